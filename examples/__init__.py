@@ -1,0 +1,1 @@
+"""Load folders that ship with the package."""

@@ -1,0 +1,37 @@
+"""Every error that the package raises on purpose. Each message says what to do next."""
+
+
+class LedgerError(Exception):
+    """The base of all our errors."""
+
+
+class InvalidInput(LedgerError, ValueError):
+    """A record, an argument or a setting was refused."""
+
+
+class NotFound(LedgerError, LookupError):
+    """The thing does not exist, or the caller may not see it: the two are never told apart."""
+
+
+class PermissionDenied(LedgerError):
+    """The caller lacks the scopes or the database role."""
+
+
+class NotSettled(LedgerError):
+    """A read named a `known_at` whose answer could still change."""
+
+
+class SchemaMismatch(LedgerError):
+    """The database is not migrated to the schema that this code needs."""
+
+
+class Unavailable(LedgerError):
+    """The database or a model could not be reached. Trying again may help."""
+
+
+class Busy(Unavailable):
+    """Another transaction was in the way. Nothing was written, so try again."""
+
+
+class EmbeddedServerError(LedgerError):
+    """The embedded server could not be installed, started or stopped."""

@@ -1,0 +1,1 @@
+"""The built-in workers, found through the `ledger.workers` entry points."""
