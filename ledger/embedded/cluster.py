@@ -1,0 +1,163 @@
+"""One PostgreSQL cluster in a folder, run with programs from anywhere. Callers take turns to start and stop it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from ledger.embedded import configuration, processes
+from ledger.embedded.account import Account, choose_account
+from ledger.embedded.address import SOCKET_NAME
+from ledger.embedded.commands import last_lines, run
+from ledger.embedded.locks import is_locked, locked
+from ledger.errors import EmbeddedServerError
+from ledger.progress import Progress
+
+POLL_SECONDS = 0.02
+RECOVERY_SECONDS = 1800
+SHUTDOWN_SECONDS = 600
+LEFTOVER_SECONDS = 30
+
+# Nothing of the caller's environment reaches a server that outlives the caller.
+SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+
+class Postmaster(NamedTuple):
+    pid: int
+    status: str
+
+
+class Cluster:
+    def __init__(self, folder: Path, progress: Progress) -> None:
+        self.folder = folder
+        self.sockets = folder / "socket"
+        self._data = folder / "data"
+        self._log = folder / "server.log"
+        # Every process of the cluster inherits this lock, so it is free exactly when all of them are gone.
+        self._in_use = folder / "in-use.lock"
+        self._progress = progress
+
+    def postmaster(self) -> Postmaster | None:
+        try:
+            lines = (self._data / "postmaster.pid").read_bytes().decode(errors="replace").splitlines()
+            pid = int(lines[0])
+        except (FileNotFoundError, NotADirectoryError, IndexError, ValueError):
+            return None
+        if not processes.belongs_to(pid, self._name()):
+            return None
+        status = lines[-1].strip()
+        return Postmaster(pid, status if status in ("ready", "stopping") else "starting")
+
+    def is_ready(self) -> bool:
+        postmaster = self.postmaster()
+        return postmaster is not None and postmaster.status == "ready" and self._is_whole()
+
+    def start(self, programs: Path) -> None:
+        postmaster = self.postmaster()
+        # A command that was interrupted may have left a server that is still recovering.
+        if postmaster is None or postmaster.status == "stopping" or not self._is_whole():
+            self.stop()
+            account = choose_account(self.folder, programs / "postgres")
+            if not self._data.exists():
+                self._create(programs, account)
+            self._launch(programs, account)
+        self._wait(self._has_started, RECOVERY_SECONDS, "Waiting for PostgreSQL to start")
+
+    def stop(self) -> bool:
+        postmaster = self.postmaster()
+        if postmaster is not None:
+            processes.send(postmaster.pid, signal.SIGINT)
+            self._wait(lambda: self.postmaster() is None, SHUTDOWN_SECONDS, "Waiting for PostgreSQL to stop")
+        self._wait(
+            self._end_leftovers, LEFTOVER_SECONDS, "Waiting for another process, perhaps in a container, to leave"
+        )
+        return postmaster is not None
+
+    def _name(self) -> str:
+        """Unlike a path, this differs for a copy of the home, and for the same path in a container."""
+        status = self.folder.stat()
+        return f"ledger-{status.st_dev}-{status.st_ino}"
+
+    def _is_whole(self) -> bool:
+        """A server whose programs were deleted keeps running, but can load no extension."""
+        try:
+            program = os.fsdecode((self._data / "postmaster.opts").read_bytes().partition(b' "-D"')[0])
+        except FileNotFoundError:
+            return False
+        return Path(program).exists() and (self.sockets / SOCKET_NAME).exists()
+
+    def _end_leftovers(self) -> bool:
+        """A busy backend does not notice that its postmaster was killed. Recovery makes ending it safe."""
+        if not is_locked(self._in_use):
+            return True
+        for pid in processes.members(self._name()):
+            processes.send(pid, signal.SIGKILL)
+        return False
+
+    def _create(self, programs: Path, account: Account) -> None:
+        self._progress.announce(f"Creating a database in {self.folder.parent}.")
+        for leftover in self.folder.glob("partial-*"):
+            shutil.rmtree(leftover)
+        partial = Path(tempfile.mkdtemp(prefix="partial-", dir=self.folder))
+        account.take(partial)
+        options = ["--username=postgres", "--auth-local=trust", "--auth-host=reject", "--no-instructions"]
+        options += ["--encoding=UTF8", "--locale-provider=builtin", "--locale=C.UTF-8", "--data-checksums"]
+        options += [f"--set={name}={value}" for name, value in configuration.DEFAULTS.items()]
+        with locked(self._in_use) as in_use:
+            run(
+                [*account.prefix, programs / "initdb", "--pgdata", partial, *options],
+                failure=f"Could not create a database in {self.folder}.",
+                cwd=partial,
+                env={"PATH": SYSTEM_PATH},
+                pass_fds=[in_use],
+            )
+        partial.rename(self._data)
+        run(["sync", self.folder], failure=f"Could not write to {self.folder}.")
+
+    def _launch(self, programs: Path, account: Account) -> None:
+        # No process is left, but PostgreSQL would believe these files if their process id had been reused.
+        (self._data / "postmaster.pid").unlink(missing_ok=True)
+        shutil.rmtree(self.sockets, ignore_errors=True)
+        self.sockets.mkdir(mode=0o700)
+        account.take(self.sockets)
+        account.take(self._data)
+        if self._log.exists():
+            self._log.replace(self._log.with_suffix(".previous.log"))
+        self._log.touch(mode=0o600)
+
+        settings = {"cluster_name": self._name(), **configuration.enforced()}
+        options = [f"--{name}={value}" for name, value in settings.items()]
+        with locked(self._in_use) as in_use, self._log.open("ab") as log:
+            # The fork leaves the server with no parent or terminal of ours.
+            subprocess.run(
+                ["setsid", "--fork", *account.prefix, str(programs / "postgres"), "-D", str(self._data), *options],
+                cwd="/",
+                env={"PATH": SYSTEM_PATH},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=[in_use],
+                start_new_session=True,
+                check=False,
+            )
+
+    def _has_started(self) -> bool:
+        if not is_locked(self._in_use):
+            said = last_lines(self._log.read_text(errors="replace"))
+            raise EmbeddedServerError(f"PostgreSQL did not start. Its log, {self._log}, ends:\n{said}")
+        return self.is_ready()
+
+    def _wait(self, done: Callable[[], bool], seconds: int, message: str) -> None:
+        began = time.monotonic()
+        while not done():
+            waited = time.monotonic() - began
+            if waited > seconds:
+                raise EmbeddedServerError(f"{message} took over {seconds} seconds. See {self._log}, then try again.")
+            if waited > 1:
+                self._progress.update(f"{message} ({waited:.0f} s)")
+            time.sleep(POLL_SECONDS)

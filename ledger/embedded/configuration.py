@@ -1,0 +1,47 @@
+"""PostgreSQL's settings."""
+
+from pathlib import Path
+
+from ledger.embedded.address import PORT
+
+# Written to postgresql.conf once, so that ALTER SYSTEM can change them.
+DEFAULTS = {
+    "shared_preload_libraries": "age",
+    "shared_buffers": "256MB",
+    "work_mem": "32MB",
+    "maintenance_work_mem": "256MB",
+    "max_wal_size": "2GB",
+    # Each graph has hundreds of tables.
+    "max_locks_per_transaction": "1024",
+    # Containers give /dev/shm 64 MB, which one parallel join can exhaust.
+    "dynamic_shared_memory_type": "sysv",
+    "log_checkpoints": "off",
+}
+
+
+def enforced() -> dict[str, str]:
+    """Settings given on the command line, where no file can change them."""
+    # Debian's build reads the host's time zones. Where there are none, only the POSIX spelling is known.
+    utc = "UTC" if Path("/usr/share/zoneinfo/UTC").exists() else "UTC0"
+    return {
+        "listen_addresses": "",
+        "port": str(PORT),
+        # Relative to the data folder, so that no home is too long for a socket's name.
+        "unix_socket_directories": "../socket",
+        "fsync": "on",
+        "synchronous_commit": "on",
+        "full_page_writes": "on",
+        # LLVM is not installed.
+        "jit": "off",
+        "timezone": utc,
+        "log_timezone": utc,
+        # Documents can be erased, so the log must not quote them. Even the first line of an ERROR can hold a value,
+        # and this setting ranks LOG above ERROR.
+        "log_min_messages": "log",
+        "log_min_error_statement": "panic",
+        "log_error_verbosity": "terse",
+        "log_statement": "none",
+        "log_min_duration_statement": "-1",
+        "log_parameter_max_length": "0",
+        "log_parameter_max_length_on_error": "0",
+    }

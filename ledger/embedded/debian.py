@@ -1,0 +1,99 @@
+"""PostgreSQL, AGE and pgvector from Debian's packages, unpacked into the cache to run on their own C library."""
+
+import os
+import platform
+import re
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ledger.embedded.apt import ALTERNATIVE, Apt, host_mirrors, require_apt
+from ledger.embedded.commands import run
+from ledger.embedded.locks import is_locked, locked
+from ledger.errors import EmbeddedServerError
+from ledger.progress import Progress
+
+SUITE = "trixie"
+MAJOR = 17
+PACKAGES = [f"postgresql-{MAJOR}{suffix}" for suffix in ("", "-age", "-pgvector")]
+PROGRAMS = f"usr/lib/postgresql/{MAJOR}/bin"
+
+# Of the dependencies, only shared libraries are ever loaded, and these ones serve only JIT or packaging.
+NEEDED = re.compile(rf"postgresql-(client-)?{MAJOR}|zlib|lib(?!llvm|z3|perl|.*-perl$|c-l10n|c-bin|db5|gdbm)")
+
+# The machine's name, then Debian's name for it and its dynamic loader.
+ARCHITECTURES = {"x86_64": ("amd64", "ld-linux-x86-64.so.2"), "aarch64": ("arm64", "ld-linux-aarch64.so.1")}
+
+# PostgreSQL finds its other programs and its extensions relative to argv[0], so that must stay the wrapper.
+WRAPPER = """#!/bin/sh
+here=${{0%/*}}
+exec "$here/../../../{libraries}/{loader}" --library-path '$ORIGIN/../../../{libraries}' \\
+    --argv0 "$0" "$here/../libexec/{name}" "$@"
+"""
+
+
+def install(cache: Path, mirror: str | None, progress: Progress) -> Path:
+    """Return the folder of runnable programs, fetching them first if the cache lacks them."""
+    machine = platform.machine()
+    target = cache / "postgresql" / f"{SUITE}-{MAJOR}-{machine}"
+    if (target / PROGRAMS / "postgres").exists():
+        return target / PROGRAMS
+
+    require_apt()
+    if machine not in ARCHITECTURES:
+        raise EmbeddedServerError(f"The embedded server runs on x86_64 and aarch64, not {machine}: {ALTERNATIVE}.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    lock = target.parent / "install.lock"
+    if is_locked(lock):
+        progress.announce("Waiting for another command that is downloading PostgreSQL.")
+    with locked(lock):
+        if not (target / PROGRAMS / "postgres").exists():
+            for leftover in [target, *target.parent.glob("partial-*")]:
+                shutil.rmtree(leftover, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix="partial-", dir=target.parent) as scratch:
+                progress.announce(f"Downloading PostgreSQL {MAJOR} with AGE and pgvector into {cache} (only once).")
+                archives = _download(Path(scratch, "apt"), machine, mirror, progress)
+                tree = Path(scratch, "tree")
+                _unpack(archives, tree, progress)
+                _wrap_programs(tree, machine)
+                # The final name promises a whole tree, also after a power cut.
+                run(["sync", "--file-system", tree], failure=f"Could not write to {cache}.")
+                tree.rename(target)
+    return target / PROGRAMS
+
+
+def _download(folder: Path, machine: str, mirror: str | None, progress: Progress) -> list[Path]:
+    def report() -> None:
+        arrived = len(list(folder.glob("*.deb")))
+        progress.update(f"Downloading package {arrived} of {len(names)}" if arrived else "Reading the package list")
+
+    names: list[str] = []
+    apt = Apt(folder, ARCHITECTURES[machine][0], report)
+    apt.update([mirror] if mirror else host_mirrors(), SUITE)
+    names.extend(filter(NEEDED.match, apt.with_dependencies(PACKAGES)))
+    return apt.download(names)
+
+
+def _unpack(archives: list[Path], tree: Path, progress: Progress) -> None:
+    def extract(archive: Path) -> None:
+        run(["dpkg-deb", "--extract", archive, tree], failure=f"Could not unpack {archive.name}. Is the disk full?")
+
+    tree.mkdir()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for done, _ in enumerate(pool.map(extract, archives), start=1):
+            progress.update(f"Unpacked {done} of {len(archives)} packages")
+
+
+def _wrap_programs(tree: Path, machine: str) -> None:
+    programs = tree / PROGRAMS
+    originals = programs.rename(programs.with_name("libexec"))
+    programs.mkdir()
+    programs.chmod(0o755)
+    for original in originals.iterdir():
+        wrapper = programs / original.name
+        wrapper.write_text(
+            WRAPPER.format(libraries=f"{machine}-linux-gnu", loader=ARCHITECTURES[machine][1], name=original.name)
+        )
+        wrapper.chmod(0o755)
+    run([programs / "postgres", "--version"], failure=f"PostgreSQL does not run on this system: {ALTERNATIVE}.")
