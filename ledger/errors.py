@@ -8,6 +8,11 @@ class LedgerError(Exception):
 class InvalidInput(LedgerError, ValueError):
     """A record, an argument or a setting was refused."""
 
+    def __init__(self, reason: str, field: str | None = None) -> None:
+        super().__init__(f"{field}: {reason}" if field else reason)
+        self.reason = reason
+        self.field = field
+
 
 class NotFound(LedgerError, LookupError):
     """The thing does not exist, or the caller may not see it: the two are never told apart."""

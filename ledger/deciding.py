@@ -1,0 +1,61 @@
+"""What people decide: reviews, retractions, reinstatements and erasures."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import Field
+
+from ledger import fields, limits
+from ledger.errors import InvalidInput
+from ledger.results import FactChange
+from ledger.session import Session
+
+ClaimIds = Annotated[list[fields.Id], Field(min_length=1, max_length=limits.LIST_LENGTH)]
+
+
+class Target(NamedTuple):
+    kind: str
+    id: str
+
+    @classmethod
+    def one_of(cls, claim: str | None, document: str | None, source: str | None, extractor: str | None) -> Self:
+        given = {"claim": claim, "document": document, "source": source, "extractor": extractor}
+        named = [cls(kind, fields.checked(fields.Id, kind, id)) for kind, id in given.items() if id is not None]
+        if len(named) != 1:
+            raise InvalidInput("Name exactly one claim, document, source or extractor.")
+        return named[0]
+
+
+def _decide(session: Session, call: str, *arguments: object, reason: str) -> int:
+    parameters = (*arguments, fields.checked(fields.Words, "reason", reason), session.caller.actor)
+    marks = ", ".join(["%s"] * len(parameters))
+    return session.write(lambda transaction: transaction.value(f"select ledger_data.{call}({marks})", *parameters)) or 0
+
+
+def review(session: Session, claim_ids: str | Iterable[str], verdict: Literal["accepted", "rejected"], reason: str) -> None:
+    ids = fields.checked(ClaimIds, "claim_ids", [claim_ids] if isinstance(claim_ids, str) else claim_ids)
+    _decide(session, "review", ids, verdict, reason=reason)
+
+
+def retract(session: Session, target: Target, reason: str) -> int:
+    return _decide(session, "retract", target.kind, [target.id], reason=reason)
+
+
+def reinstate(session: Session, target: Target, reason: str) -> int:
+    return _decide(session, "reinstate", target.kind, [target.id], reason=reason)
+
+
+def erase_document(session: Session, document_id: str, reason: str) -> int:
+    return _decide(session, "erase_document", fields.checked(fields.Id, "document", document_id), reason=reason)
+
+
+def erase_tenant(session: Session, reason: str) -> int:
+    return _decide(session, "erase_tenant", reason=reason)
+
+
+def impact(session: Session, target: Target) -> list[FactChange]:
+    with session.transaction() as transaction:
+        rows = transaction.rows(
+            'select * from ledger.impact(%s, %s) order by subject_id collate "C", predicate collate "C", fact_id', *target
+        )
+    return [FactChange.from_row(row) for row in rows]

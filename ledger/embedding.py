@@ -1,0 +1,129 @@
+"""Embedders: the local model, any OpenAI-compatible endpoint, or the user's own."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ledger.errors import InvalidInput, Unavailable
+from ledger.progress import Progress
+from ledger.settings import Settings
+
+if TYPE_CHECKING:
+    import numpy as np
+    from fastembed import TextEmbedding
+    from numpy.typing import NDArray
+    from openai import OpenAI
+
+MAX_DIMENSIONS = 16_000  # pgvector's limit
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def dimensions(self) -> int | None: ...
+
+    def embed(self, texts: list[str], /) -> Any:
+        """One sequence of numbers for each text."""
+
+
+class LocalEmbedder:
+    """Runs on this machine, without torch. The model is downloaded on first use."""
+
+    name = "Xenova/all-MiniLM-L6-v2"
+    dimensions = 384
+
+    def __init__(self, cache: Path) -> None:
+        self._cache = cache.expanduser() / "models"
+
+    def embed(self, texts: list[str]) -> Any:
+        # The quantised model scales its activations over a whole batch. One text at a time, a vector depends on its
+        # text alone, so a rebuild gives the same ones.
+        return list(self._model.embed(texts, batch_size=1))
+
+    @cached_property
+    def _model(self) -> "TextEmbedding":
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+
+        if not any(model["model"] == self.name for model in TextEmbedding.list_supported_models()):
+            TextEmbedding.add_custom_model(
+                model=self.name,
+                pooling=PoolingType.MEAN,
+                normalization=True,
+                sources=ModelSource(hf=self.name),
+                dim=self.dimensions,
+                model_file="onnx/model_quantized.onnx",
+            )
+        if not self._cache.exists():
+            Progress().announce(f"Downloading the embedding model {self.name} (23 MB, once) to {self._cache}")
+        try:
+            return TextEmbedding(self.name, cache_dir=str(self._cache))
+        except (OSError, ValueError) as error:
+            raise Unavailable(
+                f"The model {self.name} could not be loaded from huggingface.co ({error}). "
+                "Try again, or set LEDGER_EMBEDDING_URL."
+            ) from error
+
+
+class EndpointEmbedder:
+    dimensions = None  # whatever the endpoint returns
+
+    def __init__(self, url: str, model: str, api_key: str | None) -> None:
+        self.name = model
+        self._url = url
+        self._api_key = api_key
+
+    def embed(self, texts: list[str]) -> Any:
+        from openai import OpenAIError
+
+        try:
+            reply = self._client.embeddings.create(model=self.name, input=texts, encoding_format="float")
+            return [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
+        except OpenAIError as error:
+            raise Unavailable(f"The embedding endpoint failed: {error}") from error
+        except (AttributeError, TypeError, ValueError) as error:
+            raise Unavailable("The embedding endpoint's reply holds no embeddings. Check its URL.") from error
+
+    @cached_property
+    def _client(self) -> "OpenAI":
+        from openai import OpenAI
+
+        # Always pass a key: left out, OPENAI_API_KEY would be sent to whichever server this is.
+        return OpenAI(base_url=self._url, api_key=self._api_key or "none", timeout=50, max_retries=1)
+
+
+def from_settings(settings: Settings) -> Embedder:
+    if (settings.embedding_url is None) != (settings.embedding_model is None):
+        raise InvalidInput("Set both LEDGER_EMBEDDING_URL and LEDGER_EMBEDDING_MODEL, or neither.")
+    if settings.embedding_url and settings.embedding_model:
+        key = settings.embedding_api_key
+        return EndpointEmbedder(settings.embedding_url, settings.embedding_model, key and key.get_secret_value() or None)
+    return LocalEmbedder(settings.cache)
+
+
+def model_name(embedder: Embedder) -> str:
+    """What vectors are filed under, so that two models' are never compared."""
+    return f"{embedder.name} ({embedder.dimensions})" if embedder.dimensions else embedder.name
+
+
+def embed(embedder: Embedder, texts: Sequence[str]) -> "NDArray[np.float32]":
+    """The embedder's answer as a matrix, checked."""
+    import numpy as np
+
+    answer = list(embedder.embed(list(texts)))
+    try:
+        vectors = np.asarray(answer, dtype=np.float32)
+    except (TypeError, ValueError):
+        raise InvalidInput(f"The embedder {embedder.name} did not return rows of numbers of one length.") from None
+    width = embedder.dimensions or vectors.shape[-1]
+    if vectors.shape != (len(texts), width) or not 0 < width <= MAX_DIMENSIONS:
+        raise InvalidInput(
+            f"The embedder {embedder.name} returned the shape {vectors.shape} for {len(texts)} texts. It must return "
+            f"one vector for each, of {embedder.dimensions or f'1 to {MAX_DIMENSIONS}'} dimensions."
+        )
+    if not np.isfinite(vectors).all():
+        raise InvalidInput(f"The embedder {embedder.name} returned numbers that are not finite.")
+    return vectors

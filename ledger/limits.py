@@ -1,0 +1,22 @@
+"""The stated limits. Input past one is refused. Lengths are in characters."""
+
+# At four bytes a character, a tenant, a subject and a predicate must fit in one index entry of 2,704 bytes.
+TENANT_LENGTH = 128
+ID_LENGTH = 256
+DOCUMENT_LENGTH = 10_000_000
+TEXT_LENGTH = 100_000  # of a value, a quote, a name, a description or a reason
+JSON_LENGTH = 1_000_000  # of qualifiers or metadata
+NESTING = 32
+SCOPES = 256  # of one record
+LIST_LENGTH = 10_000  # of an event's claims or participants, or of the claims of one review
+PREDICATES = 20_000
+DAYS = 365_000  # of a TTL or a half-life
+SEARCH_RESULTS = 1_000
+
+# A document's line leaves room for every character to be written as a \u escape.
+DOCUMENT_LINE_LENGTH = 64_000_000
+LINE_LENGTH = 4_000_000
+
+# A longer stream is not refused, but cut into batches. Each is one transaction.
+BATCH_ROWS = 5_000
+BATCH_CHARACTERS = 8_000_000

@@ -1,0 +1,274 @@
+"""What a service can do within one tenant and set of scopes."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ledger import deciding, fields, loading, reading, search, verification
+from ledger.deciding import Target
+from ledger.embedding import Embedder
+from ledger.errors import InvalidInput
+from ledger.loading import LoadReport, Problem
+from ledger.merkle import Checkpoint, Proof
+from ledger.progress import Progress
+from ledger.reading import View
+from ledger.records import Claim, Document, Entity, Event, EventClaim, Source
+from ledger.results import (
+    Candidate,
+    Explanation,
+    Fact,
+    FactChange,
+    FactVersion,
+    FeedItem,
+    Neighbour,
+    Outcome,
+    SearchResults,
+)
+from ledger.session import Session
+from ledger.times import Time
+from ledger.verification import Verification
+from ledger.vocabulary import Vocabulary
+from ledger.writing import claims, definitions, documents, events
+from ledger.writing.call import Call, Numbered, raise_if_refused
+
+Fields = Mapping[str, Any]
+
+
+class Repository:
+    """Made by `Ledger.repository`. Threads may share one, unless it joins a connection.
+
+    A method that takes many records returns an outcome for each. One that takes a single record raises if it is refused.
+    """
+
+    def __init__(self, session: Session, embedder: Embedder) -> None:
+        self._session = session
+        self._embedder = embedder
+
+    # Writing
+
+    def add_document(
+        self,
+        document_id: str,
+        text: str,
+        *,
+        source_id: str,
+        title: str | None = None,
+        uri: str | None = None,
+        metadata: dict[str, Any] | None = None,
+        published_at: Time | None = None,
+        policy_scope: list[str] | None = None,
+    ) -> str:
+        """Publishes a text, as a new document or a further revision of one. Returns the revision's name."""
+        document = Document(
+            document_id=document_id,
+            text=text,
+            source_id=source_id,
+            title=title,
+            uri=uri,
+            metadata=metadata,
+            published_at=published_at,
+            policy_scope=policy_scope,
+        )
+        raise_if_refused(self.add_documents([document])[0])
+        return documents.revision_of(text)
+
+    def add_documents(self, records: Iterable[Document | Fields]) -> list[Outcome]:
+        return sorted(documents.add(Call(self._session), _numbered(records)), key=lambda outcome: outcome.line)
+
+    def append(self, records: Iterable[Claim | Fields], *, as_reviewer: bool = False) -> list[Outcome]:
+        """Appends claims, in batches. Only `as_reviewer` may they have a state other than candidate."""
+        return list(claims.append(Call(self._session, as_reviewer), _numbered(records)))
+
+    def add_entities(self, records: Iterable[Entity | Fields]) -> list[Outcome]:
+        return list(definitions.add_entities(Call(self._session), _numbered(records)))
+
+    def record_event(
+        self,
+        event_id: str,
+        *,
+        source_id: str,
+        time: Time,
+        payload: Any,
+        participants: Iterable[str] = (),
+        claims: Iterable[EventClaim | Fields] = (),
+        type: str | None = None,
+        policy_scope: list[str] | None = None,
+    ) -> list[Outcome]:
+        """Records what a program reports, with claims that cite its payload. Returns the claims' outcomes."""
+        event = Event.of(
+            {
+                "event_id": event_id,
+                "source_id": source_id,
+                "time": time,
+                "payload": payload,
+                "participants": participants,
+                "claims": claims,
+                "type": type,
+                "policy_scope": policy_scope,
+            }
+        )
+        of_event, *of_claims = events.record(Call(self._session), [(1, event)])
+        raise_if_refused(of_event)
+        return [Outcome(n, each.id, each.status, each.field, each.reason) for n, each in enumerate(of_claims, start=1)]
+
+    def set_weight(self, source_id: str, weight: float) -> Outcome:
+        """From now on in ledger time. A source's weight is shared by the whole tenant."""
+        source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight))
+        [outcome] = definitions.set_weights(Call(self._session), [(1, source)])
+        return raise_if_refused(outcome)
+
+    def set_vocabulary(self, vocabulary: Vocabulary | Fields) -> Outcome:
+        return raise_if_refused(definitions.set_vocabulary(Call(self._session), Vocabulary.of(vocabulary)))
+
+    def load(
+        self,
+        path: str | PathLike[str],
+        *,
+        as_reviewer: bool = False,
+        progress: Progress | None = None,
+        on_problem: Callable[[Problem], None] | None = None,
+    ) -> LoadReport:
+        """Loads a load folder, or one of its files. Good rows are kept, and the report names each bad one."""
+        return loading.load(Call(self._session, as_reviewer), Path(path), progress, on_problem)
+
+    def settle(self) -> datetime:
+        """Gives a ledger time to all that has committed, and returns a `known_at` that includes it."""
+        self._session.seal()
+        with self._session.transaction() as transaction:
+            settled: datetime = transaction.value("select coalesce(ledger.settled_at(), statement_timestamp())")
+        return settled
+
+    # Reading. `valid_at` is world time and `known_at` ledger time; both default to now.
+
+    def facts(
+        self,
+        subject: str | None = None,
+        predicate: str | None = None,
+        *,
+        valid_at: Time | None = None,
+        known_at: Time | None = None,
+        min_weight: float = 0,
+    ) -> list[Fact]:
+        return reading.facts(self._session, subject, predicate, View.checked(valid_at, known_at, min_weight))
+
+    def why(
+        self,
+        subject: str,
+        predicate: str | None = None,
+        *,
+        valid_at: Time | None = None,
+        known_at: Time | None = None,
+        min_weight: float = 0,
+    ) -> list[Explanation]:
+        """For each of the subject's facts, current or not: its value, score, rivals and evidence."""
+        return reading.why(self._session, subject, predicate, View.checked(valid_at, known_at, min_weight))
+
+    def history(
+        self,
+        subject: str,
+        predicate: str | None = None,
+        *,
+        valid_at: Time | None = None,
+        known_at: Time | None = None,
+        min_weight: float = 0,
+    ) -> list[FactVersion]:
+        """Every FactVersion, in order of start, with its status at `valid_at`."""
+        return reading.history(self._session, subject, predicate, View.checked(valid_at, known_at, min_weight))
+
+    def neighbours(
+        self, entity_id: str, *, valid_at: Time | None = None, known_at: Time | None = None, min_weight: float = 0
+    ) -> list[Neighbour]:
+        return reading.neighbours(self._session, entity_id, View.checked(valid_at, known_at, min_weight))
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        valid_at: Time | None = None,
+        known_at: Time | None = None,
+        min_weight: float = 0,
+    ) -> SearchResults:
+        """The facts nearest in meaning, best first."""
+        return search.search(self._session, self._embedder, query, limit, View.checked(valid_at, known_at, min_weight))
+
+    def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
+        """How the facts believed at `until` differ from those believed at `since`."""
+        return reading.changes(self._session, since, until)
+
+    def feed(self, after: int = 0, limit: int = 1000) -> list[FeedItem]:
+        """The records after a position, in order. Pass the last position that you saw to go on."""
+        return reading.feed(self._session, after, limit)
+
+    # Deciding
+
+    def review_queue(self, limit: int = 100) -> list[Candidate]:
+        """Candidates, oldest first; those that only a reviewer can accept come before the rest."""
+        return reading.review_queue(self._session, limit)
+
+    def accept(self, claim_ids: str | Iterable[str], reason: str = "accepted by a reviewer") -> None:
+        deciding.review(self._session, claim_ids, "accepted", reason)
+
+    def reject(self, claim_ids: str | Iterable[str], reason: str) -> None:
+        deciding.review(self._session, claim_ids, "rejected", reason)
+
+    def impact(
+        self,
+        *,
+        claim: str | None = None,
+        document: str | None = None,
+        source: str | None = None,
+        extractor: str | None = None,
+    ) -> list[FactChange]:
+        """What `retract` would do to the present facts."""
+        return deciding.impact(self._session, Target.one_of(claim, document, source, extractor))
+
+    def retract(
+        self,
+        *,
+        claim: str | None = None,
+        document: str | None = None,
+        source: str | None = None,
+        extractor: str | None = None,
+        reason: str,
+    ) -> int:
+        """Withdraws one of these, with effect at once. Returns how many of your claims it retracted."""
+        return deciding.retract(self._session, Target.one_of(claim, document, source, extractor), reason)
+
+    def reinstate(
+        self,
+        *,
+        claim: str | None = None,
+        document: str | None = None,
+        source: str | None = None,
+        extractor: str | None = None,
+        reason: str,
+    ) -> int:
+        """Lifts a retraction, or lets an erased document's id be used again. Returns how many claims it freed."""
+        return deciding.reinstate(self._session, Target.one_of(claim, document, source, extractor), reason)
+
+    def erase(self, *, document: str, reason: str = "erased on request") -> int:
+        """Destroys a document and all that came from it, for good. Returns how many records went."""
+        return deciding.erase_document(self._session, document, reason)
+
+    # Tamper evidence
+
+    def verify(self, checkpoint: Checkpoint | None = None, *, progress: Progress | None = None) -> Verification:
+        """Checks the whole tenant against its log and, given a checkpoint, that the log still starts with it."""
+        return verification.verify(self._session, checkpoint, progress)
+
+    def checkpoint(self) -> Checkpoint:
+        self._session.seal()
+        return verification.checkpoint(self._session)
+
+    def prove(self, claim_id: str, checkpoint: Checkpoint | None = None) -> Proof:
+        """An inclusion proof for a claim, against the checkpoint or else the log as it is now."""
+        return verification.prove(self._session, claim_id, checkpoint or self.checkpoint())
+
+
+def _numbered(records: Iterable[object]) -> Iterable[Numbered]:
+    if isinstance(records, str | Mapping | fields.Record):
+        raise InvalidInput("Give a list of records, even for one.")
+    return enumerate(records, start=1)

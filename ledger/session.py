@@ -1,0 +1,87 @@
+"""Transactions that carry a caller's tenant and scopes."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from sqlalchemy import Connection
+
+from ledger.caller import Caller
+from ledger.database import Database, Transaction, translated_errors
+from ledger.errors import Busy, InvalidInput, Unavailable
+
+if TYPE_CHECKING:
+    from sqlalchemy import orm
+
+T = TypeVar("T")
+log = logging.getLogger("ledger")
+
+ATTEMPTS_WHEN_BUSY = 4
+# Local to the transaction, so that nothing is left on a pooled connection.
+SET_CALLER = (
+    "select set_config('ledger.tenant', %s, true), set_config('ledger.scopes', %s, true),"
+    " set_config('timezone', %s, true)"
+)
+GET_CALLER = (
+    "select coalesce(current_setting('ledger.tenant', true), ''),"
+    " coalesce(current_setting('ledger.scopes', true), ''), current_setting('timezone')"
+)
+
+
+class Session:
+    def __init__(self, database: Database, caller: Caller, joined: "Connection | orm.Session | None" = None) -> None:
+        self.database = database
+        self.caller = caller
+        self._joined = joined
+        self._settings = (caller.tenant, caller.scopes_setting, "UTC")
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """A transaction of its own or, when joined, a savepoint: a failure then leaves the caller's work whole."""
+        if self._joined is None:
+            with self._own_transaction() as transaction:
+                yield transaction
+            return
+        with translated_errors():
+            connection = self._joined if isinstance(self._joined, Connection) else self._joined.connection()
+            if getattr(connection.connection.dbapi_connection, "autocommit", False):
+                raise InvalidInput("A connection in autocommit mode has no transaction to join. Leave it out.")
+            with connection.begin_nested():
+                transaction = Transaction(connection)
+                theirs = transaction.run(GET_CALLER).one()
+                transaction.run(SET_CALLER, *self._settings)
+                yield transaction
+                transaction.run(SET_CALLER, *theirs)
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        """Runs `work` and commits it, then gives it a ledger time. When joined, the caller commits and a worker seals."""
+        if self._joined is not None:
+            with self.transaction() as transaction:
+                return work(transaction)
+        result = self._commit(work)
+        try:
+            self.seal()
+        except Unavailable as error:
+            log.warning("The write is committed, and waits for a worker to give it a ledger time. %s", error)
+        return result
+
+    def seal(self) -> None:
+        with self._own_transaction() as transaction:
+            transaction.run("select ledger_data.seal()")
+
+    def _commit(self, work: Callable[[Transaction], T]) -> T:
+        for _ in range(ATTEMPTS_WHEN_BUSY - 1):
+            try:
+                with self._own_transaction() as transaction:
+                    return work(transaction)
+            except Busy as error:
+                log.debug("Trying a write again. %s", error)
+        with self._own_transaction() as transaction:
+            return work(transaction)
+
+    @contextmanager
+    def _own_transaction(self) -> Iterator[Transaction]:
+        with self.database.transaction() as transaction:
+            transaction.run(SET_CALLER, *self._settings)
+            yield transaction

@@ -1,0 +1,79 @@
+"""Counts, lag and failures."""
+
+from dataclasses import dataclass
+
+from ledger.results import FromRow
+from ledger.session import Session
+
+# Embedding is left out of this: a large load keeps a healthy embed worker busy for longer.
+MAX_LAG_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class Queue(FromRow):
+    tenant_id: str
+    queue: str
+    records: int
+    jobs: int
+    failing_jobs: int
+    failed_jobs: int
+    lag_seconds: float
+    last_error: str | None
+
+
+@dataclass(frozen=True)
+class Audience(FromRow):
+    scopes: list[str]
+    graph_name: str | None
+    graph_state: str
+
+
+@dataclass(frozen=True)
+class Status:
+    tenant_id: str
+    counts: dict[str, int]
+    audiences: list[Audience]
+    queues: list[Queue]
+    problems: list[str]
+
+    @property
+    def healthy(self) -> bool:
+        return not self.problems
+
+
+def read(session: Session) -> Status:
+    tenant = session.caller.tenant
+    with session.transaction() as transaction:
+        transaction.run("set local jit = off")
+        counts = {
+            name: transaction.value(f"select count(*) from ledger.{name}")
+            for name in ("sources", "documents", "revisions", "events", "entities")
+        }
+        states = dict(transaction.run("select state, count(*) from ledger.claims group by 1 order by 1").tuples().all())
+        counts |= {"claims": sum(states.values()), **states}
+        counts["facts"] = transaction.value("select count(*) from ledger.facts_at()")
+        queues = [Queue.from_row(row) for row in transaction.rows("select * from ledger_data.queues()")]
+        graphs = transaction.rows("select * from ledger_data.audience_graphs()")
+        overdue = transaction.rows("select * from ledger_data.overdue() where seconds > %s", MAX_LAG_SECONDS)
+
+    problems = [problem for queue in queues if (problem := _problem(queue))]
+    problems += [
+        f"Facts of tenant {row['tenant_id']} have been due for {row['seconds']:,.0f} s. Run `ledger work`."
+        for row in overdue
+    ]
+    problems += [
+        f"A graph of tenant {name} is broken, as after a restore. Run `ledger rebuild --all-tenants`."
+        for name in sorted({row["tenant_id"] for row in graphs if row["graph_state"] == "broken"})
+    ]
+    return Status(tenant, counts, [Audience.from_row(row) for row in graphs if row["tenant_id"] == tenant], queues, problems)
+
+
+def _problem(queue: Queue) -> str | None:
+    name = f"{queue.queue} in tenant {queue.tenant_id}"
+    if queue.failed_jobs:
+        return f"{name} gave up on {queue.failed_jobs} job(s). Mend the cause, then run `ledger retry`: {queue.last_error}"
+    if queue.failing_jobs:
+        return f"{name} is failing, and will try again: {queue.last_error}"
+    if queue.lag_seconds > MAX_LAG_SECONDS and not queue.queue.startswith("embed:"):
+        return f"{name} is {queue.lag_seconds:,.0f} s behind. Run `ledger work`."
+    return None

@@ -1,0 +1,126 @@
+"""The connection to a ledger, and what operators can do with it."""
+
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
+
+from sqlalchemy import Connection
+
+from ledger import deciding, deployment, embedding, graph, runner, schema, status
+from ledger.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
+from ledger.database import Database
+from ledger.embedding import Embedder
+from ledger.jobs import Clock, Surroundings
+from ledger.progress import Progress
+from ledger.repository import Repository
+from ledger.runner import WorkReport
+from ledger.session import Session
+from ledger.settings import Settings
+from ledger.status import Status
+
+if TYPE_CHECKING:
+    from sqlalchemy import orm
+
+
+class Ledger:
+    """A pool of connections to one database. Keep one for the life of a process."""
+
+    def __init__(self, database: Database, embedder: Embedder) -> None:
+        self._database = database
+        self._embedder = embedder
+
+    @classmethod
+    def connect(cls, url: str | None = None, embedder: Embedder | None = None) -> Self:
+        """Connects to `url`, or else to `LEDGER_URL`, or else to the embedded server, which it starts and migrates."""
+        settings = Settings()
+        embedder = embedder or embedding.from_settings(settings)
+        url = url or settings.url
+        return cls(schema.connect(url) if url else deployment.connect_embedded(settings), embedder)
+
+    @property
+    def url(self) -> str:
+        """The address of the database, for psql or psycopg."""
+        return self._database.url
+
+    def repository(
+        self,
+        tenant: str = DEFAULT,
+        scopes: Iterable[str] | AllScopes = (),
+        *,
+        actor: str | None = None,
+        connection: "Connection | orm.Session | None" = None,
+    ) -> Repository:
+        """`actor` is recorded with each write. With a `connection`, reads and writes join its transaction."""
+        return Repository(Session(self._database, Caller.checked(tenant, scopes, actor), connection), self._embedder)
+
+    def work(
+        self,
+        *,
+        until_idle: bool = True,
+        only: Sequence[str] = (),
+        clock: Clock | None = None,
+        stop: threading.Event | None = None,
+        progress: Progress | None = None,
+    ) -> WorkReport:
+        """Runs the workers for every tenant, until they are idle or `stop` is set.
+
+        `clock` gives them world time; by default they use the database's.
+        """
+        surroundings = Surroundings(self._database, self._embedder, clock)
+        return runner.Runner(surroundings, only, stop or threading.Event(), progress).run(until_idle)
+
+    def rebuild(self, tenant: str = DEFAULT) -> None:
+        """Throws away a tenant's stored facts, graphs and vectors, and queues their remaking. Then run `work`."""
+        self._session(tenant).write(lambda transaction: transaction.run("select ledger_data.rebuild()"))
+
+    def retry(self) -> int:
+        """Gives every failed job its attempts back. Returns how many there were."""
+        with self._database.transaction() as transaction:
+            return int(transaction.value("select ledger_data.retry_jobs()"))
+
+    def status(self, tenant: str = DEFAULT, scopes: Iterable[str] | AllScopes = ALL_SCOPES) -> Status:
+        """One tenant's counts, and the health of the whole database."""
+        return status.read(self._session(tenant, scopes))
+
+    def tenants(self) -> list[str]:
+        with self._database.transaction() as transaction:
+            return transaction.column("select * from ledger_data.tenants()")
+
+    def declare_audience(self, tenant: str, scopes: Iterable[str]) -> None:
+        """Keeps a graph for this set of scopes from now on. Then run `work`."""
+        self._session(tenant, scopes).write(lambda transaction: transaction.run("select ledger_data.declare_audience()"))
+
+    def cypher(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        tenant: str = DEFAULT,
+        scopes: Iterable[str] | AllScopes = ALL_SCOPES,
+        timeout: float = 60,
+    ) -> list[dict[str, Any]]:
+        """Reads an audience's graph as the workers last left it. Only for queries that you trust."""
+        return graph.cypher(self._session(tenant, scopes), query, parameters or {}, timeout)
+
+    def sql(
+        self, query: str, *, tenant: str = DEFAULT, scopes: Iterable[str] | AllScopes = ALL_SCOPES
+    ) -> list[dict[str, Any]]:
+        """Runs an operator's own query, and keeps no change that it makes."""
+        return graph.sql(self._session(tenant, scopes), query)
+
+    def erase_tenant(self, tenant: str, *, reason: str = "erased on request", actor: str | None = None) -> int:
+        """Destroys all of a tenant, for good. Returns how many records went."""
+        return deciding.erase_tenant(Session(self._database, Caller.checked(tenant, ALL_SCOPES, actor)), reason)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()
+
+    def _session(self, tenant: str, scopes: Iterable[str] | AllScopes = ALL_SCOPES) -> Session:
+        return Session(self._database, Caller.checked(tenant, scopes))

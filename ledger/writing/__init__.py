@@ -1,0 +1,1 @@
+"""The write path: records are checked here, and go to the database in batches."""

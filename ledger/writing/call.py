@@ -1,0 +1,111 @@
+"""One call of a writer, which may run to many batches."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any, TypeVar
+
+from ledger import limits
+from ledger.database import Transaction
+from ledger.errors import InvalidInput
+from ledger.records import Owned
+from ledger.results import Outcome
+from ledger.session import Session
+
+R = TypeVar("R", bound=Owned)
+Row = dict[str, Any]
+Numbered = tuple[int, object]
+"""A line's number, and its record, its fields, or the InvalidInput that reading it raised."""
+Batch = Sequence[tuple[int, R]]
+
+ROWS_WORTH_NEW_STATISTICS = 200
+
+
+def refused(line: int, id: str | None, error: InvalidInput) -> Outcome:
+    return Outcome(line, id, "refused", error.field, error.reason)
+
+
+def raise_if_refused(outcome: Outcome) -> Outcome:
+    if outcome.status == "refused":
+        raise InvalidInput(outcome.reason or "", outcome.field)
+    return outcome
+
+
+class Call:
+    """All its batches share one recording time, so that the order of its rows gives none of them a later date."""
+
+    def __init__(self, session: Session, as_reviewer: bool = False) -> None:
+        self.session = session
+        self.caller = session.caller
+        self.as_reviewer = as_reviewer
+        self._recorded_at: datetime | None = None
+
+    def recorded_at(self, transaction: Transaction) -> datetime:
+        if self._recorded_at is None:
+            self._recorded_at = transaction.value("select clock_timestamp()")
+        return self._recorded_at
+
+    def send(self, transaction: Transaction, function: str, rows: Sequence[Row], *more: object) -> list[Outcome]:
+        """Calls one of the database's write functions, which all take rows as JSON and answer for each."""
+        if not rows:
+            return []
+        answers = transaction.run(
+            f"select * from ledger_data.{function}(%s::jsonb, %s, %s{', %s' * len(more)})",
+            json.dumps(rows, ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat),
+            self.caller.actor,
+            self.recorded_at(transaction),
+            *more,
+        )
+        return [Outcome(*answer) for answer in answers.all()]
+
+    def stream(
+        self, kind: type[R], given: Iterable[Numbered], write: Callable[[Transaction, Batch[R]], list[Outcome]]
+    ) -> Iterator[Outcome]:
+        """Checks each record and writes the good ones, holding one batch at a time."""
+        batch: list[tuple[int, R]] = []
+        refusals: list[Outcome] = []
+        characters = 0
+        for line, item in given:
+            try:
+                record = self._check(kind, item)
+            except InvalidInput as error:
+                refusals.append(refused(line, None, error))
+            else:
+                batch.append((line, record))
+                characters += _size(record)
+            if len(batch) + len(refusals) >= limits.BATCH_ROWS or characters >= limits.BATCH_CHARACTERS:
+                yield from self._flush(batch, refusals, write)
+                batch, refusals, characters = [], [], 0
+        yield from self._flush(batch, refusals, write)
+
+    def check_tenant(self, record: Owned) -> None:
+        if record.tenant_id not in (None, self.caller.tenant):
+            raise InvalidInput(f"it is {record.tenant_id!r}, but you write to {self.caller.tenant!r}", "tenant_id")
+
+    def _check(self, kind: type[R], item: object) -> R:
+        if isinstance(item, InvalidInput):
+            raise item
+        record = kind.of(item)
+        self.check_tenant(record)
+        return record
+
+    def _flush(
+        self, batch: Batch[R], refusals: list[Outcome], write: Callable[[Transaction, Batch[R]], list[Outcome]]
+    ) -> list[Outcome]:
+        def work(transaction: Transaction) -> list[Outcome]:
+            outcomes = write(transaction, batch)
+            if len(batch) >= ROWS_WORTH_NEW_STATISTICS:
+                transaction.run("select ledger_data.refresh_statistics()")
+            return outcomes
+
+        written = self.session.write(work) if batch else []
+        return sorted(refusals + written, key=lambda outcome: outcome.line)
+
+
+def _size(record: Owned) -> int:
+    """Roughly how many characters a record will take to send."""
+    size = 0
+    for value in record.__dict__.values():
+        if value is not None:
+            size += len(value) if isinstance(value, str) else len(repr(value)) if isinstance(value, dict | list) else 8
+    return size

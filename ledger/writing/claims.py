@@ -1,0 +1,86 @@
+"""Appending claims."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from ledger import times
+from ledger.database import Transaction
+from ledger.errors import InvalidInput
+from ledger.records import Assertion, Claim
+from ledger.results import Outcome
+from ledger.writing import quotes
+from ledger.writing.call import Batch, Call, Numbered, Row, refused
+
+LOADED_REASON = "loaded in this state"
+
+
+def append(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+    return call.stream(Claim, given, partial(write, call))
+
+
+def write(call: Call, transaction: Transaction, batch: Batch[Claim]) -> list[Outcome]:
+    places = quotes.locate(transaction, [(line, claim) for line, claim in batch if claim.quote is not None])
+    rows, outcomes = [], []
+    for line, claim in batch:
+        try:
+            check_state(call, claim)
+            rows.append(_row(line, claim, places.get(line)))
+        except InvalidInput as error:
+            outcomes.append(refused(line, claim.claim_id, error))
+    outcomes += call.send(transaction, "append_claims", rows)
+    if call.as_reviewer:
+        _apply_states(call, transaction, {line: claim.state for line, claim in batch}, outcomes)
+    return outcomes
+
+
+def check_state(call: Call, claim: Assertion) -> None:
+    if claim.state != "candidate" and not call.as_reviewer:
+        raise InvalidInput(f"only a reviewer may load a claim as {claim.state}; leave it out, or load as one", "state")
+
+
+def _row(line: int, claim: Claim, place: quotes.Place | InvalidInput | None) -> Row:
+    if isinstance(place, InvalidInput):
+        raise place
+    if place is None:
+        assert claim.source_span is not None
+        place = quotes.Place(claim.source_revision, claim.source_span.start, claim.source_span.end)
+    row: Row = {
+        "line": line,
+        "claim_id": claim.claim_id,
+        "policy_scope": claim.policy_scope,
+        "subject_id": claim.subject_id,
+        "predicate": claim.predicate,
+        "object_id": claim.object_id,
+        "value": claim.value,
+        "source_document_id": claim.source_document_id,
+        "source_revision": place.revision,
+        "span_start": place.start,
+        "span_end": place.end,
+        "extractor_version": claim.extractor_version,
+        "confidence": claim.confidence,
+        "ttl_days": claim.ttl_days,
+        "description": claim.description or None,
+        "qualifiers": claim.qualifiers or None,
+    }
+    if claim.valid_from is not None:
+        row["valid_from"], row["valid_from_precision"] = times.parse(str(claim.valid_from))
+    if claim.valid_to is not None:
+        end = times.parse(str(claim.valid_to))
+        row["valid_to"], row["valid_to_precision"] = end.as_end(), end.precision
+    if claim.observed_at is not None:
+        row["observed_at"] = times.parse(str(claim.observed_at)).start
+    return {name: value for name, value in row.items() if value is not None}
+
+
+def _apply_states(call: Call, transaction: Transaction, states: dict[int, str], outcomes: list[Outcome]) -> None:
+    """Only to new claims, so that loading again does not undo a later review."""
+
+    def created_as(*wanted: str) -> list[str | None]:
+        return [each.id for each in outcomes if each.status == "created" and states[each.line] in wanted]
+
+    # Whether an accepted claim is outdated follows from its document's publications.
+    for verdict, ids in (("accepted", created_as("accepted", "outdated")), ("rejected", created_as("rejected"))):
+        if ids:
+            transaction.run("select ledger_data.review(%s, %s, %s, %s)", ids, verdict, LOADED_REASON, call.caller.actor)
+    if ids := created_as("retracted"):
+        transaction.run("select ledger_data.retract('claim', %s, %s, %s)", ids, LOADED_REASON, call.caller.actor)

@@ -1,0 +1,67 @@
+"""Writing what claims are judged and named by: sources' weights, entities and the vocabulary."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+
+from ledger.database import Transaction
+from ledger.records import Entity, Source
+from ledger.results import Outcome
+from ledger.vocabulary import Vocabulary
+from ledger.writing.call import Batch, Call, Numbered, R, Row
+
+
+def set_weights(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+    return _once_each(call, Source, given, "set_weights", "source_id", lambda source: source.model_dump(), ())
+
+
+def add_entities(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+    def row(entity: Entity) -> Row:
+        # With a document, the scopes that matter are the document's.
+        scopes = entity.policy_scope or ([] if entity.source_document_id else call.caller.default_scopes)
+        return {**entity.model_dump(), "name": entity.name or entity.entity_id, "policy_scope": sorted(set(scopes))}
+
+    return _once_each(call, Entity, given, "add_entities", "entity_id", row, ("policy_scope", "source_document_id"))
+
+
+def set_vocabulary(call: Call, vocabulary: Vocabulary) -> Outcome:
+    def write(transaction: Transaction) -> Outcome:
+        answer = transaction.run(
+            "select * from ledger_data.set_vocabulary(%s::jsonb, %s, %s)",
+            vocabulary.model_dump_json(),
+            call.caller.actor,
+            call.recorded_at(transaction),
+        )
+        return Outcome(*answer.one())
+
+    return call.session.write(write)
+
+
+def _once_each(
+    call: Call,
+    kind: type[R],
+    given: Iterable[Numbered],
+    function: str,
+    id_field: str,
+    to_row: Callable[[R], Row],
+    other_key_fields: tuple[str, ...],
+) -> Iterator[Outcome]:
+    """Two rows of one call for the same thing must agree. Otherwise each load would flip between them."""
+    first_seen: dict[Hashable, tuple[int, int]] = {}
+
+    def write(transaction: Transaction, batch: Batch[R]) -> list[Outcome]:
+        rows, outcomes = [], []
+        for line, record in batch:
+            row = to_row(record)
+            del row["tenant_id"]
+            key = repr([row[name] for name in (id_field, *other_key_fields)])
+            content = hash(repr(row))
+            first_line, first_content = first_seen.setdefault(key, (line, content))
+            if first_line == line:
+                rows.append({**row, "line": line})
+            elif first_content == content:
+                outcomes.append(Outcome(line, row[id_field], "present"))
+            else:
+                reason = f"line {first_line} gives it differently; keep one of the two"
+                outcomes.append(Outcome(line, row[id_field], "refused", id_field, reason))
+        return outcomes + call.send(transaction, function, rows)
+
+    return call.stream(kind, given, write)

@@ -1,0 +1,65 @@
+"""Adding documents and their revisions."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from ledger.database import Transaction
+from ledger.fields import instant
+from ledger.records import Document
+from ledger.results import Outcome
+from ledger.writing.call import Batch, Call, Numbered, Row
+
+
+def revision_of(text: str) -> str:
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+
+
+def add(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+    """Undated rows A and B of one document, given again, must not publish A and then B once more.
+
+    So an undated return to an earlier text is held until the end, and dropped if a later row of its document comes.
+    """
+    held: dict[str, tuple[int, Document]] = {}
+
+    def write(transaction: Transaction, batch: Batch[Document]) -> list[Outcome]:
+        outcomes = send(call, transaction, [_row(call, line, document) for line, document in batch], hold_reverts=True)
+        documents.clear()
+        documents.update(batch)
+        return outcomes
+
+    documents: dict[int, Document] = {}
+    for outcome in call.stream(Document, given, write):
+        if outcome.status != "refused" and outcome.id in held:
+            yield Outcome(held.pop(outcome.id)[0], outcome.id, "present")
+        if str(outcome.status) == "held":
+            held[documents[outcome.line].document_id] = (outcome.line, documents[outcome.line])
+        else:
+            yield outcome
+    yield from call.stream(
+        Document, held.values(), lambda transaction, batch: send(call, transaction, [_row(call, *each) for each in batch])
+    )
+
+
+def send(call: Call, transaction: Transaction, rows: Sequence[Row], hold_reverts: bool = False) -> list[Outcome]:
+    """The database takes one row of a document at a time, so further ones go in further rounds."""
+    rounds: defaultdict[int, list[Row]] = defaultdict(list)
+    seen: Counter[str] = Counter()
+    for row in rows:
+        rounds[seen[row["document_id"]]].append(row)
+        seen[row["document_id"]] += 1
+    return [each for round in rounds.values() for each in call.send(transaction, "add_documents", round, hold_reverts)]
+
+
+def _row(call: Call, line: int, document: Document) -> Row:
+    return {
+        "line": line,
+        "document_id": document.document_id,
+        "source_id": document.source_id,
+        "text": document.text,
+        "title": document.title,
+        "uri": document.uri,
+        "metadata": document.metadata,
+        "published_at": instant("published_at", document.published_at),
+        "policy_scope": document.policy_scope or call.caller.default_scopes,
+    }

@@ -1,0 +1,4334 @@
+-- Function bodies may name objects that come later.
+set local check_function_bodies = off;
+
+-- `ledger` (made with the version table) holds what users query. This schema holds what is behind it.
+create schema ledger_data;
+comment on schema ledger_data is 'Tables and internal functions of claim-ledger. Query the ledger schema instead.';
+
+-- Numbers entries and records alike, so that a bare number names one thing and an entry's records follow it.
+create sequence ledger_data.numbers;
+
+create type ledger_data.ending as (
+    ended_at timestamptz,
+    ended_by text,
+    by_rival boolean
+);
+
+-- One write. Its records become known together. These are the first columns of every ledger table.
+create type ledger_data.entry as (
+    tenant_id text,
+    entry_no bigint,
+    recorded_at timestamptz,
+    role text,
+    actor text
+);
+
+-- A row of ledger.facts.
+create type ledger_data.fact as (
+    tenant_id text,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    score float8,
+    support float8,
+    claim_ids text[],
+    qualifiers jsonb,
+    last_seen timestamptz,
+    expires_at timestamptz
+);
+
+-- A row of ledger.changes and ledger.impact.
+create type ledger_data.fact_change as (
+    fact_id text,
+    subject_id text,
+    predicate text,
+    change text,  -- added, removed, replaced, or evidence: the same value on other claims or support
+    old_object_id text,
+    old_value jsonb,
+    old_score float8,
+    old_claim_ids text[],
+    new_object_id text,
+    new_value jsonb,
+    new_score float8,
+    new_claim_ids text[]
+);
+
+-- A row of ledger.fact_versions.
+create type ledger_data.fact_version as (
+    tenant_id text,
+    version_id text,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    ended_at timestamptz,
+    policy_scope text[],
+    status text,
+    confidence float8,
+    ttl_days float8,
+    start_at timestamptz,
+    last_seen timestamptz,
+    known_at timestamptz,
+    claim_ids text[]
+);
+
+create type ledger_data.incoming_claim as (
+    line integer,
+    claim_id text,
+    policy_scope text[],
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    source_document_id text,
+    source_revision text,
+    span_start integer,
+    span_end integer,
+    extractor_version text,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    valid_to_precision text,
+    confidence float8,
+    observed_at timestamptz,
+    ttl_days float8,
+    description text,
+    qualifiers jsonb
+);
+
+create type ledger_data.incoming_document as (
+    line integer,
+    document_id text,
+    source_id text,
+    kind text,
+    policy_scope text[],
+    text text,
+    revision text,
+    title text,
+    uri text,
+    metadata jsonb,
+    published_at timestamptz
+);
+
+-- A claim with its state, weight and predicate rules as one reading knows them.
+create type ledger_data.known_claim as (
+    claim_no bigint,
+    claim_id text,
+    entry_no bigint,
+    subject_id text,
+    predicate text,  -- aliases resolved
+    object_id text,
+    value jsonb,
+    value_key uuid,
+    scopes text[],
+    source_id text,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    qualifiers jsonb,
+    state text,
+    reviewed boolean,
+    stands boolean,  -- accepted or outdated
+    weight float8,
+    strength float8,
+    start_at timestamptz,
+    last_seen timestamptz,
+    stated_seen timestamptz,  -- as last_seen, but only from dates that a writer gave
+    outdated_at timestamptz,
+    ttl_days float8,
+    is_single boolean,  -- cardinality one
+    half_life_days float8,
+    min_score float8,
+    accept_at float8
+);
+
+-- What became of one row of a write.
+create type ledger_data.outcome as (
+    line integer,
+    id text,
+    status text,
+    field text,
+    reason text
+);
+
+-- A state that a claim should be given.
+create type ledger_data.proposal as (
+    claim_no bigint,
+    state text,
+    reason text,
+    reviewed boolean
+);
+
+-- The point of view of a read.
+create type ledger_data.reading as (
+    tenant_id text,
+    scopes text[],
+    valid_at timestamptz,
+    known_at timestamptz,  -- null reads all that has committed, sealed or not
+    min_weight float8,
+    vocabulary_no bigint,
+    vocabulary_version text,
+    is_open boolean,
+    without_kind text,  -- with without_target: read as if this had been retracted
+    without_target text
+);
+
+-- A claim at one world time.
+create type ledger_data.weighed_claim as (
+    known ledger_data.known_claim,
+    status text,  -- live, or the reason why not
+    ends_at timestamptz,
+    ended_by text,
+    expires_at timestamptz,
+    age_days float8,
+    decay float8
+);
+
+create table ledger_data.record (
+    tenant_id text not null,
+    entry_no bigint not null,
+    recorded_at timestamptz not null,
+    role text not null,
+    actor text,
+    -- A reader must hold all of these. Empty for a record that the whole tenant shares.
+    scopes text[] not null,
+    record_no bigint not null default nextval('ledger_data.numbers'),
+    -- Hashed into the log and erased with the record, so that the log cannot confirm a guess at erased text.
+    salt uuid not null default gen_random_uuid(),
+    primary key (tenant_id, record_no)
+);
+comment on table ledger_data.record is 'Always empty: the columns that every ledger table starts with.';
+
+-- Apart from publications, so that correcting a title renews no claim.
+create table ledger_data.document_details (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision text not null,
+    title text,
+    uri text,
+    metadata jsonb
+);
+create index document_details_by_revision
+    on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);
+
+create table ledger_data.documents (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    source_id text not null,
+    kind text not null check (kind in ('document', 'event')),
+    unique (tenant_id, document_id),
+    check (cardinality(scopes) > 0)
+);
+create index documents_by_source on ledger_data.documents (tenant_id, source_id);
+
+create table ledger_data.publications (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision_no bigint not null,
+    published_at timestamptz not null,
+    is_stated boolean not null  -- false where published_at is only the time of recording
+);
+create index publications_by_document on ledger_data.publications (tenant_id, document_id, published_at, record_no);
+create index publications_by_revision on ledger_data.publications (tenant_id, revision_no, published_at, record_no);
+
+create table ledger_data.revisions (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision text not null,
+    length integer not null,
+    -- The text is kept as uncompressed bytes with marks (see `marks`), so a quote costs its own size to read.
+    marks integer[] not null,
+    body bytea not null,
+    unique (tenant_id, document_id, revision),
+    unique (tenant_id, record_no, document_id, revision, length),
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
+    constraint revision_names_its_text
+        check (revision = 'sha256:' || encode(sha256(body), 'hex') and length = length(body, 'UTF8'))
+);
+alter table ledger_data.revisions alter column body set storage external, alter column body set statistics 0;
+
+create table ledger_data.weights (
+    like ledger_data.record including all excluding comments,
+    source_id text not null,
+    weight float8 not null check (weight between 0 and 1)
+);
+create index weights_by_source on ledger_data.weights (tenant_id, source_id, entry_no, record_no);
+
+create table ledger_data.claims (
+    like ledger_data.record including all excluding comments,
+    claim_id text not null,
+    content uuid not null,  -- a digest that tells a retry from another claim under the same id
+    subject_id text not null,
+    predicate text not null,
+    object_id text,
+    value jsonb,
+    value_key uuid not null,  -- a digest of the object or the value, which may be too long to index
+    source_id text not null,
+    document_id text not null,
+    revision text not null,
+    revision_no bigint not null,
+    revision_length integer not null,  -- held true by the foreign key, so that a check can bound the span
+    span_start integer not null,
+    span_end integer not null,
+    extractor_version text not null,
+    event_id text,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    valid_to_precision text,
+    confidence float8 not null,
+    observed_at timestamptz not null,
+    observed_is_stated boolean not null,  -- false where observed_at is only the time of recording
+    ttl_days float8,
+    description text,
+    qualifiers jsonb,
+    unique (tenant_id, claim_id),
+    foreign key (tenant_id, revision_no, document_id, revision, revision_length)
+        references ledger_data.revisions (tenant_id, record_no, document_id, revision, length),
+    constraint span_is_inside_its_revision
+        check (0 <= span_start and span_start < span_end and span_end <= revision_length),
+    constraint has_an_object_or_a_value check (num_nonnulls(object_id, value) = 1),
+    constraint value_is_a_scalar check (jsonb_typeof(value) in ('string', 'number', 'boolean')),
+    constraint window_is_not_empty check (valid_from < valid_to),
+    constraint confidence_is_a_share check (confidence between 0 and 1),
+    constraint ttl_is_positive check (ttl_days > 0 and ttl_days <= 365000),
+    constraint has_scopes check (cardinality(scopes) > 0)
+);
+create index claims_by_fact on ledger_data.claims (tenant_id, subject_id, predicate, value_key);
+create index claims_by_object on ledger_data.claims (tenant_id, object_id) where object_id is not null;
+create index claims_by_document on ledger_data.claims (tenant_id, document_id);
+
+-- A claim is a candidate until its first decision. All are written under the tenant's `decide` lock, which
+-- erasure takes too: that keeps claim_no valid, at less cost than a foreign key.
+create table ledger_data.decisions (
+    like ledger_data.record including all excluding comments,
+    claim_no bigint not null,
+    claim_id text not null,
+    state text not null check (state in ('candidate', 'accepted', 'rejected', 'retracted', 'outdated')),
+    reason text not null,
+    decided_by text not null,
+    reviewed boolean not null,  -- the state is a reviewer's verdict
+    vocabulary_version text,
+    -- What later publications did to the quote. Null while the document has only one.
+    renewed_at timestamptz,
+    stated_renewed_at timestamptz,
+    outdated_at timestamptz
+);
+create index decisions_by_claim on ledger_data.decisions (tenant_id, claim_no, entry_no, record_no);
+
+-- What was said to name an entity. A reader gets the latest row that they may see.
+create table ledger_data.entities (
+    like ledger_data.record including all excluding comments,
+    entity_id text not null,
+    name text not null,
+    type text,
+    description text,
+    identifiers jsonb,
+    document_id text,
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
+    check (cardinality(scopes) > 0)
+);
+create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
+create index entities_by_document on ledger_data.entities (tenant_id, document_id) where document_id is not null;
+
+create table ledger_data.events (
+    like ledger_data.record including all excluding comments,
+    event_id text not null,
+    document_id text not null,
+    revision_no bigint not null,
+    type text,
+    time timestamptz not null,
+    participants text[] not null,
+    unique (tenant_id, event_id),
+    foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no)
+);
+create index events_by_document on ledger_data.events (tenant_id, document_id);
+
+-- A vocabulary's rules, once for each spelling: the predicate's own name and each alias.
+create table ledger_data.predicates (
+    like ledger_data.record including all excluding comments,
+    vocabulary_no bigint not null,
+    spelling text not null,
+    predicate text not null,
+    is_single boolean not null,
+    ttl_days float8 check (ttl_days > 0),
+    half_life_days float8 check (half_life_days > 0),
+    min_score float8 not null check (min_score between 0 and 1),
+    accept_at float8 not null check (accept_at between 0 and 1),
+    needs_review boolean not null,
+    subject_types text[],
+    object_types text[],
+    spellings text[] not null,
+    label text,  -- its own edge label in the graphs, if it has one
+    unique (tenant_id, vocabulary_no, spelling)
+);
+
+-- Kept apart from the decisions that they cause, since a verdict outlives a retraction of its claim.
+create table ledger_data.reviews (
+    like ledger_data.record including all excluding comments,
+    claim_no bigint not null,
+    claim_id text not null,
+    verdict text not null check (verdict in ('accepted', 'rejected')),
+    reason text not null,
+    foreign key (tenant_id, claim_no) references ledger_data.claims (tenant_id, record_no)
+);
+create index reviews_by_claim on ledger_data.reviews (tenant_id, claim_no, entry_no, record_no);
+
+-- A FactVersion faded, was overtaken, expired or came back, as a worker saw it for the audience in `scopes`.
+create table ledger_data.transitions (
+    like ledger_data.record including all excluding comments,
+    version_id text not null,
+    claim_no bigint not null,  -- one of the version's claims, with which this row is erased
+    status text not null,
+    seen_at timestamptz not null
+);
+create index transitions_by_version on ledger_data.transitions (tenant_id, version_id, entry_no, record_no);
+
+create table ledger_data.vocabularies (
+    like ledger_data.record including all excluding comments,
+    version text not null,
+    is_open boolean not null,
+    definition jsonb not null,
+    unique (tenant_id, version)
+);
+
+-- The latest row for a target says whether it is withdrawn. An erasure's row is its audit record.
+create table ledger_data.withdrawals (
+    like ledger_data.record including all excluding comments,
+    action text not null check (action in ('retract', 'erase', 'reinstate')),
+    kind text not null check (kind in ('claim', 'document', 'source', 'extractor', 'tenant')),
+    target text not null,
+    reason text not null,
+    erased int8multirange,  -- the numbers of the records that were destroyed
+    check ((action = 'erase') = (erased is not null))
+);
+create index withdrawals_by_target on ledger_data.withdrawals (tenant_id, kind, target, entry_no, record_no);
+create index withdrawals_that_erase on ledger_data.withdrawals (tenant_id, entry_no) where action = 'erase';
+
+-- Row locks, not advisory ones: any login can take an advisory lock, and so could stall another tenant.
+create table ledger_data.locks (
+    tenant_id text not null,
+    name text not null,
+    primary key (tenant_id, name)
+);
+
+-- Every record, in gapless order of ledger time: the change feed and the leaves of the Merkle tree.
+create table ledger_data.log (
+    tenant_id text not null,
+    position bigint not null,
+    known_at timestamptz not null,
+    record_no bigint not null,
+    kind text not null,
+    digest bytea not null,
+    primary key (tenant_id, position)
+);
+
+-- Entries that wait for their ledger time. A row shows only once its write has committed, however late.
+create table ledger_data.pending (
+    tenant_id text not null,
+    entry_no bigint not null,
+    primary key (tenant_id, entry_no)
+);
+
+-- The ledger time of each entry.
+create table ledger_data.seals (
+    tenant_id text not null,
+    entry_no bigint not null,
+    known_at timestamptz not null,
+    primary key (tenant_id, entry_no)
+);
+
+create table ledger_data.analysts (
+    tenant_id text not null,
+    role text not null,
+    scopes text[] not null check (cardinality(scopes) > 0),
+    primary key (tenant_id, role)
+);
+
+-- The sets of scopes in use. A set may stand twice: a unique key would make one writer wait for another's commit.
+create table ledger_data.scope_sets (
+    tenant_id text not null,
+    entry_no bigint not null,
+    scopes text[] not null
+);
+create index scope_sets_by_tenant on ledger_data.scope_sets (tenant_id);
+
+create table ledger_data.audiences (
+    tenant_id text not null,
+    audience_no bigint not null default nextval('ledger_data.numbers'),
+    scopes text[] not null,
+    is_declared boolean not null default false,
+    graph_name text,  -- null until AGE is installed
+    primary key (tenant_id, audience_no)
+);
+
+-- The models for which a tenant's vectors are kept up.
+create table ledger_data.embedders (
+    tenant_id text not null,
+    model text not null,
+    primary key (tenant_id, model)
+);
+
+-- Disposable: one vector for each value of a fact and set of scopes, current or not, so that search can go back in time.
+create table ledger_data.fact_vectors (
+    tenant_id text not null,
+    model text not null,
+    claim_no bigint not null,  -- the first standing claim of that value
+    scopes text[] not null,
+    sentence text not null,
+    embedding vector not null,
+    primary key (tenant_id, model, claim_no)
+);
+alter table ledger_data.fact_vectors alter column embedding set statistics 0;
+
+-- Disposable, like facts.
+create table ledger_data.fact_versions (
+    tenant_id text not null,
+    audience_no bigint not null,
+    version_no bigint not null,  -- the number of its first standing claim
+    fact_no bigint not null,
+    version_id text not null,
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    scopes text[] not null,
+    status text not null,
+    confidence float8 not null,
+    ttl_days float8,
+    claim_nos bigint[] not null,
+    claim_ids text[] not null,
+    is_latest boolean not null,
+    primary key (tenant_id, audience_no, version_no)
+);
+
+-- Disposable: each audience's facts as the workers last saw them. Reads never use this; graphs are made from it.
+create table ledger_data.facts (
+    tenant_id text not null,
+    audience_no bigint not null,
+    fact_no bigint not null,  -- the number of its first standing claim, which finds it even after its id changes
+    fact_id text not null,
+    subject_id text not null,
+    predicate text not null,
+    is_single boolean not null,
+    object_id text,  -- this and the next four are null unless the fact has a current value
+    value jsonb,
+    support float8,
+    claim_ids text[],
+    label text,  -- of its edge in the entity graph
+    expire_at timestamptz,
+    decay_at timestamptz,
+    primary key (tenant_id, audience_no, fact_no)
+);
+create index facts_due_to_expire on ledger_data.facts (tenant_id, expire_at) where expire_at is not null;
+create index facts_due_to_decay on ledger_data.facts (tenant_id, decay_at) where decay_at is not null;
+
+-- A job names records by number and holds none of their text.
+create table ledger_data.jobs (
+    tenant_id text not null,
+    queue text not null,
+    job_no bigint not null default nextval('ledger_data.numbers'),
+    record_nos bigint[] not null,
+    size integer not null,
+    entry_no bigint,  -- set on the first job of appended claims
+    audience_no bigint,  -- set where only one audience needs the work
+    created_at timestamptz not null default clock_timestamp(),
+    attempts integer not null default 0,
+    run_after timestamptz not null default '-infinity',
+    is_leased boolean not null default false,  -- until run_after
+    last_error text,
+    primary key (tenant_id, queue, job_no)
+);
+
+-- Disposable: numbers for the vertices that no single record stands for.
+create table ledger_data.vertices (
+    tenant_id text not null,
+    audience_no bigint not null,
+    label text not null,
+    id text not null,
+    vertex_no bigint not null default nextval('ledger_data.numbers'),
+    primary key (tenant_id, audience_no, label, id)
+);
+
+-- Not current_user, which is the owner inside a security definer function.
+create function ledger_data.acting_role() returns text
+language sql stable as $$
+    select coalesce(nullif(current_setting('role'), 'none'), session_user::text)
+$$;
+
+create function ledger_data.all_scopes(p_tenant text) returns text[]
+language plpgsql stable as $$
+begin
+    return ledger_data.scope_set(
+        array(select unnest(scopes) from ledger_data.scope_sets where tenant_id = p_tenant)
+    );
+end
+$$;
+
+create function ledger_data.bind_analyst(p_role text, p_tenant text, p_scopes text[]) returns void
+language plpgsql security definer as $$
+begin
+    delete from ledger_data.analysts where role = p_role;
+    insert into ledger_data.analysts values (p_tenant, p_role, ledger_data.scope_set(p_scopes));
+end
+$$;
+
+-- May a writer use these scopes? Unlike ledger.scopes(), * here covers scopes that nothing uses yet.
+create function ledger_data.holds(p_scopes text[]) returns boolean
+language sql stable as $$
+    select case current_setting('ledger.scopes')
+        when '*' then true
+        else p_scopes <@ current_setting('ledger.scopes')::text[]
+    end
+$$;
+
+create function ledger_data.note_scope_set(p_entry ledger_data.entry, p_scopes text[]) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.scope_sets
+    select p_entry.tenant_id, p_entry.entry_no, p_scopes
+    where not exists (select from ledger_data.scope_sets where tenant_id = p_entry.tenant_id and scopes = p_scopes);
+end
+$$;
+
+-- Sorted and without repeats, so that equal sets are equal arrays.
+create function ledger_data.scope_set(p_scopes text[]) returns text[]
+language plpgsql immutable as $$
+begin
+    if cardinality(p_scopes) = 1 then
+        return p_scopes;
+    end if;
+    return array(select distinct scope collate "C" from unnest(p_scopes) scope order by 1);
+end
+$$;
+
+create function ledger.scopes() returns text[]
+language plpgsql stable security definer as $$
+declare
+    v_role text := ledger_data.acting_role();
+    v_setting text := nullif(current_setting('ledger.scopes', true), '');
+begin
+    if not (pg_has_role(v_role, 'ledger_service', 'usage') or pg_has_role(v_role, 'ledger_worker', 'usage')) then
+        return (select scopes from ledger_data.analysts where role = v_role);
+    elsif v_setting = '*' then
+        return ledger_data.all_scopes(ledger.tenant());
+    end if;
+    return v_setting::text[];
+end
+$$;
+comment on function ledger.scopes is
+    'The scopes held: those bound to an analyst''s role, or a service''s ledger.scopes setting (* for all).';
+
+create function ledger.tenant() returns text
+language plpgsql stable security definer as $$
+declare
+    v_role text := ledger_data.acting_role();
+begin
+    if pg_has_role(v_role, 'ledger_service', 'usage') or pg_has_role(v_role, 'ledger_worker', 'usage') then
+        return nullif(current_setting('ledger.tenant', true), '');
+    end if;
+    -- Anyone can change a setting, so an analyst's is ignored.
+    return (select tenant_id from ledger_data.analysts where role = v_role);
+end
+$$;
+comment on function ledger.tenant is
+    'The tenant being read: the one bound to an analyst''s role, or a service''s ledger.tenant setting.';
+
+create function ledger_data.writing_tenant() returns text
+language plpgsql stable as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    if v_tenant is null or coalesce(current_setting('ledger.scopes', true), '') in ('', '{}') then
+        raise insufficient_privilege using message = 'A write needs the ledger.tenant and ledger.scopes settings.';
+    end if;
+    return v_tenant;
+end
+$$;
+
+-- Gives the claims of these claims' facts their rulings, and frees those whose ruling has been lifted.
+create function ledger_data.apply_rulings(e ledger_data.entry, p_decided_by text, p_claim_nos bigint[])
+returns bigint[]
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(e.tenant_id);
+    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+begin
+    return ledger_data.record_decisions(e, r, p_decided_by, array(
+        select (
+            (known).claim_no, coalesce(ruling, 'candidate'),
+            coalesce(reason, case (known).state when 'retracted' then 'reinstated' else 'fits the vocabulary' end),
+            reviewed
+        )::ledger_data.proposal
+        from ledger_data.rulings(r, v_fellows)
+        where case
+            when ruling is null then (known).state in ('rejected', 'retracted') or (known).reviewed
+            when ruling = 'accepted' then not ((known).stands and (known).reviewed)
+            else true
+        end
+        order by (known).claim_no
+    ));
+end
+$$;
+
+-- Why a claim does not fit the vocabulary, or null. An entity of unknown type fits: only evidence rejects.
+-- Types are read with the claim's own scopes, so that a hidden record cannot reject it.
+create function ledger_data.misfit(r ledger_data.reading, k ledger_data.known_claim)
+returns table (reason text, needs_review boolean)
+language sql stable as $$
+    select
+        case
+            when p.predicate is null and not r.is_open then format('%s is not in the vocabulary', k.predicate)
+            when p.object_types is not null and k.object_id is null
+                then format('%s takes an entity of type %s, not a value', k.predicate, allowed.objects)
+            when p.subject_types is not null and (
+                select type <> all(p.subject_types) from ledger_data.entity_record(r.tenant_id, k.scopes, k.subject_id)
+            ) then format('the subject of %s must be of type %s', k.predicate, allowed.subjects)
+            when p.object_types is not null and (
+                select type <> all(p.object_types) from ledger_data.entity_record(r.tenant_id, k.scopes, k.object_id)
+            ) then format('the object of %s must be of type %s', k.predicate, allowed.objects)
+        end,
+        coalesce(p.needs_review, false)
+    from (select) one
+    left join ledger_data.predicate_rules(r, k.predicate) p on true,
+        lateral (
+            select array_to_string(p.subject_types, ' or ') as subjects,
+                array_to_string(p.object_types, ' or ') as objects
+        ) allowed
+$$;
+
+-- The one writer of decisions. It records the proposals that change something, and returns their claims' numbers.
+-- An acceptance is recorded as `outdated` if a later publication dropped the quote. Needs the `decide` lock.
+create function ledger_data.record_decisions(
+    e ledger_data.entry, r ledger_data.reading, p_decided_by text, p_proposals ledger_data.proposal[]
+) returns bigint[]
+language plpgsql as $$
+declare
+    v_changed bigint[];
+begin
+    with written as (
+        insert into ledger_data.decisions
+        select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.record_no, c.claim_id, new.state,
+            coalesce(p.reason, case new.state
+                when 'outdated' then 'a later publication dropped the quote'
+                else 'a later publication holds the quote'
+            end),
+            p_decided_by, p.reviewed, r.vocabulary_version, s.renewed_at, s.stated_renewed_at, s.outdated_at
+        from unnest(p_proposals) p
+        cross join lateral (
+            select t as claim, t.scopes, t.record_no, t.claim_id, p.state = 'accepted' and exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = t.document_id offset 1
+            ) as is_republished
+            from ledger_data.claims t where t.tenant_id = e.tenant_id and t.record_no = p.claim_no offset 0
+        ) c
+        left join lateral (select * from ledger_data.sighting(c.claim) where c.is_republished offset 0) s on true
+        left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
+        cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
+        where (new.state, p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at) is distinct from
+            (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.renewed_at, old.stated_renewed_at,
+                old.outdated_at)
+            or new.state = 'rejected' and p.reason <> old.reason
+        returning claim_no
+    )
+    select coalesce(array_agg(claim_no), '{}') into v_changed from written;
+    return v_changed;
+end
+$$;
+
+-- After new publications: renews the claims whose quotes they hold, and outdates the others.
+create function ledger_data.renew(p_tenant text, p_actor text, p_publication_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);
+    v_proposals ledger_data.proposal[] := array(
+        select (c.record_no, 'accepted', null, d.reviewed)::ledger_data.proposal
+        from ledger_data.publications p
+        join ledger_data.claims c on c.tenant_id = p.tenant_id and c.document_id = p.document_id
+        cross join ledger_data.latest_decision(p_tenant, c.record_no, null) d
+        where p.tenant_id = p_tenant and p.record_no = any(p_publication_nos)
+            and case d.state
+                when 'accepted' then true
+                -- Looking back through every publication is only worth it if this one could change the answer.
+                when 'outdated' then p.published_at < d.outdated_at or ledger_data.holds_quote(p.revision_no, c)
+            end
+    );
+begin
+    perform ledger_data.record_decisions(e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals);
+    perform ledger_data.enqueue(p_tenant, 'project', array(select claim_no from unnest(v_proposals)));
+end
+$$;
+
+create function ledger_data.review(p_claim_ids text[], p_verdict text, p_reason text, p_actor text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_claim_nos bigint[];
+    v_retracted text;
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_claim_nos := ledger_data.require_targets(v_tenant, 'claim', p_claim_ids);
+    select d.claim_id into v_retracted
+    from unnest(v_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
+    where d.state = 'retracted';
+    if found then
+        raise sqlstate 'LG001' using
+            message = format('Claim %s is retracted. Reinstate it before reviewing it.', v_retracted);
+    end if;
+
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    insert into ledger_data.reviews
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason
+    from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos);
+    perform ledger_data.enqueue(v_tenant, 'promote', ledger_data.apply_rulings(e, 'review', v_claim_nos));
+end
+$$;
+
+-- The state that is forced on each claim, whatever its support: by a withdrawal, else by a reviewer, else by the
+-- vocabulary. `ruling` is null where support decides. The claims must be whole facts (see fellow_claims).
+create function ledger_data.rulings(r ledger_data.reading, p_claim_nos bigint[])
+returns table (known ledger_data.known_claim, ruling text, reason text, reviewed boolean, needs_review boolean)
+language sql stable as $$
+    select known,
+        case when withdrawn is not null then 'retracted' when verdict is not null then verdict
+            when misfit is not null then 'rejected' end,
+        coalesce(withdrawn, review_reason, misfit),
+        withdrawn is null and verdict is not null,
+        needs_review
+    from (
+        select known, withdrawn, misfit, needs_review,
+            -- A claim with no review of its own takes the latest on its statement, if it came after the first.
+            case when own_verdict is not null then own_verdict
+                when (known).entry_no > min(first_review) over statement then first_value(own_verdict) over statement
+            end as verdict,
+            case when own_verdict is not null then own_reason
+                when (known).entry_no > min(first_review) over statement
+                    then 'as reviewed on ' || first_value((known).claim_id) over statement
+            end as review_reason
+        from (
+            select k as known, c.document_id, w.reason as withdrawn, m.reason as misfit, m.needs_review,
+                v.verdict as own_verdict, v.reason as own_reason, v.record_no as review_no, v.first_review
+            from ledger_data.known_claims(r, p_claim_nos) k
+            cross join lateral (
+                select document_id, extractor_version from ledger_data.claims
+                where tenant_id = r.tenant_id and record_no = k.claim_no offset 0
+            ) c
+            cross join ledger_data.misfit(r, k) m
+            left join lateral (
+                select case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason as reason
+                from (values
+                    ('claim', k.claim_id), ('document', c.document_id), ('source', k.source_id),
+                    ('extractor', c.extractor_version)
+                ) t (kind, target), ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
+                where exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
+                limit 1
+            ) w on true
+            left join lateral (
+                select verdict, reason, record_no, min(entry_no) over () as first_review from ledger_data.reviews
+                where tenant_id = r.tenant_id and claim_no = k.claim_no
+                    and exists (select from ledger_data.reviews where tenant_id = r.tenant_id)
+                order by entry_no desc, record_no desc
+                limit 1
+            ) v on true
+        ) found
+        window statement as (
+            partition by (known).value_key, (known).subject_id, (known).predicate, (known).valid_from,
+                (known).valid_to, (known).scopes, document_id
+            order by review_no desc nulls last
+            rows between unbounded preceding and unbounded following
+        )
+    ) reviewed
+$$;
+
+-- What the publications after a claim's own did to its quote. No row while the document has only one.
+create function ledger_data.sighting(c ledger_data.claims)
+returns table (renewed_at timestamptz, stated_renewed_at timestamptz, outdated_at timestamptz)
+language plpgsql stable as $$
+declare
+    v_first bigint := (
+        select record_no from ledger_data.publications
+        where tenant_id = c.tenant_id and revision_no = c.revision_no order by published_at, record_no limit 1
+    );
+    v_is_held boolean := false;
+    p record;
+begin
+    for p in
+        select * from ledger_data.publications
+        where tenant_id = c.tenant_id and document_id = c.document_id order by published_at desc, record_no desc
+    loop
+        exit when p.record_no = v_first;
+        continue when v_is_held and not p.is_stated;
+        if ledger_data.holds_quote(p.revision_no, c) then
+            v_is_held := true;
+            renewed_at := coalesce(renewed_at, p.published_at);
+            stated_renewed_at := case when p.is_stated then p.published_at end;
+            exit when p.is_stated;
+        elsif not v_is_held then
+            outdated_at := p.published_at;
+        end if;
+    end loop;
+    return next;
+end
+$$;
+
+create function ledger_data.create_graph(p_audience_no bigint) returns text
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
+declare
+    v_graph text := 'ledger_graph_' || p_audience_no;
+    v_label text;
+begin
+    perform create_graph(v_graph);
+    execute format('grant usage on schema %I to ledger_worker', v_graph);
+    execute format('grant select on all tables in schema %I to ledger_worker', v_graph);
+    foreach v_label in array ledger_data.vertex_labels() loop
+        perform ledger_data.create_label(v_graph, v_label, 'v');
+        execute format('create index %I on %I.%I (id)', '_id_' || v_label, v_graph, v_label);
+        -- For `WHERE n.id = ...`.
+        execute format(
+            $ddl$create index %I on %I.%I using hash (agtype_access_operator(properties, '"id"'::agtype))$ddl$,
+            '_key_' || v_label, v_graph, v_label
+        );
+    end loop;
+    -- For `(:Entity {id: ...})` and `{name: ...}`.
+    execute format('create index "_properties_Entity" on %I."Entity" using gin (properties)', v_graph);
+    foreach v_label in array array[
+        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED'
+    ] loop
+        perform ledger_data.edge_label(v_graph, v_label);
+    end loop;
+    return v_graph;
+end
+$$;
+
+create function ledger_data.create_label(p_graph text, p_label text, p_kind text) returns void
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
+begin
+    -- Literals, since the arguments are of type name in some versions of AGE and cstring in others.
+    execute format('select ag_catalog.%I(%L, %L)', 'create_' || p_kind || 'label', p_graph, p_label);
+    execute format('grant select on %I.%I to ledger_worker', p_graph, p_label);
+end
+$$;
+
+create function ledger_data.drop_graph(p_graph text) returns void
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
+begin
+    if ledger_data.has_age() then
+        if ledger_data.graph_is_sound(p_graph) then
+            perform drop_graph(p_graph, true);
+            return;
+        end if;
+        delete from ag_label where graph in (select graphid from ag_graph where name = p_graph);
+        delete from ag_graph where name = p_graph;
+    end if;
+    execute format('drop schema if exists %I cascade', p_graph);
+end
+$$;
+
+-- The number of an edge label, which is made on first use.
+create function ledger_data.edge_label(p_graph text, p_label text) returns integer
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp as $$
+declare
+    v_table text := format('%I.%I', p_graph, p_label);
+begin
+    if to_regclass(v_table) is null then
+        perform ledger_data.create_label(p_graph, p_label, 'e');
+        execute format('create index %I on %s (start_id, end_id)', '_from_' || _label_id(p_graph, p_label), v_table);
+        execute format('create index %I on %s (end_id)', '_to_' || _label_id(p_graph, p_label), v_table);
+    end if;
+    return _label_id(p_graph, p_label);
+end
+$$;
+
+-- AGE's catalogue holds the schema's oid, which a restored dump does not keep.
+create function ledger_data.graph_is_sound(p_graph text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from ag_catalog.ag_graph g join pg_namespace n on n.oid = g.graphid
+        where g.name = p_graph and n.nspname = p_graph
+    );
+end
+$$;
+
+create function ledger_data.has_age() returns boolean
+language sql stable as $$
+    select exists (
+        select from pg_catalog.pg_extension
+        where extname = 'age' and pg_catalog.has_schema_privilege('ledger_owner', extnamespace, 'usage')
+    )
+$$;
+
+-- The entity graph: one edge for each current fact between entities.
+create function ledger_data.project_edges(
+    a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[], p_entities jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    -- Above the ids that AGE gives, since a predicate may share its label with a lineage edge.
+    v_base constant bigint := 2 ^ 47;
+    edges record;
+begin
+    for edges in
+        select is_new, label, array_agg(v_base + fact_no) as nos,
+            array_agg(_graphid(v_entity, (p_entities -> subject_id)::bigint)) as starts,
+            array_agg(_graphid(v_entity, (p_entities -> object_id)::bigint)) as ends,
+            array_agg(json_build_object(
+                'claim_id', claim_ids[1], 'claim_ids', claim_ids, 'support', support, 'fact_id', fact_id,
+                'predicate', predicate
+            )::text) as properties
+        from (
+            select false as is_new, * from unnest(p_gone)
+            union all
+            select true, * from ledger_data.facts
+            where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+        ) f
+        where label is not null
+        group by 1, 2
+        order by 1, 2
+    loop
+        execute format(case when edges.is_new
+            then 'insert into %I.%I select _graphid($1, n), s, e, agtype_in(p::cstring) from unnest($2, $3, $4, $5) u (n, s, e, p)'
+            else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e) where start_id = s and end_id = e and id = _graphid($1, n)'
+        end, a.graph_name, edges.label)
+        using ledger_data.edge_label(a.graph_name, edges.label), edges.nos, edges.starts, edges.ends, edges.properties;
+    end loop;
+end
+$$;
+
+-- Entities and sources are in the graph while a lineage edge leads to them.
+create function ledger_data.project_entities(a ledger_data.audiences, p_entities jsonb, p_sources jsonb) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_source integer := _label_id(a.graph_name, 'Source');
+begin
+    with touched as materialized (
+        select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
+            or exists (select from "MENTIONS" where end_id = vertex offset 0)
+            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used
+        from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
+    ), unnumbered as (
+        delete from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity'
+            and id = any(array(select key from touched where not is_used))
+    ), wanted as materialized (
+        select vertex, is_used, agtype_in(json_strip_nulls(json_build_object(
+            'id', key, 'name', coalesce(e.name, key), 'type', e.type
+        ))::text::cstring) as properties, (select properties from "Entity" where id = vertex) as stored
+        from touched left join ledger_data.entity_record(a.tenant_id, a.scopes, key) e on true
+    ), changed as (
+        delete from "Entity"
+        where id = any(array(select vertex from wanted where not is_used or stored <> properties))
+    )
+    insert into "Entity" select vertex, properties from wanted
+    where is_used and (stored is null or stored <> properties);
+
+    with touched as materialized (
+        select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
+        from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
+    ), unnumbered as (
+        delete from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Source'
+            and id = any(array(select key from touched where not is_used))
+    ), unused as (
+        delete from "Source" where id = any(array(select vertex from touched where not is_used))
+    )
+    insert into "Source" select vertex, agtype_in(json_build_object('id', key)::text::cstring) from touched
+    where is_used and not exists (select from "Source" where id = vertex);
+end
+$$;
+
+-- Episodes, events and mentions. Claims that belong to no recorded event hang on an event of type `publication`,
+-- which takes its revision's number. An episode is in the graph while it contains an event.
+create function ledger_data.project_episodes(
+    a ledger_data.audiences, p_claims ledger_data.claims[], p_standing bigint[], p_events ledger_data.events[],
+    p_entities jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_event integer := _label_id(a.graph_name, 'Event');
+    v_episode integer := _label_id(a.graph_name, 'Episode');
+    v_revision_nos bigint[] := array(
+        select revision_no from unnest(p_claims) union select revision_no from unnest(p_events)
+    );
+    v_standing int8multirange := ledger_data.number_set(p_standing);
+begin
+    with events as (
+        delete from "Event" where id = any(array(
+            select _graphid(v_event, n) from unnest(v_revision_nos) n
+            union all select _graphid(v_event, record_no) from unnest(p_events)
+        ))
+        returning id
+    ), involves as (
+        delete from "INVOLVES" where start_id = any(array(select id from events))
+    ), contains as (
+        delete from "CONTAINS" where end_id = any(array(select id from events))
+    )
+    delete from "Episode" where id = any(array(select _graphid(v_episode, n) from unnest(v_revision_nos) n));
+
+    with events as materialized (
+        select * from (
+            select _graphid(v_event, record_no) as id, revision_no, event_id, type, time, participants,
+                not exists (select from ledger_data.document_withdrawal(a.tenant_id, document_id)) as is_recorded
+            from unnest(p_events)
+            union all
+            select _graphid(v_event, v.record_no), v.record_no, ledger_data.episode_id(v.document_id, v.revision),
+                'publication', (
+                    select min(published_at) from ledger_data.publications
+                    where tenant_id = a.tenant_id and revision_no = v.record_no
+                ), '{}', false
+            from ledger_data.revisions v where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
+        ) touched
+        where is_recorded or exists (select from "REFERENCES" where start_id = touched.id offset 0)
+    ), new_events as (
+        insert into "Event"
+        select id, agtype_in(json_strip_nulls(json_build_object('id', event_id, 'type', type, 'time', time))::text::cstring) from events
+    ), involves as (
+        insert into "INVOLVES" (start_id, end_id)
+        select distinct id, _graphid(v_entity, (p_entities -> participant)::bigint)
+        from events, unnest(participants) participant
+    )
+    insert into "CONTAINS" (start_id, end_id) select _graphid(v_episode, revision_no), id from events;
+
+    insert into "Episode"
+    select _graphid(v_episode, v.record_no), agtype_in(json_build_object(
+        'id', ledger_data.episode_id(v.document_id, v.revision), 'document_id', v.document_id, 'revision', v.revision
+    )::text::cstring)
+    from ledger_data.revisions v
+    where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
+        and exists (select from "CONTAINS" where start_id = _graphid(v_episode, v.record_no) offset 0);
+
+    with pairs as materialized (
+        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, (p_entities -> id)::bigint) as entity,
+            -- A mention that these claims no longer make may still be made by others.
+            bool_or(stands) or exists (
+                select from ledger_data.claims c, ledger_data.latest_decision(a.tenant_id, c.record_no, null) d
+                where c.tenant_id = a.tenant_id and c.document_id = m.document_id and c.revision_no = m.revision_no
+                    and m.id in (c.subject_id, c.object_id) and c.scopes <@ a.scopes
+                    and d.state in ('accepted', 'outdated')
+            ) or exists (
+                select from ledger_data.events v
+                where v.tenant_id = a.tenant_id and v.document_id = m.document_id and v.revision_no = m.revision_no
+                    and m.id = any(v.participants) and v.scopes <@ a.scopes
+                    and not exists (select from ledger_data.document_withdrawal(a.tenant_id, v.document_id))
+            ) as is_wanted
+        from (
+            select document_id, revision_no, unnest(array[subject_id, object_id]) as id, v_standing @> record_no as stands
+            from unnest(p_claims)
+            union all
+            select document_id, revision_no, unnest(participants), false from unnest(p_events)
+        ) m
+        where id is not null
+        group by document_id, revision_no, id
+    ), unwanted as (
+        delete from "MENTIONS" using pairs where not is_wanted and start_id = episode and end_id = entity
+    )
+    insert into "MENTIONS" (start_id, end_id)
+    select episode, entity from pairs
+    where is_wanted and not exists (select from "MENTIONS" where start_id = episode and end_id = entity offset 0);
+end
+$$;
+
+-- Replaces the part of a graph that rests on these claims and other records, from the stored facts.
+-- It writes AGE's label tables directly, which is a hundred times faster than MERGE. Vertices take the numbers of the
+-- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
+create function ledger_data.project_graph(
+    a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[], p_gone ledger_data.facts[]
+) returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    v_claims ledger_data.claims[] := array(
+        select c from ledger_data.claims c
+        where tenant_id = a.tenant_id and record_no = any(p_claim_nos) and scopes <@ a.scopes
+    );
+    v_events ledger_data.events[] := array(
+        select v from (
+            select v, scopes from ledger_data.events v where tenant_id = a.tenant_id and record_no = any(p_record_nos)
+            union
+            select v, scopes from ledger_data.events v
+            where tenant_id = a.tenant_id
+                and event_id = any(array(select event_id from unnest(v_claims) where event_id is not null))
+        ) touched
+        where scopes <@ a.scopes
+    );
+    v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', array(
+        select id from (
+            select unnest(array[subject_id, object_id]) from unnest(v_claims)
+            union select unnest(array[subject_id, object_id]) from unnest(p_gone)
+            union select unnest(participants) from unnest(v_events)
+            union select entity_id from ledger_data.entities where tenant_id = a.tenant_id and record_no = any(p_record_nos)
+        ) mentioned (id)
+        where id is not null
+    ));
+    v_sources jsonb := ledger_data.vertex_numbers(a, 'Source', array(select distinct source_id from unnest(v_claims)));
+    v_standing bigint[];
+begin
+    perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
+    perform ledger_data.project_edges(a, p_claim_nos, p_gone, v_entities);
+    v_standing := ledger_data.project_lineage(a, p_claim_nos, v_entities, v_sources);
+    perform ledger_data.project_episodes(a, v_claims, v_standing, v_events, v_entities);
+    perform ledger_data.project_entities(a, v_entities, v_sources);
+end
+$$;
+
+-- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
+create function ledger_data.project_lineage(
+    a ledger_data.audiences, p_claim_nos bigint[], p_entities jsonb, p_sources jsonb
+) returns bigint[]
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_source integer := _label_id(a.graph_name, 'Source');
+    v_event integer := _label_id(a.graph_name, 'Event');
+    v_fact integer := _label_id(a.graph_name, 'Fact');
+    v_version integer := _label_id(a.graph_name, 'FactVersion');
+    v_standing bigint[];
+begin
+    with facts as (
+        delete from "Fact" where id = any(array(select _graphid(v_fact, n) from unnest(p_claim_nos) n)) returning id
+    ), versions as (
+        delete from "FactVersion" where id = any(array(select _graphid(v_version, n) from unnest(p_claim_nos) n))
+        returning id
+    ), has_version as (
+        delete from "HAS_VERSION"
+        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+    ), latest as (
+        delete from "LATEST"
+        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+    ), about as (
+        delete from "ABOUT" where start_id = any(array(select id from facts))
+    ), supported_by as (
+        delete from "SUPPORTED_BY" where start_id = any(array(select id from versions))
+    )
+    delete from "REFERENCES" where end_id = any(array(select id from facts));
+
+    with versions as materialized (
+        select _graphid(v_fact, fact_no) as fact, _graphid(v_version, version_no) as version, *
+        from ledger_data.fact_versions
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and version_no = any(p_claim_nos)
+    ), standing as materialized (
+        select v.fact, v.version, c.*
+        from versions v, lateral (
+            select c.record_no, c.subject_id, c.object_id, c.source_id, case when c.event_id is null then c.revision_no
+                else (select record_no from ledger_data.events where tenant_id = a.tenant_id and event_id = c.event_id)
+            end as event_no
+            from ledger_data.claims c where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
+        ) c
+    ), new_facts as (
+        insert into "Fact"
+        select _graphid(v_fact, fact_no),
+            agtype_in(json_build_object('id', fact_id, 'subject_id', subject_id, 'predicate', predicate)::text::cstring)
+        from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ), new_versions as (
+        insert into "FactVersion"
+        select version, agtype_in(json_strip_nulls(json_build_object(
+            'id', version_id, 'object_id', object_id,
+            -- AGE's integers have 64 bits; with an exponent it reads a float.
+            'value', case when jsonb_typeof(value) = 'number' and value::text ~ '^-?\d{19,}$'
+                then (value::text || 'e0')::json else value::json end,
+            'valid_from', valid_from, 'valid_to', valid_to, 'scopes', scopes, 'status', status,
+            'confidence', confidence, 'ttl_days', ttl_days, 'claim_ids', claim_ids
+        ))::text::cstring)
+        from versions
+    ), has_version as (
+        insert into "HAS_VERSION" (start_id, end_id) select fact, version from versions
+    ), latest as (
+        insert into "LATEST" (start_id, end_id) select fact, version from versions where is_latest
+    ), supported_by as (
+        insert into "SUPPORTED_BY" (start_id, end_id)
+        select distinct version, _graphid(v_source, (p_sources -> source_id)::bigint) from standing
+    ), about as (
+        insert into "ABOUT" (start_id, end_id)
+        select distinct fact, _graphid(v_entity, (p_entities -> id)::bigint)
+        from standing, lateral (values (subject_id), (object_id)) ends (id) where id is not null
+    ), refers as (
+        insert into "REFERENCES" (start_id, end_id) select distinct _graphid(v_event, event_no), fact from standing
+    )
+    select array_agg(record_no) into v_standing from standing;
+    return v_standing;
+end
+$$;
+
+create function ledger_data.vertex_labels() returns text[]
+language sql immutable as $$
+    select array['Entity', 'Source', 'Episode', 'Event', 'Fact', 'FactVersion', 'Community']
+$$;
+
+-- A map from each id to the number of its vertex.
+create function ledger_data.vertex_numbers(a ledger_data.audiences, p_label text, p_ids text[]) returns jsonb
+language plpgsql as $$
+begin
+    insert into ledger_data.vertices (tenant_id, audience_no, label, id)
+    select a.tenant_id, a.audience_no, p_label, unnest(p_ids)
+    on conflict do nothing;
+    return (
+        select jsonb_object_agg(id, vertex_no) from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = p_label and id = any(p_ids)
+    );
+end
+$$;
+
+create function ledger_data.enqueue(
+    p_tenant text, p_queue text, p_record_nos bigint[], p_entry_no bigint default null,
+    p_audience_no bigint default null, p_size integer default 5000
+) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, entry_no, audience_no)
+    select p_tenant, p_queue, p_record_nos[first:first + p_size - 1],
+        least(p_size, cardinality(p_record_nos) - first + 1), p_entry_no, p_audience_no
+    from generate_series(1, cardinality(p_record_nos), p_size) first;
+end
+$$;
+
+-- Call it first in the transaction that writes the result. False if another worker has taken over: then roll back.
+create function ledger_data.finish_jobs(p_queue text, p_job_nos bigint[], p_attempt integer) returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_count integer;
+begin
+    delete from ledger_data.jobs
+    where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
+    get diagnostics v_count = row_count;
+    return v_count = cardinality(p_job_nos);
+end
+$$;
+
+create function ledger_data.job_state(j ledger_data.jobs) returns text
+language sql stable as $$
+    select case
+        when j.is_leased and j.run_after > statement_timestamp() then 'running'
+        when j.attempts >= ledger_data.max_attempts() then 'failed'
+        when j.last_error is not null and not j.is_leased then 'failing'
+        else 'waiting'
+    end
+$$;
+
+create function ledger_data.max_attempts() returns integer
+language sql immutable as $$
+    select 8
+$$;
+
+-- The state of the queues in every tenant.
+create function ledger_data.queues()
+returns table (
+    tenant_id text, queue text, records bigint, jobs bigint, active_jobs bigint, failing_jobs bigint,
+    failed_jobs bigint, lag_seconds float8, last_error text
+)
+language plpgsql stable security definer as $$
+begin
+    return query
+    select j.tenant_id, j.queue, sum(j.size), count(*), count(*) filter (where s.state in ('waiting', 'running')),
+        count(*) filter (where s.state <> 'failed' and j.last_error is not null),
+        count(*) filter (where s.state = 'failed'),
+        date_part('epoch', statement_timestamp() - min(j.created_at)),
+        max(coalesce(j.last_error, case when s.state = 'failed' then 'Its worker stopped without a word.' end))
+    from ledger_data.jobs j, lateral (select ledger_data.job_state(j) as state) s
+    group by 1, 2
+    order by 1, 2;
+end
+$$;
+
+-- Analyses the tables that have doubled. A load outruns autovacuum, and a plan made for an empty table
+-- cannot tell one tenant-leading index from another.
+create function ledger_data.refresh_statistics() returns void
+language plpgsql security definer set default_statistics_target = 5 as $$
+declare
+    v_table regclass;
+begin
+    for v_table in
+        select oid from pg_class
+        where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
+            and pg_relation_size(oid) / current_setting('block_size')::integer > 2 * relpages + 8
+    loop
+        execute format('analyze (skip_locked) %s', v_table);
+    end loop;
+end
+$$;
+
+-- Gives jobs back: with an error, to be tried after a growing pause; without one, as if never taken.
+create function ledger_data.release_jobs(p_queue text, p_job_nos bigint[], p_attempt integer, p_error text)
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    update ledger_data.jobs set
+        attempts = attempts - (p_error is null)::integer,
+        run_after = clock_timestamp() + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
+        last_error = coalesce(left(p_error, 1000), last_error),
+        is_leased = false
+    where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
+end
+$$;
+
+-- Gives failed and failing jobs, in every tenant, all their attempts again.
+create function ledger_data.retry_jobs() returns integer
+language plpgsql security definer as $$
+declare
+    v_count integer;
+begin
+    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, is_leased = false
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs j
+        where ledger_data.job_state(j) in ('failing', 'failed') for update skip locked
+    );
+    get diagnostics v_count = row_count;
+    return v_count;
+end
+$$;
+
+-- Leases the next tenant's oldest job in a queue, and with it other small ones, up to p_size records.
+-- The attempt is counted here, so a job that kills its worker still runs out of attempts. A job that has
+-- been tried runs alone, so that it does not take others down with it.
+create function ledger_data.take_jobs(p_queue text, p_after_tenant text, p_size integer, p_lease interval)
+returns table (tenant_id text, job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint)
+language plpgsql security definer as $$
+#variable_conflict use_column
+declare
+    v_first ledger_data.jobs;
+    v_job_nos bigint[];
+begin
+    select * into v_first from ledger_data.jobs
+    where queue = p_queue and run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
+    order by tenant_id <= p_after_tenant, tenant_id, job_no
+    limit 1 for update skip locked;
+    if not found then
+        return;
+    end if;
+    v_job_nos := v_first.job_no || array(
+        select job_no from (
+            select job_no, sum(size) over (order by job_no) as total from (
+                select job_no, size from ledger_data.jobs
+                where tenant_id = v_first.tenant_id and queue = p_queue and job_no > v_first.job_no
+                    and attempts = 0 and v_first.attempts = 0 and run_after <= clock_timestamp()
+                    and audience_no is not distinct from v_first.audience_no
+                order by job_no limit greatest(p_size - v_first.size, 0) for update skip locked
+            ) free
+        ) counted
+        where total <= p_size - v_first.size
+    );
+    return query
+    with leased as (
+        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease, is_leased = true
+        where tenant_id = v_first.tenant_id and queue = p_queue and job_no = any(v_job_nos)
+        returning record_nos
+    )
+    select v_first.tenant_id, v_job_nos, v_first.attempts + 1, array(select distinct unnest(record_nos) from leased),
+        v_first.audience_no;
+end
+$$;
+
+create function ledger_data.tenants() returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query
+    select tenant_id from ledger_data.locks union select tenant_id from ledger_data.pending order by 1;
+end
+$$;
+
+create function ledger_data.unsealed_tenants() returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query select distinct tenant_id from ledger_data.pending;
+end
+$$;
+
+-- A record can be deleted only once an audit record names it.
+create function ledger_data.allow_only_erasure() returns trigger
+language plpgsql as $$
+begin
+    if (select erased @> old.record_no from ledger_data.withdrawals
+        where tenant_id = old.tenant_id and action = 'erase' order by entry_no desc limit 1) then
+        return old;
+    end if;
+    raise insufficient_privilege using
+        message = format('The ledger is append-only: DELETE on %s is refused.', tg_table_name),
+        hint = 'Retract a record to withdraw it, or erase a document to destroy it.';
+end
+$$;
+
+-- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
+create function ledger_data.check_log(p_after bigint, p_until bigint)
+returns table ("position" bigint, kind text, id text, problem text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_erased int8multirange := (
+        select coalesce(range_agg(erased), '{}') from ledger_data.withdrawals
+        where tenant_id = v_tenant and action = 'erase'
+    );
+begin
+    return query
+    select * from (
+        select n, l.kind, ledger_data.record_name(r.body),
+            case
+                when l.kind is null then 'its row of the log is missing'
+                when r.body is null and not v_erased @> l.record_no then 'it was deleted, and no erasure names it'
+                when r.body is null then null
+                when ledger_data.record_digest(r.body) <> l.digest then 'it was changed after it was logged'
+                when l.known_at is distinct from (
+                    select s.known_at from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = r.entry_no
+                ) then 'its ledger time was changed'
+                when l.kind = 'revision' and not (
+                    select v.revision = 'sha256:' || encode(sha256(v.body), 'hex') from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = l.record_no
+                ) then 'its text does not match its digest'
+                when l.kind = 'revision' and not (
+                    select v.marks = ledger_data.marks(v.body) from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = l.record_no
+                ) then 'its index of characters was changed'
+                when l.kind = 'claim' and not exists (
+                    select from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = (r.body ->> 'revision_no')::bigint
+                        and v.revision = r.body ->> 'revision' and v.length >= (r.body ->> 'span_end')::integer
+                ) then 'its span is not inside a stored revision'
+            end as problem
+        from generate_series(p_after + 1, p_until) n
+        left join lateral (
+            select * from ledger_data.log l where l.tenant_id = v_tenant and l.position = n offset 0
+        ) l on true
+        left join lateral (
+            select r.entry_no, r.body from ledger_data.records(v_tenant) r
+            where r.kind = l.kind and r.record_no = l.record_no offset 0
+        ) r on true
+    ) checked
+    where checked.problem is not null
+    order by 1
+    limit 1;
+end
+$$;
+
+-- The first record that the log does not hold and that is not waiting for its seal: one slipped in from outside.
+create function ledger_data.check_unlogged()
+returns table ("position" bigint, kind text, id text, problem text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    -- An entry that is both pending and sealed was put back to hide a forgery.
+    v_pending int8multirange := ledger_data.number_set(array(
+        select p.entry_no from ledger_data.pending p
+        where p.tenant_id = v_tenant
+            and not exists (select from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = p.entry_no)
+    ));
+begin
+    return query
+    select null::bigint, stray.kind, ledger_data.record_name(r.body), 'it is not in the log'
+    from (
+        select * from (
+            select r.kind, r.record_no from ledger_data.records(v_tenant) r where not v_pending @> r.entry_no
+            except all
+            select l.kind, l.record_no from ledger_data.log l where l.tenant_id = v_tenant
+        ) strays
+        order by strays.record_no
+        limit 1
+    ) stray,
+        lateral (
+            select r.body from ledger_data.records(v_tenant) r
+            where r.kind = stray.kind and r.record_no = stray.record_no limit 1
+        ) r;
+end
+$$;
+
+create function ledger.feed(after bigint default 0, max_rows integer default 1000)
+returns table ("position" bigint, known_at timestamptz, kind text, record jsonb)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select l.position, l.known_at, l.kind, ledger_data.public_body(r.body)
+    from ledger_data.log l,
+        lateral (
+            select r.scopes, r.body from ledger_data.records(v_tenant) r
+            where r.kind = l.kind and r.record_no = l.record_no offset 0
+        ) r
+    where l.tenant_id = v_tenant and l.position > after and r.scopes <@ v_scopes
+    order by l.position
+    limit max_rows;
+end
+$$;
+comment on function ledger.feed is
+    'The records after a position, in order. Pass the last position that you saw to resume: nothing is missed.';
+
+-- A page of the log as Merkle leaves: each record's salted digest, after its ledger time.
+create function ledger_data.leaves(p_after bigint, p_limit integer)
+returns table ("position" bigint, record_no bigint, leaf bytea)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select l.position, l.record_no, int8send((extract(epoch from l.known_at) * 1000000)::bigint) || l.digest
+    from ledger_data.log l
+    where l.tenant_id = v_tenant and l.position > p_after
+    order by l.position
+    limit p_limit;
+end
+$$;
+
+-- The exact text that the log hashed for a claim.
+create function ledger_data.logged_claim(p_claim_id text) returns table (record_no bigint, body text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_claim_no bigint := (ledger_data.targeted_claims(v_tenant, ledger.scopes(), 'claim', p_claim_id))[1];
+begin
+    return query
+    select r.record_no, r.body::text from ledger_data.records(v_tenant) r
+    where r.kind = 'claim' and r.record_no = v_claim_no;
+end
+$$;
+
+-- Numbers as ranges: small where they run on, and searched by bisection where `= any` would scan.
+create function ledger_data.number_set(p_numbers bigint[]) returns int8multirange
+language plpgsql immutable as $$
+begin
+    return (select coalesce(range_agg(int8range(n, n + 1)), '{}') from unnest(p_numbers) n);
+end
+$$;
+
+-- Where a lock orders the records, open the entry after taking it: "latest" goes by entry number.
+create function ledger_data.open_entry(p_tenant text, p_actor text, p_recorded_at timestamptz default null)
+returns ledger_data.entry
+language plpgsql as $$
+declare
+    v_entry_no bigint := nextval('ledger_data.numbers');
+begin
+    insert into ledger_data.pending values (p_tenant, v_entry_no);
+    return (p_tenant, v_entry_no, least(p_recorded_at, clock_timestamp()), ledger_data.acting_role(), p_actor);
+end
+$$;
+
+-- A record's body without its bookkeeping, and with its JSON columns as JSON again.
+create function ledger_data.public_body(p_body jsonb) returns jsonb
+language sql immutable as $$
+    select (p_body - array[
+        'entry_no', 'record_no', 'salt', 'content', 'value_key', 'claim_no', 'revision_no', 'revision_length',
+        'vocabulary_no', 'erased'
+    ]) || coalesce((
+        select jsonb_object_agg(name, (p_body ->> name)::jsonb)
+        from unnest(array['qualifiers', 'metadata', 'identifiers', 'definition']) name
+        where p_body ? name
+    ), '{}')
+$$;
+
+create function ledger_data.record_digest(p_body jsonb) returns bytea
+language sql stable as $$
+    select sha256(convert_to(p_body::text, 'UTF8'))
+$$;
+
+-- The id by which a user knows a record.
+create function ledger_data.record_name(p_body jsonb) returns text
+language sql immutable as $$
+    select coalesce(
+        p_body ->> 'claim_id', p_body ->> 'entity_id', p_body ->> 'event_id', p_body ->> 'document_id',
+        p_body ->> 'source_id', p_body ->> 'target', p_body ->> 'version_id', p_body ->> 'version',
+        p_body ->> 'spelling'
+    )
+$$;
+
+-- Every ledger record of a tenant, with the body that the log hashes.
+-- Null columns are left out, so a migration can add a nullable column and old hashes still hold. JSON columns go
+-- in as text, which keeps their own nulls. Callers run in UTC (see function_settings.sql).
+create function ledger_data.records(p_tenant text)
+returns table (kind text, record_no bigint, entry_no bigint, scopes text[], body jsonb)
+language sql stable as $$
+    select kind, record_no, entry_no, scopes, jsonb_strip_nulls(body)
+    from (
+        select 'claim' as kind, tenant_id, record_no, entry_no, scopes,
+            case when qualifiers is null then to_jsonb(t)
+                else to_jsonb(t) || jsonb_build_object('qualifiers', qualifiers::text) end as body
+        from ledger_data.claims t
+        union all
+        select 'decision', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.decisions t
+        union all
+        select 'review', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.reviews t
+        union all
+        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.withdrawals t
+        union all
+        select 'transition', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.transitions t
+        union all
+        select 'weight', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.weights t
+        union all
+        select 'document', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.documents t
+        union all
+        select 'document_details', tenant_id, record_no, entry_no, scopes,
+            to_jsonb(t) || jsonb_build_object('metadata', metadata::text)
+        from ledger_data.document_details t
+        union all
+        -- The text is covered by its digest, `revision`.
+        select 'revision', tenant_id, record_no, entry_no, scopes,
+            jsonb_build_object(
+                'tenant_id', tenant_id, 'entry_no', entry_no, 'recorded_at', recorded_at, 'role', role,
+                'actor', actor, 'scopes', scopes, 'record_no', record_no, 'salt', salt,
+                'document_id', document_id, 'revision', revision, 'length', length
+            )
+        from ledger_data.revisions
+        union all
+        select 'publication', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.publications t
+        union all
+        select 'event', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.events t
+        union all
+        select 'entity', tenant_id, record_no, entry_no, scopes,
+            to_jsonb(t) || jsonb_build_object('identifiers', identifiers::text)
+        from ledger_data.entities t
+        union all
+        select 'vocabulary', tenant_id, record_no, entry_no, scopes,
+            to_jsonb(t) || jsonb_build_object('definition', definition::text)
+        from ledger_data.vocabularies t
+        union all
+        select 'predicate', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.predicates t
+    ) records
+    where tenant_id = p_tenant
+$$;
+
+create function ledger_data.refuse_change() returns trigger
+language plpgsql as $$
+begin
+    raise insufficient_privilege using
+        message = format('The ledger is append-only: %s on %s is refused.', tg_op, tg_table_name),
+        hint = 'Retract a record to withdraw it, or erase a document to destroy it.';
+end
+$$;
+
+-- Returns once no record can be given a ledger time at or before p_known_at, or refuses. It leaves nothing written.
+create function ledger_data.require_settled(p_known_at timestamptz) returns void
+language plpgsql security definer as $$
+begin
+    if p_known_at is null or ledger.tenant() is null or p_known_at <= ledger.settled_at() then
+        return;
+    end if;
+    -- A caller's clock may run a little ahead of ours.
+    if p_known_at > clock_timestamp() + interval '1 second' then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is in the future, so its answer could still change. Leave it out to read the present.',
+            p_known_at
+        );
+    end if;
+    if current_setting('transaction_read_only')::boolean
+        or current_setting('transaction_isolation') <> 'read committed' then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is after the latest record (%s), and only a read-write, read-committed transaction can '
+            'settle that. Use ledger.settled_at() or an earlier time.',
+            p_known_at, coalesce(ledger.settled_at()::text, 'there is none')
+        );
+    end if;
+    while clock_timestamp() <= p_known_at loop
+        perform pg_sleep_until(p_known_at);
+    end loop;
+    -- Wait out a seal that is under way; any later one reads a later clock. Rolling back frees the lock at once.
+    begin
+        perform ledger_data.take_lock(ledger.tenant(), 'seal');
+        raise sqlstate 'LG000';
+    exception when sqlstate 'LG000' then
+        return;
+    end;
+end
+$$;
+
+-- Gives all committed, pending entries one ledger time, and their records the next positions in the log.
+create function ledger_data.seal() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_entry_nos bigint[];
+    v_first bigint;
+    v_position bigint;
+    v_known_at timestamptz;
+begin
+    if not exists (select from ledger_data.pending where tenant_id = v_tenant) then
+        return;
+    end if;
+    perform ledger_data.take_lock(v_tenant, 'seal');
+    with taken as (delete from ledger_data.pending where tenant_id = v_tenant returning entry_no)
+    select array_agg(entry_no), min(entry_no) into v_entry_nos, v_first from taken;
+
+    select position, known_at into v_position, v_known_at
+    from ledger_data.log where tenant_id = v_tenant order by position desc limit 1;
+    -- Read after the entries are taken, so it follows their commits; and never backwards, whatever the clock does.
+    v_known_at := greatest(clock_timestamp(), v_known_at + interval '1 microsecond');
+
+    with sealed as materialized (
+        select record_no, entry_no, kind, ledger_data.record_digest(body) as digest
+        from ledger_data.records(v_tenant)
+        where record_no > v_first and entry_no <@ (select ledger_data.number_set(v_entry_nos))
+    ), logged as (
+        insert into ledger_data.log
+        select v_tenant, coalesce(v_position, 0) + row_number() over (order by record_no), v_known_at,
+            record_no, kind, digest
+        from sealed
+    )
+    insert into ledger_data.seals select distinct v_tenant, entry_no, v_known_at from sealed;
+end
+$$;
+
+create function ledger.settled_at() returns timestamptz
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (select known_at from ledger_data.log where tenant_id = v_tenant order by position desc limit 1);
+end
+$$;
+comment on function ledger.settled_at is
+    'The ledger time of the tenant''s latest record. Any known_at up to it can be read anywhere, on a replica too.';
+
+-- Held until the transaction ends. To avoid deadlock, take them in this order: decide, project, embed, seal.
+-- A real update, so that a repeatable-read caller gets a serialization failure instead of deciding on stale rows.
+create function ledger_data.take_lock(p_tenant text, p_name text) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.locks values (p_tenant, p_name)
+    on conflict (tenant_id, name) do update set name = excluded.name;
+end
+$$;
+
+create function ledger.changes(since timestamptz, until timestamptz default null)
+returns setof ledger_data.fact_change
+language plpgsql as $$
+declare
+    r_before ledger_data.reading := ledger_data.caller_reading(since, since, 0);
+    r_after ledger_data.reading := ledger_data.caller_reading(until, until, 0);
+begin
+    return query select * from ledger_data.compare_facts(r_before, r_after, null);
+end
+$$;
+comment on function ledger.changes is
+    'How the facts believed at `until` (default: now) differ from those believed at `since`.';
+
+-- The facts that differ between two readings. A score that only decays is no change.
+create function ledger_data.compare_facts(
+    r_before ledger_data.reading, r_after ledger_data.reading, p_claim_nos bigint[]
+) returns setof ledger_data.fact_change
+language sql stable as $$
+    select fact_id, coalesce(b.subject_id, a.subject_id), coalesce(b.predicate, a.predicate),
+        case
+            when b.subject_id is null then 'added'
+            when a.subject_id is null then 'removed'
+            when (b.object_id, b.value) is distinct from (a.object_id, a.value) then 'replaced'
+            else 'evidence'
+        end,
+        b.object_id, b.value, b.score, b.claim_ids, a.object_id, a.value, a.score, a.claim_ids
+    from ledger_data.current_facts(r_before, p_claim_nos) b
+    full join ledger_data.current_facts(r_after, p_claim_nos) a using (fact_id)
+    where (b.support, b.claim_ids) is distinct from (a.support, a.claim_ids)
+$$;
+
+create function ledger_data.decisions_on(r ledger_data.reading, p_claim_no bigint) returns jsonb
+language plpgsql stable as $$
+begin
+    return (
+        select coalesce(jsonb_agg(jsonb_build_object(
+            'state', d.state, 'reason', d.reason, 'decided_by', d.decided_by, 'role', d.role, 'actor', d.actor,
+            'vocabulary_version', d.vocabulary_version, 'known_at', s.known_at
+        ) order by d.entry_no, d.record_no), '[]')
+        from ledger_data.decisions d
+        left join ledger_data.seals s on s.tenant_id = d.tenant_id and s.entry_no = d.entry_no
+        where d.tenant_id = r.tenant_id and d.claim_no = p_claim_no and (r.known_at is null or s.known_at <= r.known_at)
+    );
+end
+$$;
+
+create function ledger.facts_at(
+    valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0,
+    of_subject text default null, of_predicate text default null
+) returns setof ledger_data.fact
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select f.*
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.current_facts(r, chosen.claim_nos) f;
+end
+$$;
+comment on function ledger.facts_at is
+    'The facts at world time valid_at, as the ledger knew them at known_at. A null time means now.';
+
+create function ledger.history(
+    of_subject text, of_predicate text default null, valid_at timestamptz default null,
+    known_at timestamptz default null, min_weight float8 default 0
+) returns setof ledger_data.fact_version
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select v.*
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.versions(r, chosen.claim_nos) v
+    order by v.subject_id collate "C", v.predicate collate "C", v.start_at, v.version_id;
+end
+$$;
+comment on function ledger.history is 'Every FactVersion of a subject, in order of start, with its status at valid_at.';
+
+create function ledger.impact(kind text, id text, valid_at timestamptz default null)
+returns setof ledger_data.fact_change
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, null, 0);
+    r_without ledger_data.reading := r;
+    v_claim_nos bigint[];
+begin
+    if r.tenant_id is null then
+        return;
+    end if;
+    v_claim_nos := ledger_data.fellow_claims(r, ledger_data.require_targets(r.tenant_id, kind, array[id]));
+    r_without.without_kind := kind;
+    r_without.without_target := id;
+    return query select * from ledger_data.compare_facts(r, r_without, v_claim_nos);
+end
+$$;
+comment on function ledger.impact is
+    'What would fall or change if this claim, document, source or extractor (version) were retracted.';
+
+create function ledger.neighbours(
+    of_entity text, valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0
+) returns table (entity_id text, name text, type text, direction text, fact ledger_data.fact)
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select other.id, coalesce(e.name, other.id), e.type, case when f.subject_id = of_entity then 'out' else 'in' end, f
+    from (
+        select ledger_data.fellow_claims(r, array(
+            select c.record_no from ledger_data.claims c
+            where c.tenant_id = r.tenant_id and c.subject_id = of_entity and c.object_id is not null
+            union all
+            select c.record_no from ledger_data.claims c where c.tenant_id = r.tenant_id and c.object_id = of_entity
+        )) as claim_nos
+        offset 0
+    ) chosen
+    cross join ledger_data.current_facts(r, chosen.claim_nos) f
+    cross join lateral (select case when f.subject_id = of_entity then f.object_id else f.subject_id end as id) other
+    left join ledger_data.entity_record(r.tenant_id, r.scopes, other.id, r.known_at) e on true
+    where f.object_id is not null and of_entity in (f.subject_id, f.object_id);
+end
+$$;
+comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
+
+create function ledger_data.versions(r ledger_data.reading, p_claim_nos bigint[])
+returns setof ledger_data.fact_version
+language sql stable as $$
+    select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, (j.fact).value,
+        v.valid_from, v.valid_to, v.ended_at, v.scopes, v.status, v.confidence, v.ttl_days, v.start_at, v.last_seen,
+        (select min(known_at) from ledger_data.seals where tenant_id = r.tenant_id and entry_no = any(v.entry_nos)),
+        v.claim_ids
+    from ledger_data.judged_values(r, p_claim_nos) j, ledger_data.versions_of(j.claims, j.status) v
+$$;
+
+create function ledger.why(
+    of_subject text, of_predicate text default null, valid_at timestamptz default null,
+    known_at timestamptz default null, min_weight float8 default 0
+) returns table (
+    fact_id text, subject_id text, predicate text, object_id text, value jsonb, value_status text, score float8,
+    support float8, claim_id text, state text, claim_status text, confidence float8, weight float8, strength float8,
+    age_days float8, decay float8, valid_from timestamptz, valid_to timestamptz, ended_by text,
+    last_seen timestamptz, expires_at timestamptz, source_id text, source_document_id text, source_revision text,
+    span_start integer, span_end integer, quote text, extractor_version text, decisions jsonb
+)
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, v.status, (v.fact).score,
+        (v.fact).support, k.claim_id, k.state, w.status, c.confidence, k.weight, k.strength, w.age_days,
+        round(w.decay * 1e9) / 1e9, k.valid_from, w.ends_at, w.ended_by, k.last_seen,
+        case when w.expires_at < '9999-12-31 00:00+00' then w.expires_at end, k.source_id, c.document_id, c.revision,
+        c.span_start, c.span_end, ledger_data.quote(r.tenant_id, c.revision_no, c.span_start, c.span_end),
+        c.extractor_version, ledger_data.decisions_on(r, k.claim_no)
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.judged_values(r, chosen.claim_nos) v,
+        unnest(v.claims) with ordinality w,
+        lateral (select (w.known).*) k,
+        lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
+    order by v.subject_id collate "C", v.predicate collate "C",
+        case when v.fact_key is not null then coalesce(k.object_id, k.value::text) end collate "C", v.fact_key,
+        v.status <> 'current', (v.fact).score desc nulls last, (v.claims[1]).known.start_at desc, v.value_key, w.ordinality;
+end
+$$;
+comment on function ledger.why is
+    'Every claim on a subject''s facts, live or not, with its quote, its decisions and its part in the score.';
+
+-- The caller's point of view at given times. Volatile, so that what follows sees the seal that it may have waited for.
+create function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
+returns ledger_data.reading
+language plpgsql as $$
+begin
+    if p_known_at is not null then
+        perform ledger_data.require_settled(p_known_at);
+    end if;
+    return ledger_data.reading_for(ledger.tenant(), ledger.scopes(), p_valid_at, p_known_at, p_min_weight);
+end
+$$;
+
+-- The numbers of the claims with this subject and predicate. Null, which means all, if neither is given.
+create function ledger_data.claims_about(r ledger_data.reading, p_subject text, p_predicate text) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_spellings text[];
+begin
+    if p_predicate is not null then
+        v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
+    end if;
+    if p_subject is null and p_predicate is null then
+        return null;
+    elsif p_subject is null then
+        return array(
+            select record_no from ledger_data.claims where tenant_id = r.tenant_id and predicate = any(v_spellings)
+        );
+    elsif p_predicate is null then
+        return array(select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = p_subject);
+    end if;
+    return array(
+        select record_no from ledger_data.claims
+        where tenant_id = r.tenant_id and subject_id = p_subject and predicate = any(v_spellings)
+    );
+end
+$$;
+
+create function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[])
+returns setof ledger_data.fact
+language sql stable as $$
+    -- Subject and predicate come from the grouping columns, through which a filter can pass.
+    select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value,
+        (v.fact).valid_from, (v.fact).valid_to, (v.fact).score, (v.fact).support, (v.fact).claim_ids,
+        (v.fact).qualifiers, (v.fact).last_seen, (v.fact).expires_at
+    from ledger_data.judged_values(r, p_claim_nos) v
+    where v.status = 'current'
+$$;
+
+-- The withdrawal in force on a document or on its source, if there is one.
+create function ledger_data.document_withdrawal(p_tenant text, p_document_id text, p_known_at timestamptz default null)
+returns setof ledger_data.withdrawals
+language sql stable as $$
+    select * from ledger_data.withdrawal(p_tenant, 'document', p_document_id, p_known_at)
+    union all
+    select w.* from ledger_data.documents d, ledger_data.withdrawal(p_tenant, 'source', d.source_id, p_known_at) w
+    where d.tenant_id = p_tenant and d.document_id = p_document_id
+    limit 1
+$$;
+
+-- Rule 2: when, and by which other claim, each open-ended claim of one fact is ended.
+-- Each way to end a claim is a lane. Walking a lane from its latest date, the possible enders pile up with the
+-- earliest on top, so a claim usually finds its own in one step and a long history does not cost its square.
+create function ledger_data.endings(p_claims ledger_data.known_claim[], p_valid_at timestamptz)
+returns ledger_data.ending[]
+language plpgsql stable as $$
+declare
+    v_endings ledger_data.ending[] := array_fill(null::ledger_data.ending, array[cardinality(p_claims)]);
+    v_lane text;
+    v_top integer;
+    v_enders ledger_data.known_claim[];
+    v_dates timestamptz[];
+    v_next_rival integer[];  -- the nearest ender below with another value
+    v_ender ledger_data.known_claim;
+    i integer;
+    m record;
+begin
+    for m in
+        select c.n::integer, c.claim, mark.*
+        from (select unnest(p_claims) as claim, generate_subscripts(p_claims, 1) as n) c,
+            lateral (select (c.claim).*) k,
+            lateral (values
+                (true, false, 'to ' || k.value_key, k.valid_to),
+                (true, true, 'from', k.valid_from),
+                (true, true, 'said ' || k.source_id, case when k.valid_from is null then k.start_at end),
+                (false, false, 'to ' || k.value_key, k.start_at),
+                (false, true, 'from', case when k.valid_from_precision in ('year', 'month')
+                    then (k.start_at at time zone 'UTC' + ('1 ' || k.valid_from_precision)::interval)
+                        at time zone 'UTC' - interval '1 microsecond'
+                    else k.start_at end),
+                (false, true, 'said ' || k.source_id, k.start_at)
+            ) mark (is_ender, by_rival, lane, date)
+        where k.stands and (k.is_single or not mark.by_rival) and mark.date is not null
+            and case when mark.is_ender then k.outdated_at is null or p_valid_at < k.outdated_at
+                else k.valid_to is null end
+        order by mark.lane collate "C", mark.date desc, mark.is_ender, k.claim_id collate "C" desc
+    loop
+        if m.lane is distinct from v_lane then
+            v_lane := m.lane;
+            v_top := 0;
+        end if;
+        if m.is_ender then
+            v_next_rival[v_top + 1] := case
+                when (v_enders[v_top]).value_key = (m.claim).value_key then v_next_rival[v_top] else v_top
+            end;
+            v_top := v_top + 1;
+            v_enders[v_top] := m.claim;
+            v_dates[v_top] := m.date;
+            continue;
+        end if;
+        i := v_top;
+        while i > 0 loop
+            v_ender := v_enders[i];
+            if m.by_rival and v_ender.value_key = (m.claim).value_key then
+                i := v_next_rival[i];
+            elsif v_ender.strength < (m.claim).strength and v_ender.stated_seen < (m.claim).stated_seen then
+                i := i - 1;
+            else
+                if coalesce(v_dates[i] <= (v_endings[m.n]).ended_at, true) then
+                    v_endings[m.n] := (v_dates[i], v_ender.claim_id, m.by_rival);
+                end if;
+                exit;
+            end if;
+        end loop;
+    end loop;
+    return v_endings;
+end
+$$;
+
+-- How an entity is named for a holder of these scopes. Names from a withdrawn document do not count.
+create function ledger_data.entity_record(
+    p_tenant text, p_scopes text[], p_entity_id text, p_known_at timestamptz default null
+) returns setof ledger_data.entities
+language sql stable as $$
+    select * from ledger_data.entities e
+    where e.tenant_id = p_tenant and e.entity_id = p_entity_id and e.scopes <@ p_scopes
+        and (p_known_at is null or p_known_at >= (
+            select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = e.entry_no
+        ))
+        and (e.document_id is null
+            or not exists (select from ledger_data.document_withdrawal(p_tenant, e.document_id, p_known_at)))
+    order by e.entry_no desc, e.record_no desc
+    limit 1
+$$;
+
+-- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
+create function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select fellow.record_no
+        from (
+            select distinct c.subject_id, unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
+                case when p.is_single then '00000000-0000-0000-0000-000000000000' else c.value_key end as lowest,
+                case when p.is_single then 'ffffffff-ffff-ffff-ffff-ffffffffffff' else c.value_key end as highest
+            from ledger_data.claims c
+            left join ledger_data.predicate_rules(r, c.predicate) p on true
+            where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
+        ) fact,
+            lateral (
+                select record_no from ledger_data.claims
+                where tenant_id = r.tenant_id and subject_id = fact.subject_id and predicate = fact.spelling
+                    and value_key between fact.lowest and fact.highest
+                offset 0
+            ) fellow
+        order by 1
+    );
+end
+$$;
+
+-- Rules 3 to 5: one row for each value of each fact, with its status, its score and all its claims.
+-- The status is current, conflict, faded or unsupported; or, with no live claim, that of its foremost claim.
+create function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[])
+returns table (
+    subject_id text, predicate text, fact_key uuid, value_key uuid, status text, fact ledger_data.fact,
+    age_days float8, claims ledger_data.weighed_claim[]
+)
+language sql stable as $$
+    select v.subject_id, v.predicate, v.fact_key, v.value_key,
+        case
+            when s.dropped_as is not null then s.dropped_as
+            when row_number() over (
+                partition by v.subject_id, v.predicate, v.fact_key
+                order by s.dropped_as is null desc, v.has_started desc, v.score desc, v.age_days,
+                    coalesce(k.object_id, k.value #>> '{}') collate "C", jsonb_typeof(k.value) nulls first
+            ) = 1 then 'current'
+            else 'conflict'
+        end,
+        (
+            r.tenant_id, 'fact_' || ledger_data.digest(v.subject_id, v.predicate, v.fact_key::text),
+            v.subject_id, v.predicate, k.object_id, k.value, nullif(v.valid_from, '-infinity'),
+            nullif(v.valid_to, 'infinity'), v.score, v.support, v.claim_ids, k.qualifiers, v.last_seen,
+            case when v.expires_at < '9999-12-31 00:00+00' then v.expires_at end
+        )::ledger_data.fact,
+        v.age_days, v.claims
+    from (
+        select w.subject_id, w.predicate, w.fact_key, k.value_key,
+            -- Foremost first: the live claim with the latest start.
+            array_agg(w.claim order by c.is_live desc, k.stands desc, k.start_at desc, k.strength desc,
+                k.claim_id collate "C") as claims,
+            array_agg(k.claim_id order by c.is_live desc, k.stands desc, k.start_at desc, k.strength desc,
+                k.claim_id collate "C") filter (where c.is_live) as claim_ids,
+            ledger_data.support(
+                array_agg(k.source_id) filter (where c.is_live), array_agg(k.strength) filter (where c.is_live)
+            ) as support,
+            ledger_data.support(
+                array_agg(k.source_id) filter (where c.is_live),
+                array_agg(k.strength * c.decay) filter (where c.is_live)
+            ) as score,
+            min(c.age_days) filter (where c.is_live) as age_days,
+            bool_or(k.reviewed) filter (where c.is_live) as reviewed,
+            bool_or(k.start_at <= r.valid_at) filter (where c.is_live) as has_started,
+            min(coalesce(k.valid_from, '-infinity')) filter (where c.is_live) as valid_from,
+            max(coalesce(c.ends_at, 'infinity')) filter (where c.is_live) as valid_to,
+            max(k.last_seen) filter (where c.is_live) as last_seen,
+            max(coalesce(c.expires_at, 'infinity')) filter (where c.is_live) as expires_at
+        from (select * from ledger_data.weighed_claims(r, p_claim_nos) offset 0) w,
+            lateral (select (w.claim).*, (w.claim).status = 'live' as is_live) c,
+            lateral (select (c.known).*) k
+        group by 1, 2, 3, 4
+    ) v,
+        lateral (select (v.claims[1]).known.*) k,
+        lateral (
+            select case
+                when v.claim_ids is null then (v.claims[1]).status
+                when v.support < k.accept_at and not v.reviewed then 'unsupported'
+                when v.score < k.min_score then 'faded'
+            end as dropped_as
+        ) s
+$$;
+
+-- The claims that a reading may see, in any state: the numbered ones, or all where p_claim_nos is null.
+-- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
+-- subject_id reaches the index.
+create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[])
+returns setof ledger_data.known_claim
+language sql stable as $$
+    select c.record_no, c.claim_id, c.entry_no, c.subject_id, coalesce(p.predicate, c.predicate), c.object_id,
+        c.value, c.value_key, c.scopes, c.source_id, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
+        coalesce(d.state, 'candidate'), coalesce(d.reviewed, false),
+        coalesce(d.state in ('accepted', 'outdated'), false), w.weight,
+        -- Twelve places, so that 0.6 x 0.6 is not weaker than 0.4 x 0.9.
+        round(round(c.confidence * 1e12) * w.weight) / 1e12,
+        coalesce(c.valid_from, c.observed_at),
+        greatest(c.observed_at, d.renewed_at),
+        greatest(case when c.observed_is_stated then c.observed_at end, d.stated_renewed_at),
+        d.outdated_at, coalesce(c.ttl_days, p.ttl_days), coalesce(p.is_single, false), p.half_life_days,
+        coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5)
+    from (
+        select * from ledger_data.claims where p_claim_nos is null
+        union all
+        select * from ledger_data.claims where record_no = any(p_claim_nos)
+    ) c
+    cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
+    left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
+    left join ledger_data.predicate_rules(r, c.predicate) p on true
+    where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
+        and (r.known_at is null or r.known_at >= (
+            select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no
+        ))
+        and (r.without_kind is null or r.without_target <> case r.without_kind
+            when 'claim' then c.claim_id
+            when 'document' then c.document_id
+            when 'source' then c.source_id
+            when 'extractor' then c.extractor_version
+        end)
+$$;
+
+create function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
+returns setof ledger_data.decisions
+language sql stable as $$
+    select * from ledger_data.decisions d
+    where d.tenant_id = p_tenant and d.claim_no = p_claim_no and (p_known_at is null or p_known_at >= (
+        select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = d.entry_no
+    ))
+    order by d.entry_no desc, d.record_no desc
+    limit 1
+$$;
+
+-- No row where the vocabulary does not declare the spelling.
+create function ledger_data.predicate_rules(r ledger_data.reading, p_spelling text)
+returns setof ledger_data.predicates
+language sql stable as $$
+    select * from ledger_data.predicates
+    where tenant_id = r.tenant_id and vocabulary_no = r.vocabulary_no and spelling = p_spelling
+    limit 1
+$$;
+
+-- The caller's point of view now, for views.
+create function ledger_data.present() returns ledger_data.reading
+language plpgsql stable as $$
+begin
+    return ledger_data.reading_for(ledger.tenant(), ledger.scopes());
+end
+$$;
+
+create function ledger_data.reading_for(
+    p_tenant text, p_scopes text[], p_valid_at timestamptz default null, p_known_at timestamptz default null,
+    p_min_weight float8 default 0
+) returns ledger_data.reading
+language plpgsql stable as $$
+declare
+    v_no bigint;
+    v_version text;
+    v_is_open boolean;
+begin
+    select v.record_no, v.version, v.is_open into v_no, v_version, v_is_open
+    from ledger_data.vocabularies v
+    where v.tenant_id = p_tenant and (p_known_at is null or p_known_at >= (
+        select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = v.entry_no
+    ))
+    order by v.record_no desc
+    limit 1;
+    return (
+        p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
+        v_no, v_version, coalesce(v_is_open, true), null::text, null::text
+    );
+end
+$$;
+
+create function ledger_data.source_weight(p_tenant text, p_source_id text, p_known_at timestamptz)
+returns table (weight float8)
+language sql stable as $$
+    select coalesce((
+        select w.weight from ledger_data.weights w
+        where w.tenant_id = p_tenant and w.source_id = p_source_id and (p_known_at is null or p_known_at >= (
+            select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = w.entry_no
+        ))
+        order by w.entry_no desc, w.record_no desc
+        limit 1
+    ), 0.8)
+    offset 0
+$$;
+
+-- 1 - the product over sources of (1 - that source's best strength). Nine places, so that thresholds are exact.
+create function ledger_data.support(p_sources text[], p_strengths float8[]) returns float8
+language plpgsql immutable as $$
+begin
+    if p_sources is null or cardinality(p_sources) = 1 then
+        return round(p_strengths[1] * 1e9) / 1e9;
+    end if;
+    -- The bounds keep ln and exp from raising at a strength of 1.
+    return (
+        select round((1 - exp(greatest(sum(ln(greatest(1 - best, 1e-40)) order by best), -90))) * 1e9) / 1e9
+        from (select max(strength) as best from unnest(p_sources, p_strengths) c (source, strength) group by source) s
+    );
+end
+$$;
+
+create function ledger_data.version_id(k ledger_data.known_claim) returns text
+language sql stable as $$
+    select 'ver_' || ledger_data.digest(
+        k.subject_id, k.predicate, k.value_key::text, ledger_data.instant_key(k.valid_from),
+        ledger_data.instant_key(k.valid_to), k.scopes::text
+    )
+$$;
+
+-- The FactVersions of one judged value. Each is described by its standing claims or, with none, by the others.
+create function ledger_data.versions_of(p_claims ledger_data.weighed_claim[], p_value_status text)
+returns table (
+    version_id text, valid_from timestamptz, valid_to timestamptz, scopes text[], stands boolean, status text,
+    start_at timestamptz, ended_at timestamptz, confidence float8, ttl_days float8, last_seen timestamptz,
+    claim_nos bigint[], claim_ids text[], entry_nos bigint[]
+)
+language sql stable as $$
+    select min(ledger_data.version_id(c.known)), k.valid_from, k.valid_to, k.scopes, bool_or(k.stands),
+        case when bool_or(c.status = 'live') then p_value_status else (array_agg(c.status order by c.ordinality))[1] end,
+        max(k.start_at) filter (where c.describes),
+        nullif(max(coalesce(c.ends_at, 'infinity')) filter (where c.describes), 'infinity'),
+        ledger_data.support(
+            array_agg(k.source_id) filter (where c.describes), array_agg(k.strength) filter (where c.describes)
+        ),
+        nullif(max(coalesce(k.ttl_days, 'infinity')) filter (where c.describes), 'infinity'),
+        max(k.last_seen) filter (where c.describes),
+        array_agg(k.claim_no order by c.ordinality) filter (where c.describes),
+        array_agg(k.claim_id order by c.ordinality) filter (where c.describes),
+        array_agg(k.entry_no)
+    from (
+        select c.*, (c.known).stands = bool_or((c.known).stands) over version as describes
+        from unnest(p_claims) with ordinality c
+        window version as (
+            partition by (c.known).valid_from, (c.known).valid_to, (c.known).scopes order by c.ordinality
+        )
+    ) c,
+        lateral (select (c.known).*) k
+    group by k.valid_from, k.valid_to, k.scopes
+$$;
+
+-- Rules 1 to 4 for each claim alone: is it live at the reading's world time, and how far has it decayed?
+create function ledger_data.weighed_claims(r ledger_data.reading, p_claim_nos bigint[])
+returns table (subject_id text, predicate text, fact_key uuid, claim ledger_data.weighed_claim)
+language sql stable as $$
+    select fact.subject_id, fact.predicate, fact.fact_key,
+        (
+            c.known,
+            case
+                when not k.stands then k.state
+                when r.valid_at >= k.outdated_at then 'outdated'
+                when r.valid_at < k.valid_from then 'future'
+                when r.valid_at >= d.ends_at then case when (c.ending).by_rival then 'overtaken' else 'ended' end
+                when r.valid_at >= d.expires_at then 'expired'
+                else 'live'
+            end,
+            d.ends_at, (c.ending).ended_by, d.expires_at, a.age_days,
+            -- least() keeps power from raising where the result would be too small to hold.
+            coalesce(case when k.half_life_days is not null
+                then power(0.5::float8, least(a.age_days / k.half_life_days, 200)) end, 1)
+        )::ledger_data.weighed_claim
+    from (
+        select k.subject_id, k.predicate, case when not k.is_single then k.value_key end as fact_key,
+            array_agg(k) as claims,
+            count(*) > 1 and bool_or(k.valid_to is null) and bool_or(k.is_single or k.valid_to is not null) as can_end
+        from ledger_data.known_claims(r, p_claim_nos) k
+        group by 1, 2, 3
+    ) fact,
+        lateral (
+            select unnest(fact.claims) as known,
+                unnest(case when fact.can_end then ledger_data.endings(fact.claims, r.valid_at) end) as ending
+        ) c,
+        lateral (select (c.known).*) k,
+        lateral (
+            select coalesce(k.valid_to, (c.ending).ended_at) as ends_at,
+                k.last_seen + k.ttl_days * interval '24 hours' as expires_at,
+                -- A claim first observed after its own end vouches only for that end.
+                least(k.start_at, k.valid_to) as vouched_from,
+                coalesce(k.valid_to, greatest(k.start_at, k.last_seen)) as vouched_to
+        ) d,
+        lateral (
+            select date_part('epoch', greatest(d.vouched_from - r.valid_at, r.valid_at - d.vouched_to, interval '0'))
+                / 86400 as age_days
+        ) a
+$$;
+
+-- The point of view of a worker, which sees every scope.
+create function ledger_data.whole_reading(p_tenant text) returns ledger_data.reading
+language sql stable as $$
+    select ledger_data.reading_for(p_tenant, ledger_data.all_scopes(p_tenant))
+$$;
+
+-- The retraction or erasure in force on a target, if there is one.
+create function ledger_data.withdrawal(p_tenant text, p_kind text, p_target text, p_known_at timestamptz default null)
+returns setof ledger_data.withdrawals
+language sql stable as $$
+    select * from (
+        select * from ledger_data.withdrawals w
+        where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target
+            and (p_known_at is null or p_known_at >= (
+                select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = w.entry_no
+            ))
+        order by w.entry_no desc, w.record_no desc
+        limit 1
+    ) latest
+    where action <> 'reinstate'
+$$;
+
+-- 128 bits as hex. The array's own quoting keeps its parts apart.
+create function ledger_data.digest(variadic p_parts text[]) returns text
+language sql stable as $$
+    select encode(substr(sha256(convert_to(p_parts::text, 'UTF8')), 1, 16), 'hex')
+$$;
+
+create function ledger_data.episode_id(p_document_id text, p_revision text) returns text
+language sql stable as $$
+    select 'ep_' || ledger_data.digest(p_document_id, p_revision)
+$$;
+
+-- The characters of a span, fetching only the bytes between the marks around it.
+create function ledger_data.excerpt(p_body bytea, p_marks integer[], p_start integer, p_end integer) returns text
+language sql stable as $$
+    select substr(
+        convert_from(
+            substring(
+                p_body from p_marks[p_start / 2000 + 1] + 1
+                for p_marks[(p_end - 1) / 2000 + 2] - p_marks[p_start / 2000 + 1]
+            ),
+            'UTF8'
+        ),
+        p_start % 2000 + 1,
+        p_end - p_start
+    )
+$$;
+
+-- Does a revision hold a claim's quote, anywhere?
+create function ledger_data.holds_quote(p_revision_no bigint, p_claim ledger_data.claims) returns boolean
+language plpgsql stable as $$
+declare
+    v_quote text;
+begin
+    if p_revision_no = p_claim.revision_no then
+        return true;
+    end if;
+    select ledger_data.excerpt(body, marks, p_claim.span_start, p_claim.span_end) into v_quote
+    from ledger_data.revisions where tenant_id = p_claim.tenant_id and record_no = p_claim.revision_no;
+    -- After one edit a quote is as far from the start, or from the end, as it was. Only otherwise is all the text read.
+    return (
+        select case
+            when p_claim.span_end <= length
+                and ledger_data.excerpt(body, marks, p_claim.span_start, p_claim.span_end) = v_quote then true
+            when p_claim.span_start + shift >= 0
+                and ledger_data.excerpt(body, marks, p_claim.span_start + shift, p_claim.span_end + shift) = v_quote
+                then true
+            else position(convert_to(v_quote, 'UTF8') in body) > 0
+        end
+        from ledger_data.revisions, lateral (select length - p_claim.revision_length as shift) moved
+        where tenant_id = p_claim.tenant_id and record_no = p_revision_no
+    );
+end
+$$;
+
+-- A time as text that no session setting changes.
+create function ledger_data.instant_key(p_time timestamptz) returns text
+language sql immutable as $$
+    select encode(timestamptz_send(p_time), 'hex')
+$$;
+
+-- The byte offsets of every 2,000th character of UTF-8 text, and of its end.
+create function ledger_data.marks(p_body bytea) returns integer[]
+language plpgsql immutable as $$
+declare
+    v_body bytea := p_body || ''::bytea;  -- fetches a stored value once
+    v_size integer := length(v_body);
+    v_marks integer[] := array[0];
+    v_at integer := 0;
+    v_end integer;
+begin
+    while v_at < v_size loop
+        -- Enough bytes for 2,000 characters of any width, cut between characters.
+        v_end := least(v_at + 8004, v_size);
+        while v_end < v_size and get_byte(v_body, v_end) & 192 = 128 loop
+            v_end := v_end - 1;
+        end loop;
+        v_at := v_at + octet_length(left(convert_from(substring(v_body from v_at + 1 for v_end - v_at), 'UTF8'), 2000));
+        v_marks := v_marks || v_at;
+    end loop;
+    return v_marks;
+end
+$$;
+
+create function ledger_data.quote(p_tenant text, p_revision_no bigint, p_start integer, p_end integer) returns text
+language plpgsql stable as $$
+begin
+    return (
+        select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
+        where tenant_id = p_tenant and record_no = p_revision_no
+    );
+end
+$$;
+
+-- Keeps vectors of this model from now on, and queues the claims that are there already.
+create function ledger_data.add_embedder(p_model text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    insert into ledger_data.embedders values (v_tenant, p_model) on conflict do nothing;
+    if found then
+        perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, array(
+            select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
+        ), p_size => 256);
+    end if;
+end
+$$;
+
+create function ledger_data.missing_vectors(p_model text, p_claim_nos bigint[]) returns table (sentence text)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(ledger.tenant());
+    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+begin
+    return query
+    select distinct s.sentence from (select * from ledger_data.sentences(r, v_fellows) offset 0) s
+    where s.sentence is distinct from (
+        select v.sentence from ledger_data.fact_vectors v
+        where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = s.claim_no
+    );
+end
+$$;
+
+-- The current facts nearest to a query. The scan is exact, and the rules have the last word, so a stale vector
+-- cannot bring back a withdrawn fact. The net widens until enough facts pass.
+create function ledger_data.search_facts(
+    p_model text, p_query real[], p_limit integer, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (fact ledger_data.fact, similarity float8)
+language plpgsql security definer as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_query ledger_data.fact_vectors.embedding%type := p_query;
+    v_models text[] := array(select model from ledger_data.embedders where tenant_id = r.tenant_id);
+    v_net bigint := p_limit * 2;
+    v_similarities jsonb;
+    v_claim_nos bigint[];
+    v_facts ledger_data.fact[];
+    v_scores float8[];
+begin
+    if v_models <> '{}' and p_model <> all(v_models) then
+        raise sqlstate 'LG002' using message = format(
+            'The facts are embedded with %s, not with %s. Search with that model, or run the workers with this one.',
+            array_to_string(v_models, ' and '), p_model
+        );
+    end if;
+    loop
+        select jsonb_object_agg(claim_no, score), array_agg(claim_no) into v_similarities, v_claim_nos
+        from (
+            select claim_no, coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) as score
+            from ledger_data.fact_vectors
+            where tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
+            order by 2 desc, sentence limit v_net
+        ) nearest;
+        select array_agg(found.fact), array_agg(found.score) into v_facts, v_scores
+        from (
+            select v.fact, s.score
+            from (select ledger_data.fellow_claims(r, v_claim_nos) as claim_nos offset 0) fellows,
+                ledger_data.judged_values(r, fellows.claim_nos) v,
+                lateral (select max((v_similarities -> (c.known).claim_no::text)::float8) as score from unnest(v.claims) c) s
+            where v.status = 'current' and s.score is not null
+            order by s.score desc, (v.fact).fact_id
+            limit p_limit
+        ) found;
+        exit when cardinality(v_facts) = p_limit or coalesce(cardinality(v_claim_nos), 0) < v_net;
+        v_net := v_net * 8;
+    end loop;
+    return query select unnest(v_facts), unnest(v_scores);
+end
+$$;
+
+-- What each standing value of these claims' facts should be embedded as. Names are read with the value's own scopes.
+create function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
+returns table (claim_no bigint, scopes text[], sentence text)
+language sql stable as $$
+    select v.claim_no, v.scopes, left(concat_ws(
+        ' ',
+        coalesce((select name from ledger_data.entity_record(r.tenant_id, v.scopes, v.subject_id)), v.subject_id),
+        lower(translate(v.predicate, '_', ' ')),
+        coalesce((select name from ledger_data.entity_record(r.tenant_id, v.scopes, v.object_id)), v.object_id, v.value)
+    ), 2000)
+    from (
+        select min(claim_no) as claim_no, scopes, subject_id, predicate, object_id, min(value #>> '{}') as value
+        from ledger_data.known_claims(r, p_claim_nos)
+        where stands
+        group by value_key, subject_id, predicate, object_id, scopes
+    ) v
+$$;
+
+-- A standard SQL body binds the operator now, in whichever schema pgvector is.
+create function ledger_data.similarity(a vector, b vector) returns float8
+language sql immutable
+return 1 - (a <=> b);
+
+-- Brings these claims' vectors into line, given the sentences' embeddings laid end to end. What is wanted is worked out
+-- again, so that nothing retracted or erased during the model call is stored.
+create function ledger_data.store_vectors(p_model text, p_claim_nos bigint[], p_sentences text[], p_numbers real[])
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_width integer := cardinality(p_numbers) / nullif(cardinality(p_sentences), 0);
+    v_starts jsonb := (select jsonb_object_agg(s, (n - 1) * v_width) from unnest(p_sentences) with ordinality u (s, n));
+    v_fellows bigint[];
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+        return;
+    end if;
+    r := ledger_data.whole_reading(v_tenant);
+    v_fellows := ledger_data.fellow_claims(r, p_claim_nos);
+    with wanted as materialized (
+        select *, (v_starts -> sentence)::integer as start from ledger_data.sentences(r, v_fellows)
+    ), stale as (
+        delete from ledger_data.fact_vectors
+        where tenant_id = v_tenant and model = p_model
+            and claim_no = any(array(select unnest(v_fellows) except select claim_no from wanted))
+    )
+    insert into ledger_data.fact_vectors
+    select v_tenant, p_model, claim_no, scopes, sentence, p_numbers[start + 1:start + v_width]
+    from wanted where start is not null
+    on conflict (tenant_id, model, claim_no) do update set sentence = excluded.sentence, embedding = excluded.embedding;
+end
+$$;
+
+create function ledger_data.tenants_without(p_model text) returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query
+    select tenant_id from ledger_data.audiences except select tenant_id from ledger_data.embedders where model = p_model;
+end
+$$;
+
+-- Every tenant's audiences, and whether each one's graph can be used.
+create function ledger_data.audience_graphs(p_tenant text default null)
+returns table (tenant_id text, scopes text[], graph_name text, graph_state text)
+language plpgsql stable security definer as $$
+begin
+    return query
+    select a.tenant_id, a.scopes, a.graph_name, case
+        when not ledger_data.has_age() then 'no AGE'
+        when a.graph_name is null then 'not built'
+        when ledger_data.graph_is_sound(a.graph_name) then 'ready'
+        else 'broken'
+    end
+    from ledger_data.audiences a
+    where p_tenant is null or a.tenant_id = p_tenant
+    order by 1, 2;
+end
+$$;
+
+-- How long a value surely keeps its status as scores move, or null for ever. In one half-life a score at most halves
+-- or doubles, so it cannot meet min_score or the winner sooner than this. Each visit gives a closer bound, down to an hour.
+create function ledger_data.days_until_decay_matters(
+    p_status text, p_score float8, p_best_score float8, p_min_score float8, p_half_life_days float8,
+    p_any_rising boolean
+) returns float8
+language sql immutable as $$
+    select case when p_half_life_days is not null then nullif(least(
+        case when p_min_score > 0 and (p_status in ('current', 'conflict') or p_status = 'faded' and p_any_rising)
+            then least(365000, greatest(
+                p_half_life_days * abs(ln(greatest(p_score, 1e-9) / greatest(p_min_score, 1e-9))) / ln(2) * 0.999,
+                least(1 / 24.0, p_half_life_days / 1000)
+            ))
+        end,
+        case when p_status = 'conflict' and (greatest(p_score, p_best_score) > 0 or p_any_rising)
+            then least(365000, greatest(
+                p_half_life_days * ln(
+                    greatest(p_score - 1e-9, p_best_score - 1e-9, 1e-9) / (least(p_score, p_best_score) + 1e-9)
+                ) / ln(2) / 2,
+                least(1 / 24.0, p_half_life_days / 1000)
+            ))
+        end,
+        'infinity'
+    ), 'infinity') end
+$$;
+
+-- Keeps an audience for the caller's scopes from now on.
+create function ledger_data.declare_audience() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_audience_no bigint;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    perform ledger_data.sync_audiences(v_tenant);
+    update ledger_data.audiences set is_declared = true where tenant_id = v_tenant and scopes = v_scopes;
+    if not found then
+        insert into ledger_data.audiences (tenant_id, scopes, is_declared) values (v_tenant, v_scopes, true)
+        returning audience_no into v_audience_no;
+        perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
+        perform ledger_data.enqueue_projection(v_tenant, v_audience_no);
+    end if;
+end
+$$;
+
+create function ledger_data.drop_audience_views(a ledger_data.audiences) returns void
+language plpgsql as $$
+begin
+    if a.graph_name is not null then
+        perform ledger_data.drop_graph(a.graph_name);
+    end if;
+    delete from ledger_data.facts where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.fact_versions where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.vertices where tenant_id = a.tenant_id and audience_no = a.audience_no;
+end
+$$;
+
+-- Throws away all that can be rebuilt. Needs the `project` and `embed` locks.
+create function ledger_data.drop_views(p_tenant text) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.drop_audience_views(a) from ledger_data.audiences a where tenant_id = p_tenant;
+    delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
+    update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
+    delete from ledger_data.fact_vectors where tenant_id = p_tenant;
+    delete from ledger_data.embedders where tenant_id = p_tenant;
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire') or queue like 'embed:%')
+        for update skip locked
+    );
+end
+$$;
+
+-- Queues all of a tenant for one audience or, with a null, for all.
+create function ledger_data.enqueue_projection(p_tenant text, p_audience_no bigint) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(p_tenant, 'project', array(
+        -- In this order a fact's claims share a job, and it is projected once.
+        (select record_no from ledger_data.claims where tenant_id = p_tenant order by subject_id, predicate, value_key)
+        union all
+        select record_no from ledger_data.events where tenant_id = p_tenant
+    ), p_audience_no => p_audience_no);
+end
+$$;
+
+create function ledger_data.rebuild() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'embed']) name;
+    perform ledger_data.drop_views(v_tenant);
+    perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
+    perform ledger_data.enqueue_projection(v_tenant, null);
+end
+$$;
+
+-- Records the changes of status among an audience's freshly stored versions. Each version is followed by the
+-- narrowest audience that can see it, so those that a set in p_narrower covers are left out.
+create function ledger_data.record_transitions(
+    e ledger_data.entry, a ledger_data.audiences, p_claim_nos bigint[], p_narrower text[], p_now timestamptz
+) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.transitions
+    select e.*, a.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), v.version_id, v.version_no, v.status, p_now
+    from ledger_data.fact_versions v
+    where v.tenant_id = a.tenant_id and v.audience_no = a.audience_no and v.version_no = any(p_claim_nos)
+        and v.status <> 'future'
+        and v.status <> coalesce((
+            select t.status from ledger_data.transitions t
+            where t.tenant_id = a.tenant_id and t.version_id = v.version_id
+            order by t.entry_no desc, t.record_no desc limit 1
+        ), 'current')
+        and (p_narrower = '{}' or not exists (select from unnest(p_narrower) n where v.scopes <@ n::text[]));
+end
+$$;
+
+-- Brings the stored facts and graphs into line for the facts of these records, and records transitions.
+create function ledger_data.refresh(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text)
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_touched bigint[];
+    v_gone ledger_data.facts[];
+    v_done text[] := '{}';
+    a ledger_data.audiences;
+    e ledger_data.entry;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    perform ledger_data.sync_audiences(v_tenant);
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    r := ledger_data.reading_for(v_tenant, null, p_now);
+    v_touched := ledger_data.fellow_claims(r, p_record_nos);
+    for a in
+        select * from ledger_data.audiences where tenant_id = v_tenant order by cardinality(scopes), audience_no
+    loop
+        if p_audience_no is null or a.audience_no = p_audience_no then
+            r.scopes := a.scopes;
+            v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
+            perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
+            if a.graph_name is not null then
+                perform ledger_data.project_graph(a, v_touched, p_record_nos, v_gone);
+            end if;
+        end if;
+        v_done := v_done || a.scopes::text;
+    end loop;
+end
+$$;
+
+-- Where AGE came after the facts, queues a job of no records: running it makes the graphs.
+create function ledger_data.schedule_graphs() returns void
+language plpgsql security definer as $$
+begin
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size)
+    select distinct a.tenant_id, 'project', '{}'::bigint[], 0 from ledger_data.audiences a
+    where a.graph_name is null and ledger_data.has_age()
+        and not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue = 'project');
+end
+$$;
+
+-- Replaces an audience's stored facts and versions for these claims, which must be whole facts.
+-- Returns the facts that were there before.
+create function ledger_data.store_facts(r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[])
+returns ledger_data.facts[]
+language plpgsql as $$
+declare
+    v_gone ledger_data.facts[];
+begin
+    delete from ledger_data.fact_versions
+    where tenant_id = r.tenant_id and audience_no = p_audience_no and version_no = any(p_claim_nos);
+    with gone as (
+        delete from ledger_data.facts f
+        where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
+        returning f
+    )
+    select array_agg(f) into v_gone from gone;
+
+    with judged as materialized (
+        select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.claims, s.*,
+            min(s.first_no) over fact as fact_no,
+            max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
+            bool_or(s.is_rising) over fact as any_rising
+        from ledger_data.judged_values(r, p_claim_nos) v,
+            lateral (
+                select min((c.known).claim_no) as first_no,
+                    bool_or(c.status = 'live' and (c.known).start_at > r.valid_at) as is_rising,
+                    -- The next time at which any of the rules' comparisons with the clock turns.
+                    min(least(
+                        case when (c.known).start_at > r.valid_at then (c.known).start_at end,
+                        case when c.ends_at > r.valid_at then c.ends_at end,
+                        case when c.expires_at > r.valid_at then c.expires_at end,
+                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end
+                    )) as turns_at
+                from unnest(v.claims) c where (c.known).stands
+            ) s
+        where s.first_no is not null
+        window fact as (partition by v.subject_id, v.predicate, v.fact_key)
+    ), new_versions as (
+        insert into ledger_data.fact_versions
+        select r.tenant_id, p_audience_no,
+            case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
+            j.fact_no, v.version_id, (j.fact).object_id, (j.fact).value, v.valid_from, v.valid_to, v.scopes, v.status,
+            v.confidence, v.ttl_days, v.claim_nos, v.claim_ids,
+            row_number() over (partition by j.fact_no order by v.start_at desc, v.confidence desc, v.version_id) = 1
+        from judged j, ledger_data.versions_of(j.claims, j.status) v
+        where v.stands
+    )
+    insert into ledger_data.facts
+    select r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
+        case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
+        case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
+        case when status = 'current' and (fact).object_id is not null
+            then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
+        expire_at, r.valid_at + days_to_decay * interval '24 hours'
+    from (
+        select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
+            min(turns_at) over (partition by fact_no) as expire_at,
+            min(ledger_data.days_until_decay_matters(
+                status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days, any_rising
+            )) over (partition by fact_no) as days_to_decay
+        from judged
+        order by fact_no, status = 'current' desc
+    ) j;
+    return v_gone;
+end
+$$;
+
+-- Keeps an audience for all the tenant's scopes, for the first 16 sets in use, and for each declared set, with
+-- a graph if AGE is there. Needs the `project` lock.
+create function ledger_data.sync_audiences(p_tenant text, p_backfill boolean default true) returns void
+language plpgsql as $$
+declare
+    v_wanted text[] := array_remove(ledger_data.all_scopes(p_tenant)::text || array(
+        select scopes::text from ledger_data.scope_sets
+        where tenant_id = p_tenant group by scopes order by min(entry_no), 1 limit 16
+    ), '{}');
+    -- Before the first audience nothing has been projected, so every claim still has its job to come.
+    v_backfill boolean := p_backfill and exists (select from ledger_data.audiences where tenant_id = p_tenant);
+    v_fresh bigint[];
+    a ledger_data.audiences;
+begin
+    for a in
+        delete from ledger_data.audiences
+        where tenant_id = p_tenant and not is_declared and scopes::text <> all(v_wanted) returning *
+    loop
+        perform ledger_data.drop_audience_views(a);
+    end loop;
+    with added as (
+        insert into ledger_data.audiences (tenant_id, scopes)
+        select p_tenant, scopes::text[] from (
+            select unnest(v_wanted) except select scopes::text from ledger_data.audiences where tenant_id = p_tenant
+        ) missing (scopes)
+        returning audience_no
+    )
+    select array(select audience_no from added) into v_fresh;
+    for a in select * from ledger_data.audiences where tenant_id = p_tenant and graph_name is null loop
+        exit when not ledger_data.has_age();
+        update ledger_data.audiences set graph_name = ledger_data.create_graph(a.audience_no)
+        where tenant_id = p_tenant and audience_no = a.audience_no;
+        v_fresh := v_fresh || a.audience_no;
+    end loop;
+    perform ledger_data.enqueue_projection(p_tenant, n) from (select distinct unnest(v_fresh)) f (n) where v_backfill;
+end
+$$;
+
+-- Writes an erasure's audit record, and then deletes the records that it names.
+create function ledger_data.destroy(
+    e ledger_data.entry, p_scopes text[], p_kind text, p_target text, p_reason text, p_record_nos bigint[],
+    p_erased int8multirange
+) returns void
+language plpgsql as $$
+declare
+    v_table text;
+begin
+    insert into ledger_data.withdrawals
+    values (e.*, p_scopes, default, default, 'erase', p_kind, p_target, p_reason, p_erased);
+    -- In an order that the foreign keys allow.
+    foreach v_table in array array[
+        'transitions', 'decisions', 'reviews', 'claims', 'events', 'entities', 'publications', 'document_details',
+        'revisions', 'documents', 'predicates', 'vocabularies', 'weights', 'withdrawals'
+    ] loop
+        execute format('delete from ledger_data.%I where tenant_id = $1 and record_no = any($2)', v_table)
+        using e.tenant_id, p_record_nos;
+    end loop;
+end
+$$;
+
+-- Destroys a document and all that came from it. Returns the number of records destroyed.
+create function ledger_data.erase_document(p_document_id text, p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[];
+    v_claim_nos bigint[];
+    v_event_nos bigint[];
+    v_name_nos bigint[];
+    v_affected bigint[];
+    v_named bigint[];
+    v_doomed bigint[];
+    v_first_own bigint := nextval('ledger_data.numbers');
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
+    -- These row locks wait for writers that are citing the document, and hold off new ones.
+    select scopes into v_scopes from ledger_data.documents
+    where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes) for update;
+    if not found then
+        raise sqlstate 'LG002' using message = format(
+            'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
+        );
+    end if;
+    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
+
+    v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
+    v_event_nos := array(
+        select record_no from ledger_data.events where tenant_id = v_tenant and document_id = p_document_id
+    );
+    v_name_nos := ledger_data.names_from(v_tenant, p_document_id);
+
+    -- Retracting first lets the usual path take it out of the graphs, which find things by their claims. All the
+    -- subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
+    v_affected := array(
+        select record_no from ledger_data.claims
+        where tenant_id = v_tenant and subject_id = any(array(
+            select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+        ))
+    );
+    perform ledger_data.refresh(v_affected || v_event_nos || v_name_nos, null, null, 'erase');
+
+    -- Other documents' vectors may spell out a name that goes.
+    v_named := ledger_data.affected_by(v_tenant, v_name_nos);
+    delete from ledger_data.fact_vectors
+    where tenant_id = v_tenant and claim_no = any(v_claim_nos || v_named)
+        and model = any(array(select model from ledger_data.embedders where tenant_id = v_tenant));
+    perform ledger_data.enqueue(v_tenant, 'validate', v_affected || v_named);
+
+    v_doomed := v_claim_nos || v_event_nos || v_name_nos || array(
+        select record_no from ledger_data.decisions where tenant_id = v_tenant and claim_no = any(v_claim_nos)
+        union all
+        select record_no from ledger_data.reviews where tenant_id = v_tenant and claim_no = any(v_claim_nos)
+        union all
+        select record_no from ledger_data.transitions
+        where tenant_id = v_tenant and claim_no <@ (select ledger_data.number_set(v_claim_nos))
+        union all
+        select w.record_no
+        from ledger_data.claims c
+        join ledger_data.withdrawals w on w.tenant_id = c.tenant_id and w.kind = 'claim' and w.target = c.claim_id
+        where c.tenant_id = v_tenant and c.record_no = any(v_claim_nos)
+        union all
+        select record_no from ledger_data.withdrawals
+        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and record_no > v_first_own
+        union all
+        select record_no from ledger_data.publications where tenant_id = v_tenant and document_id = p_document_id
+        union all
+        select record_no from ledger_data.document_details where tenant_id = v_tenant and document_id = p_document_id
+        union all
+        select record_no from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id
+        union all
+        select record_no from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id
+    );
+    perform ledger_data.destroy(
+        ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
+        ledger_data.number_set(v_doomed)
+    );
+    -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
+    update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = v_tenant and last_error is not null for update skip locked
+    );
+    return cardinality(v_doomed);
+end
+$$;
+
+-- Destroys all of a tenant but its log, which holds only salted digests. Returns the number of records destroyed.
+create function ledger_data.erase_tenant(p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_doomed bigint[];
+    v_erased int8multirange;
+begin
+    if current_setting('ledger.scopes') <> '*' then
+        raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
+    end if;
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
+    perform from ledger_data.documents where tenant_id = v_tenant for update;
+    perform from ledger_data.revisions where tenant_id = v_tenant for update;
+    v_doomed := array(select record_no from ledger_data.records(v_tenant));
+    if v_doomed = '{}' then
+        raise sqlstate 'LG002' using message = format('Tenant %s holds nothing.', quote_literal(v_tenant));
+    end if;
+    -- Earlier audit records go too, so this one must answer for all that they did.
+    select int8multirange(int8range(0, max(n) + 1)) into v_erased from unnest(v_doomed) n;
+
+    update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
+    perform ledger_data.drop_views(v_tenant);
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs where tenant_id = v_tenant for update skip locked
+    );
+    perform ledger_data.destroy(
+        ledger_data.open_entry(v_tenant, p_actor), '{}', 'tenant', v_tenant, p_reason, v_doomed, v_erased
+    );
+    -- A write that committed meanwhile keeps its records, and so its scopes.
+    delete from ledger_data.scope_sets s
+    where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
+    return cardinality(v_doomed);
+end
+$$;
+
+-- The entity records that go when a document is erased: those that cite it, and all those of entities that
+-- nothing else mentions.
+create function ledger_data.names_from(p_tenant text, p_document_id text) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_orphans text[] := array(
+        select id from (
+            select unnest(array[subject_id, object_id]) from ledger_data.claims
+            where tenant_id = p_tenant and document_id = p_document_id
+            union
+            select unnest(participants) from ledger_data.events
+            where tenant_id = p_tenant and document_id = p_document_id
+        ) mentioned (id)
+        where not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> p_document_id
+        ) and not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
+        )
+        except
+        select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id <> p_document_id
+    );
+begin
+    return array(
+        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        union
+        select record_no from ledger_data.entities
+        where tenant_id = p_tenant and entity_id = any(v_orphans) and document_id is null
+    );
+end
+$$;
+
+-- Retracts or reinstates targets, and decides their claims at once, so that no read waits for a worker.
+-- Returns how many of the caller's visible claims changed state.
+create function ledger_data.record_withdrawal(
+    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text
+) returns integer
+language plpgsql as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_visible int8multirange;
+    v_claim_nos bigint[];
+    v_changed bigint[];
+    v_withdrawal_nos bigint[];
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
+    e := ledger_data.open_entry(v_tenant, p_actor);
+
+    with written as (
+        insert into ledger_data.withdrawals
+        select e.*,
+            coalesce(
+                standing.scopes,
+                (select scopes from ledger_data.claims
+                    where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
+                (select scopes from ledger_data.documents
+                    where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
+                '{}'
+            ),
+            nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, t.target, p_reason
+        from (select distinct unnest(p_targets)) t (target)
+        left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
+        where (standing.target is null) = (p_action = 'retract')
+        returning record_no
+    )
+    select array_agg(record_no) into v_withdrawal_nos from written;
+    if v_withdrawal_nos is null and p_action = 'reinstate' then
+        raise sqlstate 'LG001' using message = format(
+            'The %s %s was not itself retracted or erased. See ledger.withdrawals for what was.',
+            p_kind, quote_literal(p_targets[1])
+        );
+    end if;
+
+    v_claim_nos := array(
+        select unnest(ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), p_kind, target))
+        from unnest(p_targets) target
+    );
+    v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
+    perform ledger_data.enqueue(v_tenant, 'promote', v_changed);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos);
+    return (select count(*) from unnest(v_changed) n where v_visible @> n);
+end
+$$;
+
+create function ledger_data.reinstate(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+begin
+    return ledger_data.record_withdrawal('reinstate', p_kind, p_targets, p_reason, p_actor);
+end
+$$;
+
+-- The caller's visible claims under these targets. A hidden target gets the same error as a missing one.
+create function ledger_data.require_targets(p_tenant text, p_kind text, p_targets text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_scopes text[] := ledger.scopes();
+    v_all bigint[] := '{}';
+    v_found bigint[];
+    v_target text;
+begin
+    foreach v_target in array p_targets loop
+        v_found := ledger_data.targeted_claims(p_tenant, v_scopes, p_kind, v_target);
+        if v_found = '{}'
+            and not exists (
+                select from ledger_data.targeted_documents(p_tenant, p_kind, v_target) where scopes <@ v_scopes
+            )
+            and not exists (select from ledger_data.withdrawal(p_tenant, p_kind, v_target) where scopes <@ v_scopes)
+            and not exists (
+                select from ledger_data.weights where tenant_id = p_tenant and p_kind = 'source' and source_id = v_target
+            )
+        then
+            raise sqlstate 'LG002' using message = format(
+                'There is no %s %s in tenant %s within your scopes.', p_kind, quote_literal(v_target), p_tenant
+            );
+        end if;
+        v_all := v_all || v_found;
+    end loop;
+    return v_all;
+end
+$$;
+
+create function ledger_data.retract(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+begin
+    return ledger_data.record_withdrawal('retract', p_kind, p_targets, p_reason, p_actor);
+end
+$$;
+
+-- The numbers of the claims, within these scopes, that a withdrawal of the target covers.
+create function ledger_data.targeted_claims(p_tenant text, p_scopes text[], p_kind text, p_target text)
+returns bigint[]
+language plpgsql stable as $$
+begin
+    if p_kind is null or p_kind not in ('claim', 'document', 'source', 'extractor') then
+        raise sqlstate 'LG001' using message = 'The kind must be claim, document, source or extractor.';
+    end if;
+    return array(
+        select record_no from (
+            select tenant_id, record_no, scopes from ledger_data.claims where p_kind = 'claim' and claim_id = p_target
+            union all
+            select tenant_id, record_no, scopes from ledger_data.claims
+            where p_kind = 'document' and document_id = p_target
+            union all
+            select tenant_id, record_no, scopes from ledger_data.claims
+            where p_kind = 'extractor' and extractor_version = p_target
+            union all
+            select d.tenant_id, c.record_no, c.scopes
+            from ledger_data.documents d
+            join ledger_data.claims c on c.tenant_id = d.tenant_id and c.document_id = d.document_id
+            where p_kind = 'source' and d.source_id = p_target
+        ) c
+        where tenant_id = p_tenant and scopes <@ p_scopes
+    );
+end
+$$;
+
+create function ledger_data.targeted_documents(p_tenant text, p_kind text, p_target text)
+returns setof ledger_data.documents
+language sql stable as $$
+    select * from ledger_data.documents where tenant_id = p_tenant and p_kind = 'document' and document_id = p_target
+    union all
+    select * from ledger_data.documents where tenant_id = p_tenant and p_kind = 'source' and source_id = p_target
+$$;
+
+-- The claims, events and entity records whose treatment may change because of these other records.
+create function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_entity_ids text[];
+    v_sources text[];
+    v_documents text[];
+    v_spellings text[];
+    v_all_change boolean;
+    v_others bigint[];
+begin
+    -- A withdrawal decides its claims itself. It leaves its documents' events, and the names that they gave.
+    v_documents := array(
+        select d.document_id
+        from ledger_data.withdrawals w, ledger_data.targeted_documents(p_tenant, w.kind, w.target) d
+        where w.tenant_id = p_tenant and w.record_no = any(p_record_nos)
+    );
+    v_others := array(
+        select record_no from ledger_data.events where tenant_id = p_tenant and document_id = any(v_documents)
+        union all
+        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = any(v_documents)
+    );
+    v_entity_ids := array(
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos || v_others)
+    );
+    v_sources := array(
+        select source_id from ledger_data.weights where tenant_id = p_tenant and record_no = any(p_record_nos)
+    );
+
+    -- Of a new vocabulary, only the spellings whose rules differ from the one before matter, unless it opens or closes.
+    with changes as (
+        select v.record_no, old.record_no as old_no, v.is_open <> coalesce(old.is_open, true) as flips
+        from ledger_data.vocabularies v
+        left join lateral (
+            select * from ledger_data.vocabularies
+            where tenant_id = p_tenant and record_no < v.record_no order by record_no desc limit 1
+        ) old on true
+        where v.tenant_id = p_tenant and v.record_no = any(p_record_nos)
+    )
+    select (select bool_or(flips) from changes), array(
+        select p.spelling from changes c
+        join ledger_data.predicates p on p.tenant_id = p_tenant and p.vocabulary_no in (c.record_no, c.old_no)
+        group by c.record_no, p.spelling, p.predicate, p.is_single, p.ttl_days, p.half_life_days, p.min_score,
+            p.accept_at, p.needs_review, p.subject_types, p.object_types, p.spellings, p.label
+        having count(*) = 1
+    ) into v_all_change, v_spellings;
+
+    return v_others || array(
+        select record_no from (
+            select record_no, entry_no from ledger_data.claims where tenant_id = p_tenant and subject_id = any(v_entity_ids)
+            union all
+            select record_no, entry_no from ledger_data.claims where tenant_id = p_tenant and object_id = any(v_entity_ids)
+            union all
+            select c.record_no, c.entry_no
+            from ledger_data.documents d
+            join ledger_data.claims c on c.tenant_id = d.tenant_id and c.document_id = d.document_id
+            where d.tenant_id = p_tenant and d.source_id = any(v_sources)
+            union all
+            select record_no, entry_no from ledger_data.claims
+            where tenant_id = p_tenant and (v_all_change or v_spellings <> '{}')
+                and (v_all_change or predicate in (select unnest(v_spellings)))
+        ) c
+        group by 1
+        order by 1
+    );
+end
+$$;
+
+-- For each tenant, how long the facts that are most overdue have waited for the decay and expire workers.
+create function ledger_data.overdue() returns table (tenant_id text, seconds float8)
+language plpgsql stable security definer as $$
+begin
+    return query
+    select * from (
+        select t.tenant_id, date_part('epoch', statement_timestamp() - least(
+            (select min(f.expire_at) from ledger_data.facts f where f.tenant_id = t.tenant_id),
+            (select min(f.decay_at) from ledger_data.facts f where f.tenant_id = t.tenant_id)
+        )) as seconds
+        from (select distinct a.tenant_id from ledger_data.audiences a) t
+    ) waited
+    where waited.seconds > 0;
+end
+$$;
+
+create function ledger_data.project(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.refresh(p_record_nos, p_audience_no, p_now, 'project');
+    perform ledger_data.enqueue(v_tenant, 'embed:' || model, array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
+    ), p_size => 256)
+    from ledger_data.embedders where tenant_id = v_tenant and p_audience_no is null;
+end
+$$;
+
+-- Accepts the claims whose FactVersion has enough support, and returns the others to candidate.
+create function ledger_data.promote(p_record_nos bigint[]) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_fellows bigint[];
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.whole_reading(v_tenant);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    perform ledger_data.record_decisions(ledger_data.open_entry(v_tenant, 'promote'), r, 'promote', array(
+        select (
+            c.claim_no, case when v.is_enough then 'accepted' else 'candidate' end,
+            case when v.needs_review then 'the predicate needs review' else format(
+                'support %s %s %s', v.support, case when v.is_enough then 'reaches' else 'is below' end, v.accept_at
+            ) end,
+            false
+        )::ledger_data.proposal
+        from (
+            select *, support >= accept_at and not needs_review as is_enough from (
+                -- Rulings are read afresh, since a fellow claim may not have been through validation yet.
+                select ledger_data.support(array_agg(k.source_id), array_agg(k.strength)) as support,
+                    min(k.accept_at) as accept_at, bool_or(g.needs_review) as needs_review,
+                    array_agg(k.claim_no) filter (where g.ruling is null) as claim_nos,
+                    array_agg(k.stands) filter (where g.ruling is null) as standing
+                from ledger_data.rulings(r, v_fellows) g, lateral (select (g.known).*) k
+                where g.ruling is null or g.ruling = 'accepted'
+                group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes
+                offset 0
+            ) supported
+        ) v, unnest(v.claim_nos, v.standing) c (claim_no, stands)
+        where c.stands <> v.is_enough
+        order by c.claim_no
+    ));
+    perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(p_record_nos) order by 1));
+end
+$$;
+
+-- Queues the facts that may have expired (p_queue is expire) or changed by decay (decay). The job takes the
+-- due time's place, so a fact is queued once.
+create function ledger_data.schedule_due(p_queue text, p_now timestamptz) returns void
+language plpgsql security definer as $$
+declare
+    v_now timestamptz := coalesce(p_now, statement_timestamp());
+    v_tenant text;
+    v_fact_nos bigint[];
+begin
+    for v_tenant in
+        select tenant_id from (select distinct tenant_id from ledger_data.audiences offset 0) t
+        where case p_queue
+            when 'expire' then exists (select from ledger_data.facts where tenant_id = t.tenant_id and expire_at <= v_now)
+            else exists (select from ledger_data.facts where tenant_id = t.tenant_id and decay_at <= v_now)
+        end
+    loop
+        execute format($query$
+            with due as (
+                update ledger_data.facts set %1$I = null
+                where tenant_id = $1 and (audience_no, fact_no) in (
+                    select audience_no, fact_no from ledger_data.facts
+                    where tenant_id = $1 and %1$I <= $2 limit 100000 for update skip locked
+                )
+                returning fact_no
+            )
+            select array_agg(distinct fact_no) from due
+        $query$, p_queue || '_at') into v_fact_nos using v_tenant, v_now;
+        perform ledger_data.enqueue(v_tenant, p_queue, v_fact_nos);
+    end loop;
+end
+$$;
+
+-- Rules on the claims among the records, and queues the claims that the other records affect.
+create function ledger_data.validate(p_record_nos bigint[]) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_affected bigint[];
+    v_changed bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    -- Claims that still wait for their first validation will see the change then.
+    v_affected := array(
+        select unnest(ledger_data.affected_by(v_tenant, p_record_nos))
+        except
+        select unnest(p_record_nos)
+        order by 1
+    );
+    if v_affected <> '{}' then
+        perform ledger_data.enqueue(v_tenant, 'validate', array(
+            select n from unnest(v_affected) n
+            where (select entry_no from ledger_data.claims where tenant_id = v_tenant and record_no = n) in (
+                select entry_no from ledger_data.jobs
+                where tenant_id = v_tenant and queue = 'validate' and entry_no is not null
+            ) is not true
+        ));
+    end if;
+    v_changed := ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
+    perform ledger_data.enqueue(v_tenant, 'promote', array(select distinct unnest(p_record_nos || v_changed) order by 1));
+end
+$$;
+
+-- Each document id may stand only once in p_rows.
+create function ledger_data.add_documents(
+    p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_hold_reverts boolean default false
+) returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_given ledger_data.incoming_document[] := array(
+        select (
+            line, document_id, source_id, coalesce(kind, 'document'), ledger_data.scope_set(policy_scope), text,
+            'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at
+        )::ledger_data.incoming_document
+        from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
+    );
+    v_outcomes ledger_data.outcome[] := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+    v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
+    v_new integer;
+    v_published bigint[];
+begin
+    -- Sorted, so that two writers of the same documents wait for each other instead of deadlocking.
+    insert into ledger_data.documents
+    select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
+        (g).kind
+    from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+    where (o).status = 'created'
+    order by (g).document_id
+    on conflict (tenant_id, document_id) do nothing;
+    get diagnostics v_new = row_count;
+    if v_new < v_wanted then
+        -- A further publication changes the states of claims, and the document may have just come from another writer.
+        perform ledger_data.take_lock(v_tenant, 'decide');
+        v_outcomes := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+    end if;
+    v_given := array(
+        select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+        where (o).status in ('created', 'present')
+    );
+    perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
+
+    with published as materialized (
+        select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no, (
+            select record_no from ledger_data.revisions
+            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision
+        ) as stored_no
+        from unnest(v_given) g
+        where g.line in (select line from unnest(v_outcomes) where status = 'created') is true
+    ), new_revisions as (
+        insert into ledger_data.revisions
+        select e.*, policy_scope, new_no, gen_random_uuid(), document_id, revision, length(text),
+            ledger_data.marks(body), body
+        from published where stored_no is null
+    ), new_publications as (
+        insert into ledger_data.publications
+        select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id,
+            coalesce(stored_no, new_no), coalesce(published_at, e.recorded_at), published_at is not null
+        from published
+        returning record_no
+    )
+    select array_agg(record_no) into v_published from new_publications;
+
+    insert into ledger_data.document_details
+    select e.*, g.policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), g.document_id, g.revision,
+        new.title, new.uri, new.metadata
+    from unnest(v_given) g
+    left join lateral (
+        select * from ledger_data.document_details
+        where tenant_id = v_tenant and document_id = g.document_id
+        order by revision = g.revision desc, record_no desc limit 1
+    ) old on true,
+        lateral (
+            select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
+                coalesce(g.metadata, old.metadata) as metadata
+        ) new
+    where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
+
+    if v_new < v_wanted then
+        perform ledger_data.renew(v_tenant, p_actor, v_published);
+    end if;
+    return query select * from unnest(v_outcomes);
+end
+$$;
+
+create function ledger_data.add_entities(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_outcomes ledger_data.outcome[];
+    v_written bigint[];
+begin
+    with given as materialized (
+        select g.*, s.scopes, refusal.*, case
+            when refusal.reason is not null then 'refused'
+            when (
+                select (name, type, description, identifiers) is not distinct from
+                    (g.name, g.type, g.description, g.identifiers)
+                from ledger_data.entities
+                where tenant_id = v_tenant and entity_id = g.entity_id and scopes = s.scopes
+                    and document_id is not distinct from g.source_document_id
+                order by entry_no desc, record_no desc limit 1
+            ) then 'present'
+            else 'created'
+        end as status
+        from jsonb_to_recordset(p_rows) g (
+            line integer, entity_id text, name text, type text, description text, identifiers jsonb,
+            policy_scope text[], source_document_id text
+        )
+        left join lateral (
+            select * from ledger_data.cited_revision(v_tenant, g.source_document_id, null, true)
+            where g.source_document_id is not null offset 0
+        ) cited on true
+        cross join lateral (select ledger_data.scope_set(g.policy_scope || cited.scopes) as scopes offset 0) s
+        left join lateral (
+            select cited.field, cited.reason where cited.reason is not null
+            union all
+            select 'policy_scope', 'you do not hold all these scopes' where not ledger_data.holds(s.scopes)
+            limit 1
+        ) refusal on true
+    ), written as (
+        insert into ledger_data.entities
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, name, type, description,
+            identifiers, source_document_id
+        from given where status = 'created'
+        returning record_no
+    )
+    select array(select (line, entity_id, status, field, reason)::ledger_data.outcome from given),
+        array(select record_no from written)
+    into v_outcomes, v_written;
+
+    perform ledger_data.note_scope_set(e, scopes)
+    from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+    return query select * from unnest(v_outcomes);
+end
+$$;
+
+-- Each event's payload must already be stored as the document of the same id.
+create function ledger_data.add_events(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_written bigint[];
+begin
+    with written as (
+        insert into ledger_data.events
+        select e.*, v.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), g.event_id, v.document_id,
+            v.record_no, g.type, g.time, g.participants
+        from jsonb_to_recordset(p_rows) g (event_id text, type text, time timestamptz, participants text[]),
+            lateral (
+                select * from ledger_data.revisions
+                where tenant_id = v_tenant and document_id = g.event_id and ledger_data.holds(scopes) limit 1
+            ) v
+        order by g.event_id
+        on conflict (tenant_id, event_id) do nothing
+        returning record_no
+    )
+    select array_agg(record_no) into v_written from written;
+    perform ledger_data.enqueue(v_tenant, 'project', v_written);
+
+    return query
+    select g.line, g.event_id,
+        case when not s.is_same then 'refused' when s.entry_no = e.entry_no then 'created' else 'present' end,
+        case when not s.is_same then 'event_id' end,
+        case when not s.is_same then 'this event is stored with another type or participants; give this one a new id' end
+    from jsonb_to_recordset(p_rows) g (line integer, event_id text, type text, participants text[]),
+        lateral (
+            select entry_no, (type, participants) is not distinct from (g.type, g.participants) as is_same
+            from ledger_data.events
+            where tenant_id = v_tenant and event_id = g.event_id and ledger_data.holds(scopes) offset 0
+        ) s;
+end
+$$;
+
+create function ledger_data.append_claims(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_outcomes ledger_data.outcome[];
+    v_contents uuid[];
+    v_claim_nos bigint[];
+    v_written bigint[];
+    v_scope_sets text[];
+begin
+    with checked as materialized (
+        select numbered.*, nextval('ledger_data.numbers') as claim_no,
+            coalesce(given_id, 'clm_' || content) as claim_id
+        from (
+            select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
+                cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
+                cited.is_stated, cited.scopes, k.value_key,
+                ledger_data.digest(
+                    g.subject_id, g.predicate, k.value_key, batch.source_document_id, cited.revision,
+                    g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
+                    g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
+                    g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
+                    g.qualifiers::text, cited.scopes::text
+                ) as content,
+                case when cited.reason is not null then cited.field else 'source_span' end as field,
+                case
+                    when cited.reason is not null then cited.reason
+                    when g.span_end > cited.length
+                        then format('it ends at %s, but the text has only %s characters', g.span_end, cited.length)
+                end as reason
+            from (
+                -- What the claims of one document share is looked up once.
+                select source_document_id, source_revision, policy_scope, extractor_version, array_agg(g) as claims
+                from jsonb_populate_recordset(null::ledger_data.incoming_claim, p_rows) g
+                group by 1, 2, 3, 4
+            ) batch,
+                lateral (
+                    select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
+                        ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
+                        case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
+                            else 'policy_scope' end as field,
+                        coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
+                            then 'you do not hold all these scopes' end) as reason
+                    from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
+                    left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
+                    offset 0
+                ) cited,
+                unnest(batch.claims) g,
+                lateral (
+                    select ledger_data.digest(g.object_id, case jsonb_typeof(g.value)
+                        when 'number' then trim_scale(g.value::numeric)::text else g.value::text
+                    end) as value_key
+                    offset 0
+                ) k
+            order by g.line
+        ) numbered
+    ), written as (
+        insert into ledger_data.claims
+        select e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
+            (given).predicate, (given).object_id, (given).value, value_key::uuid, source_id, document_id, revision,
+            revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
+            case when kind = 'event' then document_id end, (given).valid_from, (given).valid_from_precision,
+            (given).valid_to, (given).valid_to_precision, (given).confidence,
+            coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
+            (given).ttl_days, (given).description, (given).qualifiers
+        from checked where reason is null
+        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking.
+        order by claim_id collate "C", line
+        on conflict (tenant_id, claim_id) do nothing
+        returning record_no, scopes
+    )
+    select outcomes, contents, claim_nos, written_nos, scope_sets
+    into v_outcomes, v_contents, v_claim_nos, v_written, v_scope_sets
+    from (
+        select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
+                else (line, given_id, 'refused', field, reason)::ledger_data.outcome end) as outcomes,
+            array_agg(content::uuid) as contents, array_agg(claim_no) as claim_nos
+        from checked
+    ) c, (
+        select array_agg(record_no order by record_no) as written_nos, array_agg(distinct scopes::text) as scope_sets
+        from written
+    ) w;
+
+    perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written, p_entry_no => e.entry_no);
+    if cardinality(v_written) = cardinality(v_outcomes) then
+        return query select * from unnest(v_outcomes);
+        return;
+    end if;
+    -- A statement of its own, which sees what a writer that we waited for has committed.
+    return query
+    select o.line, o.id,
+        case when stored.record_no <> o.claim_no then case when stored.content = o.content then 'present'
+            else 'refused' end else o.status end,
+        case when stored.content <> o.content then 'claim_id' else o.field end,
+        case when stored.content <> o.content
+            then 'this id is already used by a claim with other content; leave it out, or choose another'
+            else o.reason end
+    from unnest(v_outcomes, v_contents, v_claim_nos) o (line, id, status, field, reason, content, claim_no)
+    left join lateral (
+        select c.record_no, c.content from ledger_data.claims c
+        where c.tenant_id = v_tenant and c.claim_id = o.id and o.status <> 'refused' offset 0
+    ) stored on true;
+end
+$$;
+
+-- The revision that a writer means by a document and a prefix of its name, or the reason why there is none.
+-- With no prefix it is the only revision or, where p_take_current, the current one.
+create function ledger_data.cited_revision(p_tenant text, p_document_id text, p_prefix text, p_take_current boolean)
+returns table (
+    revision_no bigint, revision text, length integer, source_id text, scopes text[], kind text,
+    published_at timestamptz, is_stated boolean, field text, reason text
+)
+language sql stable as $$
+    select v.record_no, v.revision, v.length, d.source_id, d.scopes, d.kind, first.published_at, first.is_stated,
+        case when d.source_id is null or withdrawn.reason is not null then 'source_document_id'
+            else 'source_revision' end,
+        case
+            when withdrawn.reason is not null then withdrawn.reason
+            when d.source_id is null then format(
+                'there is no document %s within your scopes; add it before its claims', quote_literal(p_document_id)
+            )
+            when v.record_no is null then format('the document has no revision that starts with %s', p_prefix)
+            when v.matches > 1 and p_prefix is null
+                then 'the document has several revisions; name one, or give a quote instead of a span'
+            when v.matches > 1 then format('several revisions start with %s; give more of it', p_prefix)
+        end
+    from (select) one
+    left join lateral (
+        select * from ledger_data.documents
+        where tenant_id = p_tenant and document_id = p_document_id and ledger_data.holds(scopes) offset 0
+    ) d on true
+    left join lateral (
+        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'document', p_document_id) w
+        where exists (select from ledger_data.withdrawal(p_tenant, 'document', p_document_id) where ledger_data.holds(scopes))
+        union all
+        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'source', d.source_id) w
+        limit 1
+    ) withdrawn on true
+    left join lateral (
+        select record_no, revision, length, count(*) over () as matches from ledger_data.revisions
+        where tenant_id = p_tenant and document_id = d.document_id and case
+            when p_prefix is not null then starts_with(revision, p_prefix)
+            when p_take_current then record_no = (
+                select revision_no from ledger_data.publications
+                where tenant_id = p_tenant and document_id = d.document_id
+                order by published_at desc, record_no desc limit 1
+            )
+            else true
+        end
+        limit 1
+    ) v on true
+    left join lateral (
+        select published_at, is_stated from ledger_data.publications
+        where tenant_id = p_tenant and revision_no = v.record_no order by published_at, record_no limit 1
+    ) first on true
+$$;
+
+-- The texts in which a writer's quotes are to be found, one for each pair of document and prefix.
+create function ledger_data.cited_texts(p_document_ids text[], p_prefixes text[])
+returns table (document_id text, prefix text, revision text, text text, field text, reason text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    return query
+    select g.document_id, g.prefix, c.revision, (
+        select convert_from(v.body, 'UTF8') from ledger_data.revisions v
+        where v.tenant_id = v_tenant and v.record_no = c.revision_no and c.reason is null
+    ), c.field, c.reason
+    from unnest(p_document_ids, p_prefixes) g (document_id, prefix),
+        ledger_data.cited_revision(v_tenant, g.document_id, g.prefix, true) c;
+end
+$$;
+
+-- What adding each document would do now. `created` means a new publication. `held` is an undated return to an
+-- earlier text, which a loader applies only if no later row of its file follows.
+create function ledger_data.document_outcomes(
+    e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean
+) returns setof ledger_data.outcome
+language sql stable as $$
+    select g.line, g.document_id,
+        case
+            when refusal.reason is not null then 'refused'
+            when shown.is_present then 'present'
+            when p_hold_reverts and g.published_at is null and v.record_no is not null then 'held'
+            else 'created'
+        end,
+        refusal.field, refusal.reason
+    from unnest(p_documents) g
+    left join lateral (
+        select * from ledger_data.documents where tenant_id = e.tenant_id and document_id = g.document_id offset 0
+    ) d on true
+    left join lateral (
+        select record_no from ledger_data.revisions
+        where tenant_id = e.tenant_id and document_id = g.document_id and revision = g.revision offset 0
+    ) v on true
+    cross join lateral (
+        select v.record_no is not null and case
+            when g.published_at is not null then exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
+            )
+            -- The current text, or the one shown until a publication that is dated ahead.
+            else v.record_no in (
+                select p.revision_no from unnest(array['infinity', e.recorded_at]) until, lateral (
+                    select revision_no from ledger_data.publications
+                    where tenant_id = e.tenant_id and document_id = g.document_id and published_at <= until
+                    order by published_at desc, record_no desc limit 1
+                ) p
+            )
+        end as is_present
+        offset 0
+    ) shown
+    left join lateral (
+        select * from (values
+            ('policy_scope', case when not ledger_data.holds(g.policy_scope) then 'you do not hold all these scopes' end),
+            ('document_id', case when not ledger_data.holds(d.scopes)
+                then 'this id is in use outside your scopes; choose another' end),
+            ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
+            ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
+            (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
+                case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
+                    'the document was first written with source %s and scopes %s, which are fixed; to move it, '
+                    'retract it and add it under a new id', quote_literal(d.source_id), d.scopes
+                ) end),
+            ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
+            ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present
+                then 'this event is stored with another payload or time; give this one a new id' end)
+        ) checks (field, reason)
+        where reason is not null
+        limit 1
+    ) refusal on true
+$$;
+
+create function ledger_data.set_vocabulary(p_definition jsonb, p_actor text, p_recorded_at timestamptz)
+returns ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_version text := p_definition ->> 'version';
+    v_in_force text;
+    v_stored jsonb;
+    v_no bigint;
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_in_force := (ledger_data.whole_reading(v_tenant)).vocabulary_version;
+    select definition into v_stored from ledger_data.vocabularies where tenant_id = v_tenant and version = v_version;
+    if v_stored = p_definition then
+        -- Loading an old folder again must not roll the rules back.
+        return (0, v_version, 'present'::text, null::text, case when v_in_force <> v_version
+            then format('version %s stays in force; to go back, load these rules as a new version', v_in_force) end);
+    elsif found then
+        return (0, v_version, 'refused'::text, 'version'::text,
+            format('version %s is stored with other rules; give these a new version', quote_literal(v_version)));
+    end if;
+
+    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    insert into ledger_data.vocabularies
+    values (e.*, '{}', default, default, v_version, (p_definition -> 'open')::boolean, p_definition)
+    returning record_no into v_no;
+    insert into ledger_data.predicates
+    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), v_no, spelling, name, p.cardinality = 'one',
+        p.ttl_days, p.half_life_days, p.min_score, p.accept_at, p.review, nullif(p.subject_types, '{}'),
+        nullif(p.object_types, '{}'), name || p.aliases,
+        -- Each label is a table, so their number is bounded; and it must be a name that AGE does not use already.
+        case when n <= 1000 and name ~ '^[A-Za-z][A-Za-z0-9_]{0,62}$' and name !~ '_id_seq$'
+            and name <> all(ledger_data.vertex_labels()) then name end
+    from jsonb_each(p_definition -> 'predicates') with ordinality declared (name, rules, n),
+        jsonb_to_record(rules) p (
+            cardinality text, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
+            review boolean, subject_types text[], object_types text[], aliases text[]
+        ),
+        unnest(name || p.aliases) spelling;
+    perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
+    return (0, v_version, 'created'::text, null::text, case when v_in_force is not null
+        then format('it replaces version %s, and the workers will check every claim against it', v_in_force) end);
+end
+$$;
+
+create function ledger_data.set_weights(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_written bigint[];
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    return query
+    with given as materialized (
+        -- A source given with no weight keeps the one that it has.
+        select g.line, g.source_id, coalesce(g.weight, w.weight) as weight,
+            coalesce(g.weight, w.weight) <> w.weight or not exists (
+                select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id
+            ) as is_new
+        from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8),
+            ledger_data.source_weight(v_tenant, g.source_id, null) w
+    ), written as (
+        insert into ledger_data.weights
+        select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), source_id, weight from given where is_new
+    )
+    select line, source_id, case when is_new then 'created' else 'present' end, null::text, null::text from given;
+
+    v_written := array(select record_no from ledger_data.weights where tenant_id = v_tenant and record_no > e.entry_no);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+end
+$$;
+
+-- Why a withdrawn target takes no writes. A writer who may not see it learns only that the id is not free.
+create function ledger_data.withdrawal_refusal(p_tenant text, p_kind text, p_target text) returns table (reason text)
+language sql stable as $$
+    select case when ledger_data.holds(scopes)
+        then format(
+            '%s %s is %s, and takes no new writes until a reviewer reinstates it',
+            kind, quote_literal(target), case action when 'erase' then 'erased' else 'retracted' end
+        )
+        else 'this id is in use outside your scopes; choose another'
+    end
+    from ledger_data.withdrawal(p_tenant, p_kind, p_target)
+$$;
+
+create view ledger.claims with (security_invoker) as
+select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
+    c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
+    c.revision as source_revision, c.span_start, c.span_end,
+    (select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) from ledger_data.revisions v
+        where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as quote,
+    c.extractor_version, c.event_id, c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
+    c.confidence, c.observed_at, greatest(c.observed_at, d.renewed_at) as last_seen, d.outdated_at, c.ttl_days,
+    c.description, c.qualifiers, c.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = c.tenant_id and s.entry_no = c.entry_no) as known_at,
+    c.role, c.actor
+from ledger_data.claims c
+left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
+where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
+
+comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';
+comment on column ledger.claims.policy_scope is 'Its own scopes and its document''s. A reader must hold all of them.';
+comment on column ledger.claims.state is 'candidate, accepted, rejected, retracted or outdated.';
+comment on column ledger.claims.reason is 'The reason for its latest decision.';
+comment on column ledger.claims.predicate is 'As written. Facts use the vocabulary''s name for an alias.';
+comment on column ledger.claims.value is 'Text, a number or a boolean, as JSON. value #>> ''{}'' gives plain text.';
+comment on column ledger.claims.span_start is 'In Unicode code points from 0.';
+comment on column ledger.claims.span_end is 'Excluded.';
+comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" has 2025-01-01 and precision year.';
+comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
+comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';
+
+create view ledger.conflicts with (security_invoker) as
+select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
+    (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
+    (rival).score as rival_score, (rival).claim_ids as rival_claim_ids
+from ledger_data.present() r,
+    lateral (
+        select v.subject_id, v.predicate, v.status, v.fact as rival,
+            first_value(v.fact) over (
+                partition by v.subject_id, v.predicate, v.fact_key order by v.status <> 'current'
+            ) as winner
+        from ledger_data.judged_values(r, null) v
+    ) ranked
+where status = 'conflict';
+
+comment on view ledger.conflicts is
+    'Values that hold now but lose to another, where a predicate has one value at a time. One row for each loser.';
+comment on column ledger.conflicts.object_id is 'With value, score and claim_ids: the winner, as in ledger.facts.';
+
+create view ledger.decisions with (security_invoker) as
+select d.tenant_id, d.record_no as decision_no, d.claim_id,
+    coalesce((
+        select p.state from ledger_data.decisions p
+        where p.tenant_id = d.tenant_id and p.claim_no = d.claim_no
+            and (p.entry_no, p.record_no) < (d.entry_no, d.record_no)
+        order by p.entry_no desc, p.record_no desc limit 1
+    ), 'candidate') as previous_state,
+    d.state, d.reason, d.decided_by, d.role, d.actor, d.vocabulary_version, d.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = d.tenant_id and s.entry_no = d.entry_no) as known_at
+from ledger_data.decisions d
+where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+
+comment on view ledger.decisions is 'Each change of a claim''s state, and each renewal by a later publication.';
+comment on column ledger.decisions.decision_no is 'Orders the decisions on one claim.';
+comment on column ledger.decisions.decided_by is 'validate, promote, review, retract, reinstate or publication.';
+comment on column ledger.decisions.role is 'The database role that wrote it, which the caller cannot choose.';
+comment on column ledger.decisions.actor is 'Who the caller said was acting.';
+
+create view ledger.documents with (security_invoker) as
+select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,
+    p.revision as current_revision, p.published_at,
+    exists (select from ledger_data.document_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
+from ledger_data.documents d
+left join lateral (
+    select p.published_at, v.revision from ledger_data.publications p
+    join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
+    where p.tenant_id = d.tenant_id and p.document_id = d.document_id
+    order by p.published_at desc, p.record_no desc limit 1
+) p on true
+left join lateral (
+    select * from ledger_data.document_details t
+    where t.tenant_id = d.tenant_id and t.document_id = d.document_id
+    order by t.revision = p.revision desc, t.record_no desc limit 1
+) t on true
+where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+
+comment on view ledger.documents is 'One row for each document, with its latest publication.';
+comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
+comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
+
+create view ledger.entities with (security_invoker) as
+select r.tenant_id, known.entity_id, coalesce(e.name, known.entity_id) as name, e.type, e.description, e.identifiers
+from ledger_data.present() r
+cross join lateral (
+    select entity_id from ledger_data.entities n
+    where tenant_id = r.tenant_id and scopes <@ r.scopes
+        and not exists (select from ledger_data.document_withdrawal(r.tenant_id, n.document_id))
+    union
+    select subject_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes
+    union
+    select object_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes and object_id is not null
+    union
+    select participant from ledger_data.events, unnest(participants) participant
+    where tenant_id = r.tenant_id and scopes <@ r.scopes
+) known
+left join ledger_data.entity_record(r.tenant_id, r.scopes, known.entity_id) e on true;
+
+comment on view ledger.entities is 'Every entity that was named, or that a claim or an event mentions.';
+comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
+
+create view ledger.episodes with (security_invoker) as
+select v.tenant_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, d.kind, d.source_id,
+    v.document_id, v.revision,
+    (select min(published_at) from ledger_data.publications p
+        where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as published_at,
+    v.recorded_at
+from ledger_data.revisions v
+join ledger_data.documents d on d.tenant_id = v.tenant_id and d.document_id = v.document_id
+where v.tenant_id = (select ledger.tenant()) and v.scopes <@ (select ledger.scopes());
+
+comment on view ledger.episodes is 'Each thing that reached the system: a revision of a document, or an event''s payload.';
+
+create view ledger.events with (security_invoker) as
+select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, e.document_id, e.type,
+    e.time, e.participants,
+    exists (select from ledger_data.document_withdrawal(e.tenant_id, e.document_id)) as is_retracted, e.recorded_at
+from ledger_data.events e
+join ledger_data.revisions v on v.tenant_id = e.tenant_id and v.record_no = e.revision_no
+where e.tenant_id = (select ledger.tenant()) and e.scopes <@ (select ledger.scopes());
+
+comment on view ledger.events is 'What happened, when and to whom. Its claims have its event_id.';
+
+create view ledger.fact_versions with (security_invoker) as
+select v.* from ledger_data.present() r, ledger_data.versions(r, null) v;
+
+comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes.';
+comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
+comment on column ledger.fact_versions.ended_at is 'valid_to, or when another claim ended it.';
+comment on column ledger.fact_versions.status is
+    'Now: current, conflict, faded, unsupported, future, ended, overtaken, expired, outdated, candidate, rejected or retracted.';
+comment on column ledger.fact_versions.confidence is 'The support of claim_ids.';
+comment on column ledger.fact_versions.start_at is 'valid_from, or else when it was observed.';
+comment on column ledger.fact_versions.known_at is 'The ledger time of its first claim.';
+comment on column ledger.fact_versions.claim_ids is 'Its accepted and outdated claims or, with none, the others.';
+
+create view ledger.facts with (security_invoker) as
+select f.* from ledger_data.present() r, ledger_data.current_facts(r, null) f;
+
+comment on view ledger.facts is 'What is true now, worked out from the claims at each read. One row for each fact.';
+comment on column ledger.facts.value is 'Null where the fact has an object_id. value #>> ''{}'' gives plain text.';
+comment on column ledger.facts.valid_from is 'The earliest among its live claims; null for no lower bound.';
+comment on column ledger.facts.valid_to is 'When its last live claim ends or is ended, excluded; null for no known end.';
+comment on column ledger.facts.score is 'Support after decay.';
+comment on column ledger.facts.support is '1 - the product over sources of (1 - best confidence x weight).';
+comment on column ledger.facts.claim_ids is 'Its live claims, latest start first.';
+comment on column ledger.facts.expires_at is 'When the TTL of its last live claim runs out.';
+
+create view ledger.lineage with (security_invoker) as
+select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
+    ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
+    c.document_id as source_document_id, c.revision as source_revision, c.span_start, c.span_end,
+    (select ledger_data.excerpt(t.body, t.marks, c.span_start, c.span_end) from ledger_data.revisions t
+        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as quote,
+    c.extractor_version, ledger_data.episode_id(c.document_id, c.revision) as episode_id, c.event_id
+from ledger_data.present() r,
+    ledger_data.judged_values(r, null) v,
+    unnest(v.claims) w,
+    lateral (select (w.known).*) k,
+    lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
+where v.status = 'current' and w.status = 'live';
+
+comment on view ledger.lineage is 'From each current fact to its evidence. Exactly one row for each live claim.';
+comment on column ledger.lineage.score is 'The fact''s score, repeated on each of its rows.';
+comment on column ledger.lineage.strength is 'This claim''s confidence x its source''s weight.';
+
+create view ledger.publications with (security_invoker) as
+select p.tenant_id, p.document_id, v.revision, p.published_at, p.is_stated,
+    (select known_at from ledger_data.seals s where s.tenant_id = p.tenant_id and s.entry_no = p.entry_no) as known_at
+from ledger_data.publications p
+join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
+where p.tenant_id = (select ledger.tenant()) and p.scopes <@ (select ledger.scopes());
+
+comment on view ledger.publications is 'Each time that a document showed a revision.';
+comment on column ledger.publications.is_stated is 'False where no date was given, and the time of recording stands in.';
+
+create view ledger.review_queue with (security_invoker) as
+select c.tenant_id, c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to,
+    c.confidence, w.weight, c.source_id, c.source_document_id, c.quote, c.extractor_version, c.recorded_at,
+    case when p.needs_review then 'review' else 'support' end as waits_for
+from ledger_data.present() r
+cross join ledger.claims c
+cross join ledger_data.source_weight(c.tenant_id, c.source_id, null) w
+left join ledger_data.predicate_rules(r, c.predicate) p on true
+where c.state = 'candidate';
+
+comment on view ledger.review_queue is 'The candidates, which a reviewer can accept or reject.';
+comment on column ledger.review_queue.waits_for is
+    'review: only a reviewer can accept it. support: the workers will, once its FactVersion has enough.';
+
+create view ledger.revisions with (security_invoker) as
+select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') as text, v.length,
+    (select min(published_at) from ledger_data.publications p
+        where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as first_published_at,
+    v.recorded_at
+from ledger_data.revisions v
+where v.tenant_id = (select ledger.tenant()) and v.scopes <@ (select ledger.scopes());
+
+comment on view ledger.revisions is 'The immutable text of each version of a document.';
+comment on column ledger.revisions.revision is 'sha256: and the digest of the text''s UTF-8 bytes. Unique within a document.';
+comment on column ledger.revisions.length is 'In Unicode code points.';
+
+create view ledger.sources with (security_invoker) as
+select s.tenant_id, s.source_id, w.weight,
+    exists (select from ledger_data.withdrawal(s.tenant_id, 'source', s.source_id)) as is_retracted
+from (
+    select tenant_id, source_id from ledger_data.weights
+    union
+    select tenant_id, source_id from ledger_data.documents where scopes <@ (select ledger.scopes())
+) s, ledger_data.source_weight(s.tenant_id, s.source_id, null) w
+where s.tenant_id = (select ledger.tenant());
+
+comment on view ledger.sources is 'Publishers and systems, with their weights now.';
+comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
+
+create view ledger.transitions with (security_invoker) as
+select t.tenant_id, t.version_id, t.status, t.seen_at, t.scopes as audience, t.actor as seen_by,
+    (select known_at from ledger_data.seals s where s.tenant_id = t.tenant_id and s.entry_no = t.entry_no) as known_at
+from ledger_data.transitions t
+where t.tenant_id = (select ledger.tenant()) and t.scopes <@ (select ledger.scopes());
+
+comment on view ledger.transitions is 'When the workers saw a FactVersion fade, be overtaken, expire or come back.';
+comment on column ledger.transitions.seen_at is 'The worker''s clock. Reads change at the exact time, without waiting for this.';
+comment on column ledger.transitions.audience is 'The scopes for which it held. Wider readers may see a rival win sooner.';
+
+create view ledger.vocabularies with (security_invoker) as
+select v.tenant_id, v.version, v.is_open, v.definition,
+    v.record_no = max(v.record_no) over (partition by v.tenant_id) as is_in_force, v.role, v.actor,
+    (select known_at from ledger_data.seals s where s.tenant_id = v.tenant_id and s.entry_no = v.entry_no) as known_at
+from ledger_data.vocabularies v
+where v.tenant_id = (select ledger.tenant());
+
+comment on view ledger.vocabularies is 'Each version of the vocabulary. The latest is in force.';
+
+create view ledger.weights with (security_invoker) as
+select w.tenant_id, w.source_id, w.weight, w.role, w.actor,
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+from ledger_data.weights w
+where w.tenant_id = (select ledger.tenant());
+
+comment on view ledger.weights is 'Each weight that a source was given, and when.';
+
+create view ledger.withdrawals with (security_invoker) as
+select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+from ledger_data.withdrawals w
+where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scopes());
+
+comment on view ledger.withdrawals is 'The audit trail of retractions, erasures and reinstatements.';
+comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
+
+-- A ledger table is one with a salt. Its rows can only be erased; the log and the seals never change at all.
+-- `enable always` keeps the guards on under session_replication_role = replica.
+do $$
+declare
+    t record;
+begin
+    for t in
+        select c.oid::regclass as name, c.relname not in ('log', 'seals') as is_erasable
+        from pg_class c
+        where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
+            and (c.relname in ('log', 'seals') or exists (select from pg_attribute where attrelid = c.oid and attname = 'salt'))
+    loop
+        execute format(
+            'create trigger append_only before update or truncate %s on %s execute function ledger_data.refuse_change()',
+            case when not t.is_erasable then 'or delete' end, t.name
+        );
+        execute format('alter table %s enable always trigger append_only', t.name);
+        if t.is_erasable then
+            execute format(
+                'create trigger only_erasure before delete on %s for each row '
+                'execute function ledger_data.allow_only_erasure()', t.name
+            );
+            execute format('alter table %s enable always trigger only_erasure', t.name);
+        end if;
+    end loop;
+end
+$$;
+
+-- Each way in from outside fixes its surroundings, and the functions that it calls inherit them.
+do $$
+declare
+    f record;
+begin
+    for f in
+        select p.oid::regprocedure as name, p.proname in ('tenant', 'scopes') as is_hot
+        from pg_proc p
+        where p.pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace)
+            and (p.prosecdef or p.pronamespace = 'ledger'::regnamespace)
+    loop
+        execute format('alter function %s set search_path = pg_catalog, pg_temp', f.name);
+        continue when f.is_hot;
+        execute format(
+            'alter function %s '
+            -- Digests and JSON must not depend on the caller's session.
+            'set timezone = ''UTC'' set extra_float_digits = 1 set bytea_output = hex '
+            -- Every query here follows keys. Planned once and for no one tenant, it stays right as tables grow.
+            'set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off',
+            f.name
+        );
+    end loop;
+end
+$$;
+
+grant usage on schema ledger, ledger_data to ledger_analyst, ledger_service, ledger_worker;
+grant select on all tables in schema ledger to ledger_analyst, ledger_service, ledger_worker;
+
+-- A function that runs with its caller's rights can do nothing that they could not. The others are granted one by one.
+do $$
+declare
+    v_function regprocedure;
+begin
+    for v_function in
+        select oid from pg_proc where pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace) and prosecdef
+    loop
+        execute format('revoke execute on function %s from public', v_function);
+    end loop;
+end
+$$;
+
+grant execute on function
+    ledger.tenant, ledger.scopes, ledger.settled_at, ledger.feed, ledger_data.require_settled, ledger_data.search_facts
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.seal, ledger_data.refresh_statistics, ledger_data.leaves, ledger_data.logged_claim,
+    ledger_data.check_log, ledger_data.check_unlogged
+to ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
+    ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract
+to ledger_service;
+
+-- ledger_reviewer is a member of ledger_service.
+grant execute on function
+    ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant
+to ledger_reviewer;
+
+grant execute on function
+    ledger_data.take_jobs, ledger_data.finish_jobs, ledger_data.release_jobs, ledger_data.retry_jobs,
+    ledger_data.queues, ledger_data.tenants, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
+    ledger_data.project, ledger_data.refresh, ledger_data.schedule_due, ledger_data.schedule_graphs,
+    ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
+    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors
+to ledger_worker;
+
+-- Readers may select from the ledger tables and the seals, and from nothing else. Tenant and scopes share one
+-- policy, since several would be ORed together. Nobody writes to a table directly: that takes a function.
+do $$
+declare
+    t record;
+begin
+    for t in
+        select c.oid::regclass as name, c.relname,
+            exists (select from pg_attribute where attrelid = c.oid and attname = 'salt') as is_ledger
+        from pg_class c
+        where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
+    loop
+        execute format('alter table %s enable row level security', t.name);
+        if t.is_ledger or t.relname = 'seals' then
+            execute format(
+                'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)',
+                t.name, case when t.is_ledger then 'and scopes <@ (select ledger.scopes())' end
+            );
+            execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', t.name);
+        end if;
+    end loop;
+end
+$$;

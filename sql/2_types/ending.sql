@@ -1,0 +1,5 @@
+create type ledger_data.ending as (
+    ended_at timestamptz,
+    ended_by text,
+    by_rival boolean
+);

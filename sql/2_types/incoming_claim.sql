@@ -1,0 +1,23 @@
+create type ledger_data.incoming_claim as (
+    line integer,
+    claim_id text,
+    policy_scope text[],
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    source_document_id text,
+    source_revision text,
+    span_start integer,
+    span_end integer,
+    extractor_version text,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    valid_to_precision text,
+    confidence float8,
+    observed_at timestamptz,
+    ttl_days float8,
+    description text,
+    qualifiers jsonb
+);

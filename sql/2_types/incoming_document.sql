@@ -1,0 +1,13 @@
+create type ledger_data.incoming_document as (
+    line integer,
+    document_id text,
+    source_id text,
+    kind text,
+    policy_scope text[],
+    text text,
+    revision text,
+    title text,
+    uri text,
+    metadata jsonb,
+    published_at timestamptz
+);

@@ -1,0 +1,13 @@
+-- The point of view of a read.
+create type ledger_data.reading as (
+    tenant_id text,
+    scopes text[],
+    valid_at timestamptz,
+    known_at timestamptz,  -- null reads all that has committed, sealed or not
+    min_weight float8,
+    vocabulary_no bigint,
+    vocabulary_version text,
+    is_open boolean,
+    without_kind text,  -- with without_target: read as if this had been retracted
+    without_target text
+);

@@ -1,0 +1,14 @@
+create table ledger_data.record (
+    tenant_id text not null,
+    entry_no bigint not null,
+    recorded_at timestamptz not null,
+    role text not null,
+    actor text,
+    -- A reader must hold all of these. Empty for a record that the whole tenant shares.
+    scopes text[] not null,
+    record_no bigint not null default nextval('ledger_data.numbers'),
+    -- Hashed into the log and erased with the record, so that the log cannot confirm a guess at erased text.
+    salt uuid not null default gen_random_uuid(),
+    primary key (tenant_id, record_no)
+);
+comment on table ledger_data.record is 'Always empty: the columns that every ledger table starts with.';

@@ -1,0 +1,11 @@
+-- Apart from publications, so that correcting a title renews no claim.
+create table ledger_data.document_details (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision text not null,
+    title text,
+    uri text,
+    metadata jsonb
+);
+create index document_details_by_revision
+    on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);

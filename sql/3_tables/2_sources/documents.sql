@@ -1,0 +1,9 @@
+create table ledger_data.documents (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    source_id text not null,
+    kind text not null check (kind in ('document', 'event')),
+    unique (tenant_id, document_id),
+    check (cardinality(scopes) > 0)
+);
+create index documents_by_source on ledger_data.documents (tenant_id, source_id);

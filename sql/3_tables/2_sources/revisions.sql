@@ -1,0 +1,15 @@
+create table ledger_data.revisions (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision text not null,
+    length integer not null,
+    -- The text is kept as uncompressed bytes with marks (see `marks`), so a quote costs its own size to read.
+    marks integer[] not null,
+    body bytea not null,
+    unique (tenant_id, document_id, revision),
+    unique (tenant_id, record_no, document_id, revision, length),
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
+    constraint revision_names_its_text
+        check (revision = 'sha256:' || encode(sha256(body), 'hex') and length = length(body, 'UTF8'))
+);
+alter table ledger_data.revisions alter column body set storage external, alter column body set statistics 0;

@@ -1,0 +1,6 @@
+create table ledger_data.weights (
+    like ledger_data.record including all excluding comments,
+    source_id text not null,
+    weight float8 not null check (weight between 0 and 1)
+);
+create index weights_by_source on ledger_data.weights (tenant_id, source_id, entry_no, record_no);

@@ -1,0 +1,43 @@
+create table ledger_data.claims (
+    like ledger_data.record including all excluding comments,
+    claim_id text not null,
+    content uuid not null,  -- a digest that tells a retry from another claim under the same id
+    subject_id text not null,
+    predicate text not null,
+    object_id text,
+    value jsonb,
+    value_key uuid not null,  -- a digest of the object or the value, which may be too long to index
+    source_id text not null,
+    document_id text not null,
+    revision text not null,
+    revision_no bigint not null,
+    revision_length integer not null,  -- held true by the foreign key, so that a check can bound the span
+    span_start integer not null,
+    span_end integer not null,
+    extractor_version text not null,
+    event_id text,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    valid_to_precision text,
+    confidence float8 not null,
+    observed_at timestamptz not null,
+    observed_is_stated boolean not null,  -- false where observed_at is only the time of recording
+    ttl_days float8,
+    description text,
+    qualifiers jsonb,
+    unique (tenant_id, claim_id),
+    foreign key (tenant_id, revision_no, document_id, revision, revision_length)
+        references ledger_data.revisions (tenant_id, record_no, document_id, revision, length),
+    constraint span_is_inside_its_revision
+        check (0 <= span_start and span_start < span_end and span_end <= revision_length),
+    constraint has_an_object_or_a_value check (num_nonnulls(object_id, value) = 1),
+    constraint value_is_a_scalar check (jsonb_typeof(value) in ('string', 'number', 'boolean')),
+    constraint window_is_not_empty check (valid_from < valid_to),
+    constraint confidence_is_a_share check (confidence between 0 and 1),
+    constraint ttl_is_positive check (ttl_days > 0 and ttl_days <= 365000),
+    constraint has_scopes check (cardinality(scopes) > 0)
+);
+create index claims_by_fact on ledger_data.claims (tenant_id, subject_id, predicate, value_key);
+create index claims_by_object on ledger_data.claims (tenant_id, object_id) where object_id is not null;
+create index claims_by_document on ledger_data.claims (tenant_id, document_id);

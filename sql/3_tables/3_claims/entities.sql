@@ -1,0 +1,14 @@
+-- What was said to name an entity. A reader gets the latest row that they may see.
+create table ledger_data.entities (
+    like ledger_data.record including all excluding comments,
+    entity_id text not null,
+    name text not null,
+    type text,
+    description text,
+    identifiers jsonb,
+    document_id text,
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
+    check (cardinality(scopes) > 0)
+);
+create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
+create index entities_by_document on ledger_data.entities (tenant_id, document_id) where document_id is not null;

@@ -1,0 +1,7 @@
+-- The sets of scopes in use. A set may stand twice: a unique key would make one writer wait for another's commit.
+create table ledger_data.scope_sets (
+    tenant_id text not null,
+    entry_no bigint not null,
+    scopes text[] not null
+);
+create index scope_sets_by_tenant on ledger_data.scope_sets (tenant_id);

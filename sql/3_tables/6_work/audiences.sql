@@ -1,0 +1,8 @@
+create table ledger_data.audiences (
+    tenant_id text not null,
+    audience_no bigint not null default nextval('ledger_data.numbers'),
+    scopes text[] not null,
+    is_declared boolean not null default false,
+    graph_name text,  -- null until AGE is installed
+    primary key (tenant_id, audience_no)
+);

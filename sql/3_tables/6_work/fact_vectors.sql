@@ -1,0 +1,11 @@
+-- Disposable: one vector for each value of a fact and set of scopes, current or not, so that search can go back in time.
+create table ledger_data.fact_vectors (
+    tenant_id text not null,
+    model text not null,
+    claim_no bigint not null,  -- the first standing claim of that value
+    scopes text[] not null,
+    sentence text not null,
+    embedding vector not null,
+    primary key (tenant_id, model, claim_no)
+);
+alter table ledger_data.fact_vectors alter column embedding set statistics 0;

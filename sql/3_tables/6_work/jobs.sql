@@ -1,0 +1,16 @@
+-- A job names records by number and holds none of their text.
+create table ledger_data.jobs (
+    tenant_id text not null,
+    queue text not null,
+    job_no bigint not null default nextval('ledger_data.numbers'),
+    record_nos bigint[] not null,
+    size integer not null,
+    entry_no bigint,  -- set on the first job of appended claims
+    audience_no bigint,  -- set where only one audience needs the work
+    created_at timestamptz not null default clock_timestamp(),
+    attempts integer not null default 0,
+    run_after timestamptz not null default '-infinity',
+    is_leased boolean not null default false,  -- until run_after
+    last_error text,
+    primary key (tenant_id, queue, job_no)
+);

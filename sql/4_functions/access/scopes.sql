@@ -1,0 +1,16 @@
+create function ledger.scopes() returns text[]
+language plpgsql stable security definer as $$
+declare
+    v_role text := ledger_data.acting_role();
+    v_setting text := nullif(current_setting('ledger.scopes', true), '');
+begin
+    if not (pg_has_role(v_role, 'ledger_service', 'usage') or pg_has_role(v_role, 'ledger_worker', 'usage')) then
+        return (select scopes from ledger_data.analysts where role = v_role);
+    elsif v_setting = '*' then
+        return ledger_data.all_scopes(ledger.tenant());
+    end if;
+    return v_setting::text[];
+end
+$$;
+comment on function ledger.scopes is
+    'The scopes held: those bound to an analyst''s role, or a service''s ledger.scopes setting (* for all).';

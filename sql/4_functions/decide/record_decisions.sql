@@ -1,0 +1,38 @@
+-- The one writer of decisions. It records the proposals that change something, and returns their claims' numbers.
+-- An acceptance is recorded as `outdated` if a later publication dropped the quote. Needs the `decide` lock.
+create function ledger_data.record_decisions(
+    e ledger_data.entry, r ledger_data.reading, p_decided_by text, p_proposals ledger_data.proposal[]
+) returns bigint[]
+language plpgsql as $$
+declare
+    v_changed bigint[];
+begin
+    with written as (
+        insert into ledger_data.decisions
+        select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.record_no, c.claim_id, new.state,
+            coalesce(p.reason, case new.state
+                when 'outdated' then 'a later publication dropped the quote'
+                else 'a later publication holds the quote'
+            end),
+            p_decided_by, p.reviewed, r.vocabulary_version, s.renewed_at, s.stated_renewed_at, s.outdated_at
+        from unnest(p_proposals) p
+        cross join lateral (
+            select t as claim, t.scopes, t.record_no, t.claim_id, p.state = 'accepted' and exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = t.document_id offset 1
+            ) as is_republished
+            from ledger_data.claims t where t.tenant_id = e.tenant_id and t.record_no = p.claim_no offset 0
+        ) c
+        left join lateral (select * from ledger_data.sighting(c.claim) where c.is_republished offset 0) s on true
+        left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
+        cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
+        where (new.state, p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at) is distinct from
+            (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.renewed_at, old.stated_renewed_at,
+                old.outdated_at)
+            or new.state = 'rejected' and p.reason <> old.reason
+        returning claim_no
+    )
+    select coalesce(array_agg(claim_no), '{}') into v_changed from written;
+    return v_changed;
+end
+$$;

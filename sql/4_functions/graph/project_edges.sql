@@ -1,0 +1,37 @@
+-- The entity graph: one edge for each current fact between entities.
+create function ledger_data.project_edges(
+    a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[], p_entities jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    -- Above the ids that AGE gives, since a predicate may share its label with a lineage edge.
+    v_base constant bigint := 2 ^ 47;
+    edges record;
+begin
+    for edges in
+        select is_new, label, array_agg(v_base + fact_no) as nos,
+            array_agg(_graphid(v_entity, (p_entities -> subject_id)::bigint)) as starts,
+            array_agg(_graphid(v_entity, (p_entities -> object_id)::bigint)) as ends,
+            array_agg(json_build_object(
+                'claim_id', claim_ids[1], 'claim_ids', claim_ids, 'support', support, 'fact_id', fact_id,
+                'predicate', predicate
+            )::text) as properties
+        from (
+            select false as is_new, * from unnest(p_gone)
+            union all
+            select true, * from ledger_data.facts
+            where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+        ) f
+        where label is not null
+        group by 1, 2
+        order by 1, 2
+    loop
+        execute format(case when edges.is_new
+            then 'insert into %I.%I select _graphid($1, n), s, e, agtype_in(p::cstring) from unnest($2, $3, $4, $5) u (n, s, e, p)'
+            else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e) where start_id = s and end_id = e and id = _graphid($1, n)'
+        end, a.graph_name, edges.label)
+        using ledger_data.edge_label(a.graph_name, edges.label), edges.nos, edges.starts, edges.ends, edges.properties;
+    end loop;
+end
+$$;

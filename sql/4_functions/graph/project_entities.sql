@@ -1,0 +1,42 @@
+-- Entities and sources are in the graph while a lineage edge leads to them.
+create function ledger_data.project_entities(a ledger_data.audiences, p_entities jsonb, p_sources jsonb) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_source integer := _label_id(a.graph_name, 'Source');
+begin
+    with touched as materialized (
+        select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
+            or exists (select from "MENTIONS" where end_id = vertex offset 0)
+            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used
+        from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
+    ), unnumbered as (
+        delete from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity'
+            and id = any(array(select key from touched where not is_used))
+    ), wanted as materialized (
+        select vertex, is_used, agtype_in(json_strip_nulls(json_build_object(
+            'id', key, 'name', coalesce(e.name, key), 'type', e.type
+        ))::text::cstring) as properties, (select properties from "Entity" where id = vertex) as stored
+        from touched left join ledger_data.entity_record(a.tenant_id, a.scopes, key) e on true
+    ), changed as (
+        delete from "Entity"
+        where id = any(array(select vertex from wanted where not is_used or stored <> properties))
+    )
+    insert into "Entity" select vertex, properties from wanted
+    where is_used and (stored is null or stored <> properties);
+
+    with touched as materialized (
+        select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
+        from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
+    ), unnumbered as (
+        delete from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Source'
+            and id = any(array(select key from touched where not is_used))
+    ), unused as (
+        delete from "Source" where id = any(array(select vertex from touched where not is_used))
+    )
+    insert into "Source" select vertex, agtype_in(json_build_object('id', key)::text::cstring) from touched
+    where is_used and not exists (select from "Source" where id = vertex);
+end
+$$;

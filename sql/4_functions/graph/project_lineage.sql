@@ -1,0 +1,78 @@
+-- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
+create function ledger_data.project_lineage(
+    a ledger_data.audiences, p_claim_nos bigint[], p_entities jsonb, p_sources jsonb
+) returns bigint[]
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_source integer := _label_id(a.graph_name, 'Source');
+    v_event integer := _label_id(a.graph_name, 'Event');
+    v_fact integer := _label_id(a.graph_name, 'Fact');
+    v_version integer := _label_id(a.graph_name, 'FactVersion');
+    v_standing bigint[];
+begin
+    with facts as (
+        delete from "Fact" where id = any(array(select _graphid(v_fact, n) from unnest(p_claim_nos) n)) returning id
+    ), versions as (
+        delete from "FactVersion" where id = any(array(select _graphid(v_version, n) from unnest(p_claim_nos) n))
+        returning id
+    ), has_version as (
+        delete from "HAS_VERSION"
+        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+    ), latest as (
+        delete from "LATEST"
+        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+    ), about as (
+        delete from "ABOUT" where start_id = any(array(select id from facts))
+    ), supported_by as (
+        delete from "SUPPORTED_BY" where start_id = any(array(select id from versions))
+    )
+    delete from "REFERENCES" where end_id = any(array(select id from facts));
+
+    with versions as materialized (
+        select _graphid(v_fact, fact_no) as fact, _graphid(v_version, version_no) as version, *
+        from ledger_data.fact_versions
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and version_no = any(p_claim_nos)
+    ), standing as materialized (
+        select v.fact, v.version, c.*
+        from versions v, lateral (
+            select c.record_no, c.subject_id, c.object_id, c.source_id, case when c.event_id is null then c.revision_no
+                else (select record_no from ledger_data.events where tenant_id = a.tenant_id and event_id = c.event_id)
+            end as event_no
+            from ledger_data.claims c where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
+        ) c
+    ), new_facts as (
+        insert into "Fact"
+        select _graphid(v_fact, fact_no),
+            agtype_in(json_build_object('id', fact_id, 'subject_id', subject_id, 'predicate', predicate)::text::cstring)
+        from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ), new_versions as (
+        insert into "FactVersion"
+        select version, agtype_in(json_strip_nulls(json_build_object(
+            'id', version_id, 'object_id', object_id,
+            -- AGE's integers have 64 bits; with an exponent it reads a float.
+            'value', case when jsonb_typeof(value) = 'number' and value::text ~ '^-?\d{19,}$'
+                then (value::text || 'e0')::json else value::json end,
+            'valid_from', valid_from, 'valid_to', valid_to, 'scopes', scopes, 'status', status,
+            'confidence', confidence, 'ttl_days', ttl_days, 'claim_ids', claim_ids
+        ))::text::cstring)
+        from versions
+    ), has_version as (
+        insert into "HAS_VERSION" (start_id, end_id) select fact, version from versions
+    ), latest as (
+        insert into "LATEST" (start_id, end_id) select fact, version from versions where is_latest
+    ), supported_by as (
+        insert into "SUPPORTED_BY" (start_id, end_id)
+        select distinct version, _graphid(v_source, (p_sources -> source_id)::bigint) from standing
+    ), about as (
+        insert into "ABOUT" (start_id, end_id)
+        select distinct fact, _graphid(v_entity, (p_entities -> id)::bigint)
+        from standing, lateral (values (subject_id), (object_id)) ends (id) where id is not null
+    ), refers as (
+        insert into "REFERENCES" (start_id, end_id) select distinct _graphid(v_event, event_no), fact from standing
+    )
+    select array_agg(record_no) into v_standing from standing;
+    return v_standing;
+end
+$$;

@@ -1,0 +1,15 @@
+-- Gives failed and failing jobs, in every tenant, all their attempts again.
+create function ledger_data.retry_jobs() returns integer
+language plpgsql security definer as $$
+declare
+    v_count integer;
+begin
+    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, is_leased = false
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs j
+        where ledger_data.job_state(j) in ('failing', 'failed') for update skip locked
+    );
+    get diagnostics v_count = row_count;
+    return v_count;
+end
+$$;

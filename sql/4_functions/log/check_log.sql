@@ -1,0 +1,50 @@
+-- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
+create function ledger_data.check_log(p_after bigint, p_until bigint)
+returns table ("position" bigint, kind text, id text, problem text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_erased int8multirange := (
+        select coalesce(range_agg(erased), '{}') from ledger_data.withdrawals
+        where tenant_id = v_tenant and action = 'erase'
+    );
+begin
+    return query
+    select * from (
+        select n, l.kind, ledger_data.record_name(r.body),
+            case
+                when l.kind is null then 'its row of the log is missing'
+                when r.body is null and not v_erased @> l.record_no then 'it was deleted, and no erasure names it'
+                when r.body is null then null
+                when ledger_data.record_digest(r.body) <> l.digest then 'it was changed after it was logged'
+                when l.known_at is distinct from (
+                    select s.known_at from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = r.entry_no
+                ) then 'its ledger time was changed'
+                when l.kind = 'revision' and not (
+                    select v.revision = 'sha256:' || encode(sha256(v.body), 'hex') from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = l.record_no
+                ) then 'its text does not match its digest'
+                when l.kind = 'revision' and not (
+                    select v.marks = ledger_data.marks(v.body) from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = l.record_no
+                ) then 'its index of characters was changed'
+                when l.kind = 'claim' and not exists (
+                    select from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = (r.body ->> 'revision_no')::bigint
+                        and v.revision = r.body ->> 'revision' and v.length >= (r.body ->> 'span_end')::integer
+                ) then 'its span is not inside a stored revision'
+            end as problem
+        from generate_series(p_after + 1, p_until) n
+        left join lateral (
+            select * from ledger_data.log l where l.tenant_id = v_tenant and l.position = n offset 0
+        ) l on true
+        left join lateral (
+            select r.entry_no, r.body from ledger_data.records(v_tenant) r
+            where r.kind = l.kind and r.record_no = l.record_no offset 0
+        ) r on true
+    ) checked
+    where checked.problem is not null
+    order by 1
+    limit 1;
+end
+$$;

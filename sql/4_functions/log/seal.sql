@@ -1,0 +1,35 @@
+-- Gives all committed, pending entries one ledger time, and their records the next positions in the log.
+create function ledger_data.seal() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_entry_nos bigint[];
+    v_first bigint;
+    v_position bigint;
+    v_known_at timestamptz;
+begin
+    if not exists (select from ledger_data.pending where tenant_id = v_tenant) then
+        return;
+    end if;
+    perform ledger_data.take_lock(v_tenant, 'seal');
+    with taken as (delete from ledger_data.pending where tenant_id = v_tenant returning entry_no)
+    select array_agg(entry_no), min(entry_no) into v_entry_nos, v_first from taken;
+
+    select position, known_at into v_position, v_known_at
+    from ledger_data.log where tenant_id = v_tenant order by position desc limit 1;
+    -- Read after the entries are taken, so it follows their commits; and never backwards, whatever the clock does.
+    v_known_at := greatest(clock_timestamp(), v_known_at + interval '1 microsecond');
+
+    with sealed as materialized (
+        select record_no, entry_no, kind, ledger_data.record_digest(body) as digest
+        from ledger_data.records(v_tenant)
+        where record_no > v_first and entry_no <@ (select ledger_data.number_set(v_entry_nos))
+    ), logged as (
+        insert into ledger_data.log
+        select v_tenant, coalesce(v_position, 0) + row_number() over (order by record_no), v_known_at,
+            record_no, kind, digest
+        from sealed
+    )
+    insert into ledger_data.seals select distinct v_tenant, entry_no, v_known_at from sealed;
+end
+$$;

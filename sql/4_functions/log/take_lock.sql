@@ -1,0 +1,9 @@
+-- Held until the transaction ends. To avoid deadlock, take them in this order: decide, project, embed, seal.
+-- A real update, so that a repeatable-read caller gets a serialization failure instead of deciding on stale rows.
+create function ledger_data.take_lock(p_tenant text, p_name text) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.locks values (p_tenant, p_name)
+    on conflict (tenant_id, name) do update set name = excluded.name;
+end
+$$;

@@ -1,0 +1,14 @@
+create function ledger_data.decisions_on(r ledger_data.reading, p_claim_no bigint) returns jsonb
+language plpgsql stable as $$
+begin
+    return (
+        select coalesce(jsonb_agg(jsonb_build_object(
+            'state', d.state, 'reason', d.reason, 'decided_by', d.decided_by, 'role', d.role, 'actor', d.actor,
+            'vocabulary_version', d.vocabulary_version, 'known_at', s.known_at
+        ) order by d.entry_no, d.record_no), '[]')
+        from ledger_data.decisions d
+        left join ledger_data.seals s on s.tenant_id = d.tenant_id and s.entry_no = d.entry_no
+        where d.tenant_id = r.tenant_id and d.claim_no = p_claim_no and (r.known_at is null or s.known_at <= r.known_at)
+    );
+end
+$$;

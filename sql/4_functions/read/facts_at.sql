@@ -1,0 +1,16 @@
+create function ledger.facts_at(
+    valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0,
+    of_subject text default null, of_predicate text default null
+) returns setof ledger_data.fact
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select f.*
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.current_facts(r, chosen.claim_nos) f;
+end
+$$;
+comment on function ledger.facts_at is
+    'The facts at world time valid_at, as the ledger knew them at known_at. A null time means now.';

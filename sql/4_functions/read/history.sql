@@ -1,0 +1,16 @@
+create function ledger.history(
+    of_subject text, of_predicate text default null, valid_at timestamptz default null,
+    known_at timestamptz default null, min_weight float8 default 0
+) returns setof ledger_data.fact_version
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select v.*
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.versions(r, chosen.claim_nos) v
+    order by v.subject_id collate "C", v.predicate collate "C", v.start_at, v.version_id;
+end
+$$;
+comment on function ledger.history is 'Every FactVersion of a subject, in order of start, with its status at valid_at.';

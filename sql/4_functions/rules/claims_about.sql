@@ -1,0 +1,24 @@
+-- The numbers of the claims with this subject and predicate. Null, which means all, if neither is given.
+create function ledger_data.claims_about(r ledger_data.reading, p_subject text, p_predicate text) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_spellings text[];
+begin
+    if p_predicate is not null then
+        v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
+    end if;
+    if p_subject is null and p_predicate is null then
+        return null;
+    elsif p_subject is null then
+        return array(
+            select record_no from ledger_data.claims where tenant_id = r.tenant_id and predicate = any(v_spellings)
+        );
+    elsif p_predicate is null then
+        return array(select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = p_subject);
+    end if;
+    return array(
+        select record_no from ledger_data.claims
+        where tenant_id = r.tenant_id and subject_id = p_subject and predicate = any(v_spellings)
+    );
+end
+$$;

@@ -1,0 +1,23 @@
+create function ledger_data.reading_for(
+    p_tenant text, p_scopes text[], p_valid_at timestamptz default null, p_known_at timestamptz default null,
+    p_min_weight float8 default 0
+) returns ledger_data.reading
+language plpgsql stable as $$
+declare
+    v_no bigint;
+    v_version text;
+    v_is_open boolean;
+begin
+    select v.record_no, v.version, v.is_open into v_no, v_version, v_is_open
+    from ledger_data.vocabularies v
+    where v.tenant_id = p_tenant and (p_known_at is null or p_known_at >= (
+        select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = v.entry_no
+    ))
+    order by v.record_no desc
+    limit 1;
+    return (
+        p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
+        v_no, v_version, coalesce(v_is_open, true), null::text, null::text
+    );
+end
+$$;

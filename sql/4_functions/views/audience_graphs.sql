@@ -1,0 +1,17 @@
+-- Every tenant's audiences, and whether each one's graph can be used.
+create function ledger_data.audience_graphs(p_tenant text default null)
+returns table (tenant_id text, scopes text[], graph_name text, graph_state text)
+language plpgsql stable security definer as $$
+begin
+    return query
+    select a.tenant_id, a.scopes, a.graph_name, case
+        when not ledger_data.has_age() then 'no AGE'
+        when a.graph_name is null then 'not built'
+        when ledger_data.graph_is_sound(a.graph_name) then 'ready'
+        else 'broken'
+    end
+    from ledger_data.audiences a
+    where p_tenant is null or a.tenant_id = p_tenant
+    order by 1, 2;
+end
+$$;

@@ -1,0 +1,19 @@
+-- Keeps an audience for the caller's scopes from now on.
+create function ledger_data.declare_audience() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_audience_no bigint;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    perform ledger_data.sync_audiences(v_tenant);
+    update ledger_data.audiences set is_declared = true where tenant_id = v_tenant and scopes = v_scopes;
+    if not found then
+        insert into ledger_data.audiences (tenant_id, scopes, is_declared) values (v_tenant, v_scopes, true)
+        returning audience_no into v_audience_no;
+        perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
+        perform ledger_data.enqueue_projection(v_tenant, v_audience_no);
+    end if;
+end
+$$;

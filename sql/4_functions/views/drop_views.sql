@@ -1,0 +1,17 @@
+-- Throws away all that can be rebuilt. Needs the `project` and `embed` locks.
+create function ledger_data.drop_views(p_tenant text) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.drop_audience_views(a) from ledger_data.audiences a where tenant_id = p_tenant;
+    delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
+    update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
+    delete from ledger_data.fact_vectors where tenant_id = p_tenant;
+    delete from ledger_data.embedders where tenant_id = p_tenant;
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire') or queue like 'embed:%')
+        for update skip locked
+    );
+end
+$$;

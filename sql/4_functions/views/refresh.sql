@@ -1,0 +1,33 @@
+-- Brings the stored facts and graphs into line for the facts of these records, and records transitions.
+create function ledger_data.refresh(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text)
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_touched bigint[];
+    v_gone ledger_data.facts[];
+    v_done text[] := '{}';
+    a ledger_data.audiences;
+    e ledger_data.entry;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    perform ledger_data.sync_audiences(v_tenant);
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    r := ledger_data.reading_for(v_tenant, null, p_now);
+    v_touched := ledger_data.fellow_claims(r, p_record_nos);
+    for a in
+        select * from ledger_data.audiences where tenant_id = v_tenant order by cardinality(scopes), audience_no
+    loop
+        if p_audience_no is null or a.audience_no = p_audience_no then
+            r.scopes := a.scopes;
+            v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
+            perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
+            if a.graph_name is not null then
+                perform ledger_data.project_graph(a, v_touched, p_record_nos, v_gone);
+            end if;
+        end if;
+        v_done := v_done || a.scopes::text;
+    end loop;
+end
+$$;

@@ -1,0 +1,66 @@
+-- Replaces an audience's stored facts and versions for these claims, which must be whole facts.
+-- Returns the facts that were there before.
+create function ledger_data.store_facts(r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[])
+returns ledger_data.facts[]
+language plpgsql as $$
+declare
+    v_gone ledger_data.facts[];
+begin
+    delete from ledger_data.fact_versions
+    where tenant_id = r.tenant_id and audience_no = p_audience_no and version_no = any(p_claim_nos);
+    with gone as (
+        delete from ledger_data.facts f
+        where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
+        returning f
+    )
+    select array_agg(f) into v_gone from gone;
+
+    with judged as materialized (
+        select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.claims, s.*,
+            min(s.first_no) over fact as fact_no,
+            max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
+            bool_or(s.is_rising) over fact as any_rising
+        from ledger_data.judged_values(r, p_claim_nos) v,
+            lateral (
+                select min((c.known).claim_no) as first_no,
+                    bool_or(c.status = 'live' and (c.known).start_at > r.valid_at) as is_rising,
+                    -- The next time at which any of the rules' comparisons with the clock turns.
+                    min(least(
+                        case when (c.known).start_at > r.valid_at then (c.known).start_at end,
+                        case when c.ends_at > r.valid_at then c.ends_at end,
+                        case when c.expires_at > r.valid_at then c.expires_at end,
+                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end
+                    )) as turns_at
+                from unnest(v.claims) c where (c.known).stands
+            ) s
+        where s.first_no is not null
+        window fact as (partition by v.subject_id, v.predicate, v.fact_key)
+    ), new_versions as (
+        insert into ledger_data.fact_versions
+        select r.tenant_id, p_audience_no,
+            case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
+            j.fact_no, v.version_id, (j.fact).object_id, (j.fact).value, v.valid_from, v.valid_to, v.scopes, v.status,
+            v.confidence, v.ttl_days, v.claim_nos, v.claim_ids,
+            row_number() over (partition by j.fact_no order by v.start_at desc, v.confidence desc, v.version_id) = 1
+        from judged j, ledger_data.versions_of(j.claims, j.status) v
+        where v.stands
+    )
+    insert into ledger_data.facts
+    select r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
+        case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
+        case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
+        case when status = 'current' and (fact).object_id is not null
+            then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
+        expire_at, r.valid_at + days_to_decay * interval '24 hours'
+    from (
+        select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
+            min(turns_at) over (partition by fact_no) as expire_at,
+            min(ledger_data.days_until_decay_matters(
+                status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days, any_rising
+            )) over (partition by fact_no) as days_to_decay
+        from judged
+        order by fact_no, status = 'current' desc
+    ) j;
+    return v_gone;
+end
+$$;

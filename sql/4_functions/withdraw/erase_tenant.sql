@@ -1,0 +1,36 @@
+-- Destroys all of a tenant but its log, which holds only salted digests. Returns the number of records destroyed.
+create function ledger_data.erase_tenant(p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_doomed bigint[];
+    v_erased int8multirange;
+begin
+    if current_setting('ledger.scopes') <> '*' then
+        raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
+    end if;
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
+    perform from ledger_data.documents where tenant_id = v_tenant for update;
+    perform from ledger_data.revisions where tenant_id = v_tenant for update;
+    v_doomed := array(select record_no from ledger_data.records(v_tenant));
+    if v_doomed = '{}' then
+        raise sqlstate 'LG002' using message = format('Tenant %s holds nothing.', quote_literal(v_tenant));
+    end if;
+    -- Earlier audit records go too, so this one must answer for all that they did.
+    select int8multirange(int8range(0, max(n) + 1)) into v_erased from unnest(v_doomed) n;
+
+    update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
+    perform ledger_data.drop_views(v_tenant);
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs where tenant_id = v_tenant for update skip locked
+    );
+    perform ledger_data.destroy(
+        ledger_data.open_entry(v_tenant, p_actor), '{}', 'tenant', v_tenant, p_reason, v_doomed, v_erased
+    );
+    -- A write that committed meanwhile keeps its records, and so its scopes.
+    delete from ledger_data.scope_sets s
+    where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
+    return cardinality(v_doomed);
+end
+$$;

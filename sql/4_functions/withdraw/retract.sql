@@ -1,0 +1,6 @@
+create function ledger_data.retract(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+begin
+    return ledger_data.record_withdrawal('retract', p_kind, p_targets, p_reason, p_actor);
+end
+$$;

@@ -1,0 +1,15 @@
+-- For each tenant, how long the facts that are most overdue have waited for the decay and expire workers.
+create function ledger_data.overdue() returns table (tenant_id text, seconds float8)
+language plpgsql stable security definer as $$
+begin
+    return query
+    select * from (
+        select t.tenant_id, date_part('epoch', statement_timestamp() - least(
+            (select min(f.expire_at) from ledger_data.facts f where f.tenant_id = t.tenant_id),
+            (select min(f.decay_at) from ledger_data.facts f where f.tenant_id = t.tenant_id)
+        )) as seconds
+        from (select distinct a.tenant_id from ledger_data.audiences a) t
+    ) waited
+    where waited.seconds > 0;
+end
+$$;

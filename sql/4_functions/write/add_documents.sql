@@ -1,0 +1,82 @@
+-- Each document id may stand only once in p_rows.
+create function ledger_data.add_documents(
+    p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_hold_reverts boolean default false
+) returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_given ledger_data.incoming_document[] := array(
+        select (
+            line, document_id, source_id, coalesce(kind, 'document'), ledger_data.scope_set(policy_scope), text,
+            'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at
+        )::ledger_data.incoming_document
+        from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
+    );
+    v_outcomes ledger_data.outcome[] := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+    v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
+    v_new integer;
+    v_published bigint[];
+begin
+    -- Sorted, so that two writers of the same documents wait for each other instead of deadlocking.
+    insert into ledger_data.documents
+    select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
+        (g).kind
+    from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+    where (o).status = 'created'
+    order by (g).document_id
+    on conflict (tenant_id, document_id) do nothing;
+    get diagnostics v_new = row_count;
+    if v_new < v_wanted then
+        -- A further publication changes the states of claims, and the document may have just come from another writer.
+        perform ledger_data.take_lock(v_tenant, 'decide');
+        v_outcomes := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+    end if;
+    v_given := array(
+        select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+        where (o).status in ('created', 'present')
+    );
+    perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
+
+    with published as materialized (
+        select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no, (
+            select record_no from ledger_data.revisions
+            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision
+        ) as stored_no
+        from unnest(v_given) g
+        where g.line in (select line from unnest(v_outcomes) where status = 'created') is true
+    ), new_revisions as (
+        insert into ledger_data.revisions
+        select e.*, policy_scope, new_no, gen_random_uuid(), document_id, revision, length(text),
+            ledger_data.marks(body), body
+        from published where stored_no is null
+    ), new_publications as (
+        insert into ledger_data.publications
+        select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id,
+            coalesce(stored_no, new_no), coalesce(published_at, e.recorded_at), published_at is not null
+        from published
+        returning record_no
+    )
+    select array_agg(record_no) into v_published from new_publications;
+
+    insert into ledger_data.document_details
+    select e.*, g.policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), g.document_id, g.revision,
+        new.title, new.uri, new.metadata
+    from unnest(v_given) g
+    left join lateral (
+        select * from ledger_data.document_details
+        where tenant_id = v_tenant and document_id = g.document_id
+        order by revision = g.revision desc, record_no desc limit 1
+    ) old on true,
+        lateral (
+            select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
+                coalesce(g.metadata, old.metadata) as metadata
+        ) new
+    where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
+
+    if v_new < v_wanted then
+        perform ledger_data.renew(v_tenant, p_actor, v_published);
+    end if;
+    return query select * from unnest(v_outcomes);
+end
+$$;

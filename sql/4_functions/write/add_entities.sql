@@ -1,0 +1,54 @@
+create function ledger_data.add_entities(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_outcomes ledger_data.outcome[];
+    v_written bigint[];
+begin
+    with given as materialized (
+        select g.*, s.scopes, refusal.*, case
+            when refusal.reason is not null then 'refused'
+            when (
+                select (name, type, description, identifiers) is not distinct from
+                    (g.name, g.type, g.description, g.identifiers)
+                from ledger_data.entities
+                where tenant_id = v_tenant and entity_id = g.entity_id and scopes = s.scopes
+                    and document_id is not distinct from g.source_document_id
+                order by entry_no desc, record_no desc limit 1
+            ) then 'present'
+            else 'created'
+        end as status
+        from jsonb_to_recordset(p_rows) g (
+            line integer, entity_id text, name text, type text, description text, identifiers jsonb,
+            policy_scope text[], source_document_id text
+        )
+        left join lateral (
+            select * from ledger_data.cited_revision(v_tenant, g.source_document_id, null, true)
+            where g.source_document_id is not null offset 0
+        ) cited on true
+        cross join lateral (select ledger_data.scope_set(g.policy_scope || cited.scopes) as scopes offset 0) s
+        left join lateral (
+            select cited.field, cited.reason where cited.reason is not null
+            union all
+            select 'policy_scope', 'you do not hold all these scopes' where not ledger_data.holds(s.scopes)
+            limit 1
+        ) refusal on true
+    ), written as (
+        insert into ledger_data.entities
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, name, type, description,
+            identifiers, source_document_id
+        from given where status = 'created'
+        returning record_no
+    )
+    select array(select (line, entity_id, status, field, reason)::ledger_data.outcome from given),
+        array(select record_no from written)
+    into v_outcomes, v_written;
+
+    perform ledger_data.note_scope_set(e, scopes)
+    from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+    return query select * from unnest(v_outcomes);
+end
+$$;

@@ -1,0 +1,107 @@
+create function ledger_data.append_claims(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_outcomes ledger_data.outcome[];
+    v_contents uuid[];
+    v_claim_nos bigint[];
+    v_written bigint[];
+    v_scope_sets text[];
+begin
+    with checked as materialized (
+        select numbered.*, nextval('ledger_data.numbers') as claim_no,
+            coalesce(given_id, 'clm_' || content) as claim_id
+        from (
+            select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
+                cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
+                cited.is_stated, cited.scopes, k.value_key,
+                ledger_data.digest(
+                    g.subject_id, g.predicate, k.value_key, batch.source_document_id, cited.revision,
+                    g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
+                    g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
+                    g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
+                    g.qualifiers::text, cited.scopes::text
+                ) as content,
+                case when cited.reason is not null then cited.field else 'source_span' end as field,
+                case
+                    when cited.reason is not null then cited.reason
+                    when g.span_end > cited.length
+                        then format('it ends at %s, but the text has only %s characters', g.span_end, cited.length)
+                end as reason
+            from (
+                -- What the claims of one document share is looked up once.
+                select source_document_id, source_revision, policy_scope, extractor_version, array_agg(g) as claims
+                from jsonb_populate_recordset(null::ledger_data.incoming_claim, p_rows) g
+                group by 1, 2, 3, 4
+            ) batch,
+                lateral (
+                    select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
+                        ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
+                        case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
+                            else 'policy_scope' end as field,
+                        coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
+                            then 'you do not hold all these scopes' end) as reason
+                    from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
+                    left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
+                    offset 0
+                ) cited,
+                unnest(batch.claims) g,
+                lateral (
+                    select ledger_data.digest(g.object_id, case jsonb_typeof(g.value)
+                        when 'number' then trim_scale(g.value::numeric)::text else g.value::text
+                    end) as value_key
+                    offset 0
+                ) k
+            order by g.line
+        ) numbered
+    ), written as (
+        insert into ledger_data.claims
+        select e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
+            (given).predicate, (given).object_id, (given).value, value_key::uuid, source_id, document_id, revision,
+            revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
+            case when kind = 'event' then document_id end, (given).valid_from, (given).valid_from_precision,
+            (given).valid_to, (given).valid_to_precision, (given).confidence,
+            coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
+            (given).ttl_days, (given).description, (given).qualifiers
+        from checked where reason is null
+        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking.
+        order by claim_id collate "C", line
+        on conflict (tenant_id, claim_id) do nothing
+        returning record_no, scopes
+    )
+    select outcomes, contents, claim_nos, written_nos, scope_sets
+    into v_outcomes, v_contents, v_claim_nos, v_written, v_scope_sets
+    from (
+        select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
+                else (line, given_id, 'refused', field, reason)::ledger_data.outcome end) as outcomes,
+            array_agg(content::uuid) as contents, array_agg(claim_no) as claim_nos
+        from checked
+    ) c, (
+        select array_agg(record_no order by record_no) as written_nos, array_agg(distinct scopes::text) as scope_sets
+        from written
+    ) w;
+
+    perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written, p_entry_no => e.entry_no);
+    if cardinality(v_written) = cardinality(v_outcomes) then
+        return query select * from unnest(v_outcomes);
+        return;
+    end if;
+    -- A statement of its own, which sees what a writer that we waited for has committed.
+    return query
+    select o.line, o.id,
+        case when stored.record_no <> o.claim_no then case when stored.content = o.content then 'present'
+            else 'refused' end else o.status end,
+        case when stored.content <> o.content then 'claim_id' else o.field end,
+        case when stored.content <> o.content
+            then 'this id is already used by a claim with other content; leave it out, or choose another'
+            else o.reason end
+    from unnest(v_outcomes, v_contents, v_claim_nos) o (line, id, status, field, reason, content, claim_no)
+    left join lateral (
+        select c.record_no, c.content from ledger_data.claims c
+        where c.tenant_id = v_tenant and c.claim_id = o.id and o.status <> 'refused' offset 0
+    ) stored on true;
+end
+$$;

@@ -1,0 +1,12 @@
+create view ledger.fact_versions with (security_invoker) as
+select v.* from ledger_data.present() r, ledger_data.versions(r, null) v;
+
+comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes.';
+comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
+comment on column ledger.fact_versions.ended_at is 'valid_to, or when another claim ended it.';
+comment on column ledger.fact_versions.status is
+    'Now: current, conflict, faded, unsupported, future, ended, overtaken, expired, outdated, candidate, rejected or retracted.';
+comment on column ledger.fact_versions.confidence is 'The support of claim_ids.';
+comment on column ledger.fact_versions.start_at is 'valid_from, or else when it was observed.';
+comment on column ledger.fact_versions.known_at is 'The ledger time of its first claim.';
+comment on column ledger.fact_versions.claim_ids is 'Its accepted and outdated claims or, with none, the others.';

@@ -1,0 +1,13 @@
+create view ledger.review_queue with (security_invoker) as
+select c.tenant_id, c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to,
+    c.confidence, w.weight, c.source_id, c.source_document_id, c.quote, c.extractor_version, c.recorded_at,
+    case when p.needs_review then 'review' else 'support' end as waits_for
+from ledger_data.present() r
+cross join ledger.claims c
+cross join ledger_data.source_weight(c.tenant_id, c.source_id, null) w
+left join ledger_data.predicate_rules(r, c.predicate) p on true
+where c.state = 'candidate';
+
+comment on view ledger.review_queue is 'The candidates, which a reviewer can accept or reject.';
+comment on column ledger.review_queue.waits_for is
+    'review: only a reviewer can accept it. support: the workers will, once its FactVersion has enough.';

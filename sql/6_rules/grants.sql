@@ -1,0 +1,42 @@
+grant usage on schema ledger, ledger_data to ledger_analyst, ledger_service, ledger_worker;
+grant select on all tables in schema ledger to ledger_analyst, ledger_service, ledger_worker;
+
+-- A function that runs with its caller's rights can do nothing that they could not. The others are granted one by one.
+do $$
+declare
+    v_function regprocedure;
+begin
+    for v_function in
+        select oid from pg_proc where pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace) and prosecdef
+    loop
+        execute format('revoke execute on function %s from public', v_function);
+    end loop;
+end
+$$;
+
+grant execute on function
+    ledger.tenant, ledger.scopes, ledger.settled_at, ledger.feed, ledger_data.require_settled, ledger_data.search_facts
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.seal, ledger_data.refresh_statistics, ledger_data.leaves, ledger_data.logged_claim,
+    ledger_data.check_log, ledger_data.check_unlogged
+to ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
+    ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract
+to ledger_service;
+
+-- ledger_reviewer is a member of ledger_service.
+grant execute on function
+    ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant
+to ledger_reviewer;
+
+grant execute on function
+    ledger_data.take_jobs, ledger_data.finish_jobs, ledger_data.release_jobs, ledger_data.retry_jobs,
+    ledger_data.queues, ledger_data.tenants, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
+    ledger_data.project, ledger_data.refresh, ledger_data.schedule_due, ledger_data.schedule_graphs,
+    ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
+    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors
+to ledger_worker;

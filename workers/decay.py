@@ -1,0 +1,7 @@
+"""Revisits the facts whose scores may have fallen under `min_score`, or behind a rival's."""
+
+from ledger.workers.due import DueWorker
+
+
+class Decay(DueWorker):
+    pass

@@ -1,0 +1,74 @@
+"""Keeps a vector for each accepted value of each fact."""
+
+import struct
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+import psycopg
+from numpy.typing import NDArray
+from psycopg.adapt import Dumper
+
+from ledger import embedding
+from ledger.jobs import Job, Surroundings, Worker
+
+REAL = psycopg.postgres.types["float4"]
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: NDArray[np.float32]
+
+
+class NumbersDumper(Dumper):
+    """Sends a matrix as one binary `real[]`. As text, the numbers would take longer to send than to compute."""
+
+    format = psycopg.pq.Format.BINARY
+    oid = REAL.array_oid
+
+    def dump(self, obj: Numbers) -> bytes:
+        items = np.empty(obj.values.size, dtype=[("length", ">i4"), ("value", ">f4")])
+        items["length"], items["value"] = 4, obj.values.ravel()
+        # One dimension, no nulls, the element type, and that dimension's size and lower bound.
+        return struct.pack(">5i", 1, 0, REAL.oid, items.size, 1) + items.tobytes()
+
+
+class Embed(Worker):
+    batch_size = 256
+    lease = timedelta(seconds=120)
+    is_background = True
+
+    def __init__(self, name: str, surroundings: Surroundings) -> None:
+        super().__init__(name, surroundings)
+        self._model = embedding.model_name(surroundings.embedder)
+        # Each model has its own queue, so workers with different models leave no gaps in each other's vectors.
+        self.queue = f"embed:{self._model}"
+
+    def schedule(self) -> None:
+        with self.surroundings.database.transaction() as transaction:
+            tenants = transaction.column("select * from ledger_data.tenants_without(%s)", self._model)
+        for tenant in tenants:
+            with self.surroundings.session(tenant).transaction() as transaction:
+                transaction.run("select ledger_data.add_embedder(%s)", self._model)
+
+    def run(self, job: Job) -> None:
+        with job.session.transaction() as transaction:
+            sentences = transaction.column(
+                "select * from ledger_data.missing_vectors(%s, %s::bigint[])", self._model, job.records
+            )
+        # No transaction is open during the model call.
+        parts = [
+            embedding.embed(self.surroundings.embedder, sentences[start : start + self.batch_size])
+            for start in range(0, len(sentences), self.batch_size)
+        ]
+        with job.finishing() as transaction:
+            driver = transaction.connection.connection.driver_connection
+            assert isinstance(driver, psycopg.Connection)
+            driver.adapters.register_dumper(Numbers, NumbersDumper)
+            transaction.run(
+                "select ledger_data.store_vectors(%s, %s::bigint[], %s::text[], %s::real[])",
+                self._model,
+                job.records,
+                sentences,
+                Numbers(np.concatenate(parts)) if parts else None,
+            )

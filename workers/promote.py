@@ -1,0 +1,9 @@
+"""Accepts the claims whose FactVersion has enough support, and returns those that lost it to candidate."""
+
+from ledger.jobs import Job, Worker
+
+
+class Promote(Worker):
+    def run(self, job: Job) -> None:
+        with job.finishing() as transaction:
+            transaction.run("select ledger_data.promote(%s::bigint[])", job.records)
