@@ -8,6 +8,9 @@ from pathlib import Path
 
 from ledger.errors import EmbeddedServerError
 
+# Nothing of the caller's environment reaches a server that outlives the caller.
+ENVIRONMENT = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
+
 
 @dataclass(frozen=True)
 class Account:
@@ -58,6 +61,6 @@ def choose_account(folder: Path, program: Path) -> Account:
 def _can_execute(account: Account, folder: Path, program: Path) -> bool:
     probe = [*account.prefix, "test", "-x", str(folder), "-a", "-x", str(program)]
     try:
-        return subprocess.run(probe, capture_output=True, stdin=subprocess.DEVNULL, check=False).returncode == 0
+        return subprocess.run(probe, env=ENVIRONMENT, capture_output=True, check=False).returncode == 0
     except FileNotFoundError:
         return False

@@ -16,9 +16,10 @@ MAX_SOCKET_BYTES = 107
 # Not TMPDIR, which may itself be long, and which differs between commands.
 LINKS = Path("/tmp")
 
-# Variables meant for some other server, and the parameter that cancels each.
+# Variables meant for some other server, and the parameter that cancels each. A service file can set them all.
 OVERRIDES = {
     "PGHOSTADDR": ("hostaddr", ""),
+    "PGCLIENTENCODING": ("client_encoding", "UTF8"),
     "PGOPTIONS": ("options", ""),
     "PGREQUIREAUTH": ("require_auth", "none"),
     "PGREQUIREPEER": ("requirepeer", ""),
@@ -33,7 +34,9 @@ OVERRIDES = {
 
 def socket_url(folder: Path, user: str, database: str) -> str:
     parameters = {"host": str(reachable(folder)), "port": str(PORT)}
-    parameters.update(override for variable, override in OVERRIDES.items() if variable in os.environ)
+    parameters.update(
+        override for variable, override in OVERRIDES.items() if {variable, "PGSERVICE"} & os.environ.keys()
+    )
     query = urlencode(parameters, quote_via=quote)
     return f"postgresql://{quote(user, safe='')}@/{quote(database, safe='')}?{query}"
 

@@ -63,7 +63,7 @@ def host_mirrors() -> list[str]:
         mirrors.sort(key=lambda mirror: not mirror.rstrip("/").endswith(("/debian", "/debian.list")))
     if not mirrors:
         raise EmbeddedServerError(
-            f"This system's apt uses no Debian mirror. Set LEDGER_DEBIAN_MIRROR to the address of one, or {ALTERNATIVE}."
+            f"apt uses no Debian mirror here. Set LEDGER_DEBIAN_MIRROR to the address of one, or {ALTERNATIVE}."
         )
     return list(dict.fromkeys(mirrors))
 

@@ -11,25 +11,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ledger.embedded import configuration, processes
-from ledger.embedded.account import Account, choose_account
-from ledger.embedded.address import SOCKET_NAME
+from ledger.embedded.account import ENVIRONMENT, Account, choose_account
+from ledger.embedded.address import SOCKET_NAME, reachable
 from ledger.embedded.commands import last_lines, run
 from ledger.embedded.locks import is_locked, locked
+from ledger.embedded.probe import accepts_connections
 from ledger.errors import EmbeddedServerError
 from ledger.progress import Progress
 
 POLL_SECONDS = 0.02
 RECOVERY_SECONDS = 1800
-SHUTDOWN_SECONDS = 600
+CLEAN_SHUTDOWN_SECONDS = 60
+SHUTDOWN_SECONDS = 120
 LEFTOVER_SECONDS = 30
-
-# Nothing of the caller's environment reaches a server that outlives the caller.
-SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
 class Postmaster(NamedTuple):
     pid: int
-    status: str
+    is_stopping: bool
 
 
 class Cluster:
@@ -50,17 +49,15 @@ class Cluster:
             return None
         if not processes.belongs_to(pid, self._name()):
             return None
-        status = lines[-1].strip()
-        return Postmaster(pid, status if status in ("ready", "stopping") else "starting")
+        return Postmaster(pid, is_stopping=lines[-1].strip() == "stopping")
 
     def is_ready(self) -> bool:
-        postmaster = self.postmaster()
-        return postmaster is not None and postmaster.status == "ready" and self._is_whole()
+        return self._is_whole() and self._answers()
 
     def start(self, programs: Path) -> None:
         postmaster = self.postmaster()
-        # A command that was interrupted may have left a server that is still recovering.
-        if postmaster is None or postmaster.status == "stopping" or not self._is_whole():
+        # A server that is only recovering is left to finish.
+        if postmaster is None or postmaster.is_stopping or not self._is_whole():
             self.stop()
             account = choose_account(self.folder, programs / "postgres")
             if not self._data.exists():
@@ -71,11 +68,8 @@ class Cluster:
     def stop(self) -> bool:
         postmaster = self.postmaster()
         if postmaster is not None:
-            processes.send(postmaster.pid, signal.SIGINT)
-            self._wait(lambda: self.postmaster() is None, SHUTDOWN_SECONDS, "Waiting for PostgreSQL to stop")
-        self._wait(
-            self._end_leftovers, LEFTOVER_SECONDS, "Waiting for another process, perhaps in a container, to leave"
-        )
+            self._shut_down(postmaster)
+        self._wait(self._end_leftovers, LEFTOVER_SECONDS, f"Waiting for another process to release {self._in_use}")
         return postmaster is not None
 
     def _name(self) -> str:
@@ -90,6 +84,22 @@ class Cluster:
         except FileNotFoundError:
             return False
         return Path(program).exists() and (self.sockets / SOCKET_NAME).exists()
+
+    def _shut_down(self, postmaster: Postmaster) -> None:
+        """PostgreSQL 17 hangs if asked for a clean shutdown while it recovers from a backend's crash.
+
+        So a recovering or slow server is told to quit at once. The next start replays its log, and loses nothing.
+        """
+        is_recovering = not postmaster.is_stopping and not self._answers()
+        quit_at = time.monotonic() + (0 if is_recovering else CLEAN_SHUTDOWN_SECONDS)
+
+        def has_stopped() -> bool:
+            if not processes.belongs_to(postmaster.pid, self._name()):
+                return True
+            processes.send(postmaster.pid, signal.SIGINT if time.monotonic() < quit_at else signal.SIGQUIT)
+            return False
+
+        self._wait(has_stopped, SHUTDOWN_SECONDS, "Waiting for PostgreSQL to stop")
 
     def _end_leftovers(self) -> bool:
         """A busy backend does not notice that its postmaster was killed. Recovery makes ending it safe."""
@@ -113,7 +123,7 @@ class Cluster:
                 [*account.prefix, programs / "initdb", "--pgdata", partial, *options],
                 failure=f"Could not create a database in {self.folder}.",
                 cwd=partial,
-                env={"PATH": SYSTEM_PATH},
+                env=ENVIRONMENT,
                 pass_fds=[in_use],
             )
         partial.rename(self._data)
@@ -137,7 +147,7 @@ class Cluster:
             subprocess.run(
                 ["setsid", "--fork", *account.prefix, str(programs / "postgres"), "-D", str(self._data), *options],
                 cwd="/",
-                env={"PATH": SYSTEM_PATH},
+                env=ENVIRONMENT,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -150,7 +160,10 @@ class Cluster:
         if not is_locked(self._in_use):
             said = last_lines(self._log.read_text(errors="replace"))
             raise EmbeddedServerError(f"PostgreSQL did not start. Its log, {self._log}, ends:\n{said}")
-        return self.is_ready()
+        return self._answers()
+
+    def _answers(self) -> bool:
+        return accepts_connections(reachable(self.sockets) / SOCKET_NAME)
 
     def _wait(self, done: Callable[[], bool], seconds: int, message: str) -> None:
         began = time.monotonic()
@@ -160,4 +173,5 @@ class Cluster:
                 raise EmbeddedServerError(f"{message} took over {seconds} seconds. See {self._log}, then try again.")
             if waited > 1:
                 self._progress.update(f"{message} ({waited:.0f} s)")
-            time.sleep(POLL_SECONDS)
+            # Each refused probe is a line in the log, so a long recovery is asked less often.
+            time.sleep(min(POLL_SECONDS + waited / 20, 1))

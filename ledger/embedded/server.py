@@ -33,8 +33,6 @@ class EmbeddedServer:
                 with self._locked("control.lock"):
                     if not self._cluster.is_ready():
                         self._cluster.start(self._programs())
-            # A URL handed out earlier may go through a link that a reboot has removed.
-            address.reachable(self._cluster.sockets)
 
     def stop(self) -> bool:
         """Disconnect every client and shut down cleanly. Returns whether the server was running."""

@@ -1,0 +1,468 @@
+"""The embedded server, run for real. Only `test_a_deleted_cache_...` downloads anything once the cache is warm."""
+
+import multiprocessing
+import os
+import pwd
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from ledger.embedded import EmbeddedServer, account, apt
+from ledger.errors import EmbeddedServerError
+from ledger.settings import Settings
+
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="changes user")
+
+PRELUDE = "from ledger.embedded import EmbeddedServer; from ledger.settings import Settings\n"
+PRELUDE += "server = EmbeddedServer(Settings())\n"
+
+
+def query(server, statement):
+    with psycopg.connect(server.url(), autocommit=True) as connection:
+        cursor = connection.execute(statement)
+        return cursor.fetchone()[0] if cursor.description else None
+
+
+def psql(server, statement, **options):
+    arguments = [server.program("psql"), server.url(), "-XAtc", statement]
+    return subprocess.run(arguments, capture_output=True, text=True, check=False, **options)
+
+
+def command(home, cache=None, code="server.start(); print(server.pid)"):
+    """Another program that uses the server, in a process group of its own as under a shell."""
+    return subprocess.Popen(
+        [sys.executable, "-c", PRELUDE + code],
+        env={**os.environ, "LEDGER_HOME": str(home), "LEDGER_CACHE": str(cache or Settings().cache)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        process_group=0,
+    )
+
+
+def finish(process):
+    output, progress = process.communicate(timeout=300)
+    assert process.returncode == 0, progress
+    return output, progress
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def kill_when(process, folder, pattern):
+    def reached():
+        assert process.poll() is None, process.communicate()
+        with suppress(FileNotFoundError):
+            return any(folder.glob(pattern))
+
+    wait_until(reached)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def kill(pid):
+    os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not is_alive(pid))
+
+
+def copy_cache(destination):
+    EmbeddedServer(Settings()).program("postgres")
+    shutil.copytree(Settings().cache / "postgresql", destination / "postgresql", symlinks=True)
+    return destination
+
+
+@pytest.fixture
+def make_server():
+    servers = []
+
+    def make(home, **settings):
+        servers.append(EmbeddedServer(Settings(home=home, **settings)))
+        return servers[-1]
+
+    yield make
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    yield home
+    EmbeddedServer(Settings(home=home)).stop()
+
+
+@pytest.fixture
+def server(home):
+    """Tests share one home, to pay for initdb once. Each finds the server running and an empty table `kept`."""
+    server = EmbeddedServer(Settings(home=home))
+    server.start()
+    query(server, "DROP TABLE IF EXISTS kept; CREATE TABLE kept (n int)")
+    return server
+
+
+@pytest.fixture(scope="module")
+def public():
+    """A folder that every user may enter, with a copy of the cache."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        folder = Path(name)
+        copy_cache(folder / "cache")
+        subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
+        yield folder
+
+
+def test_graphs_and_vectors_work(server):
+    query(server, "CREATE EXTENSION age; CREATE EXTENSION vector; SELECT ag_catalog.create_graph('people')")
+    cypher = "SELECT n::text FROM ag_catalog.cypher('people', $$ RETURN 42 $$) AS (n ag_catalog.agtype)"
+    assert query(server, cypher) == "42"
+    assert query(server, "SELECT '[0,3]'::vector <-> '[4,0]'") == 5
+
+
+def test_settings(server):
+    expected = {
+        "fsync": "on",
+        "synchronous_commit": "on",
+        "full_page_writes": "on",
+        "listen_addresses": "",
+        "jit": "off",
+        "server_encoding": "UTF8",
+        "shared_buffers": "256MB",
+        "work_mem": "32MB",
+        "max_wal_size": "2GB",
+        "max_locks_per_transaction": "1024",
+    }
+    assert {name: query(server, f"SHOW {name}") for name in expected} == expected
+    assert query(server, "SELECT to_char(now(), 'TZ')") == "UTC"
+
+
+def test_starting_a_running_server_runs_no_program(server, home, monkeypatch):
+    pid = server.pid
+    monkeypatch.delattr(subprocess, "Popen")
+    again = EmbeddedServer(Settings(home=home))
+    again.start()
+    assert again.pid == pid
+
+
+def test_stop_disconnects_clients_and_keeps_data(server, home):
+    pid = server.pid
+    with psycopg.connect(server.url(), autocommit=True) as connection:
+        connection.execute("INSERT INTO kept VALUES (1)")
+        assert server.stop() is True
+    wait_until(lambda: not is_alive(pid))
+    assert server.pid is None
+    assert "database system is shut down" in (home / "postgresql/server.log").read_text()
+    assert "immediate shutdown" not in (home / "postgresql/server.log").read_text()
+    assert server.stop() is False
+    server.start()
+    assert query(server, "SELECT n FROM kept") == 1
+
+
+def test_asking_about_a_new_home_creates_nothing(tmp_path, make_server):
+    server = make_server(tmp_path / "new")
+    assert (server.pid, server.stop()) == (None, False)
+    assert not (tmp_path / "new").exists()
+
+
+def test_the_server_outlives_ctrl_c_and_holds_no_pipe(server, home):
+    server.stop()
+    caller = command(home, code="server.start(); print(server.pid, flush=True); import time; time.sleep(300)")
+    pid = int(caller.stdout.readline())
+    os.killpg(caller.pid, signal.SIGINT)
+    assert "KeyboardInterrupt" in caller.communicate(timeout=30)[1]
+    assert query(server, "SELECT 1") == 1
+    assert server.pid == pid
+    assert os.getsid(pid) != os.getsid(0)
+
+
+def test_a_dump_restores_into_a_database_with_an_odd_name(server, tmp_path):
+    query(server, 'INSERT INTO kept VALUES (7); CREATE ROLE "a@b:c" LOGIN SUPERUSER')
+    query(server, 'CREATE DATABASE "é /?%"')
+    target, dump = server.url("a@b:c", "é /?%"), tmp_path / "dump"
+    subprocess.run([server.program("pg_dump"), server.url(), "-Fc", "-t", "kept", "-f", dump], check=True)
+    subprocess.run([server.program("pg_restore"), "-d", target, dump], check=True)
+    with psycopg.connect(target) as connection:
+        row = connection.execute("SELECT n, current_user, current_database() FROM kept").fetchone()
+    assert row == (7, "a@b:c", "é /?%")
+
+
+def test_an_unknown_program_is_refused(server):
+    with pytest.raises(EmbeddedServerError, match=r"no program 'pg_dmup'.*pg_dump"):
+        server.program("pg_dmup")
+
+
+@pytest.mark.parametrize("name", ["a b+c&d=%41", "données, '日本' \"$x\"", "/".join(["long" * 50] * 3)], ids=len)
+def test_awkward_relative_homes(name, tmp_path, make_server, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    server = make_server(Path(name))
+    monkeypatch.chdir("/")
+    server.start()
+    assert query(server, "SHOW data_directory").startswith(str(tmp_path / name))
+    assert psql(server, "SELECT 1").stdout == "1\n"
+
+
+def test_the_callers_pg_variables_do_not_matter(tmp_path, make_server, monkeypatch):
+    variables = {
+        "PGDATA": str(tmp_path / "other"),
+        "PGHOST": str(tmp_path / "other"),
+        "PGHOSTADDR": "not an address",
+        "PGPORT": "1",
+        "PGUSER": "other",
+        "PGDATABASE": "other",
+        "PGOPTIONS": "-c default_transaction_read_only=on",
+        "PGCLIENTENCODING": "LATIN1",
+        "PGSSLMODE": "verify-full",
+        "PGSSLROOTCERT": "system",
+        "PGGSSENCMODE": "require",
+        "PGCHANNELBINDING": "require",
+        "PGREQUIREAUTH": "scram-sha-256",
+        "PGREQUIREPEER": "other",
+        "PGTARGETSESSIONATTRS": "standby",
+    }
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    server = make_server(tmp_path)
+    server.start()
+    query(server, "CREATE TABLE written AS SELECT '日本' AS word")
+    assert psql(server, "TABLE written").stdout == "日本\n"
+
+
+def test_the_log_holds_no_text_from_users(server, home):
+    query(server, "CREATE TABLE words (word text UNIQUE); INSERT INTO words VALUES ('secret')")
+    for statement in ("INSERT INTO words VALUES ('secret')", "SELECT 'secret'::int", "secret"):
+        with pytest.raises(psycopg.Error, match="secret"):
+            query(server, statement)
+    query(server, "DO $$ BEGIN RAISE WARNING 'secret'; END $$")
+    with psycopg.connect(server.url(), autocommit=True) as connection:
+        backend = connection.info.backend_pid
+        connection.execute("SELECT 'secret'")
+        kill(backend)
+    log = home / "postgresql/server.log"
+    wait_until(lambda: "reinitializing" in log.read_text())
+    assert "secret" not in log.read_text()
+
+
+def test_start_waits_for_recovery_from_a_backends_crash(server, home):
+    pid, log = server.pid, home / "postgresql/server.log"
+    crashes = log.read_text().count("terminating any other")
+    with psycopg.connect(server.url(), autocommit=True) as connection:
+        connection.execute("INSERT INTO kept SELECT generate_series(1, 200000)")
+        kill(connection.info.backend_pid)
+    wait_until(lambda: log.read_text().count("terminating any other") > crashes)
+    server.start()
+    assert query(server, "SELECT count(*) FROM kept") == 200000
+    assert server.pid == pid
+
+
+def test_stop_during_recovery_from_a_backends_crash(server, home):
+    log = home / "postgresql/server.log"
+    recoveries = log.read_text().count("redo starts")
+    with psycopg.connect(server.url(), autocommit=True) as connection:
+        connection.execute("INSERT INTO kept SELECT generate_series(1, 500000)")
+        kill(connection.info.backend_pid)
+    wait_until(lambda: log.read_text().count("redo starts") > recoveries)
+    began = time.monotonic()
+    assert server.stop() is True
+    assert time.monotonic() - began < 30
+    server.start()
+    assert query(server, "SELECT count(*) FROM kept") == 500000
+
+
+@pytest.mark.parametrize("successor", ["none", "running", "zombie", "torn file"])
+def test_stale_lock_files_after_a_kill(successor, server, home):
+    query(server, "INSERT INTO kept VALUES (1)")
+    pid = server.pid
+    kill(pid)
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
+        if successor == "zombie":
+            kill(bystander.pid)
+        for path in (home / "postgresql/data/postmaster.pid", home / "postgresql/socket/.s.PGSQL.5432.lock"):
+            reused = path.read_text().replace(str(pid), str(bystander.pid), 1)
+            if successor != "none":
+                path.write_text("" if successor == "torn file" else reused)
+        assert server.pid is None
+        server.start()
+        assert query(server, "SELECT n FROM kept") == 1
+        assert is_alive(bystander.pid) == (successor != "zombie")
+
+
+def test_a_backend_that_outlives_its_postmaster_is_ended(server):
+    with psycopg.connect(server.url(), autocommit=True) as connection:
+        connection.execute("INSERT INTO kept VALUES (1)")
+        backend = connection.info.backend_pid
+        connection.pgconn.send_query(b"DO $$ BEGIN LOOP END LOOP; END $$")
+        wait_until(lambda: query(server, f"SELECT state FROM pg_stat_activity WHERE pid = {backend}") == "active")
+        kill(server.pid)
+        assert is_alive(backend)
+        server.start()
+        assert not is_alive(backend)
+        connection.close()
+    assert query(server, "SELECT n FROM kept") == 1
+
+
+def test_a_copy_of_a_running_home_is_another_server(server, home, tmp_path, make_server):
+    shutil.copytree(home, tmp_path / "copy", ignore=shutil.ignore_patterns(".s.PGSQL.5432", "base", "pg_wal"))
+    copy = make_server(tmp_path / "copy")
+    assert (copy.pid, copy.stop()) == (None, False)
+    assert query(server, "SELECT 1") == 1
+
+
+def test_a_failed_start_quotes_the_log(server, home):
+    server.stop()
+    overrides = home / "postgresql/data/postgresql.auto.conf"
+    overrides.write_text("work_mem = plenty\n")
+    try:
+        with pytest.raises(EmbeddedServerError, match=r"(?s)did not start.*plenty"):
+            server.start()
+    finally:
+        overrides.write_text("")
+
+
+def test_two_commands_at_once_after_an_interrupted_initdb(tmp_path, make_server):
+    server = make_server(tmp_path)
+    kill_when(command(tmp_path), tmp_path, "postgresql/partial-*/global/pg_control")
+    results = [finish(process) for process in [command(tmp_path), command(tmp_path)]]
+    assert [int(output) for output, _ in results] == [server.pid, server.pid]
+    assert sum("Creating a database" in progress for _, progress in results) == 1
+    assert query(server, "SELECT 1") == 1
+    assert not list(tmp_path.glob("postgresql/partial-*"))
+
+
+def test_the_lock_excludes_other_processes(server, home):
+    with server.lock():
+        other = command(home, code="print('asking', flush=True)\nwith server.lock(): print('inside')")
+        assert other.stdout.readline() == "asking\n"
+        server.stop()
+        server.start()
+        with pytest.raises(subprocess.TimeoutExpired):
+            other.wait(0.3)
+    assert finish(other)[0] == "inside\n"
+
+
+def test_a_deleted_cache_is_fetched_again_despite_interruptions_and_a_rival(tmp_path, make_server):
+    cache = copy_cache(tmp_path / "cache: é, too")
+    old, new = make_server(tmp_path / "old", cache=cache), make_server(tmp_path / "new", cache=cache)
+    old.start()
+    query(old, "CREATE TABLE kept AS SELECT 1 AS n")
+    shutil.rmtree(cache)
+
+    kill_when(command(tmp_path / "old", cache), cache, "postgresql/partial-*/apt/lists/partial/*")
+    kill_when(command(tmp_path / "old", cache), cache, "postgresql/partial-*/tree/usr")
+    results = [finish(process) for process in [command(tmp_path / "old", cache), command(tmp_path / "new", cache)]]
+
+    assert sum("Downloading PostgreSQL" in progress for _, progress in results) == 1
+    assert not list(cache.glob("postgresql/partial-*"))
+    assert query(old, "SELECT n FROM kept") == 1
+    for server in (old, new):
+        query(server, "CREATE EXTENSION vector")
+
+
+def test_a_mirror_without_debians_signature_is_refused(tmp_path, make_server):
+    suite = tmp_path / "mirror/dists/trixie"
+    suite.mkdir(parents=True)
+    (suite / "Release").write_text("Codename: trixie\nComponents: main\n")
+    server = make_server(tmp_path / "home", cache=tmp_path / "cache", debian_mirror=(tmp_path / "mirror").as_uri())
+    with pytest.raises(EmbeddedServerError, match=r"(?s)LEDGER_DEBIAN_MIRROR.*is not signed"):
+        server.start()
+
+
+def test_without_apt_the_error_names_the_alternative(tmp_path, make_server, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(EmbeddedServerError, match=r"apt, which this system lacks.*LEDGER_URL"):
+        make_server(tmp_path / "home", cache=tmp_path / "cache").start()
+
+
+def test_without_debians_keys_the_error_names_the_package(tmp_path, make_server, monkeypatch):
+    monkeypatch.setattr(apt, "KEYRING", tmp_path / "absent.gpg")
+    with pytest.raises(EmbeddedServerError, match="install debian-archive-keyring"):
+        make_server(tmp_path / "home", cache=tmp_path / "cache").start()
+
+
+def test_a_home_that_is_a_file_is_refused(tmp_path, make_server):
+    (tmp_path / "file").touch()
+    with pytest.raises(EmbeddedServerError, match="LEDGER_HOME"):
+        make_server(tmp_path / "file").start()
+
+
+@pytest.fixture
+def forbid(tmp_path, monkeypatch):
+    """Makes a program fail when given an option, as it does where a container forbids the feature."""
+    (tmp_path / "bin").mkdir()
+    monkeypatch.setitem(account.ENVIRONMENT, "PATH", f"{tmp_path / 'bin'}:{account.ENVIRONMENT['PATH']}")
+
+    def forbid(program, option):
+        script = tmp_path / "bin" / program
+        script.write_text(f'#!/bin/sh\ncase "$*" in *{option}*) exit 1;; esac\nexec {shutil.which(program)} "$@"\n')
+        script.chmod(0o755)
+
+    return forbid
+
+
+@as_root
+def test_root_without_user_namespaces_in_a_private_folder(tmp_path, make_server, forbid):
+    tmp_path.chmod(0o700)
+    forbid("unshare", "--user")
+    server = make_server(tmp_path / "home")
+    server.start()
+    query(server, "CREATE EXTENSION vector; CREATE TABLE kept AS SELECT 1 AS n")
+    assert f"Uid:\t{pwd.getpwnam('nobody').pw_uid}\t" in Path(f"/proc/{server.pid}/status").read_text()
+    assert tmp_path.stat().st_mode & 0o777 == 0o700
+
+    server.stop()
+    (tmp_path / "bin/unshare").unlink()
+    server.start()
+    assert query(server, "SELECT n FROM kept") == 1
+
+
+@as_root
+def test_root_without_namespaces_or_capabilities_needs_open_folders(tmp_path, public, make_server, forbid):
+    tmp_path.chmod(0o700)
+    forbid("unshare", "--user")
+    forbid("setpriv", "--ambient-caps")
+    with pytest.raises(EmbeddedServerError, match="move LEDGER_HOME"):
+        make_server(tmp_path / "home", cache=public / "cache").start()
+    assert tmp_path.stat().st_mode & 0o777 == 0o700
+
+    (public / "open").mkdir()
+    (public / "open").chmod(0o755)
+    server = make_server(public / "open", cache=public / "cache")
+    server.start()
+    assert psql(server, "SELECT 1").stdout == "1\n"
+    assert "Permission denied" in psql(server, "SELECT 1", user="daemon").stderr
+
+
+@as_root
+def test_an_ordinary_user_has_a_server_that_others_cannot_use(public):
+    user, home = pwd.getpwnam("daemon"), public / "ordinary"
+    home.mkdir()
+    home.chmod(0o755)
+    os.chown(home, user.pw_uid, user.pw_gid)
+    server = EmbeddedServer(Settings(home=home, cache=public / "cache"))
+    # A fork, because the user may be unable to read this Python.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), os.setuid, (user.pw_uid,)) as as_user:
+        try:
+            as_user.submit(server.start).result()
+            assert psql(server, "SELECT 1", user="daemon").stdout == "1\n"
+            assert "Permission denied" in psql(server, "SELECT 1", user="nobody").stderr
+        finally:
+            as_user.submit(server.stop).result()
+    with pytest.raises(EmbeddedServerError, match="belongs to another user"):
+        server.start()
