@@ -1,0 +1,13 @@
+-- The database and its logins. `ledger migrate` gives the group roles their rights.
+\getenv postgres_password POSTGRES_PASSWORD
+\getenv worker_password WORKER_PASSWORD
+\getenv service_password SERVICE_PASSWORD
+
+ALTER ROLE postgres PASSWORD :'postgres_password';
+
+CREATE ROLE ledger_worker NOLOGIN;
+CREATE ROLE ledger_service NOLOGIN;
+CREATE ROLE worker LOGIN PASSWORD :'worker_password' IN ROLE ledger_worker;
+CREATE ROLE service LOGIN PASSWORD :'service_password' IN ROLE ledger_service;
+
+CREATE DATABASE ledger;

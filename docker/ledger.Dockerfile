@@ -1,0 +1,13 @@
+FROM python:3.11-slim-trixie AS build
+WORKDIR /source
+COPY . .
+RUN python -m venv /opt/ledger && /opt/ledger/bin/pip install --no-cache-dir .
+
+FROM python:3.11-slim-trixie
+# A new volume takes its owner from the folder that it is mounted on.
+RUN useradd --create-home --uid 1000 ledger && install --directory --owner=ledger --group=ledger /var/cache/ledger
+COPY --from=build /opt/ledger /opt/ledger
+ENV PATH=/opt/ledger/bin:$PATH LEDGER_CACHE=/var/cache/ledger PYTHONUNBUFFERED=1
+USER ledger
+WORKDIR /home/ledger
+ENTRYPOINT ["ledger"]
