@@ -273,17 +273,19 @@ def test_start_waits_for_recovery_from_a_backends_crash(server, home):
 
 
 def test_stop_during_recovery_from_a_backends_crash(server, home):
+    # PostgreSQL hangs when the request comes before a replay that is too short to notice it.
+    query(server, "INSERT INTO kept VALUES (1)")
+    query(server, "CHECKPOINT")
     log = home / "postgresql/server.log"
-    recoveries = log.read_text().count("redo starts")
+    recoveries = log.read_text().count("reinitializing")
     with psycopg.connect(server.url(), autocommit=True) as connection:
-        connection.execute("INSERT INTO kept SELECT generate_series(1, 500000)")
         kill(connection.info.backend_pid)
-    wait_until(lambda: log.read_text().count("redo starts") > recoveries)
+    wait_until(lambda: log.read_text().count("reinitializing") > recoveries)
     began = time.monotonic()
     assert server.stop() is True
-    assert time.monotonic() - began < 30
+    assert time.monotonic() - began < 10
     server.start()
-    assert query(server, "SELECT count(*) FROM kept") == 500000
+    assert query(server, "SELECT n FROM kept") == 1
 
 
 @pytest.mark.parametrize("successor", ["none", "running", "zombie", "torn file"])
