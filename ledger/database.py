@@ -32,7 +32,7 @@ class Transaction:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
 
-    def run(self, statement: str, *parameters: object) -> sqlalchemy.CursorResult[Any]:
+    def run(self, statement: str, *parameters: object) -> "sqlalchemy.CursorResult[*tuple[Any, ...]]":
         return self.connection.exec_driver_sql(
             statement, parameters or None, execution_options={"no_parameters": not parameters}
         )
@@ -100,7 +100,9 @@ def _translate(error: sqlalchemy.exc.DBAPIError) -> errors.LedgerError:
         message = f"Your database login lacks a role that this needs ({message}). See docs/deploying.md for the roles."
     if kind := ERRORS_BY_SQLSTATE.get(sqlstate):
         return kind(message)
-    if sqlstate.startswith(UNAVAILABLE_CLASSES) or (not sqlstate and isinstance(error, sqlalchemy.exc.OperationalError)):
+    if sqlstate.startswith(UNAVAILABLE_CLASSES) or (
+        not sqlstate and isinstance(error, sqlalchemy.exc.OperationalError)
+    ):
         return errors.Unavailable(f"The database is not available: {message}")
     if sqlstate.startswith(INVALID_CLASSES):
         return errors.InvalidInput(message)

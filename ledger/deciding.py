@@ -32,7 +32,9 @@ def _decide(session: Session, call: str, *arguments: object, reason: str) -> int
     return session.write(lambda transaction: transaction.value(f"select ledger_data.{call}({marks})", *parameters)) or 0
 
 
-def review(session: Session, claim_ids: str | Iterable[str], verdict: Literal["accepted", "rejected"], reason: str) -> None:
+def review(
+    session: Session, claim_ids: str | Iterable[str], verdict: Literal["accepted", "rejected"], reason: str
+) -> None:
     ids = fields.checked(ClaimIds, "claim_ids", [claim_ids] if isinstance(claim_ids, str) else claim_ids)
     _decide(session, "review", ids, verdict, reason=reason)
 
@@ -56,6 +58,7 @@ def erase_tenant(session: Session, reason: str) -> int:
 def impact(session: Session, target: Target) -> list[FactChange]:
     with session.transaction() as transaction:
         rows = transaction.rows(
-            'select * from ledger.impact(%s, %s) order by subject_id collate "C", predicate collate "C", fact_id', *target
+            'select * from ledger.impact(%s, %s) order by subject_id collate "C", predicate collate "C", fact_id',
+            *target,
         )
     return [FactChange.from_row(row) for row in rows]

@@ -99,7 +99,9 @@ def address(url: str, caller: Caller | None = None, **changes: str | None) -> st
         settings = {"ledger.tenant": caller.tenant, "ledger.scopes": caller.scopes_setting}
         options = [f"-c {name}={_escape_option(value)}" for name, value in settings.items()]
         parts["options"] = " ".join(filter(None, [parts.get("options"), *options]))
-    login = ":".join(quote(parts.pop(name), safe="") for name in ("user", "password") if name in parts and "user" in given)
+    login = ":".join(
+        quote(parts.pop(name), safe="") for name in ("user", "password") if name in parts and "user" in given
+    )
     name = quote(parts.pop("dbname", ""), safe="")
     return f"postgresql://{login}{'@' if login else ''}/{name}?{urlencode(parts, quote_via=quote)}"
 

@@ -99,8 +99,8 @@ def from_settings(settings: Settings) -> Embedder:
     if (settings.embedding_url is None) != (settings.embedding_model is None):
         raise InvalidInput("Set both LEDGER_EMBEDDING_URL and LEDGER_EMBEDDING_MODEL, or neither.")
     if settings.embedding_url and settings.embedding_model:
-        key = settings.embedding_api_key
-        return EndpointEmbedder(settings.embedding_url, settings.embedding_model, key and key.get_secret_value() or None)
+        key = settings.embedding_api_key.get_secret_value() if settings.embedding_api_key else None
+        return EndpointEmbedder(settings.embedding_url, settings.embedding_model, key)
     return LocalEmbedder(settings.cache)
 
 

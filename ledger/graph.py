@@ -22,10 +22,8 @@ def cypher(session: Session, query: str, parameters: Mapping[str, Any], timeout:
     values = json.dumps(fields.checked(fields.JsonObject, "parameters", dict(parameters)), ensure_ascii=False)
     with _rolled_back(session) as transaction:
         graph = _graph_name(transaction, session.caller.tenant)
-        transaction.run(
-            "select set_config('search_path', 'ag_catalog, pg_catalog', true), set_config('statement_timeout', %s, true)",
-            str(max(1, round(timeout * 1000))),
-        )
+        transaction.run("set local search_path = ag_catalog, pg_catalog")
+        transaction.run("select set_config('statement_timeout', %s, true)", str(max(1, round(timeout * 1000))))
         # AGE takes the query only as a dollar-quoted constant. A random tag cannot be closed from inside it.
         tag = f"$q{secrets.token_hex(8)}$"
         columns = ", ".join(f"c{n} agtype" for n in range(len(names)))
@@ -70,7 +68,7 @@ def _graph_name(transaction: Transaction, tenant: str) -> str:
         case "not built":
             raise NotFound("The graph is not built yet. Run `ledger work`.")
         case "broken":
-            raise SchemaMismatch("The graph is broken, as after a restore. Run `ledger rebuild --all-tenants`.")
+            raise SchemaMismatch("The graph is broken, as after a restore. `ledger work` makes it again.")
     return str(audience["graph_name"])
 
 

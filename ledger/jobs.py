@@ -68,7 +68,11 @@ class Job:
     def release(self, error: str | None) -> None:
         with self.session.transaction() as transaction:
             transaction.run(
-                "select ledger_data.release_jobs(%s, %s::bigint[], %s, %s)", self.queue, self.job_nos, self.attempt, error
+                "select ledger_data.release_jobs(%s, %s::bigint[], %s, %s)",
+                self.queue,
+                self.job_nos,
+                self.attempt,
+                error,
             )
 
 

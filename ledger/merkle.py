@@ -65,9 +65,7 @@ def root_from_path(leaf: bytes, index: int, size: int, path: list[bytes]) -> byt
     if not 0 <= index < size:
         return None
     # At each level a node has a sibling on its left, or one on its right unless the tree ends before it.
-    sides = [
-        bool(index >> level & 1) for level in range(size.bit_length()) if ((index >> level) ^ 1) << level < size
-    ]
+    sides = [bool(index >> level & 1) for level in range(size.bit_length()) if ((index >> level) ^ 1) << level < size]
     if len(sides) != len(path):
         return None
     node = leaf_hash(leaf)

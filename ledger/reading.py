@@ -56,8 +56,8 @@ def _about(subject: str, predicate: str | None) -> tuple[str, str | None]:
 def facts(session: Session, subject: str | None, predicate: str | None, view: View) -> list[Fact]:
     rows = _rows(
         session,
-        "select * from ledger.facts_at(%s, %s, %s, %s, %s)"
-        ' order by subject_id collate "C", predicate collate "C", coalesce(object_id, value::text) collate "C", fact_id',
+        'select * from ledger.facts_at(%s, %s, %s, %s, %s) order by subject_id collate "C",'
+        ' predicate collate "C", coalesce(object_id, value::text) collate "C", fact_id',
         *view,
         fields.optional(fields.Id, "subject", subject),
         fields.optional(fields.Id, "predicate", predicate),

@@ -39,7 +39,7 @@ Fields = Mapping[str, Any]
 class Repository:
     """Made by `Ledger.repository`. Threads may share one, unless it joins a connection.
 
-    A method that takes many records returns an outcome for each. One that takes a single record raises if it is refused.
+    A method for many records returns an outcome for each. One for a single record raises if it is refused.
     """
 
     def __init__(self, session: Session, embedder: Embedder) -> None:

@@ -1,23 +1,19 @@
 """What reads and writes return. The fields are those of the SQL views of the same names."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 Value = str | int | float | bool
 
 
-@cache
-def _field_names(kind: type) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(kind))
-
-
 class FromRow:
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
     @classmethod
     def from_row(cls, row: Any, **given: Any) -> Self:
         """Takes each field that is not given from the column of its name."""
-        return cls(**{name: row[name] for name in _field_names(cls) if name not in given}, **given)
+        return cls(**{name: row[name] for name in cls.__dataclass_fields__ if name not in given}, **given)
 
 
 @dataclass(frozen=True)

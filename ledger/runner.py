@@ -32,8 +32,14 @@ class WorkReport:
 
 class Runner:
     def __init__(
-        self, surroundings: Surroundings, only: Sequence[str], stop: threading.Event, progress: Progress | None
+        self,
+        surroundings: Surroundings,
+        only: Sequence[str],
+        tenant: str | None,
+        stop: threading.Event,
+        progress: Progress | None,
     ) -> None:
+        self._tenant = tenant
         self._surroundings = surroundings
         self._database = surroundings.database
         self._stop = stop
@@ -87,10 +93,14 @@ class Runner:
         self._schedule()
         with self._database.transaction() as transaction:
             queues = transaction.rows(
-                "select * from ledger_data.queues() where queue = any(%s)", [each.queue for each in self._workers]
+                "select * from ledger_data.queues() where queue = any(%s) and tenant_id = coalesce(%s, tenant_id)",
+                [each.queue for each in self._workers],
+                self._tenant,
             )
         self._report.failures = [
-            f"{each['queue']} in tenant {each['tenant_id']}: {each['last_error']}" for each in queues if each["last_error"]
+            f"{each['queue']} in tenant {each['tenant_id']}: {each['last_error']}"
+            for each in queues
+            if each["last_error"]
         ]
         return not any(each["active_jobs"] for each in queues)
 
@@ -106,7 +116,9 @@ class Runner:
         except Exception as error:
             message = str(error) if isinstance(error, LedgerError) else f"{type(error).__name__}: {error}"
             message = message.replace("\0", " ").encode(errors="replace").decode()
-            log.warning("%s failed in tenant %s (attempt %d): %s", worker.name, job.session.caller.tenant, job.attempt, message)
+            log.warning(
+                "%s failed in tenant %s (attempt %d): %s", worker.name, job.session.caller.tenant, job.attempt, message
+            )
             job.release(message)
             return True
         job.session.seal()
@@ -118,8 +130,9 @@ class Runner:
     def _take(self, worker: Worker) -> Job | None:
         with self._database.transaction() as transaction:
             row = transaction.run(
-                "select * from ledger_data.take_jobs(%s, %s, %s, %s)",
+                "select * from ledger_data.take_jobs(%s, %s, %s, %s, %s)",
                 worker.queue,
+                self._tenant,
                 # Tenants take turns, so that one large load does not starve the others.
                 self._last_tenants.get(worker.name, ""),
                 worker.batch_size,

@@ -30,7 +30,7 @@ $$;
 AGE = """\
 create extension if not exists age;
 grant usage on schema ag_catalog to ledger_owner, ledger_worker;
--- Lets `ledger rebuild` clear away a graph that a restore has broken.
+-- Lets the workers clear away a graph that a restore has broken.
 grant select, delete on ag_catalog.ag_graph, ag_catalog.ag_label to ledger_owner;
 """
 
@@ -72,7 +72,9 @@ def migrate(database: Database) -> bool:
 def prepare(transaction: Transaction) -> None:
     """Makes what lies outside our schemas, then becomes the owner, so that nothing of ours runs as a superuser."""
     if (encoding := transaction.value("show server_encoding")) != "UTF8":
-        raise InvalidInput(f"The database's encoding is {encoding}. Spans count Unicode characters, so it must be UTF8.")
+        raise InvalidInput(
+            f"The database's encoding is {encoding}. Spans count Unicode characters, so it must be UTF8."
+        )
     available = transaction.column("select name from pg_available_extensions where name in ('vector', 'age')")
     if "vector" not in available:
         raise SchemaMismatch("The server lacks the pgvector extension. Install it, and migrate again.")

@@ -55,7 +55,7 @@ class Session:
                 transaction.run(SET_CALLER, *theirs)
 
     def write(self, work: Callable[[Transaction], T]) -> T:
-        """Runs `work` and commits it, then gives it a ledger time. When joined, the caller commits and a worker seals."""
+        """Runs `work`, commits it and gives it a ledger time. When joined, the caller commits and a worker seals."""
         if self._joined is not None:
             with self.transaction() as transaction:
                 return work(transaction)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ledger.database import Transaction
 from ledger.results import FromRow
 from ledger.session import Session
 
@@ -49,29 +50,36 @@ def read(session: Session) -> Status:
             name: transaction.value(f"select count(*) from ledger.{name}")
             for name in ("sources", "documents", "revisions", "events", "entities")
         }
-        states = dict(transaction.run("select state, count(*) from ledger.claims group by 1 order by 1").tuples().all())
+        states = {row[0]: row[1] for row in transaction.run("select state, count(*) from ledger.claims group by 1")}
         counts |= {"claims": sum(states.values()), **states}
         counts["facts"] = transaction.value("select count(*) from ledger.facts_at()")
-        queues = [Queue.from_row(row) for row in transaction.rows("select * from ledger_data.queues()")]
+        waiting = queues(transaction)
         graphs = transaction.rows("select * from ledger_data.audience_graphs()")
         overdue = transaction.rows("select * from ledger_data.overdue() where seconds > %s", MAX_LAG_SECONDS)
 
-    problems = [problem for queue in queues if (problem := _problem(queue))]
+    problems = [problem for queue in waiting if (problem := _problem(queue))]
     problems += [
         f"Facts of tenant {row['tenant_id']} have been due for {row['seconds']:,.0f} s. Run `ledger work`."
         for row in overdue
     ]
     problems += [
-        f"A graph of tenant {name} is broken, as after a restore. Run `ledger rebuild --all-tenants`."
+        f"A graph of tenant {name} is broken, as after a restore. `ledger work` makes it again."
         for name in sorted({row["tenant_id"] for row in graphs if row["graph_state"] == "broken"})
     ]
-    return Status(tenant, counts, [Audience.from_row(row) for row in graphs if row["tenant_id"] == tenant], queues, problems)
+    audiences = [Audience.from_row(row) for row in graphs if row["tenant_id"] == tenant]
+    return Status(tenant, counts, audiences, waiting, problems)
+
+
+def queues(transaction: Transaction) -> list[Queue]:
+    return [Queue.from_row(row) for row in transaction.rows("select * from ledger_data.queues()")]
 
 
 def _problem(queue: Queue) -> str | None:
     name = f"{queue.queue} in tenant {queue.tenant_id}"
     if queue.failed_jobs:
-        return f"{name} gave up on {queue.failed_jobs} job(s). Mend the cause, then run `ledger retry`: {queue.last_error}"
+        return (
+            f"{name} gave up on {queue.failed_jobs} job(s). Mend the cause, then run `ledger retry`: {queue.last_error}"
+        )
     if queue.failing_jobs:
         return f"{name} is failing, and will try again: {queue.last_error}"
     if queue.lag_seconds > MAX_LAG_SECONDS and not queue.queue.startswith("embed:"):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import Connection
 
-from ledger import deciding, deployment, embedding, graph, runner, schema, status
+from ledger import deciding, deployment, embedding, fields, graph, runner, schema, status
 from ledger.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
 from ledger.database import Database
 from ledger.embedding import Embedder
@@ -17,7 +17,7 @@ from ledger.repository import Repository
 from ledger.runner import WorkReport
 from ledger.session import Session
 from ledger.settings import Settings
-from ledger.status import Status
+from ledger.status import Queue, Status
 
 if TYPE_CHECKING:
     from sqlalchemy import orm
@@ -59,16 +59,18 @@ class Ledger:
         *,
         until_idle: bool = True,
         only: Sequence[str] = (),
+        tenant: str | None = None,
         clock: Clock | None = None,
         stop: threading.Event | None = None,
         progress: Progress | None = None,
     ) -> WorkReport:
-        """Runs the workers for every tenant, until they are idle or `stop` is set.
+        """Runs the workers, or `only` some, for every tenant or for one, until they are idle or `stop` is set.
 
         `clock` gives them world time; by default they use the database's.
         """
         surroundings = Surroundings(self._database, self._embedder, clock)
-        return runner.Runner(surroundings, only, stop or threading.Event(), progress).run(until_idle)
+        tenant = fields.optional(fields.Tenant, "tenant", tenant)
+        return runner.Runner(surroundings, only, tenant, stop or threading.Event(), progress).run(until_idle)
 
     def rebuild(self, tenant: str = DEFAULT) -> None:
         """Throws away a tenant's stored facts, graphs and vectors, and queues their remaking. Then run `work`."""
@@ -83,13 +85,20 @@ class Ledger:
         """One tenant's counts, and the health of the whole database."""
         return status.read(self._session(tenant, scopes))
 
+    def queues(self) -> list[Queue]:
+        """What waits for the workers, in every tenant."""
+        with self._database.transaction() as transaction:
+            return status.queues(transaction)
+
     def tenants(self) -> list[str]:
         with self._database.transaction() as transaction:
             return transaction.column("select * from ledger_data.tenants()")
 
     def declare_audience(self, tenant: str, scopes: Iterable[str]) -> None:
         """Keeps a graph for this set of scopes from now on. Then run `work`."""
-        self._session(tenant, scopes).write(lambda transaction: transaction.run("select ledger_data.declare_audience()"))
+        self._session(tenant, scopes).write(
+            lambda transaction: transaction.run("select ledger_data.declare_audience()")
+        )
 
     def cypher(
         self,
@@ -119,7 +128,9 @@ class Ledger:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
         self.close()
 
     def _session(self, tenant: str, scopes: Iterable[str] | AllScopes = ALL_SCOPES) -> Session:

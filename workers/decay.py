@@ -1,6 +1,6 @@
 """Revisits the facts whose scores may have fallen under `min_score`, or behind a rival's."""
 
-from ledger.workers.due import DueWorker
+from .due import DueWorker
 
 
 class Decay(DueWorker):

@@ -11,5 +11,8 @@ class DueWorker(Worker):
     def run(self, job: Job) -> None:
         with job.finishing() as transaction:
             transaction.run(
-                "select ledger_data.refresh(%s::bigint[], null, %s, %s)", job.records, self.surroundings.now(), self.name
+                "select ledger_data.refresh(%s::bigint[], null, %s, %s)",
+                job.records,
+                self.surroundings.now(),
+                self.name,
             )

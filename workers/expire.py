@@ -1,6 +1,6 @@
 """Revisits the facts at which a window has opened or closed, or a TTL has run out."""
 
-from ledger.workers.due import DueWorker
+from .due import DueWorker
 
 
 class Expire(DueWorker):

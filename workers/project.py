@@ -11,5 +11,8 @@ class Project(Worker):
     def run(self, job: Job) -> None:
         with job.finishing() as transaction:
             transaction.run(
-                "select ledger_data.project(%s::bigint[], %s, %s)", job.records, job.audience_no, self.surroundings.now()
+                "select ledger_data.project(%s::bigint[], %s, %s)",
+                job.records,
+                job.audience_no,
+                self.surroundings.now(),
             )

@@ -1,0 +1,34 @@
+"""The `ledger` command. It mirrors the library, and adds only options and printing."""
+
+import logging
+from typing import Any
+
+import click
+
+from ledger.cli import auditing, deciding, demo, deploying, operating, reading, writing
+from ledger.cli.output import printable
+from ledger.errors import LedgerError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LedgerError as error:
+            raise click.ClickException("\n".join(map(printable, str(error).split("\n")))) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="claim-ledger")
+def main() -> None:
+    """A provenance store on PostgreSQL. Start with `ledger demo`.
+
+    It uses the database at LEDGER_URL, or else an embedded server of its own.
+    """
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+
+
+for module in (auditing, deciding, demo, deploying, operating, reading, writing):
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            main.add_command(command)

@@ -37,7 +37,9 @@ def add(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
         else:
             yield outcome
     yield from call.stream(
-        Document, held.values(), lambda transaction, batch: send(call, transaction, [_row(call, *each) for each in batch])
+        Document,
+        held.values(),
+        lambda transaction, batch: send(call, transaction, [_row(call, *each) for each in batch]),
     )
 
 

@@ -54,7 +54,9 @@ def _prepare(call: Call, line: int, event: Event) -> tuple[Row, list[Claim]]:
             call.check_tenant(claim)
             claims.check_state(call, claim)
             if claim.pointer not in spans:
-                raise InvalidInput(f"{claim.pointer!r:.80} names nothing in the payload; write it like /a/0/b", "pointer")
+                raise InvalidInput(
+                    f"{claim.pointer!r:.80} names nothing in the payload; write it like /a/0/b", "pointer"
+                )
         except InvalidInput as error:
             raise InvalidInput(error.reason, f"claims.{index}.{error.field}") from None
         start, end = spans[claim.pointer]

@@ -920,14 +920,14 @@ $$;
 create function ledger_data.drop_graph(p_graph text) returns void
 language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
 begin
-    if ledger_data.has_age() then
-        if ledger_data.graph_is_sound(p_graph) then
+    case ledger_data.graph_state(p_graph)
+        when 'ready' then
             perform drop_graph(p_graph, true);
-            return;
-        end if;
-        delete from ag_label where graph in (select graphid from ag_graph where name = p_graph);
-        delete from ag_graph where name = p_graph;
-    end if;
+        when 'broken' then
+            delete from ag_label where graph in (select graphid from ag_graph where name = p_graph);
+            delete from ag_graph where name = p_graph;
+        else
+    end case;
     execute format('drop schema if exists %I cascade', p_graph);
 end
 $$;
@@ -947,23 +947,22 @@ begin
 end
 $$;
 
--- AGE's catalogue holds the schema's oid, which a restored dump does not keep.
-create function ledger_data.graph_is_sound(p_graph text) returns boolean
+create function ledger_data.graph_state(p_graph text) returns text
 language plpgsql stable as $$
 begin
-    return exists (
+    if not exists (
+        select from pg_extension where extname = 'age' and has_schema_privilege('ledger_owner', extnamespace, 'usage')
+    ) then
+        return 'no AGE';
+    elsif p_graph is null then
+        return 'not built';
+    end if;
+    -- AGE's catalogue holds the schema's oid, which a restored dump does not keep.
+    return case when exists (
         select from ag_catalog.ag_graph g join pg_namespace n on n.oid = g.graphid
-        where g.name = p_graph and n.nspname = p_graph
-    );
+        where g.name = p_graph::name and n.nspname = p_graph::name
+    ) then 'ready' else 'broken' end;
 end
-$$;
-
-create function ledger_data.has_age() returns boolean
-language sql stable as $$
-    select exists (
-        select from pg_catalog.pg_extension
-        where extname = 'age' and pg_catalog.has_schema_privilege('ledger_owner', extnamespace, 'usage')
-    )
 $$;
 
 -- The entity graph: one edge for each current fact between entities.
@@ -1393,8 +1392,9 @@ $$;
 -- Leases the next tenant's oldest job in a queue, and with it other small ones, up to p_size records.
 -- The attempt is counted here, so a job that kills its worker still runs out of attempts. A job that has
 -- been tried runs alone, so that it does not take others down with it.
-create function ledger_data.take_jobs(p_queue text, p_after_tenant text, p_size integer, p_lease interval)
-returns table (tenant_id text, job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint)
+create function ledger_data.take_jobs(
+    p_queue text, p_only_tenant text, p_after_tenant text, p_size integer, p_lease interval
+) returns table (tenant_id text, job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint)
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
@@ -1403,6 +1403,7 @@ declare
 begin
     select * into v_first from ledger_data.jobs
     where queue = p_queue and run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
+        and tenant_id = coalesce(p_only_tenant, tenant_id)
     order by tenant_id <= p_after_tenant, tenant_id, job_no
     limit 1 for update skip locked;
     if not found then
@@ -1435,7 +1436,16 @@ create function ledger_data.tenants() returns setof text
 language plpgsql stable security definer as $$
 begin
     return query
-    select tenant_id from ledger_data.locks union select tenant_id from ledger_data.pending order by 1;
+    -- Skips from one tenant to the next in the log's index, without reading their rows.
+    with recursive logged (id) as (
+        select min(tenant_id) from ledger_data.log
+        union all
+        select (select min(tenant_id) from ledger_data.log where tenant_id > id) from logged where id is not null
+    )
+    select id from logged where id is not null
+    union select tenant_id from ledger_data.pending
+    union select tenant_id from ledger_data.locks
+    order by 1;
 end
 $$;
 
@@ -2661,12 +2671,7 @@ returns table (tenant_id text, scopes text[], graph_name text, graph_state text)
 language plpgsql stable security definer as $$
 begin
     return query
-    select a.tenant_id, a.scopes, a.graph_name, case
-        when not ledger_data.has_age() then 'no AGE'
-        when a.graph_name is null then 'not built'
-        when ledger_data.graph_is_sound(a.graph_name) then 'ready'
-        else 'broken'
-    end
+    select a.tenant_id, a.scopes, a.graph_name, ledger_data.graph_state(a.graph_name)
     from ledger_data.audiences a
     where p_tenant is null or a.tenant_id = p_tenant
     order by 1, 2;
@@ -2820,7 +2825,7 @@ begin
             r.scopes := a.scopes;
             v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
             perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
-            if a.graph_name is not null then
+            if ledger_data.graph_state(a.graph_name) = 'ready' then
                 perform ledger_data.project_graph(a, v_touched, p_record_nos, v_gone);
             end if;
         end if;
@@ -2829,13 +2834,13 @@ begin
 end
 $$;
 
--- Where AGE came after the facts, queues a job of no records: running it makes the graphs.
+-- Where AGE came after the facts, or a restore broke a graph, queues a job of no records: running it makes the graphs.
 create function ledger_data.schedule_graphs() returns void
 language plpgsql security definer as $$
 begin
     insert into ledger_data.jobs (tenant_id, queue, record_nos, size)
     select distinct a.tenant_id, 'project', '{}'::bigint[], 0 from ledger_data.audiences a
-    where a.graph_name is null and ledger_data.has_age()
+    where ledger_data.graph_state(a.graph_name) in ('not built', 'broken')
         and not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue = 'project');
 end
 $$;
@@ -2908,7 +2913,7 @@ end
 $$;
 
 -- Keeps an audience for all the tenant's scopes, for the first 16 sets in use, and for each declared set, with
--- a graph if AGE is there. Needs the `project` lock.
+-- a sound graph if AGE is there. Needs the `project` lock.
 create function ledger_data.sync_audiences(p_tenant text, p_backfill boolean default true) returns void
 language plpgsql as $$
 declare
@@ -2935,8 +2940,9 @@ begin
         returning audience_no
     )
     select array(select audience_no from added) into v_fresh;
-    for a in select * from ledger_data.audiences where tenant_id = p_tenant and graph_name is null loop
-        exit when not ledger_data.has_age();
+    for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
+        continue when ledger_data.graph_state(a.graph_name) in ('ready', 'no AGE');
+        perform ledger_data.drop_audience_views(a);
         update ledger_data.audiences set graph_name = ledger_data.create_graph(a.audience_no)
         where tenant_id = p_tenant and audience_no = a.audience_no;
         v_fresh := v_fresh || a.audience_no;
@@ -4288,7 +4294,7 @@ to ledger_analyst, ledger_service, ledger_worker;
 
 grant execute on function
     ledger_data.seal, ledger_data.refresh_statistics, ledger_data.leaves, ledger_data.logged_claim,
-    ledger_data.check_log, ledger_data.check_unlogged
+    ledger_data.check_log, ledger_data.check_unlogged, ledger_data.tenants
 to ledger_service, ledger_worker;
 
 grant execute on function
@@ -4303,7 +4309,7 @@ to ledger_reviewer;
 
 grant execute on function
     ledger_data.take_jobs, ledger_data.finish_jobs, ledger_data.release_jobs, ledger_data.retry_jobs,
-    ledger_data.queues, ledger_data.tenants, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
+    ledger_data.queues, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
     ledger_data.project, ledger_data.refresh, ledger_data.schedule_due, ledger_data.schedule_graphs,
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
     ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors

@@ -20,7 +20,7 @@ to ledger_analyst, ledger_service, ledger_worker;
 
 grant execute on function
     ledger_data.seal, ledger_data.refresh_statistics, ledger_data.leaves, ledger_data.logged_claim,
-    ledger_data.check_log, ledger_data.check_unlogged
+    ledger_data.check_log, ledger_data.check_unlogged, ledger_data.tenants
 to ledger_service, ledger_worker;
 
 grant execute on function
@@ -35,7 +35,7 @@ to ledger_reviewer;
 
 grant execute on function
     ledger_data.take_jobs, ledger_data.finish_jobs, ledger_data.release_jobs, ledger_data.retry_jobs,
-    ledger_data.queues, ledger_data.tenants, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
+    ledger_data.queues, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
     ledger_data.project, ledger_data.refresh, ledger_data.schedule_due, ledger_data.schedule_graphs,
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
     ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors

@@ -4,12 +4,7 @@ returns table (tenant_id text, scopes text[], graph_name text, graph_state text)
 language plpgsql stable security definer as $$
 begin
     return query
-    select a.tenant_id, a.scopes, a.graph_name, case
-        when not ledger_data.has_age() then 'no AGE'
-        when a.graph_name is null then 'not built'
-        when ledger_data.graph_is_sound(a.graph_name) then 'ready'
-        else 'broken'
-    end
+    select a.tenant_id, a.scopes, a.graph_name, ledger_data.graph_state(a.graph_name)
     from ledger_data.audiences a
     where p_tenant is null or a.tenant_id = p_tenant
     order by 1, 2;

@@ -1,5 +1,5 @@
 -- Keeps an audience for all the tenant's scopes, for the first 16 sets in use, and for each declared set, with
--- a graph if AGE is there. Needs the `project` lock.
+-- a sound graph if AGE is there. Needs the `project` lock.
 create function ledger_data.sync_audiences(p_tenant text, p_backfill boolean default true) returns void
 language plpgsql as $$
 declare
@@ -26,8 +26,9 @@ begin
         returning audience_no
     )
     select array(select audience_no from added) into v_fresh;
-    for a in select * from ledger_data.audiences where tenant_id = p_tenant and graph_name is null loop
-        exit when not ledger_data.has_age();
+    for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
+        continue when ledger_data.graph_state(a.graph_name) in ('ready', 'no AGE');
+        perform ledger_data.drop_audience_views(a);
         update ledger_data.audiences set graph_name = ledger_data.create_graph(a.audience_no)
         where tenant_id = p_tenant and audience_no = a.audience_no;
         v_fresh := v_fresh || a.audience_no;

@@ -1,0 +1,109 @@
+"""Commands that review, withdraw and erase."""
+
+import sys
+
+import click
+
+from ledger.cli import layout, options
+from ledger.cli.options import Invocation
+from ledger.cli.output import as_json, printable, show_score, show_value
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["list", "accept", "reject"]), default="list")
+@click.argument("claim_ids", nargs=-1)
+@click.option("--reason", help="Why. Needed to reject.")
+@click.option("--limit", default=100, show_default=True, help="How many candidates to list.")
+@options.actor
+@options.shared
+def review(run: Invocation, action: str, claim_ids: tuple[str, ...], reason: str | None, limit: int) -> None:
+    """List the candidates, or accept or reject claims. Your verdict stands over the workers'."""
+    if (action == "list") == bool(claim_ids):
+        raise click.UsageError("Give claim ids to accept or reject, and none to list.")
+    if action == "list":
+        _list_candidates(run, limit)
+        return
+    if action == "accept":
+        run.repo.accept(claim_ids, *[reason] if reason is not None else [])
+    elif reason is None:
+        raise click.UsageError("Give a --reason for the rejection.")
+    else:
+        run.repo.reject(claim_ids, reason)
+    for claim_id in claim_ids:
+        run.output.result({"claim_id": claim_id, "verdict": f"{action}ed"}, f"{claim_id}: {action}ed")
+
+
+def _list_candidates(run: Invocation, limit: int) -> None:
+    rows = run.repo.review_queue(limit)
+    cells = (
+        {
+            "claim": row.claim_id,
+            "waits for": row.waits_for,
+            "subject": row.subject_id,
+            "predicate": row.predicate,
+            "value": show_value(row.object_id, row.value),
+            "source": row.source_id,
+            "strength": show_score(row.confidence * row.weight),
+            "quote": as_json(row.quote),
+        }
+        for row in rows
+    )
+    run.output.rows(rows, cells, f"No candidates in tenant {run.tenant}.")
+    if rows and len(rows) == limit:
+        run.output.note("There may be more. Raise --limit to see them.")
+    run.note_backlog()
+
+
+@click.command()
+@options.target
+@click.option("--reason", help="Why. Needed unless this is a dry run.")
+@click.option("--dry-run", is_flag=True, help="Only show the facts that would fall or change.")
+@options.actor
+@options.shared
+def retract(run: Invocation, reason: str | None, dry_run: bool, **target: str | None) -> None:
+    """Withdraw a claim, a document, a source or an extractor version. History keeps it."""
+    if dry_run:
+        rows = run.repo.impact(**target)
+        run.output.rows(rows, map(layout.change, rows), "No present fact would change.")
+    elif reason is None:
+        raise click.UsageError("Give a --reason, or try it with --dry-run.")
+    else:
+        count = run.repo.retract(**target, reason=reason)
+        run.output.result({"retracted": count}, f"Retracted {count:,} claim(s).")
+
+
+@click.command()
+@options.target
+@click.option("--reason", required=True, help="Why.")
+@options.actor
+@options.shared
+def reinstate(run: Invocation, reason: str, **target: str | None) -> None:
+    """Lift a retraction, or free an erased document's id."""
+    count = run.repo.reinstate(**target, reason=reason)
+    run.output.result({"reinstated": count}, f"Reinstated, with {count:,} claim(s).")
+    run.note_backlog()
+
+
+@click.command()
+@click.option("--document", metavar="ID", help="A document or an event, with all that came from it.")
+@click.option("--whole-tenant", is_flag=True, help="All of the tenant that --tenant names.")
+@click.option("--reason", default="erased on request", help="Why. It is kept, so leave the erased text out of it.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@options.actor
+@options.shared
+def erase(run: Invocation, document: str | None, whole_tenant: bool, reason: str, yes: bool) -> None:
+    """Destroy a document or a tenant for good, leaving an audit record."""
+    if whole_tenant == (document is not None):
+        raise click.UsageError("Give either --document ID, or --whole-tenant with --tenant ID.")
+    if whole_tenant and (run.given_tenant is None or isinstance(run.scopes, tuple)):
+        raise click.UsageError("--whole-tenant needs --tenant, and takes no --scope.")
+    what = f"all of tenant {run.tenant}" if document is None else f"document {document} of tenant {run.tenant}"
+    if not yes:
+        if not sys.stdin.isatty():
+            run.output.note("Add --yes to erase without being asked.")
+        click.confirm(printable(f"Erase {what}? This cannot be undone."), abort=True, err=True)
+    if document is None:
+        count = run.db.erase_tenant(run.tenant, reason=reason, actor=run.actor)
+    else:
+        count = run.repo.erase(document=document, reason=reason)
+    run.output.result({"erased": count}, f"Erased {what}: {count:,} records.")

@@ -1,0 +1,143 @@
+"""Commands that run and watch the workers and their views."""
+
+import json
+import signal
+import threading
+
+import click
+
+from ledger import ALL_SCOPES
+from ledger.cli import options
+from ledger.cli.options import Invocation
+from ledger.progress import Progress
+
+
+def _work(run: Invocation, *, until_idle: bool, only: tuple[str, ...] = (), tenant: str | None) -> None:
+    stop = threading.Event()
+
+    def on_signal(number: int, _: object) -> None:
+        stop.set()
+        # A second signal does not wait for the job in hand.
+        signal.signal(number, signal.SIG_DFL)
+
+    previous = {number: signal.signal(number, on_signal) for number in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        report = run.db.work(until_idle=until_idle, only=only, tenant=tenant, stop=stop, progress=Progress())
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+    done = ", ".join(f"{name} {count:,}" for name, count in report.records.items()) or "none"
+    run.output.result(report, f"{'Stopped' if stop.is_set() else 'Idle'}. Records handled: {done}.")
+    for failure in report.failures:
+        run.output.note(f"Failing: {failure}")
+    if report.failures:
+        run.output.note("Mend the cause, then run `ledger retry` and work again.")
+        raise SystemExit(1)
+
+
+@click.command()
+@click.option("--until-idle", is_flag=True, help="Stop when there is nothing left to do.")
+@click.option("--only", metavar="WORKER", multiple=True, help="Run just this worker; repeatable.")
+@options.shared
+def work(run: Invocation, until_idle: bool, only: tuple[str, ...]) -> None:
+    """Run the workers: validate, promote, project, expire, decay and embed.
+
+    They serve every tenant unless --tenant names one, and always see all scopes. Any number can run at once.
+    SIGTERM or Ctrl-C stops them after the job in hand.
+    """
+    _work(run, until_idle=until_idle, only=only, tenant=run.given_tenant)
+
+
+@click.command()
+@click.option("--all-tenants", is_flag=True, help="Rebuild every tenant.")
+@options.shared
+def rebuild(run: Invocation, all_tenants: bool) -> None:
+    """Throw away a tenant's graphs and vectors, and make them again from the claims."""
+    for tenant in run.db.tenants() if all_tenants else [run.tenant]:
+        run.db.rebuild(tenant)
+    _work(run, until_idle=True, tenant=None if all_tenants else run.tenant)
+
+
+@click.command()
+@options.shared
+def retry(run: Invocation) -> None:
+    """Give the failed jobs of every tenant their attempts back."""
+    count = run.db.retry()
+    run.output.result({"retried": count}, f"{count} job(s) will be tried again by `ledger work`.")
+
+
+@click.command()
+@options.shared
+def status(run: Invocation) -> None:
+    """Show a tenant's counts, and lag and failures in all tenants. The exit code is 1 if anything is unhealthy."""
+    report = run.db.status(run.tenant, run.scopes)
+    output = run.output
+    if output.is_json:
+        output.record({**vars(report), "healthy": report.healthy})
+    else:
+        output.line(f"Tenant {report.tenant_id}: " + ", ".join(f"{n:,} {name}" for name, n in report.counts.items()))
+        if others := [tenant for tenant in run.db.tenants() if tenant != run.tenant]:
+            output.line("Other tenants: " + ", ".join(others[:20]) + (", ..." if len(others) > 20 else ""))
+        for audience in report.audiences:
+            output.line(f"Graph for {', '.join(audience.scopes)}: {audience.graph_state}")
+        if report.queues:
+            output.table(
+                [
+                    {
+                        "tenant": each.tenant_id,
+                        "queue": each.queue,
+                        "waiting": each.records,
+                        "lag": f"{each.lag_seconds:,.0f} s",
+                        "failing": each.failing_jobs,
+                        "failed": each.failed_jobs,
+                    }
+                    for each in report.queues
+                ]
+            )
+        for line in [f"Unhealthy: {problem}" for problem in report.problems] or ["Healthy."]:
+            output.line(line)
+    if not report.healthy:
+        raise SystemExit(1)
+
+
+@click.command("add-audience")
+@options.shared
+def add_audience(run: Invocation) -> None:
+    """Keep a graph for the set of scopes given with --scope."""
+    if run.scopes is ALL_SCOPES:
+        raise click.UsageError("Name the audience's scopes with --scope.")
+    run.db.declare_audience(run.tenant, run.scopes)
+    run.output.result({"scopes": run.scopes}, f"Tenant {run.tenant} has an audience for {', '.join(run.scopes)}.")
+    run.note_backlog()
+
+
+@click.command()
+@click.argument("query")
+@click.option("--param", "given", metavar="NAME=VALUE", multiple=True, help="A value for $NAME: JSON, or else text.")
+@click.option("--timeout", default=60.0, show_default=True, type=click.FloatRange(0, 86400), help="In seconds.")
+@options.shared
+def cypher(run: Invocation, query: str, given: tuple[str, ...], timeout: float) -> None:
+    """Read the graph of a tenant and set of scopes with Cypher."""
+    parameters = dict(map(_parameter, given))
+    rows = run.db.cypher(query, parameters, tenant=run.tenant, scopes=run.scopes, timeout=timeout)
+    run.output.rows(rows, rows, "No rows.")
+    run.note_backlog()
+
+
+def _parameter(text: str) -> tuple[str, object]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise click.UsageError(f"--param takes NAME=VALUE, not {text!r}.")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value
+
+
+@click.command()
+@click.argument("query")
+@options.shared
+def sql(run: Invocation, query: str) -> None:
+    """Run one SQL query on the analysts' views, such as `select * from ledger.lineage`."""
+    rows = run.db.sql(query, tenant=run.tenant, scopes=run.scopes)
+    run.output.rows(rows, rows, "No rows.")

@@ -1,0 +1,117 @@
+"""The options that commands share."""
+
+import functools
+import getpass
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import click
+
+from ledger import ALL_SCOPES, Ledger, PermissionDenied, Repository
+from ledger.caller import DEFAULT, AllScopes, Caller
+from ledger.cli.output import Output
+
+Command = Callable[..., None]
+
+
+@dataclass
+class Invocation:
+    """What the shared options came to. It connects only when first asked."""
+
+    given_tenant: str | None
+    scopes: tuple[str, ...] | AllScopes
+    actor: str | None
+    output: Output
+
+    @property
+    def tenant(self) -> str:
+        return DEFAULT if self.given_tenant is None else self.given_tenant
+
+    @property
+    def caller(self) -> Caller:
+        return Caller.checked(self.tenant, self.scopes, self.actor)
+
+    @cached_property
+    def db(self) -> Ledger:
+        return click.get_current_context().with_resource(Ledger.connect())
+
+    @cached_property
+    def repo(self) -> Repository:
+        return self.db.repository(self.tenant, self.scopes, actor=self.actor)
+
+    def note_backlog(self, *, of_vectors: bool = False) -> None:
+        """Says so if the answer may change once the workers have run."""
+        try:
+            queues = self.db.queues()
+        except PermissionDenied:
+            return
+        if any(
+            each.tenant_id == self.tenant and (of_vectors or not each.queue.startswith("embed:")) for each in queues
+        ):
+            self.output.note("The workers have not caught up. If none is running, run `ledger work --until-idle`.")
+
+
+def shared(command: Command) -> Command:
+    """Adds --tenant, --scope and --json, and passes an Invocation as the first argument."""
+
+    @click.option("--tenant", metavar="ID", help="The tenant.  [default: default]")
+    @click.option(
+        "--scope", "scopes", metavar="NAME", multiple=True, help="A scope to hold; repeatable.  [default: all]"
+    )
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+    @functools.wraps(command)
+    def run(tenant: str | None, scopes: tuple[str, ...], as_json: bool, actor: str | None = None, **rest: Any) -> None:
+        command(Invocation(tenant, scopes or ALL_SCOPES, actor, Output(as_json)), **rest)
+
+    return run
+
+
+def _login_name() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user need not have a name.
+        return None
+
+
+actor = click.option("--actor", metavar="NAME", default=_login_name, help="Who is acting.  [default: your login name]")
+
+
+def clocks(command: Command) -> Command:
+    for option in (
+        click.option("--min-weight", type=float, default=0, help="Leave out sources that weigh less."),
+        click.option("--known-at", metavar="TIME", help="Ledger time: what was known then.  [default: now]"),
+        click.option("--valid-at", metavar="TIME", help="World time: what was true then.  [default: now]"),
+    ):
+        command = option(command)
+    return command
+
+
+def subject_and_predicate(command: Command) -> Command:
+    """Takes each as an argument or by name, since a predicate may come without a subject."""
+
+    @click.argument("about", nargs=-1, metavar="[SUBJECT [PREDICATE]]")
+    @click.option("--subject", metavar="ID", help="The same as the first argument.")
+    @click.option("--predicate", metavar="NAME", help="The same as the second argument.")
+    @functools.wraps(command)
+    def run(*arguments: Any, about: tuple[str, ...], subject: str | None, predicate: str | None, **rest: Any) -> None:
+        left = list(about)
+        subject = left.pop(0) if left and subject is None else subject
+        predicate = left.pop(0) if left and predicate is None else predicate
+        if left:
+            raise click.UsageError("Give at most one subject and one predicate. Quote an id that holds spaces.")
+        command(*arguments, subject=subject, predicate=predicate, **rest)
+
+    return run
+
+
+def target(command: Command) -> Command:
+    for name, what in (
+        ("extractor", "All the claims of one extractor version."),
+        ("source", "A source, with all its documents."),
+        ("document", "A document or an event, with all its claims."),
+        ("claim", "One claim."),
+    ):
+        command = click.option(f"--{name}", metavar="ID", help=what)(command)
+    return command

@@ -1,0 +1,93 @@
+"""Printing: results on standard output, as a table or as JSON Lines, and notes on standard error."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+import click
+from pydantic import BaseModel
+
+# Users' text must not steer the terminal: control characters, and those that reorder what follows them.
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+WIDEST_PADDING = 60
+
+
+def printable(text: str) -> str:
+    return UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def show(value: object) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, datetime):
+        moment = value.astimezone(UTC) if value.tzinfo else value
+        return moment.date().isoformat() if moment.time() == time() else moment.isoformat().replace("+00:00", "Z")
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return printable(", ".join(value))
+    return printable(as_json(value) if isinstance(value, bool | dict | list) else str(value))
+
+
+def show_value(object_id: str | None, value: object) -> str:
+    """An entity's id bare and a literal as JSON, so that 1, "1" and an entity 1 can be told apart."""
+    return show(object_id if value is None else as_json(value))
+
+
+def show_score(score: float | None) -> str:
+    return "-" if score is None else f"{score:.3g}"
+
+
+def as_json(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=_plain)
+    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat().replace("+00:00", "Z")
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Decimal):
+        return int(value) if value.is_finite() and value == value.to_integral_value() else float(value)
+    if isinstance(value, BaseModel):
+        return value.model_dump()
+    return vars(value) if dataclasses.is_dataclass(value) else str(value)
+
+
+class Output:
+    def __init__(self, is_json: bool) -> None:
+        self.is_json = is_json
+
+    def note(self, message: str) -> None:
+        click.echo(printable(message), err=True)
+
+    def line(self, text: str = "") -> None:
+        click.echo(printable(text))
+
+    def record(self, record: object) -> None:
+        click.echo(as_json(record))
+
+    def result(self, record: object, message: str) -> None:
+        if self.is_json:
+            self.record(record)
+        else:
+            self.line(message)
+
+    def rows(self, records: Sequence[object], cells: Iterable[Mapping[str, object]], empty: str) -> None:
+        """`records` as JSON, or else their `cells` as a table."""
+        if not records:
+            self.note(empty)
+        elif self.is_json:
+            for record in records:
+                self.record(record)
+        else:
+            self.table(list(cells))
+
+    def table(self, rows: Sequence[Mapping[str, object]]) -> None:
+        lines = [[show(name) for name in rows[0]], *([show(cell) for cell in row.values()] for row in rows)]
+        widths = [min(max(map(len, column)), WIDEST_PADDING) for column in zip(*lines, strict=True)]
+        for line in lines:
+            click.echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())

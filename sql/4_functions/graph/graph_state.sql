@@ -1,0 +1,17 @@
+create function ledger_data.graph_state(p_graph text) returns text
+language plpgsql stable as $$
+begin
+    if not exists (
+        select from pg_extension where extname = 'age' and has_schema_privilege('ledger_owner', extnamespace, 'usage')
+    ) then
+        return 'no AGE';
+    elsif p_graph is null then
+        return 'not built';
+    end if;
+    -- AGE's catalogue holds the schema's oid, which a restored dump does not keep.
+    return case when exists (
+        select from ag_catalog.ag_graph g join pg_namespace n on n.oid = g.graphid
+        where g.name = p_graph::name and n.nspname = p_graph::name
+    ) then 'ready' else 'broken' end;
+end
+$$;

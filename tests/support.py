@@ -1,0 +1,114 @@
+"""What several test modules share."""
+
+import json
+import zlib
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ledger import ALL_SCOPES, Claim
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT.parent / "shared" / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not beside the checkout")
+
+ACME, HQ = "org:acme", "HEADQUARTERED_IN"
+
+
+class WordEmbedder:
+    """Texts that share words get near vectors."""
+
+    def __init__(self, name="words", dimensions=64):
+        self.name = name
+        self.dimensions = dimensions
+        self.seen = []
+
+    def embed(self, texts):
+        self.seen += texts
+        return [sum(self._word(word) for word in text.lower().split()) for text in texts]
+
+    def _word(self, word):
+        return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(self.dimensions)
+
+
+def utc(*parts):
+    return datetime(*parts, tzinfo=UTC)
+
+
+def at(*parts):
+    """A clock for the workers that stands still."""
+    return lambda: utc(*parts)
+
+
+def say(repo, subject, predicate, object_id=None, *, source="registry", document=None, scopes=None, **fields):
+    """Appends one claim with a document of its own, and returns the claim's id."""
+    text = f"{subject} {predicate} {object_id or fields.get('value')}."
+    document = document or f"doc-{zlib.crc32(repr((text, source, scopes, fields)).encode()):08x}"
+    repo.add_document(document, text, source_id=source, policy_scope=scopes)
+    claim = Claim(
+        subject_id=subject,
+        predicate=predicate,
+        object_id=object_id,
+        source_document_id=document,
+        quote=text,
+        **{"extractor_version": "test", **fields},
+    )
+    [outcome] = repo.append([claim])
+    assert outcome.status != "refused", outcome
+    return outcome.id
+
+
+def one_at_a_time(repo, version="1", **rules):
+    repo.set_vocabulary({"version": version, "open": True, "predicates": {HQ: {"cardinality": "one", **rules}}})
+
+
+def values(facts):
+    return [fact.value if fact.object_id is None else fact.object_id for fact in facts]
+
+
+def states(db, tenant="default"):
+    return {row["claim_id"]: row["state"] for row in db.sql("select * from ledger.claims", tenant=tenant)}
+
+
+def work(db, **options):
+    report = db.work(**options)
+    assert report.failures == []
+    return report
+
+
+def write_folder(folder, **files):
+    """`claims=[...]` becomes claims.jsonl; `vocabulary={...}` becomes vocabulary.json."""
+    folder.mkdir(exist_ok=True)
+    for name, content in files.items():
+        if isinstance(content, dict):
+            (folder / f"{name}.json").write_text(json.dumps(content))
+        else:
+            lines = [row if isinstance(row, str) else json.dumps(row) for row in content]
+            (folder / f"{name}.jsonl").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return folder
+
+
+def graph_contents(db, tenant="default", scopes=ALL_SCOPES):
+    """A graph's vertices and edges without AGE's own ids, which differ from build to build. A dangling edge fails."""
+    if scopes is ALL_SCOPES:
+        scopes = db.sql("select ledger.scopes() as scopes", tenant=tenant)[0]["scopes"]
+    [name] = [
+        row["graph_name"]
+        for row in db.sql("select * from ledger_data.audience_graphs()")
+        if (row["tenant_id"], set(row["scopes"])) == (tenant, set(scopes))
+    ]
+
+    def rows(table):
+        return db.sql(f"select tableoid::regclass::text as label, * from {name}.{table}")
+
+    def describe(row):
+        return row["label"].split(".")[1].strip('"'), json.dumps(json.loads(row["properties"]), sort_keys=True)
+
+    found = rows("_ag_label_vertex")
+    vertices = {row["id"]: describe(row) for row in found}
+    assert len(vertices) == len(found)
+    edges = [(vertices[row["start_id"]], describe(row), vertices[row["end_id"]]) for row in rows("_ag_label_edge")]
+    return Counter([*vertices.values(), *edges])
