@@ -1,6 +1,8 @@
 """Embedders: the local model, any OpenAI-compatible endpoint, or the user's own."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -41,7 +43,9 @@ class LocalEmbedder:
     def embed(self, texts: list[str]) -> Any:
         # The quantised model scales its activations over a whole batch. One text at a time, a vector depends on its
         # text alone, so a rebuild gives the same ones.
-        return list(self._model.embed(texts, batch_size=1))
+        model = self._model
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return [vector for [vector] in pool.map(lambda text: list(model.embed([text])), texts)]
 
     @cached_property
     def _model(self) -> "TextEmbedding":
@@ -60,7 +64,7 @@ class LocalEmbedder:
         if not self._cache.exists():
             Progress().announce(f"Downloading the embedding model {self.name} (23 MB, once) to {self._cache}")
         try:
-            return TextEmbedding(self.name, cache_dir=str(self._cache))
+            return TextEmbedding(self.name, cache_dir=str(self._cache), threads=1)
         except (OSError, ValueError) as error:
             raise Unavailable(
                 f"The model {self.name} could not be loaded from huggingface.co ({error}). "
