@@ -37,13 +37,17 @@ class Value(NamedTuple):
     """Sorts by its text. The JSON keeps 1, "1" and true apart, which Python would not."""
 
     text: str
-    json: str | None  # None for an entity
+    json: str  # empty for an entity
 
     @classmethod
     def of(cls, object_id, value):
         if object_id is not None:
-            return cls(object_id, None)
+            return cls(object_id, "")
         return cls(value if isinstance(value, str) else json.dumps(value), json.dumps(value))
+
+    @property
+    def is_entity(self):
+        return not self.json
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,7 @@ class Model:
         self.vocabularies = {}
         self.documents = {}
         self.claims = {}
+        self.observations = {}
         self.standings = {}
         self.reviews = []
         self.withdrawn = set()
@@ -147,8 +152,8 @@ class Model:
     def set_vocabulary(self, version, is_open, predicates):
         self.vocabularies.setdefault(version, (is_open, {name: Rules(**rules) for name, rules in predicates.items()}))
 
-    def takes_writes(self, document_id, source):
-        return not self.withdrawn & {("document", document_id), ("source", source)}
+    def takes_writes(self, **origins):
+        return self.withdrawn.isdisjoint(origins.items())
 
     def is_news(self, document_id, text, published_at):
         """Whether this would add a publication."""
@@ -165,11 +170,16 @@ class Model:
     def append(self, claim):
         self.claims[claim.id] = claim
         self.standings[claim.id] = Standing()
+        # A claim is never updated, so its default is the first publication that is known when it arrives.
+        first = next(each for each in self.documents[claim.document].publications if each.text == claim.revision)
+        stated = claim.observed_at and Publication(first_instant(claim.observed_at), True, claim.revision)
+        self.observations[claim.id] = stated or first
 
     def review(self, claim_id, verdict):
         self.reviews.append(Review(claim_id, verdict, frozenset(self.claims)))
         for claim in self.claims.values():
-            if self.statement(claim) == self.statement(self.claims[claim_id]) and (ruling := self.ruling(claim)):
+            ruling = self.statement(claim) == self.statement(self.claims[claim_id]) and self.ruling(claim)
+            if ruling and ruling.by_reviewer:
                 self.standings[claim.id] = ruling
 
     def retract(self, kind, name):
@@ -188,12 +198,13 @@ class Model:
 
     def work(self):
         for claims in grouped(self.claims.values(), self.version).values():
-            _, rules, fits = self.meaning(claims[0].predicate)
-            counted = [self.known(each) for each in claims if (self.ruling(each) or Standing()).state in COUNTED]
+            rules = self.meaning(claims[0].predicate)[1]
+            rulings = {each.id: self.ruling(each) for each in claims}
+            counted = [self.known(each) for each in claims if rulings[each.id] in (None, Standing("accepted", True))]
             is_enough = support((each.source, each.strength) for each in counted) >= rules.accept_at
-            state = "rejected" if not fits else "accepted" if is_enough and not rules.review else "candidate"
+            state = "accepted" if is_enough and not rules.review else "candidate"
             for claim in claims:
-                self.standings[claim.id] = self.ruling(claim) or Standing(state)
+                self.standings[claim.id] = rulings[claim.id] or Standing(state)
 
     # What the ledger knows of one claim
 
@@ -216,13 +227,15 @@ class Model:
         return {("claim", claim.id), ("document", claim.document), ("source", source), ("extractor", claim.extractor)}
 
     def ruling(self, claim):
-        """What people decided, which stands over the workers."""
+        """What is forced whatever the support: by a withdrawal, else a reviewer, else the vocabulary."""
         if self.withdrawn & self.origins(claim):
             return Standing("retracted")
         own = [each for each in self.reviews if each.claim_id == claim.id]
         alike = [each for each in self.reviews if self.statement(self.claims[each.claim_id]) == self.statement(claim)]
         reviews = own or (alike if alike and claim.id not in alike[0].earlier_claims else [])
-        return Standing(reviews[-1].verdict, by_reviewer=True) if reviews else None
+        if reviews:
+            return Standing(reviews[-1].verdict, by_reviewer=True)
+        return None if self.meaning(claim.predicate)[2] else Standing("rejected")
 
     def weight(self, claim):
         return self.weights.get(self.documents[claim.document].source, DEFAULT_WEIGHT)
@@ -232,7 +245,7 @@ class Model:
         first = [each.text for each in document.publications].index(claim.revision)
         since = document.publications[first:]
         last = max(n for n, each in enumerate(since) if claim.quote in each.text)
-        observed = Publication(first_instant(claim.observed_at), True, "") if claim.observed_at else since[0]
+        observed = self.observations[claim.id]
         sightings = [observed, *(each for each in since[1:] if claim.quote in each.text)]
         return Known(
             claim,
@@ -288,9 +301,6 @@ class Model:
         since, until = min(each.claim.window[0] for each in live), max(each.end for each in live)
         window = (None if since == ALWAYS else since, None if until == NEVER else until)
         return rank, value, Fact(score, left, [each.claim.id for each in live], *window, live[0].claim.qualifiers)
-
-
-COUNTED = ("candidate", "accepted")
 
 
 def support(strengths):
