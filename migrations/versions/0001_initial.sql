@@ -653,13 +653,16 @@ begin
 end
 $$;
 
--- Gives the claims of these claims' facts their rulings, and frees those whose ruling has been lifted.
-create function ledger_data.apply_rulings(e ledger_data.entry, p_decided_by text, p_claim_nos bigint[])
-returns bigint[]
+-- Gives these claims their rulings, and frees those whose ruling has been lifted. The other claims of their facts
+-- are included only on request: a decision names its actor, who must not appear on claims that they did not touch.
+create function ledger_data.apply_rulings(
+    e ledger_data.entry, p_decided_by text, p_claim_nos bigint[], p_whole_facts boolean default false
+) returns bigint[]
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.whole_reading(e.tenant_id);
     v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+    v_chosen int8multirange := case when not p_whole_facts then ledger_data.number_set(p_claim_nos) end;
 begin
     return ledger_data.record_decisions(e, r, p_decided_by, array(
         select (
@@ -668,7 +671,7 @@ begin
             reviewed
         )::ledger_data.proposal
         from ledger_data.rulings(r, v_fellows)
-        where case
+        where (p_whole_facts or v_chosen @> (known).claim_no) and case
             when ruling is null then (known).state in ('rejected', 'retracted') or (known).reviewed
             when ruling = 'accepted' then not ((known).stands and (known).reviewed)
             else true
@@ -771,8 +774,10 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_claim_nos bigint[];
+    v_fellows bigint[];
     v_retracted text;
     e ledger_data.entry;
+    r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     v_claim_nos := ledger_data.require_targets(v_tenant, 'claim', p_claim_ids);
@@ -788,6 +793,19 @@ begin
     insert into ledger_data.reviews
     select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason
     from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos);
+
+    -- A review also reaches the re-extractions of its statement.
+    r := ledger_data.whole_reading(v_tenant);
+    v_fellows := ledger_data.fellow_claims(r, v_claim_nos);
+    v_claim_nos := array(
+        select unnest(array_agg(k.claim_no) filter (where g.reviewed))
+        from ledger_data.rulings(r, v_fellows) g, lateral (select (g.known).*) k,
+            lateral (
+                select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0
+            ) c
+        group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes, c.document_id
+        having bool_or(k.claim_no in (select unnest(v_claim_nos)))
+    );
     perform ledger_data.enqueue(v_tenant, 'promote', ledger_data.apply_rulings(e, 'review', v_claim_nos));
 end
 $$;
@@ -2863,9 +2881,10 @@ begin
     select array_agg(f) into v_gone from gone;
 
     with judged as materialized (
-        select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.claims, s.*,
+        select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.age_days, v.claims, s.*,
             min(s.first_no) over fact as fact_no,
             max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
+            max(v.age_days) filter (where v.status = 'current') over fact as best_age_days,
             bool_or(s.is_rising) over fact as any_rising
         from ledger_data.judged_values(r, p_claim_nos) v,
             lateral (
@@ -2876,7 +2895,10 @@ begin
                         case when (c.known).start_at > r.valid_at then (c.known).start_at end,
                         case when c.ends_at > r.valid_at then c.ends_at end,
                         case when c.expires_at > r.valid_at then c.expires_at end,
-                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end
+                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end,
+                        -- Age breaks ties, and starts to grow just after this.
+                        case when (c.known).is_single and greatest((c.known).start_at, (c.known).last_seen) >= r.valid_at
+                            then greatest((c.known).start_at, (c.known).last_seen) + interval '1 microsecond' end
                     )) as turns_at
                 from unnest(v.claims) c where (c.known).stands
             ) s
@@ -2902,8 +2924,14 @@ begin
     from (
         select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
             min(turns_at) over (partition by fact_no) as expire_at,
-            min(ledger_data.days_until_decay_matters(
-                status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days, any_rising
+            min(least(
+                ledger_data.days_until_decay_matters(
+                    status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
+                    any_rising
+                ),
+                -- While one age falls and another grows, the gap between them closes by two days a day.
+                case when status = 'conflict' and (fact).score = best_score and any_rising
+                    then greatest(abs(age_days - best_age_days) / 2, 1 / 24.0) end
             )) over (partition by fact_no) as days_to_decay
         from judged
         order by fact_no, status = 'current' desc
@@ -3455,7 +3483,9 @@ begin
             ) is not true
         ));
     end if;
-    v_changed := ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
+    v_changed := ledger_data.apply_rulings(
+        ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos, p_whole_facts => true
+    );
     perform ledger_data.enqueue(v_tenant, 'promote', array(select distinct unnest(p_record_nos || v_changed) order by 1));
 end
 $$;

@@ -3,8 +3,10 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_claim_nos bigint[];
+    v_fellows bigint[];
     v_retracted text;
     e ledger_data.entry;
+    r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     v_claim_nos := ledger_data.require_targets(v_tenant, 'claim', p_claim_ids);
@@ -20,6 +22,19 @@ begin
     insert into ledger_data.reviews
     select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason
     from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos);
+
+    -- A review also reaches the re-extractions of its statement.
+    r := ledger_data.whole_reading(v_tenant);
+    v_fellows := ledger_data.fellow_claims(r, v_claim_nos);
+    v_claim_nos := array(
+        select unnest(array_agg(k.claim_no) filter (where g.reviewed))
+        from ledger_data.rulings(r, v_fellows) g, lateral (select (g.known).*) k,
+            lateral (
+                select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0
+            ) c
+        group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes, c.document_id
+        having bool_or(k.claim_no in (select unnest(v_claim_nos)))
+    );
     perform ledger_data.enqueue(v_tenant, 'promote', ledger_data.apply_rulings(e, 'review', v_claim_nos));
 end
 $$;

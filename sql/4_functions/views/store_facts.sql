@@ -16,9 +16,10 @@ begin
     select array_agg(f) into v_gone from gone;
 
     with judged as materialized (
-        select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.claims, s.*,
+        select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.age_days, v.claims, s.*,
             min(s.first_no) over fact as fact_no,
             max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
+            max(v.age_days) filter (where v.status = 'current') over fact as best_age_days,
             bool_or(s.is_rising) over fact as any_rising
         from ledger_data.judged_values(r, p_claim_nos) v,
             lateral (
@@ -29,7 +30,10 @@ begin
                         case when (c.known).start_at > r.valid_at then (c.known).start_at end,
                         case when c.ends_at > r.valid_at then c.ends_at end,
                         case when c.expires_at > r.valid_at then c.expires_at end,
-                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end
+                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end,
+                        -- Age breaks ties, and starts to grow just after this.
+                        case when (c.known).is_single and greatest((c.known).start_at, (c.known).last_seen) >= r.valid_at
+                            then greatest((c.known).start_at, (c.known).last_seen) + interval '1 microsecond' end
                     )) as turns_at
                 from unnest(v.claims) c where (c.known).stands
             ) s
@@ -55,8 +59,14 @@ begin
     from (
         select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
             min(turns_at) over (partition by fact_no) as expire_at,
-            min(ledger_data.days_until_decay_matters(
-                status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days, any_rising
+            min(least(
+                ledger_data.days_until_decay_matters(
+                    status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
+                    any_rising
+                ),
+                -- While one age falls and another grows, the gap between them closes by two days a day.
+                case when status = 'conflict' and (fact).score = best_score and any_rising
+                    then greatest(abs(age_days - best_age_days) / 2, 1 / 24.0) end
             )) over (partition by fact_no) as days_to_decay
         from judged
         order by fact_no, status = 'current' desc

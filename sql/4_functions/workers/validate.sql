@@ -23,7 +23,9 @@ begin
             ) is not true
         ));
     end if;
-    v_changed := ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
+    v_changed := ledger_data.apply_rulings(
+        ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos, p_whole_facts => true
+    );
     perform ledger_data.enqueue(v_tenant, 'promote', array(select distinct unnest(p_record_nos || v_changed) order by 1));
 end
 $$;
