@@ -9,6 +9,9 @@ demo: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest
 
+soak: .venv/installed
+	$(BIN)/python -m tests.soak
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
