@@ -1,7 +1,7 @@
 """What a worker is, and the jobs that it takes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -10,6 +10,7 @@ from ledger import fields
 from ledger.caller import Caller
 from ledger.database import Database, Transaction
 from ledger.embedding import Embedder
+from ledger.errors import Busy
 from ledger.session import Session
 
 Clock = Callable[[], datetime]
@@ -29,13 +30,27 @@ class Surroundings:
     database: Database
     embedder: Embedder
     clock: Clock | None
+    tenant: str | None = None  # the only one to serve
 
     def now(self) -> datetime | None:
         """World time. None tells SQL to use the database's clock, on which all hosts agree."""
         return fields.instant("clock", self.clock()) if self.clock else None
 
     def session(self, tenant: str) -> Session:
-        return Session(self.database, Caller(tenant))
+        return Session(self.database, Caller(tenant), lock_timeout=LOCK_TIMEOUT)
+
+    def run_in_each(self, tenants: Iterable[str], statement: str, *parameters: object) -> None:
+        """In those of the tenants that are served. If one is locked, raises Busy once the others are done."""
+        busy = None
+        for tenant in tenants:
+            if self.tenant in (None, tenant):
+                try:
+                    with self.session(tenant).transaction() as transaction:
+                        transaction.run(statement, *parameters)
+                except Busy as error:
+                    busy = error
+        if busy:
+            raise busy
 
 
 @dataclass(frozen=True)
@@ -58,7 +73,6 @@ class Job:
     def finishing(self) -> Iterator[Transaction]:
         """The transaction that writes the result. The job is gone if, and only if, it commits."""
         with self.session.transaction() as transaction:
-            transaction.run("select set_config('lock_timeout', %s, true)", LOCK_TIMEOUT)
             if not transaction.value(
                 "select ledger_data.finish_jobs(%s, %s::bigint[], %s)", self.queue, self.job_nos, self.attempt
             ):

@@ -30,10 +30,18 @@ GET_CALLER = (
 
 
 class Session:
-    def __init__(self, database: Database, caller: Caller, joined: "Connection | orm.Session | None" = None) -> None:
+    def __init__(
+        self,
+        database: Database,
+        caller: Caller,
+        joined: "Connection | orm.Session | None" = None,
+        *,
+        lock_timeout: str | None = None,
+    ) -> None:
         self.database = database
         self.caller = caller
         self._joined = joined
+        self._lock_timeout = lock_timeout
         self._settings = (caller.tenant, caller.scopes_setting, "UTC")
 
     @contextmanager
@@ -84,4 +92,6 @@ class Session:
     def _own_transaction(self) -> Iterator[Transaction]:
         with self.database.transaction() as transaction:
             transaction.run(SET_CALLER, *self._settings)
+            if self._lock_timeout:
+                transaction.run("select set_config('lock_timeout', %s, true)", self._lock_timeout)
             yield transaction

@@ -47,9 +47,7 @@ class Embed(Worker):
     def schedule(self) -> None:
         with self.surroundings.database.transaction() as transaction:
             tenants = transaction.column("select * from ledger_data.tenants_without(%s)", self._model)
-        for tenant in tenants:
-            with self.surroundings.session(tenant).transaction() as transaction:
-                transaction.run("select ledger_data.add_embedder(%s)", self._model)
+        self.surroundings.run_in_each(tenants, "select ledger_data.add_embedder(%s)", self._model)
 
     def run(self, job: Job) -> None:
         with job.session.transaction() as transaction:

@@ -1393,7 +1393,8 @@ $$;
 -- The attempt is counted here, so a job that kills its worker still runs out of attempts. A job that has
 -- been tried runs alone, so that it does not take others down with it.
 create function ledger_data.take_jobs(
-    p_queue text, p_only_tenant text, p_after_tenant text, p_size integer, p_lease interval
+    p_queue text, p_only_tenant text, p_after_tenant text, p_size integer, p_lease interval,
+    p_avoided_tenants text[] default '{}'
 ) returns table (tenant_id text, job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint)
 language plpgsql security definer as $$
 #variable_conflict use_column
@@ -1403,7 +1404,7 @@ declare
 begin
     select * into v_first from ledger_data.jobs
     where queue = p_queue and run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
-        and tenant_id = coalesce(p_only_tenant, tenant_id)
+        and tenant_id = coalesce(p_only_tenant, tenant_id) and tenant_id <> all(p_avoided_tenants)
     order by tenant_id <= p_after_tenant, tenant_id, job_no
     limit 1 for update skip locked;
     if not found then
