@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from ledger import fields
 from ledger.caller import Caller
@@ -63,6 +64,7 @@ class Job:
     attempt: int
     record_nos: list[int]
     audience_no: int | None
+    settings: dict[str, Any] | None
 
     @property
     def records(self) -> str:

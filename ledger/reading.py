@@ -115,7 +115,7 @@ def _judged(rows: list[RowMapping]) -> JudgedValue:
 def review_queue(session: Session, limit: int) -> list[Candidate]:
     rows = _rows(
         session,
-        "select * from ledger.review_queue order by waits_for, recorded_at, claim_id limit %s",
+        "select * from ledger.review_queue order by waits_for <> 'review', recorded_at, claim_id limit %s",
         fields.checked(Count, "limit", limit),
     )
     return [Candidate.from_row(row) for row in rows]

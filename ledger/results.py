@@ -117,6 +117,7 @@ class Evidence(FromRow):
     source_revision: str
     span_start: int
     span_end: int
+    page: int | None
     quote: str
     extractor_version: str
     decisions: list[Decision]
@@ -159,7 +160,8 @@ class Candidate(FromRow):
     source_document_id: str
     quote: str
     extractor_version: str
-    waits_for: Literal["review", "support"]
+    waits_for: Literal["review", "check", "support"]
+    reason: str | None
 
 
 @dataclass(frozen=True)

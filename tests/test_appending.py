@@ -76,6 +76,7 @@ def test_every_field_is_kept(db):
         "source_revision": revision,
         "span_start": 36,
         "span_end": 52,
+        "page": None,
         "quote": "Acme is in Oslo.",
         "extractor_version": "relations-v3",
         "event_id": None,

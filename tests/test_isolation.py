@@ -115,7 +115,7 @@ def calls(superuser, tenant, scopes):
         **dict.fromkeys(["id", "target", "document_id"], f"reverse('{f'{HIDDEN}-2'[::-1]}')"),
     }
     by_type = {
-        "ledger_data.reading": f"('{tenant}', '{scopes}', now(), null, 0, null, null, true, null, null)",
+        "ledger_data.reading": f"('{tenant}', '{scopes}', now(), null, 0, null, null, true, null, null, null)",
         "bigint[]": numbers,
     }
     functions = superuser.execute(f"""

@@ -100,7 +100,10 @@ create type ledger_data.incoming_claim as (
     observed_at timestamptz,
     ttl_days float8,
     description text,
-    qualifiers jsonb
+    qualifiers jsonb,
+    event_id text,
+    grounding text,
+    offered_quote text
 );
 
 create type ledger_data.incoming_document as (
@@ -114,7 +117,8 @@ create type ledger_data.incoming_document as (
     title text,
     uri text,
     metadata jsonb,
-    published_at timestamptz
+    published_at timestamptz,
+    page_starts integer[]
 );
 
 -- A claim with its state, weight and predicate rules as one reading knows them.
@@ -122,7 +126,7 @@ create type ledger_data.known_claim as (
     claim_no bigint,
     claim_id text,
     entry_no bigint,
-    subject_id text,
+    subject_id text,  -- with object_id: merges resolved
     predicate text,  -- aliases resolved
     object_id text,
     value jsonb,
@@ -146,7 +150,10 @@ create type ledger_data.known_claim as (
     is_single boolean,  -- cardinality one
     half_life_days float8,
     min_score float8,
-    accept_at float8
+    accept_at float8,
+    document_id text,
+    extractor_version text,
+    grounding text
 );
 
 -- What became of one row of a write.
@@ -176,6 +183,7 @@ create type ledger_data.reading as (
     vocabulary_no bigint,
     vocabulary_version text,
     is_open boolean,
+    identities_no bigint,  -- the last known row of identities; null while nothing was ever merged
     without_kind text,  -- with without_target: read as if this had been retracted
     without_target text
 );
@@ -246,6 +254,7 @@ create table ledger_data.revisions (
     -- The text is kept as uncompressed bytes with marks (see `marks`), so a quote costs its own size to read.
     marks integer[] not null,
     body bytea not null,
+    page_starts integer[],
     unique (tenant_id, document_id, revision),
     unique (tenant_id, record_no, document_id, revision, length),
     foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
@@ -289,6 +298,9 @@ create table ledger_data.claims (
     ttl_days float8,
     description text,
     qualifiers jsonb,
+    -- Only for claims that our own extractor made: was the model's quote in the chunk? If not, the span is the chunk.
+    grounding text check (grounding in ('found', 'not found')),
+    offered_quote text,
     unique (tenant_id, claim_id),
     foreign key (tenant_id, revision_no, document_id, revision, revision_length)
         references ledger_data.revisions (tenant_id, record_no, document_id, revision, length),
@@ -332,11 +344,16 @@ create table ledger_data.entities (
     description text,
     identifiers jsonb,
     document_id text,
+    -- Only for extracted entities: by what, and from which chunk.
+    extractor_version text,
+    revision_no bigint,
+    span_start integer,
+    span_end integer,
     foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
     check (cardinality(scopes) > 0)
 );
 create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
-create index entities_by_document on ledger_data.entities (tenant_id, document_id) where document_id is not null;
+create index entities_by_document on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;
 
 create table ledger_data.events (
     like ledger_data.record including all excluding comments,
@@ -344,12 +361,63 @@ create table ledger_data.events (
     document_id text not null,
     revision_no bigint not null,
     type text,
-    time timestamptz not null,
+    time timestamptz,  -- null if the text that it was extracted from gives none
     participants text[] not null,
+    -- Only for extracted events.
+    description text,
+    span_start integer,
+    span_end integer,
+    extractor_version text,
     unique (tenant_id, event_id),
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no)
 );
 create index events_by_document on ledger_data.events (tenant_id, document_id);
+
+-- An extractor version has read this text of a document, in whichever revision, and need not read it again.
+create table ledger_data.extractions (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    chunk_digest text not null,
+    extractor_version text not null,
+    revision text not null,
+    span_start integer not null,
+    span_end integer not null,
+    claims integer not null,
+    refusals jsonb not null,  -- what the model returned that could not be stored, with the reasons
+    unique (tenant_id, document_id, chunk_digest, extractor_version),
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id)
+);
+
+-- The model, prompt and settings that an extractor version stands for.
+create table ledger_data.extractors (
+    like ledger_data.record including all excluding comments,
+    version text not null,
+    definition jsonb not null,
+    unique (tenant_id, version)
+);
+
+-- What the merges come to: the id that stands for an entity from then on, so that a read follows no chain.
+-- Written under the `decide` lock, so the rows known at any time are those up to one number.
+create table ledger_data.identities (
+    like ledger_data.record including all excluding comments,
+    entity_id text not null,
+    canonical_id text not null
+);
+create index identities_by_entity on ledger_data.identities (tenant_id, entity_id, entry_no, record_no);
+create index identities_by_canonical on ledger_data.identities (tenant_id, canonical_id);
+
+-- Decisions on which ids are one entity. An entity's latest merge or unmerge says whether it hangs under another.
+create table ledger_data.merges (
+    like ledger_data.record including all excluding comments,
+    action text not null check (action in ('merge', 'unmerge', 'keep apart')),
+    entity_id text not null,
+    other_id text not null,
+    reason text not null,
+    decided_by text not null,
+    check (entity_id <> other_id)
+);
+create index merges_by_entity on ledger_data.merges (tenant_id, entity_id, entry_no, record_no);
+create index merges_by_other on ledger_data.merges (tenant_id, other_id);
 
 -- A vocabulary's rules, once for each spelling: the predicate's own name and each alias.
 create table ledger_data.predicates (
@@ -380,6 +448,17 @@ create table ledger_data.reviews (
     foreign key (tenant_id, claim_no) references ledger_data.claims (tenant_id, record_no)
 );
 create index reviews_by_claim on ledger_data.reviews (tenant_id, claim_no, entry_no, record_no);
+
+-- Whether an extracted claim's quote supports it, as a model judged.
+create table ledger_data.support_checks (
+    like ledger_data.record including all excluding comments,
+    claim_no bigint not null,
+    claim_id text not null,
+    is_supported boolean not null,
+    checker text not null,
+    unique (tenant_id, claim_no),
+    foreign key (tenant_id, claim_no) references ledger_data.claims (tenant_id, record_no)
+);
 
 -- A FactVersion faded, was overtaken, expired or came back, as a worker saw it for the audience in `scopes`.
 create table ledger_data.transitions (
@@ -469,6 +548,24 @@ create table ledger_data.audiences (
     primary key (tenant_id, audience_no)
 );
 
+-- Replaced when a revision is ingested with other settings. Claims cite the revision, never a chunk.
+create table ledger_data.chunks (
+    tenant_id text not null,
+    chunk_no bigint not null default nextval('ledger_data.numbers'),
+    scopes text[] not null,
+    document_id text not null,
+    revision_no bigint not null,
+    span_start integer not null,
+    span_end integer not null,
+    digest text not null,
+    chunking jsonb not null,
+    awaits_extraction boolean not null default false,
+    primary key (tenant_id, chunk_no),
+    foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no) on delete cascade
+);
+create index chunks_by_revision on ledger_data.chunks (tenant_id, revision_no, span_start);
+create index chunks_awaiting on ledger_data.chunks (tenant_id, document_id, digest) where awaits_extraction;
+
 -- The models for which a tenant's vectors are kept up.
 create table ledger_data.embedders (
     tenant_id text not null,
@@ -539,6 +636,7 @@ create table ledger_data.jobs (
     size integer not null,
     entry_no bigint,  -- set on the first job of appended claims
     audience_no bigint,  -- set where only one audience needs the work
+    settings jsonb,
     created_at timestamptz not null default clock_timestamp(),
     attempts integer not null default 0,
     run_after timestamptz not null default '-infinity',
@@ -546,6 +644,23 @@ create table ledger_data.jobs (
     last_error text,
     primary key (tenant_id, queue, job_no)
 );
+
+-- Each call that was paid for, and its reply if that could be used. A reply is erased with any document or entity
+-- that went into its request.
+create table ledger_data.model_calls (
+    tenant_id text not null,
+    call_no bigint not null default nextval('ledger_data.numbers'),
+    request_digest text not null,
+    purpose text not null,
+    model text not null,
+    document_ids text[] not null,
+    entity_ids text[] not null,
+    reply text,
+    prompt_tokens integer not null,
+    completion_tokens integer not null,
+    primary key (tenant_id, call_no)
+);
+create index model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
 
 -- Disposable: numbers for the vertices that no single record stands for.
 create table ledger_data.vertices (
@@ -653,26 +768,30 @@ begin
 end
 $$;
 
--- Gives these claims their rulings, and frees those whose ruling has been lifted. The other claims of their facts
--- are included only on request: a decision names its actor, who must not appear on claims that they did not touch.
-create function ledger_data.apply_rulings(
-    e ledger_data.entry, p_decided_by text, p_claim_nos bigint[], p_whole_facts boolean default false
-) returns bigint[]
+-- Gives these claims their rulings, and frees those whose ruling has been lifted. Returns those that changed.
+create function ledger_data.apply_rulings(e ledger_data.entry, p_decided_by text, p_claim_nos bigint[])
+returns bigint[]
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.whole_reading(e.tenant_id);
-    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
-    v_chosen int8multirange := case when not p_whole_facts then ledger_data.number_set(p_claim_nos) end;
+    v_verdicts jsonb := '{}';
 begin
+    if exists (select from ledger_data.reviews where tenant_id = e.tenant_id) then
+        v_verdicts := ledger_data.verdicts(r, ledger_data.fellow_claims(r, p_claim_nos));
+    end if;
     return ledger_data.record_decisions(e, r, p_decided_by, array(
         select (
             (known).claim_no, coalesce(ruling, 'candidate'),
-            coalesce(reason, case (known).state when 'retracted' then 'reinstated' else 'fits the vocabulary' end),
+            coalesce(reason, case
+                when (known).state = 'retracted' then 'reinstated'
+                when (known).reviewed then 'the review was of another statement'
+                else 'fits the vocabulary'
+            end),
             reviewed
         )::ledger_data.proposal
-        from ledger_data.rulings(r, v_fellows)
-        where (p_whole_facts or v_chosen @> (known).claim_no) and case
-            when ruling is null then (known).state in ('rejected', 'retracted') or (known).reviewed
+        from ledger_data.rulings(r, coalesce(p_claim_nos, '{}'), v_verdicts)
+        where case
+            when reason is null then (known).state in ('rejected', 'retracted') or (known).reviewed
             when ruling = 'accepted' then not ((known).stands and (known).reviewed)
             else true
         end
@@ -683,24 +802,25 @@ $$;
 
 -- Why a claim does not fit the vocabulary, or null. An entity of unknown type fits: only evidence rejects.
 -- Types are read with the claim's own scopes, so that a hidden record cannot reject it.
-create function ledger_data.misfit(r ledger_data.reading, k ledger_data.known_claim)
-returns table (reason text, needs_review boolean)
+create function ledger_data.misfit(
+    r ledger_data.reading, p_subject_id text, p_predicate text, p_object_id text, p_scopes text[]
+) returns table (reason text, needs_review boolean)
 language sql stable as $$
     select
         case
-            when p.predicate is null and not r.is_open then format('%s is not in the vocabulary', k.predicate)
-            when p.object_types is not null and k.object_id is null
-                then format('%s takes an entity of type %s, not a value', k.predicate, allowed.objects)
+            when p.predicate is null and not r.is_open then format('%s is not in the vocabulary', p_predicate)
+            when p.object_types is not null and p_object_id is null
+                then format('%s takes an entity of type %s, not a value', p_predicate, allowed.objects)
             when p.subject_types is not null and (
-                select type <> all(p.subject_types) from ledger_data.entity_record(r.tenant_id, k.scopes, k.subject_id)
-            ) then format('the subject of %s must be of type %s', k.predicate, allowed.subjects)
+                select type <> all(p.subject_types) from ledger_data.entity_record(r, p_scopes, p_subject_id)
+            ) then format('the subject of %s must be of type %s', p_predicate, allowed.subjects)
             when p.object_types is not null and (
-                select type <> all(p.object_types) from ledger_data.entity_record(r.tenant_id, k.scopes, k.object_id)
-            ) then format('the object of %s must be of type %s', k.predicate, allowed.objects)
+                select type <> all(p.object_types) from ledger_data.entity_record(r, p_scopes, p_object_id)
+            ) then format('the object of %s must be of type %s', p_predicate, allowed.objects)
         end,
         coalesce(p.needs_review, false)
     from (select) one
-    left join ledger_data.predicate_rules(r, k.predicate) p on true,
+    left join ledger_data.predicate_rules(r, p_predicate) p on true,
         lateral (
             select array_to_string(p.subject_types, ' or ') as subjects,
                 array_to_string(p.object_types, ' or ') as objects
@@ -738,7 +858,7 @@ begin
         where (new.state, p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at) is distinct from
             (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.renewed_at, old.stated_renewed_at,
                 old.outdated_at)
-            or new.state = 'rejected' and p.reason <> old.reason
+            or new.state in ('rejected', 'candidate') and p.reason is distinct from old.reason
         returning claim_no
     )
     select coalesce(array_agg(claim_no), '{}') into v_changed from written;
@@ -774,19 +894,25 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_claim_nos bigint[];
-    v_fellows bigint[];
-    v_retracted text;
+    v_claim_id text;
     e ledger_data.entry;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     v_claim_nos := ledger_data.require_targets(v_tenant, 'claim', p_claim_ids);
-    select d.claim_id into v_retracted
+    select d.claim_id into v_claim_id
     from unnest(v_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
     where d.state = 'retracted';
     if found then
         raise sqlstate 'LG001' using
-            message = format('Claim %s is retracted. Reinstate it before reviewing it.', v_retracted);
+            message = format('Claim %s is retracted. Reinstate it before reviewing it.', v_claim_id);
+    end if;
+    select claim_id into v_claim_id from ledger_data.claims
+    where tenant_id = v_tenant and record_no = any(v_claim_nos) and grounding = 'not found';
+    if found then
+        raise sqlstate 'LG001' using message = format(
+            'The quote of claim %s is not in its document. If it is true, append it with a quote that is.', v_claim_id
+        );
     end if;
 
     e := ledger_data.open_entry(v_tenant, p_actor);
@@ -796,74 +922,46 @@ begin
 
     -- A review also reaches the re-extractions of its statement.
     r := ledger_data.whole_reading(v_tenant);
-    v_fellows := ledger_data.fellow_claims(r, v_claim_nos);
     v_claim_nos := array(
-        select unnest(array_agg(k.claim_no) filter (where g.reviewed))
-        from ledger_data.rulings(r, v_fellows) g, lateral (select (g.known).*) k,
-            lateral (
-                select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0
-            ) c
-        group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes, c.document_id
-        having bool_or(k.claim_no in (select unnest(v_claim_nos)))
+        select key::bigint from jsonb_each(ledger_data.verdicts(r, ledger_data.fellow_claims(r, v_claim_nos)))
+        where (value -> 2)::bigint in (select unnest(v_claim_nos))
     );
     perform ledger_data.enqueue(v_tenant, 'promote', ledger_data.apply_rulings(e, 'review', v_claim_nos));
 end
 $$;
 
--- The state that is forced on each claim, whatever its support: by a withdrawal, else by a reviewer, else by the
--- vocabulary. `ruling` is null where support decides. The claims must be whole facts (see fellow_claims).
-create function ledger_data.rulings(r ledger_data.reading, p_claim_nos bigint[])
+-- The state that is forced on each claim, whatever its support, or null where support decides. The first of these
+-- wins: a withdrawal, a quote that was not found, a reviewer (p_verdicts, from `verdicts`), the vocabulary, and for
+-- an extracted claim the check of its quote. A candidate with no reason is waiting for that check.
+create function ledger_data.rulings(r ledger_data.reading, p_claim_nos bigint[], p_verdicts jsonb)
 returns table (known ledger_data.known_claim, ruling text, reason text, reviewed boolean, needs_review boolean)
 language sql stable as $$
-    select known,
-        case when withdrawn is not null then 'retracted' when verdict is not null then verdict
-            when misfit is not null then 'rejected' end,
-        coalesce(withdrawn, review_reason, misfit),
-        withdrawn is null and verdict is not null,
-        needs_review
-    from (
-        select known, withdrawn, misfit, needs_review,
-            -- A claim with no review of its own takes the latest on its statement, if it came after the first.
-            case when own_verdict is not null then own_verdict
-                when (known).entry_no > min(first_review) over statement then first_value(own_verdict) over statement
-            end as verdict,
-            case when own_verdict is not null then own_reason
-                when (known).entry_no > min(first_review) over statement
-                    then 'as reviewed on ' || first_value((known).claim_id) over statement
-            end as review_reason
-        from (
-            select k as known, c.document_id, w.reason as withdrawn, m.reason as misfit, m.needs_review,
-                v.verdict as own_verdict, v.reason as own_reason, v.record_no as review_no, v.first_review
-            from ledger_data.known_claims(r, p_claim_nos) k
-            cross join lateral (
-                select document_id, extractor_version from ledger_data.claims
-                where tenant_id = r.tenant_id and record_no = k.claim_no offset 0
-            ) c
-            cross join ledger_data.misfit(r, k) m
-            left join lateral (
-                select case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason as reason
-                from (values
-                    ('claim', k.claim_id), ('document', c.document_id), ('source', k.source_id),
-                    ('extractor', c.extractor_version)
-                ) t (kind, target), ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
-                where exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
-                limit 1
-            ) w on true
-            left join lateral (
-                select verdict, reason, record_no, min(entry_no) over () as first_review from ledger_data.reviews
-                where tenant_id = r.tenant_id and claim_no = k.claim_no
-                    and exists (select from ledger_data.reviews where tenant_id = r.tenant_id)
-                order by entry_no desc, record_no desc
-                limit 1
-            ) v on true
-        ) found
-        window statement as (
-            partition by (known).value_key, (known).subject_id, (known).predicate, (known).valid_from,
-                (known).valid_to, (known).scopes, document_id
-            order by review_no desc nulls last
-            rows between unbounded preceding and unbounded following
-        )
-    ) reviewed
+    select k, ruled.state, ruled.reason, coalesce(ruled.reviewed, false), m.needs_review
+    from ledger_data.known_claims(r, p_claim_nos) k
+    cross join ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
+    left join lateral (
+        select 'retracted' as state,
+            case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason as reason,
+            false as reviewed
+        from (values
+            ('claim', k.claim_id), ('document', k.document_id), ('source', k.source_id), ('extractor', k.extractor_version)
+        ) t (kind, target), ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
+        where exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
+        union all
+        select 'rejected', format('the quote %s is not in the chunk', to_json(offered_quote)), false
+        from ledger_data.claims where k.grounding = 'not found' and tenant_id = r.tenant_id and record_no = k.claim_no
+        union all
+        select p_verdicts -> k.claim_no::text ->> 0, p_verdicts -> k.claim_no::text ->> 1, true
+        where p_verdicts ? k.claim_no::text
+        union all
+        select 'rejected', m.reason, false where m.reason is not null
+        union all
+        select 'candidate', 'the quote does not support it, says ' || s.checker, false
+        from (select) one
+        left join ledger_data.support_checks s on s.tenant_id = r.tenant_id and s.claim_no = k.claim_no
+        where k.grounding = 'found' and s.is_supported is not true
+        limit 1
+    ) ruled on true
 $$;
 
 -- What the publications after a claim's own did to its quote. No row while the document has only one.
@@ -894,6 +992,287 @@ begin
         end if;
     end loop;
     return next;
+end
+$$;
+
+-- The reviewers' verdicts that bind these claims, which must be whole facts, as a map from claim number to
+-- [verdict, reason, number of the reviewed claim]. A claim with no review of its own takes the latest on its
+-- statement (the same FactVersion from the same document), if it was appended after the first.
+create function ledger_data.verdicts(r ledger_data.reading, p_claim_nos bigint[]) returns jsonb
+language plpgsql stable as $$
+begin
+    if not exists (select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = any(p_claim_nos)) then
+        return '{}';
+    end if;
+    return (
+        select jsonb_object_agg(claim_no, verdict) from (
+            select k.claim_no, case
+                when v.verdict is not null then jsonb_build_array(v.verdict, v.reason, k.claim_no)
+                when k.entry_no > min(v.first_entry_no) over statement then first_value(
+                    jsonb_build_array(v.verdict, 'as reviewed on ' || k.claim_id, k.claim_no)
+                ) over statement
+            end as verdict
+            from ledger_data.known_claims(r, p_claim_nos) k
+            left join lateral (
+                select verdict, reason, record_no, min(entry_no) over () as first_entry_no from ledger_data.reviews
+                where tenant_id = r.tenant_id and claim_no = k.claim_no
+                order by entry_no desc, record_no desc
+                limit 1
+            ) v on true
+            window statement as (
+                partition by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes, k.document_id
+                order by v.record_no desc nulls last
+                rows between unbounded preceding and unbounded following
+            )
+        ) bound
+        where verdict is not null
+    );
+end
+$$;
+
+-- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
+create function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
+returns table (document_id text, title text, published_at timestamptz, span_start integer, text text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    c ledger_data.chunks;
+begin
+    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id)) or exists (
+        select from ledger_data.extractions x
+        where x.tenant_id = v_tenant and x.document_id = c.document_id and x.chunk_digest = c.digest
+            and x.extractor_version = p_extractor_version
+    ) then
+        return;
+    elsif exists (select from ledger_data.withdrawal(v_tenant, 'extractor', p_extractor_version)) then
+        raise sqlstate 'LG001' using message = format(
+            'Extractor version %s is retracted. Change the model or its settings, or reinstate it.', p_extractor_version
+        );
+    end if;
+    return query
+    select c.document_id,
+        (select d.title from ledger.documents d where d.document_id = c.document_id),
+        (select min(p.published_at) from ledger_data.publications p
+            where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
+        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end);
+end
+$$;
+
+-- Each claim in the names that its own document gave, with its quote and the text just before, for pronouns.
+create function ledger_data.claims_to_check(p_claim_nos bigint[])
+returns table (
+    claim_no bigint, document_id text, title text, published_at timestamptz, before text, quote text, subject text,
+    predicate text, object text, valid_from timestamptz, valid_from_precision text, valid_to timestamptz,
+    valid_to_precision text
+)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select c.record_no, c.document_id, (select d.title from ledger.documents d where d.document_id = c.document_id),
+        case when c.observed_is_stated then c.observed_at end,
+        case when c.span_start = 0 then ''
+            else ledger_data.quote(v_tenant, c.revision_no, greatest(c.span_start - 300, 0), c.span_start) end,
+        ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end), names.subject, c.predicate,
+        coalesce(names.object, c.value #>> '{}'), c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision
+    from ledger_data.claims c
+    cross join lateral (
+        select min(e.name) filter (where e.entity_id = c.subject_id) as subject,
+            min(e.name) filter (where e.entity_id = c.object_id) as object
+        from ledger_data.entities e
+        where e.tenant_id = v_tenant and e.entity_id in (c.subject_id, c.object_id) and e.document_id = c.document_id
+    ) names
+    left join ledger_data.latest_decision(v_tenant, c.record_no, null) d on true
+    where c.tenant_id = v_tenant and c.record_no = any(p_claim_nos) and coalesce(d.state, 'candidate') = 'candidate'
+        and not exists (select from ledger_data.support_checks s where s.tenant_id = v_tenant and s.claim_no = c.record_no)
+    order by c.record_no;
+end
+$$;
+
+-- The chunks, cut with the same settings, of the latest other revision of a document that has any.
+create function ledger_data.earlier_chunks(p_tenant text, p_document_id text, p_chunking jsonb) returns text[]
+language plpgsql stable as $$
+begin
+    return array(
+        select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+        from (
+            select * from ledger_data.revisions v
+            where tenant_id = p_tenant and document_id = p_document_id and p_chunking = (
+                select chunking from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no limit 1
+            )
+            order by entry_no desc, record_no desc limit 1
+        ) v, lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        order by c.span_start
+    );
+end
+$$;
+
+-- Queues the extracted claims among these that only the check of their quotes holds back, a document at a time.
+create function ledger_data.enqueue_checks(p_tenant text, p_claim_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(p_tenant, 'check', array_agg(c.record_no order by c.record_no), p_size => 10)
+    from ledger_data.claims c
+    left join ledger_data.latest_decision(p_tenant, c.record_no, null) d on true
+    where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and c.grounding = 'found'
+        and coalesce(d.state, 'candidate') = 'candidate'
+        and not exists (select from ledger_data.support_checks where tenant_id = p_tenant and claim_no = c.record_no offset 0)
+        and c.record_no not in (select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'check')
+    group by c.document_id;
+end
+$$;
+
+-- A job for each text among these revisions' chunks that is not waiting already. Whether it has been read is for
+-- the extract worker to say, since that depends on its model.
+create function ledger_data.enqueue_extraction(p_revision_nos bigint[], p_settings jsonb) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_chunk_nos bigint[] := array(
+        select min(chunk_no) from ledger_data.chunks c
+        where tenant_id = v_tenant and revision_no = any(p_revision_nos) and not exists (
+            select from ledger_data.chunks
+            where tenant_id = v_tenant and document_id = c.document_id and digest = c.digest and awaits_extraction
+            offset 0
+        )
+        group by document_id, digest
+        order by 1
+    );
+begin
+    update ledger_data.chunks set awaits_extraction = true where tenant_id = v_tenant and chunk_no = any(v_chunk_nos);
+    perform ledger_data.enqueue(v_tenant, 'extract', v_chunk_nos, p_size => 1, p_settings => p_settings);
+end
+$$;
+
+-- One worker at a time cuts a tenant's chunks, since each revision's are cut to match the one before.
+create function ledger_data.lock_chunks() returns void
+language plpgsql security definer as $$
+begin
+    perform ledger_data.take_lock(ledger_data.writing_tenant(), 'chunk');
+end
+$$;
+
+-- The next of these revisions that lack chunks, up to a few megabytes and one of each document.
+-- With p_replace, chunks cut with other settings do not count.
+create function ledger_data.revisions_to_chunk(
+    p_revision_nos bigint[], p_chunking jsonb, p_replace boolean
+) returns table (revision_no bigint, text text, earlier text[])
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select next.record_no, convert_from(next.body, 'UTF8'), ledger_data.earlier_chunks(v_tenant, next.document_id, p_chunking)
+    from (
+        select first.*, sum(first.length) over (order by first.record_no) - first.length as before from (
+            select distinct on (v.document_id) v.record_no, v.document_id, v.length, v.body
+            from ledger_data.revisions v
+            where v.tenant_id = v_tenant and v.record_no = any(p_revision_nos) and coalesce((
+                select p_replace and c.chunking <> p_chunking from ledger_data.chunks c
+                where c.tenant_id = v_tenant and c.revision_no = v.record_no limit 1
+            ), true)
+            order by v.document_id, v.record_no
+        ) first
+    ) next
+    where next.before < 4000000;
+end
+$$;
+
+create function ledger_data.store_checks(p_claim_nos bigint[], p_are_supported boolean[], p_checker text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, 'check');
+begin
+    insert into ledger_data.support_checks
+    select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.record_no, c.claim_id, g.is_supported,
+        p_checker
+    from unnest(p_claim_nos, p_are_supported) g (claim_no, is_supported)
+    join ledger_data.claims c on c.tenant_id = v_tenant and c.record_no = g.claim_no
+    on conflict do nothing;
+    perform ledger_data.enqueue(v_tenant, 'validate', p_claim_nos);
+end
+$$;
+
+create function ledger_data.store_chunks(p_revision_nos bigint[], p_starts integer[], p_ends integer[], p_chunking jsonb)
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(p_revision_nos);
+    insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
+    select v_tenant, v.scopes, v.document_id, v.record_no, c.span_start, c.span_end,
+        ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)), p_chunking
+    from unnest(p_revision_nos, p_starts, p_ends) c (revision_no, span_start, span_end),
+        lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v;
+end
+$$;
+
+-- Stores what a model found in a chunk. Tenant, document, revision, scopes and state come from the chunk, and never
+-- from the reply. Unless p_is_whole, the chunk is still to be read. With a null p_found there was nothing to read.
+create function ledger_data.store_extraction(
+    p_chunk_no bigint, p_version text, p_definition jsonb, p_found jsonb, p_is_whole boolean
+) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_revision text;
+    v_origin jsonb;
+    v_event_nos bigint[];
+    v_refusals jsonb;
+    v_claims integer;
+    c ledger_data.chunks;
+    e ledger_data.entry;
+begin
+    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    -- In the order that an erasure takes them, and then the chunk again, in case one came first.
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = c.document_id for key share;
+    update ledger_data.chunks set awaits_extraction = not p_is_whole where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or p_found is null or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id, p_version))
+    then
+        return;
+    end if;
+    select revision into v_revision from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no;
+    v_origin := jsonb_build_object(
+        'source_document_id', c.document_id, 'source_revision', v_revision, 'extractor_version', p_version,
+        'policy_scope', c.scopes
+    );
+    e := ledger_data.open_entry(v_tenant, 'extract');
+    insert into ledger_data.extractors values (e.*, '{}', default, default, p_version, p_definition)
+    on conflict (tenant_id, version) do nothing;
+
+    with written as (
+        insert into ledger_data.events
+        select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), g.event_id, c.document_id,
+            c.revision_no, g.type, g.time, g.participants, g.description, g.span_start, g.span_end, p_version
+        from jsonb_to_recordset(p_found -> 'events') g (
+            event_id text, type text, time timestamptz, participants text[], description text, span_start integer,
+            span_end integer
+        )
+        order by g.event_id
+        on conflict (tenant_id, event_id) do nothing
+        returning record_no
+    )
+    select array_agg(record_no) into v_event_nos from written;
+    perform ledger_data.enqueue(v_tenant, 'project', v_event_nos);
+    perform ledger_data.add_entities(
+        (select jsonb_agg(item || v_origin) from jsonb_array_elements(p_found -> 'entities') item), 'extract', null
+    );
+    select count(*) filter (where status <> 'refused'),
+        coalesce(jsonb_agg(jsonb_build_object('reason', reason)) filter (where status = 'refused'), '[]')
+    into v_claims, v_refusals
+    from ledger_data.append_claims(
+        (select jsonb_agg(item || v_origin) from jsonb_array_elements(p_found -> 'claims') item), 'extract', null
+    );
+
+    insert into ledger_data.extractions
+    select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.document_id, c.digest, p_version,
+        v_revision, c.span_start, c.span_end, v_claims, (p_found -> 'refusals') || v_refusals
+    where p_is_whole
+    on conflict do nothing;
 end
 $$;
 
@@ -983,6 +1362,27 @@ begin
 end
 $$;
 
+-- Does a standing claim or an event of this revision mention the entity?
+create function ledger_data.mentions(r ledger_data.reading, p_document_id text, p_revision_no bigint, p_entity_id text)
+returns boolean
+language plpgsql stable as $$
+declare
+    v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);
+begin
+    return not exists (select from ledger_data.merged_into(r, p_entity_id)) and (exists (
+        select from ledger_data.claims c, ledger_data.latest_decision(r.tenant_id, c.record_no, null) d
+        where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.revision_no = p_revision_no
+            and (c.subject_id = any(v_ids) or c.object_id = any(v_ids)) and c.scopes <@ r.scopes
+            and d.state in ('accepted', 'outdated')
+    ) or exists (
+        select from ledger_data.events v
+        where v.tenant_id = r.tenant_id and v.document_id = p_document_id and v.revision_no = p_revision_no
+            and v.participants && v_ids and v.scopes <@ r.scopes
+            and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, v.document_id, v.extractor_version))
+    ));
+end
+$$;
+
 -- The entity graph: one edge for each current fact between entities.
 create function ledger_data.project_edges(
     a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[], p_entities jsonb
@@ -1022,7 +1422,9 @@ end
 $$;
 
 -- Entities and sources are in the graph while a lineage edge leads to them.
-create function ledger_data.project_entities(a ledger_data.audiences, p_entities jsonb, p_sources jsonb) returns void
+create function ledger_data.project_entities(
+    r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
+) returns void
 language plpgsql as $$
 declare
     v_entity integer := _label_id(a.graph_name, 'Entity');
@@ -1041,7 +1443,7 @@ begin
         select vertex, is_used, agtype_in(json_strip_nulls(json_build_object(
             'id', key, 'name', coalesce(e.name, key), 'type', e.type
         ))::text::cstring) as properties, (select properties from "Entity" where id = vertex) as stored
-        from touched left join ledger_data.entity_record(a.tenant_id, a.scopes, key) e on true
+        from touched left join ledger_data.entity_record(r, a.scopes, key) e on true
     ), changed as (
         delete from "Entity"
         where id = any(array(select vertex from wanted where not is_used or stored <> properties))
@@ -1067,8 +1469,8 @@ $$;
 -- Episodes, events and mentions. Claims that belong to no recorded event hang on an event of type `publication`,
 -- which takes its revision's number. An episode is in the graph while it contains an event.
 create function ledger_data.project_episodes(
-    a ledger_data.audiences, p_claims ledger_data.claims[], p_standing bigint[], p_events ledger_data.events[],
-    p_entities jsonb
+    r ledger_data.reading, a ledger_data.audiences, p_claims ledger_data.claims[], p_standing bigint[],
+    p_events ledger_data.events[], p_entities jsonb
 ) returns void
 language plpgsql as $$
 declare
@@ -1096,7 +1498,8 @@ begin
     with events as materialized (
         select * from (
             select _graphid(v_event, record_no) as id, revision_no, event_id, type, time, participants,
-                not exists (select from ledger_data.document_withdrawal(a.tenant_id, document_id)) as is_recorded
+                not exists (select from ledger_data.origin_withdrawal(a.tenant_id, document_id, extractor_version))
+                    as is_recorded
             from unnest(p_events)
             union all
             select _graphid(v_event, v.record_no), v.record_no, ledger_data.episode_id(v.document_id, v.revision),
@@ -1112,8 +1515,8 @@ begin
         select id, agtype_in(json_strip_nulls(json_build_object('id', event_id, 'type', type, 'time', time))::text::cstring) from events
     ), involves as (
         insert into "INVOLVES" (start_id, end_id)
-        select distinct id, _graphid(v_entity, (p_entities -> participant)::bigint)
-        from events, unnest(participants) participant
+        select distinct events.id, _graphid(v_entity, (p_entities -> c.id)::bigint)
+        from events, unnest(participants) participant, ledger_data.canonical(r, participant) c
     )
     insert into "CONTAINS" (start_id, end_id) select _graphid(v_episode, revision_no), id from events;
 
@@ -1126,27 +1529,17 @@ begin
         and exists (select from "CONTAINS" where start_id = _graphid(v_episode, v.record_no) offset 0);
 
     with pairs as materialized (
-        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, (p_entities -> id)::bigint) as entity,
+        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, (p_entities -> ever.id)::bigint) as entity,
             -- A mention that these claims no longer make may still be made by others.
-            bool_or(stands) or exists (
-                select from ledger_data.claims c, ledger_data.latest_decision(a.tenant_id, c.record_no, null) d
-                where c.tenant_id = a.tenant_id and c.document_id = m.document_id and c.revision_no = m.revision_no
-                    and m.id in (c.subject_id, c.object_id) and c.scopes <@ a.scopes
-                    and d.state in ('accepted', 'outdated')
-            ) or exists (
-                select from ledger_data.events v
-                where v.tenant_id = a.tenant_id and v.document_id = m.document_id and v.revision_no = m.revision_no
-                    and m.id = any(v.participants) and v.scopes <@ a.scopes
-                    and not exists (select from ledger_data.document_withdrawal(a.tenant_id, v.document_id))
-            ) as is_wanted
+            bool_or(stands and ever.id = c.id) or ledger_data.mentions(r, document_id, revision_no, ever.id) as is_wanted
         from (
             select document_id, revision_no, unnest(array[subject_id, object_id]) as id, v_standing @> record_no as stands
             from unnest(p_claims)
             union all
             select document_id, revision_no, unnest(participants), false from unnest(p_events)
-        ) m
-        where id is not null
-        group by document_id, revision_no, id
+        ) m, ledger_data.canonical(r, m.id) c, ledger_data.ever_known_as(r, m.id) ever
+        where m.id is not null
+        group by document_id, revision_no, ever.id
     ), unwanted as (
         delete from "MENTIONS" using pairs where not is_wanted and start_id = episode and end_id = entity
     )
@@ -1160,7 +1553,8 @@ $$;
 -- It writes AGE's label tables directly, which is a hundred times faster than MERGE. Vertices take the numbers of the
 -- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
 create function ledger_data.project_graph(
-    a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[], p_gone ledger_data.facts[]
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[],
+    p_gone ledger_data.facts[]
 ) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
@@ -1179,28 +1573,28 @@ declare
         where scopes <@ a.scopes
     );
     v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', array(
-        select id from (
+        select distinct ever.id from (
             select unnest(array[subject_id, object_id]) from unnest(v_claims)
             union select unnest(array[subject_id, object_id]) from unnest(p_gone)
             union select unnest(participants) from unnest(v_events)
             union select entity_id from ledger_data.entities where tenant_id = a.tenant_id and record_no = any(p_record_nos)
-        ) mentioned (id)
-        where id is not null
+        ) mentioned (id), ledger_data.ever_known_as(r, mentioned.id) ever
+        where mentioned.id is not null
     ));
     v_sources jsonb := ledger_data.vertex_numbers(a, 'Source', array(select distinct source_id from unnest(v_claims)));
     v_standing bigint[];
 begin
     perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
     perform ledger_data.project_edges(a, p_claim_nos, p_gone, v_entities);
-    v_standing := ledger_data.project_lineage(a, p_claim_nos, v_entities, v_sources);
-    perform ledger_data.project_episodes(a, v_claims, v_standing, v_events, v_entities);
-    perform ledger_data.project_entities(a, v_entities, v_sources);
+    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, v_entities, v_sources);
+    perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
+    perform ledger_data.project_entities(r, a, v_entities, v_sources);
 end
 $$;
 
 -- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
 create function ledger_data.project_lineage(
-    a ledger_data.audiences, p_claim_nos bigint[], p_entities jsonb, p_sources jsonb
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_entities jsonb, p_sources jsonb
 ) returns bigint[]
 language plpgsql as $$
 declare
@@ -1236,9 +1630,10 @@ begin
     ), standing as materialized (
         select v.fact, v.version, c.*
         from versions v, lateral (
-            select c.record_no, c.subject_id, c.object_id, c.source_id, case when c.event_id is null then c.revision_no
-                else (select record_no from ledger_data.events where tenant_id = a.tenant_id and event_id = c.event_id)
-            end as event_no
+            select c.record_no, c.subject_id, c.object_id, c.source_id, coalesce((
+                select record_no from ledger_data.events
+                where c.event_id is not null and tenant_id = a.tenant_id and event_id = c.event_id and scopes <@ c.scopes
+            ), c.revision_no) as event_no
             from ledger_data.claims c where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
         ) c
     ), new_facts as (
@@ -1267,8 +1662,9 @@ begin
         select distinct version, _graphid(v_source, (p_sources -> source_id)::bigint) from standing
     ), about as (
         insert into "ABOUT" (start_id, end_id)
-        select distinct fact, _graphid(v_entity, (p_entities -> id)::bigint)
-        from standing, lateral (values (subject_id), (object_id)) ends (id) where id is not null
+        select distinct fact, _graphid(v_entity, (p_entities -> c.id)::bigint)
+        from standing, lateral (values (subject_id), (object_id)) ends (id), ledger_data.canonical(r, ends.id) c
+        where ends.id is not null
     ), refers as (
         insert into "REFERENCES" (start_id, end_id) select distinct _graphid(v_event, event_no), fact from standing
     )
@@ -1298,13 +1694,13 @@ $$;
 
 create function ledger_data.enqueue(
     p_tenant text, p_queue text, p_record_nos bigint[], p_entry_no bigint default null,
-    p_audience_no bigint default null, p_size integer default 5000
+    p_audience_no bigint default null, p_size integer default 5000, p_settings jsonb default null
 ) returns void
 language plpgsql as $$
 begin
-    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, entry_no, audience_no)
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, entry_no, audience_no, settings)
     select p_tenant, p_queue, p_record_nos[first:first + p_size - 1],
-        least(p_size, cardinality(p_record_nos) - first + 1), p_entry_no, p_audience_no
+        least(p_size, cardinality(p_record_nos) - first + 1), p_entry_no, p_audience_no, p_settings
     from generate_series(1, cardinality(p_record_nos), p_size) first;
 end
 $$;
@@ -1376,18 +1772,36 @@ end
 $$;
 
 -- Gives jobs back: with an error, to be tried after a growing pause; without one, as if never taken.
-create function ledger_data.release_jobs(p_queue text, p_job_nos bigint[], p_attempt integer, p_error text)
-returns void
+-- A final error is one that trying again would only repeat, at a price.
+create function ledger_data.release_jobs(
+    p_queue text, p_job_nos bigint[], p_attempt integer, p_error text, p_is_final boolean default false
+) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger.tenant();
 begin
     update ledger_data.jobs set
-        attempts = attempts - (p_error is null)::integer,
+        attempts = case when p_is_final then ledger_data.max_attempts() else attempts - (p_error is null)::integer end,
         run_after = clock_timestamp() + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
         last_error = coalesce(left(p_error, 1000), last_error),
         is_leased = false
     where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
+end
+$$;
+
+-- A job whose result is being written is locked, and needs no lease.
+create function ledger_data.renew_leases(p_queue text, p_job_nos bigint[], p_attempt integer, p_lease interval)
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    update ledger_data.jobs set run_after = clock_timestamp() + p_lease
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt and is_leased
+        for update skip locked
+    );
 end
 $$;
 
@@ -1413,7 +1827,7 @@ $$;
 create function ledger_data.take_jobs(
     p_queue text, p_only_tenant text, p_after_tenant text, p_size integer, p_lease interval,
     p_avoided_tenants text[] default '{}'
-) returns table (tenant_id text, job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint)
+) returns table (tenant_id text, job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint, settings jsonb)
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
@@ -1434,7 +1848,7 @@ begin
                 select job_no, size from ledger_data.jobs
                 where tenant_id = v_first.tenant_id and queue = p_queue and job_no > v_first.job_no
                     and attempts = 0 and v_first.attempts = 0 and run_after <= clock_timestamp()
-                    and audience_no is not distinct from v_first.audience_no
+                    and (audience_no, settings) is not distinct from (v_first.audience_no, v_first.settings)
                 order by job_no limit greatest(p_size - v_first.size, 0) for update skip locked
             ) free
         ) counted
@@ -1447,7 +1861,7 @@ begin
         returning record_nos
     )
     select v_first.tenant_id, v_job_nos, v_first.attempts + 1, array(select distinct unnest(record_nos) from leased),
-        v_first.audience_no;
+        v_first.audience_no, v_first.settings;
 end
 $$;
 
@@ -1520,9 +1934,11 @@ begin
                     where v.tenant_id = v_tenant and v.record_no = l.record_no
                 ) then 'its index of characters was changed'
                 when l.kind = 'claim' and not exists (
-                    select from ledger_data.revisions v
-                    where v.tenant_id = v_tenant and v.record_no = (r.body ->> 'revision_no')::bigint
-                        and v.revision = r.body ->> 'revision' and v.length >= (r.body ->> 'span_end')::integer
+                    select from ledger_data.claims c
+                    join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+                    where c.tenant_id = v_tenant and c.record_no = l.record_no and v.revision = c.revision
+                        and v.length >= c.span_end
+                    offset 0
                 ) then 'its span is not inside a stored revision'
             end as problem
         from generate_series(p_after + 1, p_until) n
@@ -1642,26 +2058,22 @@ begin
 end
 $$;
 
--- A record's body without its bookkeeping, and with its JSON columns as JSON again.
-create function ledger_data.public_body(p_body jsonb) returns jsonb
+-- A record's body without its bookkeeping.
+create function ledger_data.public_body(p_body json) returns jsonb
 language sql immutable as $$
-    select (p_body - array[
+    select p_body::jsonb - array[
         'entry_no', 'record_no', 'salt', 'content', 'value_key', 'claim_no', 'revision_no', 'revision_length',
         'vocabulary_no', 'erased'
-    ]) || coalesce((
-        select jsonb_object_agg(name, (p_body ->> name)::jsonb)
-        from unnest(array['qualifiers', 'metadata', 'identifiers', 'definition']) name
-        where p_body ? name
-    ), '{}')
+    ]
 $$;
 
-create function ledger_data.record_digest(p_body jsonb) returns bytea
+create function ledger_data.record_digest(p_body json) returns bytea
 language sql stable as $$
     select sha256(convert_to(p_body::text, 'UTF8'))
 $$;
 
 -- The id by which a user knows a record.
-create function ledger_data.record_name(p_body jsonb) returns text
+create function ledger_data.record_name(p_body json) returns text
 language sql immutable as $$
     select coalesce(
         p_body ->> 'claim_id', p_body ->> 'entity_id', p_body ->> 'event_id', p_body ->> 'document_id',
@@ -1670,57 +2082,41 @@ language sql immutable as $$
     )
 $$;
 
--- Every ledger record of a tenant, with the body that the log hashes.
--- Null columns are left out, so a migration can add a nullable column and old hashes still hold. JSON columns go
--- in as text, which keeps their own nulls. Callers run in UTC (see function_settings.sql).
+-- Every ledger record of a tenant, with the body that the log hashes: its row as JSON.
+-- A body must never change. So a migration that adds a column must leave it out here wherever it is null, and
+-- callers fix the settings that shape JSON (see function_settings.sql).
 create function ledger_data.records(p_tenant text)
-returns table (kind text, record_no bigint, entry_no bigint, scopes text[], body jsonb)
+returns table (kind text, record_no bigint, entry_no bigint, scopes text[], body json)
 language sql stable as $$
-    select kind, record_no, entry_no, scopes, jsonb_strip_nulls(body)
+    select kind, record_no, entry_no, scopes, body
     from (
-        select 'claim' as kind, tenant_id, record_no, entry_no, scopes,
-            case when qualifiers is null then to_jsonb(t)
-                else to_jsonb(t) || jsonb_build_object('qualifiers', qualifiers::text) end as body
-        from ledger_data.claims t
+        select 'claim' as kind, tenant_id, record_no, entry_no, scopes, to_json(t) as body from ledger_data.claims t
+        union all select 'decision', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.decisions t
+        union all select 'review', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.reviews t
+        union all select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.withdrawals t
+        union all select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.transitions t
+        union all select 'weight', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.weights t
+        union all select 'document', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.documents t
+        union all select 'publication', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.publications t
+        union all select 'event', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.events t
+        union all select 'entity', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.entities t
+        union all select 'merge', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.merges t
+        union all select 'identity', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.identities t
+        union all select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.vocabularies t
+        union all select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.predicates t
+        union all select 'extractor', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.extractors t
+        union all select 'extraction', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.extractions t
         union all
-        select 'decision', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.decisions t
+        select 'support_check', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.support_checks t
         union all
-        select 'review', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.reviews t
-        union all
-        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.withdrawals t
-        union all
-        select 'transition', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.transitions t
-        union all
-        select 'weight', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.weights t
-        union all
-        select 'document', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.documents t
-        union all
-        select 'document_details', tenant_id, record_no, entry_no, scopes,
-            to_jsonb(t) || jsonb_build_object('metadata', metadata::text)
-        from ledger_data.document_details t
+        select 'document_details', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.document_details t
         union all
         -- The text is covered by its digest, `revision`.
-        select 'revision', tenant_id, record_no, entry_no, scopes,
-            jsonb_build_object(
-                'tenant_id', tenant_id, 'entry_no', entry_no, 'recorded_at', recorded_at, 'role', role,
-                'actor', actor, 'scopes', scopes, 'record_no', record_no, 'salt', salt,
-                'document_id', document_id, 'revision', revision, 'length', length
-            )
-        from ledger_data.revisions
-        union all
-        select 'publication', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.publications t
-        union all
-        select 'event', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.events t
-        union all
-        select 'entity', tenant_id, record_no, entry_no, scopes,
-            to_jsonb(t) || jsonb_build_object('identifiers', identifiers::text)
-        from ledger_data.entities t
-        union all
-        select 'vocabulary', tenant_id, record_no, entry_no, scopes,
-            to_jsonb(t) || jsonb_build_object('definition', definition::text)
-        from ledger_data.vocabularies t
-        union all
-        select 'predicate', tenant_id, record_no, entry_no, scopes, to_jsonb(t) from ledger_data.predicates t
+        select 'revision', tenant_id, record_no, entry_no, scopes, to_json(t) from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision, length,
+                page_starts
+            from ledger_data.revisions
+        ) t
     ) records
     where tenant_id = p_tenant
 $$;
@@ -1826,6 +2222,224 @@ begin
 end
 $$;
 
+create function ledger_data.canonical(r ledger_data.reading, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select coalesce((select m.id from ledger_data.merged_into(r, p_entity_id) m), p_entity_id) offset 0
+$$;
+
+-- An id, and every id that has stood for it: a graph may still hold it under any of them.
+create function ledger_data.ever_known_as(r ledger_data.reading, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select p_entity_id
+    union all
+    select canonical_id from ledger_data.identities
+    where r.identities_no is not null and tenant_id = r.tenant_id and entity_id = p_entity_id
+    offset 0
+$$;
+
+-- A canonical id, and then the ids that are merged into it.
+create function ledger_data.members(r ledger_data.reading, p_canonical_id text) returns table (id text)
+language sql stable as $$
+    select p_canonical_id
+    union all
+    select once.entity_id
+    from (
+        select distinct entity_id from ledger_data.identities
+        where r.identities_no is not null and tenant_id = r.tenant_id and canonical_id = p_canonical_id
+    ) once, ledger_data.merged_into(r, once.entity_id) m
+    where m.id = p_canonical_id
+$$;
+
+-- Returns the id that stands for both from now on.
+create function ledger_data.merge(p_entity_id text, p_into_id text, p_reason text, p_actor text) returns text
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_from text;
+    v_into text;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.present();
+    perform ledger_data.require_entity(r, id) from unnest(array[p_entity_id, p_into_id]) id;
+    select a.id, b.id into v_from, v_into
+    from ledger_data.canonical(r, p_entity_id) a, ledger_data.canonical(r, p_into_id) b;
+    if v_from = v_into then
+        return v_into;
+    elsif v_from <> p_entity_id then
+        raise sqlstate 'LG001' using message = format(
+            '%1$L is already merged into %2$L. Merge %2$L instead, or unmerge %1$L first.', p_entity_id, v_from
+        );
+    end if;
+    perform ledger_data.record_merge(
+        ledger_data.open_entry(v_tenant, p_actor), 'merge', v_from, v_into, p_reason, 'review'
+    );
+    return v_into;
+end
+$$;
+
+-- The id that stands for an entity. No row unless that is another's.
+create function ledger_data.merged_into(r ledger_data.reading, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select canonical_id from (
+        select canonical_id from ledger_data.identities
+        where r.identities_no is not null and tenant_id = r.tenant_id and entity_id = p_entity_id
+            and record_no + 0 <= r.identities_no  -- the sum keeps the planner off the primary key
+        order by entry_no desc, record_no desc
+        limit 1
+    ) latest
+    where canonical_id <> p_entity_id
+$$;
+
+-- The entity that this one was merged into, unless that was undone.
+create function ledger_data.parent(p_tenant text, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select other_id from (
+        select action, other_id from ledger_data.merges
+        where tenant_id = p_tenant and entity_id = p_entity_id and action <> 'keep apart'
+        order by entry_no desc, record_no desc
+        limit 1
+    ) latest
+    where action = 'merge'
+$$;
+
+-- The one writer of merges. Facts follow at once, and the workers bring states and views into line.
+-- Needs the `decide` lock. To merge, both ids must be canonical.
+create function ledger_data.record_merge(
+    e ledger_data.entry, p_action text, p_entity_id text, p_other_id text, p_reason text, p_decided_by text
+) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(e.tenant_id, null);
+    v_merge_no bigint;
+begin
+    insert into ledger_data.merges
+    values (e.*, '{}', default, default, p_action, p_entity_id, p_other_id, p_reason, p_decided_by)
+    returning record_no into v_merge_no;
+    if p_action = 'keep apart' then
+        return;
+    end if;
+    insert into ledger_data.identities
+    with recursive climb (entity_id, reached, height) as (
+        select id, id, 0 from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
+        union all
+        select entity_id, p.id, height + 1 from climb, ledger_data.parent(e.tenant_id, reached) p
+    )
+    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, reached
+    from (select distinct on (entity_id) * from climb order by entity_id, height desc) top,
+        ledger_data.canonical(r, top.entity_id) old
+    where reached <> old.id;
+    perform ledger_data.enqueue(e.tenant_id, 'validate', array[v_merge_no]);
+end
+$$;
+
+-- A hidden entity gets the same error as a missing one.
+create function ledger_data.require_entity(r ledger_data.reading, p_entity_id text) returns void
+language plpgsql stable as $$
+declare
+    v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);
+begin
+    if not exists (
+        select from (
+            select tenant_id, scopes from ledger_data.entities where entity_id = any(v_ids)
+            union all select tenant_id, scopes from ledger_data.claims where subject_id = any(v_ids)
+            union all select tenant_id, scopes from ledger_data.claims where object_id = any(v_ids)
+            union all select tenant_id, scopes from ledger_data.events where participants && v_ids
+        ) mentions
+        where tenant_id = r.tenant_id and scopes <@ r.scopes
+    ) then
+        raise sqlstate 'LG002' using message = format(
+            'There is no entity %s in tenant %s within your scopes.', quote_literal(p_entity_id), r.tenant_id
+        );
+    end if;
+end
+$$;
+
+-- These ids, with all that are one entity with any of them.
+create function ledger_data.same_entities(r ledger_data.reading, p_entity_ids text[]) returns text[]
+language plpgsql stable as $$
+begin
+    if r.identities_no is null then
+        return p_entity_ids;
+    end if;
+    return array(
+        select m.id
+        from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
+            ledger_data.members(r, roots.id) m
+    );
+end
+$$;
+
+-- Undoes the merge of one entity, which keeps those that were merged into it. Returns the id that it left.
+create function ledger_data.unmerge(p_entity_id text, p_reason text, p_actor text) returns text
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_parent text;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    perform ledger_data.require_entity(ledger_data.present(), p_entity_id);
+    select id into v_parent from ledger_data.parent(v_tenant, p_entity_id);
+    if not found then
+        raise sqlstate 'LG001' using message = format(
+            '%L is not merged into another entity. Name the one that was: see ledger.merges.', p_entity_id
+        );
+    end if;
+    perform ledger_data.record_merge(
+        ledger_data.open_entry(v_tenant, p_actor), 'unmerge', p_entity_id, v_parent, p_reason, 'review'
+    );
+    return v_parent;
+end
+$$;
+
+create function ledger_data.cached_reply(p_request_digest text) returns text
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (
+        select reply from ledger_data.model_calls
+        where tenant_id = v_tenant and request_digest = p_request_digest and reply is not null limit 1
+    );
+end
+$$;
+
+create function ledger_data.model_usage()
+returns table (model text, purpose text, calls bigint, prompt_tokens bigint, completion_tokens bigint)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select c.model, c.purpose, count(*), sum(c.prompt_tokens), sum(c.completion_tokens)
+    from ledger_data.model_calls c where c.tenant_id = v_tenant group by 1, 2 order by 1, 2;
+end
+$$;
+
+-- Keeps nothing if a document or an entity of the request was erased during the call.
+create function ledger_data.record_model_call(
+    p_request_digest text, p_purpose text, p_model text, p_document_ids text[], p_entity_ids text[], p_reply text,
+    p_prompt_tokens integer, p_completion_tokens integer
+) returns void
+language plpgsql security definer set lock_timeout = 0 as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    -- An erasure holds this lock. Waiting for it is better than paying for the call again.
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    insert into ledger_data.model_calls
+    select v_tenant, nextval('ledger_data.numbers'), p_request_digest, p_purpose, p_model, p_document_ids,
+        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens
+    where not exists (
+        select from unnest(p_document_ids) id
+        where not exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = id offset 0)
+    ) and not exists (
+        select from unnest(p_entity_ids) id
+        where not exists (select from ledger_data.entities where tenant_id = v_tenant and entity_id = id offset 0)
+    );
+end
+$$;
+
 create function ledger.changes(since timestamptz, until timestamptz default null)
 returns setof ledger_data.fact_change
 language plpgsql as $$
@@ -1838,6 +2452,30 @@ end
 $$;
 comment on function ledger.changes is
     'How the facts believed at `until` (default: now) differ from those believed at `since`.';
+
+create function ledger.compare_extractors(first text, second text)
+returns table (
+    source_document_id text, subject_id text, predicate text, object_id text, value jsonb, found_by text,
+    first_states text[], second_states text[]
+)
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_claim_nos bigint[] := ledger_data.targeted_claims(r.tenant_id, r.scopes, 'extractor', first)
+        || ledger_data.targeted_claims(r.tenant_id, r.scopes, 'extractor', second);
+begin
+    return query
+    select k.document_id, k.subject_id, k.predicate, k.object_id, k.value,
+        case when bool_and(k.extractor_version = first) then 'first'
+            when bool_and(k.extractor_version = second) then 'second' else 'both' end,
+        array_agg(distinct k.state) filter (where k.extractor_version = first),
+        array_agg(distinct k.state) filter (where k.extractor_version = second)
+    from ledger_data.known_claims(r, v_claim_nos) k
+    group by 1, 2, 3, 4, 5;
+end
+$$;
+comment on function ledger.compare_extractors is
+    'Each statement that either of two extractor versions drew from a document, and which of them did.';
 
 -- The facts that differ between two readings. A score that only decays is no change.
 create function ledger_data.compare_facts(
@@ -1932,22 +2570,24 @@ create function ledger.neighbours(
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    v_id text := (select id from ledger_data.canonical(r, of_entity));
+    v_ids text[] := ledger_data.same_entities(r, array[of_entity]);
 begin
     return query
-    select other.id, coalesce(e.name, other.id), e.type, case when f.subject_id = of_entity then 'out' else 'in' end, f
+    select other.id, coalesce(e.name, other.id), e.type, case when f.subject_id = v_id then 'out' else 'in' end, f
     from (
         select ledger_data.fellow_claims(r, array(
             select c.record_no from ledger_data.claims c
-            where c.tenant_id = r.tenant_id and c.subject_id = of_entity and c.object_id is not null
+            where c.tenant_id = r.tenant_id and c.subject_id = any(v_ids) and c.object_id is not null
             union all
-            select c.record_no from ledger_data.claims c where c.tenant_id = r.tenant_id and c.object_id = of_entity
+            select c.record_no from ledger_data.claims c where c.tenant_id = r.tenant_id and c.object_id = any(v_ids)
         )) as claim_nos
         offset 0
     ) chosen
     cross join ledger_data.current_facts(r, chosen.claim_nos) f
-    cross join lateral (select case when f.subject_id = of_entity then f.object_id else f.subject_id end as id) other
-    left join ledger_data.entity_record(r.tenant_id, r.scopes, other.id, r.known_at) e on true
-    where f.object_id is not null and of_entity in (f.subject_id, f.object_id);
+    cross join lateral (select case when f.subject_id = v_id then f.object_id else f.subject_id end as id) other
+    left join ledger_data.entity_record(r, r.scopes, other.id) e on true
+    where f.object_id is not null and v_id in (f.subject_id, f.object_id);
 end
 $$;
 comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
@@ -1970,7 +2610,7 @@ create function ledger.why(
     support float8, claim_id text, state text, claim_status text, confidence float8, weight float8, strength float8,
     age_days float8, decay float8, valid_from timestamptz, valid_to timestamptz, ended_by text,
     last_seen timestamptz, expires_at timestamptz, source_id text, source_document_id text, source_revision text,
-    span_start integer, span_end integer, quote text, extractor_version text, decisions jsonb
+    span_start integer, span_end integer, page integer, quote text, extractor_version text, decisions jsonb
 )
 language plpgsql as $$
 declare
@@ -1981,7 +2621,10 @@ begin
         (v.fact).support, k.claim_id, k.state, w.status, c.confidence, k.weight, k.strength, w.age_days,
         round(w.decay * 1e9) / 1e9, k.valid_from, w.ends_at, w.ended_by, k.last_seen,
         case when w.expires_at < '9999-12-31 00:00+00' then w.expires_at end, k.source_id, c.document_id, c.revision,
-        c.span_start, c.span_end, ledger_data.quote(r.tenant_id, c.revision_no, c.span_start, c.span_end),
+        c.span_start, c.span_end,
+        (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
+            where t.tenant_id = r.tenant_id and t.record_no = c.revision_no),
+        ledger_data.quote(r.tenant_id, c.revision_no, c.span_start, c.span_end),
         c.extractor_version, ledger_data.decisions_on(r, k.claim_no)
     from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
         ledger_data.judged_values(r, chosen.claim_nos) v,
@@ -2012,6 +2655,7 @@ $$;
 create function ledger_data.claims_about(r ledger_data.reading, p_subject text, p_predicate text) returns bigint[]
 language plpgsql stable as $$
 declare
+    v_subjects text[] := ledger_data.same_entities(r, array[p_subject]);
     v_spellings text[];
 begin
     if p_predicate is not null then
@@ -2024,11 +2668,13 @@ begin
             select record_no from ledger_data.claims where tenant_id = r.tenant_id and predicate = any(v_spellings)
         );
     elsif p_predicate is null then
-        return array(select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = p_subject);
+        return array(
+            select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_subjects)
+        );
     end if;
     return array(
         select record_no from ledger_data.claims
-        where tenant_id = r.tenant_id and subject_id = p_subject and predicate = any(v_spellings)
+        where tenant_id = r.tenant_id and subject_id = any(v_subjects) and predicate = any(v_spellings)
     );
 end
 $$;
@@ -2042,17 +2688,6 @@ language sql stable as $$
         (v.fact).qualifiers, (v.fact).last_seen, (v.fact).expires_at
     from ledger_data.judged_values(r, p_claim_nos) v
     where v.status = 'current'
-$$;
-
--- The withdrawal in force on a document or on its source, if there is one.
-create function ledger_data.document_withdrawal(p_tenant text, p_document_id text, p_known_at timestamptz default null)
-returns setof ledger_data.withdrawals
-language sql stable as $$
-    select * from ledger_data.withdrawal(p_tenant, 'document', p_document_id, p_known_at)
-    union all
-    select w.* from ledger_data.documents d, ledger_data.withdrawal(p_tenant, 'source', d.source_id, p_known_at) w
-    where d.tenant_id = p_tenant and d.document_id = p_document_id
-    limit 1
 $$;
 
 -- Rule 2: when, and by which other claim, each open-ended claim of one fact is ended.
@@ -2124,20 +2759,28 @@ begin
 end
 $$;
 
--- How an entity is named for a holder of these scopes. Names from a withdrawn document do not count.
-create function ledger_data.entity_record(
-    p_tenant text, p_scopes text[], p_entity_id text, p_known_at timestamptz default null
-) returns setof ledger_data.entities
+-- How an entity is named: by the latest record under its own id or, with none, under an id merged into it.
+create function ledger_data.entity_record(r ledger_data.reading, p_scopes text[], p_canonical_id text)
+returns setof ledger_data.entities
 language sql stable as $$
-    select * from ledger_data.entities e
-    where e.tenant_id = p_tenant and e.entity_id = p_entity_id and e.scopes <@ p_scopes
-        and (p_known_at is null or p_known_at >= (
-            select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = e.entry_no
-        ))
-        and (e.document_id is null
-            or not exists (select from ledger_data.document_withdrawal(p_tenant, e.document_id, p_known_at)))
-    order by e.entry_no desc, e.record_no desc
-    limit 1
+    select * from ledger_data.entity_records(r, p_scopes, p_canonical_id) limit 1
+$$;
+
+-- What names a canonical entity, under any of its ids, for a holder of these scopes. Withdrawn records do not count.
+create function ledger_data.entity_records(r ledger_data.reading, p_scopes text[], p_canonical_id text)
+returns setof ledger_data.entities
+language sql stable as $$
+    select e.* from ledger_data.members(r, p_canonical_id) m, lateral (
+        select * from ledger_data.entities e
+        where e.tenant_id = r.tenant_id and e.entity_id = m.id and e.scopes <@ p_scopes
+            and (r.known_at is null or r.known_at >= (
+                select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = e.entry_no
+            ))
+            and (e.document_id is null or not exists (
+                select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version, r.known_at)
+            ))
+        order by e.entry_no desc, e.record_no desc
+    ) e
 $$;
 
 -- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
@@ -2147,17 +2790,29 @@ begin
     return array(
         select fellow.record_no
         from (
-            select distinct c.subject_id, unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                case when p.is_single then '00000000-0000-0000-0000-000000000000' else c.value_key end as lowest,
-                case when p.is_single then 'ffffffff-ffff-ffff-ffff-ffffffffffff' else c.value_key end as highest
+            select distinct coalesce(s.id, c.subject_id) as subject_id,
+                unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
+                case when p.is_single then null else coalesce(o.id, c.object_id) end as object_id,
+                case when p.is_single then null when o.id is null then c.value_key
+                    else ledger_data.value_key(o.id, null) end as value_key
             from ledger_data.claims c
             left join ledger_data.predicate_rules(r, c.predicate) p on true
+            left join ledger_data.merged_into(r, c.subject_id) s on true
+            left join ledger_data.merged_into(r, c.object_id) o on true
             where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
         ) fact,
+            ledger_data.members(r, fact.subject_id) subject,
+            ledger_data.members(r, fact.object_id) object,
+            lateral (
+                select case when object.id <> fact.object_id then ledger_data.value_key(object.id, null)
+                    else fact.value_key end as key
+                offset 0
+            ) k,
             lateral (
                 select record_no from ledger_data.claims
-                where tenant_id = r.tenant_id and subject_id = fact.subject_id and predicate = fact.spelling
-                    and value_key between fact.lowest and fact.highest
+                where tenant_id = r.tenant_id and subject_id = subject.id and predicate = fact.spelling
+                    and value_key between coalesce(k.key, '00000000-0000-0000-0000-000000000000')
+                        and coalesce(k.key, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
                 offset 0
             ) fellow
         order by 1
@@ -2228,12 +2883,14 @@ $$;
 
 -- The claims that a reading may see, in any state: the numbered ones, or all where p_claim_nos is null.
 -- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
--- subject_id reaches the index.
+-- subject_id reaches an index. That is why all claims are found in two ways, by whether their subject is merged.
 create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[])
 returns setof ledger_data.known_claim
 language sql stable as $$
-    select c.record_no, c.claim_id, c.entry_no, c.subject_id, coalesce(p.predicate, c.predicate), c.object_id,
-        c.value, c.value_key, c.scopes, c.source_id, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
+    select c.record_no, c.claim_id, c.entry_no, c.subject, coalesce(p.predicate, c.predicate),
+        coalesce(o.id, c.object_id), c.value,
+        case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end,
+        c.scopes, c.source_id, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
         coalesce(d.state, 'candidate'), coalesce(d.reviewed, false),
         coalesce(d.state in ('accepted', 'outdated'), false), w.weight,
         -- Twelve places, so that 0.6 x 0.6 is not weaker than 0.4 x 0.9.
@@ -2242,15 +2899,29 @@ language sql stable as $$
         greatest(c.observed_at, d.renewed_at),
         greatest(case when c.observed_is_stated then c.observed_at end, d.stated_renewed_at),
         d.outdated_at, coalesce(c.ttl_days, p.ttl_days), coalesce(p.is_single, false), p.half_life_days,
-        coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5)
+        coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5), c.document_id, c.extractor_version, c.grounding
     from (
-        select * from ledger_data.claims where p_claim_nos is null
+        select coalesce(s.id, c.subject_id) as subject, c.*
+        from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
+        where c.record_no = any(p_claim_nos)
         union all
-        select * from ledger_data.claims where record_no = any(p_claim_nos)
+        select c.subject_id, c.* from ledger_data.claims c
+        where p_claim_nos is null and not exists (select from ledger_data.merged_into(r, c.subject_id))
+        union all
+        select once.canonical_id, c.*
+        from (
+            select distinct canonical_id, entity_id from ledger_data.identities
+            where p_claim_nos is null and tenant_id = r.tenant_id
+        ) once, ledger_data.merged_into(r, once.entity_id) s,
+            lateral (
+                select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = once.entity_id offset 0
+            ) c
+        where s.id = once.canonical_id
     ) c
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
+    left join ledger_data.merged_into(r, c.object_id) o on true
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
         and (r.known_at is null or r.known_at >= (
             select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no
@@ -2271,6 +2942,20 @@ language sql stable as $$
         select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = d.entry_no
     ))
     order by d.entry_no desc, d.record_no desc
+    limit 1
+$$;
+
+-- The withdrawal in force on a document, on its source or on an extractor version, if there is one.
+create function ledger_data.origin_withdrawal(
+    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
+) returns setof ledger_data.withdrawals
+language sql stable as $$
+    select * from ledger_data.withdrawal(p_tenant, 'document', p_document_id, p_known_at)
+    union all
+    select w.* from ledger_data.documents d, ledger_data.withdrawal(p_tenant, 'source', d.source_id, p_known_at) w
+    where d.tenant_id = p_tenant and d.document_id = p_document_id
+    union all
+    select * from ledger_data.withdrawal(p_tenant, 'extractor', p_extractor_version, p_known_at)
     limit 1
 $$;
 
@@ -2300,6 +2985,14 @@ declare
     v_no bigint;
     v_version text;
     v_is_open boolean;
+    v_identities_no bigint := (
+        select i.record_no from ledger_data.identities i
+        where i.tenant_id = p_tenant and (p_known_at is null or p_known_at >= (
+            select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = i.entry_no
+        ))
+        order by i.record_no desc
+        limit 1
+    );
 begin
     select v.record_no, v.version, v.is_open into v_no, v_version, v_is_open
     from ledger_data.vocabularies v
@@ -2310,7 +3003,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), null::text, null::text
+        v_no, v_version, coalesce(v_is_open, true), v_identities_no, null::text, null::text
     );
 end
 $$;
@@ -2543,6 +3236,15 @@ begin
 end
 $$;
 
+-- Tells values apart as the rules do: 1 is 1.0, but neither "1" nor the entity 1.
+create function ledger_data.value_key(p_object_id text, p_value jsonb) returns uuid
+language sql stable as $$
+    select ledger_data.digest(
+        p_object_id,
+        case jsonb_typeof(p_value) when 'number' then trim_scale(p_value::numeric)::text else p_value::text end
+    )::uuid
+$$;
+
 -- Keeps vectors of this model from now on, and queues the claims that are there already.
 create function ledger_data.add_embedder(p_model text) returns void
 language plpgsql security definer as $$
@@ -2627,9 +3329,9 @@ returns table (claim_no bigint, scopes text[], sentence text)
 language sql stable as $$
     select v.claim_no, v.scopes, left(concat_ws(
         ' ',
-        coalesce((select name from ledger_data.entity_record(r.tenant_id, v.scopes, v.subject_id)), v.subject_id),
+        coalesce((select name from ledger_data.entity_record(r, v.scopes, v.subject_id)), v.subject_id),
         lower(translate(v.predicate, '_', ' ')),
-        coalesce((select name from ledger_data.entity_record(r.tenant_id, v.scopes, v.object_id)), v.object_id, v.value)
+        coalesce((select name from ledger_data.entity_record(r, v.scopes, v.object_id)), v.object_id, v.value)
     ), 2000)
     from (
         select min(claim_no) as claim_no, scopes, subject_id, predicate, object_id, min(value #>> '{}') as value
@@ -2845,7 +3547,7 @@ begin
             v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
             perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
             if ledger_data.graph_state(a.graph_name) = 'ready' then
-                perform ledger_data.project_graph(a, v_touched, p_record_nos, v_gone);
+                perform ledger_data.project_graph(r, a, v_touched, p_record_nos, v_gone);
             end if;
         end if;
         v_done := v_done || a.scopes::text;
@@ -2993,8 +3695,9 @@ begin
     values (e.*, p_scopes, default, default, 'erase', p_kind, p_target, p_reason, p_erased);
     -- In an order that the foreign keys allow.
     foreach v_table in array array[
-        'transitions', 'decisions', 'reviews', 'claims', 'events', 'entities', 'publications', 'document_details',
-        'revisions', 'documents', 'predicates', 'vocabularies', 'weights', 'withdrawals'
+        'transitions', 'decisions', 'reviews', 'support_checks', 'claims', 'events', 'entities', 'merges',
+        'identities', 'extractions', 'extractors', 'publications', 'document_details', 'revisions', 'documents',
+        'predicates', 'vocabularies', 'weights', 'withdrawals'
     ] loop
         execute format('delete from ledger_data.%I where tenant_id = $1 and record_no = any($2)', v_table)
         using e.tenant_id, p_record_nos;
@@ -3009,12 +3712,11 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[];
     v_claim_nos bigint[];
-    v_event_nos bigint[];
-    v_name_nos bigint[];
-    v_affected bigint[];
-    v_named bigint[];
+    v_orphans text[];
     v_doomed bigint[];
-    v_first_own bigint := nextval('ledger_data.numbers');
+    v_affected bigint[];
+    v_edge record;
+    e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
     -- These row locks wait for writers that are citing the document, and hold off new ones.
@@ -3026,64 +3728,46 @@ begin
         );
     end if;
     perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
-
     v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
-    v_event_nos := array(
-        select record_no from ledger_data.events where tenant_id = v_tenant and document_id = p_document_id
-    );
-    v_name_nos := ledger_data.names_from(v_tenant, p_document_id);
+    v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
 
-    -- Retracting first lets the usual path take it out of the graphs, which find things by their claims. All the
-    -- subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    -- Unmerging and retracting first lets the usual path take it all out of the graphs.
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    for v_edge in
+        select id as entity_id, (select p.id from ledger_data.parent(v_tenant, id) p) as parent_id
+        from unnest(ledger_data.same_entities(ledger_data.whole_reading(v_tenant), v_orphans)) members (id)
+    loop
+        if v_edge.parent_id is not null and array[v_edge.entity_id, v_edge.parent_id] && v_orphans then
+            perform ledger_data.record_merge(e, 'unmerge', v_edge.entity_id, v_edge.parent_id, 'erased', 'erase');
+        end if;
+    end loop;
     perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
-    v_affected := array(
+
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
+    -- What other documents say, under a name or a merge that goes.
+    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
+    delete from ledger_data.fact_vectors
+    where tenant_id = v_tenant and claim_no = any(v_claim_nos || v_affected)
+        and model = any(array(select model from ledger_data.embedders where tenant_id = v_tenant));
+    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    v_affected := v_affected || array(
         select record_no from ledger_data.claims
         where tenant_id = v_tenant and subject_id = any(array(
             select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
         ))
     );
-    perform ledger_data.refresh(v_affected || v_event_nos || v_name_nos, null, null, 'erase');
+    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
+    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+    perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
 
-    -- Other documents' vectors may spell out a name that goes.
-    v_named := ledger_data.affected_by(v_tenant, v_name_nos);
-    delete from ledger_data.fact_vectors
-    where tenant_id = v_tenant and claim_no = any(v_claim_nos || v_named)
-        and model = any(array(select model from ledger_data.embedders where tenant_id = v_tenant));
-    perform ledger_data.enqueue(v_tenant, 'validate', v_affected || v_named);
-
-    v_doomed := v_claim_nos || v_event_nos || v_name_nos || array(
-        select record_no from ledger_data.decisions where tenant_id = v_tenant and claim_no = any(v_claim_nos)
-        union all
-        select record_no from ledger_data.reviews where tenant_id = v_tenant and claim_no = any(v_claim_nos)
-        union all
-        select record_no from ledger_data.transitions
-        where tenant_id = v_tenant and claim_no <@ (select ledger_data.number_set(v_claim_nos))
-        union all
-        select w.record_no
-        from ledger_data.claims c
-        join ledger_data.withdrawals w on w.tenant_id = c.tenant_id and w.kind = 'claim' and w.target = c.claim_id
-        where c.tenant_id = v_tenant and c.record_no = any(v_claim_nos)
-        union all
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
         select record_no from ledger_data.withdrawals
-        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and record_no > v_first_own
-        union all
-        select record_no from ledger_data.publications where tenant_id = v_tenant and document_id = p_document_id
-        union all
-        select record_no from ledger_data.document_details where tenant_id = v_tenant and document_id = p_document_id
-        union all
-        select record_no from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id
-        union all
-        select record_no from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id
+        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
     );
     perform ledger_data.destroy(
         ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
         ledger_data.number_set(v_doomed)
-    );
-    -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
-    update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
-        where tenant_id = v_tenant and last_error is not null for update skip locked
     );
     return cardinality(v_doomed);
 end
@@ -3112,6 +3796,7 @@ begin
 
     update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
     perform ledger_data.drop_views(v_tenant);
+    delete from ledger_data.model_calls where tenant_id = v_tenant;
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs where tenant_id = v_tenant for update skip locked
@@ -3126,33 +3811,43 @@ begin
 end
 $$;
 
--- The entity records that go when a document is erased: those that cite it, and all those of entities that
--- nothing else mentions.
-create function ledger_data.names_from(p_tenant text, p_document_id text) returns bigint[]
+-- Clears what workers made from a document that is being erased, or about the entities that go with it.
+create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[]) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.model_calls
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
+    update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and last_error is not null for update skip locked
+    );
+end
+$$;
+
+-- The entities that only this document mentions.
+create function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
 language plpgsql stable as $$
-declare
-    v_orphans text[] := array(
+begin
+    return array(
         select id from (
             select unnest(array[subject_id, object_id]) from ledger_data.claims
             where tenant_id = p_tenant and document_id = p_document_id
             union
-            select unnest(participants) from ledger_data.events
-            where tenant_id = p_tenant and document_id = p_document_id
+            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = p_document_id
+            union
+            select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
         ) mentioned (id)
-        where not exists (
+        where id is not null and not exists (
             select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> p_document_id
         ) and not exists (
             select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
+        ) and not exists (
+            select from ledger_data.entities where tenant_id = p_tenant and entity_id = id and document_id <> p_document_id
         )
         except
         select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id <> p_document_id
-    );
-begin
-    return array(
-        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
-        union
-        select record_no from ledger_data.entities
-        where tenant_id = p_tenant and entity_id = any(v_orphans) and document_id is null
     );
 end
 $$;
@@ -3211,6 +3906,42 @@ begin
 end
 $$;
 
+-- The records that go when a document is erased, with the entities that only it mentions.
+create function ledger_data.records_from(p_tenant text, p_document_id text, p_claim_nos bigint[], p_orphans text[])
+returns bigint[]
+language plpgsql stable as $$
+begin
+    return p_claim_nos || array(
+        select distinct record_no from (
+            select tenant_id, record_no from ledger_data.documents where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.revisions where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.publications where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.document_details where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.extractions where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.events where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.entities where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.entities where entity_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.merges where entity_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.merges where other_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.identities where entity_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.identities where canonical_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.decisions where claim_no = any(p_claim_nos)
+            union all select tenant_id, record_no from ledger_data.reviews where claim_no = any(p_claim_nos)
+            union all select tenant_id, record_no from ledger_data.support_checks where claim_no = any(p_claim_nos)
+            union all
+            select tenant_id, record_no from ledger_data.transitions
+            where claim_no <@ (select ledger_data.number_set(p_claim_nos))
+            union all
+            select w.tenant_id, w.record_no
+            from ledger_data.claims c
+            join ledger_data.withdrawals w on w.tenant_id = c.tenant_id and w.kind = 'claim' and w.target = c.claim_id
+            where c.record_no = any(p_claim_nos)
+        ) derived
+        where tenant_id = p_tenant
+    );
+end
+$$;
+
 create function ledger_data.reinstate(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
 language plpgsql security definer as $$
 begin
@@ -3233,6 +3964,9 @@ begin
             and not exists (
                 select from ledger_data.targeted_documents(p_tenant, p_kind, v_target) where scopes <@ v_scopes
             )
+            and not exists (
+                select from ledger_data.extractors where tenant_id = p_tenant and p_kind = 'extractor' and version = v_target
+            )
             and not exists (select from ledger_data.withdrawal(p_tenant, p_kind, v_target) where scopes <@ v_scopes)
             and not exists (
                 select from ledger_data.weights where tenant_id = p_tenant and p_kind = 'source' and source_id = v_target
@@ -3252,6 +3986,27 @@ create function ledger_data.retract(p_kind text, p_targets text[], p_reason text
 language plpgsql security definer as $$
 begin
     return ledger_data.record_withdrawal('retract', p_kind, p_targets, p_reason, p_actor);
+end
+$$;
+
+-- The numbers of the events and entity records that a withdrawal of the target covers.
+create function ledger_data.targeted_by_products(p_tenant text, p_kind text, p_target text) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_documents text[] := array(select document_id from ledger_data.targeted_documents(p_tenant, p_kind, p_target));
+begin
+    return array(
+        select record_no from (
+            select tenant_id, record_no from ledger_data.events where document_id = any(v_documents)
+            union all
+            select tenant_id, record_no from ledger_data.entities where document_id = any(v_documents)
+            union all
+            select tenant_id, record_no from ledger_data.events where p_kind = 'extractor' and extractor_version = p_target
+            union all
+            select tenant_id, record_no from ledger_data.entities where p_kind = 'extractor' and extractor_version = p_target
+        ) covered
+        where tenant_id = p_tenant
+    );
 end
 $$;
 
@@ -3295,26 +4050,29 @@ $$;
 create function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
 language plpgsql stable as $$
 declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
     v_entity_ids text[];
     v_sources text[];
-    v_documents text[];
+    v_merged_ids text[];
     v_spellings text[];
     v_all_change boolean;
     v_others bigint[];
 begin
-    -- A withdrawal decides its claims itself. It leaves its documents' events, and the names that they gave.
-    v_documents := array(
-        select d.document_id
-        from ledger_data.withdrawals w, ledger_data.targeted_documents(p_tenant, w.kind, w.target) d
-        where w.tenant_id = p_tenant and w.record_no = any(p_record_nos)
-    );
+    -- A withdrawal decides its claims itself. It leaves the events and the names that came with them.
     v_others := array(
-        select record_no from ledger_data.events where tenant_id = p_tenant and document_id = any(v_documents)
-        union all
-        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = any(v_documents)
+        select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
+        from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
     );
-    v_entity_ids := array(
+    v_merged_ids := ledger_data.same_entities(r, array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and record_no = any(p_record_nos)
+    ));
+    v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
         select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos || v_others)
+    ));
+    v_others := v_others || array(
+        select record_no from ledger_data.events
+        where tenant_id = p_tenant and v_merged_ids <> '{}' and participants && v_merged_ids
     );
     v_sources := array(
         select source_id from ledger_data.weights where tenant_id = p_tenant and record_no = any(p_record_nos)
@@ -3394,11 +4152,13 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_fellows bigint[];
+    v_verdicts jsonb;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     r := ledger_data.whole_reading(v_tenant);
     v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    v_verdicts := ledger_data.verdicts(r, v_fellows);
     perform ledger_data.record_decisions(ledger_data.open_entry(v_tenant, 'promote'), r, 'promote', array(
         select (
             c.claim_no, case when v.is_enough then 'accepted' else 'candidate' end,
@@ -3414,7 +4174,7 @@ begin
                     min(k.accept_at) as accept_at, bool_or(g.needs_review) as needs_review,
                     array_agg(k.claim_no) filter (where g.ruling is null) as claim_nos,
                     array_agg(k.stands) filter (where g.ruling is null) as standing
-                from ledger_data.rulings(r, v_fellows) g, lateral (select (g.known).*) k
+                from ledger_data.rulings(r, v_fellows, v_verdicts) g, lateral (select (g.known).*) k
                 where g.ruling is null or g.ruling = 'accepted'
                 group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes
                 offset 0
@@ -3465,7 +4225,6 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_affected bigint[];
-    v_changed bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     -- Claims that still wait for their first validation will see the change then.
@@ -3484,16 +4243,17 @@ begin
             ) is not true
         ));
     end if;
-    v_changed := ledger_data.apply_rulings(
-        ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos, p_whole_facts => true
-    );
-    perform ledger_data.enqueue(v_tenant, 'promote', array(select distinct unnest(p_record_nos || v_changed) order by 1));
+    perform ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
+    perform ledger_data.enqueue_checks(v_tenant, p_record_nos);
+    perform ledger_data.enqueue(v_tenant, 'promote', array(select unnest(p_record_nos) order by 1));
 end
 $$;
 
--- Each document id may stand only once in p_rows.
+-- Each document id may stand only once in p_rows. p_ingest holds the settings for chunking and extraction,
+-- and has revisions that are already stored chunked and extracted too.
 create function ledger_data.add_documents(
-    p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_hold_reverts boolean default false
+    p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_hold_reverts boolean default false,
+    p_ingest jsonb default null
 ) returns setof ledger_data.outcome
 language plpgsql security definer as $$
 declare
@@ -3502,7 +4262,8 @@ declare
     v_given ledger_data.incoming_document[] := array(
         select (
             line, document_id, source_id, coalesce(kind, 'document'), ledger_data.scope_set(policy_scope), text,
-            'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at
+            'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at,
+            page_starts
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
@@ -3541,7 +4302,7 @@ begin
     ), new_revisions as (
         insert into ledger_data.revisions
         select e.*, policy_scope, new_no, gen_random_uuid(), document_id, revision, length(text),
-            ledger_data.marks(body), body
+            ledger_data.marks(body), body, page_starts
         from published where stored_no is null
     ), new_publications as (
         insert into ledger_data.publications
@@ -3567,6 +4328,13 @@ begin
         ) new
     where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
 
+    perform ledger_data.enqueue(v_tenant, 'chunk', array(
+        select v.record_no from unnest(v_given) g, lateral (
+            select * from ledger_data.revisions
+            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+        ) v
+        where g.kind = 'document' and (v.entry_no = e.entry_no or p_ingest is not null)
+    ), p_size => 500, p_settings => p_ingest);
     if v_new < v_wanted then
         perform ledger_data.renew(v_tenant, p_actor, v_published);
     end if;
@@ -3582,26 +4350,40 @@ declare
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
+    v_telling bigint[];
 begin
     with given as materialized (
-        select g.*, s.scopes, refusal.*, case
+        select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
+            -- One more mention of a much-mentioned entity must not have all its claims revisited.
+            select (name, type) is not distinct from (g.name, g.type) and scopes <@ s.scopes
+                and not exists (select from ledger_data.origin_withdrawal(v_tenant, document_id, extractor_version))
+            from ledger_data.entities where tenant_id = v_tenant and entity_id = g.entity_id
+            order by entry_no desc, record_no desc limit 1
+        ), false) as changes_nothing, nextval('ledger_data.numbers') as record_no, case
             when refusal.reason is not null then 'refused'
-            when (
+            when g.extractor_version is null and (
                 select (name, type, description, identifiers) is not distinct from
                     (g.name, g.type, g.description, g.identifiers)
                 from ledger_data.entities
                 where tenant_id = v_tenant and entity_id = g.entity_id and scopes = s.scopes
-                    and document_id is not distinct from g.source_document_id
+                    and document_id is not distinct from g.source_document_id and extractor_version is null
                 order by entry_no desc, record_no desc limit 1
+            ) then 'present'
+            when g.extractor_version is not null and exists (
+                select from ledger_data.entities
+                where tenant_id = v_tenant and entity_id = g.entity_id and document_id = g.source_document_id
+                    and (extractor_version, revision_no, span_start) = (g.extractor_version, cited.revision_no, g.span_start)
+                offset 0
             ) then 'present'
             else 'created'
         end as status
         from jsonb_to_recordset(p_rows) g (
             line integer, entity_id text, name text, type text, description text, identifiers jsonb,
-            policy_scope text[], source_document_id text
+            policy_scope text[], source_document_id text, source_revision text, extractor_version text,
+            span_start integer, span_end integer
         )
         left join lateral (
-            select * from ledger_data.cited_revision(v_tenant, g.source_document_id, null, true)
+            select * from ledger_data.cited_revision(v_tenant, g.source_document_id, g.source_revision, true)
             where g.source_document_id is not null offset 0
         ) cited on true
         cross join lateral (select ledger_data.scope_set(g.policy_scope || cited.scopes) as scopes offset 0) s
@@ -3613,18 +4395,20 @@ begin
         ) refusal on true
     ), written as (
         insert into ledger_data.entities
-        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, name, type, description,
-            identifiers, source_document_id
+        select e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
+            source_document_id, extractor_version, case when span_start is not null then revision_no end, span_start,
+            span_end
         from given where status = 'created'
         returning record_no
     )
     select array(select (line, entity_id, status, field, reason)::ledger_data.outcome from given),
-        array(select record_no from written)
-    into v_outcomes, v_written;
+        array(select record_no from written),
+        array(select record_no from given where status = 'created' and not changes_nothing)
+    into v_outcomes, v_written, v_telling;
 
     perform ledger_data.note_scope_set(e, scopes)
     from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
-    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
     return query select * from unnest(v_outcomes);
 end
 $$;
@@ -3688,11 +4472,11 @@ begin
                 cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
                 cited.is_stated, cited.scopes, k.value_key,
                 ledger_data.digest(
-                    g.subject_id, g.predicate, k.value_key, batch.source_document_id, cited.revision,
+                    g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
                     g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
                     g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
                     g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
-                    g.qualifiers::text, cited.scopes::text
+                    g.qualifiers::text, cited.scopes::text, g.grounding
                 ) as content,
                 case when cited.reason is not null then cited.field else 'source_span' end as field,
                 case
@@ -3718,23 +4502,18 @@ begin
                     offset 0
                 ) cited,
                 unnest(batch.claims) g,
-                lateral (
-                    select ledger_data.digest(g.object_id, case jsonb_typeof(g.value)
-                        when 'number' then trim_scale(g.value::numeric)::text else g.value::text
-                    end) as value_key
-                    offset 0
-                ) k
+                lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
             order by g.line
         ) numbered
     ), written as (
         insert into ledger_data.claims
         select e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
-            (given).predicate, (given).object_id, (given).value, value_key::uuid, source_id, document_id, revision,
+            (given).predicate, (given).object_id, (given).value, value_key, source_id, document_id, revision,
             revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
-            case when kind = 'event' then document_id end, (given).valid_from, (given).valid_from_precision,
-            (given).valid_to, (given).valid_to_precision, (given).confidence,
+            case when kind = 'event' then document_id else (given).event_id end, (given).valid_from,
+            (given).valid_from_precision, (given).valid_to, (given).valid_to_precision, (given).confidence,
             coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
-            (given).ttl_days, (given).description, (given).qualifiers
+            (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote
         from checked where reason is null
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking.
         order by claim_id collate "C", line
@@ -3845,8 +4624,8 @@ begin
 end
 $$;
 
--- What adding each document would do now. `created` means a new publication. `held` is an undated return to an
--- earlier text, which a loader applies only if no later row of its file follows.
+-- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
+-- with no new date, which a loader applies only if no later row of its file follows.
 create function ledger_data.document_outcomes(
     e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean
 ) returns setof ledger_data.outcome
@@ -3855,7 +4634,10 @@ language sql stable as $$
         case
             when refusal.reason is not null then 'refused'
             when shown.is_present then 'present'
-            when p_hold_reverts and g.published_at is null and v.record_no is not null then 'held'
+            when p_hold_reverts and v.record_no is not null and (g.published_at is null or exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
+            )) then 'held'
             else 'created'
         end,
         refusal.field, refusal.reason
@@ -3869,9 +4651,10 @@ language sql stable as $$
     ) v on true
     cross join lateral (
         select v.record_no is not null and case
-            when g.published_at is not null then exists (
-                select from ledger_data.publications
-                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
+            when g.published_at is not null then v.record_no is not distinct from (
+                select revision_no from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = g.document_id and published_at = g.published_at
+                order by record_no desc limit 1
             )
             -- The current text, or the one shown until a publication that is dated ahead.
             else v.record_no in (
@@ -3994,10 +4777,22 @@ language sql stable as $$
     from ledger_data.withdrawal(p_tenant, p_kind, p_target)
 $$;
 
+create view ledger.chunks with (security_invoker) as
+select c.tenant_id, c.document_id, v.revision, c.span_start, c.span_end,
+    width_bucket(c.span_start, v.page_starts) as page,
+    ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) as text
+from ledger_data.chunks c
+join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
+
+comment on view ledger.chunks is 'The pieces in which each revision is extracted and searched.';
+
 create view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
     c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
     c.revision as source_revision, c.span_start, c.span_end,
+    (select width_bucket(c.span_start, v.page_starts) from ledger_data.revisions v
+        where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as page,
     (select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) from ledger_data.revisions v
         where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as quote,
     c.extractor_version, c.event_id, c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
@@ -4013,10 +4808,11 @@ comment on view ledger.claims is 'Every assertion, with its evidence and its cur
 comment on column ledger.claims.policy_scope is 'Its own scopes and its document''s. A reader must hold all of them.';
 comment on column ledger.claims.state is 'candidate, accepted, rejected, retracted or outdated.';
 comment on column ledger.claims.reason is 'The reason for its latest decision.';
-comment on column ledger.claims.predicate is 'As written. Facts use the vocabulary''s name for an alias.';
+comment on column ledger.claims.predicate is 'As written, like the ids. Facts resolve aliases and merges.';
 comment on column ledger.claims.value is 'Text, a number or a boolean, as JSON. value #>> ''{}'' gives plain text.';
 comment on column ledger.claims.span_start is 'In Unicode code points from 0.';
 comment on column ledger.claims.span_end is 'Excluded.';
+comment on column ledger.claims.page is 'Where the span starts, from 1, if the document has pages.';
 comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" has 2025-01-01 and precision year.';
 comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
 comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';
@@ -4061,7 +4857,7 @@ comment on column ledger.decisions.actor is 'Who the caller said was acting.';
 create view ledger.documents with (security_invoker) as
 select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,
     p.revision as current_revision, p.published_at,
-    exists (select from ledger_data.document_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
+    exists (select from ledger_data.origin_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
 from ledger_data.documents d
 left join lateral (
     select p.published_at, v.revision from ledger_data.publications p
@@ -4081,12 +4877,13 @@ comment on column ledger.documents.kind is 'document, or event for the payload o
 comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
 
 create view ledger.entities with (security_invoker) as
-select r.tenant_id, known.entity_id, coalesce(e.name, known.entity_id) as name, e.type, e.description, e.identifiers
+select r.tenant_id, known.entity_id, m.id as merged_into, coalesce(e.name, known.entity_id) as name, e.type,
+    e.description, e.identifiers
 from ledger_data.present() r
 cross join lateral (
     select entity_id from ledger_data.entities n
     where tenant_id = r.tenant_id and scopes <@ r.scopes
-        and not exists (select from ledger_data.document_withdrawal(r.tenant_id, n.document_id))
+        and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, n.document_id, n.extractor_version))
     union
     select subject_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes
     union
@@ -4095,9 +4892,11 @@ cross join lateral (
     select participant from ledger_data.events, unnest(participants) participant
     where tenant_id = r.tenant_id and scopes <@ r.scopes
 ) known
-left join ledger_data.entity_record(r.tenant_id, r.scopes, known.entity_id) e on true;
+left join ledger_data.merged_into(r, known.entity_id) m on true
+left join ledger_data.entity_record(r, r.scopes, known.entity_id) e on true;
 
 comment on view ledger.entities is 'Every entity that was named, or that a claim or an event mentions.';
+comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';
 comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
 
 create view ledger.episodes with (security_invoker) as
@@ -4114,13 +4913,30 @@ comment on view ledger.episodes is 'Each thing that reached the system: a revisi
 
 create view ledger.events with (security_invoker) as
 select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, e.document_id, e.type,
-    e.time, e.participants,
-    exists (select from ledger_data.document_withdrawal(e.tenant_id, e.document_id)) as is_retracted, e.recorded_at
+    e.time, e.participants, e.description, e.span_start, e.span_end,
+    ledger_data.excerpt(v.body, v.marks, e.span_start, e.span_end) as quote, e.extractor_version,
+    exists (select from ledger_data.origin_withdrawal(e.tenant_id, e.document_id, e.extractor_version)) as is_retracted,
+    e.recorded_at
 from ledger_data.events e
 join ledger_data.revisions v on v.tenant_id = e.tenant_id and v.record_no = e.revision_no
 where e.tenant_id = (select ledger.tenant()) and e.scopes <@ (select ledger.scopes());
 
 comment on view ledger.events is 'What happened, when and to whom. Its claims have its event_id.';
+
+create view ledger.extractions with (security_invoker) as
+select tenant_id, document_id, revision, span_start, span_end, extractor_version, claims, refusals, recorded_at
+from ledger_data.extractions
+where tenant_id = (select ledger.tenant()) and scopes <@ (select ledger.scopes());
+
+comment on view ledger.extractions is 'Each chunk that an extractor version has read.';
+comment on column ledger.extractions.refusals is 'What the model returned that could not be stored, each with its reason.';
+
+create view ledger.extractors with (security_invoker) as
+select tenant_id, version as extractor_version, definition ->> 'model' as model, definition, recorded_at
+from ledger_data.extractors
+where tenant_id = (select ledger.tenant());
+
+comment on view ledger.extractors is 'The model, prompt and settings behind each version of our own extractor.';
 
 create view ledger.fact_versions with (security_invoker) as
 select v.* from ledger_data.present() r, ledger_data.versions(r, null) v;
@@ -4151,6 +4967,8 @@ create view ledger.lineage with (security_invoker) as
 select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
     ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
     c.document_id as source_document_id, c.revision as source_revision, c.span_start, c.span_end,
+    (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
+        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as page,
     (select ledger_data.excerpt(t.body, t.marks, c.span_start, c.span_end) from ledger_data.revisions t
         where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as quote,
     c.extractor_version, ledger_data.episode_id(c.document_id, c.revision) as episode_id, c.event_id
@@ -4165,6 +4983,15 @@ comment on view ledger.lineage is 'From each current fact to its evidence. Exact
 comment on column ledger.lineage.score is 'The fact''s score, repeated on each of its rows.';
 comment on column ledger.lineage.strength is 'This claim''s confidence x its source''s weight.';
 
+create view ledger.merges with (security_invoker) as
+select m.tenant_id, m.action, m.entity_id, m.other_id, m.reason, m.decided_by, m.role, m.actor,
+    (select known_at from ledger_data.seals s where s.tenant_id = m.tenant_id and s.entry_no = m.entry_no) as known_at
+from ledger_data.merges m
+where m.tenant_id = (select ledger.tenant());
+
+comment on view ledger.merges is 'Each decision on whether two ids are one entity. They hold for the whole tenant.';
+comment on column ledger.merges.action is 'merge (entity_id into other_id), unmerge, or keep apart.';
+
 create view ledger.publications with (security_invoker) as
 select p.tenant_id, p.document_id, v.revision, p.published_at, p.is_stated,
     (select known_at from ledger_data.seals s where s.tenant_id = p.tenant_id and s.entry_no = p.entry_no) as known_at
@@ -4178,16 +5005,24 @@ comment on column ledger.publications.is_stated is 'False where no date was give
 create view ledger.review_queue with (security_invoker) as
 select c.tenant_id, c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to,
     c.confidence, w.weight, c.source_id, c.source_document_id, c.quote, c.extractor_version, c.recorded_at,
-    case when p.needs_review then 'review' else 'support' end as waits_for
+    case
+        when not s.is_supported then 'review'
+        when t.grounding is not null and s.is_supported is null then 'check'
+        when p.needs_review then 'review'
+        else 'support'
+    end as waits_for,
+    c.reason
 from ledger_data.present() r
 cross join ledger.claims c
+join ledger_data.claims t on t.tenant_id = c.tenant_id and t.claim_id = c.claim_id
+left join ledger_data.support_checks s on s.tenant_id = t.tenant_id and s.claim_no = t.record_no
 cross join ledger_data.source_weight(c.tenant_id, c.source_id, null) w
 left join ledger_data.predicate_rules(r, c.predicate) p on true
 where c.state = 'candidate';
 
 comment on view ledger.review_queue is 'The candidates, which a reviewer can accept or reject.';
 comment on column ledger.review_queue.waits_for is
-    'review: only a reviewer can accept it. support: the workers will, once its FactVersion has enough.';
+    'review: only a reviewer can accept it. check: its quote is still to be checked. support: the workers will, once its FactVersion has enough.';
 
 create view ledger.revisions with (security_invoker) as
 select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') as text, v.length,
@@ -4330,7 +5165,8 @@ to ledger_service, ledger_worker;
 
 grant execute on function
     ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
-    ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract
+    ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract,
+    ledger_data.merge, ledger_data.unmerge
 to ledger_service;
 
 -- ledger_reviewer is a member of ledger_service.
@@ -4343,11 +5179,14 @@ grant execute on function
     ledger_data.queues, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
     ledger_data.project, ledger_data.refresh, ledger_data.schedule_due, ledger_data.schedule_graphs,
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
-    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors
+    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
+    ledger_data.renew_leases, ledger_data.cached_reply, ledger_data.record_model_call, ledger_data.model_usage,
+    ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks, ledger_data.enqueue_extraction,
+    ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
 to ledger_worker;
 
--- Readers may select from the ledger tables and the seals, and from nothing else. Tenant and scopes share one
--- policy, since several would be ORed together. Nobody writes to a table directly: that takes a function.
+-- Readers may select from the ledger tables, the seals and the chunks, and from nothing else. Tenant and scopes
+-- share one policy, since several would be ORed together. Nobody writes to a table directly: that takes a function.
 do $$
 declare
     t record;
@@ -4359,10 +5198,10 @@ begin
         where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
     loop
         execute format('alter table %s enable row level security', t.name);
-        if t.is_ledger or t.relname = 'seals' then
+        if t.is_ledger or t.relname in ('seals', 'chunks') then
             execute format(
                 'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)',
-                t.name, case when t.is_ledger then 'and scopes <@ (select ledger.scopes())' end
+                t.name, case when t.relname <> 'seals' then 'and scopes <@ (select ledger.scopes())' end
             );
             execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', t.name);
         end if;

@@ -19,5 +19,8 @@ create type ledger_data.incoming_claim as (
     observed_at timestamptz,
     ttl_days float8,
     description text,
-    qualifiers jsonb
+    qualifiers jsonb,
+    event_id text,
+    grounding text,
+    offered_quote text
 );

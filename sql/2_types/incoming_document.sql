@@ -9,5 +9,6 @@ create type ledger_data.incoming_document as (
     title text,
     uri text,
     metadata jsonb,
-    published_at timestamptz
+    published_at timestamptz,
+    page_starts integer[]
 );

@@ -3,7 +3,7 @@ create type ledger_data.known_claim as (
     claim_no bigint,
     claim_id text,
     entry_no bigint,
-    subject_id text,
+    subject_id text,  -- with object_id: merges resolved
     predicate text,  -- aliases resolved
     object_id text,
     value jsonb,
@@ -27,5 +27,8 @@ create type ledger_data.known_claim as (
     is_single boolean,  -- cardinality one
     half_life_days float8,
     min_score float8,
-    accept_at float8
+    accept_at float8,
+    document_id text,
+    extractor_version text,
+    grounding text
 );

@@ -2,6 +2,8 @@ create view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
     c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
     c.revision as source_revision, c.span_start, c.span_end,
+    (select width_bucket(c.span_start, v.page_starts) from ledger_data.revisions v
+        where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as page,
     (select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) from ledger_data.revisions v
         where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as quote,
     c.extractor_version, c.event_id, c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
@@ -17,10 +19,11 @@ comment on view ledger.claims is 'Every assertion, with its evidence and its cur
 comment on column ledger.claims.policy_scope is 'Its own scopes and its document''s. A reader must hold all of them.';
 comment on column ledger.claims.state is 'candidate, accepted, rejected, retracted or outdated.';
 comment on column ledger.claims.reason is 'The reason for its latest decision.';
-comment on column ledger.claims.predicate is 'As written. Facts use the vocabulary''s name for an alias.';
+comment on column ledger.claims.predicate is 'As written, like the ids. Facts resolve aliases and merges.';
 comment on column ledger.claims.value is 'Text, a number or a boolean, as JSON. value #>> ''{}'' gives plain text.';
 comment on column ledger.claims.span_start is 'In Unicode code points from 0.';
 comment on column ledger.claims.span_end is 'Excluded.';
+comment on column ledger.claims.page is 'Where the span starts, from 1, if the document has pages.';
 comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" has 2025-01-01 and precision year.';
 comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
 comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';

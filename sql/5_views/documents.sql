@@ -1,7 +1,7 @@
 create view ledger.documents with (security_invoker) as
 select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,
     p.revision as current_revision, p.published_at,
-    exists (select from ledger_data.document_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
+    exists (select from ledger_data.origin_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
 from ledger_data.documents d
 left join lateral (
     select p.published_at, v.revision from ledger_data.publications p

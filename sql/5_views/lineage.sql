@@ -2,6 +2,8 @@ create view ledger.lineage with (security_invoker) as
 select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
     ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
     c.document_id as source_document_id, c.revision as source_revision, c.span_start, c.span_end,
+    (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
+        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as page,
     (select ledger_data.excerpt(t.body, t.marks, c.span_start, c.span_end) from ledger_data.revisions t
         where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as quote,
     c.extractor_version, ledger_data.episode_id(c.document_id, c.revision) as episode_id, c.event_id

@@ -25,7 +25,8 @@ to ledger_service, ledger_worker;
 
 grant execute on function
     ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
-    ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract
+    ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract,
+    ledger_data.merge, ledger_data.unmerge
 to ledger_service;
 
 -- ledger_reviewer is a member of ledger_service.
@@ -38,5 +39,8 @@ grant execute on function
     ledger_data.queues, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
     ledger_data.project, ledger_data.refresh, ledger_data.schedule_due, ledger_data.schedule_graphs,
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
-    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors
+    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
+    ledger_data.renew_leases, ledger_data.cached_reply, ledger_data.record_model_call, ledger_data.model_usage,
+    ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks, ledger_data.enqueue_extraction,
+    ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
 to ledger_worker;

@@ -1,5 +1,5 @@
--- Readers may select from the ledger tables and the seals, and from nothing else. Tenant and scopes share one
--- policy, since several would be ORed together. Nobody writes to a table directly: that takes a function.
+-- Readers may select from the ledger tables, the seals and the chunks, and from nothing else. Tenant and scopes
+-- share one policy, since several would be ORed together. Nobody writes to a table directly: that takes a function.
 do $$
 declare
     t record;
@@ -11,10 +11,10 @@ begin
         where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
     loop
         execute format('alter table %s enable row level security', t.name);
-        if t.is_ledger or t.relname = 'seals' then
+        if t.is_ledger or t.relname in ('seals', 'chunks') then
             execute format(
                 'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)',
-                t.name, case when t.is_ledger then 'and scopes <@ (select ledger.scopes())' end
+                t.name, case when t.relname <> 'seals' then 'and scopes <@ (select ledger.scopes())' end
             );
             execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', t.name);
         end if;

@@ -6,6 +6,7 @@ create table ledger_data.revisions (
     -- The text is kept as uncompressed bytes with marks (see `marks`), so a quote costs its own size to read.
     marks integer[] not null,
     body bytea not null,
+    page_starts integer[],
     unique (tenant_id, document_id, revision),
     unique (tenant_id, record_no, document_id, revision, length),
     foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),

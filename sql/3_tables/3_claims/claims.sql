@@ -26,6 +26,9 @@ create table ledger_data.claims (
     ttl_days float8,
     description text,
     qualifiers jsonb,
+    -- Only for claims that our own extractor made: was the model's quote in the chunk? If not, the span is the chunk.
+    grounding text check (grounding in ('found', 'not found')),
+    offered_quote text,
     unique (tenant_id, claim_id),
     foreign key (tenant_id, revision_no, document_id, revision, revision_length)
         references ledger_data.revisions (tenant_id, record_no, document_id, revision, length),

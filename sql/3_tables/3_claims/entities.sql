@@ -7,8 +7,13 @@ create table ledger_data.entities (
     description text,
     identifiers jsonb,
     document_id text,
+    -- Only for extracted entities: by what, and from which chunk.
+    extractor_version text,
+    revision_no bigint,
+    span_start integer,
+    span_end integer,
     foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
     check (cardinality(scopes) > 0)
 );
 create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
-create index entities_by_document on ledger_data.entities (tenant_id, document_id) where document_id is not null;
+create index entities_by_document on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;

@@ -4,8 +4,13 @@ create table ledger_data.events (
     document_id text not null,
     revision_no bigint not null,
     type text,
-    time timestamptz not null,
+    time timestamptz,  -- null if the text that it was extracted from gives none
     participants text[] not null,
+    -- Only for extracted events.
+    description text,
+    span_start integer,
+    span_end integer,
+    extractor_version text,
     unique (tenant_id, event_id),
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no)
 );

@@ -7,6 +7,7 @@ create table ledger_data.jobs (
     size integer not null,
     entry_no bigint,  -- set on the first job of appended claims
     audience_no bigint,  -- set where only one audience needs the work
+    settings jsonb,
     created_at timestamptz not null default clock_timestamp(),
     attempts integer not null default 0,
     run_after timestamptz not null default '-infinity',

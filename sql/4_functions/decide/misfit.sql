@@ -1,23 +1,24 @@
 -- Why a claim does not fit the vocabulary, or null. An entity of unknown type fits: only evidence rejects.
 -- Types are read with the claim's own scopes, so that a hidden record cannot reject it.
-create function ledger_data.misfit(r ledger_data.reading, k ledger_data.known_claim)
-returns table (reason text, needs_review boolean)
+create function ledger_data.misfit(
+    r ledger_data.reading, p_subject_id text, p_predicate text, p_object_id text, p_scopes text[]
+) returns table (reason text, needs_review boolean)
 language sql stable as $$
     select
         case
-            when p.predicate is null and not r.is_open then format('%s is not in the vocabulary', k.predicate)
-            when p.object_types is not null and k.object_id is null
-                then format('%s takes an entity of type %s, not a value', k.predicate, allowed.objects)
+            when p.predicate is null and not r.is_open then format('%s is not in the vocabulary', p_predicate)
+            when p.object_types is not null and p_object_id is null
+                then format('%s takes an entity of type %s, not a value', p_predicate, allowed.objects)
             when p.subject_types is not null and (
-                select type <> all(p.subject_types) from ledger_data.entity_record(r.tenant_id, k.scopes, k.subject_id)
-            ) then format('the subject of %s must be of type %s', k.predicate, allowed.subjects)
+                select type <> all(p.subject_types) from ledger_data.entity_record(r, p_scopes, p_subject_id)
+            ) then format('the subject of %s must be of type %s', p_predicate, allowed.subjects)
             when p.object_types is not null and (
-                select type <> all(p.object_types) from ledger_data.entity_record(r.tenant_id, k.scopes, k.object_id)
-            ) then format('the object of %s must be of type %s', k.predicate, allowed.objects)
+                select type <> all(p.object_types) from ledger_data.entity_record(r, p_scopes, p_object_id)
+            ) then format('the object of %s must be of type %s', p_predicate, allowed.objects)
         end,
         coalesce(p.needs_review, false)
     from (select) one
-    left join ledger_data.predicate_rules(r, k.predicate) p on true,
+    left join ledger_data.predicate_rules(r, p_predicate) p on true,
         lateral (
             select array_to_string(p.subject_types, ' or ') as subjects,
                 array_to_string(p.object_types, ' or ') as objects

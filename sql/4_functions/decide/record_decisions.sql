@@ -29,7 +29,7 @@ begin
         where (new.state, p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at) is distinct from
             (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.renewed_at, old.stated_renewed_at,
                 old.outdated_at)
-            or new.state = 'rejected' and p.reason <> old.reason
+            or new.state in ('rejected', 'candidate') and p.reason is distinct from old.reason
         returning claim_no
     )
     select coalesce(array_agg(claim_no), '{}') into v_changed from written;

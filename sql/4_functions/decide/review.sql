@@ -3,19 +3,25 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_claim_nos bigint[];
-    v_fellows bigint[];
-    v_retracted text;
+    v_claim_id text;
     e ledger_data.entry;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     v_claim_nos := ledger_data.require_targets(v_tenant, 'claim', p_claim_ids);
-    select d.claim_id into v_retracted
+    select d.claim_id into v_claim_id
     from unnest(v_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
     where d.state = 'retracted';
     if found then
         raise sqlstate 'LG001' using
-            message = format('Claim %s is retracted. Reinstate it before reviewing it.', v_retracted);
+            message = format('Claim %s is retracted. Reinstate it before reviewing it.', v_claim_id);
+    end if;
+    select claim_id into v_claim_id from ledger_data.claims
+    where tenant_id = v_tenant and record_no = any(v_claim_nos) and grounding = 'not found';
+    if found then
+        raise sqlstate 'LG001' using message = format(
+            'The quote of claim %s is not in its document. If it is true, append it with a quote that is.', v_claim_id
+        );
     end if;
 
     e := ledger_data.open_entry(v_tenant, p_actor);
@@ -25,15 +31,9 @@ begin
 
     -- A review also reaches the re-extractions of its statement.
     r := ledger_data.whole_reading(v_tenant);
-    v_fellows := ledger_data.fellow_claims(r, v_claim_nos);
     v_claim_nos := array(
-        select unnest(array_agg(k.claim_no) filter (where g.reviewed))
-        from ledger_data.rulings(r, v_fellows) g, lateral (select (g.known).*) k,
-            lateral (
-                select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0
-            ) c
-        group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes, c.document_id
-        having bool_or(k.claim_no in (select unnest(v_claim_nos)))
+        select key::bigint from jsonb_each(ledger_data.verdicts(r, ledger_data.fellow_claims(r, v_claim_nos)))
+        where (value -> 2)::bigint in (select unnest(v_claim_nos))
     );
     perform ledger_data.enqueue(v_tenant, 'promote', ledger_data.apply_rulings(e, 'review', v_claim_nos));
 end

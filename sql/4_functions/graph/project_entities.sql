@@ -1,5 +1,7 @@
 -- Entities and sources are in the graph while a lineage edge leads to them.
-create function ledger_data.project_entities(a ledger_data.audiences, p_entities jsonb, p_sources jsonb) returns void
+create function ledger_data.project_entities(
+    r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
+) returns void
 language plpgsql as $$
 declare
     v_entity integer := _label_id(a.graph_name, 'Entity');
@@ -18,7 +20,7 @@ begin
         select vertex, is_used, agtype_in(json_strip_nulls(json_build_object(
             'id', key, 'name', coalesce(e.name, key), 'type', e.type
         ))::text::cstring) as properties, (select properties from "Entity" where id = vertex) as stored
-        from touched left join ledger_data.entity_record(a.tenant_id, a.scopes, key) e on true
+        from touched left join ledger_data.entity_record(r, a.scopes, key) e on true
     ), changed as (
         delete from "Entity"
         where id = any(array(select vertex from wanted where not is_used or stored <> properties))

@@ -1,8 +1,8 @@
 -- Episodes, events and mentions. Claims that belong to no recorded event hang on an event of type `publication`,
 -- which takes its revision's number. An episode is in the graph while it contains an event.
 create function ledger_data.project_episodes(
-    a ledger_data.audiences, p_claims ledger_data.claims[], p_standing bigint[], p_events ledger_data.events[],
-    p_entities jsonb
+    r ledger_data.reading, a ledger_data.audiences, p_claims ledger_data.claims[], p_standing bigint[],
+    p_events ledger_data.events[], p_entities jsonb
 ) returns void
 language plpgsql as $$
 declare
@@ -30,7 +30,8 @@ begin
     with events as materialized (
         select * from (
             select _graphid(v_event, record_no) as id, revision_no, event_id, type, time, participants,
-                not exists (select from ledger_data.document_withdrawal(a.tenant_id, document_id)) as is_recorded
+                not exists (select from ledger_data.origin_withdrawal(a.tenant_id, document_id, extractor_version))
+                    as is_recorded
             from unnest(p_events)
             union all
             select _graphid(v_event, v.record_no), v.record_no, ledger_data.episode_id(v.document_id, v.revision),
@@ -46,8 +47,8 @@ begin
         select id, agtype_in(json_strip_nulls(json_build_object('id', event_id, 'type', type, 'time', time))::text::cstring) from events
     ), involves as (
         insert into "INVOLVES" (start_id, end_id)
-        select distinct id, _graphid(v_entity, (p_entities -> participant)::bigint)
-        from events, unnest(participants) participant
+        select distinct events.id, _graphid(v_entity, (p_entities -> c.id)::bigint)
+        from events, unnest(participants) participant, ledger_data.canonical(r, participant) c
     )
     insert into "CONTAINS" (start_id, end_id) select _graphid(v_episode, revision_no), id from events;
 
@@ -60,27 +61,17 @@ begin
         and exists (select from "CONTAINS" where start_id = _graphid(v_episode, v.record_no) offset 0);
 
     with pairs as materialized (
-        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, (p_entities -> id)::bigint) as entity,
+        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, (p_entities -> ever.id)::bigint) as entity,
             -- A mention that these claims no longer make may still be made by others.
-            bool_or(stands) or exists (
-                select from ledger_data.claims c, ledger_data.latest_decision(a.tenant_id, c.record_no, null) d
-                where c.tenant_id = a.tenant_id and c.document_id = m.document_id and c.revision_no = m.revision_no
-                    and m.id in (c.subject_id, c.object_id) and c.scopes <@ a.scopes
-                    and d.state in ('accepted', 'outdated')
-            ) or exists (
-                select from ledger_data.events v
-                where v.tenant_id = a.tenant_id and v.document_id = m.document_id and v.revision_no = m.revision_no
-                    and m.id = any(v.participants) and v.scopes <@ a.scopes
-                    and not exists (select from ledger_data.document_withdrawal(a.tenant_id, v.document_id))
-            ) as is_wanted
+            bool_or(stands and ever.id = c.id) or ledger_data.mentions(r, document_id, revision_no, ever.id) as is_wanted
         from (
             select document_id, revision_no, unnest(array[subject_id, object_id]) as id, v_standing @> record_no as stands
             from unnest(p_claims)
             union all
             select document_id, revision_no, unnest(participants), false from unnest(p_events)
-        ) m
-        where id is not null
-        group by document_id, revision_no, id
+        ) m, ledger_data.canonical(r, m.id) c, ledger_data.ever_known_as(r, m.id) ever
+        where m.id is not null
+        group by document_id, revision_no, ever.id
     ), unwanted as (
         delete from "MENTIONS" using pairs where not is_wanted and start_id = episode and end_id = entity
     )

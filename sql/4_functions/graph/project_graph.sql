@@ -2,7 +2,8 @@
 -- It writes AGE's label tables directly, which is a hundred times faster than MERGE. Vertices take the numbers of the
 -- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
 create function ledger_data.project_graph(
-    a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[], p_gone ledger_data.facts[]
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[],
+    p_gone ledger_data.facts[]
 ) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
@@ -21,21 +22,21 @@ declare
         where scopes <@ a.scopes
     );
     v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', array(
-        select id from (
+        select distinct ever.id from (
             select unnest(array[subject_id, object_id]) from unnest(v_claims)
             union select unnest(array[subject_id, object_id]) from unnest(p_gone)
             union select unnest(participants) from unnest(v_events)
             union select entity_id from ledger_data.entities where tenant_id = a.tenant_id and record_no = any(p_record_nos)
-        ) mentioned (id)
-        where id is not null
+        ) mentioned (id), ledger_data.ever_known_as(r, mentioned.id) ever
+        where mentioned.id is not null
     ));
     v_sources jsonb := ledger_data.vertex_numbers(a, 'Source', array(select distinct source_id from unnest(v_claims)));
     v_standing bigint[];
 begin
     perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
     perform ledger_data.project_edges(a, p_claim_nos, p_gone, v_entities);
-    v_standing := ledger_data.project_lineage(a, p_claim_nos, v_entities, v_sources);
-    perform ledger_data.project_episodes(a, v_claims, v_standing, v_events, v_entities);
-    perform ledger_data.project_entities(a, v_entities, v_sources);
+    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, v_entities, v_sources);
+    perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
+    perform ledger_data.project_entities(r, a, v_entities, v_sources);
 end
 $$;

@@ -1,6 +1,6 @@
 -- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
 create function ledger_data.project_lineage(
-    a ledger_data.audiences, p_claim_nos bigint[], p_entities jsonb, p_sources jsonb
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_entities jsonb, p_sources jsonb
 ) returns bigint[]
 language plpgsql as $$
 declare
@@ -36,9 +36,10 @@ begin
     ), standing as materialized (
         select v.fact, v.version, c.*
         from versions v, lateral (
-            select c.record_no, c.subject_id, c.object_id, c.source_id, case when c.event_id is null then c.revision_no
-                else (select record_no from ledger_data.events where tenant_id = a.tenant_id and event_id = c.event_id)
-            end as event_no
+            select c.record_no, c.subject_id, c.object_id, c.source_id, coalesce((
+                select record_no from ledger_data.events
+                where c.event_id is not null and tenant_id = a.tenant_id and event_id = c.event_id and scopes <@ c.scopes
+            ), c.revision_no) as event_no
             from ledger_data.claims c where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
         ) c
     ), new_facts as (
@@ -67,8 +68,9 @@ begin
         select distinct version, _graphid(v_source, (p_sources -> source_id)::bigint) from standing
     ), about as (
         insert into "ABOUT" (start_id, end_id)
-        select distinct fact, _graphid(v_entity, (p_entities -> id)::bigint)
-        from standing, lateral (values (subject_id), (object_id)) ends (id) where id is not null
+        select distinct fact, _graphid(v_entity, (p_entities -> c.id)::bigint)
+        from standing, lateral (values (subject_id), (object_id)) ends (id), ledger_data.canonical(r, ends.id) c
+        where ends.id is not null
     ), refers as (
         insert into "REFERENCES" (start_id, end_id) select distinct _graphid(v_event, event_no), fact from standing
     )

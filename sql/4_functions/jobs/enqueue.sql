@@ -1,12 +1,12 @@
 create function ledger_data.enqueue(
     p_tenant text, p_queue text, p_record_nos bigint[], p_entry_no bigint default null,
-    p_audience_no bigint default null, p_size integer default 5000
+    p_audience_no bigint default null, p_size integer default 5000, p_settings jsonb default null
 ) returns void
 language plpgsql as $$
 begin
-    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, entry_no, audience_no)
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, entry_no, audience_no, settings)
     select p_tenant, p_queue, p_record_nos[first:first + p_size - 1],
-        least(p_size, cardinality(p_record_nos) - first + 1), p_entry_no, p_audience_no
+        least(p_size, cardinality(p_record_nos) - first + 1), p_entry_no, p_audience_no, p_settings
     from generate_series(1, cardinality(p_record_nos), p_size) first;
 end
 $$;

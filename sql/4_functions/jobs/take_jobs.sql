@@ -4,7 +4,7 @@
 create function ledger_data.take_jobs(
     p_queue text, p_only_tenant text, p_after_tenant text, p_size integer, p_lease interval,
     p_avoided_tenants text[] default '{}'
-) returns table (tenant_id text, job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint)
+) returns table (tenant_id text, job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint, settings jsonb)
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
@@ -25,7 +25,7 @@ begin
                 select job_no, size from ledger_data.jobs
                 where tenant_id = v_first.tenant_id and queue = p_queue and job_no > v_first.job_no
                     and attempts = 0 and v_first.attempts = 0 and run_after <= clock_timestamp()
-                    and audience_no is not distinct from v_first.audience_no
+                    and (audience_no, settings) is not distinct from (v_first.audience_no, v_first.settings)
                 order by job_no limit greatest(p_size - v_first.size, 0) for update skip locked
             ) free
         ) counted
@@ -38,6 +38,6 @@ begin
         returning record_nos
     )
     select v_first.tenant_id, v_job_nos, v_first.attempts + 1, array(select distinct unnest(record_nos) from leased),
-        v_first.audience_no;
+        v_first.audience_no, v_first.settings;
 end
 $$;

@@ -29,9 +29,11 @@ begin
                     where v.tenant_id = v_tenant and v.record_no = l.record_no
                 ) then 'its index of characters was changed'
                 when l.kind = 'claim' and not exists (
-                    select from ledger_data.revisions v
-                    where v.tenant_id = v_tenant and v.record_no = (r.body ->> 'revision_no')::bigint
-                        and v.revision = r.body ->> 'revision' and v.length >= (r.body ->> 'span_end')::integer
+                    select from ledger_data.claims c
+                    join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+                    where c.tenant_id = v_tenant and c.record_no = l.record_no and v.revision = c.revision
+                        and v.length >= c.span_end
+                    offset 0
                 ) then 'its span is not inside a stored revision'
             end as problem
         from generate_series(p_after + 1, p_until) n

@@ -6,7 +6,7 @@ create function ledger.why(
     support float8, claim_id text, state text, claim_status text, confidence float8, weight float8, strength float8,
     age_days float8, decay float8, valid_from timestamptz, valid_to timestamptz, ended_by text,
     last_seen timestamptz, expires_at timestamptz, source_id text, source_document_id text, source_revision text,
-    span_start integer, span_end integer, quote text, extractor_version text, decisions jsonb
+    span_start integer, span_end integer, page integer, quote text, extractor_version text, decisions jsonb
 )
 language plpgsql as $$
 declare
@@ -17,7 +17,10 @@ begin
         (v.fact).support, k.claim_id, k.state, w.status, c.confidence, k.weight, k.strength, w.age_days,
         round(w.decay * 1e9) / 1e9, k.valid_from, w.ends_at, w.ended_by, k.last_seen,
         case when w.expires_at < '9999-12-31 00:00+00' then w.expires_at end, k.source_id, c.document_id, c.revision,
-        c.span_start, c.span_end, ledger_data.quote(r.tenant_id, c.revision_no, c.span_start, c.span_end),
+        c.span_start, c.span_end,
+        (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
+            where t.tenant_id = r.tenant_id and t.record_no = c.revision_no),
+        ledger_data.quote(r.tenant_id, c.revision_no, c.span_start, c.span_end),
         c.extractor_version, ledger_data.decisions_on(r, k.claim_no)
     from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
         ledger_data.judged_values(r, chosen.claim_nos) v,

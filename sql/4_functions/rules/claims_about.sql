@@ -2,6 +2,7 @@
 create function ledger_data.claims_about(r ledger_data.reading, p_subject text, p_predicate text) returns bigint[]
 language plpgsql stable as $$
 declare
+    v_subjects text[] := ledger_data.same_entities(r, array[p_subject]);
     v_spellings text[];
 begin
     if p_predicate is not null then
@@ -14,11 +15,13 @@ begin
             select record_no from ledger_data.claims where tenant_id = r.tenant_id and predicate = any(v_spellings)
         );
     elsif p_predicate is null then
-        return array(select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = p_subject);
+        return array(
+            select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_subjects)
+        );
     end if;
     return array(
         select record_no from ledger_data.claims
-        where tenant_id = r.tenant_id and subject_id = p_subject and predicate = any(v_spellings)
+        where tenant_id = r.tenant_id and subject_id = any(v_subjects) and predicate = any(v_spellings)
     );
 end
 $$;

@@ -5,17 +5,29 @@ begin
     return array(
         select fellow.record_no
         from (
-            select distinct c.subject_id, unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                case when p.is_single then '00000000-0000-0000-0000-000000000000' else c.value_key end as lowest,
-                case when p.is_single then 'ffffffff-ffff-ffff-ffff-ffffffffffff' else c.value_key end as highest
+            select distinct coalesce(s.id, c.subject_id) as subject_id,
+                unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
+                case when p.is_single then null else coalesce(o.id, c.object_id) end as object_id,
+                case when p.is_single then null when o.id is null then c.value_key
+                    else ledger_data.value_key(o.id, null) end as value_key
             from ledger_data.claims c
             left join ledger_data.predicate_rules(r, c.predicate) p on true
+            left join ledger_data.merged_into(r, c.subject_id) s on true
+            left join ledger_data.merged_into(r, c.object_id) o on true
             where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
         ) fact,
+            ledger_data.members(r, fact.subject_id) subject,
+            ledger_data.members(r, fact.object_id) object,
+            lateral (
+                select case when object.id <> fact.object_id then ledger_data.value_key(object.id, null)
+                    else fact.value_key end as key
+                offset 0
+            ) k,
             lateral (
                 select record_no from ledger_data.claims
-                where tenant_id = r.tenant_id and subject_id = fact.subject_id and predicate = fact.spelling
-                    and value_key between fact.lowest and fact.highest
+                where tenant_id = r.tenant_id and subject_id = subject.id and predicate = fact.spelling
+                    and value_key between coalesce(k.key, '00000000-0000-0000-0000-000000000000')
+                        and coalesce(k.key, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
                 offset 0
             ) fellow
         order by 1

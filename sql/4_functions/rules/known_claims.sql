@@ -1,11 +1,13 @@
 -- The claims that a reading may see, in any state: the numbered ones, or all where p_claim_nos is null.
 -- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
--- subject_id reaches the index.
+-- subject_id reaches an index. That is why all claims are found in two ways, by whether their subject is merged.
 create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[])
 returns setof ledger_data.known_claim
 language sql stable as $$
-    select c.record_no, c.claim_id, c.entry_no, c.subject_id, coalesce(p.predicate, c.predicate), c.object_id,
-        c.value, c.value_key, c.scopes, c.source_id, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
+    select c.record_no, c.claim_id, c.entry_no, c.subject, coalesce(p.predicate, c.predicate),
+        coalesce(o.id, c.object_id), c.value,
+        case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end,
+        c.scopes, c.source_id, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
         coalesce(d.state, 'candidate'), coalesce(d.reviewed, false),
         coalesce(d.state in ('accepted', 'outdated'), false), w.weight,
         -- Twelve places, so that 0.6 x 0.6 is not weaker than 0.4 x 0.9.
@@ -14,15 +16,29 @@ language sql stable as $$
         greatest(c.observed_at, d.renewed_at),
         greatest(case when c.observed_is_stated then c.observed_at end, d.stated_renewed_at),
         d.outdated_at, coalesce(c.ttl_days, p.ttl_days), coalesce(p.is_single, false), p.half_life_days,
-        coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5)
+        coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5), c.document_id, c.extractor_version, c.grounding
     from (
-        select * from ledger_data.claims where p_claim_nos is null
+        select coalesce(s.id, c.subject_id) as subject, c.*
+        from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
+        where c.record_no = any(p_claim_nos)
         union all
-        select * from ledger_data.claims where record_no = any(p_claim_nos)
+        select c.subject_id, c.* from ledger_data.claims c
+        where p_claim_nos is null and not exists (select from ledger_data.merged_into(r, c.subject_id))
+        union all
+        select once.canonical_id, c.*
+        from (
+            select distinct canonical_id, entity_id from ledger_data.identities
+            where p_claim_nos is null and tenant_id = r.tenant_id
+        ) once, ledger_data.merged_into(r, once.entity_id) s,
+            lateral (
+                select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = once.entity_id offset 0
+            ) c
+        where s.id = once.canonical_id
     ) c
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
+    left join ledger_data.merged_into(r, c.object_id) o on true
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
         and (r.known_at is null or r.known_at >= (
             select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no

@@ -7,6 +7,14 @@ declare
     v_no bigint;
     v_version text;
     v_is_open boolean;
+    v_identities_no bigint := (
+        select i.record_no from ledger_data.identities i
+        where i.tenant_id = p_tenant and (p_known_at is null or p_known_at >= (
+            select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = i.entry_no
+        ))
+        order by i.record_no desc
+        limit 1
+    );
 begin
     select v.record_no, v.version, v.is_open into v_no, v_version, v_is_open
     from ledger_data.vocabularies v
@@ -17,7 +25,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), null::text, null::text
+        v_no, v_version, coalesce(v_is_open, true), v_identities_no, null::text, null::text
     );
 end
 $$;

@@ -4,9 +4,9 @@ returns table (claim_no bigint, scopes text[], sentence text)
 language sql stable as $$
     select v.claim_no, v.scopes, left(concat_ws(
         ' ',
-        coalesce((select name from ledger_data.entity_record(r.tenant_id, v.scopes, v.subject_id)), v.subject_id),
+        coalesce((select name from ledger_data.entity_record(r, v.scopes, v.subject_id)), v.subject_id),
         lower(translate(v.predicate, '_', ' ')),
-        coalesce((select name from ledger_data.entity_record(r.tenant_id, v.scopes, v.object_id)), v.object_id, v.value)
+        coalesce((select name from ledger_data.entity_record(r, v.scopes, v.object_id)), v.object_id, v.value)
     ), 2000)
     from (
         select min(claim_no) as claim_no, scopes, subject_id, predicate, object_id, min(value #>> '{}') as value

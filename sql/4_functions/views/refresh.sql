@@ -24,7 +24,7 @@ begin
             v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
             perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
             if ledger_data.graph_state(a.graph_name) = 'ready' then
-                perform ledger_data.project_graph(a, v_touched, p_record_nos, v_gone);
+                perform ledger_data.project_graph(r, a, v_touched, p_record_nos, v_gone);
             end if;
         end if;
         v_done := v_done || a.scopes::text;

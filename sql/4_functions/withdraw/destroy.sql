@@ -11,8 +11,9 @@ begin
     values (e.*, p_scopes, default, default, 'erase', p_kind, p_target, p_reason, p_erased);
     -- In an order that the foreign keys allow.
     foreach v_table in array array[
-        'transitions', 'decisions', 'reviews', 'claims', 'events', 'entities', 'publications', 'document_details',
-        'revisions', 'documents', 'predicates', 'vocabularies', 'weights', 'withdrawals'
+        'transitions', 'decisions', 'reviews', 'support_checks', 'claims', 'events', 'entities', 'merges',
+        'identities', 'extractions', 'extractors', 'publications', 'document_details', 'revisions', 'documents',
+        'predicates', 'vocabularies', 'weights', 'withdrawals'
     ] loop
         execute format('delete from ledger_data.%I where tenant_id = $1 and record_no = any($2)', v_table)
         using e.tenant_id, p_record_nos;

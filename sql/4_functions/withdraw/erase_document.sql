@@ -5,12 +5,11 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[];
     v_claim_nos bigint[];
-    v_event_nos bigint[];
-    v_name_nos bigint[];
-    v_affected bigint[];
-    v_named bigint[];
+    v_orphans text[];
     v_doomed bigint[];
-    v_first_own bigint := nextval('ledger_data.numbers');
+    v_affected bigint[];
+    v_edge record;
+    e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
     -- These row locks wait for writers that are citing the document, and hold off new ones.
@@ -22,64 +21,46 @@ begin
         );
     end if;
     perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
-
     v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
-    v_event_nos := array(
-        select record_no from ledger_data.events where tenant_id = v_tenant and document_id = p_document_id
-    );
-    v_name_nos := ledger_data.names_from(v_tenant, p_document_id);
+    v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
 
-    -- Retracting first lets the usual path take it out of the graphs, which find things by their claims. All the
-    -- subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    -- Unmerging and retracting first lets the usual path take it all out of the graphs.
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    for v_edge in
+        select id as entity_id, (select p.id from ledger_data.parent(v_tenant, id) p) as parent_id
+        from unnest(ledger_data.same_entities(ledger_data.whole_reading(v_tenant), v_orphans)) members (id)
+    loop
+        if v_edge.parent_id is not null and array[v_edge.entity_id, v_edge.parent_id] && v_orphans then
+            perform ledger_data.record_merge(e, 'unmerge', v_edge.entity_id, v_edge.parent_id, 'erased', 'erase');
+        end if;
+    end loop;
     perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
-    v_affected := array(
+
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
+    -- What other documents say, under a name or a merge that goes.
+    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
+    delete from ledger_data.fact_vectors
+    where tenant_id = v_tenant and claim_no = any(v_claim_nos || v_affected)
+        and model = any(array(select model from ledger_data.embedders where tenant_id = v_tenant));
+    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    v_affected := v_affected || array(
         select record_no from ledger_data.claims
         where tenant_id = v_tenant and subject_id = any(array(
             select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
         ))
     );
-    perform ledger_data.refresh(v_affected || v_event_nos || v_name_nos, null, null, 'erase');
+    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
+    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+    perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
 
-    -- Other documents' vectors may spell out a name that goes.
-    v_named := ledger_data.affected_by(v_tenant, v_name_nos);
-    delete from ledger_data.fact_vectors
-    where tenant_id = v_tenant and claim_no = any(v_claim_nos || v_named)
-        and model = any(array(select model from ledger_data.embedders where tenant_id = v_tenant));
-    perform ledger_data.enqueue(v_tenant, 'validate', v_affected || v_named);
-
-    v_doomed := v_claim_nos || v_event_nos || v_name_nos || array(
-        select record_no from ledger_data.decisions where tenant_id = v_tenant and claim_no = any(v_claim_nos)
-        union all
-        select record_no from ledger_data.reviews where tenant_id = v_tenant and claim_no = any(v_claim_nos)
-        union all
-        select record_no from ledger_data.transitions
-        where tenant_id = v_tenant and claim_no <@ (select ledger_data.number_set(v_claim_nos))
-        union all
-        select w.record_no
-        from ledger_data.claims c
-        join ledger_data.withdrawals w on w.tenant_id = c.tenant_id and w.kind = 'claim' and w.target = c.claim_id
-        where c.tenant_id = v_tenant and c.record_no = any(v_claim_nos)
-        union all
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
         select record_no from ledger_data.withdrawals
-        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and record_no > v_first_own
-        union all
-        select record_no from ledger_data.publications where tenant_id = v_tenant and document_id = p_document_id
-        union all
-        select record_no from ledger_data.document_details where tenant_id = v_tenant and document_id = p_document_id
-        union all
-        select record_no from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id
-        union all
-        select record_no from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id
+        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
     );
     perform ledger_data.destroy(
         ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
         ledger_data.number_set(v_doomed)
-    );
-    -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
-    update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
-        where tenant_id = v_tenant and last_error is not null for update skip locked
     );
     return cardinality(v_doomed);
 end

@@ -13,6 +13,9 @@ begin
             and not exists (
                 select from ledger_data.targeted_documents(p_tenant, p_kind, v_target) where scopes <@ v_scopes
             )
+            and not exists (
+                select from ledger_data.extractors where tenant_id = p_tenant and p_kind = 'extractor' and version = v_target
+            )
             and not exists (select from ledger_data.withdrawal(p_tenant, p_kind, v_target) where scopes <@ v_scopes)
             and not exists (
                 select from ledger_data.weights where tenant_id = p_tenant and p_kind = 'source' and source_id = v_target

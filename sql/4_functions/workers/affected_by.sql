@@ -2,26 +2,29 @@
 create function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
 language plpgsql stable as $$
 declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
     v_entity_ids text[];
     v_sources text[];
-    v_documents text[];
+    v_merged_ids text[];
     v_spellings text[];
     v_all_change boolean;
     v_others bigint[];
 begin
-    -- A withdrawal decides its claims itself. It leaves its documents' events, and the names that they gave.
-    v_documents := array(
-        select d.document_id
-        from ledger_data.withdrawals w, ledger_data.targeted_documents(p_tenant, w.kind, w.target) d
-        where w.tenant_id = p_tenant and w.record_no = any(p_record_nos)
-    );
+    -- A withdrawal decides its claims itself. It leaves the events and the names that came with them.
     v_others := array(
-        select record_no from ledger_data.events where tenant_id = p_tenant and document_id = any(v_documents)
-        union all
-        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = any(v_documents)
+        select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
+        from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
     );
-    v_entity_ids := array(
+    v_merged_ids := ledger_data.same_entities(r, array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and record_no = any(p_record_nos)
+    ));
+    v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
         select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos || v_others)
+    ));
+    v_others := v_others || array(
+        select record_no from ledger_data.events
+        where tenant_id = p_tenant and v_merged_ids <> '{}' and participants && v_merged_ids
     );
     v_sources := array(
         select source_id from ledger_data.weights where tenant_id = p_tenant and record_no = any(p_record_nos)

@@ -4,11 +4,13 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_fellows bigint[];
+    v_verdicts jsonb;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     r := ledger_data.whole_reading(v_tenant);
     v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    v_verdicts := ledger_data.verdicts(r, v_fellows);
     perform ledger_data.record_decisions(ledger_data.open_entry(v_tenant, 'promote'), r, 'promote', array(
         select (
             c.claim_no, case when v.is_enough then 'accepted' else 'candidate' end,
@@ -24,7 +26,7 @@ begin
                     min(k.accept_at) as accept_at, bool_or(g.needs_review) as needs_review,
                     array_agg(k.claim_no) filter (where g.ruling is null) as claim_nos,
                     array_agg(k.stands) filter (where g.ruling is null) as standing
-                from ledger_data.rulings(r, v_fellows) g, lateral (select (g.known).*) k
+                from ledger_data.rulings(r, v_fellows, v_verdicts) g, lateral (select (g.known).*) k
                 where g.ruling is null or g.ruling = 'accepted'
                 group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes
                 offset 0

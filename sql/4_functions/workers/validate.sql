@@ -4,7 +4,6 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_affected bigint[];
-    v_changed bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     -- Claims that still wait for their first validation will see the change then.
@@ -23,9 +22,8 @@ begin
             ) is not true
         ));
     end if;
-    v_changed := ledger_data.apply_rulings(
-        ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos, p_whole_facts => true
-    );
-    perform ledger_data.enqueue(v_tenant, 'promote', array(select distinct unnest(p_record_nos || v_changed) order by 1));
+    perform ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
+    perform ledger_data.enqueue_checks(v_tenant, p_record_nos);
+    perform ledger_data.enqueue(v_tenant, 'promote', array(select unnest(p_record_nos) order by 1));
 end
 $$;

@@ -1,6 +1,8 @@
--- Each document id may stand only once in p_rows.
+-- Each document id may stand only once in p_rows. p_ingest holds the settings for chunking and extraction,
+-- and has revisions that are already stored chunked and extracted too.
 create function ledger_data.add_documents(
-    p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_hold_reverts boolean default false
+    p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_hold_reverts boolean default false,
+    p_ingest jsonb default null
 ) returns setof ledger_data.outcome
 language plpgsql security definer as $$
 declare
@@ -9,7 +11,8 @@ declare
     v_given ledger_data.incoming_document[] := array(
         select (
             line, document_id, source_id, coalesce(kind, 'document'), ledger_data.scope_set(policy_scope), text,
-            'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at
+            'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at,
+            page_starts
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
@@ -48,7 +51,7 @@ begin
     ), new_revisions as (
         insert into ledger_data.revisions
         select e.*, policy_scope, new_no, gen_random_uuid(), document_id, revision, length(text),
-            ledger_data.marks(body), body
+            ledger_data.marks(body), body, page_starts
         from published where stored_no is null
     ), new_publications as (
         insert into ledger_data.publications
@@ -74,6 +77,13 @@ begin
         ) new
     where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
 
+    perform ledger_data.enqueue(v_tenant, 'chunk', array(
+        select v.record_no from unnest(v_given) g, lateral (
+            select * from ledger_data.revisions
+            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+        ) v
+        where g.kind = 'document' and (v.entry_no = e.entry_no or p_ingest is not null)
+    ), p_size => 500, p_settings => p_ingest);
     if v_new < v_wanted then
         perform ledger_data.renew(v_tenant, p_actor, v_published);
     end if;

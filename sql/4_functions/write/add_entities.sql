@@ -6,26 +6,40 @@ declare
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
+    v_telling bigint[];
 begin
     with given as materialized (
-        select g.*, s.scopes, refusal.*, case
+        select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
+            -- One more mention of a much-mentioned entity must not have all its claims revisited.
+            select (name, type) is not distinct from (g.name, g.type) and scopes <@ s.scopes
+                and not exists (select from ledger_data.origin_withdrawal(v_tenant, document_id, extractor_version))
+            from ledger_data.entities where tenant_id = v_tenant and entity_id = g.entity_id
+            order by entry_no desc, record_no desc limit 1
+        ), false) as changes_nothing, nextval('ledger_data.numbers') as record_no, case
             when refusal.reason is not null then 'refused'
-            when (
+            when g.extractor_version is null and (
                 select (name, type, description, identifiers) is not distinct from
                     (g.name, g.type, g.description, g.identifiers)
                 from ledger_data.entities
                 where tenant_id = v_tenant and entity_id = g.entity_id and scopes = s.scopes
-                    and document_id is not distinct from g.source_document_id
+                    and document_id is not distinct from g.source_document_id and extractor_version is null
                 order by entry_no desc, record_no desc limit 1
+            ) then 'present'
+            when g.extractor_version is not null and exists (
+                select from ledger_data.entities
+                where tenant_id = v_tenant and entity_id = g.entity_id and document_id = g.source_document_id
+                    and (extractor_version, revision_no, span_start) = (g.extractor_version, cited.revision_no, g.span_start)
+                offset 0
             ) then 'present'
             else 'created'
         end as status
         from jsonb_to_recordset(p_rows) g (
             line integer, entity_id text, name text, type text, description text, identifiers jsonb,
-            policy_scope text[], source_document_id text
+            policy_scope text[], source_document_id text, source_revision text, extractor_version text,
+            span_start integer, span_end integer
         )
         left join lateral (
-            select * from ledger_data.cited_revision(v_tenant, g.source_document_id, null, true)
+            select * from ledger_data.cited_revision(v_tenant, g.source_document_id, g.source_revision, true)
             where g.source_document_id is not null offset 0
         ) cited on true
         cross join lateral (select ledger_data.scope_set(g.policy_scope || cited.scopes) as scopes offset 0) s
@@ -37,18 +51,20 @@ begin
         ) refusal on true
     ), written as (
         insert into ledger_data.entities
-        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, name, type, description,
-            identifiers, source_document_id
+        select e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
+            source_document_id, extractor_version, case when span_start is not null then revision_no end, span_start,
+            span_end
         from given where status = 'created'
         returning record_no
     )
     select array(select (line, entity_id, status, field, reason)::ledger_data.outcome from given),
-        array(select record_no from written)
-    into v_outcomes, v_written;
+        array(select record_no from written),
+        array(select record_no from given where status = 'created' and not changes_nothing)
+    into v_outcomes, v_written, v_telling;
 
     perform ledger_data.note_scope_set(e, scopes)
     from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
-    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
     return query select * from unnest(v_outcomes);
 end
 $$;

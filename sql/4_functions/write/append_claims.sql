@@ -18,11 +18,11 @@ begin
                 cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
                 cited.is_stated, cited.scopes, k.value_key,
                 ledger_data.digest(
-                    g.subject_id, g.predicate, k.value_key, batch.source_document_id, cited.revision,
+                    g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
                     g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
                     g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
                     g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
-                    g.qualifiers::text, cited.scopes::text
+                    g.qualifiers::text, cited.scopes::text, g.grounding
                 ) as content,
                 case when cited.reason is not null then cited.field else 'source_span' end as field,
                 case
@@ -48,23 +48,18 @@ begin
                     offset 0
                 ) cited,
                 unnest(batch.claims) g,
-                lateral (
-                    select ledger_data.digest(g.object_id, case jsonb_typeof(g.value)
-                        when 'number' then trim_scale(g.value::numeric)::text else g.value::text
-                    end) as value_key
-                    offset 0
-                ) k
+                lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
             order by g.line
         ) numbered
     ), written as (
         insert into ledger_data.claims
         select e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
-            (given).predicate, (given).object_id, (given).value, value_key::uuid, source_id, document_id, revision,
+            (given).predicate, (given).object_id, (given).value, value_key, source_id, document_id, revision,
             revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
-            case when kind = 'event' then document_id end, (given).valid_from, (given).valid_from_precision,
-            (given).valid_to, (given).valid_to_precision, (given).confidence,
+            case when kind = 'event' then document_id else (given).event_id end, (given).valid_from,
+            (given).valid_from_precision, (given).valid_to, (given).valid_to_precision, (given).confidence,
             coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
-            (given).ttl_days, (given).description, (given).qualifiers
+            (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote
         from checked where reason is null
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking.
         order by claim_id collate "C", line

@@ -1,5 +1,5 @@
--- What adding each document would do now. `created` means a new publication. `held` is an undated return to an
--- earlier text, which a loader applies only if no later row of its file follows.
+-- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
+-- with no new date, which a loader applies only if no later row of its file follows.
 create function ledger_data.document_outcomes(
     e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean
 ) returns setof ledger_data.outcome
@@ -8,7 +8,10 @@ language sql stable as $$
         case
             when refusal.reason is not null then 'refused'
             when shown.is_present then 'present'
-            when p_hold_reverts and g.published_at is null and v.record_no is not null then 'held'
+            when p_hold_reverts and v.record_no is not null and (g.published_at is null or exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
+            )) then 'held'
             else 'created'
         end,
         refusal.field, refusal.reason
@@ -22,9 +25,10 @@ language sql stable as $$
     ) v on true
     cross join lateral (
         select v.record_no is not null and case
-            when g.published_at is not null then exists (
-                select from ledger_data.publications
-                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
+            when g.published_at is not null then v.record_no is not distinct from (
+                select revision_no from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = g.document_id and published_at = g.published_at
+                order by record_no desc limit 1
             )
             -- The current text, or the one shown until a publication that is dated ahead.
             else v.record_no in (

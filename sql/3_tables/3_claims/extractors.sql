@@ -1,0 +1,7 @@
+-- The model, prompt and settings that an extractor version stands for.
+create table ledger_data.extractors (
+    like ledger_data.record including all excluding comments,
+    version text not null,
+    definition jsonb not null,
+    unique (tenant_id, version)
+);

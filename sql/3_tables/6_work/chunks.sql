@@ -1,0 +1,17 @@
+-- Replaced when a revision is ingested with other settings. Claims cite the revision, never a chunk.
+create table ledger_data.chunks (
+    tenant_id text not null,
+    chunk_no bigint not null default nextval('ledger_data.numbers'),
+    scopes text[] not null,
+    document_id text not null,
+    revision_no bigint not null,
+    span_start integer not null,
+    span_end integer not null,
+    digest text not null,
+    chunking jsonb not null,
+    awaits_extraction boolean not null default false,
+    primary key (tenant_id, chunk_no),
+    foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no) on delete cascade
+);
+create index chunks_by_revision on ledger_data.chunks (tenant_id, revision_no, span_start);
+create index chunks_awaiting on ledger_data.chunks (tenant_id, document_id, digest) where awaits_extraction;

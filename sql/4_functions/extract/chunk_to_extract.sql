@@ -1,0 +1,28 @@
+-- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
+create function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
+returns table (document_id text, title text, published_at timestamptz, span_start integer, text text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    c ledger_data.chunks;
+begin
+    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id)) or exists (
+        select from ledger_data.extractions x
+        where x.tenant_id = v_tenant and x.document_id = c.document_id and x.chunk_digest = c.digest
+            and x.extractor_version = p_extractor_version
+    ) then
+        return;
+    elsif exists (select from ledger_data.withdrawal(v_tenant, 'extractor', p_extractor_version)) then
+        raise sqlstate 'LG001' using message = format(
+            'Extractor version %s is retracted. Change the model or its settings, or reinstate it.', p_extractor_version
+        );
+    end if;
+    return query
+    select c.document_id,
+        (select d.title from ledger.documents d where d.document_id = c.document_id),
+        (select min(p.published_at) from ledger_data.publications p
+            where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
+        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end);
+end
+$$;

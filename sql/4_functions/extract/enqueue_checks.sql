@@ -1,0 +1,14 @@
+-- Queues the extracted claims among these that only the check of their quotes holds back, a document at a time.
+create function ledger_data.enqueue_checks(p_tenant text, p_claim_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(p_tenant, 'check', array_agg(c.record_no order by c.record_no), p_size => 10)
+    from ledger_data.claims c
+    left join ledger_data.latest_decision(p_tenant, c.record_no, null) d on true
+    where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and c.grounding = 'found'
+        and coalesce(d.state, 'candidate') = 'candidate'
+        and not exists (select from ledger_data.support_checks where tenant_id = p_tenant and claim_no = c.record_no offset 0)
+        and c.record_no not in (select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'check')
+    group by c.document_id;
+end
+$$;

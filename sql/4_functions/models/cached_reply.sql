@@ -1,0 +1,11 @@
+create function ledger_data.cached_reply(p_request_digest text) returns text
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (
+        select reply from ledger_data.model_calls
+        where tenant_id = v_tenant and request_digest = p_request_digest and reply is not null limit 1
+    );
+end
+$$;

@@ -1,0 +1,11 @@
+create function ledger_data.model_usage()
+returns table (model text, purpose text, calls bigint, prompt_tokens bigint, completion_tokens bigint)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select c.model, c.purpose, count(*), sum(c.prompt_tokens), sum(c.completion_tokens)
+    from ledger_data.model_calls c where c.tenant_id = v_tenant group by 1, 2 order by 1, 2;
+end
+$$;

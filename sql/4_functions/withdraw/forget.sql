@@ -1,0 +1,14 @@
+-- Clears what workers made from a document that is being erased, or about the entities that go with it.
+create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[]) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.model_calls
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
+    update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and last_error is not null for update skip locked
+    );
+end
+$$;

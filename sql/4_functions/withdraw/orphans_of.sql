@@ -1,0 +1,25 @@
+-- The entities that only this document mentions.
+create function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
+language plpgsql stable as $$
+begin
+    return array(
+        select id from (
+            select unnest(array[subject_id, object_id]) from ledger_data.claims
+            where tenant_id = p_tenant and document_id = p_document_id
+            union
+            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = p_document_id
+            union
+            select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        ) mentioned (id)
+        where id is not null and not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> p_document_id
+        ) and not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
+        ) and not exists (
+            select from ledger_data.entities where tenant_id = p_tenant and entity_id = id and document_id <> p_document_id
+        )
+        except
+        select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id <> p_document_id
+    );
+end
+$$;
