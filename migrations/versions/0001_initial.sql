@@ -885,7 +885,23 @@ declare
     v_graph text := 'ledger_graph_' || p_audience_no;
     v_label text;
 begin
-    perform create_graph(v_graph);
+    if not has_database_privilege(current_database(), 'create') then
+        raise insufficient_privilege using message =
+            'ledger_owner may not make graphs in this database, as after a restore. '
+            'Run `ledger migrate` as the database''s owner.';
+    end if;
+    -- After a restore, AGE's catalogue may hold the new schema's oid for a graph that is still broken.
+    -- Each try draws another oid, so one try more than there are graphs is enough.
+    for v_tries_left in reverse (select count(*) from ag_graph)..0 loop
+        begin
+            perform create_graph(v_graph);
+            exit;
+        exception when unique_violation then
+            if v_tries_left = 0 then
+                raise;
+            end if;
+        end;
+    end loop;
     execute format('grant usage on schema %I to ledger_worker', v_graph);
     execute format('grant select on all tables in schema %I to ledger_worker', v_graph);
     foreach v_label in array ledger_data.vertex_labels() loop
