@@ -28,6 +28,8 @@ STORABLE = r"^[^\x00]*$"
 NOT_BLANK = r"^[^\x00]*[^\s\x00][^\x00]*$"
 HOLDS_NUL = "it holds a NUL character, which cannot be stored; remove it"
 HOLDS_SURROGATE = "it holds half of a surrogate pair, which is not Unicode text; remove or complete it"
+# Pydantic lists all of a record's faults or none, at over a kilobyte each.
+MOST_FAULTS_LISTED = 50_000
 
 
 def _storable(text: str) -> str:
@@ -82,6 +84,17 @@ def json_of_length(limit: int) -> AfterValidator:
         return value
 
     return AfterValidator(check)
+
+
+def at_most(limit: int) -> BeforeValidator:
+    """For a mapping. Pydantic's own `max_length` applies only after it has collected an error for each entry."""
+
+    def check(value: object) -> object:
+        if isinstance(value, Mapping) and len(value) > limit:
+            raise ValueError(f"it has more than the limit of {limit:,} items")
+        return value
+
+    return BeforeValidator(check)
 
 
 def _not_boolean(value: object) -> object:
@@ -169,6 +182,8 @@ def instant(name: str, time: times.Time | None) -> datetime | None:
 
 
 def _refusal(error: ValidationError, known: list[str]) -> InvalidInput:
+    if error.error_count() > MOST_FAULTS_LISTED:
+        return InvalidInput(f"it has {error.error_count():,} unknown or wrong fields; check that it is a {error.title}")
     # A misspelt field is also a missing one, and the spelling is the better clue.
     problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     path = [str(part)[: limits.ID_LENGTH] for part in problem["loc"]]

@@ -20,6 +20,7 @@ from ledger.fields import (
     Text,
     Time,
     Words,
+    at_most,
     json_of_length,
 )
 
@@ -146,7 +147,7 @@ class Entity(Owned):
     name: Words | None = None
     type: Id | None = None
     description: Text | None = None
-    identifiers: dict[Id, Id] | None = Field(default=None, max_length=limits.SCOPES)
+    identifiers: Annotated[dict[Id, Id], at_most(limits.SCOPES)] | None = None
     source_document_id: Id | None = None
     policy_scope: Scopes | None = None
 

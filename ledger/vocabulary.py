@@ -1,12 +1,12 @@
 """The versioned list of predicates and their rules."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.fields import Days, Id, Record, Share, Text
+from ledger.fields import Days, Id, Record, Share, Text, at_most
 
 
 class Predicate(Record):
@@ -16,22 +16,22 @@ class Predicate(Record):
     min_score: Share = 0.0
     accept_at: Share = 0.5
     review: bool = False
-    subject_types: list[Id] = Field(default_factory=list)
-    object_types: list[Id] = Field(default_factory=list)
+    subject_types: list[Id] = Field(default_factory=list, max_length=limits.PREDICATES)
+    object_types: list[Id] = Field(default_factory=list, max_length=limits.PREDICATES)
     aliases: list[Id] = Field(default_factory=list, max_length=100)
     description: Text | None = None
 
 
 class EntityType(Record):
-    identifiers: list[Id] = Field(default_factory=list)
+    identifiers: list[Id] = Field(default_factory=list, max_length=limits.PREDICATES)
     description: Text | None = None
 
 
 class Vocabulary(Record):
     version: Id
     open: bool = False
-    predicates: dict[Id, Predicate] = Field(default_factory=dict, max_length=limits.PREDICATES)
-    entity_types: dict[Id, EntityType] = Field(default_factory=dict, max_length=limits.PREDICATES)
+    predicates: Annotated[dict[Id, Predicate], at_most(limits.PREDICATES)] = Field(default_factory=dict)
+    entity_types: Annotated[dict[Id, EntityType], at_most(limits.PREDICATES)] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
