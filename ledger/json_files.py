@@ -1,13 +1,18 @@
 """Reading JSON and JSON Lines files."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, TextIO
 
 from ledger import limits
 from ledger.errors import InvalidInput
+
+# A string, closed or not, or what comes before a value. It never backtracks.
+TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[,\[{]')
 
 
 class InvalidJson(InvalidInput):
@@ -19,14 +24,18 @@ class InvalidJson(InvalidInput):
 def read_lines(path: Path, max_length: int) -> Iterator[tuple[int, object]]:
     """Each line that is not blank, with its number: its JSON value, or the InvalidInput that says why it has none."""
     with _open(path) as file:
-        for number, line in enumerate(iter(lambda: file.readline(max_length + 1), ""), start=1):
-            if len(line) > max_length and not line.endswith("\n"):
+        for number in count(1):
+            if not (line := file.readline(max_length + 1)):
+                return
+            # One name for both, so that the first is freed: a line can take hundreds of megabytes.
+            line = line.removesuffix("\n")
+            if len(line) > max_length:
                 while (rest := file.readline(1 << 20)) and not rest.endswith("\n"):
                     pass
                 yield number, InvalidInput(f"the line is longer than the limit of {max_length:,} characters")
-            elif not line.isspace():
+            elif line and not line.isspace():
                 try:
-                    yield number, _parse(line.rstrip("\n"), "; each line must be one whole object")
+                    yield number, _parse(line, "; each line must be one whole object")
                 except InvalidInput as error:
                     yield number, error
 
@@ -48,6 +57,9 @@ def _open(path: Path) -> TextIO:
 
 
 def _parse(text: str, advice: str) -> object:
+    # Parsed, small values take some 25 times the room of their text. Only strings may make a line this long.
+    if len(text) > limits.LINE_LENGTH and any(islice(TOKEN.finditer(text), limits.JSON_LENGTH, None)):
+        raise InvalidJson(f"it holds more values than fit in the limit of {limits.JSON_LENGTH:,} characters of JSON")
     try:
         text.encode()
         return _DECODER.decode(text)

@@ -13,7 +13,7 @@ PREDICATES = 20_000
 DAYS = 365_000  # of a TTL or a half-life
 SEARCH_RESULTS = 1_000
 
-# A document's line leaves room for every character to be written as a \u escape.
+# A document's line leaves room for one \u escape a character. Those that need two, such as emoji, count double.
 DOCUMENT_LINE_LENGTH = 64_000_000
 LINE_LENGTH = 4_000_000
 
