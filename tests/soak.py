@@ -6,6 +6,7 @@ The seed fixes the records, and the order and targets of the kills. It cannot fi
 """
 
 import argparse
+import io
 import json
 import logging
 import multiprocessing
@@ -16,7 +17,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing, redirect_stderr, suppress
 from pathlib import Path
 
 import psycopg
@@ -234,7 +235,8 @@ class Soak:
                 os.kill(victim.info.backend_pid, signal.SIGKILL)
                 with suppress(psycopg.OperationalError):
                     witness.execute("select pg_sleep(600)")
-        self.server.start()
+        with redirect_stderr(io.StringIO()):  # It reports each second of recovery.
+            self.server.start()
         self.kills[target] += 1
         # The embed worker's lease is two minutes. Cutting it short also takes jobs from workers that still live.
         self.query(
