@@ -1282,7 +1282,23 @@ declare
     v_graph text := 'ledger_graph_' || p_audience_no;
     v_label text;
 begin
-    perform create_graph(v_graph);
+    if not has_database_privilege(current_database(), 'create') then
+        raise insufficient_privilege using message =
+            'ledger_owner may not make graphs in this database, as after a restore. '
+            'Run `ledger migrate` as the database''s owner.';
+    end if;
+    -- After a restore, AGE's catalogue may hold the new schema's oid for a graph that is still broken.
+    -- Each try draws another oid, so one try more than there are graphs is enough.
+    for v_tries_left in reverse (select count(*) from ag_graph)..0 loop
+        begin
+            perform create_graph(v_graph);
+            exit;
+        exception when unique_violation then
+            if v_tries_left = 0 then
+                raise;
+            end if;
+        end;
+    end loop;
     execute format('grant usage on schema %I to ledger_worker', v_graph);
     execute format('grant select on all tables in schema %I to ledger_worker', v_graph);
     foreach v_label in array ledger_data.vertex_labels() loop
@@ -3181,7 +3197,8 @@ begin
     end if;
     select ledger_data.excerpt(body, marks, p_claim.span_start, p_claim.span_end) into v_quote
     from ledger_data.revisions where tenant_id = p_claim.tenant_id and record_no = p_claim.revision_no;
-    -- After one edit a quote is as far from the start, or from the end, as it was. Only otherwise is all the text read.
+    -- After one edit a quote is as far from the start, or from the end, as it was. After several it is
+    -- usually near those places. Only otherwise is all the text read.
     return (
         select case
             when p_claim.span_end <= length
@@ -3189,6 +3206,10 @@ begin
             when p_claim.span_start + shift >= 0
                 and ledger_data.excerpt(body, marks, p_claim.span_start + shift, p_claim.span_end + shift) = v_quote
                 then true
+            when length > 100000 and position(convert_to(v_quote, 'UTF8') in convert_to(ledger_data.excerpt(
+                body, marks, greatest(p_claim.span_start + least(shift, 0) - 20000, 0),
+                least(p_claim.span_end + greatest(shift, 0) + 20000, length)
+            ), 'UTF8')) > 0 then true
             else position(convert_to(v_quote, 'UTF8') in body) > 0
         end
         from ledger_data.revisions, lateral (select length - p_claim.revision_length as shift) moved
