@@ -1,7 +1,7 @@
 """What people decide: reviews, retractions, reinstatements and erasures."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
@@ -26,10 +26,10 @@ class Target(NamedTuple):
         return named[0]
 
 
-def _decide(session: Session, call: str, *arguments: object, reason: str) -> int:
+def _decide(session: Session, call: str, *arguments: object, reason: str) -> Any:
     parameters = (*arguments, fields.checked(fields.Words, "reason", reason), session.caller.actor)
     marks = ", ".join(["%s"] * len(parameters))
-    return session.write(lambda transaction: transaction.value(f"select ledger_data.{call}({marks})", *parameters)) or 0
+    return session.write(lambda transaction: transaction.value(f"select ledger_data.{call}({marks})", *parameters))
 
 
 def review(
@@ -40,19 +40,28 @@ def review(
 
 
 def retract(session: Session, target: Target, reason: str) -> int:
-    return _decide(session, "retract", target.kind, [target.id], reason=reason)
+    return int(_decide(session, "retract", target.kind, [target.id], reason=reason))
 
 
 def reinstate(session: Session, target: Target, reason: str) -> int:
-    return _decide(session, "reinstate", target.kind, [target.id], reason=reason)
+    return int(_decide(session, "reinstate", target.kind, [target.id], reason=reason))
 
 
 def erase_document(session: Session, document_id: str, reason: str) -> int:
-    return _decide(session, "erase_document", fields.checked(fields.Id, "document", document_id), reason=reason)
+    return int(_decide(session, "erase_document", fields.checked(fields.Id, "document", document_id), reason=reason))
 
 
 def erase_tenant(session: Session, reason: str) -> int:
-    return _decide(session, "erase_tenant", reason=reason)
+    return int(_decide(session, "erase_tenant", reason=reason))
+
+
+def merge(session: Session, entity_id: str, into: str, reason: str) -> str:
+    ids = fields.checked(fields.Id, "entity_id", entity_id), fields.checked(fields.Id, "into", into)
+    return str(_decide(session, "merge", *ids, reason=reason))
+
+
+def unmerge(session: Session, entity_id: str, reason: str) -> str:
+    return str(_decide(session, "unmerge", fields.checked(fields.Id, "entity_id", entity_id), reason=reason))
 
 
 def impact(session: Session, target: Target) -> list[FactChange]:

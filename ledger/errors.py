@@ -38,5 +38,13 @@ class Busy(Unavailable):
     """Another transaction was in the way. Nothing was written, so try again."""
 
 
+class UnusableReply(LedgerError):
+    """A model refused, or answered with something that cannot be used. Asking again would cost the same again."""
+
+
+class NotNow(LedgerError):
+    """Work must wait, as when a budget is spent. A worker's job goes back to its queue, and it is no failure."""
+
+
 class EmbeddedServerError(LedgerError):
     """The embedded server could not be installed, started or stopped."""

@@ -120,6 +120,7 @@ Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH, pattern=STORABLE, coe
 Words = Annotated[str, Field(max_length=limits.TEXT_LENGTH, pattern=NOT_BLANK, coerce_numbers_to_str=True)]
 DocumentText = Annotated[str, Field(max_length=limits.DOCUMENT_LENGTH, pattern=STORABLE, strict=True)]
 Scalar = Annotated[str | int | float | bool, PlainValidator(_scalar)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), BeforeValidator(_not_boolean)]
 Days = Annotated[float, Field(ge=1e-6, le=limits.DAYS, allow_inf_nan=False), BeforeValidator(_not_boolean)]
 Time = Annotated[times.Time | None, PlainValidator(_time)]

@@ -9,19 +9,20 @@ from typing import Any
 
 from ledger import fields
 from ledger.caller import Caller
+from ledger.chat import Chat
 from ledger.database import Database, Transaction
 from ledger.embedding import Embedder
-from ledger.errors import Busy
+from ledger.errors import Busy, NotNow
 from ledger.session import Session
+from ledger.settings import Settings
 
 Clock = Callable[[], datetime]
 
 # A tenant that another transaction holds must not hold up the others.
 LOCK_TIMEOUT = "500ms"
-
-
-class LeaseLost(Exception):
-    """Another worker took the job over, so this one's result is dropped."""
+# Renewed while the job runs, so this is how long a dead worker's job waits.
+LEASE = timedelta(seconds=10)
+FACT_WORKERS = ("validate", "promote", "project", "expire", "decay")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Surroundings:
 
     database: Database
     embedder: Embedder
-    clock: Clock | None
+    settings: Settings
+    chat: Chat
+    clock: Clock | None = None
     tenant: str | None = None  # the only one to serve
 
     def now(self) -> datetime | None:
@@ -78,33 +81,39 @@ class Job:
             if not transaction.value(
                 "select ledger_data.finish_jobs(%s, %s::bigint[], %s)", self.queue, self.job_nos, self.attempt
             ):
-                raise LeaseLost
+                raise NotNow("Another worker has taken the job over.")
             yield transaction
 
-    def release(self, error: str | None) -> None:
+    def renew(self) -> None:
+        self._change_lease("renew_leases", LEASE)
+
+    def release(self, error: str | None, is_final: bool = False) -> None:
+        self._change_lease("release_jobs", error, is_final)
+
+    def _change_lease(self, function: str, *more: object) -> None:
         with self.session.transaction() as transaction:
-            transaction.run(
-                "select ledger_data.release_jobs(%s, %s::bigint[], %s, %s)",
-                self.queue,
-                self.job_nos,
-                self.attempt,
-                error,
-            )
+            statement = f"select ledger_data.{function}(%s, %s::bigint[], %s{', %s' * len(more)})"
+            transaction.run(statement, self.queue, self.job_nos, self.attempt, *more)
 
 
 class Worker(ABC):
     """Subclass this, and name the class in the `ledger.workers` entry points."""
 
     batch_size = 5_000
-    # A job stays locked while it is `finishing`, so the lease need only cover the time before that.
-    lease = timedelta(seconds=5)
-    # A background worker runs only while the others have nothing to do.
-    is_background = False
+    # One process runs `concurrency` jobs of a lane at a time. Workers that need the same lock or model share a lane.
+    lane = "other"
+    concurrency = 1
+    # It starts no job while one of these workers has one. By default, facts come first.
+    waits_for: tuple[str, ...] = FACT_WORKERS
 
     def __init__(self, name: str, surroundings: Surroundings) -> None:
         self.name = name
         self.queue = name
         self.surroundings = surroundings
+
+    def obstacle(self) -> str | None:
+        """Why it can do no job now, to follow the word "since". Its jobs then wait, and use up no attempts."""
+        return None
 
     def schedule(self) -> None:  # noqa: B027 (most workers have nothing to schedule)
         """Queues the work that time or a change of settings has brought, which no write announces."""
@@ -112,3 +121,18 @@ class Worker(ABC):
     @abstractmethod
     def run(self, job: Job) -> None:
         """Does the job, and writes the result inside `job.finishing()`."""
+
+
+class ModelWorker(Worker):
+    """A worker that calls the language model. It holds no transaction during a call."""
+
+    batch_size = 1
+    lane = "model"
+    waits_for: tuple[str, ...] = ()
+
+    def __init__(self, name: str, surroundings: Surroundings) -> None:
+        super().__init__(name, surroundings)
+        self.concurrency = surroundings.settings.model_concurrency
+
+    def obstacle(self) -> str | None:
+        return self.surroundings.chat.obstacle()

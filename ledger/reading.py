@@ -24,7 +24,6 @@ from ledger.results import (
 from ledger.session import Session
 from ledger.times import Time
 
-Count = Annotated[int, Field(ge=0, lt=2**31)]
 Position = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -116,7 +115,7 @@ def review_queue(session: Session, limit: int) -> list[Candidate]:
     rows = _rows(
         session,
         "select * from ledger.review_queue order by waits_for <> 'review', recorded_at, claim_id limit %s",
-        fields.checked(Count, "limit", limit),
+        fields.checked(fields.Count, "limit", limit),
     )
     return [Candidate.from_row(row) for row in rows]
 
@@ -136,6 +135,6 @@ def feed(session: Session, after: int, limit: int) -> list[FeedItem]:
         session,
         "select * from ledger.feed(%s::bigint, %s::integer)",
         fields.checked(Position, "after", after),
-        fields.checked(Count, "limit", limit),
+        fields.checked(fields.Count, "limit", limit),
     )
     return [FeedItem.from_row(row) for row in rows]

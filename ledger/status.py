@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from ledger.database import Transaction
+from ledger.jobs import FACT_WORKERS
 from ledger.results import FromRow
 from ledger.session import Session
 
-# Embedding is left out of this: a large load keeps a healthy embed worker busy for longer.
+# Only for the workers that facts need. A large load keeps a healthy model busy for longer.
 MAX_LAG_SECONDS = 900
 
 
@@ -82,6 +83,6 @@ def _problem(queue: Queue) -> str | None:
         )
     if queue.failing_jobs:
         return f"{name} is failing, and will try again: {queue.last_error}"
-    if queue.lag_seconds > MAX_LAG_SECONDS and not queue.queue.startswith("embed:"):
+    if queue.lag_seconds > MAX_LAG_SECONDS and queue.queue in FACT_WORKERS:
         return f"{name} is {queue.lag_seconds:,.0f} s behind. Run `ledger work`."
     return None

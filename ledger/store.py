@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from ledger import deciding, deployment, embedding, fields, graph, runner, schema, status
 from ledger.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
+from ledger.chat import Chat
 from ledger.database import Database
 from ledger.embedding import Embedder
 from ledger.jobs import Clock, Surroundings
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
 class Ledger:
     """A pool of connections to one database. Keep one for the life of a process."""
 
-    def __init__(self, database: Database, embedder: Embedder) -> None:
+    def __init__(self, database: Database, embedder: Embedder, settings: Settings) -> None:
+        self._settings = settings
         self._database = database
         self._embedder = embedder
 
@@ -36,7 +38,7 @@ class Ledger:
         settings = Settings()
         embedder = embedder or embedding.from_settings(settings)
         url = url or settings.url
-        return cls(schema.connect(url) if url else deployment.connect_embedded(settings), embedder)
+        return cls(schema.connect(url) if url else deployment.connect_embedded(settings), embedder, settings)
 
     @property
     def url(self) -> str:
@@ -60,17 +62,20 @@ class Ledger:
         until_idle: bool = True,
         only: Sequence[str] = (),
         tenant: str | None = None,
+        budget: int | None = None,
         clock: Clock | None = None,
         stop: threading.Event | None = None,
         progress: Progress | None = None,
     ) -> WorkReport:
         """Runs the workers, or `only` some, for every tenant or for one, until they are idle or `stop` is set.
 
-        `clock` gives them world time; by default they use the database's.
+        `budget` is the most tokens that the run may spend on the model. `clock` gives world time; by default that is
+        the database's.
         """
-        surroundings = Surroundings(self._database, self._embedder, clock)
+        chat = Chat(self._settings, fields.optional(fields.Count, "budget", budget))
         tenant = fields.optional(fields.Tenant, "tenant", tenant)
-        return runner.Runner(surroundings, only, tenant, stop or threading.Event(), progress).run(until_idle)
+        surroundings = Surroundings(self._database, self._embedder, self._settings, chat, clock, tenant)
+        return runner.Runner(surroundings, only, stop or threading.Event(), progress).run(until_idle)
 
     def rebuild(self, tenant: str = DEFAULT) -> None:
         """Throws away a tenant's stored facts, graphs and vectors, and queues their remaking. Then run `work`."""

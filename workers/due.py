@@ -4,6 +4,9 @@ from ledger.jobs import Job, Worker
 
 
 class DueWorker(Worker):
+    lane = "project"
+    waits_for = ()
+
     def schedule(self) -> None:
         with self.surroundings.database.transaction() as transaction:
             transaction.run("select ledger_data.schedule_due(%s, %s)", self.queue, self.surroundings.now())

@@ -2,7 +2,6 @@
 
 import struct
 from dataclasses import dataclass
-from datetime import timedelta
 
 import numpy as np
 import psycopg
@@ -35,8 +34,7 @@ class NumbersDumper(Dumper):
 
 class Embed(Worker):
     batch_size = 256
-    lease = timedelta(seconds=120)
-    is_background = True
+    lane = "embed"
 
     def __init__(self, name: str, surroundings: Surroundings) -> None:
         super().__init__(name, surroundings)

@@ -4,6 +4,9 @@ from ledger.jobs import Job, Worker
 
 
 class Promote(Worker):
+    lane = "decide"
+    waits_for = ()
+
     def run(self, job: Job) -> None:
         with job.finishing() as transaction:
             transaction.run("select ledger_data.promote(%s::bigint[])", job.records)

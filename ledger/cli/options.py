@@ -12,6 +12,7 @@ import click
 from ledger import ALL_SCOPES, Ledger, PermissionDenied, Repository
 from ledger.caller import DEFAULT, AllScopes, Caller
 from ledger.cli.output import Output
+from ledger.jobs import FACT_WORKERS
 
 Command = Callable[..., None]
 
@@ -41,14 +42,14 @@ class Invocation:
     def repo(self) -> Repository:
         return self.db.repository(self.tenant, self.scopes, actor=self.actor)
 
-    def note_backlog(self, *, of_vectors: bool = False) -> None:
-        """Says so if the answer may change once the workers have run."""
+    def note_backlog(self, *also: str) -> None:
+        """Says so if the answer may change once the workers that facts need, or `also` these, have run."""
         try:
             queues = self.db.queues()
         except PermissionDenied:
             return
         if any(
-            each.tenant_id == self.tenant and (of_vectors or not each.queue.startswith("embed:")) for each in queues
+            each.tenant_id == self.tenant and each.queue.partition(":")[0] in (*FACT_WORKERS, *also) for each in queues
         ):
             self.output.note("The workers have not caught up. If none is running, run `ledger work --until-idle`.")
 

@@ -86,7 +86,7 @@ def search(run: Invocation, **asked: Any) -> None:
     rows = run.repo.search(**asked).facts
     cells = ({"similarity": f"{row.similarity:.2f}", **layout.fact(row)} for row in rows)
     run.output.rows(rows, cells, f"Nothing to find in tenant {run.tenant}.")
-    run.note_backlog(of_vectors=True)
+    run.note_backlog("embed")
 
 
 @click.command()
