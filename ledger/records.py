@@ -137,6 +137,14 @@ class Document(Owned):
     metadata: JsonObject | None = None
     published_at: Time = None
     policy_scope: Scopes | None = None
+    page_starts: list[int] | None = None
+
+    @model_validator(mode="after")
+    def _pages_cover_the_text(self) -> Self:
+        starts = self.page_starts
+        if starts is not None and (starts[:1] != [0] or starts != sorted(starts) or starts[-1] > len(self.text)):
+            raise InvalidInput("it must rise from 0, and stay inside the text", "page_starts")
+        return self
 
 
 class Entity(Owned):
