@@ -1,0 +1,104 @@
+"""CSV and TSV as people save them. Nothing here knows what the rows mean."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ledger import limits
+from ledger.errors import InvalidInput
+from ledger.readers import utf8
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN = 30  # rows that are not blank
+
+
+class Header(NamedTuple):
+    line: int
+    columns: list[str]
+    delimiter: str
+
+
+def key(column: str) -> str:
+    """What `Document ID`, `document-id` and `documentId` have in common."""
+    return re.sub(r"[\s_-]+", "", column).casefold()
+
+
+def header(path: Path, is_wanted: Callable[[str], bool]) -> Header | None:
+    """The row that names a wanted column, below any title. Failing that, the likeliest header; None if all is blank."""
+    utf8.check(path)
+    # The limit belongs to the whole process, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_LENGTH))
+    candidates: list[tuple[bool, int, int, Header]] = []
+    for delimiter in "\t" + DELIMITERS if path.suffix.lower() == ".tsv" else DELIMITERS:
+        widest = 0
+        with closing(_records(path, delimiter)) as records:
+            for line, cells in islice(records, HEADER_WITHIN):
+                if isinstance(cells, InvalidInput):
+                    continue
+                width = sum(bool(cell.strip()) for cell in cells)
+                # A title is narrower than the header. A row that is not is data, even if a cell of it says "text".
+                if width > widest or widest == 1:
+                    names = [cell.strip() for cell in cells]
+                    candidates.append((any(map(is_wanted, names)), width, -line, Header(line, names, delimiter)))
+                widest = max(widest, width)
+    if not candidates:
+        if utf8.read(path, limits.DOCUMENT_LINE_LENGTH).strip(DELIMITERS + ' \r\n"'):
+            raise InvalidInput("it has no header that can be read; check its quotation marks")
+        return None
+    best = max(candidates, key=lambda each: each[:3])[3]
+    if not any(map(is_wanted, best.columns)):
+        # Prose has commas too, so the header to show in an error is the first row that has several cells.
+        return max(candidates, key=lambda each: (each[1] > 1, each[2], each[1]))[3]
+    for name, count in Counter(key(column) for column in best.columns if column).items():
+        if count > 1:
+            twice = next(column for column in best.columns if key(column) == name)
+            raise InvalidInput("two columns have this name; rename one", twice[: limits.ID_LENGTH])
+    return best
+
+
+def rows(path: Path, head: Header, vital: Collection[str] = ()) -> Iterator[tuple[int, dict[str, str] | InvalidInput]]:
+    """Each row with its first line. Empty cells at a row's end may be missing or spare, unless one is `vital`."""
+    names = [name or f"column {number}" for number, name in enumerate(head.columns, start=1)]
+    least = max((names.index(name) + 1 for name in vital), default=0)
+    for line, cells in _records(path, head.delimiter):
+        if line <= head.line:
+            continue
+        if isinstance(cells, InvalidInput):
+            yield line, cells
+        elif len(cells) < least or any(vital or cell.strip() for cell in cells[len(names) :]):
+            advice = f"put a cell that holds {head.delimiter!r} or a line break in double quotes"
+            yield line, InvalidInput(f"the header has {len(names)} cells and this row has {len(cells)}; {advice}")
+        elif [cell.strip() for cell in cells] != head.columns:  # Files that were joined repeat their header.
+            yield line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
+
+
+def _records(path: Path, delimiter: str) -> Generator[tuple[int, list[str] | InvalidInput], None, None]:
+    with utf8.opened(path) as file:
+        lines = iter(lambda: file.readline(limits.DOCUMENT_LINE_LENGTH), "")
+        reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+        while True:
+            line = reader.line_num + 1
+            try:
+                cells = next(reader, None)
+            except csv.Error as error:
+                too_long = "field limit" in str(error)
+                reason = (
+                    f"a cell is longer than the limit of {limits.DOCUMENT_LENGTH:,} characters"
+                    if too_long
+                    else 'a quoted cell is not closed properly; inside one, write each " twice'
+                )
+                if too_long or reader.line_num > line:
+                    # There is no telling where the next row starts.
+                    yield line, InvalidInput(f"{reason}. The rest of the file was not read")
+                    return
+                yield line, InvalidInput(reason)
+            else:
+                if cells is None:
+                    return
+                if any(cell.strip() for cell in cells):
+                    yield line, cells
