@@ -125,3 +125,10 @@ def test_conversations_keep_their_scopes_and_numbers_apart(tmp_path):
 def test_an_article_with_an_author_is_no_message(tmp_path):
     [document] = items(tmp_path / "a.jsonl", lines({"title": "T", "author": "Ann", "time": "noon", "text": "Words."}))
     assert (document.text, document.metadata) == ("Words.", {"author": "Ann", "time": "noon"})
+
+
+def test_ids_survive_saving_the_file_another_way(tmp_path):
+    first = lines({"text": "Zoë\nleft", "date": "2024-04-01T09:30:00Z"}, {"id": 12, "text": "a"})
+    again = lines({"text": "Zoe\u0308\r\nleft", "date": "2024-04-01 11:30:00+02:00"}, {"id": 12.0, "text": "a"})
+    before, after = ([each.document_id for each in items(tmp_path / "a.jsonl", content)] for content in (first, again))
+    assert before == after

@@ -29,11 +29,12 @@ READERS: dict[str, Callable[[Origin], Iterator[Found]]] = {
 
 def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Found]:
     """The documents in these files and folders. A bad file or row is reported in its place, and the rest is read."""
+    named = set(paths)
     for path, error in folders.walk(paths):
         try:
             if error:
                 raise error
-            yield from _file(path, options, named=path in paths)
+            yield from _file(path, options, path in named)
         except OSError as failure:
             yield Found(str(path), None, InvalidInput(f"it cannot be read: {failure.strerror or failure}"))
         except InvalidInput as refusal:

@@ -65,6 +65,8 @@ class Fields:
         value = self.take(*names)
         if value is None:
             return None
+        if isinstance(value, float) and value.is_integer():  # Data frames write 12 as 12.0.
+            value = int(value)
         return value.strip() if isinstance(value, str) else str(checked(Id, names[0], value))
 
     def take_date(self, *names: str) -> str | None:

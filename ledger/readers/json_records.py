@@ -24,7 +24,11 @@ def read_lines(origin: Origin) -> Iterator[Found]:
 
 def read_whole(origin: Origin) -> Iterator[Found]:
     text = utf8.read(origin.path, limits.DOCUMENT_LINE_LENGTH)
-    value = json_files._parse(text, "; if each line is an object, name the file .jsonl") if text.strip() else []
+    value = (
+        json_files._parse(text, "; a .json file holds one array or object, and a .jsonl file one a line")
+        if text.strip()
+        else []
+    )
     if isinstance(value, list):
         return _read(origin, ((None, f"item {number}", each) for number, each in enumerate(value, start=1)))
     return _read(origin, iter([(None, "", value)]))

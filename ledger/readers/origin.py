@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from ledger import limits
 from ledger.errors import InvalidInput
+from ledger.fields import instant
 from ledger.readers.found import Found, Note, ReadOptions
 from ledger.records import Document
 
@@ -34,9 +36,10 @@ class Origin:
         self._keys.add((key, published_at))
         return f"{self._id}#{key}"
 
-    def id_from_content(self, text: str, *details: object) -> str:
+    def id_from_content(self, text: str, published_at: str | None, *details: object) -> str:
         """A part with no name. Its position would not do: an insertion would make each a revision of its neighbour."""
-        digest = _digest([text.split(), *details])
+        # Saving a file again may respell its spaces, accents and times.
+        digest = _digest([text.split(), str(instant("published_at", published_at)), *details])
         self._contents[digest] += 1
         count = self._contents[digest]
         return f"{self._id}#{digest}" + (f"-{count}" if count > 1 else "")
@@ -61,4 +64,5 @@ class Origin:
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
+    text = unicodedata.normalize("NFC", json.dumps(value, ensure_ascii=False))
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:24]

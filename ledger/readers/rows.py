@@ -68,6 +68,8 @@ def document(origin: Origin, row: Mapping[str, Any]) -> Document:
         if key := name if options.id_column else fields.take_id("id"):
             name = origin.id_from_key(key, stated["published_at"])
         else:
-            name = origin.id_from_content(text, stated)
+            name = origin.id_from_content(
+                text, stated["published_at"], stated["title"], stated["source_id"], stated["uri"]
+            )
     tenant = fields.take_id("tenant_id")
     return origin.document(text, name, policy_scope=scopes, tenant_id=tenant, metadata=fields.metadata(), **stated)
