@@ -345,7 +345,7 @@ class Soak:
 
 def require_same(name, expected, found):
     missing, extra = list(expected - found), list(found - expected)
-    assert not (missing or extra), f"{name}: {len(missing)} missing, {missing[:3]}; {len(extra)} extra, {extra[:3]}"
+    assert found == expected, f"{name}: {len(missing)} missing, {missing[:3]}; {len(extra)} extra, {extra[:3]}"
 
 
 def main():

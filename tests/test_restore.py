@@ -175,7 +175,7 @@ def test_a_restore_keeps_the_guards_and_the_analysts_bindings(original, new_clus
     restore(new_cluster, empty, original.folder / "whole")
     run_sql(empty, "create role restored_analyst login in role ledger_analyst")
 
-    with pytest.raises(psycopg.Error, match="(?i)append-only"):
+    with pytest.raises(psycopg.Error, match=r"(?i)append-only"):
         run_sql(empty, "update ledger_data.claims set confidence = 0")
     with psycopg.connect(new_cluster.url("restored_analyst", "restored"), autocommit=True) as analyst:
         seen = analyst.execute("select distinct tenant_id, scopes from ledger_data.claims").fetchall()
