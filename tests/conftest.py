@@ -13,6 +13,7 @@ from ledger.cli import main
 from ledger.database import Database
 from ledger.embedded import EmbeddedServer
 from ledger.settings import Settings
+from tests.scripted_model import ScriptedModel
 from tests.support import WordEmbedder
 
 
@@ -99,3 +100,13 @@ def cli(cluster, database, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A scripted endpoint, named in the settings. Ask for it before `db` or `repo`, which read them on connecting."""
+    model = ScriptedModel()
+    monkeypatch.setenv("LEDGER_MODEL_URL", model.url)
+    monkeypatch.setenv("LEDGER_MODEL", "scripted")
+    yield model
+    model.close()
