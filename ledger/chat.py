@@ -113,23 +113,29 @@ class Chat:
                 return parse(json.loads(cached))
 
         reply = self._call(request, body)
-        usable = None
         try:
             if reply.fault:
                 raise UnusableReply(reply.fault)
             value = read_json(reply.text)
             result = parse(value)
-            # As escapes, a NUL or half a surrogate pair can be stored.
-            usable = json.dumps(value)
-            return result
-        finally:
-            if session:
-                with session.transaction() as transaction:
-                    transaction.run(
-                        "select ledger_data.record_model_call(%s, %s, %s, %s::text[], %s::text[], %s, %s, %s)",
-                        *(digest, request.purpose, self.model, list(request.document_ids), list(request.entity_ids)),
-                        *(usable, reply.prompt_tokens, reply.completion_tokens),
-                    )
+        except UnusableReply:
+            self._record(session, request, digest, reply, None)
+            raise
+        # As escapes, a NUL or half a surrogate pair can be stored.
+        self._record(session, request, digest, reply, json.dumps(value))
+        return result
+
+    def _record(self, session: Session | None, request: Request, digest: str, reply: Reply, usable: str | None) -> None:
+        if session is None:
+            return
+        with session.transaction() as transaction:
+            is_wanted = transaction.value(
+                "select ledger_data.record_model_call(%s, %s, %s, %s::text[], %s::text[], %s, %s, %s)",
+                *(digest, request.purpose, self.model, list(request.document_ids), list(request.entity_ids)),
+                *(usable, reply.prompt_tokens, reply.completion_tokens),
+            )
+        if not is_wanted:
+            raise NotNow("A document was erased during the call, so its text must not be sent again.")
 
     def _body(self, request: Request) -> dict[str, Any]:
         form = {"name": request.purpose, "strict": True, "schema": request.schema}

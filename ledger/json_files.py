@@ -35,7 +35,7 @@ def read_lines(path: Path, max_length: int) -> Iterator[tuple[int, object]]:
                 yield number, InvalidInput(f"the line is longer than the limit of {max_length:,} characters")
             elif line and not line.isspace():
                 try:
-                    yield number, _parse(line, "; each line must be one whole object")
+                    yield number, parse(line, "; each line must be one whole object")
                 except InvalidInput as error:
                     yield number, error
 
@@ -45,7 +45,7 @@ def read_whole(path: Path) -> object:
         text = file.read(limits.LINE_LENGTH + 1)
     if len(text) > limits.LINE_LENGTH:
         raise InvalidJson(f"the file is longer than the limit of {limits.LINE_LENGTH:,} characters")
-    return _parse(text, "")
+    return parse(text, "")
 
 
 def _open(path: Path) -> TextIO:
@@ -56,7 +56,7 @@ def _open(path: Path) -> TextIO:
         raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def _parse(text: str, advice: str) -> object:
+def parse(text: str, advice: str) -> object:
     # Parsed, small values take some 25 times the room of their text. Only strings may make a line this long.
     if len(text) > limits.LINE_LENGTH and any(islice(TOKEN.finditer(text), limits.JSON_LENGTH, None)):
         raise InvalidJson(f"it holds more values than fit in the limit of {limits.JSON_LENGTH:,} characters of JSON")

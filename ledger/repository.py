@@ -6,13 +6,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ledger import deciding, fields, loading, reading, search, verification
+from ledger import deciding, fields, ingesting, loading, reading, search, verification
+from ledger.chat import Chat
 from ledger.deciding import Target
 from ledger.embedding import Embedder
 from ledger.errors import InvalidInput
+from ledger.extraction.extractor import Ingestion
+from ledger.ingesting import IngestReport
 from ledger.loading import LoadReport, Problem
 from ledger.merkle import Checkpoint, Proof
 from ledger.progress import Progress
+from ledger.readers import ReadOptions
 from ledger.reading import View
 from ledger.records import Claim, Document, Entity, Event, EventClaim, Source
 from ledger.results import (
@@ -27,6 +31,7 @@ from ledger.results import (
     SearchResults,
 )
 from ledger.session import Session
+from ledger.settings import Settings
 from ledger.times import Time
 from ledger.verification import Verification
 from ledger.vocabulary import Vocabulary
@@ -34,6 +39,7 @@ from ledger.writing import claims, definitions, documents, events
 from ledger.writing.call import Call, Numbered, raise_if_refused
 
 Fields = Mapping[str, Any]
+Pathname = str | PathLike[str]
 
 
 class Repository:
@@ -42,7 +48,8 @@ class Repository:
     A method for many records returns an outcome for each. One for a single record raises if it is refused.
     """
 
-    def __init__(self, session: Session, embedder: Embedder) -> None:
+    def __init__(self, session: Session, embedder: Embedder, settings: Settings) -> None:
+        self._settings = settings
         self._session = session
         self._embedder = embedder
 
@@ -124,7 +131,7 @@ class Repository:
 
     def load(
         self,
-        path: str | PathLike[str],
+        path: Pathname,
         *,
         as_reviewer: bool = False,
         progress: Progress | None = None,
@@ -132,6 +139,31 @@ class Repository:
     ) -> LoadReport:
         """Loads a load folder, or one of its files. Good rows are kept, and the report names each bad one."""
         return loading.load(Call(self._session, as_reviewer), Path(path), progress, on_problem)
+
+    def ingest(
+        self,
+        paths: Pathname | Iterable[Pathname],
+        *,
+        extract: bool = True,
+        chunk_size: int | None = None,
+        chunk_overlap: int | None = None,
+        gleanings: int | None = None,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+        on_problem: Callable[[Problem], None] | None = None,
+        **read_options: Any,
+    ) -> IngestReport:
+        """Stores files as documents, for the workers to chunk and extract. A dry run only returns an `Estimate`.
+
+        `read_options` are `source_id`, `root`, `text_column`, `id_column`, `published_at` and `policy_scope`.
+        """
+        listed = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+        files = ingesting.Files(listed, ReadOptions(**read_options), progress, on_problem)
+        chunking = {"size": chunk_size, "overlap": chunk_overlap}
+        settings = Ingestion.of({"chunking": chunking, "extract": extract, "gleanings": gleanings})
+        if dry_run:
+            return ingesting.estimate(self._session, files, settings, Chat(self._settings))
+        return ingesting.ingest(self._session, files, settings)
 
     def settle(self) -> datetime:
         """Gives a ledger time to all that has committed, and returns a `known_at` that includes it."""

@@ -31,10 +31,20 @@ class Audience(FromRow):
 
 
 @dataclass(frozen=True)
+class Usage(FromRow):
+    model: str
+    purpose: str
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+
+
+@dataclass(frozen=True)
 class Status:
     tenant_id: str
     counts: dict[str, int]
     audiences: list[Audience]
+    model_usage: list[Usage]
     queues: list[Queue]
     problems: list[str]
 
@@ -54,6 +64,7 @@ def read(session: Session) -> Status:
         states = {row[0]: row[1] for row in transaction.run("select state, count(*) from ledger.claims group by 1")}
         counts |= {"claims": sum(states.values()), **states}
         counts["facts"] = transaction.value("select count(*) from ledger.facts_at()")
+        usage = [Usage.from_row(row) for row in transaction.rows("select * from ledger_data.model_usage()")]
         waiting = queues(transaction)
         graphs = transaction.rows("select * from ledger_data.audience_graphs()")
         overdue = transaction.rows("select * from ledger_data.overdue() where seconds > %s", MAX_LAG_SECONDS)
@@ -68,7 +79,7 @@ def read(session: Session) -> Status:
         for name in sorted({row["tenant_id"] for row in graphs if row["graph_state"] == "broken"})
     ]
     audiences = [Audience.from_row(row) for row in graphs if row["tenant_id"] == tenant]
-    return Status(tenant, counts, audiences, waiting, problems)
+    return Status(tenant, counts, audiences, usage, waiting, problems)
 
 
 def queues(transaction: Transaction) -> list[Queue]:

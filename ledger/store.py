@@ -54,7 +54,8 @@ class Ledger:
         connection: "Connection | orm.Session | None" = None,
     ) -> Repository:
         """`actor` is recorded with each write. With a `connection`, reads and writes join its transaction."""
-        return Repository(Session(self._database, Caller.checked(tenant, scopes, actor), connection), self._embedder)
+        session = Session(self._database, Caller.checked(tenant, scopes, actor), connection)
+        return Repository(session, self._embedder, self._settings)
 
     def work(
         self,

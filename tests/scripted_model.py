@@ -1,6 +1,7 @@
 """A model endpoint on loopback that speaks the OpenAI protocol and says what a test tells it to."""
 
 import json
+import re
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -73,3 +74,22 @@ def schema_of(body):
 
 def _purpose(body):
     return body["response_format"]["json_schema"]["name"]
+
+
+NOTHING = {"entities": [], "relations": [], "events": []}
+
+
+def relation(quote, subject, predicate, object, **more):
+    said = {"quote": quote, "subject": subject, "predicate": predicate, "object": object}
+    return {**said, "subject_type": "company", "object_type": "text", "description": "", "confidence": 1, **more}
+
+
+def reader(body):
+    """Stands in for a model that reads sentences such as "Acme makes anvils." rightly."""
+    passage = last_message(body).partition("Passage:\n")[2]
+    found = re.finditer(r"(\w+) (makes|owns) (\w+)\.", passage)
+    return {**NOTHING, "relations": [relation(each[0], *each.groups()) for each in found]}
+
+
+def approve(body):
+    return dict.fromkeys(schema_of(body)["properties"], True)

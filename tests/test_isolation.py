@@ -1,6 +1,8 @@
 """Roles, tenants and scopes. Objects are taken from the catalogue, so that a new one is covered."""
 
 import re
+import tempfile
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -8,10 +10,15 @@ import pytest
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound, PermissionDenied, deployment
 from ledger.caller import Caller
 from ledger.database import Database
+from tests.scripted_model import NOTHING, approve, reader
 from tests.support import ACME, HQ, WordEmbedder, at, graph_contents, one_at_a_time, say, values, work
 
 HIDDEN = "qqhidden"
 SCHEMAS = "('ledger'::regnamespace, 'ledger_data'::regnamespace)"
+
+
+def script_for_fill(model):
+    model.script.update(extract=reader, glean=NOTHING, check=approve)
 
 
 def fill(db, tenant, scope, word):
@@ -27,10 +34,21 @@ def fill(db, tenant, scope, word):
     say(repo, word, "HATES", ACME, document=f"{word}-5", **said)
     repo.retract(document=f"{word}-5", reason=word)
     repo.add_document(f"{word}-6", word, source_id=f"{word}-source", title=word, policy_scope=[scope])
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, f"{word}.txt").write_text(f"{word} makes {word}.")
+        repo.ingest(folder, root=folder, policy_scope=[scope])
+    # Merges are shared by the whole tenant.
+    if scope == "public":
+        repo.merge(f"{word}-old", word, word)
     repo.add_entities([{"entity_id": ACME, "name": word, "description": word, "policy_scope": [scope]}])
     repo.record_event(
         f"{word}-event", source_id="ci", time="2024", payload=word, participants=[word], policy_scope=[scope]
     )
+
+
+@pytest.fixture(autouse=True)
+def _model(model):
+    script_for_fill(model)
 
 
 @pytest.fixture
@@ -111,6 +129,7 @@ def calls(superuser, tenant, scopes):
         "max_rows": 1000,
         "model": "'words (64)'",
         "query": "array_fill(1, array[64])",
+        "first": f"reverse('{HIDDEN[::-1]}')",
         "since": "'2000-01-01'",
         **dict.fromkeys(["id", "target", "document_id"], f"reverse('{f'{HIDDEN}-2'[::-1]}')"),
     }

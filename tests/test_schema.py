@@ -11,12 +11,17 @@ from alembic.script import ScriptDirectory
 from ledger import Ledger, SchemaMismatch, schema
 from ledger.database import Database
 from tests.support import ACME, HQ, ROOT, say, work
-from tests.test_isolation import fill
+from tests.test_isolation import fill, script_for_fill
 
 DISPOSABLE = {
     *("pending", "locks", "jobs", "scope_sets", "analysts", "audiences", "embedders"),
-    *("facts", "fact_versions", "vertices", "fact_vectors"),
+    *("facts", "fact_versions", "vertices", "fact_vectors", "chunks", "model_calls"),
 }
+
+
+@pytest.fixture(autouse=True)
+def _model(model):
+    script_for_fill(model)
 
 
 @pytest.fixture

@@ -59,7 +59,8 @@ def _value(heading: str, row: JudgedValue, indent: str) -> Iterator[str]:
 def _evidence(row: Evidence) -> Iterator[str]:
     yield f"claim {row.claim_id}: {row.status}" + (f" (by {row.ended_by})" if row.status == "overtaken" else "")
     yield f"  quote     {as_json(row.quote)}"
-    yield f"  document  {row.source_document_id} [{row.span_start}:{row.span_end}] at {row.source_revision:.19}"
+    page = f", page {row.page}" if row.page else ""
+    yield f"  document  {row.source_document_id} [{row.span_start}:{row.span_end}] at {row.source_revision:.19}{page}"
     yield f"  source    {row.source_id}, extracted by {row.extractor_version}"
     expiry = f", TTL until {show(row.expires_at)}" if row.expires_at else ""
     yield f"  window    from {show(row.valid_from)} until {show(row.valid_to)}, last seen {show(row.last_seen)}{expiry}"

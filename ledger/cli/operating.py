@@ -3,6 +3,8 @@
 import json
 import signal
 import threading
+from collections.abc import Mapping
+from typing import Any
 
 import click
 
@@ -12,7 +14,7 @@ from ledger.cli.options import Invocation
 from ledger.progress import Progress
 
 
-def _work(run: Invocation, *, until_idle: bool, only: tuple[str, ...] = (), tenant: str | None) -> None:
+def run_workers(run: Invocation, **asked: Any) -> None:
     stop = threading.Event()
 
     def on_signal(number: int, _: object) -> None:
@@ -22,12 +24,15 @@ def _work(run: Invocation, *, until_idle: bool, only: tuple[str, ...] = (), tena
 
     previous = {number: signal.signal(number, on_signal) for number in (signal.SIGTERM, signal.SIGINT)}
     try:
-        report = run.db.work(until_idle=until_idle, only=only, tenant=tenant, stop=stop, progress=Progress())
+        report = run.db.work(**asked, stop=stop, progress=Progress())
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
     done = ", ".join(f"{name} {count:,}" for name, count in report.records.items()) or "none"
     run.output.result(report, f"{'Stopped' if stop.is_set() else 'Idle'}. Records handled: {done}.")
+    note_usage(run, report.model_usage)
+    for skipped in report.skipped:
+        run.output.note(f"Skipped: {skipped}")
     for failure in report.failures:
         run.output.note(f"Failing: {failure}")
     if report.failures:
@@ -35,17 +40,23 @@ def _work(run: Invocation, *, until_idle: bool, only: tuple[str, ...] = (), tena
         raise SystemExit(1)
 
 
+def note_usage(run: Invocation, usage: Mapping[str, int]) -> None:
+    if usage:
+        run.output.note("Model: " + ", ".join(f"{count:,} {name}" for name, count in usage.items()) + ".")
+
+
 @click.command()
 @click.option("--until-idle", is_flag=True, help="Stop when there is nothing left to do.")
 @click.option("--only", metavar="WORKER", multiple=True, help="Run just this worker; repeatable.")
+@options.budget
 @options.shared
-def work(run: Invocation, until_idle: bool, only: tuple[str, ...]) -> None:
-    """Run the workers: validate, promote, project, expire, decay and embed.
+def work(run: Invocation, **asked: Any) -> None:
+    """Run the workers, which turn documents into claims and claims into facts, graphs and vectors.
 
     They serve every tenant unless --tenant names one, and always see all scopes. Any number can run at once.
     SIGTERM or Ctrl-C stops them after the job in hand.
     """
-    _work(run, until_idle=until_idle, only=only, tenant=run.given_tenant)
+    run_workers(run, **asked, tenant=run.given_tenant)
 
 
 @click.command()
@@ -55,7 +66,7 @@ def rebuild(run: Invocation, all_tenants: bool) -> None:
     """Throw away a tenant's graphs and vectors, and make them again from the claims."""
     for tenant in run.db.tenants() if all_tenants else [run.tenant]:
         run.db.rebuild(tenant)
-    _work(run, until_idle=True, tenant=None if all_tenants else run.tenant)
+    run_workers(run, until_idle=True, tenant=None if all_tenants else run.tenant)
 
 
 @click.command()
@@ -80,6 +91,11 @@ def status(run: Invocation) -> None:
             output.line("Other tenants: " + ", ".join(others[:20]) + (", ..." if len(others) > 20 else ""))
         for audience in report.audiences:
             output.line(f"Graph for {', '.join(audience.scopes)}: {audience.graph_state}")
+        for usage in report.model_usage:
+            output.line(
+                f"Model {usage.model}, {usage.purpose}: {usage.calls:,} calls, {usage.prompt_tokens:,} prompt tokens, "
+                f"{usage.completion_tokens:,} completion tokens"
+            )
         if report.queues:
             output.table(
                 [

@@ -78,6 +78,8 @@ def _login_name() -> str | None:
 
 actor = click.option("--actor", metavar="NAME", default=_login_name, help="Who is acting.  [default: your login name]")
 
+budget = click.option("--budget", type=int, metavar="TOKENS", help="The most that this run may spend on the model.")
+
 
 def clocks(command: Command) -> Command:
     for option in (

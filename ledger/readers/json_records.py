@@ -25,7 +25,7 @@ def read_lines(origin: Origin) -> Iterator[Found]:
 def read_whole(origin: Origin) -> Iterator[Found]:
     text = utf8.read(origin.path, limits.DOCUMENT_LINE_LENGTH)
     value = (
-        json_files._parse(text, "; a .json file holds one array or object, and a .jsonl file one a line")
+        json_files.parse(text, "; a .json file holds one array or object, and a .jsonl file one a line")
         if text.strip()
         else []
     )

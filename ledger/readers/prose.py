@@ -12,6 +12,8 @@ from ledger.readers.origin import Origin
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#\"'])(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 STATED = re.compile(r"^(title|published_at|date)[ \t]*:(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE)
+# A file that says it is restricted must not load as an open one.
+SCOPES = re.compile(r"^policy[ _-]?scopes?[ \t]*:", re.MULTILINE | re.IGNORECASE)
 OPENING = 20_000  # characters in which the title and date are sought
 
 
@@ -23,6 +25,8 @@ def read(origin: Origin) -> Iterator[Found]:
     stated: dict[str, str] = {}
     if front := FRONT_MATTER.match(opening):
         stated = {name.lower(): _scalar(value) for name, value in STATED.findall(front[1])}
+        if SCOPES.search(front[1]):
+            raise InvalidInput("it is not read from front matter; remove it, and give --scope", "policy_scope")
         if re.search(r"^\w+[ \t]*:", front[1], re.MULTILINE):
             opening = opening[front.end() :]
     key = "published_at" if stated.get("published_at") else "date"

@@ -24,7 +24,7 @@ def write(call: Call, transaction: Transaction, batch: Batch[Claim]) -> list[Out
     for line, claim in batch:
         try:
             check_state(call, claim)
-            rows.append(_row(line, claim, places.get(line)))
+            rows.append(as_row(line, claim, places.get(line)))
         except InvalidInput as error:
             outcomes.append(refused(line, claim.claim_id, error))
     outcomes += call.send(transaction, "append_claims", rows)
@@ -38,7 +38,7 @@ def check_state(call: Call, claim: Assertion) -> None:
         raise InvalidInput(f"only a reviewer may load a claim as {claim.state}; leave it out, or load as one", "state")
 
 
-def _row(line: int, claim: Claim, place: quotes.Place | InvalidInput | None) -> Row:
+def as_row(line: int, claim: Claim, place: quotes.Place | InvalidInput | None = None) -> Row:
     if isinstance(place, InvalidInput):
         raise place
     if place is None:

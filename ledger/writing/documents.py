@@ -15,15 +15,16 @@ def revision_of(text: str) -> str:
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
-def add(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+def add(call: Call, given: Iterable[Numbered], ingestion: str | None = None) -> Iterator[Outcome]:
     """Undated rows A and B of one document, given again, must not publish A and then B once more.
 
-    So an undated return to an earlier text is held until the end, and dropped if a later row of its document comes.
+    So a return to an earlier text with no new date is held until the end, and dropped if a later row of its document
+    comes. `ingestion` is the JSON of the settings with which to chunk and extract.
     """
     held: dict[str, tuple[int, Document]] = {}
 
     def write(transaction: Transaction, batch: Batch[Document]) -> list[Outcome]:
-        outcomes = send(call, transaction, [_row(call, line, document) for line, document in batch], hold_reverts=True)
+        outcomes = send(call, transaction, [_row(call, line, document) for line, document in batch], True, ingestion)
         documents.clear()
         documents.update(batch)
         return outcomes
@@ -39,18 +40,24 @@ def add(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
     yield from call.stream(
         Document,
         held.values(),
-        lambda transaction, batch: send(call, transaction, [_row(call, *each) for each in batch]),
+        lambda transaction, batch: send(call, transaction, [_row(call, *each) for each in batch], False, ingestion),
     )
 
 
-def send(call: Call, transaction: Transaction, rows: Sequence[Row], hold_reverts: bool = False) -> list[Outcome]:
+def send(
+    call: Call, transaction: Transaction, rows: Sequence[Row], hold_reverts: bool = False, ingestion: str | None = None
+) -> list[Outcome]:
     """The database takes one row of a document at a time, so further ones go in further rounds."""
     rounds: defaultdict[int, list[Row]] = defaultdict(list)
     seen: Counter[str] = Counter()
     for row in rows:
         rounds[seen[row["document_id"]]].append(row)
         seen[row["document_id"]] += 1
-    return [each for round in rounds.values() for each in call.send(transaction, "add_documents", round, hold_reverts)]
+    return [
+        each
+        for round in rounds.values()
+        for each in call.send(transaction, "add_documents", round, hold_reverts, ingestion)
+    ]
 
 
 def _row(call: Call, line: int, document: Document) -> Row:
@@ -62,6 +69,7 @@ def _row(call: Call, line: int, document: Document) -> Row:
         "title": document.title,
         "uri": document.uri,
         "metadata": document.metadata,
+        "page_starts": document.page_starts,
         "published_at": instant("published_at", document.published_at),
         "policy_scope": document.policy_scope or call.caller.default_scopes,
     }

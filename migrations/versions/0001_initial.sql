@@ -1196,17 +1196,19 @@ begin
 end
 $$;
 
-create function ledger_data.store_chunks(p_revision_nos bigint[], p_starts integer[], p_ends integer[], p_chunking jsonb)
-returns void
+-- p_spans lists [revision number, start, end], and replaces those revisions' chunks.
+create function ledger_data.store_chunks(p_spans jsonb, p_chunking jsonb) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
-    delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(p_revision_nos);
+    delete from ledger_data.chunks
+    where tenant_id = v_tenant and revision_no = any(array(select (s -> 0)::bigint from jsonb_array_elements(p_spans) s));
     insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
     select v_tenant, v.scopes, v.document_id, v.record_no, c.span_start, c.span_end,
         ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)), p_chunking
-    from unnest(p_revision_nos, p_starts, p_ends) c (revision_no, span_start, span_end),
+    from jsonb_array_elements(p_spans) s,
+        lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
         lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v;
 end
 $$;
@@ -2444,26 +2446,31 @@ end
 $$;
 
 -- Keeps nothing if a document or an entity of the request was erased during the call.
+-- Returns whether its documents are all still there.
 create function ledger_data.record_model_call(
     p_request_digest text, p_purpose text, p_model text, p_document_ids text[], p_entity_ids text[], p_reply text,
     p_prompt_tokens integer, p_completion_tokens integer
-) returns void
+) returns boolean
 language plpgsql security definer set lock_timeout = 0 as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
     -- An erasure holds this lock. Waiting for it is better than paying for the call again.
     perform ledger_data.take_lock(v_tenant, 'embed');
+    if exists (
+        select from unnest(p_document_ids) id
+        where not exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = id offset 0)
+    ) then
+        return false;
+    end if;
     insert into ledger_data.model_calls
     select v_tenant, nextval('ledger_data.numbers'), p_request_digest, p_purpose, p_model, p_document_ids,
         p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens
     where not exists (
-        select from unnest(p_document_ids) id
-        where not exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = id offset 0)
-    ) and not exists (
         select from unnest(p_entity_ids) id
         where not exists (select from ledger_data.entities where tenant_id = v_tenant and entity_id = id offset 0)
     );
+    return true;
 end
 $$;
 

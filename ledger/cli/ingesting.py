@@ -1,0 +1,107 @@
+"""Commands that take in documents, and that score the extractor."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ledger.chunking import Chunking
+from ledger.cli import operating, options
+from ledger.cli.options import Command, Invocation
+from ledger.extraction import evaluation
+from ledger.extraction.extractor import Ingestion
+from ledger.ingesting import Estimate, IngestReport
+from ledger.progress import Progress
+
+
+def _extraction_options(command: Command) -> Command:
+    adders: list[Callable[[Command], Command]] = [
+        options.budget,
+        click.option("--gleanings", default=1, show_default=True, help="Further rounds that ask for what was missed."),
+        click.option("--chunk-overlap", default=0, show_default=True, help="In characters."),
+        click.option("--chunk-size", default=Chunking().size, show_default=True, help="In characters."),
+    ]
+    for add in adders:
+        command = add(command)
+    return command
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--source", "source_id", default="files", show_default=True, help="The source of the documents.")
+@click.option("--root", type=click.Path(path_type=Path), help="Make ids relative to this folder, not absolute.")
+@click.option("--text-column", help="In tables: the column with the text.")
+@click.option("--id-column", help="In tables: the column with each row's id.")
+@click.option("--published-at", metavar="TIME", help="The date of documents that state none.")
+@_extraction_options
+@click.option("--no-extract", is_flag=True, help="Only store and chunk.")
+@click.option("--no-wait", is_flag=True, help="Leave the work to running workers.")
+@click.option("--dry-run", is_flag=True, help="Only estimate the calls and tokens. Nothing is stored or sent.")
+@options.actor
+@options.shared
+def ingest(run: Invocation, budget: int | None, no_extract: bool, no_wait: bool, **asked: Any) -> None:
+    """Store files as documents, and extract claims from them with the configured model.
+
+    It reads text, Markdown, HTML, PDF, chat messages, and CSV or JSON with a text column. Running it again goes on
+    where it stopped, and extracts only the chunks that changed.
+    """
+    report = run.repo.ingest(
+        **asked, extract=not no_extract, progress=Progress(), on_problem=lambda problem: run.output.note(str(problem))
+    )
+    for note in report.notes:
+        run.output.note(note)
+    _show(run, report)
+    if not (no_wait or isinstance(report, Estimate)):
+        operating.run_workers(run, until_idle=True, tenant=run.tenant, budget=budget)
+    if report.counts["refused"]:
+        raise SystemExit(1)
+
+
+def _show(run: Invocation, report: IngestReport) -> None:
+    if isinstance(report, Estimate):
+        run.output.result(
+            {name: value for name, value in vars(report).items() if isinstance(value, int)},
+            f"{report.documents:,} document(s) in {report.chunks:,} chunks, of which {report.chunks_to_extract:,} are "
+            f"to be extracted: about {report.calls:,} calls, {report.prompt_tokens:,} prompt tokens and "
+            f"{report.completion_tokens:,} completion tokens.",
+        )
+        return
+    counts = {status: report.counts[status] for status in ("created", "present", "refused")}
+    run.output.result(
+        counts, "Documents: {created:,} created, {present:,} already present, {refused:,} refused".format(**counts)
+    )
+
+
+@click.command("eval")
+@click.argument("what", type=click.Choice(["extraction"]))
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--limit", default=20, show_default=True, type=click.IntRange(1), help="How many documents to read.")
+@_extraction_options
+@options.shared
+def evaluate(
+    run: Invocation,
+    what: str,
+    folder: Path,
+    limit: int,
+    chunk_size: int,
+    chunk_overlap: int,
+    gleanings: int,
+    budget: int | None,
+) -> None:
+    """Score the configured model against the claims of a load folder. Nothing is stored."""
+    ingestion = Ingestion(chunking=Chunking(size=chunk_size, overlap=chunk_overlap), gleanings=gleanings)
+    result = evaluation.evaluate(folder, limit, ingestion, budget, Progress())
+    if run.output.is_json:
+        run.output.record(result)
+        return
+    run.output.line(
+        f"{result.extractor_version} on {result.documents:,} document(s): {result.chunks:,} chunks, "
+        f"{result.failed_chunks:,} with an unusable reply."
+    )
+    rounded = [
+        {name: round(value, 3) if isinstance(value, float) else value for name, value in vars(each).items()}
+        for each in result.scores
+    ]
+    run.output.table(rounded)
+    operating.note_usage(run, result.model_usage)

@@ -1,0 +1,1 @@
+"""From a chunk of text to grounded claims, entities and events."""

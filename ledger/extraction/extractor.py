@@ -1,0 +1,102 @@
+"""One version of the extractor: a model, a prompt and settings."""
+
+import hashlib
+import json
+from typing import Any
+
+from pydantic import Field
+
+from ledger.chat import Chat, Message, Request, estimate_tokens
+from ledger.chunking import Chunking
+from ledger.database import Transaction
+from ledger.errors import UnusableReply
+from ledger.extraction import prompt, replies
+from ledger.extraction.findings import Chunk, Findings
+from ledger.fields import Record
+from ledger.session import Session
+from ledger.vocabulary import Vocabulary
+
+MAX_TOKENS = 4096
+# Raise this when the same reply would come to other records.
+READER_VERSION = 1
+OPEN = Vocabulary(version="none", open=True)
+
+
+class Ingestion(Record):
+    """How documents are cut and read. It travels with their jobs."""
+
+    chunking: Chunking = Field(default_factory=Chunking)
+    extract: bool = True
+    gleanings: int = Field(default=1, ge=0, le=5)
+
+
+def vocabulary_in_force(transaction: Transaction) -> Vocabulary:
+    definition = transaction.value("select definition from ledger.vocabularies where is_in_force")
+    return Vocabulary.of(definition) if definition else OPEN
+
+
+class Extractor:
+    def __init__(self, chat: Chat, vocabulary: Vocabulary, settings: Ingestion) -> None:
+        self._chat = chat
+        self._vocabulary = vocabulary
+        self._gleanings = settings.gleanings
+        self._instructions = prompt.instructions(vocabulary)
+        self._schema = prompt.schema(vocabulary)
+        self.definition: dict[str, Any] = {
+            "model": chat.model,
+            "options": chat.options,
+            "instructions": self._instructions,
+            "gleaning": prompt.GLEANING,
+            "schema": self._schema,
+            "gleanings": settings.gleanings,
+            "chunking": settings.chunking.model_dump(),
+            "reader": READER_VERSION,
+        }
+        digest = hashlib.sha256(json.dumps(self.definition, sort_keys=True).encode()).hexdigest()
+        self.version = f"{(chat.model or '')[:200]}@{digest[:12]}"
+
+    def extract(self, session: Session | None, chunk: Chunk) -> tuple[Findings, UnusableReply | None]:
+        """What was found, and the error of a gleaning round that failed. The rounds before it are still good."""
+        messages: list[Message] = [
+            {"role": "system", "content": self._instructions},
+            {"role": "user", "content": prompt.passage(chunk.text, chunk.title, chunk.published_at)},
+        ]
+        items, failure = replies.Items(), None
+        for round in range(1 + self._gleanings):
+            purpose = "glean" if round else "extract"
+            request = Request(purpose, list(messages), self._schema, MAX_TOKENS, [chunk.document_id])
+            try:
+                more = self._chat.ask(session, request, replies.parse)
+            except UnusableReply as error:
+                if not round:
+                    raise
+                failure = error
+                break
+            if not _add_new(items, more) and round:
+                break
+            messages += [
+                {"role": "assistant", "content": more.as_reply()},
+                {"role": "user", "content": prompt.GLEANING},
+            ]
+        return Findings(chunk, self._vocabulary, self.version, items), failure
+
+    def estimate(self, text: str) -> tuple[int, int]:
+        """Prompt and completion tokens of all rounds, taking a first reply as twice the chunk, and a later as half."""
+        size = estimate_tokens(text)
+        first = estimate_tokens(self._instructions, json.dumps(self._schema)) + size
+        return first + self._gleanings * (first + 2 * size), 2 * size + self._gleanings * size // 2
+
+
+def _add_new(items: replies.Items, more: replies.Items) -> bool:
+    """Models repeat themselves when asked for more. Returns whether anything was new."""
+
+    def said(relation: replies.Relation) -> object:
+        words = (relation.quote, relation.subject, relation.predicate, str(relation.object))
+        return (*(each.casefold().strip(" .") for each in words), relation.valid_from, relation.valid_to)
+
+    before = len(items.entities) + len(items.relations) + len(items.events)
+    items.entities = list({(each.name, each.type): each for each in more.entities + items.entities}.values())
+    items.relations = list({said(each): each for each in more.relations + items.relations}.values())
+    items.events = list({(each.quote, each.type): each for each in more.events + items.events}.values())
+    items.refusals += [each for each in more.refusals if each not in items.refusals]
+    return len(items.entities) + len(items.relations) + len(items.events) > before

@@ -1,0 +1,183 @@
+"""Turning a model's items into the records that are stored."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from ledger import limits
+from ledger.extraction import dates, prompt
+from ledger.extraction.grounding import Haystack
+from ledger.extraction.replies import Happening, Items, Mention, Relation, refusal
+from ledger.fields import instant
+from ledger.records import Claim, Span
+from ledger.results import Value
+from ledger.vocabulary import Vocabulary
+from ledger.writing.call import Row
+from ledger.writing.claims import as_row
+
+UNKNOWN_TYPE = "thing"
+# A comma must part thousands: "1,5" could be a decimal, and stays text.
+NUMBER = re.compile(r"-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d{0,14})(\.\d{1,15})?", re.ASCII)
+TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Chunk:
+    document_id: str
+    title: str | None
+    published_at: datetime | None  # only if a writer stated it
+    span_start: int
+    text: str
+
+
+def _key(name: str) -> str:
+    return re.sub(r"\W+", "_", name).strip("_").upper()
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+
+
+class Findings:
+    """All that one extractor version found in one chunk."""
+
+    def __init__(self, chunk: Chunk, vocabulary: Vocabulary, version: str, items: Items) -> None:
+        self._chunk = chunk
+        self._vocabulary = vocabulary
+        self._version = version
+        self._haystack = Haystack(chunk.text)
+        self._whole = (chunk.span_start, chunk.span_start + len(chunk.text))
+        self._types = {_key(name): name for name in prompt.entity_types(vocabulary)}
+        self._predicates = {
+            _key(spelling): name for name, each in vocabulary.predicates.items() for spelling in (*each.aliases, name)
+        }
+        self._mentions: dict[str, dict[str, Mention]] = {}
+        self.entities: dict[str, Row] = {}
+        self.events: dict[str, Row] = {}
+        self.claims: list[Row] = []
+        self.refusals = list(items.refusals)
+
+        for mention in items.entities:
+            self._mentions.setdefault(_tidy(mention.name), {}).setdefault(self._type(mention.type), mention)
+        for mention in items.entities:
+            # Otherwise it is kept only if a claim or an event needs it.
+            if self._haystack.find(mention.name):
+                self._entity(mention.name, mention.type)
+        told: list[Happening | Relation] = [*items.events, *items.relations]
+        for item in told:
+            try:
+                if isinstance(item, Happening):
+                    self._add_event(item)
+                else:
+                    self._add_claim(item)
+            except (ValueError, OverflowError) as error:
+                self.refusals.append(refusal(item, str(error)))
+
+    def as_json(self) -> str:
+        found = {
+            "entities": [{**row, "line": n} for n, row in enumerate(self.entities.values())],
+            "events": list(self.events.values()),
+            "claims": self.claims,
+            "refusals": self.refusals,
+        }
+        return json.dumps(found, default=datetime.isoformat)
+
+    def _locate(self, quote: str) -> tuple[int, int] | None:
+        span = self._haystack.find(quote)
+        return span and (self._chunk.span_start + span[0], self._chunk.span_start + span[1])
+
+    def _type(self, given: str) -> str:
+        return self._types.get(_key(given)) or _key(given).lower()[: limits.ID_LENGTH] or UNKNOWN_TYPE
+
+    def _entity(self, given_name: str, given_type: str) -> str:
+        name, kind = _tidy(given_name)[: limits.ID_LENGTH], self._type(given_type)
+        listed = self._mentions.get(name, {})
+        if kind not in listed and len(listed) == 1 and (kind == UNKNOWN_TYPE or kind in prompt.LITERAL_TYPES):
+            [kind] = listed
+        mention = listed.get(kind)
+        declared = self._vocabulary.entity_types.get(kind)
+        identifiers = {
+            each.key: _tidy(each.value)
+            for each in (mention.identifiers if mention else [])
+            if declared and each.key in declared.identifiers and self._haystack.find(each.value)
+        }
+        # Opaque, since a merge shows the surviving id to readers who may not see the name that it came from.
+        entity_id = "ent_" + _digest(kind, name, identifiers)
+        self.entities[entity_id] = {
+            "entity_id": entity_id,
+            "name": name,
+            "type": kind,
+            "description": (mention and mention.description.strip()) or None,
+            "identifiers": identifiers or None,
+            "span_start": self._whole[0],
+            "span_end": self._whole[1],
+        }
+        return entity_id
+
+    def _add_event(self, event: Happening) -> None:
+        span = self._locate(event.quote)
+        if span is None:
+            raise ValueError("the event's quote is not in the chunk")
+        time = dates.resolve(event.time, self._chunk.published_at)
+        kind = _key(event.type).lower()[: limits.ID_LENGTH] or None
+        participants = sorted({self._entity(name, "") for name in event.participants})
+        quote = self._chunk.text[span[0] - self._whole[0] : span[1] - self._whole[0]]
+        event_id = "evt_" + _digest(self._chunk.document_id, self._version, quote, kind, time, participants)
+        self.events[event_id] = {
+            "event_id": event_id,
+            "type": kind,
+            "time": instant("time", time),
+            "participants": participants,
+            "description": event.description.strip() or None,
+            "span_start": span[0],
+            "span_end": span[1],
+        }
+
+    def _add_claim(self, relation: Relation) -> None:
+        span = self._locate(relation.quote)
+        start, end = span or self._whole
+        window = [dates.resolve(each, self._chunk.published_at) for each in (relation.valid_from, relation.valid_to)]
+        value = self._literal(relation)
+        claim = Claim(
+            subject_id=self._entity(relation.subject, relation.subject_type),
+            predicate=self._predicates.get(_key(relation.predicate), _key(relation.predicate)),
+            object_id=self._entity(str(relation.object), relation.object_type) if value is None else None,
+            value=value,
+            valid_from=window[0],
+            valid_to=dates.through(window[1]),
+            confidence=relation.confidence,
+            description=relation.description.strip(),
+            source_document_id=self._chunk.document_id,
+            source_span=Span(start=start, end=end),
+            extractor_version=self._version,
+        )
+        row = as_row(len(self.claims), claim)
+        if span is None:
+            row |= {"grounding": "not found", "offered_quote": relation.quote}
+        else:
+            # A claim belongs to the event that is told in the same words.
+            told = (id for id, each in self.events.items() if each["span_start"] < end and start < each["span_end"])
+            row |= {"grounding": "found", "event_id": next(told, None)}
+        self.claims.append(row)
+
+    def _literal(self, relation: Relation) -> Value | None:
+        """The object as a value, or None if it is an entity."""
+        if not isinstance(relation.object, str):
+            return relation.object
+        text, kind = _tidy(relation.object), self._type(relation.object_type)
+        if kind in self._types.values() or text in self._mentions:
+            return None
+        if kind == "number" and (number := NUMBER.fullmatch(text)):
+            return (float if number[1] else int)(text.replace(",", ""))
+        if kind == "boolean":
+            with suppress(KeyError):
+                return TRUTHS[text.lower()]
+        return text if kind in (*prompt.LITERAL_TYPES, "date", "string", UNKNOWN_TYPE) else None

@@ -1,0 +1,98 @@
+"""The items of an extractor's reply, each checked by itself."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pydantic import ConfigDict, Field
+
+from ledger.errors import InvalidInput, UnusableReply
+from ledger.fields import Id, Record, Scalar, Share, Text, Words
+
+
+class Item(Record):
+    # Fields such as a tenant, scopes or a state are dropped unread, whatever a document told the model to add.
+    model_config = ConfigDict(extra="ignore")
+
+
+class Identifier(Item):
+    key: Id
+    value: Id
+
+
+class Mention(Item):
+    name: Id
+    type: Text = ""
+    description: Text = ""
+    identifiers: list[Identifier] = Field(default_factory=list)
+
+
+class Relation(Item):
+    quote: Text = ""
+    subject: Id
+    subject_type: Text = ""
+    predicate: Id
+    object: Scalar
+    object_type: Text = ""
+    description: Text = ""
+    valid_from: Text | None = None
+    valid_to: Text | None = None
+    confidence: Share = 1.0
+
+
+class Happening(Item):
+    quote: Words
+    type: Text = ""
+    description: Text = ""
+    time: Text | None = None
+    participants: list[Id] = Field(default_factory=list)
+
+
+T = TypeVar("T", bound=Item)
+
+
+@dataclass
+class Items:
+    entities: list[Mention] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
+    events: list[Happening] = field(default_factory=list)
+    refusals: list[dict[str, str]] = field(default_factory=list)
+
+    def as_reply(self) -> str:
+        lists: dict[str, list[Any]] = {"entities": self.entities, "relations": self.relations, "events": self.events}
+        return json.dumps(
+            {name: [each.model_dump() for each in items] for name, items in lists.items()}, ensure_ascii=False
+        )
+
+
+def refusal(item: object, reason: str) -> dict[str, str]:
+    # With escapes for all but ASCII, so that whatever was wrong with it can be stored.
+    shown = json.dumps(item.model_dump() if isinstance(item, Item) else item)
+    return {"reason": reason.encode(errors="replace").decode().replace("\0", ""), "item": shown[:2000]}
+
+
+def parse(reply: object) -> Items:
+    """Only a reply that has its list of relations, even an empty one, may say that nothing is there."""
+    if isinstance(reply, list) and reply and all(isinstance(each, dict) and "predicate" in each for each in reply):
+        reply = {"relations": reply}
+    if not isinstance(reply, dict) or not isinstance(reply.get("relations"), list):
+        what = "the schema itself" if isinstance(reply, dict) and "properties" in reply else "no list of relations"
+        raise UnusableReply(f"The model returned {what}. It may not support structured output.")
+    items = Items()
+
+    def read(name: str, kind: type[T]) -> list[T]:
+        given, good = reply.get(name) or [], []
+        if not isinstance(given, list):
+            raise UnusableReply(f"The model's {name} are not a list. It may not support structured output.")
+        for each in given:
+            try:
+                good.append(kind.of(each))
+            except InvalidInput as error:
+                items.refusals.append(refusal(each, str(error)))
+        return good
+
+    items.relations = read("relations", Relation)
+    items.entities, items.events = read("entities", Mention), read("events", Happening)
+    if items.refusals and not items.relations and (reply["relations"] or not (items.entities or items.events)):
+        raise UnusableReply(f"The model's reply has nothing that can be stored: {items.refusals[0]['reason']}.")
+    return items
