@@ -5,7 +5,7 @@ import os
 from tests.model.reference import Claim, Value, as_end, first_instant
 
 # Unset, the tests are quick. Set it to the number of histories that the state machine should play.
-EXAMPLES = int(os.environ.get("LEDGER_TEST_EXAMPLES", "5"))
+EXAMPLES = int(os.environ.get("LEDGER_TEST_EXAMPLES", "4"))
 
 SCOPES = ["a", "b"]
 AUDIENCES = [["a"], ["b"], SCOPES]

@@ -34,7 +34,7 @@ def grouped(items, key):
 
 
 class Value(NamedTuple):
-    """Sorts by its text. The JSON keeps 1, "1" and true apart, which Python would not."""
+    """The JSON keeps 1, "1" and true apart, which Python would not."""
 
     text: str
     json: str  # empty for an entity
@@ -297,6 +297,8 @@ class Model:
         if score < rules.min_score:
             return None
         rank = (all(each.start > at for each in live), -score, min(age(each, at) for each in live))
+        # The rules leave 1 against "1" open. Any fixed order will do; this is the product's.
+        rank += (value.text, value.json.startswith('"'))
         live = sorted(live, key=lambda each: (NEVER - each.start, -each.strength, each.claim.id))
         since, until = min(each.claim.window[0] for each in live), max(each.end for each in live)
         window = (None if since == ALWAYS else since, None if until == NEVER else until)

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from tests.model import pools
-from tests.model.reference import DAY, Model, Publication, first_instant
+from tests.model.reference import DAY, Model, Publication, Value, first_instant
 from tests.model.twin import Twin
 from tests.support import graph_contents, work
 
@@ -54,6 +54,18 @@ def batches(rng, claims, count):
     return [claims[n::count] for n in range(count)]
 
 
+def interleave(rng, twin, lines):
+    """Empties the lines of writes in a random order, with workers between, and then lets the workers finish."""
+    while lines := [line for line in lines if line]:
+        action, *arguments = rng.choice(lines).pop(0)
+        getattr(twin, action)(*arguments)
+        if rng.random() < 0.25:
+            # Some of the workers only, so that jobs from different times meet in the queues.
+            only = rng.sample(["validate", "promote", "project"], rng.randint(1, 3))
+            work(twin.db, tenant=twin.tenant, only=only, clock=lambda: twin.clock)
+    twin.work()
+
+
 @pytest.mark.parametrize("rules", RULES)
 @pytest.mark.parametrize("seed", range(max(1, pools.EXAMPLES // 16)))
 def test_facts_and_edges_follow_the_model_as_time_passes(db, rules, seed):
@@ -65,6 +77,11 @@ def test_facts_and_edges_follow_the_model_as_time_passes(db, rules, seed):
     for publication in shown:
         twin.publish(*publication)
     claims = [replace(claim, scopes=frozenset("a")) for claim in crowd(rng, shown, subjects(120))]
+    # Rivals that differ in nothing but their type, which chance would seldom give.
+    for n, claim in enumerate(claims[:10]):
+        claims += [
+            replace(claim, id=f"tie{n}{one!r}", subject=f"tie{n}", value=Value.of(None, one)) for one in (1, "1")
+        ]
     twin.append(claims)
     for claim in rng.sample(claims, 10):
         twin.review(claim.id, "accepted")
@@ -86,36 +103,34 @@ def test_arrival_order_and_worker_runs_do_not_change_the_facts(db, seed):
     rng = Random(seed)
     shown = publications(rng, pools.AUDIENCES)
     claims = crowd(rng, shown, subjects(30))
+    is_open, predicates = pools.vocabulary(rng)
+    predicates["HQ"]["review"] = False  # or there may be no facts to compare
     # Each line keeps its own order, since a later weight or vocabulary is meant to replace an earlier one.
-    lines = [[("set_vocabulary", version, *pools.vocabulary(rng)) for version in "12"]]
+    lines = [[("set_vocabulary", "1", *pools.vocabulary(rng)), ("set_vocabulary", "2", is_open, predicates)]]
     lines += [[("set_weight", source, rng.choice(pools.WEIGHTS[1:])) for _ in range(2)] for source in pools.SOURCES]
     # A claim takes its default date from its revision's first publication, so that comes before any claim.
     firsts = {(each[0], each[3]): each for each in reversed(shown)}.values()
     lines += [[("publish", *each)] for each in shown if each not in firsts]
 
-    twins = [Twin(db) for _ in range(3)]
-    for twin, chance_of_work in zip(twins, (0, 0.2, 0.6), strict=True):
+    twins = []
+    # Each kind of write once comes after all else is settled, where no other write can make up for its jobs.
+    for last in ("append", "publish", "set_weight", "set_vocabulary"):
+        twins.append(twin := Twin(db))
         for publication in rng.sample(list(firsts), len(firsts)):
             twin.publish(*publication)
         waiting = [*map(list, lines), *[[("append", batch)] for batch in batches(rng, claims, 6)]]
-        while waiting := [line for line in waiting if line]:
-            action, *arguments = rng.choice(waiting).pop(0)
-            getattr(twin, action)(*arguments)
-            if rng.random() < chance_of_work:
-                # Some of the workers only, so that jobs from different times meet in the queues.
-                only = rng.sample(["validate", "promote", "project"], rng.randint(1, 3))
-                work(db, tenant=twin.tenant, only=only, clock=lambda twin=twin: twin.clock)
-        twin.work()
+        interleave(rng, twin, [line for line in waiting if line[0][0] != last])
+        interleave(rng, twin, [line for line in waiting if line and line[0][0] == last])
 
     found = []
     for at in rng.sample(twins[0].moments(), 8):
         scopes = rng.choice([*pools.AUDIENCES, pools.SCOPES])
         first, *others = [twin.check_facts(scopes, at) for twin in twins]
-        assert others == [first, first]
+        assert others == [first] * 3
         found += first
     assert found
     first, *others = [twin.graphs() for twin in twins]
-    assert others == [first, first]
+    assert others == [first] * 3
 
 
 @seeded
