@@ -62,6 +62,8 @@ class Database:
             creator=lambda: psycopg.connect(self.url, prepare_threshold=None, client_encoding="utf8"),
             isolation_level="READ COMMITTED",
             pool_pre_ping=True,
+            # The connection used last has the plans of our functions ready.
+            pool_use_lifo=True,
             hide_parameters=True,
             use_native_hstore=False,
         )

@@ -4,18 +4,28 @@ import sys
 import time
 
 SECONDS_BETWEEN_LINES = 2.0
+SECONDS_BETWEEN_REPEATS = 30.0
 
 
 class Progress:
     """Prints plain lines, which read as well in a log as on a terminal. Quick work prints no updates."""
 
     def __init__(self) -> None:
-        self._printed_at = time.monotonic()
+        self._updated_at = self._printed_at = time.monotonic()
+        self._message = ""
+
+    @property
+    def is_due(self) -> bool:
+        """Whether an update would be heard, for callers to whom one costs something."""
+        return time.monotonic() - self._updated_at >= SECONDS_BETWEEN_LINES
 
     def announce(self, message: str) -> None:
-        self._printed_at = time.monotonic()
+        self._updated_at = self._printed_at = time.monotonic()
+        self._message = message
         print(message, file=sys.stderr, flush=True)
 
     def update(self, message: str) -> None:
-        if time.monotonic() - self._printed_at >= SECONDS_BETWEEN_LINES:
-            self.announce(message)
+        if self.is_due:
+            self._updated_at = time.monotonic()
+            if message != self._message or self._updated_at - self._printed_at >= SECONDS_BETWEEN_REPEATS:
+                self.announce(message)

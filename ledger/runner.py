@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 
+from sqlalchemy import RowMapping
+
 from ledger.errors import Busy, InvalidInput, LedgerError, NotNow, Unavailable, UnusableReply
 from ledger.jobs import LEASE, Job, Surroundings, Worker
 from ledger.progress import Progress
@@ -122,14 +124,34 @@ class Runner:
             worker, job = self._running.pop(future)
             if future.result():
                 self._report.records[worker.name] += len(job.record_nos)
-        if self._progress:
-            counts = [*self._report.records.items(), *self._report.model_usage.copy().items()]
-            self._progress.update(", ".join(f"{name} {count:,}" for name, count in counts) or "Working")
+        if self._progress and self._progress.is_due:
+            self._progress.update(self._describe_progress())
         if time.monotonic() >= self._renew_at:
             self._renew_at = time.monotonic() + SECONDS_BETWEEN_RENEWALS
             for _, job in self._running.values():
                 job.renew()
         return bool(ended)
+
+    def _describe_progress(self) -> str:
+        left: Counter[str] = Counter()
+        for worker, queue in self._queues():
+            left[worker.name] += queue["records"]
+        done = self._report.records
+        parts = [f"{name} {done[name]:,} of {done[name] + count:,}" for name, count in left.items()]
+        return (
+            ", ".join(parts + [f"{count:,} {name}" for name, count in self._report.model_usage.copy().items()])
+            or "Done"
+        )
+
+    def _queues(self) -> list[tuple[Worker, RowMapping]]:
+        workers = {each.queue: each for each in self._workers}
+        with self._database.transaction() as transaction:
+            queues = transaction.rows(
+                "select * from ledger_data.queues() where queue = any(%s) and tenant_id = coalesce(%s, tenant_id)",
+                list(workers),
+                self._surroundings.tenant,
+            )
+        return [(workers[queue["queue"]], queue) for queue in queues]
 
     def _schedule(self) -> bool:
         """Returns whether all was scheduled. What a lock kept back is tried again next time."""
@@ -152,19 +174,12 @@ class Runner:
     def _is_idle(self) -> bool:
         """Idle means that no job which we could do waits or runs anywhere. One that failed is only reported."""
         is_idle = self._schedule()
-        workers = {each.queue: each for each in self._workers}
-        with self._database.transaction() as transaction:
-            queues = transaction.rows(
-                "select * from ledger_data.queues() where queue = any(%s) and tenant_id = coalesce(%s, tenant_id)",
-                list(workers),
-                self._surroundings.tenant,
-            )
         self._report.failures, self._report.skipped = [], []
-        for queue in queues:
+        for worker, queue in self._queues():
             name = f"{queue['queue']} in tenant {queue['tenant_id']}"
             if queue["last_error"]:
                 self._report.failures.append(f"{name}: {queue['last_error']}")
-            if queue["active_jobs"] and (obstacle := workers[queue["queue"]].obstacle()):
+            if queue["active_jobs"] and (obstacle := worker.obstacle()):
                 self._report.skipped.append(f"{name}: {queue['active_jobs']:,} job(s) wait, since {obstacle}")
             elif queue["active_jobs"]:
                 is_idle = False

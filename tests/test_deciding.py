@@ -157,7 +157,7 @@ def test_time_alone_brings_transitions_and_takes_edges_away(db, repo):
         assert sorted(row["id"] for row in edges) == sorted(values(repo.facts(valid_at=utc(*date))))
         return sorted(row["id"] for row in edges), report.records["expire"]
 
-    assert after(2021, 1, 1) == (["guild", "oslo", "tea"], 0)
+    assert after(2021, 1, 2) == (["guild", "oslo", "tea"], 0)
     assert after(2021, 12, 31) == (["guild", "oslo", "tea"], 0)
     assert after(2022, 1, 1) == (["oslo", "tea"], 1)
     assert after(2023, 1, 1) == (["oslo", "tea"], 0)

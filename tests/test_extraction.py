@@ -43,16 +43,39 @@ STORY_REPLY = {
         {"name": "Nobody Ltd", "type": "company", "description": "Invented."},
     ],
     "relations": [
-        relation('Acme bought "Borealis"', "Acme", "owns", "Borealis", object_type="company", valid_from="last year", confidence=0.9, description="A takeover."),
-        relation("for 1,200 crowns", "Borealis", "price paid", "1,200", object_type="number", valid_from="2023-05-01", valid_to="2023-05-01"),
+        relation(
+            'Acme bought "Borealis"',
+            "Acme",
+            "owns",
+            "Borealis",
+            object_type="company",
+            valid_from="last year",
+            confidence=0.9,
+            description="A takeover.",
+        ),
+        relation(
+            "for 1,200 crowns",
+            "Borealis",
+            "price paid",
+            "1,200",
+            object_type="number",
+            valid_from="2023-05-01",
+            valid_to="2023-05-01",
+        ),
         relation("Acme is listed", "Acme", "IS_LISTED", "true", object_type="boolean"),
         relation("Jordan visited Jordan", "Jordan", "VISITED", "Jordan", subject_type="person", object_type="place"),
     ],
     "events": [
-        {"quote": "Last year Acme bought “Borealis”", "type": "Takeover", "description": "", "time": "last year", "participants": ["Acme", "Borealis"]},
+        {
+            "quote": "Last year Acme bought “Borealis”",
+            "type": "Takeover",
+            "description": "",
+            "time": "last year",
+            "participants": ["Acme", "Borealis"],
+        },
         {"quote": "Acme was founded", "type": "founding", "description": "", "time": None, "participants": []},
     ],
-}  # fmt: skip
+}
 
 
 def test_a_document_becomes_facts_events_and_a_graph(model, cli, db, file):

@@ -38,7 +38,7 @@ def fill(db, tenant, scope, word):
         Path(folder, f"{word}.txt").write_text(f"{word} makes {word}.")
         repo.ingest(folder, root=folder, policy_scope=[scope])
     # Merges are shared by the whole tenant.
-    if scope == "public":
+    if scope != "secret":
         repo.merge(f"{word}-old", word, word)
     repo.add_entities([{"entity_id": ACME, "name": word, "description": word, "policy_scope": [scope]}])
     repo.record_event(
@@ -134,7 +134,7 @@ def calls(superuser, tenant, scopes):
         **dict.fromkeys(["id", "target", "document_id"], f"reverse('{f'{HIDDEN}-2'[::-1]}')"),
     }
     by_type = {
-        "ledger_data.reading": f"('{tenant}', '{scopes}', now(), null, 0, null, null, true, null, null, null)",
+        "ledger_data.reading": f"('{tenant}', '{scopes}', now(), null, 0, null, null, true, null)",
         "bigint[]": numbers,
     }
     functions = superuser.execute(f"""

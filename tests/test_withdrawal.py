@@ -111,6 +111,28 @@ def test_what_is_left_must_still_have_enough_support(db, repo):
     assert sorted(states(db).values()) == ["candidate", "retracted"]
 
 
+def test_a_dry_run_foresees_what_comes_back_once_the_workers_have_run(db, repo):
+    one_at_a_time(repo)
+    say(repo, ACME, HQ, "oslo", valid_from="2010")
+    for source in ("a", "b"):
+        repo.set_weight(source, 0.4)
+        say(repo, ACME, HQ, "bern", valid_from="2020", source=source)
+    work(db)
+    assert [(each.old_object_id, each.new_object_id) for each in repo.impact(source="a")] == [("bern", "oslo")]
+
+
+def test_what_an_outdated_claim_ended_does_not_come_back(db, repo):
+    one_at_a_time(repo)
+    say(repo, ACME, HQ, "oslo", valid_from="2010")
+    say(repo, ACME, HQ, "bern", valid_from="2020", document="page")
+    say(repo, ACME, HQ, "rome", valid_from="2900", document="plan")
+    work(db)
+    repo.add_document("plan", "Called off.", source_id="registry")
+    assert values(repo.facts(valid_at="2901")) == ["bern"]
+    repo.add_document("page", "Redesigned.", source_id="registry")
+    assert repo.facts() == []
+
+
 def test_a_name_goes_with_the_document_that_gave_it(db, repo, story):
     repo.add_entities([{"entity_id": "oslo", "name": "Tiger City", "source_document_id": "leak"}])
     work(db)

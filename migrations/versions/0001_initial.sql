@@ -183,9 +183,7 @@ create type ledger_data.reading as (
     vocabulary_no bigint,
     vocabulary_version text,
     is_open boolean,
-    identities_no bigint,  -- the last known row of identities; null while nothing was ever merged
-    without_kind text,  -- with without_target: read as if this had been retracted
-    without_target text
+    identities_no bigint  -- the last known row of identities; null while nothing was ever merged
 );
 
 -- A claim at one world time.
@@ -781,21 +779,21 @@ begin
     end if;
     return ledger_data.record_decisions(e, r, p_decided_by, array(
         select (
-            (known).claim_no, coalesce(ruling, 'candidate'),
+            k.claim_no, coalesce(ruling, 'candidate'),
             coalesce(reason, case
-                when (known).state = 'retracted' then 'reinstated'
-                when (known).reviewed then 'the review was of another statement'
+                when k.state = 'retracted' then 'reinstated'
+                when k.reviewed then 'the review was of another statement'
                 else 'fits the vocabulary'
             end),
-            reviewed
+            g.reviewed
         )::ledger_data.proposal
-        from ledger_data.rulings(r, coalesce(p_claim_nos, '{}'), v_verdicts)
+        from ledger_data.known_claims(r, p_claim_nos) k, ledger_data.ruling(r, v_verdicts, k) g
         where case
-            when reason is null then (known).state in ('rejected', 'retracted') or (known).reviewed
-            when ruling = 'accepted' then not ((known).stands and (known).reviewed)
+            when reason is null then k.state in ('rejected', 'retracted') or k.reviewed
+            when ruling = 'accepted' then not (k.stands and k.reviewed)
             else true
         end
-        order by (known).claim_no
+        order by k.claim_no
     ));
 end
 $$;
@@ -825,6 +823,38 @@ language sql stable as $$
             select array_to_string(p.subject_types, ' or ') as subjects,
                 array_to_string(p.object_types, ' or ') as objects
         ) allowed
+$$;
+
+-- What support makes of these claims, which must be whole facts: each that should be accepted and is not, or is
+-- accepted and should not be. Rulings are read afresh, since a claim may not have been through validation yet.
+create function ledger_data.promotions(r ledger_data.reading, p_claim_nos bigint[], p_verdicts jsonb)
+returns ledger_data.proposal[]
+language plpgsql stable as $$
+begin
+    return array(
+        select (
+            c.claim_no, case when v.is_enough then 'accepted' else 'candidate' end,
+            case when v.needs_review then 'the predicate needs review' else format(
+                'support %s %s %s', v.support, case when v.is_enough then 'reaches' else 'is below' end, v.accept_at
+            ) end,
+            false
+        )::ledger_data.proposal
+        from (
+            select *, support >= accept_at and not needs_review as is_enough from (
+                select ledger_data.support(array_agg(k.source_id), array_agg(k.strength)) as support,
+                    min(k.accept_at) as accept_at, bool_or(g.needs_review) as needs_review,
+                    array_agg(k.claim_no) filter (where g.ruling is null) as claim_nos,
+                    array_agg(k.stands) filter (where g.ruling is null) as standing
+                from ledger_data.known_claims(r, p_claim_nos) k, ledger_data.ruling(r, p_verdicts, k) g
+                where g.ruling is null or g.ruling = 'accepted'
+                group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes
+                offset 0
+            ) supported
+        ) v, lateral (select unnest(v.claim_nos) as claim_no, unnest(v.standing) as stands) c
+        where c.stands <> v.is_enough
+        order by c.claim_no
+    );
+end
 $$;
 
 -- The one writer of decisions. It records the proposals that change something, and returns their claims' numbers.
@@ -930,38 +960,48 @@ begin
 end
 $$;
 
--- The state that is forced on each claim, whatever its support, or null where support decides. The first of these
+-- The state that is forced on a claim, whatever its support, or null where support decides. The first of these
 -- wins: a withdrawal, a quote that was not found, a reviewer (p_verdicts, from `verdicts`), the vocabulary, and for
 -- an extracted claim the check of its quote. A candidate with no reason is waiting for that check.
-create function ledger_data.rulings(r ledger_data.reading, p_claim_nos bigint[], p_verdicts jsonb)
-returns table (known ledger_data.known_claim, ruling text, reason text, reviewed boolean, needs_review boolean)
+create function ledger_data.ruling(r ledger_data.reading, p_verdicts jsonb, k ledger_data.known_claim)
+returns table (ruling text, reason text, reviewed boolean, needs_review boolean)
 language sql stable as $$
-    select k, ruled.state, ruled.reason, coalesce(ruled.reviewed, false), m.needs_review
-    from ledger_data.known_claims(r, p_claim_nos) k
-    cross join ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
-    left join lateral (
-        select 'retracted' as state,
-            case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason as reason,
-            false as reviewed
-        from (values
-            ('claim', k.claim_id), ('document', k.document_id), ('source', k.source_id), ('extractor', k.extractor_version)
-        ) t (kind, target), ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
-        where exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
-        union all
-        select 'rejected', format('the quote %s is not in the chunk', to_json(offered_quote)), false
-        from ledger_data.claims where k.grounding = 'not found' and tenant_id = r.tenant_id and record_no = k.claim_no
-        union all
-        select p_verdicts -> k.claim_no::text ->> 0, p_verdicts -> k.claim_no::text ->> 1, true
-        where p_verdicts ? k.claim_no::text
-        union all
-        select 'rejected', m.reason, false where m.reason is not null
-        union all
-        select 'candidate', 'the quote does not support it, says ' || s.checker, false
-        from (select) one
-        left join ledger_data.support_checks s on s.tenant_id = r.tenant_id and s.claim_no = k.claim_no
-        where k.grounding = 'found' and s.is_supported is not true
-        limit 1
-    ) ruled on true
+    select
+        case
+            when withdrawn is not null then 'retracted'
+            when k.grounding = 'not found' then 'rejected'
+            when verdict is not null then verdict ->> 0
+            when misfit is not null then 'rejected'
+            when k.grounding = 'found' and (checked).is_supported is not true then 'candidate'
+        end,
+        coalesce(
+            withdrawn,
+            case when k.grounding = 'not found' then (
+                select format('the quote %s is not in the chunk', to_json(offered_quote)) from ledger_data.claims
+                where tenant_id = r.tenant_id and record_no = k.claim_no
+            ) end,
+            verdict ->> 1,
+            misfit,
+            case when not (checked).is_supported then 'the quote does not support it, says ' || (checked).checker end
+        ),
+        withdrawn is null and k.grounding is distinct from 'not found' and verdict is not null,
+        needs_review
+    from (
+        select m.reason as misfit, m.needs_review, p_verdicts -> k.claim_no::text as verdict,
+            case when exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id) then (
+                select case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason
+                from (values
+                    ('claim', k.claim_id), ('document', k.document_id), ('source', k.source_id),
+                    ('extractor', k.extractor_version)
+                ) t (kind, target), ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
+                limit 1
+            ) end as withdrawn,
+            case when k.grounding = 'found' then (
+                select s from ledger_data.support_checks s where tenant_id = r.tenant_id and claim_no = k.claim_no
+            ) end as checked
+        from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
+        offset 0
+    ) found
 $$;
 
 -- What the publications after a claim's own did to its quote. No row while the document has only one.
@@ -2481,7 +2521,7 @@ declare
     r_before ledger_data.reading := ledger_data.caller_reading(since, since, 0);
     r_after ledger_data.reading := ledger_data.caller_reading(until, until, 0);
 begin
-    return query select * from ledger_data.compare_facts(r_before, r_after, null);
+    return query select * from ledger_data.compare_facts(r_before, null, r_after, null);
 end
 $$;
 comment on function ledger.changes is
@@ -2511,9 +2551,9 @@ $$;
 comment on function ledger.compare_extractors is
     'Each statement that either of two extractor versions drew from a document, and which of them did.';
 
--- The facts that differ between two readings. A score that only decays is no change.
+-- The facts that differ between two readings, each of its own claims. A score that only decays is no change.
 create function ledger_data.compare_facts(
-    r_before ledger_data.reading, r_after ledger_data.reading, p_claim_nos bigint[]
+    r_before ledger_data.reading, p_before bigint[], r_after ledger_data.reading, p_after bigint[]
 ) returns setof ledger_data.fact_change
 language sql stable as $$
     select fact_id, coalesce(b.subject_id, a.subject_id), coalesce(b.predicate, a.predicate),
@@ -2524,8 +2564,8 @@ language sql stable as $$
             else 'evidence'
         end,
         b.object_id, b.value, b.score, b.claim_ids, a.object_id, a.value, a.score, a.claim_ids
-    from ledger_data.current_facts(r_before, p_claim_nos) b
-    full join ledger_data.current_facts(r_after, p_claim_nos) a using (fact_id)
+    from ledger_data.current_facts(r_before, p_before) b
+    full join ledger_data.current_facts(r_after, p_after) a using (fact_id)
     where (b.support, b.claim_ids) is distinct from (a.support, a.claim_ids)
 $$;
 
@@ -2580,19 +2620,27 @@ comment on function ledger.history is 'Every FactVersion of a subject, in order 
 
 create function ledger.impact(kind text, id text, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
-language plpgsql as $$
+language plpgsql stable as $$
 declare
-    r ledger_data.reading := ledger_data.caller_reading(valid_at, null, 0);
-    r_without ledger_data.reading := r;
-    v_claim_nos bigint[];
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), valid_at);
+    v_targeted bigint[];
+    v_before bigint[];
+    v_after bigint[];
 begin
     if r.tenant_id is null then
         return;
     end if;
-    v_claim_nos := ledger_data.fellow_claims(r, ledger_data.require_targets(r.tenant_id, kind, array[id]));
-    r_without.without_kind := kind;
-    r_without.without_target := id;
-    return query select * from ledger_data.compare_facts(r, r_without, v_claim_nos);
+    v_targeted := ledger_data.require_targets(r.tenant_id, kind, array[id]);
+    v_before := ledger_data.fellow_claims(r, v_targeted);
+    v_after := array(select unnest(v_before) except select unnest(v_targeted));
+    -- Claims that lose their support return to candidate, and what they had ended comes back.
+    v_after := array(
+        select unnest(v_after)
+        except
+        select claim_no from unnest(ledger_data.promotions(r, v_after, ledger_data.verdicts(r, v_before)))
+        where state = 'candidate'
+    );
+    return query select * from ledger_data.compare_facts(r, v_before, r, v_after);
 end
 $$;
 comment on function ledger.impact is
@@ -2727,8 +2775,7 @@ $$;
 -- Rule 2: when, and by which other claim, each open-ended claim of one fact is ended.
 -- Each way to end a claim is a lane. Walking a lane from its latest date, the possible enders pile up with the
 -- earliest on top, so a claim usually finds its own in one step and a long history does not cost its square.
-create function ledger_data.endings(p_claims ledger_data.known_claim[], p_valid_at timestamptz)
-returns ledger_data.ending[]
+create function ledger_data.endings(p_claims ledger_data.known_claim[]) returns ledger_data.ending[]
 language plpgsql stable as $$
 declare
     v_endings ledger_data.ending[] := array_fill(null::ledger_data.ending, array[cardinality(p_claims)]);
@@ -2757,7 +2804,8 @@ begin
                 (false, true, 'said ' || k.source_id, k.start_at)
             ) mark (is_ender, by_rival, lane, date)
         where k.stands and (k.is_single or not mark.by_rival) and mark.date is not null
-            and case when mark.is_ender then k.outdated_at is null or p_valid_at < k.outdated_at
+            -- What an outdated claim ended before its quote was dropped stays ended.
+            and case when mark.is_ender then k.outdated_at is null or mark.date < k.outdated_at
                 else k.valid_to is null end
         order by mark.lane collate "C", mark.date desc, mark.is_ender, k.claim_id collate "C" desc
     loop
@@ -2960,12 +3008,6 @@ language sql stable as $$
         and (r.known_at is null or r.known_at >= (
             select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no
         ))
-        and (r.without_kind is null or r.without_target <> case r.without_kind
-            when 'claim' then c.claim_id
-            when 'document' then c.document_id
-            when 'source' then c.source_id
-            when 'extractor' then c.extractor_version
-        end)
 $$;
 
 create function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
@@ -3037,7 +3079,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), v_identities_no, null::text, null::text
+        v_no, v_version, coalesce(v_is_open, true), v_identities_no
     );
 end
 $$;
@@ -3139,7 +3181,7 @@ language sql stable as $$
     ) fact,
         lateral (
             select unnest(fact.claims) as known,
-                unnest(case when fact.can_end then ledger_data.endings(fact.claims, r.valid_at) end) as ending
+                unnest(case when fact.can_end then ledger_data.endings(fact.claims) end) as ending
         ) c,
         lateral (select (c.known).*) k,
         lateral (
@@ -3627,7 +3669,7 @@ begin
             min(s.first_no) over fact as fact_no,
             max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
             max(v.age_days) filter (where v.status = 'current') over fact as best_age_days,
-            bool_or(s.is_rising) over fact as any_rising
+            bool_or(s.is_rising) over fact as any_rising, bool_or(v.status = 'conflict') over fact as is_contested
         from ledger_data.judged_values(r, p_claim_nos) v,
             lateral (
                 select min((c.known).claim_no) as first_no,
@@ -3637,11 +3679,11 @@ begin
                         case when (c.known).start_at > r.valid_at then (c.known).start_at end,
                         case when c.ends_at > r.valid_at then c.ends_at end,
                         case when c.expires_at > r.valid_at then c.expires_at end,
-                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end,
-                        -- Age breaks ties, and starts to grow just after this.
-                        case when (c.known).is_single and greatest((c.known).start_at, (c.known).last_seen) >= r.valid_at
-                            then greatest((c.known).start_at, (c.known).last_seen) + interval '1 microsecond' end
-                    )) as turns_at
+                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end
+                    )) as turns_at,
+                    -- Age breaks ties between rivals, and starts to grow just after this.
+                    min(greatest((c.known).start_at, (c.known).last_seen) + interval '1 microsecond')
+                        filter (where greatest((c.known).start_at, (c.known).last_seen) >= r.valid_at) as ages_at
                 from unnest(v.claims) c where (c.known).stands
             ) s
         where s.first_no is not null
@@ -3665,7 +3707,7 @@ begin
         expire_at, r.valid_at + days_to_decay * interval '24 hours'
     from (
         select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
-            min(turns_at) over (partition by fact_no) as expire_at,
+            min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
             min(least(
                 ledger_data.days_until_decay_matters(
                     status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
@@ -4191,37 +4233,15 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_fellows bigint[];
-    v_verdicts jsonb;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     r := ledger_data.whole_reading(v_tenant);
     v_fellows := ledger_data.fellow_claims(r, p_record_nos);
-    v_verdicts := ledger_data.verdicts(r, v_fellows);
-    perform ledger_data.record_decisions(ledger_data.open_entry(v_tenant, 'promote'), r, 'promote', array(
-        select (
-            c.claim_no, case when v.is_enough then 'accepted' else 'candidate' end,
-            case when v.needs_review then 'the predicate needs review' else format(
-                'support %s %s %s', v.support, case when v.is_enough then 'reaches' else 'is below' end, v.accept_at
-            ) end,
-            false
-        )::ledger_data.proposal
-        from (
-            select *, support >= accept_at and not needs_review as is_enough from (
-                -- Rulings are read afresh, since a fellow claim may not have been through validation yet.
-                select ledger_data.support(array_agg(k.source_id), array_agg(k.strength)) as support,
-                    min(k.accept_at) as accept_at, bool_or(g.needs_review) as needs_review,
-                    array_agg(k.claim_no) filter (where g.ruling is null) as claim_nos,
-                    array_agg(k.stands) filter (where g.ruling is null) as standing
-                from ledger_data.rulings(r, v_fellows, v_verdicts) g, lateral (select (g.known).*) k
-                where g.ruling is null or g.ruling = 'accepted'
-                group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes
-                offset 0
-            ) supported
-        ) v, unnest(v.claim_nos, v.standing) c (claim_no, stands)
-        where c.stands <> v.is_enough
-        order by c.claim_no
-    ));
+    perform ledger_data.record_decisions(
+        ledger_data.open_entry(v_tenant, 'promote'), r, 'promote',
+        ledger_data.promotions(r, v_fellows, ledger_data.verdicts(r, v_fellows))
+    );
     perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(p_record_nos) order by 1));
 end
 $$;

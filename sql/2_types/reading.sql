@@ -8,7 +8,5 @@ create type ledger_data.reading as (
     vocabulary_no bigint,
     vocabulary_version text,
     is_open boolean,
-    identities_no bigint,  -- the last known row of identities; null while nothing was ever merged
-    without_kind text,  -- with without_target: read as if this had been retracted
-    without_target text
+    identities_no bigint  -- the last known row of identities; null while nothing was ever merged
 );

@@ -146,6 +146,7 @@ class Model:
         self.standings = {}
         self.reviews = []
         self.withdrawn = set()
+        self.parents = {}
 
     # Writing
 
@@ -160,7 +161,7 @@ class Model:
         publications = self.documents[document_id].publications if document_id in self.documents else []
         if published_at is None:
             return not publications or publications[-1].text != text
-        return not any((each.at, each.text) == (first_instant(published_at), text) for each in publications)
+        return [each.text for each in publications if each.at == first_instant(published_at)][-1:] != [text]
 
     def publish(self, document_id, source, scopes, publication):
         document = self.documents.setdefault(document_id, Document(source, frozenset(scopes)))
@@ -196,6 +197,17 @@ class Model:
             if (kind, name) in self.origins(claim):
                 self.standings[claim.id] = self.ruling(claim) or Standing()
 
+    def merge(self, entity, into):
+        """False if it is refused: an entity that hangs under another cannot move."""
+        if self.canonical(entity) != self.canonical(into):
+            if entity in self.parents:
+                return False
+            self.parents[entity] = self.canonical(into)
+        return True
+
+    def unmerge(self, entity):
+        del self.parents[entity]
+
     def work(self):
         for claims in grouped(self.claims.values(), self.version).values():
             rules = self.meaning(claims[0].predicate)[1]
@@ -216,7 +228,15 @@ class Model:
                 return name, rules, True
         return predicate, Rules(), is_open
 
+    def canonical(self, entity):
+        return self.canonical(self.parents[entity]) if entity in self.parents else entity
+
+    def resolved(self, claim):
+        value = Value.of(self.canonical(claim.value.text), None) if claim.value.is_entity else claim.value
+        return replace(claim, subject=self.canonical(claim.subject), value=value)
+
     def version(self, claim):
+        claim = self.resolved(claim)
         return claim.subject, self.meaning(claim.predicate)[0], claim.value, claim.window, claim.scopes
 
     def statement(self, claim):
@@ -248,7 +268,7 @@ class Model:
         observed = self.observations[claim.id]
         sightings = [observed, *(each for each in since[1:] if claim.quote in each.text)]
         return Known(
-            claim,
+            self.resolved(claim),
             document.source,
             strength=round(claim.confidence * self.weight(claim), 12),
             start=first_instant(claim.valid_from) if claim.valid_from else observed.at,
@@ -270,12 +290,11 @@ class Model:
     def read(self, scopes, at, min_weight=0):
         """The facts and the conflicts, each by (subject, predicate, value)."""
         taken = [  # Rule 1
-            known
+            self.known(claim)
             for claim in self.claims.values()
             if self.standings[claim.id].state == "accepted"
             and claim.scopes <= set(scopes)
             and self.weight(claim) >= min_weight
-            and at < (known := self.known(claim)).outdated_at
         ]
         facts, conflicts = {}, {}
         topics = grouped(taken, lambda each: (each.claim.subject, self.meaning(each.claim.predicate)[0]))
@@ -315,8 +334,8 @@ def end_of(known, others, rules):
     """Rule 2."""
     if known.claim.valid_to:
         return known.end
-    ends = [ending(known, other, rules) for other in others if not only_competes(other, known)]
-    return min((end for end in ends if end > known.start), default=NEVER)
+    ends = [(ending(known, other, rules), other) for other in others if not only_competes(other, known)]
+    return min((end for end, other in ends if known.start < end < other.outdated_at), default=NEVER)
 
 
 def ending(known, other, rules):
@@ -338,7 +357,8 @@ def only_competes(other, known):
 def is_live(known, rules, at):
     """Rule 3."""
     ttl_days = known.claim.ttl_days or rules.ttl_days
-    return known.claim.window[0] <= at < known.end and (ttl_days is None or at < known.last_seen + ttl_days * DAY)
+    until = min(known.end, known.outdated_at)
+    return known.claim.window[0] <= at < until and (ttl_days is None or at < known.last_seen + ttl_days * DAY)
 
 
 def age(known, at):

@@ -62,7 +62,7 @@ class History(RuleBasedStateMachine):
         self.work()
         # Hypothesis leaves most kinds of step out of each example, so every history begins with some of each.
         steps = [self.append, self.revise, self.review, self.retract, self.set_weight, self.set_vocabulary]
-        steps += [self.name_entity, self.record_event, self.pass_time]
+        steps += [self.name_entity, self.record_event, self.pass_time, self.merge, self.merge]
         for step in self.rng.sample(steps, len(steps)):
             step()
             self.agrees_with_the_model()
@@ -110,9 +110,15 @@ class History(RuleBasedStateMachine):
         origins = dict(self.model.origins(self.rng.choice(list(self.model.claims.values()))))
         kind = self.rng.choice(["claim", "claim", "document", "document", "source", "extractor"])
         scopes, at = pools.SCOPES, self.rng.choice(self.twin.moments())
+        # `impact` tells of the facts once the workers have run, so it is checked where they run before and after.
+        if self.rng.random() < 0.5:
+            self.do("retract", kind, origins[kind])
+            return
+        self.work()
         predicted = self.twin.sql(f"select * from ledger.impact('{kind}', '{origins[kind]}', '{at.isoformat()}')")
         before = self.twin.check_facts(scopes, at)
         self.do("retract", kind, origins[kind])
+        self.work()
         after = self.twin.check_facts(scopes, at)
 
         def summary(facts):
@@ -125,12 +131,23 @@ class History(RuleBasedStateMachine):
             if change["change"] != "removed":
                 expected[change["fact_id"]] = new
         assert summary(after) == expected
-        self.maybe_work()
 
     @precondition(lambda self: self.model.withdrawn)
     @rule()
     def reinstate(self):
         self.do("reinstate", *self.rng.choice(sorted(self.model.withdrawn)))
+        self.maybe_work()
+
+    @rule()
+    def merge(self):
+        if self.model.parents and self.rng.random() < 0.5:
+            self.do("unmerge", self.rng.choice(sorted(self.model.parents)))
+        else:
+            claims = self.model.claims.values()
+            known = sorted(
+                {each.subject for each in claims} | {each.value.text for each in claims if each.value.is_entity}
+            )
+            self.do("merge", self.rng.choice(known), self.rng.choice(known))
         self.maybe_work()
 
     @rule()

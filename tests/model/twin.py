@@ -4,10 +4,12 @@ import hashlib
 import itertools
 import json
 from collections import Counter
+from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from ledger import InvalidInput
 from tests.model import pools
 from tests.model.reference import DAY, NEVER, Fact, Model, Publication, Value, first_instant
 from tests.support import graph_contents, work
@@ -96,6 +98,14 @@ class Twin:
         self.repo.reinstate(**{kind: name}, reason="right after all")
         self.model.reinstate(kind, name)
 
+    def merge(self, entity, into):
+        with nullcontext() if self.model.merge(entity, into) else pytest.raises(InvalidInput, match="already merged"):
+            self.repo.merge(entity, into)
+
+    def unmerge(self, entity):
+        self.model.unmerge(entity)
+        self.repo.unmerge(entity)
+
     def work(self):
         work(self.db, tenant=self.tenant, clock=lambda: self.clock)
         self.model.work()
@@ -128,6 +138,7 @@ class Twin:
     def check_conflicts(self, subject, scopes, at, min_weight=0, *, model=None, known_at=None):
         found = self.reader(scopes).why(subject, valid_at=at, known_at=known_at, min_weight=min_weight)
         facts, conflicts = (model or self.model).read(scopes, at, min_weight)
+        subject = (model or self.model).canonical(subject)
         rivals = [(each, rival) for each in found for rival in each.rivals]
         for status, judged, expected in [("current", [(x, x) for x in found], facts), ("conflict", rivals, conflicts)]:
             assert {

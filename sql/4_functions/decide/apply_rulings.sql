@@ -11,21 +11,21 @@ begin
     end if;
     return ledger_data.record_decisions(e, r, p_decided_by, array(
         select (
-            (known).claim_no, coalesce(ruling, 'candidate'),
+            k.claim_no, coalesce(ruling, 'candidate'),
             coalesce(reason, case
-                when (known).state = 'retracted' then 'reinstated'
-                when (known).reviewed then 'the review was of another statement'
+                when k.state = 'retracted' then 'reinstated'
+                when k.reviewed then 'the review was of another statement'
                 else 'fits the vocabulary'
             end),
-            reviewed
+            g.reviewed
         )::ledger_data.proposal
-        from ledger_data.rulings(r, coalesce(p_claim_nos, '{}'), v_verdicts)
+        from ledger_data.known_claims(r, p_claim_nos) k, ledger_data.ruling(r, v_verdicts, k) g
         where case
-            when reason is null then (known).state in ('rejected', 'retracted') or (known).reviewed
-            when ruling = 'accepted' then not ((known).stands and (known).reviewed)
+            when reason is null then k.state in ('rejected', 'retracted') or k.reviewed
+            when ruling = 'accepted' then not (k.stands and k.reviewed)
             else true
         end
-        order by (known).claim_no
+        order by k.claim_no
     ));
 end
 $$;

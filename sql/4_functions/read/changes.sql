@@ -5,7 +5,7 @@ declare
     r_before ledger_data.reading := ledger_data.caller_reading(since, since, 0);
     r_after ledger_data.reading := ledger_data.caller_reading(until, until, 0);
 begin
-    return query select * from ledger_data.compare_facts(r_before, r_after, null);
+    return query select * from ledger_data.compare_facts(r_before, null, r_after, null);
 end
 $$;
 comment on function ledger.changes is

@@ -1,6 +1,6 @@
--- The facts that differ between two readings. A score that only decays is no change.
+-- The facts that differ between two readings, each of its own claims. A score that only decays is no change.
 create function ledger_data.compare_facts(
-    r_before ledger_data.reading, r_after ledger_data.reading, p_claim_nos bigint[]
+    r_before ledger_data.reading, p_before bigint[], r_after ledger_data.reading, p_after bigint[]
 ) returns setof ledger_data.fact_change
 language sql stable as $$
     select fact_id, coalesce(b.subject_id, a.subject_id), coalesce(b.predicate, a.predicate),
@@ -11,7 +11,7 @@ language sql stable as $$
             else 'evidence'
         end,
         b.object_id, b.value, b.score, b.claim_ids, a.object_id, a.value, a.score, a.claim_ids
-    from ledger_data.current_facts(r_before, p_claim_nos) b
-    full join ledger_data.current_facts(r_after, p_claim_nos) a using (fact_id)
+    from ledger_data.current_facts(r_before, p_before) b
+    full join ledger_data.current_facts(r_after, p_after) a using (fact_id)
     where (b.support, b.claim_ids) is distinct from (a.support, a.claim_ids)
 $$;

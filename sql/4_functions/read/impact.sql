@@ -1,18 +1,26 @@
 create function ledger.impact(kind text, id text, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
-language plpgsql as $$
+language plpgsql stable as $$
 declare
-    r ledger_data.reading := ledger_data.caller_reading(valid_at, null, 0);
-    r_without ledger_data.reading := r;
-    v_claim_nos bigint[];
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), valid_at);
+    v_targeted bigint[];
+    v_before bigint[];
+    v_after bigint[];
 begin
     if r.tenant_id is null then
         return;
     end if;
-    v_claim_nos := ledger_data.fellow_claims(r, ledger_data.require_targets(r.tenant_id, kind, array[id]));
-    r_without.without_kind := kind;
-    r_without.without_target := id;
-    return query select * from ledger_data.compare_facts(r, r_without, v_claim_nos);
+    v_targeted := ledger_data.require_targets(r.tenant_id, kind, array[id]);
+    v_before := ledger_data.fellow_claims(r, v_targeted);
+    v_after := array(select unnest(v_before) except select unnest(v_targeted));
+    -- Claims that lose their support return to candidate, and what they had ended comes back.
+    v_after := array(
+        select unnest(v_after)
+        except
+        select claim_no from unnest(ledger_data.promotions(r, v_after, ledger_data.verdicts(r, v_before)))
+        where state = 'candidate'
+    );
+    return query select * from ledger_data.compare_facts(r, v_before, r, v_after);
 end
 $$;
 comment on function ledger.impact is

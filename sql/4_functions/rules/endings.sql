@@ -1,8 +1,7 @@
 -- Rule 2: when, and by which other claim, each open-ended claim of one fact is ended.
 -- Each way to end a claim is a lane. Walking a lane from its latest date, the possible enders pile up with the
 -- earliest on top, so a claim usually finds its own in one step and a long history does not cost its square.
-create function ledger_data.endings(p_claims ledger_data.known_claim[], p_valid_at timestamptz)
-returns ledger_data.ending[]
+create function ledger_data.endings(p_claims ledger_data.known_claim[]) returns ledger_data.ending[]
 language plpgsql stable as $$
 declare
     v_endings ledger_data.ending[] := array_fill(null::ledger_data.ending, array[cardinality(p_claims)]);
@@ -31,7 +30,8 @@ begin
                 (false, true, 'said ' || k.source_id, k.start_at)
             ) mark (is_ender, by_rival, lane, date)
         where k.stands and (k.is_single or not mark.by_rival) and mark.date is not null
-            and case when mark.is_ender then k.outdated_at is null or p_valid_at < k.outdated_at
+            -- What an outdated claim ended before its quote was dropped stays ended.
+            and case when mark.is_ender then k.outdated_at is null or mark.date < k.outdated_at
                 else k.valid_to is null end
         order by mark.lane collate "C", mark.date desc, mark.is_ender, k.claim_id collate "C" desc
     loop

@@ -43,10 +43,4 @@ language sql stable as $$
         and (r.known_at is null or r.known_at >= (
             select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no
         ))
-        and (r.without_kind is null or r.without_target <> case r.without_kind
-            when 'claim' then c.claim_id
-            when 'document' then c.document_id
-            when 'source' then c.source_id
-            when 'extractor' then c.extractor_version
-        end)
 $$;

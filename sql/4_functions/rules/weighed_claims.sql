@@ -27,7 +27,7 @@ language sql stable as $$
     ) fact,
         lateral (
             select unnest(fact.claims) as known,
-                unnest(case when fact.can_end then ledger_data.endings(fact.claims, r.valid_at) end) as ending
+                unnest(case when fact.can_end then ledger_data.endings(fact.claims) end) as ending
         ) c,
         lateral (select (c.known).*) k,
         lateral (

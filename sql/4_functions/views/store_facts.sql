@@ -20,7 +20,7 @@ begin
             min(s.first_no) over fact as fact_no,
             max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
             max(v.age_days) filter (where v.status = 'current') over fact as best_age_days,
-            bool_or(s.is_rising) over fact as any_rising
+            bool_or(s.is_rising) over fact as any_rising, bool_or(v.status = 'conflict') over fact as is_contested
         from ledger_data.judged_values(r, p_claim_nos) v,
             lateral (
                 select min((c.known).claim_no) as first_no,
@@ -30,11 +30,11 @@ begin
                         case when (c.known).start_at > r.valid_at then (c.known).start_at end,
                         case when c.ends_at > r.valid_at then c.ends_at end,
                         case when c.expires_at > r.valid_at then c.expires_at end,
-                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end,
-                        -- Age breaks ties, and starts to grow just after this.
-                        case when (c.known).is_single and greatest((c.known).start_at, (c.known).last_seen) >= r.valid_at
-                            then greatest((c.known).start_at, (c.known).last_seen) + interval '1 microsecond' end
-                    )) as turns_at
+                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end
+                    )) as turns_at,
+                    -- Age breaks ties between rivals, and starts to grow just after this.
+                    min(greatest((c.known).start_at, (c.known).last_seen) + interval '1 microsecond')
+                        filter (where greatest((c.known).start_at, (c.known).last_seen) >= r.valid_at) as ages_at
                 from unnest(v.claims) c where (c.known).stands
             ) s
         where s.first_no is not null
@@ -58,7 +58,7 @@ begin
         expire_at, r.valid_at + days_to_decay * interval '24 hours'
     from (
         select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
-            min(turns_at) over (partition by fact_no) as expire_at,
+            min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
             min(least(
                 ledger_data.days_until_decay_matters(
                     status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
