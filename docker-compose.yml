@@ -60,6 +60,9 @@ services:
       LEDGER_EMBEDDING_URL: ${LEDGER_EMBEDDING_URL:-}
       LEDGER_EMBEDDING_MODEL: ${LEDGER_EMBEDDING_MODEL:-}
       LEDGER_EMBEDDING_API_KEY: ${LEDGER_EMBEDDING_API_KEY:-}
+      LEDGER_MODEL_URL: ${LEDGER_MODEL_URL:-}
+      LEDGER_MODEL: ${LEDGER_MODEL:-}
+      LEDGER_MODEL_API_KEY: ${LEDGER_MODEL_API_KEY:-}
     depends_on:
       migrate:
         condition: service_completed_successfully

@@ -64,7 +64,9 @@ class Extractor:
         items, failure = replies.Items(), None
         for round in range(1 + self._gleanings):
             purpose = "glean" if round else "extract"
-            request = Request(purpose, list(messages), self._schema, MAX_TOKENS, [chunk.document_id])
+            request = Request(
+                purpose, list(messages), prompt.bounded(self._schema, chunk.text), MAX_TOKENS, [chunk.document_id]
+            )
             try:
                 more = self._chat.ask(session, request, replies.parse)
             except UnusableReply as error:

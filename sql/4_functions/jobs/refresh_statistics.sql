@@ -8,7 +8,7 @@ begin
     for v_table in
         select oid from pg_class
         where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
-            and pg_relation_size(oid) / current_setting('block_size')::integer > 2 * relpages + 8
+            and pg_relation_size(oid) / current_setting('block_size')::integer > 2 * relpages
     loop
         execute format('analyze (skip_locked) %s', v_table);
     end loop;
