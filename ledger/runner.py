@@ -110,7 +110,10 @@ class Runner:
 
     def _is_idle(self) -> bool:
         """Idle means that no job of ours waits or runs anywhere. One that failed is reported, not waited for."""
-        is_scheduled = self._schedule()
+        # Asked first too, since a job that another worker ends after our scheduling may leave more to schedule.
+        return self._has_no_jobs() and self._schedule() and self._has_no_jobs()
+
+    def _has_no_jobs(self) -> bool:
         with self._database.transaction() as transaction:
             queues = transaction.rows(
                 "select * from ledger_data.queues() where queue = any(%s) and tenant_id = coalesce(%s, tenant_id)",
@@ -122,7 +125,7 @@ class Runner:
             for each in queues
             if each["last_error"]
         ]
-        return is_scheduled and not any(each["active_jobs"] for each in queues)
+        return not any(each["active_jobs"] for each in queues)
 
     def _work(self, worker: Worker) -> bool:
         job = None if self._stop.is_set() else self._take(worker)

@@ -1,5 +1,6 @@
 """Workers that run together, stop, die, lose their leases and meet jobs that cannot be done."""
 
+import itertools
 import json
 import os
 import signal
@@ -11,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import psycopg
 import pytest
 import sqlalchemy
+from ledger.workers.embed import Embed
 
 from ledger import ALL_SCOPES, Ledger, PermissionDenied, deployment, runner
 from ledger.jobs import Job, Worker
@@ -439,6 +441,23 @@ def test_work_is_not_idle_while_a_lock_keeps_it_from_scheduling(db, superuser):
         assert not report.done()
     report.result()
     assert len(vectors(superuser, "locked")) == 1
+
+
+def test_work_is_not_idle_before_scheduling_what_another_worker_has_just_finished(db, repo, superuser, monkeypatch):
+    say(repo, ACME, HQ, "place:london")
+    work(db, only=["validate", "promote"])
+    superuser.execute("update ledger_data.jobs set is_leased = true, run_after = 'infinity'")
+    schedule, calls = Embed.schedule, itertools.count(1)
+
+    def schedule_then_let_the_other_finish(worker):
+        schedule(worker)
+        if next(calls) == 2:
+            skip_waits(superuser)
+            work(db, only=["project"])
+
+    monkeypatch.setattr(Embed, "schedule", schedule_then_let_the_other_finish)
+    work(db)
+    assert len(vectors(superuser)) == 1
 
 
 def test_work_for_one_tenant_queues_nothing_for_another(db):
