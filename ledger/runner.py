@@ -173,7 +173,11 @@ class Runner:
 
     def _is_idle(self) -> bool:
         """Idle means that no job which we could do waits or runs anywhere. One that failed is only reported."""
-        is_idle = self._schedule()
+        # Asked first too, since a job that another worker ends after our scheduling may leave more to schedule.
+        return self._has_no_jobs() and self._schedule() and self._has_no_jobs()
+
+    def _has_no_jobs(self) -> bool:
+        is_idle = True
         self._report.failures, self._report.skipped = [], []
         for worker, queue in self._queues():
             name = f"{queue['queue']} in tenant {queue['tenant_id']}"
