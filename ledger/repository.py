@@ -8,6 +8,8 @@ from typing import Any
 
 from ledger import deciding, fields, ingesting, loading, reading, search, verification
 from ledger.chat import Chat
+from ledger.communities import reading as community_reading
+from ledger.communities.results import Community, GraphStatistics, Summary
 from ledger.deciding import Target
 from ledger.embedding import Embedder
 from ledger.errors import InvalidInput
@@ -233,6 +235,19 @@ class Repository:
     def feed(self, after: int = 0, limit: int = 1000) -> list[FeedItem]:
         """The records after a position, in order. Pass the last position that you saw to go on."""
         return reading.feed(self._session, after, limit)
+
+    # Communities. These read the present, for the audience of your scopes.
+
+    def communities(self, level: int | None = None) -> list[Community]:
+        """The groups of closely related entities, by level and then by rank. Level 0 is the coarsest."""
+        return community_reading.communities(self._session, level)
+
+    def graph_statistics(self) -> GraphStatistics:
+        return community_reading.statistics(self._session)
+
+    def summaries(self, level: int = 0, query: str | None = None, limit: int | None = None) -> list[Summary]:
+        """By relevance to `query`, and then by rank. Where a branch ends above `level`, its leaf stands in."""
+        return community_reading.summaries(self._session, level, query, limit)
 
     # Deciding
 

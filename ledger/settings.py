@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     model_concurrency: int = Field(default=4, ge=1, le=64)
     model_budget: int | None = Field(default=None, ge=0)
     model_timeout: float = Field(default=300, gt=0)
+    summary_context: int = Field(default=2500, ge=100)
     checker: Literal["model", "entailment"] = "model"
 
     if not TYPE_CHECKING:

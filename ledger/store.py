@@ -10,6 +10,8 @@ from sqlalchemy import Connection
 from ledger import deciding, deployment, embedding, fields, graph, runner, schema, status
 from ledger.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
 from ledger.chat import Chat
+from ledger.communities import summarising
+from ledger.communities.summarising import SummaryEstimate
 from ledger.database import Database
 from ledger.embedding import Embedder
 from ledger.jobs import Clock, Surroundings
@@ -105,6 +107,25 @@ class Ledger:
         self._session(tenant, scopes).write(
             lambda transaction: transaction.run("select ledger_data.declare_audience()")
         )
+
+    def summarise(
+        self,
+        tenant: str = DEFAULT,
+        scopes: Iterable[str] | AllScopes = ALL_SCOPES,
+        *,
+        levels: int | Iterable[int] = 0,
+        dry_run: bool = False,
+    ) -> SummaryEstimate | None:
+        """Has the model summarise these levels of an audience from now on. Then run `work`. A dry run estimates."""
+        session, chosen = self._session(tenant, scopes), summarising.checked_levels(levels)
+        if dry_run:
+            return summarising.estimate(session, chosen, self._settings.summary_context)
+        summarising.choose(session, chosen)
+        return None
+
+    def stop_summarising(self, tenant: str = DEFAULT, scopes: Iterable[str] | AllScopes = ALL_SCOPES) -> None:
+        """Drops that choice. What was written is served for as long as its claims are live."""
+        summarising.choose(self._session(tenant, scopes), [])
 
     def cypher(
         self,

@@ -93,3 +93,10 @@ def reader(body):
 
 def approve(body):
     return dict.fromkeys(schema_of(body)["properties"], True)
+
+
+def summariser(body):
+    """Repeats every statement, so that whatever a summary was given shows in it."""
+    lines = re.findall(r"^\[(\d+)\] (.*)$", last_message(body), re.MULTILINE)
+    findings = [{"text": f"Found: {text}", "cites": [int(number)]} for number, text in lines[:2]]
+    return {"title": lines[0][1], "text": "; ".join(text for _, text in lines), "findings": findings}

@@ -61,6 +61,18 @@ def say(repo, subject, predicate, object_id=None, *, source="registry", document
     return outcome.id
 
 
+def link(repo, pairs, predicate="LINKS", *, document="links"):
+    """Appends a claim for each pair of entities, all from one document."""
+    lines = [f"<{subject} {predicate} {object_id}>" for subject, object_id in pairs]
+    repo.add_document(document, "\n".join(lines), source_id="registry")
+    shared = {"predicate": predicate, "source_document_id": document, "extractor_version": "test"}
+    outcomes = repo.append(
+        {**shared, "subject_id": subject, "object_id": object_id, "quote": line}
+        for (subject, object_id), line in zip(pairs, lines, strict=True)
+    )
+    assert {each.status for each in outcomes} == {"created"}
+
+
 def one_at_a_time(repo, version="1", **rules):
     repo.set_vocabulary({"version": version, "open": True, "predicates": {HQ: {"cardinality": "one", **rules}}})
 
@@ -111,4 +123,10 @@ def graph_contents(db, tenant="default", scopes=ALL_SCOPES):
     vertices = {row["id"]: describe(row) for row in found}
     assert len(vertices) == len(found)
     edges = [(vertices[row["start_id"]], describe(row), vertices[row["end_id"]]) for row in rows("_ag_label_edge")]
-    return Counter([*vertices.values(), *edges])
+    # Rebuilt communities may differ.
+    return Counter(
+        [
+            *(vertex for vertex in vertices.values() if vertex[0] != "Community"),
+            *(edge for edge in edges if edge[2][0] != "Community"),
+        ]
+    )

@@ -37,6 +37,7 @@ def test_the_shape_of_the_lineage_graph(db):
         ("Fact", "ABOUT", "Entity"),
         ("Event", "INVOLVES", "Entity"),
         ("Episode", "MENTIONS", "Entity"),
+        ("Entity", "IN_COMMUNITY", "Community"),
         *[("Entity", predicate, "Entity") for predicate in (HQ, "LED_BY", "OPERATES", "BIDS_FOR")],
     }
     assert db.cypher(

@@ -10,7 +10,7 @@ import pytest
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound, PermissionDenied, deployment
 from ledger.caller import Caller
 from ledger.database import Database
-from tests.scripted_model import NOTHING, approve, reader
+from tests.scripted_model import NOTHING, approve, reader, summariser
 from tests.support import ACME, HQ, WordEmbedder, at, graph_contents, one_at_a_time, say, values, work
 
 HIDDEN = "qqhidden"
@@ -18,7 +18,7 @@ SCHEMAS = "('ledger'::regnamespace, 'ledger_data'::regnamespace)"
 
 
 def script_for_fill(model):
-    model.script.update(extract=reader, glean=NOTHING, check=approve)
+    model.script.update(extract=reader, glean=NOTHING, check=approve, summarise=summariser)
 
 
 def fill(db, tenant, scope, word):
@@ -37,6 +37,7 @@ def fill(db, tenant, scope, word):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, f"{word}.txt").write_text(f"{word} makes {word}.")
         repo.ingest(folder, root=folder, policy_scope=[scope])
+    db.summarise(tenant)
     # Merges are shared by the whole tenant.
     if scope != "secret":
         repo.merge(f"{word}-old", word, word)
@@ -61,6 +62,8 @@ def filled(db):
     theirs = db.repository("theirs", ALL_SCOPES)
     theirs.set_weight(HIDDEN, 0.9)
     theirs.set_vocabulary({"version": HIDDEN, "open": True, "predicates": {HIDDEN: {}}})
+    work(db)
+    db.summarise("mine", ["public"])
     work(db)
 
 
@@ -194,6 +197,8 @@ def test_those_calls_do_reach_the_hidden_rows_for_one_who_may_see_them(filled, l
     assert telling >= {name for (name,) in public} | {
         "ledger_data.quote",
         "ledger_data.records",
+        "ledger_data.live_communities",
+        "ledger_data.live_summaries",
         "ledger_data.search_facts",
     }
 
@@ -250,6 +255,8 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "settled_at",
         "feed",
         "require_settled",
+        "live_communities",
+        "live_summaries",
         "search_facts",
     }
     assert all("search_path=pg_catalog, pg_temp" in settings for *_, settings in rows)
@@ -281,6 +288,7 @@ def test_each_role_can_do_its_own_work_and_no_more(db, repo, login):
         "reinstate": lambda db, repo: repo.reinstate(claim="gone", reason="right"),
         "work": lambda db, repo: db.work(),
         "cypher": lambda db, repo: db.cypher("MATCH (n) RETURN count(n)"),
+        "summarise": lambda db, repo: db.summarise(),
         "rebuild": lambda db, repo: db.rebuild(),
         "erase": lambda db, repo: repo.erase(document="doc"),
     }
@@ -297,7 +305,7 @@ def test_each_role_can_do_its_own_work_and_no_more(db, repo, login):
     assert allowed == {
         "analyst": set(),
         "service": {"append", "retract"},
-        "worker": {"work", "cypher", "rebuild"},
+        "worker": {"work", "cypher", "summarise", "rebuild"},
         "reviewer": {"append", "retract", "review", "load a state", "reinstate", "erase"},
     }
 
@@ -314,6 +322,8 @@ def test_a_repository_reads_only_its_own_even_as_a_superuser(filled, cluster, da
             repo.neighbours("open"),
             repo.search(HIDDEN, 100).facts,
             repo.review_queue(),
+            repo.communities(),
+            repo.summaries(query=HIDDEN),
             repo.changes("2000"),
             repo.feed(),
             repo.impact(source="registry"),

@@ -29,6 +29,15 @@ grant execute on function
     ledger_data.merge, ledger_data.unmerge
 to ledger_service;
 
+grant execute on function ledger_data.live_communities, ledger_data.live_summaries
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.schedule_communities, ledger_data.stored_communities, ledger_data.store_communities,
+    ledger_data.finish_communities, ledger_data.choose_summaries, ledger_data.summaries_due,
+    ledger_data.summary_material, ledger_data.store_summary
+to ledger_worker;
+
 -- ledger_reviewer is a member of ledger_service.
 grant execute on function
     ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant

@@ -15,3 +15,5 @@ create table ledger_data.jobs (
     last_error text,
     primary key (tenant_id, queue, job_no)
 );
+-- These jobs work from whatever is there when they run, so one for each audience or community is enough.
+create unique index jobs_once on ledger_data.jobs (tenant_id, queue, record_nos) where queue in ('communities', 'summarise');

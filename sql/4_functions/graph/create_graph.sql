@@ -35,7 +35,8 @@ begin
     -- For `(:Entity {id: ...})` and `{name: ...}`.
     execute format('create index "_properties_Entity" on %I."Entity" using gin (properties)', v_graph);
     foreach v_label in array array[
-        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED'
+        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED',
+        'IN_COMMUNITY'
     ] loop
         perform ledger_data.edge_label(v_graph, v_label);
     end loop;

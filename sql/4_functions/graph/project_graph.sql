@@ -38,5 +38,6 @@ begin
     v_standing := ledger_data.project_lineage(r, a, p_claim_nos, v_entities, v_sources);
     perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
     perform ledger_data.project_entities(r, a, v_entities, v_sources);
+    perform ledger_data.project_members(a, v_entities);
 end
 $$;

@@ -7,5 +7,7 @@ begin
     delete from ledger_data.facts where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.fact_versions where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.vertices where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.communities where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.community_progress where tenant_id = a.tenant_id and audience_no = a.audience_no;
 end
 $$;

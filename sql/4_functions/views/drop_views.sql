@@ -10,7 +10,7 @@ begin
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
-        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire') or queue like 'embed:%')
+        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
         for update skip locked
     );
 end

@@ -23,6 +23,7 @@ begin
             r.scopes := a.scopes;
             v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
             perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
+            perform ledger_data.note_changed_facts(a, v_touched, v_gone);
             if ledger_data.graph_state(a.graph_name) = 'ready' then
                 perform ledger_data.project_graph(r, a, v_touched, p_record_nos, v_gone);
             end if;

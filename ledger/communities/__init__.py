@@ -1,0 +1,1 @@
+"""Groups of closely related entities, and their summaries."""

@@ -1,0 +1,10 @@
+-- Disposable. An entity has a row at each level of its branch.
+create table ledger_data.community_members (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    entity_id text not null,
+    primary key (tenant_id, audience_no, entity_id, community_no),
+    foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
+);
+create index community_members_by_community on ledger_data.community_members (tenant_id, community_no, audience_no);

@@ -1,0 +1,24 @@
+-- Replaces the levels that a model summarises for the caller's scopes. No levels drop the choice.
+create function ledger_data.choose_summaries(p_levels integer[]) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_is_all boolean := current_setting('ledger.scopes') = '*';
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    -- Both ways of naming all scopes are one audience, and so one choice.
+    delete from ledger_data.summary_choices
+    where tenant_id = v_tenant and (scopes = v_scopes or scopes = '{}' and v_scopes = ledger_data.all_scopes(v_tenant));
+    if p_levels <> '{}' then
+        if not v_is_all then
+            perform ledger_data.own_audience();
+        end if;
+        insert into ledger_data.summary_choices values (v_tenant, case when v_is_all then '{}' else v_scopes end, p_levels);
+    end if;
+    update ledger_data.community_progress set change_no = default
+    where tenant_id = v_tenant and audience_no in (
+        select audience_no from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
+    );
+end
+$$;

@@ -1,0 +1,26 @@
+-- Ends a run, and queues one job for each top community under which a chosen summary is missing or behind.
+create function ledger_data.finish_communities(p_audience_no bigint, p_change_no bigint, p_now timestamptz) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_tops bigint[] := array(
+        select distinct top_no from ledger_data.summaries_due(p_audience_no, null, null, p_now)
+    );
+begin
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs j
+        where tenant_id = v_tenant and queue = 'summarise' and audience_no = p_audience_no
+            and record_nos[1] <> all(v_tops) and ledger_data.job_state(j) <> 'running'
+        for update skip locked
+    );
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
+    select v_tenant, 'summarise', array[community_no], 1, p_audience_no from ledger_data.communities
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_tops)
+    order by rank desc, community_no
+    on conflict do nothing;
+    -- Last, since the fact workers write this row too.
+    update ledger_data.community_progress set seen_no = p_change_no
+    where tenant_id = v_tenant and audience_no = p_audience_no;
+end
+$$;
