@@ -152,7 +152,7 @@ def test_one_job_waits_however_many_claims_arrive_and_none_when_idle(db, repo, s
         link(repo, clique(f"k{n}-"), document=str(n))
         work(db, only=FACT_WORKERS)
         superuser.execute("select ledger_data.schedule_communities(null)")
-    assert [(each.queue, each.jobs) for each in db.queues()] == [("communities", 1)]
+    assert [each.jobs for each in db.queues() if each.queue == "communities"] == [1]
     work(db)
     assert len(repo.communities()) == 3
     assert not work(db).records

@@ -1,0 +1,5939 @@
+-- Function bodies may name objects that come later.
+set local check_function_bodies = off;
+
+-- `ledger` (made with the version table) holds what users query. This schema holds what is behind it.
+create schema ledger_data;
+comment on schema ledger_data is 'Tables and internal functions of claim-ledger. Query the ledger schema instead.';
+
+-- Numbers entries and records alike, so that a bare number names one thing and an entry's records follow it.
+create sequence ledger_data.numbers;
+
+create type ledger_data.ending as (
+    ended_at timestamptz,
+    ended_by text,
+    by_rival boolean
+);
+
+-- One write. Its records become known together. These are the first columns of every ledger table.
+create type ledger_data.entry as (
+    tenant_id text,
+    entry_no bigint,
+    recorded_at timestamptz,
+    role text,
+    actor text
+);
+
+-- A row of ledger.facts.
+create type ledger_data.fact as (
+    tenant_id text,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    score float8,
+    support float8,
+    claim_ids text[],
+    qualifiers jsonb,
+    last_seen timestamptz,
+    expires_at timestamptz
+);
+
+-- A row of ledger.changes and ledger.impact.
+create type ledger_data.fact_change as (
+    fact_id text,
+    subject_id text,
+    predicate text,
+    change text,  -- added, removed, replaced, or evidence: the same value on other claims or support
+    old_object_id text,
+    old_value jsonb,
+    old_score float8,
+    old_claim_ids text[],
+    new_object_id text,
+    new_value jsonb,
+    new_score float8,
+    new_claim_ids text[]
+);
+
+-- A row of ledger.fact_versions.
+create type ledger_data.fact_version as (
+    tenant_id text,
+    version_id text,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    ended_at timestamptz,
+    policy_scope text[],
+    status text,
+    confidence float8,
+    ttl_days float8,
+    start_at timestamptz,
+    last_seen timestamptz,
+    known_at timestamptz,
+    claim_ids text[]
+);
+
+create type ledger_data.incoming_claim as (
+    line integer,
+    claim_id text,
+    policy_scope text[],
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    source_document_id text,
+    source_revision text,
+    span_start integer,
+    span_end integer,
+    extractor_version text,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    valid_to_precision text,
+    confidence float8,
+    observed_at timestamptz,
+    ttl_days float8,
+    description text,
+    qualifiers jsonb,
+    event_id text,
+    grounding text,
+    offered_quote text
+);
+
+create type ledger_data.incoming_document as (
+    line integer,
+    document_id text,
+    source_id text,
+    kind text,
+    policy_scope text[],
+    text text,
+    revision text,
+    title text,
+    uri text,
+    metadata jsonb,
+    published_at timestamptz,
+    page_starts integer[]
+);
+
+-- A claim with its state, weight and predicate rules as one reading knows them.
+create type ledger_data.known_claim as (
+    claim_no bigint,
+    claim_id text,
+    entry_no bigint,
+    subject_id text,  -- with object_id: merges resolved
+    predicate text,  -- aliases resolved
+    object_id text,
+    value jsonb,
+    value_key uuid,
+    scopes text[],
+    source_id text,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    qualifiers jsonb,
+    state text,
+    reviewed boolean,
+    stands boolean,  -- accepted or outdated
+    weight float8,
+    strength float8,
+    start_at timestamptz,
+    last_seen timestamptz,
+    stated_seen timestamptz,  -- as last_seen, but only from dates that a writer gave
+    outdated_at timestamptz,
+    ttl_days float8,
+    is_single boolean,  -- cardinality one
+    half_life_days float8,
+    min_score float8,
+    accept_at float8,
+    document_id text,
+    extractor_version text,
+    grounding text
+);
+
+-- What became of one row of a write.
+create type ledger_data.outcome as (
+    line integer,
+    id text,
+    status text,
+    field text,
+    reason text
+);
+
+-- A state that a claim should be given.
+create type ledger_data.proposal as (
+    claim_no bigint,
+    state text,
+    reason text,
+    reviewed boolean
+);
+
+-- The point of view of a read.
+create type ledger_data.reading as (
+    tenant_id text,
+    scopes text[],
+    valid_at timestamptz,
+    known_at timestamptz,  -- null reads all that has committed, sealed or not
+    min_weight float8,
+    vocabulary_no bigint,
+    vocabulary_version text,
+    is_open boolean,
+    identities_no bigint  -- the last known row of identities; null while nothing was ever merged
+);
+
+-- A claim at one world time.
+create type ledger_data.weighed_claim as (
+    known ledger_data.known_claim,
+    status text,  -- live, or the reason why not
+    ends_at timestamptz,
+    ended_by text,
+    expires_at timestamptz,
+    age_days float8,
+    decay float8
+);
+
+create table ledger_data.record (
+    tenant_id text not null,
+    entry_no bigint not null,
+    recorded_at timestamptz not null,
+    role text not null,
+    actor text,
+    -- A reader must hold all of these. Empty for a record that the whole tenant shares.
+    scopes text[] not null,
+    record_no bigint not null default nextval('ledger_data.numbers'),
+    -- Hashed into the log and erased with the record, so that the log cannot confirm a guess at erased text.
+    salt uuid not null default gen_random_uuid(),
+    primary key (tenant_id, record_no)
+);
+comment on table ledger_data.record is 'Always empty: the columns that every ledger table starts with.';
+
+-- Apart from publications, so that correcting a title renews no claim.
+create table ledger_data.document_details (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision text not null,
+    title text,
+    uri text,
+    metadata jsonb
+);
+create index document_details_by_revision
+    on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);
+
+create table ledger_data.documents (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    source_id text not null,
+    kind text not null check (kind in ('document', 'event')),
+    unique (tenant_id, document_id),
+    check (cardinality(scopes) > 0)
+);
+create index documents_by_source on ledger_data.documents (tenant_id, source_id);
+
+create table ledger_data.publications (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision_no bigint not null,
+    published_at timestamptz not null,
+    is_stated boolean not null  -- false where published_at is only the time of recording
+);
+create index publications_by_document on ledger_data.publications (tenant_id, document_id, published_at, record_no);
+create index publications_by_revision on ledger_data.publications (tenant_id, revision_no, published_at, record_no);
+
+create table ledger_data.revisions (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision text not null,
+    length integer not null,
+    -- The text is kept as uncompressed bytes with marks (see `marks`), so a quote costs its own size to read.
+    marks integer[] not null,
+    body bytea not null,
+    page_starts integer[],
+    unique (tenant_id, document_id, revision),
+    unique (tenant_id, record_no, document_id, revision, length),
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
+    constraint revision_names_its_text
+        check (revision = 'sha256:' || encode(sha256(body), 'hex') and length = length(body, 'UTF8'))
+);
+alter table ledger_data.revisions alter column body set storage external, alter column body set statistics 0;
+
+create table ledger_data.weights (
+    like ledger_data.record including all excluding comments,
+    source_id text not null,
+    weight float8 not null check (weight between 0 and 1)
+);
+create index weights_by_source on ledger_data.weights (tenant_id, source_id, entry_no, record_no);
+
+create table ledger_data.claims (
+    like ledger_data.record including all excluding comments,
+    claim_id text not null,
+    content uuid not null,  -- a digest that tells a retry from another claim under the same id
+    subject_id text not null,
+    predicate text not null,
+    object_id text,
+    value jsonb,
+    value_key uuid not null,  -- a digest of the object or the value, which may be too long to index
+    source_id text not null,
+    document_id text not null,
+    revision text not null,
+    revision_no bigint not null,
+    revision_length integer not null,  -- held true by the foreign key, so that a check can bound the span
+    span_start integer not null,
+    span_end integer not null,
+    extractor_version text not null,
+    event_id text,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    valid_to_precision text,
+    confidence float8 not null,
+    observed_at timestamptz not null,
+    observed_is_stated boolean not null,  -- false where observed_at is only the time of recording
+    ttl_days float8,
+    description text,
+    qualifiers jsonb,
+    -- Only for claims that our own extractor made: was the model's quote in the chunk? If not, the span is the chunk.
+    grounding text check (grounding in ('found', 'not found')),
+    offered_quote text,
+    unique (tenant_id, claim_id),
+    foreign key (tenant_id, revision_no, document_id, revision, revision_length)
+        references ledger_data.revisions (tenant_id, record_no, document_id, revision, length),
+    constraint span_is_inside_its_revision
+        check (0 <= span_start and span_start < span_end and span_end <= revision_length),
+    constraint has_an_object_or_a_value check (num_nonnulls(object_id, value) = 1),
+    constraint value_is_a_scalar check (jsonb_typeof(value) in ('string', 'number', 'boolean')),
+    constraint window_is_not_empty check (valid_from < valid_to),
+    constraint confidence_is_a_share check (confidence between 0 and 1),
+    constraint ttl_is_positive check (ttl_days > 0 and ttl_days <= 365000),
+    constraint has_scopes check (cardinality(scopes) > 0)
+);
+create index claims_by_fact on ledger_data.claims (tenant_id, subject_id, predicate, value_key);
+create index claims_by_object on ledger_data.claims (tenant_id, object_id) where object_id is not null;
+create index claims_by_document on ledger_data.claims (tenant_id, document_id);
+
+-- A claim is a candidate until its first decision. All are written under the tenant's `decide` lock, which
+-- erasure takes too: that keeps claim_no valid, at less cost than a foreign key.
+create table ledger_data.decisions (
+    like ledger_data.record including all excluding comments,
+    claim_no bigint not null,
+    claim_id text not null,
+    state text not null check (state in ('candidate', 'accepted', 'rejected', 'retracted', 'outdated')),
+    reason text not null,
+    decided_by text not null,
+    reviewed boolean not null,  -- the state is a reviewer's verdict
+    vocabulary_version text,
+    -- What later publications did to the quote. Null while the document has only one.
+    renewed_at timestamptz,
+    stated_renewed_at timestamptz,
+    outdated_at timestamptz
+);
+create index decisions_by_claim on ledger_data.decisions (tenant_id, claim_no, entry_no, record_no);
+
+-- What was said to name an entity. A reader gets the latest row that they may see.
+create table ledger_data.entities (
+    like ledger_data.record including all excluding comments,
+    entity_id text not null,
+    name text not null,
+    type text,
+    description text,
+    identifiers jsonb,
+    document_id text,
+    -- Only for extracted entities: by what, and from which chunk.
+    extractor_version text,
+    revision_no bigint,
+    span_start integer,
+    span_end integer,
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
+    check (cardinality(scopes) > 0)
+);
+create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
+create index entities_by_document on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;
+
+create table ledger_data.events (
+    like ledger_data.record including all excluding comments,
+    event_id text not null,
+    document_id text not null,
+    revision_no bigint not null,
+    type text,
+    time timestamptz,  -- null if the text that it was extracted from gives none
+    participants text[] not null,
+    -- Only for extracted events.
+    description text,
+    span_start integer,
+    span_end integer,
+    extractor_version text,
+    unique (tenant_id, event_id),
+    foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no)
+);
+create index events_by_document on ledger_data.events (tenant_id, document_id);
+
+-- An extractor version has read this text of a document, in whichever revision, and need not read it again.
+create table ledger_data.extractions (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    chunk_digest text not null,
+    extractor_version text not null,
+    revision text not null,
+    span_start integer not null,
+    span_end integer not null,
+    claims integer not null,
+    refusals jsonb not null,  -- what the model returned that could not be stored, with the reasons
+    unique (tenant_id, document_id, chunk_digest, extractor_version),
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id)
+);
+
+-- The model, prompt and settings that an extractor version stands for.
+create table ledger_data.extractors (
+    like ledger_data.record including all excluding comments,
+    version text not null,
+    definition jsonb not null,
+    unique (tenant_id, version)
+);
+
+-- What the merges come to: the id that stands for an entity from then on, so that a read follows no chain.
+-- Written under the `decide` lock, so the rows known at any time are those up to one number.
+create table ledger_data.identities (
+    like ledger_data.record including all excluding comments,
+    entity_id text not null,
+    canonical_id text not null
+);
+create index identities_by_entity on ledger_data.identities (tenant_id, entity_id, entry_no, record_no);
+create index identities_by_canonical on ledger_data.identities (tenant_id, canonical_id);
+
+-- Decisions on which ids are one entity. An entity's latest merge or unmerge says whether it hangs under another.
+create table ledger_data.merges (
+    like ledger_data.record including all excluding comments,
+    action text not null check (action in ('merge', 'unmerge', 'keep apart')),
+    entity_id text not null,
+    other_id text not null,
+    reason text not null,
+    decided_by text not null,
+    check (entity_id <> other_id)
+);
+create index merges_by_entity on ledger_data.merges (tenant_id, entity_id, entry_no, record_no);
+create index merges_by_other on ledger_data.merges (tenant_id, other_id);
+
+-- A vocabulary's rules, once for each spelling: the predicate's own name and each alias.
+create table ledger_data.predicates (
+    like ledger_data.record including all excluding comments,
+    vocabulary_no bigint not null,
+    spelling text not null,
+    predicate text not null,
+    is_single boolean not null,
+    ttl_days float8 check (ttl_days > 0),
+    half_life_days float8 check (half_life_days > 0),
+    min_score float8 not null check (min_score between 0 and 1),
+    accept_at float8 not null check (accept_at between 0 and 1),
+    needs_review boolean not null,
+    subject_types text[],
+    object_types text[],
+    spellings text[] not null,
+    label text,  -- its own edge label in the graphs, if it has one
+    unique (tenant_id, vocabulary_no, spelling)
+);
+
+-- Kept apart from the decisions that they cause, since a verdict outlives a retraction of its claim.
+create table ledger_data.reviews (
+    like ledger_data.record including all excluding comments,
+    claim_no bigint not null,
+    claim_id text not null,
+    verdict text not null check (verdict in ('accepted', 'rejected')),
+    reason text not null,
+    foreign key (tenant_id, claim_no) references ledger_data.claims (tenant_id, record_no)
+);
+create index reviews_by_claim on ledger_data.reviews (tenant_id, claim_no, entry_no, record_no);
+
+-- Whether an extracted claim's quote supports it, as a model judged.
+create table ledger_data.support_checks (
+    like ledger_data.record including all excluding comments,
+    claim_no bigint not null,
+    claim_id text not null,
+    is_supported boolean not null,
+    checker text not null,
+    unique (tenant_id, claim_no),
+    foreign key (tenant_id, claim_no) references ledger_data.claims (tenant_id, record_no)
+);
+
+-- A FactVersion faded, was overtaken, expired or came back, as a worker saw it for the audience in `scopes`.
+create table ledger_data.transitions (
+    like ledger_data.record including all excluding comments,
+    version_id text not null,
+    claim_no bigint not null,  -- one of the version's claims, with which this row is erased
+    status text not null,
+    seen_at timestamptz not null
+);
+create index transitions_by_version on ledger_data.transitions (tenant_id, version_id, entry_no, record_no);
+
+create table ledger_data.vocabularies (
+    like ledger_data.record including all excluding comments,
+    version text not null,
+    is_open boolean not null,
+    definition jsonb not null,
+    unique (tenant_id, version)
+);
+
+-- The latest row for a target says whether it is withdrawn. An erasure's row is its audit record.
+create table ledger_data.withdrawals (
+    like ledger_data.record including all excluding comments,
+    action text not null check (action in ('retract', 'erase', 'reinstate')),
+    kind text not null check (kind in ('claim', 'document', 'source', 'extractor', 'tenant')),
+    target text not null,
+    reason text not null,
+    erased int8multirange,  -- the numbers of the records that were destroyed
+    check ((action = 'erase') = (erased is not null))
+);
+create index withdrawals_by_target on ledger_data.withdrawals (tenant_id, kind, target, entry_no, record_no);
+create index withdrawals_that_erase on ledger_data.withdrawals (tenant_id, entry_no) where action = 'erase';
+
+-- Row locks, not advisory ones: any login can take an advisory lock, and so could stall another tenant.
+create table ledger_data.locks (
+    tenant_id text not null,
+    name text not null,
+    primary key (tenant_id, name)
+);
+
+-- Every record, in gapless order of ledger time: the change feed and the leaves of the Merkle tree.
+create table ledger_data.log (
+    tenant_id text not null,
+    position bigint not null,
+    known_at timestamptz not null,
+    record_no bigint not null,
+    kind text not null,
+    digest bytea not null,
+    primary key (tenant_id, position)
+);
+
+-- Entries that wait for their ledger time. A row shows only once its write has committed, however late.
+create table ledger_data.pending (
+    tenant_id text not null,
+    entry_no bigint not null,
+    primary key (tenant_id, entry_no)
+);
+
+-- The ledger time of each entry.
+create table ledger_data.seals (
+    tenant_id text not null,
+    entry_no bigint not null,
+    known_at timestamptz not null,
+    primary key (tenant_id, entry_no)
+);
+
+create table ledger_data.analysts (
+    tenant_id text not null,
+    role text not null,
+    scopes text[] not null check (cardinality(scopes) > 0),
+    primary key (tenant_id, role)
+);
+
+-- The sets of scopes in use. A set may stand twice: a unique key would make one writer wait for another's commit.
+create table ledger_data.scope_sets (
+    tenant_id text not null,
+    entry_no bigint not null,
+    scopes text[] not null
+);
+create index scope_sets_by_tenant on ledger_data.scope_sets (tenant_id);
+
+create table ledger_data.audiences (
+    tenant_id text not null,
+    audience_no bigint not null default nextval('ledger_data.numbers'),
+    scopes text[] not null,
+    is_declared boolean not null default false,
+    graph_name text,  -- null until AGE is installed
+    primary key (tenant_id, audience_no)
+);
+
+-- Replaced when a revision is ingested with other settings. Claims cite the revision, never a chunk.
+create table ledger_data.chunks (
+    tenant_id text not null,
+    chunk_no bigint not null default nextval('ledger_data.numbers'),
+    scopes text[] not null,
+    document_id text not null,
+    revision_no bigint not null,
+    span_start integer not null,
+    span_end integer not null,
+    digest text not null,
+    chunking jsonb not null,
+    awaits_extraction boolean not null default false,
+    primary key (tenant_id, chunk_no),
+    foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no) on delete cascade
+);
+create index chunks_by_revision on ledger_data.chunks (tenant_id, revision_no, span_start);
+create index chunks_awaiting on ledger_data.chunks (tenant_id, document_id, digest) where awaits_extraction;
+
+-- Disposable: each audience's hierarchy, as the worker last left it. Reads work size and rank out anew.
+create table ledger_data.communities (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    parent_no bigint,
+    level integer not null,
+    is_leaf boolean not null,
+    size integer not null,
+    rank integer not null,
+    shape text not null,  -- a digest of the numbers of its members' relations, which holds nothing of their text
+    primary key (tenant_id, audience_no, community_no)
+);
+create index communities_by_parent on ledger_data.communities (tenant_id, parent_no) where parent_no is not null;
+
+-- Disposable. An entity has a row at each level of its branch.
+create table ledger_data.community_members (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    entity_id text not null,
+    primary key (tenant_id, audience_no, entity_id, community_no),
+    foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
+);
+create index community_members_by_community on ledger_data.community_members (tenant_id, community_no, audience_no);
+
+-- Disposable: whether an audience's communities have caught up with its stored facts.
+create table ledger_data.community_progress (
+    tenant_id text not null,
+    audience_no bigint not null,
+    change_no bigint not null default nextval('ledger_data.numbers'),
+    seen_no bigint not null default 0,  -- the change_no that the last finished run started from
+    -- Replaced by a run and by an erasure, so that a result worked out before either is not stored.
+    generation bigint not null default nextval('ledger_data.numbers'),
+    primary key (tenant_id, audience_no)
+);
+
+-- The models for which a tenant's vectors are kept up.
+create table ledger_data.embedders (
+    tenant_id text not null,
+    model text not null,
+    primary key (tenant_id, model)
+);
+
+-- Disposable: one vector for each value of a fact and set of scopes, current or not, so that search can go back in time.
+create table ledger_data.fact_vectors (
+    tenant_id text not null,
+    model text not null,
+    claim_no bigint not null,  -- the first standing claim of that value
+    scopes text[] not null,
+    sentence text not null,
+    embedding vector not null,
+    primary key (tenant_id, model, claim_no)
+);
+alter table ledger_data.fact_vectors alter column embedding set statistics 0;
+
+-- Disposable, like facts.
+create table ledger_data.fact_versions (
+    tenant_id text not null,
+    audience_no bigint not null,
+    version_no bigint not null,  -- the number of its first standing claim
+    fact_no bigint not null,
+    version_id text not null,
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    scopes text[] not null,
+    status text not null,
+    confidence float8 not null,
+    ttl_days float8,
+    claim_nos bigint[] not null,
+    claim_ids text[] not null,
+    is_latest boolean not null,
+    primary key (tenant_id, audience_no, version_no)
+);
+
+-- Disposable: each audience's facts as the workers last saw them. Reads never use this; graphs are made from it.
+create table ledger_data.facts (
+    tenant_id text not null,
+    audience_no bigint not null,
+    fact_no bigint not null,  -- the number of its first standing claim, which finds it even after its id changes
+    fact_id text not null,
+    subject_id text not null,
+    predicate text not null,
+    is_single boolean not null,
+    object_id text,  -- this and the next four are null unless the fact has a current value
+    value jsonb,
+    support float8,
+    claim_ids text[],
+    label text,  -- of its edge in the entity graph
+    expire_at timestamptz,
+    decay_at timestamptz,
+    primary key (tenant_id, audience_no, fact_no)
+);
+create index facts_due_to_expire on ledger_data.facts (tenant_id, expire_at) where expire_at is not null;
+create index facts_due_to_decay on ledger_data.facts (tenant_id, decay_at) where decay_at is not null;
+
+-- A job names records by number and holds none of their text.
+create table ledger_data.jobs (
+    tenant_id text not null,
+    queue text not null,
+    job_no bigint not null default nextval('ledger_data.numbers'),
+    record_nos bigint[] not null,
+    size integer not null,
+    entry_no bigint,  -- set on the first job of appended claims
+    audience_no bigint,  -- set where only one audience needs the work
+    settings jsonb,
+    created_at timestamptz not null default clock_timestamp(),
+    attempts integer not null default 0,
+    run_after timestamptz not null default '-infinity',
+    is_leased boolean not null default false,  -- until run_after
+    last_error text,
+    primary key (tenant_id, queue, job_no)
+);
+-- These jobs work from whatever is there when they run, so one for each audience or community is enough.
+create unique index jobs_once on ledger_data.jobs (tenant_id, queue, record_nos) where queue in ('communities', 'summarise');
+
+-- Each call that was paid for, and its reply if that could be used. A reply is erased with any document or entity
+-- that went into its request.
+create table ledger_data.model_calls (
+    tenant_id text not null,
+    call_no bigint not null default nextval('ledger_data.numbers'),
+    request_digest text not null,
+    purpose text not null,
+    model text not null,
+    document_ids text[] not null,
+    entity_ids text[] not null,
+    reply text,
+    prompt_tokens integer not null,
+    completion_tokens integer not null,
+    primary key (tenant_id, call_no)
+);
+create index model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
+
+-- Disposable: what a model wrote about a community. Extracts are not stored.
+create table ledger_data.summaries (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    title text not null,
+    text text not null,
+    findings jsonb not null,
+    inputs jsonb not null,  -- from each claim's id to the sentence that the model got for it, also by way of a child
+    basis text not null,  -- tells when the community has gained or lost facts since
+    document_ids text[] not null,  -- with entity_ids: whose erasure takes it along
+    entity_ids text[] not null,
+    model text not null,
+    position bigint not null,
+    primary key (tenant_id, audience_no, community_no),
+    foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
+);
+
+-- The levels that an operator wants a model to summarise. Kept by scopes, since audiences come and go in a rebuild.
+create table ledger_data.summary_choices (
+    tenant_id text not null,
+    scopes text[] not null,  -- empty for all the tenant's scopes, now and to come
+    levels integer[] not null,
+    primary key (tenant_id, scopes)
+);
+
+-- Disposable: numbers for the vertices that no single record stands for.
+create table ledger_data.vertices (
+    tenant_id text not null,
+    audience_no bigint not null,
+    label text not null,
+    id text not null,
+    vertex_no bigint not null default nextval('ledger_data.numbers'),
+    primary key (tenant_id, audience_no, label, id)
+);
+
+-- Not current_user, which is the owner inside a security definer function.
+create function ledger_data.acting_role() returns text
+language sql stable as $$
+    select coalesce(nullif(current_setting('role'), 'none'), session_user::text)
+$$;
+
+create function ledger_data.all_scopes(p_tenant text) returns text[]
+language plpgsql stable as $$
+begin
+    return ledger_data.scope_set(
+        array(select unnest(scopes) from ledger_data.scope_sets where tenant_id = p_tenant)
+    );
+end
+$$;
+
+create function ledger_data.bind_analyst(p_role text, p_tenant text, p_scopes text[]) returns void
+language plpgsql security definer as $$
+begin
+    delete from ledger_data.analysts where role = p_role;
+    insert into ledger_data.analysts values (p_tenant, p_role, ledger_data.scope_set(p_scopes));
+end
+$$;
+
+-- May a writer use these scopes? Unlike ledger.scopes(), * here covers scopes that nothing uses yet.
+create function ledger_data.holds(p_scopes text[]) returns boolean
+language sql stable as $$
+    select case current_setting('ledger.scopes')
+        when '*' then true
+        else p_scopes <@ current_setting('ledger.scopes')::text[]
+    end
+$$;
+
+create function ledger_data.note_scope_set(p_entry ledger_data.entry, p_scopes text[]) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.scope_sets
+    select p_entry.tenant_id, p_entry.entry_no, p_scopes
+    where not exists (select from ledger_data.scope_sets where tenant_id = p_entry.tenant_id and scopes = p_scopes);
+end
+$$;
+
+-- Sorted and without repeats, so that equal sets are equal arrays.
+create function ledger_data.scope_set(p_scopes text[]) returns text[]
+language plpgsql immutable as $$
+begin
+    if cardinality(p_scopes) = 1 then
+        return p_scopes;
+    end if;
+    return array(select distinct scope collate "C" from unnest(p_scopes) scope order by 1);
+end
+$$;
+
+create function ledger.scopes() returns text[]
+language plpgsql stable security definer as $$
+declare
+    v_role text := ledger_data.acting_role();
+    v_setting text := nullif(current_setting('ledger.scopes', true), '');
+begin
+    if not (pg_has_role(v_role, 'ledger_service', 'usage') or pg_has_role(v_role, 'ledger_worker', 'usage')) then
+        return (select scopes from ledger_data.analysts where role = v_role);
+    elsif v_setting = '*' then
+        return ledger_data.all_scopes(ledger.tenant());
+    end if;
+    return v_setting::text[];
+end
+$$;
+comment on function ledger.scopes is
+    'The scopes held: those bound to an analyst''s role, or a service''s ledger.scopes setting (* for all).';
+
+create function ledger.tenant() returns text
+language plpgsql stable security definer as $$
+declare
+    v_role text := ledger_data.acting_role();
+begin
+    if pg_has_role(v_role, 'ledger_service', 'usage') or pg_has_role(v_role, 'ledger_worker', 'usage') then
+        return nullif(current_setting('ledger.tenant', true), '');
+    end if;
+    -- Anyone can change a setting, so an analyst's is ignored.
+    return (select tenant_id from ledger_data.analysts where role = v_role);
+end
+$$;
+comment on function ledger.tenant is
+    'The tenant being read: the one bound to an analyst''s role, or a service''s ledger.tenant setting.';
+
+create function ledger_data.writing_tenant() returns text
+language plpgsql stable as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    if v_tenant is null or coalesce(current_setting('ledger.scopes', true), '') in ('', '{}') then
+        raise insufficient_privilege using message = 'A write needs the ledger.tenant and ledger.scopes settings.';
+    end if;
+    return v_tenant;
+end
+$$;
+
+-- An audience's point of view. If the audience is gone, it sees nothing.
+create function ledger_data.audience_reading(p_audience_no bigint, p_now timestamptz) returns ledger_data.reading
+language plpgsql stable as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return ledger_data.reading_for(
+        v_tenant, (select scopes from ledger_data.audiences where tenant_id = v_tenant and audience_no = p_audience_no), p_now
+    );
+end
+$$;
+
+-- Replaces the levels that a model summarises for the caller's scopes. No levels drop the choice.
+create function ledger_data.choose_summaries(p_levels integer[]) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_is_all boolean := current_setting('ledger.scopes') = '*';
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    -- Both ways of naming all scopes are one audience, and so one choice.
+    delete from ledger_data.summary_choices
+    where tenant_id = v_tenant and (scopes = v_scopes or scopes = '{}' and v_scopes = ledger_data.all_scopes(v_tenant));
+    if p_levels <> '{}' then
+        if not v_is_all then
+            perform ledger_data.own_audience();
+        end if;
+        insert into ledger_data.summary_choices values (v_tenant, case when v_is_all then '{}' else v_scopes end, p_levels);
+    end if;
+    update ledger_data.community_progress set change_no = default
+    where tenant_id = v_tenant and audience_no in (
+        select audience_no from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
+    );
+end
+$$;
+
+create function ledger_data.chosen_levels(r ledger_data.reading) returns integer[]
+language plpgsql stable as $$
+begin
+    return array(
+        select distinct unnest(levels) from ledger_data.summary_choices
+        where tenant_id = r.tenant_id and (scopes = r.scopes or scopes = '{}' and r.scopes = ledger_data.all_scopes(r.tenant_id))
+    );
+end
+$$;
+
+-- For each community that still has a relation inside it: its extract, and the model's summary if that may be served.
+-- It may while every claim that went into it is live here, in a fact that still reads the same.
+create function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, size integer, rank integer, title text, findings jsonb, sentences jsonb, basis text,
+    written ledger_data.summaries
+)
+language sql stable as $$
+    select g.community_no, e.size, (select count(distinct id)::integer from unnest(g.documents) d, unnest(d::text[]) id),
+        e.title, g.findings, k.sentences, k.basis, (
+            select s from ledger_data.summaries s
+            where s.tenant_id = r.tenant_id and s.audience_no = p_audience_no and s.community_no = g.community_no
+                and k.sentences @> s.inputs
+        )
+    from (
+        select community_no,
+            array_agg(subject_id) filter (where is_inside) || array_agg(object_id) filter (where is_inside) as ids,
+            array_agg(subject) filter (where is_inside) || array_agg(object) filter (where is_inside) as names,
+            array_agg(document_ids::text) filter (where is_inside) as documents,
+            jsonb_agg(jsonb_build_object('text', sentence || '.', 'claim_ids', claim_ids[:3]) order by place)
+                filter (where place <= 10) as findings,
+            jsonb_agg(jsonb_build_object('sentence', sentence, 'ids', claim_ids, 'nos', claim_nos)) as statements
+        from ledger_data.community_statements(r, p_audience_no, p_community_nos)
+        group by community_no
+        having bool_or(is_inside)
+    ) g,
+        lateral (
+            select count(*)::integer as size,
+                array_to_string((array_agg(name order by degree desc, id collate "C"))[:3], ', ') as title
+            from (select id, name, count(*) as degree from unnest(g.ids, g.names) m (id, name) group by 1, 2) members
+        ) e,
+        lateral (
+            select jsonb_object_agg(id, s.sentence) as sentences, md5(array_agg(no order by no)::text) as basis
+            from jsonb_to_recordset(g.statements) s (sentence text, ids text[], nos bigint[]), unnest(s.ids, s.nos) c (id, no)
+        ) k
+$$;
+
+-- The facts that hold now about the members of these communities, or of all with a null. They come from the rules,
+-- not from the stored facts, so nothing that is built on them waits for a worker.
+create function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, subject_id text, predicate text, object_id text, value jsonb, score float8, is_inside boolean,
+    claim_ids text[], claim_nos bigint[], document_ids text[]
+)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    v_community_nos bigint[] := coalesce(p_community_nos, array(
+        select community_no from ledger_data.communities where tenant_id = r.tenant_id and audience_no = p_audience_no
+    ));
+    v_wanted int8multirange := ledger_data.number_set(v_community_nos);
+    v_subjects text[] := ledger_data.same_entities(r, array(
+        select distinct entity_id from ledger_data.community_members
+        where tenant_id = r.tenant_id and audience_no = p_audience_no and community_no = any(v_community_nos)
+    ));
+    v_claim_nos bigint[] := array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_subjects)
+    );
+begin
+    return query
+    select m.community_no, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value, (v.fact).score,
+        coalesce(m.community_no = any(v.objects_communities), false), (v.fact).claim_ids, v.claim_nos, v.document_ids
+    from (
+        select v.subject_id, v.predicate, v.fact, live.*, array(
+            select community_no from ledger_data.community_members
+            where tenant_id = r.tenant_id and audience_no = p_audience_no
+                and entity_id = nullif((v.fact).object_id, v.subject_id)
+        ) as objects_communities
+        from ledger_data.judged_values(r, v_claim_nos) v,
+            lateral (
+                select array_agg((c.known).claim_no) as claim_nos, array_agg((c.known).document_id) as document_ids
+                from unnest(v.claims) c where c.status = 'live'
+            ) live
+        where v.status = 'current'
+        offset 0
+    ) v,
+        lateral (
+            select community_no from ledger_data.community_members
+            where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = v.subject_id offset 0
+        ) m
+    where v_wanted @> m.community_no;
+end
+$$;
+
+-- Those facts as sentences, with the names that the audience may see. Place 1 is a community's strongest: relations
+-- among its members come first, then the higher score, then the better connected ends.
+create function ledger_data.community_statements(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, place bigint, sentence text, subject_id text, object_id text, subject text, object text,
+    is_inside boolean, claim_ids text[], claim_nos bigint[], document_ids text[]
+)
+language sql stable as $$
+    with facts as materialized (
+        select * from ledger_data.community_facts(r, p_audience_no, p_community_nos)
+    ), names as materialized (
+        select jsonb_object_agg(id, left(coalesce((select name from ledger_data.entity_record(r, r.scopes, id)), id), 256)) as by_id
+        from (select subject_id from facts union select object_id from facts where object_id is not null) e (id)
+    ), degrees as materialized (
+        select jsonb_object_agg(id, degree) as by_id from (
+            select id, count(*) as degree
+            from (select distinct subject_id, predicate, object_id from facts where object_id is not null) f,
+                unnest(array[subject_id, object_id]) id
+            group by id
+        ) counted
+    )
+    select community_no,
+        row_number() over (
+            partition by community_no
+            order by is_inside desc, round(score::numeric, 2) desc, degree desc, claim_ids[1] collate "C"
+        ),
+        concat_ws(' ', subject, lower(translate(predicate, '_', ' ')), coalesce(object, left(value #>> '{}', 400))),
+        subject_id, object_id, subject, object, is_inside, claim_ids, claim_nos, document_ids
+    from (
+        select f.*, (select by_id from names) ->> subject_id as subject, (select by_id from names) ->> object_id as object,
+            coalesce(((select by_id from degrees) -> subject_id)::integer, 0)
+                + coalesce(((select by_id from degrees) -> object_id)::integer, 0) as degree
+        from facts f
+    ) named
+$$;
+
+-- Ends a run, and queues one job for each top community under which a chosen summary is missing or behind.
+create function ledger_data.finish_communities(p_audience_no bigint, p_change_no bigint, p_now timestamptz) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_tops bigint[] := array(
+        select distinct top_no from ledger_data.summaries_due(p_audience_no, null, null, p_now)
+    );
+begin
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs j
+        where tenant_id = v_tenant and queue = 'summarise' and audience_no = p_audience_no
+            and record_nos[1] <> all(v_tops) and ledger_data.job_state(j) <> 'running'
+        for update skip locked
+    );
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
+    select v_tenant, 'summarise', array[community_no], 1, p_audience_no from ledger_data.communities
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_tops)
+    order by rank desc, community_no
+    on conflict do nothing;
+    -- Last, since the fact workers write this row too.
+    update ledger_data.community_progress set seen_no = p_change_no
+    where tenant_id = v_tenant and audience_no = p_audience_no;
+end
+$$;
+
+-- The part of an erasure that concerns communities and summaries.
+create function ledger_data.forget_communities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.summaries
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    delete from ledger_data.community_members
+    where tenant_id = p_tenant and entity_id = any(p_orphans)
+        and audience_no = any(array(select audience_no from ledger_data.audiences where tenant_id = p_tenant));
+    update ledger_data.community_progress set change_no = default, generation = default where tenant_id = p_tenant;
+end
+$$;
+
+create function ledger_data.last_position(p_tenant text) returns bigint
+language sql stable as $$
+    select coalesce(max(position), 0) from ledger_data.log where tenant_id = p_tenant
+$$;
+
+-- The caller's communities as they are now. A member counts while a fact still joins it to another.
+create function ledger_data.live_communities()
+returns table (tenant_id text, community_id bigint, level integer, parent_id bigint, size integer, rank integer, entity_ids text[])
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_audience_no bigint := ledger_data.own_audience();
+begin
+    return query
+    select c.tenant_id, c.community_no, c.level, c.parent_no, cardinality(live.ids), live.documents, live.ids
+    from (
+        select f.community_no, array_agg(distinct id collate "C" order by id collate "C") collate "default" as ids,
+            count(distinct document_id)::integer as documents
+        from ledger_data.community_facts(r, v_audience_no, null) f,
+            unnest(array[f.subject_id, f.object_id]) id, unnest(f.document_ids) document_id
+        where f.is_inside
+        group by 1
+    ) live,
+        lateral (
+            select * from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no and c.community_no = live.community_no offset 0
+        ) c;
+end
+$$;
+
+-- The caller's summaries at one level, where a branch that ends sooner gives its leaf, or with a null at all levels.
+create function ledger_data.live_summaries(p_level integer)
+returns table (
+    tenant_id text, community_id bigint, level integer, is_leaf boolean, rank integer, title text, text text,
+    findings jsonb, is_extract boolean, model text, "position" bigint
+)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_audience_no bigint := ledger_data.own_audience();
+    v_position bigint := ledger_data.last_position(r.tenant_id);
+    v_community_nos bigint[] := array(
+        select c.community_no from ledger_data.communities c
+        where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no
+            and (p_level is null or c.level = p_level or c.is_leaf and c.level < p_level)
+    );
+begin
+    return query
+    select c.tenant_id, c.community_no, c.level, c.is_leaf, d.rank, coalesce((d.written).title, d.title),
+        coalesce((d.written).text, format('An extract of the strongest facts about %s entities.', d.size)),
+        coalesce((d.written).findings, d.findings), (d.written).model is null, (d.written).model,
+        coalesce((d.written).position, v_position)
+    from (select * from ledger_data.community_digests(r, v_audience_no, v_community_nos) offset 0) d,
+        lateral (
+            select * from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no and c.community_no = d.community_no offset 0
+        ) c;
+end
+$$;
+
+-- All that the fact workers do for communities. Changes that an audience cannot see leave it alone.
+create function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[])
+returns void
+language plpgsql as $$
+begin
+    if p_gone is not null or exists (
+        select from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ) then
+        insert into ledger_data.community_progress values (a.tenant_id, a.audience_no)
+        on conflict (tenant_id, audience_no) do update set change_no = excluded.change_no;
+    end if;
+end
+$$;
+
+-- The number of the caller's audience. Null while the tenant has none at all.
+create function ledger_data.own_audience() returns bigint
+language plpgsql stable as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_audience_no bigint := (
+        select min(audience_no) from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
+    );
+begin
+    if v_audience_no is null and exists (select from ledger_data.audiences where tenant_id = v_tenant) then
+        raise sqlstate 'LG002' using message = format(
+            'Tenant %s has no audience for the scopes %s. '
+            'Run `ledger work` if they are new, or declare one with `ledger add-audience`.',
+            v_tenant, array_to_string(v_scopes, ', ')
+        );
+    end if;
+    return v_audience_no;
+end
+$$;
+
+-- Replaces these communities' vertices, and the edges that leave them and these entities.
+create function ledger_data.project_communities(a ledger_data.audiences, p_community_nos bigint[], p_entity_ids text[])
+returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    v_community integer;
+begin
+    perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
+    v_community := _label_id(a.graph_name, 'Community');
+    delete from "Community" where id = any(array(select _graphid(v_community, n) from unnest(p_community_nos) n));
+    delete from "IN_COMMUNITY" where start_id = any(array(select _graphid(v_community, n) from unnest(p_community_nos) n));
+    with stored as materialized (
+        select _graphid(v_community, community_no) as vertex, * from ledger_data.communities
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = any(p_community_nos)
+    ), vertices as (
+        insert into "Community"
+        select vertex, agtype_in(json_build_object('id', community_no, 'level', level, 'size', size, 'rank', rank)::text::cstring)
+        from stored
+    )
+    insert into "IN_COMMUNITY" (start_id, end_id)
+    select vertex, _graphid(v_community, parent_no) from stored where parent_no is not null;
+
+    perform ledger_data.project_members(a, (
+        select jsonb_object_agg(id, vertex_no) from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(p_entity_ids)
+    ));
+end
+$$;
+
+-- Gives each of these entities an edge to its smallest community, for as long as it has a vertex.
+create function ledger_data.project_members(a ledger_data.audiences, p_entities jsonb) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_community integer := _label_id(a.graph_name, 'Community');
+begin
+    with wanted as materialized (
+        select vertex, (
+            select _graphid(v_community, m.community_no) from ledger_data.community_members m
+            where m.tenant_id = a.tenant_id and m.audience_no = a.audience_no and m.entity_id = key
+                and (
+                    select is_leaf from ledger_data.communities
+                    where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = m.community_no
+                )
+                and exists (select from "Entity" where id = vertex offset 0)
+        ) as community, (
+            -- A predicate may share this label.
+            select end_id from "IN_COMMUNITY"
+            where start_id = vertex and end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)
+        ) as stored
+        from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
+    ), unwanted as (
+        delete from "IN_COMMUNITY" using wanted
+        where start_id = vertex and end_id = stored and community is distinct from stored
+    )
+    insert into "IN_COMMUNITY" (start_id, end_id)
+    select vertex, community from wanted where community is not null and community is distinct from stored;
+end
+$$;
+
+-- Queues the audiences whose facts have changed. A load is left to finish first: half a graph divides badly.
+create function ledger_data.schedule_communities(p_only_tenant text) returns void
+language plpgsql security definer as $$
+begin
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
+    select p.tenant_id, 'communities', array[p.audience_no], 1, p.audience_no from ledger_data.community_progress p
+    where p.change_no <> p.seen_no and p.tenant_id = coalesce(p_only_tenant, p.tenant_id)
+        and not exists (
+            select from ledger_data.jobs
+            where tenant_id = p.tenant_id and queue = 'communities' and audience_no = p.audience_no
+        )
+        and not exists (
+            select from ledger_data.jobs j
+            where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
+                and ledger_data.job_state(j) in ('waiting', 'running')
+        )
+    order by p.tenant_id, p.audience_no
+    on conflict do nothing;
+end
+$$;
+
+-- Writes the communities that changed, of which new ones have negative numbers, and removes those that are gone.
+-- False, with nothing written, if an erasure, a rebuild or another run came in between.
+create function ledger_data.store_communities(
+    p_audience_no bigint, p_generation bigint, p_changed jsonb, p_gone bigint[]
+) returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_numbers jsonb := (
+        select jsonb_object_agg(community_no, case when community_no < 0 then nextval('ledger_data.numbers') else community_no end)
+        from jsonb_to_recordset(p_changed) c (community_no bigint)
+    );
+    v_touched bigint[] := p_gone || array(select value::bigint from jsonb_each(v_numbers));
+    v_entity_ids text[];
+    a ledger_data.audiences;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    update ledger_data.community_progress set generation = default
+    where tenant_id = v_tenant and audience_no = p_audience_no and generation = p_generation;
+    if not found then
+        return false;
+    end if;
+    with gone as (
+        delete from ledger_data.community_members
+        where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_touched)
+        returning entity_id
+    )
+    select array_agg(entity_id) into v_entity_ids from gone;
+    delete from ledger_data.communities
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(p_gone);
+
+    insert into ledger_data.communities
+    select v_tenant, p_audience_no, (v_numbers -> community_no::text)::bigint,
+        coalesce((v_numbers -> parent_no::text)::bigint, parent_no), level, is_leaf, cardinality(entity_ids), rank, shape
+    from jsonb_to_recordset(p_changed)
+        c (community_no bigint, parent_no bigint, level integer, is_leaf boolean, rank integer, shape text, entity_ids text[])
+    on conflict (tenant_id, audience_no, community_no) do update set (parent_no, level, is_leaf, size, rank, shape)
+        = (excluded.parent_no, excluded.level, excluded.is_leaf, excluded.size, excluded.rank, excluded.shape);
+    with added as (
+        insert into ledger_data.community_members
+        select v_tenant, p_audience_no, (v_numbers -> community_no::text)::bigint, unnest(entity_ids)
+        from jsonb_to_recordset(p_changed) c (community_no bigint, entity_ids text[])
+        returning entity_id
+    )
+    select v_entity_ids || array_agg(entity_id) into v_entity_ids from added;
+
+    select * into a from ledger_data.audiences where tenant_id = v_tenant and audience_no = p_audience_no;
+    if ledger_data.graph_state(a.graph_name) = 'ready' then
+        perform ledger_data.project_communities(a, v_touched, v_entity_ids);
+    end if;
+    return true;
+end
+$$;
+
+-- False, with nothing written, if the community or any of the inputs went while the model was writing.
+create function ledger_data.store_summary(p_audience_no bigint, p_community_no bigint, p_summary jsonb, p_now timestamptz)
+returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    s ledger_data.summaries := jsonb_populate_record(null::ledger_data.summaries, p_summary);
+    r ledger_data.reading;
+begin
+    -- An erasure holds this lock, and the fact workers do not need it.
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    r := ledger_data.audience_reading(p_audience_no, p_now);
+    if not exists (
+        select from ledger_data.community_digests(r, p_audience_no, array[p_community_no]) d where d.sentences @> s.inputs
+    ) then
+        return false;
+    end if;
+    s.tenant_id := v_tenant;
+    s.audience_no := p_audience_no;
+    s.community_no := p_community_no;
+    delete from ledger_data.summaries
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = p_community_no;
+    insert into ledger_data.summaries select s.*;
+    return true;
+end
+$$;
+
+-- What a run starts from, in one snapshot. No row if the audience is gone.
+create function ledger_data.stored_communities(p_audience_no bigint)
+returns table (change_no bigint, generation bigint, communities json, relations json)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select p.change_no, p.generation,
+        (
+            select coalesce(json_agg(c order by c.community_no), '[]') from (
+                select c.community_no, c.parent_no, c.level, c.is_leaf, c.rank, c.shape, array(
+                    select entity_id from ledger_data.community_members
+                    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = c.community_no
+                ) as entity_ids
+                from ledger_data.communities c where c.tenant_id = v_tenant and c.audience_no = p_audience_no
+            ) c
+        ),
+        (
+            select coalesce(json_agg(json_build_array(f.fact_no, f.subject_id, f.object_id, array(
+                select (select document_id from ledger_data.claims where tenant_id = v_tenant and claim_id = id)
+                from unnest(f.claim_ids) id
+            ))), '[]')
+            from ledger_data.facts f
+            where f.tenant_id = v_tenant and f.audience_no = p_audience_no and f.object_id <> f.subject_id
+        )
+    from ledger_data.community_progress p where p.tenant_id = v_tenant and p.audience_no = p_audience_no;
+end
+$$;
+
+-- The communities at these levels, or else at the chosen ones, whose summary is missing or behind. Deepest first.
+-- A null audience is the caller's own, and a null p_top_no means under any top community.
+create function ledger_data.summaries_due(p_audience_no bigint, p_top_no bigint, p_levels integer[], p_now timestamptz)
+returns table (audience_no bigint, top_no bigint, community_no bigint)
+language plpgsql stable security definer as $$
+#variable_conflict use_column
+declare
+    v_audience_no bigint := coalesce(p_audience_no, ledger_data.own_audience());
+    r ledger_data.reading := ledger_data.audience_reading(v_audience_no, p_now);
+    v_levels integer[] := coalesce(p_levels, ledger_data.chosen_levels(r));
+    v_places jsonb;
+begin
+    if v_levels = '{}' then
+        return;
+    end if;
+    with recursive stored as materialized (
+        select * from ledger_data.communities where tenant_id = r.tenant_id and audience_no = v_audience_no
+    ), tree as (
+        select community_no as top_no, community_no, level, is_leaf from stored
+        where parent_no is null and community_no = coalesce(p_top_no, community_no)
+        union all
+        select t.top_no, c.community_no, c.level, c.is_leaf from tree t join stored c on c.parent_no = t.community_no
+    )
+    select jsonb_object_agg(community_no, array[top_no, level]) into v_places from tree
+    where level = any(v_levels) or is_leaf and level < any(v_levels);
+
+    return query
+    select v_audience_no, (v_places -> d.community_no::text -> 0)::bigint, d.community_no
+    from ledger_data.community_digests(r, v_audience_no, array(select jsonb_object_keys(v_places)::bigint)) d
+    where (d.written).basis is distinct from d.basis
+    order by (v_places -> d.community_no::text -> 1)::integer desc, d.rank desc, d.community_no;
+end
+$$;
+
+-- What one community's summary is made from, and that summary if it is up to date. No row if the community is gone.
+create function ledger_data.summary_material(p_audience_no bigint, p_community_no bigint, p_now timestamptz)
+returns table (basis text, "position" bigint, is_chosen boolean, children bigint[], written jsonb, statements jsonb)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.audience_reading(p_audience_no, p_now);
+begin
+    return query
+    select d.basis, ledger_data.last_position(r.tenant_id), ledger_data.chosen_levels(r) <> '{}',
+        array(
+            select c.community_no from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = p_audience_no and c.parent_no = p_community_no
+            order by c.rank desc, c.size desc, c.community_no
+        ),
+        case when (d.written).basis = d.basis then to_jsonb(d.written) end,
+        (
+            select jsonb_agg(jsonb_build_object(
+                'sentence', s.sentence, 'claim_ids', s.claim_ids[:3],
+                'document_ids', s.document_ids || named.document_ids, 'entity_ids', named.entity_ids
+            ) order by s.place)
+            from ledger_data.community_statements(r, p_audience_no, array[p_community_no]) s,
+                -- A name can come from a document that none of the claims cites, and so can the id of a merged entity.
+                lateral (
+                    select array_remove(array_agg(e.entity_id), null) as entity_ids,
+                        array_remove(array_agg(case when e.entity_id is not null then e.document_id else coalesce(
+                            (select document_id from ledger_data.claims where tenant_id = r.tenant_id and subject_id = id limit 1),
+                            (select document_id from ledger_data.claims where tenant_id = r.tenant_id and object_id = id limit 1)
+                        ) end), null) as document_ids
+                    from unnest(array[s.subject_id, s.object_id]) id
+                    left join ledger_data.entity_record(r, r.scopes, id) e on true
+                    where id is not null
+                ) named
+        )
+    from ledger_data.community_digests(r, p_audience_no, array[p_community_no]) d;
+end
+$$;
+
+-- Gives these claims their rulings, and frees those whose ruling has been lifted. Returns those that changed.
+create function ledger_data.apply_rulings(e ledger_data.entry, p_decided_by text, p_claim_nos bigint[])
+returns bigint[]
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(e.tenant_id);
+    v_verdicts jsonb := '{}';
+begin
+    if exists (select from ledger_data.reviews where tenant_id = e.tenant_id) then
+        v_verdicts := ledger_data.verdicts(r, ledger_data.fellow_claims(r, p_claim_nos));
+    end if;
+    return ledger_data.record_decisions(e, r, p_decided_by, array(
+        select (
+            k.claim_no, coalesce(ruling, 'candidate'),
+            coalesce(reason, case
+                when k.state = 'retracted' then 'reinstated'
+                when k.reviewed then 'the review was of another statement'
+                else 'fits the vocabulary'
+            end),
+            g.reviewed
+        )::ledger_data.proposal
+        from ledger_data.known_claims(r, p_claim_nos) k, ledger_data.ruling(r, v_verdicts, k) g
+        where case
+            when reason is null then k.state in ('rejected', 'retracted') or k.reviewed
+            when ruling = 'accepted' then not (k.stands and k.reviewed)
+            else true
+        end
+        order by k.claim_no
+    ));
+end
+$$;
+
+-- Why a claim does not fit the vocabulary, or null. An entity of unknown type fits: only evidence rejects.
+-- Types are read with the claim's own scopes, so that a hidden record cannot reject it.
+create function ledger_data.misfit(
+    r ledger_data.reading, p_subject_id text, p_predicate text, p_object_id text, p_scopes text[]
+) returns table (reason text, needs_review boolean)
+language sql stable as $$
+    select
+        case
+            when p.predicate is null and not r.is_open then format('%s is not in the vocabulary', p_predicate)
+            when p.object_types is not null and p_object_id is null
+                then format('%s takes an entity of type %s, not a value', p_predicate, allowed.objects)
+            when p.subject_types is not null and (
+                select type <> all(p.subject_types) from ledger_data.entity_record(r, p_scopes, p_subject_id)
+            ) then format('the subject of %s must be of type %s', p_predicate, allowed.subjects)
+            when p.object_types is not null and (
+                select type <> all(p.object_types) from ledger_data.entity_record(r, p_scopes, p_object_id)
+            ) then format('the object of %s must be of type %s', p_predicate, allowed.objects)
+        end,
+        coalesce(p.needs_review, false)
+    from (select) one
+    left join ledger_data.predicate_rules(r, p_predicate) p on true,
+        lateral (
+            select array_to_string(p.subject_types, ' or ') as subjects,
+                array_to_string(p.object_types, ' or ') as objects
+        ) allowed
+$$;
+
+-- What support makes of these claims, which must be whole facts: each that should be accepted and is not, or is
+-- accepted and should not be. Rulings are read afresh, since a claim may not have been through validation yet.
+create function ledger_data.promotions(r ledger_data.reading, p_claim_nos bigint[], p_verdicts jsonb)
+returns ledger_data.proposal[]
+language plpgsql stable as $$
+begin
+    return array(
+        select (
+            c.claim_no, case when v.is_enough then 'accepted' else 'candidate' end,
+            case when v.needs_review then 'the predicate needs review' else format(
+                'support %s %s %s', v.support, case when v.is_enough then 'reaches' else 'is below' end, v.accept_at
+            ) end,
+            false
+        )::ledger_data.proposal
+        from (
+            select *, support >= accept_at and not needs_review as is_enough from (
+                select ledger_data.support(array_agg(k.source_id), array_agg(k.strength)) as support,
+                    min(k.accept_at) as accept_at, bool_or(g.needs_review) as needs_review,
+                    array_agg(k.claim_no) filter (where g.ruling is null) as claim_nos,
+                    array_agg(k.stands) filter (where g.ruling is null) as standing
+                from ledger_data.known_claims(r, p_claim_nos) k, ledger_data.ruling(r, p_verdicts, k) g
+                where g.ruling is null or g.ruling = 'accepted'
+                group by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes
+                offset 0
+            ) supported
+        ) v, lateral (select unnest(v.claim_nos) as claim_no, unnest(v.standing) as stands) c
+        where c.stands <> v.is_enough
+        order by c.claim_no
+    );
+end
+$$;
+
+-- The one writer of decisions. It records the proposals that change something, and returns their claims' numbers.
+-- An acceptance is recorded as `outdated` if a later publication dropped the quote. Needs the `decide` lock.
+create function ledger_data.record_decisions(
+    e ledger_data.entry, r ledger_data.reading, p_decided_by text, p_proposals ledger_data.proposal[]
+) returns bigint[]
+language plpgsql as $$
+declare
+    v_changed bigint[];
+begin
+    with written as (
+        insert into ledger_data.decisions
+        select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.record_no, c.claim_id, new.state,
+            coalesce(p.reason, case new.state
+                when 'outdated' then 'a later publication dropped the quote'
+                else 'a later publication holds the quote'
+            end),
+            p_decided_by, p.reviewed, r.vocabulary_version, s.renewed_at, s.stated_renewed_at, s.outdated_at
+        from unnest(p_proposals) p
+        cross join lateral (
+            select t as claim, t.scopes, t.record_no, t.claim_id, p.state = 'accepted' and exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = t.document_id offset 1
+            ) as is_republished
+            from ledger_data.claims t where t.tenant_id = e.tenant_id and t.record_no = p.claim_no offset 0
+        ) c
+        left join lateral (select * from ledger_data.sighting(c.claim) where c.is_republished offset 0) s on true
+        left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
+        cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
+        where (new.state, p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at) is distinct from
+            (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.renewed_at, old.stated_renewed_at,
+                old.outdated_at)
+            or new.state in ('rejected', 'candidate') and p.reason is distinct from old.reason
+        returning claim_no
+    )
+    select coalesce(array_agg(claim_no), '{}') into v_changed from written;
+    return v_changed;
+end
+$$;
+
+-- After new publications: renews the claims whose quotes they hold, and outdates the others.
+create function ledger_data.renew(p_tenant text, p_actor text, p_publication_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);
+    v_proposals ledger_data.proposal[] := array(
+        select (c.record_no, 'accepted', null, d.reviewed)::ledger_data.proposal
+        from ledger_data.publications p
+        join ledger_data.claims c on c.tenant_id = p.tenant_id and c.document_id = p.document_id
+        cross join ledger_data.latest_decision(p_tenant, c.record_no, null) d
+        where p.tenant_id = p_tenant and p.record_no = any(p_publication_nos)
+            and case d.state
+                when 'accepted' then true
+                -- Looking back through every publication is only worth it if this one could change the answer.
+                when 'outdated' then p.published_at < d.outdated_at or ledger_data.holds_quote(p.revision_no, c)
+            end
+    );
+begin
+    perform ledger_data.record_decisions(e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals);
+    perform ledger_data.enqueue(p_tenant, 'project', array(select claim_no from unnest(v_proposals)));
+end
+$$;
+
+create function ledger_data.review(p_claim_ids text[], p_verdict text, p_reason text, p_actor text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_claim_nos bigint[];
+    v_claim_id text;
+    e ledger_data.entry;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_claim_nos := ledger_data.require_targets(v_tenant, 'claim', p_claim_ids);
+    select d.claim_id into v_claim_id
+    from unnest(v_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
+    where d.state = 'retracted';
+    if found then
+        raise sqlstate 'LG001' using
+            message = format('Claim %s is retracted. Reinstate it before reviewing it.', v_claim_id);
+    end if;
+    select claim_id into v_claim_id from ledger_data.claims
+    where tenant_id = v_tenant and record_no = any(v_claim_nos) and grounding = 'not found';
+    if found then
+        raise sqlstate 'LG001' using message = format(
+            'The quote of claim %s is not in its document. If it is true, append it with a quote that is.', v_claim_id
+        );
+    end if;
+
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    insert into ledger_data.reviews
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason
+    from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos);
+
+    -- A review also reaches the re-extractions of its statement.
+    r := ledger_data.whole_reading(v_tenant);
+    v_claim_nos := array(
+        select key::bigint from jsonb_each(ledger_data.verdicts(r, ledger_data.fellow_claims(r, v_claim_nos)))
+        where (value -> 2)::bigint in (select unnest(v_claim_nos))
+    );
+    perform ledger_data.enqueue(v_tenant, 'promote', ledger_data.apply_rulings(e, 'review', v_claim_nos));
+end
+$$;
+
+-- The state that is forced on a claim, whatever its support, or null where support decides. The first of these
+-- wins: a withdrawal, a quote that was not found, a reviewer (p_verdicts, from `verdicts`), the vocabulary, and for
+-- an extracted claim the check of its quote. A candidate with no reason is waiting for that check.
+create function ledger_data.ruling(r ledger_data.reading, p_verdicts jsonb, k ledger_data.known_claim)
+returns table (ruling text, reason text, reviewed boolean, needs_review boolean)
+language sql stable as $$
+    select
+        case
+            when withdrawn is not null then 'retracted'
+            when k.grounding = 'not found' then 'rejected'
+            when verdict is not null then verdict ->> 0
+            when misfit is not null then 'rejected'
+            when k.grounding = 'found' and (checked).is_supported is not true then 'candidate'
+        end,
+        coalesce(
+            withdrawn,
+            case when k.grounding = 'not found' then (
+                select format('the quote %s is not in the chunk', to_json(offered_quote)) from ledger_data.claims
+                where tenant_id = r.tenant_id and record_no = k.claim_no
+            ) end,
+            verdict ->> 1,
+            misfit,
+            case when not (checked).is_supported then 'the quote does not support it, says ' || (checked).checker end
+        ),
+        withdrawn is null and k.grounding is distinct from 'not found' and verdict is not null,
+        needs_review
+    from (
+        select m.reason as misfit, m.needs_review, p_verdicts -> k.claim_no::text as verdict,
+            case when exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id) then (
+                select case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason
+                from (values
+                    ('claim', k.claim_id), ('document', k.document_id), ('source', k.source_id),
+                    ('extractor', k.extractor_version)
+                ) t (kind, target), ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
+                limit 1
+            ) end as withdrawn,
+            case when k.grounding = 'found' then (
+                select s from ledger_data.support_checks s where tenant_id = r.tenant_id and claim_no = k.claim_no
+            ) end as checked
+        from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
+        offset 0
+    ) found
+$$;
+
+-- What the publications after a claim's own did to its quote. No row while the document has only one.
+create function ledger_data.sighting(c ledger_data.claims)
+returns table (renewed_at timestamptz, stated_renewed_at timestamptz, outdated_at timestamptz)
+language plpgsql stable as $$
+declare
+    v_first bigint := (
+        select record_no from ledger_data.publications
+        where tenant_id = c.tenant_id and revision_no = c.revision_no order by published_at, record_no limit 1
+    );
+    v_is_held boolean := false;
+    p record;
+begin
+    for p in
+        select * from ledger_data.publications
+        where tenant_id = c.tenant_id and document_id = c.document_id order by published_at desc, record_no desc
+    loop
+        exit when p.record_no = v_first;
+        continue when v_is_held and not p.is_stated;
+        if ledger_data.holds_quote(p.revision_no, c) then
+            v_is_held := true;
+            renewed_at := coalesce(renewed_at, p.published_at);
+            stated_renewed_at := case when p.is_stated then p.published_at end;
+            exit when p.is_stated;
+        elsif not v_is_held then
+            outdated_at := p.published_at;
+        end if;
+    end loop;
+    return next;
+end
+$$;
+
+-- The reviewers' verdicts that bind these claims, which must be whole facts, as a map from claim number to
+-- [verdict, reason, number of the reviewed claim]. A claim with no review of its own takes the latest on its
+-- statement (the same FactVersion from the same document), if it was appended after the first.
+create function ledger_data.verdicts(r ledger_data.reading, p_claim_nos bigint[]) returns jsonb
+language plpgsql stable as $$
+begin
+    if not exists (select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = any(p_claim_nos)) then
+        return '{}';
+    end if;
+    return (
+        select jsonb_object_agg(claim_no, verdict) from (
+            select k.claim_no, case
+                when v.verdict is not null then jsonb_build_array(v.verdict, v.reason, k.claim_no)
+                when k.entry_no > min(v.first_entry_no) over statement then first_value(
+                    jsonb_build_array(v.verdict, 'as reviewed on ' || k.claim_id, k.claim_no)
+                ) over statement
+            end as verdict
+            from ledger_data.known_claims(r, p_claim_nos) k
+            left join lateral (
+                select verdict, reason, record_no, min(entry_no) over () as first_entry_no from ledger_data.reviews
+                where tenant_id = r.tenant_id and claim_no = k.claim_no
+                order by entry_no desc, record_no desc
+                limit 1
+            ) v on true
+            window statement as (
+                partition by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes, k.document_id
+                order by v.record_no desc nulls last
+                rows between unbounded preceding and unbounded following
+            )
+        ) bound
+        where verdict is not null
+    );
+end
+$$;
+
+-- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
+create function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
+returns table (document_id text, title text, published_at timestamptz, span_start integer, text text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    c ledger_data.chunks;
+begin
+    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id)) or exists (
+        select from ledger_data.extractions x
+        where x.tenant_id = v_tenant and x.document_id = c.document_id and x.chunk_digest = c.digest
+            and x.extractor_version = p_extractor_version
+    ) then
+        return;
+    elsif exists (select from ledger_data.withdrawal(v_tenant, 'extractor', p_extractor_version)) then
+        raise sqlstate 'LG001' using message = format(
+            'Extractor version %s is retracted. Change the model or its settings, or reinstate it.', p_extractor_version
+        );
+    end if;
+    return query
+    select c.document_id,
+        (select d.title from ledger.documents d where d.document_id = c.document_id),
+        (select min(p.published_at) from ledger_data.publications p
+            where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
+        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end);
+end
+$$;
+
+-- Each claim in the names that its own document gave, with its quote and the text just before, for pronouns.
+create function ledger_data.claims_to_check(p_claim_nos bigint[])
+returns table (
+    claim_no bigint, document_id text, title text, published_at timestamptz, before text, quote text, subject text,
+    predicate text, object text, valid_from timestamptz, valid_from_precision text, valid_to timestamptz,
+    valid_to_precision text
+)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select c.record_no, c.document_id, (select d.title from ledger.documents d where d.document_id = c.document_id),
+        case when c.observed_is_stated then c.observed_at end,
+        case when c.span_start = 0 then ''
+            else ledger_data.quote(v_tenant, c.revision_no, greatest(c.span_start - 300, 0), c.span_start) end,
+        ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end), names.subject, c.predicate,
+        coalesce(names.object, c.value #>> '{}'), c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision
+    from ledger_data.claims c
+    cross join lateral (
+        select min(e.name) filter (where e.entity_id = c.subject_id) as subject,
+            min(e.name) filter (where e.entity_id = c.object_id) as object
+        from ledger_data.entities e
+        where e.tenant_id = v_tenant and e.entity_id in (c.subject_id, c.object_id) and e.document_id = c.document_id
+    ) names
+    left join ledger_data.latest_decision(v_tenant, c.record_no, null) d on true
+    where c.tenant_id = v_tenant and c.record_no = any(p_claim_nos) and coalesce(d.state, 'candidate') = 'candidate'
+        and not exists (select from ledger_data.support_checks s where s.tenant_id = v_tenant and s.claim_no = c.record_no)
+    order by c.record_no;
+end
+$$;
+
+-- The chunks, cut with the same settings, of the latest other revision of a document that has any.
+create function ledger_data.earlier_chunks(p_tenant text, p_document_id text, p_chunking jsonb) returns text[]
+language plpgsql stable as $$
+begin
+    return array(
+        select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+        from (
+            select * from ledger_data.revisions v
+            where tenant_id = p_tenant and document_id = p_document_id and p_chunking = (
+                select chunking from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no limit 1
+            )
+            order by entry_no desc, record_no desc limit 1
+        ) v, lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        order by c.span_start
+    );
+end
+$$;
+
+-- Queues the extracted claims among these that only the check of their quotes holds back, a document at a time.
+create function ledger_data.enqueue_checks(p_tenant text, p_claim_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(p_tenant, 'check', array_agg(c.record_no order by c.record_no), p_size => 10)
+    from ledger_data.claims c
+    left join ledger_data.latest_decision(p_tenant, c.record_no, null) d on true
+    where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and c.grounding = 'found'
+        and coalesce(d.state, 'candidate') = 'candidate'
+        and not exists (select from ledger_data.support_checks where tenant_id = p_tenant and claim_no = c.record_no offset 0)
+        and c.record_no not in (select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'check')
+    group by c.document_id;
+end
+$$;
+
+-- A job for each text among these revisions' chunks that is not waiting already. Whether it has been read is for
+-- the extract worker to say, since that depends on its model.
+create function ledger_data.enqueue_extraction(p_revision_nos bigint[], p_settings jsonb) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_chunk_nos bigint[] := array(
+        select min(chunk_no) from ledger_data.chunks c
+        where tenant_id = v_tenant and revision_no = any(p_revision_nos) and not exists (
+            select from ledger_data.chunks
+            where tenant_id = v_tenant and document_id = c.document_id and digest = c.digest and awaits_extraction
+            offset 0
+        )
+        group by document_id, digest
+        order by 1
+    );
+begin
+    update ledger_data.chunks set awaits_extraction = true where tenant_id = v_tenant and chunk_no = any(v_chunk_nos);
+    perform ledger_data.enqueue(v_tenant, 'extract', v_chunk_nos, p_size => 1, p_settings => p_settings);
+end
+$$;
+
+-- One worker at a time cuts a tenant's chunks, since each revision's are cut to match the one before.
+create function ledger_data.lock_chunks() returns void
+language plpgsql security definer as $$
+begin
+    perform ledger_data.take_lock(ledger_data.writing_tenant(), 'chunk');
+end
+$$;
+
+-- The next of these revisions that lack chunks, up to a few megabytes and one of each document.
+-- With p_replace, chunks cut with other settings do not count.
+create function ledger_data.revisions_to_chunk(
+    p_revision_nos bigint[], p_chunking jsonb, p_replace boolean
+) returns table (revision_no bigint, text text, earlier text[])
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select next.record_no, convert_from(next.body, 'UTF8'), ledger_data.earlier_chunks(v_tenant, next.document_id, p_chunking)
+    from (
+        select first.*, sum(first.length) over (order by first.record_no) - first.length as before from (
+            select distinct on (v.document_id) v.record_no, v.document_id, v.length, v.body
+            from ledger_data.revisions v
+            where v.tenant_id = v_tenant and v.record_no = any(p_revision_nos) and coalesce((
+                select p_replace and c.chunking <> p_chunking from ledger_data.chunks c
+                where c.tenant_id = v_tenant and c.revision_no = v.record_no limit 1
+            ), true)
+            order by v.document_id, v.record_no
+        ) first
+    ) next
+    where next.before < 4000000;
+end
+$$;
+
+create function ledger_data.store_checks(p_claim_nos bigint[], p_are_supported boolean[], p_checker text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, 'check');
+begin
+    insert into ledger_data.support_checks
+    select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.record_no, c.claim_id, g.is_supported,
+        p_checker
+    from unnest(p_claim_nos, p_are_supported) g (claim_no, is_supported)
+    join ledger_data.claims c on c.tenant_id = v_tenant and c.record_no = g.claim_no
+    on conflict do nothing;
+    perform ledger_data.enqueue(v_tenant, 'validate', p_claim_nos);
+end
+$$;
+
+-- p_spans lists [revision number, start, end], and replaces those revisions' chunks.
+create function ledger_data.store_chunks(p_spans jsonb, p_chunking jsonb) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    delete from ledger_data.chunks
+    where tenant_id = v_tenant and revision_no = any(array(select (s -> 0)::bigint from jsonb_array_elements(p_spans) s));
+    insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
+    select v_tenant, v.scopes, v.document_id, v.record_no, c.span_start, c.span_end,
+        ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)), p_chunking
+    from jsonb_array_elements(p_spans) s,
+        lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
+        lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v;
+end
+$$;
+
+-- Stores what a model found in a chunk. Tenant, document, revision, scopes and state come from the chunk, and never
+-- from the reply. Unless p_is_whole, the chunk is still to be read. With a null p_found there was nothing to read.
+create function ledger_data.store_extraction(
+    p_chunk_no bigint, p_version text, p_definition jsonb, p_found jsonb, p_is_whole boolean
+) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_revision text;
+    v_origin jsonb;
+    v_event_nos bigint[];
+    v_refusals jsonb;
+    v_claims integer;
+    c ledger_data.chunks;
+    e ledger_data.entry;
+begin
+    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    -- In the order that an erasure takes them, and then the chunk again, in case one came first.
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = c.document_id for key share;
+    update ledger_data.chunks set awaits_extraction = not p_is_whole where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or p_found is null or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id, p_version))
+    then
+        return;
+    end if;
+    select revision into v_revision from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no;
+    v_origin := jsonb_build_object(
+        'source_document_id', c.document_id, 'source_revision', v_revision, 'extractor_version', p_version,
+        'policy_scope', c.scopes
+    );
+    e := ledger_data.open_entry(v_tenant, 'extract');
+    insert into ledger_data.extractors values (e.*, '{}', default, default, p_version, p_definition)
+    on conflict (tenant_id, version) do nothing;
+
+    with written as (
+        insert into ledger_data.events
+        select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), g.event_id, c.document_id,
+            c.revision_no, g.type, g.time, g.participants, g.description, g.span_start, g.span_end, p_version
+        from jsonb_to_recordset(p_found -> 'events') g (
+            event_id text, type text, time timestamptz, participants text[], description text, span_start integer,
+            span_end integer
+        )
+        order by g.event_id
+        on conflict (tenant_id, event_id) do nothing
+        returning record_no
+    )
+    select array_agg(record_no) into v_event_nos from written;
+    perform ledger_data.enqueue(v_tenant, 'project', v_event_nos);
+    perform ledger_data.add_entities(
+        (select jsonb_agg(item || v_origin) from jsonb_array_elements(p_found -> 'entities') item), 'extract', null
+    );
+    select count(*) filter (where status <> 'refused'),
+        coalesce(jsonb_agg(jsonb_build_object('reason', reason)) filter (where status = 'refused'), '[]')
+    into v_claims, v_refusals
+    from ledger_data.append_claims(
+        (select jsonb_agg(item || v_origin) from jsonb_array_elements(p_found -> 'claims') item), 'extract', null
+    );
+
+    insert into ledger_data.extractions
+    select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.document_id, c.digest, p_version,
+        v_revision, c.span_start, c.span_end, v_claims, (p_found -> 'refusals') || v_refusals
+    where p_is_whole
+    on conflict do nothing;
+end
+$$;
+
+create function ledger_data.create_graph(p_audience_no bigint) returns text
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
+declare
+    v_graph text := 'ledger_graph_' || p_audience_no;
+    v_label text;
+begin
+    if not has_database_privilege(current_database(), 'create') then
+        raise insufficient_privilege using message =
+            'ledger_owner may not make graphs in this database, as after a restore. '
+            'Run `ledger migrate` as the database''s owner.';
+    end if;
+    -- After a restore, AGE's catalogue may hold the new schema's oid for a graph that is still broken.
+    -- Each try draws another oid, so one try more than there are graphs is enough.
+    for v_tries_left in reverse (select count(*) from ag_graph)..0 loop
+        begin
+            perform create_graph(v_graph);
+            exit;
+        exception when unique_violation then
+            if v_tries_left = 0 then
+                raise;
+            end if;
+        end;
+    end loop;
+    execute format('grant usage on schema %I to ledger_worker', v_graph);
+    execute format('grant select on all tables in schema %I to ledger_worker', v_graph);
+    foreach v_label in array ledger_data.vertex_labels() loop
+        perform ledger_data.create_label(v_graph, v_label, 'v');
+        execute format('create index %I on %I.%I (id)', '_id_' || v_label, v_graph, v_label);
+        -- For `WHERE n.id = ...`.
+        execute format(
+            $ddl$create index %I on %I.%I using hash (agtype_access_operator(properties, '"id"'::agtype))$ddl$,
+            '_key_' || v_label, v_graph, v_label
+        );
+    end loop;
+    -- For `(:Entity {id: ...})` and `{name: ...}`.
+    execute format('create index "_properties_Entity" on %I."Entity" using gin (properties)', v_graph);
+    foreach v_label in array array[
+        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED',
+        'IN_COMMUNITY'
+    ] loop
+        perform ledger_data.edge_label(v_graph, v_label);
+    end loop;
+    return v_graph;
+end
+$$;
+
+create function ledger_data.create_label(p_graph text, p_label text, p_kind text) returns void
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
+begin
+    -- Literals, since the arguments are of type name in some versions of AGE and cstring in others.
+    execute format('select ag_catalog.%I(%L, %L)', 'create_' || p_kind || 'label', p_graph, p_label);
+    execute format('grant select on %I.%I to ledger_worker', p_graph, p_label);
+end
+$$;
+
+create function ledger_data.drop_graph(p_graph text) returns void
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
+begin
+    case ledger_data.graph_state(p_graph)
+        when 'ready' then
+            perform drop_graph(p_graph, true);
+        when 'broken' then
+            delete from ag_label where graph in (select graphid from ag_graph where name = p_graph);
+            delete from ag_graph where name = p_graph;
+        else
+    end case;
+    execute format('drop schema if exists %I cascade', p_graph);
+end
+$$;
+
+-- The number of an edge label, which is made on first use.
+create function ledger_data.edge_label(p_graph text, p_label text) returns integer
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp as $$
+declare
+    v_table text := format('%I.%I', p_graph, p_label);
+begin
+    if to_regclass(v_table) is null then
+        perform ledger_data.create_label(p_graph, p_label, 'e');
+        execute format('create index %I on %s (start_id, end_id)', '_from_' || _label_id(p_graph, p_label), v_table);
+        execute format('create index %I on %s (end_id)', '_to_' || _label_id(p_graph, p_label), v_table);
+    end if;
+    return _label_id(p_graph, p_label);
+end
+$$;
+
+create function ledger_data.graph_state(p_graph text) returns text
+language plpgsql stable as $$
+begin
+    if not exists (
+        select from pg_extension where extname = 'age' and has_schema_privilege('ledger_owner', extnamespace, 'usage')
+    ) then
+        return 'no AGE';
+    elsif p_graph is null then
+        return 'not built';
+    end if;
+    -- AGE's catalogue holds the schema's oid, which a restored dump does not keep.
+    return case when exists (
+        select from ag_catalog.ag_graph g join pg_namespace n on n.oid = g.graphid
+        where g.name = p_graph::name and n.nspname = p_graph::name
+    ) then 'ready' else 'broken' end;
+end
+$$;
+
+-- Does a standing claim or an event of this revision mention the entity?
+create function ledger_data.mentions(r ledger_data.reading, p_document_id text, p_revision_no bigint, p_entity_id text)
+returns boolean
+language plpgsql stable as $$
+declare
+    v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);
+begin
+    return not exists (select from ledger_data.merged_into(r, p_entity_id)) and (exists (
+        select from ledger_data.claims c, ledger_data.latest_decision(r.tenant_id, c.record_no, null) d
+        where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.revision_no = p_revision_no
+            and (c.subject_id = any(v_ids) or c.object_id = any(v_ids)) and c.scopes <@ r.scopes
+            and d.state in ('accepted', 'outdated')
+    ) or exists (
+        select from ledger_data.events v
+        where v.tenant_id = r.tenant_id and v.document_id = p_document_id and v.revision_no = p_revision_no
+            and v.participants && v_ids and v.scopes <@ r.scopes
+            and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, v.document_id, v.extractor_version))
+    ));
+end
+$$;
+
+-- The entity graph: one edge for each current fact between entities.
+create function ledger_data.project_edges(
+    a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[], p_entities jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    -- Above the ids that AGE gives, since a predicate may share its label with a lineage edge.
+    v_base constant bigint := 2 ^ 47;
+    edges record;
+begin
+    for edges in
+        select is_new, label, array_agg(v_base + fact_no) as nos,
+            array_agg(_graphid(v_entity, (p_entities -> subject_id)::bigint)) as starts,
+            array_agg(_graphid(v_entity, (p_entities -> object_id)::bigint)) as ends,
+            array_agg(json_build_object(
+                'claim_id', claim_ids[1], 'claim_ids', claim_ids, 'support', support, 'fact_id', fact_id,
+                'predicate', predicate
+            )::text) as properties
+        from (
+            select false as is_new, * from unnest(p_gone)
+            union all
+            select true, * from ledger_data.facts
+            where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+        ) f
+        where label is not null
+        group by 1, 2
+        order by 1, 2
+    loop
+        execute format(case when edges.is_new
+            then 'insert into %I.%I select _graphid($1, n), s, e, agtype_in(p::cstring) from unnest($2, $3, $4, $5) u (n, s, e, p)'
+            else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e) where start_id = s and end_id = e and id = _graphid($1, n)'
+        end, a.graph_name, edges.label)
+        using ledger_data.edge_label(a.graph_name, edges.label), edges.nos, edges.starts, edges.ends, edges.properties;
+    end loop;
+end
+$$;
+
+-- Entities and sources are in the graph while a lineage edge leads to them.
+create function ledger_data.project_entities(
+    r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_source integer := _label_id(a.graph_name, 'Source');
+begin
+    with touched as materialized (
+        select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
+            or exists (select from "MENTIONS" where end_id = vertex offset 0)
+            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used
+        from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
+    ), unnumbered as (
+        delete from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity'
+            and id = any(array(select key from touched where not is_used))
+    ), wanted as materialized (
+        select vertex, is_used, agtype_in(json_strip_nulls(json_build_object(
+            'id', key, 'name', coalesce(e.name, key), 'type', e.type
+        ))::text::cstring) as properties, (select properties from "Entity" where id = vertex) as stored
+        from touched left join ledger_data.entity_record(r, a.scopes, key) e on true
+    ), changed as (
+        delete from "Entity"
+        where id = any(array(select vertex from wanted where not is_used or stored <> properties))
+    )
+    insert into "Entity" select vertex, properties from wanted
+    where is_used and (stored is null or stored <> properties);
+
+    with touched as materialized (
+        select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
+        from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
+    ), unnumbered as (
+        delete from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Source'
+            and id = any(array(select key from touched where not is_used))
+    ), unused as (
+        delete from "Source" where id = any(array(select vertex from touched where not is_used))
+    )
+    insert into "Source" select vertex, agtype_in(json_build_object('id', key)::text::cstring) from touched
+    where is_used and not exists (select from "Source" where id = vertex);
+end
+$$;
+
+-- Episodes, events and mentions. Claims that belong to no recorded event hang on an event of type `publication`,
+-- which takes its revision's number. An episode is in the graph while it contains an event.
+create function ledger_data.project_episodes(
+    r ledger_data.reading, a ledger_data.audiences, p_claims ledger_data.claims[], p_standing bigint[],
+    p_events ledger_data.events[], p_entities jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_event integer := _label_id(a.graph_name, 'Event');
+    v_episode integer := _label_id(a.graph_name, 'Episode');
+    v_revision_nos bigint[] := array(
+        select revision_no from unnest(p_claims) union select revision_no from unnest(p_events)
+    );
+    v_standing int8multirange := ledger_data.number_set(p_standing);
+begin
+    with events as (
+        delete from "Event" where id = any(array(
+            select _graphid(v_event, n) from unnest(v_revision_nos) n
+            union all select _graphid(v_event, record_no) from unnest(p_events)
+        ))
+        returning id
+    ), involves as (
+        delete from "INVOLVES" where start_id = any(array(select id from events))
+    ), contains as (
+        delete from "CONTAINS" where end_id = any(array(select id from events))
+    )
+    delete from "Episode" where id = any(array(select _graphid(v_episode, n) from unnest(v_revision_nos) n));
+
+    with events as materialized (
+        select * from (
+            select _graphid(v_event, record_no) as id, revision_no, event_id, type, time, participants,
+                not exists (select from ledger_data.origin_withdrawal(a.tenant_id, document_id, extractor_version))
+                    as is_recorded
+            from unnest(p_events)
+            union all
+            select _graphid(v_event, v.record_no), v.record_no, ledger_data.episode_id(v.document_id, v.revision),
+                'publication', (
+                    select min(published_at) from ledger_data.publications
+                    where tenant_id = a.tenant_id and revision_no = v.record_no
+                ), '{}', false
+            from ledger_data.revisions v where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
+        ) touched
+        where is_recorded or exists (select from "REFERENCES" where start_id = touched.id offset 0)
+    ), new_events as (
+        insert into "Event"
+        select id, agtype_in(json_strip_nulls(json_build_object('id', event_id, 'type', type, 'time', time))::text::cstring) from events
+    ), involves as (
+        insert into "INVOLVES" (start_id, end_id)
+        select distinct events.id, _graphid(v_entity, (p_entities -> c.id)::bigint)
+        from events, unnest(participants) participant, ledger_data.canonical(r, participant) c
+    )
+    insert into "CONTAINS" (start_id, end_id) select _graphid(v_episode, revision_no), id from events;
+
+    insert into "Episode"
+    select _graphid(v_episode, v.record_no), agtype_in(json_build_object(
+        'id', ledger_data.episode_id(v.document_id, v.revision), 'document_id', v.document_id, 'revision', v.revision
+    )::text::cstring)
+    from ledger_data.revisions v
+    where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
+        and exists (select from "CONTAINS" where start_id = _graphid(v_episode, v.record_no) offset 0);
+
+    with pairs as materialized (
+        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, (p_entities -> ever.id)::bigint) as entity,
+            -- A mention that these claims no longer make may still be made by others.
+            bool_or(stands and ever.id = c.id) or ledger_data.mentions(r, document_id, revision_no, ever.id) as is_wanted
+        from (
+            select document_id, revision_no, unnest(array[subject_id, object_id]) as id, v_standing @> record_no as stands
+            from unnest(p_claims)
+            union all
+            select document_id, revision_no, unnest(participants), false from unnest(p_events)
+        ) m, ledger_data.canonical(r, m.id) c, ledger_data.ever_known_as(r, m.id) ever
+        where m.id is not null
+        group by document_id, revision_no, ever.id
+    ), unwanted as (
+        delete from "MENTIONS" using pairs where not is_wanted and start_id = episode and end_id = entity
+    )
+    insert into "MENTIONS" (start_id, end_id)
+    select episode, entity from pairs
+    where is_wanted and not exists (select from "MENTIONS" where start_id = episode and end_id = entity offset 0);
+end
+$$;
+
+-- Replaces the part of a graph that rests on these claims and other records, from the stored facts.
+-- It writes AGE's label tables directly, which is a hundred times faster than MERGE. Vertices take the numbers of the
+-- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
+create function ledger_data.project_graph(
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[],
+    p_gone ledger_data.facts[]
+) returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    v_claims ledger_data.claims[] := array(
+        select c from ledger_data.claims c
+        where tenant_id = a.tenant_id and record_no = any(p_claim_nos) and scopes <@ a.scopes
+    );
+    v_events ledger_data.events[] := array(
+        select v from (
+            select v, scopes from ledger_data.events v where tenant_id = a.tenant_id and record_no = any(p_record_nos)
+            union
+            select v, scopes from ledger_data.events v
+            where tenant_id = a.tenant_id
+                and event_id = any(array(select event_id from unnest(v_claims) where event_id is not null))
+        ) touched
+        where scopes <@ a.scopes
+    );
+    v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', array(
+        select distinct ever.id from (
+            select unnest(array[subject_id, object_id]) from unnest(v_claims)
+            union select unnest(array[subject_id, object_id]) from unnest(p_gone)
+            union select unnest(participants) from unnest(v_events)
+            union select entity_id from ledger_data.entities where tenant_id = a.tenant_id and record_no = any(p_record_nos)
+        ) mentioned (id), ledger_data.ever_known_as(r, mentioned.id) ever
+        where mentioned.id is not null
+    ));
+    v_sources jsonb := ledger_data.vertex_numbers(a, 'Source', array(select distinct source_id from unnest(v_claims)));
+    v_standing bigint[];
+begin
+    perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
+    perform ledger_data.project_edges(a, p_claim_nos, p_gone, v_entities);
+    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, v_entities, v_sources);
+    perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
+    perform ledger_data.project_entities(r, a, v_entities, v_sources);
+    perform ledger_data.project_members(a, v_entities);
+end
+$$;
+
+-- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
+create function ledger_data.project_lineage(
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_entities jsonb, p_sources jsonb
+) returns bigint[]
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_source integer := _label_id(a.graph_name, 'Source');
+    v_event integer := _label_id(a.graph_name, 'Event');
+    v_fact integer := _label_id(a.graph_name, 'Fact');
+    v_version integer := _label_id(a.graph_name, 'FactVersion');
+    v_standing bigint[];
+begin
+    with facts as (
+        delete from "Fact" where id = any(array(select _graphid(v_fact, n) from unnest(p_claim_nos) n)) returning id
+    ), versions as (
+        delete from "FactVersion" where id = any(array(select _graphid(v_version, n) from unnest(p_claim_nos) n))
+        returning id
+    ), has_version as (
+        delete from "HAS_VERSION"
+        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+    ), latest as (
+        delete from "LATEST"
+        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+    ), about as (
+        delete from "ABOUT" where start_id = any(array(select id from facts))
+    ), supported_by as (
+        delete from "SUPPORTED_BY" where start_id = any(array(select id from versions))
+    )
+    delete from "REFERENCES" where end_id = any(array(select id from facts));
+
+    with versions as materialized (
+        select _graphid(v_fact, fact_no) as fact, _graphid(v_version, version_no) as version, *
+        from ledger_data.fact_versions
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and version_no = any(p_claim_nos)
+    ), standing as materialized (
+        select v.fact, v.version, c.*
+        from versions v, lateral (
+            select c.record_no, c.subject_id, c.object_id, c.source_id, coalesce((
+                select record_no from ledger_data.events
+                where c.event_id is not null and tenant_id = a.tenant_id and event_id = c.event_id and scopes <@ c.scopes
+            ), c.revision_no) as event_no
+            from ledger_data.claims c where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
+        ) c
+    ), new_facts as (
+        insert into "Fact"
+        select _graphid(v_fact, fact_no),
+            agtype_in(json_build_object('id', fact_id, 'subject_id', subject_id, 'predicate', predicate)::text::cstring)
+        from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ), new_versions as (
+        insert into "FactVersion"
+        select version, agtype_in(json_strip_nulls(json_build_object(
+            'id', version_id, 'object_id', object_id,
+            -- AGE's integers have 64 bits; with an exponent it reads a float.
+            'value', case when jsonb_typeof(value) = 'number' and value::text ~ '^-?\d{19,}$'
+                then (value::text || 'e0')::json else value::json end,
+            'valid_from', valid_from, 'valid_to', valid_to, 'scopes', scopes, 'status', status,
+            'confidence', confidence, 'ttl_days', ttl_days, 'claim_ids', claim_ids
+        ))::text::cstring)
+        from versions
+    ), has_version as (
+        insert into "HAS_VERSION" (start_id, end_id) select fact, version from versions
+    ), latest as (
+        insert into "LATEST" (start_id, end_id) select fact, version from versions where is_latest
+    ), supported_by as (
+        insert into "SUPPORTED_BY" (start_id, end_id)
+        select distinct version, _graphid(v_source, (p_sources -> source_id)::bigint) from standing
+    ), about as (
+        insert into "ABOUT" (start_id, end_id)
+        select distinct fact, _graphid(v_entity, (p_entities -> c.id)::bigint)
+        from standing, lateral (values (subject_id), (object_id)) ends (id), ledger_data.canonical(r, ends.id) c
+        where ends.id is not null
+    ), refers as (
+        insert into "REFERENCES" (start_id, end_id) select distinct _graphid(v_event, event_no), fact from standing
+    )
+    select array_agg(record_no) into v_standing from standing;
+    return v_standing;
+end
+$$;
+
+create function ledger_data.vertex_labels() returns text[]
+language sql immutable as $$
+    select array['Entity', 'Source', 'Episode', 'Event', 'Fact', 'FactVersion', 'Community']
+$$;
+
+-- A map from each id to the number of its vertex.
+create function ledger_data.vertex_numbers(a ledger_data.audiences, p_label text, p_ids text[]) returns jsonb
+language plpgsql as $$
+begin
+    insert into ledger_data.vertices (tenant_id, audience_no, label, id)
+    select a.tenant_id, a.audience_no, p_label, unnest(p_ids)
+    on conflict do nothing;
+    return (
+        select jsonb_object_agg(id, vertex_no) from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = p_label and id = any(p_ids)
+    );
+end
+$$;
+
+create function ledger_data.enqueue(
+    p_tenant text, p_queue text, p_record_nos bigint[], p_entry_no bigint default null,
+    p_audience_no bigint default null, p_size integer default 5000, p_settings jsonb default null
+) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, entry_no, audience_no, settings)
+    select p_tenant, p_queue, p_record_nos[first:first + p_size - 1],
+        least(p_size, cardinality(p_record_nos) - first + 1), p_entry_no, p_audience_no, p_settings
+    from generate_series(1, cardinality(p_record_nos), p_size) first;
+end
+$$;
+
+-- Call it first in the transaction that writes the result. False if another worker has taken over: then roll back.
+create function ledger_data.finish_jobs(p_queue text, p_job_nos bigint[], p_attempt integer) returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_count integer;
+begin
+    delete from ledger_data.jobs
+    where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
+    get diagnostics v_count = row_count;
+    return v_count = cardinality(p_job_nos);
+end
+$$;
+
+create function ledger_data.job_state(j ledger_data.jobs) returns text
+language sql stable as $$
+    select case
+        when j.is_leased and j.run_after > statement_timestamp() then 'running'
+        when j.attempts >= ledger_data.max_attempts() then 'failed'
+        when j.last_error is not null and not j.is_leased then 'failing'
+        else 'waiting'
+    end
+$$;
+
+create function ledger_data.max_attempts() returns integer
+language sql immutable as $$
+    select 8
+$$;
+
+-- The state of the queues in every tenant.
+create function ledger_data.queues()
+returns table (
+    tenant_id text, queue text, records bigint, jobs bigint, active_jobs bigint, failing_jobs bigint,
+    failed_jobs bigint, lag_seconds float8, last_error text
+)
+language plpgsql stable security definer as $$
+begin
+    return query
+    select j.tenant_id, j.queue, sum(j.size), count(*), count(*) filter (where s.state in ('waiting', 'running')),
+        count(*) filter (where s.state <> 'failed' and j.last_error is not null),
+        count(*) filter (where s.state = 'failed'),
+        date_part('epoch', statement_timestamp() - min(j.created_at)),
+        max(coalesce(j.last_error, case when s.state = 'failed' then 'Its worker stopped without a word.' end))
+    from ledger_data.jobs j, lateral (select ledger_data.job_state(j) as state) s
+    group by 1, 2
+    order by 1, 2;
+end
+$$;
+
+-- The queues that have a job to take. It is all that an idle worker asks.
+create function ledger_data.ready_queues(p_only_tenant text) returns setof text
+language plpgsql security definer as $$
+begin
+    return query
+    select distinct queue from ledger_data.jobs
+    where run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
+        and tenant_id = coalesce(p_only_tenant, tenant_id);
+end
+$$;
+
+-- Analyses the tables that have doubled. A load outruns autovacuum, and a plan made for an empty table
+-- cannot tell one tenant-leading index from another.
+create function ledger_data.refresh_statistics() returns void
+language plpgsql security definer set default_statistics_target = 5 as $$
+declare
+    v_table regclass;
+begin
+    for v_table in
+        select oid from pg_class
+        where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
+            and pg_relation_size(oid) / current_setting('block_size')::integer > 2 * relpages
+    loop
+        execute format('analyze (skip_locked) %s', v_table);
+    end loop;
+end
+$$;
+
+-- Gives jobs back: with an error, to be tried after a growing pause; without one, as if never taken.
+-- A final error is one that trying again would only repeat, at a price.
+create function ledger_data.release_jobs(
+    p_queue text, p_job_nos bigint[], p_attempt integer, p_error text, p_is_final boolean default false
+) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    update ledger_data.jobs set
+        attempts = case when p_is_final then ledger_data.max_attempts() else attempts - (p_error is null)::integer end,
+        run_after = clock_timestamp() + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
+        last_error = coalesce(left(p_error, 1000), last_error),
+        is_leased = false
+    where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
+end
+$$;
+
+-- A job whose result is being written is locked, and needs no lease.
+create function ledger_data.renew_leases(p_queue text, p_job_nos bigint[], p_attempt integer, p_lease interval)
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    update ledger_data.jobs set run_after = clock_timestamp() + p_lease
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt and is_leased
+        for update skip locked
+    );
+end
+$$;
+
+-- Gives failed and failing jobs, in every tenant, all their attempts again.
+create function ledger_data.retry_jobs() returns integer
+language plpgsql security definer as $$
+declare
+    v_count integer;
+begin
+    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, is_leased = false
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs j
+        where ledger_data.job_state(j) in ('failing', 'failed') for update skip locked
+    );
+    get diagnostics v_count = row_count;
+    return v_count;
+end
+$$;
+
+-- Leases the next tenant's oldest job in a queue, and with it other small ones, up to p_size records.
+-- The attempt is counted here, so a job that kills its worker still runs out of attempts. A job that has
+-- been tried runs alone, so that it does not take others down with it.
+create function ledger_data.take_jobs(
+    p_queue text, p_only_tenant text, p_after_tenant text, p_size integer, p_lease interval,
+    p_avoided_tenants text[] default '{}'
+) returns table (tenant_id text, job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint, settings jsonb)
+language plpgsql security definer as $$
+#variable_conflict use_column
+declare
+    v_first ledger_data.jobs;
+    v_job_nos bigint[];
+begin
+    select * into v_first from ledger_data.jobs
+    where queue = p_queue and run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
+        and tenant_id = coalesce(p_only_tenant, tenant_id) and tenant_id <> all(p_avoided_tenants)
+    order by tenant_id <= p_after_tenant, tenant_id, job_no
+    limit 1 for update skip locked;
+    if not found then
+        return;
+    end if;
+    v_job_nos := v_first.job_no || array(
+        select job_no from (
+            select job_no, sum(size) over (order by job_no) as total from (
+                select job_no, size from ledger_data.jobs
+                where tenant_id = v_first.tenant_id and queue = p_queue and job_no > v_first.job_no
+                    and attempts = 0 and v_first.attempts = 0 and run_after <= clock_timestamp()
+                    and (audience_no, settings) is not distinct from (v_first.audience_no, v_first.settings)
+                order by job_no limit greatest(p_size - v_first.size, 0) for update skip locked
+            ) free
+        ) counted
+        where total <= p_size - v_first.size
+    );
+    return query
+    with leased as (
+        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease, is_leased = true
+        where tenant_id = v_first.tenant_id and queue = p_queue and job_no = any(v_job_nos)
+        returning record_nos
+    )
+    select v_first.tenant_id, v_job_nos, v_first.attempts + 1, array(select distinct unnest(record_nos) from leased),
+        v_first.audience_no, v_first.settings;
+end
+$$;
+
+create function ledger_data.tenants() returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query
+    -- Skips from one tenant to the next in the log's index, without reading their rows.
+    with recursive logged (id) as (
+        select min(tenant_id) from ledger_data.log
+        union all
+        select (select min(tenant_id) from ledger_data.log where tenant_id > id) from logged where id is not null
+    )
+    select id from logged where id is not null
+    union select tenant_id from ledger_data.pending
+    union select tenant_id from ledger_data.locks
+    order by 1;
+end
+$$;
+
+create function ledger_data.unsealed_tenants() returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query select distinct tenant_id from ledger_data.pending;
+end
+$$;
+
+-- A record can be deleted only once an audit record names it.
+create function ledger_data.allow_only_erasure() returns trigger
+language plpgsql as $$
+begin
+    if (select erased @> old.record_no from ledger_data.withdrawals
+        where tenant_id = old.tenant_id and action = 'erase' order by entry_no desc limit 1) then
+        return old;
+    end if;
+    raise insufficient_privilege using
+        message = format('The ledger is append-only: DELETE on %s is refused.', tg_table_name),
+        hint = 'Retract a record to withdraw it, or erase a document to destroy it.';
+end
+$$;
+
+-- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
+create function ledger_data.check_log(p_after bigint, p_until bigint)
+returns table ("position" bigint, kind text, id text, problem text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_erased int8multirange := (
+        select coalesce(range_agg(erased), '{}') from ledger_data.withdrawals
+        where tenant_id = v_tenant and action = 'erase'
+    );
+begin
+    return query
+    select * from (
+        select n, l.kind, ledger_data.record_name(r.body),
+            case
+                when l.kind is null then 'its row of the log is missing'
+                when r.body is null and not v_erased @> l.record_no then 'it was deleted, and no erasure names it'
+                when r.body is null then null
+                when ledger_data.record_digest(r.body) <> l.digest then 'it was changed after it was logged'
+                when l.known_at is distinct from (
+                    select s.known_at from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = r.entry_no
+                ) then 'its ledger time was changed'
+                when l.kind = 'revision' and not (
+                    select v.revision = 'sha256:' || encode(sha256(v.body), 'hex') from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = l.record_no
+                ) then 'its text does not match its digest'
+                when l.kind = 'revision' and not (
+                    select v.marks = ledger_data.marks(v.body) from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = l.record_no
+                ) then 'its index of characters was changed'
+                when l.kind = 'claim' and not exists (
+                    select from ledger_data.claims c
+                    join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+                    where c.tenant_id = v_tenant and c.record_no = l.record_no and v.revision = c.revision
+                        and v.length >= c.span_end
+                    offset 0
+                ) then 'its span is not inside a stored revision'
+            end as problem
+        from generate_series(p_after + 1, p_until) n
+        left join lateral (
+            select * from ledger_data.log l where l.tenant_id = v_tenant and l.position = n offset 0
+        ) l on true
+        left join lateral (
+            select r.entry_no, r.body from ledger_data.records(v_tenant) r
+            where r.kind = l.kind and r.record_no = l.record_no offset 0
+        ) r on true
+    ) checked
+    where checked.problem is not null
+    order by 1
+    limit 1;
+end
+$$;
+
+-- The first record that the log does not hold and that is not waiting for its seal: one slipped in from outside.
+create function ledger_data.check_unlogged()
+returns table ("position" bigint, kind text, id text, problem text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    -- An entry that is both pending and sealed was put back to hide a forgery.
+    v_pending int8multirange := ledger_data.number_set(array(
+        select p.entry_no from ledger_data.pending p
+        where p.tenant_id = v_tenant
+            and not exists (select from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = p.entry_no)
+    ));
+begin
+    return query
+    select null::bigint, stray.kind, ledger_data.record_name(r.body), 'it is not in the log'
+    from (
+        select * from (
+            select r.kind, r.record_no from ledger_data.records(v_tenant) r where not v_pending @> r.entry_no
+            except all
+            select l.kind, l.record_no from ledger_data.log l where l.tenant_id = v_tenant
+        ) strays
+        order by strays.record_no
+        limit 1
+    ) stray,
+        lateral (
+            select r.body from ledger_data.records(v_tenant) r
+            where r.kind = stray.kind and r.record_no = stray.record_no limit 1
+        ) r;
+end
+$$;
+
+create function ledger.feed(after bigint default 0, max_rows integer default 1000)
+returns table ("position" bigint, known_at timestamptz, kind text, record jsonb)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select l.position, l.known_at, l.kind, ledger_data.public_body(r.body)
+    from ledger_data.log l,
+        lateral (
+            select r.scopes, r.body from ledger_data.records(v_tenant) r
+            where r.kind = l.kind and r.record_no = l.record_no offset 0
+        ) r
+    where l.tenant_id = v_tenant and l.position > after and r.scopes <@ v_scopes
+    order by l.position
+    limit max_rows;
+end
+$$;
+comment on function ledger.feed is
+    'The records after a position, in order. Pass the last position that you saw to resume: nothing is missed.';
+
+-- A page of the log as Merkle leaves: each record's salted digest, after its ledger time.
+create function ledger_data.leaves(p_after bigint, p_limit integer)
+returns table ("position" bigint, record_no bigint, leaf bytea)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select l.position, l.record_no, int8send((extract(epoch from l.known_at) * 1000000)::bigint) || l.digest
+    from ledger_data.log l
+    where l.tenant_id = v_tenant and l.position > p_after
+    order by l.position
+    limit p_limit;
+end
+$$;
+
+-- The exact text that the log hashed for a claim.
+create function ledger_data.logged_claim(p_claim_id text) returns table (record_no bigint, body text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_claim_no bigint := (ledger_data.targeted_claims(v_tenant, ledger.scopes(), 'claim', p_claim_id))[1];
+begin
+    return query
+    select r.record_no, r.body::text from ledger_data.records(v_tenant) r
+    where r.kind = 'claim' and r.record_no = v_claim_no;
+end
+$$;
+
+-- Numbers as ranges: small where they run on, and searched by bisection where `= any` would scan.
+create function ledger_data.number_set(p_numbers bigint[]) returns int8multirange
+language plpgsql immutable as $$
+begin
+    return (select coalesce(range_agg(int8range(n, n + 1)), '{}') from unnest(p_numbers) n);
+end
+$$;
+
+-- Where a lock orders the records, open the entry after taking it: "latest" goes by entry number.
+create function ledger_data.open_entry(p_tenant text, p_actor text, p_recorded_at timestamptz default null)
+returns ledger_data.entry
+language plpgsql as $$
+declare
+    v_entry_no bigint := nextval('ledger_data.numbers');
+begin
+    insert into ledger_data.pending values (p_tenant, v_entry_no);
+    return (p_tenant, v_entry_no, least(p_recorded_at, clock_timestamp()), ledger_data.acting_role(), p_actor);
+end
+$$;
+
+-- A record's body without its bookkeeping.
+create function ledger_data.public_body(p_body json) returns jsonb
+language sql immutable as $$
+    select p_body::jsonb - array[
+        'entry_no', 'record_no', 'salt', 'content', 'value_key', 'claim_no', 'revision_no', 'revision_length',
+        'vocabulary_no', 'erased'
+    ]
+$$;
+
+create function ledger_data.record_digest(p_body json) returns bytea
+language sql stable as $$
+    select sha256(convert_to(p_body::text, 'UTF8'))
+$$;
+
+-- The id by which a user knows a record.
+create function ledger_data.record_name(p_body json) returns text
+language sql immutable as $$
+    select coalesce(
+        p_body ->> 'claim_id', p_body ->> 'entity_id', p_body ->> 'event_id', p_body ->> 'document_id',
+        p_body ->> 'source_id', p_body ->> 'target', p_body ->> 'version_id', p_body ->> 'version',
+        p_body ->> 'spelling'
+    )
+$$;
+
+-- Every ledger record of a tenant, with the body that the log hashes: its row as JSON.
+-- A body must never change. So a migration that adds a column must leave it out here wherever it is null, and
+-- callers fix the settings that shape JSON (see function_settings.sql).
+create function ledger_data.records(p_tenant text)
+returns table (kind text, record_no bigint, entry_no bigint, scopes text[], body json)
+language sql stable as $$
+    select kind, record_no, entry_no, scopes, body
+    from (
+        select 'claim' as kind, tenant_id, record_no, entry_no, scopes, to_json(t) as body from ledger_data.claims t
+        union all select 'decision', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.decisions t
+        union all select 'review', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.reviews t
+        union all select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.withdrawals t
+        union all select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.transitions t
+        union all select 'weight', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.weights t
+        union all select 'document', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.documents t
+        union all select 'publication', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.publications t
+        union all select 'event', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.events t
+        union all select 'entity', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.entities t
+        union all select 'merge', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.merges t
+        union all select 'identity', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.identities t
+        union all select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.vocabularies t
+        union all select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.predicates t
+        union all select 'extractor', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.extractors t
+        union all select 'extraction', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.extractions t
+        union all
+        select 'support_check', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.support_checks t
+        union all
+        select 'document_details', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.document_details t
+        union all
+        -- The text is covered by its digest, `revision`.
+        select 'revision', tenant_id, record_no, entry_no, scopes, to_json(t) from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision, length,
+                page_starts
+            from ledger_data.revisions
+        ) t
+    ) records
+    where tenant_id = p_tenant
+$$;
+
+create function ledger_data.refuse_change() returns trigger
+language plpgsql as $$
+begin
+    raise insufficient_privilege using
+        message = format('The ledger is append-only: %s on %s is refused.', tg_op, tg_table_name),
+        hint = 'Retract a record to withdraw it, or erase a document to destroy it.';
+end
+$$;
+
+-- Returns once no record can be given a ledger time at or before p_known_at, or refuses. It leaves nothing written.
+create function ledger_data.require_settled(p_known_at timestamptz) returns void
+language plpgsql security definer as $$
+begin
+    if p_known_at is null or ledger.tenant() is null or p_known_at <= ledger.settled_at() then
+        return;
+    end if;
+    -- A caller's clock may run a little ahead of ours.
+    if p_known_at > clock_timestamp() + interval '1 second' then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is in the future, so its answer could still change. Leave it out to read the present.',
+            p_known_at
+        );
+    end if;
+    if current_setting('transaction_read_only')::boolean
+        or current_setting('transaction_isolation') <> 'read committed' then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is after the latest record (%s), and only a read-write, read-committed transaction can '
+            'settle that. Use ledger.settled_at() or an earlier time.',
+            p_known_at, coalesce(ledger.settled_at()::text, 'there is none')
+        );
+    end if;
+    while clock_timestamp() <= p_known_at loop
+        perform pg_sleep_until(p_known_at);
+    end loop;
+    -- Wait out a seal that is under way; any later one reads a later clock. Rolling back frees the lock at once.
+    begin
+        perform ledger_data.take_lock(ledger.tenant(), 'seal');
+        raise sqlstate 'LG000';
+    exception when sqlstate 'LG000' then
+        return;
+    end;
+end
+$$;
+
+-- Gives all committed, pending entries one ledger time, and their records the next positions in the log.
+create function ledger_data.seal() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_entry_nos bigint[];
+    v_first bigint;
+    v_position bigint;
+    v_known_at timestamptz;
+begin
+    if not exists (select from ledger_data.pending where tenant_id = v_tenant) then
+        return;
+    end if;
+    perform ledger_data.take_lock(v_tenant, 'seal');
+    with taken as (delete from ledger_data.pending where tenant_id = v_tenant returning entry_no)
+    select array_agg(entry_no), min(entry_no) into v_entry_nos, v_first from taken;
+
+    select position, known_at into v_position, v_known_at
+    from ledger_data.log where tenant_id = v_tenant order by position desc limit 1;
+    -- Read after the entries are taken, so it follows their commits; and never backwards, whatever the clock does.
+    v_known_at := greatest(clock_timestamp(), v_known_at + interval '1 microsecond');
+
+    with sealed as materialized (
+        select record_no, entry_no, kind, ledger_data.record_digest(body) as digest
+        from ledger_data.records(v_tenant)
+        where record_no > v_first and entry_no <@ (select ledger_data.number_set(v_entry_nos))
+    ), logged as (
+        insert into ledger_data.log
+        select v_tenant, coalesce(v_position, 0) + row_number() over (order by record_no), v_known_at,
+            record_no, kind, digest
+        from sealed
+    )
+    insert into ledger_data.seals select distinct v_tenant, entry_no, v_known_at from sealed;
+end
+$$;
+
+create function ledger.settled_at() returns timestamptz
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (select known_at from ledger_data.log where tenant_id = v_tenant order by position desc limit 1);
+end
+$$;
+comment on function ledger.settled_at is
+    'The ledger time of the tenant''s latest record. Any known_at up to it can be read anywhere, on a replica too.';
+
+-- Held until the transaction ends. To avoid deadlock, take them in this order: decide, project, embed, seal.
+-- A real update, so that a repeatable-read caller gets a serialization failure instead of deciding on stale rows.
+create function ledger_data.take_lock(p_tenant text, p_name text) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.locks values (p_tenant, p_name)
+    on conflict (tenant_id, name) do update set name = excluded.name;
+end
+$$;
+
+create function ledger_data.canonical(r ledger_data.reading, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select coalesce((select m.id from ledger_data.merged_into(r, p_entity_id) m), p_entity_id) offset 0
+$$;
+
+-- An id, and every id that has stood for it: a graph may still hold it under any of them.
+create function ledger_data.ever_known_as(r ledger_data.reading, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select p_entity_id
+    union all
+    select canonical_id from ledger_data.identities
+    where r.identities_no is not null and tenant_id = r.tenant_id and entity_id = p_entity_id
+    offset 0
+$$;
+
+-- A canonical id, and then the ids that are merged into it.
+create function ledger_data.members(r ledger_data.reading, p_canonical_id text) returns table (id text)
+language sql stable as $$
+    select p_canonical_id
+    union all
+    select once.entity_id
+    from (
+        select distinct entity_id from ledger_data.identities
+        where r.identities_no is not null and tenant_id = r.tenant_id and canonical_id = p_canonical_id
+    ) once, ledger_data.merged_into(r, once.entity_id) m
+    where m.id = p_canonical_id
+$$;
+
+-- Returns the id that stands for both from now on.
+create function ledger_data.merge(p_entity_id text, p_into_id text, p_reason text, p_actor text) returns text
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_from text;
+    v_into text;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.present();
+    perform ledger_data.require_entity(r, id) from unnest(array[p_entity_id, p_into_id]) id;
+    select a.id, b.id into v_from, v_into
+    from ledger_data.canonical(r, p_entity_id) a, ledger_data.canonical(r, p_into_id) b;
+    if v_from = v_into then
+        return v_into;
+    elsif v_from <> p_entity_id then
+        raise sqlstate 'LG001' using message = format(
+            '%1$L is already merged into %2$L. Merge %2$L instead, or unmerge %1$L first.', p_entity_id, v_from
+        );
+    end if;
+    perform ledger_data.record_merge(
+        ledger_data.open_entry(v_tenant, p_actor), 'merge', v_from, v_into, p_reason, 'review'
+    );
+    return v_into;
+end
+$$;
+
+-- The id that stands for an entity. No row unless that is another's.
+create function ledger_data.merged_into(r ledger_data.reading, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select canonical_id from (
+        select canonical_id from ledger_data.identities
+        where r.identities_no is not null and tenant_id = r.tenant_id and entity_id = p_entity_id
+            and record_no + 0 <= r.identities_no  -- the sum keeps the planner off the primary key
+        order by entry_no desc, record_no desc
+        limit 1
+    ) latest
+    where canonical_id <> p_entity_id
+$$;
+
+-- The entity that this one was merged into, unless that was undone.
+create function ledger_data.parent(p_tenant text, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select other_id from (
+        select action, other_id from ledger_data.merges
+        where tenant_id = p_tenant and entity_id = p_entity_id and action <> 'keep apart'
+        order by entry_no desc, record_no desc
+        limit 1
+    ) latest
+    where action = 'merge'
+$$;
+
+-- The one writer of merges. Facts follow at once, and the workers bring states and views into line.
+-- Needs the `decide` lock. To merge, both ids must be canonical.
+create function ledger_data.record_merge(
+    e ledger_data.entry, p_action text, p_entity_id text, p_other_id text, p_reason text, p_decided_by text
+) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(e.tenant_id, null);
+    v_merge_no bigint;
+begin
+    insert into ledger_data.merges
+    values (e.*, '{}', default, default, p_action, p_entity_id, p_other_id, p_reason, p_decided_by)
+    returning record_no into v_merge_no;
+    if p_action = 'keep apart' then
+        return;
+    end if;
+    insert into ledger_data.identities
+    with recursive climb (entity_id, reached, height) as (
+        select id, id, 0 from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
+        union all
+        select entity_id, p.id, height + 1 from climb, ledger_data.parent(e.tenant_id, reached) p
+    )
+    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, reached
+    from (select distinct on (entity_id) * from climb order by entity_id, height desc) top,
+        ledger_data.canonical(r, top.entity_id) old
+    where reached <> old.id;
+    perform ledger_data.enqueue(e.tenant_id, 'validate', array[v_merge_no]);
+end
+$$;
+
+-- A hidden entity gets the same error as a missing one.
+create function ledger_data.require_entity(r ledger_data.reading, p_entity_id text) returns void
+language plpgsql stable as $$
+declare
+    v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);
+begin
+    if not exists (
+        select from (
+            select tenant_id, scopes from ledger_data.entities where entity_id = any(v_ids)
+            union all select tenant_id, scopes from ledger_data.claims where subject_id = any(v_ids)
+            union all select tenant_id, scopes from ledger_data.claims where object_id = any(v_ids)
+            union all select tenant_id, scopes from ledger_data.events where participants && v_ids
+        ) mentions
+        where tenant_id = r.tenant_id and scopes <@ r.scopes
+    ) then
+        raise sqlstate 'LG002' using message = format(
+            'There is no entity %s in tenant %s within your scopes.', quote_literal(p_entity_id), r.tenant_id
+        );
+    end if;
+end
+$$;
+
+-- These ids, with all that are one entity with any of them.
+create function ledger_data.same_entities(r ledger_data.reading, p_entity_ids text[]) returns text[]
+language plpgsql stable as $$
+begin
+    if r.identities_no is null then
+        return p_entity_ids;
+    end if;
+    return array(
+        select m.id
+        from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
+            ledger_data.members(r, roots.id) m
+    );
+end
+$$;
+
+-- Undoes the merge of one entity, which keeps those that were merged into it. Returns the id that it left.
+create function ledger_data.unmerge(p_entity_id text, p_reason text, p_actor text) returns text
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_parent text;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    perform ledger_data.require_entity(ledger_data.present(), p_entity_id);
+    select id into v_parent from ledger_data.parent(v_tenant, p_entity_id);
+    if not found then
+        raise sqlstate 'LG001' using message = format(
+            '%L is not merged into another entity. Name the one that was: see ledger.merges.', p_entity_id
+        );
+    end if;
+    perform ledger_data.record_merge(
+        ledger_data.open_entry(v_tenant, p_actor), 'unmerge', p_entity_id, v_parent, p_reason, 'review'
+    );
+    return v_parent;
+end
+$$;
+
+create function ledger_data.cached_reply(p_request_digest text) returns text
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (
+        select reply from ledger_data.model_calls
+        where tenant_id = v_tenant and request_digest = p_request_digest and reply is not null limit 1
+    );
+end
+$$;
+
+create function ledger_data.model_usage()
+returns table (model text, purpose text, calls bigint, prompt_tokens bigint, completion_tokens bigint)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select c.model, c.purpose, count(*), sum(c.prompt_tokens), sum(c.completion_tokens)
+    from ledger_data.model_calls c where c.tenant_id = v_tenant group by 1, 2 order by 1, 2;
+end
+$$;
+
+-- Keeps nothing if a document or an entity of the request was erased during the call.
+-- Returns whether its documents are all still there.
+create function ledger_data.record_model_call(
+    p_request_digest text, p_purpose text, p_model text, p_document_ids text[], p_entity_ids text[], p_reply text,
+    p_prompt_tokens integer, p_completion_tokens integer
+) returns boolean
+language plpgsql security definer set lock_timeout = 0 as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    -- An erasure holds this lock. Waiting for it is better than paying for the call again.
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if exists (
+        select from unnest(p_document_ids) id
+        where not exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = id offset 0)
+    ) then
+        return false;
+    end if;
+    insert into ledger_data.model_calls
+    select v_tenant, nextval('ledger_data.numbers'), p_request_digest, p_purpose, p_model, p_document_ids,
+        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens
+    where not exists (
+        select from unnest(p_entity_ids) id
+        where not exists (select from ledger_data.entities where tenant_id = v_tenant and entity_id = id offset 0)
+    );
+    return true;
+end
+$$;
+
+create function ledger.changes(since timestamptz, until timestamptz default null)
+returns setof ledger_data.fact_change
+language plpgsql as $$
+declare
+    r_before ledger_data.reading := ledger_data.caller_reading(since, since, 0);
+    r_after ledger_data.reading := ledger_data.caller_reading(until, until, 0);
+begin
+    return query select * from ledger_data.compare_facts(r_before, null, r_after, null);
+end
+$$;
+comment on function ledger.changes is
+    'How the facts believed at `until` (default: now) differ from those believed at `since`.';
+
+create function ledger.compare_extractors(first text, second text)
+returns table (
+    source_document_id text, subject_id text, predicate text, object_id text, value jsonb, found_by text,
+    first_states text[], second_states text[]
+)
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_claim_nos bigint[] := ledger_data.targeted_claims(r.tenant_id, r.scopes, 'extractor', first)
+        || ledger_data.targeted_claims(r.tenant_id, r.scopes, 'extractor', second);
+begin
+    return query
+    select k.document_id, k.subject_id, k.predicate, k.object_id, k.value,
+        case when bool_and(k.extractor_version = first) then 'first'
+            when bool_and(k.extractor_version = second) then 'second' else 'both' end,
+        array_agg(distinct k.state) filter (where k.extractor_version = first),
+        array_agg(distinct k.state) filter (where k.extractor_version = second)
+    from ledger_data.known_claims(r, v_claim_nos) k
+    group by 1, 2, 3, 4, 5;
+end
+$$;
+comment on function ledger.compare_extractors is
+    'Each statement that either of two extractor versions drew from a document, and which of them did.';
+
+-- The facts that differ between two readings, each of its own claims. A score that only decays is no change.
+create function ledger_data.compare_facts(
+    r_before ledger_data.reading, p_before bigint[], r_after ledger_data.reading, p_after bigint[]
+) returns setof ledger_data.fact_change
+language sql stable as $$
+    select fact_id, coalesce(b.subject_id, a.subject_id), coalesce(b.predicate, a.predicate),
+        case
+            when b.subject_id is null then 'added'
+            when a.subject_id is null then 'removed'
+            when (b.object_id, b.value) is distinct from (a.object_id, a.value) then 'replaced'
+            else 'evidence'
+        end,
+        b.object_id, b.value, b.score, b.claim_ids, a.object_id, a.value, a.score, a.claim_ids
+    from ledger_data.current_facts(r_before, p_before) b
+    full join ledger_data.current_facts(r_after, p_after) a using (fact_id)
+    where (b.support, b.claim_ids) is distinct from (a.support, a.claim_ids)
+$$;
+
+create function ledger_data.decisions_on(r ledger_data.reading, p_claim_no bigint) returns jsonb
+language plpgsql stable as $$
+begin
+    return (
+        select coalesce(jsonb_agg(jsonb_build_object(
+            'state', d.state, 'reason', d.reason, 'decided_by', d.decided_by, 'role', d.role, 'actor', d.actor,
+            'vocabulary_version', d.vocabulary_version, 'known_at', s.known_at
+        ) order by d.entry_no, d.record_no), '[]')
+        from ledger_data.decisions d
+        left join ledger_data.seals s on s.tenant_id = d.tenant_id and s.entry_no = d.entry_no
+        where d.tenant_id = r.tenant_id and d.claim_no = p_claim_no and (r.known_at is null or s.known_at <= r.known_at)
+    );
+end
+$$;
+
+create function ledger.facts_at(
+    valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0,
+    of_subject text default null, of_predicate text default null
+) returns setof ledger_data.fact
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select f.*
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.current_facts(r, chosen.claim_nos) f;
+end
+$$;
+comment on function ledger.facts_at is
+    'The facts at world time valid_at, as the ledger knew them at known_at. A null time means now.';
+
+create function ledger.history(
+    of_subject text, of_predicate text default null, valid_at timestamptz default null,
+    known_at timestamptz default null, min_weight float8 default 0
+) returns setof ledger_data.fact_version
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select v.*
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.versions(r, chosen.claim_nos) v
+    order by v.subject_id collate "C", v.predicate collate "C", v.start_at, v.version_id;
+end
+$$;
+comment on function ledger.history is 'Every FactVersion of a subject, in order of start, with its status at valid_at.';
+
+create function ledger.impact(kind text, id text, valid_at timestamptz default null)
+returns setof ledger_data.fact_change
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), valid_at);
+    v_targeted bigint[];
+    v_before bigint[];
+    v_after bigint[];
+begin
+    if r.tenant_id is null then
+        return;
+    end if;
+    v_targeted := ledger_data.require_targets(r.tenant_id, kind, array[id]);
+    v_before := ledger_data.fellow_claims(r, v_targeted);
+    v_after := array(select unnest(v_before) except select unnest(v_targeted));
+    -- Claims that lose their support return to candidate, and what they had ended comes back.
+    v_after := array(
+        select unnest(v_after)
+        except
+        select claim_no from unnest(ledger_data.promotions(r, v_after, ledger_data.verdicts(r, v_before)))
+        where state = 'candidate'
+    );
+    return query select * from ledger_data.compare_facts(r, v_before, r, v_after);
+end
+$$;
+comment on function ledger.impact is
+    'What would fall or change if this claim, document, source or extractor (version) were retracted.';
+
+create function ledger.neighbours(
+    of_entity text, valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0
+) returns table (entity_id text, name text, type text, direction text, fact ledger_data.fact)
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    v_id text := (select id from ledger_data.canonical(r, of_entity));
+    v_ids text[] := ledger_data.same_entities(r, array[of_entity]);
+begin
+    return query
+    select other.id, coalesce(e.name, other.id), e.type, case when f.subject_id = v_id then 'out' else 'in' end, f
+    from (
+        select ledger_data.fellow_claims(r, array(
+            select c.record_no from ledger_data.claims c
+            where c.tenant_id = r.tenant_id and c.subject_id = any(v_ids) and c.object_id is not null
+            union all
+            select c.record_no from ledger_data.claims c where c.tenant_id = r.tenant_id and c.object_id = any(v_ids)
+        )) as claim_nos
+        offset 0
+    ) chosen
+    cross join ledger_data.current_facts(r, chosen.claim_nos) f
+    cross join lateral (select case when f.subject_id = v_id then f.object_id else f.subject_id end as id) other
+    left join ledger_data.entity_record(r, r.scopes, other.id) e on true
+    where f.object_id is not null and v_id in (f.subject_id, f.object_id);
+end
+$$;
+comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
+
+create function ledger_data.versions(r ledger_data.reading, p_claim_nos bigint[])
+returns setof ledger_data.fact_version
+language sql stable as $$
+    select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, (j.fact).value,
+        v.valid_from, v.valid_to, v.ended_at, v.scopes, v.status, v.confidence, v.ttl_days, v.start_at, v.last_seen,
+        (select min(known_at) from ledger_data.seals where tenant_id = r.tenant_id and entry_no = any(v.entry_nos)),
+        v.claim_ids
+    from ledger_data.judged_values(r, p_claim_nos) j, ledger_data.versions_of(j.claims, j.status) v
+$$;
+
+create function ledger.why(
+    of_subject text, of_predicate text default null, valid_at timestamptz default null,
+    known_at timestamptz default null, min_weight float8 default 0
+) returns table (
+    fact_id text, subject_id text, predicate text, object_id text, value jsonb, value_status text, score float8,
+    support float8, claim_id text, state text, claim_status text, confidence float8, weight float8, strength float8,
+    age_days float8, decay float8, valid_from timestamptz, valid_to timestamptz, ended_by text,
+    last_seen timestamptz, expires_at timestamptz, source_id text, source_document_id text, source_revision text,
+    span_start integer, span_end integer, page integer, quote text, extractor_version text, decisions jsonb
+)
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, v.status, (v.fact).score,
+        (v.fact).support, k.claim_id, k.state, w.status, c.confidence, k.weight, k.strength, w.age_days,
+        round(w.decay * 1e9) / 1e9, k.valid_from, w.ends_at, w.ended_by, k.last_seen,
+        case when w.expires_at < '9999-12-31 00:00+00' then w.expires_at end, k.source_id, c.document_id, c.revision,
+        c.span_start, c.span_end,
+        (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
+            where t.tenant_id = r.tenant_id and t.record_no = c.revision_no),
+        ledger_data.quote(r.tenant_id, c.revision_no, c.span_start, c.span_end),
+        c.extractor_version, ledger_data.decisions_on(r, k.claim_no)
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.judged_values(r, chosen.claim_nos) v,
+        unnest(v.claims) with ordinality w,
+        lateral (select (w.known).*) k,
+        lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
+    order by v.subject_id collate "C", v.predicate collate "C",
+        case when v.fact_key is not null then coalesce(k.object_id, k.value::text) end collate "C", v.fact_key,
+        v.status <> 'current', (v.fact).score desc nulls last, (v.claims[1]).known.start_at desc, v.value_key, w.ordinality;
+end
+$$;
+comment on function ledger.why is
+    'Every claim on a subject''s facts, live or not, with its quote, its decisions and its part in the score.';
+
+-- The caller's point of view at given times. Volatile, so that what follows sees the seal that it may have waited for.
+create function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
+returns ledger_data.reading
+language plpgsql as $$
+begin
+    if p_known_at is not null then
+        perform ledger_data.require_settled(p_known_at);
+    end if;
+    return ledger_data.reading_for(ledger.tenant(), ledger.scopes(), p_valid_at, p_known_at, p_min_weight);
+end
+$$;
+
+-- The numbers of the claims with this subject and predicate. Null, which means all, if neither is given.
+create function ledger_data.claims_about(r ledger_data.reading, p_subject text, p_predicate text) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_subjects text[] := ledger_data.same_entities(r, array[p_subject]);
+    v_spellings text[];
+begin
+    if p_predicate is not null then
+        v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
+    end if;
+    if p_subject is null and p_predicate is null then
+        return null;
+    elsif p_subject is null then
+        return array(
+            select record_no from ledger_data.claims where tenant_id = r.tenant_id and predicate = any(v_spellings)
+        );
+    elsif p_predicate is null then
+        return array(
+            select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_subjects)
+        );
+    end if;
+    return array(
+        select record_no from ledger_data.claims
+        where tenant_id = r.tenant_id and subject_id = any(v_subjects) and predicate = any(v_spellings)
+    );
+end
+$$;
+
+create function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[])
+returns setof ledger_data.fact
+language sql stable as $$
+    -- Subject and predicate come from the grouping columns, through which a filter can pass.
+    select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value,
+        (v.fact).valid_from, (v.fact).valid_to, (v.fact).score, (v.fact).support, (v.fact).claim_ids,
+        (v.fact).qualifiers, (v.fact).last_seen, (v.fact).expires_at
+    from ledger_data.judged_values(r, p_claim_nos) v
+    where v.status = 'current'
+$$;
+
+-- Rule 2: when, and by which other claim, each open-ended claim of one fact is ended.
+-- Each way to end a claim is a lane. Walking a lane from its latest date, the possible enders pile up with the
+-- earliest on top, so a claim usually finds its own in one step and a long history does not cost its square.
+create function ledger_data.endings(p_claims ledger_data.known_claim[]) returns ledger_data.ending[]
+language plpgsql stable as $$
+declare
+    v_endings ledger_data.ending[] := array_fill(null::ledger_data.ending, array[cardinality(p_claims)]);
+    v_lane text;
+    v_top integer;
+    v_enders ledger_data.known_claim[];
+    v_dates timestamptz[];
+    v_next_rival integer[];  -- the nearest ender below with another value
+    v_ender ledger_data.known_claim;
+    i integer;
+    m record;
+begin
+    for m in
+        select c.n::integer, c.claim, mark.*
+        from (select unnest(p_claims) as claim, generate_subscripts(p_claims, 1) as n) c,
+            lateral (select (c.claim).*) k,
+            lateral (values
+                (true, false, 'to ' || k.value_key, k.valid_to),
+                (true, true, 'from', k.valid_from),
+                (true, true, 'said ' || k.source_id, case when k.valid_from is null then k.start_at end),
+                (false, false, 'to ' || k.value_key, k.start_at),
+                (false, true, 'from', case when k.valid_from_precision in ('year', 'month')
+                    then (k.start_at at time zone 'UTC' + ('1 ' || k.valid_from_precision)::interval)
+                        at time zone 'UTC' - interval '1 microsecond'
+                    else k.start_at end),
+                (false, true, 'said ' || k.source_id, k.start_at)
+            ) mark (is_ender, by_rival, lane, date)
+        where k.stands and (k.is_single or not mark.by_rival) and mark.date is not null
+            -- What an outdated claim ended before its quote was dropped stays ended.
+            and case when mark.is_ender then k.outdated_at is null or mark.date < k.outdated_at
+                else k.valid_to is null end
+        order by mark.lane collate "C", mark.date desc, mark.is_ender, k.claim_id collate "C" desc
+    loop
+        if m.lane is distinct from v_lane then
+            v_lane := m.lane;
+            v_top := 0;
+        end if;
+        if m.is_ender then
+            v_next_rival[v_top + 1] := case
+                when (v_enders[v_top]).value_key = (m.claim).value_key then v_next_rival[v_top] else v_top
+            end;
+            v_top := v_top + 1;
+            v_enders[v_top] := m.claim;
+            v_dates[v_top] := m.date;
+            continue;
+        end if;
+        i := v_top;
+        while i > 0 loop
+            v_ender := v_enders[i];
+            if m.by_rival and v_ender.value_key = (m.claim).value_key then
+                i := v_next_rival[i];
+            elsif v_ender.strength < (m.claim).strength and v_ender.stated_seen < (m.claim).stated_seen then
+                i := i - 1;
+            else
+                if coalesce(v_dates[i] <= (v_endings[m.n]).ended_at, true) then
+                    v_endings[m.n] := (v_dates[i], v_ender.claim_id, m.by_rival);
+                end if;
+                exit;
+            end if;
+        end loop;
+    end loop;
+    return v_endings;
+end
+$$;
+
+-- How an entity is named: by the latest record under its own id or, with none, under an id merged into it.
+create function ledger_data.entity_record(r ledger_data.reading, p_scopes text[], p_canonical_id text)
+returns setof ledger_data.entities
+language sql stable as $$
+    select * from ledger_data.entity_records(r, p_scopes, p_canonical_id) limit 1
+$$;
+
+-- What names a canonical entity, under any of its ids, for a holder of these scopes. Withdrawn records do not count.
+create function ledger_data.entity_records(r ledger_data.reading, p_scopes text[], p_canonical_id text)
+returns setof ledger_data.entities
+language sql stable as $$
+    select e.* from ledger_data.members(r, p_canonical_id) m, lateral (
+        select * from ledger_data.entities e
+        where e.tenant_id = r.tenant_id and e.entity_id = m.id and e.scopes <@ p_scopes
+            and (r.known_at is null or r.known_at >= (
+                select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = e.entry_no
+            ))
+            and (e.document_id is null or not exists (
+                select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version, r.known_at)
+            ))
+        order by e.entry_no desc, e.record_no desc
+    ) e
+$$;
+
+-- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
+create function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select fellow.record_no
+        from (
+            select distinct coalesce(s.id, c.subject_id) as subject_id,
+                unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
+                case when p.is_single then null else coalesce(o.id, c.object_id) end as object_id,
+                case when p.is_single then null when o.id is null then c.value_key
+                    else ledger_data.value_key(o.id, null) end as value_key
+            from ledger_data.claims c
+            left join ledger_data.predicate_rules(r, c.predicate) p on true
+            left join ledger_data.merged_into(r, c.subject_id) s on true
+            left join ledger_data.merged_into(r, c.object_id) o on true
+            where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
+        ) fact,
+            ledger_data.members(r, fact.subject_id) subject,
+            ledger_data.members(r, fact.object_id) object,
+            lateral (
+                select case when object.id <> fact.object_id then ledger_data.value_key(object.id, null)
+                    else fact.value_key end as key
+                offset 0
+            ) k,
+            lateral (
+                select record_no from ledger_data.claims
+                where tenant_id = r.tenant_id and subject_id = subject.id and predicate = fact.spelling
+                    and value_key between coalesce(k.key, '00000000-0000-0000-0000-000000000000')
+                        and coalesce(k.key, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
+                offset 0
+            ) fellow
+        order by 1
+    );
+end
+$$;
+
+-- Rules 3 to 5: one row for each value of each fact, with its status, its score and all its claims.
+-- The status is current, conflict, faded or unsupported; or, with no live claim, that of its foremost claim.
+create function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[])
+returns table (
+    subject_id text, predicate text, fact_key uuid, value_key uuid, status text, fact ledger_data.fact,
+    age_days float8, claims ledger_data.weighed_claim[]
+)
+language sql stable as $$
+    select v.subject_id, v.predicate, v.fact_key, v.value_key,
+        case
+            when s.dropped_as is not null then s.dropped_as
+            when row_number() over (
+                partition by v.subject_id, v.predicate, v.fact_key
+                order by s.dropped_as is null desc, v.has_started desc, v.score desc, v.age_days,
+                    coalesce(k.object_id, k.value #>> '{}') collate "C", jsonb_typeof(k.value) nulls first
+            ) = 1 then 'current'
+            else 'conflict'
+        end,
+        (
+            r.tenant_id, 'fact_' || ledger_data.digest(v.subject_id, v.predicate, v.fact_key::text),
+            v.subject_id, v.predicate, k.object_id, k.value, nullif(v.valid_from, '-infinity'),
+            nullif(v.valid_to, 'infinity'), v.score, v.support, v.claim_ids, k.qualifiers, v.last_seen,
+            case when v.expires_at < '9999-12-31 00:00+00' then v.expires_at end
+        )::ledger_data.fact,
+        v.age_days, v.claims
+    from (
+        select w.subject_id, w.predicate, w.fact_key, k.value_key,
+            -- Foremost first: the live claim with the latest start.
+            array_agg(w.claim order by c.is_live desc, k.stands desc, k.start_at desc, k.strength desc,
+                k.claim_id collate "C") as claims,
+            array_agg(k.claim_id order by c.is_live desc, k.stands desc, k.start_at desc, k.strength desc,
+                k.claim_id collate "C") filter (where c.is_live) as claim_ids,
+            ledger_data.support(
+                array_agg(k.source_id) filter (where c.is_live), array_agg(k.strength) filter (where c.is_live)
+            ) as support,
+            ledger_data.support(
+                array_agg(k.source_id) filter (where c.is_live),
+                array_agg(k.strength * c.decay) filter (where c.is_live)
+            ) as score,
+            min(c.age_days) filter (where c.is_live) as age_days,
+            bool_or(k.reviewed) filter (where c.is_live) as reviewed,
+            bool_or(k.start_at <= r.valid_at) filter (where c.is_live) as has_started,
+            min(coalesce(k.valid_from, '-infinity')) filter (where c.is_live) as valid_from,
+            max(coalesce(c.ends_at, 'infinity')) filter (where c.is_live) as valid_to,
+            max(k.last_seen) filter (where c.is_live) as last_seen,
+            max(coalesce(c.expires_at, 'infinity')) filter (where c.is_live) as expires_at
+        from (select * from ledger_data.weighed_claims(r, p_claim_nos) offset 0) w,
+            lateral (select (w.claim).*, (w.claim).status = 'live' as is_live) c,
+            lateral (select (c.known).*) k
+        group by 1, 2, 3, 4
+    ) v,
+        lateral (select (v.claims[1]).known.*) k,
+        lateral (
+            select case
+                when v.claim_ids is null then (v.claims[1]).status
+                when v.support < k.accept_at and not v.reviewed then 'unsupported'
+                when v.score < k.min_score then 'faded'
+            end as dropped_as
+        ) s
+$$;
+
+-- The claims that a reading may see, in any state: the numbered ones, or all where p_claim_nos is null.
+-- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
+-- subject_id reaches an index. That is why all claims are found in two ways, by whether their subject is merged.
+create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[])
+returns setof ledger_data.known_claim
+language sql stable as $$
+    select c.record_no, c.claim_id, c.entry_no, c.subject, coalesce(p.predicate, c.predicate),
+        coalesce(o.id, c.object_id), c.value,
+        case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end,
+        c.scopes, c.source_id, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
+        coalesce(d.state, 'candidate'), coalesce(d.reviewed, false),
+        coalesce(d.state in ('accepted', 'outdated'), false), w.weight,
+        -- Twelve places, so that 0.6 x 0.6 is not weaker than 0.4 x 0.9.
+        round(round(c.confidence * 1e12) * w.weight) / 1e12,
+        coalesce(c.valid_from, c.observed_at),
+        greatest(c.observed_at, d.renewed_at),
+        greatest(case when c.observed_is_stated then c.observed_at end, d.stated_renewed_at),
+        d.outdated_at, coalesce(c.ttl_days, p.ttl_days), coalesce(p.is_single, false), p.half_life_days,
+        coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5), c.document_id, c.extractor_version, c.grounding
+    from (
+        select coalesce(s.id, c.subject_id) as subject, c.*
+        from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
+        where c.record_no = any(p_claim_nos)
+        union all
+        select c.subject_id, c.* from ledger_data.claims c
+        where p_claim_nos is null and not exists (select from ledger_data.merged_into(r, c.subject_id))
+        union all
+        select once.canonical_id, c.*
+        from (
+            select distinct canonical_id, entity_id from ledger_data.identities
+            where p_claim_nos is null and tenant_id = r.tenant_id
+        ) once, ledger_data.merged_into(r, once.entity_id) s,
+            lateral (
+                select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = once.entity_id offset 0
+            ) c
+        where s.id = once.canonical_id
+    ) c
+    cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
+    left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
+    left join ledger_data.predicate_rules(r, c.predicate) p on true
+    left join ledger_data.merged_into(r, c.object_id) o on true
+    where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
+        and (r.known_at is null or r.known_at >= (
+            select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no
+        ))
+$$;
+
+create function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
+returns setof ledger_data.decisions
+language sql stable as $$
+    select * from ledger_data.decisions d
+    where d.tenant_id = p_tenant and d.claim_no = p_claim_no and (p_known_at is null or p_known_at >= (
+        select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = d.entry_no
+    ))
+    order by d.entry_no desc, d.record_no desc
+    limit 1
+$$;
+
+-- The withdrawal in force on a document, on its source or on an extractor version, if there is one.
+create function ledger_data.origin_withdrawal(
+    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
+) returns setof ledger_data.withdrawals
+language sql stable as $$
+    select * from ledger_data.withdrawal(p_tenant, 'document', p_document_id, p_known_at)
+    union all
+    select w.* from ledger_data.documents d, ledger_data.withdrawal(p_tenant, 'source', d.source_id, p_known_at) w
+    where d.tenant_id = p_tenant and d.document_id = p_document_id
+    union all
+    select * from ledger_data.withdrawal(p_tenant, 'extractor', p_extractor_version, p_known_at)
+    limit 1
+$$;
+
+-- No row where the vocabulary does not declare the spelling.
+create function ledger_data.predicate_rules(r ledger_data.reading, p_spelling text)
+returns setof ledger_data.predicates
+language sql stable as $$
+    select * from ledger_data.predicates
+    where tenant_id = r.tenant_id and vocabulary_no = r.vocabulary_no and spelling = p_spelling
+    limit 1
+$$;
+
+-- The caller's point of view now, for views.
+create function ledger_data.present() returns ledger_data.reading
+language plpgsql stable as $$
+begin
+    return ledger_data.reading_for(ledger.tenant(), ledger.scopes());
+end
+$$;
+
+create function ledger_data.reading_for(
+    p_tenant text, p_scopes text[], p_valid_at timestamptz default null, p_known_at timestamptz default null,
+    p_min_weight float8 default 0
+) returns ledger_data.reading
+language plpgsql stable as $$
+declare
+    v_no bigint;
+    v_version text;
+    v_is_open boolean;
+    v_identities_no bigint := (
+        select i.record_no from ledger_data.identities i
+        where i.tenant_id = p_tenant and (p_known_at is null or p_known_at >= (
+            select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = i.entry_no
+        ))
+        order by i.record_no desc
+        limit 1
+    );
+begin
+    select v.record_no, v.version, v.is_open into v_no, v_version, v_is_open
+    from ledger_data.vocabularies v
+    where v.tenant_id = p_tenant and (p_known_at is null or p_known_at >= (
+        select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = v.entry_no
+    ))
+    order by v.record_no desc
+    limit 1;
+    return (
+        p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
+        v_no, v_version, coalesce(v_is_open, true), v_identities_no
+    );
+end
+$$;
+
+create function ledger_data.source_weight(p_tenant text, p_source_id text, p_known_at timestamptz)
+returns table (weight float8)
+language sql stable as $$
+    select coalesce((
+        select w.weight from ledger_data.weights w
+        where w.tenant_id = p_tenant and w.source_id = p_source_id and (p_known_at is null or p_known_at >= (
+            select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = w.entry_no
+        ))
+        order by w.entry_no desc, w.record_no desc
+        limit 1
+    ), 0.8)
+    offset 0
+$$;
+
+-- 1 - the product over sources of (1 - that source's best strength). Nine places, so that thresholds are exact.
+create function ledger_data.support(p_sources text[], p_strengths float8[]) returns float8
+language plpgsql immutable as $$
+begin
+    if p_sources is null or cardinality(p_sources) = 1 then
+        return round(p_strengths[1] * 1e9) / 1e9;
+    end if;
+    -- The bounds keep ln and exp from raising at a strength of 1.
+    return (
+        select round((1 - exp(greatest(sum(ln(greatest(1 - best, 1e-40)) order by best), -90))) * 1e9) / 1e9
+        from (select max(strength) as best from unnest(p_sources, p_strengths) c (source, strength) group by source) s
+    );
+end
+$$;
+
+create function ledger_data.version_id(k ledger_data.known_claim) returns text
+language sql stable as $$
+    select 'ver_' || ledger_data.digest(
+        k.subject_id, k.predicate, k.value_key::text, ledger_data.instant_key(k.valid_from),
+        ledger_data.instant_key(k.valid_to), k.scopes::text
+    )
+$$;
+
+-- The FactVersions of one judged value. Each is described by its standing claims or, with none, by the others.
+create function ledger_data.versions_of(p_claims ledger_data.weighed_claim[], p_value_status text)
+returns table (
+    version_id text, valid_from timestamptz, valid_to timestamptz, scopes text[], stands boolean, status text,
+    start_at timestamptz, ended_at timestamptz, confidence float8, ttl_days float8, last_seen timestamptz,
+    claim_nos bigint[], claim_ids text[], entry_nos bigint[]
+)
+language sql stable as $$
+    select min(ledger_data.version_id(c.known)), k.valid_from, k.valid_to, k.scopes, bool_or(k.stands),
+        case when bool_or(c.status = 'live') then p_value_status else (array_agg(c.status order by c.ordinality))[1] end,
+        max(k.start_at) filter (where c.describes),
+        nullif(max(coalesce(c.ends_at, 'infinity')) filter (where c.describes), 'infinity'),
+        ledger_data.support(
+            array_agg(k.source_id) filter (where c.describes), array_agg(k.strength) filter (where c.describes)
+        ),
+        nullif(max(coalesce(k.ttl_days, 'infinity')) filter (where c.describes), 'infinity'),
+        max(k.last_seen) filter (where c.describes),
+        array_agg(k.claim_no order by c.ordinality) filter (where c.describes),
+        array_agg(k.claim_id order by c.ordinality) filter (where c.describes),
+        array_agg(k.entry_no)
+    from (
+        select c.*, (c.known).stands = bool_or((c.known).stands) over version as describes
+        from unnest(p_claims) with ordinality c
+        window version as (
+            partition by (c.known).valid_from, (c.known).valid_to, (c.known).scopes order by c.ordinality
+        )
+    ) c,
+        lateral (select (c.known).*) k
+    group by k.valid_from, k.valid_to, k.scopes
+$$;
+
+-- Rules 1 to 4 for each claim alone: is it live at the reading's world time, and how far has it decayed?
+create function ledger_data.weighed_claims(r ledger_data.reading, p_claim_nos bigint[])
+returns table (subject_id text, predicate text, fact_key uuid, claim ledger_data.weighed_claim)
+language sql stable as $$
+    select fact.subject_id, fact.predicate, fact.fact_key,
+        (
+            c.known,
+            case
+                when not k.stands then k.state
+                when r.valid_at >= k.outdated_at then 'outdated'
+                when r.valid_at < k.valid_from then 'future'
+                when r.valid_at >= d.ends_at then case when (c.ending).by_rival then 'overtaken' else 'ended' end
+                when r.valid_at >= d.expires_at then 'expired'
+                else 'live'
+            end,
+            d.ends_at, (c.ending).ended_by, d.expires_at, a.age_days,
+            -- least() keeps power from raising where the result would be too small to hold.
+            coalesce(case when k.half_life_days is not null
+                then power(0.5::float8, least(a.age_days / k.half_life_days, 200)) end, 1)
+        )::ledger_data.weighed_claim
+    from (
+        select k.subject_id, k.predicate, case when not k.is_single then k.value_key end as fact_key,
+            array_agg(k) as claims,
+            count(*) > 1 and bool_or(k.valid_to is null) and bool_or(k.is_single or k.valid_to is not null) as can_end
+        from ledger_data.known_claims(r, p_claim_nos) k
+        group by 1, 2, 3
+    ) fact,
+        lateral (
+            select unnest(fact.claims) as known,
+                unnest(case when fact.can_end then ledger_data.endings(fact.claims) end) as ending
+        ) c,
+        lateral (select (c.known).*) k,
+        lateral (
+            select coalesce(k.valid_to, (c.ending).ended_at) as ends_at,
+                k.last_seen + k.ttl_days * interval '24 hours' as expires_at,
+                -- A claim first observed after its own end vouches only for that end.
+                least(k.start_at, k.valid_to) as vouched_from,
+                coalesce(k.valid_to, greatest(k.start_at, k.last_seen)) as vouched_to
+        ) d,
+        lateral (
+            select date_part('epoch', greatest(d.vouched_from - r.valid_at, r.valid_at - d.vouched_to, interval '0'))
+                / 86400 as age_days
+        ) a
+$$;
+
+-- The point of view of a worker, which sees every scope.
+create function ledger_data.whole_reading(p_tenant text) returns ledger_data.reading
+language sql stable as $$
+    select ledger_data.reading_for(p_tenant, ledger_data.all_scopes(p_tenant))
+$$;
+
+-- The retraction or erasure in force on a target, if there is one.
+create function ledger_data.withdrawal(p_tenant text, p_kind text, p_target text, p_known_at timestamptz default null)
+returns setof ledger_data.withdrawals
+language sql stable as $$
+    select * from (
+        select * from ledger_data.withdrawals w
+        where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target
+            and (p_known_at is null or p_known_at >= (
+                select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = w.entry_no
+            ))
+        order by w.entry_no desc, w.record_no desc
+        limit 1
+    ) latest
+    where action <> 'reinstate'
+$$;
+
+-- 128 bits as hex. The array's own quoting keeps its parts apart.
+create function ledger_data.digest(variadic p_parts text[]) returns text
+language sql stable as $$
+    select encode(substr(sha256(convert_to(p_parts::text, 'UTF8')), 1, 16), 'hex')
+$$;
+
+create function ledger_data.episode_id(p_document_id text, p_revision text) returns text
+language sql stable as $$
+    select 'ep_' || ledger_data.digest(p_document_id, p_revision)
+$$;
+
+-- The characters of a span, fetching only the bytes between the marks around it.
+create function ledger_data.excerpt(p_body bytea, p_marks integer[], p_start integer, p_end integer) returns text
+language sql stable as $$
+    select substr(
+        convert_from(
+            substring(
+                p_body from p_marks[p_start / 2000 + 1] + 1
+                for p_marks[(p_end - 1) / 2000 + 2] - p_marks[p_start / 2000 + 1]
+            ),
+            'UTF8'
+        ),
+        p_start % 2000 + 1,
+        p_end - p_start
+    )
+$$;
+
+-- Does a revision hold a claim's quote, anywhere?
+create function ledger_data.holds_quote(p_revision_no bigint, p_claim ledger_data.claims) returns boolean
+language plpgsql stable as $$
+declare
+    v_quote text;
+begin
+    if p_revision_no = p_claim.revision_no then
+        return true;
+    end if;
+    select ledger_data.excerpt(body, marks, p_claim.span_start, p_claim.span_end) into v_quote
+    from ledger_data.revisions where tenant_id = p_claim.tenant_id and record_no = p_claim.revision_no;
+    -- After one edit a quote is as far from the start, or from the end, as it was. After several it is
+    -- usually near those places. Only otherwise is all the text read.
+    return (
+        select case
+            when p_claim.span_end <= length
+                and ledger_data.excerpt(body, marks, p_claim.span_start, p_claim.span_end) = v_quote then true
+            when p_claim.span_start + shift >= 0
+                and ledger_data.excerpt(body, marks, p_claim.span_start + shift, p_claim.span_end + shift) = v_quote
+                then true
+            when length > 100000 and position(convert_to(v_quote, 'UTF8') in convert_to(ledger_data.excerpt(
+                body, marks, greatest(p_claim.span_start + least(shift, 0) - 20000, 0),
+                least(p_claim.span_end + greatest(shift, 0) + 20000, length)
+            ), 'UTF8')) > 0 then true
+            else position(convert_to(v_quote, 'UTF8') in body) > 0
+        end
+        from ledger_data.revisions, lateral (select length - p_claim.revision_length as shift) moved
+        where tenant_id = p_claim.tenant_id and record_no = p_revision_no
+    );
+end
+$$;
+
+-- A time as text that no session setting changes.
+create function ledger_data.instant_key(p_time timestamptz) returns text
+language sql immutable as $$
+    select encode(timestamptz_send(p_time), 'hex')
+$$;
+
+-- The byte offsets of every 2,000th character of UTF-8 text, and of its end.
+create function ledger_data.marks(p_body bytea) returns integer[]
+language plpgsql immutable as $$
+declare
+    v_body bytea := p_body || ''::bytea;  -- fetches a stored value once
+    v_size integer := length(v_body);
+    v_marks integer[] := array[0];
+    v_at integer := 0;
+    v_end integer;
+begin
+    while v_at < v_size loop
+        -- Enough bytes for 2,000 characters of any width, cut between characters.
+        v_end := least(v_at + 8004, v_size);
+        while v_end < v_size and get_byte(v_body, v_end) & 192 = 128 loop
+            v_end := v_end - 1;
+        end loop;
+        v_at := v_at + octet_length(left(convert_from(substring(v_body from v_at + 1 for v_end - v_at), 'UTF8'), 2000));
+        v_marks := v_marks || v_at;
+    end loop;
+    return v_marks;
+end
+$$;
+
+create function ledger_data.quote(p_tenant text, p_revision_no bigint, p_start integer, p_end integer) returns text
+language plpgsql stable as $$
+begin
+    return (
+        select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
+        where tenant_id = p_tenant and record_no = p_revision_no
+    );
+end
+$$;
+
+-- Tells values apart as the rules do: 1 is 1.0, but neither "1" nor the entity 1.
+create function ledger_data.value_key(p_object_id text, p_value jsonb) returns uuid
+language sql stable as $$
+    select ledger_data.digest(
+        p_object_id,
+        case jsonb_typeof(p_value) when 'number' then trim_scale(p_value::numeric)::text else p_value::text end
+    )::uuid
+$$;
+
+-- Keeps vectors of this model from now on, and queues the claims that are there already.
+create function ledger_data.add_embedder(p_model text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    insert into ledger_data.embedders values (v_tenant, p_model) on conflict do nothing;
+    if found then
+        perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, array(
+            select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
+        ), p_size => 256);
+    end if;
+end
+$$;
+
+create function ledger_data.missing_vectors(p_model text, p_claim_nos bigint[]) returns table (sentence text)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(ledger.tenant());
+    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+begin
+    return query
+    select distinct s.sentence from (select * from ledger_data.sentences(r, v_fellows) offset 0) s
+    where s.sentence is distinct from (
+        select v.sentence from ledger_data.fact_vectors v
+        where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = s.claim_no
+    );
+end
+$$;
+
+-- The current facts nearest to a query. The scan is exact, and the rules have the last word, so a stale vector
+-- cannot bring back a withdrawn fact. The net widens until enough facts pass.
+create function ledger_data.search_facts(
+    p_model text, p_query real[], p_limit integer, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (fact ledger_data.fact, similarity float8)
+language plpgsql security definer as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_query ledger_data.fact_vectors.embedding%type := p_query;
+    v_models text[] := array(select model from ledger_data.embedders where tenant_id = r.tenant_id);
+    v_net bigint := p_limit * 2;
+    v_similarities jsonb;
+    v_claim_nos bigint[];
+    v_facts ledger_data.fact[];
+    v_scores float8[];
+begin
+    if v_models <> '{}' and p_model <> all(v_models) then
+        raise sqlstate 'LG002' using message = format(
+            'The facts are embedded with %s, not with %s. Search with that model, or run the workers with this one.',
+            array_to_string(v_models, ' and '), p_model
+        );
+    end if;
+    loop
+        select jsonb_object_agg(claim_no, score), array_agg(claim_no) into v_similarities, v_claim_nos
+        from (
+            select claim_no, coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) as score
+            from ledger_data.fact_vectors
+            where tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
+            order by 2 desc, sentence limit v_net
+        ) nearest;
+        select array_agg(found.fact), array_agg(found.score) into v_facts, v_scores
+        from (
+            select v.fact, s.score
+            from (select ledger_data.fellow_claims(r, v_claim_nos) as claim_nos offset 0) fellows,
+                ledger_data.judged_values(r, fellows.claim_nos) v,
+                lateral (select max((v_similarities -> (c.known).claim_no::text)::float8) as score from unnest(v.claims) c) s
+            where v.status = 'current' and s.score is not null
+            order by s.score desc, (v.fact).fact_id
+            limit p_limit
+        ) found;
+        exit when cardinality(v_facts) = p_limit or coalesce(cardinality(v_claim_nos), 0) < v_net;
+        v_net := v_net * 8;
+    end loop;
+    return query select unnest(v_facts), unnest(v_scores);
+end
+$$;
+
+-- What each standing value of these claims' facts should be embedded as. Names are read with the value's own scopes.
+create function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
+returns table (claim_no bigint, scopes text[], sentence text)
+language sql stable as $$
+    select v.claim_no, v.scopes, left(concat_ws(
+        ' ',
+        coalesce((select name from ledger_data.entity_record(r, v.scopes, v.subject_id)), v.subject_id),
+        lower(translate(v.predicate, '_', ' ')),
+        coalesce((select name from ledger_data.entity_record(r, v.scopes, v.object_id)), v.object_id, v.value)
+    ), 2000)
+    from (
+        select min(claim_no) as claim_no, scopes, subject_id, predicate, object_id, min(value #>> '{}') as value
+        from ledger_data.known_claims(r, p_claim_nos)
+        where stands
+        group by value_key, subject_id, predicate, object_id, scopes
+    ) v
+$$;
+
+-- A standard SQL body binds the operator now, in whichever schema pgvector is.
+create function ledger_data.similarity(a vector, b vector) returns float8
+language sql immutable
+return 1 - (a <=> b);
+
+-- Brings these claims' vectors into line, given the sentences' embeddings laid end to end. What is wanted is worked out
+-- again, so that nothing retracted or erased during the model call is stored.
+create function ledger_data.store_vectors(p_model text, p_claim_nos bigint[], p_sentences text[], p_numbers real[])
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_width integer := cardinality(p_numbers) / nullif(cardinality(p_sentences), 0);
+    v_starts jsonb := (select jsonb_object_agg(s, (n - 1) * v_width) from unnest(p_sentences) with ordinality u (s, n));
+    v_fellows bigint[];
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+        return;
+    end if;
+    r := ledger_data.whole_reading(v_tenant);
+    v_fellows := ledger_data.fellow_claims(r, p_claim_nos);
+    with wanted as materialized (
+        select *, (v_starts -> sentence)::integer as start from ledger_data.sentences(r, v_fellows)
+    ), stale as (
+        delete from ledger_data.fact_vectors
+        where tenant_id = v_tenant and model = p_model
+            and claim_no = any(array(select unnest(v_fellows) except select claim_no from wanted))
+    )
+    insert into ledger_data.fact_vectors
+    select v_tenant, p_model, claim_no, scopes, sentence, p_numbers[start + 1:start + v_width]
+    from wanted where start is not null
+    on conflict (tenant_id, model, claim_no) do update set sentence = excluded.sentence, embedding = excluded.embedding;
+end
+$$;
+
+create function ledger_data.tenants_without(p_model text) returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query
+    select tenant_id from ledger_data.audiences except select tenant_id from ledger_data.embedders where model = p_model;
+end
+$$;
+
+-- Every tenant's audiences, and whether each one's graph can be used.
+create function ledger_data.audience_graphs(p_tenant text default null)
+returns table (tenant_id text, scopes text[], graph_name text, graph_state text)
+language plpgsql stable security definer as $$
+begin
+    return query
+    select a.tenant_id, a.scopes, a.graph_name, ledger_data.graph_state(a.graph_name)
+    from ledger_data.audiences a
+    where p_tenant is null or a.tenant_id = p_tenant
+    order by 1, 2;
+end
+$$;
+
+-- How long a value surely keeps its status as scores move, or null for ever. In one half-life a score at most halves
+-- or doubles, so it cannot meet min_score or the winner sooner than this. Each visit gives a closer bound, down to an hour.
+create function ledger_data.days_until_decay_matters(
+    p_status text, p_score float8, p_best_score float8, p_min_score float8, p_half_life_days float8,
+    p_any_rising boolean
+) returns float8
+language sql immutable as $$
+    select case when p_half_life_days is not null then nullif(least(
+        case when p_min_score > 0 and (p_status in ('current', 'conflict') or p_status = 'faded' and p_any_rising)
+            then least(365000, greatest(
+                p_half_life_days * abs(ln(greatest(p_score, 1e-9) / greatest(p_min_score, 1e-9))) / ln(2) * 0.999,
+                least(1 / 24.0, p_half_life_days / 1000)
+            ))
+        end,
+        case when p_status = 'conflict' and (greatest(p_score, p_best_score) > 0 or p_any_rising)
+            then least(365000, greatest(
+                p_half_life_days * ln(
+                    greatest(p_score - 1e-9, p_best_score - 1e-9, 1e-9) / (least(p_score, p_best_score) + 1e-9)
+                ) / ln(2) / 2,
+                least(1 / 24.0, p_half_life_days / 1000)
+            ))
+        end,
+        'infinity'
+    ), 'infinity') end
+$$;
+
+-- Keeps an audience for the caller's scopes from now on.
+create function ledger_data.declare_audience() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_audience_no bigint;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    perform ledger_data.sync_audiences(v_tenant);
+    update ledger_data.audiences set is_declared = true where tenant_id = v_tenant and scopes = v_scopes;
+    if not found then
+        insert into ledger_data.audiences (tenant_id, scopes, is_declared) values (v_tenant, v_scopes, true)
+        returning audience_no into v_audience_no;
+        perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
+        perform ledger_data.enqueue_projection(v_tenant, v_audience_no);
+    end if;
+end
+$$;
+
+create function ledger_data.drop_audience_views(a ledger_data.audiences) returns void
+language plpgsql as $$
+begin
+    if a.graph_name is not null then
+        perform ledger_data.drop_graph(a.graph_name);
+    end if;
+    delete from ledger_data.facts where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.fact_versions where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.vertices where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.communities where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.community_progress where tenant_id = a.tenant_id and audience_no = a.audience_no;
+end
+$$;
+
+-- Throws away all that can be rebuilt. Needs the `project` and `embed` locks.
+create function ledger_data.drop_views(p_tenant text) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.drop_audience_views(a) from ledger_data.audiences a where tenant_id = p_tenant;
+    delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
+    update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
+    delete from ledger_data.fact_vectors where tenant_id = p_tenant;
+    delete from ledger_data.embedders where tenant_id = p_tenant;
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
+        for update skip locked
+    );
+end
+$$;
+
+-- Queues all of a tenant for one audience or, with a null, for all.
+create function ledger_data.enqueue_projection(p_tenant text, p_audience_no bigint) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(p_tenant, 'project', array(
+        -- In this order a fact's claims share a job, and it is projected once.
+        (select record_no from ledger_data.claims where tenant_id = p_tenant order by subject_id, predicate, value_key)
+        union all
+        select record_no from ledger_data.events where tenant_id = p_tenant
+    ), p_audience_no => p_audience_no);
+end
+$$;
+
+create function ledger_data.rebuild() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'embed']) name;
+    perform ledger_data.drop_views(v_tenant);
+    perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
+    perform ledger_data.enqueue_projection(v_tenant, null);
+end
+$$;
+
+-- Records the changes of status among an audience's freshly stored versions. Each version is followed by the
+-- narrowest audience that can see it, so those that a set in p_narrower covers are left out.
+create function ledger_data.record_transitions(
+    e ledger_data.entry, a ledger_data.audiences, p_claim_nos bigint[], p_narrower text[], p_now timestamptz
+) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.transitions
+    select e.*, a.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), v.version_id, v.version_no, v.status, p_now
+    from ledger_data.fact_versions v
+    where v.tenant_id = a.tenant_id and v.audience_no = a.audience_no and v.version_no = any(p_claim_nos)
+        and v.status <> 'future'
+        and v.status <> coalesce((
+            select t.status from ledger_data.transitions t
+            where t.tenant_id = a.tenant_id and t.version_id = v.version_id
+            order by t.entry_no desc, t.record_no desc limit 1
+        ), 'current')
+        and (p_narrower = '{}' or not exists (select from unnest(p_narrower) n where v.scopes <@ n::text[]));
+end
+$$;
+
+-- Brings the stored facts and graphs into line for the facts of these records, and records transitions.
+create function ledger_data.refresh(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text)
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_touched bigint[];
+    v_gone ledger_data.facts[];
+    v_done text[] := '{}';
+    a ledger_data.audiences;
+    e ledger_data.entry;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    perform ledger_data.sync_audiences(v_tenant);
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    r := ledger_data.reading_for(v_tenant, null, p_now);
+    v_touched := ledger_data.fellow_claims(r, p_record_nos);
+    for a in
+        select * from ledger_data.audiences where tenant_id = v_tenant order by cardinality(scopes), audience_no
+    loop
+        if p_audience_no is null or a.audience_no = p_audience_no then
+            r.scopes := a.scopes;
+            v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
+            perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
+            perform ledger_data.note_changed_facts(a, v_touched, v_gone);
+            if ledger_data.graph_state(a.graph_name) = 'ready' then
+                perform ledger_data.project_graph(r, a, v_touched, p_record_nos, v_gone);
+            end if;
+        end if;
+        v_done := v_done || a.scopes::text;
+    end loop;
+end
+$$;
+
+-- Where AGE came after the facts, or a restore broke a graph, queues a job of no records: running it makes the graphs.
+create function ledger_data.schedule_graphs() returns void
+language plpgsql security definer as $$
+begin
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size)
+    select distinct a.tenant_id, 'project', '{}'::bigint[], 0 from ledger_data.audiences a
+    where ledger_data.graph_state(a.graph_name) in ('not built', 'broken')
+        and not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue = 'project');
+end
+$$;
+
+-- Replaces an audience's stored facts and versions for these claims, which must be whole facts.
+-- Returns the facts that were there before.
+create function ledger_data.store_facts(r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[])
+returns ledger_data.facts[]
+language plpgsql as $$
+declare
+    v_gone ledger_data.facts[];
+begin
+    delete from ledger_data.fact_versions
+    where tenant_id = r.tenant_id and audience_no = p_audience_no and version_no = any(p_claim_nos);
+    with gone as (
+        delete from ledger_data.facts f
+        where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
+        returning f
+    )
+    select array_agg(f) into v_gone from gone;
+
+    with judged as materialized (
+        select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.age_days, v.claims, s.*,
+            min(s.first_no) over fact as fact_no,
+            max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
+            max(v.age_days) filter (where v.status = 'current') over fact as best_age_days,
+            bool_or(s.is_rising) over fact as any_rising, bool_or(v.status = 'conflict') over fact as is_contested
+        from ledger_data.judged_values(r, p_claim_nos) v,
+            lateral (
+                select min((c.known).claim_no) as first_no,
+                    bool_or(c.status = 'live' and (c.known).start_at > r.valid_at) as is_rising,
+                    -- The next time at which any of the rules' comparisons with the clock turns.
+                    min(least(
+                        case when (c.known).start_at > r.valid_at then (c.known).start_at end,
+                        case when c.ends_at > r.valid_at then c.ends_at end,
+                        case when c.expires_at > r.valid_at then c.expires_at end,
+                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end
+                    )) as turns_at,
+                    -- Age breaks ties between rivals, and starts to grow just after this.
+                    min(greatest((c.known).start_at, (c.known).last_seen) + interval '1 microsecond')
+                        filter (where greatest((c.known).start_at, (c.known).last_seen) >= r.valid_at) as ages_at
+                from unnest(v.claims) c where (c.known).stands
+            ) s
+        where s.first_no is not null
+        window fact as (partition by v.subject_id, v.predicate, v.fact_key)
+    ), new_versions as (
+        insert into ledger_data.fact_versions
+        select r.tenant_id, p_audience_no,
+            case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
+            j.fact_no, v.version_id, (j.fact).object_id, (j.fact).value, v.valid_from, v.valid_to, v.scopes, v.status,
+            v.confidence, v.ttl_days, v.claim_nos, v.claim_ids,
+            row_number() over (partition by j.fact_no order by v.start_at desc, v.confidence desc, v.version_id) = 1
+        from judged j, ledger_data.versions_of(j.claims, j.status) v
+        where v.stands
+    )
+    insert into ledger_data.facts
+    select r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
+        case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
+        case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
+        case when status = 'current' and (fact).object_id is not null
+            then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
+        expire_at, r.valid_at + days_to_decay * interval '24 hours'
+    from (
+        select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
+            min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
+            min(least(
+                ledger_data.days_until_decay_matters(
+                    status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
+                    any_rising
+                ),
+                -- While one age falls and another grows, the gap between them closes by two days a day.
+                case when status = 'conflict' and (fact).score = best_score and any_rising
+                    then greatest(abs(age_days - best_age_days) / 2, 1 / 24.0) end
+            )) over (partition by fact_no) as days_to_decay
+        from judged
+        order by fact_no, status = 'current' desc
+    ) j;
+    return v_gone;
+end
+$$;
+
+-- Keeps an audience for all the tenant's scopes, for the first 16 sets in use, and for each declared set, with
+-- a sound graph if AGE is there. Needs the `project` lock.
+create function ledger_data.sync_audiences(p_tenant text, p_backfill boolean default true) returns void
+language plpgsql as $$
+declare
+    v_wanted text[] := array_remove(ledger_data.all_scopes(p_tenant)::text || array(
+        select scopes::text from ledger_data.scope_sets
+        where tenant_id = p_tenant group by scopes order by min(entry_no), 1 limit 16
+    ), '{}');
+    -- Before the first audience nothing has been projected, so every claim still has its job to come.
+    v_backfill boolean := p_backfill and exists (select from ledger_data.audiences where tenant_id = p_tenant);
+    v_fresh bigint[];
+    a ledger_data.audiences;
+begin
+    for a in
+        delete from ledger_data.audiences
+        where tenant_id = p_tenant and not is_declared and scopes::text <> all(v_wanted) returning *
+    loop
+        perform ledger_data.drop_audience_views(a);
+    end loop;
+    with added as (
+        insert into ledger_data.audiences (tenant_id, scopes)
+        select p_tenant, scopes::text[] from (
+            select unnest(v_wanted) except select scopes::text from ledger_data.audiences where tenant_id = p_tenant
+        ) missing (scopes)
+        returning audience_no
+    )
+    select array(select audience_no from added) into v_fresh;
+    for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
+        continue when ledger_data.graph_state(a.graph_name) in ('ready', 'no AGE');
+        perform ledger_data.drop_audience_views(a);
+        update ledger_data.audiences set graph_name = ledger_data.create_graph(a.audience_no)
+        where tenant_id = p_tenant and audience_no = a.audience_no;
+        v_fresh := v_fresh || a.audience_no;
+    end loop;
+    perform ledger_data.enqueue_projection(p_tenant, n) from (select distinct unnest(v_fresh)) f (n) where v_backfill;
+end
+$$;
+
+-- Writes an erasure's audit record, and then deletes the records that it names.
+create function ledger_data.destroy(
+    e ledger_data.entry, p_scopes text[], p_kind text, p_target text, p_reason text, p_record_nos bigint[],
+    p_erased int8multirange
+) returns void
+language plpgsql as $$
+declare
+    v_table text;
+begin
+    insert into ledger_data.withdrawals
+    values (e.*, p_scopes, default, default, 'erase', p_kind, p_target, p_reason, p_erased);
+    -- In an order that the foreign keys allow.
+    foreach v_table in array array[
+        'transitions', 'decisions', 'reviews', 'support_checks', 'claims', 'events', 'entities', 'merges',
+        'identities', 'extractions', 'extractors', 'publications', 'document_details', 'revisions', 'documents',
+        'predicates', 'vocabularies', 'weights', 'withdrawals'
+    ] loop
+        execute format('delete from ledger_data.%I where tenant_id = $1 and record_no = any($2)', v_table)
+        using e.tenant_id, p_record_nos;
+    end loop;
+end
+$$;
+
+-- Destroys a document and all that came from it. Returns the number of records destroyed.
+create function ledger_data.erase_document(p_document_id text, p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[];
+    v_claim_nos bigint[];
+    v_orphans text[];
+    v_doomed bigint[];
+    v_affected bigint[];
+    v_edge record;
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
+    -- These row locks wait for writers that are citing the document, and hold off new ones.
+    select scopes into v_scopes from ledger_data.documents
+    where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes) for update;
+    if not found then
+        raise sqlstate 'LG002' using message = format(
+            'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
+        );
+    end if;
+    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
+    v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
+    v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
+
+    -- Unmerging and retracting first lets the usual path take it all out of the graphs.
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    for v_edge in
+        select id as entity_id, (select p.id from ledger_data.parent(v_tenant, id) p) as parent_id
+        from unnest(ledger_data.same_entities(ledger_data.whole_reading(v_tenant), v_orphans)) members (id)
+    loop
+        if v_edge.parent_id is not null and array[v_edge.entity_id, v_edge.parent_id] && v_orphans then
+            perform ledger_data.record_merge(e, 'unmerge', v_edge.entity_id, v_edge.parent_id, 'erased', 'erase');
+        end if;
+    end loop;
+    perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
+
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
+    -- What other documents say, under a name or a merge that goes.
+    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
+    delete from ledger_data.fact_vectors
+    where tenant_id = v_tenant and claim_no = any(v_claim_nos || v_affected)
+        and model = any(array(select model from ledger_data.embedders where tenant_id = v_tenant));
+    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    v_affected := v_affected || array(
+        select record_no from ledger_data.claims
+        where tenant_id = v_tenant and subject_id = any(array(
+            select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+        ))
+    );
+    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
+    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+    perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
+
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
+        select record_no from ledger_data.withdrawals
+        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
+    );
+    perform ledger_data.destroy(
+        ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
+        ledger_data.number_set(v_doomed)
+    );
+    return cardinality(v_doomed);
+end
+$$;
+
+-- Destroys all of a tenant but its log, which holds only salted digests. Returns the number of records destroyed.
+create function ledger_data.erase_tenant(p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_doomed bigint[];
+    v_erased int8multirange;
+begin
+    if current_setting('ledger.scopes') <> '*' then
+        raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
+    end if;
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
+    perform from ledger_data.documents where tenant_id = v_tenant for update;
+    perform from ledger_data.revisions where tenant_id = v_tenant for update;
+    v_doomed := array(select record_no from ledger_data.records(v_tenant));
+    if v_doomed = '{}' then
+        raise sqlstate 'LG002' using message = format('Tenant %s holds nothing.', quote_literal(v_tenant));
+    end if;
+    -- Earlier audit records go too, so this one must answer for all that they did.
+    select int8multirange(int8range(0, max(n) + 1)) into v_erased from unnest(v_doomed) n;
+
+    update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
+    perform ledger_data.drop_views(v_tenant);
+    delete from ledger_data.model_calls where tenant_id = v_tenant;
+    delete from ledger_data.summary_choices where tenant_id = v_tenant;
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs where tenant_id = v_tenant for update skip locked
+    );
+    perform ledger_data.destroy(
+        ledger_data.open_entry(v_tenant, p_actor), '{}', 'tenant', v_tenant, p_reason, v_doomed, v_erased
+    );
+    -- A write that committed meanwhile keeps its records, and so its scopes.
+    delete from ledger_data.scope_sets s
+    where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
+    return cardinality(v_doomed);
+end
+$$;
+
+-- Clears what workers made from a document that is being erased, or about the entities that go with it.
+create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[]) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.model_calls
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
+    -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
+    update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and last_error is not null for update skip locked
+    );
+end
+$$;
+
+-- The entities that only this document mentions.
+create function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
+language plpgsql stable as $$
+begin
+    return array(
+        select id from (
+            select unnest(array[subject_id, object_id]) from ledger_data.claims
+            where tenant_id = p_tenant and document_id = p_document_id
+            union
+            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = p_document_id
+            union
+            select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        ) mentioned (id)
+        where id is not null and not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> p_document_id
+        ) and not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
+        ) and not exists (
+            select from ledger_data.entities where tenant_id = p_tenant and entity_id = id and document_id <> p_document_id
+        )
+        except
+        select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id <> p_document_id
+    );
+end
+$$;
+
+-- Retracts or reinstates targets, and decides their claims at once, so that no read waits for a worker.
+-- Returns how many of the caller's visible claims changed state.
+create function ledger_data.record_withdrawal(
+    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text
+) returns integer
+language plpgsql as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_visible int8multirange;
+    v_claim_nos bigint[];
+    v_changed bigint[];
+    v_withdrawal_nos bigint[];
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
+    e := ledger_data.open_entry(v_tenant, p_actor);
+
+    with written as (
+        insert into ledger_data.withdrawals
+        select e.*,
+            coalesce(
+                standing.scopes,
+                (select scopes from ledger_data.claims
+                    where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
+                (select scopes from ledger_data.documents
+                    where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
+                '{}'
+            ),
+            nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, t.target, p_reason
+        from (select distinct unnest(p_targets)) t (target)
+        left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
+        where (standing.target is null) = (p_action = 'retract')
+        returning record_no
+    )
+    select array_agg(record_no) into v_withdrawal_nos from written;
+    if v_withdrawal_nos is null and p_action = 'reinstate' then
+        raise sqlstate 'LG001' using message = format(
+            'The %s %s was not itself retracted or erased. See ledger.withdrawals for what was.',
+            p_kind, quote_literal(p_targets[1])
+        );
+    end if;
+
+    v_claim_nos := array(
+        select unnest(ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), p_kind, target))
+        from unnest(p_targets) target
+    );
+    v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
+    perform ledger_data.enqueue(v_tenant, 'promote', v_changed);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos);
+    return (select count(*) from unnest(v_changed) n where v_visible @> n);
+end
+$$;
+
+-- The records that go when a document is erased, with the entities that only it mentions.
+create function ledger_data.records_from(p_tenant text, p_document_id text, p_claim_nos bigint[], p_orphans text[])
+returns bigint[]
+language plpgsql stable as $$
+begin
+    return p_claim_nos || array(
+        select distinct record_no from (
+            select tenant_id, record_no from ledger_data.documents where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.revisions where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.publications where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.document_details where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.extractions where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.events where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.entities where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.entities where entity_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.merges where entity_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.merges where other_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.identities where entity_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.identities where canonical_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.decisions where claim_no = any(p_claim_nos)
+            union all select tenant_id, record_no from ledger_data.reviews where claim_no = any(p_claim_nos)
+            union all select tenant_id, record_no from ledger_data.support_checks where claim_no = any(p_claim_nos)
+            union all
+            select tenant_id, record_no from ledger_data.transitions
+            where claim_no <@ (select ledger_data.number_set(p_claim_nos))
+            union all
+            select w.tenant_id, w.record_no
+            from ledger_data.claims c
+            join ledger_data.withdrawals w on w.tenant_id = c.tenant_id and w.kind = 'claim' and w.target = c.claim_id
+            where c.record_no = any(p_claim_nos)
+        ) derived
+        where tenant_id = p_tenant
+    );
+end
+$$;
+
+create function ledger_data.reinstate(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+begin
+    return ledger_data.record_withdrawal('reinstate', p_kind, p_targets, p_reason, p_actor);
+end
+$$;
+
+-- The caller's visible claims under these targets. A hidden target gets the same error as a missing one.
+create function ledger_data.require_targets(p_tenant text, p_kind text, p_targets text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_scopes text[] := ledger.scopes();
+    v_all bigint[] := '{}';
+    v_found bigint[];
+    v_target text;
+begin
+    foreach v_target in array p_targets loop
+        v_found := ledger_data.targeted_claims(p_tenant, v_scopes, p_kind, v_target);
+        if v_found = '{}'
+            and not exists (
+                select from ledger_data.targeted_documents(p_tenant, p_kind, v_target) where scopes <@ v_scopes
+            )
+            and not exists (
+                select from ledger_data.extractors where tenant_id = p_tenant and p_kind = 'extractor' and version = v_target
+            )
+            and not exists (select from ledger_data.withdrawal(p_tenant, p_kind, v_target) where scopes <@ v_scopes)
+            and not exists (
+                select from ledger_data.weights where tenant_id = p_tenant and p_kind = 'source' and source_id = v_target
+            )
+        then
+            raise sqlstate 'LG002' using message = format(
+                'There is no %s %s in tenant %s within your scopes.', p_kind, quote_literal(v_target), p_tenant
+            );
+        end if;
+        v_all := v_all || v_found;
+    end loop;
+    return v_all;
+end
+$$;
+
+create function ledger_data.retract(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
+language plpgsql security definer as $$
+begin
+    return ledger_data.record_withdrawal('retract', p_kind, p_targets, p_reason, p_actor);
+end
+$$;
+
+-- The numbers of the events and entity records that a withdrawal of the target covers.
+create function ledger_data.targeted_by_products(p_tenant text, p_kind text, p_target text) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_documents text[] := array(select document_id from ledger_data.targeted_documents(p_tenant, p_kind, p_target));
+begin
+    return array(
+        select record_no from (
+            select tenant_id, record_no from ledger_data.events where document_id = any(v_documents)
+            union all
+            select tenant_id, record_no from ledger_data.entities where document_id = any(v_documents)
+            union all
+            select tenant_id, record_no from ledger_data.events where p_kind = 'extractor' and extractor_version = p_target
+            union all
+            select tenant_id, record_no from ledger_data.entities where p_kind = 'extractor' and extractor_version = p_target
+        ) covered
+        where tenant_id = p_tenant
+    );
+end
+$$;
+
+-- The numbers of the claims, within these scopes, that a withdrawal of the target covers.
+create function ledger_data.targeted_claims(p_tenant text, p_scopes text[], p_kind text, p_target text)
+returns bigint[]
+language plpgsql stable as $$
+begin
+    if p_kind is null or p_kind not in ('claim', 'document', 'source', 'extractor') then
+        raise sqlstate 'LG001' using message = 'The kind must be claim, document, source or extractor.';
+    end if;
+    return array(
+        select record_no from (
+            select tenant_id, record_no, scopes from ledger_data.claims where p_kind = 'claim' and claim_id = p_target
+            union all
+            select tenant_id, record_no, scopes from ledger_data.claims
+            where p_kind = 'document' and document_id = p_target
+            union all
+            select tenant_id, record_no, scopes from ledger_data.claims
+            where p_kind = 'extractor' and extractor_version = p_target
+            union all
+            select d.tenant_id, c.record_no, c.scopes
+            from ledger_data.documents d
+            join ledger_data.claims c on c.tenant_id = d.tenant_id and c.document_id = d.document_id
+            where p_kind = 'source' and d.source_id = p_target
+        ) c
+        where tenant_id = p_tenant and scopes <@ p_scopes
+    );
+end
+$$;
+
+create function ledger_data.targeted_documents(p_tenant text, p_kind text, p_target text)
+returns setof ledger_data.documents
+language sql stable as $$
+    select * from ledger_data.documents where tenant_id = p_tenant and p_kind = 'document' and document_id = p_target
+    union all
+    select * from ledger_data.documents where tenant_id = p_tenant and p_kind = 'source' and source_id = p_target
+$$;
+
+-- The claims, events and entity records whose treatment may change because of these other records.
+create function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
+    v_entity_ids text[];
+    v_sources text[];
+    v_merged_ids text[];
+    v_spellings text[];
+    v_all_change boolean;
+    v_others bigint[];
+begin
+    -- A withdrawal decides its claims itself. It leaves the events and the names that came with them.
+    v_others := array(
+        select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
+        from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
+    );
+    v_merged_ids := ledger_data.same_entities(r, array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and record_no = any(p_record_nos)
+    ));
+    v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos || v_others)
+    ));
+    v_others := v_others || array(
+        select record_no from ledger_data.events
+        where tenant_id = p_tenant and v_merged_ids <> '{}' and participants && v_merged_ids
+    );
+    v_sources := array(
+        select source_id from ledger_data.weights where tenant_id = p_tenant and record_no = any(p_record_nos)
+    );
+
+    -- Of a new vocabulary, only the spellings whose rules differ from the one before matter, unless it opens or closes.
+    with changes as (
+        select v.record_no, old.record_no as old_no, v.is_open <> coalesce(old.is_open, true) as flips
+        from ledger_data.vocabularies v
+        left join lateral (
+            select * from ledger_data.vocabularies
+            where tenant_id = p_tenant and record_no < v.record_no order by record_no desc limit 1
+        ) old on true
+        where v.tenant_id = p_tenant and v.record_no = any(p_record_nos)
+    )
+    select (select bool_or(flips) from changes), array(
+        select p.spelling from changes c
+        join ledger_data.predicates p on p.tenant_id = p_tenant and p.vocabulary_no in (c.record_no, c.old_no)
+        group by c.record_no, p.spelling, p.predicate, p.is_single, p.ttl_days, p.half_life_days, p.min_score,
+            p.accept_at, p.needs_review, p.subject_types, p.object_types, p.spellings, p.label
+        having count(*) = 1
+    ) into v_all_change, v_spellings;
+
+    return v_others || array(
+        select record_no from (
+            select record_no, entry_no from ledger_data.claims where tenant_id = p_tenant and subject_id = any(v_entity_ids)
+            union all
+            select record_no, entry_no from ledger_data.claims where tenant_id = p_tenant and object_id = any(v_entity_ids)
+            union all
+            select c.record_no, c.entry_no
+            from ledger_data.documents d
+            join ledger_data.claims c on c.tenant_id = d.tenant_id and c.document_id = d.document_id
+            where d.tenant_id = p_tenant and d.source_id = any(v_sources)
+            union all
+            select record_no, entry_no from ledger_data.claims
+            where tenant_id = p_tenant and (v_all_change or v_spellings <> '{}')
+                and (v_all_change or predicate in (select unnest(v_spellings)))
+        ) c
+        group by 1
+        order by 1
+    );
+end
+$$;
+
+-- For each tenant, how long the facts that are most overdue have waited for the decay and expire workers.
+create function ledger_data.overdue() returns table (tenant_id text, seconds float8)
+language plpgsql stable security definer as $$
+begin
+    return query
+    select * from (
+        select t.tenant_id, date_part('epoch', statement_timestamp() - least(
+            (select min(f.expire_at) from ledger_data.facts f where f.tenant_id = t.tenant_id),
+            (select min(f.decay_at) from ledger_data.facts f where f.tenant_id = t.tenant_id)
+        )) as seconds
+        from (select distinct a.tenant_id from ledger_data.audiences a) t
+    ) waited
+    where waited.seconds > 0;
+end
+$$;
+
+create function ledger_data.project(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.refresh(p_record_nos, p_audience_no, p_now, 'project');
+    perform ledger_data.enqueue(v_tenant, 'embed:' || model, array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
+    ), p_size => 256)
+    from ledger_data.embedders where tenant_id = v_tenant and p_audience_no is null;
+end
+$$;
+
+-- Accepts the claims whose FactVersion has enough support, and returns the others to candidate.
+create function ledger_data.promote(p_record_nos bigint[]) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_fellows bigint[];
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.whole_reading(v_tenant);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    perform ledger_data.record_decisions(
+        ledger_data.open_entry(v_tenant, 'promote'), r, 'promote',
+        ledger_data.promotions(r, v_fellows, ledger_data.verdicts(r, v_fellows))
+    );
+    perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(p_record_nos) order by 1));
+end
+$$;
+
+-- Queues the facts that may have expired (p_queue is expire) or changed by decay (decay). The job takes the
+-- due time's place, so a fact is queued once.
+create function ledger_data.schedule_due(p_queue text, p_now timestamptz) returns void
+language plpgsql security definer as $$
+declare
+    v_now timestamptz := coalesce(p_now, statement_timestamp());
+    v_tenant text;
+    v_fact_nos bigint[];
+begin
+    for v_tenant in
+        select tenant_id from (select distinct tenant_id from ledger_data.audiences offset 0) t
+        where case p_queue
+            when 'expire' then exists (select from ledger_data.facts where tenant_id = t.tenant_id and expire_at <= v_now)
+            else exists (select from ledger_data.facts where tenant_id = t.tenant_id and decay_at <= v_now)
+        end
+    loop
+        execute format($query$
+            with due as (
+                update ledger_data.facts set %1$I = null
+                where tenant_id = $1 and (audience_no, fact_no) in (
+                    select audience_no, fact_no from ledger_data.facts
+                    where tenant_id = $1 and %1$I <= $2 limit 100000 for update skip locked
+                )
+                returning fact_no
+            )
+            select array_agg(distinct fact_no) from due
+        $query$, p_queue || '_at') into v_fact_nos using v_tenant, v_now;
+        perform ledger_data.enqueue(v_tenant, p_queue, v_fact_nos);
+    end loop;
+end
+$$;
+
+-- Rules on the claims among the records, and queues the claims that the other records affect.
+create function ledger_data.validate(p_record_nos bigint[]) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_affected bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    -- Claims that still wait for their first validation will see the change then.
+    v_affected := array(
+        select unnest(ledger_data.affected_by(v_tenant, p_record_nos))
+        except
+        select unnest(p_record_nos)
+        order by 1
+    );
+    if v_affected <> '{}' then
+        perform ledger_data.enqueue(v_tenant, 'validate', array(
+            select n from unnest(v_affected) n
+            where (select entry_no from ledger_data.claims where tenant_id = v_tenant and record_no = n) in (
+                select entry_no from ledger_data.jobs
+                where tenant_id = v_tenant and queue = 'validate' and entry_no is not null
+            ) is not true
+        ));
+    end if;
+    perform ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
+    perform ledger_data.enqueue_checks(v_tenant, p_record_nos);
+    perform ledger_data.enqueue(v_tenant, 'promote', array(select unnest(p_record_nos) order by 1));
+end
+$$;
+
+-- Each document id may stand only once in p_rows. p_ingest holds the settings for chunking and extraction,
+-- and has revisions that are already stored chunked and extracted too.
+create function ledger_data.add_documents(
+    p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_hold_reverts boolean default false,
+    p_ingest jsonb default null
+) returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_given ledger_data.incoming_document[] := array(
+        select (
+            line, document_id, source_id, coalesce(kind, 'document'), ledger_data.scope_set(policy_scope), text,
+            'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at,
+            page_starts
+        )::ledger_data.incoming_document
+        from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
+    );
+    v_outcomes ledger_data.outcome[] := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+    v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
+    v_new integer;
+    v_published bigint[];
+begin
+    -- Sorted, so that two writers of the same documents wait for each other instead of deadlocking.
+    insert into ledger_data.documents
+    select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
+        (g).kind
+    from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+    where (o).status = 'created'
+    order by (g).document_id
+    on conflict (tenant_id, document_id) do nothing;
+    get diagnostics v_new = row_count;
+    if v_new < v_wanted then
+        -- A further publication changes the states of claims, and the document may have just come from another writer.
+        perform ledger_data.take_lock(v_tenant, 'decide');
+        v_outcomes := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+    end if;
+    v_given := array(
+        select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+        where (o).status in ('created', 'present')
+    );
+    perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
+
+    with published as materialized (
+        select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no, (
+            select record_no from ledger_data.revisions
+            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision
+        ) as stored_no
+        from unnest(v_given) g
+        where g.line in (select line from unnest(v_outcomes) where status = 'created') is true
+    ), new_revisions as (
+        insert into ledger_data.revisions
+        select e.*, policy_scope, new_no, gen_random_uuid(), document_id, revision, length(text),
+            ledger_data.marks(body), body, page_starts
+        from published where stored_no is null
+    ), new_publications as (
+        insert into ledger_data.publications
+        select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id,
+            coalesce(stored_no, new_no), coalesce(published_at, e.recorded_at), published_at is not null
+        from published
+        returning record_no
+    )
+    select array_agg(record_no) into v_published from new_publications;
+
+    insert into ledger_data.document_details
+    select e.*, g.policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), g.document_id, g.revision,
+        new.title, new.uri, new.metadata
+    from unnest(v_given) g
+    left join lateral (
+        select * from ledger_data.document_details
+        where tenant_id = v_tenant and document_id = g.document_id
+        order by revision = g.revision desc, record_no desc limit 1
+    ) old on true,
+        lateral (
+            select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
+                coalesce(g.metadata, old.metadata) as metadata
+        ) new
+    where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
+
+    perform ledger_data.enqueue(v_tenant, 'chunk', array(
+        select v.record_no from unnest(v_given) g, lateral (
+            select * from ledger_data.revisions
+            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+        ) v
+        where g.kind = 'document' and (v.entry_no = e.entry_no or p_ingest is not null)
+    ), p_size => 500, p_settings => p_ingest);
+    if v_new < v_wanted then
+        perform ledger_data.renew(v_tenant, p_actor, v_published);
+    end if;
+    return query select * from unnest(v_outcomes);
+end
+$$;
+
+create function ledger_data.add_entities(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_outcomes ledger_data.outcome[];
+    v_written bigint[];
+    v_telling bigint[];
+begin
+    with given as materialized (
+        select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
+            -- One more mention of a much-mentioned entity must not have all its claims revisited.
+            select (name, type) is not distinct from (g.name, g.type) and scopes <@ s.scopes
+                and not exists (select from ledger_data.origin_withdrawal(v_tenant, document_id, extractor_version))
+            from ledger_data.entities where tenant_id = v_tenant and entity_id = g.entity_id
+            order by entry_no desc, record_no desc limit 1
+        ), false) as changes_nothing, nextval('ledger_data.numbers') as record_no, case
+            when refusal.reason is not null then 'refused'
+            when g.extractor_version is null and (
+                select (name, type, description, identifiers) is not distinct from
+                    (g.name, g.type, g.description, g.identifiers)
+                from ledger_data.entities
+                where tenant_id = v_tenant and entity_id = g.entity_id and scopes = s.scopes
+                    and document_id is not distinct from g.source_document_id and extractor_version is null
+                order by entry_no desc, record_no desc limit 1
+            ) then 'present'
+            when g.extractor_version is not null and exists (
+                select from ledger_data.entities
+                where tenant_id = v_tenant and entity_id = g.entity_id and document_id = g.source_document_id
+                    and (extractor_version, revision_no, span_start) = (g.extractor_version, cited.revision_no, g.span_start)
+                offset 0
+            ) then 'present'
+            else 'created'
+        end as status
+        from jsonb_to_recordset(p_rows) g (
+            line integer, entity_id text, name text, type text, description text, identifiers jsonb,
+            policy_scope text[], source_document_id text, source_revision text, extractor_version text,
+            span_start integer, span_end integer
+        )
+        left join lateral (
+            select * from ledger_data.cited_revision(v_tenant, g.source_document_id, g.source_revision, true)
+            where g.source_document_id is not null offset 0
+        ) cited on true
+        cross join lateral (select ledger_data.scope_set(g.policy_scope || cited.scopes) as scopes offset 0) s
+        left join lateral (
+            select cited.field, cited.reason where cited.reason is not null
+            union all
+            select 'policy_scope', 'you do not hold all these scopes' where not ledger_data.holds(s.scopes)
+            limit 1
+        ) refusal on true
+    ), written as (
+        insert into ledger_data.entities
+        select e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
+            source_document_id, extractor_version, case when span_start is not null then revision_no end, span_start,
+            span_end
+        from given where status = 'created'
+        returning record_no
+    )
+    select array(select (line, entity_id, status, field, reason)::ledger_data.outcome from given),
+        array(select record_no from written),
+        array(select record_no from given where status = 'created' and not changes_nothing)
+    into v_outcomes, v_written, v_telling;
+
+    perform ledger_data.note_scope_set(e, scopes)
+    from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
+    return query select * from unnest(v_outcomes);
+end
+$$;
+
+-- Each event's payload must already be stored as the document of the same id.
+create function ledger_data.add_events(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_written bigint[];
+begin
+    with written as (
+        insert into ledger_data.events
+        select e.*, v.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), g.event_id, v.document_id,
+            v.record_no, g.type, g.time, g.participants
+        from jsonb_to_recordset(p_rows) g (event_id text, type text, time timestamptz, participants text[]),
+            lateral (
+                select * from ledger_data.revisions
+                where tenant_id = v_tenant and document_id = g.event_id and ledger_data.holds(scopes) limit 1
+            ) v
+        order by g.event_id
+        on conflict (tenant_id, event_id) do nothing
+        returning record_no
+    )
+    select array_agg(record_no) into v_written from written;
+    perform ledger_data.enqueue(v_tenant, 'project', v_written);
+
+    return query
+    select g.line, g.event_id,
+        case when not s.is_same then 'refused' when s.entry_no = e.entry_no then 'created' else 'present' end,
+        case when not s.is_same then 'event_id' end,
+        case when not s.is_same then 'this event is stored with another type or participants; give this one a new id' end
+    from jsonb_to_recordset(p_rows) g (line integer, event_id text, type text, participants text[]),
+        lateral (
+            select entry_no, (type, participants) is not distinct from (g.type, g.participants) as is_same
+            from ledger_data.events
+            where tenant_id = v_tenant and event_id = g.event_id and ledger_data.holds(scopes) offset 0
+        ) s;
+end
+$$;
+
+create function ledger_data.append_claims(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_outcomes ledger_data.outcome[];
+    v_contents uuid[];
+    v_claim_nos bigint[];
+    v_written bigint[];
+    v_scope_sets text[];
+begin
+    with checked as materialized (
+        select numbered.*, nextval('ledger_data.numbers') as claim_no,
+            coalesce(given_id, 'clm_' || content) as claim_id
+        from (
+            select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
+                cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
+                cited.is_stated, cited.scopes, k.value_key,
+                ledger_data.digest(
+                    g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
+                    g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
+                    g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
+                    g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
+                    g.qualifiers::text, cited.scopes::text, g.grounding
+                ) as content,
+                case when cited.reason is not null then cited.field else 'source_span' end as field,
+                case
+                    when cited.reason is not null then cited.reason
+                    when g.span_end > cited.length
+                        then format('it ends at %s, but the text has only %s characters', g.span_end, cited.length)
+                end as reason
+            from (
+                -- What the claims of one document share is looked up once.
+                select source_document_id, source_revision, policy_scope, extractor_version, array_agg(g) as claims
+                from jsonb_populate_recordset(null::ledger_data.incoming_claim, p_rows) g
+                group by 1, 2, 3, 4
+            ) batch,
+                lateral (
+                    select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
+                        ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
+                        case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
+                            else 'policy_scope' end as field,
+                        coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
+                            then 'you do not hold all these scopes' end) as reason
+                    from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
+                    left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
+                    offset 0
+                ) cited,
+                unnest(batch.claims) g,
+                lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
+            order by g.line
+        ) numbered
+    ), written as (
+        insert into ledger_data.claims
+        select e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
+            (given).predicate, (given).object_id, (given).value, value_key, source_id, document_id, revision,
+            revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
+            case when kind = 'event' then document_id else (given).event_id end, (given).valid_from,
+            (given).valid_from_precision, (given).valid_to, (given).valid_to_precision, (given).confidence,
+            coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
+            (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote
+        from checked where reason is null
+        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking.
+        order by claim_id collate "C", line
+        on conflict (tenant_id, claim_id) do nothing
+        returning record_no, scopes
+    )
+    select outcomes, contents, claim_nos, written_nos, scope_sets
+    into v_outcomes, v_contents, v_claim_nos, v_written, v_scope_sets
+    from (
+        select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
+                else (line, given_id, 'refused', field, reason)::ledger_data.outcome end) as outcomes,
+            array_agg(content::uuid) as contents, array_agg(claim_no) as claim_nos
+        from checked
+    ) c, (
+        select array_agg(record_no order by record_no) as written_nos, array_agg(distinct scopes::text) as scope_sets
+        from written
+    ) w;
+
+    perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written, p_entry_no => e.entry_no);
+    if cardinality(v_written) = cardinality(v_outcomes) then
+        return query select * from unnest(v_outcomes);
+        return;
+    end if;
+    -- A statement of its own, which sees what a writer that we waited for has committed.
+    return query
+    select o.line, o.id,
+        case when stored.record_no <> o.claim_no then case when stored.content = o.content then 'present'
+            else 'refused' end else o.status end,
+        case when stored.content <> o.content then 'claim_id' else o.field end,
+        case when stored.content <> o.content
+            then 'this id is already used by a claim with other content; leave it out, or choose another'
+            else o.reason end
+    from unnest(v_outcomes, v_contents, v_claim_nos) o (line, id, status, field, reason, content, claim_no)
+    left join lateral (
+        select c.record_no, c.content from ledger_data.claims c
+        where c.tenant_id = v_tenant and c.claim_id = o.id and o.status <> 'refused' offset 0
+    ) stored on true;
+end
+$$;
+
+-- The revision that a writer means by a document and a prefix of its name, or the reason why there is none.
+-- With no prefix it is the only revision or, where p_take_current, the current one.
+create function ledger_data.cited_revision(p_tenant text, p_document_id text, p_prefix text, p_take_current boolean)
+returns table (
+    revision_no bigint, revision text, length integer, source_id text, scopes text[], kind text,
+    published_at timestamptz, is_stated boolean, field text, reason text
+)
+language sql stable as $$
+    select v.record_no, v.revision, v.length, d.source_id, d.scopes, d.kind, first.published_at, first.is_stated,
+        case when d.source_id is null or withdrawn.reason is not null then 'source_document_id'
+            else 'source_revision' end,
+        case
+            when withdrawn.reason is not null then withdrawn.reason
+            when d.source_id is null then format(
+                'there is no document %s within your scopes; add it before its claims', quote_literal(p_document_id)
+            )
+            when v.record_no is null then format('the document has no revision that starts with %s', p_prefix)
+            when v.matches > 1 and p_prefix is null
+                then 'the document has several revisions; name one, or give a quote instead of a span'
+            when v.matches > 1 then format('several revisions start with %s; give more of it', p_prefix)
+        end
+    from (select) one
+    left join lateral (
+        select * from ledger_data.documents
+        where tenant_id = p_tenant and document_id = p_document_id and ledger_data.holds(scopes) offset 0
+    ) d on true
+    left join lateral (
+        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'document', p_document_id) w
+        where exists (select from ledger_data.withdrawal(p_tenant, 'document', p_document_id) where ledger_data.holds(scopes))
+        union all
+        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'source', d.source_id) w
+        limit 1
+    ) withdrawn on true
+    left join lateral (
+        select record_no, revision, length, count(*) over () as matches from ledger_data.revisions
+        where tenant_id = p_tenant and document_id = d.document_id and case
+            when p_prefix is not null then starts_with(revision, p_prefix)
+            when p_take_current then record_no = (
+                select revision_no from ledger_data.publications
+                where tenant_id = p_tenant and document_id = d.document_id
+                order by published_at desc, record_no desc limit 1
+            )
+            else true
+        end
+        limit 1
+    ) v on true
+    left join lateral (
+        select published_at, is_stated from ledger_data.publications
+        where tenant_id = p_tenant and revision_no = v.record_no order by published_at, record_no limit 1
+    ) first on true
+$$;
+
+-- The texts in which a writer's quotes are to be found, one for each pair of document and prefix.
+create function ledger_data.cited_texts(p_document_ids text[], p_prefixes text[])
+returns table (document_id text, prefix text, revision text, text text, field text, reason text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    return query
+    select g.document_id, g.prefix, c.revision, (
+        select convert_from(v.body, 'UTF8') from ledger_data.revisions v
+        where v.tenant_id = v_tenant and v.record_no = c.revision_no and c.reason is null
+    ), c.field, c.reason
+    from unnest(p_document_ids, p_prefixes) g (document_id, prefix),
+        ledger_data.cited_revision(v_tenant, g.document_id, g.prefix, true) c;
+end
+$$;
+
+-- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
+-- with no new date, which a loader applies only if no later row of its file follows.
+create function ledger_data.document_outcomes(
+    e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean
+) returns setof ledger_data.outcome
+language sql stable as $$
+    select g.line, g.document_id,
+        case
+            when refusal.reason is not null then 'refused'
+            when shown.is_present then 'present'
+            when p_hold_reverts and v.record_no is not null and (g.published_at is null or exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
+            )) then 'held'
+            else 'created'
+        end,
+        refusal.field, refusal.reason
+    from unnest(p_documents) g
+    left join lateral (
+        select * from ledger_data.documents where tenant_id = e.tenant_id and document_id = g.document_id offset 0
+    ) d on true
+    left join lateral (
+        select record_no from ledger_data.revisions
+        where tenant_id = e.tenant_id and document_id = g.document_id and revision = g.revision offset 0
+    ) v on true
+    cross join lateral (
+        select v.record_no is not null and case
+            when g.published_at is not null then v.record_no is not distinct from (
+                select revision_no from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = g.document_id and published_at = g.published_at
+                order by record_no desc limit 1
+            )
+            -- The current text, or the one shown until a publication that is dated ahead.
+            else v.record_no in (
+                select p.revision_no from unnest(array['infinity', e.recorded_at]) until, lateral (
+                    select revision_no from ledger_data.publications
+                    where tenant_id = e.tenant_id and document_id = g.document_id and published_at <= until
+                    order by published_at desc, record_no desc limit 1
+                ) p
+            )
+        end as is_present
+        offset 0
+    ) shown
+    left join lateral (
+        select * from (values
+            ('policy_scope', case when not ledger_data.holds(g.policy_scope) then 'you do not hold all these scopes' end),
+            ('document_id', case when not ledger_data.holds(d.scopes)
+                then 'this id is in use outside your scopes; choose another' end),
+            ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
+            ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
+            (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
+                case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
+                    'the document was first written with source %s and scopes %s, which are fixed; to move it, '
+                    'retract it and add it under a new id', quote_literal(d.source_id), d.scopes
+                ) end),
+            ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
+            ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present
+                then 'this event is stored with another payload or time; give this one a new id' end)
+        ) checks (field, reason)
+        where reason is not null
+        limit 1
+    ) refusal on true
+$$;
+
+create function ledger_data.set_vocabulary(p_definition jsonb, p_actor text, p_recorded_at timestamptz)
+returns ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_version text := p_definition ->> 'version';
+    v_in_force text;
+    v_stored jsonb;
+    v_no bigint;
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_in_force := (ledger_data.whole_reading(v_tenant)).vocabulary_version;
+    select definition into v_stored from ledger_data.vocabularies where tenant_id = v_tenant and version = v_version;
+    if v_stored = p_definition then
+        -- Loading an old folder again must not roll the rules back.
+        return (0, v_version, 'present'::text, null::text, case when v_in_force <> v_version
+            then format('version %s stays in force; to go back, load these rules as a new version', v_in_force) end);
+    elsif found then
+        return (0, v_version, 'refused'::text, 'version'::text,
+            format('version %s is stored with other rules; give these a new version', quote_literal(v_version)));
+    end if;
+
+    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    insert into ledger_data.vocabularies
+    values (e.*, '{}', default, default, v_version, (p_definition -> 'open')::boolean, p_definition)
+    returning record_no into v_no;
+    insert into ledger_data.predicates
+    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), v_no, spelling, name, p.cardinality = 'one',
+        p.ttl_days, p.half_life_days, p.min_score, p.accept_at, p.review, nullif(p.subject_types, '{}'),
+        nullif(p.object_types, '{}'), name || p.aliases,
+        -- Each label is a table, so their number is bounded; and it must be a name that AGE does not use already.
+        case when n <= 1000 and name ~ '^[A-Za-z][A-Za-z0-9_]{0,62}$' and name !~ '_id_seq$'
+            and name <> all(ledger_data.vertex_labels()) then name end
+    from jsonb_each(p_definition -> 'predicates') with ordinality declared (name, rules, n),
+        jsonb_to_record(rules) p (
+            cardinality text, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
+            review boolean, subject_types text[], object_types text[], aliases text[]
+        ),
+        unnest(name || p.aliases) spelling;
+    perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
+    return (0, v_version, 'created'::text, null::text, case when v_in_force is not null
+        then format('it replaces version %s, and the workers will check every claim against it', v_in_force) end);
+end
+$$;
+
+create function ledger_data.set_weights(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_written bigint[];
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    return query
+    with given as materialized (
+        -- A source given with no weight keeps the one that it has.
+        select g.line, g.source_id, coalesce(g.weight, w.weight) as weight,
+            coalesce(g.weight, w.weight) <> w.weight or not exists (
+                select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id
+            ) as is_new
+        from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8),
+            ledger_data.source_weight(v_tenant, g.source_id, null) w
+    ), written as (
+        insert into ledger_data.weights
+        select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), source_id, weight from given where is_new
+    )
+    select line, source_id, case when is_new then 'created' else 'present' end, null::text, null::text from given;
+
+    v_written := array(select record_no from ledger_data.weights where tenant_id = v_tenant and record_no > e.entry_no);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+end
+$$;
+
+-- Why a withdrawn target takes no writes. A writer who may not see it learns only that the id is not free.
+create function ledger_data.withdrawal_refusal(p_tenant text, p_kind text, p_target text) returns table (reason text)
+language sql stable as $$
+    select case when ledger_data.holds(scopes)
+        then format(
+            '%s %s is %s, and takes no new writes until a reviewer reinstates it',
+            kind, quote_literal(target), case action when 'erase' then 'erased' else 'retracted' end
+        )
+        else 'this id is in use outside your scopes; choose another'
+    end
+    from ledger_data.withdrawal(p_tenant, p_kind, p_target)
+$$;
+
+create view ledger.chunks with (security_invoker) as
+select c.tenant_id, c.document_id, v.revision, c.span_start, c.span_end,
+    width_bucket(c.span_start, v.page_starts) as page,
+    ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) as text
+from ledger_data.chunks c
+join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
+
+comment on view ledger.chunks is 'The pieces in which each revision is extracted and searched.';
+
+create view ledger.claims with (security_invoker) as
+select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
+    c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
+    c.revision as source_revision, c.span_start, c.span_end,
+    (select width_bucket(c.span_start, v.page_starts) from ledger_data.revisions v
+        where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as page,
+    (select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) from ledger_data.revisions v
+        where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as quote,
+    c.extractor_version, c.event_id, c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
+    c.confidence, c.observed_at, greatest(c.observed_at, d.renewed_at) as last_seen, d.outdated_at, c.ttl_days,
+    c.description, c.qualifiers, c.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = c.tenant_id and s.entry_no = c.entry_no) as known_at,
+    c.role, c.actor
+from ledger_data.claims c
+left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
+where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
+
+comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';
+comment on column ledger.claims.policy_scope is 'Its own scopes and its document''s. A reader must hold all of them.';
+comment on column ledger.claims.state is 'candidate, accepted, rejected, retracted or outdated.';
+comment on column ledger.claims.reason is 'The reason for its latest decision.';
+comment on column ledger.claims.predicate is 'As written, like the ids. Facts resolve aliases and merges.';
+comment on column ledger.claims.value is 'Text, a number or a boolean, as JSON. value #>> ''{}'' gives plain text.';
+comment on column ledger.claims.span_start is 'In Unicode code points from 0.';
+comment on column ledger.claims.span_end is 'Excluded.';
+comment on column ledger.claims.page is 'Where the span starts, from 1, if the document has pages.';
+comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" has 2025-01-01 and precision year.';
+comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
+comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';
+
+create view ledger.communities with (security_invoker) as
+select tenant_id, community_id, level, parent_id, size, rank from ledger_data.live_communities();
+
+comment on view ledger.communities is 'The groups of closely related entities in your audience''s graph, at every level.';
+comment on column ledger.communities.level is '0 is the coarsest.';
+comment on column ledger.communities.size is 'The members that a current fact joins to another member.';
+comment on column ledger.communities.rank is 'The distinct documents behind the current facts between its members.';
+
+create view ledger.community_members with (security_invoker) as
+select tenant_id, community_id, level, unnest(entity_ids) as entity_id from ledger_data.live_communities();
+
+comment on view ledger.community_members is 'One row for each entity in each community, so one for each level of its branch.';
+
+create view ledger.conflicts with (security_invoker) as
+select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
+    (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
+    (rival).score as rival_score, (rival).claim_ids as rival_claim_ids
+from ledger_data.present() r,
+    lateral (
+        select v.subject_id, v.predicate, v.status, v.fact as rival,
+            first_value(v.fact) over (
+                partition by v.subject_id, v.predicate, v.fact_key order by v.status <> 'current'
+            ) as winner
+        from ledger_data.judged_values(r, null) v
+    ) ranked
+where status = 'conflict';
+
+comment on view ledger.conflicts is
+    'Values that hold now but lose to another, where a predicate has one value at a time. One row for each loser.';
+comment on column ledger.conflicts.object_id is 'With value, score and claim_ids: the winner, as in ledger.facts.';
+
+create view ledger.decisions with (security_invoker) as
+select d.tenant_id, d.record_no as decision_no, d.claim_id,
+    coalesce((
+        select p.state from ledger_data.decisions p
+        where p.tenant_id = d.tenant_id and p.claim_no = d.claim_no
+            and (p.entry_no, p.record_no) < (d.entry_no, d.record_no)
+        order by p.entry_no desc, p.record_no desc limit 1
+    ), 'candidate') as previous_state,
+    d.state, d.reason, d.decided_by, d.role, d.actor, d.vocabulary_version, d.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = d.tenant_id and s.entry_no = d.entry_no) as known_at
+from ledger_data.decisions d
+where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+
+comment on view ledger.decisions is 'Each change of a claim''s state, and each renewal by a later publication.';
+comment on column ledger.decisions.decision_no is 'Orders the decisions on one claim.';
+comment on column ledger.decisions.decided_by is 'validate, promote, review, retract, reinstate or publication.';
+comment on column ledger.decisions.role is 'The database role that wrote it, which the caller cannot choose.';
+comment on column ledger.decisions.actor is 'Who the caller said was acting.';
+
+create view ledger.documents with (security_invoker) as
+select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,
+    p.revision as current_revision, p.published_at,
+    exists (select from ledger_data.origin_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
+from ledger_data.documents d
+left join lateral (
+    select p.published_at, v.revision from ledger_data.publications p
+    join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
+    where p.tenant_id = d.tenant_id and p.document_id = d.document_id
+    order by p.published_at desc, p.record_no desc limit 1
+) p on true
+left join lateral (
+    select * from ledger_data.document_details t
+    where t.tenant_id = d.tenant_id and t.document_id = d.document_id
+    order by t.revision = p.revision desc, t.record_no desc limit 1
+) t on true
+where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+
+comment on view ledger.documents is 'One row for each document, with its latest publication.';
+comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
+comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
+
+create view ledger.entities with (security_invoker) as
+select r.tenant_id, known.entity_id, m.id as merged_into, coalesce(e.name, known.entity_id) as name, e.type,
+    e.description, e.identifiers
+from ledger_data.present() r
+cross join lateral (
+    select entity_id from ledger_data.entities n
+    where tenant_id = r.tenant_id and scopes <@ r.scopes
+        and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, n.document_id, n.extractor_version))
+    union
+    select subject_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes
+    union
+    select object_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes and object_id is not null
+    union
+    select participant from ledger_data.events, unnest(participants) participant
+    where tenant_id = r.tenant_id and scopes <@ r.scopes
+) known
+left join ledger_data.merged_into(r, known.entity_id) m on true
+left join ledger_data.entity_record(r, r.scopes, known.entity_id) e on true;
+
+comment on view ledger.entities is 'Every entity that was named, or that a claim or an event mentions.';
+comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';
+comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
+
+create view ledger.episodes with (security_invoker) as
+select v.tenant_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, d.kind, d.source_id,
+    v.document_id, v.revision,
+    (select min(published_at) from ledger_data.publications p
+        where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as published_at,
+    v.recorded_at
+from ledger_data.revisions v
+join ledger_data.documents d on d.tenant_id = v.tenant_id and d.document_id = v.document_id
+where v.tenant_id = (select ledger.tenant()) and v.scopes <@ (select ledger.scopes());
+
+comment on view ledger.episodes is 'Each thing that reached the system: a revision of a document, or an event''s payload.';
+
+create view ledger.events with (security_invoker) as
+select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, e.document_id, e.type,
+    e.time, e.participants, e.description, e.span_start, e.span_end,
+    ledger_data.excerpt(v.body, v.marks, e.span_start, e.span_end) as quote, e.extractor_version,
+    exists (select from ledger_data.origin_withdrawal(e.tenant_id, e.document_id, e.extractor_version)) as is_retracted,
+    e.recorded_at
+from ledger_data.events e
+join ledger_data.revisions v on v.tenant_id = e.tenant_id and v.record_no = e.revision_no
+where e.tenant_id = (select ledger.tenant()) and e.scopes <@ (select ledger.scopes());
+
+comment on view ledger.events is 'What happened, when and to whom. Its claims have its event_id.';
+
+create view ledger.extractions with (security_invoker) as
+select tenant_id, document_id, revision, span_start, span_end, extractor_version, claims, refusals, recorded_at
+from ledger_data.extractions
+where tenant_id = (select ledger.tenant()) and scopes <@ (select ledger.scopes());
+
+comment on view ledger.extractions is 'Each chunk that an extractor version has read.';
+comment on column ledger.extractions.refusals is 'What the model returned that could not be stored, each with its reason.';
+
+create view ledger.extractors with (security_invoker) as
+select tenant_id, version as extractor_version, definition ->> 'model' as model, definition, recorded_at
+from ledger_data.extractors
+where tenant_id = (select ledger.tenant());
+
+comment on view ledger.extractors is 'The model, prompt and settings behind each version of our own extractor.';
+
+create view ledger.fact_versions with (security_invoker) as
+select v.* from ledger_data.present() r, ledger_data.versions(r, null) v;
+
+comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes.';
+comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
+comment on column ledger.fact_versions.ended_at is 'valid_to, or when another claim ended it.';
+comment on column ledger.fact_versions.status is
+    'Now: current, conflict, faded, unsupported, future, ended, overtaken, expired, outdated, candidate, rejected or retracted.';
+comment on column ledger.fact_versions.confidence is 'The support of claim_ids.';
+comment on column ledger.fact_versions.start_at is 'valid_from, or else when it was observed.';
+comment on column ledger.fact_versions.known_at is 'The ledger time of its first claim.';
+comment on column ledger.fact_versions.claim_ids is 'Its accepted and outdated claims or, with none, the others.';
+
+create view ledger.facts with (security_invoker) as
+select f.* from ledger_data.present() r, ledger_data.current_facts(r, null) f;
+
+comment on view ledger.facts is 'What is true now, worked out from the claims at each read. One row for each fact.';
+comment on column ledger.facts.value is 'Null where the fact has an object_id. value #>> ''{}'' gives plain text.';
+comment on column ledger.facts.valid_from is 'The earliest among its live claims; null for no lower bound.';
+comment on column ledger.facts.valid_to is 'When its last live claim ends or is ended, excluded; null for no known end.';
+comment on column ledger.facts.score is 'Support after decay.';
+comment on column ledger.facts.support is '1 - the product over sources of (1 - best confidence x weight).';
+comment on column ledger.facts.claim_ids is 'Its live claims, latest start first.';
+comment on column ledger.facts.expires_at is 'When the TTL of its last live claim runs out.';
+
+create view ledger.lineage with (security_invoker) as
+select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
+    ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
+    c.document_id as source_document_id, c.revision as source_revision, c.span_start, c.span_end,
+    (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
+        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as page,
+    (select ledger_data.excerpt(t.body, t.marks, c.span_start, c.span_end) from ledger_data.revisions t
+        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as quote,
+    c.extractor_version, ledger_data.episode_id(c.document_id, c.revision) as episode_id, c.event_id
+from ledger_data.present() r,
+    ledger_data.judged_values(r, null) v,
+    unnest(v.claims) w,
+    lateral (select (w.known).*) k,
+    lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
+where v.status = 'current' and w.status = 'live';
+
+comment on view ledger.lineage is 'From each current fact to its evidence. Exactly one row for each live claim.';
+comment on column ledger.lineage.score is 'The fact''s score, repeated on each of its rows.';
+comment on column ledger.lineage.strength is 'This claim''s confidence x its source''s weight.';
+
+create view ledger.merges with (security_invoker) as
+select m.tenant_id, m.action, m.entity_id, m.other_id, m.reason, m.decided_by, m.role, m.actor,
+    (select known_at from ledger_data.seals s where s.tenant_id = m.tenant_id and s.entry_no = m.entry_no) as known_at
+from ledger_data.merges m
+where m.tenant_id = (select ledger.tenant());
+
+comment on view ledger.merges is 'Each decision on whether two ids are one entity. They hold for the whole tenant.';
+comment on column ledger.merges.action is 'merge (entity_id into other_id), unmerge, or keep apart.';
+
+create view ledger.publications with (security_invoker) as
+select p.tenant_id, p.document_id, v.revision, p.published_at, p.is_stated,
+    (select known_at from ledger_data.seals s where s.tenant_id = p.tenant_id and s.entry_no = p.entry_no) as known_at
+from ledger_data.publications p
+join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
+where p.tenant_id = (select ledger.tenant()) and p.scopes <@ (select ledger.scopes());
+
+comment on view ledger.publications is 'Each time that a document showed a revision.';
+comment on column ledger.publications.is_stated is 'False where no date was given, and the time of recording stands in.';
+
+create view ledger.review_queue with (security_invoker) as
+select c.tenant_id, c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to,
+    c.confidence, w.weight, c.source_id, c.source_document_id, c.quote, c.extractor_version, c.recorded_at,
+    case
+        when not s.is_supported then 'review'
+        when t.grounding is not null and s.is_supported is null then 'check'
+        when p.needs_review then 'review'
+        else 'support'
+    end as waits_for,
+    c.reason
+from ledger_data.present() r
+cross join ledger.claims c
+join ledger_data.claims t on t.tenant_id = c.tenant_id and t.claim_id = c.claim_id
+left join ledger_data.support_checks s on s.tenant_id = t.tenant_id and s.claim_no = t.record_no
+cross join ledger_data.source_weight(c.tenant_id, c.source_id, null) w
+left join ledger_data.predicate_rules(r, c.predicate) p on true
+where c.state = 'candidate';
+
+comment on view ledger.review_queue is 'The candidates, which a reviewer can accept or reject.';
+comment on column ledger.review_queue.waits_for is
+    'review: only a reviewer can accept it. check: its quote is still to be checked. support: the workers will, once its FactVersion has enough.';
+
+create view ledger.revisions with (security_invoker) as
+select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') as text, v.length,
+    (select min(published_at) from ledger_data.publications p
+        where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as first_published_at,
+    v.recorded_at
+from ledger_data.revisions v
+where v.tenant_id = (select ledger.tenant()) and v.scopes <@ (select ledger.scopes());
+
+comment on view ledger.revisions is 'The immutable text of each version of a document.';
+comment on column ledger.revisions.revision is 'sha256: and the digest of the text''s UTF-8 bytes. Unique within a document.';
+comment on column ledger.revisions.length is 'In Unicode code points.';
+
+create view ledger.sources with (security_invoker) as
+select s.tenant_id, s.source_id, w.weight,
+    exists (select from ledger_data.withdrawal(s.tenant_id, 'source', s.source_id)) as is_retracted
+from (
+    select tenant_id, source_id from ledger_data.weights
+    union
+    select tenant_id, source_id from ledger_data.documents where scopes <@ (select ledger.scopes())
+) s, ledger_data.source_weight(s.tenant_id, s.source_id, null) w
+where s.tenant_id = (select ledger.tenant());
+
+comment on view ledger.sources is 'Publishers and systems, with their weights now.';
+comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
+
+create view ledger.summaries with (security_invoker) as
+select * from ledger_data.live_summaries(null);
+
+comment on view ledger.summaries is 'One row for each community: a model''s summary while its claims are live, or else an extract.';
+comment on column ledger.summaries.is_leaf is 'It has no children, and so also stands for the deeper levels.';
+comment on column ledger.summaries.findings is 'A list of objects, each with text and claim_ids.';
+comment on column ledger.summaries.is_extract is 'No model wrote it: it lists the strongest facts, worked out at this read.';
+comment on column ledger.summaries.position is 'The last position in the ledger when it was made.';
+
+create view ledger.transitions with (security_invoker) as
+select t.tenant_id, t.version_id, t.status, t.seen_at, t.scopes as audience, t.actor as seen_by,
+    (select known_at from ledger_data.seals s where s.tenant_id = t.tenant_id and s.entry_no = t.entry_no) as known_at
+from ledger_data.transitions t
+where t.tenant_id = (select ledger.tenant()) and t.scopes <@ (select ledger.scopes());
+
+comment on view ledger.transitions is 'When the workers saw a FactVersion fade, be overtaken, expire or come back.';
+comment on column ledger.transitions.seen_at is 'The worker''s clock. Reads change at the exact time, without waiting for this.';
+comment on column ledger.transitions.audience is 'The scopes for which it held. Wider readers may see a rival win sooner.';
+
+create view ledger.vocabularies with (security_invoker) as
+select v.tenant_id, v.version, v.is_open, v.definition,
+    v.record_no = max(v.record_no) over (partition by v.tenant_id) as is_in_force, v.role, v.actor,
+    (select known_at from ledger_data.seals s where s.tenant_id = v.tenant_id and s.entry_no = v.entry_no) as known_at
+from ledger_data.vocabularies v
+where v.tenant_id = (select ledger.tenant());
+
+comment on view ledger.vocabularies is 'Each version of the vocabulary. The latest is in force.';
+
+create view ledger.weights with (security_invoker) as
+select w.tenant_id, w.source_id, w.weight, w.role, w.actor,
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+from ledger_data.weights w
+where w.tenant_id = (select ledger.tenant());
+
+comment on view ledger.weights is 'Each weight that a source was given, and when.';
+
+create view ledger.withdrawals with (security_invoker) as
+select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+from ledger_data.withdrawals w
+where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scopes());
+
+comment on view ledger.withdrawals is 'The audit trail of retractions, erasures and reinstatements.';
+comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
+
+-- A ledger table is one with a salt. Its rows can only be erased; the log and the seals never change at all.
+-- `enable always` keeps the guards on under session_replication_role = replica.
+do $$
+declare
+    t record;
+begin
+    for t in
+        select c.oid::regclass as name, c.relname not in ('log', 'seals') as is_erasable
+        from pg_class c
+        where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
+            and (c.relname in ('log', 'seals') or exists (select from pg_attribute where attrelid = c.oid and attname = 'salt'))
+    loop
+        execute format(
+            'create trigger append_only before update or truncate %s on %s execute function ledger_data.refuse_change()',
+            case when not t.is_erasable then 'or delete' end, t.name
+        );
+        execute format('alter table %s enable always trigger append_only', t.name);
+        if t.is_erasable then
+            execute format(
+                'create trigger only_erasure before delete on %s for each row '
+                'execute function ledger_data.allow_only_erasure()', t.name
+            );
+            execute format('alter table %s enable always trigger only_erasure', t.name);
+        end if;
+    end loop;
+end
+$$;
+
+-- Each way in from outside fixes its surroundings, and the functions that it calls inherit them.
+do $$
+declare
+    f record;
+begin
+    for f in
+        select p.oid::regprocedure as name, p.proname in ('tenant', 'scopes') as is_hot
+        from pg_proc p
+        where p.pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace)
+            and (p.prosecdef or p.pronamespace = 'ledger'::regnamespace)
+    loop
+        execute format('alter function %s set search_path = pg_catalog, pg_temp', f.name);
+        continue when f.is_hot;
+        execute format(
+            'alter function %s '
+            -- Digests and JSON must not depend on the caller's session.
+            'set timezone = ''UTC'' set extra_float_digits = 1 set bytea_output = hex '
+            -- Every query here follows keys. Planned once and for no one tenant, it stays right as tables grow.
+            'set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off',
+            f.name
+        );
+    end loop;
+end
+$$;
+
+grant usage on schema ledger, ledger_data to ledger_analyst, ledger_service, ledger_worker;
+grant select on all tables in schema ledger to ledger_analyst, ledger_service, ledger_worker;
+
+-- A function that runs with its caller's rights can do nothing that they could not. The others are granted one by one.
+do $$
+declare
+    v_function regprocedure;
+begin
+    for v_function in
+        select oid from pg_proc where pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace) and prosecdef
+    loop
+        execute format('revoke execute on function %s from public', v_function);
+    end loop;
+end
+$$;
+
+grant execute on function
+    ledger.tenant, ledger.scopes, ledger.settled_at, ledger.feed, ledger_data.require_settled, ledger_data.search_facts
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.seal, ledger_data.refresh_statistics, ledger_data.leaves, ledger_data.logged_claim,
+    ledger_data.check_log, ledger_data.check_unlogged, ledger_data.tenants
+to ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
+    ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract,
+    ledger_data.merge, ledger_data.unmerge
+to ledger_service;
+
+grant execute on function ledger_data.live_communities, ledger_data.live_summaries
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.schedule_communities, ledger_data.stored_communities, ledger_data.store_communities,
+    ledger_data.finish_communities, ledger_data.choose_summaries, ledger_data.summaries_due,
+    ledger_data.summary_material, ledger_data.store_summary
+to ledger_worker;
+
+-- ledger_reviewer is a member of ledger_service.
+grant execute on function
+    ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant
+to ledger_reviewer;
+
+grant execute on function
+    ledger_data.take_jobs, ledger_data.finish_jobs, ledger_data.release_jobs, ledger_data.retry_jobs,
+    ledger_data.queues, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
+    ledger_data.project, ledger_data.refresh, ledger_data.schedule_due, ledger_data.schedule_graphs,
+    ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
+    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
+    ledger_data.ready_queues, ledger_data.renew_leases,
+    ledger_data.cached_reply, ledger_data.record_model_call, ledger_data.model_usage,
+    ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks, ledger_data.enqueue_extraction,
+    ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
+to ledger_worker;
+
+-- Readers may select from the ledger tables, the seals and the chunks, and from nothing else. Tenant and scopes
+-- share one policy, since several would be ORed together. Nobody writes to a table directly: that takes a function.
+do $$
+declare
+    t record;
+begin
+    for t in
+        select c.oid::regclass as name, c.relname,
+            exists (select from pg_attribute where attrelid = c.oid and attname = 'salt') as is_ledger
+        from pg_class c
+        where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
+    loop
+        execute format('alter table %s enable row level security', t.name);
+        if t.is_ledger or t.relname in ('seals', 'chunks') then
+            execute format(
+                'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)',
+                t.name, case when t.relname <> 'seals' then 'and scopes <@ (select ledger.scopes())' end
+            );
+            execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', t.name);
+        end if;
+    end loop;
+end
+$$;
