@@ -28,6 +28,19 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Citation(FromRow):
+    """Characters of a revision. `claim_id` is None where a passage is cited, and not a claim."""
+
+    claim_id: str | None
+    document_id: str
+    revision: str
+    span_start: int
+    span_end: int
+    page: int | None
+    quote: str
+
+
+@dataclass(frozen=True)
 class Fact(FromRow):
     fact_id: str
     subject_id: str

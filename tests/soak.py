@@ -241,7 +241,7 @@ class Soak:
         # The embed worker's lease is two minutes. Cutting it short also takes jobs from workers that still live.
         self.query(
             "update ledger_data.jobs set run_after = least(run_after, now() + interval '2 seconds') where job_no in"
-            " (select job_no from ledger_data.jobs where is_leased for update skip locked) returning 1"
+            " (select job_no from ledger_data.jobs where leased_at is not null for update skip locked) returning 1"
         )
 
     def backlog(self):

@@ -479,3 +479,15 @@ def test_eval_scores_each_stage(model, cli, db, tmp_path):
     ]
     assert (result["scores"][2]["precision"], result["scores"][2]["f1"], db.tenants()) == (1, 0.4, [])
     assert "precision" in cli("eval", "extraction", folder).stdout
+
+
+@pytest.mark.parametrize("done_before", [["chunk"], ["chunk", "extract"]])
+def test_reinstating_resumes_what_a_retraction_interrupted(db, repo, file, done_before):
+    repo.ingest(file("Acme makes anvils."))
+    work(db, only=done_before)
+    repo.retract(source="files", reason="in doubt")
+    work(db)
+    assert repo.facts() == []
+    repo.reinstate(source="files", reason="cleared")
+    work(db)
+    assert values(repo.facts()) == ["anvils"]

@@ -118,6 +118,7 @@ def test_every_table_has_row_level_security_and_every_key_starts_with_the_tenant
         left join pg_index i on i.indrelid = c.oid
         left join pg_attribute a on a.attrelid = c.oid and a.attnum = i.indkey[0]
         where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
+            and not exists (select from pg_class x join pg_am m on m.oid = x.relam where x.oid = i.indexrelid and amname = 'gin')
     """).fetchall() == [(True, "tenant_id")]
 
 

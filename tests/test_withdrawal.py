@@ -309,3 +309,10 @@ def test_a_dry_run_changes_nothing(cli, repo, story):
     cli("retract", "--source", "tipster", code=2)
     assert cli("retract", "--source", "tipster", "--reason", "made up", "--json").rows == [{"retracted": 1}]
     assert cli("reinstate", "--source", "tipster", "--reason", "true", "--json").rows == [{"reinstated": 1}]
+
+
+def test_erasure_leaves_what_other_scopes_wrote_of_an_entity(db, repo):
+    say(repo, "p:1", "OWNS", "mill", document="leak")
+    db.repository("default", ["hr"]).add_entities([{"entity_id": "p:1", "name": "Ada"}])
+    repo.erase(document="leak")
+    assert db.sql("select name from ledger.entities") == [{"name": "Ada"}]

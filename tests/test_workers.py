@@ -446,7 +446,7 @@ def test_work_is_not_idle_while_a_lock_keeps_it_from_scheduling(db, superuser):
 def test_work_is_not_idle_before_scheduling_what_another_worker_has_just_finished(db, repo, superuser, monkeypatch):
     say(repo, ACME, HQ, "place:london")
     work(db, only=["validate", "promote"])
-    superuser.execute("update ledger_data.jobs set is_leased = true, run_after = 'infinity'")
+    superuser.execute("update ledger_data.jobs set leased_at = now(), run_after = 'infinity'")
     schedule, calls = Embed.schedule, itertools.count(1)
 
     def schedule_then_let_the_other_finish(worker):

@@ -212,18 +212,6 @@ create table ledger_data.record (
 );
 comment on table ledger_data.record is 'Always empty: the columns that every ledger table starts with.';
 
--- Apart from publications, so that correcting a title renews no claim.
-create table ledger_data.document_details (
-    like ledger_data.record including all excluding comments,
-    document_id text not null,
-    revision text not null,
-    title text,
-    uri text,
-    metadata jsonb
-);
-create index document_details_by_revision
-    on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);
-
 create table ledger_data.documents (
     like ledger_data.record including all excluding comments,
     document_id text not null,
@@ -233,6 +221,19 @@ create table ledger_data.documents (
     check (cardinality(scopes) > 0)
 );
 create index documents_by_source on ledger_data.documents (tenant_id, source_id);
+
+-- Apart from publications, so that correcting a title renews no claim.
+create table ledger_data.document_details (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision text not null,
+    title text,
+    uri text,
+    metadata jsonb,
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id)
+);
+create index document_details_by_revision
+    on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);
 
 create table ledger_data.publications (
     like ledger_data.record including all excluding comments,
@@ -370,6 +371,7 @@ create table ledger_data.events (
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no)
 );
 create index events_by_document on ledger_data.events (tenant_id, document_id);
+create index events_by_participant on ledger_data.events using gin (participants);
 
 -- An extractor version has read this text of a document, in whichever revision, and need not read it again.
 create table ledger_data.extractions (
@@ -542,6 +544,7 @@ create table ledger_data.audiences (
     audience_no bigint not null default nextval('ledger_data.numbers'),
     scopes text[] not null,
     is_declared boolean not null default false,
+    is_whole boolean not null default false,  -- it holds all the tenant's scopes
     graph_name text,  -- null until AGE is installed
     primary key (tenant_id, audience_no)
 );
@@ -557,12 +560,13 @@ create table ledger_data.chunks (
     span_end integer not null,
     digest text not null,
     chunking jsonb not null,
-    awaits_extraction boolean not null default false,
+    ingestion jsonb,  -- the settings with which it is still to be extracted
+    is_queued boolean not null default false,  -- false with settings: passed over while it was withdrawn
     primary key (tenant_id, chunk_no),
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no) on delete cascade
 );
 create index chunks_by_revision on ledger_data.chunks (tenant_id, revision_no, span_start);
-create index chunks_awaiting on ledger_data.chunks (tenant_id, document_id, digest) where awaits_extraction;
+create index chunks_awaiting on ledger_data.chunks (tenant_id, document_id, digest) where ingestion is not null;
 
 -- The models for which a tenant's vectors are kept up.
 create table ledger_data.embedders (
@@ -632,13 +636,13 @@ create table ledger_data.jobs (
     job_no bigint not null default nextval('ledger_data.numbers'),
     record_nos bigint[] not null,
     size integer not null,
-    entry_no bigint,  -- set on the first job of appended claims
+    entry_no bigint,  -- set where this job validates all the claims that an entry appended
     audience_no bigint,  -- set where only one audience needs the work
     settings jsonb,
     created_at timestamptz not null default clock_timestamp(),
     attempts integer not null default 0,
     run_after timestamptz not null default '-infinity',
-    is_leased boolean not null default false,  -- until run_after
+    leased_at timestamptz,  -- null unless a worker has it, until run_after
     last_error text,
     primary key (tenant_id, queue, job_no)
 );
@@ -705,9 +709,11 @@ $$;
 create function ledger_data.note_scope_set(p_entry ledger_data.entry, p_scopes text[]) returns void
 language plpgsql as $$
 begin
-    insert into ledger_data.scope_sets
-    select p_entry.tenant_id, p_entry.entry_no, p_scopes
-    where not exists (select from ledger_data.scope_sets where tenant_id = p_entry.tenant_id and scopes = p_scopes);
+    -- The lock keeps the erasure of a tenant from taking the row away before this write commits.
+    perform from ledger_data.scope_sets where tenant_id = p_entry.tenant_id and scopes = p_scopes limit 1 for key share;
+    if not found then
+        insert into ledger_data.scope_sets values (p_entry.tenant_id, p_entry.entry_no, p_scopes);
+    end if;
 end
 $$;
 
@@ -1159,7 +1165,10 @@ begin
     where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and c.grounding = 'found'
         and coalesce(d.state, 'candidate') = 'candidate'
         and not exists (select from ledger_data.support_checks where tenant_id = p_tenant and claim_no = c.record_no offset 0)
-        and c.record_no not in (select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'check')
+        and c.record_no not in (
+            select unnest(record_nos) from ledger_data.jobs
+            where tenant_id = p_tenant and queue = 'check' and job_no > (select min(n) from unnest(p_claim_nos) n)
+        )
     group by c.document_id;
 end
 $$;
@@ -1174,14 +1183,15 @@ declare
         select min(chunk_no) from ledger_data.chunks c
         where tenant_id = v_tenant and revision_no = any(p_revision_nos) and not exists (
             select from ledger_data.chunks
-            where tenant_id = v_tenant and document_id = c.document_id and digest = c.digest and awaits_extraction
+            where tenant_id = v_tenant and document_id = c.document_id and digest = c.digest and ingestion is not null
             offset 0
         )
         group by document_id, digest
         order by 1
     );
 begin
-    update ledger_data.chunks set awaits_extraction = true where tenant_id = v_tenant and chunk_no = any(v_chunk_nos);
+    update ledger_data.chunks set ingestion = p_settings, is_queued = true
+    where tenant_id = v_tenant and chunk_no = any(v_chunk_nos);
     perform ledger_data.enqueue(v_tenant, 'extract', v_chunk_nos, p_size => 1, p_settings => p_settings);
 end
 $$;
@@ -1191,6 +1201,23 @@ create function ledger_data.lock_chunks() returns void
 language plpgsql security definer as $$
 begin
     perform ledger_data.take_lock(ledger_data.writing_tenant(), 'chunk');
+end
+$$;
+
+-- Queues the chunks that were passed over because of a withdrawal which has now been lifted.
+create function ledger_data.resume_extraction(p_tenant text) returns void
+language plpgsql as $$
+declare
+    c ledger_data.chunks;
+begin
+    for c in
+        update ledger_data.chunks set is_queued = true
+        where tenant_id = p_tenant and ingestion is not null and not is_queued
+            and not exists (select from ledger_data.origin_withdrawal(p_tenant, chunks.document_id))
+        returning *
+    loop
+        perform ledger_data.enqueue(p_tenant, 'extract', array[c.chunk_no], p_settings => c.ingestion);
+    end loop;
 end
 $$;
 
@@ -1266,15 +1293,18 @@ declare
     v_event_nos bigint[];
     v_refusals jsonb;
     v_claims integer;
+    v_is_withdrawn boolean;
     c ledger_data.chunks;
     e ledger_data.entry;
 begin
     select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
     -- In the order that an erasure takes them, and then the chunk again, in case one came first.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = c.document_id for key share;
-    update ledger_data.chunks set awaits_extraction = not p_is_whole where tenant_id = v_tenant and chunk_no = p_chunk_no;
-    if not found or p_found is null or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id, p_version))
-    then
+    v_is_withdrawn := exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id, p_version));
+    update ledger_data.chunks
+    set is_queued = not p_is_whole, ingestion = case when v_is_withdrawn or not p_is_whole then ingestion end
+    where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or p_found is null or v_is_withdrawn then
         return;
     end if;
     select revision into v_revision from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no;
@@ -1758,9 +1788,24 @@ language plpgsql as $$
 begin
     insert into ledger_data.jobs (tenant_id, queue, record_nos, size, entry_no, audience_no, settings)
     select p_tenant, p_queue, p_record_nos[first:first + p_size - 1],
-        least(p_size, cardinality(p_record_nos) - first + 1), p_entry_no, p_audience_no, p_settings
+        least(p_size, cardinality(p_record_nos) - first + 1), case when cardinality(p_record_nos) <= p_size then p_entry_no end,
+        p_audience_no, p_settings
     from generate_series(1, cardinality(p_record_nos), p_size) first;
 end
+$$;
+
+-- Each tenant's queues that hold any job, found by skipping through the index, however many jobs they hold.
+create function ledger_data.filled_queues() returns table (tenant_id text, queue text)
+language sql stable as $$
+    with recursive filled as (
+        (select tenant_id, queue from ledger_data.jobs order by 1, 2 limit 1)
+        union all
+        select next.* from filled, lateral (
+            select tenant_id, queue from ledger_data.jobs
+            where (tenant_id, queue) > (filled.tenant_id, filled.queue) order by 1, 2 limit 1
+        ) next
+    )
+    select * from filled
 $$;
 
 -- Call it first in the transaction that writes the result. False if another worker has taken over: then roll back.
@@ -1780,9 +1825,9 @@ $$;
 create function ledger_data.job_state(j ledger_data.jobs) returns text
 language sql stable as $$
     select case
-        when j.is_leased and j.run_after > statement_timestamp() then 'running'
+        when j.leased_at is not null and j.run_after > statement_timestamp() then 'running'
         when j.attempts >= ledger_data.max_attempts() then 'failed'
-        when j.last_error is not null and not j.is_leased then 'failing'
+        when j.last_error is not null and j.leased_at is null then 'failing'
         else 'waiting'
     end
 $$;
@@ -1817,9 +1862,13 @@ create function ledger_data.ready_queues(p_only_tenant text) returns setof text
 language plpgsql security definer as $$
 begin
     return query
-    select distinct queue from ledger_data.jobs
-    where run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
-        and tenant_id = coalesce(p_only_tenant, tenant_id);
+    select distinct q.queue from ledger_data.filled_queues() q
+    where q.tenant_id = coalesce(p_only_tenant, q.tenant_id) and exists (
+        select from ledger_data.jobs
+        where tenant_id = q.tenant_id and queue = q.queue and run_after <= clock_timestamp()
+            and attempts < ledger_data.max_attempts()
+        offset 0
+    );
 end
 $$;
 
@@ -1845,15 +1894,25 @@ $$;
 create function ledger_data.release_jobs(
     p_queue text, p_job_nos bigint[], p_attempt integer, p_error text, p_is_final boolean default false
 ) returns void
-language plpgsql security definer as $$
+language plpgsql security definer set lock_timeout = 0 as $$
 declare
     v_tenant text := ledger.tenant();
+    v_erased_at timestamptz;
 begin
+    -- An error can quote text that was erased while the job ran. An erasure that is under way holds this lock.
+    if p_error is not null then
+        perform ledger_data.take_lock(v_tenant, 'embed');
+        select max(recorded_at) into v_erased_at from ledger_data.withdrawals where tenant_id = v_tenant and action = 'erase';
+    end if;
     update ledger_data.jobs set
         attempts = case when p_is_final then ledger_data.max_attempts() else attempts - (p_error is null)::integer end,
         run_after = clock_timestamp() + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
-        last_error = coalesce(left(p_error, 1000), last_error),
-        is_leased = false
+        last_error = case
+            when p_error is null then last_error
+            when v_erased_at > leased_at then 'The error was removed by an erasure.'
+            else left(p_error, 1000)
+        end,
+        leased_at = null
     where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
 end
 $$;
@@ -1868,7 +1927,8 @@ begin
     update ledger_data.jobs set run_after = clock_timestamp() + p_lease
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
-        where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt and is_leased
+        where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt
+            and leased_at is not null
         for update skip locked
     );
 end
@@ -1880,7 +1940,7 @@ language plpgsql security definer as $$
 declare
     v_count integer;
 begin
-    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, is_leased = false
+    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs j
         where ledger_data.job_state(j) in ('failing', 'failed') for update skip locked
@@ -1900,15 +1960,22 @@ create function ledger_data.take_jobs(
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
+    v_tenant text;
     v_first ledger_data.jobs;
     v_job_nos bigint[];
 begin
-    select * into v_first from ledger_data.jobs
-    where queue = p_queue and run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
-        and tenant_id = coalesce(p_only_tenant, tenant_id) and tenant_id <> all(p_avoided_tenants)
-    order by tenant_id <= p_after_tenant, tenant_id, job_no
-    limit 1 for update skip locked;
-    if not found then
+    for v_tenant in
+        select tenant_id from ledger_data.filled_queues()
+        where queue = p_queue and tenant_id = coalesce(p_only_tenant, tenant_id) and tenant_id <> all(p_avoided_tenants)
+        order by tenant_id <= p_after_tenant, tenant_id
+    loop
+        select * into v_first from ledger_data.jobs
+        where tenant_id = v_tenant and queue = p_queue and run_after <= clock_timestamp()
+            and attempts < ledger_data.max_attempts()
+        order by job_no limit 1 for update skip locked;
+        exit when found;
+    end loop;
+    if v_first.job_no is null then
         return;
     end if;
     v_job_nos := v_first.job_no || array(
@@ -1925,7 +1992,8 @@ begin
     );
     return query
     with leased as (
-        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease, is_leased = true
+        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease,
+            leased_at = clock_timestamp()
         where tenant_id = v_first.tenant_id and queue = p_queue and job_no = any(v_job_nos)
         returning record_nos
     )
@@ -2282,6 +2350,7 @@ comment on function ledger.settled_at is
     'The ledger time of the tenant''s latest record. Any known_at up to it can be read anywhere, on a replica too.';
 
 -- Held until the transaction ends. To avoid deadlock, take them in this order: decide, project, embed, seal.
+-- `chunk` is taken alone.
 -- A real update, so that a repeatable-read caller gets a serialization failure instead of deciding on stale rows.
 create function ledger_data.take_lock(p_tenant text, p_name text) returns void
 language plpgsql as $$
@@ -2526,6 +2595,18 @@ end
 $$;
 comment on function ledger.changes is
     'How the facts believed at `until` (default: now) differ from those believed at `since`.';
+
+create function ledger_data.citations(p_claim_ids text[])
+returns table (
+    claim_id text, document_id text, revision text, span_start integer, span_end integer, page integer, quote text
+)
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+begin
+    return query
+    select c.claim_id, c.source_document_id, c.source_revision, c.span_start, c.span_end, c.page, c.quote
+    from ledger.claims c where c.claim_id = any(p_claim_ids);
+end
+$$;
 
 create function ledger.compare_extractors(first text, second text)
 returns table (
@@ -3559,12 +3640,18 @@ $$;
 -- Queues all of a tenant for one audience or, with a null, for all.
 create function ledger_data.enqueue_projection(p_tenant text, p_audience_no bigint) returns void
 language plpgsql as $$
+declare
+    v_scopes text[] := coalesce(
+        (select scopes from ledger_data.audiences where tenant_id = p_tenant and audience_no = p_audience_no),
+        ledger_data.all_scopes(p_tenant)
+    );
 begin
     perform ledger_data.enqueue(p_tenant, 'project', array(
         -- In this order a fact's claims share a job, and it is projected once.
-        (select record_no from ledger_data.claims where tenant_id = p_tenant order by subject_id, predicate, value_key)
+        (select record_no from ledger_data.claims where tenant_id = p_tenant and scopes <@ v_scopes
+            order by subject_id, predicate, value_key)
         union all
-        select record_no from ledger_data.events where tenant_id = p_tenant
+        select record_no from ledger_data.events where tenant_id = p_tenant and scopes <@ v_scopes
     ), p_audience_no => p_audience_no);
 end
 $$;
@@ -3729,7 +3816,8 @@ $$;
 create function ledger_data.sync_audiences(p_tenant text, p_backfill boolean default true) returns void
 language plpgsql as $$
 declare
-    v_wanted text[] := array_remove(ledger_data.all_scopes(p_tenant)::text || array(
+    v_all text[] := ledger_data.all_scopes(p_tenant);
+    v_wanted text[] := array_remove(v_all::text || array(
         select scopes::text from ledger_data.scope_sets
         where tenant_id = p_tenant group by scopes order by min(entry_no), 1 limit 16
     ), '{}');
@@ -3738,6 +3826,10 @@ declare
     v_fresh bigint[];
     a ledger_data.audiences;
 begin
+    -- A new scope widens the audience of all scopes where it stands: what is in that scope has its jobs to come.
+    update ledger_data.audiences set scopes = v_all
+    where tenant_id = p_tenant and is_whole and not is_declared and scopes::text <> all(v_wanted) and scopes <@ v_all
+        and not exists (select from ledger_data.audiences where tenant_id = p_tenant and scopes = v_all);
     for a in
         delete from ledger_data.audiences
         where tenant_id = p_tenant and not is_declared and scopes::text <> all(v_wanted) returning *
@@ -3752,6 +3844,7 @@ begin
         returning audience_no
     )
     select array(select audience_no from added) into v_fresh;
+    update ledger_data.audiences set is_whole = not is_whole where tenant_id = p_tenant and is_whole <> (scopes = v_all);
     for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
         continue when ledger_data.graph_state(a.graph_name) in ('ready', 'no AGE');
         perform ledger_data.drop_audience_views(a);
@@ -3861,13 +3954,17 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_doomed bigint[];
     v_erased int8multirange;
+    v_last_no bigint;
 begin
     if current_setting('ledger.scopes') <> '*' then
         raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
     end if;
+    -- Writes that are under way end first, and are erased too. Later ones wait, and are kept.
+    perform from ledger_data.scope_sets where tenant_id = v_tenant for update;
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
     perform from ledger_data.documents where tenant_id = v_tenant for update;
     perform from ledger_data.revisions where tenant_id = v_tenant for update;
+    v_last_no := nextval('ledger_data.numbers');
     v_doomed := array(select record_no from ledger_data.records(v_tenant));
     if v_doomed = '{}' then
         raise sqlstate 'LG002' using message = format('Tenant %s holds nothing.', quote_literal(v_tenant));
@@ -3880,14 +3977,16 @@ begin
     delete from ledger_data.model_calls where tenant_id = v_tenant;
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs where tenant_id = v_tenant for update skip locked
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = v_tenant and (last_error is not null or job_no < v_last_no) for update skip locked
     );
     perform ledger_data.destroy(
         ledger_data.open_entry(v_tenant, p_actor), '{}', 'tenant', v_tenant, p_reason, v_doomed, v_erased
     );
-    -- A write that committed meanwhile keeps its records, and so its scopes.
+    -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
     delete from ledger_data.scope_sets s
     where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select record_no from ledger_data.records(v_tenant) where kind in ('claim', 'event')));
     return cardinality(v_doomed);
 end
 $$;
@@ -3898,7 +3997,7 @@ language plpgsql as $$
 begin
     delete from ledger_data.model_calls
     where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
-    -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
+    -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
@@ -3907,9 +4006,12 @@ begin
 end
 $$;
 
--- The entities that only this document mentions.
+-- The entities that only this document mentions. A name that cites no document goes with them, unless it was
+-- written for other scopes.
 create function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
 language plpgsql stable as $$
+declare
+    v_scopes text[] := (select scopes from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id);
 begin
     return array(
         select id from (
@@ -3925,10 +4027,12 @@ begin
         ) and not exists (
             select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
         ) and not exists (
-            select from ledger_data.entities where tenant_id = p_tenant and entity_id = id and document_id <> p_document_id
+            select from ledger_data.entities
+            where tenant_id = p_tenant and entity_id = id and coalesce(document_id <> p_document_id, scopes <> v_scopes)
+        ) and not exists (
+            select from ledger_data.events
+            where tenant_id = p_tenant and participants @> array[id] and document_id <> p_document_id
         )
-        except
-        select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id <> p_document_id
     );
 end
 $$;
@@ -3981,8 +4085,10 @@ begin
         from unnest(p_targets) target
     );
     v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
-    perform ledger_data.enqueue(v_tenant, 'promote', v_changed);
-    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
+    if p_action = 'reinstate' then
+        perform ledger_data.resume_extraction(v_tenant);
+    end if;
     return (select count(*) from unnest(v_changed) n where v_visible @> n);
 end
 $$;
@@ -4789,7 +4895,7 @@ begin
         unnest(name || p.aliases) spelling;
     perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
     return (0, v_version, 'created'::text, null::text, case when v_in_force is not null
-        then format('it replaces version %s, and the workers will check every claim against it', v_in_force) end);
+        then format('it replaces version %s, and the workers will hold the stored claims to it', v_in_force) end);
 end
 $$;
 

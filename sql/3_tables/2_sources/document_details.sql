@@ -5,7 +5,8 @@ create table ledger_data.document_details (
     revision text not null,
     title text,
     uri text,
-    metadata jsonb
+    metadata jsonb,
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id)
 );
 create index document_details_by_revision
     on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);

@@ -15,3 +15,4 @@ create table ledger_data.events (
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no)
 );
 create index events_by_document on ledger_data.events (tenant_id, document_id);
+create index events_by_participant on ledger_data.events using gin (participants);

@@ -3,6 +3,7 @@ create table ledger_data.audiences (
     audience_no bigint not null default nextval('ledger_data.numbers'),
     scopes text[] not null,
     is_declared boolean not null default false,
+    is_whole boolean not null default false,  -- it holds all the tenant's scopes
     graph_name text,  -- null until AGE is installed
     primary key (tenant_id, audience_no)
 );

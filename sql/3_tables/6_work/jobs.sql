@@ -5,13 +5,13 @@ create table ledger_data.jobs (
     job_no bigint not null default nextval('ledger_data.numbers'),
     record_nos bigint[] not null,
     size integer not null,
-    entry_no bigint,  -- set on the first job of appended claims
+    entry_no bigint,  -- set where this job validates all the claims that an entry appended
     audience_no bigint,  -- set where only one audience needs the work
     settings jsonb,
     created_at timestamptz not null default clock_timestamp(),
     attempts integer not null default 0,
     run_after timestamptz not null default '-infinity',
-    is_leased boolean not null default false,  -- until run_after
+    leased_at timestamptz,  -- null unless a worker has it, until run_after
     last_error text,
     primary key (tenant_id, queue, job_no)
 );

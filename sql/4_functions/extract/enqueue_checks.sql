@@ -8,7 +8,10 @@ begin
     where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and c.grounding = 'found'
         and coalesce(d.state, 'candidate') = 'candidate'
         and not exists (select from ledger_data.support_checks where tenant_id = p_tenant and claim_no = c.record_no offset 0)
-        and c.record_no not in (select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'check')
+        and c.record_no not in (
+            select unnest(record_nos) from ledger_data.jobs
+            where tenant_id = p_tenant and queue = 'check' and job_no > (select min(n) from unnest(p_claim_nos) n)
+        )
     group by c.document_id;
 end
 $$;

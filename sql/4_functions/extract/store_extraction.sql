@@ -11,15 +11,18 @@ declare
     v_event_nos bigint[];
     v_refusals jsonb;
     v_claims integer;
+    v_is_withdrawn boolean;
     c ledger_data.chunks;
     e ledger_data.entry;
 begin
     select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
     -- In the order that an erasure takes them, and then the chunk again, in case one came first.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = c.document_id for key share;
-    update ledger_data.chunks set awaits_extraction = not p_is_whole where tenant_id = v_tenant and chunk_no = p_chunk_no;
-    if not found or p_found is null or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id, p_version))
-    then
+    v_is_withdrawn := exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id, p_version));
+    update ledger_data.chunks
+    set is_queued = not p_is_whole, ingestion = case when v_is_withdrawn or not p_is_whole then ingestion end
+    where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or p_found is null or v_is_withdrawn then
         return;
     end if;
     select revision into v_revision from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no;

@@ -6,7 +6,8 @@ language plpgsql as $$
 begin
     insert into ledger_data.jobs (tenant_id, queue, record_nos, size, entry_no, audience_no, settings)
     select p_tenant, p_queue, p_record_nos[first:first + p_size - 1],
-        least(p_size, cardinality(p_record_nos) - first + 1), p_entry_no, p_audience_no, p_settings
+        least(p_size, cardinality(p_record_nos) - first + 1), case when cardinality(p_record_nos) <= p_size then p_entry_no end,
+        p_audience_no, p_settings
     from generate_series(1, cardinality(p_record_nos), p_size) first;
 end
 $$;

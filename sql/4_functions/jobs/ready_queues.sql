@@ -3,8 +3,12 @@ create function ledger_data.ready_queues(p_only_tenant text) returns setof text
 language plpgsql security definer as $$
 begin
     return query
-    select distinct queue from ledger_data.jobs
-    where run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
-        and tenant_id = coalesce(p_only_tenant, tenant_id);
+    select distinct q.queue from ledger_data.filled_queues() q
+    where q.tenant_id = coalesce(p_only_tenant, q.tenant_id) and exists (
+        select from ledger_data.jobs
+        where tenant_id = q.tenant_id and queue = q.queue and run_after <= clock_timestamp()
+            and attempts < ledger_data.max_attempts()
+        offset 0
+    );
 end
 $$;

@@ -3,15 +3,25 @@
 create function ledger_data.release_jobs(
     p_queue text, p_job_nos bigint[], p_attempt integer, p_error text, p_is_final boolean default false
 ) returns void
-language plpgsql security definer as $$
+language plpgsql security definer set lock_timeout = 0 as $$
 declare
     v_tenant text := ledger.tenant();
+    v_erased_at timestamptz;
 begin
+    -- An error can quote text that was erased while the job ran. An erasure that is under way holds this lock.
+    if p_error is not null then
+        perform ledger_data.take_lock(v_tenant, 'embed');
+        select max(recorded_at) into v_erased_at from ledger_data.withdrawals where tenant_id = v_tenant and action = 'erase';
+    end if;
     update ledger_data.jobs set
         attempts = case when p_is_final then ledger_data.max_attempts() else attempts - (p_error is null)::integer end,
         run_after = clock_timestamp() + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
-        last_error = coalesce(left(p_error, 1000), last_error),
-        is_leased = false
+        last_error = case
+            when p_error is null then last_error
+            when v_erased_at > leased_at then 'The error was removed by an erasure.'
+            else left(p_error, 1000)
+        end,
+        leased_at = null
     where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
 end
 $$;

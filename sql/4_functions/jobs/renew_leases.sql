@@ -8,7 +8,8 @@ begin
     update ledger_data.jobs set run_after = clock_timestamp() + p_lease
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
-        where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt and is_leased
+        where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt
+            and leased_at is not null
         for update skip locked
     );
 end

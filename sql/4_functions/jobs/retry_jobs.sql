@@ -4,7 +4,7 @@ language plpgsql security definer as $$
 declare
     v_count integer;
 begin
-    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, is_leased = false
+    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs j
         where ledger_data.job_state(j) in ('failing', 'failed') for update skip locked

@@ -8,15 +8,22 @@ create function ledger_data.take_jobs(
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
+    v_tenant text;
     v_first ledger_data.jobs;
     v_job_nos bigint[];
 begin
-    select * into v_first from ledger_data.jobs
-    where queue = p_queue and run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
-        and tenant_id = coalesce(p_only_tenant, tenant_id) and tenant_id <> all(p_avoided_tenants)
-    order by tenant_id <= p_after_tenant, tenant_id, job_no
-    limit 1 for update skip locked;
-    if not found then
+    for v_tenant in
+        select tenant_id from ledger_data.filled_queues()
+        where queue = p_queue and tenant_id = coalesce(p_only_tenant, tenant_id) and tenant_id <> all(p_avoided_tenants)
+        order by tenant_id <= p_after_tenant, tenant_id
+    loop
+        select * into v_first from ledger_data.jobs
+        where tenant_id = v_tenant and queue = p_queue and run_after <= clock_timestamp()
+            and attempts < ledger_data.max_attempts()
+        order by job_no limit 1 for update skip locked;
+        exit when found;
+    end loop;
+    if v_first.job_no is null then
         return;
     end if;
     v_job_nos := v_first.job_no || array(
@@ -33,7 +40,8 @@ begin
     );
     return query
     with leased as (
-        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease, is_leased = true
+        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease,
+            leased_at = clock_timestamp()
         where tenant_id = v_first.tenant_id and queue = p_queue and job_no = any(v_job_nos)
         returning record_nos
     )

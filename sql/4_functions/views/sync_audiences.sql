@@ -3,7 +3,8 @@
 create function ledger_data.sync_audiences(p_tenant text, p_backfill boolean default true) returns void
 language plpgsql as $$
 declare
-    v_wanted text[] := array_remove(ledger_data.all_scopes(p_tenant)::text || array(
+    v_all text[] := ledger_data.all_scopes(p_tenant);
+    v_wanted text[] := array_remove(v_all::text || array(
         select scopes::text from ledger_data.scope_sets
         where tenant_id = p_tenant group by scopes order by min(entry_no), 1 limit 16
     ), '{}');
@@ -12,6 +13,10 @@ declare
     v_fresh bigint[];
     a ledger_data.audiences;
 begin
+    -- A new scope widens the audience of all scopes where it stands: what is in that scope has its jobs to come.
+    update ledger_data.audiences set scopes = v_all
+    where tenant_id = p_tenant and is_whole and not is_declared and scopes::text <> all(v_wanted) and scopes <@ v_all
+        and not exists (select from ledger_data.audiences where tenant_id = p_tenant and scopes = v_all);
     for a in
         delete from ledger_data.audiences
         where tenant_id = p_tenant and not is_declared and scopes::text <> all(v_wanted) returning *
@@ -26,6 +31,7 @@ begin
         returning audience_no
     )
     select array(select audience_no from added) into v_fresh;
+    update ledger_data.audiences set is_whole = not is_whole where tenant_id = p_tenant and is_whole <> (scopes = v_all);
     for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
         continue when ledger_data.graph_state(a.graph_name) in ('ready', 'no AGE');
         perform ledger_data.drop_audience_views(a);

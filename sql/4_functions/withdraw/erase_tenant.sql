@@ -5,13 +5,17 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_doomed bigint[];
     v_erased int8multirange;
+    v_last_no bigint;
 begin
     if current_setting('ledger.scopes') <> '*' then
         raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
     end if;
+    -- Writes that are under way end first, and are erased too. Later ones wait, and are kept.
+    perform from ledger_data.scope_sets where tenant_id = v_tenant for update;
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
     perform from ledger_data.documents where tenant_id = v_tenant for update;
     perform from ledger_data.revisions where tenant_id = v_tenant for update;
+    v_last_no := nextval('ledger_data.numbers');
     v_doomed := array(select record_no from ledger_data.records(v_tenant));
     if v_doomed = '{}' then
         raise sqlstate 'LG002' using message = format('Tenant %s holds nothing.', quote_literal(v_tenant));
@@ -24,14 +28,16 @@ begin
     delete from ledger_data.model_calls where tenant_id = v_tenant;
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs where tenant_id = v_tenant for update skip locked
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = v_tenant and (last_error is not null or job_no < v_last_no) for update skip locked
     );
     perform ledger_data.destroy(
         ledger_data.open_entry(v_tenant, p_actor), '{}', 'tenant', v_tenant, p_reason, v_doomed, v_erased
     );
-    -- A write that committed meanwhile keeps its records, and so its scopes.
+    -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
     delete from ledger_data.scope_sets s
     where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select record_no from ledger_data.records(v_tenant) where kind in ('claim', 'event')));
     return cardinality(v_doomed);
 end
 $$;

@@ -4,7 +4,7 @@ language plpgsql as $$
 begin
     delete from ledger_data.model_calls
     where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
-    -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
+    -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs

@@ -1,6 +1,9 @@
--- The entities that only this document mentions.
+-- The entities that only this document mentions. A name that cites no document goes with them, unless it was
+-- written for other scopes.
 create function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
 language plpgsql stable as $$
+declare
+    v_scopes text[] := (select scopes from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id);
 begin
     return array(
         select id from (
@@ -16,10 +19,12 @@ begin
         ) and not exists (
             select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
         ) and not exists (
-            select from ledger_data.entities where tenant_id = p_tenant and entity_id = id and document_id <> p_document_id
+            select from ledger_data.entities
+            where tenant_id = p_tenant and entity_id = id and coalesce(document_id <> p_document_id, scopes <> v_scopes)
+        ) and not exists (
+            select from ledger_data.events
+            where tenant_id = p_tenant and participants @> array[id] and document_id <> p_document_id
         )
-        except
-        select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id <> p_document_id
     );
 end
 $$;

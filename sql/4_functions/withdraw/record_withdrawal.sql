@@ -46,8 +46,10 @@ begin
         from unnest(p_targets) target
     );
     v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
-    perform ledger_data.enqueue(v_tenant, 'promote', v_changed);
-    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
+    if p_action = 'reinstate' then
+        perform ledger_data.resume_extraction(v_tenant);
+    end if;
     return (select count(*) from unnest(v_changed) n where v_visible @> n);
 end
 $$;
