@@ -36,6 +36,17 @@ def returned_names(query: str) -> list[str]:
     return distinct([_name(query, item) for item in items])
 
 
+def parameter_names(query: str) -> list[str]:
+    return sorted({token[0][1:] for token in TOKEN.finditer(query) if re.fullmatch(r"\$\w+", token[0])})
+
+
+def sql_function(query: str) -> str | None:
+    """AGE takes `schema.name(...)` for a call of that SQL function."""
+    words = [token[0] for token in TOKEN.finditer(query) if not token["comment"]]
+    calls = (words[n - 1 : n + 2] for n in range(1, len(words) - 2) if (words[n], words[n + 2]) == (".", "("))
+    return "".join(next(calls, [])) or None
+
+
 def distinct(names: list[str]) -> list[str]:
     """Numbers the repeats, so that no column hides another in a row."""
     seen: Counter[str] = Counter()

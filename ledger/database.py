@@ -15,6 +15,7 @@ ERRORS_BY_SQLSTATE: dict[str, type[errors.LedgerError]] = {
     "LG001": errors.InvalidInput,
     "LG002": errors.NotFound,
     "LG003": errors.NotSettled,
+    "LG004": errors.SchemaMismatch,
     "42501": errors.PermissionDenied,
     "25006": errors.PermissionDenied,  # a write in a read-only transaction
     "23503": errors.Busy,  # what the write cites was erased meanwhile
@@ -45,6 +46,14 @@ class Transaction:
 
     def value(self, statement: str, *parameters: object) -> Any:
         return self.run(statement, *parameters).scalar()
+
+    @contextmanager
+    def time_limit(self, seconds: float) -> Iterator[None]:
+        """For each statement inside. After a failure, the rollback puts the earlier limit back."""
+        earlier = self.value("show statement_timeout")
+        self.run("select set_config('statement_timeout', %s, true)", str(max(1, round(seconds * 1000))))
+        yield
+        self.run("select set_config('statement_timeout', %s, true)", earlier)
 
 
 class Database:

@@ -12,6 +12,9 @@ LIST_LENGTH = 10_000  # of an event's claims or participants, or of the claims o
 PREDICATES = 20_000
 DAYS = 365_000  # of a TTL or a half-life
 SEARCH_RESULTS = 1_000
+PLAN_ID_LENGTH = 128
+PLAN_ROWS = 100
+PLAN_DEPTH = 20
 
 # A document's line leaves room for one \u escape a character. Those that need two, such as emoji, count double.
 DOCUMENT_LINE_LENGTH = 64_000_000

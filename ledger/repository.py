@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ledger import deciding, fields, ingesting, loading, reading, search, verification
+from ledger import deciding, fields, ingesting, loading, plans, reading, search, verification
 from ledger.chat import Chat
 from ledger.deciding import Target
 from ledger.embedding import Embedder
@@ -15,6 +15,7 @@ from ledger.extraction.extractor import Ingestion
 from ledger.ingesting import IngestReport
 from ledger.loading import LoadReport, Problem
 from ledger.merkle import Checkpoint, Proof
+from ledger.plans import PlanResult
 from ledger.progress import Progress
 from ledger.readers import ReadOptions
 from ledger.reading import View
@@ -225,6 +226,14 @@ class Repository:
     ) -> SearchResults:
         """The facts nearest in meaning, best first."""
         return search.search(self._session, self._embedder, query, limit, View.checked(valid_at, known_at, min_weight))
+
+    def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
+        """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""
+        return plans.run(self._session, intent, arguments, timeout)
+
+    def tools(self) -> list[dict[str, Any]]:
+        """The intents as `tools` for the `openai` client. Pass each call that the model makes to `query`."""
+        return plans.tools(self._session)
 
     def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""

@@ -13,6 +13,7 @@ from ledger.chat import Chat
 from ledger.database import Database
 from ledger.embedding import Embedder
 from ledger.jobs import Clock, Surroundings
+from ledger.plans import templates
 from ledger.progress import Progress
 from ledger.repository import Repository
 from ledger.runner import WorkReport
@@ -117,6 +118,15 @@ class Ledger:
     ) -> list[dict[str, Any]]:
         """Reads an audience's graph as the workers last left it. Only for queries that you trust."""
         return graph.cypher(self._session(tenant, scopes), query, parameters or {}, timeout)
+
+    def add_template(
+        self, name: str, query: str, description: str, kinds: Mapping[str, str] | None = None, *, tenant: str = DEFAULT
+    ) -> None:
+        """Makes Cypher an intent of a tenant. A parameter not in `kinds` is text, or an entity_id if named `*_id`."""
+        templates.register(self._session(tenant), name, query, description, kinds or {})
+
+    def remove_template(self, name: str, *, tenant: str = DEFAULT) -> None:
+        templates.remove(self._session(tenant), name)
 
     def sql(
         self, query: str, *, tenant: str = DEFAULT, scopes: Iterable[str] | AllScopes = ALL_SCOPES

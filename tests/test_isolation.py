@@ -130,6 +130,7 @@ def calls(superuser, tenant, scopes):
         "model": "'words (64)'",
         "query": "array_fill(1, array[64])",
         "first": f"reverse('{HIDDEN[::-1]}')",
+        "direction": "'both'",
         "since": "'2000-01-01'",
         **dict.fromkeys(["id", "target", "document_id"], f"reverse('{f'{HIDDEN}-2'[::-1]}')"),
     }

@@ -14,7 +14,7 @@ from tests.support import ACME, HQ, ROOT, say, work
 from tests.test_isolation import fill, script_for_fill
 
 DISPOSABLE = {
-    *("pending", "locks", "jobs", "scope_sets", "analysts", "audiences", "embedders"),
+    *("pending", "locks", "jobs", "scope_sets", "analysts", "templates", "audiences", "embedders"),
     *("facts", "fact_versions", "vertices", "fact_vectors", "chunks", "model_calls"),
 }
 

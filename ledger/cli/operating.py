@@ -1,6 +1,5 @@
 """Commands that run and watch the workers and their views."""
 
-import json
 import signal
 import threading
 from collections.abc import Mapping
@@ -129,25 +128,14 @@ def add_audience(run: Invocation) -> None:
 
 @click.command()
 @click.argument("query")
-@click.option("--param", "given", metavar="NAME=VALUE", multiple=True, help="A value for $NAME: JSON, or else text.")
+@options.parameters
 @click.option("--timeout", default=60.0, show_default=True, type=click.FloatRange(0, 86400), help="In seconds.")
 @options.shared
-def cypher(run: Invocation, query: str, given: tuple[str, ...], timeout: float) -> None:
+def cypher(run: Invocation, query: str, parameters: dict[str, object], timeout: float) -> None:
     """Read the graph of a tenant and set of scopes with Cypher."""
-    parameters = dict(map(_parameter, given))
     rows = run.db.cypher(query, parameters, tenant=run.tenant, scopes=run.scopes, timeout=timeout)
     run.output.rows(rows, rows, "No rows.")
     run.note_backlog()
-
-
-def _parameter(text: str) -> tuple[str, object]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise click.UsageError(f"--param takes NAME=VALUE, not {text!r}.")
-    try:
-        return name, json.loads(value)
-    except ValueError:
-        return name, value
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import functools
 import getpass
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,6 +80,23 @@ def _login_name() -> str | None:
 actor = click.option("--actor", metavar="NAME", default=_login_name, help="Who is acting.  [default: your login name]")
 
 budget = click.option("--budget", type=int, metavar="TOKENS", help="The most that this run may spend on the model.")
+
+
+def _named_values(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, object]:
+    values: dict[str, object] = {}
+    for name, equals, value in (each.partition("=") for each in given):
+        if not equals:
+            raise click.BadParameter(f"write NAME=VALUE, not {name!r}.")
+        try:
+            values[name] = json.loads(value)
+        except ValueError:
+            values[name] = value
+    return values
+
+
+parameters = click.option(
+    "--param", "parameters", metavar="NAME=VALUE", multiple=True, callback=_named_values, help="JSON, or else text."
+)
 
 
 def clocks(command: Command) -> Command:

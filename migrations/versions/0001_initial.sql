@@ -539,6 +539,17 @@ create table ledger_data.scope_sets (
 );
 create index scope_sets_by_tenant on ledger_data.scope_sets (tenant_id);
 
+-- Cypher that an operator has vetted, for callers who may choose only its parameters.
+create table ledger_data.templates (
+    tenant_id text not null,
+    name text not null,
+    description text not null,
+    query text not null,
+    parameters jsonb not null,
+    columns text[] not null,
+    primary key (tenant_id, name)
+);
+
 create table ledger_data.audiences (
     tenant_id text not null,
     audience_no bigint not null default nextval('ledger_data.numbers'),
@@ -2583,6 +2594,112 @@ begin
 end
 $$;
 
+-- One row for each current fact of the entity, or one row with no fact. No row if the caller knows no such entity.
+create function ledger_data.entity_profile(p_entity_id text, p_valid_at timestamptz, p_known_at timestamptz)
+returns table (entity_id text, name text, type text, predicate text, object_id text, value jsonb, claim_ids text[])
+language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, 0);
+    v_claim_nos bigint[] := ledger_data.claims_about(r, coalesce(p_entity_id, ''), null);
+begin
+    return query
+    select c.id, coalesce(e.name, c.id), e.type, f.predicate, f.object_id, f.value, f.claim_ids
+    from ledger_data.canonical(r, p_entity_id) c
+    left join ledger_data.entity_record(r, r.scopes, c.id) e on true
+    left join ledger_data.current_facts(r, v_claim_nos) f on true
+    where e.name is not null or f.fact_id is not null or exists (select from ledger_data.hops(r, array[c.id], null, 'in'))
+    order by f.predicate collate "C", f.object_id collate "C", f.value;
+end
+$$;
+
+-- Is something that was withdrawn still on its way out of the graphs?
+create function ledger_data.graph_lags_withdrawal(p_tenant text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (select from ledger_data.withdrawals where tenant_id = p_tenant) and exists (
+        select from ledger_data.jobs j
+        where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project') and j.entry_no is null and exists (
+            select from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(j.record_nos)
+            union all
+            select from ledger_data.decisions
+            where tenant_id = p_tenant and claim_no = any(j.record_nos) and state = 'retracted'
+            union all
+            select from (
+                select tenant_id, record_no, document_id, extractor_version from ledger_data.entities
+                union all
+                select tenant_id, record_no, document_id, extractor_version from ledger_data.events
+            ) o, ledger_data.origin_withdrawal(p_tenant, o.document_id, o.extractor_version)
+            where o.tenant_id = p_tenant and o.record_no = any(j.record_nos)
+        )
+    );
+end
+$$;
+
+create function ledger_data.list_templates() returns table (name text, description text, parameters jsonb, columns text[])
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select t.name, t.description, t.parameters, t.columns from ledger_data.templates t
+    where t.tenant_id = v_tenant order by t.name;
+end
+$$;
+
+-- Runs a template on the graph of the caller's own audience. Each row comes back as an array of AGE's text.
+create function ledger_data.run_template(p_name text, p_arguments jsonb, p_limit integer) returns setof text[]
+language plpgsql security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_graph text := ledger_data.caller_graph();
+    v_tag text := '$q' || md5(gen_random_uuid()::text) || '$';
+    t ledger_data.templates;
+    v_columns text;
+    v_cells text;
+begin
+    select * into strict t from ledger_data.templates where tenant_id = r.tenant_id and name = p_name;
+    if ledger_data.graph_lags_withdrawal(r.tenant_id) then
+        raise lock_not_available using message = 'The graph has not caught up with a retraction. Try again once the workers have run.';
+    end if;
+    -- A graph holds an entity under the id that stands for it.
+    p_arguments := p_arguments || coalesce((
+        select jsonb_object_agg(p.key, c.id)
+        from jsonb_each_text(t.parameters) p, ledger_data.canonical(r, p_arguments ->> p.key) c
+        where p.value = 'entity_id'
+    ), '{}');
+    select string_agg(format('c%s agtype', n), ', '), string_agg(format('agtype_out(c%s)::text', n), ', ')
+    into v_columns, v_cells from generate_subscripts(t.columns, 1) n;
+    set local search_path = pg_catalog, ag_catalog, pg_temp;
+    set local enable_seqscan = on;
+    -- AGE 1.5 writes even in a read-only transaction, so whatever the query did is rolled back. Its rows stay.
+    begin
+        return query execute format(
+            E'select array[%s] from cypher(%L, %s%s\n%s, $1) as (%s) limit $2', v_cells, v_graph, v_tag, t.query, v_tag, v_columns
+        ) using agtype_in(p_arguments::text::cstring), p_limit;
+        raise sqlstate 'LG000';
+    exception when sqlstate 'LG000' then
+        return;
+    end;
+end
+$$;
+
+-- Registers or replaces a template or, with a null query, removes it. Returns whether there was one before.
+create function ledger_data.set_template(
+    p_name text, p_description text, p_query text, p_parameters jsonb, p_columns text[]
+) returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_was_there boolean;
+begin
+    delete from ledger_data.templates where tenant_id = v_tenant and name = p_name;
+    v_was_there := found;
+    insert into ledger_data.templates
+    select v_tenant, p_name, p_description, p_query, p_parameters, p_columns where p_query is not null;
+    return v_was_there;
+end
+$$;
+
 create function ledger.changes(since timestamptz, until timestamptz default null)
 returns setof ledger_data.fact_change
 language plpgsql as $$
@@ -2699,6 +2816,36 @@ end
 $$;
 comment on function ledger.history is 'Every FactVersion of a subject, in order of start, with its status at valid_at.';
 
+-- The current facts that lead out of (or into) these canonical entities, each with its far end.
+create function ledger_data.hops(r ledger_data.reading, p_entity_ids text[], p_predicates text[], p_direction text)
+returns table (from_id text, to_id text, direction text, fact ledger_data.fact)
+language plpgsql stable as $$
+declare
+    v_ids text[] := ledger_data.same_entities(r, p_entity_ids);
+    v_spellings text[] := array(
+        select unnest(coalesce(p.spellings, array[given]))
+        from unnest(p_predicates) given left join ledger_data.predicate_rules(r, given) p on true
+    );
+    v_claim_nos bigint[] := ledger_data.fellow_claims(r, array(
+        select c.record_no from (
+            select * from ledger_data.claims where p_direction <> 'in' and subject_id = any(v_ids)
+            union all
+            select * from ledger_data.claims where p_direction <> 'out' and object_id = any(v_ids)
+        ) c
+        where c.tenant_id = r.tenant_id and c.object_id is not null
+            and (p_predicates is null or c.predicate = any(v_spellings))
+    ));
+begin
+    return query
+    select h.from_id, h.to_id, h.direction, f
+    from ledger_data.current_facts(r, v_claim_nos) f,
+        lateral (values (f.subject_id, f.object_id, 'out'), (f.object_id, f.subject_id, 'in')) h (from_id, to_id, direction)
+    where f.object_id is not null and p_direction in (h.direction, 'both') and h.from_id = any(p_entity_ids)
+        -- A loop is one hop, not two.
+        and not (p_direction = 'both' and h.direction = 'in' and h.from_id = h.to_id);
+end
+$$;
+
 create function ledger.impact(kind text, id text, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
 language plpgsql stable as $$
@@ -2733,24 +2880,11 @@ create function ledger.neighbours(
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
-    v_id text := (select id from ledger_data.canonical(r, of_entity));
-    v_ids text[] := ledger_data.same_entities(r, array[of_entity]);
 begin
     return query
-    select other.id, coalesce(e.name, other.id), e.type, case when f.subject_id = v_id then 'out' else 'in' end, f
-    from (
-        select ledger_data.fellow_claims(r, array(
-            select c.record_no from ledger_data.claims c
-            where c.tenant_id = r.tenant_id and c.subject_id = any(v_ids) and c.object_id is not null
-            union all
-            select c.record_no from ledger_data.claims c where c.tenant_id = r.tenant_id and c.object_id = any(v_ids)
-        )) as claim_nos
-        offset 0
-    ) chosen
-    cross join ledger_data.current_facts(r, chosen.claim_nos) f
-    cross join lateral (select case when f.subject_id = v_id then f.object_id else f.subject_id end as id) other
-    left join ledger_data.entity_record(r, r.scopes, other.id) e on true
-    where f.object_id is not null and v_id in (f.subject_id, f.object_id);
+    select h.to_id, coalesce(e.name, h.to_id), e.type, h.direction, h.fact
+    from ledger_data.hops(r, array(select id from ledger_data.canonical(r, of_entity)), null, 'both') h
+    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true;
 end
 $$;
 comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
@@ -2764,6 +2898,70 @@ language sql stable as $$
         v.claim_ids
     from ledger_data.judged_values(r, p_claim_nos) j, ledger_data.versions_of(j.claims, j.status) v
 $$;
+
+create function ledger.walk(
+    of_entity text, predicates text[] default null, direction text default 'out', max_depth integer default 3,
+    valid_at timestamptz default null, known_at timestamptz default null, max_rows integer default 1000
+) returns table (
+    depth integer, from_id text, entity_id text, name text, subject_id text, predicate text, object_id text,
+    claim_ids text[], path text[], cut_short boolean
+)
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, 0);
+    v_direction text := coalesce(direction, 'out');
+    v_frontier text[] := array(select id from ledger_data.canonical(r, of_entity));
+    v_paths jsonb := jsonb_build_object(coalesce(v_frontier[1], ''), v_frontier);  -- to each entity reached so far
+    v_taken jsonb := '{}';  -- the facts already followed
+    v_room integer := coalesce(max_rows, 1000);
+    v_level jsonb;
+    v_hops jsonb := '[]';
+    v_cut_short boolean := false;
+begin
+    if v_direction not in ('out', 'in', 'both') then
+        raise sqlstate 'LG001' using message = 'The direction must be out, in or both.';
+    end if;
+    -- One level more than asked for, to learn whether the walk was cut short.
+    for v_depth in 1..least(coalesce(max_depth, 3), 1000) + 1 loop
+        select jsonb_agg(to_jsonb(hop) order by hop.from_id collate "C", hop.to_id collate "C", hop.fact_id) into v_level
+        from (
+            select * from (
+                select distinct on ((h.fact).fact_id) v_depth as depth, h.from_id, h.to_id, (h.fact).fact_id,
+                    (h.fact).subject_id, (h.fact).predicate, (h.fact).object_id, (h.fact).claim_ids,
+                    (v_paths -> h.from_id) || to_jsonb(h.to_id) as path
+                from ledger_data.hops(r, v_frontier, predicates, v_direction) h
+                where not v_taken ? (h.fact).fact_id
+                order by (h.fact).fact_id, h.direction desc
+            ) fresh
+            order by fresh.from_id collate "C", fresh.to_id collate "C", fresh.fact_id
+            limit greatest(v_room, 0)::bigint + 1
+        ) hop;
+        exit when v_level is null;
+        v_cut_short := v_depth > coalesce(max_depth, 3) or jsonb_array_length(v_level) > v_room;
+        exit when v_depth > coalesce(max_depth, 3);
+        v_hops := v_hops || case when v_cut_short then v_level - -1 else v_level end;
+        exit when v_cut_short;
+        v_room := v_room - jsonb_array_length(v_level);
+        v_taken := v_taken || (select jsonb_object_agg(hop ->> 'fact_id', true) from jsonb_array_elements(v_level) hop);
+        -- Each entity is left from only once, which is what makes cycles safe.
+        select array_agg(distinct hop ->> 'to_id'), v_paths || coalesce(jsonb_object_agg(hop ->> 'to_id', hop -> 'path'), '{}')
+        into v_frontier, v_paths
+        from jsonb_array_elements(v_level) hop where not v_paths ? (hop ->> 'to_id');
+        exit when v_frontier is null;
+    end loop;
+    return query
+    select h.depth, h.from_id, h.to_id, coalesce(e.name, h.to_id), h.subject_id, h.predicate, h.object_id, h.claim_ids,
+        h.path, v_cut_short
+    from rows from (jsonb_to_recordset(v_hops) as (
+        depth integer, from_id text, to_id text, subject_id text, predicate text, object_id text, claim_ids text[],
+        path text[]
+    )) with ordinality h
+    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true
+    order by h.ordinality;
+end
+$$;
+comment on function ledger.walk is
+    'Follows facts from an entity, breadth first. One row for each fact followed; cut_short says that more lay beyond.';
 
 create function ledger.why(
     of_subject text, of_predicate text default null, valid_at timestamptz default null,
@@ -3561,6 +3759,38 @@ begin
 end
 $$;
 
+-- The name of the graph for the caller's tenant and scopes, or an error that says why there is none to read.
+create function ledger_data.caller_graph() returns text
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_graph text;
+begin
+    select graph_name into v_graph from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes;
+    if not exists (select from ledger_data.audiences where tenant_id = v_tenant) then
+        raise sqlstate 'LG002' using
+            message = format('Tenant %s has no graph yet. Load something, and run `ledger work`.', v_tenant);
+    elsif not found then
+        raise sqlstate 'LG002' using message = format(
+            'Tenant %s has no audience for the scopes %s. Run `ledger work` if they are new, or declare one with '
+            '`ledger add-audience`.', v_tenant, array_to_string(v_scopes, ', ')
+        );
+    end if;
+    case ledger_data.graph_state(v_graph)
+        when 'no AGE' then
+            raise sqlstate 'LG004' using
+                message = 'Cypher needs Apache AGE. Preload it, then run `ledger migrate` and `ledger work`.';
+        when 'not built' then
+            raise sqlstate 'LG002' using message = 'The graph is not built yet. Run `ledger work`.';
+        when 'broken' then
+            raise sqlstate 'LG004' using message = 'The graph is broken, as after a restore. `ledger work` makes it again.';
+        else
+            return v_graph;
+    end case;
+end
+$$;
+
 -- How long a value surely keeps its status as scores move, or null for ever. In one half-life a score at most halves
 -- or doubles, so it cannot meet min_score or the winner sooner than this. Each visit gives a closer bound, down to an hour.
 create function ledger_data.days_until_decay_matters(
@@ -3974,6 +4204,7 @@ begin
 
     update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
     perform ledger_data.drop_views(v_tenant);
+    delete from ledger_data.templates where tenant_id = v_tenant;
     delete from ledger_data.model_calls where tenant_id = v_tenant;
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
@@ -5334,9 +5565,13 @@ grant execute on function
     ledger_data.merge, ledger_data.unmerge
 to ledger_service;
 
+grant execute on function ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph
+to ledger_service, ledger_worker;
+
 -- ledger_reviewer is a member of ledger_service.
 grant execute on function
-    ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant
+    ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant,
+    ledger_data.set_template
 to ledger_reviewer;
 
 grant execute on function

@@ -29,9 +29,13 @@ grant execute on function
     ledger_data.merge, ledger_data.unmerge
 to ledger_service;
 
+grant execute on function ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph
+to ledger_service, ledger_worker;
+
 -- ledger_reviewer is a member of ledger_service.
 grant execute on function
-    ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant
+    ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant,
+    ledger_data.set_template
 to ledger_reviewer;
 
 grant execute on function

@@ -1,0 +1,51 @@
+"""Safe plans: a caller that is not trusted chooses an intent and its parameters, and never writes a query."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ledger import fields, json_files, limits
+from ledger.errors import InvalidInput, NotFound
+from ledger.plans import templates
+from ledger.plans.intents import BUILT_IN, Intent
+from ledger.session import Session
+
+SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class PlanResult:
+    """`cut_short` says that the row limit, or a walk's depth, left something out."""
+
+    intent: str
+    rows: list[dict[str, Any]]
+    cut_short: bool
+
+
+def run(session: Session, name: str, arguments: Mapping[str, Any] | str, timeout: float) -> PlanResult:
+    name = fields.checked(fields.Id, "intent", name)
+    intent = BUILT_IN.get(name) or _all(session).get(name)
+    if intent is None:
+        raise NotFound(f"There is no intent {name!r}. Choose from {', '.join(_all(session))}.")
+    if isinstance(arguments, str) and len(arguments) > limits.TEXT_LENGTH:
+        raise InvalidInput(f"it is longer than the limit of {limits.TEXT_LENGTH:,} characters", "arguments")
+    asked = intent.parameters.of(json_files.parse(arguments, "") if isinstance(arguments, str) else arguments)
+    with session.transaction() as transaction, transaction.time_limit(timeout):
+        # One more than the limit shows whether there are more.
+        rows = intent.rows(transaction, asked, asked.limit + 1)
+    cuts = [row.pop("cut_short", False) for row in rows]
+    return PlanResult(name, rows[: asked.limit], len(rows) > asked.limit or any(cuts))
+
+
+def tools(session: Session) -> list[dict[str, Any]]:
+    return [
+        {
+            "type": "function",
+            "function": {"name": name, "description": each.description, "parameters": each.json_schema()},
+        }
+        for name, each in _all(session).items()
+    ]
+
+
+def _all(session: Session) -> dict[str, Intent]:
+    return {**BUILT_IN, **templates.registered(session)}

@@ -1,0 +1,113 @@
+"""The intents that every ledger has. They run in SQL, on the rules themselves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, WithJsonSchema
+
+from ledger import fields, limits
+from ledger.database import Transaction
+from ledger.fields import Record, instant
+
+Rows = list[dict[str, Any]]
+
+
+def _clamped(most: int) -> AfterValidator:
+    return AfterValidator(lambda number: min(max(number, 1), most))
+
+
+EntityId = Annotated[str, Field(min_length=1, max_length=limits.PLAN_ID_LENGTH, pattern=fields.NOT_BLANK)]
+Time = Annotated[fields.Time, WithJsonSchema({"type": "string"})]
+
+
+class Parameters(Record):
+    """There is no parameter for a tenant or scopes, and an unknown one is refused."""
+
+    limit: Annotated[int, _clamped(limits.PLAN_ROWS)] = Field(default=25, description="The most rows, from 1 to 100.")
+
+
+class AboutEntity(Parameters):
+    entity_id: EntityId = Field(description="The entity's id, such as org:acme.")
+    valid_at: Time = Field(default=None, description="An ISO date: what was true then. Default: now.")
+    known_at: Time = Field(default=None, description="An ISO time: what was known then. Default: now.")
+
+    @property
+    def clocks(self) -> tuple[object, object]:
+        return instant("valid_at", self.valid_at), instant("known_at", self.known_at)
+
+
+class Timeline(AboutEntity):
+    predicate: fields.Id | None = Field(default=None, description="Only this predicate.")
+
+
+class Walk(AboutEntity):
+    predicates: list[fields.Id] | None = Field(
+        default=None, min_length=1, max_length=50, description="The predicates to follow. Default: all."
+    )
+    direction: Literal["out", "in", "both"] = Field(default="out", description="out goes from subject to object.")
+    depth: Annotated[int, _clamped(limits.PLAN_DEPTH)] = Field(default=3, description="The most hops, from 1 to 20.")
+
+
+@dataclass(frozen=True)
+class Intent:
+    description: str
+    parameters: type[Parameters]
+    rows: Callable[[Transaction, Any, int], Rows]
+
+    def json_schema(self) -> dict[str, Any]:
+        schema = self.parameters.model_json_schema()
+        properties = {
+            name: {key: value for key, value in each.items() if key not in ("title", "pattern")}
+            for name, each in schema["properties"].items()
+        }
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": schema.get("required", []),
+            "additionalProperties": False,
+        }
+
+
+def _dicts(transaction: Transaction, statement: str, *parameters: object) -> Rows:
+    return [dict(row) for row in transaction.rows(statement, *parameters)]
+
+
+def _profile(transaction: Transaction, asked: AboutEntity, most: int) -> Rows:
+    statement = "select * from ledger_data.entity_profile(%s, %s, %s) limit %s"
+    return _dicts(transaction, statement, asked.entity_id, *asked.clocks, most)
+
+
+def _dependencies(transaction: Transaction, asked: AboutEntity, most: int) -> Rows:
+    statement = "select entity_id, name, claim_ids from ledger.walk(%s, '{DEPENDS_ON}', 'out', 1, %s, %s, %s)"
+    return _dicts(transaction, statement, asked.entity_id, *asked.clocks, most)
+
+
+def _timeline(transaction: Transaction, asked: Timeline, most: int) -> Rows:
+    statement = (
+        "select predicate, object_id, value, valid_from, ended_at as valid_to, status, claim_ids"
+        " from ledger.history(%s, %s, %s, %s) where status not in ('candidate', 'rejected', 'retracted', 'unsupported')"
+        ' order by start_at, predicate collate "C", version_id limit %s'
+    )
+    return _dicts(transaction, statement, asked.entity_id, asked.predicate, *asked.clocks, most)
+
+
+def _walk(transaction: Transaction, asked: Walk, most: int) -> Rows:
+    how = (asked.predicates, asked.direction, asked.depth)
+    statement = "select * from ledger.walk(%s, %s::text[], %s, %s, %s, %s, %s)"
+    return _dicts(transaction, statement, asked.entity_id, *how, *asked.clocks, most)
+
+
+BUILT_IN = {
+    "entity_profile": Intent(
+        "An entity's name and type, with one row for each of its current facts.", AboutEntity, _profile
+    ),
+    "dependency_neighbors": Intent("What an entity directly DEPENDS_ON, ordered by id.", AboutEntity, _dependencies),
+    "timeline": Intent("The accepted values of an entity's facts over time, earliest first.", Timeline, _timeline),
+    "walk": Intent(
+        "Follows facts from an entity, one row for each hop. For who ultimately owns it, follow OWNS in; "
+        "for what breaks if it fails, follow DEPENDS_ON in.",
+        Walk,
+        _walk,
+    ),
+}

@@ -1,0 +1,10 @@
+create function ledger_data.list_templates() returns table (name text, description text, parameters jsonb, columns text[])
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select t.name, t.description, t.parameters, t.columns from ledger_data.templates t
+    where t.tenant_id = v_tenant order by t.name;
+end
+$$;

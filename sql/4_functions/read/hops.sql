@@ -1,0 +1,29 @@
+-- The current facts that lead out of (or into) these canonical entities, each with its far end.
+create function ledger_data.hops(r ledger_data.reading, p_entity_ids text[], p_predicates text[], p_direction text)
+returns table (from_id text, to_id text, direction text, fact ledger_data.fact)
+language plpgsql stable as $$
+declare
+    v_ids text[] := ledger_data.same_entities(r, p_entity_ids);
+    v_spellings text[] := array(
+        select unnest(coalesce(p.spellings, array[given]))
+        from unnest(p_predicates) given left join ledger_data.predicate_rules(r, given) p on true
+    );
+    v_claim_nos bigint[] := ledger_data.fellow_claims(r, array(
+        select c.record_no from (
+            select * from ledger_data.claims where p_direction <> 'in' and subject_id = any(v_ids)
+            union all
+            select * from ledger_data.claims where p_direction <> 'out' and object_id = any(v_ids)
+        ) c
+        where c.tenant_id = r.tenant_id and c.object_id is not null
+            and (p_predicates is null or c.predicate = any(v_spellings))
+    ));
+begin
+    return query
+    select h.from_id, h.to_id, h.direction, f
+    from ledger_data.current_facts(r, v_claim_nos) f,
+        lateral (values (f.subject_id, f.object_id, 'out'), (f.object_id, f.subject_id, 'in')) h (from_id, to_id, direction)
+    where f.object_id is not null and p_direction in (h.direction, 'both') and h.from_id = any(p_entity_ids)
+        -- A loop is one hop, not two.
+        and not (p_direction = 'both' and h.direction = 'in' and h.from_id = h.to_id);
+end
+$$;

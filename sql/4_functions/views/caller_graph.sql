@@ -1,0 +1,31 @@
+-- The name of the graph for the caller's tenant and scopes, or an error that says why there is none to read.
+create function ledger_data.caller_graph() returns text
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_graph text;
+begin
+    select graph_name into v_graph from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes;
+    if not exists (select from ledger_data.audiences where tenant_id = v_tenant) then
+        raise sqlstate 'LG002' using
+            message = format('Tenant %s has no graph yet. Load something, and run `ledger work`.', v_tenant);
+    elsif not found then
+        raise sqlstate 'LG002' using message = format(
+            'Tenant %s has no audience for the scopes %s. Run `ledger work` if they are new, or declare one with '
+            '`ledger add-audience`.', v_tenant, array_to_string(v_scopes, ', ')
+        );
+    end if;
+    case ledger_data.graph_state(v_graph)
+        when 'no AGE' then
+            raise sqlstate 'LG004' using
+                message = 'Cypher needs Apache AGE. Preload it, then run `ledger migrate` and `ledger work`.';
+        when 'not built' then
+            raise sqlstate 'LG002' using message = 'The graph is not built yet. Run `ledger work`.';
+        when 'broken' then
+            raise sqlstate 'LG004' using message = 'The graph is broken, as after a restore. `ledger work` makes it again.';
+        else
+            return v_graph;
+    end case;
+end
+$$;
