@@ -37,7 +37,12 @@ def assert_graph_agrees(db, repo):
     edges = db.cypher("MATCH (a)-[:IN_COMMUNITY]->(b:Community) RETURN a.id AS a, b.id AS b")
     assert sorted(repr((row["a"], row["b"])) for row in edges) == sorted(
         [repr((each.community_id, each.parent_id)) for each in found if each.parent_id]
-        + [repr((id, each.community_id)) for each in found if each.community_id not in parents for id in each.entity_ids]
+        + [
+            repr((id, each.community_id))
+            for each in found
+            if each.community_id not in parents
+            for id in each.entity_ids
+        ]
     )
     vertices = db.cypher("MATCH (c:Community) RETURN c.id, c.level, c.size, c.rank")
     assert sorted(tuple(row.values()) for row in vertices) == sorted(
@@ -137,7 +142,9 @@ def test_a_retraction_shows_at_once_and_leaves_no_dangling_edge(db, repo):
     link(repo, [("a0", "gone"), ("x", "y")], document="wrong")
     work(db)
     repo.retract(document="wrong", reason="wrong")
-    assert [(each.entity_ids, each.size, each.rank) for each in repo.communities()] == [(["a0", "a1", "a2", "a3"], 4, 1)]
+    assert [(each.entity_ids, each.size, each.rank) for each in repo.communities()] == [
+        (["a0", "a1", "a2", "a3"], 4, 1)
+    ]
     assert len(db.sql("select * from ledger.community_members")) == repo.graph_statistics().entities == 4
     work(db, only=FACT_WORKERS)
     graph_contents(db)

@@ -62,7 +62,9 @@ def test_only_citations_of_what_was_given_are_kept(db, repo, model):
     ]
     model.script["summarise"] = {"title": "Acme", "text": "It owns a mill.", "findings": findings}
     [summary] = summarised(db, repo)
-    assert [(each.text, [c.claim_id for c in each.citations]) for each in summary.findings] == [("Partly cited.", [claim])]
+    assert [(each.text, [c.claim_id for c in each.citations]) for each in summary.findings] == [
+        ("Partly cited.", [claim])
+    ]
     position = repo.feed()[-1].position
     say(repo, "x", "STAFF", value=2)
     work(db)
@@ -105,7 +107,7 @@ def test_a_summary_goes_with_any_of_its_inputs_and_is_made_again(db, repo, how):
     ends = datetime.now(UTC) + timedelta(seconds=4)
     if how == "name retracted":
         repo.add_document("secret", MARKER, source_id="registry")
-        repo.add_entities([{"entity_id": "a3", "name": MARKER, "document_id": "secret"}])
+        repo.add_entities([{"entity_id": "a3", "name": MARKER, "source_document_id": "secret"}])
     else:
         expiry = {"observed_at": ends - timedelta(days=1), "ttl_days": 1} if how == "expired" else {}
         say(repo, "a0", "CODE", value=MARKER, document="secret", **expiry)
@@ -130,9 +132,9 @@ def test_erasure_leaves_nothing(db, repo, model, cluster, database, what):
     link(repo, clique("a"))
     if what == "name":
         repo.add_document("secret", MARKER, source_id="registry")
-        repo.add_entities([{"entity_id": "a3", "name": MARKER, "document_id": "secret"}])
+        repo.add_entities([{"entity_id": "a3", "name": MARKER, "source_document_id": "secret"}])
     else:
-        say(repo, "a0", "KNOWS", MARKER, document="secret")
+        link(repo, [(each, MARKER) for each in ("a0", "a1", "a2")], document="secret")
     if what == "during the call":
 
         def erase_first(body):

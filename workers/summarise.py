@@ -17,7 +17,9 @@ class Summarise(ModelWorker):
 
     def run(self, job: Job) -> None:
         around = self.surroundings
-        summariser = Summariser(job.session, job.audience_no, around.chat, around.settings.summary_context, around.now())
+        summariser = Summariser(
+            job.session, job.audience_no, around.chat, around.settings.summary_context, around.now()
+        )
         turn_ends = time.monotonic() + SECONDS_A_TURN
         with job.session.transaction() as transaction:
             due = self._due(transaction, job)

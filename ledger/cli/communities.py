@@ -39,7 +39,9 @@ def _show_statistics(run: Invocation, found: GraphStatistics) -> None:
     rows = []
     for name, histogram in histograms.items():
         each = [number for number, count in histogram.items() for _ in range(count)]
-        rows.append({"of": name, "count": len(each), "least": each[0], "median": each[len(each) // 2], "most": each[-1]})
+        rows.append(
+            {"of": name, "count": len(each), "least": each[0], "median": each[len(each) // 2], "most": each[-1]}
+        )
     run.output.table(rows)
 
 
@@ -53,7 +55,9 @@ def summaries(run: Invocation, query: str | None, level: int, limit: int | None)
     rows = run.repo.summaries(level, query, limit)
     for row in rows:
         kind = "extract" if row.is_extract else "written by a model"
-        run.output.result(row, f"{row.title}  (community {row.community_id}, level {row.level}, rank {row.rank}, {kind})")
+        run.output.result(
+            row, f"{row.title}  (community {row.community_id}, level {row.level}, rank {row.rank}, {kind})"
+        )
         if not run.output.is_json:
             run.output.line(f"  {row.text}")
             for finding in row.findings:

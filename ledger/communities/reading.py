@@ -47,14 +47,16 @@ def summaries(session: Session, level: int, query: str | None, limit: int | None
         )
         if query:
             texts = [
-                " ".join([row["title"], "" if row["is_extract"] else row["text"], *(f["text"] for f in row["findings"])])
+                " ".join(
+                    [row["title"], "" if row["is_extract"] else row["text"], *(f["text"] for f in row["findings"])]
+                )
                 for row in rows
             ]
             scored = zip(relevance.scores(query, texts), rows, strict=True)
             rows = [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
         rows = rows[:limit]
         claim_ids = {claim for row in rows for finding in row["findings"] for claim in finding["claim_ids"]}
-        cited = citations.of_claims(transaction, sorted(claim_ids))
+        cited = citations.of_claims(transaction, claim_ids)
     return [
         Summary.from_row(
             row, findings=[Finding(each["text"], [cited[id] for id in each["claim_ids"]]) for each in row["findings"]]

@@ -130,7 +130,9 @@ class Summariser:
 
 def _material(session: Session, audience_no: int | None, community_no: int, now: datetime | None) -> RowMapping | None:
     with session.transaction() as transaction:
-        rows = transaction.rows("select * from ledger_data.summary_material(%s, %s, %s)", audience_no, community_no, now)
+        rows = transaction.rows(
+            "select * from ledger_data.summary_material(%s, %s, %s)", audience_no, community_no, now
+        )
     return rows[0] if rows else None
 
 

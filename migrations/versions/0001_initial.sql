@@ -212,18 +212,6 @@ create table ledger_data.record (
 );
 comment on table ledger_data.record is 'Always empty: the columns that every ledger table starts with.';
 
--- Apart from publications, so that correcting a title renews no claim.
-create table ledger_data.document_details (
-    like ledger_data.record including all excluding comments,
-    document_id text not null,
-    revision text not null,
-    title text,
-    uri text,
-    metadata jsonb
-);
-create index document_details_by_revision
-    on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);
-
 create table ledger_data.documents (
     like ledger_data.record including all excluding comments,
     document_id text not null,
@@ -233,6 +221,19 @@ create table ledger_data.documents (
     check (cardinality(scopes) > 0)
 );
 create index documents_by_source on ledger_data.documents (tenant_id, source_id);
+
+-- Apart from publications, so that correcting a title renews no claim.
+create table ledger_data.document_details (
+    like ledger_data.record including all excluding comments,
+    document_id text not null,
+    revision text not null,
+    title text,
+    uri text,
+    metadata jsonb,
+    foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id)
+);
+create index document_details_by_revision
+    on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);
 
 create table ledger_data.publications (
     like ledger_data.record including all excluding comments,
@@ -370,6 +371,7 @@ create table ledger_data.events (
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no)
 );
 create index events_by_document on ledger_data.events (tenant_id, document_id);
+create index events_by_participant on ledger_data.events using gin (participants);
 
 -- An extractor version has read this text of a document, in whichever revision, and need not read it again.
 create table ledger_data.extractions (
@@ -537,11 +539,23 @@ create table ledger_data.scope_sets (
 );
 create index scope_sets_by_tenant on ledger_data.scope_sets (tenant_id);
 
+-- Cypher that an operator has vetted, for callers who may choose only its parameters.
+create table ledger_data.templates (
+    tenant_id text not null,
+    name text not null,
+    description text not null,
+    query text not null,
+    parameters jsonb not null,
+    columns text[] not null,
+    primary key (tenant_id, name)
+);
+
 create table ledger_data.audiences (
     tenant_id text not null,
     audience_no bigint not null default nextval('ledger_data.numbers'),
     scopes text[] not null,
     is_declared boolean not null default false,
+    is_whole boolean not null default false,  -- it holds all the tenant's scopes
     graph_name text,  -- null until AGE is installed
     primary key (tenant_id, audience_no)
 );
@@ -557,12 +571,13 @@ create table ledger_data.chunks (
     span_end integer not null,
     digest text not null,
     chunking jsonb not null,
-    awaits_extraction boolean not null default false,
+    ingestion jsonb,  -- the settings with which it is still to be extracted
+    is_queued boolean not null default false,  -- false with settings: passed over while it was withdrawn
     primary key (tenant_id, chunk_no),
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no) on delete cascade
 );
 create index chunks_by_revision on ledger_data.chunks (tenant_id, revision_no, span_start);
-create index chunks_awaiting on ledger_data.chunks (tenant_id, document_id, digest) where awaits_extraction;
+create index chunks_awaiting on ledger_data.chunks (tenant_id, document_id, digest) where ingestion is not null;
 
 -- Disposable: each audience's hierarchy, as the worker last left it. Reads work size and rank out anew.
 create table ledger_data.communities (
@@ -669,13 +684,13 @@ create table ledger_data.jobs (
     job_no bigint not null default nextval('ledger_data.numbers'),
     record_nos bigint[] not null,
     size integer not null,
-    entry_no bigint,  -- set on the first job of appended claims
+    entry_no bigint,  -- set where this job validates all the claims that an entry appended
     audience_no bigint,  -- set where only one audience needs the work
     settings jsonb,
     created_at timestamptz not null default clock_timestamp(),
     attempts integer not null default 0,
     run_after timestamptz not null default '-infinity',
-    is_leased boolean not null default false,  -- until run_after
+    leased_at timestamptz,  -- null unless a worker has it, until run_after
     last_error text,
     primary key (tenant_id, queue, job_no)
 );
@@ -770,9 +785,11 @@ $$;
 create function ledger_data.note_scope_set(p_entry ledger_data.entry, p_scopes text[]) returns void
 language plpgsql as $$
 begin
-    insert into ledger_data.scope_sets
-    select p_entry.tenant_id, p_entry.entry_no, p_scopes
-    where not exists (select from ledger_data.scope_sets where tenant_id = p_entry.tenant_id and scopes = p_scopes);
+    -- The lock keeps the erasure of a tenant from taking the row away before this write commits.
+    perform from ledger_data.scope_sets where tenant_id = p_entry.tenant_id and scopes = p_scopes limit 1 for key share;
+    if not found then
+        insert into ledger_data.scope_sets values (p_entry.tenant_id, p_entry.entry_no, p_scopes);
+    end if;
 end
 $$;
 
@@ -1790,7 +1807,10 @@ begin
     where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and c.grounding = 'found'
         and coalesce(d.state, 'candidate') = 'candidate'
         and not exists (select from ledger_data.support_checks where tenant_id = p_tenant and claim_no = c.record_no offset 0)
-        and c.record_no not in (select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'check')
+        and c.record_no not in (
+            select unnest(record_nos) from ledger_data.jobs
+            where tenant_id = p_tenant and queue = 'check' and job_no > (select min(n) from unnest(p_claim_nos) n)
+        )
     group by c.document_id;
 end
 $$;
@@ -1805,14 +1825,15 @@ declare
         select min(chunk_no) from ledger_data.chunks c
         where tenant_id = v_tenant and revision_no = any(p_revision_nos) and not exists (
             select from ledger_data.chunks
-            where tenant_id = v_tenant and document_id = c.document_id and digest = c.digest and awaits_extraction
+            where tenant_id = v_tenant and document_id = c.document_id and digest = c.digest and ingestion is not null
             offset 0
         )
         group by document_id, digest
         order by 1
     );
 begin
-    update ledger_data.chunks set awaits_extraction = true where tenant_id = v_tenant and chunk_no = any(v_chunk_nos);
+    update ledger_data.chunks set ingestion = p_settings, is_queued = true
+    where tenant_id = v_tenant and chunk_no = any(v_chunk_nos);
     perform ledger_data.enqueue(v_tenant, 'extract', v_chunk_nos, p_size => 1, p_settings => p_settings);
 end
 $$;
@@ -1822,6 +1843,23 @@ create function ledger_data.lock_chunks() returns void
 language plpgsql security definer as $$
 begin
     perform ledger_data.take_lock(ledger_data.writing_tenant(), 'chunk');
+end
+$$;
+
+-- Queues the chunks that were passed over because of a withdrawal which has now been lifted.
+create function ledger_data.resume_extraction(p_tenant text) returns void
+language plpgsql as $$
+declare
+    c ledger_data.chunks;
+begin
+    for c in
+        update ledger_data.chunks set is_queued = true
+        where tenant_id = p_tenant and ingestion is not null and not is_queued
+            and not exists (select from ledger_data.origin_withdrawal(p_tenant, chunks.document_id))
+        returning *
+    loop
+        perform ledger_data.enqueue(p_tenant, 'extract', array[c.chunk_no], p_settings => c.ingestion);
+    end loop;
 end
 $$;
 
@@ -1897,15 +1935,18 @@ declare
     v_event_nos bigint[];
     v_refusals jsonb;
     v_claims integer;
+    v_is_withdrawn boolean;
     c ledger_data.chunks;
     e ledger_data.entry;
 begin
     select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
     -- In the order that an erasure takes them, and then the chunk again, in case one came first.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = c.document_id for key share;
-    update ledger_data.chunks set awaits_extraction = not p_is_whole where tenant_id = v_tenant and chunk_no = p_chunk_no;
-    if not found or p_found is null or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id, p_version))
-    then
+    v_is_withdrawn := exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id, p_version));
+    update ledger_data.chunks
+    set is_queued = not p_is_whole, ingestion = case when v_is_withdrawn or not p_is_whole then ingestion end
+    where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or p_found is null or v_is_withdrawn then
         return;
     end if;
     select revision into v_revision from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no;
@@ -2391,9 +2432,24 @@ language plpgsql as $$
 begin
     insert into ledger_data.jobs (tenant_id, queue, record_nos, size, entry_no, audience_no, settings)
     select p_tenant, p_queue, p_record_nos[first:first + p_size - 1],
-        least(p_size, cardinality(p_record_nos) - first + 1), p_entry_no, p_audience_no, p_settings
+        least(p_size, cardinality(p_record_nos) - first + 1), case when cardinality(p_record_nos) <= p_size then p_entry_no end,
+        p_audience_no, p_settings
     from generate_series(1, cardinality(p_record_nos), p_size) first;
 end
+$$;
+
+-- Each tenant's queues that hold any job, found by skipping through the index, however many jobs they hold.
+create function ledger_data.filled_queues() returns table (tenant_id text, queue text)
+language sql stable as $$
+    with recursive filled as (
+        (select tenant_id, queue from ledger_data.jobs order by 1, 2 limit 1)
+        union all
+        select next.* from filled, lateral (
+            select tenant_id, queue from ledger_data.jobs
+            where (tenant_id, queue) > (filled.tenant_id, filled.queue) order by 1, 2 limit 1
+        ) next
+    )
+    select * from filled
 $$;
 
 -- Call it first in the transaction that writes the result. False if another worker has taken over: then roll back.
@@ -2413,9 +2469,9 @@ $$;
 create function ledger_data.job_state(j ledger_data.jobs) returns text
 language sql stable as $$
     select case
-        when j.is_leased and j.run_after > statement_timestamp() then 'running'
+        when j.leased_at is not null and j.run_after > statement_timestamp() then 'running'
         when j.attempts >= ledger_data.max_attempts() then 'failed'
-        when j.last_error is not null and not j.is_leased then 'failing'
+        when j.last_error is not null and j.leased_at is null then 'failing'
         else 'waiting'
     end
 $$;
@@ -2450,9 +2506,13 @@ create function ledger_data.ready_queues(p_only_tenant text) returns setof text
 language plpgsql security definer as $$
 begin
     return query
-    select distinct queue from ledger_data.jobs
-    where run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
-        and tenant_id = coalesce(p_only_tenant, tenant_id);
+    select distinct q.queue from ledger_data.filled_queues() q
+    where q.tenant_id = coalesce(p_only_tenant, q.tenant_id) and exists (
+        select from ledger_data.jobs
+        where tenant_id = q.tenant_id and queue = q.queue and run_after <= clock_timestamp()
+            and attempts < ledger_data.max_attempts()
+        offset 0
+    );
 end
 $$;
 
@@ -2478,15 +2538,25 @@ $$;
 create function ledger_data.release_jobs(
     p_queue text, p_job_nos bigint[], p_attempt integer, p_error text, p_is_final boolean default false
 ) returns void
-language plpgsql security definer as $$
+language plpgsql security definer set lock_timeout = 0 as $$
 declare
     v_tenant text := ledger.tenant();
+    v_erased_at timestamptz;
 begin
+    -- An error can quote text that was erased while the job ran. An erasure that is under way holds this lock.
+    if p_error is not null then
+        perform ledger_data.take_lock(v_tenant, 'embed');
+        select max(recorded_at) into v_erased_at from ledger_data.withdrawals where tenant_id = v_tenant and action = 'erase';
+    end if;
     update ledger_data.jobs set
         attempts = case when p_is_final then ledger_data.max_attempts() else attempts - (p_error is null)::integer end,
         run_after = clock_timestamp() + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
-        last_error = coalesce(left(p_error, 1000), last_error),
-        is_leased = false
+        last_error = case
+            when p_error is null then last_error
+            when v_erased_at > leased_at then 'The error was removed by an erasure.'
+            else left(p_error, 1000)
+        end,
+        leased_at = null
     where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
 end
 $$;
@@ -2501,7 +2571,8 @@ begin
     update ledger_data.jobs set run_after = clock_timestamp() + p_lease
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
-        where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt and is_leased
+        where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt
+            and leased_at is not null
         for update skip locked
     );
 end
@@ -2513,7 +2584,7 @@ language plpgsql security definer as $$
 declare
     v_count integer;
 begin
-    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, is_leased = false
+    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs j
         where ledger_data.job_state(j) in ('failing', 'failed') for update skip locked
@@ -2533,15 +2604,22 @@ create function ledger_data.take_jobs(
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
+    v_tenant text;
     v_first ledger_data.jobs;
     v_job_nos bigint[];
 begin
-    select * into v_first from ledger_data.jobs
-    where queue = p_queue and run_after <= clock_timestamp() and attempts < ledger_data.max_attempts()
-        and tenant_id = coalesce(p_only_tenant, tenant_id) and tenant_id <> all(p_avoided_tenants)
-    order by tenant_id <= p_after_tenant, tenant_id, job_no
-    limit 1 for update skip locked;
-    if not found then
+    for v_tenant in
+        select tenant_id from ledger_data.filled_queues()
+        where queue = p_queue and tenant_id = coalesce(p_only_tenant, tenant_id) and tenant_id <> all(p_avoided_tenants)
+        order by tenant_id <= p_after_tenant, tenant_id
+    loop
+        select * into v_first from ledger_data.jobs
+        where tenant_id = v_tenant and queue = p_queue and run_after <= clock_timestamp()
+            and attempts < ledger_data.max_attempts()
+        order by job_no limit 1 for update skip locked;
+        exit when found;
+    end loop;
+    if v_first.job_no is null then
         return;
     end if;
     v_job_nos := v_first.job_no || array(
@@ -2558,7 +2636,8 @@ begin
     );
     return query
     with leased as (
-        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease, is_leased = true
+        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease,
+            leased_at = clock_timestamp()
         where tenant_id = v_first.tenant_id and queue = p_queue and job_no = any(v_job_nos)
         returning record_nos
     )
@@ -2915,6 +2994,7 @@ comment on function ledger.settled_at is
     'The ledger time of the tenant''s latest record. Any known_at up to it can be read anywhere, on a replica too.';
 
 -- Held until the transaction ends. To avoid deadlock, take them in this order: decide, project, embed, seal.
+-- `chunk` is taken alone.
 -- A real update, so that a repeatable-read caller gets a serialization failure instead of deciding on stale rows.
 create function ledger_data.take_lock(p_tenant text, p_name text) returns void
 language plpgsql as $$
@@ -3147,6 +3227,112 @@ begin
 end
 $$;
 
+-- One row for each current fact of the entity, or one row with no fact. No row if the caller knows no such entity.
+create function ledger_data.entity_profile(p_entity_id text, p_valid_at timestamptz, p_known_at timestamptz)
+returns table (entity_id text, name text, type text, predicate text, object_id text, value jsonb, claim_ids text[])
+language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, 0);
+    v_claim_nos bigint[] := ledger_data.claims_about(r, coalesce(p_entity_id, ''), null);
+begin
+    return query
+    select c.id, coalesce(e.name, c.id), e.type, f.predicate, f.object_id, f.value, f.claim_ids
+    from ledger_data.canonical(r, p_entity_id) c
+    left join ledger_data.entity_record(r, r.scopes, c.id) e on true
+    left join ledger_data.current_facts(r, v_claim_nos) f on true
+    where e.name is not null or f.fact_id is not null or exists (select from ledger_data.hops(r, array[c.id], null, 'in'))
+    order by f.predicate collate "C", f.object_id collate "C", f.value;
+end
+$$;
+
+-- Is something that was withdrawn still on its way out of the graphs?
+create function ledger_data.graph_lags_withdrawal(p_tenant text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (select from ledger_data.withdrawals where tenant_id = p_tenant) and exists (
+        select from ledger_data.jobs j
+        where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project') and j.entry_no is null and exists (
+            select from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(j.record_nos)
+            union all
+            select from ledger_data.decisions
+            where tenant_id = p_tenant and claim_no = any(j.record_nos) and state = 'retracted'
+            union all
+            select from (
+                select tenant_id, record_no, document_id, extractor_version from ledger_data.entities
+                union all
+                select tenant_id, record_no, document_id, extractor_version from ledger_data.events
+            ) o, ledger_data.origin_withdrawal(p_tenant, o.document_id, o.extractor_version)
+            where o.tenant_id = p_tenant and o.record_no = any(j.record_nos)
+        )
+    );
+end
+$$;
+
+create function ledger_data.list_templates() returns table (name text, description text, parameters jsonb, columns text[])
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select t.name, t.description, t.parameters, t.columns from ledger_data.templates t
+    where t.tenant_id = v_tenant order by t.name;
+end
+$$;
+
+-- Runs a template on the graph of the caller's own audience. Each row comes back as an array of AGE's text.
+create function ledger_data.run_template(p_name text, p_arguments jsonb, p_limit integer) returns setof text[]
+language plpgsql security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_graph text := ledger_data.caller_graph();
+    v_tag text := '$q' || md5(gen_random_uuid()::text) || '$';
+    t ledger_data.templates;
+    v_columns text;
+    v_cells text;
+begin
+    select * into strict t from ledger_data.templates where tenant_id = r.tenant_id and name = p_name;
+    if ledger_data.graph_lags_withdrawal(r.tenant_id) then
+        raise lock_not_available using message = 'The graph has not caught up with a retraction. Try again once the workers have run.';
+    end if;
+    -- A graph holds an entity under the id that stands for it.
+    p_arguments := p_arguments || coalesce((
+        select jsonb_object_agg(p.key, c.id)
+        from jsonb_each_text(t.parameters) p, ledger_data.canonical(r, p_arguments ->> p.key) c
+        where p.value = 'entity_id'
+    ), '{}');
+    select string_agg(format('c%s agtype', n), ', '), string_agg(format('agtype_out(c%s)::text', n), ', ')
+    into v_columns, v_cells from generate_subscripts(t.columns, 1) n;
+    set local search_path = pg_catalog, ag_catalog, pg_temp;
+    set local enable_seqscan = on;
+    -- AGE 1.5 writes even in a read-only transaction, so whatever the query did is rolled back. Its rows stay.
+    begin
+        return query execute format(
+            E'select array[%s] from cypher(%L, %s%s\n%s, $1) as (%s) limit $2', v_cells, v_graph, v_tag, t.query, v_tag, v_columns
+        ) using agtype_in(p_arguments::text::cstring), p_limit;
+        raise sqlstate 'LG000';
+    exception when sqlstate 'LG000' then
+        return;
+    end;
+end
+$$;
+
+-- Registers or replaces a template or, with a null query, removes it. Returns whether there was one before.
+create function ledger_data.set_template(
+    p_name text, p_description text, p_query text, p_parameters jsonb, p_columns text[]
+) returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_was_there boolean;
+begin
+    delete from ledger_data.templates where tenant_id = v_tenant and name = p_name;
+    v_was_there := found;
+    insert into ledger_data.templates
+    select v_tenant, p_name, p_description, p_query, p_parameters, p_columns where p_query is not null;
+    return v_was_there;
+end
+$$;
+
 create function ledger.changes(since timestamptz, until timestamptz default null)
 returns setof ledger_data.fact_change
 language plpgsql as $$
@@ -3159,6 +3345,18 @@ end
 $$;
 comment on function ledger.changes is
     'How the facts believed at `until` (default: now) differ from those believed at `since`.';
+
+create function ledger_data.citations(p_claim_ids text[])
+returns table (
+    claim_id text, document_id text, revision text, span_start integer, span_end integer, page integer, quote text
+)
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+begin
+    return query
+    select c.claim_id, c.source_document_id, c.source_revision, c.span_start, c.span_end, c.page, c.quote
+    from ledger.claims c where c.claim_id = any(p_claim_ids);
+end
+$$;
 
 create function ledger.compare_extractors(first text, second text)
 returns table (
@@ -3251,6 +3449,36 @@ end
 $$;
 comment on function ledger.history is 'Every FactVersion of a subject, in order of start, with its status at valid_at.';
 
+-- The current facts that lead out of (or into) these canonical entities, each with its far end.
+create function ledger_data.hops(r ledger_data.reading, p_entity_ids text[], p_predicates text[], p_direction text)
+returns table (from_id text, to_id text, direction text, fact ledger_data.fact)
+language plpgsql stable as $$
+declare
+    v_ids text[] := ledger_data.same_entities(r, p_entity_ids);
+    v_spellings text[] := array(
+        select unnest(coalesce(p.spellings, array[given]))
+        from unnest(p_predicates) given left join ledger_data.predicate_rules(r, given) p on true
+    );
+    v_claim_nos bigint[] := ledger_data.fellow_claims(r, array(
+        select c.record_no from (
+            select * from ledger_data.claims where p_direction <> 'in' and subject_id = any(v_ids)
+            union all
+            select * from ledger_data.claims where p_direction <> 'out' and object_id = any(v_ids)
+        ) c
+        where c.tenant_id = r.tenant_id and c.object_id is not null
+            and (p_predicates is null or c.predicate = any(v_spellings))
+    ));
+begin
+    return query
+    select h.from_id, h.to_id, h.direction, f
+    from ledger_data.current_facts(r, v_claim_nos) f,
+        lateral (values (f.subject_id, f.object_id, 'out'), (f.object_id, f.subject_id, 'in')) h (from_id, to_id, direction)
+    where f.object_id is not null and p_direction in (h.direction, 'both') and h.from_id = any(p_entity_ids)
+        -- A loop is one hop, not two.
+        and not (p_direction = 'both' and h.direction = 'in' and h.from_id = h.to_id);
+end
+$$;
+
 create function ledger.impact(kind text, id text, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
 language plpgsql stable as $$
@@ -3285,24 +3513,11 @@ create function ledger.neighbours(
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
-    v_id text := (select id from ledger_data.canonical(r, of_entity));
-    v_ids text[] := ledger_data.same_entities(r, array[of_entity]);
 begin
     return query
-    select other.id, coalesce(e.name, other.id), e.type, case when f.subject_id = v_id then 'out' else 'in' end, f
-    from (
-        select ledger_data.fellow_claims(r, array(
-            select c.record_no from ledger_data.claims c
-            where c.tenant_id = r.tenant_id and c.subject_id = any(v_ids) and c.object_id is not null
-            union all
-            select c.record_no from ledger_data.claims c where c.tenant_id = r.tenant_id and c.object_id = any(v_ids)
-        )) as claim_nos
-        offset 0
-    ) chosen
-    cross join ledger_data.current_facts(r, chosen.claim_nos) f
-    cross join lateral (select case when f.subject_id = v_id then f.object_id else f.subject_id end as id) other
-    left join ledger_data.entity_record(r, r.scopes, other.id) e on true
-    where f.object_id is not null and v_id in (f.subject_id, f.object_id);
+    select h.to_id, coalesce(e.name, h.to_id), e.type, h.direction, h.fact
+    from ledger_data.hops(r, array(select id from ledger_data.canonical(r, of_entity)), null, 'both') h
+    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true;
 end
 $$;
 comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
@@ -3316,6 +3531,70 @@ language sql stable as $$
         v.claim_ids
     from ledger_data.judged_values(r, p_claim_nos) j, ledger_data.versions_of(j.claims, j.status) v
 $$;
+
+create function ledger.walk(
+    of_entity text, predicates text[] default null, direction text default 'out', max_depth integer default 3,
+    valid_at timestamptz default null, known_at timestamptz default null, max_rows integer default 1000
+) returns table (
+    depth integer, from_id text, entity_id text, name text, subject_id text, predicate text, object_id text,
+    claim_ids text[], path text[], cut_short boolean
+)
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, 0);
+    v_direction text := coalesce(direction, 'out');
+    v_frontier text[] := array(select id from ledger_data.canonical(r, of_entity));
+    v_paths jsonb := jsonb_build_object(coalesce(v_frontier[1], ''), v_frontier);  -- to each entity reached so far
+    v_taken jsonb := '{}';  -- the facts already followed
+    v_room integer := coalesce(max_rows, 1000);
+    v_level jsonb;
+    v_hops jsonb := '[]';
+    v_cut_short boolean := false;
+begin
+    if v_direction not in ('out', 'in', 'both') then
+        raise sqlstate 'LG001' using message = 'The direction must be out, in or both.';
+    end if;
+    -- One level more than asked for, to learn whether the walk was cut short.
+    for v_depth in 1..least(coalesce(max_depth, 3), 1000) + 1 loop
+        select jsonb_agg(to_jsonb(hop) order by hop.from_id collate "C", hop.to_id collate "C", hop.fact_id) into v_level
+        from (
+            select * from (
+                select distinct on ((h.fact).fact_id) v_depth as depth, h.from_id, h.to_id, (h.fact).fact_id,
+                    (h.fact).subject_id, (h.fact).predicate, (h.fact).object_id, (h.fact).claim_ids,
+                    (v_paths -> h.from_id) || to_jsonb(h.to_id) as path
+                from ledger_data.hops(r, v_frontier, predicates, v_direction) h
+                where not v_taken ? (h.fact).fact_id
+                order by (h.fact).fact_id, h.direction desc
+            ) fresh
+            order by fresh.from_id collate "C", fresh.to_id collate "C", fresh.fact_id
+            limit greatest(v_room, 0)::bigint + 1
+        ) hop;
+        exit when v_level is null;
+        v_cut_short := v_depth > coalesce(max_depth, 3) or jsonb_array_length(v_level) > v_room;
+        exit when v_depth > coalesce(max_depth, 3);
+        v_hops := v_hops || case when v_cut_short then v_level - -1 else v_level end;
+        exit when v_cut_short;
+        v_room := v_room - jsonb_array_length(v_level);
+        v_taken := v_taken || (select jsonb_object_agg(hop ->> 'fact_id', true) from jsonb_array_elements(v_level) hop);
+        -- Each entity is left from only once, which is what makes cycles safe.
+        select array_agg(distinct hop ->> 'to_id'), v_paths || coalesce(jsonb_object_agg(hop ->> 'to_id', hop -> 'path'), '{}')
+        into v_frontier, v_paths
+        from jsonb_array_elements(v_level) hop where not v_paths ? (hop ->> 'to_id');
+        exit when v_frontier is null;
+    end loop;
+    return query
+    select h.depth, h.from_id, h.to_id, coalesce(e.name, h.to_id), h.subject_id, h.predicate, h.object_id, h.claim_ids,
+        h.path, v_cut_short
+    from rows from (jsonb_to_recordset(v_hops) as (
+        depth integer, from_id text, to_id text, subject_id text, predicate text, object_id text, claim_ids text[],
+        path text[]
+    )) with ordinality h
+    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true
+    order by h.ordinality;
+end
+$$;
+comment on function ledger.walk is
+    'Follows facts from an entity, breadth first. One row for each fact followed; cut_short says that more lay beyond.';
 
 create function ledger.why(
     of_subject text, of_predicate text default null, valid_at timestamptz default null,
@@ -4113,6 +4392,38 @@ begin
 end
 $$;
 
+-- The name of the graph for the caller's tenant and scopes, or an error that says why there is none to read.
+create function ledger_data.caller_graph() returns text
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_graph text;
+begin
+    select graph_name into v_graph from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes;
+    if not exists (select from ledger_data.audiences where tenant_id = v_tenant) then
+        raise sqlstate 'LG002' using
+            message = format('Tenant %s has no graph yet. Load something, and run `ledger work`.', v_tenant);
+    elsif not found then
+        raise sqlstate 'LG002' using message = format(
+            'Tenant %s has no audience for the scopes %s. Run `ledger work` if they are new, or declare one with '
+            '`ledger add-audience`.', v_tenant, array_to_string(v_scopes, ', ')
+        );
+    end if;
+    case ledger_data.graph_state(v_graph)
+        when 'no AGE' then
+            raise sqlstate 'LG004' using
+                message = 'Cypher needs Apache AGE. Preload it, then run `ledger migrate` and `ledger work`.';
+        when 'not built' then
+            raise sqlstate 'LG002' using message = 'The graph is not built yet. Run `ledger work`.';
+        when 'broken' then
+            raise sqlstate 'LG004' using message = 'The graph is broken, as after a restore. `ledger work` makes it again.';
+        else
+            return v_graph;
+    end case;
+end
+$$;
+
 -- How long a value surely keeps its status as scores move, or null for ever. In one half-life a score at most halves
 -- or doubles, so it cannot meet min_score or the winner sooner than this. Each visit gives a closer bound, down to an hour.
 create function ledger_data.days_until_decay_matters(
@@ -4194,12 +4505,18 @@ $$;
 -- Queues all of a tenant for one audience or, with a null, for all.
 create function ledger_data.enqueue_projection(p_tenant text, p_audience_no bigint) returns void
 language plpgsql as $$
+declare
+    v_scopes text[] := coalesce(
+        (select scopes from ledger_data.audiences where tenant_id = p_tenant and audience_no = p_audience_no),
+        ledger_data.all_scopes(p_tenant)
+    );
 begin
     perform ledger_data.enqueue(p_tenant, 'project', array(
         -- In this order a fact's claims share a job, and it is projected once.
-        (select record_no from ledger_data.claims where tenant_id = p_tenant order by subject_id, predicate, value_key)
+        (select record_no from ledger_data.claims where tenant_id = p_tenant and scopes <@ v_scopes
+            order by subject_id, predicate, value_key)
         union all
-        select record_no from ledger_data.events where tenant_id = p_tenant
+        select record_no from ledger_data.events where tenant_id = p_tenant and scopes <@ v_scopes
     ), p_audience_no => p_audience_no);
 end
 $$;
@@ -4365,7 +4682,8 @@ $$;
 create function ledger_data.sync_audiences(p_tenant text, p_backfill boolean default true) returns void
 language plpgsql as $$
 declare
-    v_wanted text[] := array_remove(ledger_data.all_scopes(p_tenant)::text || array(
+    v_all text[] := ledger_data.all_scopes(p_tenant);
+    v_wanted text[] := array_remove(v_all::text || array(
         select scopes::text from ledger_data.scope_sets
         where tenant_id = p_tenant group by scopes order by min(entry_no), 1 limit 16
     ), '{}');
@@ -4374,6 +4692,10 @@ declare
     v_fresh bigint[];
     a ledger_data.audiences;
 begin
+    -- A new scope widens the audience of all scopes where it stands: what is in that scope has its jobs to come.
+    update ledger_data.audiences set scopes = v_all
+    where tenant_id = p_tenant and is_whole and not is_declared and scopes::text <> all(v_wanted) and scopes <@ v_all
+        and not exists (select from ledger_data.audiences where tenant_id = p_tenant and scopes = v_all);
     for a in
         delete from ledger_data.audiences
         where tenant_id = p_tenant and not is_declared and scopes::text <> all(v_wanted) returning *
@@ -4388,6 +4710,7 @@ begin
         returning audience_no
     )
     select array(select audience_no from added) into v_fresh;
+    update ledger_data.audiences set is_whole = not is_whole where tenant_id = p_tenant and is_whole <> (scopes = v_all);
     for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
         continue when ledger_data.graph_state(a.graph_name) in ('ready', 'no AGE');
         perform ledger_data.drop_audience_views(a);
@@ -4497,13 +4820,17 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_doomed bigint[];
     v_erased int8multirange;
+    v_last_no bigint;
 begin
     if current_setting('ledger.scopes') <> '*' then
         raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
     end if;
+    -- Writes that are under way end first, and are erased too. Later ones wait, and are kept.
+    perform from ledger_data.scope_sets where tenant_id = v_tenant for update;
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'embed']) name;
     perform from ledger_data.documents where tenant_id = v_tenant for update;
     perform from ledger_data.revisions where tenant_id = v_tenant for update;
+    v_last_no := nextval('ledger_data.numbers');
     v_doomed := array(select record_no from ledger_data.records(v_tenant));
     if v_doomed = '{}' then
         raise sqlstate 'LG002' using message = format('Tenant %s holds nothing.', quote_literal(v_tenant));
@@ -4513,18 +4840,21 @@ begin
 
     update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
     perform ledger_data.drop_views(v_tenant);
+    delete from ledger_data.templates where tenant_id = v_tenant;
     delete from ledger_data.model_calls where tenant_id = v_tenant;
     delete from ledger_data.summary_choices where tenant_id = v_tenant;
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs where tenant_id = v_tenant for update skip locked
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = v_tenant and (last_error is not null or job_no < v_last_no) for update skip locked
     );
     perform ledger_data.destroy(
         ledger_data.open_entry(v_tenant, p_actor), '{}', 'tenant', v_tenant, p_reason, v_doomed, v_erased
     );
-    -- A write that committed meanwhile keeps its records, and so its scopes.
+    -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
     delete from ledger_data.scope_sets s
     where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select record_no from ledger_data.records(v_tenant) where kind in ('claim', 'event')));
     return cardinality(v_doomed);
 end
 $$;
@@ -4536,7 +4866,7 @@ begin
     delete from ledger_data.model_calls
     where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
     perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
-    -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
+    -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
@@ -4545,9 +4875,12 @@ begin
 end
 $$;
 
--- The entities that only this document mentions.
+-- The entities that only this document mentions. A name that cites no document goes with them, unless it was
+-- written for other scopes.
 create function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
 language plpgsql stable as $$
+declare
+    v_scopes text[] := (select scopes from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id);
 begin
     return array(
         select id from (
@@ -4563,10 +4896,12 @@ begin
         ) and not exists (
             select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
         ) and not exists (
-            select from ledger_data.entities where tenant_id = p_tenant and entity_id = id and document_id <> p_document_id
+            select from ledger_data.entities
+            where tenant_id = p_tenant and entity_id = id and coalesce(document_id <> p_document_id, scopes <> v_scopes)
+        ) and not exists (
+            select from ledger_data.events
+            where tenant_id = p_tenant and participants @> array[id] and document_id <> p_document_id
         )
-        except
-        select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id <> p_document_id
     );
 end
 $$;
@@ -4619,8 +4954,10 @@ begin
         from unnest(p_targets) target
     );
     v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
-    perform ledger_data.enqueue(v_tenant, 'promote', v_changed);
-    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
+    if p_action = 'reinstate' then
+        perform ledger_data.resume_extraction(v_tenant);
+    end if;
     return (select count(*) from unnest(v_changed) n where v_visible @> n);
 end
 $$;
@@ -5427,7 +5764,7 @@ begin
         unnest(name || p.aliases) spelling;
     perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
     return (0, v_version, 'created'::text, null::text, case when v_in_force is not null
-        then format('it replaces version %s, and the workers will check every claim against it', v_in_force) end);
+        then format('it replaces version %s, and the workers will hold the stored claims to it', v_in_force) end);
 end
 $$;
 
@@ -5897,9 +6234,13 @@ grant execute on function
     ledger_data.summary_material, ledger_data.store_summary
 to ledger_worker;
 
+grant execute on function ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph
+to ledger_service, ledger_worker;
+
 -- ledger_reviewer is a member of ledger_service.
 grant execute on function
-    ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant
+    ledger_data.review, ledger_data.reinstate, ledger_data.erase_document, ledger_data.erase_tenant,
+    ledger_data.set_template
 to ledger_reviewer;
 
 grant execute on function
