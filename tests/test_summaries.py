@@ -113,7 +113,7 @@ def test_a_summary_goes_with_any_of_its_inputs_and_is_made_again(db, repo, how):
         say(repo, "a0", "CODE", value=MARKER, document="secret", **expiry)
     [summary] = summarised(db, repo)
     assert MARKER in summary.text
-    assert MARKER not in repr(summary.findings)
+    assert "secret" not in repr(summary.findings)
     if how == "outdated":
         repo.add_document("secret", "Nothing.", source_id="registry")
         work(db, only=["validate"])

@@ -13,6 +13,7 @@ SEED = 1
 ITERATIONS = 4
 # leidenalg holds the interpreter's lock, which would stop this process's other workers and the renewal of leases.
 EDGES_WORTH_A_PROCESS = 5_000
+COMMUNITIES_WORTH_NEW_STATISTICS = 50
 
 
 class Communities(Worker):
@@ -51,6 +52,9 @@ def _store(job: Job, generation: int, earlier: list[Node], nodes: list[Node]) ->
             *(job.audience_no, generation, json.dumps(changed, default=sorted), sorted(gone)),
         ):
             raise NotNow("An erasure or a rebuild came in between.")
+    if len(changed) >= COMMUNITIES_WORTH_NEW_STATISTICS:
+        with job.session.transaction() as transaction:
+            transaction.run("select ledger_data.refresh_statistics()")
 
 
 def solve(problem: Problem) -> list[int]:

@@ -603,7 +603,9 @@ create table ledger_data.community_members (
     primary key (tenant_id, audience_no, entity_id, community_no),
     foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
 );
-create index community_members_by_community on ledger_data.community_members (tenant_id, community_no, audience_no);
+-- The condition keeps a lookup by entity off this index, when it is planned while the table is still empty.
+create index community_members_by_community on ledger_data.community_members (tenant_id, audience_no, community_no)
+where community_no is not null;
 
 -- Disposable: whether an audience's communities have caught up with its stored facts.
 create table ledger_data.community_progress (
@@ -885,6 +887,7 @@ begin
 end
 $$;
 
+-- The levels that a model summarises for the audience of this reading.
 create function ledger_data.chosen_levels(r ledger_data.reading) returns integer[]
 language plpgsql stable as $$
 begin
@@ -1198,13 +1201,14 @@ begin
                 and exists (select from "Entity" where id = vertex offset 0)
         ) as community, (
             -- A predicate may share this label.
-            select end_id from "IN_COMMUNITY"
-            where start_id = vertex and end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)
+            select end_id from (select end_id from "IN_COMMUNITY" where start_id = vertex offset 0) edges
+            where end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)
         ) as stored
         from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
     ), unwanted as (
-        delete from "IN_COMMUNITY" using wanted
-        where start_id = vertex and end_id = stored and community is distinct from stored
+        delete from "IN_COMMUNITY"
+        where start_id = any(array(select vertex from wanted where stored is not null and community is distinct from stored))
+            and (end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)) is true  -- off its index
     )
     insert into "IN_COMMUNITY" (start_id, end_id)
     select vertex, community from wanted where community is not null and community is distinct from stored;
@@ -1319,15 +1323,19 @@ returns table (change_no bigint, generation bigint, communities json, relations 
 language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
+    v_members jsonb := (
+        select jsonb_object_agg(community_no, entity_ids) from (
+            select community_no, array_agg(entity_id) as entity_ids from ledger_data.community_members
+            where tenant_id = v_tenant and audience_no = p_audience_no group by 1
+        ) m
+    );
 begin
     return query
     select p.change_no, p.generation,
         (
             select coalesce(json_agg(c order by c.community_no), '[]') from (
-                select c.community_no, c.parent_no, c.level, c.is_leaf, c.rank, c.shape, array(
-                    select entity_id from ledger_data.community_members
-                    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = c.community_no
-                ) as entity_ids
+                select c.community_no, c.parent_no, c.level, c.is_leaf, c.rank, c.shape,
+                    coalesce(v_members -> c.community_no::text, '[]') as entity_ids
                 from ledger_data.communities c where c.tenant_id = v_tenant and c.audience_no = p_audience_no
             ) c
         ),

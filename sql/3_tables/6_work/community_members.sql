@@ -7,4 +7,6 @@ create table ledger_data.community_members (
     primary key (tenant_id, audience_no, entity_id, community_no),
     foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
 );
-create index community_members_by_community on ledger_data.community_members (tenant_id, community_no, audience_no);
+-- The condition keeps a lookup by entity off this index, when it is planned while the table is still empty.
+create index community_members_by_community on ledger_data.community_members (tenant_id, audience_no, community_no)
+where community_no is not null;

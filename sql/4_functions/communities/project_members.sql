@@ -16,13 +16,14 @@ begin
                 and exists (select from "Entity" where id = vertex offset 0)
         ) as community, (
             -- A predicate may share this label.
-            select end_id from "IN_COMMUNITY"
-            where start_id = vertex and end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)
+            select end_id from (select end_id from "IN_COMMUNITY" where start_id = vertex offset 0) edges
+            where end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)
         ) as stored
         from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
     ), unwanted as (
-        delete from "IN_COMMUNITY" using wanted
-        where start_id = vertex and end_id = stored and community is distinct from stored
+        delete from "IN_COMMUNITY"
+        where start_id = any(array(select vertex from wanted where stored is not null and community is distinct from stored))
+            and (end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)) is true  -- off its index
     )
     insert into "IN_COMMUNITY" (start_id, end_id)
     select vertex, community from wanted where community is not null and community is distinct from stored;
