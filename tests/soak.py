@@ -238,7 +238,7 @@ class Soak:
         with redirect_stderr(io.StringIO()):  # It reports each second of recovery.
             self.server.start()
         self.kills[target] += 1
-        # The embed worker's lease is two minutes. Cutting it short also takes jobs from workers that still live.
+        # Cutting the leases short saves waiting for them, and also takes jobs from workers that still live.
         self.query(
             "update ledger_data.jobs set run_after = least(run_after, now() + interval '2 seconds') where job_no in"
             " (select job_no from ledger_data.jobs where is_leased for update skip locked) returning 1"

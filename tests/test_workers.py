@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psycopg
@@ -21,7 +21,7 @@ from tests.processes import PATIENCE, eventually, finish, ledger_process, new_se
 from tests.support import ACME, HQ, WordEmbedder, graph_contents, one_at_a_time, say, states, values, work
 
 MAX_ATTEMPTS = 8
-UP_TO_GRAPH = ["validate", "promote", "project"]
+BEFORE_EMBEDDING = ["validate", "promote", "project", "chunk"]
 
 
 def add_claims(db, tenant, batch, count=40):
@@ -51,7 +51,7 @@ def assert_graphs_equal_a_rebuild(db, tenant="default"):
     assert kept_up
     assert all(kept_up.values())
     db.rebuild(tenant)
-    work(db, only=UP_TO_GRAPH)
+    work(db, only=BEFORE_EMBEDDING)
     assert graphs(db, tenant) == kept_up
 
 
@@ -139,7 +139,7 @@ def test_four_workers_project_a_new_tenant_and_one_is_killed(db, cluster, databa
     one_at_a_time(db.repository("default", ALL_SCOPES))
     for batch in range(8):
         add_claims(db, "default", batch)
-        work(db, only=["validate", "promote"])
+        work(db, only=["validate", "promote", "chunk"])
     # Jobs that have been tried are not merged, so there are enough to go round.
     superuser.execute("update ledger_data.jobs set attempts = 1")
     assert graphs(db) == {}
@@ -217,7 +217,8 @@ def test_a_worker_outlives_the_server(tmp_path, endpoint):
 
     with (
         new_server(tmp_path) as server,
-        Ledger(deployment.connect_embedded(Settings(home=tmp_path)), WordEmbedder()) as db,
+        closing(deployment.connect_embedded(Settings(home=tmp_path))) as migrated,
+        Ledger.connect(migrated.url, WordEmbedder()) as db,
         ledger_process(db.url, "work") as worker,
     ):
         repo = db.repository("default", ["default"])
@@ -289,7 +290,7 @@ def test_a_failed_job_waits_longer_each_time(cluster, database, superuser):
 def test_a_job_that_kills_its_worker_gives_up_and_can_be_retried(db, superuser, endpoint, cli):
     say(db.repository("sick", ["default"]), ACME, "SELLS", value="poison")
     say(db.repository("well", ["default"]), ACME, "SELLS", value="bread")
-    work(db, only=UP_TO_GRAPH)
+    work(db, only=BEFORE_EMBEDDING)
 
     def kill_on_poison(texts):
         if any("poison" in text for text in texts):
@@ -320,7 +321,10 @@ def test_a_job_that_kills_its_worker_gives_up_and_can_be_retried(db, superuser, 
 
 
 @pytest.mark.parametrize("late_worker_fails", [False, True])
-def test_a_worker_that_lost_its_lease_writes_nothing(db, repo, superuser, late_worker_fails):
+def test_a_worker_that_lost_its_lease_writes_nothing(db, repo, superuser, monkeypatch, late_worker_fails):
+    # As when a worker is frozen, or cut off from the database.
+    monkeypatch.setattr(Job, "renew", lambda job: None)
+
     class Held(WordEmbedder):
         def __init__(self, sign):
             super().__init__()
@@ -328,9 +332,9 @@ def test_a_worker_that_lost_its_lease_writes_nothing(db, repo, superuser, late_w
             self.stop = threading.Event()
 
         def embed(self, texts):
+            self.stop.set()
             self.has_job.set()
             assert self.may_go.wait(PATIENCE)
-            self.stop.set()
             if self.sign < 0 and late_worker_fails:
                 raise RuntimeError("too late")
             return [[self.sign] * self.dimensions for _ in texts]
@@ -340,7 +344,7 @@ def test_a_worker_that_lost_its_lease_writes_nothing(db, repo, superuser, late_w
                 return own.work(only=["embed"], stop=self.stop)
 
     say(repo, ACME, HQ, "place:london")
-    work(db, only=UP_TO_GRAPH)
+    work(db, only=BEFORE_EMBEDDING)
     late, heir = Held(-1), Held(1)
     with ThreadPoolExecutor(2) as pool:
         late_report = pool.submit(late.work)
@@ -348,11 +352,14 @@ def test_a_worker_that_lost_its_lease_writes_nothing(db, repo, superuser, late_w
         skip_waits(superuser)
         heir_report = pool.submit(heir.work)
         assert heir.has_job.wait(PATIENCE)
-        leased = superuser.execute("select * from ledger_data.jobs").fetchall()
+        leased = superuser.execute("select j::text from ledger_data.jobs j order by 1").fetchall()
 
         late.may_go.set()
         late_records = late_report.result().records
-        after_late = vectors(superuser), superuser.execute("select * from ledger_data.jobs").fetchall()
+        after_late = (
+            vectors(superuser),
+            superuser.execute("select j::text from ledger_data.jobs j order by 1").fetchall(),
+        )
         heir.may_go.set()
 
     assert (late_records, after_late) == ({}, ([], leased))
@@ -388,7 +395,7 @@ def test_a_tenant_locked_by_an_open_transaction_stalls_no_other(db, superuser, h
     locked, other = (db.repository(tenant, ["default"]) for tenant in ("locked", "other"))
     say(locked, ACME, "SELLS", value="soup", document="spare")
     # So the tenant has a graph but no embedder yet, a job in waiting, and records that are not sealed.
-    work(db, only=UP_TO_GRAPH)
+    work(db, only=BEFORE_EMBEDDING)
     with open_transaction(db) as connection:
         say(db.repository("locked", ["default"], connection=connection), ACME, "SELLS", value="cake")
 
@@ -430,7 +437,7 @@ def test_work_is_not_idle_while_a_lock_keeps_it_from_scheduling(db, superuser):
     locked = db.repository("locked", ["default"])
     say(locked, ACME, "SELLS", value="soup", document="spare")
     say(locked, ACME, "SELLS", value="cake")
-    work(db, only=UP_TO_GRAPH)
+    work(db, only=BEFORE_EMBEDDING)
     waiting = "select query_start from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"
     waits = set()
 
@@ -445,7 +452,7 @@ def test_work_is_not_idle_while_a_lock_keeps_it_from_scheduling(db, superuser):
 
 def test_work_is_not_idle_before_scheduling_what_another_worker_has_just_finished(db, repo, superuser, monkeypatch):
     say(repo, ACME, HQ, "place:london")
-    work(db, only=["validate", "promote"])
+    work(db, only=["validate", "promote", "chunk"])
     superuser.execute("update ledger_data.jobs set is_leased = true, run_after = 'infinity'")
     schedule, calls = Embed.schedule, itertools.count(1)
 
@@ -463,7 +470,7 @@ def test_work_is_not_idle_before_scheduling_what_another_worker_has_just_finishe
 def test_work_for_one_tenant_queues_nothing_for_another(db):
     for tenant in ("a", "b"):
         say(db.repository(tenant, ["default"]), ACME, HQ, "place:london")
-    work(db, only=UP_TO_GRAPH)
+    work(db, only=BEFORE_EMBEDDING)
     assert work(db, tenant="a").records == {"embed": 1}
     assert db.queues() == []
 
