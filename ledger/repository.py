@@ -124,7 +124,7 @@ class Repository:
     def set_weight(self, source_id: str, weight: float) -> Outcome:
         """From now on in ledger time. A source's weight is shared by the whole tenant."""
         source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight))
-        [outcome] = definitions.set_weights(Call(self._session), [(1, source)])
+        [outcome] = definitions.set_weights(Call(self._session), [(1, source)], is_loaded=False)
         return raise_if_refused(outcome)
 
     def set_vocabulary(self, vocabulary: Vocabulary | Fields) -> Outcome:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import click
 
-from ledger import ALL_SCOPES, Checkpoint, InvalidInput, Proof, json_files
+from ledger import ALL_SCOPES, Checkpoint, InvalidInput, NotFound, Proof, json_files
 from ledger.cli import options
 from ledger.cli.options import Invocation
 from ledger.cli.output import show
@@ -23,6 +23,13 @@ def _read(kind: type[R], path: Path) -> R:
         raise InvalidInput(f"{path} does not hold a {kind.__name__.lower()}: {error}") from None
 
 
+def _require_records(checkpoint: Checkpoint) -> Checkpoint:
+    """A scheduled audit of a misspelt tenant must not pass for ever."""
+    if not checkpoint.size:
+        raise NotFound(f"Tenant {checkpoint.tenant_id} holds nothing. `ledger status` lists the tenants.")
+    return checkpoint
+
+
 @click.command()
 @click.option("--checkpoint", "path", type=FILE, help="Also check that the log still starts as this file says.")
 @options.shared
@@ -35,6 +42,8 @@ def verify(run: Invocation, path: Path | None) -> None:
     named = run.given_tenant or (earlier and earlier.tenant_id)
     tenants = [named] if named else run.db.tenants() or [run.tenant]
     results = [run.db.repository(tenant, ALL_SCOPES).verify(earlier, progress=Progress()) for tenant in tenants]
+    if run.given_tenant and results[0].checkpoint:
+        _require_records(results[0].checkpoint)
     for tenant, result in zip(tenants, results, strict=True):
         if result.checkpoint:
             message = f"{tenant}: all {result.checkpoint.size:,} records are whole"
@@ -50,7 +59,7 @@ def verify(run: Invocation, path: Path | None) -> None:
 @options.shared
 def checkpoint(run: Invocation) -> None:
     """Print the root of the tenant's log. Keep it away from the database."""
-    run.output.record(run.repo.checkpoint())
+    run.output.record(_require_records(run.repo.checkpoint()))
 
 
 @click.command()

@@ -265,7 +265,8 @@ alter table ledger_data.revisions alter column body set storage external, alter 
 create table ledger_data.weights (
     like ledger_data.record including all excluding comments,
     source_id text not null,
-    weight float8 not null check (weight between 0 and 1)
+    weight float8 not null check (weight between 0 and 1),
+    is_loaded boolean not null  -- from a load folder
 );
 create index weights_by_source on ledger_data.weights (tenant_id, source_id, entry_no, record_no);
 
@@ -3525,35 +3526,58 @@ language sql stable as $$
     )
 $$;
 
--- Does a revision hold a claim's quote, anywhere?
+-- Does a revision hold a claim's quote, anywhere? "Fleet: 14" is not held by "Fleet: 140": an end of the quote that
+-- was the end of a word must still be one.
 create function ledger_data.holds_quote(p_revision_no bigint, p_claim ledger_data.claims) returns boolean
 language plpgsql stable as $$
 declare
     v_quote text;
+    v_starts_word boolean;
+    v_ends_word boolean;
+    v_length integer;
+    v_shift integer;
+    v_pieces text[];
+    w record;
 begin
     if p_revision_no = p_claim.revision_no then
         return true;
     end if;
-    select ledger_data.excerpt(body, marks, p_claim.span_start, p_claim.span_end) into v_quote
-    from ledger_data.revisions where tenant_id = p_claim.tenant_id and record_no = p_claim.revision_no;
+    select quote, not ledger_data.runs_on(left(around, margin), quote),
+        not ledger_data.runs_on(quote, substr(around, margin + length(quote) + 1))
+    into v_quote, v_starts_word, v_ends_word
+    from (
+        select least(p_claim.span_start, 2) as margin, ledger_data.quote(
+            p_claim.tenant_id, p_claim.revision_no, greatest(p_claim.span_start - 2, 0),
+            least(p_claim.span_end + 2, p_claim.revision_length)
+        ) as around
+        offset 0
+    ) a, substr(around, margin + 1, p_claim.span_end - p_claim.span_start) quote;
+    select length, length - p_claim.revision_length into v_length, v_shift
+    from ledger_data.revisions where tenant_id = p_claim.tenant_id and record_no = p_revision_no;
+
     -- After one edit a quote is as far from the start, or from the end, as it was. After several it is
     -- usually near those places. Only otherwise is all the text read.
-    return (
-        select case
-            when p_claim.span_end <= length
-                and ledger_data.excerpt(body, marks, p_claim.span_start, p_claim.span_end) = v_quote then true
-            when p_claim.span_start + shift >= 0
-                and ledger_data.excerpt(body, marks, p_claim.span_start + shift, p_claim.span_end + shift) = v_quote
-                then true
-            when length > 100000 and position(convert_to(v_quote, 'UTF8') in convert_to(ledger_data.excerpt(
-                body, marks, greatest(p_claim.span_start + least(shift, 0) - 20000, 0),
-                least(p_claim.span_end + greatest(shift, 0) + 20000, length)
-            ), 'UTF8')) > 0 then true
-            else position(convert_to(v_quote, 'UTF8') in body) > 0
-        end
-        from ledger_data.revisions, lateral (select length - p_claim.revision_length as shift) moved
-        where tenant_id = p_claim.tenant_id and record_no = p_revision_no
-    );
+    for w in
+        select greatest(p_claim.span_start + back, 0) as first, least(p_claim.span_end + ahead, v_length) as last
+        from (values
+            (-2, 2), (v_shift - 2, v_shift + 2), (least(v_shift, 0) - 20000, greatest(v_shift, 0) + 20000),
+            (-p_claim.span_start, v_length)
+        ) reach (back, ahead)
+    loop
+        continue when w.first >= w.last;
+        v_pieces := string_to_array(ledger_data.quote(p_claim.tenant_id, p_revision_no, w.first, w.last), v_quote);
+        for n in 2..cardinality(v_pieces) loop
+            -- Where the window cuts off what is beside the quote, a wider one decides.
+            continue when n = 2 and w.first > 0 and length(v_pieces[1]) < 2
+                or n = cardinality(v_pieces) and w.last < v_length and length(v_pieces[n]) < 2;
+            if not (v_starts_word and ledger_data.runs_on(v_pieces[n - 1], v_quote))
+                and not (v_ends_word and ledger_data.runs_on(v_quote, v_pieces[n])) then
+                return true;
+            end if;
+        end loop;
+        exit when w.first = 0 and w.last = v_length;
+    end loop;
+    return false;
 end
 $$;
 
@@ -3594,6 +3618,13 @@ begin
         where tenant_id = p_tenant and record_no = p_revision_no
     );
 end
+$$;
+
+-- Would these two texts, side by side, make one word or number? Only scripts that put spaces between words count.
+create function ledger_data.runs_on(p_before text, p_after text) returns boolean
+language sql immutable as $$
+    select (right(p_before, 2) || chr(1) || left(p_after, 2))
+        ~ '[0-9A-Za-z\u00c0-\u052f]\u0001[0-9A-Za-z\u00c0-\u052f]|[0-9]\u0001[.,][0-9]|[0-9][.,]\u0001[0-9]'
 $$;
 
 -- Tells values apart as the rules do: 1 is 1.0, but neither "1" nor the entity 1.
@@ -4854,6 +4885,7 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_has_retractions boolean := exists (select from ledger_data.withdrawals where tenant_id = v_tenant and kind = 'claim');
     v_outcomes ledger_data.outcome[];
     v_contents uuid[];
     v_claim_nos bigint[];
@@ -4862,7 +4894,7 @@ declare
 begin
     with checked as materialized (
         select numbered.*, nextval('ledger_data.numbers') as claim_no,
-            coalesce(given_id, 'clm_' || content) as claim_id
+            coalesce(given_id, repeats, 'clm_' || content) as claim_id
         from (
             select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
                 cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
@@ -4874,6 +4906,16 @@ begin
                     g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
                     g.qualifiers::text, cited.scopes::text, g.grounding
                 ) as content,
+                -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
+                case when v_has_retractions and g.claim_id is null then (
+                    select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
+                    where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
+                        and old.value_key = k.value_key and old.revision <> cited.revision
+                        and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
+                            is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
+                                g.valid_from, g.valid_to, g.qualifiers)
+                    limit 1
+                ) end as repeats,
                 case when cited.reason is not null then cited.field else 'source_span' end as field,
                 case
                     when cited.reason is not null then cited.reason
@@ -4921,7 +4963,7 @@ begin
     from (
         select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
                 else (line, given_id, 'refused', field, reason)::ledger_data.outcome end) as outcomes,
-            array_agg(content::uuid) as contents, array_agg(claim_no) as claim_nos
+            array_agg(case when repeats is null then content::uuid end) as contents, array_agg(claim_no) as claim_nos
         from checked
     ) c, (
         select array_agg(record_no order by record_no) as written_nos, array_agg(distinct scopes::text) as scope_sets
@@ -4937,8 +4979,8 @@ begin
     -- A statement of its own, which sees what a writer that we waited for has committed.
     return query
     select o.line, o.id,
-        case when stored.record_no <> o.claim_no then case when stored.content = o.content then 'present'
-            else 'refused' end else o.status end,
+        case when stored.record_no <> o.claim_no then case when stored.content <> o.content then 'refused'
+            else 'present' end else o.status end,
         case when stored.content <> o.content then 'claim_id' else o.field end,
         case when stored.content <> o.content
             then 'this id is already used by a claim with other content; leave it out, or choose another'
@@ -5142,18 +5184,30 @@ begin
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     return query
     with given as materialized (
-        -- A source given with no weight keeps the one that it has.
-        select g.line, g.source_id, coalesce(g.weight, w.weight) as weight,
-            coalesce(g.weight, w.weight) <> w.weight or not exists (
-                select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id
-            ) as is_new
-        from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8),
-            ledger_data.source_weight(v_tenant, g.source_id, null) w
+        select *, not is_known or weight <> in_force and not is_repeat as is_new from (
+            -- A source given with no weight keeps the one that it has.
+            select g.line, g.source_id, coalesce(g.weight, w.weight) as weight, w.weight as in_force, g.is_loaded,
+                exists (select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id) as is_known,
+                -- Loading an unchanged folder again must not undo a weight that was set since.
+                g.is_loaded and coalesce(g.weight = (
+                    select weight from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id and is_loaded
+                    order by entry_no desc, record_no desc limit 1
+                ), false) as is_repeat
+            from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, is_loaded boolean),
+                ledger_data.source_weight(v_tenant, g.source_id, null) w
+        ) compared
     ), written as (
         insert into ledger_data.weights
-        select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), source_id, weight from given where is_new
+        select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), source_id, weight, is_loaded
+        from given where is_new
     )
-    select line, source_id, case when is_new then 'created' else 'present' end, null::text, null::text from given;
+    select line, source_id, case when is_new then 'created' else 'present' end, null::text, case
+        when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
+        when not is_loaded and not is_known
+            and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
+            then format('%s is a new source, with no documents yet', source_id)
+    end
+    from given;
 
     v_written := array(select record_no from ledger_data.weights where tenant_id = v_tenant and record_no > e.entry_no);
     perform ledger_data.enqueue(v_tenant, 'validate', v_written);

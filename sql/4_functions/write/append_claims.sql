@@ -4,6 +4,7 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_has_retractions boolean := exists (select from ledger_data.withdrawals where tenant_id = v_tenant and kind = 'claim');
     v_outcomes ledger_data.outcome[];
     v_contents uuid[];
     v_claim_nos bigint[];
@@ -12,7 +13,7 @@ declare
 begin
     with checked as materialized (
         select numbered.*, nextval('ledger_data.numbers') as claim_no,
-            coalesce(given_id, 'clm_' || content) as claim_id
+            coalesce(given_id, repeats, 'clm_' || content) as claim_id
         from (
             select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
                 cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
@@ -24,6 +25,16 @@ begin
                     g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
                     g.qualifiers::text, cited.scopes::text, g.grounding
                 ) as content,
+                -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
+                case when v_has_retractions and g.claim_id is null then (
+                    select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
+                    where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
+                        and old.value_key = k.value_key and old.revision <> cited.revision
+                        and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
+                            is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
+                                g.valid_from, g.valid_to, g.qualifiers)
+                    limit 1
+                ) end as repeats,
                 case when cited.reason is not null then cited.field else 'source_span' end as field,
                 case
                     when cited.reason is not null then cited.reason
@@ -71,7 +82,7 @@ begin
     from (
         select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
                 else (line, given_id, 'refused', field, reason)::ledger_data.outcome end) as outcomes,
-            array_agg(content::uuid) as contents, array_agg(claim_no) as claim_nos
+            array_agg(case when repeats is null then content::uuid end) as contents, array_agg(claim_no) as claim_nos
         from checked
     ) c, (
         select array_agg(record_no order by record_no) as written_nos, array_agg(distinct scopes::text) as scope_sets
@@ -87,8 +98,8 @@ begin
     -- A statement of its own, which sees what a writer that we waited for has committed.
     return query
     select o.line, o.id,
-        case when stored.record_no <> o.claim_no then case when stored.content = o.content then 'present'
-            else 'refused' end else o.status end,
+        case when stored.record_no <> o.claim_no then case when stored.content <> o.content then 'refused'
+            else 'present' end else o.status end,
         case when stored.content <> o.content then 'claim_id' else o.field end,
         case when stored.content <> o.content
             then 'this id is already used by a claim with other content; leave it out, or choose another'
