@@ -64,6 +64,11 @@ def unmerge(session: Session, entity_id: str, reason: str) -> str:
     return str(_decide(session, "unmerge", fields.checked(fields.Id, "entity_id", entity_id), reason=reason))
 
 
+def keep_apart(session: Session, entity_id: str, other_id: str, reason: str) -> None:
+    ids = fields.checked(fields.Id, "entity_id", entity_id), fields.checked(fields.Id, "other_id", other_id)
+    _decide(session, "keep_apart", *ids, reason=reason)
+
+
 def impact(session: Session, target: Target) -> list[FactChange]:
     with session.transaction() as transaction:
         rows = transaction.rows(

@@ -10,6 +10,10 @@ from ledger import deciding, fields, ingesting, loading, reading, search, verifi
 from ledger.chat import Chat
 from ledger.deciding import Target
 from ledger.embedding import Embedder
+from ledger.entities import descriptions, finding, proposals
+from ledger.entities.descriptions import DescribedEntity
+from ledger.entities.finding import FoundEntity
+from ledger.entities.proposals import MergeProposal
 from ledger.errors import InvalidInput
 from ledger.extraction.extractor import Ingestion
 from ledger.ingesting import IngestReport
@@ -226,6 +230,14 @@ class Repository:
         """The facts nearest in meaning, best first."""
         return search.search(self._session, self._embedder, query, limit, View.checked(valid_at, known_at, min_weight))
 
+    def find_entities(self, name: str, limit: int = 5, type: str | None = None) -> list[FoundEntity]:
+        """The entities with this id, or whose names are most like this one, best first."""
+        return finding.find(self._session, self._embedder, name, limit, type)
+
+    def entity(self, entity_id: str) -> DescribedEntity:
+        """An entity under any of its ids, with one description and its citations."""
+        return descriptions.describe(self._session, entity_id)
+
     def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""
         return reading.changes(self._session, since, until)
@@ -253,6 +265,14 @@ class Repository:
     def unmerge(self, entity_id: str, reason: str = "not the same entity") -> str:
         """Undoes an entity's merge, and keeps the workers from repeating it. Returns the id that it left."""
         return deciding.unmerge(self._session, entity_id, reason)
+
+    def merge_proposals(self, limit: int = 100) -> list[MergeProposal]:
+        """Pairs that may be one entity, likeliest first; those that only a reviewer can decide come before the rest."""
+        return proposals.listed(self._session, limit)
+
+    def keep_apart(self, entity_id: str, other_id: str, reason: str = "not the same entity") -> None:
+        """Refuses a merge, proposed or not. The workers will never make it."""
+        deciding.keep_apart(self._session, entity_id, other_id, reason)
 
     def impact(
         self,

@@ -55,29 +55,6 @@ def _list_candidates(run: Invocation, limit: int) -> None:
 
 
 @click.command()
-@click.argument("entity_id")
-@click.argument("into")
-@click.option("--reason", default="the same entity", help="Why. The whole tenant can read it.")
-@options.actor
-@options.shared
-def merge(run: Invocation, entity_id: str, into: str, reason: str) -> None:
-    """Make ENTITY_ID one entity with INTO, whose id then stands for both."""
-    canonical = run.repo.merge(entity_id, into, reason)
-    run.output.result({"entity_id": entity_id, "merged_into": canonical}, f"{canonical} now stands for both.")
-
-
-@click.command()
-@click.argument("entity_id")
-@click.option("--reason", default="not the same entity", help="Why. The whole tenant can read it.")
-@options.actor
-@options.shared
-def unmerge(run: Invocation, entity_id: str, reason: str) -> None:
-    """Undo the merge of an entity. Its claims are its own again, and the workers will not repeat the merge."""
-    left = run.repo.unmerge(entity_id, reason)
-    run.output.result({"entity_id": entity_id, "left": left}, f"{entity_id} is no longer merged into {left}.")
-
-
-@click.command()
 @options.target
 @click.option("--reason", help="Why. Needed unless this is a dry run.")
 @click.option("--dry-run", is_flag=True, help="Only show the facts that would fall or change.")

@@ -354,6 +354,7 @@ create table ledger_data.entities (
 );
 create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
 create index entities_by_document on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;
+create index entities_by_name on ledger_data.entities (tenant_id, left(name, 100));
 
 create table ledger_data.events (
     like ledger_data.record including all excluding comments,
@@ -573,6 +574,34 @@ create table ledger_data.embedders (
     primary key (tenant_id, model)
 );
 
+-- Disposable: what a model made of an entity's descriptions. Audiences that see the same ones share a row.
+create table ledger_data.entity_descriptions (
+    tenant_id text not null,
+    entity_id text not null,
+    scopes text[] not null,  -- all those of the descriptions that it was chosen from
+    description text not null,
+    source_nos bigint[] not null,  -- the entity records that the model was given
+    cited_nos bigint[] not null,
+    check (cited_nos <@ source_nos)
+);
+create index entity_descriptions_by_entity on ledger_data.entity_descriptions (tenant_id, entity_id);
+
+-- Disposable: each way that an entity was named, once however often. Withdrawn names stay, and reads pass over them.
+create table ledger_data.entity_names (
+    tenant_id text not null,
+    name_no bigint not null,  -- the number of the record that brought it
+    scopes text[] not null,
+    entity_id text not null,
+    name text not null,
+    type text,
+    is_extracted boolean not null,
+    name_key bigint not null,
+    identifier_keys bigint[] not null,
+    loose_keys bigint[] not null,
+    primary key (tenant_id, name_no)
+);
+create index entity_names_by_entity on ledger_data.entity_names (tenant_id, entity_id);
+
 -- Disposable: one vector for each value of a fact and set of scopes, current or not, so that search can go back in time.
 create table ledger_data.fact_vectors (
     tenant_id text not null,
@@ -645,6 +674,31 @@ create table ledger_data.jobs (
     primary key (tenant_id, queue, job_no)
 );
 
+-- Disposable: two entities that may be one. A pair can stand once for each set of scopes that shows the likeness.
+create table ledger_data.merge_proposals (
+    tenant_id text not null,
+    proposal_no bigint not null default nextval('ledger_data.numbers'),
+    scopes text[] not null,
+    entity_id text not null,
+    other_id text not null,
+    basis text not null,
+    score float8 not null,
+    state text not null check (state in ('new', 'queued', 'review')),
+    primary key (tenant_id, proposal_no)
+);
+create index merge_proposals_by_pair on ledger_data.merge_proposals (tenant_id, entity_id, other_id);
+create index merge_proposals_new on ledger_data.merge_proposals (tenant_id) where state = 'new';
+
+-- What the model said of a pair. These were paid for, so a rebuild keeps them.
+create table ledger_data.merge_verdicts (
+    tenant_id text not null,
+    entity_id text not null,
+    other_id text not null,
+    verdict text not null check (verdict in ('same', 'different', 'unsure')),
+    primary key (tenant_id, entity_id, other_id)
+);
+create index merge_verdicts_by_other on ledger_data.merge_verdicts (tenant_id, other_id);
+
 -- Each call that was paid for, and its reply if that could be used. A reply is erased with any document or entity
 -- that went into its request.
 create table ledger_data.model_calls (
@@ -661,6 +715,34 @@ create table ledger_data.model_calls (
     primary key (tenant_id, call_no)
 );
 create index model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
+
+-- Disposable: the blocking keys of entity_names and name_vectors. A GIN index could not start with the tenant.
+create table ledger_data.name_keys (
+    tenant_id text not null,
+    key bigint not null,
+    name_no bigint not null,
+    primary key (tenant_id, key, name_no)
+);
+
+-- Disposable: one vector for each of entity_names and each model.
+create table ledger_data.name_vectors (
+    tenant_id text not null,
+    model text not null,
+    name_no bigint not null,
+    scopes text[] not null,
+    type text,
+    keys bigint[] not null,
+    embedding vector not null,
+    primary key (tenant_id, model, name_no)
+);
+alter table ledger_data.name_vectors alter column embedding set statistics 0;
+
+-- Entities whose descriptions changed. Unlike jobs, a thousand mentions make one row, and without a model it just stays.
+create table ledger_data.undescribed (
+    tenant_id text not null,
+    entity_id text not null,
+    primary key (tenant_id, entity_id)
+);
 
 -- Disposable: numbers for the vertices that no single record stands for.
 create table ledger_data.vertices (
@@ -886,6 +968,7 @@ declare
 begin
     perform ledger_data.record_decisions(e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals);
     perform ledger_data.enqueue(p_tenant, 'project', array(select claim_no from unnest(v_proposals)));
+    perform ledger_data.enqueue_names(p_tenant, p_publication_nos);
 end
 $$;
 
@@ -1027,6 +1110,880 @@ begin
         ) bound
         where verdict is not null
     );
+end
+$$;
+
+-- Is any of these mentions not withdrawn? It stops at the first, however many there are.
+create function ledger_data.any_stands(p_tenant text, p_document_ids text[], p_extractor_versions text[]) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from unnest(p_document_ids, p_extractor_versions) m (document_id, version)
+        where m.document_id is null or not exists (select from ledger_data.origin_withdrawal(p_tenant, m.document_id, m.version))
+    );
+end
+$$;
+
+create function ledger_data.citable(e ledger_data.entities) returns jsonb
+language sql stable as $$
+    select jsonb_build_object(
+        'record_no', e.record_no, 'entity_id', e.entity_id, 'name', e.name, 'scopes', e.scopes, 'text', e.description,
+        'is_extracted', e.extractor_version is not null, 'document_id', e.document_id,
+        'revision', (select revision from ledger_data.revisions where tenant_id = e.tenant_id and record_no = e.revision_no),
+        'span_start', e.span_start, 'span_end', e.span_end
+    )
+$$;
+
+create function ledger_data.close_proposal(p_proposal_no bigint, p_for_review boolean) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    if p_for_review then
+        update ledger_data.merge_proposals set state = 'review' where tenant_id = v_tenant and proposal_no = p_proposal_no;
+    else
+        delete from ledger_data.merge_proposals where tenant_id = v_tenant and proposal_no = p_proposal_no;
+    end if;
+end
+$$;
+
+-- All that resolution goes by, for the entities that these ids belong to. Withdrawn names are left out, and so are
+-- identifiers that the vocabulary does not declare.
+create function ledger_data.clusters(p_entity_ids text[])
+returns table (
+    root text, members text[], is_supplied boolean, first_no bigint, names jsonb, apart text[], verdicts jsonb
+)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), null);
+    v_types jsonb := (
+        select definition -> 'entity_types' from ledger_data.vocabularies
+        where tenant_id = r.tenant_id and record_no = r.vocabulary_no
+    );
+begin
+    return query
+    select roots.id, m.ids,
+        -- An id that only claims use is the user's too.
+        named.is_supplied or named.ids < cardinality(m.ids), named.first_no, coalesce(named.names, '[]'),
+        array(select ledger_data.kept_from(r.tenant_id, m.ids)),
+        (select coalesce(jsonb_agg(jsonb_build_array(mine, theirs, verdict)), '[]') from (
+            select entity_id, other_id, verdict from ledger_data.merge_verdicts
+            where tenant_id = r.tenant_id and entity_id = any(m.ids)
+            union all
+            select other_id, entity_id, verdict from ledger_data.merge_verdicts
+            where tenant_id = r.tenant_id and other_id = any(m.ids)
+        ) v (mine, theirs, verdict))
+    from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
+        lateral (select array(select id from ledger_data.members(r, roots.id)) as ids offset 0) m,
+        lateral (
+            select bool_or(n.is_supplied) as is_supplied, count(distinct n.entity_id) as ids, min(n.first_no) as first_no,
+                jsonb_agg(jsonb_build_object(
+                    'entity_id', n.entity_id, 'name', n.name, 'type', n.type, 'scopes', n.scopes, 'identifiers', (
+                        select jsonb_object_agg(key, value) from jsonb_each(n.identifiers)
+                        where v_types -> n.type -> 'identifiers' ? key
+                    )
+                ) order by n.first_no) filter (where ledger_data.any_stands(r.tenant_id, n.documents, n.versions)) as names
+            from (
+                select entity_id, name, type, scopes, identifiers, bool_or(extractor_version is null) as is_supplied,
+                    min(record_no) as first_no, array_agg(document_id) as documents, array_agg(extractor_version) as versions
+                from ledger_data.entities e
+                where tenant_id = r.tenant_id and entity_id = any(m.ids)
+                    -- A user corrects a name or an identifier by supplying the entity again.
+                    and (extractor_version is not null or not ledger_data.is_replaced(e))
+                group by 1, 2, 3, 4, 5
+            ) n
+        ) named;
+end
+$$;
+
+-- Needs the `embed` lock.
+create function ledger_data.drop_entity_views(p_tenant text) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.entity_names where tenant_id = p_tenant;
+    delete from ledger_data.name_keys where tenant_id = p_tenant;
+    delete from ledger_data.name_vectors where tenant_id = p_tenant;
+    delete from ledger_data.merge_proposals where tenant_id = p_tenant;
+    delete from ledger_data.entity_descriptions where tenant_id = p_tenant;
+    delete from ledger_data.undescribed where tenant_id = p_tenant;
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and split_part(queue, ':', 1) in ('names', 'embed_names', 'resolve', 'judge', 'describe')
+        for update skip locked
+    );
+end
+$$;
+
+-- Queues the names that are there already for a new model.
+create function ledger_data.enqueue_name_vectors(p_tenant text, p_model text) returns void
+language plpgsql as $$
+begin
+    -- A name that is being stored now does not see the model yet.
+    perform ledger_data.take_lock(p_tenant, 'embed');
+    perform ledger_data.enqueue(p_tenant, 'embed_names:' || p_model, array(
+        select name_no from ledger_data.entity_names where tenant_id = p_tenant order by 1
+    ), p_size => 256);
+end
+$$;
+
+-- Tells the `names` worker of entity records, or of merges, withdrawals, publications or a vocabulary.
+create function ledger_data.enqueue_names(p_tenant text, p_record_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    if exists (select from ledger_data.entities where tenant_id = p_tenant) then
+        perform ledger_data.enqueue(p_tenant, 'names', p_record_nos);
+    end if;
+end
+$$;
+
+create function ledger_data.enqueue_resolution(p_tenant text, p_entity_ids text[]) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(p_tenant, 'resolve', array(
+        select name_no from ledger_data.entity_names
+        where tenant_id = p_tenant and entity_id = any(p_entity_ids) and (is_extracted or identifier_keys <> '{}')
+        order by 1
+    ), p_size => 256);
+end
+$$;
+
+-- An entity as the caller sees it, with its descriptions, and the condensed ones whose every source they may see
+-- and still stands. No row for an entity that is hidden, withdrawn or missing.
+create function ledger_data.entity_details(p_entity_id text, p_limit integer)
+returns table (entity_id text, name text, type text, merged_ids text[], descriptions jsonb, condensed jsonb)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_id text := (select id from ledger_data.canonical(r, p_entity_id));
+    v_ids text[] := array(select id from ledger_data.members(r, v_id) where ledger_data.is_mentioned(r, id) order by 1);
+begin
+    return query
+    select v_id, coalesce(named.name, v_id), named.type, array_remove(v_ids, v_id),
+        (select coalesce(jsonb_agg(ledger_data.citable(e)), '[]') from ledger_data.standing_descriptions(r, v_ids, p_limit) e),
+        (select coalesce(jsonb_agg(jsonb_build_object(
+                'scopes', d.scopes, 'text', d.description, 'cited_nos', d.cited_nos, 'sources', s.sources
+            )), '[]')
+            from ledger_data.entity_descriptions d, lateral (
+                select jsonb_agg(ledger_data.citable(e)) as sources from ledger_data.entities e
+                where e.tenant_id = r.tenant_id and e.record_no = any(d.source_nos) and e.scopes <@ r.scopes
+                    and array_position(v_ids, e.entity_id) is not null and ledger_data.record_stands(e)
+            ) s
+            where d.tenant_id = r.tenant_id and d.entity_id = v_id and d.scopes <@ r.scopes
+                and jsonb_array_length(s.sources) = cardinality(d.source_nos))
+    from (select) one left join ledger_data.entity_record(r, r.scopes, v_id) named on true
+    where v_ids <> '{}';
+end
+$$;
+
+-- What a holder of these scopes knows of one id: its name, a few descriptions and a few facts, each with its origins.
+create function ledger_data.entity_evidence(p_entity_id text, p_name text, p_scopes text[])
+returns table (kind text, text text, document_ids text[], entity_id text)
+language plpgsql stable security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), p_scopes);
+    v_claim_nos bigint[] := ledger_data.fellow_claims(r, array(
+        (select record_no from ledger_data.claims
+            where tenant_id = r.tenant_id and subject_id = p_entity_id and scopes <@ p_scopes limit 10)
+        union all
+        (select record_no from ledger_data.claims
+            where tenant_id = r.tenant_id and object_id = p_entity_id and scopes <@ p_scopes limit 10)
+    ));
+begin
+    return query
+    (select 'name', name, array[document_id], entity_id from ledger_data.entities e
+        where tenant_id = r.tenant_id and entity_id = p_entity_id and name = p_name and scopes <@ p_scopes
+            and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version))
+        limit 1)
+    union all
+    (select 'description', description, array[document_id], entity_id
+        from ledger_data.standing_descriptions(r, array[p_entity_id], 3) limit 3)
+    union all
+    (select 'fact',
+        concat_ws(' ', left(coalesce(s.name, f.subject_id), 100), f.predicate, coalesce(o.name, f.object_id, f.value #>> '{}')),
+        array[s.document_id, o.document_id]
+            || array(select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = any(f.claim_ids)),
+        case when s.entity_id = any(ledger_data.same_entities(r, array[p_entity_id])) then o.entity_id else s.entity_id end
+    from (select * from ledger_data.current_facts(r, v_claim_nos) order by score desc, fact_id limit 5) f
+    left join ledger_data.entity_record(r, p_scopes, f.subject_id) s on true
+    left join ledger_data.entity_record(r, p_scopes, f.object_id) o on true);
+end
+$$;
+
+create function ledger_data.entity_to_describe(p_record_no bigint) returns table (entity_id text, audiences jsonb)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select e.entity_id, (select coalesce(jsonb_agg(a.scopes), '[]') from ledger_data.audiences a where a.tenant_id = v_tenant)
+        || jsonb_build_array(ledger_data.all_scopes(v_tenant))
+    from ledger_data.entities e where e.tenant_id = v_tenant and e.record_no = p_record_no;
+end
+$$;
+
+-- For each identifier of these names, and the normal form of each extracted one, the entities that share it.
+create function ledger_data.exact_matches(p_name_nos bigint[]) returns table (key bigint, entity_ids text[])
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select wanted, array_agg(distinct n.entity_id)
+    from (
+        select distinct unnest(case when is_extracted then name_key || identifier_keys else identifier_keys end)
+        from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
+    ) own (wanted),
+        lateral (
+            select name_no from ledger_data.name_keys k where tenant_id = v_tenant and k.key = wanted
+            order by name_no limit 200
+        ) k,
+        lateral (select entity_id from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
+    group by 1 having count(distinct n.entity_id) > 1
+    order by 1;
+end
+$$;
+
+-- The names worth ranking against a query: p_pool by their rarest keys, as many by embedding, and exact ones, which
+-- need no index. The entity is the canonical one, and `matched` is the name by which it was found.
+create function ledger_data.find_names(
+    p_text text, p_keys bigint[], p_model text, p_query real[], p_type text, p_pool integer
+) returns table (entity_id text, name text, type text, matched text, is_exact boolean, similarity float8)
+language plpgsql stable security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_query ledger_data.name_vectors.embedding%type := p_query;
+begin
+    return query
+    with by_key as (
+        select name_no from (
+            select name_no, ln(1 + 1000.0::float8 / count(*) over (partition by wanted)) as rarity
+            from unnest(p_keys) wanted, lateral (
+                select k.name_no from ledger_data.name_keys k, lateral (
+                    select scopes, type from ledger_data.entity_names
+                    where tenant_id = r.tenant_id and name_no = k.name_no offset 0
+                ) n
+                where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes
+                    and (p_type is null or n.type = p_type)
+                order by k.name_no limit 1000
+            ) filed
+        ) weighed
+        group by name_no order by sum(rarity) desc, name_no
+    ), by_vector as (
+        select name_no from ledger_data.name_vectors
+        where tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes and (p_type is null or type = p_type)
+            and v_query is not null
+        order by coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) desc, name_no
+    ), pool as (
+        -- The limits come last, so that withdrawn names crowd out no others.
+        select distinct n.* from (
+            (select * from by_key, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
+            union all
+            (select * from by_vector, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
+        ) n
+    ), found (id, matched, is_exact, similarity) as (
+        select id, matched, false, (
+            select nullif(ledger_data.similarity(v.embedding, v_query), 'NaN') from ledger_data.name_vectors v
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.name_no = pool.name_no
+        ) from pool
+        union all
+        select id, p_text, true, 1 from (
+            select e.entity_id as id, array_agg(e.document_id) as documents, array_agg(e.extractor_version) as versions
+            from ledger_data.entities e
+            where e.tenant_id = r.tenant_id and left(e.name, 100) = left(p_text, 100) and e.name = p_text
+                and e.scopes <@ r.scopes
+            group by 1
+        ) named
+        where ledger_data.any_stands(r.tenant_id, documents, versions)
+        union all
+        select p_text, null, true, 1
+        where exists (select from unnest(ledger_data.same_entities(r, array[p_text])) id where ledger_data.is_mentioned(r, id))
+    )
+    select c.id, coalesce(e.name, c.id), e.type, f.matched, f.is_exact, f.similarity
+    from found f
+    cross join ledger_data.canonical(r, f.id) c
+    left join ledger_data.entity_record(r, r.scopes, c.id) e on true
+    where p_type is null or e.type = p_type;
+end
+$$;
+
+-- Clears what was made from the entity records of a document that is being erased, and queues its remaking from
+-- the others. Call it while the records are still there.
+create function ledger_data.forget_entities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
+    v_mentioned text[] := array(
+        select distinct entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+    );
+    -- Those that were merged through an orphan may still belong together.
+    v_parted text[] := array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and (entity_id = any(p_orphans) or other_id = any(p_orphans))
+    );
+    v_record_nos bigint[] := array(
+        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        union
+        select record_no from ledger_data.entities where tenant_id = p_tenant and entity_id = any(p_orphans)
+    );
+    v_renamed text[];
+    v_name_nos bigint[];
+    v_described text[];
+begin
+    -- The entities that lose a name or an identifier.
+    v_renamed := p_orphans || array(
+        select entity_id from ledger_data.entities e
+        where tenant_id = p_tenant and document_id = p_document_id and not exists (
+            select from ledger_data.entities
+            where tenant_id = p_tenant and entity_id = e.entity_id and document_id is distinct from p_document_id
+                and (name, type, scopes, identifiers) is not distinct from (e.name, e.type, e.scopes, e.identifiers)
+            offset 0
+        )
+    );
+    v_name_nos := array(select name_no from ledger_data.entity_names where tenant_id = p_tenant and entity_id = any(v_renamed));
+    with names as (
+        delete from ledger_data.entity_names where tenant_id = p_tenant and name_no = any(v_name_nos)
+        returning name_no, name_key || identifier_keys || loose_keys as keys
+    ), vectors as (
+        delete from ledger_data.name_vectors
+        where tenant_id = p_tenant and name_no = any(v_name_nos)
+            and model = any(array(select model from ledger_data.embedders where tenant_id = p_tenant))
+        returning name_no, keys
+    )
+    delete from ledger_data.name_keys
+    where ctid = any(array(
+        select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
+        from (table names union all table vectors) gone, unnest(keys) filed
+    ));
+    perform ledger_data.enqueue_names(p_tenant, array(
+        select min(record_no) from ledger_data.entities
+        where tenant_id = p_tenant and entity_id = any(v_renamed) and document_id is distinct from p_document_id
+            and entity_id <> all(p_orphans)
+        group by entity_id, name, type, scopes, identifiers, extractor_version is null
+    ));
+
+    delete from ledger_data.merge_verdicts
+    where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed));
+    v_renamed := ledger_data.same_entities(r, v_renamed || v_parted);
+    with dropped as (
+        delete from ledger_data.merge_proposals
+        where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed))
+        returning entity_id, other_id
+    )
+    select v_parted || array(select unnest(array[entity_id, other_id]) from dropped) into v_parted;
+    perform ledger_data.enqueue_resolution(p_tenant, ledger_data.same_entities(r, v_parted));
+
+    with dropped as (
+        delete from ledger_data.entity_descriptions
+        where tenant_id = p_tenant and (entity_id = any(p_orphans) or source_nos && v_record_nos)
+        returning entity_id
+    )
+    select array(select entity_id from dropped) into v_described;
+    perform ledger_data.mark_undescribed(p_tenant, v_mentioned || v_parted || v_described);
+    delete from ledger_data.undescribed where tenant_id = p_tenant and entity_id = any(p_orphans);
+end
+$$;
+
+-- Does a record or a claim that the reader may see, and that is not withdrawn, use this very id?
+create function ledger_data.is_mentioned(r ledger_data.reading, p_entity_id text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from ledger_data.entities e
+        where e.tenant_id = r.tenant_id and e.entity_id = p_entity_id and e.scopes <@ r.scopes
+            and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version))
+    ) or exists (
+        select from (
+            select tenant_id, record_no, scopes from ledger_data.claims where subject_id = p_entity_id
+            union all
+            select tenant_id, record_no, scopes from ledger_data.claims where object_id = p_entity_id
+        ) c
+        left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
+        where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and d.state is distinct from 'retracted'
+    );
+end
+$$;
+
+-- False once an id is erased, which may happen while a worker has it in hand.
+create function ledger_data.is_on_record(p_tenant text, p_entity_id text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (select from ledger_data.entities where tenant_id = p_tenant and entity_id = p_entity_id)
+        or exists (select from ledger_data.identities where tenant_id = p_tenant and canonical_id = p_entity_id);
+end
+$$;
+
+-- Was this user-supplied record given again, for the same scopes and document?
+create function ledger_data.is_replaced(e ledger_data.entities) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from ledger_data.entities
+        where tenant_id = e.tenant_id and entity_id = e.entity_id and (entry_no, record_no) > (e.entry_no, e.record_no)
+            and extractor_version is null and scopes = e.scopes and document_id is not distinct from e.document_id
+    );
+end
+$$;
+
+-- A reviewer's refusal: the workers will never merge these two, nor others that are one with them.
+create function ledger_data.keep_apart(p_entity_id text, p_other_id text, p_reason text, p_actor text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.present();
+    perform ledger_data.require_entity(r, id) from unnest(array[p_entity_id, p_other_id]) id;
+    if p_other_id = any(ledger_data.same_entities(r, array[p_entity_id])) then
+        raise sqlstate 'LG001' using message = format(
+            '%L and %L are one entity. Unmerge one of them, which also keeps them apart.', p_entity_id, p_other_id
+        );
+    elsif p_other_id not in (select ledger_data.kept_from(v_tenant, array[p_entity_id])) then
+        perform ledger_data.record_merge(
+            ledger_data.open_entry(v_tenant, p_actor), 'keep apart', p_entity_id, p_other_id, p_reason, 'review'
+        );
+    end if;
+end
+$$;
+
+-- The ids that any of these was ever unmerged or kept apart from. Only a reviewer joins such a pair again.
+create function ledger_data.kept_from(p_tenant text, p_entity_ids text[]) returns setof text
+language plpgsql stable as $$
+begin
+    return query
+    select other_id from ledger_data.merges where tenant_id = p_tenant and entity_id = any(p_entity_ids) and action <> 'merge'
+    union
+    select entity_id from ledger_data.merges where tenant_id = p_tenant and other_id = any(p_entity_ids) and action <> 'merge';
+end
+$$;
+
+-- A worker takes this before it reads the clusters that it will merge.
+create function ledger_data.lock_merges() returns void
+language plpgsql security definer as $$
+begin
+    perform ledger_data.take_lock(ledger_data.writing_tenant(), 'decide');
+end
+$$;
+
+-- Notes those of these entities that were extracted, and have several descriptions. Needs the `embed` lock.
+create function ledger_data.mark_undescribed(p_tenant text, p_entity_ids text[]) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
+begin
+    insert into ledger_data.undescribed
+    select p_tenant, roots.id
+    from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots
+    where not exists (select from ledger_data.undescribed where tenant_id = p_tenant and entity_id = roots.id offset 0)
+        and (
+            select bool_or(extractor_version is not null) and min(description) <> max(description)
+            from ledger_data.members(r, roots.id) m,
+                lateral (select * from ledger_data.entities where tenant_id = p_tenant and entity_id = m.id offset 0) e
+        )
+    on conflict do nothing;
+end
+$$;
+
+create function ledger_data.names_to_embed(p_model text, p_name_nos bigint[]) returns table (name_no bigint, name text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select n.name_no, left(n.name, 500) from ledger_data.entity_names n
+    where n.tenant_id = v_tenant and n.name_no = any(p_name_nos) and not exists (
+        select from ledger_data.name_vectors v
+        where v.tenant_id = v_tenant and v.model = p_model and v.name_no = n.name_no offset 0
+    );
+end
+$$;
+
+create function ledger_data.names_to_index(p_record_nos bigint[])
+returns table (record_no bigint, name text, type text, is_extracted boolean, identifiers jsonb, mentions bigint)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select min(e.record_no), e.name, e.type, bool_or(e.extractor_version is not null),
+        coalesce(jsonb_agg(distinct e.identifiers) filter (where e.identifiers is not null), '[]'), count(*)
+    from ledger_data.entities e where e.tenant_id = v_tenant and e.record_no = any(p_record_nos)
+    group by e.entity_id, e.name, e.type, e.scopes;
+end
+$$;
+
+-- For each extracted one of these names, others that share a rare key or lie beside it in the LSH forest.
+-- Every lookup has a limit, so a name costs the same however many there are.
+create function ledger_data.near_names(p_name_nos bigint[], p_model text)
+returns table (
+    entity_id text, name text, scopes text[], other_id text, other_name text, other_scopes text[], similarity float8
+)
+language plpgsql stable security definer as $$
+#variable_conflict use_column
+declare
+    v_tenant text := ledger.tenant();
+    c_block constant integer := 20;  -- a key that more names share says little
+    c_beside constant integer := 3;
+    c_signature constant bigint := 4294967295;
+begin
+    return query
+    select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, (
+        select nullif(ledger_data.similarity(v.embedding, w.embedding), 'NaN') from ledger_data.name_vectors w
+        where w.tenant_id = v_tenant and w.model = p_model and w.name_no = b.name_no
+    )
+    from ledger_data.entity_names a
+    left join lateral (
+        select * from ledger_data.name_vectors where tenant_id = v_tenant and model = p_model and name_no = a.name_no offset 0
+    ) v on true
+    cross join lateral (
+        (select name_no from ledger_data.name_keys where tenant_id = v_tenant and key = a.name_key
+            order by name_no limit c_block)
+        union
+        select unnest(block) from unnest(a.loose_keys) wanted, lateral (
+            select array(
+                select name_no from ledger_data.name_keys where tenant_id = v_tenant and key = wanted limit c_block + 1
+            ) as block offset 0
+        ) filed
+        where cardinality(block) <= c_block
+        union
+        select name_no from unnest(v.keys) own, lateral (
+            (select name_no from ledger_data.name_keys
+                where tenant_id = v_tenant and key between own and own | c_signature order by key, name_no limit c_beside + 1)
+            union all
+            (select name_no from ledger_data.name_keys
+                where tenant_id = v_tenant and key < own and key >= own & ~c_signature order by key desc limit c_beside)
+        ) beside
+    ) near
+    cross join lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = near.name_no offset 0) b
+    where a.tenant_id = v_tenant and a.name_no = any(p_name_nos) and a.is_extracted and b.entity_id <> a.entity_id
+        and (lower(a.type) = lower(b.type)) is not false;
+end
+$$;
+
+create function ledger_data.proposal_to_judge(p_proposal_no bigint) returns setof ledger_data.merge_proposals
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query select * from ledger_data.merge_proposals where tenant_id = v_tenant and proposal_no = p_proposal_no;
+end
+$$;
+
+-- Is an entity record neither withdrawn, nor replaced by its user, nor from text that a later revision dropped?
+create function ledger_data.record_stands(e ledger_data.entities) returns boolean
+language plpgsql stable as $$
+declare
+    v_current bigint;
+    v_chunk ledger_data.claims;
+begin
+    if exists (select from ledger_data.origin_withdrawal(e.tenant_id, e.document_id, e.extractor_version)) then
+        return false;
+    elsif e.extractor_version is null then
+        return not ledger_data.is_replaced(e);
+    end if;
+    select revision_no into v_current from ledger_data.publications
+    where tenant_id = e.tenant_id and document_id = e.document_id order by published_at desc, record_no desc limit 1;
+    if e.revision_no is null or e.revision_no = v_current then
+        return true;
+    end if;
+    -- An unchanged chunk is not extracted again, so it is looked for as a claim's quote is.
+    select tenant_id, record_no, length, e.span_start, e.span_end
+    into v_chunk.tenant_id, v_chunk.revision_no, v_chunk.revision_length, v_chunk.span_start, v_chunk.span_end
+    from ledger_data.revisions where tenant_id = e.tenant_id and record_no = e.revision_no;
+    return ledger_data.holds_quote(v_current, v_chunk);
+end
+$$;
+
+-- Queues the describing and the resolving that these records call for. Needs the `embed` lock.
+create function ledger_data.revisit_entities(p_tenant text, p_record_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_withdrawn text[] := array(
+        select distinct entity_id from ledger_data.entities
+        where tenant_id = p_tenant and record_no = any(array(
+            select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
+            from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
+        ))
+    );
+begin
+    perform ledger_data.mark_undescribed(p_tenant, v_withdrawn || array(
+        select entity_id from ledger_data.entities
+        where tenant_id = p_tenant and record_no = any(p_record_nos) and description is not null
+        union
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and record_no = any(p_record_nos)
+        union
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(array(
+            select document_id from ledger_data.publications where tenant_id = p_tenant and record_no = any(p_record_nos)
+        ))
+    ));
+    -- A reinstatement brings names back, and a retraction may end a conflict between identifiers.
+    perform ledger_data.enqueue_resolution(p_tenant, v_withdrawn);
+    if exists (select from ledger_data.vocabularies where tenant_id = p_tenant and record_no = any(p_record_nos)) then
+        perform ledger_data.enqueue_resolution(p_tenant, array(
+            select entity_id from ledger_data.entity_names where tenant_id = p_tenant and identifier_keys <> '{}'
+        ));
+    end if;
+end
+$$;
+
+-- A job names an entity by one of its records. While jobs wait, further changes gather in `undescribed`.
+create function ledger_data.schedule_describing() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_record_nos bigint[];
+    r ledger_data.reading := ledger_data.reading_for(v_tenant, null);
+begin
+    if exists (
+        select from ledger_data.jobs j
+        where tenant_id = v_tenant and queue = 'describe' and ledger_data.job_state(j) in ('waiting', 'running')
+    ) then
+        return;
+    end if;
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    with taken as (delete from ledger_data.undescribed where tenant_id = v_tenant returning entity_id)
+    select array_agg(e.record_no) into v_record_nos
+    from (select distinct c.id from taken, ledger_data.canonical(r, taken.entity_id) c) roots,
+        lateral (
+            select record_no from ledger_data.entities
+            where tenant_id = v_tenant and entity_id = any(ledger_data.same_entities(r, array[roots.id])) limit 1
+        ) e;
+    perform ledger_data.enqueue(v_tenant, 'describe', v_record_nos, p_size => 1);
+end
+$$;
+
+create function ledger_data.schedule_judging() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_proposal_nos bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    with queued as (
+        update ledger_data.merge_proposals set state = 'queued' where tenant_id = v_tenant and state = 'new'
+        returning proposal_no, score
+    )
+    select array_agg(proposal_no order by score desc, proposal_no) into v_proposal_nos from queued;
+    perform ledger_data.enqueue(v_tenant, 'judge', v_proposal_nos, p_size => 1);
+end
+$$;
+
+-- The user's descriptions and then the latest, without repeats. The limit holds for each set of scopes, so that
+-- what a reader gets never depends on what is hidden from them.
+create function ledger_data.standing_descriptions(r ledger_data.reading, p_entity_ids text[], p_limit integer)
+returns setof ledger_data.entities
+language plpgsql stable as $$
+declare
+    v_taken jsonb := '{}';
+    v_here jsonb;
+    e ledger_data.entities;
+begin
+    for e in
+        select * from ledger_data.entities
+        where tenant_id = r.tenant_id and entity_id = any(p_entity_ids) and scopes <@ r.scopes and description ~ '\S'
+        order by extractor_version is not null, record_no desc
+    loop
+        v_here := coalesce(v_taken -> e.scopes::text, '[]');
+        continue when jsonb_array_length(v_here) >= p_limit or v_here ? e.description;
+        continue when not ledger_data.record_stands(e);
+        v_taken := v_taken || jsonb_build_object(e.scopes::text, v_here || to_jsonb(e.description));
+        return next e;
+    end loop;
+end
+$$;
+
+-- An entry of the index. No row unless a record that is not withdrawn still gives that name.
+create function ledger_data.standing_name(p_tenant text, p_name_no bigint) returns table (id text, matched text)
+language sql stable as $$
+    select n.entity_id, n.name from ledger_data.entity_names n
+    where n.tenant_id = p_tenant and n.name_no = p_name_no and exists (
+        select from ledger_data.entities e
+        where e.tenant_id = p_tenant and e.entity_id = n.entity_id
+            and (e.name, e.type, e.scopes) is not distinct from (n.name, n.type, n.scopes)
+            and not exists (select from ledger_data.origin_withdrawal(p_tenant, e.document_id, e.extractor_version))
+        offset 0
+    )
+    offset 0
+$$;
+
+-- Keeps nothing if a source, or the entity, was erased during the model call.
+create function ledger_data.store_description(
+    p_entity_id text, p_scopes text[], p_description text, p_source_nos bigint[], p_cited_nos bigint[]
+) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := ledger_data.scope_set(p_scopes);
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    delete from ledger_data.entity_descriptions where tenant_id = v_tenant and entity_id = p_entity_id and scopes = v_scopes;
+    insert into ledger_data.entity_descriptions
+    select v_tenant, p_entity_id, v_scopes, p_description, p_source_nos, p_cited_nos
+    where ledger_data.is_on_record(v_tenant, p_entity_id) and cardinality(p_source_nos) = (
+        select count(*) from ledger_data.entities where tenant_id = v_tenant and record_no = any(p_source_nos)
+    );
+end
+$$;
+
+-- Records a worker's merges in order, after lock_merges. The whole tenant reads the reasons, so they are fixed here.
+create function ledger_data.store_merges(p_merges jsonb) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    m record;
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, 'resolve');
+begin
+    for m in select * from jsonb_to_recordset(p_merges) g (entity_id text, into_id text, basis text) loop
+        perform ledger_data.record_merge(e, 'merge', m.entity_id, m.into_id, case m.basis
+            when 'identifier' then 'they share a declared identifier'
+            when 'same name' then 'their names are equal once normalised'
+            when 'judge' then 'the model judged them the same'
+        end, case m.basis when 'judge' then 'judge' else 'resolve' end);
+    end loop;
+end
+$$;
+
+-- The names' keys and embeddings are each laid end to end. A name that was erased during the model call is left out.
+create function ledger_data.store_name_vectors(p_model text, p_name_nos bigint[], p_keys bigint[], p_numbers real[])
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_width integer := cardinality(p_numbers) / cardinality(p_name_nos);
+    v_trees integer := cardinality(p_keys) / cardinality(p_name_nos);
+    v_extracted bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+        return;
+    end if;
+    with given as materialized (
+        select n.name_no, n.scopes, n.type, n.is_extracted, place::integer
+        from unnest(p_name_nos) with ordinality g (name_no, place),
+            lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
+    ), stored as (
+        insert into ledger_data.name_vectors
+        select v_tenant, p_model, name_no, scopes, type, p_keys[(place - 1) * v_trees + 1:place * v_trees],
+            p_numbers[(place - 1) * v_width + 1:place * v_width]
+        from given
+        on conflict do nothing
+        returning name_no, keys
+    ), keyed as (
+        insert into ledger_data.name_keys select v_tenant, unnest(keys), name_no from stored
+    )
+    select array_agg(name_no) into v_extracted from given where is_extracted;
+    -- Resolution has not waited for the embedder, so these get another turn.
+    perform ledger_data.enqueue(v_tenant, 'resolve', v_extracted, p_size => 256);
+end
+$$;
+
+-- Files the rows of names_to_index under their keys, and queues what is new. A repeated mention changes nothing.
+-- p_count is how many entity records those rows came from.
+create function ledger_data.store_names(p_record_nos bigint[], p_count integer, p_rows json) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_new bigint[];
+    v_to_resolve bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if (select count(*) from ledger_data.entities where tenant_id = v_tenant and record_no = any(p_record_nos))
+        <> p_count
+    then
+        raise serialization_failure using message = 'Some of these names were erased meanwhile.';
+    end if;
+    with changed as materialized (
+        select coalesce(old.name_no, g.record_no) as name_no, e.scopes, e.entity_id, e.name, e.type,
+            g.is_extracted or old.is_extracted is true as is_extracted, g.name_key,
+            case when old.name_no is null then g.identifier_keys
+                else array(select distinct unnest(g.identifier_keys || old.identifier_keys)) end as identifier_keys,
+            g.loose_keys, old.name_no is null as is_new,
+            array_remove(old.name_key || old.identifier_keys || old.loose_keys, null) as filed_keys
+        from json_to_recordset(p_rows) g (
+            record_no bigint, is_extracted boolean, name_key bigint, identifier_keys bigint[], loose_keys bigint[]
+        )
+        cross join lateral (
+            select * from ledger_data.entities where tenant_id = v_tenant and record_no = g.record_no offset 0
+        ) e
+        left join lateral (
+            select * from ledger_data.entity_names n
+            where n.tenant_id = v_tenant and n.entity_id = e.entity_id
+                and (n.name, n.type, n.scopes) is not distinct from (e.name, e.type, e.scopes)
+            limit 1
+        ) old on true
+        where old.name_no is null or g.is_extracted > old.is_extracted or not g.identifier_keys <@ old.identifier_keys
+    ), named as (
+        insert into ledger_data.entity_names
+        select v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
+        from changed
+        on conflict (tenant_id, name_no) do update
+        set is_extracted = excluded.is_extracted, identifier_keys = excluded.identifier_keys
+    ), keyed as (
+        insert into ledger_data.name_keys
+        select v_tenant, key, name_no from changed, unnest(name_key || identifier_keys || loose_keys) key
+        where key <> all(filed_keys)
+        order by key
+    )
+    select array_agg(name_no order by name_no) filter (where is_new),
+        array_agg(name_no order by name_no) filter (where is_extracted or identifier_keys <> '{}')
+    into v_new, v_to_resolve from changed;
+
+    perform ledger_data.enqueue(v_tenant, 'embed_names:' || model, v_new, p_size => 256)
+    from ledger_data.embedders where tenant_id = v_tenant;
+    perform ledger_data.enqueue(v_tenant, 'resolve', v_to_resolve, p_size => 256);
+    perform ledger_data.revisit_entities(v_tenant, p_record_nos);
+end
+$$;
+
+-- A row without a state withdraws its pair. The ids of a pair come in a fixed order.
+create function ledger_data.store_proposals(p_rows jsonb) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    p ledger_data.merge_proposals;
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    for p in select * from jsonb_populate_recordset(null::ledger_data.merge_proposals, p_rows) loop
+        if p.state is null then
+            delete from ledger_data.merge_proposals
+            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id;
+        elsif ledger_data.is_on_record(v_tenant, p.entity_id) and ledger_data.is_on_record(v_tenant, p.other_id) then
+            insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
+            select v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state
+            where not exists (
+                select from ledger_data.merge_proposals
+                where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes <@ p.scopes
+            );
+        end if;
+    end loop;
+end
+$$;
+
+create function ledger_data.store_verdict(p_entity_id text, p_other_id text, p_verdict text) returns void
+language plpgsql security definer set lock_timeout = 0 as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    insert into ledger_data.merge_verdicts
+    select v_tenant, least(p_entity_id, p_other_id), greatest(p_entity_id, p_other_id), p_verdict
+    where ledger_data.is_on_record(v_tenant, p_entity_id) and ledger_data.is_on_record(v_tenant, p_other_id)
+    on conflict do nothing;
+end
+$$;
+
+-- Judging and describing become jobs only where a model is configured, so without one no queue grows.
+create function ledger_data.tenants_with_model_work(p_queue text) returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query
+    select tenant_id from ledger_data.merge_proposals where p_queue = 'judge' and state = 'new'
+    union
+    select tenant_id from ledger_data.undescribed where p_queue = 'describe';
 end
 $$;
 
@@ -2359,6 +3316,7 @@ begin
         ledger_data.canonical(r, top.entity_id) old
     where reached <> old.id;
     perform ledger_data.enqueue(e.tenant_id, 'validate', array[v_merge_no]);
+    perform ledger_data.enqueue_names(e.tenant_id, array[v_merge_no]);
 end
 $$;
 
@@ -3296,6 +4254,7 @@ begin
         perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, array(
             select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
         ), p_size => 256);
+        perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
     end if;
 end
 $$;
@@ -3480,6 +4439,10 @@ begin
         returning audience_no into v_audience_no;
         perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
         perform ledger_data.enqueue_projection(v_tenant, v_audience_no);
+        perform ledger_data.take_lock(v_tenant, 'embed');
+        perform ledger_data.mark_undescribed(v_tenant, array(
+            select entity_id from ledger_data.entity_names where tenant_id = v_tenant and is_extracted
+        ));
     end if;
 end
 $$;
@@ -3505,6 +4468,7 @@ begin
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
     delete from ledger_data.fact_vectors where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
+    perform ledger_data.drop_entity_views(p_tenant);
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
@@ -3536,6 +4500,9 @@ begin
     perform ledger_data.drop_views(v_tenant);
     perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
     perform ledger_data.enqueue_projection(v_tenant, null);
+    perform ledger_data.enqueue_names(v_tenant, array(
+        select record_no from ledger_data.entities where tenant_id = v_tenant order by 1
+    ));
 end
 $$;
 
@@ -3836,6 +4803,7 @@ begin
     update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
     perform ledger_data.drop_views(v_tenant);
     delete from ledger_data.model_calls where tenant_id = v_tenant;
+    delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs where tenant_id = v_tenant for update skip locked
@@ -3854,6 +4822,7 @@ $$;
 create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[]) returns void
 language plpgsql as $$
 begin
+    perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
     delete from ledger_data.model_calls
     where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
     -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.
@@ -3941,6 +4910,7 @@ begin
     v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
     perform ledger_data.enqueue(v_tenant, 'promote', v_changed);
     perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos);
+    perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
     return (select count(*) from unnest(v_changed) n where v_visible @> n);
 end
 $$;
@@ -4448,6 +5418,7 @@ begin
     perform ledger_data.note_scope_set(e, scopes)
     from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
     perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
+    perform ledger_data.enqueue_names(v_tenant, v_written);
     return query select * from unnest(v_outcomes);
 end
 $$;
@@ -4768,6 +5739,7 @@ begin
         ),
         unnest(name || p.aliases) spelling;
     perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
+    perform ledger_data.enqueue_names(v_tenant, array[v_no]);
     return (0, v_version, 'created'::text, null::text, case when v_in_force is not null
         then format('it replaces version %s, and the workers will check every claim against it', v_in_force) end);
 end
@@ -5022,6 +5994,31 @@ comment on view ledger.lineage is 'From each current fact to its evidence. Exact
 comment on column ledger.lineage.score is 'The fact''s score, repeated on each of its rows.';
 comment on column ledger.lineage.strength is 'This claim''s confidence x its source''s weight.';
 
+create view ledger.merge_proposals with (security_invoker) as
+select distinct on (least(a.id, b.id), greatest(a.id, b.id))
+    r.tenant_id,
+    case when is_turned then b.id else a.id end as entity_id,
+    case when is_turned then y.name else x.name end as name,
+    case when is_turned then a.id else b.id end as into_id,
+    case when is_turned then x.name else y.name end as into_name,
+    coalesce(x.type, y.type) as type, p.basis, p.score,
+    case p.state when 'review' then 'review' else 'judge' end as waits_for
+from ledger_data.present() r
+join ledger_data.merge_proposals p on p.tenant_id = r.tenant_id and p.scopes <@ r.scopes
+cross join ledger_data.canonical(r, p.entity_id) a
+cross join ledger_data.canonical(r, p.other_id) b
+cross join ledger_data.entity_record(r, r.scopes, a.id) x
+cross join ledger_data.entity_record(r, r.scopes, b.id) y
+-- The id to keep is the user's.
+cross join lateral (select x.extractor_version is null or x.entity_id <> a.id and y.extractor_version is not null) t (is_turned)
+where a.id <> b.id and not ledger_data.same_entities(r, array[b.id])
+    && array(select ledger_data.kept_from(r.tenant_id, ledger_data.same_entities(r, array[a.id])))
+order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
+
+comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
+comment on column ledger.merge_proposals.basis is 'identifier, same name, spelling, words, initials or meaning.';
+comment on column ledger.merge_proposals.waits_for is 'review: only a reviewer can decide. judge: a model will, if one is configured.';
+
 create view ledger.merges with (security_invoker) as
 select m.tenant_id, m.action, m.entity_id, m.other_id, m.reason, m.decided_by, m.role, m.actor,
     (select known_at from ledger_data.seals s where s.tenant_id = m.tenant_id and s.entry_no = m.entry_no) as known_at
@@ -5205,7 +6202,7 @@ to ledger_service, ledger_worker;
 grant execute on function
     ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
     ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract,
-    ledger_data.merge, ledger_data.unmerge
+    ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart
 to ledger_service;
 
 -- ledger_reviewer is a member of ledger_service.
@@ -5225,8 +6222,19 @@ grant execute on function
     ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
 to ledger_worker;
 
--- Readers may select from the ledger tables, the seals and the chunks, and from nothing else. Tenant and scopes
--- share one policy, since several would be ORed together. Nobody writes to a table directly: that takes a function.
+grant execute on function ledger_data.find_names, ledger_data.entity_details to ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.names_to_index, ledger_data.store_names, ledger_data.names_to_embed, ledger_data.store_name_vectors,
+    ledger_data.exact_matches, ledger_data.near_names, ledger_data.clusters, ledger_data.lock_merges,
+    ledger_data.store_merges, ledger_data.store_proposals, ledger_data.tenants_with_model_work,
+    ledger_data.schedule_judging, ledger_data.proposal_to_judge, ledger_data.entity_evidence, ledger_data.store_verdict,
+    ledger_data.close_proposal, ledger_data.schedule_describing, ledger_data.entity_to_describe,
+    ledger_data.store_description
+to ledger_worker;
+
+-- Readers may select from the ledger tables, the seals, the chunks and the merge proposals, and from nothing else.
+-- Tenant and scopes share one policy, since several would be ORed together. Nobody writes to a table directly.
 do $$
 declare
     t record;
@@ -5238,7 +6246,7 @@ begin
         where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
     loop
         execute format('alter table %s enable row level security', t.name);
-        if t.is_ledger or t.relname in ('seals', 'chunks') then
+        if t.is_ledger or t.relname in ('seals', 'chunks', 'merge_proposals') then
             execute format(
                 'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)',
                 t.name, case when t.relname <> 'seals' then 'and scopes <@ (select ledger.scopes())' end

@@ -26,7 +26,7 @@ to ledger_service, ledger_worker;
 grant execute on function
     ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
     ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract,
-    ledger_data.merge, ledger_data.unmerge
+    ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart
 to ledger_service;
 
 -- ledger_reviewer is a member of ledger_service.
@@ -44,4 +44,15 @@ grant execute on function
     ledger_data.cached_reply, ledger_data.record_model_call, ledger_data.model_usage,
     ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks, ledger_data.enqueue_extraction,
     ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
+to ledger_worker;
+
+grant execute on function ledger_data.find_names, ledger_data.entity_details to ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.names_to_index, ledger_data.store_names, ledger_data.names_to_embed, ledger_data.store_name_vectors,
+    ledger_data.exact_matches, ledger_data.near_names, ledger_data.clusters, ledger_data.lock_merges,
+    ledger_data.store_merges, ledger_data.store_proposals, ledger_data.tenants_with_model_work,
+    ledger_data.schedule_judging, ledger_data.proposal_to_judge, ledger_data.entity_evidence, ledger_data.store_verdict,
+    ledger_data.close_proposal, ledger_data.schedule_describing, ledger_data.entity_to_describe,
+    ledger_data.store_description
 to ledger_worker;

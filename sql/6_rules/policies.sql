@@ -1,5 +1,5 @@
--- Readers may select from the ledger tables, the seals and the chunks, and from nothing else. Tenant and scopes
--- share one policy, since several would be ORed together. Nobody writes to a table directly: that takes a function.
+-- Readers may select from the ledger tables, the seals, the chunks and the merge proposals, and from nothing else.
+-- Tenant and scopes share one policy, since several would be ORed together. Nobody writes to a table directly.
 do $$
 declare
     t record;
@@ -11,7 +11,7 @@ begin
         where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
     loop
         execute format('alter table %s enable row level security', t.name);
-        if t.is_ledger or t.relname in ('seals', 'chunks') then
+        if t.is_ledger or t.relname in ('seals', 'chunks', 'merge_proposals') then
             execute format(
                 'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)',
                 t.name, case when t.relname <> 'seals' then 'and scopes <@ (select ledger.scopes())' end

@@ -18,5 +18,6 @@ declare
 begin
     perform ledger_data.record_decisions(e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals);
     perform ledger_data.enqueue(p_tenant, 'project', array(select claim_no from unnest(v_proposals)));
+    perform ledger_data.enqueue_names(p_tenant, p_publication_nos);
 end
 $$;

@@ -25,5 +25,6 @@ begin
         ledger_data.canonical(r, top.entity_id) old
     where reached <> old.id;
     perform ledger_data.enqueue(e.tenant_id, 'validate', array[v_merge_no]);
+    perform ledger_data.enqueue_names(e.tenant_id, array[v_merge_no]);
 end
 $$;

@@ -10,6 +10,7 @@ begin
         perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, array(
             select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
         ), p_size => 256);
+        perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
     end if;
 end
 $$;

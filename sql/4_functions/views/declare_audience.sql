@@ -14,6 +14,10 @@ begin
         returning audience_no into v_audience_no;
         perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
         perform ledger_data.enqueue_projection(v_tenant, v_audience_no);
+        perform ledger_data.take_lock(v_tenant, 'embed');
+        perform ledger_data.mark_undescribed(v_tenant, array(
+            select entity_id from ledger_data.entity_names where tenant_id = v_tenant and is_extracted
+        ));
     end if;
 end
 $$;

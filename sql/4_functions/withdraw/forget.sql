@@ -2,6 +2,7 @@
 create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[]) returns void
 language plpgsql as $$
 begin
+    perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
     delete from ledger_data.model_calls
     where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
     -- An error message can quote what it failed on. A job that is locked is running, and will write its error anew.

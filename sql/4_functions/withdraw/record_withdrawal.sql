@@ -48,6 +48,7 @@ begin
     v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
     perform ledger_data.enqueue(v_tenant, 'promote', v_changed);
     perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos);
+    perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
     return (select count(*) from unnest(v_changed) n where v_visible @> n);
 end
 $$;

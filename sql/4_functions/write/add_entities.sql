@@ -65,6 +65,7 @@ begin
     perform ledger_data.note_scope_set(e, scopes)
     from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
     perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
+    perform ledger_data.enqueue_names(v_tenant, v_written);
     return query select * from unnest(v_outcomes);
 end
 $$;

@@ -39,6 +39,7 @@ begin
         ),
         unnest(name || p.aliases) spelling;
     perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
+    perform ledger_data.enqueue_names(v_tenant, array[v_no]);
     return (0, v_version, 'created'::text, null::text, case when v_in_force is not null
         then format('it replaces version %s, and the workers will check every claim against it', v_in_force) end);
 end

@@ -1,0 +1,1 @@
+"""Finding entities by name, deciding which are the same, and describing them."""

@@ -1,0 +1,92 @@
+"""The pairs that are alike enough to be proposed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from ledger.entities import rules
+from ledger.entities.clusters import Cluster, are_barred, are_refuted, need_reviewer
+from ledger.entities.components import components
+from ledger.entities.likeness import Likeness, likeness
+
+MOST_FOR_A_NAME = 5
+LARGEST_COMPONENT = 8
+
+
+class Mention(NamedTuple):
+    entity_id: str
+    name: str
+    scopes: frozenset[str]
+
+
+class Candidate(NamedTuple):
+    likeness: Likeness
+    first: Mention
+    second: Mention
+
+
+def by_name(near_names: Iterable[Any]) -> list[Candidate]:
+    """Each name's best few neighbours, and then alike pairs within the small components that those links make."""
+    found: dict[Mention, list[Candidate]] = defaultdict(list)
+    for row in near_names:
+        if alike := likeness(row.name, row.other_name, row.similarity):
+            own = Mention(row.entity_id, row.name, frozenset(row.scopes))
+            found[own].append(Candidate(alike, own, Mention(row.other_id, row.other_name, frozenset(row.other_scopes))))
+    links = [each for rivals in found.values() for each in sorted(rivals, key=_order)[:MOST_FOR_A_NAME]]
+    return links + [
+        Candidate(alike, a, b)
+        for part in components([(each.first, each.second) for each in links])
+        if len(part) <= LARGEST_COMPONENT
+        for a, b in combinations(part, 2)
+        if (a in found or b in found) and (alike := likeness(a.name, b.name, None))
+    ]
+
+
+def by_identifier(matches: rules.Matches, clusters: Mapping[str, Cluster]) -> Iterator[Candidate]:
+    """Those that share one, and that the rules left apart."""
+    for key, ids in matches.items():
+        mentions = [
+            next(Mention(name.entity_id, name.text, name.scopes) for name in each.names if key in name.identifier_keys)
+            for each in rules.sharing_identifier(key, ids, clusters)
+        ]
+        for place, later in enumerate(mentions):
+            for earlier in mentions[: min(place, MOST_FOR_A_NAME)]:
+                yield Candidate(Likeness(1, "identifier"), earlier, later)
+
+
+def proposals(candidates: Iterable[Candidate], clusters: Mapping[str, Cluster]) -> Iterator[dict[str, Any]]:
+    """Rows for `store_proposals`."""
+    seen = set()
+    for (score, basis), *mentions in sorted(candidates, key=_order):
+        a, b = (_cluster_of(each, clusters) for each in mentions)
+        if a is None or b is None or a is b:
+            continue
+        pair = dict(zip(("entity_id", "other_id"), sorted((a.root, b.root)), strict=True))
+        scopes = sorted(mentions[0].scopes | mentions[1].scopes)
+        if (identity := (*pair.values(), *scopes)) in seen:
+            continue
+        seen.add(identity)
+        if are_barred(a, b) or not _may_share_type(a, b) or (basis != "identifier" and are_refuted(a, b)):
+            yield pair
+        else:
+            # If identifiers could not settle it, names cannot.
+            state = "review" if basis == "identifier" or need_reviewer(a, b) else "new"
+            yield {**pair, "scopes": scopes, "basis": basis, "score": min(score, 1), "state": state}
+
+
+def _order(candidate: Candidate) -> tuple[float, int, str, str]:
+    (score, _), a, b = candidate
+    return -score, len(a.scopes | b.scopes), a.entity_id, b.entity_id
+
+
+def _cluster_of(mention: Mention, clusters: Mapping[str, Cluster]) -> Cluster | None:
+    """None if that name is withdrawn."""
+    cluster = clusters.get(mention.entity_id)
+    names = cluster.names if cluster else []
+    return cluster if any((each.entity_id, each.text, each.scopes) == mention for each in names) else None
+
+
+def _may_share_type(a: Cluster, b: Cluster) -> bool:
+    ours, theirs = ({name.type.casefold() for name in each.names if name.type} for each in (a, b))
+    return not ours or not theirs or bool(ours & theirs)

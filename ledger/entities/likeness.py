@@ -1,0 +1,74 @@
+"""How alike two names are."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from ledger.entities import keys
+from ledger.entities.names import normalise
+
+LONGEST_COMPARED = 500
+NEAR_SPELLING = 0.8
+NEAR_MEANING = 0.85
+
+
+class Likeness(NamedTuple):
+    score: float
+    basis: str
+
+
+class Shape(NamedTuple):
+    normal: str
+    words: frozenset[str]
+    in_order: str
+    initials: str
+    numbers: frozenset[str]
+
+
+def likeness(name: str, other: str, similarity: float | None) -> Likeness | None:
+    """Why a judge should look at a pair, if at all. `similarity` is that of their embeddings."""
+    a, b = _shape(name[:LONGEST_COMPARED]), _shape(other[:LONGEST_COMPARED])
+    if a.normal == b.normal:
+        return Likeness(1, "same name")
+    # Dates, versions and numbered things look alike, and would fill the queue.
+    if a.numbers - b.numbers and b.numbers - a.numbers:
+        return None
+    spelling = max(OSA.normalized_similarity(a.normal, b.normal), OSA.normalized_similarity(a.in_order, b.in_order))
+    score = max(spelling, similarity or 0)
+    if spelling >= NEAR_SPELLING:
+        return Likeness(score, "spelling")
+    if a.words <= b.words or b.words <= a.words:
+        return Likeness(score, "words")
+    if a.normal == b.initials or b.normal == a.initials:
+        return Likeness(score, "initials")
+    return Likeness(score, "meaning") if score >= NEAR_MEANING else None
+
+
+def overlaps(query: str, names: Sequence[str]) -> list[float]:
+    """The cosine of each name's trigrams with the query's. Those that many of these rivals share count for less."""
+    wanted, found = _trigrams(query), [_trigrams(name) for name in names]
+    counts = Counter(gram for grams in found for gram in grams)
+    weights = {gram: math.log(1 + len(names) / (1 + counts[gram])) ** 2 for gram in wanted.union(counts)}
+
+    def mass(grams: set[str]) -> float:
+        return math.fsum(weights[gram] for gram in grams)
+
+    return [mass(wanted & grams) / (math.sqrt(mass(wanted) * mass(grams)) or 1) for grams in found]
+
+
+@lru_cache(maxsize=20_000)
+def _shape(name: str) -> Shape:
+    normal = normalise(name)
+    words = keys.words(normal)
+    numbers = frozenset(re.findall(r"-?\d+(?:\S\d+)*", normal))
+    return Shape(normal, frozenset(words), " ".join(sorted(words)), keys.initials(normal), numbers)
+
+
+def _trigrams(name: str) -> set[str]:
+    padded = [f" {word} " for word in keys.words(normalise(name[:LONGEST_COMPARED]))]
+    return {word[n : n + 3] for word in padded for n in range(len(word) - 2)}

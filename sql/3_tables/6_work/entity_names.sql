@@ -1,0 +1,15 @@
+-- Disposable: each way that an entity was named, once however often. Withdrawn names stay, and reads pass over them.
+create table ledger_data.entity_names (
+    tenant_id text not null,
+    name_no bigint not null,  -- the number of the record that brought it
+    scopes text[] not null,
+    entity_id text not null,
+    name text not null,
+    type text,
+    is_extracted boolean not null,
+    name_key bigint not null,
+    identifier_keys bigint[] not null,
+    loose_keys bigint[] not null,
+    primary key (tenant_id, name_no)
+);
+create index entity_names_by_entity on ledger_data.entity_names (tenant_id, entity_id);

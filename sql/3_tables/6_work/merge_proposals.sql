@@ -1,0 +1,14 @@
+-- Disposable: two entities that may be one. A pair can stand once for each set of scopes that shows the likeness.
+create table ledger_data.merge_proposals (
+    tenant_id text not null,
+    proposal_no bigint not null default nextval('ledger_data.numbers'),
+    scopes text[] not null,
+    entity_id text not null,
+    other_id text not null,
+    basis text not null,
+    score float8 not null,
+    state text not null check (state in ('new', 'queued', 'review')),
+    primary key (tenant_id, proposal_no)
+);
+create index merge_proposals_by_pair on ledger_data.merge_proposals (tenant_id, entity_id, other_id);
+create index merge_proposals_new on ledger_data.merge_proposals (tenant_id) where state = 'new';

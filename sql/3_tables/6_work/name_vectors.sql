@@ -1,0 +1,12 @@
+-- Disposable: one vector for each of entity_names and each model.
+create table ledger_data.name_vectors (
+    tenant_id text not null,
+    model text not null,
+    name_no bigint not null,
+    scopes text[] not null,
+    type text,
+    keys bigint[] not null,
+    embedding vector not null,
+    primary key (tenant_id, model, name_no)
+);
+alter table ledger_data.name_vectors alter column embedding set statistics 0;

@@ -1,0 +1,11 @@
+create function ledger_data.entity_to_describe(p_record_no bigint) returns table (entity_id text, audiences jsonb)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select e.entity_id, (select coalesce(jsonb_agg(a.scopes), '[]') from ledger_data.audiences a where a.tenant_id = v_tenant)
+        || jsonb_build_array(ledger_data.all_scopes(v_tenant))
+    from ledger_data.entities e where e.tenant_id = v_tenant and e.record_no = p_record_no;
+end
+$$;

@@ -1,0 +1,21 @@
+-- For each identifier of these names, and the normal form of each extracted one, the entities that share it.
+create function ledger_data.exact_matches(p_name_nos bigint[]) returns table (key bigint, entity_ids text[])
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select wanted, array_agg(distinct n.entity_id)
+    from (
+        select distinct unnest(case when is_extracted then name_key || identifier_keys else identifier_keys end)
+        from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
+    ) own (wanted),
+        lateral (
+            select name_no from ledger_data.name_keys k where tenant_id = v_tenant and k.key = wanted
+            order by name_no limit 200
+        ) k,
+        lateral (select entity_id from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
+    group by 1 having count(distinct n.entity_id) > 1
+    order by 1;
+end
+$$;

@@ -1,0 +1,8 @@
+create function ledger_data.proposal_to_judge(p_proposal_no bigint) returns setof ledger_data.merge_proposals
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query select * from ledger_data.merge_proposals where tenant_id = v_tenant and proposal_no = p_proposal_no;
+end
+$$;

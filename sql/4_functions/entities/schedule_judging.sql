@@ -1,0 +1,15 @@
+create function ledger_data.schedule_judging() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_proposal_nos bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    with queued as (
+        update ledger_data.merge_proposals set state = 'queued' where tenant_id = v_tenant and state = 'new'
+        returning proposal_no, score
+    )
+    select array_agg(proposal_no order by score desc, proposal_no) into v_proposal_nos from queued;
+    perform ledger_data.enqueue(v_tenant, 'judge', v_proposal_nos, p_size => 1);
+end
+$$;

@@ -1,0 +1,17 @@
+-- Records a worker's merges in order, after lock_merges. The whole tenant reads the reasons, so they are fixed here.
+create function ledger_data.store_merges(p_merges jsonb) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    m record;
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, 'resolve');
+begin
+    for m in select * from jsonb_to_recordset(p_merges) g (entity_id text, into_id text, basis text) loop
+        perform ledger_data.record_merge(e, 'merge', m.entity_id, m.into_id, case m.basis
+            when 'identifier' then 'they share a declared identifier'
+            when 'same name' then 'their names are equal once normalised'
+            when 'judge' then 'the model judged them the same'
+        end, case m.basis when 'judge' then 'judge' else 'resolve' end);
+    end loop;
+end
+$$;

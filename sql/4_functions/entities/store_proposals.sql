@@ -1,0 +1,23 @@
+-- A row without a state withdraws its pair. The ids of a pair come in a fixed order.
+create function ledger_data.store_proposals(p_rows jsonb) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    p ledger_data.merge_proposals;
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    for p in select * from jsonb_populate_recordset(null::ledger_data.merge_proposals, p_rows) loop
+        if p.state is null then
+            delete from ledger_data.merge_proposals
+            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id;
+        elsif ledger_data.is_on_record(v_tenant, p.entity_id) and ledger_data.is_on_record(v_tenant, p.other_id) then
+            insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
+            select v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state
+            where not exists (
+                select from ledger_data.merge_proposals
+                where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes <@ p.scopes
+            );
+        end if;
+    end loop;
+end
+$$;

@@ -1,0 +1,40 @@
+"""Keeps a vector for each name in the index. The `embed` worker says for which models."""
+
+import psycopg
+
+from ledger import embedding
+from ledger.entities import keys
+from ledger.jobs import FACT_WORKERS, Job, Surroundings, Worker
+
+from .embed import Numbers, NumbersDumper
+
+
+class EmbedNames(Worker):
+    batch_size = 256
+    lane = "embed"
+    waits_for = (*FACT_WORKERS, "names")
+
+    def __init__(self, name: str, surroundings: Surroundings) -> None:
+        super().__init__(name, surroundings)
+        self._model = embedding.model_name(surroundings.embedder)
+        self.queue = f"embed_names:{self._model}"
+
+    def run(self, job: Job) -> None:
+        with job.session.transaction() as transaction:
+            rows = transaction.run(
+                "select * from ledger_data.names_to_embed(%s, %s::bigint[])", self._model, job.records
+            ).all()
+        vectors = embedding.embed(self.surroundings.embedder, [row.name for row in rows]) if rows else None
+        with job.finishing() as transaction:
+            if vectors is None:
+                return
+            driver = transaction.connection.connection.driver_connection
+            assert isinstance(driver, psycopg.Connection)
+            driver.adapters.register_dumper(Numbers, NumbersDumper)
+            transaction.run(
+                "select ledger_data.store_name_vectors(%s, %s::bigint[], %s::bigint[], %s::real[])",
+                self._model,
+                [row.name_no for row in rows],
+                [key for each in keys.vector_keys(self._model, vectors) for key in each],
+                Numbers(vectors),
+            )
