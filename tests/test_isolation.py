@@ -10,6 +10,7 @@ import pytest
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound, PermissionDenied, deployment
 from ledger.caller import Caller
 from ledger.database import Database
+from tests.mentions import condense, mention
 from tests.scripted_model import NOTHING, approve, reader
 from tests.support import ACME, HQ, WordEmbedder, at, graph_contents, one_at_a_time, say, values, work
 
@@ -18,7 +19,7 @@ SCHEMAS = "('ledger'::regnamespace, 'ledger_data'::regnamespace)"
 
 
 def script_for_fill(model):
-    model.script.update(extract=reader, glean=NOTHING, check=approve)
+    model.script.update(extract=reader, glean=NOTHING, check=approve, judge={"verdict": "unsure"}, describe=condense)
 
 
 def fill(db, tenant, scope, word):
@@ -37,6 +38,8 @@ def fill(db, tenant, scope, word):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, f"{word}.txt").write_text(f"{word} makes {word}.")
         repo.ingest(folder, root=folder, policy_scope=[scope])
+    for n, name in enumerate([f"{word} mill", f"{word} mill", f"{word} mills"]):
+        mention(repo, name, f"{word} {n}", document=f"{word}-mention-{n}", scopes=[scope])
     # Merges are shared by the whole tenant.
     if scope == "public":
         repo.merge(f"{word}-old", word, word)
@@ -124,6 +127,7 @@ def calls(superuser, tenant, scopes):
         "start": 0,
         "end": 36,
         "after": 0,
+        "pool": 1000,
         "min_weight": 0,
         "limit": 1000,
         "max_rows": 1000,
@@ -195,6 +199,8 @@ def test_those_calls_do_reach_the_hidden_rows_for_one_who_may_see_them(filled, l
         "ledger_data.quote",
         "ledger_data.records",
         "ledger_data.search_facts",
+        "ledger_data.find_names",
+        "ledger_data.entity_details",
     }
 
 
@@ -314,6 +320,10 @@ def test_a_repository_reads_only_its_own_even_as_a_superuser(filled, cluster, da
             repo.neighbours("open"),
             repo.search(HIDDEN, 100).facts,
             repo.review_queue(),
+            repo.find_entities(f"{HIDDEN} mill", 100),
+            repo.entity(ACME),
+            repo.entity(repo.find_entities("open mill")[0].entity_id),
+            repo.merge_proposals(),
             repo.changes("2000"),
             repo.feed(),
             repo.impact(source="registry"),
@@ -345,6 +355,8 @@ def test_refusals_do_not_tell_what_is_hidden(db, filled):
         (lambda id: repo.erase(document=id), f"{HIDDEN}-1"),
         (repo.accept, f"{HIDDEN}-claim"),
         (repo.prove, f"{HIDDEN}-claim"),
+        (repo.entity, f"{HIDDEN}-1"),
+        (lambda id: repo.keep_apart(ACME, id), f"{HIDDEN}-1"),
     ]:
         assert refusal(action, hidden) == refusal(action, "absent")
 

@@ -16,6 +16,8 @@ from tests.test_isolation import fill, script_for_fill
 DISPOSABLE = {
     *("pending", "locks", "jobs", "scope_sets", "analysts", "audiences", "embedders"),
     *("facts", "fact_versions", "vertices", "fact_vectors", "chunks", "model_calls"),
+    *("entity_names", "name_keys", "name_vectors", "merge_proposals", "merge_verdicts"),
+    *("entity_descriptions", "undescribed"),
 }
 
 

@@ -2,9 +2,9 @@
 
 import json
 
-from ledger import embedding
 from ledger.database import Transaction
 from ledger.entities import candidates, clusters, rules
+from ledger.entities.likeness import NEAR_MEANING
 from ledger.jobs import FACT_WORKERS, Job, Worker
 
 
@@ -20,10 +20,13 @@ class Resolve(Worker):
                 transaction.run("select ledger_data.lock_merges()")
                 rules.record(transaction, _plan(transaction, job))
 
-        model = embedding.model_name(self.surroundings.embedder)
+        # A name comes once when it is indexed, and once more with each model that embeds it.
+        model = job.settings and job.settings["model"]
         with job.session.transaction() as transaction:
             matches = _matches(transaction, job)
-            near = transaction.run("select * from ledger_data.near_names(%s::bigint[], %s)", job.records, model)
+            near = transaction.run(
+                "select * from ledger_data.near_names(%s::bigint[], %s, %s)", job.records, model, NEAR_MEANING
+            )
             found = candidates.by_name(near)
             ids = {mention.entity_id for each in found for mention in (each.first, each.second)}
             known = clusters.load(transaction, ids.union(*matches.values()))

@@ -354,7 +354,8 @@ create table ledger_data.entities (
 );
 create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
 create index entities_by_document on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;
-create index entities_by_name on ledger_data.entities (tenant_id, left(name, 100));
+-- No name is blank. The condition keeps other queries from taking this index for its tenant alone.
+create index entities_by_name on ledger_data.entities (tenant_id, left(name, 100)) where name <> '';
 
 create table ledger_data.events (
     like ledger_data.record including all excluding comments,
@@ -1165,14 +1166,13 @@ begin
     select roots.id, m.ids,
         -- An id that only claims use is the user's too.
         named.is_supplied or named.ids < cardinality(m.ids), named.first_no, coalesce(named.names, '[]'),
-        array(select ledger_data.kept_from(r.tenant_id, m.ids)),
-        (select coalesce(jsonb_agg(jsonb_build_array(mine, theirs, verdict)), '[]') from (
-            select entity_id, other_id, verdict from ledger_data.merge_verdicts
-            where tenant_id = r.tenant_id and entity_id = any(m.ids)
+        array(select * from ledger_data.kept_from(r.tenant_id, m.ids)),
+        (select coalesce(jsonb_agg(jsonb_build_array(mine, theirs, verdict)), '[]') from unnest(m.ids) mine, lateral (
+            select other_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and entity_id = mine
             union all
-            select other_id, entity_id, verdict from ledger_data.merge_verdicts
-            where tenant_id = r.tenant_id and other_id = any(m.ids)
-        ) v (mine, theirs, verdict))
+            select entity_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and other_id = mine
+            offset 0
+        ) v (theirs, verdict))
     from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
         lateral (select array(select id from ledger_data.members(r, roots.id)) as ids offset 0) m,
         lateral (
@@ -1239,12 +1239,16 @@ $$;
 
 create function ledger_data.enqueue_resolution(p_tenant text, p_entity_ids text[]) returns void
 language plpgsql as $$
-begin
-    perform ledger_data.enqueue(p_tenant, 'resolve', array(
+declare
+    v_name_nos bigint[] := array(
         select name_no from ledger_data.entity_names
         where tenant_id = p_tenant and entity_id = any(p_entity_ids) and (is_extracted or identifier_keys <> '{}')
         order by 1
-    ), p_size => 256);
+    );
+begin
+    perform ledger_data.enqueue(p_tenant, 'resolve', v_name_nos, p_size => 256);
+    perform ledger_data.enqueue(p_tenant, 'resolve', v_name_nos, p_size => 256, p_settings => jsonb_build_object('model', model))
+    from ledger_data.embedders where tenant_id = p_tenant;
 end
 $$;
 
@@ -1393,7 +1397,7 @@ begin
             select e.entity_id as id, array_agg(e.document_id) as documents, array_agg(e.extractor_version) as versions
             from ledger_data.entities e
             where e.tenant_id = r.tenant_id and left(e.name, 100) = left(p_text, 100) and e.name = p_text
-                and e.scopes <@ r.scopes
+                and e.name <> '' and e.scopes <@ r.scopes
             group by 1
         ) named
         where ledger_data.any_stands(r.tenant_id, documents, versions)
@@ -1434,8 +1438,11 @@ declare
 begin
     -- The entities that lose a name or an identifier.
     v_renamed := p_orphans || array(
-        select entity_id from ledger_data.entities e
-        where tenant_id = p_tenant and document_id = p_document_id and not exists (
+        select entity_id from (
+            select distinct entity_id, name, type, scopes, identifiers from ledger_data.entities
+            where tenant_id = p_tenant and document_id = p_document_id offset 0
+        ) e
+        where not exists (
             select from ledger_data.entities
             where tenant_id = p_tenant and entity_id = e.entity_id and document_id is distinct from p_document_id
                 and (name, type, scopes, identifiers) is not distinct from (e.name, e.type, e.scopes, e.identifiers)
@@ -1551,13 +1558,14 @@ $$;
 
 -- The ids that any of these was ever unmerged or kept apart from. Only a reviewer joins such a pair again.
 create function ledger_data.kept_from(p_tenant text, p_entity_ids text[]) returns setof text
-language plpgsql stable as $$
-begin
-    return query
-    select other_id from ledger_data.merges where tenant_id = p_tenant and entity_id = any(p_entity_ids) and action <> 'merge'
-    union
-    select entity_id from ledger_data.merges where tenant_id = p_tenant and other_id = any(p_entity_ids) and action <> 'merge';
-end
+language sql stable as $$
+    select theirs from unnest(p_entity_ids) id, lateral (
+        (select other_id from ledger_data.merges where tenant_id = p_tenant and entity_id = id and action <> 'merge'
+            order by entry_no, record_no)  -- picks the right index while the table has no statistics
+        union all
+        select entity_id from ledger_data.merges where tenant_id = p_tenant and other_id = id and action <> 'merge'
+        offset 0
+    ) apart (theirs)
 $$;
 
 -- A worker takes this before it reads the clusters that it will merge.
@@ -1615,9 +1623,9 @@ begin
 end
 $$;
 
--- For each extracted one of these names, others that share a rare key or lie beside it in the LSH forest.
--- Every lookup has a limit, so a name costs the same however many there are.
-create function ledger_data.near_names(p_name_nos bigint[], p_model text)
+-- For each extracted one of these names, others worth comparing it with: with a model those beside it in that model's
+-- LSH forest, and else those that share its rarest keys. Every lookup has a limit, so cost follows the number of names.
+create function ledger_data.near_names(p_name_nos bigint[], p_model text, p_least_similarity float8)
 returns table (
     entity_id text, name text, scopes text[], other_id text, other_name text, other_scopes text[], similarity float8
 )
@@ -1626,37 +1634,45 @@ language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
     c_block constant integer := 20;  -- a key that more names share says little
+    c_best constant integer := 10;
     c_beside constant integer := 3;
     c_signature constant bigint := 4294967295;
 begin
     return query
-    select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, (
-        select nullif(ledger_data.similarity(v.embedding, w.embedding), 'NaN') from ledger_data.name_vectors w
-        where w.tenant_id = v_tenant and w.model = p_model and w.name_no = b.name_no
-    )
+    select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, near.similarity
     from ledger_data.entity_names a
-    left join lateral (
-        select * from ledger_data.name_vectors where tenant_id = v_tenant and model = p_model and name_no = a.name_no offset 0
-    ) v on true
     cross join lateral (
-        (select name_no from ledger_data.name_keys where tenant_id = v_tenant and key = a.name_key
-            order by name_no limit c_block)
-        union
-        select unnest(block) from unnest(a.loose_keys) wanted, lateral (
-            select array(
-                select name_no from ledger_data.name_keys where tenant_id = v_tenant and key = wanted limit c_block + 1
-            ) as block offset 0
-        ) filed
-        where cardinality(block) <= c_block
-        union
-        select name_no from unnest(v.keys) own, lateral (
-            (select name_no from ledger_data.name_keys
-                where tenant_id = v_tenant and key between own and own | c_signature order by key, name_no limit c_beside + 1)
-            union all
-            (select name_no from ledger_data.name_keys
-                where tenant_id = v_tenant and key < own and key >= own & ~c_signature order by key desc limit c_beside)
-        ) beside
-    ) near
+        (
+            select filed, null::float8
+            from unnest(a.name_key || a.loose_keys) wanted, lateral (
+                select array(
+                    select name_no from ledger_data.name_keys where tenant_id = v_tenant and key = wanted
+                    order by name_no limit c_block + 1
+                ) as block offset 0
+            ) k, unnest(block) filed
+            where p_model is null and filed <> a.name_no and (cardinality(block) <= c_block or wanted = a.name_key)
+            group by filed order by bool_or(wanted = a.name_key) desc, sum(1 / cardinality(block)::float8) desc, filed
+            limit c_best
+        )
+        union all
+        select w.name_no, w.similarity
+        from (
+            select * from ledger_data.name_vectors
+            where tenant_id = v_tenant and model = p_model and name_no = a.name_no offset 0
+        ) v, lateral (
+            select distinct name_no from unnest(v.keys) own, lateral (
+                (select name_no from ledger_data.name_keys
+                    where tenant_id = v_tenant and key between own and own | c_signature order by key limit c_beside + 1)
+                union all
+                (select name_no from ledger_data.name_keys
+                    where tenant_id = v_tenant and key < own and key >= own & ~c_signature order by key desc limit c_beside)
+            ) sides
+        ) beside, lateral (
+            select name_no, nullif(ledger_data.similarity(v.embedding, embedding), 'NaN') as similarity
+            from ledger_data.name_vectors where tenant_id = v_tenant and model = p_model and name_no = beside.name_no offset 0
+        ) w
+        where w.similarity >= p_least_similarity
+    ) near (name_no, similarity)
     cross join lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = near.name_no offset 0) b
     where a.tenant_id = v_tenant and a.name_no = any(p_name_nos) and a.is_extracted and b.entity_id <> a.entity_id
         and (lower(a.type) = lower(b.type)) is not false;
@@ -1861,15 +1877,16 @@ begin
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
         return;
     end if;
-    with given as materialized (
-        select n.name_no, n.scopes, n.type, n.is_extracted, place::integer
-        from unnest(p_name_nos) with ordinality g (name_no, place),
-            lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
+    -- A slice of the parameter itself would copy the whole array each time.
+    with flat as materialized (select p_numbers as numbers), given as materialized (
+        select n.name_no, n.scopes, n.type, n.is_extracted, g.keys, g.numbers
+        from flat, lateral (
+            select p_name_nos[place] as name_no, p_keys[(place - 1) * v_trees + 1:place * v_trees] as keys,
+                flat.numbers[(place - 1) * v_width + 1:place * v_width] as numbers
+            from generate_series(1, cardinality(p_name_nos)) place offset 0
+        ) g, lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
     ), stored as (
-        insert into ledger_data.name_vectors
-        select v_tenant, p_model, name_no, scopes, type, p_keys[(place - 1) * v_trees + 1:place * v_trees],
-            p_numbers[(place - 1) * v_width + 1:place * v_width]
-        from given
+        insert into ledger_data.name_vectors select v_tenant, p_model, name_no, scopes, type, keys, numbers from given
         on conflict do nothing
         returning name_no, keys
     ), keyed as (
@@ -1877,7 +1894,9 @@ begin
     )
     select array_agg(name_no) into v_extracted from given where is_extracted;
     -- Resolution has not waited for the embedder, so these get another turn.
-    perform ledger_data.enqueue(v_tenant, 'resolve', v_extracted, p_size => 256);
+    perform ledger_data.enqueue(
+        v_tenant, 'resolve', v_extracted, p_size => 256, p_settings => jsonb_build_object('model', p_model)
+    );
 end
 $$;
 
@@ -1952,6 +1971,10 @@ begin
             delete from ledger_data.merge_proposals
             where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id;
         elsif ledger_data.is_on_record(v_tenant, p.entity_id) and ledger_data.is_on_record(v_tenant, p.other_id) then
+            -- An identifier outweighs whatever likeness was found first.
+            delete from ledger_data.merge_proposals
+            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes = p.scopes
+                and p.basis = 'identifier' and basis <> p.basis;
             insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
             select v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state
             where not exists (
@@ -6012,7 +6035,7 @@ cross join ledger_data.entity_record(r, r.scopes, b.id) y
 -- The id to keep is the user's.
 cross join lateral (select x.extractor_version is null or x.entity_id <> a.id and y.extractor_version is not null) t (is_turned)
 where a.id <> b.id and not ledger_data.same_entities(r, array[b.id])
-    && array(select ledger_data.kept_from(r.tenant_id, ledger_data.same_entities(r, array[a.id])))
+    && array(select * from ledger_data.kept_from(r.tenant_id, ledger_data.same_entities(r, array[a.id])))
 order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
 
 comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';

@@ -17,4 +17,5 @@ create table ledger_data.entities (
 );
 create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
 create index entities_by_document on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;
-create index entities_by_name on ledger_data.entities (tenant_id, left(name, 100));
+-- No name is blank. The condition keeps other queries from taking this index for its tenant alone.
+create index entities_by_name on ledger_data.entities (tenant_id, left(name, 100)) where name <> '';

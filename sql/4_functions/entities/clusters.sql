@@ -16,14 +16,13 @@ begin
     select roots.id, m.ids,
         -- An id that only claims use is the user's too.
         named.is_supplied or named.ids < cardinality(m.ids), named.first_no, coalesce(named.names, '[]'),
-        array(select ledger_data.kept_from(r.tenant_id, m.ids)),
-        (select coalesce(jsonb_agg(jsonb_build_array(mine, theirs, verdict)), '[]') from (
-            select entity_id, other_id, verdict from ledger_data.merge_verdicts
-            where tenant_id = r.tenant_id and entity_id = any(m.ids)
+        array(select * from ledger_data.kept_from(r.tenant_id, m.ids)),
+        (select coalesce(jsonb_agg(jsonb_build_array(mine, theirs, verdict)), '[]') from unnest(m.ids) mine, lateral (
+            select other_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and entity_id = mine
             union all
-            select other_id, entity_id, verdict from ledger_data.merge_verdicts
-            where tenant_id = r.tenant_id and other_id = any(m.ids)
-        ) v (mine, theirs, verdict))
+            select entity_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and other_id = mine
+            offset 0
+        ) v (theirs, verdict))
     from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
         lateral (select array(select id from ledger_data.members(r, roots.id)) as ids offset 0) m,
         lateral (

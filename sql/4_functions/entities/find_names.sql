@@ -46,7 +46,7 @@ begin
             select e.entity_id as id, array_agg(e.document_id) as documents, array_agg(e.extractor_version) as versions
             from ledger_data.entities e
             where e.tenant_id = r.tenant_id and left(e.name, 100) = left(p_text, 100) and e.name = p_text
-                and e.scopes <@ r.scopes
+                and e.name <> '' and e.scopes <@ r.scopes
             group by 1
         ) named
         where ledger_data.any_stands(r.tenant_id, documents, versions)

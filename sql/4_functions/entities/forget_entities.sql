@@ -23,8 +23,11 @@ declare
 begin
     -- The entities that lose a name or an identifier.
     v_renamed := p_orphans || array(
-        select entity_id from ledger_data.entities e
-        where tenant_id = p_tenant and document_id = p_document_id and not exists (
+        select entity_id from (
+            select distinct entity_id, name, type, scopes, identifiers from ledger_data.entities
+            where tenant_id = p_tenant and document_id = p_document_id offset 0
+        ) e
+        where not exists (
             select from ledger_data.entities
             where tenant_id = p_tenant and entity_id = e.entity_id and document_id is distinct from p_document_id
                 and (name, type, scopes, identifiers) is not distinct from (e.name, e.type, e.scopes, e.identifiers)

@@ -12,15 +12,16 @@ begin
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
         return;
     end if;
-    with given as materialized (
-        select n.name_no, n.scopes, n.type, n.is_extracted, place::integer
-        from unnest(p_name_nos) with ordinality g (name_no, place),
-            lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
+    -- A slice of the parameter itself would copy the whole array each time.
+    with flat as materialized (select p_numbers as numbers), given as materialized (
+        select n.name_no, n.scopes, n.type, n.is_extracted, g.keys, g.numbers
+        from flat, lateral (
+            select p_name_nos[place] as name_no, p_keys[(place - 1) * v_trees + 1:place * v_trees] as keys,
+                flat.numbers[(place - 1) * v_width + 1:place * v_width] as numbers
+            from generate_series(1, cardinality(p_name_nos)) place offset 0
+        ) g, lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
     ), stored as (
-        insert into ledger_data.name_vectors
-        select v_tenant, p_model, name_no, scopes, type, p_keys[(place - 1) * v_trees + 1:place * v_trees],
-            p_numbers[(place - 1) * v_width + 1:place * v_width]
-        from given
+        insert into ledger_data.name_vectors select v_tenant, p_model, name_no, scopes, type, keys, numbers from given
         on conflict do nothing
         returning name_no, keys
     ), keyed as (
@@ -28,6 +29,8 @@ begin
     )
     select array_agg(name_no) into v_extracted from given where is_extracted;
     -- Resolution has not waited for the embedder, so these get another turn.
-    perform ledger_data.enqueue(v_tenant, 'resolve', v_extracted, p_size => 256);
+    perform ledger_data.enqueue(
+        v_tenant, 'resolve', v_extracted, p_size => 256, p_settings => jsonb_build_object('model', p_model)
+    );
 end
 $$;

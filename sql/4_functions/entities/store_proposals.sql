@@ -11,6 +11,10 @@ begin
             delete from ledger_data.merge_proposals
             where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id;
         elsif ledger_data.is_on_record(v_tenant, p.entity_id) and ledger_data.is_on_record(v_tenant, p.other_id) then
+            -- An identifier outweighs whatever likeness was found first.
+            delete from ledger_data.merge_proposals
+            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes = p.scopes
+                and p.basis = 'identifier' and basis <> p.basis;
             insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
             select v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state
             where not exists (
