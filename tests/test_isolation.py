@@ -41,7 +41,7 @@ def fill(db, tenant, scope, word):
     for n, name in enumerate([f"{word} mill", f"{word} mill", f"{word} mills"]):
         mention(repo, name, f"{word} {n}", document=f"{word}-mention-{n}", scopes=[scope])
     # Merges are shared by the whole tenant.
-    if scope == "public":
+    if scope != "secret":
         repo.merge(f"{word}-old", word, word)
     repo.add_entities([{"entity_id": ACME, "name": word, "description": word, "policy_scope": [scope]}])
     repo.record_event(
@@ -138,7 +138,7 @@ def calls(superuser, tenant, scopes):
         **dict.fromkeys(["id", "target", "document_id"], f"reverse('{f'{HIDDEN}-2'[::-1]}')"),
     }
     by_type = {
-        "ledger_data.reading": f"('{tenant}', '{scopes}', now(), null, 0, null, null, true, null, null, null)",
+        "ledger_data.reading": f"('{tenant}', '{scopes}', now(), null, 0, null, null, true, null)",
         "bigint[]": numbers,
     }
     functions = superuser.execute(f"""
