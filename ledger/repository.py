@@ -10,6 +10,10 @@ from ledger import deciding, fields, ingesting, loading, plans, reading, search,
 from ledger.chat import Chat
 from ledger.deciding import Target
 from ledger.embedding import Embedder
+from ledger.entities import descriptions, finding, proposals
+from ledger.entities.descriptions import DescribedEntity
+from ledger.entities.finding import FoundEntity
+from ledger.entities.proposals import MergeProposal
 from ledger.errors import InvalidInput
 from ledger.extraction.extractor import Ingestion
 from ledger.ingesting import IngestReport
@@ -235,6 +239,14 @@ class Repository:
         """The intents as `tools` for the `openai` client. Pass each call that the model makes to `query`."""
         return plans.tools(self._session)
 
+    def find_entities(self, name: str, limit: int = 5, type: str | None = None) -> list[FoundEntity]:
+        """The entities with this id, or whose names are most like this one, best first."""
+        return finding.find(self._session, self._embedder, name, limit, type)
+
+    def entity(self, entity_id: str) -> DescribedEntity:
+        """An entity under any of its ids, with one description and its citations."""
+        return descriptions.describe(self._session, entity_id)
+
     def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""
         return reading.changes(self._session, since, until)
@@ -262,6 +274,14 @@ class Repository:
     def unmerge(self, entity_id: str, reason: str = "not the same entity") -> str:
         """Undoes an entity's merge, and keeps the workers from repeating it. Returns the id that it left."""
         return deciding.unmerge(self._session, entity_id, reason)
+
+    def merge_proposals(self, limit: int = 100) -> list[MergeProposal]:
+        """Pairs that may be one entity, likeliest first; those that only a reviewer can decide come before the rest."""
+        return proposals.listed(self._session, limit)
+
+    def keep_apart(self, entity_id: str, other_id: str, reason: str = "not the same entity") -> None:
+        """Refuses a merge, proposed or not. The workers will never make it."""
+        deciding.keep_apart(self._session, entity_id, other_id, reason)
 
     def impact(
         self,

@@ -50,6 +50,7 @@ begin
     if p_action = 'reinstate' then
         perform ledger_data.resume_extraction(v_tenant);
     end if;
+    perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
     return (select count(*) from unnest(v_changed) n where v_visible @> n);
 end
 $$;
