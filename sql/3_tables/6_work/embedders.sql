@@ -2,5 +2,7 @@
 create table ledger_data.embedders (
     tenant_id text not null,
     model text not null,
+    backfill_no bigint,  -- its jobs under this number embed what was there before it
+    is_whole boolean not null default false,  -- those jobs are done
     primary key (tenant_id, model)
 );

@@ -1,7 +1,11 @@
-create function ledger_data.tenants_without(p_model text) returns setof text
+-- The tenants for which a worker that started at p_since should add its model.
+create function ledger_data.tenants_without(p_model text, p_since timestamptz) returns setof text
 language plpgsql stable security definer as $$
 begin
     return query
-    select tenant_id from ledger_data.audiences except select tenant_id from ledger_data.embedders where model = p_model;
+    select tenant_id from ledger_data.audiences
+    union select tenant_id from ledger_data.search_totals
+    except select tenant_id from ledger_data.embedders where model = p_model
+    except select tenant_id from ledger_data.retired_embedders where model = p_model and retired_at > p_since;
 end
 $$;

@@ -1,0 +1,13 @@
+-- Disposable: one vector for each chunk and model.
+create table ledger_data.passage_vectors (
+    tenant_id text not null,
+    chunk_no bigint not null,
+    model text not null,
+    scopes text[] not null,
+    digest text not null,  -- of the document's id and what was embedded, so that a later revision can reuse it
+    embedding vector not null,
+    primary key (tenant_id, chunk_no, model),
+    foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
+);
+create index passage_vectors_by_digest on ledger_data.passage_vectors (tenant_id, digest);
+alter table ledger_data.passage_vectors alter column embedding set statistics 0;

@@ -1,0 +1,13 @@
+-- Disposable: the chunks and claims in the keyword index. `terms` leads to their postings, which have no second index.
+create table ledger_data.search_items (
+    tenant_id text not null,
+    item_no bigint not null,  -- the chunk's or the claim's number
+    kind text not null check (kind in ('passage', 'claim')),
+    scopes text[] not null,
+    document_id text not null,
+    length integer not null,
+    terms jsonb not null,  -- each with its frequency
+    primary key (tenant_id, item_no)
+);
+create index search_items_by_document on ledger_data.search_items (tenant_id, document_id);
+alter table ledger_data.search_items alter column terms set statistics 0;

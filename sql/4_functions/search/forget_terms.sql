@@ -1,0 +1,10 @@
+-- Takes a document that is being erased out of the keyword index. Its vectors go with its chunks.
+create function ledger_data.forget_terms(p_tenant text, p_document_id text) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.take_lock(p_tenant, 'index');
+    perform ledger_data.unindex(p_tenant, array(
+        select item_no from ledger_data.search_items where tenant_id = p_tenant and document_id = p_document_id
+    ));
+end
+$$;

@@ -1,0 +1,22 @@
+-- The text of the chunks, and of the claims not yet indexed, among these records. It takes the `index` lock, so
+-- nothing is erased before store_terms. A claim is filed under its own fields, which never change; names do, and
+-- have their own index.
+create function ledger_data.texts_to_index(p_record_nos bigint[])
+returns table (item_no bigint, kind text, title text, text text)
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'index');
+    return query
+    select c.chunk_no, 'passage', left(ledger_data.title_of(v_tenant, c.revision_no, null), 500),
+        ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end)
+    from ledger_data.chunks c where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
+    union all
+    select c.record_no, 'claim', null, left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}'), 2000)
+    from ledger_data.claims c
+    where c.tenant_id = v_tenant and c.record_no = any(p_record_nos) and not exists (
+        select from ledger_data.search_items i where i.tenant_id = v_tenant and i.item_no = c.record_no offset 0
+    );
+end
+$$;

@@ -1,0 +1,13 @@
+create function ledger_data.passages_to_embed(p_model text, p_chunk_nos bigint[]) returns table (digest text, text text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select distinct t.digest, t.text from ledger_data.passage_texts(v_tenant, p_chunk_nos) t
+    where not exists (
+        select from ledger_data.passage_vectors v
+        where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model offset 0
+    );
+end
+$$;

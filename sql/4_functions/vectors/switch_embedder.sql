@@ -1,0 +1,35 @@
+-- Lets a model that has caught up serve, and drops the vectors and jobs of the models that came before it.
+create function ledger_data.switch_embedder(p_model text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_backfill_no bigint;
+    v_old text;
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'embed', 'index']) name;
+    update ledger_data.embedders set is_whole = true
+    where tenant_id = v_tenant and model = p_model and v_tenant in (select ledger_data.tenants_backfilled(p_model))
+    returning backfill_no into v_backfill_no;
+    for v_old in
+        delete from ledger_data.embedders where tenant_id = v_tenant and backfill_no < v_backfill_no returning model
+    loop
+        insert into ledger_data.retired_embedders values (v_tenant, v_old, clock_timestamp())
+        on conflict (tenant_id, model) do update set retired_at = excluded.retired_at;
+        delete from ledger_data.fact_vectors where tenant_id = v_tenant and model = v_old;
+        delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
+        with gone as (
+            delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
+        )
+        delete from ledger_data.name_keys
+        where ctid = any(array(
+            select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = filed and name_no = gone.name_no)
+            from gone, unnest(keys) filed
+        ));
+        delete from ledger_data.jobs
+        where (tenant_id, queue, job_no) in (
+            select tenant_id, queue, job_no from ledger_data.jobs
+            where tenant_id = v_tenant and ledger_data.embeds_with(queue, v_old) for update skip locked
+        );
+    end loop;
+end
+$$;
