@@ -1,0 +1,32 @@
+"""One search, from the caller's words to the results."""
+
+from collections.abc import Iterable, Sequence
+
+from ledger import fields
+from ledger.embedding import Embedder
+from ledger.reading import View
+from ledger.results import SearchResults
+from ledger.search import Limit, facts, passages, vectors
+from ledger.search.query import Query, Signal
+from ledger.session import Session
+
+
+def search(
+    session: Session,
+    embedders: Sequence[Embedder],
+    text: str,
+    limit: int,
+    view: View,
+    predicate: str | None,
+    without: Iterable[Signal],
+) -> SearchResults:
+    limit, text = fields.checked(Limit, "limit", limit), fields.checked(fields.Words, "query", text)
+    predicate = fields.optional(fields.Id, "predicate", predicate)
+    left_out = fields.checked(frozenset[Signal], "without", without)
+    # No transaction is open during the model call.
+    embedded = vectors.Embedded() if "vectors" in left_out else vectors.embed_query(session, embedders, text)
+    query = Query(text, limit, view, predicate, left_out, embedded.model, embedded.vector)
+    with session.transaction() as transaction:
+        found = passages.find(transaction, query)
+        found_facts, entities = facts.find(transaction, query, found)
+    return SearchResults(list(found.values()), found_facts, entities, embedded.model, embedded.note)

@@ -1,0 +1,98 @@
+"""Finding passages: those that match a query, and those one hop from the best of them."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from sqlalchemy import RowMapping
+
+from ledger.database import Transaction
+from ledger.results import Passage
+from ledger.search import words
+from ledger.search.query import Query
+from ledger.search.ranking import POOL, Link, Match, Ranking
+from ledger.search.words import MENTION, TITLE
+
+LONGEST_SEED = 4_000  # characters in which names are looked for
+
+
+def find(transaction: Transaction, query: Query) -> dict[int, Passage]:
+    """By the numbers of their chunks, best first."""
+    phrases = list(words.phrases(query.start, capitalised=False)) if query.uses("mentions") else []
+    rows = transaction.rows(
+        "select (passage).*, title, documents, rarity"
+        " from ledger_data.search_passages(%s::text[], %s::text[], %s, %s::real[], %s::integer, %s, %s, %s)",
+        query.terms if query.uses("keywords") else [],
+        sorted({TITLE + name for *_, name in phrases}),
+        *(query.model, query.vector, max(POOL, query.limit), *query.view),
+    )
+    ranking = Ranking(map(_match, rows), by_keywords=query.uses("keywords"))
+    named = _longest_titles(phrases, {row["title"] for row in rows})
+    ranking.lift_named(
+        (_match(row), row["documents"], _rarity(row, query)) for row in rows if row["title"] in named
+    )
+    if seeds := ranking.seeds():
+        ranking.follow(seeds, _links(transaction, query, seeds))
+    best = ranking.best(query.limit)
+    read = _read(transaction, query, [match for match, _ in best])
+    return {
+        match.chunk_no: Passage.from_row(read[match.chunk_no], score=score)
+        for match, score in best
+        if match.chunk_no in read
+    }
+
+
+def _rarity(row: RowMapping, query: Query) -> float:
+    """Without keyword statistics, each word of a title counts as a middling one."""
+    return float(row["rarity"] or 0) if query.uses("keywords") else 0.5 * len(row["title"].split())
+
+
+def _links(transaction: Transaction, query: Query, seeds: Sequence[Match]) -> Iterator[Link]:
+    read = _read(transaction, query, seeds) if query.uses("mentions") else {}
+    phrases = {no: list(words.phrases(row["text"][:LONGEST_SEED], capitalised=True)) for no, row in read.items()}
+    mentions = {
+        no: {MENTION + name for name in words.mentions(f"{row['title'] or ''}\n{row['text']}"[:LONGEST_SEED])}
+        for no, row in read.items()
+    }
+    titles = {TITLE + name for each in phrases.values() for *_, name in each}
+    rows = transaction.rows(
+        "select (passage).*, links"
+        " from ledger_data.linked_passages(%s::text[], %s::bigint[], %s::text[], %s, %s::real[], %s, %s, %s)",
+        sorted(titles.union(*mentions.values())),
+        [seed.chunk_no for seed in seeds if query.uses("facts")],
+        *(query.terms if query.uses("keywords") else [], query.model, query.vector, *query.view),
+    )
+    filed = {name for row in rows for seed_no, name, _ in row["links"] if seed_no is None}
+    keys = {no: mentions[no] | _longest_titles(phrases[no], filed) for no in read}
+    known = set(query.terms) | words.COMMON
+    for row in rows:
+        target = _match(row)
+        for seed_no, name, documents in row["links"]:
+            for seed in seeds:
+                if seed_no == seed.chunk_no:
+                    yield Link(seed, target, "fact", documents, query.share_of(name) == 1)
+                elif seed_no is None and name in keys.get(seed.chunk_no, ()):
+                    is_in_query = known.issuperset(name[1:].split())
+                    yield Link(seed, target, "title" if name[0] == TITLE else "mention", documents, is_in_query)
+
+
+def _longest_titles(phrases: Iterable[tuple[int, int, str]], filed: Collection[str]) -> set[str]:
+    """A title counts unless it lies inside another, as "New York" does in "New York Times"."""
+    found = [(start, end, TITLE + name) for start, end, name in phrases if TITLE + name in filed]
+    titles, reach = set(), 0
+    for _, end, key in sorted(found, key=lambda each: (each[0], -each[1])):
+        if end > reach:
+            titles.add(key)
+            reach = end
+    return titles
+
+
+def _match(row: RowMapping) -> Match:
+    return Match(row["chunk_no"], row["document_id"], row["span_start"], row["weights"], row["similarity"])
+
+
+def _read(transaction: Transaction, query: Query, matches: Sequence[Match]) -> dict[int, RowMapping]:
+    rows = transaction.rows(
+        "select * from ledger_data.read_passages(%s::bigint[], %s, %s, %s)",
+        [match.chunk_no for match in matches],
+        *query.view,
+    )
+    return {row["chunk_no"]: row for row in rows}

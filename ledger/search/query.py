@@ -1,0 +1,41 @@
+"""A query, in the forms that the signals need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from ledger.reading import View
+from ledger.search import words
+
+Signal = Literal["keywords", "vectors", "mentions", "facts"]
+
+# Each term costs a scan of its postings, and each phrase a lookup.
+LONGEST_READ = 2_000
+MOST_TERMS = 128
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    limit: int
+    view: View
+    predicate: str | None
+    without: frozenset[Signal]
+    model: str | None
+    vector: str | None  # an array literal
+
+    @cached_property
+    def start(self) -> str:
+        return self.text[:LONGEST_READ]
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return list(dict.fromkeys(words.terms(self.start)))[:MOST_TERMS]
+
+    def uses(self, signal: Signal) -> bool:
+        return signal not in self.without
+
+    def share_of(self, name: str) -> float:
+        """How much of a name the query holds."""
+        parts = set(words.terms(name[:LONGEST_READ]))
+        return len(parts.intersection(self.terms)) / len(parts) if parts else 0.0

@@ -1,0 +1,34 @@
+"""Keeps a vector for each chunk. The `embed` worker says for which models."""
+
+import psycopg
+
+from ledger import embedding
+from ledger.jobs import FACT_WORKERS, Job, Surroundings, Worker
+
+from .embed import Numbers, NumbersDumper
+
+
+class EmbedPassages(Worker):
+    batch_size = 64
+    lane = "embed"
+    waits_for = (*FACT_WORKERS, "index")
+
+    def __init__(self, name: str, surroundings: Surroundings) -> None:
+        super().__init__(name, surroundings)
+        self._model = embedding.model_name(surroundings.embedder)
+        self.queue = f"embed_passages:{self._model}"
+
+    def run(self, job: Job) -> None:
+        with job.session.transaction() as transaction:
+            rows = transaction.run(
+                "select * from ledger_data.passages_to_embed(%s, %s::bigint[])", self._model, job.records
+            ).all()
+        vectors = Numbers(embedding.embed(self.surroundings.embedder, [row.text for row in rows])) if rows else None
+        with job.finishing() as transaction:
+            driver = transaction.connection.connection.driver_connection
+            assert isinstance(driver, psycopg.Connection)
+            driver.adapters.register_dumper(Numbers, NumbersDumper)
+            transaction.run(
+                "select ledger_data.store_passage_vectors(%s, %s::bigint[], %s::text[], %s::real[])",
+                *(self._model, job.records, [row.digest for row in rows], vectors),
+            )
