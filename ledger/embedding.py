@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from pydantic import SecretStr
+
 from ledger.errors import InvalidInput, Unavailable
 from ledger.progress import Progress
 from ledger.settings import Settings
@@ -100,12 +102,25 @@ class EndpointEmbedder:
 
 
 def from_settings(settings: Settings) -> Embedder:
-    if (settings.embedding_url is None) != (settings.embedding_model is None):
-        raise InvalidInput("Set both LEDGER_EMBEDDING_URL and LEDGER_EMBEDDING_MODEL, or neither.")
-    if settings.embedding_url and settings.embedding_model:
-        key = settings.embedding_api_key.get_secret_value() if settings.embedding_api_key else None
-        return EndpointEmbedder(settings.embedding_url, settings.embedding_model, key)
-    return LocalEmbedder(settings.cache)
+    endpoint = _endpoint("EMBEDDING", settings.embedding_url, settings.embedding_model, settings.embedding_api_key)
+    return endpoint or LocalEmbedder(settings.cache)
+
+
+def fallbacks(settings: Settings, given: Embedder | None) -> list[Embedder]:
+    """What can embed a query for older vectors, while a new model catches up. None is loaded until it is needed."""
+    named = _endpoint(
+        "PREVIOUS_EMBEDDING",
+        settings.previous_embedding_url,
+        settings.previous_embedding_model,
+        settings.previous_embedding_api_key,
+    )
+    return [each for each in (given, named, LocalEmbedder(settings.cache)) if each is not None]
+
+
+def _endpoint(setting: str, url: str | None, model: str | None, key: SecretStr | None) -> Embedder | None:
+    if (url is None) != (model is None):
+        raise InvalidInput(f"Set both LEDGER_{setting}_URL and LEDGER_{setting}_MODEL, or neither.")
+    return EndpointEmbedder(url, model, key.get_secret_value() if key else None) if url and model else None
 
 
 def model_name(embedder: Embedder) -> str:

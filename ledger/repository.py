@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ledger import deciding, fields, ingesting, loading, reading, search, verification
+from ledger import deciding, fields, ingesting, loading, reading, verification
 from ledger.chat import Chat
 from ledger.deciding import Target
 from ledger.embedding import Embedder
@@ -30,6 +30,8 @@ from ledger.results import (
     Outcome,
     SearchResults,
 )
+from ledger.search import hybrid
+from ledger.search.query import Signal
 from ledger.session import Session
 from ledger.settings import Settings
 from ledger.times import Time
@@ -48,10 +50,11 @@ class Repository:
     A method for many records returns an outcome for each. One for a single record raises if it is refused.
     """
 
-    def __init__(self, session: Session, embedder: Embedder, settings: Settings) -> None:
+    def __init__(self, session: Session, embedder: Embedder, settings: Settings, fallbacks: Iterable[Embedder] = ()) -> None:
         self._settings = settings
         self._session = session
         self._embedder = embedder
+        self._query_embedders = [embedder, *fallbacks]
 
     # Writing
 
@@ -222,9 +225,12 @@ class Repository:
         valid_at: Time | None = None,
         known_at: Time | None = None,
         min_weight: float = 0,
+        predicate: str | None = None,
+        without: Iterable[Signal] = (),
     ) -> SearchResults:
-        """The facts nearest in meaning, best first."""
-        return search.search(self._session, self._embedder, query, limit, View.checked(valid_at, known_at, min_weight))
+        """Up to `limit` each of passages, facts and entities. `predicate` narrows the facts."""
+        view = View.checked(valid_at, known_at, min_weight)
+        return hybrid.search(self._session, self._query_embedders, query, limit, view, predicate, without)
 
     def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""

@@ -59,12 +59,47 @@ class Fact(FromRow):
 
 @dataclass(frozen=True)
 class FoundFact(Fact):
-    similarity: float
+    """`score` says how well the fact is supported, and `relevance` how well it matches the query."""
+
+    subject_name: str
+    object_name: str | None
+    relevance: float
+    evidence: list[Citation]
+
+
+@dataclass(frozen=True)
+class Passage(FromRow):
+    document_id: str
+    revision: str
+    span_start: int
+    span_end: int
+    page: int | None
+    title: str | None
+    source_id: str
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class RelevantEntity(FromRow):
+    """Its evidence is that of the facts about it in the same results."""
+
+    entity_id: str
+    name: str
+    type: str | None
+    score: float
+    evidence: list[Citation]
 
 
 @dataclass(frozen=True)
 class SearchResults:
+    """Each list is best first. `model` is the one whose vectors were used, and `note` says if some were lacking."""
+
+    passages: list[Passage]
     facts: list[FoundFact]
+    entities: list[RelevantEntity]
+    model: str | None = None
+    note: str | None = None
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,9 @@ class Settings(BaseSettings):
     embedding_url: str | None = None
     embedding_model: str | None = None
     embedding_api_key: SecretStr | None = None
+    previous_embedding_url: str | None = None
+    previous_embedding_model: str | None = None
+    previous_embedding_api_key: SecretStr | None = None
 
     model_url: str | None = None
     model: str | None = None

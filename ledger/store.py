@@ -27,18 +27,24 @@ if TYPE_CHECKING:
 class Ledger:
     """A pool of connections to one database. Keep one for the life of a process."""
 
-    def __init__(self, database: Database, embedder: Embedder, settings: Settings) -> None:
+    def __init__(self, database: Database, embedder: Embedder, settings: Settings, fallbacks: Sequence[Embedder] = ()) -> None:
         self._settings = settings
         self._database = database
         self._embedder = embedder
+        self._fallbacks = fallbacks
 
     @classmethod
-    def connect(cls, url: str | None = None, embedder: Embedder | None = None) -> Self:
-        """Connects to `url`, or else to `LEDGER_URL`, or else to the embedded server, which it starts and migrates."""
+    def connect(cls, url: str | None = None, embedder: Embedder | None = None, *, previous_embedder: Embedder | None = None) -> Self:
+        """Connects to `url`, or else to `LEDGER_URL`, or else to the embedded server, which it starts and migrates.
+
+        Search uses the vectors of `previous_embedder` until the workers have made all of those of `embedder`.
+        """
         settings = Settings()
         embedder = embedder or embedding.from_settings(settings)
+        fallbacks = embedding.fallbacks(settings, previous_embedder)
         url = url or settings.url
-        return cls(schema.connect(url) if url else deployment.connect_embedded(settings), embedder, settings)
+        database = schema.connect(url) if url else deployment.connect_embedded(settings)
+        return cls(database, embedder, settings, fallbacks)
 
     @property
     def url(self) -> str:
@@ -55,7 +61,7 @@ class Ledger:
     ) -> Repository:
         """`actor` is recorded with each write. With a `connection`, reads and writes join its transaction."""
         session = Session(self._database, Caller.checked(tenant, scopes, actor), connection)
-        return Repository(session, self._embedder, self._settings)
+        return Repository(session, self._embedder, self._settings, self._fallbacks)
 
     def work(
         self,
@@ -79,7 +85,7 @@ class Ledger:
         return runner.Runner(surroundings, only, stop or threading.Event(), progress).run(until_idle)
 
     def rebuild(self, tenant: str = DEFAULT) -> None:
-        """Throws away a tenant's stored facts, graphs and vectors, and queues their remaking. Then run `work`."""
+        """Throws away a tenant's stored facts, graphs and indexes, and queues their remaking. Then run `work`."""
         self._session(tenant).write(lambda transaction: transaction.run("select ledger_data.rebuild()"))
 
     def retry(self) -> int:

@@ -127,6 +127,7 @@ def calls(superuser, tenant, scopes):
         "min_weight": 0,
         "limit": 1000,
         "max_rows": 1000,
+        **dict.fromkeys(["terms", "titles"], f"array[reverse('{HIDDEN[::-1]}')]"),
         "model": "'words (64)'",
         "query": "array_fill(1, array[64])",
         "first": f"reverse('{HIDDEN[::-1]}')",
@@ -195,6 +196,10 @@ def test_those_calls_do_reach_the_hidden_rows_for_one_who_may_see_them(filled, l
         "ledger_data.quote",
         "ledger_data.records",
         "ledger_data.search_facts",
+        "ledger_data.search_passages",
+        "ledger_data.search_names",
+        "ledger_data.linked_passages",
+        "ledger_data.read_passages",
     }
 
 
@@ -251,6 +256,11 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "feed",
         "require_settled",
         "search_facts",
+        "search_passages",
+        "search_names",
+        "linked_passages",
+        "read_passages",
+        "embedding_models",
     }
     assert all("search_path=pg_catalog, pg_temp" in settings for *_, settings in rows)
 
@@ -312,7 +322,7 @@ def test_a_repository_reads_only_its_own_even_as_a_superuser(filled, cluster, da
             repo.history(ACME),
             repo.neighbours(ACME),
             repo.neighbours("open"),
-            repo.search(HIDDEN, 100).facts,
+            *(getattr(repo.search(HIDDEN, 100), kind) for kind in ("passages", "facts", "entities")),
             repo.review_queue(),
             repo.changes("2000"),
             repo.feed(),

@@ -70,7 +70,7 @@ def reads(db, tenant, moments):
     for scopes in (["default"], ["default", "deals"]):
         repo = db.repository(tenant, scopes)
         found.append(values(repo.facts()))
-        found.append([(each.fact_id, each.similarity) for each in repo.search("headquartered").facts])
+        found.append([(each.fact_id, each.relevance) for each in repo.search("headquartered").facts])
         for known_at in moments:
             found.append(repo.why(ACME, valid_at="2025-01-01", known_at=known_at))
             found += [repo.facts(valid_at=valid_at, known_at=known_at) for valid_at in ("2015", "2025")]

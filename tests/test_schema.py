@@ -16,6 +16,7 @@ from tests.test_isolation import fill, script_for_fill
 DISPOSABLE = {
     *("pending", "locks", "jobs", "scope_sets", "analysts", "audiences", "embedders"),
     *("facts", "fact_versions", "vertices", "fact_vectors", "chunks", "model_calls"),
+    *("search_items", "search_postings", "search_totals", "passage_vectors", "retired_embedders"),
 }
 
 

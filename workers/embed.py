@@ -1,7 +1,8 @@
-"""Keeps a vector for each accepted value of each fact."""
+"""Keeps a vector for each accepted value of each fact, and sees a change of model through."""
 
 import struct
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import psycopg
@@ -41,11 +42,15 @@ class Embed(Worker):
         self._model = embedding.model_name(surroundings.embedder)
         # Each model has its own queue, so workers with different models leave no gaps in each other's vectors.
         self.queue = f"embed:{self._model}"
+        self._started: datetime | None = None
 
     def schedule(self) -> None:
         with self.surroundings.database.transaction() as transaction:
-            tenants = transaction.column("select * from ledger_data.tenants_without(%s)", self._model)
-        self.surroundings.run_in_each(tenants, "select ledger_data.add_embedder(%s)", self._model)
+            self._started = self._started or transaction.value("select clock_timestamp()")
+            new = transaction.column("select * from ledger_data.tenants_without(%s, %s)", self._model, self._started)
+            done = transaction.column("select * from ledger_data.tenants_backfilled(%s)", self._model)
+        self.surroundings.run_in_each(new, "select ledger_data.add_embedder(%s)", self._model)
+        self.surroundings.run_in_each([*new, *done], "select ledger_data.switch_embedder(%s)", self._model)
 
     def run(self, job: Job) -> None:
         with job.session.transaction() as transaction:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ledger.cli import auditing, deciding, demo, deploying, ingesting, operating, reading, writing
+from ledger.cli import auditing, deciding, demo, deploying, evaluating, ingesting, operating, reading, searching, writing
 from ledger.cli.output import printable
 from ledger.errors import LedgerError
 
@@ -28,7 +28,9 @@ def main() -> None:
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
 
 
-for module in (auditing, deciding, demo, deploying, ingesting, operating, reading, writing):
+for module in (auditing, deciding, demo, deploying, ingesting, operating, reading, searching, writing):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)
+# Only the group, and not its own commands.
+main.add_command(evaluating.evaluate)

@@ -1,4 +1,4 @@
-"""Commands that take in documents, and that score the extractor."""
+"""Commands that take in documents."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,13 +9,11 @@ import click
 from ledger.chunking import Chunking
 from ledger.cli import operating, options
 from ledger.cli.options import Command, Invocation
-from ledger.extraction import evaluation
-from ledger.extraction.extractor import Ingestion
 from ledger.ingesting import Estimate, IngestReport
 from ledger.progress import Progress
 
 
-def _extraction_options(command: Command) -> Command:
+def extraction_options(command: Command) -> Command:
     adders: list[Callable[[Command], Command]] = [
         options.budget,
         click.option("--gleanings", default=1, show_default=True, help="Further rounds that ask for what was missed."),
@@ -34,7 +32,7 @@ def _extraction_options(command: Command) -> Command:
 @click.option("--text-column", help="In tables: the column with the text.")
 @click.option("--id-column", help="In tables: the column with each row's id.")
 @click.option("--published-at", metavar="TIME", help="The date of documents that state none.")
-@_extraction_options
+@extraction_options
 @click.option("--no-extract", is_flag=True, help="Only store and chunk.")
 @click.option("--no-wait", is_flag=True, help="Leave the work to running workers.")
 @click.option("--dry-run", is_flag=True, help="Only estimate the calls and tokens. Nothing is stored or sent.")
@@ -71,37 +69,3 @@ def _show(run: Invocation, report: IngestReport) -> None:
     run.output.result(
         counts, "Documents: {created:,} created, {present:,} already present, {refused:,} refused".format(**counts)
     )
-
-
-@click.command("eval")
-@click.argument("what", type=click.Choice(["extraction"]))
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option("--limit", default=20, show_default=True, type=click.IntRange(1), help="How many documents to read.")
-@_extraction_options
-@options.shared
-def evaluate(
-    run: Invocation,
-    what: str,
-    folder: Path,
-    limit: int,
-    chunk_size: int,
-    chunk_overlap: int,
-    gleanings: int,
-    budget: int | None,
-) -> None:
-    """Score the configured model against the claims of a load folder. Nothing is stored."""
-    ingestion = Ingestion(chunking=Chunking(size=chunk_size, overlap=chunk_overlap), gleanings=gleanings)
-    result = evaluation.evaluate(folder, limit, ingestion, budget, Progress())
-    if run.output.is_json:
-        run.output.record(result)
-        return
-    run.output.line(
-        f"{result.extractor_version} on {result.documents:,} document(s): {result.chunks:,} chunks, "
-        f"{result.failed_chunks:,} with an unusable reply."
-    )
-    rounded = [
-        {name: round(value, 3) if isinstance(value, float) else value for name, value in vars(each).items()}
-        for each in result.scores
-    ]
-    run.output.table(rounded)
-    operating.note_usage(run, result.model_usage)

@@ -77,19 +77,6 @@ def neighbours(run: Invocation, **asked: Any) -> None:
 
 
 @click.command()
-@click.argument("query")
-@click.option("--limit", default=10, show_default=True, help="How many to return.")
-@options.shared
-@options.clocks
-def search(run: Invocation, **asked: Any) -> None:
-    """Find facts by meaning."""
-    rows = run.repo.search(**asked).facts
-    cells = ({"similarity": f"{row.similarity:.2f}", **layout.fact(row)} for row in rows)
-    run.output.rows(rows, cells, f"Nothing to find in tenant {run.tenant}.")
-    run.note_backlog("embed")
-
-
-@click.command()
 @click.argument("since")
 @click.argument("until", required=False)
 @options.shared

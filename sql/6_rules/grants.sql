@@ -19,6 +19,16 @@ grant execute on function
 to ledger_analyst, ledger_service, ledger_worker;
 
 grant execute on function
+    ledger_data.embedding_models, ledger_data.search_passages, ledger_data.linked_passages, ledger_data.read_passages,
+    ledger_data.search_names
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.texts_to_index, ledger_data.store_terms, ledger_data.passages_to_embed, ledger_data.store_passage_vectors,
+    ledger_data.tenants_backfilled, ledger_data.switch_embedder
+to ledger_worker;
+
+grant execute on function
     ledger_data.seal, ledger_data.refresh_statistics, ledger_data.leaves, ledger_data.logged_claim,
     ledger_data.check_log, ledger_data.check_unlogged, ledger_data.tenants
 to ledger_service, ledger_worker;

@@ -3,14 +3,21 @@ create function ledger_data.store_chunks(p_spans jsonb, p_chunking jsonb) return
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_revision_nos bigint[] := array(select distinct (s -> 0)::bigint from jsonb_array_elements(p_spans) s);
+    v_gone bigint[];
 begin
-    delete from ledger_data.chunks
-    where tenant_id = v_tenant and revision_no = any(array(select (s -> 0)::bigint from jsonb_array_elements(p_spans) s));
+    with gone as (
+        delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) returning chunk_no
+    )
+    select array_agg(chunk_no) into v_gone from gone;
     insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
     select v_tenant, v.scopes, v.document_id, v.record_no, c.span_start, c.span_end,
         ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)), p_chunking
     from jsonb_array_elements(p_spans) s,
         lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
         lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v;
+    perform ledger_data.enqueue(v_tenant, 'index', v_gone || array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
+    ), p_size => 500);
 end
 $$;

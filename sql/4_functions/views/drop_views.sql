@@ -7,6 +7,7 @@ begin
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
     delete from ledger_data.fact_vectors where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
+    perform ledger_data.drop_search_views(p_tenant);
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs

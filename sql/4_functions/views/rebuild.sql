@@ -7,5 +7,8 @@ begin
     perform ledger_data.drop_views(v_tenant);
     perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
     perform ledger_data.enqueue_projection(v_tenant, null);
+    perform ledger_data.enqueue(v_tenant, 'index', array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant order by 1
+    ), p_size => 500);
 end
 $$;

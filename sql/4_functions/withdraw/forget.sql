@@ -4,6 +4,7 @@ language plpgsql as $$
 begin
     delete from ledger_data.model_calls
     where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    perform ledger_data.forget_terms(p_tenant, p_document_id);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
     where (tenant_id, queue, job_no) in (

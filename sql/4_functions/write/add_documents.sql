@@ -76,6 +76,7 @@ begin
                 coalesce(g.metadata, old.metadata) as metadata
         ) new
     where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
+    perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
 
     perform ledger_data.enqueue(v_tenant, 'chunk', array(
         select v.record_no from unnest(v_given) g, lateral (
