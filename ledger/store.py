@@ -27,14 +27,18 @@ if TYPE_CHECKING:
 class Ledger:
     """A pool of connections to one database. Keep one for the life of a process."""
 
-    def __init__(self, database: Database, embedder: Embedder, settings: Settings, fallbacks: Sequence[Embedder] = ()) -> None:
+    def __init__(
+        self, database: Database, embedder: Embedder, settings: Settings, fallbacks: Sequence[Embedder] = ()
+    ) -> None:
         self._settings = settings
         self._database = database
         self._embedder = embedder
         self._fallbacks = fallbacks
 
     @classmethod
-    def connect(cls, url: str | None = None, embedder: Embedder | None = None, *, previous_embedder: Embedder | None = None) -> Self:
+    def connect(
+        cls, url: str | None = None, embedder: Embedder | None = None, *, previous_embedder: Embedder | None = None
+    ) -> Self:
         """Connects to `url`, or else to `LEDGER_URL`, or else to the embedded server, which it starts and migrates.
 
         Search uses the vectors of `previous_embedder` until the workers have made all of those of `embedder`.

@@ -10,13 +10,13 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from ledger.workers.embed import Embed
 
 from ledger import InvalidInput, Ledger, Unavailable
 from ledger.chat import Chat
 from ledger.database import Database
 from ledger.embedding import LocalEmbedder, model_name
 from ledger.jobs import Surroundings
-from ledger.workers.embed import Embed
 from ledger.settings import Settings
 from tests.support import ACME, HQ, WordEmbedder, one_at_a_time, say, values, work
 

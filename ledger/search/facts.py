@@ -38,7 +38,9 @@ def find(
     for row, fact in zip(rows, facts, strict=True):
         for end in ("subject", "object"):
             if (entity_id := row[f"{end}_id"]) is not None:
-                entity = entities.get(entity_id) or RelevantEntity(entity_id, row[f"{end}_name"], row[f"{end}_type"], 0, [])
+                entity = entities.get(entity_id) or RelevantEntity(
+                    entity_id, row[f"{end}_name"], row[f"{end}_type"], 0, []
+                )
                 entities[entity_id] = replace(
                     entity,
                     score=round(entity.score + (0 if entity.evidence else (1 - NAME_SHARE) * fact.relevance), 6),

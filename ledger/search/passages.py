@@ -26,9 +26,7 @@ def find(transaction: Transaction, query: Query) -> dict[int, Passage]:
     )
     ranking = Ranking(map(_match, rows), by_keywords=query.uses("keywords"))
     named = _longest_titles(phrases, {row["title"] for row in rows})
-    ranking.lift_named(
-        (_match(row), row["documents"], _rarity(row, query)) for row in rows if row["title"] in named
-    )
+    ranking.lift_named((_match(row), row["documents"], _rarity(row, query)) for row in rows if row["title"] in named)
     if seeds := ranking.seeds():
         ranking.follow(seeds, _links(transaction, query, seeds))
     best = ranking.best(query.limit)
