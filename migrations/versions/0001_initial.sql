@@ -591,6 +591,43 @@ create table ledger_data.chunks (
 create index chunks_by_revision on ledger_data.chunks (tenant_id, revision_no, span_start);
 create index chunks_awaiting on ledger_data.chunks (tenant_id, document_id, digest) where ingestion is not null;
 
+-- Disposable: each audience's hierarchy, as the worker last left it. Reads work size and rank out anew.
+create table ledger_data.communities (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    parent_no bigint,
+    level integer not null,
+    is_leaf boolean not null,
+    size integer not null,
+    rank integer not null,
+    shape text not null,  -- a digest of the numbers of its members' relations, which holds nothing of their text
+    primary key (tenant_id, audience_no, community_no)
+);
+create index communities_by_parent on ledger_data.communities (tenant_id, parent_no) where parent_no is not null;
+
+-- Disposable. An entity has a row at each level of its branch.
+create table ledger_data.community_members (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    entity_id text not null,
+    primary key (tenant_id, audience_no, entity_id, community_no),
+    foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
+);
+create index community_members_by_community on ledger_data.community_members (tenant_id, community_no, audience_no);
+
+-- Disposable: whether an audience's communities have caught up with its stored facts.
+create table ledger_data.community_progress (
+    tenant_id text not null,
+    audience_no bigint not null,
+    change_no bigint not null default nextval('ledger_data.numbers'),
+    seen_no bigint not null default 0,  -- the change_no that the last finished run started from
+    -- Replaced by a run and by an erasure, so that a result worked out before either is not stored.
+    generation bigint not null default nextval('ledger_data.numbers'),
+    primary key (tenant_id, audience_no)
+);
+
 -- The models for which a tenant's vectors are kept up.
 create table ledger_data.embedders (
     tenant_id text not null,
@@ -699,6 +736,8 @@ create table ledger_data.jobs (
     last_error text,
     primary key (tenant_id, queue, job_no)
 );
+-- These jobs work from whatever is there when they run, so one for each audience or community is enough.
+create unique index jobs_once on ledger_data.jobs (tenant_id, queue, record_nos) where queue in ('communities', 'summarise');
 
 -- Disposable: two entities that may be one. A pair can stand once for each set of scopes that shows the likeness.
 create table ledger_data.merge_proposals (
@@ -823,6 +862,32 @@ create table ledger_data.search_totals (
     primary key (tenant_id, kind, scopes_key)
 );
 
+-- Disposable: what a model wrote about a community. Extracts are not stored.
+create table ledger_data.summaries (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    title text not null,
+    text text not null,
+    findings jsonb not null,
+    inputs jsonb not null,  -- from each claim's id to the sentence that the model got for it, also by way of a child
+    basis text not null,  -- tells when the community has gained or lost facts since
+    document_ids text[] not null,  -- with entity_ids: whose erasure takes it along
+    entity_ids text[] not null,
+    model text not null,
+    position bigint not null,
+    primary key (tenant_id, audience_no, community_no),
+    foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
+);
+
+-- The levels that an operator wants a model to summarise. Kept by scopes, since audiences come and go in a rebuild.
+create table ledger_data.summary_choices (
+    tenant_id text not null,
+    scopes text[] not null,  -- empty for all the tenant's scopes, now and to come
+    levels integer[] not null,
+    primary key (tenant_id, scopes)
+);
+
 -- Entities whose descriptions changed. Unlike jobs, a thousand mentions make one row, and without a model it just stays.
 create table ledger_data.undescribed (
     tenant_id text not null,
@@ -935,6 +1000,572 @@ begin
         raise insufficient_privilege using message = 'A write needs the ledger.tenant and ledger.scopes settings.';
     end if;
     return v_tenant;
+end
+$$;
+
+-- An audience's point of view. If the audience is gone, it sees nothing.
+create function ledger_data.audience_reading(p_audience_no bigint, p_now timestamptz) returns ledger_data.reading
+language plpgsql stable as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return ledger_data.reading_for(
+        v_tenant, (select scopes from ledger_data.audiences where tenant_id = v_tenant and audience_no = p_audience_no), p_now
+    );
+end
+$$;
+
+-- Replaces the levels that a model summarises for the caller's scopes. No levels drop the choice.
+create function ledger_data.choose_summaries(p_levels integer[]) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_is_all boolean := current_setting('ledger.scopes') = '*';
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    -- Both ways of naming all scopes are one audience, and so one choice.
+    delete from ledger_data.summary_choices
+    where tenant_id = v_tenant and (scopes = v_scopes or scopes = '{}' and v_scopes = ledger_data.all_scopes(v_tenant));
+    if p_levels <> '{}' then
+        if not v_is_all then
+            perform ledger_data.own_audience();
+        end if;
+        insert into ledger_data.summary_choices values (v_tenant, case when v_is_all then '{}' else v_scopes end, p_levels);
+    end if;
+    update ledger_data.community_progress set change_no = default
+    where tenant_id = v_tenant and audience_no in (
+        select audience_no from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
+    );
+end
+$$;
+
+create function ledger_data.chosen_levels(r ledger_data.reading) returns integer[]
+language plpgsql stable as $$
+begin
+    return array(
+        select distinct unnest(levels) from ledger_data.summary_choices
+        where tenant_id = r.tenant_id and (scopes = r.scopes or scopes = '{}' and r.scopes = ledger_data.all_scopes(r.tenant_id))
+    );
+end
+$$;
+
+-- For each community that still has a relation inside it: its extract, and the model's summary if that may be served.
+-- It may while every claim that went into it is live here, in a fact that still reads the same.
+create function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, size integer, rank integer, title text, findings jsonb, sentences jsonb, basis text,
+    written ledger_data.summaries
+)
+language sql stable as $$
+    select g.community_no, e.size, (select count(distinct id)::integer from unnest(g.documents) d, unnest(d::text[]) id),
+        e.title, g.findings, k.sentences, k.basis, (
+            select s from ledger_data.summaries s
+            where s.tenant_id = r.tenant_id and s.audience_no = p_audience_no and s.community_no = g.community_no
+                and k.sentences @> s.inputs
+        )
+    from (
+        select community_no,
+            array_agg(subject_id) filter (where is_inside) || array_agg(object_id) filter (where is_inside) as ids,
+            array_agg(subject) filter (where is_inside) || array_agg(object) filter (where is_inside) as names,
+            array_agg(document_ids::text) filter (where is_inside) as documents,
+            jsonb_agg(jsonb_build_object('text', sentence || '.', 'claim_ids', claim_ids[:3]) order by place)
+                filter (where place <= 10) as findings,
+            jsonb_agg(jsonb_build_object('sentence', sentence, 'ids', claim_ids, 'nos', claim_nos)) as statements
+        from ledger_data.community_statements(r, p_audience_no, p_community_nos)
+        group by community_no
+        having bool_or(is_inside)
+    ) g,
+        lateral (
+            select count(*)::integer as size,
+                array_to_string((array_agg(name order by degree desc, id collate "C"))[:3], ', ') as title
+            from (select id, name, count(*) as degree from unnest(g.ids, g.names) m (id, name) group by 1, 2) members
+        ) e,
+        lateral (
+            select jsonb_object_agg(id, s.sentence) as sentences, md5(array_agg(no order by no)::text) as basis
+            from jsonb_to_recordset(g.statements) s (sentence text, ids text[], nos bigint[]), unnest(s.ids, s.nos) c (id, no)
+        ) k
+$$;
+
+-- The facts that hold now about the members of these communities, or of all with a null. They come from the rules,
+-- not from the stored facts, so nothing that is built on them waits for a worker.
+create function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, subject_id text, predicate text, object_id text, value jsonb, score float8, is_inside boolean,
+    claim_ids text[], claim_nos bigint[], document_ids text[]
+)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    v_community_nos bigint[] := coalesce(p_community_nos, array(
+        select community_no from ledger_data.communities where tenant_id = r.tenant_id and audience_no = p_audience_no
+    ));
+    v_wanted int8multirange := ledger_data.number_set(v_community_nos);
+    v_subjects text[] := ledger_data.same_entities(r, array(
+        select distinct entity_id from ledger_data.community_members
+        where tenant_id = r.tenant_id and audience_no = p_audience_no and community_no = any(v_community_nos)
+    ));
+    v_claim_nos bigint[] := array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_subjects)
+    );
+begin
+    return query
+    select m.community_no, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value, (v.fact).score,
+        coalesce(m.community_no = any(v.objects_communities), false), (v.fact).claim_ids, v.claim_nos, v.document_ids
+    from (
+        select v.subject_id, v.predicate, v.fact, live.*, array(
+            select community_no from ledger_data.community_members
+            where tenant_id = r.tenant_id and audience_no = p_audience_no
+                and entity_id = nullif((v.fact).object_id, v.subject_id)
+        ) as objects_communities
+        from ledger_data.judged_values(r, v_claim_nos) v,
+            lateral (
+                select array_agg((c.known).claim_no) as claim_nos, array_agg((c.known).document_id) as document_ids
+                from unnest(v.claims) c where c.status = 'live'
+            ) live
+        where v.status = 'current'
+        offset 0
+    ) v,
+        lateral (
+            select community_no from ledger_data.community_members
+            where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = v.subject_id offset 0
+        ) m
+    where v_wanted @> m.community_no;
+end
+$$;
+
+-- Those facts as sentences, with the names that the audience may see. Place 1 is a community's strongest: relations
+-- among its members come first, then the higher score, then the better connected ends.
+create function ledger_data.community_statements(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, place bigint, sentence text, subject_id text, object_id text, subject text, object text,
+    is_inside boolean, claim_ids text[], claim_nos bigint[], document_ids text[]
+)
+language sql stable as $$
+    with facts as materialized (
+        select * from ledger_data.community_facts(r, p_audience_no, p_community_nos)
+    ), names as materialized (
+        select jsonb_object_agg(id, left(coalesce((select name from ledger_data.entity_record(r, r.scopes, id)), id), 256)) as by_id
+        from (select subject_id from facts union select object_id from facts where object_id is not null) e (id)
+    ), degrees as materialized (
+        select jsonb_object_agg(id, degree) as by_id from (
+            select id, count(*) as degree
+            from (select distinct subject_id, predicate, object_id from facts where object_id is not null) f,
+                unnest(array[subject_id, object_id]) id
+            group by id
+        ) counted
+    )
+    select community_no,
+        row_number() over (
+            partition by community_no
+            order by is_inside desc, round(score::numeric, 2) desc, degree desc, claim_ids[1] collate "C"
+        ),
+        concat_ws(' ', subject, lower(translate(predicate, '_', ' ')), coalesce(object, left(value #>> '{}', 400))),
+        subject_id, object_id, subject, object, is_inside, claim_ids, claim_nos, document_ids
+    from (
+        select f.*, (select by_id from names) ->> subject_id as subject, (select by_id from names) ->> object_id as object,
+            coalesce(((select by_id from degrees) -> subject_id)::integer, 0)
+                + coalesce(((select by_id from degrees) -> object_id)::integer, 0) as degree
+        from facts f
+    ) named
+$$;
+
+-- Ends a run, and queues one job for each top community under which a chosen summary is missing or behind.
+create function ledger_data.finish_communities(p_audience_no bigint, p_change_no bigint, p_now timestamptz) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_tops bigint[] := array(
+        select distinct top_no from ledger_data.summaries_due(p_audience_no, null, null, p_now)
+    );
+begin
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs j
+        where tenant_id = v_tenant and queue = 'summarise' and audience_no = p_audience_no
+            and record_nos[1] <> all(v_tops) and ledger_data.job_state(j) <> 'running'
+        for update skip locked
+    );
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
+    select v_tenant, 'summarise', array[community_no], 1, p_audience_no from ledger_data.communities
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_tops)
+    order by rank desc, community_no
+    on conflict do nothing;
+    -- Last, since the fact workers write this row too.
+    update ledger_data.community_progress set seen_no = p_change_no
+    where tenant_id = v_tenant and audience_no = p_audience_no;
+end
+$$;
+
+-- The part of an erasure that concerns communities and summaries.
+create function ledger_data.forget_communities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.summaries
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    delete from ledger_data.community_members
+    where tenant_id = p_tenant and entity_id = any(p_orphans)
+        and audience_no = any(array(select audience_no from ledger_data.audiences where tenant_id = p_tenant));
+    update ledger_data.community_progress set change_no = default, generation = default where tenant_id = p_tenant;
+end
+$$;
+
+create function ledger_data.last_position(p_tenant text) returns bigint
+language sql stable as $$
+    select coalesce(max(position), 0) from ledger_data.log where tenant_id = p_tenant
+$$;
+
+-- The caller's communities as they are now. A member counts while a fact still joins it to another.
+create function ledger_data.live_communities()
+returns table (tenant_id text, community_id bigint, level integer, parent_id bigint, size integer, rank integer, entity_ids text[])
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_audience_no bigint := ledger_data.own_audience();
+begin
+    return query
+    select c.tenant_id, c.community_no, c.level, c.parent_no, cardinality(live.ids), live.documents, live.ids
+    from (
+        select f.community_no, array_agg(distinct id collate "C" order by id collate "C") collate "default" as ids,
+            count(distinct document_id)::integer as documents
+        from ledger_data.community_facts(r, v_audience_no, null) f,
+            unnest(array[f.subject_id, f.object_id]) id, unnest(f.document_ids) document_id
+        where f.is_inside
+        group by 1
+    ) live,
+        lateral (
+            select * from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no and c.community_no = live.community_no offset 0
+        ) c;
+end
+$$;
+
+-- The caller's summaries at one level, where a branch that ends sooner gives its leaf, or with a null at all levels.
+create function ledger_data.live_summaries(p_level integer)
+returns table (
+    tenant_id text, community_id bigint, level integer, is_leaf boolean, rank integer, title text, text text,
+    findings jsonb, is_extract boolean, model text, "position" bigint
+)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_audience_no bigint := ledger_data.own_audience();
+    v_position bigint := ledger_data.last_position(r.tenant_id);
+    v_community_nos bigint[] := array(
+        select c.community_no from ledger_data.communities c
+        where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no
+            and (p_level is null or c.level = p_level or c.is_leaf and c.level < p_level)
+    );
+begin
+    return query
+    select c.tenant_id, c.community_no, c.level, c.is_leaf, d.rank, coalesce((d.written).title, d.title),
+        coalesce((d.written).text, format('An extract of the strongest facts about %s entities.', d.size)),
+        coalesce((d.written).findings, d.findings), (d.written).model is null, (d.written).model,
+        coalesce((d.written).position, v_position)
+    from (select * from ledger_data.community_digests(r, v_audience_no, v_community_nos) offset 0) d,
+        lateral (
+            select * from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no and c.community_no = d.community_no offset 0
+        ) c;
+end
+$$;
+
+-- All that the fact workers do for communities. Changes that an audience cannot see leave it alone.
+create function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[])
+returns void
+language plpgsql as $$
+begin
+    if p_gone is not null or exists (
+        select from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ) then
+        insert into ledger_data.community_progress values (a.tenant_id, a.audience_no)
+        on conflict (tenant_id, audience_no) do update set change_no = excluded.change_no;
+    end if;
+end
+$$;
+
+-- The number of the caller's audience. Null while the tenant has none at all.
+create function ledger_data.own_audience() returns bigint
+language plpgsql stable as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_audience_no bigint := (
+        select min(audience_no) from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
+    );
+begin
+    if v_audience_no is null and exists (select from ledger_data.audiences where tenant_id = v_tenant) then
+        raise sqlstate 'LG002' using message = format(
+            'Tenant %s has no audience for the scopes %s. '
+            'Run `ledger work` if they are new, or declare one with `ledger add-audience`.',
+            v_tenant, array_to_string(v_scopes, ', ')
+        );
+    end if;
+    return v_audience_no;
+end
+$$;
+
+-- Replaces these communities' vertices, and the edges that leave them and these entities.
+create function ledger_data.project_communities(a ledger_data.audiences, p_community_nos bigint[], p_entity_ids text[])
+returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    v_community integer;
+begin
+    perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
+    v_community := _label_id(a.graph_name, 'Community');
+    delete from "Community" where id = any(array(select _graphid(v_community, n) from unnest(p_community_nos) n));
+    delete from "IN_COMMUNITY" where start_id = any(array(select _graphid(v_community, n) from unnest(p_community_nos) n));
+    with stored as materialized (
+        select _graphid(v_community, community_no) as vertex, * from ledger_data.communities
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = any(p_community_nos)
+    ), vertices as (
+        insert into "Community"
+        select vertex, agtype_in(json_build_object('id', community_no, 'level', level, 'size', size, 'rank', rank)::text::cstring)
+        from stored
+    )
+    insert into "IN_COMMUNITY" (start_id, end_id)
+    select vertex, _graphid(v_community, parent_no) from stored where parent_no is not null;
+
+    perform ledger_data.project_members(a, (
+        select jsonb_object_agg(id, vertex_no) from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(p_entity_ids)
+    ));
+end
+$$;
+
+-- Gives each of these entities an edge to its smallest community, for as long as it has a vertex.
+create function ledger_data.project_members(a ledger_data.audiences, p_entities jsonb) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_community integer := _label_id(a.graph_name, 'Community');
+begin
+    with wanted as materialized (
+        select vertex, (
+            select _graphid(v_community, m.community_no) from ledger_data.community_members m
+            where m.tenant_id = a.tenant_id and m.audience_no = a.audience_no and m.entity_id = key
+                and (
+                    select is_leaf from ledger_data.communities
+                    where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = m.community_no
+                )
+                and exists (select from "Entity" where id = vertex offset 0)
+        ) as community, (
+            -- A predicate may share this label.
+            select end_id from "IN_COMMUNITY"
+            where start_id = vertex and end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)
+        ) as stored
+        from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
+    ), unwanted as (
+        delete from "IN_COMMUNITY" using wanted
+        where start_id = vertex and end_id = stored and community is distinct from stored
+    )
+    insert into "IN_COMMUNITY" (start_id, end_id)
+    select vertex, community from wanted where community is not null and community is distinct from stored;
+end
+$$;
+
+-- Queues the audiences whose facts have changed. A load is left to finish first: half a graph divides badly.
+create function ledger_data.schedule_communities(p_only_tenant text) returns void
+language plpgsql security definer as $$
+begin
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
+    select p.tenant_id, 'communities', array[p.audience_no], 1, p.audience_no from ledger_data.community_progress p
+    where p.change_no <> p.seen_no and p.tenant_id = coalesce(p_only_tenant, p.tenant_id)
+        and not exists (
+            select from ledger_data.jobs
+            where tenant_id = p.tenant_id and queue = 'communities' and audience_no = p.audience_no
+        )
+        and not exists (
+            select from ledger_data.jobs j
+            where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
+                and ledger_data.job_state(j) in ('waiting', 'running')
+        )
+    order by p.tenant_id, p.audience_no
+    on conflict do nothing;
+end
+$$;
+
+-- Writes the communities that changed, of which new ones have negative numbers, and removes those that are gone.
+-- False, with nothing written, if an erasure, a rebuild or another run came in between.
+create function ledger_data.store_communities(
+    p_audience_no bigint, p_generation bigint, p_changed jsonb, p_gone bigint[]
+) returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_numbers jsonb := (
+        select jsonb_object_agg(community_no, case when community_no < 0 then nextval('ledger_data.numbers') else community_no end)
+        from jsonb_to_recordset(p_changed) c (community_no bigint)
+    );
+    v_touched bigint[] := p_gone || array(select value::bigint from jsonb_each(v_numbers));
+    v_entity_ids text[];
+    a ledger_data.audiences;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    update ledger_data.community_progress set generation = default
+    where tenant_id = v_tenant and audience_no = p_audience_no and generation = p_generation;
+    if not found then
+        return false;
+    end if;
+    with gone as (
+        delete from ledger_data.community_members
+        where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_touched)
+        returning entity_id
+    )
+    select array_agg(entity_id) into v_entity_ids from gone;
+    delete from ledger_data.communities
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(p_gone);
+
+    insert into ledger_data.communities
+    select v_tenant, p_audience_no, (v_numbers -> community_no::text)::bigint,
+        coalesce((v_numbers -> parent_no::text)::bigint, parent_no), level, is_leaf, cardinality(entity_ids), rank, shape
+    from jsonb_to_recordset(p_changed)
+        c (community_no bigint, parent_no bigint, level integer, is_leaf boolean, rank integer, shape text, entity_ids text[])
+    on conflict (tenant_id, audience_no, community_no) do update set (parent_no, level, is_leaf, size, rank, shape)
+        = (excluded.parent_no, excluded.level, excluded.is_leaf, excluded.size, excluded.rank, excluded.shape);
+    with added as (
+        insert into ledger_data.community_members
+        select v_tenant, p_audience_no, (v_numbers -> community_no::text)::bigint, unnest(entity_ids)
+        from jsonb_to_recordset(p_changed) c (community_no bigint, entity_ids text[])
+        returning entity_id
+    )
+    select v_entity_ids || array_agg(entity_id) into v_entity_ids from added;
+
+    select * into a from ledger_data.audiences where tenant_id = v_tenant and audience_no = p_audience_no;
+    if ledger_data.graph_state(a.graph_name) = 'ready' then
+        perform ledger_data.project_communities(a, v_touched, v_entity_ids);
+    end if;
+    return true;
+end
+$$;
+
+-- False, with nothing written, if the community or any of the inputs went while the model was writing.
+create function ledger_data.store_summary(p_audience_no bigint, p_community_no bigint, p_summary jsonb, p_now timestamptz)
+returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    s ledger_data.summaries := jsonb_populate_record(null::ledger_data.summaries, p_summary);
+    r ledger_data.reading;
+begin
+    -- An erasure holds this lock, and the fact workers do not need it.
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    r := ledger_data.audience_reading(p_audience_no, p_now);
+    if not exists (
+        select from ledger_data.community_digests(r, p_audience_no, array[p_community_no]) d where d.sentences @> s.inputs
+    ) then
+        return false;
+    end if;
+    s.tenant_id := v_tenant;
+    s.audience_no := p_audience_no;
+    s.community_no := p_community_no;
+    delete from ledger_data.summaries
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = p_community_no;
+    insert into ledger_data.summaries select s.*;
+    return true;
+end
+$$;
+
+-- What a run starts from, in one snapshot. No row if the audience is gone.
+create function ledger_data.stored_communities(p_audience_no bigint)
+returns table (change_no bigint, generation bigint, communities json, relations json)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select p.change_no, p.generation,
+        (
+            select coalesce(json_agg(c order by c.community_no), '[]') from (
+                select c.community_no, c.parent_no, c.level, c.is_leaf, c.rank, c.shape, array(
+                    select entity_id from ledger_data.community_members
+                    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = c.community_no
+                ) as entity_ids
+                from ledger_data.communities c where c.tenant_id = v_tenant and c.audience_no = p_audience_no
+            ) c
+        ),
+        (
+            select coalesce(json_agg(json_build_array(f.fact_no, f.subject_id, f.object_id, array(
+                select (select document_id from ledger_data.claims where tenant_id = v_tenant and claim_id = id)
+                from unnest(f.claim_ids) id
+            ))), '[]')
+            from ledger_data.facts f
+            where f.tenant_id = v_tenant and f.audience_no = p_audience_no and f.object_id <> f.subject_id
+        )
+    from ledger_data.community_progress p where p.tenant_id = v_tenant and p.audience_no = p_audience_no;
+end
+$$;
+
+-- The communities at these levels, or else at the chosen ones, whose summary is missing or behind. Deepest first.
+-- A null audience is the caller's own, and a null p_top_no means under any top community.
+create function ledger_data.summaries_due(p_audience_no bigint, p_top_no bigint, p_levels integer[], p_now timestamptz)
+returns table (audience_no bigint, top_no bigint, community_no bigint)
+language plpgsql stable security definer as $$
+#variable_conflict use_column
+declare
+    v_audience_no bigint := coalesce(p_audience_no, ledger_data.own_audience());
+    r ledger_data.reading := ledger_data.audience_reading(v_audience_no, p_now);
+    v_levels integer[] := coalesce(p_levels, ledger_data.chosen_levels(r));
+    v_places jsonb;
+begin
+    if v_levels = '{}' then
+        return;
+    end if;
+    with recursive stored as materialized (
+        select * from ledger_data.communities where tenant_id = r.tenant_id and audience_no = v_audience_no
+    ), tree as (
+        select community_no as top_no, community_no, level, is_leaf from stored
+        where parent_no is null and community_no = coalesce(p_top_no, community_no)
+        union all
+        select t.top_no, c.community_no, c.level, c.is_leaf from tree t join stored c on c.parent_no = t.community_no
+    )
+    select jsonb_object_agg(community_no, array[top_no, level]) into v_places from tree
+    where level = any(v_levels) or is_leaf and level < any(v_levels);
+
+    return query
+    select v_audience_no, (v_places -> d.community_no::text -> 0)::bigint, d.community_no
+    from ledger_data.community_digests(r, v_audience_no, array(select jsonb_object_keys(v_places)::bigint)) d
+    where (d.written).basis is distinct from d.basis
+    order by (v_places -> d.community_no::text -> 1)::integer desc, d.rank desc, d.community_no;
+end
+$$;
+
+-- What one community's summary is made from, and that summary if it is up to date. No row if the community is gone.
+create function ledger_data.summary_material(p_audience_no bigint, p_community_no bigint, p_now timestamptz)
+returns table (basis text, "position" bigint, is_chosen boolean, children bigint[], written jsonb, statements jsonb)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.audience_reading(p_audience_no, p_now);
+begin
+    return query
+    select d.basis, ledger_data.last_position(r.tenant_id), ledger_data.chosen_levels(r) <> '{}',
+        array(
+            select c.community_no from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = p_audience_no and c.parent_no = p_community_no
+            order by c.rank desc, c.size desc, c.community_no
+        ),
+        case when (d.written).basis = d.basis then to_jsonb(d.written) end,
+        (
+            select jsonb_agg(jsonb_build_object(
+                'sentence', s.sentence, 'claim_ids', s.claim_ids[:3],
+                'document_ids', s.document_ids || named.document_ids, 'entity_ids', named.entity_ids
+            ) order by s.place)
+            from ledger_data.community_statements(r, p_audience_no, array[p_community_no]) s,
+                -- A name can come from a document that none of the claims cites, and so can the id of a merged entity.
+                lateral (
+                    select array_remove(array_agg(e.entity_id), null) as entity_ids,
+                        array_remove(array_agg(case when e.entity_id is not null then e.document_id else coalesce(
+                            (select document_id from ledger_data.claims where tenant_id = r.tenant_id and subject_id = id limit 1),
+                            (select document_id from ledger_data.claims where tenant_id = r.tenant_id and object_id = id limit 1)
+                        ) end), null) as document_ids
+                    from unnest(array[s.subject_id, s.object_id]) id
+                    left join ledger_data.entity_record(r, r.scopes, id) e on true
+                    where id is not null
+                ) named
+        )
+    from ledger_data.community_digests(r, p_audience_no, array[p_community_no]) d;
 end
 $$;
 
@@ -2455,7 +3086,8 @@ begin
     -- For `(:Entity {id: ...})` and `{name: ...}`.
     execute format('create index "_properties_Entity" on %I."Entity" using gin (properties)', v_graph);
     foreach v_label in array array[
-        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED'
+        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED',
+        'IN_COMMUNITY'
     ] loop
         perform ledger_data.edge_label(v_graph, v_label);
     end loop;
@@ -2747,6 +3379,7 @@ begin
     v_standing := ledger_data.project_lineage(r, a, p_claim_nos, v_entities, v_sources);
     perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
     perform ledger_data.project_entities(r, a, v_entities, v_sources);
+    perform ledger_data.project_members(a, v_entities);
 end
 $$;
 
@@ -5638,6 +6271,8 @@ begin
     delete from ledger_data.facts where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.fact_versions where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.vertices where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.communities where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.community_progress where tenant_id = a.tenant_id and audience_no = a.audience_no;
 end
 $$;
 
@@ -5655,7 +6290,7 @@ begin
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
-        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire') or queue like 'embed:%')
+        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
         for update skip locked
     );
 end
@@ -5744,6 +6379,7 @@ begin
             r.scopes := a.scopes;
             v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
             perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
+            perform ledger_data.note_changed_facts(a, v_touched, v_gone);
             if ledger_data.graph_state(a.graph_name) = 'ready' then
                 perform ledger_data.project_graph(r, a, v_touched, p_record_nos, v_gone);
             end if;
@@ -6007,6 +6643,7 @@ begin
     delete from ledger_data.templates where tenant_id = v_tenant;
     delete from ledger_data.model_calls where tenant_id = v_tenant;
     delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
+    delete from ledger_data.summary_choices where tenant_id = v_tenant;
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
@@ -6031,6 +6668,7 @@ begin
     delete from ledger_data.model_calls
     where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
     perform ledger_data.forget_terms(p_tenant, p_document_id);
+    perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
     where (tenant_id, queue, job_no) in (
@@ -7048,6 +7686,19 @@ comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" h
 comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
 comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';
 
+create view ledger.communities with (security_invoker) as
+select tenant_id, community_id, level, parent_id, size, rank from ledger_data.live_communities();
+
+comment on view ledger.communities is 'The groups of closely related entities in your audience''s graph, at every level.';
+comment on column ledger.communities.level is '0 is the coarsest.';
+comment on column ledger.communities.size is 'The members that a current fact joins to another member.';
+comment on column ledger.communities.rank is 'The distinct documents behind the current facts between its members.';
+
+create view ledger.community_members with (security_invoker) as
+select tenant_id, community_id, level, unnest(entity_ids) as entity_id from ledger_data.live_communities();
+
+comment on view ledger.community_members is 'One row for each entity in each community, so one for each level of its branch.';
+
 create view ledger.conflicts with (security_invoker) as
 select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
     (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
@@ -7305,6 +7956,15 @@ where s.tenant_id = (select ledger.tenant());
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
 comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
 
+create view ledger.summaries with (security_invoker) as
+select * from ledger_data.live_summaries(null);
+
+comment on view ledger.summaries is 'One row for each community: a model''s summary while its claims are live, or else an extract.';
+comment on column ledger.summaries.is_leaf is 'It has no children, and so also stands for the deeper levels.';
+comment on column ledger.summaries.findings is 'A list of objects, each with text and claim_ids.';
+comment on column ledger.summaries.is_extract is 'No model wrote it: it lists the strongest facts, worked out at this read.';
+comment on column ledger.summaries.position is 'The last position in the ledger when it was made.';
+
 create view ledger.transitions with (security_invoker) as
 select t.tenant_id, t.version_id, t.status, t.seen_at, t.scopes as audience, t.actor as seen_by,
     (select known_at from ledger_data.seals s where s.tenant_id = t.tenant_id and s.entry_no = t.entry_no) as known_at
@@ -7434,6 +8094,15 @@ grant execute on function
     ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract,
     ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart
 to ledger_service;
+
+grant execute on function ledger_data.live_communities, ledger_data.live_summaries
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.schedule_communities, ledger_data.stored_communities, ledger_data.store_communities,
+    ledger_data.finish_communities, ledger_data.choose_summaries, ledger_data.summaries_due,
+    ledger_data.summary_material, ledger_data.store_summary
+to ledger_worker;
 
 grant execute on function ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph
 to ledger_service, ledger_worker;
