@@ -6,12 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ledger import deciding, fields, ingesting, loading, plans, reading, search, verification
+from ledger import deciding, fields, ingesting, loading, plans, reading, verification
 from ledger.chat import Chat
 from ledger.communities import reading as community_reading
 from ledger.communities.results import Community, GraphStatistics, Summary
 from ledger.deciding import Target
 from ledger.embedding import Embedder
+from ledger.entities import descriptions, finding, proposals
+from ledger.entities.descriptions import DescribedEntity
+from ledger.entities.finding import FoundEntity
+from ledger.entities.proposals import MergeProposal
 from ledger.errors import InvalidInput
 from ledger.extraction.extractor import Ingestion
 from ledger.ingesting import IngestReport
@@ -33,6 +37,8 @@ from ledger.results import (
     Outcome,
     SearchResults,
 )
+from ledger.search import hybrid
+from ledger.search.query import Signal
 from ledger.session import Session
 from ledger.settings import Settings
 from ledger.times import Time
@@ -51,10 +57,13 @@ class Repository:
     A method for many records returns an outcome for each. One for a single record raises if it is refused.
     """
 
-    def __init__(self, session: Session, embedder: Embedder, settings: Settings) -> None:
+    def __init__(
+        self, session: Session, embedder: Embedder, settings: Settings, fallbacks: Iterable[Embedder] = ()
+    ) -> None:
         self._settings = settings
         self._session = session
         self._embedder = embedder
+        self._query_embedders = [embedder, *fallbacks]
 
     # Writing
 
@@ -126,7 +135,7 @@ class Repository:
     def set_weight(self, source_id: str, weight: float) -> Outcome:
         """From now on in ledger time. A source's weight is shared by the whole tenant."""
         source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight))
-        [outcome] = definitions.set_weights(Call(self._session), [(1, source)])
+        [outcome] = definitions.set_weights(Call(self._session), [(1, source)], is_loaded=False)
         return raise_if_refused(outcome)
 
     def set_vocabulary(self, vocabulary: Vocabulary | Fields) -> Outcome:
@@ -225,9 +234,12 @@ class Repository:
         valid_at: Time | None = None,
         known_at: Time | None = None,
         min_weight: float = 0,
+        predicate: str | None = None,
+        without: Iterable[Signal] = (),
     ) -> SearchResults:
-        """The facts nearest in meaning, best first."""
-        return search.search(self._session, self._embedder, query, limit, View.checked(valid_at, known_at, min_weight))
+        """Up to `limit` each of passages, facts and entities. `predicate` narrows the facts."""
+        view = View.checked(valid_at, known_at, min_weight)
+        return hybrid.search(self._session, self._query_embedders, query, limit, view, predicate, without)
 
     def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
         """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""
@@ -236,6 +248,14 @@ class Repository:
     def tools(self) -> list[dict[str, Any]]:
         """The intents as `tools` for the `openai` client. Pass each call that the model makes to `query`."""
         return plans.tools(self._session)
+
+    def find_entities(self, name: str, limit: int = 5, type: str | None = None) -> list[FoundEntity]:
+        """The entities with this id, or whose names are most like this one, best first."""
+        return finding.find(self._session, self._embedder, name, limit, type)
+
+    def entity(self, entity_id: str) -> DescribedEntity:
+        """An entity under any of its ids, with one description and its citations."""
+        return descriptions.describe(self._session, entity_id)
 
     def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""
@@ -277,6 +297,14 @@ class Repository:
     def unmerge(self, entity_id: str, reason: str = "not the same entity") -> str:
         """Undoes an entity's merge, and keeps the workers from repeating it. Returns the id that it left."""
         return deciding.unmerge(self._session, entity_id, reason)
+
+    def merge_proposals(self, limit: int = 100) -> list[MergeProposal]:
+        """Pairs that may be one entity, likeliest first; those that only a reviewer can decide come before the rest."""
+        return proposals.listed(self._session, limit)
+
+    def keep_apart(self, entity_id: str, other_id: str, reason: str = "not the same entity") -> None:
+        """Refuses a merge, proposed or not. The workers will never make it."""
+        deciding.keep_apart(self._session, entity_id, other_id, reason)
 
     def impact(
         self,

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from ledger.caller import Caller
 from ledger.database import Database, Transaction, translated_errors
-from ledger.errors import Busy, InvalidInput, Unavailable
+from ledger.errors import Busy, InvalidInput, PermissionDenied, Unavailable
 
 if TYPE_CHECKING:
     from sqlalchemy import orm
@@ -21,7 +21,7 @@ ATTEMPTS_WHEN_BUSY = 4
 # Local to the transaction, so that nothing is left on a pooled connection.
 SET_CALLER = (
     "select set_config('ledger.tenant', %s, true), set_config('ledger.scopes', %s, true),"
-    " set_config('timezone', %s, true)"
+    " set_config('timezone', %s, true), ledger.tenant(), ledger.scopes()"
 )
 GET_CALLER = (
     "select coalesce(current_setting('ledger.tenant', true), ''),"
@@ -38,6 +38,10 @@ class Session:
         *,
         lock_timeout: str | None = None,
     ) -> None:
+        if not (joined is None or isinstance(joined, Connection) or callable(getattr(joined, "connection", None))):
+            raise InvalidInput(
+                f"it must be a SQLAlchemy Connection or Session, not {type(joined).__name__}", "connection"
+            )
         self.database = database
         self.caller = caller
         self._joined = joined
@@ -58,7 +62,7 @@ class Session:
             with connection.begin_nested():
                 transaction = Transaction(connection)
                 theirs = transaction.run(GET_CALLER).one()
-                transaction.run(SET_CALLER, *self._settings)
+                self._set_caller(transaction)
                 yield transaction
                 transaction.run(SET_CALLER, *theirs)
 
@@ -78,6 +82,14 @@ class Session:
         with self._own_transaction() as transaction:
             transaction.run("select ledger_data.seal()")
 
+    def _set_caller(self, transaction: Transaction) -> None:
+        *_, tenant, scopes = transaction.run(SET_CALLER, *self._settings).one()
+        # An analyst's login ignores the settings. Its answers must not pass for those of another tenant or audience.
+        asked = self.caller.scopes
+        if tenant != self.caller.tenant or (isinstance(asked, tuple) and set(scopes) != set(asked)):
+            bound = f"tenant {tenant} and the scopes {', '.join(scopes)}" if tenant else "no tenant"
+            raise PermissionDenied(f"Your database login is bound to {bound}.")
+
     def _commit(self, work: Callable[[Transaction], T]) -> T:
         for _ in range(ATTEMPTS_WHEN_BUSY - 1):
             try:
@@ -91,7 +103,7 @@ class Session:
     @contextmanager
     def _own_transaction(self) -> Iterator[Transaction]:
         with self.database.transaction() as transaction:
-            transaction.run(SET_CALLER, *self._settings)
+            self._set_caller(transaction)
             if self._lock_timeout:
                 transaction.run("select set_config('lock_timeout', %s, true)", self._lock_timeout)
             yield transaction

@@ -10,6 +10,8 @@ import pytest
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound, PermissionDenied, deployment
 from ledger.caller import Caller
 from ledger.database import Database
+from ledger.entities.keys import loose_keys
+from tests.mentions import condense, mention
 from tests.scripted_model import NOTHING, approve, reader, summariser
 from tests.support import ACME, HQ, WordEmbedder, at, graph_contents, one_at_a_time, say, values, work
 
@@ -18,7 +20,8 @@ SCHEMAS = "('ledger'::regnamespace, 'ledger_data'::regnamespace)"
 
 
 def script_for_fill(model):
-    model.script.update(extract=reader, glean=NOTHING, check=approve, summarise=summariser)
+    model.script.update(extract=reader, glean=NOTHING, check=approve, judge={"verdict": "unsure"}, describe=condense)
+    model.script["summarise"] = summariser
 
 
 def fill(db, tenant, scope, word):
@@ -37,6 +40,8 @@ def fill(db, tenant, scope, word):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, f"{word}.txt").write_text(f"{word} makes {word}.")
         repo.ingest(folder, root=folder, policy_scope=[scope])
+    for n, name in enumerate([f"{word} mill", f"{word} mill", f"{word} mills"]):
+        mention(repo, name, f"{word} {n}", document=f"{word}-mention-{n}", scopes=[scope])
     db.summarise(tenant)
     # Merges are shared by the whole tenant.
     if scope != "secret":
@@ -127,9 +132,12 @@ def calls(superuser, tenant, scopes):
         "start": 0,
         "end": 36,
         "after": 0,
+        "pool": 1000,
         "min_weight": 0,
         "limit": 1000,
         "max_rows": 1000,
+        "keys": f"array{loose_keys(HIDDEN)}",
+        **dict.fromkeys(["terms", "titles"], f"array[reverse('{HIDDEN[::-1]}')]"),
         "model": "'words (64)'",
         "query": "array_fill(1, array[64])",
         "first": f"reverse('{HIDDEN[::-1]}')",
@@ -201,6 +209,12 @@ def test_those_calls_do_reach_the_hidden_rows_for_one_who_may_see_them(filled, l
         "ledger_data.live_communities",
         "ledger_data.live_summaries",
         "ledger_data.search_facts",
+        "ledger_data.find_names",
+        "ledger_data.entity_details",
+        "ledger_data.search_passages",
+        "ledger_data.search_names",
+        "ledger_data.linked_passages",
+        "ledger_data.read_passages",
     }
 
 
@@ -259,6 +273,11 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "live_communities",
         "live_summaries",
         "search_facts",
+        "search_passages",
+        "search_names",
+        "linked_passages",
+        "read_passages",
+        "embedding_models",
     }
     assert all("search_path=pg_catalog, pg_temp" in settings for *_, settings in rows)
 
@@ -321,8 +340,12 @@ def test_a_repository_reads_only_its_own_even_as_a_superuser(filled, cluster, da
             repo.history(ACME),
             repo.neighbours(ACME),
             repo.neighbours("open"),
-            repo.search(HIDDEN, 100).facts,
+            *(getattr(repo.search(HIDDEN, 100), kind) for kind in ("passages", "facts", "entities")),
             repo.review_queue(),
+            repo.find_entities(f"{HIDDEN} mill", 100),
+            repo.entity(ACME),
+            repo.entity(repo.find_entities("open mill")[0].entity_id),
+            repo.merge_proposals(),
             repo.communities(),
             repo.summaries(query=HIDDEN),
             repo.changes("2000"),
@@ -356,6 +379,8 @@ def test_refusals_do_not_tell_what_is_hidden(db, filled):
         (lambda id: repo.erase(document=id), f"{HIDDEN}-1"),
         (repo.accept, f"{HIDDEN}-claim"),
         (repo.prove, f"{HIDDEN}-claim"),
+        (repo.entity, f"{HIDDEN}-1"),
+        (lambda id: repo.keep_apart(ACME, id), f"{HIDDEN}-1"),
     ]:
         assert refusal(action, hidden) == refusal(action, "absent")
 
@@ -438,3 +463,11 @@ def test_one_command_makes_an_analyst(cli, filled, cluster, database, monkeypatc
             assert connection.execute("select object_id from ledger.facts where predicate = %s", [HQ]).fetchall() == [
                 (leader,)
             ]
+
+
+def test_an_analysts_repository_does_not_answer_for_another_tenant_or_audience(analyst, cluster, database):
+    with Ledger.connect(cluster.url(database, analyst.info.user), WordEmbedder()) as db:
+        assert db.repository("mine", ["public"]).facts() == db.repository("mine", ALL_SCOPES).facts() != []
+        for tenant, scopes in (("theirs", ["public"]), ("mine", ["secret"])):
+            with pytest.raises(PermissionDenied, match="bound to tenant mine and the scopes public"):
+                db.repository(tenant, scopes).facts()

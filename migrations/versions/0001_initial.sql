@@ -165,6 +165,15 @@ create type ledger_data.outcome as (
     reason text
 );
 
+-- How a passage matches a query, before the signals are weighed.
+create type ledger_data.passage_match as (
+    chunk_no bigint,
+    document_id text,
+    span_start integer,
+    weights jsonb,  -- each query term that it holds, with its part of the BM25 score
+    similarity float8  -- null while it has no vector
+);
+
 -- A state that a claim should be given.
 create type ledger_data.proposal as (
     claim_no bigint,
@@ -265,7 +274,8 @@ alter table ledger_data.revisions alter column body set storage external, alter 
 create table ledger_data.weights (
     like ledger_data.record including all excluding comments,
     source_id text not null,
-    weight float8 not null check (weight between 0 and 1)
+    weight float8 not null check (weight between 0 and 1),
+    is_loaded boolean not null  -- from a load folder
 );
 create index weights_by_source on ledger_data.weights (tenant_id, source_id, entry_no, record_no);
 
@@ -353,6 +363,8 @@ create table ledger_data.entities (
 );
 create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
 create index entities_by_document on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;
+-- No name is blank. The condition keeps other queries from taking this index for its tenant alone.
+create index entities_by_name on ledger_data.entities (tenant_id, left(name, 100)) where name <> '';
 
 create table ledger_data.events (
     like ledger_data.record including all excluding comments,
@@ -622,8 +634,38 @@ create table ledger_data.community_progress (
 create table ledger_data.embedders (
     tenant_id text not null,
     model text not null,
+    backfill_no bigint,  -- its jobs under this number embed what was there before it
+    is_whole boolean not null default false,  -- those jobs are done
     primary key (tenant_id, model)
 );
+
+-- Disposable: what a model made of an entity's descriptions. Audiences that see the same ones share a row.
+create table ledger_data.entity_descriptions (
+    tenant_id text not null,
+    entity_id text not null,
+    scopes text[] not null,  -- all those of the descriptions that it was chosen from
+    description text not null,
+    source_nos bigint[] not null,  -- the entity records that the model was given
+    cited_nos bigint[] not null,
+    check (cited_nos <@ source_nos)
+);
+create index entity_descriptions_by_entity on ledger_data.entity_descriptions (tenant_id, entity_id);
+
+-- Disposable: each way that an entity was named, once however often. Withdrawn names stay, and reads pass over them.
+create table ledger_data.entity_names (
+    tenant_id text not null,
+    name_no bigint not null,  -- the number of the record that brought it
+    scopes text[] not null,
+    entity_id text not null,
+    name text not null,
+    type text,
+    is_extracted boolean not null,
+    name_key bigint not null,
+    identifier_keys bigint[] not null,
+    loose_keys bigint[] not null,
+    primary key (tenant_id, name_no)
+);
+create index entity_names_by_entity on ledger_data.entity_names (tenant_id, entity_id);
 
 -- Disposable: one vector for each value of a fact and set of scopes, current or not, so that search can go back in time.
 create table ledger_data.fact_vectors (
@@ -699,6 +741,31 @@ create table ledger_data.jobs (
 -- These jobs work from whatever is there when they run, so one for each audience or community is enough.
 create unique index jobs_once on ledger_data.jobs (tenant_id, queue, record_nos) where queue in ('communities', 'summarise');
 
+-- Disposable: two entities that may be one. A pair can stand once for each set of scopes that shows the likeness.
+create table ledger_data.merge_proposals (
+    tenant_id text not null,
+    proposal_no bigint not null default nextval('ledger_data.numbers'),
+    scopes text[] not null,
+    entity_id text not null,
+    other_id text not null,
+    basis text not null,
+    score float8 not null,
+    state text not null check (state in ('new', 'queued', 'review')),
+    primary key (tenant_id, proposal_no)
+);
+create index merge_proposals_by_pair on ledger_data.merge_proposals (tenant_id, entity_id, other_id);
+create index merge_proposals_new on ledger_data.merge_proposals (tenant_id) where state = 'new';
+
+-- What the model said of a pair. These were paid for, so a rebuild keeps them.
+create table ledger_data.merge_verdicts (
+    tenant_id text not null,
+    entity_id text not null,
+    other_id text not null,
+    verdict text not null check (verdict in ('same', 'different', 'unsure')),
+    primary key (tenant_id, entity_id, other_id)
+);
+create index merge_verdicts_by_other on ledger_data.merge_verdicts (tenant_id, other_id);
+
 -- Each call that was paid for, and its reply if that could be used. A reply is erased with any document or entity
 -- that went into its request.
 create table ledger_data.model_calls (
@@ -715,6 +782,87 @@ create table ledger_data.model_calls (
     primary key (tenant_id, call_no)
 );
 create index model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
+
+-- Disposable: the blocking keys of entity_names and name_vectors. A GIN index could not start with the tenant.
+create table ledger_data.name_keys (
+    tenant_id text not null,
+    key bigint not null,
+    name_no bigint not null,
+    primary key (tenant_id, key, name_no)
+);
+
+-- Disposable: one vector for each of entity_names and each model.
+create table ledger_data.name_vectors (
+    tenant_id text not null,
+    model text not null,
+    name_no bigint not null,
+    scopes text[] not null,
+    type text,
+    keys bigint[] not null,
+    embedding vector not null,
+    primary key (tenant_id, model, name_no)
+);
+alter table ledger_data.name_vectors alter column embedding set statistics 0;
+
+-- Disposable: one vector for each chunk and model.
+create table ledger_data.passage_vectors (
+    tenant_id text not null,
+    chunk_no bigint not null,
+    model text not null,
+    scopes text[] not null,
+    digest text not null,  -- of the document's id and what was embedded, so that a later revision can reuse it
+    embedding vector not null,
+    primary key (tenant_id, chunk_no, model),
+    foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
+);
+create index passage_vectors_by_digest on ledger_data.passage_vectors (tenant_id, digest);
+alter table ledger_data.passage_vectors alter column embedding set statistics 0;
+
+-- The models that a newer one replaced. A worker that was already running then does not bring its model back.
+create table ledger_data.retired_embedders (
+    tenant_id text not null,
+    model text not null,
+    retired_at timestamptz not null,
+    primary key (tenant_id, model)
+);
+
+-- Disposable: the chunks and claims in the keyword index. `terms` leads to their postings, which have no second index.
+create table ledger_data.search_items (
+    tenant_id text not null,
+    item_no bigint not null,  -- the chunk's or the claim's number
+    kind text not null check (kind in ('passage', 'claim')),
+    scopes text[] not null,
+    document_id text not null,
+    length integer not null,
+    terms jsonb not null,  -- each with its frequency
+    primary key (tenant_id, item_no)
+);
+create index search_items_by_document on ledger_data.search_items (tenant_id, document_id);
+alter table ledger_data.search_items alter column terms set statistics 0;
+
+-- Disposable: the keyword index. A GIN index could not start with the tenant, and holds no frequencies.
+create table ledger_data.search_postings (
+    tenant_id text not null,
+    kind text not null,
+    term text collate "C" not null,
+    item_no bigint not null,
+    document_no bigint not null,
+    frequency integer not null,
+    length integer not null,
+    scopes text[] not null,
+    primary key (tenant_id, kind, term, item_no)
+);
+
+-- Disposable: the size of the keyword index, by scopes, so that a reader's scores owe nothing to hidden text.
+create table ledger_data.search_totals (
+    tenant_id text not null,
+    kind text not null,
+    scopes text[] not null,
+    scopes_key text not null,  -- a digest, since the scopes may be too long to index
+    items bigint not null,
+    length bigint not null,
+    primary key (tenant_id, kind, scopes_key)
+);
 
 -- Disposable: what a model wrote about a community. Extracts are not stored.
 create table ledger_data.summaries (
@@ -740,6 +888,13 @@ create table ledger_data.summary_choices (
     scopes text[] not null,  -- empty for all the tenant's scopes, now and to come
     levels integer[] not null,
     primary key (tenant_id, scopes)
+);
+
+-- Entities whose descriptions changed. Unlike jobs, a thousand mentions make one row, and without a model it just stays.
+create table ledger_data.undescribed (
+    tenant_id text not null,
+    entity_id text not null,
+    primary key (tenant_id, entity_id)
 );
 
 -- Disposable: numbers for the vertices that no single record stands for.
@@ -1572,6 +1727,7 @@ declare
 begin
     perform ledger_data.record_decisions(e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals);
     perform ledger_data.enqueue(p_tenant, 'project', array(select claim_no from unnest(v_proposals)));
+    perform ledger_data.enqueue_names(p_tenant, p_publication_nos);
 end
 $$;
 
@@ -1723,6 +1879,902 @@ begin
         ) bound
         where verdict is not null
     );
+end
+$$;
+
+-- Is any of these mentions not withdrawn? It stops at the first, however many there are.
+create function ledger_data.any_stands(p_tenant text, p_document_ids text[], p_extractor_versions text[]) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from unnest(p_document_ids, p_extractor_versions) m (document_id, version)
+        where m.document_id is null or not exists (select from ledger_data.origin_withdrawal(p_tenant, m.document_id, m.version))
+    );
+end
+$$;
+
+create function ledger_data.citable(e ledger_data.entities) returns jsonb
+language sql stable as $$
+    select jsonb_build_object(
+        'record_no', e.record_no, 'entity_id', e.entity_id, 'name', e.name, 'scopes', e.scopes, 'text', e.description,
+        'is_extracted', e.extractor_version is not null, 'document_id', e.document_id,
+        'revision', (select revision from ledger_data.revisions where tenant_id = e.tenant_id and record_no = e.revision_no),
+        'span_start', e.span_start, 'span_end', e.span_end
+    )
+$$;
+
+create function ledger_data.close_proposal(p_proposal_no bigint, p_for_review boolean) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    if p_for_review then
+        update ledger_data.merge_proposals set state = 'review' where tenant_id = v_tenant and proposal_no = p_proposal_no;
+    else
+        delete from ledger_data.merge_proposals where tenant_id = v_tenant and proposal_no = p_proposal_no;
+    end if;
+end
+$$;
+
+-- All that resolution goes by, for the entities that these ids belong to. Withdrawn names are left out, and so are
+-- identifiers that the vocabulary does not declare.
+create function ledger_data.clusters(p_entity_ids text[])
+returns table (
+    root text, members text[], is_supplied boolean, first_no bigint, names jsonb, apart text[], verdicts jsonb
+)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), null);
+    v_types jsonb := (
+        select definition -> 'entity_types' from ledger_data.vocabularies
+        where tenant_id = r.tenant_id and record_no = r.vocabulary_no
+    );
+begin
+    return query
+    select roots.id, m.ids,
+        -- An id that only claims use is the user's too.
+        named.is_supplied or named.ids < cardinality(m.ids), named.first_no, coalesce(named.names, '[]'),
+        array(select * from ledger_data.kept_from(r.tenant_id, m.ids)),
+        (select coalesce(jsonb_agg(jsonb_build_array(mine, theirs, verdict)), '[]') from unnest(m.ids) mine, lateral (
+            select other_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and entity_id = mine
+            union all
+            select entity_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and other_id = mine
+            offset 0
+        ) v (theirs, verdict))
+    from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
+        lateral (select array(select id from ledger_data.members(r, roots.id)) as ids offset 0) m,
+        lateral (
+            select bool_or(n.is_supplied) as is_supplied, count(distinct n.entity_id) as ids, min(n.first_no) as first_no,
+                jsonb_agg(jsonb_build_object(
+                    'entity_id', n.entity_id, 'name', n.name, 'type', n.type, 'scopes', n.scopes, 'identifiers', (
+                        select jsonb_object_agg(key, value) from jsonb_each(n.identifiers)
+                        where v_types -> n.type -> 'identifiers' ? key
+                    )
+                ) order by n.first_no) filter (where ledger_data.any_stands(r.tenant_id, n.documents, n.versions)) as names
+            from (
+                select entity_id, name, type, scopes, identifiers, bool_or(extractor_version is null) as is_supplied,
+                    min(record_no) as first_no, array_agg(document_id) as documents, array_agg(extractor_version) as versions
+                from ledger_data.entities e
+                where tenant_id = r.tenant_id and entity_id = any(m.ids)
+                    -- A user corrects a name or an identifier by supplying the entity again.
+                    and (extractor_version is not null or not ledger_data.is_replaced(e))
+                group by 1, 2, 3, 4, 5
+            ) n
+        ) named;
+end
+$$;
+
+-- Needs the `embed` lock.
+create function ledger_data.drop_entity_views(p_tenant text) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.entity_names where tenant_id = p_tenant;
+    delete from ledger_data.name_keys where tenant_id = p_tenant;
+    delete from ledger_data.name_vectors where tenant_id = p_tenant;
+    delete from ledger_data.merge_proposals where tenant_id = p_tenant;
+    delete from ledger_data.entity_descriptions where tenant_id = p_tenant;
+    delete from ledger_data.undescribed where tenant_id = p_tenant;
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and split_part(queue, ':', 1) in ('names', 'embed_names', 'resolve', 'judge', 'describe')
+        for update skip locked
+    );
+end
+$$;
+
+-- Queues the names that are there already for a new model.
+create function ledger_data.enqueue_name_vectors(p_tenant text, p_model text) returns void
+language plpgsql as $$
+begin
+    -- A name that is being stored now does not see the model yet.
+    perform ledger_data.take_lock(p_tenant, 'embed');
+    perform ledger_data.enqueue(p_tenant, 'embed_names:' || p_model, array(
+        select name_no from ledger_data.entity_names where tenant_id = p_tenant order by 1
+    ), p_size => 256);
+end
+$$;
+
+-- Tells the `names` worker of entity records, or of merges, withdrawals, publications or a vocabulary.
+create function ledger_data.enqueue_names(p_tenant text, p_record_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    if exists (select from ledger_data.entities where tenant_id = p_tenant) then
+        perform ledger_data.enqueue(p_tenant, 'names', p_record_nos);
+    end if;
+end
+$$;
+
+create function ledger_data.enqueue_resolution(p_tenant text, p_entity_ids text[]) returns void
+language plpgsql as $$
+declare
+    v_name_nos bigint[] := array(
+        select name_no from ledger_data.entity_names
+        where tenant_id = p_tenant and entity_id = any(p_entity_ids) and (is_extracted or identifier_keys <> '{}')
+        order by 1
+    );
+begin
+    perform ledger_data.enqueue(p_tenant, 'resolve', v_name_nos, p_size => 256);
+    perform ledger_data.enqueue(p_tenant, 'resolve', v_name_nos, p_size => 256, p_settings => jsonb_build_object('model', model))
+    from ledger_data.embedders where tenant_id = p_tenant;
+end
+$$;
+
+-- An entity as the caller sees it, with its descriptions, and the condensed ones whose every source they may see
+-- and still stands. No row for an entity that is hidden, withdrawn or missing.
+create function ledger_data.entity_details(p_entity_id text, p_limit integer)
+returns table (entity_id text, name text, type text, merged_ids text[], descriptions jsonb, condensed jsonb)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_id text := (select id from ledger_data.canonical(r, p_entity_id));
+    v_ids text[] := array(select id from ledger_data.members(r, v_id) where ledger_data.is_mentioned(r, id) order by 1);
+begin
+    return query
+    select v_id, coalesce(named.name, v_id), named.type, array_remove(v_ids, v_id),
+        (select coalesce(jsonb_agg(ledger_data.citable(e)), '[]') from ledger_data.standing_descriptions(r, v_ids, p_limit) e),
+        (select coalesce(jsonb_agg(jsonb_build_object(
+                'scopes', d.scopes, 'text', d.description, 'cited_nos', d.cited_nos, 'sources', s.sources
+            )), '[]')
+            from ledger_data.entity_descriptions d, lateral (
+                select jsonb_agg(ledger_data.citable(e)) as sources from ledger_data.entities e
+                where e.tenant_id = r.tenant_id and e.record_no = any(d.source_nos) and e.scopes <@ r.scopes
+                    and array_position(v_ids, e.entity_id) is not null and ledger_data.record_stands(e)
+            ) s
+            where d.tenant_id = r.tenant_id and d.entity_id = v_id and d.scopes <@ r.scopes
+                and jsonb_array_length(s.sources) = cardinality(d.source_nos))
+    from (select) one left join ledger_data.entity_record(r, r.scopes, v_id) named on true
+    where v_ids <> '{}';
+end
+$$;
+
+-- What a holder of these scopes knows of one id: its name, a few descriptions and a few facts, each with its origins.
+create function ledger_data.entity_evidence(p_entity_id text, p_name text, p_scopes text[])
+returns table (kind text, text text, document_ids text[], entity_id text)
+language plpgsql stable security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), p_scopes);
+    v_claim_nos bigint[] := ledger_data.fellow_claims(r, array(
+        (select record_no from ledger_data.claims
+            where tenant_id = r.tenant_id and subject_id = p_entity_id and scopes <@ p_scopes limit 10)
+        union all
+        (select record_no from ledger_data.claims
+            where tenant_id = r.tenant_id and object_id = p_entity_id and scopes <@ p_scopes limit 10)
+    ));
+begin
+    return query
+    (select 'name', name, array[document_id], entity_id from ledger_data.entities e
+        where tenant_id = r.tenant_id and entity_id = p_entity_id and name = p_name and scopes <@ p_scopes
+            and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version))
+        limit 1)
+    union all
+    (select 'description', description, array[document_id], entity_id
+        from ledger_data.standing_descriptions(r, array[p_entity_id], 3) limit 3)
+    union all
+    (select 'fact',
+        concat_ws(' ', left(coalesce(s.name, f.subject_id), 100), f.predicate, coalesce(o.name, f.object_id, f.value #>> '{}')),
+        array[s.document_id, o.document_id]
+            || array(select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = any(f.claim_ids)),
+        case when s.entity_id = any(ledger_data.same_entities(r, array[p_entity_id])) then o.entity_id else s.entity_id end
+    from (select * from ledger_data.current_facts(r, v_claim_nos) order by score desc, fact_id limit 5) f
+    left join ledger_data.entity_record(r, p_scopes, f.subject_id) s on true
+    left join ledger_data.entity_record(r, p_scopes, f.object_id) o on true);
+end
+$$;
+
+create function ledger_data.entity_to_describe(p_record_no bigint) returns table (entity_id text, audiences jsonb)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select e.entity_id, (select coalesce(jsonb_agg(a.scopes), '[]') from ledger_data.audiences a where a.tenant_id = v_tenant)
+        || jsonb_build_array(ledger_data.all_scopes(v_tenant))
+    from ledger_data.entities e where e.tenant_id = v_tenant and e.record_no = p_record_no;
+end
+$$;
+
+-- For each identifier of these names, and the normal form of each extracted one, the entities that share it.
+create function ledger_data.exact_matches(p_name_nos bigint[]) returns table (key bigint, entity_ids text[])
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select wanted, array_agg(distinct n.entity_id)
+    from (
+        select distinct unnest(case when is_extracted then name_key || identifier_keys else identifier_keys end)
+        from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
+    ) own (wanted),
+        lateral (
+            select name_no from ledger_data.name_keys k where tenant_id = v_tenant and k.key = wanted
+            order by name_no limit 200
+        ) k,
+        lateral (select entity_id from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
+    group by 1 having count(distinct n.entity_id) > 1
+    order by 1;
+end
+$$;
+
+-- The names worth ranking against a query: p_pool by their rarest keys, as many by embedding, and exact ones, which
+-- need no index. The entity is the canonical one, and `matched` is the name by which it was found.
+create function ledger_data.find_names(
+    p_text text, p_keys bigint[], p_model text, p_query real[], p_type text, p_pool integer
+) returns table (entity_id text, name text, type text, matched text, is_exact boolean, similarity float8)
+language plpgsql stable security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_query ledger_data.name_vectors.embedding%type := p_query;
+begin
+    return query
+    with by_key as (
+        select name_no from (
+            select name_no, ln(1 + 1000.0::float8 / count(*) over (partition by wanted)) as rarity
+            from unnest(p_keys) wanted, lateral (
+                select k.name_no from ledger_data.name_keys k, lateral (
+                    select scopes, type from ledger_data.entity_names
+                    where tenant_id = r.tenant_id and name_no = k.name_no offset 0
+                ) n
+                where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes
+                    and (p_type is null or n.type = p_type)
+                order by k.name_no limit 1000
+            ) filed
+        ) weighed
+        group by name_no order by sum(rarity) desc, name_no
+    ), by_vector as (
+        select name_no from ledger_data.name_vectors
+        where tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes and (p_type is null or type = p_type)
+            and v_query is not null
+        order by coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) desc, name_no
+    ), pool as (
+        -- The limits come last, so that withdrawn names crowd out no others.
+        select distinct n.* from (
+            (select * from by_key, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
+            union all
+            (select * from by_vector, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
+        ) n
+    ), found (id, matched, is_exact, similarity) as (
+        select id, matched, false, (
+            select nullif(ledger_data.similarity(v.embedding, v_query), 'NaN') from ledger_data.name_vectors v
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.name_no = pool.name_no
+        ) from pool
+        union all
+        select id, p_text, true, 1 from (
+            select e.entity_id as id, array_agg(e.document_id) as documents, array_agg(e.extractor_version) as versions
+            from ledger_data.entities e
+            where e.tenant_id = r.tenant_id and left(e.name, 100) = left(p_text, 100) and e.name = p_text
+                and e.name <> '' and e.scopes <@ r.scopes
+            group by 1
+        ) named
+        where ledger_data.any_stands(r.tenant_id, documents, versions)
+        union all
+        select p_text, null, true, 1
+        where exists (select from unnest(ledger_data.same_entities(r, array[p_text])) id where ledger_data.is_mentioned(r, id))
+    )
+    select c.id, coalesce(e.name, c.id), e.type, f.matched, f.is_exact, f.similarity
+    from found f
+    cross join ledger_data.canonical(r, f.id) c
+    left join ledger_data.entity_record(r, r.scopes, c.id) e on true
+    where p_type is null or e.type = p_type;
+end
+$$;
+
+-- Clears what was made from the entity records of a document that is being erased, and queues its remaking from
+-- the others. Call it while the records are still there.
+create function ledger_data.forget_entities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
+    v_mentioned text[] := array(
+        select distinct entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+    );
+    -- Those that were merged through an orphan may still belong together.
+    v_parted text[] := array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and (entity_id = any(p_orphans) or other_id = any(p_orphans))
+    );
+    v_record_nos bigint[] := array(
+        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        union
+        select record_no from ledger_data.entities where tenant_id = p_tenant and entity_id = any(p_orphans)
+    );
+    v_renamed text[];
+    v_name_nos bigint[];
+    v_described text[];
+begin
+    -- The entities that lose a name or an identifier.
+    v_renamed := p_orphans || array(
+        select entity_id from (
+            select distinct entity_id, name, type, scopes, identifiers from ledger_data.entities
+            where tenant_id = p_tenant and document_id = p_document_id offset 0
+        ) e
+        where not exists (
+            select from ledger_data.entities
+            where tenant_id = p_tenant and entity_id = e.entity_id and document_id is distinct from p_document_id
+                and (name, type, scopes, identifiers) is not distinct from (e.name, e.type, e.scopes, e.identifiers)
+            offset 0
+        )
+    );
+    v_name_nos := array(select name_no from ledger_data.entity_names where tenant_id = p_tenant and entity_id = any(v_renamed));
+    with names as (
+        delete from ledger_data.entity_names where tenant_id = p_tenant and name_no = any(v_name_nos)
+        returning name_no, name_key || identifier_keys || loose_keys as keys
+    ), vectors as (
+        delete from ledger_data.name_vectors
+        where tenant_id = p_tenant and name_no = any(v_name_nos)
+            and model = any(array(select model from ledger_data.embedders where tenant_id = p_tenant))
+        returning name_no, keys
+    )
+    delete from ledger_data.name_keys
+    where ctid = any(array(
+        select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
+        from (table names union all table vectors) gone, unnest(keys) filed
+    ));
+    perform ledger_data.enqueue_names(p_tenant, array(
+        select min(record_no) from ledger_data.entities
+        where tenant_id = p_tenant and entity_id = any(v_renamed) and document_id is distinct from p_document_id
+            and entity_id <> all(p_orphans)
+        group by entity_id, name, type, scopes, identifiers, extractor_version is null
+    ));
+
+    delete from ledger_data.merge_verdicts
+    where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed));
+    v_renamed := ledger_data.same_entities(r, v_renamed || v_parted);
+    with dropped as (
+        delete from ledger_data.merge_proposals
+        where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed))
+        returning entity_id, other_id
+    )
+    select v_parted || array(select unnest(array[entity_id, other_id]) from dropped) into v_parted;
+    perform ledger_data.enqueue_resolution(p_tenant, ledger_data.same_entities(r, v_parted));
+
+    with dropped as (
+        delete from ledger_data.entity_descriptions
+        where tenant_id = p_tenant and (entity_id = any(p_orphans) or source_nos && v_record_nos)
+        returning entity_id
+    )
+    select array(select entity_id from dropped) into v_described;
+    perform ledger_data.mark_undescribed(p_tenant, v_mentioned || v_parted || v_described);
+    delete from ledger_data.undescribed where tenant_id = p_tenant and entity_id = any(p_orphans);
+end
+$$;
+
+-- Does a record or a claim that the reader may see, and that is not withdrawn, use this very id?
+create function ledger_data.is_mentioned(r ledger_data.reading, p_entity_id text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from ledger_data.entities e
+        where e.tenant_id = r.tenant_id and e.entity_id = p_entity_id and e.scopes <@ r.scopes
+            and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version))
+    ) or exists (
+        select from (
+            select tenant_id, record_no, scopes from ledger_data.claims where subject_id = p_entity_id
+            union all
+            select tenant_id, record_no, scopes from ledger_data.claims where object_id = p_entity_id
+        ) c
+        left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
+        where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and d.state is distinct from 'retracted'
+    );
+end
+$$;
+
+-- False once an id is erased, which may happen while a worker has it in hand.
+create function ledger_data.is_on_record(p_tenant text, p_entity_id text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (select from ledger_data.entities where tenant_id = p_tenant and entity_id = p_entity_id)
+        or exists (select from ledger_data.identities where tenant_id = p_tenant and canonical_id = p_entity_id);
+end
+$$;
+
+-- Was this user-supplied record given again, for the same scopes and document?
+create function ledger_data.is_replaced(e ledger_data.entities) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from ledger_data.entities
+        where tenant_id = e.tenant_id and entity_id = e.entity_id and (entry_no, record_no) > (e.entry_no, e.record_no)
+            and extractor_version is null and scopes = e.scopes and document_id is not distinct from e.document_id
+    );
+end
+$$;
+
+-- A reviewer's refusal: the workers will never merge these two, nor others that are one with them.
+create function ledger_data.keep_apart(p_entity_id text, p_other_id text, p_reason text, p_actor text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.present();
+    perform ledger_data.require_entity(r, id) from unnest(array[p_entity_id, p_other_id]) id;
+    if p_other_id = any(ledger_data.same_entities(r, array[p_entity_id])) then
+        raise sqlstate 'LG001' using message = format(
+            '%L and %L are one entity. Unmerge one of them, which also keeps them apart.', p_entity_id, p_other_id
+        );
+    elsif p_other_id not in (select ledger_data.kept_from(v_tenant, array[p_entity_id])) then
+        perform ledger_data.record_merge(
+            ledger_data.open_entry(v_tenant, p_actor), 'keep apart', p_entity_id, p_other_id, p_reason, 'review'
+        );
+    end if;
+end
+$$;
+
+-- The ids that any of these was ever unmerged or kept apart from. Only a reviewer joins such a pair again.
+create function ledger_data.kept_from(p_tenant text, p_entity_ids text[]) returns setof text
+language sql stable as $$
+    select theirs from unnest(p_entity_ids) id, lateral (
+        (select other_id from ledger_data.merges where tenant_id = p_tenant and entity_id = id and action <> 'merge'
+            order by entry_no, record_no)  -- picks the right index while the table has no statistics
+        union all
+        select entity_id from ledger_data.merges where tenant_id = p_tenant and other_id = id and action <> 'merge'
+        offset 0
+    ) apart (theirs)
+$$;
+
+-- A worker takes this before it reads the clusters that it will merge.
+create function ledger_data.lock_merges() returns void
+language plpgsql security definer as $$
+begin
+    perform ledger_data.take_lock(ledger_data.writing_tenant(), 'decide');
+end
+$$;
+
+-- Notes those of these entities that were extracted, and have several descriptions. Needs the `embed` lock.
+create function ledger_data.mark_undescribed(p_tenant text, p_entity_ids text[]) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
+begin
+    insert into ledger_data.undescribed
+    select p_tenant, roots.id
+    from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots
+    where not exists (select from ledger_data.undescribed where tenant_id = p_tenant and entity_id = roots.id offset 0)
+        and (
+            select bool_or(extractor_version is not null) and min(description) <> max(description)
+            from ledger_data.members(r, roots.id) m,
+                lateral (select * from ledger_data.entities where tenant_id = p_tenant and entity_id = m.id offset 0) e
+        )
+    on conflict do nothing;
+end
+$$;
+
+create function ledger_data.names_to_embed(p_model text, p_name_nos bigint[]) returns table (name_no bigint, name text)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select n.name_no, left(n.name, 500) from ledger_data.entity_names n
+    where n.tenant_id = v_tenant and n.name_no = any(p_name_nos) and not exists (
+        select from ledger_data.name_vectors v
+        where v.tenant_id = v_tenant and v.model = p_model and v.name_no = n.name_no offset 0
+    );
+end
+$$;
+
+create function ledger_data.names_to_index(p_record_nos bigint[])
+returns table (record_no bigint, name text, type text, is_extracted boolean, identifiers jsonb, mentions bigint)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select min(e.record_no), e.name, e.type, bool_or(e.extractor_version is not null),
+        coalesce(jsonb_agg(distinct e.identifiers) filter (where e.identifiers is not null), '[]'), count(*)
+    from ledger_data.entities e where e.tenant_id = v_tenant and e.record_no = any(p_record_nos)
+    group by e.entity_id, e.name, e.type, e.scopes;
+end
+$$;
+
+-- For each extracted one of these names, others worth comparing it with: with a model those beside it in that model's
+-- LSH forest, and else those that share its rarest keys. Every lookup has a limit, so cost follows the number of names.
+create function ledger_data.near_names(p_name_nos bigint[], p_model text, p_least_similarity float8)
+returns table (
+    entity_id text, name text, scopes text[], other_id text, other_name text, other_scopes text[], similarity float8
+)
+language plpgsql stable security definer as $$
+#variable_conflict use_column
+declare
+    v_tenant text := ledger.tenant();
+    c_block constant integer := 20;  -- a key that more names share says little
+    c_best constant integer := 10;
+    c_beside constant integer := 3;
+    c_signature constant bigint := 4294967295;
+begin
+    return query
+    select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, near.similarity
+    from ledger_data.entity_names a
+    cross join lateral (
+        (
+            select filed, null::float8
+            from unnest(a.name_key || a.loose_keys) wanted, lateral (
+                select array(
+                    select name_no from ledger_data.name_keys where tenant_id = v_tenant and key = wanted
+                    order by name_no limit c_block + 1
+                ) as block offset 0
+            ) k, unnest(block) filed
+            where p_model is null and filed <> a.name_no and (cardinality(block) <= c_block or wanted = a.name_key)
+            group by filed order by bool_or(wanted = a.name_key) desc, sum(1 / cardinality(block)::float8) desc, filed
+            limit c_best
+        )
+        union all
+        select w.name_no, w.similarity
+        from (
+            select * from ledger_data.name_vectors
+            where tenant_id = v_tenant and model = p_model and name_no = a.name_no offset 0
+        ) v, lateral (
+            select distinct name_no from unnest(v.keys) own, lateral (
+                (select name_no from ledger_data.name_keys
+                    where tenant_id = v_tenant and key between own and own | c_signature order by key limit c_beside + 1)
+                union all
+                (select name_no from ledger_data.name_keys
+                    where tenant_id = v_tenant and key < own and key >= own & ~c_signature order by key desc limit c_beside)
+            ) sides
+        ) beside, lateral (
+            select name_no, nullif(ledger_data.similarity(v.embedding, embedding), 'NaN') as similarity
+            from ledger_data.name_vectors where tenant_id = v_tenant and model = p_model and name_no = beside.name_no offset 0
+        ) w
+        where w.similarity >= p_least_similarity
+    ) near (name_no, similarity)
+    cross join lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = near.name_no offset 0) b
+    where a.tenant_id = v_tenant and a.name_no = any(p_name_nos) and a.is_extracted and b.entity_id <> a.entity_id
+        and (lower(a.type) = lower(b.type)) is not false;
+end
+$$;
+
+create function ledger_data.proposal_to_judge(p_proposal_no bigint) returns setof ledger_data.merge_proposals
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query select * from ledger_data.merge_proposals where tenant_id = v_tenant and proposal_no = p_proposal_no;
+end
+$$;
+
+-- Is an entity record neither withdrawn, nor replaced by its user, nor from text that a later revision dropped?
+create function ledger_data.record_stands(e ledger_data.entities) returns boolean
+language plpgsql stable as $$
+declare
+    v_current bigint;
+    v_chunk ledger_data.claims;
+begin
+    if exists (select from ledger_data.origin_withdrawal(e.tenant_id, e.document_id, e.extractor_version)) then
+        return false;
+    elsif e.extractor_version is null then
+        return not ledger_data.is_replaced(e);
+    end if;
+    select revision_no into v_current from ledger_data.publications
+    where tenant_id = e.tenant_id and document_id = e.document_id order by published_at desc, record_no desc limit 1;
+    if e.revision_no is null or e.revision_no = v_current then
+        return true;
+    end if;
+    -- An unchanged chunk is not extracted again, so it is looked for as a claim's quote is.
+    select tenant_id, record_no, length, e.span_start, e.span_end
+    into v_chunk.tenant_id, v_chunk.revision_no, v_chunk.revision_length, v_chunk.span_start, v_chunk.span_end
+    from ledger_data.revisions where tenant_id = e.tenant_id and record_no = e.revision_no;
+    return ledger_data.holds_quote(v_current, v_chunk);
+end
+$$;
+
+-- Queues the describing and the resolving that these records call for. Needs the `embed` lock.
+create function ledger_data.revisit_entities(p_tenant text, p_record_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_withdrawn text[] := array(
+        select distinct entity_id from ledger_data.entities
+        where tenant_id = p_tenant and record_no = any(array(
+            select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
+            from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
+        ))
+    );
+begin
+    perform ledger_data.mark_undescribed(p_tenant, v_withdrawn || array(
+        select entity_id from ledger_data.entities
+        where tenant_id = p_tenant and record_no = any(p_record_nos) and description is not null
+        union
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and record_no = any(p_record_nos)
+        union
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(array(
+            select document_id from ledger_data.publications where tenant_id = p_tenant and record_no = any(p_record_nos)
+        ))
+    ));
+    -- A reinstatement brings names back, and a retraction may end a conflict between identifiers.
+    perform ledger_data.enqueue_resolution(p_tenant, v_withdrawn);
+    if exists (select from ledger_data.vocabularies where tenant_id = p_tenant and record_no = any(p_record_nos)) then
+        perform ledger_data.enqueue_resolution(p_tenant, array(
+            select entity_id from ledger_data.entity_names where tenant_id = p_tenant and identifier_keys <> '{}'
+        ));
+    end if;
+end
+$$;
+
+-- A job names an entity by one of its records. While jobs wait, further changes gather in `undescribed`.
+create function ledger_data.schedule_describing() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_record_nos bigint[];
+    r ledger_data.reading := ledger_data.reading_for(v_tenant, null);
+begin
+    if exists (
+        select from ledger_data.jobs j
+        where tenant_id = v_tenant and queue = 'describe' and ledger_data.job_state(j) in ('waiting', 'running')
+    ) then
+        return;
+    end if;
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    with taken as (delete from ledger_data.undescribed where tenant_id = v_tenant returning entity_id)
+    select array_agg(e.record_no) into v_record_nos
+    from (select distinct c.id from taken, ledger_data.canonical(r, taken.entity_id) c) roots,
+        lateral (
+            select record_no from ledger_data.entities
+            where tenant_id = v_tenant and entity_id = any(ledger_data.same_entities(r, array[roots.id])) limit 1
+        ) e;
+    perform ledger_data.enqueue(v_tenant, 'describe', v_record_nos, p_size => 1);
+end
+$$;
+
+create function ledger_data.schedule_judging() returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_proposal_nos bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    with queued as (
+        update ledger_data.merge_proposals set state = 'queued' where tenant_id = v_tenant and state = 'new'
+        returning proposal_no, score
+    )
+    select array_agg(proposal_no order by score desc, proposal_no) into v_proposal_nos from queued;
+    perform ledger_data.enqueue(v_tenant, 'judge', v_proposal_nos, p_size => 1);
+end
+$$;
+
+-- The user's descriptions and then the latest, without repeats. The limit holds for each set of scopes, so that
+-- what a reader gets never depends on what is hidden from them.
+create function ledger_data.standing_descriptions(r ledger_data.reading, p_entity_ids text[], p_limit integer)
+returns setof ledger_data.entities
+language plpgsql stable as $$
+declare
+    v_taken jsonb := '{}';
+    v_here jsonb;
+    e ledger_data.entities;
+begin
+    for e in
+        select * from ledger_data.entities
+        where tenant_id = r.tenant_id and entity_id = any(p_entity_ids) and scopes <@ r.scopes and description ~ '\S'
+        order by extractor_version is not null, record_no desc
+    loop
+        v_here := coalesce(v_taken -> e.scopes::text, '[]');
+        continue when jsonb_array_length(v_here) >= p_limit or v_here ? e.description;
+        continue when not ledger_data.record_stands(e);
+        v_taken := v_taken || jsonb_build_object(e.scopes::text, v_here || to_jsonb(e.description));
+        return next e;
+    end loop;
+end
+$$;
+
+-- An entry of the index. No row unless a record that is not withdrawn still gives that name.
+create function ledger_data.standing_name(p_tenant text, p_name_no bigint) returns table (id text, matched text)
+language sql stable as $$
+    select n.entity_id, n.name from ledger_data.entity_names n
+    where n.tenant_id = p_tenant and n.name_no = p_name_no and exists (
+        select from ledger_data.entities e
+        where e.tenant_id = p_tenant and e.entity_id = n.entity_id
+            and (e.name, e.type, e.scopes) is not distinct from (n.name, n.type, n.scopes)
+            and not exists (select from ledger_data.origin_withdrawal(p_tenant, e.document_id, e.extractor_version))
+        offset 0
+    )
+    offset 0
+$$;
+
+-- Keeps nothing if a source, or the entity, was erased during the model call.
+create function ledger_data.store_description(
+    p_entity_id text, p_scopes text[], p_description text, p_source_nos bigint[], p_cited_nos bigint[]
+) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := ledger_data.scope_set(p_scopes);
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    delete from ledger_data.entity_descriptions where tenant_id = v_tenant and entity_id = p_entity_id and scopes = v_scopes;
+    insert into ledger_data.entity_descriptions
+    select v_tenant, p_entity_id, v_scopes, p_description, p_source_nos, p_cited_nos
+    where ledger_data.is_on_record(v_tenant, p_entity_id) and cardinality(p_source_nos) = (
+        select count(*) from ledger_data.entities where tenant_id = v_tenant and record_no = any(p_source_nos)
+    );
+end
+$$;
+
+-- Records a worker's merges in order, after lock_merges. The whole tenant reads the reasons, so they are fixed here.
+create function ledger_data.store_merges(p_merges jsonb) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    m record;
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, 'resolve');
+begin
+    for m in select * from jsonb_to_recordset(p_merges) g (entity_id text, into_id text, basis text) loop
+        perform ledger_data.record_merge(e, 'merge', m.entity_id, m.into_id, case m.basis
+            when 'identifier' then 'they share a declared identifier'
+            when 'same name' then 'their names are equal once normalised'
+            when 'judge' then 'the model judged them the same'
+        end, case m.basis when 'judge' then 'judge' else 'resolve' end);
+    end loop;
+end
+$$;
+
+-- The names' keys and embeddings are each laid end to end. A name that was erased during the model call is left out.
+create function ledger_data.store_name_vectors(p_model text, p_name_nos bigint[], p_keys bigint[], p_numbers real[])
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_width integer := cardinality(p_numbers) / cardinality(p_name_nos);
+    v_trees integer := cardinality(p_keys) / cardinality(p_name_nos);
+    v_extracted bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+        return;
+    end if;
+    -- A slice of the parameter itself would copy the whole array each time.
+    with flat as materialized (select p_numbers as numbers), given as materialized (
+        select n.name_no, n.scopes, n.type, n.is_extracted, g.keys, g.numbers
+        from flat, lateral (
+            select p_name_nos[place] as name_no, p_keys[(place - 1) * v_trees + 1:place * v_trees] as keys,
+                flat.numbers[(place - 1) * v_width + 1:place * v_width] as numbers
+            from generate_series(1, cardinality(p_name_nos)) place offset 0
+        ) g, lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
+    ), stored as (
+        insert into ledger_data.name_vectors select v_tenant, p_model, name_no, scopes, type, keys, numbers from given
+        on conflict do nothing
+        returning name_no, keys
+    ), keyed as (
+        insert into ledger_data.name_keys select v_tenant, unnest(keys), name_no from stored
+    )
+    select array_agg(name_no) into v_extracted from given where is_extracted;
+    -- Resolution has not waited for the embedder, so these get another turn.
+    perform ledger_data.enqueue(
+        v_tenant, 'resolve', v_extracted, p_size => 256, p_settings => jsonb_build_object('model', p_model)
+    );
+end
+$$;
+
+-- Files the rows of names_to_index under their keys, and queues what is new. A repeated mention changes nothing.
+-- p_count is how many entity records those rows came from.
+create function ledger_data.store_names(p_record_nos bigint[], p_count integer, p_rows json) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_new bigint[];
+    v_to_resolve bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if (select count(*) from ledger_data.entities where tenant_id = v_tenant and record_no = any(p_record_nos))
+        <> p_count
+    then
+        raise serialization_failure using message = 'Some of these names were erased meanwhile.';
+    end if;
+    with changed as materialized (
+        select coalesce(old.name_no, g.record_no) as name_no, e.scopes, e.entity_id, e.name, e.type,
+            g.is_extracted or old.is_extracted is true as is_extracted, g.name_key,
+            case when old.name_no is null then g.identifier_keys
+                else array(select distinct unnest(g.identifier_keys || old.identifier_keys)) end as identifier_keys,
+            g.loose_keys, old.name_no is null as is_new,
+            array_remove(old.name_key || old.identifier_keys || old.loose_keys, null) as filed_keys
+        from json_to_recordset(p_rows) g (
+            record_no bigint, is_extracted boolean, name_key bigint, identifier_keys bigint[], loose_keys bigint[]
+        )
+        cross join lateral (
+            select * from ledger_data.entities where tenant_id = v_tenant and record_no = g.record_no offset 0
+        ) e
+        left join lateral (
+            select * from ledger_data.entity_names n
+            where n.tenant_id = v_tenant and n.entity_id = e.entity_id
+                and (n.name, n.type, n.scopes) is not distinct from (e.name, e.type, e.scopes)
+            limit 1
+        ) old on true
+        where old.name_no is null or g.is_extracted > old.is_extracted or not g.identifier_keys <@ old.identifier_keys
+    ), named as (
+        insert into ledger_data.entity_names
+        select v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
+        from changed
+        on conflict (tenant_id, name_no) do update
+        set is_extracted = excluded.is_extracted, identifier_keys = excluded.identifier_keys
+    ), keyed as (
+        insert into ledger_data.name_keys
+        select v_tenant, key, name_no from changed, unnest(name_key || identifier_keys || loose_keys) key
+        where key <> all(filed_keys)
+        order by key
+    )
+    select array_agg(name_no order by name_no) filter (where is_new),
+        array_agg(name_no order by name_no) filter (where is_extracted or identifier_keys <> '{}')
+    into v_new, v_to_resolve from changed;
+
+    perform ledger_data.enqueue(v_tenant, 'embed_names:' || model, v_new, p_size => 256)
+    from ledger_data.embedders where tenant_id = v_tenant;
+    perform ledger_data.enqueue(v_tenant, 'resolve', v_to_resolve, p_size => 256);
+    perform ledger_data.revisit_entities(v_tenant, p_record_nos);
+end
+$$;
+
+-- A row without a state withdraws its pair. The ids of a pair come in a fixed order.
+create function ledger_data.store_proposals(p_rows jsonb) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    p ledger_data.merge_proposals;
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    for p in select * from jsonb_populate_recordset(null::ledger_data.merge_proposals, p_rows) loop
+        if p.state is null then
+            delete from ledger_data.merge_proposals
+            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id;
+        elsif ledger_data.is_on_record(v_tenant, p.entity_id) and ledger_data.is_on_record(v_tenant, p.other_id) then
+            -- An identifier outweighs whatever likeness was found first.
+            delete from ledger_data.merge_proposals
+            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes = p.scopes
+                and p.basis = 'identifier' and basis <> p.basis;
+            insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
+            select v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state
+            where not exists (
+                select from ledger_data.merge_proposals
+                where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes <@ p.scopes
+            );
+        end if;
+    end loop;
+end
+$$;
+
+create function ledger_data.store_verdict(p_entity_id text, p_other_id text, p_verdict text) returns void
+language plpgsql security definer set lock_timeout = 0 as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    insert into ledger_data.merge_verdicts
+    select v_tenant, least(p_entity_id, p_other_id), greatest(p_entity_id, p_other_id), p_verdict
+    where ledger_data.is_on_record(v_tenant, p_entity_id) and ledger_data.is_on_record(v_tenant, p_other_id)
+    on conflict do nothing;
+end
+$$;
+
+-- Judging and describing become jobs only where a model is configured, so without one no queue grows.
+create function ledger_data.tenants_with_model_work(p_queue text) returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query
+    select tenant_id from ledger_data.merge_proposals where p_queue = 'judge' and state = 'new'
+    union
+    select tenant_id from ledger_data.undescribed where p_queue = 'describe';
 end
 $$;
 
@@ -1918,15 +2970,22 @@ create function ledger_data.store_chunks(p_spans jsonb, p_chunking jsonb) return
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_revision_nos bigint[] := array(select distinct (s -> 0)::bigint from jsonb_array_elements(p_spans) s);
+    v_gone bigint[];
 begin
-    delete from ledger_data.chunks
-    where tenant_id = v_tenant and revision_no = any(array(select (s -> 0)::bigint from jsonb_array_elements(p_spans) s));
+    with gone as (
+        delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) returning chunk_no
+    )
+    select array_agg(chunk_no) into v_gone from gone;
     insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
     select v_tenant, v.scopes, v.document_id, v.record_no, c.span_start, c.span_end,
         ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)), p_chunking
     from jsonb_array_elements(p_spans) s,
         lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
         lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v;
+    perform ledger_data.enqueue(v_tenant, 'index', v_gone || array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
+    ), p_size => 500);
 end
 $$;
 
@@ -3001,7 +4060,7 @@ $$;
 comment on function ledger.settled_at is
     'The ledger time of the tenant''s latest record. Any known_at up to it can be read anywhere, on a replica too.';
 
--- Held until the transaction ends. To avoid deadlock, take them in this order: decide, project, embed, seal.
+-- Held until the transaction ends. To avoid deadlock, take them in this order: decide, project, embed, index, seal.
 -- `chunk` is taken alone.
 -- A real update, so that a repeatable-read caller gets a serialization failure instead of deciding on stale rows.
 create function ledger_data.take_lock(p_tenant text, p_name text) returns void
@@ -3120,6 +4179,7 @@ begin
         ledger_data.canonical(r, top.entity_id) old
     where reached <> old.id;
     perform ledger_data.enqueue(e.tenant_id, 'validate', array[v_merge_no]);
+    perform ledger_data.enqueue_names(e.tenant_id, array[v_merge_no]);
 end
 $$;
 
@@ -4139,6 +5199,615 @@ language sql stable as $$
     where action <> 'reinstate'
 $$;
 
+-- The current facts that these claims lead to, best first. `p_relevance` holds a score for each claim's number.
+create function ledger_data.best_facts(r ledger_data.reading, p_relevance jsonb, p_limit integer)
+returns table (fact ledger_data.fact, relevance float8)
+language plpgsql stable as $$
+declare
+    v_claim_nos bigint[] := array(select key::bigint from jsonb_object_keys(p_relevance) key);
+    v_fellows bigint[] := ledger_data.fellow_claims(r, v_claim_nos);
+    v_any ledger_data.reading := r;
+    v_by_value jsonb;
+begin
+    -- The claim that carries a value's vector may be too light or too late for the reading, while another counts.
+    v_any.min_weight := 0;
+    v_any.known_at := null;
+    select jsonb_object_agg(value, best) into v_by_value from (
+        select (k.subject_id, k.predicate, k.value_key)::text as value, max((p_relevance -> k.claim_no::text)::float8) as best
+        from ledger_data.known_claims(v_any, v_claim_nos) k group by 1
+    ) scored;
+    return query
+    select v.fact, s.score
+    from ledger_data.judged_values(r, v_fellows) v,
+        lateral (select (v_by_value -> (v.subject_id, v.predicate, v.value_key)::text)::float8 as score) s
+    where v.status = 'current' and s.score is not null
+    order by s.score desc, (v.fact).fact_id
+    limit p_limit;
+end
+$$;
+
+-- One term's part of a score, with the usual k1 = 1.2 and b = 0.75.
+create function ledger_data.bm25(p_rarity float8, p_frequency float8, p_length float8, p_mean_length float8)
+returns float8
+language sql immutable as $$
+    select p_rarity * p_frequency * 2.2 / (p_frequency + 1.2 * (0.25 + 0.75 * p_length / p_mean_length))
+$$;
+
+-- Scores the p_net best claims by keywords, as many by vector, and those that the walk reached. `p_walked` holds
+-- each one's part from the walk, and `p_allowed`, unless null, the only claims to look at.
+create function ledger_data.claim_relevance(
+    r ledger_data.reading, p_terms text[], p_model text, p_query vector, p_walked jsonb, p_allowed bigint[], p_net bigint
+) returns table (claim_no bigint, relevance float8)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    v_rarities jsonb;
+    v_mean_length float8;
+    v_whole_query float8;
+begin
+    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'claim', p_terms);
+    v_whole_query := (select sum(value::float8) from jsonb_each(v_rarities));
+    return query
+    with candidates (claim_no) as (
+        (
+            select item_no from ledger_data.keyword_scores(r, 'claim', v_rarities, v_mean_length)
+            where p_allowed is null or item_no in (select unnest(p_allowed))
+            limit p_net
+        ) union (
+            select claim_no from ledger_data.fact_vectors
+            where p_query is not null and tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
+                and (p_allowed is null or claim_no in (select unnest(p_allowed)))
+            order by coalesce(nullif(ledger_data.similarity(embedding, p_query), 'NaN'), 0) desc, sentence
+            limit p_net
+        ) union (
+            select key::bigint from jsonb_object_keys(p_walked) key
+            where p_allowed is null or key::bigint in (select unnest(p_allowed))
+        )
+    )
+    select c.claim_no, round(1e6 * (
+        0.55 * greatest(0, (
+            select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no
+        )) + 0.25 * coalesce((
+            select sum(ledger_data.bm25(t.value::float8, (i.terms -> t.key)::float8, i.length, v_mean_length))
+            from ledger_data.search_items i, jsonb_each(v_rarities) t
+            where i.tenant_id = r.tenant_id and i.item_no = c.claim_no
+        ) / v_whole_query, 0) + 0.1 * coalesce((p_walked -> c.claim_no::text)::float8, 0)
+    )) / 1e6
+    from candidates c
+    order by 2 desc, 1
+    limit p_net;
+end
+$$;
+
+-- The visible claims whose spans overlap a passage.
+create function ledger_data.claims_in(r ledger_data.reading, p_chunk_no bigint) returns table (claim_no bigint)
+language sql stable as $$
+    select k.record_no from ledger_data.visible_passage(r, p_chunk_no) c, lateral (
+        select * from ledger_data.claims where tenant_id = r.tenant_id and document_id = c.document_id offset 0
+    ) k
+    where k.revision_no = c.revision_no and k.span_start < c.span_end and c.span_start < k.span_end and k.scopes <@ r.scopes
+$$;
+
+-- The visible claims with an entity at either end. The limit keeps a hub as cheap as any other entity.
+create function ledger_data.claims_touching(r ledger_data.reading, p_canonical_id text, p_limit integer)
+returns table (claim_no bigint)
+language sql stable as $$
+    select c.record_no from ledger_data.members(r, p_canonical_id) m, lateral (
+        select record_no, scopes, entry_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = m.id
+        union all
+        select record_no, scopes, entry_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = m.id
+        offset 0
+    ) c
+    where c.scopes <@ r.scopes and (r.known_at is null or r.known_at >= (
+        select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no
+    ))
+    limit p_limit
+$$;
+
+create function ledger_data.document_weight(r ledger_data.reading, p_document_id text) returns table (weight float8)
+language sql stable as $$
+    select w.weight from ledger_data.documents d, ledger_data.source_weight(r.tenant_id, d.source_id, r.known_at) w
+    where d.tenant_id = r.tenant_id and d.document_id = p_document_id
+$$;
+
+create function ledger_data.drop_search_views(p_tenant text) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.take_lock(p_tenant, 'index');
+    delete from ledger_data.search_postings where tenant_id = p_tenant;
+    delete from ledger_data.search_items where tenant_id = p_tenant;
+    delete from ledger_data.search_totals where tenant_id = p_tenant;
+    delete from ledger_data.passage_vectors where tenant_id = p_tenant;
+    delete from ledger_data.retired_embedders where tenant_id = p_tenant;
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and (queue = 'index' or queue like 'embed\_passages:%') for update skip locked
+    );
+end
+$$;
+
+-- Tells the `index` worker of the details that an entry gave to documents which were there before it.
+create function ledger_data.enqueue_titles(e ledger_data.entry, p_document_ids text[]) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(e.tenant_id, 'index', array(
+        select t.record_no from ledger_data.documents d, lateral (
+            select * from ledger_data.document_details
+            where tenant_id = e.tenant_id and document_id = d.document_id and entry_no = e.entry_no offset 0
+        ) t
+        where d.tenant_id = e.tenant_id and d.document_id = any(p_document_ids) and d.entry_no <> e.entry_no
+    ), p_size => 500);
+end
+$$;
+
+-- The chunks that state a current fact about an entity of which one of these passages states one too.
+create function ledger_data.fact_links(r ledger_data.reading, p_chunk_nos bigint[])
+returns table (seed_no bigint, name text, chunk_no bigint, documents bigint)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    c_hub constant integer := 60;  -- an entity with more claims links too much to tell anything
+begin
+    return query
+    with stated as materialized (
+        select seed, k.claim_no from unnest(p_chunk_nos) seed, ledger_data.claims_in(r, seed) k
+    ), ends as (
+        select array_agg(distinct s.seed) as seeds, id
+        from ledger_data.live_claims(r, array(select claim_no from stated)) l
+        join stated s using (claim_no), unnest(array[l.subject_id, l.object_id]) id
+        where id is not null
+        group by id
+    ), touching as materialized (
+        select seeds, id, unnest(claim_nos) as claim_no from ends, lateral (
+            select array(select claim_no from ledger_data.claims_touching(r, id, c_hub + 1)) as claim_nos offset 0
+        ) t
+        where cardinality(claim_nos) <= c_hub
+    ), live as materialized (
+        select claim_no from ledger_data.live_claims(r, array(select claim_no from touching except select claim_no from stated))
+        union all
+        select claim_no from ledger_data.live_claims(r, array(select claim_no from stated))
+    ), reached as (
+        select t.seeds, t.id, array_agg(distinct c.chunk_no) as chunk_nos, count(distinct k.document_id) as documents
+        from touching t,
+            lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and record_no = t.claim_no offset 0) k,
+            lateral (
+                select chunk_no from ledger_data.chunks
+                where tenant_id = r.tenant_id and revision_no = k.revision_no and span_start < k.span_end
+                    and span_end > k.span_start
+                order by span_start limit 8
+            ) c
+        where t.claim_no in (select claim_no from live) is true
+        group by 1, 2
+    )
+    select seed, coalesce((select e.name from ledger_data.entity_record(r, r.scopes, reached.id) e), reached.id), linked,
+        reached.documents
+    from reached, unnest(seeds) seed, unnest(chunk_nos) linked
+    where linked <> seed;
+end
+$$;
+
+-- The passages filed under a name or a title, with the number of their documents. None if there are too many to tell much.
+create function ledger_data.filed_under(r ledger_data.reading, p_key text) returns table (chunk_no bigint, documents bigint)
+language sql stable as $$
+    select unnest(chunk_nos), documents from (
+        select array_agg(item_no) as chunk_nos, count(distinct document_no) as documents from (
+            select item_no, document_no from ledger_data.search_postings
+            where tenant_id = r.tenant_id and kind = 'passage' and term = p_key and scopes <@ r.scopes limit 501
+        ) filed
+    ) counted
+    where documents <= 30 and cardinality(chunk_nos) <= 500
+$$;
+
+-- Takes a document that is being erased out of the keyword index. Its vectors go with its chunks.
+create function ledger_data.forget_terms(p_tenant text, p_document_id text) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.take_lock(p_tenant, 'index');
+    perform ledger_data.unindex(p_tenant, array(
+        select item_no from ledger_data.search_items where tenant_id = p_tenant and document_id = p_document_id
+    ));
+end
+$$;
+
+-- The items that hold any of the terms, best first. Rounded, so that the order of a sum breaks no tie.
+create function ledger_data.keyword_scores(r ledger_data.reading, p_kind text, p_rarities jsonb, p_mean_length float8)
+returns table (item_no bigint, score float8)
+language sql stable as $$
+    select p.item_no, round(sum(ledger_data.bm25(t.rarity, p.frequency, p.length, p_mean_length)) * 1e9) / 1e9
+    from (select key, value::float8 as rarity from jsonb_each(p_rarities) offset 0) t, lateral (
+        select item_no, frequency, length from ledger_data.search_postings
+        where tenant_id = r.tenant_id and kind = p_kind and term = t.key and scopes <@ r.scopes offset 0
+    ) p
+    group by 1
+    order by 2 desc, 1
+    offset 0
+$$;
+
+-- One hop from the best passages: to those filed under p_keys, and along the facts of p_seed_nos. Each comes once,
+-- with its links: [the seed's number, or null for a key; the key, or the entity's name; how many documents share it].
+create function ledger_data.linked_passages(
+    p_keys text[], p_seed_nos bigint[], p_terms text[], p_model text, p_query real[], p_valid_at timestamptz,
+    p_known_at timestamptz, p_min_weight float8
+) returns table (passage ledger_data.passage_match, links json)
+language plpgsql security definer as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_query ledger_data.passage_vectors.embedding%type := p_query;
+    v_rarities jsonb;
+    v_mean_length float8;
+begin
+    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'passage', p_terms);
+    return query
+    select m, linked.links
+    from (
+        select l.chunk_no, json_agg(json_build_array(l.seed_no, l.name, l.documents)) as links from (
+            select * from ledger_data.fact_links(r, p_seed_nos)
+            union all
+            select null, wanted, f.* from unnest(p_keys) wanted, ledger_data.filed_under(r, wanted) f
+        ) l
+        group by 1
+    ) linked, ledger_data.match_passage(r, linked.chunk_no, v_rarities, v_mean_length, p_model, v_query) m;
+end
+$$;
+
+-- Those of these claims that uphold a current fact, with the fact's ends.
+create function ledger_data.live_claims(r ledger_data.reading, p_claim_nos bigint[])
+returns table (claim_no bigint, subject_id text, object_id text)
+language plpgsql stable as $$
+declare
+    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+begin
+    return query
+    select (c.known).claim_no, v.subject_id, (v.fact).object_id
+    from ledger_data.judged_values(r, v_fellows) v, unnest(v.claims) c
+    where v.status = 'current' and c.status = 'live' and (c.known).claim_no in (select unnest(p_claim_nos));
+end
+$$;
+
+-- No row if the reading may not be shown the chunk.
+create function ledger_data.match_passage(
+    r ledger_data.reading, p_chunk_no bigint, p_rarities jsonb, p_mean_length float8, p_model text, p_query vector
+) returns setof ledger_data.passage_match
+language sql stable as $$
+    select c.chunk_no, c.document_id, c.span_start,
+        coalesce((
+            select jsonb_object_agg(t.key, ledger_data.bm25(t.value::float8, (i.terms -> t.key)::float8, i.length, p_mean_length))
+            from (
+                select length, terms || '{}' as terms from ledger_data.search_items  -- unpacked once, not for each term
+                where tenant_id = r.tenant_id and item_no = c.chunk_no offset 0
+            ) i, jsonb_each(p_rarities) t
+            where i.terms ? t.key
+        ), '{}'),
+        (
+            select coalesce(nullif(ledger_data.similarity(v.embedding, p_query), 'NaN'), 0) from ledger_data.passage_vectors v
+            where v.tenant_id = r.tenant_id and v.chunk_no = c.chunk_no and v.model = p_model
+        )
+    from ledger_data.visible_passage(r, p_chunk_no) c
+    offset 0
+$$;
+
+create function ledger_data.read_passages(
+    p_chunk_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (
+    chunk_no bigint, document_id text, revision text, span_start integer, span_end integer, page integer, title text,
+    source_id text, text text
+)
+language plpgsql security definer as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+begin
+    return query
+    select c.chunk_no, c.document_id, v.revision, c.span_start, c.span_end, width_bucket(c.span_start, v.page_starts),
+        ledger_data.title_of(r.tenant_id, c.revision_no, r.known_at),
+        (select d.source_id from ledger_data.documents d where d.tenant_id = r.tenant_id and d.document_id = c.document_id),
+        ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+    from unnest(p_chunk_nos) wanted, ledger_data.visible_passage(r, wanted) c, lateral (
+        select * from ledger_data.revisions x where x.tenant_id = r.tenant_id and x.record_no = c.revision_no offset 0
+    ) v;
+end
+$$;
+
+-- The current facts that best match a query. p_entities and p_passages hold a share from 0 to 1 for each entity that
+-- the query names and each passage that it found. The rules have the last word, so a stale index cannot bring back a
+-- withdrawn fact. The net widens until enough facts pass.
+create function ledger_data.search_facts(
+    p_terms text[], p_model text, p_query real[], p_entities jsonb, p_passages jsonb, p_predicate text, p_limit integer,
+    p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (
+    fact ledger_data.fact, relevance float8, subject_name text, subject_type text, object_name text, object_type text
+)
+language plpgsql security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_query ledger_data.fact_vectors.embedding%type := p_query;
+    v_allowed bigint[] := ledger_data.claims_about(r, null, p_predicate);
+    v_net bigint := p_limit * 3;
+    v_walked jsonb;
+    v_relevance jsonb;
+    v_count bigint;
+    v_pads boolean := false;
+    v_facts ledger_data.fact[];
+    v_scores float8[];
+begin
+    select jsonb_object_agg(claim_no, share) into v_walked from (
+        select claim_no, sum(share) as share from (
+            select k.claim_no, e.value::numeric as share from jsonb_each(p_entities) e, ledger_data.claims_touching(r, e.key, 100) k
+            union all
+            select k.claim_no, p.value::numeric from jsonb_each(p_passages) p, ledger_data.claims_in(r, p.key::bigint) k
+        ) reached
+        group by 1
+    ) summed;
+    loop
+        if v_pads then
+            -- What matches has run out, so facts that do not match fill the list.
+            select coalesce(jsonb_object_agg(record_no, 0), '{}') || coalesce(v_relevance, '{}'), count(*)
+            into v_relevance, v_count
+            from (
+                select record_no from ledger_data.claims
+                where tenant_id = r.tenant_id and scopes <@ r.scopes
+                    and (v_allowed is null or record_no in (select unnest(v_allowed)))
+                order by record_no limit v_net
+            ) rest;
+        else
+            select jsonb_object_agg(claim_no, relevance), count(*) into v_relevance, v_count
+            from ledger_data.claim_relevance(r, p_terms, p_model, v_query, v_walked, v_allowed, v_net);
+        end if;
+        select array_agg(b.fact), array_agg(b.relevance) into v_facts, v_scores
+        from ledger_data.best_facts(r, v_relevance, p_limit) b;
+        exit when cardinality(v_facts) = p_limit or v_pads and v_count < v_net;
+        if v_count < v_net then
+            v_pads := true;
+        else
+            v_net := v_net * 8;
+        end if;
+    end loop;
+    return query
+    select f.fact, f.score, coalesce(s.name, (f.fact).subject_id), s.type, coalesce(o.name, (f.fact).object_id), o.type
+    from (select unnest(v_facts) as fact, unnest(v_scores) as score) f
+    left join ledger_data.entity_record(r, r.scopes, (f.fact).subject_id) s on true
+    left join ledger_data.entity_record(r, r.scopes, (f.fact).object_id) o on true
+    order by f.score desc, (f.fact).fact_id;
+end
+$$;
+
+-- The names that share the rarest keys with a query. As find_names, but at a reading's times and weight.
+create function ledger_data.search_names(
+    p_keys bigint[], p_pool integer, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (entity_id text, name text, type text, matched text)
+language plpgsql security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+begin
+    return query
+    select c.id, e.name, e.type, n.name
+    from (
+        select entity_id, name from (
+            select entity_id, name, 1.0 / count(*) over (partition by wanted) as rarity
+            from unnest(p_keys) wanted, lateral (
+                select n.entity_id, n.name from ledger_data.name_keys k, lateral (
+                    select * from ledger_data.entity_names where tenant_id = r.tenant_id and name_no = k.name_no offset 0
+                ) n
+                where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes
+                order by k.name_no limit 100
+            ) filed
+        ) weighed
+        group by 1, 2 order by sum(rarity) desc, 1, 2 offset 0
+    ) n, ledger_data.canonical(r, n.entity_id) c, ledger_data.entity_record(r, r.scopes, c.id) e
+    where exists (
+        select from ledger_data.entity_records(r, r.scopes, c.id) named
+        where named.name = n.name
+            and r.min_weight <= coalesce((select weight from ledger_data.document_weight(r, named.document_id)), 1)
+        offset 0
+    )
+    limit p_pool;
+end
+$$;
+
+-- The best p_pool passages by keywords, as many by vector, and those whose titles are in p_titles. Each limit comes
+-- after the check of what may be shown, so nothing else can crowd a passage out.
+create function ledger_data.search_passages(
+    p_terms text[], p_titles text[], p_model text, p_query real[], p_pool integer, p_valid_at timestamptz,
+    p_known_at timestamptz, p_min_weight float8
+) returns table (passage ledger_data.passage_match, title text, documents bigint, rarity float8)
+language plpgsql security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_query ledger_data.passage_vectors.embedding%type := p_query;
+    v_rarities jsonb;
+    v_mean_length float8;
+    v_found bigint[];
+begin
+    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'passage', p_terms);
+    v_found := array(
+        (
+            select c.chunk_no from ledger_data.keyword_scores(r, 'passage', v_rarities, v_mean_length) s,
+                ledger_data.visible_passage(r, s.item_no) c
+            limit p_pool
+        ) union (
+            select c.chunk_no from (
+                select chunk_no from ledger_data.passage_vectors
+                where v_query is not null and tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
+                order by coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) desc, chunk_no offset 0
+            ) nearest, ledger_data.visible_passage(r, nearest.chunk_no) c
+            limit p_pool
+        )
+    );
+    if cardinality(v_found) < p_pool then
+        v_found := v_found || array(
+            select c.chunk_no from (
+                select chunk_no from ledger_data.chunks where tenant_id = r.tenant_id order by chunk_no offset 0
+            ) rest, ledger_data.visible_passage(r, rest.chunk_no) c
+            limit p_pool
+        );
+    end if;
+    return query
+    select m, found.title, found.documents, (
+        select sum((v_rarities -> word)::float8) from string_to_table(substr(found.title, 2), ' ') word
+    )
+    from (
+        select distinct unnest(v_found) as chunk_no, null as title, null::bigint as documents
+        union all
+        select f.chunk_no, wanted, f.documents from unnest(p_titles) wanted, ledger_data.filed_under(r, wanted) f
+    ) found, ledger_data.match_passage(r, found.chunk_no, v_rarities, v_mean_length, p_model, v_query) m;
+end
+$$;
+
+-- Files the rows of texts_to_index. Among the records may be chunks that are gone, and changes of a title.
+create function ledger_data.store_terms(p_record_nos bigint[], p_rows json) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'index');
+    perform ledger_data.unindex(v_tenant, array(
+        select item_no from ledger_data.search_items
+        where tenant_id = v_tenant and item_no = any(p_record_nos) and kind = 'passage'
+    ));
+    with given as materialized (
+        select g.*, o.*,
+            (select record_no from ledger_data.documents where tenant_id = v_tenant and document_id = o.document_id)
+                as document_no
+        from json_to_recordset(p_rows) g (item_no bigint, length integer, terms jsonb), lateral (
+            select 'passage' as kind, scopes, document_id from ledger_data.chunks
+            where tenant_id = v_tenant and chunk_no = g.item_no
+            union all
+            select 'claim', scopes, document_id from ledger_data.claims where tenant_id = v_tenant and record_no = g.item_no
+            limit 1
+        ) o
+    ), items as (
+        insert into ledger_data.search_items select v_tenant, item_no, kind, scopes, document_id, length, terms from given
+    ), postings as (
+        insert into ledger_data.search_postings
+        select v_tenant, kind, t.key, item_no, document_no, t.value::integer, length, scopes
+        from given, jsonb_each(terms) t
+        order by t.key collate "C", item_no
+    )
+    insert into ledger_data.search_totals as t
+    select v_tenant, kind, scopes, ledger_data.digest(variadic scopes), count(*), sum(length) from given group by kind, scopes
+    on conflict (tenant_id, kind, scopes_key) do update
+    set items = t.items + excluded.items, length = t.length + excluded.length;
+
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_record_nos) order by 1
+    ), p_size => 64)
+    from ledger_data.embedders where tenant_id = v_tenant;
+    perform ledger_data.enqueue(v_tenant, 'index', array(
+        select distinct c.chunk_no from ledger_data.document_details t,
+            lateral (select * from ledger_data.revisions where tenant_id = v_tenant and document_id = t.document_id offset 0) v,
+            lateral (select * from ledger_data.chunks where tenant_id = v_tenant and revision_no = v.record_no offset 0) c
+        where t.tenant_id = v_tenant and t.record_no = any(p_record_nos)
+    ), p_size => 500);
+end
+$$;
+
+-- BM25's statistics within a reading's scopes. A rarity is scaled so that a term of one item has about 1.
+create function ledger_data.term_rarities(
+    r ledger_data.reading, p_kind text, p_terms text[], out rarities jsonb, out mean_length float8
+)
+language plpgsql stable as $$
+declare
+    v_items float8;
+begin
+    select sum(items), greatest(sum(length) / sum(items), 1) into v_items, mean_length from ledger_data.search_totals
+    where tenant_id = r.tenant_id and kind = p_kind and scopes <@ r.scopes;
+    select jsonb_object_agg(wanted, ln(1 + (v_items - n + 0.5) / (n + 0.5)) / ln(1 + v_items)) into rarities
+    from unnest(p_terms) wanted, lateral (
+        select count(*) as n from ledger_data.search_postings
+        where tenant_id = r.tenant_id and kind = p_kind and term = wanted and scopes <@ r.scopes
+    ) counted
+    where n > 0;
+end
+$$;
+
+-- The text of the chunks, and of the claims not yet indexed, among these records. It takes the `index` lock, so
+-- nothing is erased before store_terms. A claim is filed under its own fields, which never change; names do, and
+-- have their own index.
+create function ledger_data.texts_to_index(p_record_nos bigint[])
+returns table (item_no bigint, kind text, title text, text text)
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'index');
+    return query
+    select c.chunk_no, 'passage', left(ledger_data.title_of(v_tenant, c.revision_no, null), 500),
+        ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end)
+    from ledger_data.chunks c where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
+    union all
+    select c.record_no, 'claim', null, left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}'), 2000)
+    from ledger_data.claims c
+    where c.tenant_id = v_tenant and c.record_no = any(p_record_nos) and not exists (
+        select from ledger_data.search_items i where i.tenant_id = v_tenant and i.item_no = c.record_no offset 0
+    );
+end
+$$;
+
+-- The title that was given with a revision, or else the document's latest.
+create function ledger_data.title_of(p_tenant text, p_revision_no bigint, p_known_at timestamptz) returns text
+language plpgsql stable as $$
+begin
+    return (
+        select t.title from ledger_data.revisions v, lateral (
+            select * from ledger_data.document_details t
+            where t.tenant_id = p_tenant and t.document_id = v.document_id and (p_known_at is null or p_known_at >= (
+                select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = t.entry_no
+            ))
+            order by t.revision = v.revision desc, t.record_no desc limit 1
+        ) t
+        where v.tenant_id = p_tenant and v.record_no = p_revision_no
+    );
+end
+$$;
+
+-- Takes items out of the keyword index. Needs the `index` lock.
+create function ledger_data.unindex(p_tenant text, p_item_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    if p_item_nos = '{}' then
+        return;
+    end if;
+    with gone as (
+        delete from ledger_data.search_items where tenant_id = p_tenant and item_no = any(p_item_nos) returning *
+    ), postings as (
+        delete from ledger_data.search_postings
+        where ctid = any(array(
+            select (
+                select ctid from ledger_data.search_postings
+                where tenant_id = p_tenant and kind = gone.kind and term = filed and item_no = gone.item_no
+            )
+            from gone, jsonb_object_keys(terms) filed
+        ))
+    )
+    update ledger_data.search_totals t set items = t.items - less.items, length = t.length - less.length
+    from (select kind, scopes, count(*) as items, sum(length) as length from gone group by 1, 2) less
+    where t.tenant_id = p_tenant and t.kind = less.kind and t.scopes = less.scopes;
+    delete from ledger_data.search_totals where tenant_id = p_tenant and items = 0;
+end
+$$;
+
+-- A chunk, if a reading may be shown it: its revision is the current one, and its document stands and weighs enough.
+create function ledger_data.visible_passage(r ledger_data.reading, p_chunk_no bigint) returns setof ledger_data.chunks
+language sql stable as $$
+    select c.* from ledger_data.chunks c
+    where c.tenant_id = r.tenant_id and c.chunk_no = p_chunk_no and c.scopes <@ r.scopes
+        and c.revision_no + 0 = (  -- the sum keeps the planner on the primary key
+            select p.revision_no from ledger_data.publications p
+            where p.tenant_id = r.tenant_id and p.document_id = c.document_id and p.published_at <= r.valid_at
+                and (r.known_at is null or r.known_at >= (
+                    select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = p.entry_no
+                ))
+            order by p.published_at desc, p.record_no desc limit 1
+        )
+        and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, c.document_id, null, r.known_at))
+        and (r.min_weight = 0 or r.min_weight <= (select weight from ledger_data.document_weight(r, c.document_id)))
+    offset 0
+$$;
+
 -- 128 bits as hex. The array's own quoting keeps its parts apart.
 create function ledger_data.digest(variadic p_parts text[]) returns text
 language sql stable as $$
@@ -4166,35 +5835,58 @@ language sql stable as $$
     )
 $$;
 
--- Does a revision hold a claim's quote, anywhere?
+-- Does a revision hold a claim's quote, anywhere? "Fleet: 14" is not held by "Fleet: 140": an end of the quote that
+-- was the end of a word must still be one.
 create function ledger_data.holds_quote(p_revision_no bigint, p_claim ledger_data.claims) returns boolean
 language plpgsql stable as $$
 declare
     v_quote text;
+    v_starts_word boolean;
+    v_ends_word boolean;
+    v_length integer;
+    v_shift integer;
+    v_pieces text[];
+    w record;
 begin
     if p_revision_no = p_claim.revision_no then
         return true;
     end if;
-    select ledger_data.excerpt(body, marks, p_claim.span_start, p_claim.span_end) into v_quote
-    from ledger_data.revisions where tenant_id = p_claim.tenant_id and record_no = p_claim.revision_no;
+    select quote, not ledger_data.runs_on(left(around, margin), quote),
+        not ledger_data.runs_on(quote, substr(around, margin + length(quote) + 1))
+    into v_quote, v_starts_word, v_ends_word
+    from (
+        select least(p_claim.span_start, 2) as margin, ledger_data.quote(
+            p_claim.tenant_id, p_claim.revision_no, greatest(p_claim.span_start - 2, 0),
+            least(p_claim.span_end + 2, p_claim.revision_length)
+        ) as around
+        offset 0
+    ) a, substr(around, margin + 1, p_claim.span_end - p_claim.span_start) quote;
+    select length, length - p_claim.revision_length into v_length, v_shift
+    from ledger_data.revisions where tenant_id = p_claim.tenant_id and record_no = p_revision_no;
+
     -- After one edit a quote is as far from the start, or from the end, as it was. After several it is
     -- usually near those places. Only otherwise is all the text read.
-    return (
-        select case
-            when p_claim.span_end <= length
-                and ledger_data.excerpt(body, marks, p_claim.span_start, p_claim.span_end) = v_quote then true
-            when p_claim.span_start + shift >= 0
-                and ledger_data.excerpt(body, marks, p_claim.span_start + shift, p_claim.span_end + shift) = v_quote
-                then true
-            when length > 100000 and position(convert_to(v_quote, 'UTF8') in convert_to(ledger_data.excerpt(
-                body, marks, greatest(p_claim.span_start + least(shift, 0) - 20000, 0),
-                least(p_claim.span_end + greatest(shift, 0) + 20000, length)
-            ), 'UTF8')) > 0 then true
-            else position(convert_to(v_quote, 'UTF8') in body) > 0
-        end
-        from ledger_data.revisions, lateral (select length - p_claim.revision_length as shift) moved
-        where tenant_id = p_claim.tenant_id and record_no = p_revision_no
-    );
+    for w in
+        select greatest(p_claim.span_start + back, 0) as first, least(p_claim.span_end + ahead, v_length) as last
+        from (values
+            (-2, 2), (v_shift - 2, v_shift + 2), (least(v_shift, 0) - 20000, greatest(v_shift, 0) + 20000),
+            (-p_claim.span_start, v_length)
+        ) reach (back, ahead)
+    loop
+        continue when w.first >= w.last;
+        v_pieces := string_to_array(ledger_data.quote(p_claim.tenant_id, p_revision_no, w.first, w.last), v_quote);
+        for n in 2..cardinality(v_pieces) loop
+            -- Where the window cuts off what is beside the quote, a wider one decides.
+            continue when n = 2 and w.first > 0 and length(v_pieces[1]) < 2
+                or n = cardinality(v_pieces) and w.last < v_length and length(v_pieces[n]) < 2;
+            if not (v_starts_word and ledger_data.runs_on(v_pieces[n - 1], v_quote))
+                and not (v_ends_word and ledger_data.runs_on(v_quote, v_pieces[n])) then
+                return true;
+            end if;
+        end loop;
+        exit when w.first = 0 and w.last = v_length;
+    end loop;
+    return false;
 end
 $$;
 
@@ -4237,6 +5929,13 @@ begin
 end
 $$;
 
+-- Would these two texts, side by side, make one word or number? Only scripts that put spaces between words count.
+create function ledger_data.runs_on(p_before text, p_after text) returns boolean
+language sql immutable as $$
+    select (right(p_before, 2) || chr(1) || left(p_after, 2))
+        ~ '[0-9A-Za-z\u00c0-\u052f]\u0001[0-9A-Za-z\u00c0-\u052f]|[0-9]\u0001[.,][0-9]|[0-9][.,]\u0001[0-9]'
+$$;
+
 -- Tells values apart as the rules do: 1 is 1.0, but neither "1" nor the entity 1.
 create function ledger_data.value_key(p_object_id text, p_value jsonb) returns uuid
 language sql stable as $$
@@ -4246,7 +5945,7 @@ language sql stable as $$
     )::uuid
 $$;
 
--- Keeps vectors of this model from now on, and queues the claims that are there already.
+-- Keeps vectors of this model from now on, and queues the claims, names and chunks that are there already.
 create function ledger_data.add_embedder(p_model text) returns void
 language plpgsql security definer as $$
 declare
@@ -4258,8 +5957,32 @@ begin
         perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, array(
             select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
         ), p_size => 256);
+        perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
+        perform ledger_data.take_lock(v_tenant, 'index');
+        perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, array(
+            select chunk_no from ledger_data.chunks where tenant_id = v_tenant order by 1
+        ), p_size => 64);
+        update ledger_data.embedders set backfill_no = nextval('ledger_data.numbers')
+        where tenant_id = v_tenant and model = p_model;
     end if;
 end
+$$;
+
+-- The models that the caller's tenant has vectors of, newest first.
+create function ledger_data.embedding_models() returns table (model text, is_whole boolean)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select e.model, e.is_whole from ledger_data.embedders e where e.tenant_id = v_tenant order by e.backfill_no desc;
+end
+$$;
+
+-- Each embedding worker has a queue for each model, such as `embed_passages:MODEL`.
+create function ledger_data.embeds_with(p_queue text, p_model text) returns boolean
+language sql immutable as $$
+    select p_queue like 'embed%' and substr(p_queue, strpos(p_queue, ':') + 1) = p_model
 $$;
 
 create function ledger_data.missing_vectors(p_model text, p_claim_nos bigint[]) returns table (sentence text)
@@ -4277,50 +6000,32 @@ begin
 end
 $$;
 
--- The current facts nearest to a query. The scan is exact, and the rules have the last word, so a stale vector
--- cannot bring back a withdrawn fact. The net widens until enough facts pass.
-create function ledger_data.search_facts(
-    p_model text, p_query real[], p_limit integer, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
-) returns table (fact ledger_data.fact, similarity float8)
-language plpgsql security definer as $$
+-- What these chunks should be embedded as. The title says whom "she" and "the company" mean.
+create function ledger_data.passage_texts(p_tenant text, p_chunk_nos bigint[])
+returns table (chunk_no bigint, scopes text[], text text, digest text)
+language sql stable as $$
+    select c.chunk_no, c.scopes, t.text, ledger_data.digest(c.document_id, t.text)
+    from ledger_data.chunks c, lateral (
+        select concat_ws(
+            e'\n', left(ledger_data.title_of(p_tenant, c.revision_no, null), 500),
+            ledger_data.quote(p_tenant, c.revision_no, c.span_start, c.span_end)
+        ) as text
+        offset 0
+    ) t
+    where c.tenant_id = p_tenant and c.chunk_no = any(p_chunk_nos)
+$$;
+
+create function ledger_data.passages_to_embed(p_model text, p_chunk_nos bigint[]) returns table (digest text, text text)
+language plpgsql stable security definer as $$
 declare
-    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
-    v_query ledger_data.fact_vectors.embedding%type := p_query;
-    v_models text[] := array(select model from ledger_data.embedders where tenant_id = r.tenant_id);
-    v_net bigint := p_limit * 2;
-    v_similarities jsonb;
-    v_claim_nos bigint[];
-    v_facts ledger_data.fact[];
-    v_scores float8[];
+    v_tenant text := ledger.tenant();
 begin
-    if v_models <> '{}' and p_model <> all(v_models) then
-        raise sqlstate 'LG002' using message = format(
-            'The facts are embedded with %s, not with %s. Search with that model, or run the workers with this one.',
-            array_to_string(v_models, ' and '), p_model
-        );
-    end if;
-    loop
-        select jsonb_object_agg(claim_no, score), array_agg(claim_no) into v_similarities, v_claim_nos
-        from (
-            select claim_no, coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) as score
-            from ledger_data.fact_vectors
-            where tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
-            order by 2 desc, sentence limit v_net
-        ) nearest;
-        select array_agg(found.fact), array_agg(found.score) into v_facts, v_scores
-        from (
-            select v.fact, s.score
-            from (select ledger_data.fellow_claims(r, v_claim_nos) as claim_nos offset 0) fellows,
-                ledger_data.judged_values(r, fellows.claim_nos) v,
-                lateral (select max((v_similarities -> (c.known).claim_no::text)::float8) as score from unnest(v.claims) c) s
-            where v.status = 'current' and s.score is not null
-            order by s.score desc, (v.fact).fact_id
-            limit p_limit
-        ) found;
-        exit when cardinality(v_facts) = p_limit or coalesce(cardinality(v_claim_nos), 0) < v_net;
-        v_net := v_net * 8;
-    end loop;
-    return query select unnest(v_facts), unnest(v_scores);
+    return query
+    select distinct t.digest, t.text from ledger_data.passage_texts(v_tenant, p_chunk_nos) t
+    where not exists (
+        select from ledger_data.passage_vectors v
+        where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model offset 0
+    );
 end
 $$;
 
@@ -4346,6 +6051,36 @@ $$;
 create function ledger_data.similarity(a vector, b vector) returns float8
 language sql immutable
 return 1 - (a <=> b);
+
+-- Takes the embeddings laid end to end. A chunk that was erased during the model call is left out.
+create function ledger_data.store_passage_vectors(p_model text, p_chunk_nos bigint[], p_digests text[], p_numbers real[])
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_width integer := cardinality(p_numbers) / nullif(cardinality(p_digests), 0);
+    v_missed bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+        return;
+    end if;
+    with wanted as materialized (
+        select t.chunk_no, t.scopes, t.digest, coalesce(p_numbers[(place - 1) * v_width + 1:place * v_width], (
+            select v.embedding::real[] from ledger_data.passage_vectors v
+            where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
+        )) as numbers
+        from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place
+    ), stored as (
+        insert into ledger_data.passage_vectors
+        select v_tenant, chunk_no, p_model, scopes, digest, numbers from wanted where numbers is not null
+        on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding
+    )
+    select array_agg(chunk_no) into v_missed from wanted where numbers is null;
+    -- The title changed meanwhile, or the vector that was to be reused is gone.
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);
+end
+$$;
 
 -- Brings these claims' vectors into line, given the sentences' embeddings laid end to end. What is wanted is worked out
 -- again, so that nothing retracted or erased during the model call is stored.
@@ -4379,11 +6114,64 @@ begin
 end
 $$;
 
-create function ledger_data.tenants_without(p_model text) returns setof text
+-- Lets a model that has caught up serve, and drops the vectors and jobs of the models that came before it.
+create function ledger_data.switch_embedder(p_model text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_backfill_no bigint;
+    v_old text;
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'embed', 'index']) name;
+    update ledger_data.embedders set is_whole = true
+    where tenant_id = v_tenant and model = p_model and v_tenant in (select ledger_data.tenants_backfilled(p_model))
+    returning backfill_no into v_backfill_no;
+    for v_old in
+        delete from ledger_data.embedders where tenant_id = v_tenant and backfill_no < v_backfill_no returning model
+    loop
+        insert into ledger_data.retired_embedders values (v_tenant, v_old, clock_timestamp())
+        on conflict (tenant_id, model) do update set retired_at = excluded.retired_at;
+        delete from ledger_data.fact_vectors where tenant_id = v_tenant and model = v_old;
+        delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
+        with gone as (
+            delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
+        )
+        delete from ledger_data.name_keys
+        where ctid = any(array(
+            select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = filed and name_no = gone.name_no)
+            from gone, unnest(keys) filed
+        ));
+        delete from ledger_data.jobs
+        where (tenant_id, queue, job_no) in (
+            select tenant_id, queue, job_no from ledger_data.jobs
+            where tenant_id = v_tenant and ledger_data.embeds_with(queue, v_old) for update skip locked
+        );
+    end loop;
+end
+$$;
+
+-- The tenants in which a model has just caught up with all that was there before it.
+create function ledger_data.tenants_backfilled(p_model text) returns setof text
 language plpgsql stable security definer as $$
 begin
     return query
-    select tenant_id from ledger_data.audiences except select tenant_id from ledger_data.embedders where model = p_model;
+    select e.tenant_id from ledger_data.embedders e
+    where e.model = p_model and not e.is_whole and not exists (
+        select from ledger_data.jobs j
+        where j.tenant_id = e.tenant_id and j.job_no < e.backfill_no and ledger_data.embeds_with(j.queue, p_model)
+    );
+end
+$$;
+
+-- The tenants for which a worker that started at p_since should add its model.
+create function ledger_data.tenants_without(p_model text, p_since timestamptz) returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query
+    select tenant_id from ledger_data.audiences
+    union select tenant_id from ledger_data.search_totals
+    except select tenant_id from ledger_data.embedders where model = p_model
+    except select tenant_id from ledger_data.retired_embedders where model = p_model and retired_at > p_since;
 end
 $$;
 
@@ -4474,6 +6262,10 @@ begin
         returning audience_no into v_audience_no;
         perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
         perform ledger_data.enqueue_projection(v_tenant, v_audience_no);
+        perform ledger_data.take_lock(v_tenant, 'embed');
+        perform ledger_data.mark_undescribed(v_tenant, array(
+            select entity_id from ledger_data.entity_names where tenant_id = v_tenant and is_extracted
+        ));
     end if;
 end
 $$;
@@ -4501,6 +6293,8 @@ begin
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
     delete from ledger_data.fact_vectors where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
+    perform ledger_data.drop_entity_views(p_tenant);
+    perform ledger_data.drop_search_views(p_tenant);
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
@@ -4538,6 +6332,12 @@ begin
     perform ledger_data.drop_views(v_tenant);
     perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
     perform ledger_data.enqueue_projection(v_tenant, null);
+    perform ledger_data.enqueue_names(v_tenant, array(
+        select record_no from ledger_data.entities where tenant_id = v_tenant order by 1
+    ));
+    perform ledger_data.enqueue(v_tenant, 'index', array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant order by 1
+    ), p_size => 500);
 end
 $$;
 
@@ -4850,6 +6650,7 @@ begin
     perform ledger_data.drop_views(v_tenant);
     delete from ledger_data.templates where tenant_id = v_tenant;
     delete from ledger_data.model_calls where tenant_id = v_tenant;
+    delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
     delete from ledger_data.summary_choices where tenant_id = v_tenant;
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
@@ -4871,8 +6672,10 @@ $$;
 create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[]) returns void
 language plpgsql as $$
 begin
+    perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
     delete from ledger_data.model_calls
     where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    perform ledger_data.forget_terms(p_tenant, p_document_id);
     perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
@@ -4966,6 +6769,7 @@ begin
     if p_action = 'reinstate' then
         perform ledger_data.resume_extraction(v_tenant);
     end if;
+    perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
     return (select count(*) from unnest(v_changed) n where v_visible @> n);
 end
 $$;
@@ -5201,12 +7005,17 @@ create function ledger_data.project(p_record_nos bigint[], p_audience_no bigint,
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_claim_nos bigint[];
 begin
     perform ledger_data.refresh(p_record_nos, p_audience_no, p_now, 'project');
-    perform ledger_data.enqueue(v_tenant, 'embed:' || model, array(
-        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
-    ), p_size => 256)
-    from ledger_data.embedders where tenant_id = v_tenant and p_audience_no is null;
+    if p_audience_no is null then
+        v_claim_nos := array(
+            select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
+        );
+        perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
+        perform ledger_data.enqueue(v_tenant, 'embed:' || model, v_claim_nos, p_size => 256)
+        from ledger_data.embedders where tenant_id = v_tenant;
+    end if;
 end
 $$;
 
@@ -5369,6 +7178,7 @@ begin
                 coalesce(g.metadata, old.metadata) as metadata
         ) new
     where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
+    perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
 
     perform ledger_data.enqueue(v_tenant, 'chunk', array(
         select v.record_no from unnest(v_given) g, lateral (
@@ -5451,6 +7261,7 @@ begin
     perform ledger_data.note_scope_set(e, scopes)
     from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
     perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
+    perform ledger_data.enqueue_names(v_tenant, v_written);
     return query select * from unnest(v_outcomes);
 end
 $$;
@@ -5500,6 +7311,7 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_has_retractions boolean := exists (select from ledger_data.withdrawals where tenant_id = v_tenant and kind = 'claim');
     v_outcomes ledger_data.outcome[];
     v_contents uuid[];
     v_claim_nos bigint[];
@@ -5508,7 +7320,7 @@ declare
 begin
     with checked as materialized (
         select numbered.*, nextval('ledger_data.numbers') as claim_no,
-            coalesce(given_id, 'clm_' || content) as claim_id
+            coalesce(given_id, repeats, 'clm_' || content) as claim_id
         from (
             select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
                 cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
@@ -5520,6 +7332,16 @@ begin
                     g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
                     g.qualifiers::text, cited.scopes::text, g.grounding
                 ) as content,
+                -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
+                case when v_has_retractions and g.claim_id is null then (
+                    select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
+                    where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
+                        and old.value_key = k.value_key and old.revision <> cited.revision
+                        and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
+                            is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
+                                g.valid_from, g.valid_to, g.qualifiers)
+                    limit 1
+                ) end as repeats,
                 case when cited.reason is not null then cited.field else 'source_span' end as field,
                 case
                     when cited.reason is not null then cited.reason
@@ -5567,7 +7389,7 @@ begin
     from (
         select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
                 else (line, given_id, 'refused', field, reason)::ledger_data.outcome end) as outcomes,
-            array_agg(content::uuid) as contents, array_agg(claim_no) as claim_nos
+            array_agg(case when repeats is null then content::uuid end) as contents, array_agg(claim_no) as claim_nos
         from checked
     ) c, (
         select array_agg(record_no order by record_no) as written_nos, array_agg(distinct scopes::text) as scope_sets
@@ -5583,8 +7405,8 @@ begin
     -- A statement of its own, which sees what a writer that we waited for has committed.
     return query
     select o.line, o.id,
-        case when stored.record_no <> o.claim_no then case when stored.content = o.content then 'present'
-            else 'refused' end else o.status end,
+        case when stored.record_no <> o.claim_no then case when stored.content <> o.content then 'refused'
+            else 'present' end else o.status end,
         case when stored.content <> o.content then 'claim_id' else o.field end,
         case when stored.content <> o.content
             then 'this id is already used by a claim with other content; leave it out, or choose another'
@@ -5771,6 +7593,7 @@ begin
         ),
         unnest(name || p.aliases) spelling;
     perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
+    perform ledger_data.enqueue_names(v_tenant, array[v_no]);
     return (0, v_version, 'created'::text, null::text, case when v_in_force is not null
         then format('it replaces version %s, and the workers will hold the stored claims to it', v_in_force) end);
 end
@@ -5788,18 +7611,30 @@ begin
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     return query
     with given as materialized (
-        -- A source given with no weight keeps the one that it has.
-        select g.line, g.source_id, coalesce(g.weight, w.weight) as weight,
-            coalesce(g.weight, w.weight) <> w.weight or not exists (
-                select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id
-            ) as is_new
-        from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8),
-            ledger_data.source_weight(v_tenant, g.source_id, null) w
+        select *, not is_known or weight <> in_force and not is_repeat as is_new from (
+            -- A source given with no weight keeps the one that it has.
+            select g.line, g.source_id, coalesce(g.weight, w.weight) as weight, w.weight as in_force, g.is_loaded,
+                exists (select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id) as is_known,
+                -- Loading an unchanged folder again must not undo a weight that was set since.
+                g.is_loaded and coalesce(g.weight = (
+                    select weight from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id and is_loaded
+                    order by entry_no desc, record_no desc limit 1
+                ), false) as is_repeat
+            from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, is_loaded boolean),
+                ledger_data.source_weight(v_tenant, g.source_id, null) w
+        ) compared
     ), written as (
         insert into ledger_data.weights
-        select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), source_id, weight from given where is_new
+        select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), source_id, weight, is_loaded
+        from given where is_new
     )
-    select line, source_id, case when is_new then 'created' else 'present' end, null::text, null::text from given;
+    select line, source_id, case when is_new then 'created' else 'present' end, null::text, case
+        when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
+        when not is_loaded and not is_known
+            and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
+            then format('%s is a new source, with no documents yet', source_id)
+    end
+    from given;
 
     v_written := array(select record_no from ledger_data.weights where tenant_id = v_tenant and record_no > e.entry_no);
     perform ledger_data.enqueue(v_tenant, 'validate', v_written);
@@ -6038,6 +7873,31 @@ comment on view ledger.lineage is 'From each current fact to its evidence. Exact
 comment on column ledger.lineage.score is 'The fact''s score, repeated on each of its rows.';
 comment on column ledger.lineage.strength is 'This claim''s confidence x its source''s weight.';
 
+create view ledger.merge_proposals with (security_invoker) as
+select distinct on (least(a.id, b.id), greatest(a.id, b.id))
+    r.tenant_id,
+    case when is_turned then b.id else a.id end as entity_id,
+    case when is_turned then y.name else x.name end as name,
+    case when is_turned then a.id else b.id end as into_id,
+    case when is_turned then x.name else y.name end as into_name,
+    coalesce(x.type, y.type) as type, p.basis, p.score,
+    case p.state when 'review' then 'review' else 'judge' end as waits_for
+from ledger_data.present() r
+join ledger_data.merge_proposals p on p.tenant_id = r.tenant_id and p.scopes <@ r.scopes
+cross join ledger_data.canonical(r, p.entity_id) a
+cross join ledger_data.canonical(r, p.other_id) b
+cross join ledger_data.entity_record(r, r.scopes, a.id) x
+cross join ledger_data.entity_record(r, r.scopes, b.id) y
+-- The id to keep is the user's.
+cross join lateral (select x.extractor_version is null or x.entity_id <> a.id and y.extractor_version is not null) t (is_turned)
+where a.id <> b.id and not ledger_data.same_entities(r, array[b.id])
+    && array(select * from ledger_data.kept_from(r.tenant_id, ledger_data.same_entities(r, array[a.id])))
+order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
+
+comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
+comment on column ledger.merge_proposals.basis is 'identifier, same name, spelling, words, initials or meaning.';
+comment on column ledger.merge_proposals.waits_for is 'review: only a reviewer can decide. judge: a model will, if one is configured.';
+
 create view ledger.merges with (security_invoker) as
 select m.tenant_id, m.action, m.entity_id, m.other_id, m.reason, m.decided_by, m.role, m.actor,
     (select known_at from ledger_data.seals s where s.tenant_id = m.tenant_id and s.entry_no = m.entry_no) as known_at
@@ -6223,6 +8083,16 @@ grant execute on function
 to ledger_analyst, ledger_service, ledger_worker;
 
 grant execute on function
+    ledger_data.embedding_models, ledger_data.search_passages, ledger_data.linked_passages, ledger_data.read_passages,
+    ledger_data.search_names
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.texts_to_index, ledger_data.store_terms, ledger_data.passages_to_embed, ledger_data.store_passage_vectors,
+    ledger_data.tenants_backfilled, ledger_data.switch_embedder
+to ledger_worker;
+
+grant execute on function
     ledger_data.seal, ledger_data.refresh_statistics, ledger_data.leaves, ledger_data.logged_claim,
     ledger_data.check_log, ledger_data.check_unlogged, ledger_data.tenants
 to ledger_service, ledger_worker;
@@ -6230,7 +8100,7 @@ to ledger_service, ledger_worker;
 grant execute on function
     ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
     ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract,
-    ledger_data.merge, ledger_data.unmerge
+    ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart
 to ledger_service;
 
 grant execute on function ledger_data.live_communities, ledger_data.live_summaries
@@ -6263,8 +8133,19 @@ grant execute on function
     ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
 to ledger_worker;
 
--- Readers may select from the ledger tables, the seals and the chunks, and from nothing else. Tenant and scopes
--- share one policy, since several would be ORed together. Nobody writes to a table directly: that takes a function.
+grant execute on function ledger_data.find_names, ledger_data.entity_details to ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.names_to_index, ledger_data.store_names, ledger_data.names_to_embed, ledger_data.store_name_vectors,
+    ledger_data.exact_matches, ledger_data.near_names, ledger_data.clusters, ledger_data.lock_merges,
+    ledger_data.store_merges, ledger_data.store_proposals, ledger_data.tenants_with_model_work,
+    ledger_data.schedule_judging, ledger_data.proposal_to_judge, ledger_data.entity_evidence, ledger_data.store_verdict,
+    ledger_data.close_proposal, ledger_data.schedule_describing, ledger_data.entity_to_describe,
+    ledger_data.store_description
+to ledger_worker;
+
+-- Readers may select from the ledger tables, the seals, the chunks and the merge proposals, and from nothing else.
+-- Tenant and scopes share one policy, since several would be ORed together. Nobody writes to a table directly.
 do $$
 declare
     t record;
@@ -6276,7 +8157,7 @@ begin
         where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
     loop
         execute format('alter table %s enable row level security', t.name);
-        if t.is_ledger or t.relname in ('seals', 'chunks') then
+        if t.is_ledger or t.relname in ('seals', 'chunks', 'merge_proposals') then
             execute format(
                 'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)',
                 t.name, case when t.relname <> 'seals' then 'and scopes <@ (select ledger.scopes())' end

@@ -1,6 +1,7 @@
 create table ledger_data.weights (
     like ledger_data.record including all excluding comments,
     source_id text not null,
-    weight float8 not null check (weight between 0 and 1)
+    weight float8 not null check (weight between 0 and 1),
+    is_loaded boolean not null  -- from a load folder
 );
 create index weights_by_source on ledger_data.weights (tenant_id, source_id, entry_no, record_no);
