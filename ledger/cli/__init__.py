@@ -12,6 +12,7 @@ from ledger.cli import (
     demo,
     deploying,
     entities,
+    evaluating,
     ingesting,
     operating,
     plans,
