@@ -32,7 +32,10 @@ JSON_START = re.compile(r"^[ \t]*[\[{]|```(?:json)?\s*[\[{]|:[ \t]*[\[{]", re.MU
 
 @dataclass(frozen=True)
 class Request:
-    """The ids name all whose text is in the messages, so that erasing one erases the cached reply."""
+    """The ids name all whose text is in the messages, so that erasing one erases the cached reply.
+
+    A `slot` holds one cached reply: a new one drops the one before.
+    """
 
     purpose: str
     messages: Sequence[Message]
@@ -40,6 +43,7 @@ class Request:
     max_tokens: int
     document_ids: Sequence[str] = ()
     entity_ids: Sequence[str] = ()
+    slot: str | None = None
 
 
 class Reply(NamedTuple):
@@ -102,9 +106,8 @@ class Chat:
     def ask(self, session: Session | None, request: Request, parse: Callable[[object], T]) -> T:
         """`parse` takes the reply's JSON, or raises UnusableReply. Only a session has a cache."""
         body = self._body(request)
-        digest = hashlib.sha256(
-            json.dumps(body, sort_keys=True).encode() + repr(request.document_ids).encode()
-        ).hexdigest()
+        key = json.dumps([body, list(request.document_ids), request.slot], sort_keys=True)
+        digest = hashlib.sha256(key.encode()).hexdigest()
         if session:
             with session.transaction() as transaction:
                 cached = transaction.value("select ledger_data.cached_reply(%s)", digest)
@@ -130,9 +133,9 @@ class Chat:
             return
         with session.transaction() as transaction:
             is_wanted = transaction.value(
-                "select ledger_data.record_model_call(%s, %s, %s, %s::text[], %s::text[], %s, %s, %s)",
+                "select ledger_data.record_model_call(%s, %s, %s, %s::text[], %s::text[], %s, %s, %s, %s)",
                 *(digest, request.purpose, self.model, list(request.document_ids), list(request.entity_ids)),
-                *(usable, reply.prompt_tokens, reply.completion_tokens),
+                *(usable, reply.prompt_tokens, reply.completion_tokens, request.slot),
             )
         if not is_wanted:
             raise NotNow("A document was erased during the call, so its text must not be sent again.")

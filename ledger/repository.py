@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ledger import deciding, fields, ingesting, loading, plans, reading, verification
+from ledger.asking import asking
+from ledger.asking.answers import Answer
 from ledger.chat import Chat
 from ledger.communities import reading as community_reading
 from ledger.communities.results import Community, GraphStatistics, Summary
@@ -240,6 +242,33 @@ class Repository:
         """Up to `limit` each of passages, facts and entities. `predicate` narrows the facts."""
         view = View.checked(valid_at, known_at, min_weight)
         return hybrid.search(self._session, self._query_embedders, query, limit, view, predicate, without)
+
+    def ask(
+        self,
+        question: str,
+        limit: int = 10,
+        *,
+        mode: Literal["local", "global"] = "local",
+        level: int = 0,
+        valid_at: Time | None = None,
+        known_at: Time | None = None,
+        min_weight: float = 0,
+    ) -> Answer:
+        """An answer with citations: from a search or, if global, from the summaries of one level.
+
+        With no model it is the ranked evidence.
+        """
+        view = View.checked(valid_at, known_at, min_weight)
+        if mode == "local":
+            found = self.search(question, limit, **view._asdict())
+            return asking.local(self._session, self._settings, question, found, (view, limit))
+        if mode != "global":
+            raise InvalidInput("it must be local or global", "mode")
+        if any(view):
+            raise InvalidInput(
+                "Summaries are of the present and of all sources. Ask locally for other times or weights."
+            )
+        return asking.overall(self._session, self._settings, question, self.summaries(level, question), limit, level)
 
     def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
         """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""

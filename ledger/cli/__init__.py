@@ -6,12 +6,14 @@ from typing import Any
 import click
 
 from ledger.cli import (
+    asking,
     auditing,
     communities,
     deciding,
     demo,
     deploying,
     entities,
+    evaluating,
     ingesting,
     operating,
     plans,
@@ -42,6 +44,7 @@ def main() -> None:
 
 
 for module in (
+    asking,
     auditing,
     communities,
     deciding,

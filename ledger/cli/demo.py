@@ -24,6 +24,7 @@ STEPS = (
         ' RETURN d.document_id AS document, v.object_id AS leader"'
     )),
     ("One fact, traced to its quotes:", f"why {ORG} HEADQUARTERED_IN"),
+    ("A cited answer. With no model, it is the best evidence:", "ask 'Who leads Tidewater Ferries?' --limit 1"),
 )  # fmt: skip
 
 

@@ -777,9 +777,11 @@ create table ledger_data.model_calls (
     reply text,
     prompt_tokens integer not null,
     completion_tokens integer not null,
+    slot text,  -- for answers: a digest of the question and of all that it was asked under
     primary key (tenant_id, call_no)
 );
 create index model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
+create index model_calls_by_slot on ledger_data.model_calls (tenant_id, slot) where slot is not null and reply is not null;
 
 -- Disposable: the blocking keys of entity_names and name_vectors. A GIN index could not start with the tenant.
 create table ledger_data.name_keys (
@@ -4262,7 +4264,7 @@ $$;
 -- Returns whether its documents are all still there.
 create function ledger_data.record_model_call(
     p_request_digest text, p_purpose text, p_model text, p_document_ids text[], p_entity_ids text[], p_reply text,
-    p_prompt_tokens integer, p_completion_tokens integer
+    p_prompt_tokens integer, p_completion_tokens integer, p_slot text default null
 ) returns boolean
 language plpgsql security definer set lock_timeout = 0 as $$
 declare
@@ -4276,9 +4278,10 @@ begin
     ) then
         return false;
     end if;
+    update ledger_data.model_calls set reply = null where tenant_id = v_tenant and slot = p_slot and reply is not null;
     insert into ledger_data.model_calls
     select v_tenant, nextval('ledger_data.numbers'), p_request_digest, p_purpose, p_model, p_document_ids,
-        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens
+        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens, p_slot
     where not exists (
         select from unnest(p_entity_ids) id
         where not exists (select from ledger_data.entities where tenant_id = v_tenant and entity_id = id offset 0)
@@ -6665,8 +6668,9 @@ create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans 
 language plpgsql as $$
 begin
     perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
+    -- All cached answers go, since any of them may use a name that the document gave.
     delete from ledger_data.model_calls
-    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans or slot is not null);
     perform ledger_data.forget_terms(p_tenant, p_document_id);
     perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.
@@ -8104,7 +8108,9 @@ grant execute on function
     ledger_data.summary_material, ledger_data.store_summary
 to ledger_worker;
 
-grant execute on function ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph
+grant execute on function
+    ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph, ledger_data.cached_reply,
+    ledger_data.record_model_call
 to ledger_service, ledger_worker;
 
 -- ledger_reviewer is a member of ledger_service.
@@ -8120,7 +8126,7 @@ grant execute on function
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
     ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
     ledger_data.ready_queues, ledger_data.renew_leases,
-    ledger_data.cached_reply, ledger_data.record_model_call, ledger_data.model_usage,
+    ledger_data.model_usage,
     ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks, ledger_data.enqueue_extraction,
     ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
 to ledger_worker;

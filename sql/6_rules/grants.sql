@@ -48,7 +48,9 @@ grant execute on function
     ledger_data.summary_material, ledger_data.store_summary
 to ledger_worker;
 
-grant execute on function ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph
+grant execute on function
+    ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph, ledger_data.cached_reply,
+    ledger_data.record_model_call
 to ledger_service, ledger_worker;
 
 -- ledger_reviewer is a member of ledger_service.
@@ -64,7 +66,7 @@ grant execute on function
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
     ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
     ledger_data.ready_queues, ledger_data.renew_leases,
-    ledger_data.cached_reply, ledger_data.record_model_call, ledger_data.model_usage,
+    ledger_data.model_usage,
     ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks, ledger_data.enqueue_extraction,
     ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
 to ledger_worker;

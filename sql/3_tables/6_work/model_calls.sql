@@ -11,6 +11,8 @@ create table ledger_data.model_calls (
     reply text,
     prompt_tokens integer not null,
     completion_tokens integer not null,
+    slot text,  -- for answers: a digest of the question and of all that it was asked under
     primary key (tenant_id, call_no)
 );
 create index model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
+create index model_calls_by_slot on ledger_data.model_calls (tenant_id, slot) where slot is not null and reply is not null;

@@ -2,7 +2,7 @@
 -- Returns whether its documents are all still there.
 create function ledger_data.record_model_call(
     p_request_digest text, p_purpose text, p_model text, p_document_ids text[], p_entity_ids text[], p_reply text,
-    p_prompt_tokens integer, p_completion_tokens integer
+    p_prompt_tokens integer, p_completion_tokens integer, p_slot text default null
 ) returns boolean
 language plpgsql security definer set lock_timeout = 0 as $$
 declare
@@ -16,9 +16,10 @@ begin
     ) then
         return false;
     end if;
+    update ledger_data.model_calls set reply = null where tenant_id = v_tenant and slot = p_slot and reply is not null;
     insert into ledger_data.model_calls
     select v_tenant, nextval('ledger_data.numbers'), p_request_digest, p_purpose, p_model, p_document_ids,
-        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens
+        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens, p_slot
     where not exists (
         select from unnest(p_entity_ids) id
         where not exists (select from ledger_data.entities where tenant_id = v_tenant and entity_id = id offset 0)

@@ -3,8 +3,9 @@ create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans 
 language plpgsql as $$
 begin
     perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
+    -- All cached answers go, since any of them may use a name that the document gave.
     delete from ledger_data.model_calls
-    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans or slot is not null);
     perform ledger_data.forget_terms(p_tenant, p_document_id);
     perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.

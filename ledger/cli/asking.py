@@ -1,0 +1,40 @@
+"""The command that answers."""
+
+from typing import Any
+
+import click
+
+from ledger.cli import operating, options
+from ledger.cli.options import Invocation
+from ledger.cli.output import as_json
+
+LONGEST_QUOTE = 200
+
+
+@click.command()
+@click.argument("question")
+@click.option(
+    "--global", "mode", flag_value="global", help="Answer from the summaries of communities, not from a search."
+)
+@click.option("--level", default=0, show_default=True, help="With --global: the level of the summaries.")
+@click.option("--limit", default=10, show_default=True, help="How many facts, and how many passages, to retrieve.")
+@options.shared
+@options.clocks
+def ask(run: Invocation, mode: str | None, **asked: Any) -> None:
+    """Answer a question, with citations. With no model, list the evidence."""
+    answer = run.repo.ask(**asked, mode="global" if mode == "global" else "local")
+    if run.output.is_json:
+        run.output.record(answer)
+    else:
+        for line in answer.text.split("\n"):
+            run.output.line(line)
+        for number, each in enumerate(answer.citations, start=1):
+            quote = each.quote if len(each.quote) <= LONGEST_QUOTE else each.quote[:LONGEST_QUOTE] + "..."
+            place = f"{each.document_id} [{each.span_start}:{each.span_end}]" + (
+                f", page {each.page}" if each.page else ""
+            )
+            run.output.line(f"  [{number}] {place}: {as_json(quote)}")
+    if answer.status == "evidence":
+        run.output.note("No model is configured, so this is the evidence itself, best first.")
+    operating.note_usage(run, answer.model_usage)
+    run.note_backlog("chunk", "index", "embed", "embed_passages", "communities")
