@@ -194,7 +194,7 @@ def test_a_fact_that_was_retracted_since_is_found_by_keyword_and_by_name(db, rep
     then = repo.settle()
     repo.retract(document="leak", reason="forged")
     work(db)
-    for query, signal in (("forge", "mentions"), ("Who is Borealis?", "keywords")):
+    for query, signal in (("forge", "mentions"), ("Who is Borealis Shipping?", "keywords")):
         found = repo.search(query, 1, valid_at=then, known_at=then, without=[signal, "facts"])
         assert values(found.facts) == ["forge"]
         assert not re.search("forge|Borealis", repr(repo.search(query, 100)))

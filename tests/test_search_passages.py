@@ -144,7 +144,8 @@ def test_the_index_equals_a_rebuild(db, repo, superuser, tmp_path):
     (tmp_path / "f.txt").write_text("A sentence of some length. " * 30)
     repo.ingest(tmp_path, extract=False)
     work(db)
-    add(repo, a="Zeppelin|One text.", d="A second revision.")
+    add(repo, a="Zeppelin|One text.")
+    add(repo, "registry", d="A second revision.")
     repo.erase(document="b")
     repo.retract(document="c", reason="wrong")
     repo.ingest(tmp_path, extract=False, chunk_size=200)
@@ -158,7 +159,7 @@ def test_the_index_equals_a_rebuild(db, repo, superuser, tmp_path):
     assert index(superuser) == kept_up
 
 
-def test_an_edit_embeds_only_the_chunk_that_changed(db):
+def test_an_edit_embeds_only_the_new_chunk(db):
     embedder = WordEmbedder()
     first, second = "Ships sail. " * 100, "Trains run. " * 100
     with Ledger.connect(db.url, embedder) as own:
@@ -168,7 +169,7 @@ def test_an_edit_embeds_only_the_chunk_that_changed(db):
         embedder.seen.clear()
         add(repo, doc=f"{first}\n\n{second}Planes fly.")
         work(own)
-        assert embedder.seen == [f"{second}Planes fly."]
+        assert embedder.seen == ["Planes fly."]
         assert repo.search("Ships sail.", without=["keywords"]).passages[0].text == first.strip()
 
 

@@ -63,8 +63,10 @@ def retrieval(run: Invocation, questions: Path, limit: int, without: tuple[Signa
     scores = search_evaluation.evaluate(run.repo, questions, limit, without, Progress())
     run.output.result(
         scores,
-        f"{scores.questions:,} question(s), top {limit:,} passages: evidence recall {show_score(scores.evidence_recall)}, "
-        f"citation precision {show_score(scores.citation_precision)} ({scores.questions_with_citations:,} with citations).",
+        f"{scores.questions:,} question(s), top {limit:,} passages: "
+        f"evidence recall {show_score(scores.evidence_recall)}, "
+        f"citation precision {show_score(scores.citation_precision)} "
+        f"({scores.questions_with_citations:,} with citations).",
     )
     for note in scores.notes:
         run.output.note(note)

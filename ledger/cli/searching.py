@@ -1,5 +1,6 @@
 """The command that searches."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
@@ -35,7 +36,8 @@ def search(run: Invocation, **asked: Any) -> None:
             for row in rows:
                 run.output.record({"kind": kind, **vars(row)})
     else:
-        for place, table in enumerate(filter(None, (passages, facts, entities))):
+        tables: list[Sequence[Mapping[str, object]]] = [passages, facts, entities]
+        for place, table in enumerate(filter(None, tables)):
             if place:
                 run.output.line()
             run.output.table(table)

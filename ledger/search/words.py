@@ -58,9 +58,10 @@ def phrases(text: str, *, capitalised: bool) -> Iterator[tuple[int, int, str]]:
     for start, word in enumerate(words):
         if not (capitalised and word.islower()):
             for end in range(start + 1, min(start + LONGEST_NAME, len(words)) + 1):
-                if not (capitalised and words[end - 1].islower() and words[end - 1] in COMMON):
-                    if end > start + 1 or word.casefold() not in COMMON:
-                        yield start, end, " ".join(stems[start:end])
+                last = words[end - 1]
+                trails_off = capitalised and last.islower() and last in COMMON
+                if not trails_off and (end > start + 1 or word.casefold() not in COMMON):
+                    yield start, end, " ".join(stems[start:end])
 
 
 def mentions(text: str) -> set[str]:

@@ -4424,17 +4424,23 @@ begin
             where p_allowed is null or key::bigint in (select unnest(p_allowed))
         )
     )
-    select c.claim_no, round(1e6 * (
-        0.55 * greatest(0, (
+    select c.claim_no, round(1e6 * (0.55 * greatest(0, coalesce(s.similarity, case
+        -- A claim that has fallen since known_at has lost its vector. The other signals stand in for it.
+        when r.known_at is not null and not exists (
+            select from ledger_data.latest_decision(r.tenant_id, c.claim_no, null) where state in ('accepted', 'outdated')
+        ) then least(s.keywords + s.walk, 1)
+    end)) + 0.25 * s.keywords + 0.1 * s.walk)) / 1e6
+    from candidates c, lateral (
+        select (
             select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
             where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no
-        )) + 0.25 * coalesce((
+        ) as similarity, coalesce((
             select sum(ledger_data.bm25(t.value::float8, (i.terms -> t.key)::float8, i.length, v_mean_length))
             from ledger_data.search_items i, jsonb_each(v_rarities) t
             where i.tenant_id = r.tenant_id and i.item_no = c.claim_no
-        ) / v_whole_query, 0) + 0.1 * coalesce((p_walked -> c.claim_no::text)::float8, 0)
-    )) / 1e6
-    from candidates c
+        ) / v_whole_query, 0) as keywords, coalesce((p_walked -> c.claim_no::text)::float8, 0) as walk
+        offset 0
+    ) s
     order by 2 desc, 1
     limit p_net;
 end
