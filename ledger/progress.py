@@ -27,5 +27,6 @@ class Progress:
     def update(self, message: str) -> None:
         if self.is_due:
             self._updated_at = time.monotonic()
-            if message != self._message or self._updated_at - self._printed_at >= SECONDS_BETWEEN_REPEATS:
+            is_old = self._updated_at - self._printed_at >= SECONDS_BETWEEN_REPEATS
+            if message and (message != self._message or is_old):
                 self.announce(message)

@@ -6,8 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ledger import deciding, fields, ingesting, loading, reading, verification
+from ledger import deciding, fields, ingesting, loading, plans, reading, verification
 from ledger.chat import Chat
+from ledger.communities import reading as community_reading
+from ledger.communities.results import Community, GraphStatistics, Summary
 from ledger.deciding import Target
 from ledger.embedding import Embedder
 from ledger.entities import descriptions, finding, proposals
@@ -19,6 +21,7 @@ from ledger.extraction.extractor import Ingestion
 from ledger.ingesting import IngestReport
 from ledger.loading import LoadReport, Problem
 from ledger.merkle import Checkpoint, Proof
+from ledger.plans import PlanResult
 from ledger.progress import Progress
 from ledger.readers import ReadOptions
 from ledger.reading import View
@@ -132,7 +135,7 @@ class Repository:
     def set_weight(self, source_id: str, weight: float) -> Outcome:
         """From now on in ledger time. A source's weight is shared by the whole tenant."""
         source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight))
-        [outcome] = definitions.set_weights(Call(self._session), [(1, source)])
+        [outcome] = definitions.set_weights(Call(self._session), [(1, source)], is_loaded=False)
         return raise_if_refused(outcome)
 
     def set_vocabulary(self, vocabulary: Vocabulary | Fields) -> Outcome:
@@ -238,6 +241,14 @@ class Repository:
         view = View.checked(valid_at, known_at, min_weight)
         return hybrid.search(self._session, self._query_embedders, query, limit, view, predicate, without)
 
+    def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
+        """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""
+        return plans.run(self._session, intent, arguments, timeout)
+
+    def tools(self) -> list[dict[str, Any]]:
+        """The intents as `tools` for the `openai` client. Pass each call that the model makes to `query`."""
+        return plans.tools(self._session)
+
     def find_entities(self, name: str, limit: int = 5, type: str | None = None) -> list[FoundEntity]:
         """The entities with this id, or whose names are most like this one, best first."""
         return finding.find(self._session, self._embedder, name, limit, type)
@@ -253,6 +264,19 @@ class Repository:
     def feed(self, after: int = 0, limit: int = 1000) -> list[FeedItem]:
         """The records after a position, in order. Pass the last position that you saw to go on."""
         return reading.feed(self._session, after, limit)
+
+    # Communities. These read the present, for the audience of your scopes.
+
+    def communities(self, level: int | None = None) -> list[Community]:
+        """The groups of closely related entities, by level and then by rank. Level 0 is the coarsest."""
+        return community_reading.communities(self._session, level)
+
+    def graph_statistics(self) -> GraphStatistics:
+        return community_reading.statistics(self._session)
+
+    def summaries(self, level: int = 0, query: str | None = None, limit: int | None = None) -> list[Summary]:
+        """By relevance to `query`, and then by rank. Where a branch ends above `level`, its leaf stands in."""
+        return community_reading.summaries(self._session, level, query, limit)
 
     # Deciding
 

@@ -10,9 +10,12 @@ from sqlalchemy import Connection
 from ledger import deciding, deployment, embedding, fields, graph, runner, schema, status
 from ledger.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
 from ledger.chat import Chat
+from ledger.communities import summarising
+from ledger.communities.summarising import SummaryEstimate
 from ledger.database import Database
 from ledger.embedding import Embedder
 from ledger.jobs import Clock, Surroundings
+from ledger.plans import templates
 from ledger.progress import Progress
 from ledger.repository import Repository
 from ledger.runner import WorkReport
@@ -116,6 +119,25 @@ class Ledger:
             lambda transaction: transaction.run("select ledger_data.declare_audience()")
         )
 
+    def summarise(
+        self,
+        tenant: str = DEFAULT,
+        scopes: Iterable[str] | AllScopes = ALL_SCOPES,
+        *,
+        levels: int | Iterable[int] = 0,
+        dry_run: bool = False,
+    ) -> SummaryEstimate | None:
+        """Has the model summarise these levels of an audience from now on. Then run `work`. A dry run estimates."""
+        session, chosen = self._session(tenant, scopes), summarising.checked_levels(levels)
+        if dry_run:
+            return summarising.estimate(session, chosen, self._settings.summary_context)
+        summarising.choose(session, chosen)
+        return None
+
+    def stop_summarising(self, tenant: str = DEFAULT, scopes: Iterable[str] | AllScopes = ALL_SCOPES) -> None:
+        """Drops that choice. What was written is served for as long as its claims are live."""
+        summarising.choose(self._session(tenant, scopes), [])
+
     def cypher(
         self,
         query: str,
@@ -127,6 +149,15 @@ class Ledger:
     ) -> list[dict[str, Any]]:
         """Reads an audience's graph as the workers last left it. Only for queries that you trust."""
         return graph.cypher(self._session(tenant, scopes), query, parameters or {}, timeout)
+
+    def add_template(
+        self, name: str, query: str, description: str, kinds: Mapping[str, str] | None = None, *, tenant: str = DEFAULT
+    ) -> None:
+        """Makes Cypher an intent of a tenant. A parameter not in `kinds` is text, or an entity_id if named `*_id`."""
+        templates.register(self._session(tenant), name, query, description, kinds or {})
+
+    def remove_template(self, name: str, *, tenant: str = DEFAULT) -> None:
+        templates.remove(self._session(tenant), name)
 
     def sql(
         self, query: str, *, tenant: str = DEFAULT, scopes: Iterable[str] | AllScopes = ALL_SCOPES

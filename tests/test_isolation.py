@@ -12,7 +12,7 @@ from ledger.caller import Caller
 from ledger.database import Database
 from ledger.entities.keys import loose_keys
 from tests.mentions import condense, mention
-from tests.scripted_model import NOTHING, approve, reader
+from tests.scripted_model import NOTHING, approve, reader, summariser
 from tests.support import ACME, HQ, WordEmbedder, at, graph_contents, one_at_a_time, say, values, work
 
 HIDDEN = "qqhidden"
@@ -21,6 +21,7 @@ SCHEMAS = "('ledger'::regnamespace, 'ledger_data'::regnamespace)"
 
 def script_for_fill(model):
     model.script.update(extract=reader, glean=NOTHING, check=approve, judge={"verdict": "unsure"}, describe=condense)
+    model.script["summarise"] = summariser
 
 
 def fill(db, tenant, scope, word):
@@ -41,6 +42,7 @@ def fill(db, tenant, scope, word):
         repo.ingest(folder, root=folder, policy_scope=[scope])
     for n, name in enumerate([f"{word} mill", f"{word} mill", f"{word} mills"]):
         mention(repo, name, f"{word} {n}", document=f"{word}-mention-{n}", scopes=[scope])
+    db.summarise(tenant)
     # Merges are shared by the whole tenant.
     if scope != "secret":
         repo.merge(f"{word}-old", word, word)
@@ -65,6 +67,8 @@ def filled(db):
     theirs = db.repository("theirs", ALL_SCOPES)
     theirs.set_weight(HIDDEN, 0.9)
     theirs.set_vocabulary({"version": HIDDEN, "open": True, "predicates": {HIDDEN: {}}})
+    work(db)
+    db.summarise("mine", ["public"])
     work(db)
 
 
@@ -137,6 +141,7 @@ def calls(superuser, tenant, scopes):
         "model": "'words (64)'",
         "query": "array_fill(1, array[64])",
         "first": f"reverse('{HIDDEN[::-1]}')",
+        "direction": "'both'",
         "since": "'2000-01-01'",
         **dict.fromkeys(["id", "target", "document_id"], f"reverse('{f'{HIDDEN}-2'[::-1]}')"),
     }
@@ -201,6 +206,8 @@ def test_those_calls_do_reach_the_hidden_rows_for_one_who_may_see_them(filled, l
     assert telling >= {name for (name,) in public} | {
         "ledger_data.quote",
         "ledger_data.records",
+        "ledger_data.live_communities",
+        "ledger_data.live_summaries",
         "ledger_data.search_facts",
         "ledger_data.find_names",
         "ledger_data.entity_details",
@@ -263,6 +270,8 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "settled_at",
         "feed",
         "require_settled",
+        "live_communities",
+        "live_summaries",
         "search_facts",
         "search_passages",
         "search_names",
@@ -299,6 +308,7 @@ def test_each_role_can_do_its_own_work_and_no_more(db, repo, login):
         "reinstate": lambda db, repo: repo.reinstate(claim="gone", reason="right"),
         "work": lambda db, repo: db.work(),
         "cypher": lambda db, repo: db.cypher("MATCH (n) RETURN count(n)"),
+        "summarise": lambda db, repo: db.summarise(),
         "rebuild": lambda db, repo: db.rebuild(),
         "erase": lambda db, repo: repo.erase(document="doc"),
     }
@@ -315,7 +325,7 @@ def test_each_role_can_do_its_own_work_and_no_more(db, repo, login):
     assert allowed == {
         "analyst": set(),
         "service": {"append", "retract"},
-        "worker": {"work", "cypher", "rebuild"},
+        "worker": {"work", "cypher", "summarise", "rebuild"},
         "reviewer": {"append", "retract", "review", "load a state", "reinstate", "erase"},
     }
 
@@ -336,6 +346,8 @@ def test_a_repository_reads_only_its_own_even_as_a_superuser(filled, cluster, da
             repo.entity(ACME),
             repo.entity(repo.find_entities("open mill")[0].entity_id),
             repo.merge_proposals(),
+            repo.communities(),
+            repo.summaries(query=HIDDEN),
             repo.changes("2000"),
             repo.feed(),
             repo.impact(source="registry"),
@@ -451,3 +463,11 @@ def test_one_command_makes_an_analyst(cli, filled, cluster, database, monkeypatc
             assert connection.execute("select object_id from ledger.facts where predicate = %s", [HQ]).fetchall() == [
                 (leader,)
             ]
+
+
+def test_an_analysts_repository_does_not_answer_for_another_tenant_or_audience(analyst, cluster, database):
+    with Ledger.connect(cluster.url(database, analyst.info.user), WordEmbedder()) as db:
+        assert db.repository("mine", ["public"]).facts() == db.repository("mine", ALL_SCOPES).facts() != []
+        for tenant, scopes in (("theirs", ["public"]), ("mine", ["secret"])):
+            with pytest.raises(PermissionDenied, match="bound to tenant mine and the scopes public"):
+                db.repository(tenant, scopes).facts()

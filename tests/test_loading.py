@@ -127,3 +127,24 @@ def test_the_command_lines_scope_goes_to_documents_that_name_none(cli, db, tmp_p
     cli("load", write_folder(tmp_path, documents=[DOCUMENT], claims=[CLAIM]), "--tenant", "t", "--scope", "legal")
     work(db)
     assert [values(db.repository("t", [scope]).facts()) for scope in ("legal", "default")] == [["anvils"], []]
+
+
+def test_loading_again_undoes_no_weight_and_no_retraction(db, repo, tmp_path):
+    sources = [{"source_id": "registry", "weight": 0.9}]
+    folder = write_folder(tmp_path, sources=sources, documents=[DOCUMENT], claims=[CLAIM])
+    repo.load(folder)
+    repo.set_weight("registry", 0.6)
+    [claim_id] = states(db)
+    repo.retract(claim=claim_id, reason="false")
+    report = repo.load(write_folder(folder, documents=[{**DOCUMENT, "text": "Today Acme makes anvils."}]))
+    assert (report.created, report.refused) == (1, 0)
+    assert report.notes == ["sources.jsonl: registry keeps the weight 0.6, which was set later"]
+    assert states(db) == {claim_id: "retracted"}
+    repo.load(write_folder(folder, sources=[{"source_id": "registry", "weight": 0.7}]))
+    assert db.sql("select weight from ledger.sources") == [{"weight": 0.7}]
+
+
+def test_an_indented_array_gets_one_message(repo, tmp_path):
+    (tmp_path / "claims.jsonl").write_text(json.dumps([CLAIM, CLAIM], indent=2))
+    [problem] = repo.load(tmp_path).problems
+    assert "indented JSON, not JSON Lines" in problem.reason

@@ -14,11 +14,12 @@ from tests.support import ACME, HQ, ROOT, say, work
 from tests.test_isolation import fill, script_for_fill
 
 DISPOSABLE = {
-    *("pending", "locks", "jobs", "scope_sets", "analysts", "audiences", "embedders"),
+    *("pending", "locks", "jobs", "scope_sets", "analysts", "templates", "audiences", "embedders"),
     *("facts", "fact_versions", "vertices", "fact_vectors", "chunks", "model_calls"),
     *("entity_names", "name_keys", "name_vectors", "merge_proposals", "merge_verdicts"),
     *("entity_descriptions", "undescribed"),
     *("search_items", "search_postings", "search_totals", "passage_vectors", "retired_embedders"),
+    *("communities", "community_members", "community_progress", "summaries", "summary_choices"),
 }
 
 
@@ -121,7 +122,9 @@ def test_every_table_has_row_level_security_and_every_key_starts_with_the_tenant
         left join pg_index i on i.indrelid = c.oid
         left join pg_attribute a on a.attrelid = c.oid and a.attnum = i.indkey[0]
         where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
-            and not exists (select from pg_class x join pg_am m on m.oid = x.relam where x.oid = i.indexrelid and amname = 'gin')
+            and not exists (
+                select from pg_class x join pg_am m on m.oid = x.relam where x.oid = i.indexrelid and amname = 'gin'
+            )
     """).fetchall() == [(True, "tenant_id")]
 
 

@@ -7,13 +7,14 @@ import click
 
 from ledger.cli import (
     auditing,
+    communities,
     deciding,
     demo,
     deploying,
     entities,
-    evaluating,
     ingesting,
     operating,
+    plans,
     reading,
     searching,
     writing,
@@ -40,7 +41,20 @@ def main() -> None:
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
 
 
-for module in (auditing, deciding, demo, deploying, entities, ingesting, operating, reading, searching, writing):
+for module in (
+    auditing,
+    communities,
+    deciding,
+    demo,
+    deploying,
+    entities,
+    ingesting,
+    operating,
+    plans,
+    reading,
+    searching,
+    writing,
+):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

@@ -9,8 +9,11 @@ from ledger.vocabulary import Vocabulary
 from ledger.writing.call import Batch, Call, Numbered, R, Row
 
 
-def set_weights(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
-    return _once_each(call, Source, given, "set_weights", "source_id", lambda source: source.model_dump(), ())
+def set_weights(call: Call, given: Iterable[Numbered], is_loaded: bool = True) -> Iterator[Outcome]:
+    def row(source: Source) -> Row:
+        return {**source.model_dump(), "is_loaded": is_loaded}
+
+    return _once_each(call, Source, given, "set_weights", "source_id", row, ())
 
 
 def add_entities(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:

@@ -1,5 +1,6 @@
 """Turning a claim's quote into a span."""
 
+import unicodedata
 from collections import defaultdict
 from itertools import islice
 from typing import NamedTuple
@@ -46,6 +47,8 @@ def _find(claim: Claim, revision: str, text: str) -> Place | InvalidInput:
             return InvalidInput(f"it differs from the text at source_span, which is {there!r:.80}", "quote")
         return Place(revision, span.start, span.end)
     start = text.find(quote)
+    if start < 0 and any(unicodedata.normalize(form, quote) in text for form in ("NFC", "NFD")):
+        return InvalidInput("its accents are composed otherwise than the document's; copy it from the text", "quote")
     if start < 0:
         return InvalidInput(f"it is not in revision {revision:.19} of the document, letter for letter", "quote")
     if (again := text.find(quote, start + 1)) >= 0:
