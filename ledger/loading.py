@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ledger import json_files, limits
@@ -20,7 +21,7 @@ WRITERS: dict[str, Callable[[Call, Iterable[Numbered]], Iterator[Outcome]]] = {
     "documents.jsonl": documents.add,
     "entities.jsonl": definitions.add_entities,
     "events.jsonl": events.record,
-    "claims.jsonl": claims.append,
+    "claims.jsonl": partial(claims.append, reads_ahead=True),
 }
 NAMES = (VOCABULARY, *WRITERS)
 PROBLEMS_KEPT = 10_000

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from ledger.records import Owned
 from ledger.results import Outcome
 from ledger.session import Session
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Owned)
 Row = dict[str, Any]
 Numbered = tuple[int, object]
@@ -59,9 +61,21 @@ class Call:
         return [Outcome(*answer) for answer in answers.all()]
 
     def stream(
-        self, kind: type[R], given: Iterable[Numbered], write: Callable[[Transaction, Batch[R]], list[Outcome]]
+        self,
+        kind: type[R],
+        given: Iterable[Numbered],
+        write: Callable[[Transaction, Batch[R]], list[Outcome]],
+        reads_ahead: bool = False,
     ) -> Iterator[Outcome]:
-        """Checks each record and writes the good ones, holding one batch at a time."""
+        """Checks each record and writes the good ones, a batch at a time.
+
+        `reads_ahead` checks the next batch in a thread meanwhile. That suits a file, but not a caller's own iterator.
+        """
+        batches = self._batches(kind, given)
+        for batch, refusals in _one_ahead(batches) if reads_ahead else batches:
+            yield from self._flush(batch, refusals, write)
+
+    def _batches(self, kind: type[R], given: Iterable[Numbered]) -> Iterator[tuple[Batch[R], list[Outcome]]]:
         batch: list[tuple[int, R]] = []
         refusals: list[Outcome] = []
         characters = 0
@@ -74,9 +88,9 @@ class Call:
                 batch.append((line, record))
                 characters += _size(record)
             if len(batch) + len(refusals) >= limits.BATCH_ROWS or characters >= limits.BATCH_CHARACTERS:
-                yield from self._flush(batch, refusals, write)
+                yield batch, refusals
                 batch, refusals, characters = [], [], 0
-        yield from self._flush(batch, refusals, write)
+        yield batch, refusals
 
     def check_tenant(self, record: Owned) -> None:
         if record.tenant_id not in (None, self.caller.tenant):
@@ -100,6 +114,14 @@ class Call:
 
         written = self.session.write(work) if batch else []
         return sorted(refusals + written, key=lambda outcome: outcome.line)
+
+
+def _one_ahead(items: Iterator[T]) -> Iterator[T]:
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
 
 
 def _size(record: Owned) -> int:

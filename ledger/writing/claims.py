@@ -14,8 +14,8 @@ from ledger.writing.call import Batch, Call, Numbered, Row, refused
 LOADED_REASON = "loaded in this state"
 
 
-def append(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
-    return call.stream(Claim, given, partial(write, call))
+def append(call: Call, given: Iterable[Numbered], reads_ahead: bool = False) -> Iterator[Outcome]:
+    return call.stream(Claim, given, partial(write, call), reads_ahead)
 
 
 def write(call: Call, transaction: Transaction, batch: Batch[Claim]) -> list[Outcome]:
