@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ledger.cli import (
+    asking,
     auditing,
     communities,
     deciding,
@@ -43,6 +44,7 @@ def main() -> None:
 
 
 for module in (
+    asking,
     auditing,
     communities,
     deciding,

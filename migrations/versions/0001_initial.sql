@@ -779,9 +779,11 @@ create table ledger_data.model_calls (
     reply text,
     prompt_tokens integer not null,
     completion_tokens integer not null,
+    slot text,  -- for answers: a digest of the question and of all that it was asked under
     primary key (tenant_id, call_no)
 );
 create index model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
+create index model_calls_by_slot on ledger_data.model_calls (tenant_id, slot) where slot is not null and reply is not null;
 
 -- Disposable: the blocking keys of entity_names and name_vectors. A GIN index could not start with the tenant.
 create table ledger_data.name_keys (
@@ -4270,7 +4272,7 @@ $$;
 -- Returns whether its documents are all still there.
 create function ledger_data.record_model_call(
     p_request_digest text, p_purpose text, p_model text, p_document_ids text[], p_entity_ids text[], p_reply text,
-    p_prompt_tokens integer, p_completion_tokens integer
+    p_prompt_tokens integer, p_completion_tokens integer, p_slot text default null
 ) returns boolean
 language plpgsql security definer set lock_timeout = 0 as $$
 declare
@@ -4284,9 +4286,10 @@ begin
     ) then
         return false;
     end if;
+    update ledger_data.model_calls set reply = null where tenant_id = v_tenant and slot = p_slot and reply is not null;
     insert into ledger_data.model_calls
     select v_tenant, nextval('ledger_data.numbers'), p_request_digest, p_purpose, p_model, p_document_ids,
-        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens
+        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens, p_slot
     where not exists (
         select from unnest(p_entity_ids) id
         where not exists (select from ledger_data.entities where tenant_id = v_tenant and entity_id = id offset 0)
@@ -5264,17 +5267,23 @@ begin
             where p_allowed is null or key::bigint in (select unnest(p_allowed))
         )
     )
-    select c.claim_no, round(1e6 * (
-        0.55 * greatest(0, (
+    select c.claim_no, round(1e6 * (0.55 * greatest(0, coalesce(s.similarity, case
+        -- A claim that has fallen since known_at has lost its vector. The other signals stand in for it.
+        when r.known_at is not null and not exists (
+            select from ledger_data.latest_decision(r.tenant_id, c.claim_no, null) where state in ('accepted', 'outdated')
+        ) then least(s.keywords + s.walk, 1)
+    end)) + 0.25 * s.keywords + 0.1 * s.walk)) / 1e6
+    from candidates c, lateral (
+        select (
             select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
             where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no
-        )) + 0.25 * coalesce((
+        ) as similarity, coalesce((
             select sum(ledger_data.bm25(t.value::float8, (i.terms -> t.key)::float8, i.length, v_mean_length))
             from ledger_data.search_items i, jsonb_each(v_rarities) t
             where i.tenant_id = r.tenant_id and i.item_no = c.claim_no
-        ) / v_whole_query, 0) + 0.1 * coalesce((p_walked -> c.claim_no::text)::float8, 0)
-    )) / 1e6
-    from candidates c
+        ) / v_whole_query, 0) as keywords, coalesce((p_walked -> c.claim_no::text)::float8, 0) as walk
+        offset 0
+    ) s
     order by 2 desc, 1
     limit p_net;
 end
@@ -6673,8 +6682,9 @@ create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans 
 language plpgsql as $$
 begin
     perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
+    -- All cached answers go, since any of them may use a name that the document gave.
     delete from ledger_data.model_calls
-    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans or slot is not null);
     perform ledger_data.forget_terms(p_tenant, p_document_id);
     perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.
@@ -8112,7 +8122,9 @@ grant execute on function
     ledger_data.summary_material, ledger_data.store_summary
 to ledger_worker;
 
-grant execute on function ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph
+grant execute on function
+    ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph, ledger_data.cached_reply,
+    ledger_data.record_model_call
 to ledger_service, ledger_worker;
 
 -- ledger_reviewer is a member of ledger_service.
@@ -8128,7 +8140,7 @@ grant execute on function
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
     ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
     ledger_data.ready_queues, ledger_data.renew_leases,
-    ledger_data.cached_reply, ledger_data.record_model_call, ledger_data.model_usage,
+    ledger_data.model_usage,
     ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks, ledger_data.enqueue_extraction,
     ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
 to ledger_worker;
