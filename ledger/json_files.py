@@ -33,6 +33,12 @@ def read_lines(path: Path, max_length: int) -> Iterator[tuple[int, object]]:
                 while (rest := file.readline(1 << 20)) and not rest.endswith("\n"):
                     pass
                 yield number, InvalidInput(f"the line is longer than the limit of {max_length:,} characters")
+            elif number == 1 and line.strip() in ("[", "{", "[{"):
+                yield (
+                    number,
+                    InvalidInput("the file is indented JSON, not JSON Lines; write one whole object on each line"),
+                )
+                return
             elif line and not line.isspace():
                 try:
                     yield number, parse(line, "; each line must be one whole object")

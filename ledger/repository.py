@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ledger import deciding, fields, ingesting, loading, reading, search, verification
+from ledger import deciding, fields, ingesting, loading, plans, reading, search, verification
 from ledger.chat import Chat
 from ledger.deciding import Target
 from ledger.embedding import Embedder
@@ -19,6 +19,7 @@ from ledger.extraction.extractor import Ingestion
 from ledger.ingesting import IngestReport
 from ledger.loading import LoadReport, Problem
 from ledger.merkle import Checkpoint, Proof
+from ledger.plans import PlanResult
 from ledger.progress import Progress
 from ledger.readers import ReadOptions
 from ledger.reading import View
@@ -127,7 +128,7 @@ class Repository:
     def set_weight(self, source_id: str, weight: float) -> Outcome:
         """From now on in ledger time. A source's weight is shared by the whole tenant."""
         source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight))
-        [outcome] = definitions.set_weights(Call(self._session), [(1, source)])
+        [outcome] = definitions.set_weights(Call(self._session), [(1, source)], is_loaded=False)
         return raise_if_refused(outcome)
 
     def set_vocabulary(self, vocabulary: Vocabulary | Fields) -> Outcome:
@@ -237,6 +238,14 @@ class Repository:
     def entity(self, entity_id: str) -> DescribedEntity:
         """An entity under any of its ids, with one description and its citations."""
         return descriptions.describe(self._session, entity_id)
+
+    def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
+        """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""
+        return plans.run(self._session, intent, arguments, timeout)
+
+    def tools(self) -> list[dict[str, Any]]:
+        """The intents as `tools` for the `openai` client. Pass each call that the model makes to `query`."""
+        return plans.tools(self._session)
 
     def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""

@@ -138,10 +138,7 @@ class Runner:
             left[worker.name] += queue["records"]
         done = self._report.records
         parts = [f"{name} {done[name]:,} of {done[name] + count:,}" for name, count in left.items()]
-        return (
-            ", ".join(parts + [f"{count:,} {name}" for name, count in self._report.model_usage.copy().items()])
-            or "Done"
-        )
+        return ", ".join(parts + [f"{count:,} {name}" for name, count in self._report.model_usage.copy().items()])
 
     def _queues(self) -> list[tuple[Worker, RowMapping]]:
         workers = {each.queue: each for each in self._workers}

@@ -116,6 +116,7 @@ def test_mistakes_get_one_line_and_no_traceback(cli, monkeypatch, tmp_path):
         (["facts", "--tenant", ""], "tenant: it is blank"),
         (["set-weight", "news", "-1"], "weight: it must be greater than or equal to 0"),
         (["search", "x", "--limit", "0"], "limit: "),
+        (["verify", "--tenant", "typo"], "holds nothing"),
         (["work", "--only", "extrude"], "no worker 'extrude'"),
         (["sql", "select * from ledger.nothing"], "does not exist"),
         (["sql", "delete from ledger_data.claims"], "lacks a role"),

@@ -134,6 +134,7 @@ def calls(superuser, tenant, scopes):
         "model": "'words (64)'",
         "query": "array_fill(1, array[64])",
         "first": f"reverse('{HIDDEN[::-1]}')",
+        "direction": "'both'",
         "since": "'2000-01-01'",
         **dict.fromkeys(["id", "target", "document_id"], f"reverse('{f'{HIDDEN}-2'[::-1]}')"),
     }
@@ -439,3 +440,11 @@ def test_one_command_makes_an_analyst(cli, filled, cluster, database, monkeypatc
             assert connection.execute("select object_id from ledger.facts where predicate = %s", [HQ]).fetchall() == [
                 (leader,)
             ]
+
+
+def test_an_analysts_repository_does_not_answer_for_another_tenant_or_audience(analyst, cluster, database):
+    with Ledger.connect(cluster.url(database, analyst.info.user), WordEmbedder()) as db:
+        assert db.repository("mine", ["public"]).facts() == db.repository("mine", ALL_SCOPES).facts() != []
+        for tenant, scopes in (("theirs", ["public"]), ("mine", ["secret"])):
+            with pytest.raises(PermissionDenied, match="bound to tenant mine and the scopes public"):
+                db.repository(tenant, scopes).facts()

@@ -87,7 +87,7 @@ def test_only_new_sentences_are_embedded(cluster, database):
         work(db)
         repo.add_entities([{"entity_id": ACME, "name": "Acme"}])
         work(db)
-    assert embedder.seen == ["org:acme owns a mill", "Acme owns a mill"]
+    assert sorted(embedder.seen) == ["Acme", "Acme owns a mill", "org:acme owns a mill"]
 
 
 def test_models_are_never_mixed(db, repo, cluster, database):

@@ -309,3 +309,31 @@ def test_a_dry_run_changes_nothing(cli, repo, story):
     cli("retract", "--source", "tipster", code=2)
     assert cli("retract", "--source", "tipster", "--reason", "made up", "--json").rows == [{"retracted": 1}]
     assert cli("reinstate", "--source", "tipster", "--reason", "true", "--json").rows == [{"reinstated": 1}]
+
+
+def test_erasure_leaves_what_other_scopes_wrote_of_an_entity(db, repo):
+    say(repo, "p:1", "OWNS", "mill", document="leak")
+    db.repository("default", ["hr"]).add_entities([{"entity_id": "p:1", "name": "Ada"}])
+    repo.erase(document="leak")
+    assert db.sql("select name from ledger.entities") == [{"name": "Ada"}]
+
+
+def test_a_quote_inside_a_longer_word_or_number_is_not_held(db, repo):
+    cases = [
+        ("Fleet: 14", "Fleet: 14", "Fleet: 140", "outdated"),
+        ("Fleet: 14.", "Fleet: 14", "Fleet: 14.5", "outdated"),
+        ("Ada is able to sign", "able to sign", "Ada is unable to sign", "outdated"),
+        ("Fleet: 14", "Fleet: 14", "Fleet: 140 once. Fleet: 14, now.", "accepted"),
+        ("Fleet: 14", "Fleet: 14", "Fleet: 14. More.", "accepted"),
+        ("The mills stand", "mill", "Now the mills stand", "accepted"),
+        ("东京是首都", "是首都", "据说东京是首都了", "accepted"),
+        ("x " * 30_000 + "Fleet: 14", "Fleet: 14", "Fleet: 14 " + "y " * 30_000, "accepted"),
+    ]
+    base = {"subject_id": ACME, "predicate": "P", "extractor_version": "1"}
+    repo.add_documents({"document_id": n, "source_id": "s", "text": case[0]} for n, case in enumerate(cases))
+    repo.append(
+        {**base, "claim_id": n, "value": n, "source_document_id": n, "quote": c[1]} for n, c in enumerate(cases)
+    )
+    work(db, only=["validate", "promote"])
+    repo.add_documents({"document_id": n, "source_id": "s", "text": case[2]} for n, case in enumerate(cases))
+    assert states(db) == {str(n): case[3] for n, case in enumerate(cases)}

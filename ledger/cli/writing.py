@@ -47,4 +47,6 @@ def set_weight(run: Invocation, source_id: str, weight: float) -> None:
         {"source_id": source_id, "weight": weight, "status": outcome.status},
         f"{source_id} {'now weighs' if outcome.status == 'created' else 'already weighed'} {weight:g}.",
     )
+    if outcome.reason:
+        run.output.note(f"Note that {outcome.reason}.")
     run.note_backlog()
