@@ -66,7 +66,8 @@ def main(sizes: list[int]) -> None:
                 [made] = db.sql(
                     "select (select count(*) from ledger.merges) as merges, count(*) from ledger.merge_proposals"
                 )
-            print(f"{made['merges']:,} merges, {made['count']:,} proposals, {rows_read(server.url(database=deployment.DATABASE)):,} rows read")
+            rows = rows_read(server.url(database=deployment.DATABASE))
+            print(f"{made['merges']:,} merges, {made['count']:,} proposals, {rows:,} rows read")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ def told(repo, entity_id):
 
 
 def three_mentions(repo):
-    return [mention(repo, "Acme", text, document=text.lower()) for text in "ABC"][0]
+    [acme] = {mention(repo, "Acme", text, document=text.lower()) for text in "ABC"}
+    return acme
 
 
 def test_an_extract_serves_until_a_model_has_condensed_them(model, db, repo):
@@ -41,7 +42,7 @@ def test_an_extract_serves_until_a_model_has_condensed_them(model, db, repo):
 
 
 def test_one_description_or_only_the_users_need_no_model(model, db, repo):
-    acme = [mention(repo, "Acme", text) for text in ("Makes anvils.", "makes  anvils")][0]
+    [acme] = {mention(repo, "Acme", text) for text in ("Makes anvils.", "makes  anvils")}
     for text in ("Old.", "New."):
         repo.add_entities([{"entity_id": "mine", "description": text}])
     say(repo, ACME, HQ, "oslo")
