@@ -4,10 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from ledger import deciding, fields, ingesting, loading, plans, reading, search, verification
+from ledger import deciding, fields, ingesting, loading, plans, reading, verification
+from ledger.asking import asking
+from ledger.asking.answers import Answer
 from ledger.chat import Chat
+from ledger.communities import reading as community_reading
+from ledger.communities.results import Community, GraphStatistics, Summary
 from ledger.deciding import Target
 from ledger.embedding import Embedder
 from ledger.entities import descriptions, finding, proposals
@@ -35,6 +39,8 @@ from ledger.results import (
     Outcome,
     SearchResults,
 )
+from ledger.search import hybrid
+from ledger.search.query import Signal
 from ledger.session import Session
 from ledger.settings import Settings
 from ledger.times import Time
@@ -53,10 +59,13 @@ class Repository:
     A method for many records returns an outcome for each. One for a single record raises if it is refused.
     """
 
-    def __init__(self, session: Session, embedder: Embedder, settings: Settings) -> None:
+    def __init__(
+        self, session: Session, embedder: Embedder, settings: Settings, fallbacks: Iterable[Embedder] = ()
+    ) -> None:
         self._settings = settings
         self._session = session
         self._embedder = embedder
+        self._query_embedders = [embedder, *fallbacks]
 
     # Writing
 
@@ -227,17 +236,39 @@ class Repository:
         valid_at: Time | None = None,
         known_at: Time | None = None,
         min_weight: float = 0,
+        predicate: str | None = None,
+        without: Iterable[Signal] = (),
     ) -> SearchResults:
-        """The facts nearest in meaning, best first."""
-        return search.search(self._session, self._embedder, query, limit, View.checked(valid_at, known_at, min_weight))
+        """Up to `limit` each of passages, facts and entities. `predicate` narrows the facts."""
+        view = View.checked(valid_at, known_at, min_weight)
+        return hybrid.search(self._session, self._query_embedders, query, limit, view, predicate, without)
 
-    def find_entities(self, name: str, limit: int = 5, type: str | None = None) -> list[FoundEntity]:
-        """The entities with this id, or whose names are most like this one, best first."""
-        return finding.find(self._session, self._embedder, name, limit, type)
+    def ask(
+        self,
+        question: str,
+        limit: int = 10,
+        *,
+        mode: Literal["local", "global"] = "local",
+        level: int = 0,
+        valid_at: Time | None = None,
+        known_at: Time | None = None,
+        min_weight: float = 0,
+    ) -> Answer:
+        """An answer with citations: from a search or, if global, from the summaries of one level.
 
-    def entity(self, entity_id: str) -> DescribedEntity:
-        """An entity under any of its ids, with one description and its citations."""
-        return descriptions.describe(self._session, entity_id)
+        With no model it is the ranked evidence.
+        """
+        view = View.checked(valid_at, known_at, min_weight)
+        if mode == "local":
+            found = self.search(question, limit, **view._asdict())
+            return asking.local(self._session, self._settings, question, found, (view, limit))
+        if mode != "global":
+            raise InvalidInput("it must be local or global", "mode")
+        if any(view):
+            raise InvalidInput(
+                "Summaries are of the present and of all sources. Ask locally for other times or weights."
+            )
+        return asking.overall(self._session, self._settings, question, self.summaries(level, question), limit, level)
 
     def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
         """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""
@@ -247,6 +278,14 @@ class Repository:
         """The intents as `tools` for the `openai` client. Pass each call that the model makes to `query`."""
         return plans.tools(self._session)
 
+    def find_entities(self, name: str, limit: int = 5, type: str | None = None) -> list[FoundEntity]:
+        """The entities with this id, or whose names are most like this one, best first."""
+        return finding.find(self._session, self._embedder, name, limit, type)
+
+    def entity(self, entity_id: str) -> DescribedEntity:
+        """An entity under any of its ids, with one description and its citations."""
+        return descriptions.describe(self._session, entity_id)
+
     def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""
         return reading.changes(self._session, since, until)
@@ -254,6 +293,19 @@ class Repository:
     def feed(self, after: int = 0, limit: int = 1000) -> list[FeedItem]:
         """The records after a position, in order. Pass the last position that you saw to go on."""
         return reading.feed(self._session, after, limit)
+
+    # Communities. These read the present, for the audience of your scopes.
+
+    def communities(self, level: int | None = None) -> list[Community]:
+        """The groups of closely related entities, by level and then by rank. Level 0 is the coarsest."""
+        return community_reading.communities(self._session, level)
+
+    def graph_statistics(self) -> GraphStatistics:
+        return community_reading.statistics(self._session)
+
+    def summaries(self, level: int = 0, query: str | None = None, limit: int | None = None) -> list[Summary]:
+        """By relevance to `query`, and then by rank. Where a branch ends above `level`, its leaf stands in."""
+        return community_reading.summaries(self._session, level, query, limit)
 
     # Deciding
 

@@ -25,6 +25,9 @@ class Settings(BaseSettings):
     embedding_url: str | None = None
     embedding_model: str | None = None
     embedding_api_key: SecretStr | None = None
+    previous_embedding_url: str | None = None
+    previous_embedding_model: str | None = None
+    previous_embedding_api_key: SecretStr | None = None
 
     model_url: str | None = None
     model: str | None = None
@@ -33,6 +36,7 @@ class Settings(BaseSettings):
     model_concurrency: int = Field(default=4, ge=1, le=64)
     model_budget: int | None = Field(default=None, ge=0)
     model_timeout: float = Field(default=300, gt=0)
+    summary_context: int = Field(default=2500, ge=100)
     checker: Literal["model", "entailment"] = "model"
 
     if not TYPE_CHECKING:

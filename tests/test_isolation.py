@@ -10,8 +10,9 @@ import pytest
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound, PermissionDenied, deployment
 from ledger.caller import Caller
 from ledger.database import Database
+from ledger.entities.keys import loose_keys
 from tests.mentions import condense, mention
-from tests.scripted_model import NOTHING, approve, reader
+from tests.scripted_model import NOTHING, approve, reader, summariser
 from tests.support import ACME, HQ, WordEmbedder, at, graph_contents, one_at_a_time, say, values, work
 
 HIDDEN = "qqhidden"
@@ -20,6 +21,7 @@ SCHEMAS = "('ledger'::regnamespace, 'ledger_data'::regnamespace)"
 
 def script_for_fill(model):
     model.script.update(extract=reader, glean=NOTHING, check=approve, judge={"verdict": "unsure"}, describe=condense)
+    model.script["summarise"] = summariser
 
 
 def fill(db, tenant, scope, word):
@@ -40,6 +42,7 @@ def fill(db, tenant, scope, word):
         repo.ingest(folder, root=folder, policy_scope=[scope])
     for n, name in enumerate([f"{word} mill", f"{word} mill", f"{word} mills"]):
         mention(repo, name, f"{word} {n}", document=f"{word}-mention-{n}", scopes=[scope])
+    db.summarise(tenant)
     # Merges are shared by the whole tenant.
     if scope != "secret":
         repo.merge(f"{word}-old", word, word)
@@ -64,6 +67,8 @@ def filled(db):
     theirs = db.repository("theirs", ALL_SCOPES)
     theirs.set_weight(HIDDEN, 0.9)
     theirs.set_vocabulary({"version": HIDDEN, "open": True, "predicates": {HIDDEN: {}}})
+    work(db)
+    db.summarise("mine", ["public"])
     work(db)
 
 
@@ -131,6 +136,8 @@ def calls(superuser, tenant, scopes):
         "min_weight": 0,
         "limit": 1000,
         "max_rows": 1000,
+        "keys": f"array{loose_keys(HIDDEN)}",
+        **dict.fromkeys(["terms", "titles"], f"array[reverse('{HIDDEN[::-1]}')]"),
         "model": "'words (64)'",
         "query": "array_fill(1, array[64])",
         "first": f"reverse('{HIDDEN[::-1]}')",
@@ -199,9 +206,15 @@ def test_those_calls_do_reach_the_hidden_rows_for_one_who_may_see_them(filled, l
     assert telling >= {name for (name,) in public} | {
         "ledger_data.quote",
         "ledger_data.records",
+        "ledger_data.live_communities",
+        "ledger_data.live_summaries",
         "ledger_data.search_facts",
         "ledger_data.find_names",
         "ledger_data.entity_details",
+        "ledger_data.search_passages",
+        "ledger_data.search_names",
+        "ledger_data.linked_passages",
+        "ledger_data.read_passages",
     }
 
 
@@ -257,7 +270,14 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "settled_at",
         "feed",
         "require_settled",
+        "live_communities",
+        "live_summaries",
         "search_facts",
+        "search_passages",
+        "search_names",
+        "linked_passages",
+        "read_passages",
+        "embedding_models",
     }
     assert all("search_path=pg_catalog, pg_temp" in settings for *_, settings in rows)
 
@@ -288,6 +308,7 @@ def test_each_role_can_do_its_own_work_and_no_more(db, repo, login):
         "reinstate": lambda db, repo: repo.reinstate(claim="gone", reason="right"),
         "work": lambda db, repo: db.work(),
         "cypher": lambda db, repo: db.cypher("MATCH (n) RETURN count(n)"),
+        "summarise": lambda db, repo: db.summarise(),
         "rebuild": lambda db, repo: db.rebuild(),
         "erase": lambda db, repo: repo.erase(document="doc"),
     }
@@ -304,7 +325,7 @@ def test_each_role_can_do_its_own_work_and_no_more(db, repo, login):
     assert allowed == {
         "analyst": set(),
         "service": {"append", "retract"},
-        "worker": {"work", "cypher", "rebuild"},
+        "worker": {"work", "cypher", "summarise", "rebuild"},
         "reviewer": {"append", "retract", "review", "load a state", "reinstate", "erase"},
     }
 
@@ -319,12 +340,14 @@ def test_a_repository_reads_only_its_own_even_as_a_superuser(filled, cluster, da
             repo.history(ACME),
             repo.neighbours(ACME),
             repo.neighbours("open"),
-            repo.search(HIDDEN, 100).facts,
+            *(getattr(repo.search(HIDDEN, 100), kind) for kind in ("passages", "facts", "entities")),
             repo.review_queue(),
             repo.find_entities(f"{HIDDEN} mill", 100),
             repo.entity(ACME),
             repo.entity(repo.find_entities("open mill")[0].entity_id),
             repo.merge_proposals(),
+            repo.communities(),
+            repo.summaries(query=HIDDEN),
             repo.changes("2000"),
             repo.feed(),
             repo.impact(source="registry"),

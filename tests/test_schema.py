@@ -18,6 +18,8 @@ DISPOSABLE = {
     *("facts", "fact_versions", "vertices", "fact_vectors", "chunks", "model_calls"),
     *("entity_names", "name_keys", "name_vectors", "merge_proposals", "merge_verdicts"),
     *("entity_descriptions", "undescribed"),
+    *("search_items", "search_postings", "search_totals", "passage_vectors", "retired_embedders"),
+    *("communities", "community_members", "community_progress", "summaries", "summary_choices"),
 }
 
 

@@ -165,6 +165,15 @@ create type ledger_data.outcome as (
     reason text
 );
 
+-- How a passage matches a query, before the signals are weighed.
+create type ledger_data.passage_match as (
+    chunk_no bigint,
+    document_id text,
+    span_start integer,
+    weights jsonb,  -- each query term that it holds, with its part of the BM25 score
+    similarity float8  -- null while it has no vector
+);
+
 -- A state that a claim should be given.
 create type ledger_data.proposal as (
     claim_no bigint,
@@ -582,10 +591,51 @@ create table ledger_data.chunks (
 create index chunks_by_revision on ledger_data.chunks (tenant_id, revision_no, span_start);
 create index chunks_awaiting on ledger_data.chunks (tenant_id, document_id, digest) where ingestion is not null;
 
+-- Disposable: each audience's hierarchy, as the worker last left it. Reads work size and rank out anew.
+create table ledger_data.communities (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    parent_no bigint,
+    level integer not null,
+    is_leaf boolean not null,
+    size integer not null,
+    rank integer not null,
+    shape text not null,  -- a digest of the numbers of its members' relations, which holds nothing of their text
+    primary key (tenant_id, audience_no, community_no)
+);
+create index communities_by_parent on ledger_data.communities (tenant_id, parent_no) where parent_no is not null;
+
+-- Disposable. An entity has a row at each level of its branch.
+create table ledger_data.community_members (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    entity_id text not null,
+    primary key (tenant_id, audience_no, entity_id, community_no),
+    foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
+);
+-- The condition keeps a lookup by entity off this index, when it is planned while the table is still empty.
+create index community_members_by_community on ledger_data.community_members (tenant_id, audience_no, community_no)
+where community_no is not null;
+
+-- Disposable: whether an audience's communities have caught up with its stored facts.
+create table ledger_data.community_progress (
+    tenant_id text not null,
+    audience_no bigint not null,
+    change_no bigint not null default nextval('ledger_data.numbers'),
+    seen_no bigint not null default 0,  -- the change_no that the last finished run started from
+    -- Replaced by a run and by an erasure, so that a result worked out before either is not stored.
+    generation bigint not null default nextval('ledger_data.numbers'),
+    primary key (tenant_id, audience_no)
+);
+
 -- The models for which a tenant's vectors are kept up.
 create table ledger_data.embedders (
     tenant_id text not null,
     model text not null,
+    backfill_no bigint,  -- its jobs under this number embed what was there before it
+    is_whole boolean not null default false,  -- those jobs are done
     primary key (tenant_id, model)
 );
 
@@ -688,6 +738,8 @@ create table ledger_data.jobs (
     last_error text,
     primary key (tenant_id, queue, job_no)
 );
+-- These jobs work from whatever is there when they run, so one for each audience or community is enough.
+create unique index jobs_once on ledger_data.jobs (tenant_id, queue, record_nos) where queue in ('communities', 'summarise');
 
 -- Disposable: two entities that may be one. A pair can stand once for each set of scopes that shows the likeness.
 create table ledger_data.merge_proposals (
@@ -727,9 +779,11 @@ create table ledger_data.model_calls (
     reply text,
     prompt_tokens integer not null,
     completion_tokens integer not null,
+    slot text,  -- for answers: a digest of the question and of all that it was asked under
     primary key (tenant_id, call_no)
 );
 create index model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
+create index model_calls_by_slot on ledger_data.model_calls (tenant_id, slot) where slot is not null and reply is not null;
 
 -- Disposable: the blocking keys of entity_names and name_vectors. A GIN index could not start with the tenant.
 create table ledger_data.name_keys (
@@ -751,6 +805,92 @@ create table ledger_data.name_vectors (
     primary key (tenant_id, model, name_no)
 );
 alter table ledger_data.name_vectors alter column embedding set statistics 0;
+
+-- Disposable: one vector for each chunk and model.
+create table ledger_data.passage_vectors (
+    tenant_id text not null,
+    chunk_no bigint not null,
+    model text not null,
+    scopes text[] not null,
+    digest text not null,  -- of the document's id and what was embedded, so that a later revision can reuse it
+    embedding vector not null,
+    primary key (tenant_id, chunk_no, model),
+    foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
+);
+create index passage_vectors_by_digest on ledger_data.passage_vectors (tenant_id, digest);
+alter table ledger_data.passage_vectors alter column embedding set statistics 0;
+
+-- The models that a newer one replaced. A worker that was already running then does not bring its model back.
+create table ledger_data.retired_embedders (
+    tenant_id text not null,
+    model text not null,
+    retired_at timestamptz not null,
+    primary key (tenant_id, model)
+);
+
+-- Disposable: the chunks and claims in the keyword index. `terms` leads to their postings, which have no second index.
+create table ledger_data.search_items (
+    tenant_id text not null,
+    item_no bigint not null,  -- the chunk's or the claim's number
+    kind text not null check (kind in ('passage', 'claim')),
+    scopes text[] not null,
+    document_id text not null,
+    length integer not null,
+    terms jsonb not null,  -- each with its frequency
+    primary key (tenant_id, item_no)
+);
+create index search_items_by_document on ledger_data.search_items (tenant_id, document_id);
+alter table ledger_data.search_items alter column terms set statistics 0;
+
+-- Disposable: the keyword index. A GIN index could not start with the tenant, and holds no frequencies.
+create table ledger_data.search_postings (
+    tenant_id text not null,
+    kind text not null,
+    term text collate "C" not null,
+    item_no bigint not null,
+    document_no bigint not null,
+    frequency integer not null,
+    length integer not null,
+    scopes text[] not null,
+    primary key (tenant_id, kind, term, item_no)
+);
+
+-- Disposable: the size of the keyword index, by scopes, so that a reader's scores owe nothing to hidden text.
+create table ledger_data.search_totals (
+    tenant_id text not null,
+    kind text not null,
+    scopes text[] not null,
+    scopes_key text not null,  -- a digest, since the scopes may be too long to index
+    items bigint not null,
+    length bigint not null,
+    primary key (tenant_id, kind, scopes_key)
+);
+
+-- Disposable: what a model wrote about a community. Extracts are not stored.
+create table ledger_data.summaries (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    title text not null,
+    text text not null,
+    findings jsonb not null,
+    inputs jsonb not null,  -- from each claim's id to the sentence that the model got for it, also by way of a child
+    basis text not null,  -- tells when the community has gained or lost facts since
+    document_ids text[] not null,  -- with entity_ids: whose erasure takes it along
+    entity_ids text[] not null,
+    model text not null,
+    position bigint not null,
+    primary key (tenant_id, audience_no, community_no),
+    foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
+);
+
+-- The levels that an operator wants a model to summarise. Kept by scopes, since audiences come and go in a rebuild.
+create table ledger_data.summary_choices (
+    tenant_id text not null,
+    scopes text[] not null,  -- empty for all the tenant's scopes, now and to come
+    levels integer[] not null,
+    primary key (tenant_id, scopes)
+);
 
 -- Entities whose descriptions changed. Unlike jobs, a thousand mentions make one row, and without a model it just stays.
 create table ledger_data.undescribed (
@@ -864,6 +1004,578 @@ begin
         raise insufficient_privilege using message = 'A write needs the ledger.tenant and ledger.scopes settings.';
     end if;
     return v_tenant;
+end
+$$;
+
+-- An audience's point of view. If the audience is gone, it sees nothing.
+create function ledger_data.audience_reading(p_audience_no bigint, p_now timestamptz) returns ledger_data.reading
+language plpgsql stable as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return ledger_data.reading_for(
+        v_tenant, (select scopes from ledger_data.audiences where tenant_id = v_tenant and audience_no = p_audience_no), p_now
+    );
+end
+$$;
+
+-- Replaces the levels that a model summarises for the caller's scopes. No levels drop the choice.
+create function ledger_data.choose_summaries(p_levels integer[]) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_is_all boolean := current_setting('ledger.scopes') = '*';
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    -- Both ways of naming all scopes are one audience, and so one choice.
+    delete from ledger_data.summary_choices
+    where tenant_id = v_tenant and (scopes = v_scopes or scopes = '{}' and v_scopes = ledger_data.all_scopes(v_tenant));
+    if p_levels <> '{}' then
+        if not v_is_all then
+            perform ledger_data.own_audience();
+        end if;
+        insert into ledger_data.summary_choices values (v_tenant, case when v_is_all then '{}' else v_scopes end, p_levels);
+    end if;
+    update ledger_data.community_progress set change_no = default
+    where tenant_id = v_tenant and audience_no in (
+        select audience_no from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
+    );
+end
+$$;
+
+-- The levels that a model summarises for the audience of this reading.
+create function ledger_data.chosen_levels(r ledger_data.reading) returns integer[]
+language plpgsql stable as $$
+begin
+    return array(
+        select distinct unnest(levels) from ledger_data.summary_choices
+        where tenant_id = r.tenant_id and (scopes = r.scopes or scopes = '{}' and r.scopes = ledger_data.all_scopes(r.tenant_id))
+    );
+end
+$$;
+
+-- For each community that still has a relation inside it: its extract, and the model's summary if that may be served.
+-- It may while every claim that went into it is live here, in a fact that still reads the same.
+create function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, size integer, rank integer, title text, findings jsonb, sentences jsonb, basis text,
+    written ledger_data.summaries
+)
+language sql stable as $$
+    select g.community_no, e.size, (select count(distinct id)::integer from unnest(g.documents) d, unnest(d::text[]) id),
+        e.title, g.findings, k.sentences, k.basis, (
+            select s from ledger_data.summaries s
+            where s.tenant_id = r.tenant_id and s.audience_no = p_audience_no and s.community_no = g.community_no
+                and k.sentences @> s.inputs
+        )
+    from (
+        select community_no,
+            array_agg(subject_id) filter (where is_inside) || array_agg(object_id) filter (where is_inside) as ids,
+            array_agg(subject) filter (where is_inside) || array_agg(object) filter (where is_inside) as names,
+            array_agg(document_ids::text) filter (where is_inside) as documents,
+            jsonb_agg(jsonb_build_object('text', sentence || '.', 'claim_ids', claim_ids[:3]) order by place)
+                filter (where place <= 10) as findings,
+            jsonb_agg(jsonb_build_object('sentence', sentence, 'ids', claim_ids, 'nos', claim_nos)) as statements
+        from ledger_data.community_statements(r, p_audience_no, p_community_nos)
+        group by community_no
+        having bool_or(is_inside)
+    ) g,
+        lateral (
+            select count(*)::integer as size,
+                array_to_string((array_agg(name order by degree desc, id collate "C"))[:3], ', ') as title
+            from (select id, name, count(*) as degree from unnest(g.ids, g.names) m (id, name) group by 1, 2) members
+        ) e,
+        lateral (
+            select jsonb_object_agg(id, s.sentence) as sentences, md5(array_agg(no order by no)::text) as basis
+            from jsonb_to_recordset(g.statements) s (sentence text, ids text[], nos bigint[]), unnest(s.ids, s.nos) c (id, no)
+        ) k
+$$;
+
+-- The facts that hold now about the members of these communities, or of all with a null. They come from the rules,
+-- not from the stored facts, so nothing that is built on them waits for a worker.
+create function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, subject_id text, predicate text, object_id text, value jsonb, score float8, is_inside boolean,
+    claim_ids text[], claim_nos bigint[], document_ids text[]
+)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    v_community_nos bigint[] := coalesce(p_community_nos, array(
+        select community_no from ledger_data.communities where tenant_id = r.tenant_id and audience_no = p_audience_no
+    ));
+    v_wanted int8multirange := ledger_data.number_set(v_community_nos);
+    v_subjects text[] := ledger_data.same_entities(r, array(
+        select distinct entity_id from ledger_data.community_members
+        where tenant_id = r.tenant_id and audience_no = p_audience_no and community_no = any(v_community_nos)
+    ));
+    v_claim_nos bigint[] := array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_subjects)
+    );
+begin
+    return query
+    select m.community_no, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value, (v.fact).score,
+        coalesce(m.community_no = any(v.objects_communities), false), (v.fact).claim_ids, v.claim_nos, v.document_ids
+    from (
+        select v.subject_id, v.predicate, v.fact, live.*, array(
+            select community_no from ledger_data.community_members
+            where tenant_id = r.tenant_id and audience_no = p_audience_no
+                and entity_id = nullif((v.fact).object_id, v.subject_id)
+        ) as objects_communities
+        from ledger_data.judged_values(r, v_claim_nos) v,
+            lateral (
+                select array_agg((c.known).claim_no) as claim_nos, array_agg((c.known).document_id) as document_ids
+                from unnest(v.claims) c where c.status = 'live'
+            ) live
+        where v.status = 'current'
+        offset 0
+    ) v,
+        lateral (
+            select community_no from ledger_data.community_members
+            where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = v.subject_id offset 0
+        ) m
+    where v_wanted @> m.community_no;
+end
+$$;
+
+-- Those facts as sentences, with the names that the audience may see. Place 1 is a community's strongest: relations
+-- among its members come first, then the higher score, then the better connected ends.
+create function ledger_data.community_statements(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, place bigint, sentence text, subject_id text, object_id text, subject text, object text,
+    is_inside boolean, claim_ids text[], claim_nos bigint[], document_ids text[]
+)
+language sql stable as $$
+    with facts as materialized (
+        select * from ledger_data.community_facts(r, p_audience_no, p_community_nos)
+    ), names as materialized (
+        select jsonb_object_agg(id, left(coalesce((select name from ledger_data.entity_record(r, r.scopes, id)), id), 256)) as by_id
+        from (select subject_id from facts union select object_id from facts where object_id is not null) e (id)
+    ), degrees as materialized (
+        select jsonb_object_agg(id, degree) as by_id from (
+            select id, count(*) as degree
+            from (select distinct subject_id, predicate, object_id from facts where object_id is not null) f,
+                unnest(array[subject_id, object_id]) id
+            group by id
+        ) counted
+    )
+    select community_no,
+        row_number() over (
+            partition by community_no
+            order by is_inside desc, round(score::numeric, 2) desc, degree desc, claim_ids[1] collate "C"
+        ),
+        concat_ws(' ', subject, lower(translate(predicate, '_', ' ')), coalesce(object, left(value #>> '{}', 400))),
+        subject_id, object_id, subject, object, is_inside, claim_ids, claim_nos, document_ids
+    from (
+        select f.*, (select by_id from names) ->> subject_id as subject, (select by_id from names) ->> object_id as object,
+            coalesce(((select by_id from degrees) -> subject_id)::integer, 0)
+                + coalesce(((select by_id from degrees) -> object_id)::integer, 0) as degree
+        from facts f
+    ) named
+$$;
+
+-- Ends a run, and queues one job for each top community under which a chosen summary is missing or behind.
+create function ledger_data.finish_communities(p_audience_no bigint, p_change_no bigint, p_now timestamptz) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_tops bigint[] := array(
+        select distinct top_no from ledger_data.summaries_due(p_audience_no, null, null, p_now)
+    );
+begin
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs j
+        where tenant_id = v_tenant and queue = 'summarise' and audience_no = p_audience_no
+            and record_nos[1] <> all(v_tops) and ledger_data.job_state(j) <> 'running'
+        for update skip locked
+    );
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
+    select v_tenant, 'summarise', array[community_no], 1, p_audience_no from ledger_data.communities
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_tops)
+    order by rank desc, community_no
+    on conflict do nothing;
+    -- Last, since the fact workers write this row too.
+    update ledger_data.community_progress set seen_no = p_change_no
+    where tenant_id = v_tenant and audience_no = p_audience_no;
+end
+$$;
+
+-- The part of an erasure that concerns communities and summaries.
+create function ledger_data.forget_communities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.summaries
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    delete from ledger_data.community_members
+    where tenant_id = p_tenant and entity_id = any(p_orphans)
+        and audience_no = any(array(select audience_no from ledger_data.audiences where tenant_id = p_tenant));
+    update ledger_data.community_progress set change_no = default, generation = default where tenant_id = p_tenant;
+end
+$$;
+
+create function ledger_data.last_position(p_tenant text) returns bigint
+language sql stable as $$
+    select coalesce(max(position), 0) from ledger_data.log where tenant_id = p_tenant
+$$;
+
+-- The caller's communities as they are now. A member counts while a fact still joins it to another.
+create function ledger_data.live_communities()
+returns table (tenant_id text, community_id bigint, level integer, parent_id bigint, size integer, rank integer, entity_ids text[])
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_audience_no bigint := ledger_data.own_audience();
+begin
+    return query
+    select c.tenant_id, c.community_no, c.level, c.parent_no, cardinality(live.ids), live.documents, live.ids
+    from (
+        select f.community_no, array_agg(distinct id collate "C" order by id collate "C") collate "default" as ids,
+            count(distinct document_id)::integer as documents
+        from ledger_data.community_facts(r, v_audience_no, null) f,
+            unnest(array[f.subject_id, f.object_id]) id, unnest(f.document_ids) document_id
+        where f.is_inside
+        group by 1
+    ) live,
+        lateral (
+            select * from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no and c.community_no = live.community_no offset 0
+        ) c;
+end
+$$;
+
+-- The caller's summaries at one level, where a branch that ends sooner gives its leaf, or with a null at all levels.
+create function ledger_data.live_summaries(p_level integer)
+returns table (
+    tenant_id text, community_id bigint, level integer, is_leaf boolean, rank integer, title text, text text,
+    findings jsonb, is_extract boolean, model text, "position" bigint
+)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_audience_no bigint := ledger_data.own_audience();
+    v_position bigint := ledger_data.last_position(r.tenant_id);
+    v_community_nos bigint[] := array(
+        select c.community_no from ledger_data.communities c
+        where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no
+            and (p_level is null or c.level = p_level or c.is_leaf and c.level < p_level)
+    );
+begin
+    return query
+    select c.tenant_id, c.community_no, c.level, c.is_leaf, d.rank, coalesce((d.written).title, d.title),
+        coalesce((d.written).text, format('An extract of the strongest facts about %s entities.', d.size)),
+        coalesce((d.written).findings, d.findings), (d.written).model is null, (d.written).model,
+        coalesce((d.written).position, v_position)
+    from (select * from ledger_data.community_digests(r, v_audience_no, v_community_nos) offset 0) d,
+        lateral (
+            select * from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no and c.community_no = d.community_no offset 0
+        ) c;
+end
+$$;
+
+-- All that the fact workers do for communities. Changes that an audience cannot see leave it alone.
+create function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[])
+returns void
+language plpgsql as $$
+begin
+    if p_gone is not null or exists (
+        select from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ) then
+        insert into ledger_data.community_progress values (a.tenant_id, a.audience_no)
+        on conflict (tenant_id, audience_no) do update set change_no = excluded.change_no;
+    end if;
+end
+$$;
+
+-- The number of the caller's audience. Null while the tenant has none at all.
+create function ledger_data.own_audience() returns bigint
+language plpgsql stable as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_audience_no bigint := (
+        select min(audience_no) from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
+    );
+begin
+    if v_audience_no is null and exists (select from ledger_data.audiences where tenant_id = v_tenant) then
+        raise sqlstate 'LG002' using message = format(
+            'Tenant %s has no audience for the scopes %s. '
+            'Run `ledger work` if they are new, or declare one with `ledger add-audience`.',
+            v_tenant, array_to_string(v_scopes, ', ')
+        );
+    end if;
+    return v_audience_no;
+end
+$$;
+
+-- Replaces these communities' vertices, and the edges that leave them and these entities.
+create function ledger_data.project_communities(a ledger_data.audiences, p_community_nos bigint[], p_entity_ids text[])
+returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    v_community integer;
+begin
+    perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
+    v_community := _label_id(a.graph_name, 'Community');
+    delete from "Community" where id = any(array(select _graphid(v_community, n) from unnest(p_community_nos) n));
+    delete from "IN_COMMUNITY" where start_id = any(array(select _graphid(v_community, n) from unnest(p_community_nos) n));
+    with stored as materialized (
+        select _graphid(v_community, community_no) as vertex, * from ledger_data.communities
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = any(p_community_nos)
+    ), vertices as (
+        insert into "Community"
+        select vertex, agtype_in(json_build_object('id', community_no, 'level', level, 'size', size, 'rank', rank)::text::cstring)
+        from stored
+    )
+    insert into "IN_COMMUNITY" (start_id, end_id)
+    select vertex, _graphid(v_community, parent_no) from stored where parent_no is not null;
+
+    perform ledger_data.project_members(a, (
+        select jsonb_object_agg(id, vertex_no) from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(p_entity_ids)
+    ));
+end
+$$;
+
+-- Gives each of these entities an edge to its smallest community, for as long as it has a vertex.
+create function ledger_data.project_members(a ledger_data.audiences, p_entities jsonb) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_community integer := _label_id(a.graph_name, 'Community');
+begin
+    with wanted as materialized (
+        select vertex, (
+            select _graphid(v_community, m.community_no) from ledger_data.community_members m
+            where m.tenant_id = a.tenant_id and m.audience_no = a.audience_no and m.entity_id = key
+                and (
+                    select is_leaf from ledger_data.communities
+                    where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = m.community_no
+                )
+                and exists (select from "Entity" where id = vertex offset 0)
+        ) as community, (
+            -- A predicate may share this label.
+            select end_id from (select end_id from "IN_COMMUNITY" where start_id = vertex offset 0) edges
+            where end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)
+        ) as stored
+        from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
+    ), unwanted as (
+        delete from "IN_COMMUNITY"
+        where start_id = any(array(select vertex from wanted where stored is not null and community is distinct from stored))
+            and (end_id > _graphid(v_community, 1) and end_id < _graphid(v_community + 1, 1)) is true  -- off its index
+    )
+    insert into "IN_COMMUNITY" (start_id, end_id)
+    select vertex, community from wanted where community is not null and community is distinct from stored;
+end
+$$;
+
+-- Queues the audiences whose facts have changed. A load is left to finish first: half a graph divides badly.
+create function ledger_data.schedule_communities(p_only_tenant text) returns void
+language plpgsql security definer as $$
+begin
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
+    select p.tenant_id, 'communities', array[p.audience_no], 1, p.audience_no from ledger_data.community_progress p
+    where p.change_no <> p.seen_no and p.tenant_id = coalesce(p_only_tenant, p.tenant_id)
+        and not exists (
+            select from ledger_data.jobs
+            where tenant_id = p.tenant_id and queue = 'communities' and audience_no = p.audience_no
+        )
+        and not exists (
+            select from ledger_data.jobs j
+            where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
+                and ledger_data.job_state(j) in ('waiting', 'running')
+        )
+    order by p.tenant_id, p.audience_no
+    on conflict do nothing;
+end
+$$;
+
+-- Writes the communities that changed, of which new ones have negative numbers, and removes those that are gone.
+-- False, with nothing written, if an erasure, a rebuild or another run came in between.
+create function ledger_data.store_communities(
+    p_audience_no bigint, p_generation bigint, p_changed jsonb, p_gone bigint[]
+) returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_numbers jsonb := (
+        select jsonb_object_agg(community_no, case when community_no < 0 then nextval('ledger_data.numbers') else community_no end)
+        from jsonb_to_recordset(p_changed) c (community_no bigint)
+    );
+    v_touched bigint[] := p_gone || array(select value::bigint from jsonb_each(v_numbers));
+    v_entity_ids text[];
+    a ledger_data.audiences;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    update ledger_data.community_progress set generation = default
+    where tenant_id = v_tenant and audience_no = p_audience_no and generation = p_generation;
+    if not found then
+        return false;
+    end if;
+    with gone as (
+        delete from ledger_data.community_members
+        where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_touched)
+        returning entity_id
+    )
+    select array_agg(entity_id) into v_entity_ids from gone;
+    delete from ledger_data.communities
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(p_gone);
+
+    insert into ledger_data.communities
+    select v_tenant, p_audience_no, (v_numbers -> community_no::text)::bigint,
+        coalesce((v_numbers -> parent_no::text)::bigint, parent_no), level, is_leaf, cardinality(entity_ids), rank, shape
+    from jsonb_to_recordset(p_changed)
+        c (community_no bigint, parent_no bigint, level integer, is_leaf boolean, rank integer, shape text, entity_ids text[])
+    on conflict (tenant_id, audience_no, community_no) do update set (parent_no, level, is_leaf, size, rank, shape)
+        = (excluded.parent_no, excluded.level, excluded.is_leaf, excluded.size, excluded.rank, excluded.shape);
+    with added as (
+        insert into ledger_data.community_members
+        select v_tenant, p_audience_no, (v_numbers -> community_no::text)::bigint, unnest(entity_ids)
+        from jsonb_to_recordset(p_changed) c (community_no bigint, entity_ids text[])
+        returning entity_id
+    )
+    select v_entity_ids || array_agg(entity_id) into v_entity_ids from added;
+
+    select * into a from ledger_data.audiences where tenant_id = v_tenant and audience_no = p_audience_no;
+    if ledger_data.graph_state(a.graph_name) = 'ready' then
+        perform ledger_data.project_communities(a, v_touched, v_entity_ids);
+    end if;
+    return true;
+end
+$$;
+
+-- False, with nothing written, if the community or any of the inputs went while the model was writing.
+create function ledger_data.store_summary(p_audience_no bigint, p_community_no bigint, p_summary jsonb, p_now timestamptz)
+returns boolean
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    s ledger_data.summaries := jsonb_populate_record(null::ledger_data.summaries, p_summary);
+    r ledger_data.reading;
+begin
+    -- An erasure holds this lock, and the fact workers do not need it.
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    r := ledger_data.audience_reading(p_audience_no, p_now);
+    if not exists (
+        select from ledger_data.community_digests(r, p_audience_no, array[p_community_no]) d where d.sentences @> s.inputs
+    ) then
+        return false;
+    end if;
+    s.tenant_id := v_tenant;
+    s.audience_no := p_audience_no;
+    s.community_no := p_community_no;
+    delete from ledger_data.summaries
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = p_community_no;
+    insert into ledger_data.summaries select s.*;
+    return true;
+end
+$$;
+
+-- What a run starts from, in one snapshot. No row if the audience is gone.
+create function ledger_data.stored_communities(p_audience_no bigint)
+returns table (change_no bigint, generation bigint, communities json, relations json)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_members jsonb := (
+        select jsonb_object_agg(community_no, entity_ids) from (
+            select community_no, array_agg(entity_id) as entity_ids from ledger_data.community_members
+            where tenant_id = v_tenant and audience_no = p_audience_no group by 1
+        ) m
+    );
+begin
+    return query
+    select p.change_no, p.generation,
+        (
+            select coalesce(json_agg(c order by c.community_no), '[]') from (
+                select c.community_no, c.parent_no, c.level, c.is_leaf, c.rank, c.shape,
+                    coalesce(v_members -> c.community_no::text, '[]') as entity_ids
+                from ledger_data.communities c where c.tenant_id = v_tenant and c.audience_no = p_audience_no
+            ) c
+        ),
+        (
+            select coalesce(json_agg(json_build_array(f.fact_no, f.subject_id, f.object_id, array(
+                select (select document_id from ledger_data.claims where tenant_id = v_tenant and claim_id = id)
+                from unnest(f.claim_ids) id
+            ))), '[]')
+            from ledger_data.facts f
+            where f.tenant_id = v_tenant and f.audience_no = p_audience_no and f.object_id <> f.subject_id
+        )
+    from ledger_data.community_progress p where p.tenant_id = v_tenant and p.audience_no = p_audience_no;
+end
+$$;
+
+-- The communities at these levels, or else at the chosen ones, whose summary is missing or behind. Deepest first.
+-- A null audience is the caller's own, and a null p_top_no means under any top community.
+create function ledger_data.summaries_due(p_audience_no bigint, p_top_no bigint, p_levels integer[], p_now timestamptz)
+returns table (audience_no bigint, top_no bigint, community_no bigint)
+language plpgsql stable security definer as $$
+#variable_conflict use_column
+declare
+    v_audience_no bigint := coalesce(p_audience_no, ledger_data.own_audience());
+    r ledger_data.reading := ledger_data.audience_reading(v_audience_no, p_now);
+    v_levels integer[] := coalesce(p_levels, ledger_data.chosen_levels(r));
+    v_places jsonb;
+begin
+    if v_levels = '{}' then
+        return;
+    end if;
+    with recursive stored as materialized (
+        select * from ledger_data.communities where tenant_id = r.tenant_id and audience_no = v_audience_no
+    ), tree as (
+        select community_no as top_no, community_no, level, is_leaf from stored
+        where parent_no is null and community_no = coalesce(p_top_no, community_no)
+        union all
+        select t.top_no, c.community_no, c.level, c.is_leaf from tree t join stored c on c.parent_no = t.community_no
+    )
+    select jsonb_object_agg(community_no, array[top_no, level]) into v_places from tree
+    where level = any(v_levels) or is_leaf and level < any(v_levels);
+
+    return query
+    select v_audience_no, (v_places -> d.community_no::text -> 0)::bigint, d.community_no
+    from ledger_data.community_digests(r, v_audience_no, array(select jsonb_object_keys(v_places)::bigint)) d
+    where (d.written).basis is distinct from d.basis
+    order by (v_places -> d.community_no::text -> 1)::integer desc, d.rank desc, d.community_no;
+end
+$$;
+
+-- What one community's summary is made from, and that summary if it is up to date. No row if the community is gone.
+create function ledger_data.summary_material(p_audience_no bigint, p_community_no bigint, p_now timestamptz)
+returns table (basis text, "position" bigint, is_chosen boolean, children bigint[], written jsonb, statements jsonb)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.audience_reading(p_audience_no, p_now);
+begin
+    return query
+    select d.basis, ledger_data.last_position(r.tenant_id), ledger_data.chosen_levels(r) <> '{}',
+        array(
+            select c.community_no from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = p_audience_no and c.parent_no = p_community_no
+            order by c.rank desc, c.size desc, c.community_no
+        ),
+        case when (d.written).basis = d.basis then to_jsonb(d.written) end,
+        (
+            select jsonb_agg(jsonb_build_object(
+                'sentence', s.sentence, 'claim_ids', s.claim_ids[:3],
+                'document_ids', s.document_ids || named.document_ids, 'entity_ids', named.entity_ids
+            ) order by s.place)
+            from ledger_data.community_statements(r, p_audience_no, array[p_community_no]) s,
+                -- A name can come from a document that none of the claims cites, and so can the id of a merged entity.
+                lateral (
+                    select array_remove(array_agg(e.entity_id), null) as entity_ids,
+                        array_remove(array_agg(case when e.entity_id is not null then e.document_id else coalesce(
+                            (select document_id from ledger_data.claims where tenant_id = r.tenant_id and subject_id = id limit 1),
+                            (select document_id from ledger_data.claims where tenant_id = r.tenant_id and object_id = id limit 1)
+                        ) end), null) as document_ids
+                    from unnest(array[s.subject_id, s.object_id]) id
+                    left join ledger_data.entity_record(r, r.scopes, id) e on true
+                    where id is not null
+                ) named
+        )
+    from ledger_data.community_digests(r, p_audience_no, array[p_community_no]) d;
 end
 $$;
 
@@ -2260,15 +2972,22 @@ create function ledger_data.store_chunks(p_spans jsonb, p_chunking jsonb) return
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_revision_nos bigint[] := array(select distinct (s -> 0)::bigint from jsonb_array_elements(p_spans) s);
+    v_gone bigint[];
 begin
-    delete from ledger_data.chunks
-    where tenant_id = v_tenant and revision_no = any(array(select (s -> 0)::bigint from jsonb_array_elements(p_spans) s));
+    with gone as (
+        delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) returning chunk_no
+    )
+    select array_agg(chunk_no) into v_gone from gone;
     insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
     select v_tenant, v.scopes, v.document_id, v.record_no, c.span_start, c.span_end,
         ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)), p_chunking
     from jsonb_array_elements(p_spans) s,
         lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
         lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v;
+    perform ledger_data.enqueue(v_tenant, 'index', v_gone || array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
+    ), p_size => 500);
 end
 $$;
 
@@ -2377,7 +3096,8 @@ begin
     -- For `(:Entity {id: ...})` and `{name: ...}`.
     execute format('create index "_properties_Entity" on %I."Entity" using gin (properties)', v_graph);
     foreach v_label in array array[
-        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED'
+        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED',
+        'IN_COMMUNITY'
     ] loop
         perform ledger_data.edge_label(v_graph, v_label);
     end loop;
@@ -2669,6 +3389,7 @@ begin
     v_standing := ledger_data.project_lineage(r, a, p_claim_nos, v_entities, v_sources);
     perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
     perform ledger_data.project_entities(r, a, v_entities, v_sources);
+    perform ledger_data.project_members(a, v_entities);
 end
 $$;
 
@@ -3341,7 +4062,7 @@ $$;
 comment on function ledger.settled_at is
     'The ledger time of the tenant''s latest record. Any known_at up to it can be read anywhere, on a replica too.';
 
--- Held until the transaction ends. To avoid deadlock, take them in this order: decide, project, embed, seal.
+-- Held until the transaction ends. To avoid deadlock, take them in this order: decide, project, embed, index, seal.
 -- `chunk` is taken alone.
 -- A real update, so that a repeatable-read caller gets a serialization failure instead of deciding on stale rows.
 create function ledger_data.take_lock(p_tenant text, p_name text) returns void
@@ -3551,7 +4272,7 @@ $$;
 -- Returns whether its documents are all still there.
 create function ledger_data.record_model_call(
     p_request_digest text, p_purpose text, p_model text, p_document_ids text[], p_entity_ids text[], p_reply text,
-    p_prompt_tokens integer, p_completion_tokens integer
+    p_prompt_tokens integer, p_completion_tokens integer, p_slot text default null
 ) returns boolean
 language plpgsql security definer set lock_timeout = 0 as $$
 declare
@@ -3565,9 +4286,10 @@ begin
     ) then
         return false;
     end if;
+    update ledger_data.model_calls set reply = null where tenant_id = v_tenant and slot = p_slot and reply is not null;
     insert into ledger_data.model_calls
     select v_tenant, nextval('ledger_data.numbers'), p_request_digest, p_purpose, p_model, p_document_ids,
-        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens
+        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens, p_slot
     where not exists (
         select from unnest(p_entity_ids) id
         where not exists (select from ledger_data.entities where tenant_id = v_tenant and entity_id = id offset 0)
@@ -4480,6 +5202,621 @@ language sql stable as $$
     where action <> 'reinstate'
 $$;
 
+-- The current facts that these claims lead to, best first. `p_relevance` holds a score for each claim's number.
+create function ledger_data.best_facts(r ledger_data.reading, p_relevance jsonb, p_limit integer)
+returns table (fact ledger_data.fact, relevance float8)
+language plpgsql stable as $$
+declare
+    v_claim_nos bigint[] := array(select key::bigint from jsonb_object_keys(p_relevance) key);
+    v_fellows bigint[] := ledger_data.fellow_claims(r, v_claim_nos);
+    v_any ledger_data.reading := r;
+    v_by_value jsonb;
+begin
+    -- The claim that carries a value's vector may be too light or too late for the reading, while another counts.
+    v_any.min_weight := 0;
+    v_any.known_at := null;
+    select jsonb_object_agg(value, best) into v_by_value from (
+        select (k.subject_id, k.predicate, k.value_key)::text as value, max((p_relevance -> k.claim_no::text)::float8) as best
+        from ledger_data.known_claims(v_any, v_claim_nos) k group by 1
+    ) scored;
+    return query
+    select v.fact, s.score
+    from ledger_data.judged_values(r, v_fellows) v,
+        lateral (select (v_by_value -> (v.subject_id, v.predicate, v.value_key)::text)::float8 as score) s
+    where v.status = 'current' and s.score is not null
+    order by s.score desc, (v.fact).fact_id
+    limit p_limit;
+end
+$$;
+
+-- One term's part of a score, with the usual k1 = 1.2 and b = 0.75.
+create function ledger_data.bm25(p_rarity float8, p_frequency float8, p_length float8, p_mean_length float8)
+returns float8
+language sql immutable as $$
+    select p_rarity * p_frequency * 2.2 / (p_frequency + 1.2 * (0.25 + 0.75 * p_length / p_mean_length))
+$$;
+
+-- Scores the p_net best claims by keywords, as many by vector, and those that the walk reached. `p_walked` holds
+-- each one's part from the walk, and `p_allowed`, unless null, the only claims to look at.
+create function ledger_data.claim_relevance(
+    r ledger_data.reading, p_terms text[], p_model text, p_query vector, p_walked jsonb, p_allowed bigint[], p_net bigint
+) returns table (claim_no bigint, relevance float8)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    v_rarities jsonb;
+    v_mean_length float8;
+    v_whole_query float8;
+begin
+    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'claim', p_terms);
+    v_whole_query := (select sum(value::float8) from jsonb_each(v_rarities));
+    return query
+    with candidates (claim_no) as (
+        (
+            select item_no from ledger_data.keyword_scores(r, 'claim', v_rarities, v_mean_length)
+            where p_allowed is null or item_no in (select unnest(p_allowed))
+            limit p_net
+        ) union (
+            select claim_no from ledger_data.fact_vectors
+            where p_query is not null and tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
+                and (p_allowed is null or claim_no in (select unnest(p_allowed)))
+            order by coalesce(nullif(ledger_data.similarity(embedding, p_query), 'NaN'), 0) desc, sentence
+            limit p_net
+        ) union (
+            select key::bigint from jsonb_object_keys(p_walked) key
+            where p_allowed is null or key::bigint in (select unnest(p_allowed))
+        )
+    )
+    select c.claim_no, round(1e6 * (0.55 * greatest(0, coalesce(s.similarity, case
+        -- A claim that has fallen since known_at has lost its vector. The other signals stand in for it.
+        when r.known_at is not null and not exists (
+            select from ledger_data.latest_decision(r.tenant_id, c.claim_no, null) where state in ('accepted', 'outdated')
+        ) then least(s.keywords + s.walk, 1)
+    end)) + 0.25 * s.keywords + 0.1 * s.walk)) / 1e6
+    from candidates c, lateral (
+        select (
+            select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no
+        ) as similarity, coalesce((
+            select sum(ledger_data.bm25(t.value::float8, (i.terms -> t.key)::float8, i.length, v_mean_length))
+            from ledger_data.search_items i, jsonb_each(v_rarities) t
+            where i.tenant_id = r.tenant_id and i.item_no = c.claim_no
+        ) / v_whole_query, 0) as keywords, coalesce((p_walked -> c.claim_no::text)::float8, 0) as walk
+        offset 0
+    ) s
+    order by 2 desc, 1
+    limit p_net;
+end
+$$;
+
+-- The visible claims whose spans overlap a passage.
+create function ledger_data.claims_in(r ledger_data.reading, p_chunk_no bigint) returns table (claim_no bigint)
+language sql stable as $$
+    select k.record_no from ledger_data.visible_passage(r, p_chunk_no) c, lateral (
+        select * from ledger_data.claims where tenant_id = r.tenant_id and document_id = c.document_id offset 0
+    ) k
+    where k.revision_no = c.revision_no and k.span_start < c.span_end and c.span_start < k.span_end and k.scopes <@ r.scopes
+$$;
+
+-- The visible claims with an entity at either end. The limit keeps a hub as cheap as any other entity.
+create function ledger_data.claims_touching(r ledger_data.reading, p_canonical_id text, p_limit integer)
+returns table (claim_no bigint)
+language sql stable as $$
+    select c.record_no from ledger_data.members(r, p_canonical_id) m, lateral (
+        select record_no, scopes, entry_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = m.id
+        union all
+        select record_no, scopes, entry_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = m.id
+        offset 0
+    ) c
+    where c.scopes <@ r.scopes and (r.known_at is null or r.known_at >= (
+        select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no
+    ))
+    limit p_limit
+$$;
+
+create function ledger_data.document_weight(r ledger_data.reading, p_document_id text) returns table (weight float8)
+language sql stable as $$
+    select w.weight from ledger_data.documents d, ledger_data.source_weight(r.tenant_id, d.source_id, r.known_at) w
+    where d.tenant_id = r.tenant_id and d.document_id = p_document_id
+$$;
+
+create function ledger_data.drop_search_views(p_tenant text) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.take_lock(p_tenant, 'index');
+    delete from ledger_data.search_postings where tenant_id = p_tenant;
+    delete from ledger_data.search_items where tenant_id = p_tenant;
+    delete from ledger_data.search_totals where tenant_id = p_tenant;
+    delete from ledger_data.passage_vectors where tenant_id = p_tenant;
+    delete from ledger_data.retired_embedders where tenant_id = p_tenant;
+    delete from ledger_data.jobs
+    where (tenant_id, queue, job_no) in (
+        select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and (queue = 'index' or queue like 'embed\_passages:%') for update skip locked
+    );
+end
+$$;
+
+-- Tells the `index` worker of the details that an entry gave to documents which were there before it.
+create function ledger_data.enqueue_titles(e ledger_data.entry, p_document_ids text[]) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(e.tenant_id, 'index', array(
+        select t.record_no from ledger_data.documents d, lateral (
+            select * from ledger_data.document_details
+            where tenant_id = e.tenant_id and document_id = d.document_id and entry_no = e.entry_no offset 0
+        ) t
+        where d.tenant_id = e.tenant_id and d.document_id = any(p_document_ids) and d.entry_no <> e.entry_no
+    ), p_size => 500);
+end
+$$;
+
+-- The chunks that state a current fact about an entity of which one of these passages states one too.
+create function ledger_data.fact_links(r ledger_data.reading, p_chunk_nos bigint[])
+returns table (seed_no bigint, name text, chunk_no bigint, documents bigint)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    c_hub constant integer := 60;  -- an entity with more claims links too much to tell anything
+begin
+    return query
+    with stated as materialized (
+        select seed, k.claim_no from unnest(p_chunk_nos) seed, ledger_data.claims_in(r, seed) k
+    ), ends as (
+        select array_agg(distinct s.seed) as seeds, id
+        from ledger_data.live_claims(r, array(select claim_no from stated)) l
+        join stated s using (claim_no), unnest(array[l.subject_id, l.object_id]) id
+        where id is not null
+        group by id
+    ), touching as materialized (
+        select seeds, id, unnest(claim_nos) as claim_no from ends, lateral (
+            select array(select claim_no from ledger_data.claims_touching(r, id, c_hub + 1)) as claim_nos offset 0
+        ) t
+        where cardinality(claim_nos) <= c_hub
+    ), live as materialized (
+        select claim_no from ledger_data.live_claims(r, array(select claim_no from touching except select claim_no from stated))
+        union all
+        select claim_no from ledger_data.live_claims(r, array(select claim_no from stated))
+    ), reached as (
+        select t.seeds, t.id, array_agg(distinct c.chunk_no) as chunk_nos, count(distinct k.document_id) as documents
+        from touching t,
+            lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and record_no = t.claim_no offset 0) k,
+            lateral (
+                select chunk_no from ledger_data.chunks
+                where tenant_id = r.tenant_id and revision_no = k.revision_no and span_start < k.span_end
+                    and span_end > k.span_start
+                order by span_start limit 8
+            ) c
+        where t.claim_no in (select claim_no from live) is true
+        group by 1, 2
+    )
+    select seed, coalesce((select e.name from ledger_data.entity_record(r, r.scopes, reached.id) e), reached.id), linked,
+        reached.documents
+    from reached, unnest(seeds) seed, unnest(chunk_nos) linked
+    where linked <> seed;
+end
+$$;
+
+-- The passages filed under a name or a title, with the number of their documents. None if there are too many to tell much.
+create function ledger_data.filed_under(r ledger_data.reading, p_key text) returns table (chunk_no bigint, documents bigint)
+language sql stable as $$
+    select unnest(chunk_nos), documents from (
+        select array_agg(item_no) as chunk_nos, count(distinct document_no) as documents from (
+            select item_no, document_no from ledger_data.search_postings
+            where tenant_id = r.tenant_id and kind = 'passage' and term = p_key and scopes <@ r.scopes limit 501
+        ) filed
+    ) counted
+    where documents <= 30 and cardinality(chunk_nos) <= 500
+$$;
+
+-- Takes a document that is being erased out of the keyword index. Its vectors go with its chunks.
+create function ledger_data.forget_terms(p_tenant text, p_document_id text) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.take_lock(p_tenant, 'index');
+    perform ledger_data.unindex(p_tenant, array(
+        select item_no from ledger_data.search_items where tenant_id = p_tenant and document_id = p_document_id
+    ));
+end
+$$;
+
+-- The items that hold any of the terms, best first. Rounded, so that the order of a sum breaks no tie.
+create function ledger_data.keyword_scores(r ledger_data.reading, p_kind text, p_rarities jsonb, p_mean_length float8)
+returns table (item_no bigint, score float8)
+language sql stable as $$
+    select p.item_no, round(sum(ledger_data.bm25(t.rarity, p.frequency, p.length, p_mean_length)) * 1e9) / 1e9
+    from (select key, value::float8 as rarity from jsonb_each(p_rarities) offset 0) t, lateral (
+        select item_no, frequency, length from ledger_data.search_postings
+        where tenant_id = r.tenant_id and kind = p_kind and term = t.key and scopes <@ r.scopes offset 0
+    ) p
+    group by 1
+    order by 2 desc, 1
+    offset 0
+$$;
+
+-- One hop from the best passages: to those filed under p_keys, and along the facts of p_seed_nos. Each comes once,
+-- with its links: [the seed's number, or null for a key; the key, or the entity's name; how many documents share it].
+create function ledger_data.linked_passages(
+    p_keys text[], p_seed_nos bigint[], p_terms text[], p_model text, p_query real[], p_valid_at timestamptz,
+    p_known_at timestamptz, p_min_weight float8
+) returns table (passage ledger_data.passage_match, links json)
+language plpgsql security definer as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_query ledger_data.passage_vectors.embedding%type := p_query;
+    v_rarities jsonb;
+    v_mean_length float8;
+begin
+    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'passage', p_terms);
+    return query
+    select m, linked.links
+    from (
+        select l.chunk_no, json_agg(json_build_array(l.seed_no, l.name, l.documents)) as links from (
+            select * from ledger_data.fact_links(r, p_seed_nos)
+            union all
+            select null, wanted, f.* from unnest(p_keys) wanted, ledger_data.filed_under(r, wanted) f
+        ) l
+        group by 1
+    ) linked, ledger_data.match_passage(r, linked.chunk_no, v_rarities, v_mean_length, p_model, v_query) m;
+end
+$$;
+
+-- Those of these claims that uphold a current fact, with the fact's ends.
+create function ledger_data.live_claims(r ledger_data.reading, p_claim_nos bigint[])
+returns table (claim_no bigint, subject_id text, object_id text)
+language plpgsql stable as $$
+declare
+    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+begin
+    return query
+    select (c.known).claim_no, v.subject_id, (v.fact).object_id
+    from ledger_data.judged_values(r, v_fellows) v, unnest(v.claims) c
+    where v.status = 'current' and c.status = 'live' and (c.known).claim_no in (select unnest(p_claim_nos));
+end
+$$;
+
+-- No row if the reading may not be shown the chunk.
+create function ledger_data.match_passage(
+    r ledger_data.reading, p_chunk_no bigint, p_rarities jsonb, p_mean_length float8, p_model text, p_query vector
+) returns setof ledger_data.passage_match
+language sql stable as $$
+    select c.chunk_no, c.document_id, c.span_start,
+        coalesce((
+            select jsonb_object_agg(t.key, ledger_data.bm25(t.value::float8, (i.terms -> t.key)::float8, i.length, p_mean_length))
+            from (
+                select length, terms || '{}' as terms from ledger_data.search_items  -- unpacked once, not for each term
+                where tenant_id = r.tenant_id and item_no = c.chunk_no offset 0
+            ) i, jsonb_each(p_rarities) t
+            where i.terms ? t.key
+        ), '{}'),
+        (
+            select coalesce(nullif(ledger_data.similarity(v.embedding, p_query), 'NaN'), 0) from ledger_data.passage_vectors v
+            where v.tenant_id = r.tenant_id and v.chunk_no = c.chunk_no and v.model = p_model
+        )
+    from ledger_data.visible_passage(r, p_chunk_no) c
+    offset 0
+$$;
+
+create function ledger_data.read_passages(
+    p_chunk_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (
+    chunk_no bigint, document_id text, revision text, span_start integer, span_end integer, page integer, title text,
+    source_id text, text text
+)
+language plpgsql security definer as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+begin
+    return query
+    select c.chunk_no, c.document_id, v.revision, c.span_start, c.span_end, width_bucket(c.span_start, v.page_starts),
+        ledger_data.title_of(r.tenant_id, c.revision_no, r.known_at),
+        (select d.source_id from ledger_data.documents d where d.tenant_id = r.tenant_id and d.document_id = c.document_id),
+        ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+    from unnest(p_chunk_nos) wanted, ledger_data.visible_passage(r, wanted) c, lateral (
+        select * from ledger_data.revisions x where x.tenant_id = r.tenant_id and x.record_no = c.revision_no offset 0
+    ) v;
+end
+$$;
+
+-- The current facts that best match a query. p_entities and p_passages hold a share from 0 to 1 for each entity that
+-- the query names and each passage that it found. The rules have the last word, so a stale index cannot bring back a
+-- withdrawn fact. The net widens until enough facts pass.
+create function ledger_data.search_facts(
+    p_terms text[], p_model text, p_query real[], p_entities jsonb, p_passages jsonb, p_predicate text, p_limit integer,
+    p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (
+    fact ledger_data.fact, relevance float8, subject_name text, subject_type text, object_name text, object_type text
+)
+language plpgsql security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_query ledger_data.fact_vectors.embedding%type := p_query;
+    v_allowed bigint[] := ledger_data.claims_about(r, null, p_predicate);
+    v_net bigint := p_limit * 3;
+    v_walked jsonb;
+    v_relevance jsonb;
+    v_count bigint;
+    v_pads boolean := false;
+    v_facts ledger_data.fact[];
+    v_scores float8[];
+begin
+    select jsonb_object_agg(claim_no, share) into v_walked from (
+        select claim_no, sum(share) as share from (
+            select k.claim_no, e.value::numeric as share from jsonb_each(p_entities) e, ledger_data.claims_touching(r, e.key, 100) k
+            union all
+            select k.claim_no, p.value::numeric from jsonb_each(p_passages) p, ledger_data.claims_in(r, p.key::bigint) k
+        ) reached
+        group by 1
+    ) summed;
+    loop
+        if v_pads then
+            -- What matches has run out, so facts that do not match fill the list.
+            select coalesce(jsonb_object_agg(record_no, 0), '{}') || coalesce(v_relevance, '{}'), count(*)
+            into v_relevance, v_count
+            from (
+                select record_no from ledger_data.claims
+                where tenant_id = r.tenant_id and scopes <@ r.scopes
+                    and (v_allowed is null or record_no in (select unnest(v_allowed)))
+                order by record_no limit v_net
+            ) rest;
+        else
+            select jsonb_object_agg(claim_no, relevance), count(*) into v_relevance, v_count
+            from ledger_data.claim_relevance(r, p_terms, p_model, v_query, v_walked, v_allowed, v_net);
+        end if;
+        select array_agg(b.fact), array_agg(b.relevance) into v_facts, v_scores
+        from ledger_data.best_facts(r, v_relevance, p_limit) b;
+        exit when cardinality(v_facts) = p_limit or v_pads and v_count < v_net;
+        if v_count < v_net then
+            v_pads := true;
+        else
+            v_net := v_net * 8;
+        end if;
+    end loop;
+    return query
+    select f.fact, f.score, coalesce(s.name, (f.fact).subject_id), s.type, coalesce(o.name, (f.fact).object_id), o.type
+    from (select unnest(v_facts) as fact, unnest(v_scores) as score) f
+    left join ledger_data.entity_record(r, r.scopes, (f.fact).subject_id) s on true
+    left join ledger_data.entity_record(r, r.scopes, (f.fact).object_id) o on true
+    order by f.score desc, (f.fact).fact_id;
+end
+$$;
+
+-- The names that share the rarest keys with a query. As find_names, but at a reading's times and weight.
+create function ledger_data.search_names(
+    p_keys bigint[], p_pool integer, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (entity_id text, name text, type text, matched text)
+language plpgsql security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+begin
+    return query
+    select c.id, e.name, e.type, n.name
+    from (
+        select entity_id, name from (
+            select entity_id, name, 1.0 / count(*) over (partition by wanted) as rarity
+            from unnest(p_keys) wanted, lateral (
+                select n.entity_id, n.name from ledger_data.name_keys k, lateral (
+                    select * from ledger_data.entity_names where tenant_id = r.tenant_id and name_no = k.name_no offset 0
+                ) n
+                where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes
+                order by k.name_no limit 100
+            ) filed
+        ) weighed
+        group by 1, 2 order by sum(rarity) desc, 1, 2 offset 0
+    ) n, ledger_data.canonical(r, n.entity_id) c, ledger_data.entity_record(r, r.scopes, c.id) e
+    where exists (
+        select from ledger_data.entity_records(r, r.scopes, c.id) named
+        where named.name = n.name
+            and r.min_weight <= coalesce((select weight from ledger_data.document_weight(r, named.document_id)), 1)
+        offset 0
+    )
+    limit p_pool;
+end
+$$;
+
+-- The best p_pool passages by keywords, as many by vector, and those whose titles are in p_titles. Each limit comes
+-- after the check of what may be shown, so nothing else can crowd a passage out.
+create function ledger_data.search_passages(
+    p_terms text[], p_titles text[], p_model text, p_query real[], p_pool integer, p_valid_at timestamptz,
+    p_known_at timestamptz, p_min_weight float8
+) returns table (passage ledger_data.passage_match, title text, documents bigint, rarity float8)
+language plpgsql security definer as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_query ledger_data.passage_vectors.embedding%type := p_query;
+    v_rarities jsonb;
+    v_mean_length float8;
+    v_found bigint[];
+begin
+    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'passage', p_terms);
+    v_found := array(
+        (
+            select c.chunk_no from ledger_data.keyword_scores(r, 'passage', v_rarities, v_mean_length) s,
+                ledger_data.visible_passage(r, s.item_no) c
+            limit p_pool
+        ) union (
+            select c.chunk_no from (
+                select chunk_no from ledger_data.passage_vectors
+                where v_query is not null and tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
+                order by coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) desc, chunk_no offset 0
+            ) nearest, ledger_data.visible_passage(r, nearest.chunk_no) c
+            limit p_pool
+        )
+    );
+    if cardinality(v_found) < p_pool then
+        v_found := v_found || array(
+            select c.chunk_no from (
+                select chunk_no from ledger_data.chunks where tenant_id = r.tenant_id order by chunk_no offset 0
+            ) rest, ledger_data.visible_passage(r, rest.chunk_no) c
+            limit p_pool
+        );
+    end if;
+    return query
+    select m, found.title, found.documents, (
+        select sum((v_rarities -> word)::float8) from string_to_table(substr(found.title, 2), ' ') word
+    )
+    from (
+        select distinct unnest(v_found) as chunk_no, null as title, null::bigint as documents
+        union all
+        select f.chunk_no, wanted, f.documents from unnest(p_titles) wanted, ledger_data.filed_under(r, wanted) f
+    ) found, ledger_data.match_passage(r, found.chunk_no, v_rarities, v_mean_length, p_model, v_query) m;
+end
+$$;
+
+-- Files the rows of texts_to_index. Among the records may be chunks that are gone, and changes of a title.
+create function ledger_data.store_terms(p_record_nos bigint[], p_rows json) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'index');
+    perform ledger_data.unindex(v_tenant, array(
+        select item_no from ledger_data.search_items
+        where tenant_id = v_tenant and item_no = any(p_record_nos) and kind = 'passage'
+    ));
+    with given as materialized (
+        select g.*, o.*,
+            (select record_no from ledger_data.documents where tenant_id = v_tenant and document_id = o.document_id)
+                as document_no
+        from json_to_recordset(p_rows) g (item_no bigint, length integer, terms jsonb), lateral (
+            select 'passage' as kind, scopes, document_id from ledger_data.chunks
+            where tenant_id = v_tenant and chunk_no = g.item_no
+            union all
+            select 'claim', scopes, document_id from ledger_data.claims where tenant_id = v_tenant and record_no = g.item_no
+            limit 1
+        ) o
+    ), items as (
+        insert into ledger_data.search_items select v_tenant, item_no, kind, scopes, document_id, length, terms from given
+    ), postings as (
+        insert into ledger_data.search_postings
+        select v_tenant, kind, t.key, item_no, document_no, t.value::integer, length, scopes
+        from given, jsonb_each(terms) t
+        order by t.key collate "C", item_no
+    )
+    insert into ledger_data.search_totals as t
+    select v_tenant, kind, scopes, ledger_data.digest(variadic scopes), count(*), sum(length) from given group by kind, scopes
+    on conflict (tenant_id, kind, scopes_key) do update
+    set items = t.items + excluded.items, length = t.length + excluded.length;
+
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_record_nos) order by 1
+    ), p_size => 64)
+    from ledger_data.embedders where tenant_id = v_tenant;
+    perform ledger_data.enqueue(v_tenant, 'index', array(
+        select distinct c.chunk_no from ledger_data.document_details t,
+            lateral (select * from ledger_data.revisions where tenant_id = v_tenant and document_id = t.document_id offset 0) v,
+            lateral (select * from ledger_data.chunks where tenant_id = v_tenant and revision_no = v.record_no offset 0) c
+        where t.tenant_id = v_tenant and t.record_no = any(p_record_nos)
+    ), p_size => 500);
+end
+$$;
+
+-- BM25's statistics within a reading's scopes. A rarity is scaled so that a term of one item has about 1.
+create function ledger_data.term_rarities(
+    r ledger_data.reading, p_kind text, p_terms text[], out rarities jsonb, out mean_length float8
+)
+language plpgsql stable as $$
+declare
+    v_items float8;
+begin
+    select sum(items), greatest(sum(length) / sum(items), 1) into v_items, mean_length from ledger_data.search_totals
+    where tenant_id = r.tenant_id and kind = p_kind and scopes <@ r.scopes;
+    select jsonb_object_agg(wanted, ln(1 + (v_items - n + 0.5) / (n + 0.5)) / ln(1 + v_items)) into rarities
+    from unnest(p_terms) wanted, lateral (
+        select count(*) as n from ledger_data.search_postings
+        where tenant_id = r.tenant_id and kind = p_kind and term = wanted and scopes <@ r.scopes
+    ) counted
+    where n > 0;
+end
+$$;
+
+-- The text of the chunks, and of the claims not yet indexed, among these records. It takes the `index` lock, so
+-- nothing is erased before store_terms. A claim is filed under its own fields, which never change; names do, and
+-- have their own index.
+create function ledger_data.texts_to_index(p_record_nos bigint[])
+returns table (item_no bigint, kind text, title text, text text)
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'index');
+    return query
+    select c.chunk_no, 'passage', left(ledger_data.title_of(v_tenant, c.revision_no, null), 500),
+        ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end)
+    from ledger_data.chunks c where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
+    union all
+    select c.record_no, 'claim', null, left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}'), 2000)
+    from ledger_data.claims c
+    where c.tenant_id = v_tenant and c.record_no = any(p_record_nos) and not exists (
+        select from ledger_data.search_items i where i.tenant_id = v_tenant and i.item_no = c.record_no offset 0
+    );
+end
+$$;
+
+-- The title that was given with a revision, or else the document's latest.
+create function ledger_data.title_of(p_tenant text, p_revision_no bigint, p_known_at timestamptz) returns text
+language plpgsql stable as $$
+begin
+    return (
+        select t.title from ledger_data.revisions v, lateral (
+            select * from ledger_data.document_details t
+            where t.tenant_id = p_tenant and t.document_id = v.document_id and (p_known_at is null or p_known_at >= (
+                select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = t.entry_no
+            ))
+            order by t.revision = v.revision desc, t.record_no desc limit 1
+        ) t
+        where v.tenant_id = p_tenant and v.record_no = p_revision_no
+    );
+end
+$$;
+
+-- Takes items out of the keyword index. Needs the `index` lock.
+create function ledger_data.unindex(p_tenant text, p_item_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    if p_item_nos = '{}' then
+        return;
+    end if;
+    with gone as (
+        delete from ledger_data.search_items where tenant_id = p_tenant and item_no = any(p_item_nos) returning *
+    ), postings as (
+        delete from ledger_data.search_postings
+        where ctid = any(array(
+            select (
+                select ctid from ledger_data.search_postings
+                where tenant_id = p_tenant and kind = gone.kind and term = filed and item_no = gone.item_no
+            )
+            from gone, jsonb_object_keys(terms) filed
+        ))
+    )
+    update ledger_data.search_totals t set items = t.items - less.items, length = t.length - less.length
+    from (select kind, scopes, count(*) as items, sum(length) as length from gone group by 1, 2) less
+    where t.tenant_id = p_tenant and t.kind = less.kind and t.scopes = less.scopes;
+    delete from ledger_data.search_totals where tenant_id = p_tenant and items = 0;
+end
+$$;
+
+-- A chunk, if a reading may be shown it: its revision is the current one, and its document stands and weighs enough.
+create function ledger_data.visible_passage(r ledger_data.reading, p_chunk_no bigint) returns setof ledger_data.chunks
+language sql stable as $$
+    select c.* from ledger_data.chunks c
+    where c.tenant_id = r.tenant_id and c.chunk_no = p_chunk_no and c.scopes <@ r.scopes
+        and c.revision_no + 0 = (  -- the sum keeps the planner on the primary key
+            select p.revision_no from ledger_data.publications p
+            where p.tenant_id = r.tenant_id and p.document_id = c.document_id and p.published_at <= r.valid_at
+                and (r.known_at is null or r.known_at >= (
+                    select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = p.entry_no
+                ))
+            order by p.published_at desc, p.record_no desc limit 1
+        )
+        and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, c.document_id, null, r.known_at))
+        and (r.min_weight = 0 or r.min_weight <= (select weight from ledger_data.document_weight(r, c.document_id)))
+    offset 0
+$$;
+
 -- 128 bits as hex. The array's own quoting keeps its parts apart.
 create function ledger_data.digest(variadic p_parts text[]) returns text
 language sql stable as $$
@@ -4617,7 +5954,7 @@ language sql stable as $$
     )::uuid
 $$;
 
--- Keeps vectors of this model from now on, and queues the claims that are there already.
+-- Keeps vectors of this model from now on, and queues the claims, names and chunks that are there already.
 create function ledger_data.add_embedder(p_model text) returns void
 language plpgsql security definer as $$
 declare
@@ -4630,8 +5967,31 @@ begin
             select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
         ), p_size => 256);
         perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
+        perform ledger_data.take_lock(v_tenant, 'index');
+        perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, array(
+            select chunk_no from ledger_data.chunks where tenant_id = v_tenant order by 1
+        ), p_size => 64);
+        update ledger_data.embedders set backfill_no = nextval('ledger_data.numbers')
+        where tenant_id = v_tenant and model = p_model;
     end if;
 end
+$$;
+
+-- The models that the caller's tenant has vectors of, newest first.
+create function ledger_data.embedding_models() returns table (model text, is_whole boolean)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select e.model, e.is_whole from ledger_data.embedders e where e.tenant_id = v_tenant order by e.backfill_no desc;
+end
+$$;
+
+-- Each embedding worker has a queue for each model, such as `embed_passages:MODEL`.
+create function ledger_data.embeds_with(p_queue text, p_model text) returns boolean
+language sql immutable as $$
+    select p_queue like 'embed%' and substr(p_queue, strpos(p_queue, ':') + 1) = p_model
 $$;
 
 create function ledger_data.missing_vectors(p_model text, p_claim_nos bigint[]) returns table (sentence text)
@@ -4649,50 +6009,32 @@ begin
 end
 $$;
 
--- The current facts nearest to a query. The scan is exact, and the rules have the last word, so a stale vector
--- cannot bring back a withdrawn fact. The net widens until enough facts pass.
-create function ledger_data.search_facts(
-    p_model text, p_query real[], p_limit integer, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
-) returns table (fact ledger_data.fact, similarity float8)
-language plpgsql security definer as $$
+-- What these chunks should be embedded as. The title says whom "she" and "the company" mean.
+create function ledger_data.passage_texts(p_tenant text, p_chunk_nos bigint[])
+returns table (chunk_no bigint, scopes text[], text text, digest text)
+language sql stable as $$
+    select c.chunk_no, c.scopes, t.text, ledger_data.digest(c.document_id, t.text)
+    from ledger_data.chunks c, lateral (
+        select concat_ws(
+            e'\n', left(ledger_data.title_of(p_tenant, c.revision_no, null), 500),
+            ledger_data.quote(p_tenant, c.revision_no, c.span_start, c.span_end)
+        ) as text
+        offset 0
+    ) t
+    where c.tenant_id = p_tenant and c.chunk_no = any(p_chunk_nos)
+$$;
+
+create function ledger_data.passages_to_embed(p_model text, p_chunk_nos bigint[]) returns table (digest text, text text)
+language plpgsql stable security definer as $$
 declare
-    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
-    v_query ledger_data.fact_vectors.embedding%type := p_query;
-    v_models text[] := array(select model from ledger_data.embedders where tenant_id = r.tenant_id);
-    v_net bigint := p_limit * 2;
-    v_similarities jsonb;
-    v_claim_nos bigint[];
-    v_facts ledger_data.fact[];
-    v_scores float8[];
+    v_tenant text := ledger.tenant();
 begin
-    if v_models <> '{}' and p_model <> all(v_models) then
-        raise sqlstate 'LG002' using message = format(
-            'The facts are embedded with %s, not with %s. Search with that model, or run the workers with this one.',
-            array_to_string(v_models, ' and '), p_model
-        );
-    end if;
-    loop
-        select jsonb_object_agg(claim_no, score), array_agg(claim_no) into v_similarities, v_claim_nos
-        from (
-            select claim_no, coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) as score
-            from ledger_data.fact_vectors
-            where tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
-            order by 2 desc, sentence limit v_net
-        ) nearest;
-        select array_agg(found.fact), array_agg(found.score) into v_facts, v_scores
-        from (
-            select v.fact, s.score
-            from (select ledger_data.fellow_claims(r, v_claim_nos) as claim_nos offset 0) fellows,
-                ledger_data.judged_values(r, fellows.claim_nos) v,
-                lateral (select max((v_similarities -> (c.known).claim_no::text)::float8) as score from unnest(v.claims) c) s
-            where v.status = 'current' and s.score is not null
-            order by s.score desc, (v.fact).fact_id
-            limit p_limit
-        ) found;
-        exit when cardinality(v_facts) = p_limit or coalesce(cardinality(v_claim_nos), 0) < v_net;
-        v_net := v_net * 8;
-    end loop;
-    return query select unnest(v_facts), unnest(v_scores);
+    return query
+    select distinct t.digest, t.text from ledger_data.passage_texts(v_tenant, p_chunk_nos) t
+    where not exists (
+        select from ledger_data.passage_vectors v
+        where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model offset 0
+    );
 end
 $$;
 
@@ -4718,6 +6060,36 @@ $$;
 create function ledger_data.similarity(a vector, b vector) returns float8
 language sql immutable
 return 1 - (a <=> b);
+
+-- Takes the embeddings laid end to end. A chunk that was erased during the model call is left out.
+create function ledger_data.store_passage_vectors(p_model text, p_chunk_nos bigint[], p_digests text[], p_numbers real[])
+returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_width integer := cardinality(p_numbers) / nullif(cardinality(p_digests), 0);
+    v_missed bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+        return;
+    end if;
+    with wanted as materialized (
+        select t.chunk_no, t.scopes, t.digest, coalesce(p_numbers[(place - 1) * v_width + 1:place * v_width], (
+            select v.embedding::real[] from ledger_data.passage_vectors v
+            where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
+        )) as numbers
+        from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place
+    ), stored as (
+        insert into ledger_data.passage_vectors
+        select v_tenant, chunk_no, p_model, scopes, digest, numbers from wanted where numbers is not null
+        on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding
+    )
+    select array_agg(chunk_no) into v_missed from wanted where numbers is null;
+    -- The title changed meanwhile, or the vector that was to be reused is gone.
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);
+end
+$$;
 
 -- Brings these claims' vectors into line, given the sentences' embeddings laid end to end. What is wanted is worked out
 -- again, so that nothing retracted or erased during the model call is stored.
@@ -4751,11 +6123,64 @@ begin
 end
 $$;
 
-create function ledger_data.tenants_without(p_model text) returns setof text
+-- Lets a model that has caught up serve, and drops the vectors and jobs of the models that came before it.
+create function ledger_data.switch_embedder(p_model text) returns void
+language plpgsql security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_backfill_no bigint;
+    v_old text;
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'embed', 'index']) name;
+    update ledger_data.embedders set is_whole = true
+    where tenant_id = v_tenant and model = p_model and v_tenant in (select ledger_data.tenants_backfilled(p_model))
+    returning backfill_no into v_backfill_no;
+    for v_old in
+        delete from ledger_data.embedders where tenant_id = v_tenant and backfill_no < v_backfill_no returning model
+    loop
+        insert into ledger_data.retired_embedders values (v_tenant, v_old, clock_timestamp())
+        on conflict (tenant_id, model) do update set retired_at = excluded.retired_at;
+        delete from ledger_data.fact_vectors where tenant_id = v_tenant and model = v_old;
+        delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
+        with gone as (
+            delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
+        )
+        delete from ledger_data.name_keys
+        where ctid = any(array(
+            select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = filed and name_no = gone.name_no)
+            from gone, unnest(keys) filed
+        ));
+        delete from ledger_data.jobs
+        where (tenant_id, queue, job_no) in (
+            select tenant_id, queue, job_no from ledger_data.jobs
+            where tenant_id = v_tenant and ledger_data.embeds_with(queue, v_old) for update skip locked
+        );
+    end loop;
+end
+$$;
+
+-- The tenants in which a model has just caught up with all that was there before it.
+create function ledger_data.tenants_backfilled(p_model text) returns setof text
 language plpgsql stable security definer as $$
 begin
     return query
-    select tenant_id from ledger_data.audiences except select tenant_id from ledger_data.embedders where model = p_model;
+    select e.tenant_id from ledger_data.embedders e
+    where e.model = p_model and not e.is_whole and not exists (
+        select from ledger_data.jobs j
+        where j.tenant_id = e.tenant_id and j.job_no < e.backfill_no and ledger_data.embeds_with(j.queue, p_model)
+    );
+end
+$$;
+
+-- The tenants for which a worker that started at p_since should add its model.
+create function ledger_data.tenants_without(p_model text, p_since timestamptz) returns setof text
+language plpgsql stable security definer as $$
+begin
+    return query
+    select tenant_id from ledger_data.audiences
+    union select tenant_id from ledger_data.search_totals
+    except select tenant_id from ledger_data.embedders where model = p_model
+    except select tenant_id from ledger_data.retired_embedders where model = p_model and retired_at > p_since;
 end
 $$;
 
@@ -4863,6 +6288,8 @@ begin
     delete from ledger_data.facts where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.fact_versions where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.vertices where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.communities where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.community_progress where tenant_id = a.tenant_id and audience_no = a.audience_no;
 end
 $$;
 
@@ -4876,10 +6303,11 @@ begin
     delete from ledger_data.fact_vectors where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
     perform ledger_data.drop_entity_views(p_tenant);
+    perform ledger_data.drop_search_views(p_tenant);
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
-        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire') or queue like 'embed:%')
+        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
         for update skip locked
     );
 end
@@ -4916,6 +6344,9 @@ begin
     perform ledger_data.enqueue_names(v_tenant, array(
         select record_no from ledger_data.entities where tenant_id = v_tenant order by 1
     ));
+    perform ledger_data.enqueue(v_tenant, 'index', array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant order by 1
+    ), p_size => 500);
 end
 $$;
 
@@ -4965,6 +6396,7 @@ begin
             r.scopes := a.scopes;
             v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
             perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
+            perform ledger_data.note_changed_facts(a, v_touched, v_gone);
             if ledger_data.graph_state(a.graph_name) = 'ready' then
                 perform ledger_data.project_graph(r, a, v_touched, p_record_nos, v_gone);
             end if;
@@ -5228,6 +6660,7 @@ begin
     delete from ledger_data.templates where tenant_id = v_tenant;
     delete from ledger_data.model_calls where tenant_id = v_tenant;
     delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
+    delete from ledger_data.summary_choices where tenant_id = v_tenant;
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
@@ -5249,8 +6682,11 @@ create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans 
 language plpgsql as $$
 begin
     perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
+    -- All cached answers go, since any of them may use a name that the document gave.
     delete from ledger_data.model_calls
-    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
+    where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans or slot is not null);
+    perform ledger_data.forget_terms(p_tenant, p_document_id);
+    perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
     where (tenant_id, queue, job_no) in (
@@ -5339,11 +6775,11 @@ begin
         from unnest(p_targets) target
     );
     v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
-    perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
     perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
     if p_action = 'reinstate' then
         perform ledger_data.resume_extraction(v_tenant);
     end if;
+    perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
     return (select count(*) from unnest(v_changed) n where v_visible @> n);
 end
 $$;
@@ -5579,12 +7015,17 @@ create function ledger_data.project(p_record_nos bigint[], p_audience_no bigint,
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_claim_nos bigint[];
 begin
     perform ledger_data.refresh(p_record_nos, p_audience_no, p_now, 'project');
-    perform ledger_data.enqueue(v_tenant, 'embed:' || model, array(
-        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
-    ), p_size => 256)
-    from ledger_data.embedders where tenant_id = v_tenant and p_audience_no is null;
+    if p_audience_no is null then
+        v_claim_nos := array(
+            select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
+        );
+        perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
+        perform ledger_data.enqueue(v_tenant, 'embed:' || model, v_claim_nos, p_size => 256)
+        from ledger_data.embedders where tenant_id = v_tenant;
+    end if;
 end
 $$;
 
@@ -5747,6 +7188,7 @@ begin
                 coalesce(g.metadata, old.metadata) as metadata
         ) new
     where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
+    perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
 
     perform ledger_data.enqueue(v_tenant, 'chunk', array(
         select v.record_no from unnest(v_given) g, lateral (
@@ -6262,6 +7704,19 @@ comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" h
 comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
 comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';
 
+create view ledger.communities with (security_invoker) as
+select tenant_id, community_id, level, parent_id, size, rank from ledger_data.live_communities();
+
+comment on view ledger.communities is 'The groups of closely related entities in your audience''s graph, at every level.';
+comment on column ledger.communities.level is '0 is the coarsest.';
+comment on column ledger.communities.size is 'The members that a current fact joins to another member.';
+comment on column ledger.communities.rank is 'The distinct documents behind the current facts between its members.';
+
+create view ledger.community_members with (security_invoker) as
+select tenant_id, community_id, level, unnest(entity_ids) as entity_id from ledger_data.live_communities();
+
+comment on view ledger.community_members is 'One row for each entity in each community, so one for each level of its branch.';
+
 create view ledger.conflicts with (security_invoker) as
 select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
     (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
@@ -6519,6 +7974,15 @@ where s.tenant_id = (select ledger.tenant());
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
 comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
 
+create view ledger.summaries with (security_invoker) as
+select * from ledger_data.live_summaries(null);
+
+comment on view ledger.summaries is 'One row for each community: a model''s summary while its claims are live, or else an extract.';
+comment on column ledger.summaries.is_leaf is 'It has no children, and so also stands for the deeper levels.';
+comment on column ledger.summaries.findings is 'A list of objects, each with text and claim_ids.';
+comment on column ledger.summaries.is_extract is 'No model wrote it: it lists the strongest facts, worked out at this read.';
+comment on column ledger.summaries.position is 'The last position in the ledger when it was made.';
+
 create view ledger.transitions with (security_invoker) as
 select t.tenant_id, t.version_id, t.status, t.seen_at, t.scopes as audience, t.actor as seen_by,
     (select known_at from ledger_data.seals s where s.tenant_id = t.tenant_id and s.entry_no = t.entry_no) as known_at
@@ -6629,6 +8093,16 @@ grant execute on function
 to ledger_analyst, ledger_service, ledger_worker;
 
 grant execute on function
+    ledger_data.embedding_models, ledger_data.search_passages, ledger_data.linked_passages, ledger_data.read_passages,
+    ledger_data.search_names
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.texts_to_index, ledger_data.store_terms, ledger_data.passages_to_embed, ledger_data.store_passage_vectors,
+    ledger_data.tenants_backfilled, ledger_data.switch_embedder
+to ledger_worker;
+
+grant execute on function
     ledger_data.seal, ledger_data.refresh_statistics, ledger_data.leaves, ledger_data.logged_claim,
     ledger_data.check_log, ledger_data.check_unlogged, ledger_data.tenants
 to ledger_service, ledger_worker;
@@ -6639,7 +8113,18 @@ grant execute on function
     ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart
 to ledger_service;
 
-grant execute on function ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph
+grant execute on function ledger_data.live_communities, ledger_data.live_summaries
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.schedule_communities, ledger_data.stored_communities, ledger_data.store_communities,
+    ledger_data.finish_communities, ledger_data.choose_summaries, ledger_data.summaries_due,
+    ledger_data.summary_material, ledger_data.store_summary
+to ledger_worker;
+
+grant execute on function
+    ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph, ledger_data.cached_reply,
+    ledger_data.record_model_call
 to ledger_service, ledger_worker;
 
 -- ledger_reviewer is a member of ledger_service.
@@ -6655,7 +8140,7 @@ grant execute on function
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
     ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
     ledger_data.ready_queues, ledger_data.renew_leases,
-    ledger_data.cached_reply, ledger_data.record_model_call, ledger_data.model_usage,
+    ledger_data.model_usage,
     ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks, ledger_data.enqueue_extraction,
     ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
 to ledger_worker;

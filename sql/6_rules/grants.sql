@@ -19,6 +19,16 @@ grant execute on function
 to ledger_analyst, ledger_service, ledger_worker;
 
 grant execute on function
+    ledger_data.embedding_models, ledger_data.search_passages, ledger_data.linked_passages, ledger_data.read_passages,
+    ledger_data.search_names
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.texts_to_index, ledger_data.store_terms, ledger_data.passages_to_embed, ledger_data.store_passage_vectors,
+    ledger_data.tenants_backfilled, ledger_data.switch_embedder
+to ledger_worker;
+
+grant execute on function
     ledger_data.seal, ledger_data.refresh_statistics, ledger_data.leaves, ledger_data.logged_claim,
     ledger_data.check_log, ledger_data.check_unlogged, ledger_data.tenants
 to ledger_service, ledger_worker;
@@ -29,7 +39,18 @@ grant execute on function
     ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart
 to ledger_service;
 
-grant execute on function ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph
+grant execute on function ledger_data.live_communities, ledger_data.live_summaries
+to ledger_analyst, ledger_service, ledger_worker;
+
+grant execute on function
+    ledger_data.schedule_communities, ledger_data.stored_communities, ledger_data.store_communities,
+    ledger_data.finish_communities, ledger_data.choose_summaries, ledger_data.summaries_due,
+    ledger_data.summary_material, ledger_data.store_summary
+to ledger_worker;
+
+grant execute on function
+    ledger_data.list_templates, ledger_data.run_template, ledger_data.caller_graph, ledger_data.cached_reply,
+    ledger_data.record_model_call
 to ledger_service, ledger_worker;
 
 -- ledger_reviewer is a member of ledger_service.
@@ -45,7 +66,7 @@ grant execute on function
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
     ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
     ledger_data.ready_queues, ledger_data.renew_leases,
-    ledger_data.cached_reply, ledger_data.record_model_call, ledger_data.model_usage,
+    ledger_data.model_usage,
     ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks, ledger_data.enqueue_extraction,
     ledger_data.chunk_to_extract, ledger_data.store_extraction, ledger_data.claims_to_check, ledger_data.store_checks
 to ledger_worker;

@@ -8,10 +8,11 @@ begin
     delete from ledger_data.fact_vectors where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
     perform ledger_data.drop_entity_views(p_tenant);
+    perform ledger_data.drop_search_views(p_tenant);
     delete from ledger_data.jobs
     where (tenant_id, queue, job_no) in (
         select tenant_id, queue, job_no from ledger_data.jobs
-        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire') or queue like 'embed:%')
+        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
         for update skip locked
     );
 end

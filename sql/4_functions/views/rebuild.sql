@@ -10,5 +10,8 @@ begin
     perform ledger_data.enqueue_names(v_tenant, array(
         select record_no from ledger_data.entities where tenant_id = v_tenant order by 1
     ));
+    perform ledger_data.enqueue(v_tenant, 'index', array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant order by 1
+    ), p_size => 500);
 end
 $$;
