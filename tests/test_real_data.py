@@ -32,7 +32,7 @@ def test_redocred(cli, db):
     rows = db.sql("select source_document_id, span_start, span_end, quote from ledger.claims")
     assert all(quote == texts[id][start:end] for id, start, end, quote in map(dict.values, rows))
 
-    [best] = cli("search", "Which university did Ross Alger attend?", "--limit", 1, "--json").rows
+    _, best, _ = cli("search", "Which university did Ross Alger attend?", "--limit", 1, "--json").rows
     assert (best["predicate"], "alger" in best["subject_id"]) == ("EDUCATED_AT", True)
     cli("verify")
     cli("status")

@@ -206,6 +206,9 @@ def test_recall_and_precision(cli, db, repo, tmp_path):
     path = write_folder(tmp_path, questions=[question]) / "questions.jsonl"
     [scores] = cli("eval", "retrieval", path, "--limit", 2, "--json").rows
     assert (scores["evidence_recall"], scores["citation_precision"]) == (0.5, 0.5)
+    write_folder(tmp_path, questions=[{"question": "ferry harbour", "required_documents": ["A"]}])
+    runs = [cli("eval", "retrieval", path, "--json", *option).rows[0] for option in ([], ["--no-ask"])]
+    assert [each["citation_precision"] for each in runs] == [1, None]
     write_folder(tmp_path, questions=[question, {"question": "ferry"}])
     assert "questions.jsonl:2: required_documents" in cli("eval", "retrieval", path, code=1).stderr
 

@@ -21,7 +21,7 @@ from tests.processes import PATIENCE, eventually, finish, ledger_process, new_se
 from tests.support import ACME, HQ, WordEmbedder, graph_contents, one_at_a_time, say, states, values, work
 
 MAX_ATTEMPTS = 8
-BEFORE_EMBEDDING = ["validate", "promote", "project", "chunk"]
+BEFORE_EMBEDDING = ["validate", "promote", "project", "chunk", "index"]
 
 
 def add_claims(db, tenant, batch, count=40):
@@ -267,13 +267,13 @@ def test_a_job_that_raises_gives_up_and_can_be_retried(cluster, database, superu
         assert embedder.refusals == given_up
         assert values(sick.facts()) == ["poison", "cake"]
         assert db.cypher("match (f:Fact) return count(f) as n", tenant="sick") == [{"n": 2}]
-        assert values(sick.search("sells").facts) == ["cake"]
+        assert values(sick.search("sells").facts) == ["cake", "poison"]  # the second has no vector
         assert values(well.search("sells").facts) == ["bread"]
 
         embedder.is_mended = True
         assert cli("retry", "--json").rows[0]["retried"] > 0
         work(db)
-        assert values(sick.search("poison", 1).facts) == ["poison"]
+        assert values(sick.search("poison", 1, without=["keywords", "facts"]).facts) == ["poison"]
         assert "Healthy." in cli("status").output
 
 
@@ -471,7 +471,7 @@ def test_work_for_one_tenant_queues_nothing_for_another(db):
     for tenant in ("a", "b"):
         say(db.repository(tenant, ["default"]), ACME, HQ, "place:london")
     work(db, only=BEFORE_EMBEDDING)
-    assert work(db, tenant="a").records == {"embed": 1}
+    assert work(db, tenant="a").records == {"embed": 1, "embed_passages": 1}
     assert db.queues() == []
 
 

@@ -57,10 +57,11 @@ def extraction(
 @click.argument("questions", type=click.Path(path_type=Path))
 @click.option("--limit", default=5, show_default=True, help="How many passages to retrieve for each question.")
 @click.option("--without", multiple=True, type=click.Choice(get_args(Signal)), help="A signal to switch off.")
+@click.option("--no-ask", is_flag=True, help="Do not answer the questions that list no cited documents.")
 @options.shared
-def retrieval(run: Invocation, questions: Path, limit: int, without: tuple[Signal, ...]) -> None:
+def retrieval(run: Invocation, questions: Path, limit: int, without: tuple[Signal, ...], no_ask: bool) -> None:
     """Score search against JSON Lines with `question`, `required_documents` and optionally `cited_documents`."""
-    scores = search_evaluation.evaluate(run.repo, questions, limit, without, Progress())
+    scores = search_evaluation.evaluate(run.repo, questions, limit, without, Progress(), ask=not no_ask and not without)
     run.output.result(
         scores,
         f"{scores.questions:,} question(s), top {limit:,} passages: "

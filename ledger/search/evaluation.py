@@ -49,8 +49,15 @@ def read_questions(path: Path) -> Iterator[Question]:
 
 
 def evaluate(
-    repo: Repository, path: Path, limit: int, without: Collection[Signal] = (), progress: Progress | None = None
+    repo: Repository,
+    path: Path,
+    limit: int,
+    without: Collection[Signal] = (),
+    progress: Progress | None = None,
+    *,
+    ask: bool = True,
 ) -> RetrievalScores:
+    """With `ask`, a question that lists no cited documents gets those of its answer, which may call the model."""
     questions = list(read_questions(path))
     if not questions:
         raise InvalidInput(f"{path} holds no questions.")
@@ -61,8 +68,11 @@ def evaluate(
         results = repo.search(question.question, limit, without=without)
         retrieved = {passage.document_id for passage in results.passages}
         recalls.append(_share(question.required_documents, retrieved))
-        if question.cited_documents:
-            precisions.append(_share(question.cited_documents, retrieved))
+        cited = question.cited_documents
+        if cited is None and ask:
+            cited = [citation.document_id for citation in repo.ask(question.question, limit).citations]
+        if cited:
+            precisions.append(_share(cited, retrieved))
         if results.note:
             notes.add(results.note)
     precision = fmean(precisions) if precisions else None
