@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/ledger demo
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 soak: .venv/installed
 	$(BIN)/python -m tests.soak

@@ -100,8 +100,8 @@ def test_the_cache_follows_the_evidence_and_all_that_was_asked(speaking, db, rep
     work(db)
     assert MARKER in repo.ask("Where is Acme?").text
     repo.retract(document="leak", reason="made up")
-    assert MARKER not in repr(repo.ask("Where is Acme?"))
     assert MARKER not in repr(superuser.execute("select reply from ledger_data.model_calls").fetchall())
+    assert MARKER not in repr(repo.ask("Where is Acme?"))
 
 
 def test_after_erasure_no_cached_answer_holds_the_text(speaking, db, repo, cluster, database):

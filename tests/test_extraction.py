@@ -491,3 +491,42 @@ def test_reinstating_resumes_what_a_retraction_interrupted(db, repo, file, done_
     repo.reinstate(source="files", reason="cleared")
     work(db)
     assert values(repo.facts()) == ["anvils"]
+
+
+def test_the_latest_request_replaces_one_that_waits_or_failed(model, db, repo, file):
+    path = file("Acme makes anvils.")
+    for extract in (True, False):
+        repo.ingest(path, extract=extract)
+        work(db, only=["chunk"])
+    work(db)
+    assert model.requests == []
+    model.script["glean"] = Raw("too long", status=400)
+    repo.ingest(path)
+    assert db.work().failures
+    repo.ingest(path, gleanings=0)
+    work(db)
+    assert len(db.sql("select * from ledger.extractions")) == 1
+
+
+def test_invented_names_and_misplaced_identifiers_are_not_stored(model, db, repo, file):
+    repo.set_vocabulary({"version": "1", "open": True, "entity_types": {"company": {"identifiers": ["lei"]}}})
+    named = [
+        {"name": name, "type": "company", "identifiers": [{"key": "lei", "value": "123"}]} for name in ("Acme", "Beta")
+    ]
+    invented = relation("Gamma owns Delta", "Gamma", "OWNS", "Delta", object_type="company")
+    model.script["extract"] = {**NOTHING, "entities": named, "relations": [invented]}
+    repo.ingest(file("Acme (LEI 123) bought Beta."))
+    work(db)
+    assert db.sql("select name, identifiers from ledger.entities where name <> entity_id order by 1") == [
+        {"name": "Acme", "identifiers": {"lei": "123"}},
+        {"name": "Beta", "identifiers": None},
+    ]
+
+
+def test_an_entitys_id_cannot_be_worked_out_from_its_name(db, file):
+    repos = [db.repository(tenant, ["default"]) for tenant in ("one", "two")]
+    for repo in repos:
+        repo.ingest([file("Acme makes anvils."), file("Acme owns mills.", "other.txt")])
+    work(db)
+    [one], [two] = ({fact.subject_id for fact in repo.facts()} for repo in repos)
+    assert one != two

@@ -14,7 +14,7 @@ from tests.support import ACME, HQ, ROOT, say, work
 from tests.test_isolation import fill, script_for_fill
 
 DISPOSABLE = {
-    *("pending", "locks", "jobs", "scope_sets", "analysts", "templates", "audiences", "embedders"),
+    *("pending", "locks", "jobs", "scope_sets", "analysts", "id_salts", "templates", "audiences", "embedders"),
     *("facts", "fact_versions", "vertices", "fact_vectors", "chunks", "model_calls"),
     *("entity_names", "name_keys", "name_vectors", "merge_proposals", "merge_verdicts"),
     *("entity_descriptions", "undescribed"),

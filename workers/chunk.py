@@ -29,9 +29,6 @@ class Chunk(Worker):
                 ]
                 transaction.run("select ledger_data.store_chunks(%s::jsonb, %s::jsonb)", json.dumps(spans), cut_with)
                 left -= {revision.revision_no for revision in revisions}
-            if settings.extract:
-                transaction.run(
-                    "select ledger_data.enqueue_extraction(%s::bigint[], %s::jsonb)",
-                    job.records,
-                    settings.model_dump_json(),
-                )
+            if job.settings is not None:
+                wanted = settings.model_dump_json() if settings.extract else None
+                transaction.run("select ledger_data.enqueue_extraction(%s::bigint[], %s::jsonb)", job.records, wanted)

@@ -5,6 +5,7 @@ import click
 from ledger.cli import operating, options
 from ledger.cli.options import Invocation
 from ledger.communities.results import GraphStatistics
+from ledger.jobs import FACT_WORKERS
 
 MEMBERS_SHOWN = 4
 LEVEL = click.IntRange(0)
@@ -95,4 +96,6 @@ def summarise(
     else:
         run.output.note("The workers will keep these summaries up, until `ledger summarise --drop`.")
         if not no_wait:
-            operating.run_workers(run, until_idle=True, tenant=run.tenant, budget=budget)
+            # Not the other model workers: a backlog of theirs is no part of the estimate.
+            only = (*FACT_WORKERS, "communities", "summarise")
+            operating.run_workers(run, until_idle=True, only=only, tenant=run.tenant, budget=budget)

@@ -64,6 +64,7 @@ def _show(run: Invocation, report: IngestReport) -> None:
             f"to be extracted: about {report.calls:,} calls, {report.prompt_tokens:,} prompt tokens and "
             f"{report.completion_tokens:,} completion tokens.",
         )
+        run.output.note("Judging and describing the entities that are found costs further calls. --budget caps all.")
         return
     counts = {status: report.counts[status] for status in ("created", "present", "refused")}
     run.output.result(

@@ -6,9 +6,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from ledger.chunking import UNSPACED
+
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
-WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+WORD = re.compile(rf"(?=\w){UNSPACED}|(?:(?!{UNSPACED})[^\W_])+")
 # Cutting words short stands in for stemming, in any language.
 STEM_LENGTH = 6
 

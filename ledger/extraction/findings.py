@@ -32,6 +32,7 @@ class Chunk:
     published_at: datetime | None  # only if a writer stated it
     span_start: int
     text: str
+    id_salt: str = ""
 
 
 def _key(name: str) -> str:
@@ -68,9 +69,7 @@ class Findings:
         for mention in items.entities:
             self._mentions.setdefault(_tidy(mention.name), {}).setdefault(self._type(mention.type), mention)
         for mention in items.entities:
-            # Otherwise it is kept only if a claim or an event needs it.
-            if self._haystack.find(mention.name):
-                self._entity(mention.name, mention.type)
+            self._entity(mention.name, mention.type)
         told: list[Happening | Relation] = [*items.events, *items.relations]
         for item in told:
             try:
@@ -82,8 +81,14 @@ class Findings:
                 self.refusals.append(refusal(item, str(error)))
 
     def as_json(self) -> str:
+        # A name that is neither in the text nor part of anything grounded was invented.
+        needed = {id for each in self.events.values() for id in each["participants"]}
+        needed |= {
+            row.get(end) for row in self.claims if row["grounding"] == "found" for end in ("subject_id", "object_id")
+        }
+        kept = [row for id, row in self.entities.items() if id in needed or self._haystack.find(row["name"])]
         found = {
-            "entities": [{**row, "line": n} for n, row in enumerate(self.entities.values())],
+            "entities": [{**row, "line": n} for n, row in enumerate(kept)],
             "events": list(self.events.values()),
             "claims": self.claims,
             "refusals": self.refusals,
@@ -107,10 +112,10 @@ class Findings:
         identifiers = {
             each.key: _tidy(each.value)
             for each in (mention.identifiers if mention else [])
-            if declared and each.key in declared.identifiers and self._haystack.find(each.value)
+            if declared and each.key in declared.identifiers and self._owner(each.value, kind) == name
         }
         # Opaque, since a merge shows the surviving id to readers who may not see the name that it came from.
-        entity_id = "ent_" + _digest(kind, name, identifiers)
+        entity_id = "ent_" + _digest(self._chunk.id_salt, kind, name, identifiers)
         self.entities[entity_id] = {
             "entity_id": entity_id,
             "name": name,
@@ -121,6 +126,19 @@ class Findings:
             "span_end": self._whole[1],
         }
         return entity_id
+
+    def _owner(self, identifier: str, kind: str) -> str | None:
+        """The name of this type that the text puts last before an identifier or, with none there, first after it.
+
+        An identifier merges entities with no judge, so the model's word alone must not say whose it is.
+        """
+        if (span := self._haystack.find(identifier)) is None:
+            return None
+        before, after = _tidy(self._chunk.text[: span[0]]), _tidy(self._chunk.text[span[1] :])
+        names = [name for name, kinds in self._mentions.items() if kind in kinds]
+        earlier = [(before.rfind(name) + len(name), len(name), name) for name in names if name in before]
+        later = [(-after.find(name), len(name), name) for name in names if name in after]
+        return max(earlier or later)[2] if earlier or later else None
 
     def _add_event(self, event: Happening) -> None:
         span = self._locate(event.quote)

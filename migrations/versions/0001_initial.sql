@@ -543,6 +543,13 @@ create table ledger_data.analysts (
     primary key (tenant_id, role)
 );
 
+-- Goes into the ids of extracted entities. Merges show those to the whole tenant, who must not be able to test
+-- a guess at a hidden name against one.
+create table ledger_data.id_salts (
+    tenant_id text not null primary key,
+    secret uuid not null default gen_random_uuid()
+);
+
 -- The sets of scopes in use. A set may stand twice: a unique key would make one writer wait for another's commit.
 create table ledger_data.scope_sets (
     tenant_id text not null,
@@ -1388,6 +1395,11 @@ begin
             where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
                 and ledger_data.job_state(j) in ('waiting', 'running')
         )
+        -- Only those that run: with no model, the others may wait for ever.
+        and not exists (
+            select from ledger_data.jobs j
+            where tenant_id = p.tenant_id and queue in ('extract', 'check') and ledger_data.job_state(j) = 'running'
+        )
     order by p.tenant_id, p.audience_no
     on conflict do nothing;
 end
@@ -1523,13 +1535,18 @@ begin
     if v_levels = '{}' then
         return;
     end if;
-    with recursive stored as materialized (
-        select * from ledger_data.communities where tenant_id = r.tenant_id and audience_no = v_audience_no
-    ), tree as (
-        select community_no as top_no, community_no, level, is_leaf from stored
-        where parent_no is null and community_no = coalesce(p_top_no, community_no)
+    with recursive tree as (
+        select community_no as top_no, community_no, level, is_leaf from (
+            select * from ledger_data.communities where p_top_no is null
+            union all
+            select * from ledger_data.communities where community_no = p_top_no
+        ) tops
+        where tenant_id = r.tenant_id and audience_no = v_audience_no and parent_no is null
         union all
-        select t.top_no, c.community_no, c.level, c.is_leaf from tree t join stored c on c.parent_no = t.community_no
+        select t.top_no, c.community_no, c.level, c.is_leaf from tree t, lateral (
+            select * from ledger_data.communities
+            where tenant_id = r.tenant_id and audience_no = v_audience_no and parent_no = t.community_no offset 0
+        ) c
     )
     select jsonb_object_agg(community_no, array[top_no, level]) into v_places from tree
     where level = any(v_levels) or is_leaf and level < any(v_levels);
@@ -2782,7 +2799,7 @@ $$;
 
 -- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
 create function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
-returns table (document_id text, title text, published_at timestamptz, span_start integer, text text)
+returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text)
 language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
@@ -2805,7 +2822,8 @@ begin
         (select d.title from ledger.documents d where d.document_id = c.document_id),
         (select min(p.published_at) from ledger_data.publications p
             where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
-        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end);
+        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
+        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant);
 end
 $$;
 
@@ -2878,12 +2896,34 @@ end
 $$;
 
 -- A job for each text among these revisions' chunks that is not waiting already. Whether it has been read is for
--- the extract worker to say, since that depends on its model.
+-- the extract worker to say, since that depends on its model. The latest request stands: one with other settings
+-- replaces what waits or has failed, and one with null settings cancels it.
 create function ledger_data.enqueue_extraction(p_revision_nos bigint[], p_settings jsonb) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_chunk_nos bigint[] := array(
+    v_chunk_nos bigint[];
+begin
+    with cancelled as (
+        update ledger_data.chunks set ingestion = null, is_queued = false
+        where tenant_id = v_tenant and ingestion is not null and ingestion is distinct from p_settings
+            and document_id = any(array(
+                select document_id from ledger_data.revisions where tenant_id = v_tenant and record_no = any(p_revision_nos)
+            ))
+            and (p_settings is null or digest in (
+                select digest from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(p_revision_nos)
+            ))
+        returning chunk_no
+    )
+    select array_agg(chunk_no) into v_chunk_nos from cancelled;
+    delete from ledger_data.jobs
+    where v_chunk_nos is not null and tenant_id = v_tenant and queue = 'extract'
+        and record_nos[1] in (select unnest(v_chunk_nos));
+    if p_settings is null then
+        return;
+    end if;
+
+    v_chunk_nos := array(
         select min(chunk_no) from ledger_data.chunks c
         where tenant_id = v_tenant and revision_no = any(p_revision_nos) and not exists (
             select from ledger_data.chunks
@@ -2893,9 +2933,9 @@ declare
         group by document_id, digest
         order by 1
     );
-begin
     update ledger_data.chunks set ingestion = p_settings, is_queued = true
     where tenant_id = v_tenant and chunk_no = any(v_chunk_nos);
+    insert into ledger_data.id_salts (tenant_id) values (v_tenant) on conflict do nothing;
     perform ledger_data.enqueue(v_tenant, 'extract', v_chunk_nos, p_size => 1, p_settings => p_settings);
 end
 $$;
@@ -6657,6 +6697,7 @@ begin
 
     update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
     perform ledger_data.drop_views(v_tenant);
+    delete from ledger_data.id_salts where tenant_id = v_tenant;
     delete from ledger_data.templates where tenant_id = v_tenant;
     delete from ledger_data.model_calls where tenant_id = v_tenant;
     delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
@@ -6778,6 +6819,14 @@ begin
     perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
     if p_action = 'reinstate' then
         perform ledger_data.resume_extraction(v_tenant);
+    else
+        -- Such an answer would not be served again, since its evidence has changed. It is not kept either.
+        update ledger_data.model_calls set reply = null
+        where tenant_id = v_tenant and slot is not null and reply is not null and document_ids && array(
+            select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_changed)
+            union
+            select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
+        );
     end if;
     perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
     return (select count(*) from unnest(v_changed) n where v_visible @> n);

@@ -14,6 +14,11 @@ begin
             where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
                 and ledger_data.job_state(j) in ('waiting', 'running')
         )
+        -- Only those that run: with no model, the others may wait for ever.
+        and not exists (
+            select from ledger_data.jobs j
+            where tenant_id = p.tenant_id and queue in ('extract', 'check') and ledger_data.job_state(j) = 'running'
+        )
     order by p.tenant_id, p.audience_no
     on conflict do nothing;
 end

@@ -13,13 +13,18 @@ begin
     if v_levels = '{}' then
         return;
     end if;
-    with recursive stored as materialized (
-        select * from ledger_data.communities where tenant_id = r.tenant_id and audience_no = v_audience_no
-    ), tree as (
-        select community_no as top_no, community_no, level, is_leaf from stored
-        where parent_no is null and community_no = coalesce(p_top_no, community_no)
+    with recursive tree as (
+        select community_no as top_no, community_no, level, is_leaf from (
+            select * from ledger_data.communities where p_top_no is null
+            union all
+            select * from ledger_data.communities where community_no = p_top_no
+        ) tops
+        where tenant_id = r.tenant_id and audience_no = v_audience_no and parent_no is null
         union all
-        select t.top_no, c.community_no, c.level, c.is_leaf from tree t join stored c on c.parent_no = t.community_no
+        select t.top_no, c.community_no, c.level, c.is_leaf from tree t, lateral (
+            select * from ledger_data.communities
+            where tenant_id = r.tenant_id and audience_no = v_audience_no and parent_no = t.community_no offset 0
+        ) c
     )
     select jsonb_object_agg(community_no, array[top_no, level]) into v_places from tree
     where level = any(v_levels) or is_leaf and level < any(v_levels);

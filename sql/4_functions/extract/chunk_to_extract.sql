@@ -1,6 +1,6 @@
 -- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
 create function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
-returns table (document_id text, title text, published_at timestamptz, span_start integer, text text)
+returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text)
 language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
@@ -23,6 +23,7 @@ begin
         (select d.title from ledger.documents d where d.document_id = c.document_id),
         (select min(p.published_at) from ledger_data.publications p
             where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
-        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end);
+        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
+        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant);
 end
 $$;

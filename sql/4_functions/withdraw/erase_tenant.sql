@@ -25,6 +25,7 @@ begin
 
     update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
     perform ledger_data.drop_views(v_tenant);
+    delete from ledger_data.id_salts where tenant_id = v_tenant;
     delete from ledger_data.templates where tenant_id = v_tenant;
     delete from ledger_data.model_calls where tenant_id = v_tenant;
     delete from ledger_data.merge_verdicts where tenant_id = v_tenant;

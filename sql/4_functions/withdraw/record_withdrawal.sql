@@ -49,6 +49,14 @@ begin
     perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
     if p_action = 'reinstate' then
         perform ledger_data.resume_extraction(v_tenant);
+    else
+        -- Such an answer would not be served again, since its evidence has changed. It is not kept either.
+        update ledger_data.model_calls set reply = null
+        where tenant_id = v_tenant and slot is not null and reply is not null and document_ids && array(
+            select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_changed)
+            union
+            select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
+        );
     end if;
     perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
     return (select count(*) from unnest(v_changed) n where v_visible @> n);
