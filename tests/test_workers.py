@@ -21,7 +21,7 @@ from tests.processes import PATIENCE, eventually, finish, ledger_process, new_se
 from tests.support import ACME, HQ, WordEmbedder, graph_contents, one_at_a_time, say, states, values, work
 
 MAX_ATTEMPTS = 8
-BEFORE_EMBEDDING = ["validate", "promote", "project", "chunk"]
+BEFORE_EMBEDDING = ["validate", "promote", "project", "chunk", "communities"]
 
 
 def add_claims(db, tenant, batch, count=40):
