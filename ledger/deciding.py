@@ -1,12 +1,13 @@
 """What people decide: reviews, retractions, reinstatements and erasures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
 from ledger import fields, limits
-from ledger.errors import InvalidInput
+from ledger.errors import InvalidInput, NotFound
 from ledger.results import FactChange
 from ledger.session import Session
 
@@ -40,7 +41,8 @@ def review(
 
 
 def retract(session: Session, target: Target, reason: str) -> int:
-    return int(_decide(session, "retract", target.kind, [target.id], reason=reason))
+    with _naming_parts(session, target):
+        return int(_decide(session, "retract", target.kind, [target.id], reason=reason))
 
 
 def reinstate(session: Session, target: Target, reason: str) -> int:
@@ -48,7 +50,27 @@ def reinstate(session: Session, target: Target, reason: str) -> int:
 
 
 def erase_document(session: Session, document_id: str, reason: str) -> int:
-    return int(_decide(session, "erase_document", fields.checked(fields.Id, "document", document_id), reason=reason))
+    target = Target("document", fields.checked(fields.Id, "document", document_id))
+    with _naming_parts(session, target):
+        return int(_decide(session, "erase_document", target.id, reason=reason))
+
+
+@contextmanager
+def _naming_parts(session: Session, target: Target) -> Iterator[None]:
+    """A file of rows or messages is stored as many documents. "There is none" must not suggest that it is not held."""
+    try:
+        yield
+    except NotFound as error:
+        with session.transaction() as transaction:
+            count, first = transaction.run(
+                "select count(*), min(document_id) from ledger.documents where starts_with(document_id, %s)",
+                f"{target.id}#",
+            ).one()
+        if target.kind != "document" or not count:
+            raise
+        raise NotFound(
+            f"{error} That file is stored as {count:,} document(s), such as {first!r}. Name each: see ledger.documents."
+        ) from None
 
 
 def erase_tenant(session: Session, reason: str) -> int:

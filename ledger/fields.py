@@ -114,6 +114,7 @@ def _time(value: object) -> str | None:
     return None if isinstance(value, str) and not value.strip() else times.spell(value)
 
 
+ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Id = Annotated[str, Field(max_length=limits.ID_LENGTH, pattern=NOT_BLANK, coerce_numbers_to_str=True)]
 Tenant = Annotated[str, Field(max_length=limits.TENANT_LENGTH, pattern=NOT_BLANK, coerce_numbers_to_str=True)]
 Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH, pattern=STORABLE, coerce_numbers_to_str=True)]
@@ -129,7 +130,7 @@ Scope = Annotated[Id, AfterValidator(_scope)]
 Scopes = Annotated[
     list[Scope],
     Field(max_length=limits.SCOPES),
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    ONE_OR_MORE,
 ]
 
 

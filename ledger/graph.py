@@ -25,9 +25,10 @@ def cypher(session: Session, query: str, parameters: Mapping[str, Any], timeout:
         transaction.run("set local search_path = ag_catalog, pg_catalog")
         # AGE takes the query only as a dollar-quoted constant. A random tag cannot be closed from inside it.
         tag = f"$q{secrets.token_hex(8)}$"
-        columns = ", ".join(f"c{n} agtype" for n in range(len(names)))
+        columns = ", ".join(f"c{n} ag_catalog.agtype" for n in range(len(names)))
         rows = transaction.run(
-            f"select * from cypher('{graph}', {tag}{query.replace('%', '%%')}\n{tag}, %s) as ({columns})", values
+            f"select * from ag_catalog.cypher('{graph}', {tag}{query.replace('%', '%%')}\n{tag}, %s) as ({columns})",
+            values,
         ).all()
     return [dict(zip(names, map(from_agtype, row), strict=True)) for row in rows]
 

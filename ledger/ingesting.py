@@ -11,12 +11,16 @@ from ledger.chat import Chat, estimate_tokens
 from ledger.errors import InvalidInput
 from ledger.extraction import support
 from ledger.extraction.extractor import Extractor, Ingestion, vocabulary_in_force
+from ledger.fields import instant
 from ledger.loading import PROBLEMS_KEPT, Problem
 from ledger.progress import Progress
 from ledger.records import Document
 from ledger.session import Session
 from ledger.writing import documents
 from ledger.writing.call import Call, Numbered
+
+# Their rows may tell a document's history, each with its own date.
+FILES_OF_ROWS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
 
 @dataclass
@@ -74,7 +78,7 @@ def ingest(session: Session, files: Files, ingestion: Ingestion) -> IngestReport
     def numbered() -> Iterator[Numbered]:
         for number, (found, document) in enumerate(files.documents(report)):
             places[number] = (found.file, found.line)
-            yield number, document
+            yield number, _as_current(session, found, document)
 
     for outcome in documents.add(Call(session), numbered(), ingestion.model_dump_json()):
         place = places.pop(outcome.line)
@@ -83,6 +87,19 @@ def ingest(session: Session, files: Files, ingestion: Ingestion) -> IngestReport
         else:
             report.counts[outcome.status] += 1
     return report
+
+
+def _as_current(session: Session, found: readers.Found, document: Document) -> Document:
+    """A file holds its own latest text. If its date would put that behind a stored text, it is published as of now."""
+    if document.published_at is None or Path(found.file).suffix.lower() in FILES_OF_ROWS:
+        return document
+    with session.transaction() as transaction:
+        is_behind = transaction.value(
+            "select published_at > %s from ledger.documents where document_id = %s",
+            instant("published_at", document.published_at),
+            document.document_id,
+        )
+    return document.model_copy(update={"published_at": None}) if is_behind else document
 
 
 def estimate(session: Session, files: Files, ingestion: Ingestion, chat: Chat) -> Estimate:

@@ -1,6 +1,6 @@
 """Reading facts and their lineage. The rules themselves are in SQL."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import Annotated, NamedTuple, Self
@@ -73,6 +73,16 @@ def neighbours(session: Session, entity_id: str, view: View) -> list[Neighbour]:
         *view,
     )
     return [Neighbour.from_row(row, fact=Fact.from_row(row)) for row in rows]
+
+
+def names(session: Session, entity_ids: Iterable[str]) -> dict[str, str]:
+    rows = _rows(
+        session,
+        "select given, e.name from ledger_data.present() r, unnest(%s::text[]) given,"
+        " ledger_data.canonical(r, given) c, ledger_data.entity_record(r, r.scopes, c.id) e",
+        fields.checked(list[fields.Id], "entity_ids", list(entity_ids)),
+    )
+    return {row["given"]: row["name"] for row in rows}
 
 
 def history(session: Session, subject: str, predicate: str | None, view: View) -> list[FactVersion]:

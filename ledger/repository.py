@@ -282,6 +282,10 @@ class Repository:
         """The entities with this id, or whose names are most like this one, best first."""
         return finding.find(self._session, self._embedder, name, limit, type)
 
+    def names(self, entity_ids: Iterable[str]) -> dict[str, str]:
+        """The present name of each of these that has one."""
+        return reading.names(self._session, entity_ids)
+
     def entity(self, entity_id: str) -> DescribedEntity:
         """An entity under any of its ids, with one description and its citations."""
         return descriptions.describe(self._session, entity_id)

@@ -44,7 +44,7 @@ def test_with_no_model_the_answer_is_the_ranked_evidence(cli, db, repo):
         (None, "filing", text),
     ]
     assert all(each.quote == text[each.span_start : each.span_end] and each.revision for each in answer.citations)
-    assert "[1] filing [0:31]" in cli("ask", f"{ACME} oslo").stdout
+    assert "[1] filing [0:31] at sha256:" in cli("ask", f"{ACME} oslo").stdout
     assert cli("ask", "What is there?", "--global", "--json").rows[0]["citations"][0]["claim_id"] == claim
 
 

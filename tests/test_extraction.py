@@ -530,3 +530,26 @@ def test_an_entitys_id_cannot_be_worked_out_from_its_name(db, file):
     work(db)
     [one], [two] = ({fact.subject_id for fact in repo.facts()} for repo in repos)
     assert one != two
+
+
+def test_the_command_line_names_extracted_entities_and_counts_what_was_dropped(model, cli, file):
+    percent = relation("Acme makes anvils.", "Acme", "MAKES", "noise", confidence=95)
+    model.script["extract"] = lambda body: {**NOTHING, "relations": [*reader(body)["relations"], percent]}
+    assert "Extracted: 1 accepted, 1 refused." in cli("ingest", file("Acme makes anvils.")).stderr
+    [row] = cli("facts", "--json").rows
+    for command in (["facts"], ["why", row["subject_id"]]):
+        assert f"Acme ({row['subject_id']})" in cli(*command).stdout
+
+
+def test_a_files_new_text_is_current_whatever_its_date(db, repo, file):
+    for date, word in (("2024", "anvils"), ("2023", "rockets"), ("2023", "rockets")):
+        repo.ingest(file(f"---\ndate: {date}-01-10\n---\nAcme makes {word}.", "a.md"))
+        work(db)
+        assert values(repo.facts()) == [word]
+    assert len(db.sql("select * from ledger.publications")) == 2
+
+
+def test_erasing_a_file_of_rows_names_its_documents(repo, file):
+    repo.ingest(path := file("id,text\n1,One.\n2,Two.\n", "rows.csv"))
+    with pytest.raises(LookupError, match=r"stored as 2 document.*rows.csv#1"):
+        repo.erase(document=str(path))

@@ -2,9 +2,9 @@
 
 import json
 
-from ledger.database import Transaction
+from ledger.errors import UnusableReply
 from ledger.extraction.extractor import Extractor, Ingestion, vocabulary_in_force
-from ledger.extraction.findings import Chunk, Findings
+from ledger.extraction.findings import Chunk
 from ledger.jobs import Job, ModelWorker
 
 
@@ -16,17 +16,19 @@ class Extract(ModelWorker):
             rows = transaction.rows(
                 "select * from ledger_data.chunk_to_extract(%s::bigint, %s)", chunk_no, extractor.version
             )
-        findings, failure = extractor.extract(job.session, Chunk(**rows[0])) if rows else (None, None)
+        findings = failure = None
+        if rows:
+            try:
+                findings, failure = extractor.extract(job.session, Chunk(**rows[0]))
+            except UnusableReply as error:
+                failure = error
 
-        def store(transaction: Transaction, findings: Findings | None) -> None:
+        # If a gleaning round failed, the rounds before it are kept, and the job stays as a failure.
+        with job.session.transaction() if failure else job.finishing() as transaction:
             transaction.run(
                 "select ledger_data.store_extraction(%s::bigint, %s, %s::jsonb, %s::jsonb, %s)",
                 *(chunk_no, extractor.version, json.dumps(extractor.definition)),
                 *(findings.as_json() if findings else None, failure is None),
             )
-
-        # If a gleaning round failed, the rounds before it are kept, and the job stays as a failure.
-        with job.session.transaction() if failure else job.finishing() as transaction:
-            store(transaction, findings)
         if failure:
-            raise failure
+            raise UnusableReply(f"{rows[0]['document_id']}, from character {rows[0]['span_start']}: {failure}")

@@ -30,7 +30,7 @@ def ask(run: Invocation, mode: str | None, **asked: Any) -> None:
             run.output.line(line)
         for number, each in enumerate(answer.citations, start=1):
             quote = each.quote if len(each.quote) <= LONGEST_QUOTE else each.quote[:LONGEST_QUOTE] + "..."
-            place = f"{each.document_id} [{each.span_start}:{each.span_end}]" + (
+            place = f"{each.document_id} [{each.span_start}:{each.span_end}] at {each.revision:.15}" + (
                 f", page {each.page}" if each.page else ""
             )
             run.output.line(f"  [{number}] {place}: {as_json(quote)}")

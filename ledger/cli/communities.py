@@ -15,6 +15,7 @@ LEVEL = click.IntRange(0)
 @click.option("--level", type=LEVEL, help="0 is the coarsest.  [default: all]")
 @click.option("--statistics", is_flag=True, help="Show components, degrees and community sizes instead.")
 @options.shared
+@options.with_names
 def communities(run: Invocation, level: int | None, statistics: bool) -> None:
     """List the groups of closely related entities."""
     if statistics and level is not None:

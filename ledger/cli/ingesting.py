@@ -44,6 +44,7 @@ def ingest(run: Invocation, budget: int | None, no_extract: bool, no_wait: bool,
     It reads text, Markdown, HTML, PDF, chat messages, and CSV or JSON with a text column. Running it again goes on
     where it stopped, and extracts only the chunks that changed.
     """
+    [started] = run.db.sql("select now()::text")[0].values()
     report = run.repo.ingest(
         **asked, extract=not no_extract, progress=Progress(), on_problem=lambda problem: run.output.note(str(problem))
     )
@@ -51,9 +52,25 @@ def ingest(run: Invocation, budget: int | None, no_extract: bool, no_wait: bool,
         run.output.note(note)
     _show(run, report)
     if not (no_wait or isinstance(report, Estimate)):
-        operating.run_workers(run, until_idle=True, tenant=run.tenant, budget=budget)
+        try:
+            operating.run_workers(run, until_idle=True, tenant=run.tenant, budget=budget)
+        finally:
+            _note_extracted(run, started)
     if report.counts["refused"]:
         raise SystemExit(1)
+
+
+def _note_extracted(run: Invocation, since: str) -> None:
+    """So that a model whose items are all refused does not look like one that found nothing."""
+    rows = run.db.sql(
+        f"select state, count(*) from ledger.claims where recorded_at >= '{since}' and actor = 'extract' group by 1"
+        " union all select 'refused', sum(jsonb_array_length(refusals)) from ledger.extractions"
+        f" where recorded_at >= '{since}' order by 1",
+        tenant=run.tenant,
+        scopes=run.scopes,
+    )
+    if counts := [f"{row['count']:,} {row['state']}" for row in rows if row["count"]]:
+        run.output.note(f"Extracted: {', '.join(counts)}. Reasons are in ledger.claims and ledger.extractions.")
 
 
 def _show(run: Invocation, report: IngestReport) -> None:

@@ -70,6 +70,17 @@ def shared(command: Command) -> Command:
     return run
 
 
+def with_names(command: Command) -> Command:
+    """After `shared`: what the command prints shows extracted entities' names beside their ids."""
+
+    @functools.wraps(command)
+    def run(invocation: Invocation, **rest: Any) -> None:
+        invocation.output.find_names = lambda ids: invocation.repo.names(ids)
+        command(invocation, **rest)
+
+    return run
+
+
 def _login_name() -> str | None:
     try:
         return getpass.getuser()

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -14,6 +14,7 @@ from pydantic import BaseModel
 # Users' text must not steer the terminal: control characters, and those that reorder what follows them.
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 WIDEST_PADDING = 60
+EXTRACTED_ID = re.compile(r"\bent_[0-9a-f]{20}\b")
 
 
 def printable(text: str) -> str:
@@ -60,12 +61,14 @@ def _plain(value: Any) -> object:
 class Output:
     def __init__(self, is_json: bool) -> None:
         self.is_json = is_json
+        # If set, it is asked for the names of extracted entities, whose ids tell a person nothing.
+        self.find_names: Callable[[set[str]], Mapping[str, str]] | None = None
 
     def note(self, message: str) -> None:
         click.echo(printable(message), err=True)
 
     def line(self, text: str = "") -> None:
-        click.echo(printable(text))
+        click.echo(self._namer(text)(printable(text)))
 
     def record(self, record: object) -> None:
         click.echo(as_json(record))
@@ -88,6 +91,17 @@ class Output:
 
     def table(self, rows: Sequence[Mapping[str, object]]) -> None:
         lines = [[show(name) for name in rows[0]], *([show(cell) for cell in row.values()] for row in rows)]
+        named = self._namer(" ".join(map(" ".join, lines)))
+        lines = [list(map(named, line)) for line in lines]
         widths = [min(max(map(len, column)), WIDEST_PADDING) for column in zip(*lines, strict=True)]
         for line in lines:
             click.echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+
+    def _namer(self, text: str) -> Callable[[str], str]:
+        ids = set(EXTRACTED_ID.findall(text))
+        names = self.find_names(ids) if ids and self.find_names else {}
+
+        def named(match: re.Match[str]) -> str:
+            return f"{printable(names[match[0]])} ({match[0]})" if match[0] in names else match[0]
+
+        return lambda part: EXTRACTED_ID.sub(named, part)

@@ -15,6 +15,7 @@ from ledger.readers import utf8
 @click.argument("entity_id", required=False)
 @options.parameters
 @options.shared
+@options.with_names
 def query(run: Invocation, intent: str | None, entity_id: str | None, parameters: dict[str, object]) -> None:
     """Run an intent, such as `walk org:acme --param direction=in`. With none, list them.
 

@@ -8,6 +8,8 @@ from ledger.cli import layout, options
 from ledger.cli.options import Invocation
 from ledger.cli.output import as_json, show_score
 
+FIND = "`ledger entities NAME` finds an id."
+
 
 def _required(subject: str | None) -> str:
     if subject is None:
@@ -17,17 +19,19 @@ def _required(subject: str | None) -> str:
 
 @click.command()
 @options.shared
+@options.with_names
 @options.subject_and_predicate
 @options.clocks
 def facts(run: Invocation, **asked: Any) -> None:
     """List what is true, now or at other times."""
     rows = run.repo.facts(**asked)
-    run.output.rows(rows, map(layout.fact, rows), f"No such facts in tenant {run.tenant}.")
+    run.output.rows(rows, map(layout.fact, rows), f"No such facts in tenant {run.tenant}. {FIND}")
     run.note_backlog()
 
 
 @click.command()
 @options.shared
+@options.with_names
 @options.subject_and_predicate
 @options.clocks
 def why(run: Invocation, subject: str | None, **asked: Any) -> None:
@@ -40,24 +44,26 @@ def why(run: Invocation, subject: str | None, **asked: Any) -> None:
             for line in layout.explanation(row):
                 run.output.line(line)
     if not rows:
-        run.output.note(f"No such claims in tenant {run.tenant}.")
+        run.output.note(f"No such claims in tenant {run.tenant}. {FIND}")
     run.note_backlog()
 
 
 @click.command()
 @options.shared
+@options.with_names
 @options.subject_and_predicate
 @options.clocks
 def history(run: Invocation, subject: str | None, **asked: Any) -> None:
     """List every version of a subject's facts, in order of start."""
     rows = run.repo.history(_required(subject), **asked)
-    run.output.rows(rows, map(layout.version, rows), f"No such claims in tenant {run.tenant}.")
+    run.output.rows(rows, map(layout.version, rows), f"No such claims in tenant {run.tenant}. {FIND}")
     run.note_backlog()
 
 
 @click.command()
 @click.argument("entity_id")
 @options.shared
+@options.with_names
 @options.clocks
 def neighbours(run: Invocation, **asked: Any) -> None:
     """List the entities that are one fact away."""

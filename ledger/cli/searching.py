@@ -17,6 +17,7 @@ SHOWN = 160  # characters of a passage
 @click.option("--limit", default=10, show_default=True, help="How many of each kind to return.")
 @click.option("--predicate", help="Only facts with this predicate.")
 @options.shared
+@options.with_names
 @options.clocks
 def search(run: Invocation, **asked: Any) -> None:
     """Find passages, facts and entities by keywords, meaning and the links between them."""

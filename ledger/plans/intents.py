@@ -42,7 +42,7 @@ class Timeline(AboutEntity):
 
 
 class Walk(AboutEntity):
-    predicates: list[fields.Id] | None = Field(
+    predicates: Annotated[list[fields.Id], fields.ONE_OR_MORE] | None = Field(
         default=None, min_length=1, max_length=50, description="The predicates to follow. Default: all."
     )
     direction: Literal["out", "in", "both"] = Field(default="out", description="out goes from subject to object.")
