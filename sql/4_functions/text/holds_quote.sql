@@ -37,6 +37,11 @@ begin
         ) reach (back, ahead)
     loop
         continue when w.first >= w.last;
+        -- Ruling it out on the bytes is much cheaper than decoding a long text.
+        exit when w.last - w.first = v_length and (
+            select position(convert_to(v_quote, 'UTF8') in body) = 0 from ledger_data.revisions
+            where tenant_id = p_claim.tenant_id and record_no = p_revision_no
+        );
         v_pieces := string_to_array(ledger_data.quote(p_claim.tenant_id, p_revision_no, w.first, w.last), v_quote);
         for n in 2..cardinality(v_pieces) loop
             -- Where the window cuts off what is beside the quote, a wider one decides.
