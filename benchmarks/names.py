@@ -52,7 +52,7 @@ def report(name: str, found: dict[str, list[int]]) -> None:
 
 
 def main(root: Path) -> None:
-    total = defaultdict(list)
+    total: dict[str, list[int]] = defaultdict(list)
     with scratch_server(), Ledger.connect() as db:
         for folder in sorted(path.parent for path in root.glob("*/gt.csv")):
             found = places(db, folder)

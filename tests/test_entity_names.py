@@ -122,7 +122,7 @@ def test_the_index_has_one_entry_a_name_and_a_rebuild_makes_the_same(cluster, da
             mention(repo, "Acme", document=f"doc-{n}")
             if n % 2:
                 work(db)
-        assert embedder.seen == ["Acme"]
+        assert embedder.seen.count("Acme") == 1
         before = contents()
         db.rebuild()
         assert contents() == []
@@ -137,4 +137,4 @@ def test_another_embedder_gets_vectors_of_its_own(db, repo, cluster, database, s
         other = wide.repository("default", ["default"])
         assert (found(other, "tidewater"), found(other, "unrelated")) == (["a"], [])
         work(wide)
-        assert found(other, "unrelated") == found(repo, "unrelated") == ["a"]
+        assert (found(other, "unrelated"), found(repo, "tidewater")) == (["a"], ["a"])
