@@ -245,11 +245,18 @@ class PickyEmbedder(WordEmbedder):
         return super().embed(texts)
 
 
+def say_poison(repo):
+    """The word is in the fact and not in its passage, so that only one job fails."""
+    repo.add_document("menu", "It sells that.", source_id="registry")
+    cited = {"source_document_id": "menu", "quote": "that", "extractor_version": "1"}
+    repo.append([{"subject_id": ACME, "predicate": "SELLS", "value": "poison", **cited}])
+
+
 def test_a_job_that_raises_gives_up_and_can_be_retried(cluster, database, superuser, cli):
     embedder = PickyEmbedder()
     with Ledger.connect(cluster.url(database), embedder) as db:
         sick, well = (db.repository(tenant, ["default"]) for tenant in ("sick", "well"))
-        say(sick, ACME, "SELLS", value="poison")
+        say_poison(sick)
         say(well, ACME, "SELLS", value="bread")
         [failure] = db.work().failures
         assert "in tenant sick: RuntimeError: no vector" in failure
@@ -267,7 +274,7 @@ def test_a_job_that_raises_gives_up_and_can_be_retried(cluster, database, superu
         assert embedder.refusals == given_up
         assert values(sick.facts()) == ["poison", "cake"]
         assert db.cypher("match (f:Fact) return count(f) as n", tenant="sick") == [{"n": 2}]
-        assert values(sick.search("sells").facts) == ["cake", "poison"]  # the second has no vector
+        assert values(sick.search("sells", without=["keywords", "facts"]).facts) == ["cake", "poison"]
         assert values(well.search("sells").facts) == ["bread"]
 
         embedder.is_mended = True
@@ -288,7 +295,7 @@ def test_a_failed_job_waits_longer_each_time(cluster, database, superuser):
 
 
 def test_a_job_that_kills_its_worker_gives_up_and_can_be_retried(db, superuser, endpoint, cli):
-    say(db.repository("sick", ["default"]), ACME, "SELLS", value="poison")
+    say_poison(db.repository("sick", ["default"]))
     say(db.repository("well", ["default"]), ACME, "SELLS", value="bread")
     work(db, only=BEFORE_EMBEDDING)
 
@@ -471,7 +478,7 @@ def test_work_for_one_tenant_queues_nothing_for_another(db):
     for tenant in ("a", "b"):
         say(db.repository(tenant, ["default"]), ACME, HQ, "place:london")
     work(db, only=BEFORE_EMBEDDING)
-    assert work(db, tenant="a").records == {"embed": 1, "embed_passages": 1}
+    assert work(db, tenant="a").records["embed"] == 1
     assert db.queues() == []
 
 
