@@ -48,12 +48,13 @@ def write_history(db, tenant):
     one_at_a_time(repo, half_life_days=730)
     for step in (
         lambda: say(repo, ACME, HQ, "place:london", valid_from="2010", observed_at="2020-01-01", confidence=0.9 + 1e-9),
-        lambda: say(repo, ACME, HQ, "place:東京", valid_from="2024", source="news", document="move"),
+        lambda: say(repo, ACME, HQ, "place:東京", valid_from="2024", source="news"),
         lambda: say(repo, ACME, "BUYS", "org:borealis", scopes=["deals"], qualifiers={"price": 1.5, "note": "a\r\n\\"}),
         lambda: say(repo, ACME, "MOTTO", value=MARKER, document="secret"),
         lambda: repo.record_event("e1", source_id="ci", time="2024-05-01", payload={"ok": True}, participants=[ACME]),
         lambda: repo.set_weight("news", 0.7),
-        lambda: repo.add_document("move", "Nothing has moved.", source_id="news"),
+        lambda: say(repo, ACME, "SELLS", value="soup", document="menu"),
+        lambda: repo.add_document("menu", "Sold out.", source_id="registry"),
         lambda: repo.retract(claim=say(repo, ACME, "OWNS", "org:gone"), reason="wrong"),
     ):
         step()
@@ -241,7 +242,7 @@ def test_without_age_all_but_cypher_works_and_the_graph_comes_with_age(new_clust
         moments, checkpoint = write_history(db, "default")
         repo = db.repository("default", ALL_SCOPES)
         command(db.url, "rebuild")
-        assert values(repo.facts()) == ["org:borealis", "place:london"]
+        assert values(repo.facts()) == ["org:borealis", "place:東京"]
         assert values(repo.search("buys", 1).facts) == ["org:borealis"]
         assert [each.entity_id for each in repo.neighbours("org:borealis")] == [ACME]
         assert repo.verify(checkpoint).ok
@@ -254,7 +255,7 @@ def test_without_age_all_but_cypher_works_and_the_graph_comes_with_age(new_clust
         command(empty, "migrate")
         command(db.url, "work", "--until-idle")
 
-        assert db.cypher(f"match (:Entity)-[:{HQ}]->(b) return b.id as id") == [{"id": "place:london"}]
+        assert db.cypher(f"match (:Entity)-[:{HQ}]->(b) return b.id as id") == [{"id": "place:東京"}]
         assert reads(db, "default", moments) == before
         late = graphs(db, "default")
         command(db.url, "rebuild")
