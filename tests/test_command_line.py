@@ -139,7 +139,7 @@ def test_url_carries_any_tenant_and_scopes(cli, db):
 def test_status_shows_counts_and_lag(cli, db, repo, superuser):
     say(repo, ACME, HQ, "oslo")
     [row] = cli("status", "--json").rows
-    assert (row["counts"]["candidate"], row["counts"]["facts"], row["queues"][0]["queue"]) == (1, 0, "validate")
+    assert (row["counts"]["candidate"], row["counts"]["facts"], row["queues"][-1]["queue"]) == (1, 0, "validate")
     superuser.execute("update ledger_data.jobs set created_at = now() - interval '1 hour'")
     assert "3,600 s behind" in cli("status", code=1).stdout
     work(db)
