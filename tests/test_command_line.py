@@ -1,6 +1,7 @@
 """The command as a user meets it."""
 
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -37,8 +38,9 @@ def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     try:
         with ThreadPoolExecutor() as pool:
             assert all("Healthy" in each for each in pool.map(ledger, ["status"] * 2))
-        sections = ledger("demo").strip().split("\n\n")
-        assert len(ledger("demo").strip().split("\n\n")) == len(sections)
+        before_heading = re.compile(r"\n\n(?=.*\n\$ )")
+        sections = before_heading.split(ledger("demo").strip())
+        assert len(before_heading.split(ledger("demo").strip())) == len(sections)
         psql = [EmbeddedServer(Settings()).program("psql"), ledger("url", "--tenant", "demo").strip(), "-Atc"]
         query = "select count(*), current_setting('is_superuser') from ledger.facts"
         assert subprocess.run([*psql, query], capture_output=True, text=True).stdout == "5|off\n"

@@ -18,7 +18,7 @@ STEPS = (
     ("An expiry. Nobody confirmed the certificate within its 365 days:", f"history {ORG} HOLDS_CERTIFICATE"),
     ("A restricted claim. Ordinary readers see no bid:", f"facts {ORG} BIDS_FOR"),
     ("Those who also hold `deals` do:", f"facts {ORG} BIDS_FOR --scope deals"),
-    ("Search, for a passage, a fact and an entity:", "search 'where is the ferry company based?' --limit 1"),
+    ("Search, for a passage, a fact and an entity:", "search 'where is Tidewater based now?' --limit 1"),
     ("The graph, from a document to what it says:", (
         "cypher \"MATCH (d:Episode)-[:CONTAINS]->()-[:REFERENCES]->(f:Fact {predicate: 'LED_BY'})-[:LATEST]->(v)"
         ' RETURN d.document_id AS document, v.object_id AS leader"'
