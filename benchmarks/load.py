@@ -4,20 +4,20 @@ Usage: python -m benchmarks.load FOLDER
 """
 
 import json
-import os
 import statistics
+import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import psycopg
 
+from benchmarks.scratch import scratch_server
 from ledger import Ledger
-from ledger.embedded import EmbeddedServer
-from ledger.settings import Settings
+from ledger.jobs import FACT_WORKERS
 
 RUNS = 5
+SECONDS_TO_START = 1.5
 BARE_TABLE = """
     create table bare (
         tenant_id text, claim_id text, subject_id text, predicate text, object_id text, value jsonb, document_id text,
@@ -48,33 +48,47 @@ def time_copy(url: str, folder: Path) -> float:
         return time.perf_counter() - start
 
 
-def time_ledger(folder: Path) -> tuple[float, float]:
+def time_in_turn(folder: Path) -> float:
+    """The load, and then the workers."""
     with Ledger.connect() as db:
         start = time.perf_counter()
         db.repository(scopes=["default"]).load(folder)
-        loaded = time.perf_counter()
-        report = db.work(only=["validate", "promote", "project", "decay", "expire"])
-        done = time.perf_counter()
-    if report.failures:
-        raise SystemExit(report.failures[0])
-    return loaded - start, done - loaded
+        return _finish(db) - start
+
+
+def time_beside_a_worker(folder: Path) -> float:
+    """As deployed: a worker process is running when the load starts."""
+    only = [f"--only={name}" for name in FACT_WORKERS]
+    with Ledger.connect() as db, subprocess.Popen([sys.executable, "-m", "ledger", "work", *only]) as worker:
+        try:
+            time.sleep(SECONDS_TO_START)
+            start = time.perf_counter()
+            db.repository(scopes=["default"]).load(folder)
+            while any(each.queue in FACT_WORKERS for each in db.queues()):
+                time.sleep(0.02)
+            return _finish(db) - start
+        finally:
+            worker.terminate()
+
+
+def _finish(db: Ledger) -> float:
+    if failures := db.work(only=FACT_WORKERS).failures:
+        raise SystemExit(failures[0])
+    return time.perf_counter()
 
 
 def main(folder: Path) -> None:
-    os.environ.pop("LEDGER_URL", None)
-    ratios = []
-    for _ in range(RUNS):
-        with tempfile.TemporaryDirectory() as home:
-            os.environ["LEDGER_HOME"] = home
-            server = EmbeddedServer(Settings())
-            try:
-                load, work = time_ledger(folder)
-                copy = time_copy(server.url(), folder)
-            finally:
-                server.stop()
-        ratios.append((load + work) / copy)
-        print(f"copy {copy:.3f} s, load {load:.2f} s, work {work:.2f} s: {ratios[-1]:.1f} times")
-    print(f"median: {statistics.median(ratios):.1f} times a bare COPY")
+    for measure in (time_in_turn, time_beside_a_worker):
+        ours, copies = [], []
+        for _ in range(RUNS):
+            with scratch_server() as server:
+                ours.append(measure(folder))
+                copies.append(time_copy(server.url(), folder))
+            print(f"{measure.__name__}: {ours[-1]:.2f} s, COPY {copies[-1]:.3f} s", flush=True)
+        ratio = statistics.median(each / copy for each, copy in zip(ours, copies, strict=True))
+        print(
+            f"{measure.__name__}: medians {statistics.median(ours):.2f} s and {statistics.median(copies):.3f} s, {ratio:.1f} times"
+        )
 
 
 if __name__ == "__main__":

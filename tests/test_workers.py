@@ -139,7 +139,7 @@ def test_four_workers_project_a_new_tenant_and_one_is_killed(db, cluster, databa
     one_at_a_time(db.repository("default", ALL_SCOPES))
     for batch in range(8):
         add_claims(db, "default", batch)
-        work(db, only=["validate", "promote", "chunk"])
+        work(db, only=["validate", "promote", "chunk", "index"])
     # Jobs that have been tried are not merged, so there are enough to go round.
     superuser.execute("update ledger_data.jobs set attempts = 1")
     assert graphs(db) == {}

@@ -22,7 +22,9 @@ CITATIONS_OF_A_FACT = 3
 
 def local(session: Session, settings: Settings, question: str, found: SearchResults, asked_with: object) -> Answer:
     """Facts and passages take turns, each in its own order, for as long as there is room."""
-    turns = zip_longest(map(_of_fact, found.facts), map(_of_passage, found.passages))
+    # Search fills its lists with what matches nothing, and that is no evidence.
+    facts = (_of_fact(each) for each in found.facts if each.relevance > 0)
+    turns = zip_longest(facts, (_of_passage(each) for each in found.passages if each.score > 0))
     evidence = [each for each in chain.from_iterable(turns) if each]
     speaker = _speaker(session, settings, question, asked_with)
     if speaker is None or not evidence:

@@ -11,6 +11,7 @@ DEFAULTS = {
     "work_mem": "32MB",
     "maintenance_work_mem": "256MB",
     "max_wal_size": "2GB",
+    "wal_buffers": "32MB",
     # Each graph has hundreds of tables.
     "max_locks_per_transaction": "1024",
     # Containers give /dev/shm 64 MB, which one parallel join can exhaust.

@@ -2,9 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime
-
-from dateutil.relativedelta import relativedelta
+from datetime import UTC, date, datetime, timedelta
 
 from ledger import times
 
@@ -29,7 +27,9 @@ def resolve(given: object, document_date: datetime | None) -> str | None:
             raise ValueError(f"{text!r} is relative, and the document has no date")
         count, unit = offset
         months, days = {"year": (12, 0), "month": (1, 0), "week": (0, 7), "day": (0, 1)}[unit]
-        day = document_date.date() + relativedelta(months=count * months, days=count * days)
+        # Counted in months, the day of the month is not part of the answer.
+        year, month = divmod(document_date.year * 12 + document_date.month - 1 + count * months, 12)
+        day = date(year, month + 1, 1) if months else document_date.date() + timedelta(days=count * days)
         return day.isoformat()[: LENGTHS[unit]]
     for form, length in WRITTEN_OUT.items():
         with suppress(ValueError):
@@ -42,7 +42,7 @@ def through(last: str | None) -> str | None:
     if last is None or times.parse(last).precision != "day":
         return last
     day = date.fromisoformat(last)
-    return None if day == date.max else (day + relativedelta(days=1)).isoformat()
+    return None if day == date.max else (day + timedelta(days=1)).isoformat()
 
 
 def _offset(text: str) -> tuple[int, str] | None:

@@ -1,10 +1,11 @@
 """One call of a writer, which may run to many batches."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any, TypeVar
+
+from pydantic_core import to_json
 
 from ledger import limits
 from ledger.database import Transaction
@@ -18,7 +19,6 @@ R = TypeVar("R", bound=Owned)
 Row = dict[str, Any]
 Numbered = tuple[int, object]
 """A line's number, and its record, its fields, or the InvalidInput that reading it raised."""
-Batch = Sequence[tuple[int, R]]
 
 ROWS_WORTH_NEW_STATISTICS = 200
 
@@ -53,7 +53,7 @@ class Call:
             return []
         answers = transaction.run(
             f"select * from ledger_data.{function}(%s::jsonb, %s, %s{', %s' * len(more)})",
-            json.dumps(rows, ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat),
+            to_json(rows).decode(),
             self.caller.actor,
             self.recorded_at(transaction),
             *more,
@@ -64,29 +64,41 @@ class Call:
         self,
         kind: type[R],
         given: Iterable[Numbered],
-        write: Callable[[Transaction, Batch[R]], list[Outcome]],
+        prepare: Callable[[int, R], T],
+        write: Callable[[Transaction, Sequence[T]], list[Outcome]],
         reads_ahead: bool = False,
     ) -> Iterator[Outcome]:
         """Checks each record and writes the good ones, a batch at a time.
 
+        A batch holds what `prepare` makes of its records: plain rows cost the garbage collector far less than models.
         `reads_ahead` checks the next batch in a thread meanwhile. That suits a file, but not a caller's own iterator.
         """
-        batches = self._batches(kind, given)
+        batches = self._batches(kind, given, prepare)
         for batch, refusals in _one_ahead(batches) if reads_ahead else batches:
-            yield from self._flush(batch, refusals, write)
+            yield from sorted(refusals + self.flush(batch, write), key=lambda outcome: outcome.line)
 
-    def _batches(self, kind: type[R], given: Iterable[Numbered]) -> Iterator[tuple[Batch[R], list[Outcome]]]:
-        batch: list[tuple[int, R]] = []
+    def flush(self, batch: Sequence[T], write: Callable[[Transaction, Sequence[T]], list[Outcome]]) -> list[Outcome]:
+        def work(transaction: Transaction) -> list[Outcome]:
+            outcomes = write(transaction, batch)
+            if len(batch) >= ROWS_WORTH_NEW_STATISTICS:
+                transaction.run("select ledger_data.refresh_statistics()")
+            return outcomes
+
+        return self.session.write(work) if batch else []
+
+    def _batches(
+        self, kind: type[R], given: Iterable[Numbered], prepare: Callable[[int, R], T]
+    ) -> Iterator[tuple[list[T], list[Outcome]]]:
+        batch: list[T] = []
         refusals: list[Outcome] = []
         characters = 0
         for line, item in given:
             try:
                 record = self._check(kind, item)
+                batch.append(prepare(line, record))
+                characters += _size(record)
             except InvalidInput as error:
                 refusals.append(refused(line, None, error))
-            else:
-                batch.append((line, record))
-                characters += _size(record)
             if len(batch) + len(refusals) >= limits.BATCH_ROWS or characters >= limits.BATCH_CHARACTERS:
                 yield batch, refusals
                 batch, refusals, characters = [], [], 0
@@ -102,18 +114,6 @@ class Call:
         record = kind.of(item)
         self.check_tenant(record)
         return record
-
-    def _flush(
-        self, batch: Batch[R], refusals: list[Outcome], write: Callable[[Transaction, Batch[R]], list[Outcome]]
-    ) -> list[Outcome]:
-        def work(transaction: Transaction) -> list[Outcome]:
-            outcomes = write(transaction, batch)
-            if len(batch) >= ROWS_WORTH_NEW_STATISTICS:
-                transaction.run("select ledger_data.refresh_statistics()")
-            return outcomes
-
-        written = self.session.write(work) if batch else []
-        return sorted(refusals + written, key=lambda outcome: outcome.line)
 
 
 def _one_ahead(items: Iterator[T]) -> Iterator[T]:

@@ -1,6 +1,6 @@
 """Appending claims."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from ledger import times
@@ -9,27 +9,24 @@ from ledger.errors import InvalidInput
 from ledger.records import Assertion, Claim
 from ledger.results import Outcome
 from ledger.writing import quotes
-from ledger.writing.call import Batch, Call, Numbered, Row, refused
+from ledger.writing.call import Call, Numbered, Row
 
 LOADED_REASON = "loaded in this state"
 
 
 def append(call: Call, given: Iterable[Numbered], reads_ahead: bool = False) -> Iterator[Outcome]:
-    return call.stream(Claim, given, partial(write, call), reads_ahead)
+    def prepare(line: int, claim: Claim) -> Row:
+        check_state(call, claim)
+        return as_row(line, claim)
+
+    return call.stream(Claim, given, prepare, partial(write, call), reads_ahead)
 
 
-def write(call: Call, transaction: Transaction, batch: Batch[Claim]) -> list[Outcome]:
-    places = quotes.locate(transaction, [(line, claim) for line, claim in batch if claim.quote is not None])
-    rows, outcomes = [], []
-    for line, claim in batch:
-        try:
-            check_state(call, claim)
-            rows.append(as_row(line, claim, places.get(line)))
-        except InvalidInput as error:
-            outcomes.append(refused(line, claim.claim_id, error))
+def write(call: Call, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:
+    rows, outcomes = quotes.locate(transaction, batch)
     outcomes += call.send(transaction, "append_claims", rows)
     if call.as_reviewer:
-        _apply_states(call, transaction, {line: claim.state for line, claim in batch}, outcomes)
+        _apply_states(call, transaction, {row["line"]: row.get("state", "candidate") for row in rows}, outcomes)
     return outcomes
 
 
@@ -38,12 +35,8 @@ def check_state(call: Call, claim: Assertion) -> None:
         raise InvalidInput(f"only a reviewer may load a claim as {claim.state}; leave it out, or load as one", "state")
 
 
-def as_row(line: int, claim: Claim, place: quotes.Place | InvalidInput | None = None) -> Row:
-    if isinstance(place, InvalidInput):
-        raise place
-    if place is None:
-        assert claim.source_span is not None
-        place = quotes.Place(claim.source_revision, claim.source_span.start, claim.source_span.end)
+def as_row(line: int, claim: Claim) -> Row:
+    span = claim.source_span
     row: Row = {
         "line": line,
         "claim_id": claim.claim_id,
@@ -53,9 +46,11 @@ def as_row(line: int, claim: Claim, place: quotes.Place | InvalidInput | None = 
         "object_id": claim.object_id,
         "value": claim.value,
         "source_document_id": claim.source_document_id,
-        "source_revision": place.revision,
-        "span_start": place.start,
-        "span_end": place.end,
+        "source_revision": claim.source_revision,
+        "span_start": span and span.start,
+        "span_end": span and span.end,
+        "quote": claim.quote,
+        "state": None if claim.state == "candidate" else claim.state,
         "extractor_version": claim.extractor_version,
         "confidence": claim.confidence,
         "ttl_days": claim.ttl_days,

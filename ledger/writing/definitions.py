@@ -1,12 +1,12 @@
 """Writing what claims are judged and named by: sources' weights, entities and the vocabulary."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from ledger.database import Transaction
 from ledger.records import Entity, Source
 from ledger.results import Outcome
 from ledger.vocabulary import Vocabulary
-from ledger.writing.call import Batch, Call, Numbered, R, Row
+from ledger.writing.call import Call, Numbered, R, Row
 
 
 def set_weights(call: Call, given: Iterable[Numbered], is_loaded: bool = True) -> Iterator[Outcome]:
@@ -50,11 +50,12 @@ def _once_each(
     """Two rows of one call for the same thing must agree. Otherwise each load would flip between them."""
     first_seen: dict[Hashable, tuple[int, int]] = {}
 
-    def write(transaction: Transaction, batch: Batch[R]) -> list[Outcome]:
+    def prepare(line: int, record: R) -> tuple[int, Row]:
+        return line, {name: value for name, value in to_row(record).items() if name != "tenant_id"}
+
+    def write(transaction: Transaction, batch: Sequence[tuple[int, Row]]) -> list[Outcome]:
         rows, outcomes = [], []
-        for line, record in batch:
-            row = to_row(record)
-            del row["tenant_id"]
+        for line, row in batch:
             key = repr([row[name] for name in (id_field, *other_key_fields)])
             content = hash(repr(row))
             first_line, first_content = first_seen.setdefault(key, (line, content))
@@ -67,4 +68,4 @@ def _once_each(
                 outcomes.append(Outcome(line, row[id_field], "refused", id_field, reason))
         return outcomes + call.send(transaction, function, rows)
 
-    return call.stream(kind, given, write)
+    return call.stream(kind, given, prepare, write)

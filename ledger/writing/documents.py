@@ -3,12 +3,13 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from ledger.database import Transaction
 from ledger.fields import instant
 from ledger.records import Document
 from ledger.results import Outcome
-from ledger.writing.call import Batch, Call, Numbered, Row
+from ledger.writing.call import Call, Numbered, Row
 
 
 def revision_of(text: str) -> str:
@@ -21,27 +22,23 @@ def add(call: Call, given: Iterable[Numbered], ingestion: str | None = None) -> 
     So a return to an earlier text with no new date is held until the end, and dropped if a later row of its document
     comes. `ingestion` is the JSON of the settings with which to chunk and extract.
     """
-    held: dict[str, tuple[int, Document]] = {}
+    held: dict[str, Row] = {}
+    last_batch: dict[int, Row] = {}
 
-    def write(transaction: Transaction, batch: Batch[Document]) -> list[Outcome]:
-        outcomes = send(call, transaction, [_row(call, line, document) for line, document in batch], True, ingestion)
-        documents.clear()
-        documents.update(batch)
-        return outcomes
+    def write(hold_reverts: bool, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:
+        last_batch.clear()
+        last_batch.update({row["line"]: row for row in batch})
+        return send(call, transaction, batch, hold_reverts, ingestion)
 
-    documents: dict[int, Document] = {}
-    for outcome in call.stream(Document, given, write):
+    for outcome in call.stream(Document, given, partial(_row, call), partial(write, True)):
         if outcome.status != "refused" and outcome.id in held:
-            yield Outcome(held.pop(outcome.id)[0], outcome.id, "present")
+            yield Outcome(held.pop(outcome.id)["line"], outcome.id, "present")
         if str(outcome.status) == "held":
-            held[documents[outcome.line].document_id] = (outcome.line, documents[outcome.line])
+            held[last_batch[outcome.line]["document_id"]] = last_batch[outcome.line]
         else:
             yield outcome
-    yield from call.stream(
-        Document,
-        held.values(),
-        lambda transaction, batch: send(call, transaction, [_row(call, *each) for each in batch], False, ingestion),
-    )
+    for row in held.values():
+        yield from call.flush([row], partial(write, False))
 
 
 def send(

@@ -1,7 +1,8 @@
 """Recording a program's events. The payload is stored as a document, so its claims cite characters like any other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ledger.database import Transaction
 from ledger.errors import InvalidInput
@@ -9,23 +10,18 @@ from ledger.fields import instant
 from ledger.records import Claim, Event, Span
 from ledger.results import Outcome
 from ledger.writing import claims, documents, pointers
-from ledger.writing.call import Batch, Call, Numbered, Row, refused
+from ledger.writing.call import Call, Numbered, Row
 
 
 def record(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
     """Yields each event's outcome, followed by those of its claims, which have the same line."""
-    return call.stream(Event, given, lambda transaction, batch: _write(call, transaction, batch))
+    return call.stream(Event, given, partial(_prepare, call), partial(_write, call))
 
 
-def _write(call: Call, transaction: Transaction, batch: Batch[Event]) -> list[Outcome]:
+def _write(call: Call, transaction: Transaction, batch: Sequence[tuple[Row, list[Claim]]]) -> list[Outcome]:
     outcomes: list[Outcome] = []
-    rows: dict[int, Row] = {}
-    cited: dict[int, list[Claim]] = {}
-    for line, event in batch:
-        try:
-            rows[line], cited[line] = _prepare(call, line, event)
-        except InvalidInput as error:
-            outcomes.append(refused(line, event.event_id, error))
+    rows = {row["line"]: row for row, _ in batch}
+    cited = {row["line"]: its_claims for row, its_claims in batch}
 
     def keep_refusals(answers: list[Outcome]) -> None:
         for answer in answers:
@@ -39,7 +35,9 @@ def _write(call: Call, transaction: Transaction, batch: Batch[Event]) -> list[Ou
     outcomes += [answer for answer in recorded if answer.status != "refused"]
 
     places = [(line, index) for line in rows for index in range(len(cited[line]))]
-    answers = claims.write(call, transaction, [(n, cited[line][index]) for n, (line, index) in enumerate(places)])
+    answers = claims.write(
+        call, transaction, [claims.as_row(n, cited[line][index]) for n, (line, index) in enumerate(places)]
+    )
     for answer in sorted(answers, key=lambda each: each.line):
         line, index = places[answer.line]
         outcomes.append(replace(answer, line=line, field=answer.field and f"claims.{index}.{answer.field}"))

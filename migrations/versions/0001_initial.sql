@@ -3444,6 +3444,8 @@ declare
     v_event integer := _label_id(a.graph_name, 'Event');
     v_fact integer := _label_id(a.graph_name, 'Fact');
     v_version integer := _label_id(a.graph_name, 'FactVersion');
+    v_has_version integer := _label_id(a.graph_name, 'HAS_VERSION');
+    v_latest integer := _label_id(a.graph_name, 'LATEST');
     v_standing bigint[];
 begin
     with facts as (
@@ -3495,9 +3497,9 @@ begin
         ))::text::cstring)
         from versions
     ), has_version as (
-        insert into "HAS_VERSION" (start_id, end_id) select fact, version from versions
+        insert into "HAS_VERSION" select _graphid(v_has_version, version_no), fact, version from versions
     ), latest as (
-        insert into "LATEST" (start_id, end_id) select fact, version from versions where is_latest
+        insert into "LATEST" select _graphid(v_latest, version_no), fact, version from versions where is_latest
     ), supported_by as (
         insert into "SUPPORTED_BY" (start_id, end_id)
         select distinct version, _graphid(v_source, (p_sources -> source_id)::bigint) from standing
@@ -3625,7 +3627,7 @@ begin
 end
 $$;
 
--- Analyses the tables that have doubled. A load outruns autovacuum, and a plan made for an empty table
+-- Analyses the tables that have grown fourfold. A load outruns autovacuum, and a plan made for an empty table
 -- cannot tell one tenant-leading index from another.
 create function ledger_data.refresh_statistics() returns void
 language plpgsql security definer set default_statistics_target = 5 as $$
@@ -3635,7 +3637,7 @@ begin
     for v_table in
         select oid from pg_class
         where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
-            and pg_relation_size(oid) / current_setting('block_size')::integer > 2 * relpages
+            and pg_relation_size(oid) / current_setting('block_size')::integer > 4 * relpages
     loop
         execute format('analyze (skip_locked) %s', v_table);
     end loop;
@@ -4784,6 +4786,17 @@ begin
 end
 $$;
 
+create function ledger_data.combined_strength(p_sources text[], p_strengths float8[]) returns float8
+language plpgsql immutable as $$
+begin
+    -- The bounds keep ln and exp from raising at a strength of 1.
+    return (
+        select 1 - exp(greatest(sum(ln(greatest(1 - best, 1e-40)) order by best), -90))
+        from (select max(strength) as best from unnest(p_sources, p_strengths) c (source, strength) group by source) s
+    );
+end
+$$;
+
 create function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[])
 returns setof ledger_data.fact
 language sql stable as $$
@@ -5122,18 +5135,12 @@ language sql stable as $$
 $$;
 
 -- 1 - the product over sources of (1 - that source's best strength). Nine places, so that thresholds are exact.
+-- Most values have one claim, and for them this is inlined arithmetic.
 create function ledger_data.support(p_sources text[], p_strengths float8[]) returns float8
-language plpgsql immutable as $$
-begin
-    if p_sources is null or cardinality(p_sources) = 1 then
-        return round(p_strengths[1] * 1e9) / 1e9;
-    end if;
-    -- The bounds keep ln and exp from raising at a strength of 1.
-    return (
-        select round((1 - exp(greatest(sum(ln(greatest(1 - best, 1e-40)) order by best), -90))) * 1e9) / 1e9
-        from (select max(strength) as best from unnest(p_sources, p_strengths) c (source, strength) group by source) s
-    );
-end
+language sql immutable as $$
+    select round(1e9 * case
+        when cardinality(p_sources) > 1 then ledger_data.combined_strength(p_sources, p_strengths) else p_strengths[1]
+    end) / 1e9
 $$;
 
 create function ledger_data.version_id(k ledger_data.known_claim) returns text
@@ -7139,24 +7146,23 @@ create function ledger_data.validate(p_record_nos bigint[]) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_affected bigint[];
+    v_waiting int8multirange;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
-    -- Claims that still wait for their first validation will see the change then.
-    v_affected := array(
-        select unnest(ledger_data.affected_by(v_tenant, p_record_nos))
-        except
-        select unnest(p_record_nos)
-        order by 1
-    );
-    if v_affected <> '{}' then
+    -- Claims that still wait for their first validation will see any change then. In a first load, that is all of them.
+    v_waiting := ledger_data.number_set(array(
+        select entry_no from ledger_data.jobs where tenant_id = v_tenant and queue = 'validate' and entry_no is not null
+    ));
+    if exists (select from ledger_data.claims where tenant_id = v_tenant and not v_waiting @> entry_no)
+        or exists (select from ledger_data.events where tenant_id = v_tenant)
+        or exists (select from ledger_data.withdrawals where tenant_id = v_tenant) then
         perform ledger_data.enqueue(v_tenant, 'validate', array(
-            select n from unnest(v_affected) n
-            where (select entry_no from ledger_data.claims where tenant_id = v_tenant and record_no = n) in (
-                select entry_no from ledger_data.jobs
-                where tenant_id = v_tenant and queue = 'validate' and entry_no is not null
-            ) is not true
+            select n from (select unnest(ledger_data.affected_by(v_tenant, p_record_nos)) except select unnest(p_record_nos)) a (n)
+            where v_waiting @> (select entry_no from ledger_data.claims where tenant_id = v_tenant and record_no = n) is not true
+            order by 1
         ));
+    elsif not isempty(v_waiting) then
+        return;
     end if;
     perform ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
     perform ledger_data.enqueue_checks(v_tenant, p_record_nos);

@@ -9,6 +9,8 @@ declare
     v_event integer := _label_id(a.graph_name, 'Event');
     v_fact integer := _label_id(a.graph_name, 'Fact');
     v_version integer := _label_id(a.graph_name, 'FactVersion');
+    v_has_version integer := _label_id(a.graph_name, 'HAS_VERSION');
+    v_latest integer := _label_id(a.graph_name, 'LATEST');
     v_standing bigint[];
 begin
     with facts as (
@@ -60,9 +62,9 @@ begin
         ))::text::cstring)
         from versions
     ), has_version as (
-        insert into "HAS_VERSION" (start_id, end_id) select fact, version from versions
+        insert into "HAS_VERSION" select _graphid(v_has_version, version_no), fact, version from versions
     ), latest as (
-        insert into "LATEST" (start_id, end_id) select fact, version from versions where is_latest
+        insert into "LATEST" select _graphid(v_latest, version_no), fact, version from versions where is_latest
     ), supported_by as (
         insert into "SUPPORTED_BY" (start_id, end_id)
         select distinct version, _graphid(v_source, (p_sources -> source_id)::bigint) from standing
