@@ -86,9 +86,7 @@ def main(folder: Path) -> None:
                 copies.append(time_copy(server.url(), folder))
             print(f"{measure.__name__}: {ours[-1]:.2f} s, COPY {copies[-1]:.3f} s", flush=True)
         ratio = statistics.median(each / copy for each, copy in zip(ours, copies, strict=True))
-        print(
-            f"{measure.__name__}: medians {statistics.median(ours):.2f} s and {statistics.median(copies):.3f} s, {ratio:.1f} times"
-        )
+        print(f"medians: {statistics.median(ours):.2f} s, COPY {statistics.median(copies):.3f} s, {ratio:.1f} times")
 
 
 if __name__ == "__main__":

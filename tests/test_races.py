@@ -105,3 +105,18 @@ def test_a_new_scope_does_not_project_the_tenant_again(db):
     db.rebuild()
     work(db)
     assert graph_contents(db) == kept
+
+
+def test_statistics_taken_during_a_load_do_not_pass_the_claims_off_as_none(db, repo, connection, superuser):
+    """With them, each claim's lookups would scan all the others."""
+    repo.add_document("doc", "text", source_id="s")
+    base = {"predicate": "P", "value": 1, "source_document_id": "doc", "quote": "text", "extractor_version": "1"}
+    joined = db.repository("default", ["default"], connection=connection)
+    for batch in range(4):
+        joined.append({**base, "subject_id": f"{batch}-{n}"} for n in range(100))
+    superuser.execute("analyze ledger_data.claims")
+    connection.commit()
+    work(db, only=["validate"])
+    assert superuser.execute(
+        "select reltuples from pg_class where oid = 'ledger_data.claims'::regclass"
+    ).fetchone() == (400,)

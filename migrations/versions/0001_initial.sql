@@ -3637,7 +3637,9 @@ begin
     for v_table in
         select oid from pg_class
         where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
-            and pg_relation_size(oid) / current_setting('block_size')::integer > 4 * relpages
+            and (pg_relation_size(oid) / current_setting('block_size')::integer > 4 * relpages
+                -- An analysis during a load finds pages, but no committed rows, and reports the table as empty.
+                or relpages > 4 and reltuples < relpages)
     loop
         execute format('analyze (skip_locked) %s', v_table);
     end loop;
