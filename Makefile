@@ -12,6 +12,9 @@ test: .venv/installed
 soak: .venv/installed
 	$(BIN)/python -m tests.soak
 
+bench: .venv/installed
+	$(BIN)/python -m benchmarks.load ../shared/data/redocred
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

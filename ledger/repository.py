@@ -1,6 +1,7 @@
 """What a service can do within one tenant and set of scopes."""
 
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
@@ -152,7 +153,8 @@ class Repository:
         on_problem: Callable[[Problem], None] | None = None,
     ) -> LoadReport:
         """Loads a load folder, or one of its files. Good rows are kept, and the report names each bad one."""
-        return loading.load(Call(self._session, as_reviewer), Path(path), progress, on_problem)
+        with ThreadPoolExecutor(1) as sealer:
+            return loading.load(Call(self._session, as_reviewer, sealer), Path(path), progress, on_problem)
 
     def ingest(
         self,

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
@@ -66,17 +67,23 @@ class Session:
                 yield transaction
                 transaction.run(SET_CALLER, *theirs)
 
-    def write(self, work: Callable[[Transaction], T]) -> T:
+    def write(self, work: Callable[[Transaction], T], sealer: Executor | None = None) -> T:
         """Runs `work`, commits it and gives it a ledger time. When joined, the caller commits and a worker seals."""
         if self._joined is not None:
             with self.transaction() as transaction:
                 return work(transaction)
         result = self._commit(work)
+        if sealer:
+            sealer.submit(self._try_to_seal)
+        else:
+            self._try_to_seal()
+        return result
+
+    def _try_to_seal(self) -> None:
         try:
             self.seal()
         except Unavailable as error:
             log.warning("The write is committed, and waits for a worker to give it a ledger time. %s", error)
-        return result
 
     def seal(self) -> None:
         with self._own_transaction() as transaction:

@@ -1,7 +1,7 @@
 """One call of a writer, which may run to many batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -36,7 +36,9 @@ def raise_if_refused(outcome: Outcome) -> Outcome:
 class Call:
     """All its batches share one recording time, so that the order of its rows gives none of them a later date."""
 
-    def __init__(self, session: Session, as_reviewer: bool = False) -> None:
+    def __init__(self, session: Session, as_reviewer: bool = False, sealer: Executor | None = None) -> None:
+        """With a `sealer`, each batch is sealed there while the next is written."""
+        self._sealer = sealer
         self.session = session
         self.caller = session.caller
         self.as_reviewer = as_reviewer
@@ -84,7 +86,7 @@ class Call:
                 transaction.run("select ledger_data.refresh_statistics()")
             return outcomes
 
-        return self.session.write(work) if batch else []
+        return self.session.write(work, self._sealer) if batch else []
 
     def _batches(
         self, kind: type[R], given: Iterable[Numbered], prepare: Callable[[int, R], T]
