@@ -553,3 +553,10 @@ def test_erasing_a_file_of_rows_names_its_documents(repo, file):
     repo.ingest(path := file("id,text\n1,One.\n2,Two.\n", "rows.csv"))
     with pytest.raises(LookupError, match=r"stored as 2 document.*rows.csv#1"):
         repo.erase(document=str(path))
+
+
+def test_blank_items_in_a_gleaning_are_refusals_and_no_failure(model, db, repo, file):
+    model.script["glean"] = {**NOTHING, "relations": [relation("", "", "", "")]}
+    repo.ingest(file("Acme makes anvils."))
+    work(db)
+    assert (values(repo.facts()), len(db.sql("select * from ledger.extractions")[0]["refusals"])) == (["anvils"], 1)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -68,7 +69,7 @@ class Extractor:
                 purpose, list(messages), prompt.bounded(self._schema, chunk.text), MAX_TOKENS, [chunk.document_id]
             )
             try:
-                more = self._chat.ask(session, request, replies.parse)
+                more = self._chat.ask(session, request, partial(replies.parse, is_gleaning=round > 0))
             except UnusableReply as error:
                 if not round:
                     raise

@@ -71,8 +71,11 @@ def refusal(item: object, reason: str) -> dict[str, str]:
     return {"reason": reason.encode(errors="replace").decode().replace("\0", ""), "item": shown[:2000]}
 
 
-def parse(reply: object) -> Items:
-    """Only a reply that has its list of relations, even an empty one, may say that nothing is there."""
+def parse(reply: object, is_gleaning: bool = False) -> Items:
+    """Only a reply that has its list of relations, even an empty one, may say that nothing is there.
+
+    Asked for more when there is none, weak models send blank items. After a good first round those are only refusals.
+    """
     if isinstance(reply, list) and reply and all(isinstance(each, dict) and "predicate" in each for each in reply):
         reply = {"relations": reply}
     if not isinstance(reply, dict) or not isinstance(reply.get("relations"), list):
@@ -93,6 +96,7 @@ def parse(reply: object) -> Items:
 
     items.relations = read("relations", Relation)
     items.entities, items.events = read("entities", Mention), read("events", Happening)
-    if items.refusals and not items.relations and (reply["relations"] or not (items.entities or items.events)):
+    is_all_refused = not items.relations and (reply["relations"] or not (items.entities or items.events))
+    if items.refusals and is_all_refused and not is_gleaning:
         raise UnusableReply(f"The model's reply has nothing that can be stored: {items.refusals[0]['reason']}.")
     return items
