@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -51,6 +51,7 @@ class Runner:
         self._last_tenants: dict[str, str] = {}
         self._avoided_until: dict[tuple[str, str], float] = {}
         self._schedule_at = 0.0
+        self._to_schedule: list[Worker] = []
         self._renew_at = 0.0
         self._report = WorkReport(model_usage=surroundings.chat.usage)
 
@@ -96,6 +97,8 @@ class Runner:
         """Fills the lanes. Returns whether any job was started."""
         if time.monotonic() >= self._schedule_at:
             self._schedule()
+        else:
+            self._schedule_free_workers()
         with self._database.transaction() as transaction:
             queues = transaction.column("select * from ledger_data.ready_queues(%s)", self._surroundings.tenant)
         ready = [each for each in self._workers if each.queue in queues and not each.obstacle()]
@@ -152,16 +155,17 @@ class Runner:
 
     def _schedule(self) -> bool:
         """Returns whether all was scheduled. What a lock kept back is tried again next time."""
-        is_whole = True
-        running = {each.name for each, _ in self._running.values()}
-        for step in (self._seal, *(each.schedule for each in self._workers if not running & set(each.waits_for))):
-            try:
-                step()
-            except Busy as error:
-                log.debug("Waiting for another transaction. %s", error)
-                is_whole = False
+        self._to_schedule = list(self._workers)
+        is_whole = all([_unless_busy(self._seal), self._schedule_free_workers()])
         self._schedule_at = time.monotonic() + (SECONDS_BETWEEN_SCHEDULES if is_whole else SECONDS_TO_AVOID_BUSY)
         return is_whole
+
+    def _schedule_free_workers(self) -> bool:
+        """One that waits for a running worker keeps its turn, or a steady trickle of jobs would starve it."""
+        running = {each.name for each, _ in self._running.values()}
+        free = [each for each in self._to_schedule if running.isdisjoint(each.waits_for)]
+        self._to_schedule = [each for each in self._to_schedule if each not in free]
+        return all([_unless_busy(each.schedule) for each in free])  # noqa: C419 (every one must be tried)
 
     def _seal(self) -> None:
         with self._database.transaction() as transaction:
@@ -228,6 +232,15 @@ class Runner:
                 transaction.run("select ledger_data.refresh_statistics()")
         self._last_tenants[worker.name] = row.tenant_id
         return Job(self._surroundings.session(row.tenant_id), worker.queue, *row[1:])
+
+
+def _unless_busy(step: Callable[[], None]) -> bool:
+    try:
+        step()
+    except Busy as error:
+        log.debug("Waiting for another transaction. %s", error)
+        return False
+    return True
 
 
 def _find_workers(surroundings: Surroundings, only: Sequence[str]) -> list[Worker]:

@@ -20,11 +20,12 @@ def test_redocred(cli, db):
         {"facts": 16841, "edges": 15800}
     ]
     assert db.sql("select count(*) from ledger.lineage") == [{"count": 17247}]
+    # One of the 500 documents has no claims, and so no episode in the graph.
     for pattern, count in [
         ("(n:Fact)", 16841),
         ("(:Entity)-[n]->(:Entity)", 15800),
         ("(n:Entity)", 5100),
-        ("(n:Episode)", 500),
+        ("(n:Episode)", 499),
     ]:
         assert cli("cypher", f"MATCH {pattern} RETURN count(n) AS n", "--json").rows == [{"n": count}]
 

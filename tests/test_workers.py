@@ -164,7 +164,8 @@ def test_four_workers_project_a_new_tenant_and_one_is_killed(db, cluster, databa
         for worker in workers.values():
             finish(worker)
 
-    assert db.queues() == []
+    # Projecting queues the facts for the keyword index, whose worker did not run.
+    assert [each.queue for each in db.queues()] == ["index"]
     schemas = superuser.execute("select count(*) from pg_namespace where nspname like 'ledger_graph_%'").fetchone()
     assert schemas == (3,)
     assert_graphs_equal_a_rebuild(db)
