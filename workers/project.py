@@ -4,8 +4,6 @@ from ledger.jobs import Job, Worker
 
 
 class Project(Worker):
-    # Each job pays again for every label and for every much-mentioned entity.
-    batch_size = 20_000
     lane = "project"
     waits_for = ()
 

@@ -16,7 +16,8 @@ begin
             -- Digests and JSON must not depend on the caller's session.
             'set timezone = ''UTC'' set extra_float_digits = 1 set bytea_output = hex '
             -- Every query here follows keys. Planned once and for no one tenant, it stays right as tables grow.
-            'set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off',
+            'set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off '
+            'set max_parallel_workers_per_gather = 0',
             f.name
         );
     end loop;
