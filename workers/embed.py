@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from psycopg.adapt import Dumper
 
 from ledger import embedding
+from ledger.database import Transaction
 from ledger.jobs import Job, Surroundings, Worker
 
 REAL = psycopg.postgres.types["float4"]
@@ -31,6 +32,12 @@ class NumbersDumper(Dumper):
         items["length"], items["value"] = 4, obj.values.ravel()
         # One dimension, no nulls, the element type, and that dimension's size and lower bound.
         return struct.pack(">5i", 1, 0, REAL.oid, items.size, 1) + items.tobytes()
+
+
+def register_numbers(transaction: Transaction) -> None:
+    driver = transaction.connection.connection.driver_connection
+    assert isinstance(driver, psycopg.Connection)
+    driver.adapters.register_dumper(Numbers, NumbersDumper)
 
 
 class Embed(Worker):
@@ -63,9 +70,7 @@ class Embed(Worker):
             for start in range(0, len(sentences), self.batch_size)
         ]
         with job.finishing() as transaction:
-            driver = transaction.connection.connection.driver_connection
-            assert isinstance(driver, psycopg.Connection)
-            driver.adapters.register_dumper(Numbers, NumbersDumper)
+            register_numbers(transaction)
             transaction.run(
                 "select ledger_data.store_vectors(%s, %s::bigint[], %s::text[], %s::real[])",
                 self._model,

@@ -1,12 +1,10 @@
 """Keeps a vector for each name in the index. The `embed` worker says for which models."""
 
-import psycopg
-
 from ledger import embedding
 from ledger.entities import keys
 from ledger.jobs import FACT_WORKERS, Job, Surroundings, Worker
 
-from .embed import Numbers, NumbersDumper
+from .embed import Numbers, register_numbers
 
 
 class EmbedNames(Worker):
@@ -28,9 +26,7 @@ class EmbedNames(Worker):
         with job.finishing() as transaction:
             if vectors is None:
                 return
-            driver = transaction.connection.connection.driver_connection
-            assert isinstance(driver, psycopg.Connection)
-            driver.adapters.register_dumper(Numbers, NumbersDumper)
+            register_numbers(transaction)
             transaction.run(
                 "select ledger_data.store_name_vectors(%s, %s::bigint[], %s::bigint[], %s::real[])",
                 self._model,

@@ -1,11 +1,9 @@
 """Keeps a vector for each chunk. The `embed` worker says for which models."""
 
-import psycopg
-
 from ledger import embedding
 from ledger.jobs import FACT_WORKERS, Job, Surroundings, Worker
 
-from .embed import Numbers, NumbersDumper
+from .embed import Numbers, register_numbers
 
 
 class EmbedPassages(Worker):
@@ -25,9 +23,7 @@ class EmbedPassages(Worker):
             ).all()
         vectors = Numbers(embedding.embed(self.surroundings.embedder, [row.text for row in rows])) if rows else None
         with job.finishing() as transaction:
-            driver = transaction.connection.connection.driver_connection
-            assert isinstance(driver, psycopg.Connection)
-            driver.adapters.register_dumper(Numbers, NumbersDumper)
+            register_numbers(transaction)
             transaction.run(
                 "select ledger_data.store_passage_vectors(%s, %s::bigint[], %s::text[], %s::real[])",
                 *(self._model, job.records, [row.digest for row in rows], vectors),
