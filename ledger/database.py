@@ -3,9 +3,10 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any
+from typing import Any, TypeAlias
 
 import sqlalchemy
+from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, RowMapping
 
 from ledger import engines, errors
@@ -27,6 +28,14 @@ INVALID_CLASSES = ("0A", "22", "3F", "42")
 # Of a schema, table, column, type or function.
 UNDEFINED_NAMES = ("3F000", "42P01", "42703", "42704", "42883")
 SECONDS_BETWEEN_GUARDS = 5.0
+# A long list of texts goes as JSON, since the driver would quote each one in Python. Give it `as_texts(...)`.
+TEXTS = "array(select json_array_elements_text(%s::json))"
+
+Result: TypeAlias = "sqlalchemy.CursorResult[*tuple[Any, ...]]"
+
+
+def as_texts(texts: Sequence[str]) -> str:
+    return to_json(texts).decode()
 
 
 class Transaction:
@@ -35,7 +44,7 @@ class Transaction:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
 
-    def run(self, statement: str, *parameters: object) -> "sqlalchemy.CursorResult[*tuple[Any, ...]]":
+    def run(self, statement: str, *parameters: object) -> Result:
         return self.connection.exec_driver_sql(
             statement, parameters or None, execution_options={"no_parameters": not parameters}
         )
@@ -81,15 +90,18 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
-        if time.monotonic() >= self._guard_at:
-            self._run_guard()
-        try:
-            with self._connection() as connection, connection.begin():
-                yield Transaction(connection)
-        except errors.InvalidInput as error:
-            if getattr(error.__cause__, "sqlstate", None) in UNDEFINED_NAMES:
-                self._run_guard()
-            raise
+        with self._guarded() as connection, connection.begin():
+            yield Transaction(connection)
+
+    @contextmanager
+    def statements(self) -> Iterator[Transaction]:
+        """Each commits by itself, which saves BEGIN and COMMIT, unless the connection's own settings do not suit."""
+        with (
+            self._guarded() as connection,
+            engines.changed(connection, autocommit=engines.has_our_defaults(connection)),
+            connection.begin(),
+        ):
+            yield Transaction(connection)
 
     @contextmanager
     def outside_transaction(self) -> Iterator[Transaction]:
@@ -100,6 +112,18 @@ class Database:
     def close(self) -> None:
         if self._url is not None:
             self._engine.dispose()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[Connection]:
+        if time.monotonic() >= self._guard_at:
+            self._run_guard()
+        try:
+            with self._connection() as connection:
+                yield connection
+        except errors.InvalidInput as error:
+            if getattr(error.__cause__, "sqlstate", None) in UNDEFINED_NAMES:
+                self._run_guard()
+            raise
 
     def _run_guard(self) -> None:
         if self._guard:

@@ -1,16 +1,26 @@
 """SQLAlchemy engines: making our own, and borrowing a caller's."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import psycopg
 import sqlalchemy
 from psycopg.adapt import AdaptersMap
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Dialect, Engine
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from ledger.errors import InvalidInput
+
+SECONDS_BETWEEN_PINGS = 2.0
+HAS_OUR_DEFAULTS = """
+    select current_setting('default_transaction_isolation') = 'read committed'
+        and current_setting('timezone') in ('UTC', 'Etc/UTC', 'UTC0')
+"""
 
 
 def checked_url(url: str) -> str:
@@ -25,17 +35,42 @@ def checked_url(url: str) -> str:
 
 
 def create(url: str) -> Engine:
-    return sqlalchemy.create_engine(
+    engine = sqlalchemy.create_engine(
         "postgresql+psycopg://",
         # No prepared statements: they are state on a connection, which transaction poolers do not keep.
         creator=lambda: psycopg.connect(url, prepare_threshold=None, client_encoding="utf8"),
         isolation_level="READ COMMITTED",
-        pool_pre_ping=True,
         # The connection used last has the plans of our functions ready.
         pool_use_lifo=True,
         hide_parameters=True,
         use_native_hstore=False,
     )
+    sqlalchemy.event.listen(engine, "connect", _note_defaults)
+    sqlalchemy.event.listen(engine, "checkout", partial(_check_alive, engine.dialect))
+    return engine
+
+
+def _note_defaults(driver: psycopg.Connection, entry: ConnectionPoolEntry) -> None:
+    entry.info["has_our_defaults"] = driver.execute(HAS_OUR_DEFAULTS).fetchone() == (True,)
+    entry.info["heard_at"] = time.monotonic()
+    driver.rollback()
+
+
+def has_our_defaults(connection: Connection) -> bool:
+    """Would a statement that runs alone be read committed, and give its times in UTC? Unknown for a caller's engine."""
+    return bool(connection.info.get("has_our_defaults"))
+
+
+def _check_alive(dialect: Dialect, driver: Any, entry: ConnectionPoolEntry, _: object) -> None:
+    """A server that went away has closed the socket, which shows without a round trip. A network says nothing."""
+    try:
+        driver.pgconn.consume_input()  # its last message
+        driver.pgconn.consume_input()
+        if time.monotonic() > entry.info["heard_at"] + SECONDS_BETWEEN_PINGS:
+            dialect.do_ping(driver)
+            entry.info["heard_at"] = time.monotonic()
+    except psycopg.OperationalError as error:
+        raise sqlalchemy.exc.InvalidatePoolError from error
 
 
 def checked(engine: object) -> Engine:

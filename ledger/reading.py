@@ -1,6 +1,6 @@
 """Reading facts and their lineage. The rules themselves are in SQL."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from itertools import groupby
 from typing import Annotated, NamedTuple, Self
@@ -43,18 +43,12 @@ class View(NamedTuple):
         )
 
 
-def _rows(session: Session, statement: str, *parameters: object) -> Sequence[RowMapping]:
-    with session.transaction() as transaction:
-        return transaction.rows(statement, *parameters)
-
-
 def _about(subject: str, predicate: str | None) -> tuple[str, str | None]:
     return fields.checked(fields.Id, "subject", subject), fields.optional(fields.Id, "predicate", predicate)
 
 
 def facts(session: Session, subject: str | None, predicate: str | None, view: View) -> list[Fact]:
-    rows = _rows(
-        session,
+    rows = session.rows(
         'select * from ledger.facts_at(%s, %s, %s, %s, %s) order by subject_id collate "C",'
         ' predicate collate "C", coalesce(object_id, value::text) collate "C", fact_id',
         *view,
@@ -65,8 +59,7 @@ def facts(session: Session, subject: str | None, predicate: str | None, view: Vi
 
 
 def neighbours(session: Session, entity_id: str, view: View) -> list[Neighbour]:
-    rows = _rows(
-        session,
+    rows = session.rows(
         "select entity_id, name, type, direction, (fact).* from ledger.neighbours(%s, %s, %s, %s)"
         ' order by direction desc, (fact).predicate collate "C", entity_id collate "C"',
         fields.checked(fields.Id, "entity_id", entity_id),
@@ -76,8 +69,7 @@ def neighbours(session: Session, entity_id: str, view: View) -> list[Neighbour]:
 
 
 def names(session: Session, entity_ids: Iterable[str]) -> dict[str, str]:
-    rows = _rows(
-        session,
+    rows = session.rows(
         "select given, e.name from ledger_data.present() r, unnest(%s::text[]) given,"
         " ledger_data.canonical(r, given) c, ledger_data.entity_record(r, r.scopes, c.id) e",
         fields.checked(list[fields.Id], "entity_ids", list(entity_ids)),
@@ -86,14 +78,12 @@ def names(session: Session, entity_ids: Iterable[str]) -> dict[str, str]:
 
 
 def history(session: Session, subject: str, predicate: str | None, view: View) -> list[FactVersion]:
-    rows = _rows(session, "select * from ledger.history(%s, %s, %s, %s, %s)", *_about(subject, predicate), *view)
+    rows = session.rows("select * from ledger.history(%s, %s, %s, %s, %s)", *_about(subject, predicate), *view)
     return [FactVersion.from_row(row) for row in rows]
 
 
 def why(session: Session, subject: str, predicate: str | None, view: View) -> list[Explanation]:
-    rows = _rows(
-        session,
-        # As text, 1 and true stay apart, which in Python they would not.
+    rows = session.rows(  # As text, 1 and true stay apart, which in Python they would not.
         "select *, value::text as value_text from ledger.why(%s, %s, %s, %s, %s)",
         *_about(subject, predicate),
         *view,
@@ -122,8 +112,7 @@ def _judged(rows: list[RowMapping]) -> JudgedValue:
 
 
 def review_queue(session: Session, limit: int) -> list[Candidate]:
-    rows = _rows(
-        session,
+    rows = session.rows(
         "select * from ledger.review_queue order by waits_for <> 'review', recorded_at, claim_id limit %s",
         fields.checked(fields.Count, "limit", limit),
     )
@@ -131,8 +120,7 @@ def review_queue(session: Session, limit: int) -> list[Candidate]:
 
 
 def changes(session: Session, since: Time, until: Time | None) -> list[FactChange]:
-    rows = _rows(
-        session,
+    rows = session.rows(
         'select * from ledger.changes(%s, %s) order by subject_id collate "C", predicate collate "C", fact_id',
         fields.instant("since", since),
         fields.instant("until", until),
@@ -141,8 +129,7 @@ def changes(session: Session, since: Time, until: Time | None) -> list[FactChang
 
 
 def feed(session: Session, after: int, limit: int) -> list[FeedItem]:
-    rows = _rows(
-        session,
+    rows = session.rows(
         "select * from ledger.feed(%s::bigint, %s::integer)",
         fields.checked(Position, "after", after),
         fields.checked(fields.Count, "limit", limit),

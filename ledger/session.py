@@ -1,16 +1,16 @@
 """Transactions that carry a caller's tenant and scopes."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, RowMapping
 
 from ledger.caller import Caller
-from ledger.database import Database, Transaction, translated_errors
-from ledger.errors import Busy, InvalidInput, PermissionDenied, Unavailable
+from ledger.database import Database, Result, Transaction, translated_errors
+from ledger.errors import Busy, InvalidInput, Unavailable
 from ledger.joining import Bridge
 
 if TYPE_CHECKING:
@@ -20,16 +20,27 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 ATTEMPTS_WHEN_BUSY = 4
-# Local to the transaction, so that nothing is left on a pooled connection.
-SET_CALLER = (
-    "select set_config('ledger.tenant', %s, true), set_config('ledger.scopes', %s, true),"
-    " set_config('timezone', %s, true), ledger.tenant(), ledger.scopes(),"
-    " set_config('lock_timeout', coalesce(%s, current_setting('lock_timeout')), true)"
-)
+ACT_AS = "select ledger_data.act_as(%s, %s, %s)"
 GET_CALLER = (
     "select coalesce(current_setting('ledger.tenant', true), ''),"
     " coalesce(current_setting('ledger.scopes', true), ''), current_setting('timezone')"
 )
+PUT_CALLER_BACK = (
+    "select set_config('ledger.tenant', %s, true), set_config('ledger.scopes', %s, true),"
+    " set_config('timezone', %s, true)"
+)
+
+
+class Statements(Transaction):
+    """Runs queries that each name their caller, and so need no transaction around them."""
+
+    def __init__(self, connection: Connection, caller: tuple[str | None, ...]) -> None:
+        super().__init__(connection)
+        self._caller = caller
+
+    def run(self, statement: str, *parameters: object) -> Result:
+        # The condition does not depend on the query's rows, so the server tests it before it starts on them.
+        return super().run(f"select * from ({statement} offset 0) query where ({ACT_AS})", *parameters, *self._caller)
 
 
 class Session:
@@ -49,8 +60,7 @@ class Session:
         self.database = database
         self.caller = caller
         self._joined = joined
-        self._lock_timeout = lock_timeout
-        self._settings = (caller.tenant, caller.scopes_setting, "UTC")
+        self._settings = (caller.tenant, caller.scopes_setting, lock_timeout)
 
     @property
     def is_joined(self) -> bool:
@@ -74,16 +84,29 @@ class Session:
             with connection.begin_nested():
                 transaction = Transaction(connection)
                 theirs = transaction.run(GET_CALLER).one()
-                self._set_caller(transaction)
+                transaction.run(ACT_AS, *self._settings)
                 yield transaction
-                transaction.run(SET_CALLER, *theirs, None)
+                transaction.run(PUT_CALLER_BACK, *theirs)
 
-    def write(self, work: Callable[[Transaction], T], sealer: Executor | None = None) -> T:
-        """Runs `work`, commits it and gives it a ledger time. When joined, the caller commits and a worker seals."""
+    @contextmanager
+    def statements(self) -> Iterator[Transaction]:
+        """For SELECTs that need not commit together. Each then takes one round trip, instead of three more."""
+        with self.transaction() if self.is_joined else self._own_statements() as statements:
+            yield statements
+
+    def rows(self, statement: str, *parameters: object) -> Sequence[RowMapping]:
+        with self.statements() as statements:
+            return statements.rows(statement, *parameters)
+
+    def write(self, work: Callable[[Transaction], T], sealer: Executor | None = None, *, is_atomic: bool = True) -> T:
+        """Runs `work`, commits it and gives it a ledger time. When joined, the caller commits and a worker seals.
+
+        Work of which only the last statement writes is atomic anyway, and is quicker without `is_atomic`.
+        """
         if self._joined is not None:
             with self.transaction() as transaction:
                 return work(transaction)
-        result = self._commit(work)
+        result = self._commit(work, self._own_transaction if is_atomic else self._own_statements)
         if sealer:
             sealer.submit(self._try_to_seal)
         else:
@@ -97,29 +120,26 @@ class Session:
             log.warning("The write is committed, and waits for a worker to give it a ledger time. %s", error)
 
     def seal(self) -> None:
-        with self._own_transaction() as transaction:
-            transaction.run("select ledger_data.seal()")
+        with self._own_statements() as statements:
+            statements.run("select ledger_data.seal()")
 
-    def _set_caller(self, transaction: Transaction) -> None:
-        *_, tenant, scopes, _ = transaction.run(SET_CALLER, *self._settings, self._lock_timeout).one()
-        # An analyst's login ignores the settings. Its answers must not pass for those of another tenant or audience.
-        asked = self.caller.scopes
-        if tenant != self.caller.tenant or (isinstance(asked, tuple) and set(scopes) != set(asked)):
-            bound = f"tenant {tenant} and the scopes {', '.join(scopes)}" if tenant else "no tenant"
-            raise PermissionDenied(f"Your database login is bound to {bound}.")
-
-    def _commit(self, work: Callable[[Transaction], T]) -> T:
+    def _commit(self, work: Callable[[Transaction], T], begin: Callable[[], AbstractContextManager[Transaction]]) -> T:
         for _ in range(ATTEMPTS_WHEN_BUSY - 1):
             try:
-                with self._own_transaction() as transaction:
+                with begin() as transaction:
                     return work(transaction)
             except Busy as error:
                 log.debug("Trying a write again. %s", error)
-        with self._own_transaction() as transaction:
+        with begin() as transaction:
             return work(transaction)
 
     @contextmanager
     def _own_transaction(self) -> Iterator[Transaction]:
         with self.database.transaction() as transaction:
-            self._set_caller(transaction)
+            transaction.run(ACT_AS, *self._settings)
             yield transaction
+
+    @contextmanager
+    def _own_statements(self) -> Iterator[Transaction]:
+        with self.database.statements() as statements:
+            yield Statements(statements.connection, self._settings)

@@ -15,7 +15,7 @@ DISPOSABLE = {
     *("facts", "fact_versions", "vertices", "fact_vectors", "chunks", "model_calls"),
     *("entity_names", "name_keys", "name_vectors", "merge_proposals", "merge_verdicts"),
     *("entity_descriptions", "undescribed"),
-    *("search_items", "search_postings", "search_totals", "passage_vectors", "retired_embedders"),
+    *("search_items", "search_postings", "search_totals", "passage_vectors", "vector_signs", "retired_embedders"),
     *("communities", "community_members", "community_progress", "summaries", "summary_choices"),
     *("graph_changes", "unread_chunks", "flow_definitions", "flows", "messages", "calls"),
 }

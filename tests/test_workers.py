@@ -360,7 +360,7 @@ def test_a_worker_that_lost_its_lease_writes_nothing(db, repo, superuser, monkey
 
     assert (late_records, after_late) == ({}, ([], leased))
     assert heir_report.result().records == {"embed": 1}
-    assert vectors(superuser)[0][1].startswith("[1,1,")
+    assert vectors(superuser)[0][1].startswith("[0.125,0.125,")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import sys
 from ledger.communities import hierarchy
 from ledger.communities.hierarchy import Node, Problem, Relation
 from ledger.errors import LedgerError, NotNow
-from ledger.jobs import Job, Worker
+from ledger.jobs import FACT_WORKERS, Job, Worker
 
 SEED = 1
 ITERATIONS = 4
@@ -19,6 +19,8 @@ COMMUNITIES_WORTH_NEW_STATISTICS = 50
 class Communities(Worker):
     batch_size = 1
     lane = "communities"
+    # What makes a load searchable comes first. Vectors may take too long to wait for.
+    waits_for = (*FACT_WORKERS, "chunker", "index", "names")
 
     def schedule(self) -> None:
         with self.surroundings.database.transaction() as transaction:

@@ -1,10 +1,8 @@
 """Keeps a vector for each name in the index. The `embed` worker says for which models."""
 
-from ledger import embedding
+from ledger import embedding, halfvec
 from ledger.entities import keys
 from ledger.jobs import FACT_WORKERS, Job, Surroundings, Worker
-
-from .embed import Numbers, register_numbers
 
 
 class EmbedNames(Worker):
@@ -26,11 +24,10 @@ class EmbedNames(Worker):
         with job.finishing() as transaction:
             if vectors is None:
                 return
-            register_numbers(transaction)
             transaction.run(
-                "select ledger_data.store_name_vectors(%s, %s::bigint[], %s::bigint[], %s::real[])",
+                "select ledger_data.store_name_vectors(%s, %s::bigint[], %s::bigint[], %s)",
                 self._model,
                 [row.name_no for row in rows],
                 [key for each in keys.vector_keys(self._model, vectors) for key in each],
-                Numbers(vectors),
+                halfvec.array(transaction, vectors),
             )

@@ -1,9 +1,7 @@
 """Keeps a vector for each chunk. The `embed` worker says for which models."""
 
-from ledger import embedding
+from ledger import embedding, halfvec
 from ledger.jobs import FACT_WORKERS, Job, Surroundings, Worker
-
-from .embed import Numbers, register_numbers
 
 
 class EmbedPassages(Worker):
@@ -21,10 +19,9 @@ class EmbedPassages(Worker):
             rows = transaction.run(
                 "select * from ledger_data.passages_to_embed(%s, %s::bigint[])", self._model, job.records
             ).all()
-        vectors = Numbers(embedding.embed(self.surroundings.embedder, [row.text for row in rows])) if rows else None
+        vectors = embedding.embed(self.surroundings.embedder, [row.text for row in rows]) if rows else None
         with job.finishing() as transaction:
-            register_numbers(transaction)
             transaction.run(
-                "select ledger_data.store_passage_vectors(%s, %s::bigint[], %s::text[], %s::real[])",
-                *(self._model, job.records, [row.digest for row in rows], vectors),
+                "select ledger_data.store_passage_vectors(%s, %s::bigint[], %s::text[], %s)",
+                *(self._model, job.records, [row.digest for row in rows], halfvec.array(transaction, vectors)),
             )

@@ -1,9 +1,9 @@
 """Keeps the keyword index of passages and claims."""
 
-import json
 from collections import Counter
 from functools import lru_cache
-from typing import Any
+
+from pydantic_core import to_json
 
 from ledger.jobs import Job, Worker
 from ledger.search import words
@@ -20,18 +20,21 @@ class Index(Worker):
     def run(self, job: Job) -> None:
         with job.finishing() as transaction:
             texts = transaction.run("select * from ledger_data.texts_to_index(%s::bigint[])", job.records)
-            rows = [_filed(*row) for row in texts]
-            transaction.run("select ledger_data.store_terms(%s::bigint[], %s::json)", job.records, json.dumps(rows))
+            filed = to_json({item_no: _filed(*text) for item_no, *text in texts.all()}).decode()
+            transaction.run("select ledger_data.store_terms(%s::bigint[], %s::jsonb)", job.records, filed)
 
 
-def _filed(item_no: int, kind: str, title: str | None, text: str) -> dict[str, Any]:
+def _filed(kind: str, title: str | None, text: str) -> tuple[int, dict[str, int]]:
+    """The length of an item, and the frequency of each of its terms."""
+    if kind == "claim":
+        # Its text is a few ids, most of which other claims have too.
+        found = [term for part in text.split(" ") for term in _terms(part)]
+        once = dict.fromkeys(found, 1)
+        return len(found), once if len(once) == len(found) else Counter(found)
     title = title or ""
-    # A claim's text is a few ids, most of which other claims have too.
-    found = words.terms(text) if kind == "passage" else [term for part in text.split(" ") for term in _terms(part)]
-    terms = Counter(words.terms(title) * TITLE_WEIGHT + found)
+    terms = Counter(words.terms(title) * TITLE_WEIGHT + words.terms(text))
     length = terms.total()
-    if kind == "passage":
-        terms.update(words.MENTION + name for name in words.mentions(f"{title}\n{text}"))
-        if name := words.title_name(title):
-            terms[words.TITLE + name] = 1
-    return {"item_no": item_no, "length": length, "terms": terms}
+    terms.update(words.MENTION + name for name in words.mentions(f"{title}\n{text}"))
+    if name := words.title_name(title):
+        terms[words.TITLE + name] = 1
+    return length, terms

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ledger import embedding, fields
+from ledger import embedding, fields, halfvec
 from ledger.entities import keys, likeness
 from ledger.search import Limit
 from ledger.session import Session
@@ -36,10 +36,10 @@ def find(
     if embedder:
         model = embedding.model_name(embedder)
         [numbers] = embedding.embed(embedder, [name[: likeness.LONGEST_COMPARED]])
-        vector = "{" + ",".join(map(repr, numbers.tolist())) + "}"
-    with session.transaction() as transaction:
+        vector = halfvec.literal(numbers)
+    with session.statements() as transaction:
         rows = transaction.rows(
-            "select * from ledger_data.find_names(%s, %s::bigint[], %s, %s::real[], %s, %s::integer)",
+            "select * from ledger_data.find_names(%s, %s::bigint[], %s, %s, %s, %s::integer)",
             *(name, keys.loose_keys(name) if by_spelling else [], model, vector, kind, max(SMALLEST_POOL, 2 * limit)),
         )
 

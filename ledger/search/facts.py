@@ -23,7 +23,7 @@ def find(
     seeds = [(no, each.score) for no, each in passages.items() if each.score > 0 and query.uses("facts")]
     rows = transaction.rows(
         "select (fact).*, relevance, subject_name, subject_type, object_name, object_type from"
-        " ledger_data.search_facts(%s::text[], %s, %s::real[], %s::jsonb, %s::jsonb, %s, %s::integer, %s, %s, %s)",
+        " ledger_data.search_facts(%s::text[], %s, %s, %s::jsonb, %s::jsonb, %s, %s::integer, %s, %s, %s)",
         *(query.terms if query.uses("keywords") else [], query.model, query.vector),
         json.dumps({each.entity_id: each.score for each in named[:SEED_ENTITIES]}),
         json.dumps({no: score / seeds[0][1] for no, score in seeds[:SEED_PASSAGES]}),

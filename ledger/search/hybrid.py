@@ -25,7 +25,7 @@ def search(
     # No transaction is open during the model call.
     embedded = vectors.Embedded() if "vectors" in left_out else embed(text)
     query = Query(text, limit, view, predicate, left_out, embedded.model, embedded.vector)
-    with session.transaction() as transaction:
+    with session.statements() as transaction:
         found = passages.find(transaction, query)
         found_facts, entities = facts.find(transaction, query, found)
     return SearchResults(list(found.values()), found_facts, entities, embedded.model, embedded.note)

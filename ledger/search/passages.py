@@ -1,10 +1,12 @@
 """Finding passages: those that match a query, and those one hop from the best of them."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
 from sqlalchemy import RowMapping
 
-from ledger.database import Transaction
+from ledger.database import TEXTS, Transaction, as_texts
 from ledger.results import Passage
 from ledger.search import words
 from ledger.search.query import Query
@@ -17,16 +19,19 @@ LONGEST_SEED = 4_000  # characters in which names are looked for
 def find(transaction: Transaction, query: Query) -> dict[int, Passage]:
     """By the numbers of their chunks, best first."""
     phrases = list(words.phrases(query.start, capitalised=False)) if query.uses("mentions") else []
-    rows = transaction.rows(
-        "select (passage).*, title, documents, rarity"
-        " from ledger_data.search_passages(%s::text[], %s::text[], %s, %s::real[], %s::integer, %s, %s, %s)",
+    rows = _matches(
+        transaction,
+        "title, documents, rarity",
+        "ledger_data.search_passages(%s::text[], %s::text[], %s, %s, %s::integer, %s, %s, %s)",
         query.terms if query.uses("keywords") else [],
         sorted({TITLE + name for *_, name in phrases}),
         *(query.model, query.vector, max(POOL, query.limit), *query.view),
     )
-    ranking = Ranking(map(_match, rows), by_keywords=query.uses("keywords"))
-    named = _longest_titles(phrases, {row["title"] for row in rows})
-    ranking.lift_named((_match(row), row["documents"], _rarity(row, query)) for row in rows if row["title"] in named)
+    ranking = Ranking((match for match, *_ in rows), by_keywords=query.uses("keywords"))
+    named = _longest_titles(phrases, {title for _, title, *_ in rows})
+    ranking.lift_named(
+        (match, documents, _rarity(title, rarity, query)) for match, title, documents, rarity in rows if title in named
+    )
     if seeds := ranking.seeds():
         ranking.follow(seeds, _links(transaction, query, seeds))
     best = ranking.best(query.limit)
@@ -38,9 +43,9 @@ def find(transaction: Transaction, query: Query) -> dict[int, Passage]:
     }
 
 
-def _rarity(row: RowMapping, query: Query) -> float:
+def _rarity(title: str, rarity: float | None, query: Query) -> float:
     """Without keyword statistics, each word of a title counts as a middling one."""
-    return float(row["rarity"] or 0) if query.uses("keywords") else 0.5 * len(row["title"].split())
+    return (rarity or 0) if query.uses("keywords") else 0.5 * len(title.split())
 
 
 def _links(transaction: Transaction, query: Query, seeds: Sequence[Match]) -> Iterator[Link]:
@@ -51,19 +56,19 @@ def _links(transaction: Transaction, query: Query, seeds: Sequence[Match]) -> It
         for no, row in read.items()
     }
     titles = {TITLE + name for each in phrases.values() for *_, name in each}
-    rows = transaction.rows(
-        "select (passage).*, links"
-        " from ledger_data.linked_passages(%s::text[], %s::bigint[], %s::text[], %s, %s::real[], %s, %s, %s)",
-        sorted(titles.union(*mentions.values())),
+    rows = _matches(
+        transaction,
+        "links",
+        f"ledger_data.linked_passages({TEXTS}, %s::bigint[], %s::text[], %s, %s, %s, %s, %s)",
+        as_texts(list(titles.union(*mentions.values()))),
         [seed.chunk_no for seed in seeds if query.uses("facts")],
         *(query.terms if query.uses("keywords") else [], query.model, query.vector, *query.view),
     )
-    filed = {name for row in rows for seed_no, name, _ in row["links"] if seed_no is None}
+    filed = {name for _, links in rows for seed_no, name, _ in links if seed_no is None}
     keys = {no: mentions[no] | _longest_titles(phrases[no], filed) for no in read}
     known = set(query.terms) | words.COMMON
-    for row in rows:
-        target = _match(row)
-        for seed_no, name, documents in row["links"]:
+    for target, links in rows:
+        for seed_no, name, documents in links:
             for seed in seeds:
                 if seed_no == seed.chunk_no:
                     yield Link(seed, target, "fact", documents, query.share_of(name) == 1)
@@ -83,8 +88,12 @@ def _longest_titles(phrases: Iterable[tuple[int, int, str]], filed: Collection[s
     return titles
 
 
-def _match(row: RowMapping) -> Match:
-    return Match(row["chunk_no"], row["document_id"], row["span_start"], row["weights"], row["similarity"])
+def _matches(transaction: Transaction, columns: str, call: str, *parameters: object) -> list[tuple[Any, ...]]:
+    """Each row's Match, and then its other columns. They come as one text, since a row's JSON is slow to load."""
+    passage = ", ".join(f"(passage).{name}" for name in Match._fields)
+    text = transaction.value(f"select json_agg(json_build_array({passage}, {columns}))::text from {call}", *parameters)
+    size = len(Match._fields)
+    return [(Match(*row[:size]), *row[size:]) for row in json.loads(text or "[]")]
 
 
 def _read(transaction: Transaction, query: Query, matches: Sequence[Match]) -> dict[int, RowMapping]:

@@ -22,7 +22,7 @@ class Query:
     predicate: str | None
     without: frozenset[Signal]
     model: str | None
-    vector: str | None  # an array literal
+    vector: str | None  # as pgvector writes it
 
     @cached_property
     def start(self) -> str:
@@ -37,5 +37,11 @@ class Query:
 
     def share_of(self, name: str) -> float:
         """How much of a name the query holds."""
-        parts = set(words.terms(name[:LONGEST_READ]))
-        return len(parts.intersection(self.terms)) / len(parts) if parts else 0.0
+        if name not in self._shares:
+            parts = set(words.terms(name[:LONGEST_READ]))
+            self._shares[name] = len(parts.intersection(self.terms)) / len(parts) if parts else 0.0
+        return self._shares[name]
+
+    @cached_property
+    def _shares(self) -> dict[str, float]:
+        return {}

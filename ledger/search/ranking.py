@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Way = Literal["title", "mention", "fact"]
 
@@ -21,17 +20,22 @@ BEST_SEED = 1.0  # keeps the best match among the passages that it lifts
 FURTHER_PASSAGES = 0.7  # of one document
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     chunk_no: int
     document_id: str
     span_start: int
-    weights: Mapping[str, float] = field(compare=False)
+    weights: Mapping[str, float]
     similarity: float | None
 
+    def __hash__(self) -> int:
+        return self.chunk_no
 
-@dataclass(frozen=True)
-class Link:
+    def __eq__(self, other: object) -> bool:
+        """By chunk alone, since the scores of one chunk may move between a search's statements."""
+        return isinstance(other, Match) and self.chunk_no == other.chunk_no
+
+
+class Link(NamedTuple):
     seed: Match
     target: Match
     way: Way
@@ -68,7 +72,8 @@ class Ranking:
         """Lifts what the seeds lead to, most of all if it holds the query's terms that its seed lacks."""
         strengths: dict[tuple[Match, Match], dict[Way, float]] = defaultdict(dict)
         for link in links:
-            self._scores.setdefault(link.target, self._direct(link.target))
+            if link.target not in self._scores:
+                self._scores[link.target] = self._direct(link.target)
             if link.target.document_id != link.seed.document_id:
                 ways = strengths[link.seed, link.target]
                 ways[link.way] = max(ways.get(link.way, 0), link.strength)
@@ -105,7 +110,9 @@ class Ranking:
         return max(match.similarity - self._floor, 0) / (self._nearest - self._floor)
 
     def _rest(self, match: Match, seed: Match) -> float:
-        return sum(weight for term, weight in match.weights.items() if self._by_keywords and term not in seed.weights)
+        if not self._by_keywords or match.weights.keys() <= seed.weights.keys():
+            return 0.0
+        return sum(weight for term, weight in match.weights.items() if term not in seed.weights)
 
 
 def _order(scored: tuple[Match, float]) -> tuple[float, str, int]:

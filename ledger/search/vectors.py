@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ledger import embedding
+from ledger import embedding, halfvec
 from ledger.embedding import Embedder
 from ledger.errors import Unavailable
 from ledger.session import Session
@@ -13,14 +13,13 @@ FALLBACK = "This search used only keywords and the walk."
 
 class Embedded(NamedTuple):
     model: str | None = None
-    vector: str | None = None  # an array literal
+    vector: str | None = None  # as pgvector writes it
     note: str | None = None
 
 
 def embed_query(session: Session, embedders: Sequence[Embedder], text: str) -> Embedded:
     """`embedders` has the process's own first, and then those that it may have replaced."""
-    with session.transaction() as transaction:
-        stored = {row.model: row.is_whole for row in transaction.run("select * from ledger_data.embedding_models()")}
+    stored = {row["model"]: row["is_whole"] for row in session.rows("select * from ledger_data.embedding_models()")}
     # A model that is catching up serves only if there is no whole one.
     serving = [model for model, is_whole in stored.items() if is_whole] or list(stored)
     embedder = next((each for each in embedders if embedding.model_name(each) in serving), None)
@@ -39,4 +38,4 @@ def embed_query(session: Session, embedders: Sequence[Embedder], text: str) -> E
         note = f"Not everything is embedded with {model} yet."
     elif model != own:
         note = f"This search used the vectors of {model}, since those of {own} are not ready."
-    return Embedded(model, "{" + ",".join(map(repr, vector.tolist())) + "}", note)
+    return Embedded(model, halfvec.literal(vector), note)

@@ -55,13 +55,16 @@ def phrases(text: str, *, capitalised: bool) -> Iterator[tuple[int, int, str]]:
     """Each run of words that could be a title's name, with the places of its first word and past its last."""
     words = WORD.findall(_plain(text))
     stems = [_stem(word) for word in words]
+    trails_off = [capitalised and word.islower() and word in COMMON for word in words]
     for start, word in enumerate(words):
         if not (capitalised and word.islower()):
-            for end in range(start + 1, min(start + LONGEST_NAME, len(words)) + 1):
-                last = words[end - 1]
-                trails_off = capitalised and last.islower() and last in COMMON
-                if not trails_off and (end > start + 1 or word.casefold() not in COMMON):
-                    yield start, end, " ".join(stems[start:end])
+            name = stems[start]
+            if word.casefold() not in COMMON:
+                yield start, start + 1, name
+            for last in range(start + 1, min(start + LONGEST_NAME, len(words))):
+                name = f"{name} {stems[last]}"
+                if not trails_off[last]:
+                    yield start, last + 1, name
 
 
 def mentions(text: str) -> set[str]:

@@ -57,14 +57,17 @@ class Call:
         """Calls one of the database's write functions, which all take rows as JSON and answer for each."""
         if not rows:
             return []
+        # The first batch brings the recording time back with it, to save a round trip.
         answers = transaction.run(
-            f"select * from ledger_data.{function}(%s::jsonb, %s, %s{', %s' * len(more)})",
+            f"select *{'' if self._recorded_at else ', statement_timestamp()'} from ledger_data.{function}"
+            f"(%s::jsonb, %s, coalesce(%s, statement_timestamp()){', %s' * len(more)})",
             to_json(rows).decode(),
             self.caller.actor,
-            self.recorded_at(transaction),
+            self._recorded_at,
             *more,
-        )
-        return [Outcome(*answer) for answer in answers.all()]
+        ).all()
+        self._recorded_at = self._recorded_at or answers[0][-1]
+        return [Outcome(*answer[:5]) for answer in answers]
 
     def stream(
         self,
@@ -73,24 +76,31 @@ class Call:
         prepare: Callable[[int, R], T],
         write: Callable[[Transaction, Sequence[T]], list[Outcome]],
         reads_ahead: bool = False,
+        *,
+        writes_once: bool = False,
     ) -> Iterator[Outcome]:
         """Checks each record and writes the good ones, a batch at a time.
 
         A batch holds what `prepare` makes of its records: plain rows cost the garbage collector far less than models.
         `reads_ahead` checks the next batch in a thread meanwhile. That suits a file, but not a caller's own iterator.
+        `writes_once` says that only the last statement of `write` changes anything, so that it needs no transaction.
         """
         batches = self._batches(kind, _yielding(given) if reads_ahead else given, prepare, reads_ahead)
         for batch, refusals in _one_ahead(batches) if reads_ahead else batches:
-            yield from sorted(refusals + self.flush(batch, write), key=lambda outcome: outcome.line)
+            yield from sorted(refusals + self.flush(batch, write, writes_once), key=lambda outcome: outcome.line)
 
-    def flush(self, batch: Sequence[T], write: Callable[[Transaction, Sequence[T]], list[Outcome]]) -> list[Outcome]:
+    def flush(
+        self, batch: Sequence[T], write: Callable[[Transaction, Sequence[T]], list[Outcome]], writes_once: bool = False
+    ) -> list[Outcome]:
+        is_large = len(batch) >= ROWS_WORTH_NEW_STATISTICS
+
         def work(transaction: Transaction) -> list[Outcome]:
             outcomes = write(transaction, batch)
-            if len(batch) >= ROWS_WORTH_NEW_STATISTICS:
+            if is_large:
                 transaction.run("select ledger_data.refresh_statistics()")
             return outcomes
 
-        return self.session.write(work, self._sealer) if batch else []
+        return self.session.write(work, self._sealer, is_atomic=is_large or not writes_once) if batch else []
 
     def _batches(
         self, kind: type[R], given: Iterable[Numbered], prepare: Callable[[int, R], T], starts_small: bool

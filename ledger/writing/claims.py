@@ -19,7 +19,7 @@ def append(call: Call, given: Iterable[Numbered], reads_ahead: bool = False) -> 
         check_state(call, claim)
         return as_row(line, claim)
 
-    return call.stream(Claim, given, prepare, partial(write, call), reads_ahead)
+    return call.stream(Claim, given, prepare, partial(write, call), reads_ahead, writes_once=not call.as_reviewer)
 
 
 def write(call: Call, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:

@@ -291,6 +291,15 @@ create type ledger_data.route as (
     settings jsonb  -- only the default instance has any: it has no row to keep them in
 );
 
+-- What BM25 knows of a query's terms within a reading's scopes. The arrays run from the rarest term.
+create type ledger_data.term_statistics as (
+    terms text[],
+    rarities float8[],  -- scaled so that a term of one item has about 1
+    items bigint[],  -- that hold the term
+    ceilings float8[],  -- the most that the term adds to any score
+    mean_length float8
+);
+
 -- A claim at one world time.
 create type ledger_data.weighed_claim as (
     known ledger_data.known_claim,
@@ -422,6 +431,9 @@ create table ledger_data.claims (
     constraint ttl_is_positive check (ttl_days > 0 and ttl_days <= 365000),
     constraint has_scopes check (cardinality(scopes) > 0)
 );
+-- Fixed, or where one hub has most claims, a plan for any subject would expect them all and pass over these indexes.
+alter table ledger_data.claims alter column subject_id set (n_distinct = -0.2),
+    alter column object_id set (n_distinct = -0.2), alter column document_id set (n_distinct = -0.05);
 create index claims_by_fact on ledger_data.claims (tenant_id, subject_id, predicate, value_key);
 create index claims_by_object on ledger_data.claims (tenant_id, object_id) where object_id is not null;
 create index claims_by_document on ledger_data.claims (tenant_id, document_id);
@@ -740,6 +752,7 @@ create table ledger_data.embedders (
     model text not null,
     backfill_no bigint,  -- its jobs under this number embed what was there before it
     is_whole boolean not null default false,  -- those jobs are done
+    change_no bigint not null default nextval('ledger_data.numbers'),  -- see vectors_mark
     primary key (tenant_id, model)
 );
 
@@ -778,7 +791,7 @@ create table ledger_data.fact_vectors (
     claim_no bigint not null,  -- the first standing claim of that value
     scopes text[] not null,
     sentence text not null,
-    embedding vector not null,
+    embedding halfvec not null,
     primary key (tenant_id, model, claim_no)
 );
 alter table ledger_data.fact_vectors alter column embedding set statistics 0;
@@ -920,7 +933,7 @@ create table ledger_data.name_vectors (
     scopes text[] not null,
     type text,
     keys bigint[] not null,
-    embedding vector not null,
+    embedding halfvec not null,
     primary key (tenant_id, model, name_no)
 );
 alter table ledger_data.name_vectors alter column embedding set statistics 0;
@@ -932,7 +945,7 @@ create table ledger_data.passage_vectors (
     model text not null,
     scopes text[] not null,
     digest text not null,  -- of the document's id and what was embedded, so that a later revision can reuse it
-    embedding vector not null,
+    embedding halfvec not null,
     primary key (tenant_id, chunk_no, model),
     foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
 );
@@ -957,22 +970,31 @@ create table ledger_data.search_items (
     length integer not null,
     terms jsonb not null,  -- each with its frequency
     primary key (tenant_id, item_no)
-);
+) with (toast_tuple_target = 8000);  -- a search reads the terms of hundreds of passages, so they stay uncompressed
 create index search_items_by_document on ledger_data.search_items (tenant_id, document_id);
 alter table ledger_data.search_items alter column terms set statistics 0;
 
 -- Disposable: the keyword index. A GIN index could not start with the tenant, and holds no frequencies.
+-- A row lists a term's items within one block of numbers, since a row for each would cost far more to write and to read.
 create table ledger_data.search_postings (
     tenant_id text not null,
     kind text not null,
     term text collate "C" not null,
-    item_no bigint not null,
-    document_no bigint not null,
-    frequency integer not null,
-    length integer not null,
+    block_no bigint not null,
+    scopes_key text not null,  -- a digest, since the scopes may be too long to index
+    items integer not null,
+    top_frequency integer not null,
+    least_length integer not null,
     scopes text[] not null,
-    primary key (tenant_id, kind, term, item_no)
+    -- These run in step. Compressing them would take longer than writing them.
+    item_nos bigint[] storage external not null,
+    frequencies integer[] storage external not null,
+    lengths integer[] storage external not null,
+    document_nos bigint[] storage external,  -- only for passages
+    primary key (tenant_id, kind, term, block_no, scopes_key)
 );
+alter table ledger_data.search_postings alter column item_nos set statistics 0, alter column frequencies set statistics 0,
+    alter column lengths set statistics 0, alter column document_nos set statistics 0;
 
 -- Disposable: the size of the keyword index, by scopes, so that a reader's scores owe nothing to hidden text.
 create table ledger_data.search_totals (
@@ -1032,6 +1054,22 @@ create table ledger_data.unread_chunks (
 );
 create index unread_chunks_by_text on ledger_data.unread_chunks (tenant_id, document_id, digest);
 
+-- Disposable: the signs of the fact and passage vectors, a bit for each dimension, in blocks of numbers.
+-- Unlike a graph index, they take no time to build, and what one reader finds owes nothing to vectors hidden from them.
+create table ledger_data.vector_signs (
+    tenant_id text not null,
+    model text not null,
+    kind text not null check (kind in ('passage', 'claim')),
+    block_no bigint not null,
+    scopes_key text not null,  -- a digest, since the scopes may be too long to index
+    items integer not null,
+    scopes text[] not null,
+    item_nos bigint[] storage external not null,
+    signs varbit[] storage external not null,
+    primary key (tenant_id, model, kind, block_no, scopes_key)
+);
+alter table ledger_data.vector_signs alter column item_nos set statistics 0, alter column signs set statistics 0;
+
 -- Disposable: numbers for the vertices that no single record stands for.
 create table ledger_data.vertices (
     tenant_id text not null,
@@ -1087,6 +1125,32 @@ create table ledger_data.messages (
     foreign key (tenant_id, queue, job_no) references ledger_data.jobs on delete cascade
 );
 create index messages_by_document on ledger_data.messages (tenant_id, queue, (document_ids[1]));
+
+-- Sets the caller until the transaction ends, so that nothing is left on a pooled connection. It always returns true.
+create function ledger_data.act_as(p_tenant text, p_scopes text, p_lock_timeout text) returns boolean
+language plpgsql as $$
+declare
+    v_tenant text;
+    v_scopes text[];
+    v_set text := set_config('ledger.tenant', p_tenant, true) || set_config('ledger.scopes', p_scopes, true)
+        || set_config('timezone', 'UTC', true)
+        || set_config('lock_timeout', coalesce(p_lock_timeout, current_setting('lock_timeout')), true);
+begin
+    -- An analyst's login ignores the settings. Its answers must not pass for those of another tenant or audience.
+    v_tenant := ledger.tenant();
+    if v_tenant = p_tenant and p_scopes = '*' then
+        return true;
+    end if;
+    v_scopes := ledger.scopes();
+    if v_tenant = p_tenant and v_scopes @> nullif(p_scopes, '*')::text[] and v_scopes <@ nullif(p_scopes, '*')::text[] then
+        return true;
+    end if;
+    raise insufficient_privilege using message = format(
+        'Your database login is bound to %s.',
+        coalesce('tenant ' || v_tenant || ' and the scopes ' || array_to_string(v_scopes, ', '), 'no tenant')
+    );
+end
+$$;
 
 -- Not current_user, which is the owner inside a security definer function.
 create function ledger_data.acting_role() returns text
@@ -2322,13 +2386,12 @@ $$;
 -- The names worth ranking against a query: p_pool by their rarest keys, as many by embedding, and exact ones, which
 -- need no index. The entity is the canonical one, and `matched` is the name by which it was found.
 create function ledger_data.find_names(
-    p_text text, p_keys bigint[], p_model text, p_query real[], p_type text, p_pool integer
+    p_text text, p_keys bigint[], p_model text, p_query halfvec, p_type text, p_pool integer
 ) returns table (entity_id text, name text, type text, matched text, is_exact boolean, similarity float8)
 language plpgsql stable security definer as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.present();
-    v_query ledger_data.name_vectors.embedding%type := p_query;
 begin
     return query
     with by_key as (
@@ -2348,8 +2411,8 @@ begin
     ), by_vector as (
         select name_no from ledger_data.name_vectors
         where tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes and (p_type is null or type = p_type)
-            and v_query is not null
-        order by coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) desc, name_no
+            and p_query is not null
+        order by coalesce(nullif(ledger_data.similarity(embedding, p_query), 'NaN'), 0) desc, name_no
     ), pool as (
         -- The limits come last, so that withdrawn names crowd out no others.
         select distinct n.* from (
@@ -2359,7 +2422,7 @@ begin
         ) n
     ), found (id, matched, is_exact, similarity) as (
         select id, matched, false, (
-            select nullif(ledger_data.similarity(v.embedding, v_query), 'NaN') from ledger_data.name_vectors v
+            select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.name_vectors v
             where v.tenant_id = r.tenant_id and v.model = p_model and v.name_no = pool.name_no
         ) from pool
         union all
@@ -2838,13 +2901,12 @@ begin
 end
 $$;
 
--- The names' keys and embeddings are each laid end to end. A name that was erased during the model call is left out.
-create function ledger_data.store_name_vectors(p_model text, p_name_nos bigint[], p_keys bigint[], p_numbers real[])
+-- The names' keys are laid end to end. A name that was erased during the model call is left out.
+create function ledger_data.store_name_vectors(p_model text, p_name_nos bigint[], p_keys bigint[], p_embeddings halfvec[])
 returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_width integer := cardinality(p_numbers) / cardinality(p_name_nos);
     v_trees integer := cardinality(p_keys) / cardinality(p_name_nos);
     v_extracted bigint[];
 begin
@@ -2852,20 +2914,17 @@ begin
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
         return;
     end if;
-    -- A slice of the parameter itself would copy the whole array each time.
-    with flat as materialized (select p_numbers as numbers), given as materialized (
-        select n.name_no, n.scopes, n.type, n.is_extracted, g.keys, g.numbers
-        from flat, lateral (
-            select p_name_nos[place] as name_no, p_keys[(place - 1) * v_trees + 1:place * v_trees] as keys,
-                flat.numbers[(place - 1) * v_width + 1:place * v_width] as numbers
-            from generate_series(1, cardinality(p_name_nos)) place offset 0
-        ) g, lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
+    with given as materialized (
+        select n.name_no, n.scopes, n.type, n.is_extracted, g.embedding,
+            p_keys[(place - 1) * v_trees + 1:place * v_trees] as keys
+        from unnest(p_name_nos, p_embeddings) with ordinality g (name_no, embedding, place),
+            lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
     ), stored as (
-        insert into ledger_data.name_vectors select v_tenant, p_model, name_no, scopes, type, keys, numbers from given
+        insert into ledger_data.name_vectors select v_tenant, p_model, name_no, scopes, type, keys, embedding from given
         on conflict do nothing
         returning name_no, keys
     ), keyed as (
-        insert into ledger_data.name_keys select v_tenant, unnest(keys), name_no from stored
+        insert into ledger_data.name_keys select v_tenant, unnest(keys), name_no from stored order by 2
     )
     select array_agg(name_no) into v_extracted from given where is_extracted;
     -- Resolution has not waited for the embedder, so these get another turn.
@@ -3249,6 +3308,9 @@ begin
     perform ledger_data.enqueue(v_tenant, 'index', v_gone || array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
     ), p_size => 500);
+    -- Their vectors went with the chunks, and this has their signs follow.
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_gone, p_size => 64)
+    from ledger_data.embedders where tenant_id = v_tenant;
     return v_other;
 end
 $$;
@@ -5173,8 +5235,9 @@ language plpgsql as $$
 declare
     r_before ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, since), since, 0);
     r_after ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, until), until, 0);
+    v_claim_nos bigint[] := ledger_data.claims_about(r_after, null, null);
 begin
-    return query select * from ledger_data.compare_facts(r_before, null, r_after, null);
+    return query select * from ledger_data.compare_facts(r_before, v_claim_nos, r_after, v_claim_nos);
 end
 $$;
 comment on function ledger.changes is
@@ -5289,20 +5352,27 @@ returns table (from_id text, to_id text, direction text, fact ledger_data.fact)
 language plpgsql stable as $$
 declare
     v_ids text[] := ledger_data.same_entities(r, p_entity_ids);
-    v_spellings text[] := array(
-        select unnest(coalesce(p.spellings, array[given]))
-        from unnest(p_predicates) given left join ledger_data.predicate_rules(r, given) p on true
-    );
-    v_claim_nos bigint[] := ledger_data.fellow_claims(r, array(
-        select c.record_no from (
-            select * from ledger_data.claims where p_direction <> 'in' and subject_id = any(v_ids)
-            union all
-            select * from ledger_data.claims where p_direction <> 'out' and object_id = any(v_ids)
-        ) c
-        where c.tenant_id = r.tenant_id and c.object_id is not null
-            and (p_predicates is null or c.predicate = any(v_spellings))
-    ));
+    v_spellings text[];
+    v_claim_nos bigint[];
+    v_contested bigint[];
 begin
+    if p_predicates is not null then
+        v_spellings := array(
+            select unnest(coalesce(p.spellings, array[given]))
+            from unnest(p_predicates) given left join ledger_data.predicate_rules(r, given) p on true
+        );
+    end if;
+    -- The claims at both ends are whole facts already, unless a predicate has one value at a time.
+    select array_agg(c.record_no), array_agg(c.record_no) filter (where p.is_single) into v_claim_nos, v_contested
+    from (
+        select * from ledger_data.claims where p_direction <> 'in' and subject_id = any(v_ids)
+        union all
+        select * from ledger_data.claims where p_direction <> 'out' and object_id = any(v_ids)
+    ) c left join ledger_data.predicate_rules(r, c.predicate) p on true
+    where c.tenant_id = r.tenant_id and c.object_id is not null and (p_predicates is null or c.predicate = any(v_spellings));
+    if v_contested is not null then
+        v_claim_nos := v_claim_nos || ledger_data.fellow_claims(r, v_contested);
+    end if;
     return query
     select h.from_id, h.to_id, h.direction, f
     from ledger_data.current_facts(r, v_claim_nos) f,
@@ -5370,10 +5440,14 @@ create function ledger.neighbours(
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    v_id text := of_entity;
 begin
+    if r.identities_no is not null then
+        v_id := (select id from ledger_data.canonical(r, of_entity));
+    end if;
     return query
     select h.to_id, coalesce(e.name, h.to_id), e.type, h.direction, h.fact
-    from ledger_data.hops(r, array(select id from ledger_data.canonical(r, of_entity)), null, 'both') h
+    from ledger_data.hops(r, array[v_id], null, 'both') h
     left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true;
 end
 $$;
@@ -5547,7 +5621,7 @@ begin
 end
 $$;
 
--- The claims of every fact that an entity or a document takes part in. Null, which means all, if neither is given.
+-- The claims of every fact that an entity or a document takes part in. All claims if neither is given.
 -- What is hidden or withdrawn gets the same error as what is missing.
 create function ledger_data.report_focus(r ledger_data.reading, p_entity_id text, p_document_id text) returns bigint[]
 language plpgsql stable as $$
@@ -5561,7 +5635,7 @@ begin
                 'Tenant %s holds no documents within your scopes. `ledger status` lists the tenants.', r.tenant_id
             );
         end if;
-        return null;
+        return ledger_data.claims_about(r, null, null);
     end if;
     v_own := array(
         select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_ids)
@@ -5745,14 +5819,14 @@ language sql stable as $$
     )
 $$;
 
-create function ledger_data.versions(r ledger_data.reading, p_claim_nos bigint[])
+create function ledger_data.versions(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns setof ledger_data.fact_version
 language sql stable as $$
     select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, (j.fact).value,
         v.valid_from, v.valid_to, v.ended_at, v.scopes, v.status, v.confidence, v.ttl_days, v.start_at, v.last_seen,
         (select min(known_at) from ledger_data.seals where tenant_id = r.tenant_id and entry_no = any(v.entry_nos)),
         v.claim_ids
-    from ledger_data.judged_values(r, p_claim_nos) j, ledger_data.versions_of(j.claims, j.status) v
+    from ledger_data.judged_values(r, p_claim_nos, p_all) j, ledger_data.versions_of(j.claims, j.status) v
 $$;
 
 create function ledger.walk(
@@ -6046,7 +6120,7 @@ begin
 end
 $$;
 
--- The numbers of the claims with this subject and predicate. Null, which means all, if neither is given.
+-- The numbers of the claims with this subject and predicate. A null stands for any.
 create function ledger_data.claims_about(r ledger_data.reading, p_subject text, p_predicate text) returns bigint[]
 language plpgsql stable as $$
 declare
@@ -6056,11 +6130,10 @@ begin
     if p_predicate is not null then
         v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
     end if;
-    if p_subject is null and p_predicate is null then
-        return null;
-    elsif p_subject is null then
+    if p_subject is null then
         return array(
-            select record_no from ledger_data.claims where tenant_id = r.tenant_id and predicate = any(v_spellings)
+            select record_no from ledger_data.claims
+            where tenant_id = r.tenant_id and (p_predicate is null or predicate = any(v_spellings))
         );
     elsif p_predicate is null then
         return array(
@@ -6096,14 +6169,14 @@ begin
 end
 $$;
 
-create function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[])
+create function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns setof ledger_data.fact
 language sql stable as $$
     -- Subject and predicate come from the grouping columns, through which a filter can pass.
     select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value,
         (v.fact).valid_from, (v.fact).valid_to, (v.fact).score, (v.fact).support, (v.fact).claim_ids,
         (v.fact).qualifiers, (v.fact).last_seen, (v.fact).expires_at
-    from ledger_data.judged_values(r, p_claim_nos) v
+    from ledger_data.judged_values(r, p_claim_nos, p_all) v
     where v.status = 'current'
 $$;
 
@@ -6246,7 +6319,7 @@ $$;
 
 -- Rules 3 to 5: one row for each value of each fact, with its status, its score and all its claims.
 -- The status is current, conflict, faded or unsupported; or, with no live claim, that of its foremost claim.
-create function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[])
+create function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns table (
     subject_id text, predicate text, fact_key uuid, value_key uuid, status text, fact ledger_data.fact,
     age_days float8, claims ledger_data.weighed_claim[]
@@ -6274,8 +6347,9 @@ language sql stable as $$
             -- Foremost first: the live claim with the latest start.
             array_agg(w.claim order by c.is_live desc, k.stands desc, k.start_at desc, k.strength desc,
                 k.claim_id collate "C") as claims,
-            array_agg(k.claim_id order by c.is_live desc, k.stands desc, k.start_at desc, k.strength desc,
-                k.claim_id collate "C") filter (where c.is_live) as claim_ids,
+            -- With a filter, this would need a sort of its own for each value.
+            nullif(array_remove(array_agg(case when c.is_live then k.claim_id end order by c.is_live desc, k.stands desc,
+                k.start_at desc, k.strength desc, k.claim_id collate "C"), null), '{}') as claim_ids,
             ledger_data.support(
                 array_agg(k.source_id) filter (where c.is_live), array_agg(k.strength) filter (where c.is_live)
             ) as support,
@@ -6294,7 +6368,7 @@ language sql stable as $$
             -- The unnest has each claim built once, not for each of its fields. `offset 0` would too, but would also
             -- keep an analyst's filter on the subject from the index.
             select subject_id, predicate, fact_key, unnest(array[claim]) as claim
-            from ledger_data.weighed_claims(r, p_claim_nos)
+            from ledger_data.weighed_claims(r, p_claim_nos, p_all)
         ) w,
             lateral (select (w.claim).*, (w.claim).status = 'live' as is_live) c,
             lateral (select (c.known).*) k
@@ -6310,10 +6384,11 @@ language sql stable as $$
         ) s
 $$;
 
--- The claims that a reading may see, in any state: the numbered ones, or all where p_claim_nos is null.
+-- The claims that a reading may see, in any state: the numbered ones or, with p_all, all. Give p_all as a
+-- constant, so that the plan holds only the way that it takes.
 -- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
 -- subject_id reaches an index. That is why all claims are found in two ways, by whether their subject is merged.
-create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[])
+create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns setof ledger_data.known_claim
 language sql stable as $$
     select c.record_no, c.claim_id, c.entry_no, c.subject, coalesce(p.predicate, c.predicate),
@@ -6332,20 +6407,20 @@ language sql stable as $$
     from (
         select coalesce(s.id, c.subject_id) as subject, c.*
         from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
-        where c.record_no = any(p_claim_nos)
+        where not p_all and c.record_no = any(p_claim_nos)
         union all
         select c.subject_id, c.* from ledger_data.claims c
-        where p_claim_nos is null and not exists (select from ledger_data.merged_into(r, c.subject_id))
+        where p_all and not exists (select from ledger_data.merged_into(r, c.subject_id))
         union all
         select once.canonical_id, c.*
         from (
             select distinct canonical_id, entity_id from ledger_data.identities
-            where p_claim_nos is null and tenant_id = r.tenant_id
+            where tenant_id = r.tenant_id
         ) once, ledger_data.merged_into(r, once.entity_id) s,
             lateral (
                 select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = once.entity_id offset 0
             ) c
-        where s.id = once.canonical_id
+        where p_all and s.id = once.canonical_id
     ) c
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
@@ -6373,12 +6448,13 @@ create function ledger_data.origin_withdrawal(
     p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
 ) returns setof ledger_data.withdrawals
 language sql stable as $$
-    select * from ledger_data.withdrawal(p_tenant, 'document', p_document_id, p_known_at)
-    union all
-    select w.* from ledger_data.documents d, ledger_data.withdrawal(p_tenant, 'source', d.source_id, p_known_at) w
-    where d.tenant_id = p_tenant and d.document_id = p_document_id
-    union all
-    select * from ledger_data.withdrawal(p_tenant, 'extractor', p_extractor_version, p_known_at)
+    select w.*
+    from (values
+        ('document', p_document_id),
+        ('source', (select source_id from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id)),
+        ('extractor', p_extractor_version)
+    ) origin (kind, target), ledger_data.withdrawal(p_tenant, origin.kind, origin.target, p_known_at) w
+    where exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
     limit 1
 $$;
 
@@ -6503,7 +6579,7 @@ language sql stable as $$
 $$;
 
 -- Rules 1 to 4 for each claim alone: is it live at the reading's world time, and how far has it decayed?
-create function ledger_data.weighed_claims(r ledger_data.reading, p_claim_nos bigint[])
+create function ledger_data.weighed_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns table (subject_id text, predicate text, fact_key uuid, claim ledger_data.weighed_claim)
 language sql stable as $$
     select fact.subject_id, fact.predicate, fact.fact_key,
@@ -6526,7 +6602,7 @@ language sql stable as $$
         select k.subject_id, k.predicate, case when not k.is_single then k.value_key end as fact_key,
             array_agg(k) as claims,
             count(*) > 1 and bool_or(k.valid_to is null) and bool_or(k.is_single or k.valid_to is not null) as can_end
-        from ledger_data.known_claims(r, p_claim_nos) k
+        from ledger_data.known_claims(r, p_claim_nos, p_all) k
         group by 1, 2, 3
     ) fact,
         lateral (
@@ -6569,6 +6645,104 @@ language sql stable as $$
     where action <> 'reinstate'
 $$;
 
+-- The items with the best BM25 scores, best first. `p_allowed`, unless null, holds the only ones to look at.
+-- The commonest terms' lists are read only if an item with none of the other terms could still be among the best
+-- (MaxScore). So a word that most items hold costs little beside a rare one, and the answer is still exact.
+create function ledger_data.best_by_keywords(
+    r ledger_data.reading, p_kind text, s ledger_data.term_statistics, p_allowed bigint[], p_limit bigint
+) returns bigint[]
+language plpgsql stable as $$
+declare
+    c_lookup_cost constant integer := 25;  -- of one item, in postings read
+    v_budget bigint := 250;
+    v_read integer := 0;
+    v_unread_items bigint;
+    v_unread_ceiling float8;
+    v_item_nos bigint[];
+    v_scores float8[];
+    v_contenders integer;
+begin
+    while v_read < cardinality(s.terms) loop
+        v_budget := 4 * greatest(v_budget, s.items[v_read + 1] / 2);
+        select count(*) filter (where total <= v_budget), coalesce(sum(items) filter (where total > v_budget), 0),
+            sum(ceiling) filter (where total > v_budget) + 1e-8
+        into v_read, v_unread_items, v_unread_ceiling
+        from (
+            select items, ceiling, sum(items) over (order by place) as total
+            from unnest(s.items, s.ceilings) with ordinality t (items, ceiling, place)
+        ) running;
+
+        select array_agg(item_no), array_agg(score) into v_item_nos, v_scores from (
+            -- Rounded, so that the order of a sum breaks no tie.
+            select item_no, round(sum(ledger_data.bm25(rarity, frequency, length, s.mean_length)) * 1e9) / 1e9 as score
+            from (
+                select s.rarities[array_position(s.terms, term collate "default")] as rarity, item_nos, frequencies, lengths
+                from ledger_data.search_postings
+                where tenant_id = r.tenant_id and kind = p_kind and term = any(s.terms[:v_read]) and scopes <@ r.scopes
+                offset 0
+            ) lists, lateral (select unnest(item_nos) as item_no, unnest(frequencies) as frequency, unnest(lengths) as length) p
+            where p_allowed is null or item_no in (select unnest(p_allowed))
+            group by 1
+            order by 2 desc, 1
+            limit p_limit + v_unread_items / c_lookup_cost
+        ) ranked;
+        exit when v_unread_items = 0;
+
+        continue when cardinality(v_scores) < p_limit or v_scores is null or v_scores[p_limit] <= v_unread_ceiling;
+        v_contenders := (select count(*) from unnest(v_scores) score where score + v_unread_ceiling >= v_scores[p_limit]);
+        if v_contenders < p_limit + v_unread_items / c_lookup_cost then
+            return array(
+                select item_no from unnest(v_item_nos[:v_contenders]) item_no
+                order by (select round(sum(score) * 1e9) from ledger_data.term_scores(r.tenant_id, s, item_no)) desc, 1
+                limit p_limit
+            );
+        end if;
+    end loop;
+    return coalesce(v_item_nos, '{}');
+end
+$$;
+
+-- The items nearest to a query by cosine, nearest first. `p_allowed`, unless null, holds the only ones to look at.
+-- Among many, only those whose signs agree best with the query's are compared in full.
+create function ledger_data.best_by_vector(
+    r ledger_data.reading, p_kind text, p_model text, p_query halfvec, p_allowed bigint[], p_limit bigint
+) returns bigint[]
+language plpgsql stable as $$
+declare
+    c_item_bits constant bigint := (1::bigint << 48) - 1;
+    v_signs varbit := ledger_data.signs(p_query);
+    v_items bigint;
+    v_depth bigint;
+    v_close bigint[];
+begin
+    if p_query is null then
+        return '{}';
+    end if;
+    select sum(items) into v_items from ledger_data.vector_signs
+    where tenant_id = r.tenant_id and model = p_model and kind = p_kind and scopes <@ r.scopes;
+    v_depth := greatest(10 * p_limit, 3 * sqrt(v_items));
+    v_close := array(
+        -- Distance and item are packed into one number, which sorts several times faster than a row.
+        select packed & c_item_bits from (
+            select (ledger_data.unlike_signs(signs, v_signs)::bigint << 48) | item_no as packed
+            from (
+                select unnest(item_nos) as item_no, unnest(signs) as signs from ledger_data.vector_signs
+                where tenant_id = r.tenant_id and model = p_model and kind = p_kind and scopes <@ r.scopes
+            ) listed
+            where p_allowed is null or item_no in (select unnest(p_allowed))
+            order by 1
+            limit v_depth
+        ) closest
+    );
+    return array(
+        select item_no from ledger_data.stored_vectors(r.tenant_id, p_model, p_kind)
+        where item_no = any(v_close)
+        order by coalesce(nullif(ledger_data.similarity(embedding, p_query), 'NaN'), 0) desc, item_no
+        limit p_limit
+    );
+end
+$$;
+
 -- The current facts that these claims lead to, best first. `p_relevance` holds a score for each claim's number.
 create function ledger_data.best_facts(r ledger_data.reading, p_relevance jsonb, p_limit integer)
 returns table (fact ledger_data.fact, relevance float8)
@@ -6596,6 +6770,12 @@ begin
 end
 $$;
 
+-- The row of search_postings or vector_signs in which an item is listed. A change to one item rewrites its block.
+create function ledger_data.block_of(p_item_no bigint) returns bigint
+language sql immutable as $$
+    select p_item_no >> 11
+$$;
+
 -- One term's part of a score, with the usual k1 = 1.2 and b = 0.75.
 create function ledger_data.bm25(p_rarity float8, p_frequency float8, p_length float8, p_mean_length float8)
 returns float8
@@ -6606,60 +6786,49 @@ $$;
 -- Scores the p_net best claims by keywords, as many by vector, and those that the walk reached. `p_walked` holds
 -- each one's part from the walk, and `p_allowed`, unless null, the only claims to look at.
 create function ledger_data.claim_relevance(
-    r ledger_data.reading, p_terms text[], p_model text, p_query vector, p_walked jsonb, p_allowed bigint[], p_net bigint
+    r ledger_data.reading, p_terms text[], p_model text, p_query halfvec, p_walked jsonb, p_allowed bigint[], p_net bigint
 ) returns table (claim_no bigint, relevance float8)
 language plpgsql stable as $$
 #variable_conflict use_column
 declare
-    v_rarities jsonb;
-    v_mean_length float8;
-    v_whole_query float8;
+    s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'claim', p_terms);
+    v_whole_query float8 := (select sum(rarity) from unnest(s.rarities) rarity);
+    v_best bigint[] := ledger_data.best_by_keywords(r, 'claim', s, p_allowed, p_net)
+        || ledger_data.best_by_vector(r, 'claim', p_model, p_query, p_allowed, p_net);
 begin
-    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'claim', p_terms);
-    v_whole_query := (select sum(value::float8) from jsonb_each(v_rarities));
     return query
     with candidates (claim_no) as (
-        (
-            select item_no from ledger_data.keyword_scores(r, 'claim', v_rarities, v_mean_length)
-            where p_allowed is null or item_no in (select unnest(p_allowed))
-            limit p_net
-        ) union (
-            select claim_no from ledger_data.fact_vectors
-            where p_query is not null and tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
-                and (p_allowed is null or claim_no in (select unnest(p_allowed)))
-            order by coalesce(nullif(ledger_data.similarity(embedding, p_query), 'NaN'), 0) desc, sentence
-            limit p_net
-        ) union (
-            select key::bigint from jsonb_object_keys(p_walked) key
-            where p_allowed is null or key::bigint in (select unnest(p_allowed))
-        )
+        select unnest(v_best)
+        union
+        select key::bigint from jsonb_object_keys(p_walked) key
+        where p_allowed is null or key::bigint in (select unnest(p_allowed))
     )
-    select c.claim_no, round(1e6 * (0.55 * greatest(0, coalesce(s.similarity, case
+    select c.claim_no, round(1e6 * (0.55 * greatest(0, coalesce(signals.similarity, case
         -- A claim that has fallen since known_at has lost its vector. The other signals stand in for it.
         when r.known_at is not null and not exists (
             select from ledger_data.latest_decision(r.tenant_id, c.claim_no, null) where state in ('accepted', 'outdated')
-        ) then least(s.keywords + s.walk, 1)
-    end)) + 0.25 * s.keywords + 0.1 * s.walk)) / 1e6
+        ) then least(signals.keywords + signals.walk, 1)
+    end)) + 0.25 * signals.keywords + 0.1 * signals.walk)) / 1e6
     from candidates c, lateral (
         select (
             select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
             where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no
-        ) as similarity, coalesce((
-            select sum(ledger_data.bm25(t.value::float8, (i.terms -> t.key)::float8, i.length, v_mean_length))
-            from ledger_data.search_items i, jsonb_each(v_rarities) t
-            where i.tenant_id = r.tenant_id and i.item_no = c.claim_no
-        ) / v_whole_query, 0) as keywords, coalesce((p_walked -> c.claim_no::text)::float8, 0) as walk
+        ) as similarity,
+            coalesce((select sum(score) from ledger_data.term_scores(r.tenant_id, s, c.claim_no)) / v_whole_query, 0)
+                as keywords,
+            coalesce((p_walked -> c.claim_no::text)::float8, 0) as walk
         offset 0
-    ) s
+    ) signals
     order by 2 desc, 1
     limit p_net;
 end
 $$;
 
 -- The visible claims whose spans overlap a passage.
-create function ledger_data.claims_in(r ledger_data.reading, p_chunk_no bigint) returns table (claim_no bigint)
+create function ledger_data.claims_in(r ledger_data.reading, p_chunk_no bigint)
+returns table (claim_no bigint, subject_id text, object_id text)
 language sql stable as $$
-    select k.record_no from ledger_data.visible_passage(r, p_chunk_no) c, lateral (
+    select k.record_no, k.subject_id, k.object_id from ledger_data.visible_passage(r, p_chunk_no) c, lateral (
         select * from ledger_data.claims where tenant_id = r.tenant_id and document_id = c.document_id offset 0
     ) k
     where k.revision_no = c.revision_no and k.span_start < c.span_end and c.span_start < k.span_end and k.scopes <@ r.scopes
@@ -6727,56 +6896,61 @@ declare
     c_hub constant integer := 60;  -- an entity with more claims links too much to tell anything
 begin
     return query
-    with stated as materialized (
-        select seed, k.claim_no from unnest(p_chunk_nos) seed, ledger_data.claims_in(r, seed) k
-    ), ends as (
-        select array_agg(distinct s.seed) as seeds, id
-        from ledger_data.live_claims(r, array(select claim_no from stated)) l
-        join stated s using (claim_no), unnest(array[l.subject_id, l.object_id]) id
-        where id is not null
-        group by id
-    ), touching as materialized (
-        select seeds, id, unnest(claim_nos) as claim_no from ends, lateral (
-            select array(select claim_no from ledger_data.claims_touching(r, id, c_hub + 1)) as claim_nos offset 0
+    with ends as (
+        select e.id, array_agg(seed) as seeds, array_agg(k.claim_no) as stated
+        from unnest(p_chunk_nos) seed, ledger_data.claims_in(r, seed) k,
+            lateral (select unnest(array[k.subject_id, k.object_id]) as id) given,
+            ledger_data.canonical(r, given.id) e
+        where given.id is not null
+        group by e.id
+    ), shared as materialized (
+        -- Judging is the dear part, and most entities lead nowhere: all their claims are in the one passage.
+        select id, seeds, stated, t.touching from ends, lateral (
+            select array(select claim_no from ledger_data.claims_touching(r, id, c_hub + 1)) as touching offset 0
         ) t
-        where cardinality(claim_nos) <= c_hub
+        where cardinality(touching) <= c_hub and not (touching <@ stated and seeds[1] = all(seeds))
     ), live as materialized (
-        select claim_no from ledger_data.live_claims(r, array(select claim_no from touching except select claim_no from stated))
-        union all
-        select claim_no from ledger_data.live_claims(r, array(select claim_no from stated))
-    ), reached as (
-        select t.seeds, t.id, array_agg(distinct c.chunk_no) as chunk_nos, count(distinct k.document_id) as documents
-        from touching t,
-            lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and record_no = t.claim_no offset 0) k,
-            lateral (
+        select ledger_data.number_set(array(
+            select ledger_data.live_claims(r, array(select distinct unnest(touching) from shared))
+        )) as claim_nos
+    )
+    select seed, named.name, linked, reached.documents
+    from shared, live,
+        lateral (
+            select array_agg(distinct c.chunk_no) as chunk_nos, count(distinct k.document_id) as documents
+            from ledger_data.claims k, lateral (
                 select chunk_no from ledger_data.chunks
                 where tenant_id = r.tenant_id and revision_no = k.revision_no and span_start < k.span_end
                     and span_end > k.span_start
                 order by span_start limit 8
             ) c
-        where t.claim_no in (select claim_no from live) is true
-        group by 1, 2
-    )
-    select seed, coalesce((select e.name from ledger_data.entity_record(r, r.scopes, reached.id) e), reached.id), linked,
-        reached.documents
-    from reached, unnest(seeds) seed, unnest(chunk_nos) linked
+            where k.tenant_id = r.tenant_id and k.record_no = any(touching) and live.claim_nos @> k.record_no
+        ) reached,
+        lateral (select coalesce((select e.name from ledger_data.entity_record(r, r.scopes, id) e), id) as name offset 0) named,
+        lateral (select distinct seed from unnest(seeds, stated) s (seed, claim_no) where live.claim_nos @> claim_no) stating,
+        unnest(reached.chunk_nos) linked
     where linked <> seed;
 end
 $$;
 
--- The passages filed under a name or a title, with the number of their documents. None if there are too many to tell much.
-create function ledger_data.filed_under(r ledger_data.reading, p_key text) returns table (chunk_no bigint, documents bigint)
+-- The passages filed under these names or titles, with the number of their documents. A key with too many to tell much has none.
+create function ledger_data.filed_under(r ledger_data.reading, p_keys text[])
+returns table (key text, chunk_no bigint, documents bigint)
 language sql stable as $$
-    select unnest(chunk_nos), documents from (
-        select array_agg(item_no) as chunk_nos, count(distinct document_no) as documents from (
-            select item_no, document_no from ledger_data.search_postings
-            where tenant_id = r.tenant_id and kind = 'passage' and term = p_key and scopes <@ r.scopes limit 501
-        ) filed
+    select term collate "default", unnest(chunk_nos), documents from (
+        select term, array_agg(item_no) as chunk_nos, count(distinct document_no) as documents
+        from (
+            select term, item_nos, document_nos, sum(items) over (partition by term) as total
+            from ledger_data.search_postings
+            where tenant_id = r.tenant_id and kind = 'passage' and term = any(p_keys) and scopes <@ r.scopes
+        ) lists, lateral (select unnest(item_nos) as item_no, unnest(document_nos) as document_no) filed
+        where total <= 500
+        group by term
     ) counted
-    where documents <= 30 and cardinality(chunk_nos) <= 500
+    where documents <= 30
 $$;
 
--- Takes a document that is being erased out of the keyword index. Its vectors go with its chunks.
+-- Takes a document that is being erased out of the keyword index.
 create function ledger_data.forget_terms(p_tenant text, p_document_id text) returns void
 language plpgsql as $$
 begin
@@ -6787,75 +6961,53 @@ begin
 end
 $$;
 
--- The items that hold any of the terms, best first. Rounded, so that the order of a sum breaks no tie.
-create function ledger_data.keyword_scores(r ledger_data.reading, p_kind text, p_rarities jsonb, p_mean_length float8)
-returns table (item_no bigint, score float8)
-language sql stable as $$
-    select p.item_no, round(sum(ledger_data.bm25(t.rarity, p.frequency, p.length, p_mean_length)) * 1e9) / 1e9
-    from (select key, value::float8 as rarity from jsonb_each(p_rarities) offset 0) t, lateral (
-        select item_no, frequency, length from ledger_data.search_postings
-        where tenant_id = r.tenant_id and kind = p_kind and term = t.key and scopes <@ r.scopes offset 0
-    ) p
-    group by 1
-    order by 2 desc, 1
-    offset 0
-$$;
-
 -- One hop from the best passages: to those filed under p_keys, and along the facts of p_seed_nos. Each comes once,
 -- with its links: [the seed's number, or null for a key; the key, or the entity's name; how many documents share it].
 create function ledger_data.linked_passages(
-    p_keys text[], p_seed_nos bigint[], p_terms text[], p_model text, p_query real[], p_valid_at timestamptz,
+    p_keys text[], p_seed_nos bigint[], p_terms text[], p_model text, p_query halfvec, p_valid_at timestamptz,
     p_known_at timestamptz, p_min_weight float8
 ) returns table (passage ledger_data.passage_match, links json)
 language plpgsql security definer as $$
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
-    v_query ledger_data.passage_vectors.embedding%type := p_query;
-    v_rarities jsonb;
-    v_mean_length float8;
+    s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'passage', p_terms);
 begin
-    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'passage', p_terms);
     return query
     select m, linked.links
     from (
         select l.chunk_no, json_agg(json_build_array(l.seed_no, l.name, l.documents)) as links from (
             select * from ledger_data.fact_links(r, p_seed_nos)
             union all
-            select null, wanted, f.* from unnest(p_keys) wanted, ledger_data.filed_under(r, wanted) f
+            select null, f.* from ledger_data.filed_under(r, p_keys) f
         ) l
         group by 1
-    ) linked, ledger_data.match_passage(r, linked.chunk_no, v_rarities, v_mean_length, p_model, v_query) m;
+    ) linked, ledger_data.match_passage(r, linked.chunk_no, s, p_model, p_query) m;
 end
 $$;
 
--- Those of these claims that uphold a current fact, with the fact's ends.
-create function ledger_data.live_claims(r ledger_data.reading, p_claim_nos bigint[])
-returns table (claim_no bigint, subject_id text, object_id text)
+-- The claims that uphold a current fact, among these and their fellows.
+create function ledger_data.live_claims(r ledger_data.reading, p_claim_nos bigint[]) returns setof bigint
 language plpgsql stable as $$
 declare
-    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+    v_fellows bigint[];
 begin
+    if p_claim_nos = '{}' then
+        return;
+    end if;
+    v_fellows := ledger_data.fellow_claims(r, p_claim_nos);
     return query
-    select (c.known).claim_no, v.subject_id, (v.fact).object_id
-    from ledger_data.judged_values(r, v_fellows) v, unnest(v.claims) c
-    where v.status = 'current' and c.status = 'live' and (c.known).claim_no in (select unnest(p_claim_nos));
+    select (c.known).claim_no from ledger_data.judged_values(r, v_fellows) v, unnest(v.claims) c
+    where v.status = 'current' and c.status = 'live';
 end
 $$;
 
 -- No row if the reading may not be shown the chunk.
 create function ledger_data.match_passage(
-    r ledger_data.reading, p_chunk_no bigint, p_rarities jsonb, p_mean_length float8, p_model text, p_query vector
+    r ledger_data.reading, p_chunk_no bigint, s ledger_data.term_statistics, p_model text, p_query halfvec
 ) returns setof ledger_data.passage_match
 language sql stable as $$
     select c.chunk_no, c.document_id, c.span_start,
-        coalesce((
-            select jsonb_object_agg(t.key, ledger_data.bm25(t.value::float8, (i.terms -> t.key)::float8, i.length, p_mean_length))
-            from (
-                select length, terms || '{}' as terms from ledger_data.search_items  -- unpacked once, not for each term
-                where tenant_id = r.tenant_id and item_no = c.chunk_no offset 0
-            ) i, jsonb_each(p_rarities) t
-            where i.terms ? t.key
-        ), '{}'),
+        coalesce((select jsonb_object_agg(term, score) from ledger_data.term_scores(r.tenant_id, s, c.chunk_no)), '{}'),
         (
             select coalesce(nullif(ledger_data.similarity(v.embedding, p_query), 'NaN'), 0) from ledger_data.passage_vectors v
             where v.tenant_id = r.tenant_id and v.chunk_no = c.chunk_no and v.model = p_model
@@ -6889,7 +7041,7 @@ $$;
 -- the query names and each passage that it found. The rules have the last word, so a stale index cannot bring back a
 -- withdrawn fact. The net widens until enough facts pass.
 create function ledger_data.search_facts(
-    p_terms text[], p_model text, p_query real[], p_entities jsonb, p_passages jsonb, p_predicate text, p_limit integer,
+    p_terms text[], p_model text, p_query halfvec, p_entities jsonb, p_passages jsonb, p_predicate text, p_limit integer,
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
 ) returns table (
     fact ledger_data.fact, relevance float8, subject_name text, subject_type text, object_name text, object_type text
@@ -6898,8 +7050,7 @@ language plpgsql security definer as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
-    v_query ledger_data.fact_vectors.embedding%type := p_query;
-    v_allowed bigint[] := ledger_data.claims_about(r, null, p_predicate);
+    v_allowed bigint[] := case when p_predicate is not null then ledger_data.claims_about(r, null, p_predicate) end;
     v_net bigint := p_limit * 3;
     v_walked jsonb;
     v_relevance jsonb;
@@ -6929,7 +7080,7 @@ begin
             ) rest;
         else
             select jsonb_object_agg(claim_no, relevance), count(*) into v_relevance, v_count
-            from ledger_data.claim_relevance(r, p_terms, p_model, v_query, v_walked, v_allowed, v_net);
+            from ledger_data.claim_relevance(r, p_terms, p_model, p_query, v_walked, v_allowed, v_net);
         end if;
         select array_agg(b.fact), array_agg(b.relevance) into v_facts, v_scores
         from ledger_data.best_facts(r, v_relevance, p_limit) b;
@@ -6983,36 +7134,34 @@ begin
 end
 $$;
 
--- The best p_pool passages by keywords, as many by vector, and those whose titles are in p_titles. Each limit comes
--- after the check of what may be shown, so nothing else can crowd a passage out.
+-- The best p_pool passages by keywords, as many by vector, and those whose titles are in p_titles. The net widens until
+-- enough of them may be shown, so nothing else can crowd a passage out.
 create function ledger_data.search_passages(
-    p_terms text[], p_titles text[], p_model text, p_query real[], p_pool integer, p_valid_at timestamptz,
+    p_terms text[], p_titles text[], p_model text, p_query halfvec, p_pool integer, p_valid_at timestamptz,
     p_known_at timestamptz, p_min_weight float8
 ) returns table (passage ledger_data.passage_match, title text, documents bigint, rarity float8)
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
-    v_query ledger_data.passage_vectors.embedding%type := p_query;
-    v_rarities jsonb;
-    v_mean_length float8;
-    v_found bigint[];
+    s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'passage', p_terms);
+    v_by_keywords boolean;
+    v_net bigint;
+    v_best bigint[];
+    v_shown bigint[];
+    v_found bigint[] := '{}';
 begin
-    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'passage', p_terms);
-    v_found := array(
-        (
-            select c.chunk_no from ledger_data.keyword_scores(r, 'passage', v_rarities, v_mean_length) s,
-                ledger_data.visible_passage(r, s.item_no) c
-            limit p_pool
-        ) union (
-            select c.chunk_no from (
-                select chunk_no from ledger_data.passage_vectors
-                where v_query is not null and tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
-                order by coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) desc, chunk_no offset 0
-            ) nearest, ledger_data.visible_passage(r, nearest.chunk_no) c
-            limit p_pool
-        )
-    );
+    foreach v_by_keywords in array array[true, false] loop
+        v_net := p_pool * 5 / 4;
+        loop
+            v_best := case when v_by_keywords then ledger_data.best_by_keywords(r, 'passage', s, null, v_net)
+                else ledger_data.best_by_vector(r, 'passage', p_model, p_query, null, v_net) end;
+            v_shown := array(select c.chunk_no from unnest(v_best) best, ledger_data.visible_passage(r, best) c limit p_pool);
+            exit when cardinality(v_shown) = p_pool or cardinality(v_best) < v_net;
+            v_net := v_net * 8;
+        end loop;
+        v_found := array(select distinct unnest(v_found || v_shown));
+    end loop;
     if cardinality(v_found) < p_pool then
         v_found := v_found || array(
             select c.chunk_no from (
@@ -7023,18 +7172,19 @@ begin
     end if;
     return query
     select m, found.title, found.documents, (
-        select sum((v_rarities -> word)::float8) from string_to_table(substr(found.title, 2), ' ') word
+        select sum(s.rarities[array_position(s.terms, word)]) from string_to_table(substr(found.title, 2), ' ') word
     )
     from (
         select distinct unnest(v_found) as chunk_no, null as title, null::bigint as documents
         union all
-        select f.chunk_no, wanted, f.documents from unnest(p_titles) wanted, ledger_data.filed_under(r, wanted) f
-    ) found, ledger_data.match_passage(r, found.chunk_no, v_rarities, v_mean_length, p_model, v_query) m;
+        select f.chunk_no, f.key, f.documents from ledger_data.filed_under(r, p_titles) f
+    ) found, ledger_data.match_passage(r, found.chunk_no, s, p_model, p_query) m;
 end
 $$;
 
--- Files the rows of texts_to_index. Among the records may be chunks that are gone, and changes of a title.
-create function ledger_data.store_terms(p_record_nos bigint[], p_rows json) returns void
+-- Files the items of texts_to_index, given as a map from number to [length, frequency of each term].
+-- Among the records may be chunks that are gone, and changes of a title.
+create function ledger_data.store_terms(p_record_nos bigint[], p_rows jsonb) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
@@ -7045,26 +7195,43 @@ begin
         where tenant_id = v_tenant and item_no = any(p_record_nos) and kind = 'passage'
     ));
     with given as materialized (
-        select g.*, o.*,
-            (select record_no from ledger_data.documents where tenant_id = v_tenant and document_id = o.document_id)
-                as document_no
-        from json_to_recordset(p_rows) g (item_no bigint, length integer, terms jsonb), lateral (
-            select 'passage' as kind, scopes, document_id from ledger_data.chunks
-            where tenant_id = v_tenant and chunk_no = g.item_no
+        select o.*, ledger_data.digest(variadic scopes) as scopes_key, (filed -> 0)::integer as length, filed -> 1 as terms
+        from (
+            select chunk_no as item_no, 'passage' as kind, scopes, document_id,
+                (select record_no from ledger_data.documents d where tenant_id = v_tenant and d.document_id = c.document_id)
+                    as document_no
+            from ledger_data.chunks c where tenant_id = v_tenant and chunk_no = any(p_record_nos)
             union all
-            select 'claim', scopes, document_id from ledger_data.claims where tenant_id = v_tenant and record_no = g.item_no
-            limit 1
-        ) o
+            select record_no, 'claim', scopes, document_id, null from ledger_data.claims
+            where tenant_id = v_tenant and record_no = any(p_record_nos)
+        ) o, lateral (select p_rows -> item_no::text as filed offset 0) f
+        where filed is not null
     ), items as (
         insert into ledger_data.search_items select v_tenant, item_no, kind, scopes, document_id, length, terms from given
     ), postings as (
-        insert into ledger_data.search_postings
-        select v_tenant, kind, t.key, item_no, document_no, t.value::integer, length, scopes
-        from given, jsonb_each(terms) t
-        order by t.key collate "C", item_no
+        insert into ledger_data.search_postings as p
+        select v_tenant, kind, term, block_no, scopes_key, items, top_frequency, least_length, scopes, item_nos,
+            frequencies, lengths, document_nos
+        from (
+            select kind, ledger_data.block_of(item_no) as block_no, scopes_key, scopes, array_agg(item_no) as all_nos,
+                array_agg(terms) as all_terms, array_agg(length) as all_lengths, array_agg(document_no) as all_documents
+            from given group by 1, 2, 3, 4
+        ) block, lateral (
+            select t.key collate "C" as term, count(*) as items, max(frequency) as top_frequency, min(length) as least_length,
+                array_agg(item_no) as item_nos, array_agg(frequency) as frequencies, array_agg(length) as lengths,
+                array_agg(document_no) filter (where document_no is not null) as document_nos
+            from unnest(all_nos, all_terms, all_lengths, all_documents) i (item_no, terms, length, document_no),
+                jsonb_each(terms) t, lateral (select t.value::integer as frequency) f
+            group by 1
+        ) list
+        on conflict (tenant_id, kind, term, block_no, scopes_key) do update
+        set items = p.items + excluded.items, top_frequency = greatest(p.top_frequency, excluded.top_frequency),
+            least_length = least(p.least_length, excluded.least_length), item_nos = p.item_nos || excluded.item_nos,
+            frequencies = p.frequencies || excluded.frequencies, lengths = p.lengths || excluded.lengths,
+            document_nos = p.document_nos || excluded.document_nos
     )
     insert into ledger_data.search_totals as t
-    select v_tenant, kind, scopes, ledger_data.digest(variadic scopes), count(*), sum(length) from given group by kind, scopes
+    select v_tenant, kind, scopes, scopes_key, count(*), sum(length) from given group by kind, scopes, scopes_key
     on conflict (tenant_id, kind, scopes_key) do update
     set items = t.items + excluded.items, length = t.length + excluded.length;
 
@@ -7081,23 +7248,19 @@ begin
 end
 $$;
 
--- BM25's statistics within a reading's scopes. A rarity is scaled so that a term of one item has about 1.
-create function ledger_data.term_rarities(
-    r ledger_data.reading, p_kind text, p_terms text[], out rarities jsonb, out mean_length float8
-)
-language plpgsql stable as $$
-declare
-    v_items float8;
-begin
-    select sum(items), greatest(sum(length) / sum(items), 1) into v_items, mean_length from ledger_data.search_totals
-    where tenant_id = r.tenant_id and kind = p_kind and scopes <@ r.scopes;
-    select jsonb_object_agg(wanted, ln(1 + (v_items - n + 0.5) / (n + 0.5)) / ln(1 + v_items)) into rarities
-    from unnest(p_terms) wanted, lateral (
-        select count(*) as n from ledger_data.search_postings
-        where tenant_id = r.tenant_id and kind = p_kind and term = wanted and scopes <@ r.scopes
-    ) counted
-    where n > 0;
-end
+-- What each of a query's terms that an item holds adds to its score.
+create function ledger_data.term_scores(p_tenant text, s ledger_data.term_statistics, p_item_no bigint)
+returns table (term text, score float8)
+language sql stable as $$
+    select term, ledger_data.bm25(rarity, (terms -> term)::float8, length, s.mean_length)
+    from (
+        select length, terms, unnest(s.terms) as term, unnest(s.rarities) as rarity
+        from (
+            select length, terms || '{}' as terms from ledger_data.search_items  -- unpacked once, not for each term
+            where tenant_id = p_tenant and item_no = p_item_no offset 0
+        ) item
+    ) paired
+    where terms ? term
 $$;
 
 -- The text of the chunks, and of the claims not yet indexed, among these records. It takes the `index` lock, so
@@ -7149,15 +7312,25 @@ begin
     end if;
     with gone as (
         delete from ledger_data.search_items where tenant_id = p_tenant and item_no = any(p_item_nos) returning *
-    ), postings as (
+    ), lists as (
         delete from ledger_data.search_postings
-        where ctid = any(array(
-            select (
+        where tenant_id = p_tenant and ctid = any(array(
+            select list.ctid
+            from (
+                select distinct kind, jsonb_object_keys(terms) as term, ledger_data.block_of(item_no) as block_no from gone
+            ) filed, lateral (
                 select ctid from ledger_data.search_postings
-                where tenant_id = p_tenant and kind = gone.kind and term = filed and item_no = gone.item_no
-            )
-            from gone, jsonb_object_keys(terms) filed
+                where tenant_id = p_tenant and kind = filed.kind and term = filed.term and block_no = filed.block_no offset 0
+            ) list
         ))
+        returning *
+    ), shortened as (
+        insert into ledger_data.search_postings
+        select p_tenant, kind, term, block_no, scopes_key, count(*), max(frequency), min(length), scopes, array_agg(item_no),
+            array_agg(frequency), array_agg(length), array_agg(document_no) filter (where kind = 'passage')
+        from lists, unnest(item_nos, frequencies, lengths, document_nos) p (item_no, frequency, length, document_no)
+        where item_no not in (select item_no from gone)
+        group by kind, term, block_no, scopes_key, scopes
     )
     update ledger_data.search_totals t set items = t.items - less.items, length = t.length - less.length
     from (select kind, scopes, count(*) as items, sum(length) as length from gone group by 1, 2) less
@@ -7182,6 +7355,29 @@ language sql stable as $$
         and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, c.document_id, null, r.known_at))
         and (r.min_weight = 0 or r.min_weight <= (select weight from ledger_data.document_weight(r, c.document_id)))
     offset 0
+$$;
+
+-- Terms that no visible item holds are left out.
+create function ledger_data.weigh_terms(r ledger_data.reading, p_kind text, p_terms text[])
+returns ledger_data.term_statistics
+language plpgsql stable as $$
+declare
+    v_items float8;
+    s ledger_data.term_statistics;
+begin
+    select sum(items), greatest(sum(length) / sum(items), 1) into v_items, s.mean_length from ledger_data.search_totals
+    where tenant_id = r.tenant_id and kind = p_kind and scopes <@ r.scopes;
+    select array_agg(term order by n, term), array_agg(rarity order by n, term), array_agg(n order by n, term),
+        array_agg(ledger_data.bm25(rarity, top_frequency, least_length, s.mean_length) order by n, term)
+    into s.terms, s.rarities, s.items, s.ceilings
+    from (
+        select term, sum(items) as n, max(top_frequency) as top_frequency, min(least_length) as least_length
+        from ledger_data.search_postings
+        where tenant_id = r.tenant_id and kind = p_kind and term = any(p_terms) and scopes <@ r.scopes
+        group by term
+    ) counted, lateral (select ln(1 + (v_items - n + 0.5) / (n + 0.5)) / ln(1 + v_items) as rarity) weighed;
+    return s;
+end
 $$;
 
 -- 128 bits as hex. The array's own quoting keeps its parts apart.
@@ -7337,7 +7533,7 @@ begin
     if found then
         perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, array(
             select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
-        ), p_size => 256);
+        ), p_size => 1000);
         perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
         perform ledger_data.take_lock(v_tenant, 'index');
         perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, array(
@@ -7366,18 +7562,47 @@ language sql immutable as $$
     select p_queue like 'embed%' and substr(p_queue, strpos(p_queue, ':') + 1) = p_model
 $$;
 
-create function ledger_data.missing_vectors(p_model text, p_claim_nos bigint[]) returns table (sentence text)
-language plpgsql stable security definer as $$
-declare
-    r ledger_data.reading := ledger_data.whole_reading(ledger.tenant());
-    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+-- Brings these items' signs into line with their vectors, which may be gone. Needs the `embed` lock.
+create function ledger_data.file_signs(p_tenant text, p_model text, p_kind text, p_item_nos bigint[]) returns void
+language plpgsql as $$
 begin
-    return query
-    select distinct s.sentence from (select * from ledger_data.sentences(r, v_fellows) offset 0) s
-    where s.sentence is distinct from (
-        select v.sentence from ledger_data.fact_vectors v
-        where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = s.claim_no
+    with blocks as (
+        delete from ledger_data.vector_signs
+        where tenant_id = p_tenant and model = p_model and kind = p_kind
+            and block_no = any(array(select distinct ledger_data.block_of(n) from unnest(p_item_nos) n))
+        returning scopes, item_nos, signs
+    )
+    insert into ledger_data.vector_signs
+    select p_tenant, p_model, p_kind, ledger_data.block_of(item_no), ledger_data.digest(variadic scopes), count(*), scopes,
+        array_agg(item_no), array_agg(signs)
+    from (
+        select * from (select unnest(item_nos) as item_no, scopes, unnest(signs) as signs from blocks) listed
+        where item_no not in (select unnest(p_item_nos))
+        union all
+        select item_no, scopes, ledger_data.signs(embedding) from ledger_data.stored_vectors(p_tenant, p_model, p_kind)
+        where item_no = any(p_item_nos)
+    ) items
+    group by 4, scopes;
+end
+$$;
+
+-- Drops the vectors of a document that is being erased, and of these claims. Needs the `embed` lock.
+create function ledger_data.forget_vectors(p_tenant text, p_document_id text, p_claim_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_chunk_nos bigint[] := array(
+        select c.chunk_no from ledger_data.revisions v,
+            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        where v.tenant_id = p_tenant and v.document_id = p_document_id
     );
+    v_model text;
+begin
+    delete from ledger_data.passage_vectors where tenant_id = p_tenant and chunk_no = any(v_chunk_nos);
+    for v_model in select model from ledger_data.embedders where tenant_id = p_tenant loop
+        delete from ledger_data.fact_vectors where tenant_id = p_tenant and model = v_model and claim_no = any(p_claim_nos);
+        perform ledger_data.file_signs(p_tenant, v_model, 'claim', p_claim_nos);
+        perform ledger_data.file_signs(p_tenant, v_model, 'passage', v_chunk_nos);
+    end loop;
 end
 $$;
 
@@ -7414,34 +7639,47 @@ $$;
 
 -- What each standing value of these claims' facts should be embedded as. Names are read with the value's own scopes.
 create function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
-returns table (claim_no bigint, scopes text[], sentence text)
+returns table (claim_no bigint, sentence text)
 language sql stable as $$
-    select v.claim_no, v.scopes, left(concat_ws(
-        ' ',
-        coalesce((select name from ledger_data.entity_record(r, v.scopes, v.subject_id)), v.subject_id),
-        lower(translate(v.predicate, '_', ' ')),
-        coalesce((select name from ledger_data.entity_record(r, v.scopes, v.object_id)), v.object_id, v.value)
-    ), 2000)
-    from (
-        select min(claim_no) as claim_no, scopes, subject_id, predicate, object_id, min(value #>> '{}') as value
+    with standing as materialized (
+        select min(claim_no) as claim_no, scopes, scopes::text as prefix, subject_id, predicate, object_id,
+            min(value #>> '{}') as value
         from ledger_data.known_claims(r, p_claim_nos)
         where stands
         group by value_key, subject_id, predicate, object_id, scopes
-    ) v
+    ), named as materialized (
+        -- Each entity is looked up once, however many of the values name it.
+        select jsonb_object_agg(prefix || id, left(e.name, 2000)) as names
+        from (select distinct prefix, unnest(array[subject_id, object_id]) as id from standing) ends,
+            ledger_data.entity_record(r, prefix::text[], id) e
+    )
+    select claim_no, left(concat_ws(
+        ' ', coalesce(names ->> (prefix || subject_id), subject_id), lower(translate(predicate, '_', ' ')),
+        coalesce(names ->> (prefix || object_id), object_id, value)
+    ), 2000)
+    from named, standing
 $$;
 
+-- Bound now, like `similarity`.
+create function ledger_data.signs(a halfvec) returns varbit
+language sql immutable
+return binary_quantize(a);
+
+create function ledger_data.unlike_signs(a varbit, b varbit) returns float8
+language sql immutable
+return hamming_distance(a, b);
+
 -- A standard SQL body binds the operator now, in whichever schema pgvector is.
-create function ledger_data.similarity(a vector, b vector) returns float8
+create function ledger_data.similarity(a halfvec, b halfvec) returns float8
 language sql immutable
 return 1 - (a <=> b);
 
--- Takes the embeddings laid end to end. A chunk that was erased during the model call is left out.
-create function ledger_data.store_passage_vectors(p_model text, p_chunk_nos bigint[], p_digests text[], p_numbers real[])
+-- Takes an embedding for each digest. A chunk that was erased during the model call is left out.
+create function ledger_data.store_passage_vectors(p_model text, p_chunk_nos bigint[], p_digests text[], p_embeddings halfvec[])
 returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_width integer := cardinality(p_numbers) / nullif(cardinality(p_digests), 0);
     v_missed bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
@@ -7449,53 +7687,74 @@ begin
         return;
     end if;
     with wanted as materialized (
-        select t.chunk_no, t.scopes, t.digest, coalesce(p_numbers[(place - 1) * v_width + 1:place * v_width], (
-            select v.embedding::real[] from ledger_data.passage_vectors v
+        select t.chunk_no, t.scopes, t.digest, coalesce(p_embeddings[place], (
+            select v.embedding from ledger_data.passage_vectors v
             where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
-        )) as numbers
+        )) as embedding
         from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place
     ), stored as (
         insert into ledger_data.passage_vectors
-        select v_tenant, chunk_no, p_model, scopes, digest, numbers from wanted where numbers is not null
+        select v_tenant, chunk_no, p_model, scopes, digest, embedding from wanted where embedding is not null
         on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding
     )
-    select array_agg(chunk_no) into v_missed from wanted where numbers is null;
+    select array_agg(chunk_no) into v_missed from wanted where embedding is null;
+    perform ledger_data.file_signs(v_tenant, p_model, 'passage', p_chunk_nos);
     -- The title changed meanwhile, or the vector that was to be reused is gone.
     perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);
 end
 $$;
 
--- Brings these claims' vectors into line, given the sentences' embeddings laid end to end. What is wanted is worked out
--- again, so that nothing retracted or erased during the model call is stored.
-create function ledger_data.store_vectors(p_model text, p_claim_nos bigint[], p_sentences text[], p_numbers real[])
-returns void
+-- Stores what vector_changes found for p_claim_nos, given an embedding for each sentence. If the mark has moved during
+-- the model call, only what is still wanted is stored: so nothing withdrawn meanwhile is, and no later job is undone.
+-- Any other change has a job still to come.
+create function ledger_data.store_vectors(
+    p_model text, p_claim_nos bigint[], p_mark text, p_changed_nos bigint[], p_sentences text[], p_embeddings halfvec[]
+) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_width integer := cardinality(p_numbers) / nullif(cardinality(p_sentences), 0);
-    v_starts jsonb := (select jsonb_object_agg(s, (n - 1) * v_width) from unnest(p_sentences) with ordinality u (s, n));
-    v_fellows bigint[];
-    r ledger_data.reading;
+    v_mark text;
+    v_changed_nos bigint[] := p_changed_nos;
+    v_wanted jsonb;
+    v_missed bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
-    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+    v_mark := ledger_data.vectors_mark(v_tenant, p_model);
+    if v_mark is null then
+        return;
+    elsif v_mark is distinct from p_mark then
+        select claim_nos, jsonb_object(claim_nos::text[], sentences) into v_changed_nos, v_wanted
+        from ledger_data.vector_changes(p_model, p_claim_nos);
+    end if;
+    update ledger_data.embedders set change_no = default where tenant_id = v_tenant and model = p_model;
+    if v_changed_nos = '{}' then
         return;
     end if;
-    r := ledger_data.whole_reading(v_tenant);
-    v_fellows := ledger_data.fellow_claims(r, p_claim_nos);
-    -- A slice of the parameter itself would copy the whole array each time.
-    with flat as materialized (select p_numbers as numbers), wanted as materialized (
-        select *, (v_starts -> sentence)::integer as start from ledger_data.sentences(r, v_fellows)
-    ), stale as (
-        delete from ledger_data.fact_vectors
-        where tenant_id = v_tenant and model = p_model
-            and claim_no = any(array(select unnest(v_fellows) except select claim_no from wanted))
+    delete from ledger_data.fact_vectors where tenant_id = v_tenant and model = p_model and claim_no = any(v_changed_nos);
+    with stored as (
+        insert into ledger_data.fact_vectors
+        select v_tenant, p_model, claim_no,
+            (select scopes from ledger_data.claims where tenant_id = v_tenant and record_no = claim_no), sentence, embedding
+        from (select unnest(p_changed_nos) as claim_no, unnest(p_sentences) as sentence, unnest(p_embeddings) as embedding) given
+        where sentence is not null and (v_wanted is null or sentence = v_wanted ->> claim_no::text)
+        returning claim_no
     )
-    insert into ledger_data.fact_vectors
-    select v_tenant, p_model, claim_no, scopes, sentence, flat.numbers[start + 1:start + v_width]
-    from flat, wanted where start is not null
-    on conflict (tenant_id, model, claim_no) do update set sentence = excluded.sentence, embedding = excluded.embedding;
+    select array(
+        select key::bigint from jsonb_each_text(v_wanted) where value is not null except select claim_no from stored order by 1
+    ) into v_missed;
+    perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, v_missed, p_size => 1000);
+    perform ledger_data.file_signs(v_tenant, p_model, 'claim', v_changed_nos);
 end
+$$;
+
+create function ledger_data.stored_vectors(p_tenant text, p_model text, p_kind text)
+returns table (item_no bigint, scopes text[], embedding halfvec)
+language sql stable as $$
+    select claim_no, scopes, embedding from ledger_data.fact_vectors
+    where p_kind = 'claim' and tenant_id = p_tenant and model = p_model
+    union all
+    select chunk_no, scopes, embedding from ledger_data.passage_vectors
+    where p_kind = 'passage' and tenant_id = p_tenant and model = p_model
 $$;
 
 -- Lets a model that has caught up serve, and drops the vectors and jobs of the models that came before it.
@@ -7517,6 +7776,7 @@ begin
         on conflict (tenant_id, model) do update set retired_at = excluded.retired_at;
         delete from ledger_data.fact_vectors where tenant_id = v_tenant and model = v_old;
         delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
+        delete from ledger_data.vector_signs where tenant_id = v_tenant and model = v_old;
         with gone as (
             delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
         )
@@ -7557,6 +7817,36 @@ begin
     except select tenant_id from ledger_data.embedders where model = p_model
     except select tenant_id from ledger_data.retired_embedders where model = p_model and retired_at > p_since;
 end
+$$;
+
+-- The vectors of these claims' facts that are missing or stale, each with its sentence, or with none if it should go.
+-- Those come last. The mark is as of the same moment, for store_vectors.
+create function ledger_data.vector_changes(
+    p_model text, p_claim_nos bigint[], out mark text, out claim_nos bigint[], out sentences text[]
+)
+language plpgsql stable security definer as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(ledger.tenant());
+    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+begin
+    mark := ledger_data.vectors_mark(r.tenant_id, p_model);
+    select coalesce(array_agg(claim_no order by wanted.sentence is null, claim_no), '{}'),
+        coalesce(array_agg(wanted.sentence order by wanted.sentence is null, claim_no), '{}')
+    into claim_nos, sentences
+    from ledger_data.sentences(r, v_fellows) wanted
+    full join (
+        select claim_no, sentence from ledger_data.fact_vectors
+        where tenant_id = r.tenant_id and model = p_model and claim_no = any(v_fellows)
+    ) stored using (claim_no)
+    where wanted.sentence is distinct from stored.sentence;
+end
+$$;
+
+-- Changes whenever a job stores a model's fact vectors, and with each withdrawal. Null if the model is not in use.
+create function ledger_data.vectors_mark(p_tenant text, p_model text) returns text
+language sql stable as $$
+    select concat(change_no, ' ', (select max(record_no) from ledger_data.withdrawals where tenant_id = p_tenant))
+    from ledger_data.embedders where tenant_id = p_tenant and model = p_model
 $$;
 
 -- Every tenant's audiences, and whether each one's graph can be used.
@@ -7689,6 +7979,7 @@ begin
     delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
     delete from ledger_data.fact_vectors where tenant_id = p_tenant;
+    delete from ledger_data.vector_signs where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
     perform ledger_data.drop_entity_views(p_tenant);
     perform ledger_data.drop_search_views(p_tenant);
@@ -8028,9 +8319,7 @@ begin
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
     -- What other documents say, under a name or a merge that goes.
     v_affected := ledger_data.affected_by(v_tenant, v_doomed);
-    delete from ledger_data.fact_vectors
-    where tenant_id = v_tenant and claim_no = any(v_claim_nos || v_affected)
-        and model = any(array(select model from ledger_data.embedders where tenant_id = v_tenant));
+    perform ledger_data.forget_vectors(v_tenant, p_document_id, v_claim_nos || v_affected);
     -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
     v_affected := v_affected || array(
         select record_no from ledger_data.claims
@@ -8473,7 +8762,7 @@ begin
             select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
         );
         perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
-        perform ledger_data.enqueue(v_tenant, 'embed:' || model, v_claim_nos, p_size => 256)
+        perform ledger_data.enqueue(v_tenant, 'embed:' || model, v_claim_nos, p_size => 1000)
         from ledger_data.embedders where tenant_id = v_tenant;
     end if;
 end
@@ -9193,7 +9482,7 @@ from ledger_data.present() r,
     lateral (
         select v.subject_id, v.predicate, v.status, v.fact as rival, v.claims,
             first_value(v.fact) over fact as winner, first_value(v.claims) over fact as winners_claims
-        from ledger_data.judged_values(r, null) v
+        from ledger_data.judged_values(r, null, p_all => true) v
         window fact as (partition by v.subject_id, v.predicate, v.fact_key order by v.status <> 'current')
     ) ranked
 where status = 'conflict';
@@ -9307,7 +9596,7 @@ where tenant_id = (select ledger.tenant());
 comment on view ledger.extractors is 'The model, prompt and settings behind each version of our own extractor.';
 
 create view ledger.fact_versions with (security_invoker) as
-select v.* from ledger_data.present() r, ledger_data.versions(r, null) v;
+select v.* from ledger_data.present() r, ledger_data.versions(r, null, p_all => true) v;
 
 comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes.';
 comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
@@ -9320,7 +9609,7 @@ comment on column ledger.fact_versions.known_at is 'The ledger time of its first
 comment on column ledger.fact_versions.claim_ids is 'Its accepted and outdated claims or, with none, the others.';
 
 create view ledger.facts with (security_invoker) as
-select f.* from ledger_data.present() r, ledger_data.current_facts(r, null) f;
+select f.* from ledger_data.present() r, ledger_data.current_facts(r, null, p_all => true) f;
 
 comment on view ledger.facts is 'What is true now, worked out from the claims at each read. One row for each fact.';
 comment on column ledger.facts.value is 'Null where the fact has an object_id. value #>> ''{}'' gives plain text.';
@@ -9344,7 +9633,7 @@ select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.
         where p.tenant_id = r.tenant_id and p.revision_no = c.revision_no) as published_at,
     k.claim_id = (v.fact).claim_ids[1] as is_foremost
 from ledger_data.present() r,
-    ledger_data.judged_values(r, null) v,
+    ledger_data.judged_values(r, null, p_all => true) v,
     unnest(v.claims) w,
     lateral (select (w.known).*) k,
     lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
@@ -9615,7 +9904,7 @@ grant execute on function
     ledger_data.queues, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
     ledger_data.project, ledger_data.refresh, ledger_data.schedule_due, ledger_data.schedule_graphs,
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
-    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
+    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.vector_changes, ledger_data.store_vectors,
     ledger_data.ready_queues, ledger_data.renew_leases, ledger_data.await_writes, ledger_data.write_graphs,
     ledger_data.model_usage,
     ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks,

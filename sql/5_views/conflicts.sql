@@ -7,7 +7,7 @@ from ledger_data.present() r,
     lateral (
         select v.subject_id, v.predicate, v.status, v.fact as rival, v.claims,
             first_value(v.fact) over fact as winner, first_value(v.claims) over fact as winners_claims
-        from ledger_data.judged_values(r, null) v
+        from ledger_data.judged_values(r, null, p_all => true) v
         window fact as (partition by v.subject_id, v.predicate, v.fact_key order by v.status <> 'current')
     ) ranked
 where status = 'conflict';

@@ -1,5 +1,5 @@
 create view ledger.fact_versions with (security_invoker) as
-select v.* from ledger_data.present() r, ledger_data.versions(r, null) v;
+select v.* from ledger_data.present() r, ledger_data.versions(r, null, p_all => true) v;
 
 comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes.';
 comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';

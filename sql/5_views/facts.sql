@@ -1,5 +1,5 @@
 create view ledger.facts with (security_invoker) as
-select f.* from ledger_data.present() r, ledger_data.current_facts(r, null) f;
+select f.* from ledger_data.present() r, ledger_data.current_facts(r, null, p_all => true) f;
 
 comment on view ledger.facts is 'What is true now, worked out from the claims at each read. One row for each fact.';
 comment on column ledger.facts.value is 'Null where the fact has an object_id. value #>> ''{}'' gives plain text.';

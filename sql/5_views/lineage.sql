@@ -11,7 +11,7 @@ select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.
         where p.tenant_id = r.tenant_id and p.revision_no = c.revision_no) as published_at,
     k.claim_id = (v.fact).claim_ids[1] as is_foremost
 from ledger_data.present() r,
-    ledger_data.judged_values(r, null) v,
+    ledger_data.judged_values(r, null, p_all => true) v,
     unnest(v.claims) w,
     lateral (select (w.known).*) k,
     lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c

@@ -64,7 +64,7 @@ grant execute on function
     ledger_data.queues, ledger_data.unsealed_tenants, ledger_data.validate, ledger_data.promote,
     ledger_data.project, ledger_data.refresh, ledger_data.schedule_due, ledger_data.schedule_graphs,
     ledger_data.overdue, ledger_data.rebuild, ledger_data.declare_audience, ledger_data.audience_graphs,
-    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.missing_vectors, ledger_data.store_vectors,
+    ledger_data.tenants_without, ledger_data.add_embedder, ledger_data.vector_changes, ledger_data.store_vectors,
     ledger_data.ready_queues, ledger_data.renew_leases, ledger_data.await_writes, ledger_data.write_graphs,
     ledger_data.model_usage,
     ledger_data.lock_chunks, ledger_data.revisions_to_chunk, ledger_data.store_chunks,

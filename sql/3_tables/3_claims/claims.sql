@@ -45,6 +45,9 @@ create table ledger_data.claims (
     constraint ttl_is_positive check (ttl_days > 0 and ttl_days <= 365000),
     constraint has_scopes check (cardinality(scopes) > 0)
 );
+-- Fixed, or where one hub has most claims, a plan for any subject would expect them all and pass over these indexes.
+alter table ledger_data.claims alter column subject_id set (n_distinct = -0.2),
+    alter column object_id set (n_distinct = -0.2), alter column document_id set (n_distinct = -0.05);
 create index claims_by_fact on ledger_data.claims (tenant_id, subject_id, predicate, value_key);
 create index claims_by_object on ledger_data.claims (tenant_id, object_id) where object_id is not null;
 create index claims_by_document on ledger_data.claims (tenant_id, document_id);

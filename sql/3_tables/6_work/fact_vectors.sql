@@ -5,7 +5,7 @@ create table ledger_data.fact_vectors (
     claim_no bigint not null,  -- the first standing claim of that value
     scopes text[] not null,
     sentence text not null,
-    embedding vector not null,
+    embedding halfvec not null,
     primary key (tenant_id, model, claim_no)
 );
 alter table ledger_data.fact_vectors alter column embedding set statistics 0;

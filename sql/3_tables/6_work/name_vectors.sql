@@ -6,7 +6,7 @@ create table ledger_data.name_vectors (
     scopes text[] not null,
     type text,
     keys bigint[] not null,
-    embedding vector not null,
+    embedding halfvec not null,
     primary key (tenant_id, model, name_no)
 );
 alter table ledger_data.name_vectors alter column embedding set statistics 0;

@@ -5,7 +5,7 @@ create table ledger_data.passage_vectors (
     model text not null,
     scopes text[] not null,
     digest text not null,  -- of the document's id and what was embedded, so that a later revision can reuse it
-    embedding vector not null,
+    embedding halfvec not null,
     primary key (tenant_id, chunk_no, model),
     foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
 );

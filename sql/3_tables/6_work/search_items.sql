@@ -8,6 +8,6 @@ create table ledger_data.search_items (
     length integer not null,
     terms jsonb not null,  -- each with its frequency
     primary key (tenant_id, item_no)
-);
+) with (toast_tuple_target = 8000);  -- a search reads the terms of hundreds of passages, so they stay uncompressed
 create index search_items_by_document on ledger_data.search_items (tenant_id, document_id);
 alter table ledger_data.search_items alter column terms set statistics 0;

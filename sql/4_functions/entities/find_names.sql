@@ -1,13 +1,12 @@
 -- The names worth ranking against a query: p_pool by their rarest keys, as many by embedding, and exact ones, which
 -- need no index. The entity is the canonical one, and `matched` is the name by which it was found.
 create function ledger_data.find_names(
-    p_text text, p_keys bigint[], p_model text, p_query real[], p_type text, p_pool integer
+    p_text text, p_keys bigint[], p_model text, p_query halfvec, p_type text, p_pool integer
 ) returns table (entity_id text, name text, type text, matched text, is_exact boolean, similarity float8)
 language plpgsql stable security definer as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.present();
-    v_query ledger_data.name_vectors.embedding%type := p_query;
 begin
     return query
     with by_key as (
@@ -27,8 +26,8 @@ begin
     ), by_vector as (
         select name_no from ledger_data.name_vectors
         where tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes and (p_type is null or type = p_type)
-            and v_query is not null
-        order by coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) desc, name_no
+            and p_query is not null
+        order by coalesce(nullif(ledger_data.similarity(embedding, p_query), 'NaN'), 0) desc, name_no
     ), pool as (
         -- The limits come last, so that withdrawn names crowd out no others.
         select distinct n.* from (
@@ -38,7 +37,7 @@ begin
         ) n
     ), found (id, matched, is_exact, similarity) as (
         select id, matched, false, (
-            select nullif(ledger_data.similarity(v.embedding, v_query), 'NaN') from ledger_data.name_vectors v
+            select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.name_vectors v
             where v.tenant_id = r.tenant_id and v.model = p_model and v.name_no = pool.name_no
         ) from pool
         union all

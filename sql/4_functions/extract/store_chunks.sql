@@ -24,6 +24,9 @@ begin
     perform ledger_data.enqueue(v_tenant, 'index', v_gone || array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
     ), p_size => 500);
+    -- Their vectors went with the chunks, and this has their signs follow.
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_gone, p_size => 64)
+    from ledger_data.embedders where tenant_id = v_tenant;
     return v_other;
 end
 $$;

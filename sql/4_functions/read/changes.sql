@@ -4,8 +4,9 @@ language plpgsql as $$
 declare
     r_before ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, since), since, 0);
     r_after ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, until), until, 0);
+    v_claim_nos bigint[] := ledger_data.claims_about(r_after, null, null);
 begin
-    return query select * from ledger_data.compare_facts(r_before, null, r_after, null);
+    return query select * from ledger_data.compare_facts(r_before, v_claim_nos, r_after, v_claim_nos);
 end
 $$;
 comment on function ledger.changes is

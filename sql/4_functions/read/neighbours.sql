@@ -4,10 +4,14 @@ create function ledger.neighbours(
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    v_id text := of_entity;
 begin
+    if r.identities_no is not null then
+        v_id := (select id from ledger_data.canonical(r, of_entity));
+    end if;
     return query
     select h.to_id, coalesce(e.name, h.to_id), e.type, h.direction, h.fact
-    from ledger_data.hops(r, array(select id from ledger_data.canonical(r, of_entity)), null, 'both') h
+    from ledger_data.hops(r, array[v_id], null, 'both') h
     left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true;
 end
 $$;

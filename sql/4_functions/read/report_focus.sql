@@ -1,4 +1,4 @@
--- The claims of every fact that an entity or a document takes part in. Null, which means all, if neither is given.
+-- The claims of every fact that an entity or a document takes part in. All claims if neither is given.
 -- What is hidden or withdrawn gets the same error as what is missing.
 create function ledger_data.report_focus(r ledger_data.reading, p_entity_id text, p_document_id text) returns bigint[]
 language plpgsql stable as $$
@@ -12,7 +12,7 @@ begin
                 'Tenant %s holds no documents within your scopes. `ledger status` lists the tenants.', r.tenant_id
             );
         end if;
-        return null;
+        return ledger_data.claims_about(r, null, null);
     end if;
     v_own := array(
         select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_ids)

@@ -1,4 +1,4 @@
--- The numbers of the claims with this subject and predicate. Null, which means all, if neither is given.
+-- The numbers of the claims with this subject and predicate. A null stands for any.
 create function ledger_data.claims_about(r ledger_data.reading, p_subject text, p_predicate text) returns bigint[]
 language plpgsql stable as $$
 declare
@@ -8,11 +8,10 @@ begin
     if p_predicate is not null then
         v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
     end if;
-    if p_subject is null and p_predicate is null then
-        return null;
-    elsif p_subject is null then
+    if p_subject is null then
         return array(
-            select record_no from ledger_data.claims where tenant_id = r.tenant_id and predicate = any(v_spellings)
+            select record_no from ledger_data.claims
+            where tenant_id = r.tenant_id and (p_predicate is null or predicate = any(v_spellings))
         );
     elsif p_predicate is null then
         return array(

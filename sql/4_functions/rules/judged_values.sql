@@ -1,6 +1,6 @@
 -- Rules 3 to 5: one row for each value of each fact, with its status, its score and all its claims.
 -- The status is current, conflict, faded or unsupported; or, with no live claim, that of its foremost claim.
-create function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[])
+create function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns table (
     subject_id text, predicate text, fact_key uuid, value_key uuid, status text, fact ledger_data.fact,
     age_days float8, claims ledger_data.weighed_claim[]
@@ -28,8 +28,9 @@ language sql stable as $$
             -- Foremost first: the live claim with the latest start.
             array_agg(w.claim order by c.is_live desc, k.stands desc, k.start_at desc, k.strength desc,
                 k.claim_id collate "C") as claims,
-            array_agg(k.claim_id order by c.is_live desc, k.stands desc, k.start_at desc, k.strength desc,
-                k.claim_id collate "C") filter (where c.is_live) as claim_ids,
+            -- With a filter, this would need a sort of its own for each value.
+            nullif(array_remove(array_agg(case when c.is_live then k.claim_id end order by c.is_live desc, k.stands desc,
+                k.start_at desc, k.strength desc, k.claim_id collate "C"), null), '{}') as claim_ids,
             ledger_data.support(
                 array_agg(k.source_id) filter (where c.is_live), array_agg(k.strength) filter (where c.is_live)
             ) as support,
@@ -48,7 +49,7 @@ language sql stable as $$
             -- The unnest has each claim built once, not for each of its fields. `offset 0` would too, but would also
             -- keep an analyst's filter on the subject from the index.
             select subject_id, predicate, fact_key, unnest(array[claim]) as claim
-            from ledger_data.weighed_claims(r, p_claim_nos)
+            from ledger_data.weighed_claims(r, p_claim_nos, p_all)
         ) w,
             lateral (select (w.claim).*, (w.claim).status = 'live' as is_live) c,
             lateral (select (c.known).*) k

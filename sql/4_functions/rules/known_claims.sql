@@ -1,7 +1,8 @@
--- The claims that a reading may see, in any state: the numbered ones, or all where p_claim_nos is null.
+-- The claims that a reading may see, in any state: the numbered ones or, with p_all, all. Give p_all as a
+-- constant, so that the plan holds only the way that it takes.
 -- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
 -- subject_id reaches an index. That is why all claims are found in two ways, by whether their subject is merged.
-create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[])
+create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns setof ledger_data.known_claim
 language sql stable as $$
     select c.record_no, c.claim_id, c.entry_no, c.subject, coalesce(p.predicate, c.predicate),
@@ -20,20 +21,20 @@ language sql stable as $$
     from (
         select coalesce(s.id, c.subject_id) as subject, c.*
         from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
-        where c.record_no = any(p_claim_nos)
+        where not p_all and c.record_no = any(p_claim_nos)
         union all
         select c.subject_id, c.* from ledger_data.claims c
-        where p_claim_nos is null and not exists (select from ledger_data.merged_into(r, c.subject_id))
+        where p_all and not exists (select from ledger_data.merged_into(r, c.subject_id))
         union all
         select once.canonical_id, c.*
         from (
             select distinct canonical_id, entity_id from ledger_data.identities
-            where p_claim_nos is null and tenant_id = r.tenant_id
+            where tenant_id = r.tenant_id
         ) once, ledger_data.merged_into(r, once.entity_id) s,
             lateral (
                 select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = once.entity_id offset 0
             ) c
-        where s.id = once.canonical_id
+        where p_all and s.id = once.canonical_id
     ) c
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true

@@ -3,11 +3,12 @@ create function ledger_data.origin_withdrawal(
     p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
 ) returns setof ledger_data.withdrawals
 language sql stable as $$
-    select * from ledger_data.withdrawal(p_tenant, 'document', p_document_id, p_known_at)
-    union all
-    select w.* from ledger_data.documents d, ledger_data.withdrawal(p_tenant, 'source', d.source_id, p_known_at) w
-    where d.tenant_id = p_tenant and d.document_id = p_document_id
-    union all
-    select * from ledger_data.withdrawal(p_tenant, 'extractor', p_extractor_version, p_known_at)
+    select w.*
+    from (values
+        ('document', p_document_id),
+        ('source', (select source_id from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id)),
+        ('extractor', p_extractor_version)
+    ) origin (kind, target), ledger_data.withdrawal(p_tenant, origin.kind, origin.target, p_known_at) w
+    where exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
     limit 1
 $$;

@@ -1,5 +1,5 @@
 -- Rules 1 to 4 for each claim alone: is it live at the reading's world time, and how far has it decayed?
-create function ledger_data.weighed_claims(r ledger_data.reading, p_claim_nos bigint[])
+create function ledger_data.weighed_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns table (subject_id text, predicate text, fact_key uuid, claim ledger_data.weighed_claim)
 language sql stable as $$
     select fact.subject_id, fact.predicate, fact.fact_key,
@@ -22,7 +22,7 @@ language sql stable as $$
         select k.subject_id, k.predicate, case when not k.is_single then k.value_key end as fact_key,
             array_agg(k) as claims,
             count(*) > 1 and bool_or(k.valid_to is null) and bool_or(k.is_single or k.valid_to is not null) as can_end
-        from ledger_data.known_claims(r, p_claim_nos) k
+        from ledger_data.known_claims(r, p_claim_nos, p_all) k
         group by 1, 2, 3
     ) fact,
         lateral (

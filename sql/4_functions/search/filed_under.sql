@@ -1,11 +1,16 @@
--- The passages filed under a name or a title, with the number of their documents. None if there are too many to tell much.
-create function ledger_data.filed_under(r ledger_data.reading, p_key text) returns table (chunk_no bigint, documents bigint)
+-- The passages filed under these names or titles, with the number of their documents. A key with too many to tell much has none.
+create function ledger_data.filed_under(r ledger_data.reading, p_keys text[])
+returns table (key text, chunk_no bigint, documents bigint)
 language sql stable as $$
-    select unnest(chunk_nos), documents from (
-        select array_agg(item_no) as chunk_nos, count(distinct document_no) as documents from (
-            select item_no, document_no from ledger_data.search_postings
-            where tenant_id = r.tenant_id and kind = 'passage' and term = p_key and scopes <@ r.scopes limit 501
-        ) filed
+    select term collate "default", unnest(chunk_nos), documents from (
+        select term, array_agg(item_no) as chunk_nos, count(distinct document_no) as documents
+        from (
+            select term, item_nos, document_nos, sum(items) over (partition by term) as total
+            from ledger_data.search_postings
+            where tenant_id = r.tenant_id and kind = 'passage' and term = any(p_keys) and scopes <@ r.scopes
+        ) lists, lateral (select unnest(item_nos) as item_no, unnest(document_nos) as document_no) filed
+        where total <= 500
+        group by term
     ) counted
-    where documents <= 30 and cardinality(chunk_nos) <= 500
+    where documents <= 30
 $$;

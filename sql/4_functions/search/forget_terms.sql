@@ -1,4 +1,4 @@
--- Takes a document that is being erased out of the keyword index. Its vectors go with its chunks.
+-- Takes a document that is being erased out of the keyword index.
 create function ledger_data.forget_terms(p_tenant text, p_document_id text) returns void
 language plpgsql as $$
 begin

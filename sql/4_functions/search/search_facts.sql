@@ -2,7 +2,7 @@
 -- the query names and each passage that it found. The rules have the last word, so a stale index cannot bring back a
 -- withdrawn fact. The net widens until enough facts pass.
 create function ledger_data.search_facts(
-    p_terms text[], p_model text, p_query real[], p_entities jsonb, p_passages jsonb, p_predicate text, p_limit integer,
+    p_terms text[], p_model text, p_query halfvec, p_entities jsonb, p_passages jsonb, p_predicate text, p_limit integer,
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
 ) returns table (
     fact ledger_data.fact, relevance float8, subject_name text, subject_type text, object_name text, object_type text
@@ -11,8 +11,7 @@ language plpgsql security definer as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
-    v_query ledger_data.fact_vectors.embedding%type := p_query;
-    v_allowed bigint[] := ledger_data.claims_about(r, null, p_predicate);
+    v_allowed bigint[] := case when p_predicate is not null then ledger_data.claims_about(r, null, p_predicate) end;
     v_net bigint := p_limit * 3;
     v_walked jsonb;
     v_relevance jsonb;
@@ -42,7 +41,7 @@ begin
             ) rest;
         else
             select jsonb_object_agg(claim_no, relevance), count(*) into v_relevance, v_count
-            from ledger_data.claim_relevance(r, p_terms, p_model, v_query, v_walked, v_allowed, v_net);
+            from ledger_data.claim_relevance(r, p_terms, p_model, p_query, v_walked, v_allowed, v_net);
         end if;
         select array_agg(b.fact), array_agg(b.relevance) into v_facts, v_scores
         from ledger_data.best_facts(r, v_relevance, p_limit) b;

@@ -1,33 +1,31 @@
--- The best p_pool passages by keywords, as many by vector, and those whose titles are in p_titles. Each limit comes
--- after the check of what may be shown, so nothing else can crowd a passage out.
+-- The best p_pool passages by keywords, as many by vector, and those whose titles are in p_titles. The net widens until
+-- enough of them may be shown, so nothing else can crowd a passage out.
 create function ledger_data.search_passages(
-    p_terms text[], p_titles text[], p_model text, p_query real[], p_pool integer, p_valid_at timestamptz,
+    p_terms text[], p_titles text[], p_model text, p_query halfvec, p_pool integer, p_valid_at timestamptz,
     p_known_at timestamptz, p_min_weight float8
 ) returns table (passage ledger_data.passage_match, title text, documents bigint, rarity float8)
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
-    v_query ledger_data.passage_vectors.embedding%type := p_query;
-    v_rarities jsonb;
-    v_mean_length float8;
-    v_found bigint[];
+    s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'passage', p_terms);
+    v_by_keywords boolean;
+    v_net bigint;
+    v_best bigint[];
+    v_shown bigint[];
+    v_found bigint[] := '{}';
 begin
-    select * into v_rarities, v_mean_length from ledger_data.term_rarities(r, 'passage', p_terms);
-    v_found := array(
-        (
-            select c.chunk_no from ledger_data.keyword_scores(r, 'passage', v_rarities, v_mean_length) s,
-                ledger_data.visible_passage(r, s.item_no) c
-            limit p_pool
-        ) union (
-            select c.chunk_no from (
-                select chunk_no from ledger_data.passage_vectors
-                where v_query is not null and tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes
-                order by coalesce(nullif(ledger_data.similarity(embedding, v_query), 'NaN'), 0) desc, chunk_no offset 0
-            ) nearest, ledger_data.visible_passage(r, nearest.chunk_no) c
-            limit p_pool
-        )
-    );
+    foreach v_by_keywords in array array[true, false] loop
+        v_net := p_pool * 5 / 4;
+        loop
+            v_best := case when v_by_keywords then ledger_data.best_by_keywords(r, 'passage', s, null, v_net)
+                else ledger_data.best_by_vector(r, 'passage', p_model, p_query, null, v_net) end;
+            v_shown := array(select c.chunk_no from unnest(v_best) best, ledger_data.visible_passage(r, best) c limit p_pool);
+            exit when cardinality(v_shown) = p_pool or cardinality(v_best) < v_net;
+            v_net := v_net * 8;
+        end loop;
+        v_found := array(select distinct unnest(v_found || v_shown));
+    end loop;
     if cardinality(v_found) < p_pool then
         v_found := v_found || array(
             select c.chunk_no from (
@@ -38,12 +36,12 @@ begin
     end if;
     return query
     select m, found.title, found.documents, (
-        select sum((v_rarities -> word)::float8) from string_to_table(substr(found.title, 2), ' ') word
+        select sum(s.rarities[array_position(s.terms, word)]) from string_to_table(substr(found.title, 2), ' ') word
     )
     from (
         select distinct unnest(v_found) as chunk_no, null as title, null::bigint as documents
         union all
-        select f.chunk_no, wanted, f.documents from unnest(p_titles) wanted, ledger_data.filed_under(r, wanted) f
-    ) found, ledger_data.match_passage(r, found.chunk_no, v_rarities, v_mean_length, p_model, v_query) m;
+        select f.chunk_no, f.key, f.documents from ledger_data.filed_under(r, p_titles) f
+    ) found, ledger_data.match_passage(r, found.chunk_no, s, p_model, p_query) m;
 end
 $$;

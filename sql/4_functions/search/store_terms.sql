@@ -1,5 +1,6 @@
--- Files the rows of texts_to_index. Among the records may be chunks that are gone, and changes of a title.
-create function ledger_data.store_terms(p_record_nos bigint[], p_rows json) returns void
+-- Files the items of texts_to_index, given as a map from number to [length, frequency of each term].
+-- Among the records may be chunks that are gone, and changes of a title.
+create function ledger_data.store_terms(p_record_nos bigint[], p_rows jsonb) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
@@ -10,26 +11,43 @@ begin
         where tenant_id = v_tenant and item_no = any(p_record_nos) and kind = 'passage'
     ));
     with given as materialized (
-        select g.*, o.*,
-            (select record_no from ledger_data.documents where tenant_id = v_tenant and document_id = o.document_id)
-                as document_no
-        from json_to_recordset(p_rows) g (item_no bigint, length integer, terms jsonb), lateral (
-            select 'passage' as kind, scopes, document_id from ledger_data.chunks
-            where tenant_id = v_tenant and chunk_no = g.item_no
+        select o.*, ledger_data.digest(variadic scopes) as scopes_key, (filed -> 0)::integer as length, filed -> 1 as terms
+        from (
+            select chunk_no as item_no, 'passage' as kind, scopes, document_id,
+                (select record_no from ledger_data.documents d where tenant_id = v_tenant and d.document_id = c.document_id)
+                    as document_no
+            from ledger_data.chunks c where tenant_id = v_tenant and chunk_no = any(p_record_nos)
             union all
-            select 'claim', scopes, document_id from ledger_data.claims where tenant_id = v_tenant and record_no = g.item_no
-            limit 1
-        ) o
+            select record_no, 'claim', scopes, document_id, null from ledger_data.claims
+            where tenant_id = v_tenant and record_no = any(p_record_nos)
+        ) o, lateral (select p_rows -> item_no::text as filed offset 0) f
+        where filed is not null
     ), items as (
         insert into ledger_data.search_items select v_tenant, item_no, kind, scopes, document_id, length, terms from given
     ), postings as (
-        insert into ledger_data.search_postings
-        select v_tenant, kind, t.key, item_no, document_no, t.value::integer, length, scopes
-        from given, jsonb_each(terms) t
-        order by t.key collate "C", item_no
+        insert into ledger_data.search_postings as p
+        select v_tenant, kind, term, block_no, scopes_key, items, top_frequency, least_length, scopes, item_nos,
+            frequencies, lengths, document_nos
+        from (
+            select kind, ledger_data.block_of(item_no) as block_no, scopes_key, scopes, array_agg(item_no) as all_nos,
+                array_agg(terms) as all_terms, array_agg(length) as all_lengths, array_agg(document_no) as all_documents
+            from given group by 1, 2, 3, 4
+        ) block, lateral (
+            select t.key collate "C" as term, count(*) as items, max(frequency) as top_frequency, min(length) as least_length,
+                array_agg(item_no) as item_nos, array_agg(frequency) as frequencies, array_agg(length) as lengths,
+                array_agg(document_no) filter (where document_no is not null) as document_nos
+            from unnest(all_nos, all_terms, all_lengths, all_documents) i (item_no, terms, length, document_no),
+                jsonb_each(terms) t, lateral (select t.value::integer as frequency) f
+            group by 1
+        ) list
+        on conflict (tenant_id, kind, term, block_no, scopes_key) do update
+        set items = p.items + excluded.items, top_frequency = greatest(p.top_frequency, excluded.top_frequency),
+            least_length = least(p.least_length, excluded.least_length), item_nos = p.item_nos || excluded.item_nos,
+            frequencies = p.frequencies || excluded.frequencies, lengths = p.lengths || excluded.lengths,
+            document_nos = p.document_nos || excluded.document_nos
     )
     insert into ledger_data.search_totals as t
-    select v_tenant, kind, scopes, ledger_data.digest(variadic scopes), count(*), sum(length) from given group by kind, scopes
+    select v_tenant, kind, scopes, scopes_key, count(*), sum(length) from given group by kind, scopes, scopes_key
     on conflict (tenant_id, kind, scopes_key) do update
     set items = t.items + excluded.items, length = t.length + excluded.length;
 

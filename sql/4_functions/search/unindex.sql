@@ -7,15 +7,25 @@ begin
     end if;
     with gone as (
         delete from ledger_data.search_items where tenant_id = p_tenant and item_no = any(p_item_nos) returning *
-    ), postings as (
+    ), lists as (
         delete from ledger_data.search_postings
-        where ctid = any(array(
-            select (
+        where tenant_id = p_tenant and ctid = any(array(
+            select list.ctid
+            from (
+                select distinct kind, jsonb_object_keys(terms) as term, ledger_data.block_of(item_no) as block_no from gone
+            ) filed, lateral (
                 select ctid from ledger_data.search_postings
-                where tenant_id = p_tenant and kind = gone.kind and term = filed and item_no = gone.item_no
-            )
-            from gone, jsonb_object_keys(terms) filed
+                where tenant_id = p_tenant and kind = filed.kind and term = filed.term and block_no = filed.block_no offset 0
+            ) list
         ))
+        returning *
+    ), shortened as (
+        insert into ledger_data.search_postings
+        select p_tenant, kind, term, block_no, scopes_key, count(*), max(frequency), min(length), scopes, array_agg(item_no),
+            array_agg(frequency), array_agg(length), array_agg(document_no) filter (where kind = 'passage')
+        from lists, unnest(item_nos, frequencies, lengths, document_nos) p (item_no, frequency, length, document_no)
+        where item_no not in (select item_no from gone)
+        group by kind, term, block_no, scopes_key, scopes
     )
     update ledger_data.search_totals t set items = t.items - less.items, length = t.length - less.length
     from (select kind, scopes, count(*) as items, sum(length) as length from gone group by 1, 2) less

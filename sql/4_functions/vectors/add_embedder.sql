@@ -9,7 +9,7 @@ begin
     if found then
         perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, array(
             select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
-        ), p_size => 256);
+        ), p_size => 1000);
         perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
         perform ledger_data.take_lock(v_tenant, 'index');
         perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, array(

@@ -1,10 +1,9 @@
--- Takes the embeddings laid end to end. A chunk that was erased during the model call is left out.
-create function ledger_data.store_passage_vectors(p_model text, p_chunk_nos bigint[], p_digests text[], p_numbers real[])
+-- Takes an embedding for each digest. A chunk that was erased during the model call is left out.
+create function ledger_data.store_passage_vectors(p_model text, p_chunk_nos bigint[], p_digests text[], p_embeddings halfvec[])
 returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_width integer := cardinality(p_numbers) / nullif(cardinality(p_digests), 0);
     v_missed bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
@@ -12,17 +11,18 @@ begin
         return;
     end if;
     with wanted as materialized (
-        select t.chunk_no, t.scopes, t.digest, coalesce(p_numbers[(place - 1) * v_width + 1:place * v_width], (
-            select v.embedding::real[] from ledger_data.passage_vectors v
+        select t.chunk_no, t.scopes, t.digest, coalesce(p_embeddings[place], (
+            select v.embedding from ledger_data.passage_vectors v
             where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
-        )) as numbers
+        )) as embedding
         from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place
     ), stored as (
         insert into ledger_data.passage_vectors
-        select v_tenant, chunk_no, p_model, scopes, digest, numbers from wanted where numbers is not null
+        select v_tenant, chunk_no, p_model, scopes, digest, embedding from wanted where embedding is not null
         on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding
     )
-    select array_agg(chunk_no) into v_missed from wanted where numbers is null;
+    select array_agg(chunk_no) into v_missed from wanted where embedding is null;
+    perform ledger_data.file_signs(v_tenant, p_model, 'passage', p_chunk_nos);
     -- The title changed meanwhile, or the vector that was to be reused is gone.
     perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);
 end

@@ -1,32 +1,42 @@
--- Brings these claims' vectors into line, given the sentences' embeddings laid end to end. What is wanted is worked out
--- again, so that nothing retracted or erased during the model call is stored.
-create function ledger_data.store_vectors(p_model text, p_claim_nos bigint[], p_sentences text[], p_numbers real[])
-returns void
+-- Stores what vector_changes found for p_claim_nos, given an embedding for each sentence. If the mark has moved during
+-- the model call, only what is still wanted is stored: so nothing withdrawn meanwhile is, and no later job is undone.
+-- Any other change has a job still to come.
+create function ledger_data.store_vectors(
+    p_model text, p_claim_nos bigint[], p_mark text, p_changed_nos bigint[], p_sentences text[], p_embeddings halfvec[]
+) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_width integer := cardinality(p_numbers) / nullif(cardinality(p_sentences), 0);
-    v_starts jsonb := (select jsonb_object_agg(s, (n - 1) * v_width) from unnest(p_sentences) with ordinality u (s, n));
-    v_fellows bigint[];
-    r ledger_data.reading;
+    v_mark text;
+    v_changed_nos bigint[] := p_changed_nos;
+    v_wanted jsonb;
+    v_missed bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
-    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+    v_mark := ledger_data.vectors_mark(v_tenant, p_model);
+    if v_mark is null then
+        return;
+    elsif v_mark is distinct from p_mark then
+        select claim_nos, jsonb_object(claim_nos::text[], sentences) into v_changed_nos, v_wanted
+        from ledger_data.vector_changes(p_model, p_claim_nos);
+    end if;
+    update ledger_data.embedders set change_no = default where tenant_id = v_tenant and model = p_model;
+    if v_changed_nos = '{}' then
         return;
     end if;
-    r := ledger_data.whole_reading(v_tenant);
-    v_fellows := ledger_data.fellow_claims(r, p_claim_nos);
-    -- A slice of the parameter itself would copy the whole array each time.
-    with flat as materialized (select p_numbers as numbers), wanted as materialized (
-        select *, (v_starts -> sentence)::integer as start from ledger_data.sentences(r, v_fellows)
-    ), stale as (
-        delete from ledger_data.fact_vectors
-        where tenant_id = v_tenant and model = p_model
-            and claim_no = any(array(select unnest(v_fellows) except select claim_no from wanted))
+    delete from ledger_data.fact_vectors where tenant_id = v_tenant and model = p_model and claim_no = any(v_changed_nos);
+    with stored as (
+        insert into ledger_data.fact_vectors
+        select v_tenant, p_model, claim_no,
+            (select scopes from ledger_data.claims where tenant_id = v_tenant and record_no = claim_no), sentence, embedding
+        from (select unnest(p_changed_nos) as claim_no, unnest(p_sentences) as sentence, unnest(p_embeddings) as embedding) given
+        where sentence is not null and (v_wanted is null or sentence = v_wanted ->> claim_no::text)
+        returning claim_no
     )
-    insert into ledger_data.fact_vectors
-    select v_tenant, p_model, claim_no, scopes, sentence, flat.numbers[start + 1:start + v_width]
-    from flat, wanted where start is not null
-    on conflict (tenant_id, model, claim_no) do update set sentence = excluded.sentence, embedding = excluded.embedding;
+    select array(
+        select key::bigint from jsonb_each_text(v_wanted) where value is not null except select claim_no from stored order by 1
+    ) into v_missed;
+    perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, v_missed, p_size => 1000);
+    perform ledger_data.file_signs(v_tenant, p_model, 'claim', v_changed_nos);
 end
 $$;

@@ -50,9 +50,7 @@ begin
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
     -- What other documents say, under a name or a merge that goes.
     v_affected := ledger_data.affected_by(v_tenant, v_doomed);
-    delete from ledger_data.fact_vectors
-    where tenant_id = v_tenant and claim_no = any(v_claim_nos || v_affected)
-        and model = any(array(select model from ledger_data.embedders where tenant_id = v_tenant));
+    perform ledger_data.forget_vectors(v_tenant, p_document_id, v_claim_nos || v_affected);
     -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
     v_affected := v_affected || array(
         select record_no from ledger_data.claims

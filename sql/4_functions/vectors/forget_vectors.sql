@@ -1,0 +1,19 @@
+-- Drops the vectors of a document that is being erased, and of these claims. Needs the `embed` lock.
+create function ledger_data.forget_vectors(p_tenant text, p_document_id text, p_claim_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_chunk_nos bigint[] := array(
+        select c.chunk_no from ledger_data.revisions v,
+            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        where v.tenant_id = p_tenant and v.document_id = p_document_id
+    );
+    v_model text;
+begin
+    delete from ledger_data.passage_vectors where tenant_id = p_tenant and chunk_no = any(v_chunk_nos);
+    for v_model in select model from ledger_data.embedders where tenant_id = p_tenant loop
+        delete from ledger_data.fact_vectors where tenant_id = p_tenant and model = v_model and claim_no = any(p_claim_nos);
+        perform ledger_data.file_signs(p_tenant, v_model, 'claim', p_claim_nos);
+        perform ledger_data.file_signs(p_tenant, v_model, 'passage', v_chunk_nos);
+    end loop;
+end
+$$;
