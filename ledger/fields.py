@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import (
@@ -153,7 +154,7 @@ class Record(BaseModel):
         """The record itself, or one made from a mapping of its fields."""
         if isinstance(given, cls):
             return given
-        if isinstance(given, Mapping) and all(isinstance(name, str) for name in given):
+        if isinstance(given, Mapping) and all(map(isinstance, given, repeat(str))):
             return cls(**given)
         raise InvalidInput(f"expected an object with the fields of a {cls.__name__}, not a {type(given).__name__}")
 

@@ -1,6 +1,7 @@
 """The records that users write."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -28,6 +29,7 @@ State = Literal["candidate", "accepted", "rejected", "retracted", "outdated"]
 REVISION_PREFIX = re.compile(r"(?:sha256:)?([0-9a-f]{1,64})")
 
 
+@lru_cache(maxsize=256)  # The claims of a document come together.
 def _revision_prefix(given: str) -> str:
     match = REVISION_PREFIX.fullmatch(given.lower())
     if not match:

@@ -12,5 +12,7 @@ class Project(RefreshingWorker):
             transaction.run("select ledger_data.schedule_graphs()")
 
     def refresh(self, transaction: Transaction, job: Job) -> None:
-        now = self.surroundings.now()
-        transaction.run("select ledger_data.project(%s::bigint[], %s, %s)", job.records, job.audience_no, now)
+        transaction.run(
+            "select ledger_data.project(%s::bigint[], %s, %s, %s)",
+            *(job.records, job.audience_no, self.surroundings.now(), max(job.job_nos)),
+        )

@@ -1,9 +1,11 @@
 """One call of a writer, which may run to many batches."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from datetime import datetime
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
@@ -22,8 +24,9 @@ Numbered = tuple[int, object]
 """A line's number, and its record, its fields, or the InvalidInput that reading it raised."""
 
 ROWS_WORTH_NEW_STATISTICS = 200
-# Batches that are read ahead start at this size and double, so that the database and the workers soon have work.
-FIRST_BATCH_ROWS = 625
+# Batches that are read ahead start small, so that the database and the workers soon have work.
+FIRST_ROWS_AHEAD, ROWS_AHEAD = (500, 1_000), 2_000
+WRITERS = 2
 ROWS_BETWEEN_YIELDS = 25
 
 
@@ -77,20 +80,38 @@ class Call:
         write: Callable[[Transaction, Sequence[T]], list[Outcome]],
         reads_ahead: bool = False,
         *,
-        writes_once: bool = False,
+        is_plain: Callable[[Sequence[T]], bool] = lambda _: False,
     ) -> Iterator[Outcome]:
         """Checks each record and writes the good ones, a batch at a time.
 
         A batch holds what `prepare` makes of its records: plain rows cost the garbage collector far less than models.
-        `reads_ahead` checks the next batch in a thread meanwhile. That suits a file, but not a caller's own iterator.
-        `writes_once` says that only the last statement of `write` changes anything, so that it needs no transaction.
+        `reads_ahead` writes in threads while the next batch is checked. That suits a file, but not a caller's own
+        iterator. A batch `is_plain` if one statement writes it, and its order among others like it changes nothing.
         """
-        batches = self._batches(kind, _yielding(given) if reads_ahead else given, prepare, reads_ahead)
-        for batch, refusals in _one_ahead(batches) if reads_ahead else batches:
-            yield from sorted(refusals + self.flush(batch, write, writes_once), key=lambda outcome: outcome.line)
+
+        def written(batch: list[T], refusals: list[Outcome], is_atomic: bool) -> list[Outcome]:
+            return sorted(refusals + self.flush(batch, write, is_atomic), key=lambda outcome: outcome.line)
+
+        if self.session.is_joined or not reads_ahead:
+            for batch, refusals in self._batches(kind, given, prepare, repeat(limits.BATCH_ROWS)):
+                yield from written(batch, refusals, not is_plain(batch))
+            return
+        with self.session.statements() as statements:
+            self.recorded_at(statements)
+        sizes = (min(size, limits.BATCH_ROWS) for size in chain(FIRST_ROWS_AHEAD, repeat(ROWS_AHEAD)))
+        with ThreadPoolExecutor(WRITERS) as writers:
+            writing: deque[Future[list[Outcome]]] = deque()
+            was_plain = False
+            for batch, refusals in self._batches(kind, _yielding(given), prepare, sizes):
+                overlaps, was_plain = was_plain and is_plain(batch), is_plain(batch)
+                while len(writing) >= (WRITERS if overlaps else 1):
+                    yield from writing.popleft().result()
+                writing.append(writers.submit(written, batch, refusals, True))
+            for each in writing:
+                yield from each.result()
 
     def flush(
-        self, batch: Sequence[T], write: Callable[[Transaction, Sequence[T]], list[Outcome]], writes_once: bool = False
+        self, batch: Sequence[T], write: Callable[[Transaction, Sequence[T]], list[Outcome]], is_atomic: bool = True
     ) -> list[Outcome]:
         is_large = len(batch) >= ROWS_WORTH_NEW_STATISTICS
 
@@ -100,14 +121,14 @@ class Call:
                 transaction.run("select ledger_data.refresh_statistics()")
             return outcomes
 
-        return self.session.write(work, self._sealer, is_atomic=is_large or not writes_once) if batch else []
+        return self.session.write(work, self._sealer, is_atomic=is_atomic or is_large) if batch else []
 
     def _batches(
-        self, kind: type[R], given: Iterable[Numbered], prepare: Callable[[int, R], T], starts_small: bool
+        self, kind: type[R], given: Iterable[Numbered], prepare: Callable[[int, R], T], sizes: Iterator[int]
     ) -> Iterator[tuple[list[T], list[Outcome]]]:
         batch: list[T] = []
         refusals: list[Outcome] = []
-        characters, rows = 0, min(FIRST_BATCH_ROWS, limits.BATCH_ROWS) if starts_small else limits.BATCH_ROWS
+        characters, rows = 0, next(sizes)
         for line, item in given:
             try:
                 record = self._check(kind, item)
@@ -117,7 +138,7 @@ class Call:
                 refusals.append(refused(line, None, error))
             if len(batch) + len(refusals) >= rows or characters >= limits.BATCH_CHARACTERS:
                 yield batch, refusals
-                batch, refusals, characters, rows = [], [], 0, min(2 * rows, limits.BATCH_ROWS)
+                batch, refusals, characters, rows = [], [], 0, next(sizes)
         yield batch, refusals
 
     def check_tenant(self, record: Owned) -> None:
@@ -138,14 +159,6 @@ def _yielding(items: Iterable[T]) -> Iterator[T]:
         if not count % ROWS_BETWEEN_YIELDS:
             time.sleep(0)
         yield item
-
-
-def _one_ahead(items: Iterator[T]) -> Iterator[T]:
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
-            yield item
 
 
 def _size(record: Owned) -> int:

@@ -19,7 +19,12 @@ def append(call: Call, given: Iterable[Numbered], reads_ahead: bool = False) -> 
         check_state(call, claim)
         return as_row(line, claim)
 
-    return call.stream(Claim, given, prepare, partial(write, call), reads_ahead, writes_once=not call.as_reviewer)
+    return call.stream(Claim, given, prepare, partial(write, call), reads_ahead, is_plain=partial(is_plain, call))
+
+
+def is_plain(call: Call, batch: Sequence[Row]) -> bool:
+    """Of two claims that are given one id, the first must win. A reviewer's states take further statements."""
+    return not (call.as_reviewer or any("claim_id" in row for row in batch))
 
 
 def write(call: Call, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:

@@ -114,7 +114,8 @@ def append_claims(call: Call, given: Iterable[Numbered], reads_ahead: bool = Tru
             row |= claim.extraction.model_dump(exclude_none=True)
         return row
 
-    return call.stream(LoadedClaim, given, prepare, partial(_write_claims, call), reads_ahead)
+    write, is_plain = partial(_write_claims, call), partial(claims.is_plain, call)
+    return call.stream(LoadedClaim, given, prepare, write, reads_ahead, is_plain=is_plain)
 
 
 def _write_claims(call: Call, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:

@@ -209,35 +209,36 @@ create type ledger_data.incoming_document as (
 );
 
 -- A claim with its state, weight and predicate rules as one reading knows them.
+-- The fields of fixed width that are never null come first, where the server finds them without a search.
 create type ledger_data.known_claim as (
     claim_no bigint,
-    claim_id text,
     entry_no bigint,
+    weight float8,
+    strength float8,
+    start_at timestamptz,
+    last_seen timestamptz,
+    min_score float8,
+    accept_at float8,
+    value_key uuid,
+    reviewed boolean,
+    stands boolean,  -- accepted or outdated
+    is_single boolean,  -- cardinality one
+    claim_id text,
+    source_id text,
+    scopes text[],
     subject_id text,  -- with object_id: merges resolved
     predicate text,  -- aliases resolved
     object_id text,
     value jsonb,
-    value_key uuid,
-    scopes text[],
-    source_id text,
     valid_from timestamptz,
     valid_from_precision text,
     valid_to timestamptz,
     qualifiers jsonb,
     state text,
-    reviewed boolean,
-    stands boolean,  -- accepted or outdated
-    weight float8,
-    strength float8,
-    start_at timestamptz,
-    last_seen timestamptz,
     stated_seen timestamptz,  -- as last_seen, but only from dates that a writer gave
     outdated_at timestamptz,
     ttl_days float8,
-    is_single boolean,  -- cardinality one
     half_life_days float8,
-    min_score float8,
-    accept_at float8,
     document_id text,
     extractor_version text,
     grounding text
@@ -833,6 +834,7 @@ create table ledger_data.facts (
     label text,  -- of its edge in the entity graph
     expire_at timestamptz,
     decay_at timestamptz,
+    seen_no bigint not null,  -- the tenant's latest decision when this was worked out
     primary key (tenant_id, audience_no, fact_no)
 );
 create index facts_due_to_expire on ledger_data.facts (tenant_id, expire_at) where expire_at is not null;
@@ -1842,7 +1844,7 @@ declare
     v_verdicts jsonb := '{}';
 begin
     if exists (select from ledger_data.reviews where tenant_id = e.tenant_id) then
-        v_verdicts := ledger_data.verdicts(r, ledger_data.fellow_claims(r, p_claim_nos));
+        v_verdicts := ledger_data.verdicts(r, ledger_data.fellow_claims(r, p_claim_nos, p_same_value => true));
     elsif not exists (select from ledger_data.withdrawals where tenant_id = e.tenant_id) then
         -- Only the vocabulary and the checks of quotes are left to rule, and most new claims concern neither.
         p_claim_nos := array(
@@ -1853,6 +1855,9 @@ begin
                 or exists (select from ledger_data.decisions where tenant_id = e.tenant_id and claim_no = c.record_no offset 0)
             )
         );
+    end if;
+    if p_claim_nos = '{}' then
+        return '{}';
     end if;
     return ledger_data.record_decisions(e, r, p_decided_by, array(
         select (
@@ -1902,7 +1907,7 @@ language sql stable as $$
         ) allowed
 $$;
 
--- What support makes of these claims, which must be whole facts: each that should be accepted and is not, or is
+-- What support makes of these claims, which must be whole values: each that should be accepted and is not, or is
 -- accepted and should not be. Rulings are read afresh, since a claim may not have been through validation yet.
 create function ledger_data.promotions(r ledger_data.reading, p_claim_nos bigint[], p_verdicts jsonb)
 returns ledger_data.proposal[]
@@ -1942,6 +1947,14 @@ create function ledger_data.record_decisions(
 language plpgsql as $$
 declare
     v_changed bigint[];
+    v_republished jsonb := (
+        select jsonb_object_agg(document_id, true)
+        from (
+            select distinct document_id from ledger_data.claims
+            where tenant_id = e.tenant_id and record_no = any(array(select claim_no from unnest(p_proposals)))
+        ) d
+        where exists (select from ledger_data.publications where tenant_id = e.tenant_id and document_id = d.document_id offset 1)
+    );
 begin
     with written as (
         insert into ledger_data.decisions
@@ -1953,13 +1966,11 @@ begin
             p_decided_by, p.reviewed, r.vocabulary_version, s.renewed_at, s.stated_renewed_at, s.outdated_at
         from unnest(p_proposals) p
         cross join lateral (
-            select t as claim, t.scopes, t.record_no, t.claim_id, p.state = 'accepted' and exists (
-                select from ledger_data.publications
-                where tenant_id = e.tenant_id and document_id = t.document_id offset 1
-            ) as is_republished
+            select t.scopes, t.record_no, t.claim_id,
+                case when p.state = 'accepted' and v_republished ? t.document_id then t end as claim
             from ledger_data.claims t where t.tenant_id = e.tenant_id and t.record_no = p.claim_no offset 0
         ) c
-        left join lateral (select * from ledger_data.sighting(c.claim) where c.is_republished offset 0) s on true
+        left join lateral (select * from ledger_data.sighting(c.claim) where (c.claim).record_no > 0 offset 0) s on true
         left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
         cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
         where (new.state, p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at) is distinct from
@@ -2113,7 +2124,7 @@ begin
 end
 $$;
 
--- The reviewers' verdicts that bind these claims, which must be whole facts, as a map from claim number to
+-- The reviewers' verdicts that bind these claims, which must be whole values, as a map from claim number to
 -- [verdict, reason, number of the reviewed claim]. A claim with no review of its own takes the latest on its
 -- statement (the same FactVersion from the same document), if it was appended after the first.
 create function ledger_data.verdicts(r ledger_data.reading, p_claim_nos bigint[]) returns jsonb
@@ -6251,17 +6262,21 @@ $$;
 
 -- How an entity is named: by the latest record under its own id or, with none, under an id merged into it.
 create function ledger_data.entity_record(r ledger_data.reading, p_scopes text[], p_canonical_id text)
-returns setof ledger_data.entities
+returns table (
+    entity_id text, name text, type text, description text, identifiers jsonb, document_id text, extractor_version text
+)
 language sql stable as $$
     select * from ledger_data.entity_records(r, p_scopes, p_canonical_id) limit 1
 $$;
 
 -- What names a canonical entity, under any of its ids, for a holder of these scopes. Withdrawn records do not count.
 create function ledger_data.entity_records(r ledger_data.reading, p_scopes text[], p_canonical_id text)
-returns setof ledger_data.entities
+returns table (
+    entity_id text, name text, type text, description text, identifiers jsonb, document_id text, extractor_version text
+)
 language sql stable as $$
     select e.* from ledger_data.members(r, p_canonical_id) m, lateral (
-        select * from ledger_data.entities e
+        select entity_id, name, type, description, identifiers, document_id, extractor_version from ledger_data.entities e
         where e.tenant_id = r.tenant_id and e.entity_id = m.id and e.scopes <@ p_scopes
             and (r.known_at is null or r.known_at >= (
                 select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = e.entry_no
@@ -6274,7 +6289,9 @@ language sql stable as $$
 $$;
 
 -- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
-create function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[]) returns bigint[]
+-- With p_same_value, rivals are left out: a promotion or a vector concerns one value, however long its fact's history.
+create function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[], p_same_value boolean default false)
+returns bigint[]
 language plpgsql stable as $$
 begin
     -- With no merges the same takes half the time.
@@ -6283,7 +6300,7 @@ begin
             select fellow.record_no
             from (
                 select distinct c.subject_id, unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                    case when p.is_single then null else c.value_key end as key
+                    case when p.is_single and not p_same_value then null else c.value_key end as key
                 from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
                 where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
             ) fact, ledger_data.claims_of_fact(r.tenant_id, fact.subject_id, fact.spelling, fact.key) fellow
@@ -6295,8 +6312,8 @@ begin
         from (
             select distinct coalesce(s.id, c.subject_id) as subject_id,
                 unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                case when p.is_single then null else coalesce(o.id, c.object_id) end as object_id,
-                case when p.is_single then null when o.id is null then c.value_key
+                case when p.is_single and not p_same_value then null else coalesce(o.id, c.object_id) end as object_id,
+                case when p.is_single and not p_same_value then null when o.id is null then c.value_key
                     else ledger_data.value_key(o.id, null) end as value_key
             from ledger_data.claims c
             left join ledger_data.predicate_rules(r, c.predicate) p on true
@@ -6391,19 +6408,16 @@ $$;
 create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns setof ledger_data.known_claim
 language sql stable as $$
-    select c.record_no, c.claim_id, c.entry_no, c.subject, coalesce(p.predicate, c.predicate),
-        coalesce(o.id, c.object_id), c.value,
-        case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end,
-        c.scopes, c.source_id, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
-        coalesce(d.state, 'candidate'), coalesce(d.reviewed, false),
-        coalesce(d.state in ('accepted', 'outdated'), false), w.weight,
+    select c.record_no, c.entry_no, w.weight,
         -- Twelve places, so that 0.6 x 0.6 is not weaker than 0.4 x 0.9.
         round(round(c.confidence * 1e12) * w.weight) / 1e12,
-        coalesce(c.valid_from, c.observed_at),
-        greatest(c.observed_at, d.renewed_at),
-        greatest(case when c.observed_is_stated then c.observed_at end, d.stated_renewed_at),
-        d.outdated_at, coalesce(c.ttl_days, p.ttl_days), coalesce(p.is_single, false), p.half_life_days,
-        coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5), c.document_id, c.extractor_version, c.grounding
+        coalesce(c.valid_from, c.observed_at), greatest(c.observed_at, d.renewed_at), coalesce(p.min_score, 0),
+        coalesce(p.accept_at, 0.5), case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end,
+        coalesce(d.reviewed, false), coalesce(d.state in ('accepted', 'outdated'), false), coalesce(p.is_single, false),
+        c.claim_id, c.source_id, c.scopes, c.subject, coalesce(p.predicate, c.predicate), coalesce(o.id, c.object_id),
+        c.value, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers, coalesce(d.state, 'candidate'),
+        greatest(case when c.observed_is_stated then c.observed_at end, d.stated_renewed_at), d.outdated_at,
+        coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
     from (
         select coalesce(s.id, c.subject_id) as subject, c.*
         from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
@@ -6433,9 +6447,12 @@ language sql stable as $$
 $$;
 
 create function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
-returns setof ledger_data.decisions
+returns table (
+    claim_id text, state text, reason text, reviewed boolean, renewed_at timestamptz, stated_renewed_at timestamptz,
+    outdated_at timestamptz
+)
 language sql stable as $$
-    select * from ledger_data.decisions d
+    select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at from ledger_data.decisions d
     where d.tenant_id = p_tenant and d.claim_no = p_claim_no and (p_known_at is null or p_known_at >= (
         select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = d.entry_no
     ))
@@ -6446,9 +6463,9 @@ $$;
 -- The withdrawal in force on a document, on its source or on an extractor version, if there is one.
 create function ledger_data.origin_withdrawal(
     p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
-) returns setof ledger_data.withdrawals
+) returns table (record_no bigint)
 language sql stable as $$
-    select w.*
+    select w.record_no
     from (values
         ('document', p_document_id),
         ('source', (select source_id from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id)),
@@ -6460,9 +6477,14 @@ $$;
 
 -- No row where the vocabulary does not declare the spelling.
 create function ledger_data.predicate_rules(r ledger_data.reading, p_spelling text)
-returns setof ledger_data.predicates
+returns table (
+    predicate text, is_single boolean, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
+    needs_review boolean, subject_types text[], object_types text[], spellings text[], label text
+)
 language sql stable as $$
-    select * from ledger_data.predicates
+    select predicate, is_single, ttl_days, half_life_days, min_score, accept_at, needs_review, subject_types, object_types,
+        spellings, label
+    from ledger_data.predicates
     where tenant_id = r.tenant_id and vocabulary_no = r.vocabulary_no and spelling = p_spelling
     limit 1
 $$;
@@ -6631,10 +6653,10 @@ $$;
 
 -- The retraction or erasure in force on a target, if there is one.
 create function ledger_data.withdrawal(p_tenant text, p_kind text, p_target text, p_known_at timestamptz default null)
-returns setof ledger_data.withdrawals
+returns table (record_no bigint, scopes text[], action text, kind text, target text, reason text)
 language sql stable as $$
     select * from (
-        select * from ledger_data.withdrawals w
+        select record_no, scopes, action, kind, target, reason from ledger_data.withdrawals w
         where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target
             and (p_known_at is null or p_known_at >= (
                 select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = w.entry_no
@@ -7637,7 +7659,7 @@ begin
 end
 $$;
 
--- What each standing value of these claims' facts should be embedded as. Names are read with the value's own scopes.
+-- What each standing value among these claims should be embedded as. Names are read with the value's own scopes.
 create function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
 returns table (claim_no bigint, sentence text)
 language sql stable as $$
@@ -7819,7 +7841,7 @@ begin
 end
 $$;
 
--- The vectors of these claims' facts that are missing or stale, each with its sentence, or with none if it should go.
+-- The vectors of these claims' values that are missing or stale, each with its sentence, or with none if it should go.
 -- Those come last. The mark is as of the same moment, for store_vectors.
 create function ledger_data.vector_changes(
     p_model text, p_claim_nos bigint[], out mark text, out claim_nos bigint[], out sentences text[]
@@ -7827,7 +7849,7 @@ create function ledger_data.vector_changes(
 language plpgsql stable security definer as $$
 declare
     r ledger_data.reading := ledger_data.whole_reading(ledger.tenant());
-    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos, p_same_value => true);
 begin
     mark := ledger_data.vectors_mark(r.tenant_id, p_model);
     select coalesce(array_agg(claim_no order by wanted.sentence is null, claim_no), '{}'),
@@ -7907,9 +7929,11 @@ $$;
 
 -- How long a value surely keeps its status as scores move, or null for ever. In one half-life a score at most halves
 -- or doubles, so it cannot meet min_score or the winner sooner than this. Each visit gives a closer bound, down to an hour.
+-- Where the value and the winner each rest on one ageing claim, they halve in step: the order then holds until the gap is
+-- lost in rounding, and for ever if they are twins in support and age.
 create function ledger_data.days_until_decay_matters(
     p_status text, p_score float8, p_best_score float8, p_min_score float8, p_half_life_days float8,
-    p_any_rising boolean
+    p_any_rising boolean, p_in_step boolean, p_are_twins boolean
 ) returns float8
 language sql immutable as $$
     select case when p_half_life_days is not null then nullif(least(
@@ -7919,11 +7943,13 @@ language sql immutable as $$
                 least(1 / 24.0, p_half_life_days / 1000)
             ))
         end,
-        case when p_status = 'conflict' and (greatest(p_score, p_best_score) > 0 or p_any_rising)
+        case when p_status = 'conflict' and (p_any_rising or greatest(p_score, p_best_score) > 0 and p_are_twins is not true)
             then least(365000, greatest(
                 p_half_life_days * ln(
                     greatest(p_score - 1e-9, p_best_score - 1e-9, 1e-9) / (least(p_score, p_best_score) + 1e-9)
                 ) / ln(2) / 2,
+                case when p_in_step and not p_any_rising
+                    then p_half_life_days * ln(greatest(p_best_score - p_score, 1e-9) / 4e-9) / ln(2) end,
                 least(1 / 24.0, p_half_life_days / 1000)
             ))
         end,
@@ -8053,11 +8079,17 @@ $$;
 -- Brings the stored facts into line for the facts of these records, records transitions, and leaves the changes for
 -- write_graphs. It runs while the job before it writes its graphs. If that job has not got so far, or has died,
 -- this raises LG005: then write the graphs, and call it again.
-create function ledger_data.refresh(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text)
-returns void
+-- With p_job_no, a fact that was stored after that job had been queued is left alone. In a large load, a fact with a long
+-- history would otherwise be worked out again by every job.
+create function ledger_data.refresh(
+    p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text, p_job_no bigint default null
+) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_seen_no bigint;
+    v_fellows bigint[];
+    v_fresh bigint[];
     v_touched bigint[];
     v_gone ledger_data.facts[];
     v_changes ledger_data.graph_changes[];
@@ -8067,16 +8099,25 @@ declare
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
+    -- A job that tells of a change to claims is queued under the `decide` lock, so any later decision shows that it committed.
+    v_seen_no := coalesce((select max(record_no) from ledger_data.decisions where tenant_id = v_tenant), 0);
     perform ledger_data.sync_audiences(v_tenant);
     e := ledger_data.open_entry(v_tenant, p_actor);
     r := ledger_data.reading_for(v_tenant, null, p_now);
-    v_touched := ledger_data.fellow_claims(r, p_record_nos);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
     for a in
         select * from ledger_data.audiences where tenant_id = v_tenant order by cardinality(scopes), audience_no
     loop
         if p_audience_no is null or a.audience_no = p_audience_no then
             r.scopes := a.scopes;
-            v_gone := ledger_data.store_facts(r, a.audience_no, v_touched);
+            v_fresh := array(
+                select fact_no from ledger_data.facts
+                where tenant_id = v_tenant and audience_no = a.audience_no and fact_no = any(v_fellows) and seen_no > p_job_no
+            );
+            v_touched := case when v_fresh = '{}' then v_fellows else array(
+                select unnest(v_fellows) except select unnest(ledger_data.fellow_claims(r, v_fresh)) order by 1
+            ) end;
+            v_gone := ledger_data.store_facts(r, a.audience_no, v_touched, v_seen_no);
             perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
             perform ledger_data.note_changed_facts(a, v_touched, v_gone);
             if ledger_data.graph_state(a.graph_name) = 'ready' then
@@ -8108,8 +8149,9 @@ $$;
 
 -- Replaces an audience's stored facts and versions for these claims, which must be whole facts.
 -- Returns the facts that were there before.
-create function ledger_data.store_facts(r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[])
-returns ledger_data.facts[]
+create function ledger_data.store_facts(
+    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_seen_no bigint
+) returns ledger_data.facts[]
 language plpgsql as $$
 declare
     v_gone ledger_data.facts[];
@@ -8128,11 +8170,14 @@ begin
             min(s.first_no) over fact as fact_no,
             max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
             max(v.age_days) filter (where v.status = 'current') over fact as best_age_days,
+            max(s.fading_support) filter (where v.status = 'current') over fact as best_fading_support,
             bool_or(s.is_rising) over fact as any_rising, bool_or(v.status = 'conflict') over fact as is_contested
         from ledger_data.judged_values(r, p_claim_nos) v,
             lateral (
                 select min((c.known).claim_no) as first_no,
                     bool_or(c.status = 'live' and (c.known).start_at > r.valid_at) as is_rising,
+                    case when cardinality((v.fact).claim_ids) = 1 and v.age_days > 0 then (v.fact).support end
+                        as fading_support,
                     -- The next time at which any of the rules' comparisons with the clock turns.
                     min(least(
                         case when (c.known).start_at > r.valid_at then (c.known).start_at end,
@@ -8163,14 +8208,15 @@ begin
         case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
         case when status = 'current' and (fact).object_id is not null
             then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
-        expire_at, r.valid_at + days_to_decay * interval '24 hours'
+        expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
     from (
         select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
             min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
             min(least(
                 ledger_data.days_until_decay_matters(
                     status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
-                    any_rising
+                    any_rising, fading_support + best_fading_support is not null,
+                    fading_support = best_fading_support and age_days = best_age_days
                 ),
                 -- While one age falls and another grows, the gap between them closes by two days a day.
                 case when status = 'conflict' and (fact).score = best_score and any_rising
@@ -8750,13 +8796,14 @@ begin
 end
 $$;
 
-create function ledger_data.project(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz) returns void
+create function ledger_data.project(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_job_no bigint)
+returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_claim_nos bigint[];
 begin
-    perform ledger_data.refresh(p_record_nos, p_audience_no, p_now, 'project');
+    perform ledger_data.refresh(p_record_nos, p_audience_no, p_now, 'project', p_job_no);
     if p_audience_no is null then
         v_claim_nos := array(
             select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
@@ -8778,7 +8825,7 @@ declare
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     r := ledger_data.whole_reading(v_tenant);
-    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos, p_same_value => true);
     perform ledger_data.record_decisions(
         ledger_data.open_entry(v_tenant, 'promote'), r, 'promote',
         ledger_data.promotions(r, v_fellows, ledger_data.verdicts(r, v_fellows))
@@ -8825,12 +8872,14 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_waiting int8multirange;
+    v_others bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     -- Claims that still wait for their first validation will see any change then. In a first load, that is all of them.
-    v_waiting := ledger_data.number_set(array(
-        select entry_no from ledger_data.jobs where tenant_id = v_tenant and queue = 'validate' and entry_no is not null
-    ));
+    select ledger_data.number_set(array_agg(entry_no) filter (where entry_no is not null)),
+        array_agg(job_no) filter (where entry_no is null)
+    into v_waiting, v_others
+    from ledger_data.jobs where tenant_id = v_tenant and queue = 'validate';
     if exists (select from ledger_data.claims where tenant_id = v_tenant and not v_waiting @> entry_no)
         or exists (select from ledger_data.events where tenant_id = v_tenant)
         or exists (select from ledger_data.withdrawals where tenant_id = v_tenant) then
@@ -8842,7 +8891,14 @@ begin
     elsif not isempty(v_waiting) or exists (
         select from ledger_data.audiences where tenant_id = v_tenant and scopes = ledger_data.all_scopes(v_tenant)
     ) then
-        -- These records affect nothing yet, and are not needed to make the graph of a new scope.
+        -- These records affect nothing yet, and are not needed to make the graph of a new scope. The same holds for
+        -- the other jobs that are not of claims, each of which would look through all the claims again.
+        delete from ledger_data.jobs
+        where tenant_id = v_tenant and queue = 'validate' and job_no = any(array(
+            select job_no from ledger_data.jobs
+            where tenant_id = v_tenant and queue = 'validate' and job_no = any(v_others) and attempts = 0
+            for update skip locked
+        ));
         return;
     end if;
     perform ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
@@ -9143,8 +9199,9 @@ begin
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
             (given).flow_id, (given).flow_template, (given).flow_version
         from checked where reason is null
-        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking.
-        order by claim_id collate "C", line
+        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is a
+        -- digest implies its document, and keeping a document's claims together makes each later step quicker.
+        order by case when given_id is null then document_id end collate "C", claim_id collate "C", line
         on conflict (tenant_id, claim_id) do nothing
         returning record_no, scopes
     )

@@ -14,6 +14,7 @@ create table ledger_data.facts (
     label text,  -- of its edge in the entity graph
     expire_at timestamptz,
     decay_at timestamptz,
+    seen_no bigint not null,  -- the tenant's latest decision when this was worked out
     primary key (tenant_id, audience_no, fact_no)
 );
 create index facts_due_to_expire on ledger_data.facts (tenant_id, expire_at) where expire_at is not null;

@@ -7,7 +7,7 @@ declare
     v_verdicts jsonb := '{}';
 begin
     if exists (select from ledger_data.reviews where tenant_id = e.tenant_id) then
-        v_verdicts := ledger_data.verdicts(r, ledger_data.fellow_claims(r, p_claim_nos));
+        v_verdicts := ledger_data.verdicts(r, ledger_data.fellow_claims(r, p_claim_nos, p_same_value => true));
     elsif not exists (select from ledger_data.withdrawals where tenant_id = e.tenant_id) then
         -- Only the vocabulary and the checks of quotes are left to rule, and most new claims concern neither.
         p_claim_nos := array(
@@ -18,6 +18,9 @@ begin
                 or exists (select from ledger_data.decisions where tenant_id = e.tenant_id and claim_no = c.record_no offset 0)
             )
         );
+    end if;
+    if p_claim_nos = '{}' then
+        return '{}';
     end if;
     return ledger_data.record_decisions(e, r, p_decided_by, array(
         select (

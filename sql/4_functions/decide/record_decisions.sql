@@ -6,6 +6,14 @@ create function ledger_data.record_decisions(
 language plpgsql as $$
 declare
     v_changed bigint[];
+    v_republished jsonb := (
+        select jsonb_object_agg(document_id, true)
+        from (
+            select distinct document_id from ledger_data.claims
+            where tenant_id = e.tenant_id and record_no = any(array(select claim_no from unnest(p_proposals)))
+        ) d
+        where exists (select from ledger_data.publications where tenant_id = e.tenant_id and document_id = d.document_id offset 1)
+    );
 begin
     with written as (
         insert into ledger_data.decisions
@@ -17,13 +25,11 @@ begin
             p_decided_by, p.reviewed, r.vocabulary_version, s.renewed_at, s.stated_renewed_at, s.outdated_at
         from unnest(p_proposals) p
         cross join lateral (
-            select t as claim, t.scopes, t.record_no, t.claim_id, p.state = 'accepted' and exists (
-                select from ledger_data.publications
-                where tenant_id = e.tenant_id and document_id = t.document_id offset 1
-            ) as is_republished
+            select t.scopes, t.record_no, t.claim_id,
+                case when p.state = 'accepted' and v_republished ? t.document_id then t end as claim
             from ledger_data.claims t where t.tenant_id = e.tenant_id and t.record_no = p.claim_no offset 0
         ) c
-        left join lateral (select * from ledger_data.sighting(c.claim) where c.is_republished offset 0) s on true
+        left join lateral (select * from ledger_data.sighting(c.claim) where (c.claim).record_no > 0 offset 0) s on true
         left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
         cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
         where (new.state, p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at) is distinct from

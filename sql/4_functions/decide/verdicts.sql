@@ -1,4 +1,4 @@
--- The reviewers' verdicts that bind these claims, which must be whole facts, as a map from claim number to
+-- The reviewers' verdicts that bind these claims, which must be whole values, as a map from claim number to
 -- [verdict, reason, number of the reviewed claim]. A claim with no review of its own takes the latest on its
 -- statement (the same FactVersion from the same document), if it was appended after the first.
 create function ledger_data.verdicts(r ledger_data.reading, p_claim_nos bigint[]) returns jsonb

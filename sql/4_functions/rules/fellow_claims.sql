@@ -1,5 +1,7 @@
 -- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
-create function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[]) returns bigint[]
+-- With p_same_value, rivals are left out: a promotion or a vector concerns one value, however long its fact's history.
+create function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[], p_same_value boolean default false)
+returns bigint[]
 language plpgsql stable as $$
 begin
     -- With no merges the same takes half the time.
@@ -8,7 +10,7 @@ begin
             select fellow.record_no
             from (
                 select distinct c.subject_id, unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                    case when p.is_single then null else c.value_key end as key
+                    case when p.is_single and not p_same_value then null else c.value_key end as key
                 from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
                 where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
             ) fact, ledger_data.claims_of_fact(r.tenant_id, fact.subject_id, fact.spelling, fact.key) fellow
@@ -20,8 +22,8 @@ begin
         from (
             select distinct coalesce(s.id, c.subject_id) as subject_id,
                 unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                case when p.is_single then null else coalesce(o.id, c.object_id) end as object_id,
-                case when p.is_single then null when o.id is null then c.value_key
+                case when p.is_single and not p_same_value then null else coalesce(o.id, c.object_id) end as object_id,
+                case when p.is_single and not p_same_value then null when o.id is null then c.value_key
                     else ledger_data.value_key(o.id, null) end as value_key
             from ledger_data.claims c
             left join ledger_data.predicate_rules(r, c.predicate) p on true

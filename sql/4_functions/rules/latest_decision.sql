@@ -1,7 +1,10 @@
 create function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
-returns setof ledger_data.decisions
+returns table (
+    claim_id text, state text, reason text, reviewed boolean, renewed_at timestamptz, stated_renewed_at timestamptz,
+    outdated_at timestamptz
+)
 language sql stable as $$
-    select * from ledger_data.decisions d
+    select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at from ledger_data.decisions d
     where d.tenant_id = p_tenant and d.claim_no = p_claim_no and (p_known_at is null or p_known_at >= (
         select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = d.entry_no
     ))

@@ -1,9 +1,9 @@
 -- The withdrawal in force on a document, on its source or on an extractor version, if there is one.
 create function ledger_data.origin_withdrawal(
     p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
-) returns setof ledger_data.withdrawals
+) returns table (record_no bigint)
 language sql stable as $$
-    select w.*
+    select w.record_no
     from (values
         ('document', p_document_id),
         ('source', (select source_id from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id)),

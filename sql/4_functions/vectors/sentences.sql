@@ -1,4 +1,4 @@
--- What each standing value of these claims' facts should be embedded as. Names are read with the value's own scopes.
+-- What each standing value among these claims should be embedded as. Names are read with the value's own scopes.
 create function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
 returns table (claim_no bigint, sentence text)
 language sql stable as $$

@@ -1,4 +1,4 @@
--- The vectors of these claims' facts that are missing or stale, each with its sentence, or with none if it should go.
+-- The vectors of these claims' values that are missing or stale, each with its sentence, or with none if it should go.
 -- Those come last. The mark is as of the same moment, for store_vectors.
 create function ledger_data.vector_changes(
     p_model text, p_claim_nos bigint[], out mark text, out claim_nos bigint[], out sentences text[]
@@ -6,7 +6,7 @@ create function ledger_data.vector_changes(
 language plpgsql stable security definer as $$
 declare
     r ledger_data.reading := ledger_data.whole_reading(ledger.tenant());
-    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos);
+    v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos, p_same_value => true);
 begin
     mark := ledger_data.vectors_mark(r.tenant_id, p_model);
     select coalesce(array_agg(claim_no order by wanted.sentence is null, claim_no), '{}'),

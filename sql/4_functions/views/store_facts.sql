@@ -1,7 +1,8 @@
 -- Replaces an audience's stored facts and versions for these claims, which must be whole facts.
 -- Returns the facts that were there before.
-create function ledger_data.store_facts(r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[])
-returns ledger_data.facts[]
+create function ledger_data.store_facts(
+    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_seen_no bigint
+) returns ledger_data.facts[]
 language plpgsql as $$
 declare
     v_gone ledger_data.facts[];
@@ -20,11 +21,14 @@ begin
             min(s.first_no) over fact as fact_no,
             max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
             max(v.age_days) filter (where v.status = 'current') over fact as best_age_days,
+            max(s.fading_support) filter (where v.status = 'current') over fact as best_fading_support,
             bool_or(s.is_rising) over fact as any_rising, bool_or(v.status = 'conflict') over fact as is_contested
         from ledger_data.judged_values(r, p_claim_nos) v,
             lateral (
                 select min((c.known).claim_no) as first_no,
                     bool_or(c.status = 'live' and (c.known).start_at > r.valid_at) as is_rising,
+                    case when cardinality((v.fact).claim_ids) = 1 and v.age_days > 0 then (v.fact).support end
+                        as fading_support,
                     -- The next time at which any of the rules' comparisons with the clock turns.
                     min(least(
                         case when (c.known).start_at > r.valid_at then (c.known).start_at end,
@@ -55,14 +59,15 @@ begin
         case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
         case when status = 'current' and (fact).object_id is not null
             then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
-        expire_at, r.valid_at + days_to_decay * interval '24 hours'
+        expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
     from (
         select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
             min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
             min(least(
                 ledger_data.days_until_decay_matters(
                     status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
-                    any_rising
+                    any_rising, fading_support + best_fading_support is not null,
+                    fading_support = best_fading_support and age_days = best_age_days
                 ),
                 -- While one age falls and another grows, the gap between them closes by two days a day.
                 case when status = 'conflict' and (fact).score = best_score and any_rising

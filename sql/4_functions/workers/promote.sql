@@ -8,7 +8,7 @@ declare
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     r := ledger_data.whole_reading(v_tenant);
-    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos, p_same_value => true);
     perform ledger_data.record_decisions(
         ledger_data.open_entry(v_tenant, 'promote'), r, 'promote',
         ledger_data.promotions(r, v_fellows, ledger_data.verdicts(r, v_fellows))

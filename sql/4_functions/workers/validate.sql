@@ -4,12 +4,14 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_waiting int8multirange;
+    v_others bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     -- Claims that still wait for their first validation will see any change then. In a first load, that is all of them.
-    v_waiting := ledger_data.number_set(array(
-        select entry_no from ledger_data.jobs where tenant_id = v_tenant and queue = 'validate' and entry_no is not null
-    ));
+    select ledger_data.number_set(array_agg(entry_no) filter (where entry_no is not null)),
+        array_agg(job_no) filter (where entry_no is null)
+    into v_waiting, v_others
+    from ledger_data.jobs where tenant_id = v_tenant and queue = 'validate';
     if exists (select from ledger_data.claims where tenant_id = v_tenant and not v_waiting @> entry_no)
         or exists (select from ledger_data.events where tenant_id = v_tenant)
         or exists (select from ledger_data.withdrawals where tenant_id = v_tenant) then
@@ -21,7 +23,14 @@ begin
     elsif not isempty(v_waiting) or exists (
         select from ledger_data.audiences where tenant_id = v_tenant and scopes = ledger_data.all_scopes(v_tenant)
     ) then
-        -- These records affect nothing yet, and are not needed to make the graph of a new scope.
+        -- These records affect nothing yet, and are not needed to make the graph of a new scope. The same holds for
+        -- the other jobs that are not of claims, each of which would look through all the claims again.
+        delete from ledger_data.jobs
+        where tenant_id = v_tenant and queue = 'validate' and job_no = any(array(
+            select job_no from ledger_data.jobs
+            where tenant_id = v_tenant and queue = 'validate' and job_no = any(v_others) and attempts = 0
+            for update skip locked
+        ));
         return;
     end if;
     perform ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
