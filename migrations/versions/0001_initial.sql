@@ -6916,6 +6916,7 @@ language plpgsql stable as $$
 #variable_conflict use_column
 declare
     c_hub constant integer := 60;  -- an entity with more claims links too much to tell anything
+    c_most_judged constant integer := 100;
 begin
     return query
     with ends as (
@@ -6926,14 +6927,28 @@ begin
         where given.id is not null
         group by e.id
     ), shared as materialized (
-        -- Judging is the dear part, and most entities lead nowhere: all their claims are in the one passage.
-        select id, seeds, stated, t.touching from ends, lateral (
-            select array(select claim_no from ledger_data.claims_touching(r, id, c_hub + 1)) as touching offset 0
-        ) t
-        where cardinality(touching) <= c_hub and not (touching <@ stated and seeds[1] = all(seeds))
+        -- Judging is the dear part. So the rarest entities go first, without those whose claims are all in one passage.
+        select * from (
+            select id, seeds, stated, touching, sum(cardinality(touching)) over (order by cardinality(touching), id) as total
+            from ends, lateral (
+                select array(select claim_no from ledger_data.claims_touching(r, id, c_hub + 1)) as touching offset 0
+            ) t
+            where cardinality(touching) <= c_hub and not (touching <@ stated and seeds[1] = all(seeds))
+        ) running
+        where total <= c_most_judged
     ), live as materialized (
         select ledger_data.number_set(array(
-            select ledger_data.live_claims(r, array(select distinct unnest(touching) from shared))
+            select ledger_data.live_claims(r, array(
+                select c.record_no from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
+                where c.tenant_id = r.tenant_id and c.record_no = any(array(select unnest(touching) from shared))
+                    -- Nor is a hub's long history judged for the sake of one link.
+                    and (p.is_single is not true or not exists (
+                        select from ledger_data.claims
+                        where tenant_id = r.tenant_id and subject_id = c.subject_id and predicate = c.predicate
+                            and scopes <@ r.scopes
+                        offset c_hub
+                    ))
+            ))
         )) as claim_nos
     )
     select seed, named.name, linked, reached.documents
@@ -6991,6 +7006,7 @@ create function ledger_data.linked_passages(
 ) returns table (passage ledger_data.passage_match, links json)
 language plpgsql security definer as $$
 declare
+    c_most_linked constant integer := 60;  -- those that share the rarest names
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
     s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'passage', p_terms);
 begin
@@ -7003,7 +7019,10 @@ begin
             select null, f.* from ledger_data.filed_under(r, p_keys) f
         ) l
         group by 1
-    ) linked, ledger_data.match_passage(r, linked.chunk_no, s, p_model, p_query) m;
+        order by min(l.documents), count(*) desc, 1
+        offset 0
+    ) linked, ledger_data.match_passage(r, linked.chunk_no, s, p_model, p_query) m
+    limit c_most_linked;
 end
 $$;
 

@@ -6,6 +6,7 @@ create function ledger_data.linked_passages(
 ) returns table (passage ledger_data.passage_match, links json)
 language plpgsql security definer as $$
 declare
+    c_most_linked constant integer := 60;  -- those that share the rarest names
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
     s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'passage', p_terms);
 begin
@@ -18,6 +19,9 @@ begin
             select null, f.* from ledger_data.filed_under(r, p_keys) f
         ) l
         group by 1
-    ) linked, ledger_data.match_passage(r, linked.chunk_no, s, p_model, p_query) m;
+        order by min(l.documents), count(*) desc, 1
+        offset 0
+    ) linked, ledger_data.match_passage(r, linked.chunk_no, s, p_model, p_query) m
+    limit c_most_linked;
 end
 $$;
