@@ -11,10 +11,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import bare, peers
+from benchmarks import bare, peers, recall
 from benchmarks.harness import PATIENCE, NearFreeEmbedder, median_ms, seconds, worker_process, workload
 from benchmarks.scratch import scratch_server
-from ledger import Claim, Ledger, Repository, Span
+from ledger import Claim, Ledger, Repository, Span, embedding
+from ledger.settings import Settings
 
 SINGLE_APPENDS = 200
 ARRIVALS = 20
@@ -33,7 +34,8 @@ def new_claim(document_id: str, number: int) -> Claim:
 
 def measure_with_workers(folder: Path, shared: Path) -> dict[str, float]:
     work = workload(shared).Workload(folder)
-    with scratch_server(), Ledger.connect(embedder=NearFreeEmbedder(shared)) as db, worker_process(shared):
+    embedder = NearFreeEmbedder(shared)
+    with scratch_server() as server, Ledger.connect(embedder=embedder) as db, worker_process(shared):
         repo = db.repository(scopes=["default"])
         loading = seconds(lambda: repo.load(folder)) + seconds(lambda: repo.wait("vectors", timeout=PATIENCE))
         # Communities and merge proposals follow, and would share the cores with the reads.
@@ -47,6 +49,7 @@ def measure_with_workers(folder: Path, shared: Path) -> dict[str, float]:
             "facts_ms": median_ms(repo.facts, work.subjects),
             "neighbours_ms": median_ms(repo.neighbours, work.subjects),
             "search_ms": median_ms(repo.search, work.questions),
+            "recall": recall.at_ten(server.url(database="ledger"), embedder, work.questions),
             "visible_ms": 1000 * statistics.median(_until_visible(repo, work.documents[0], n) for n in range(ARRIVALS)),
         }
 
@@ -76,6 +79,19 @@ def measure_appends(folder: Path, shared: Path) -> dict[str, float]:
         }
 
 
+def measure_real_embedder(folder: Path, shared: Path) -> dict[str, float]:
+    work = workload(shared).Workload(folder)
+    embedder = embedding.from_settings(Settings())
+    embedder.embed(["This downloads the model."])
+    with scratch_server() as server, Ledger.connect() as db, worker_process(None):
+        repo = db.repository(scopes=["default"])
+        loading = seconds(lambda: repo.load(folder)) + seconds(lambda: repo.wait("vectors", timeout=PATIENCE))
+        return {
+            "real embedder claims_per_s": len(work.claims) / loading,
+            "real embedder recall": recall.at_ten(server.url(database="ledger"), embedder, work.questions),
+        }
+
+
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.argument("shared", metavar="PEERS", type=click.Path(exists=True, path_type=Path))
@@ -91,6 +107,8 @@ def main(folder: Path, shared: Path, runs: int, no_peers: bool) -> None:
         for name, value in found.items():
             figures[name].append(value)
 
+    figures |= {name: [value] for name, value in measure_real_embedder(folder, shared).items()}
+
     median = {name: statistics.median(values) for name, values in figures.items()}
     baselines = {"append_s": "copy_s", "append_one_ms": "commit_ms", "visible_ms": "commit_ms"}
     if not no_peers:
@@ -104,7 +122,7 @@ def main(folder: Path, shared: Path, runs: int, no_peers: bool) -> None:
             baselines[ours] = best((f"graphiti {theirs}", f"lightrag {theirs}"), key=lambda name: median[name])
     for name, values in figures.items():
         against = f"  {median[name] / median[baselines[name]]:.2f} times {baselines[name]}" if name in baselines else ""
-        print(f"{name:24}{median[name]:10.4g}  ({min(values):.4g} to {max(values):.4g}){against}")
+        print(f"{name:28}{median[name]:10.4g}  ({min(values):.4g} to {max(values):.4g}){against}")
 
 
 if __name__ == "__main__":

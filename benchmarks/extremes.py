@@ -6,23 +6,26 @@ Usage: python -m benchmarks.extremes PEERS [hub|versions|tenants ...]
 import os
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
 import click
 
-from benchmarks import generating, growth
-from benchmarks.growth import SEARCHABLE, Figures
-from benchmarks.harness import NearFreeEmbedder, median_ms, worker_process
+from benchmarks import changing, generating
+from benchmarks.changing import Place
+from benchmarks.harness import SEARCHABLE, Figures, NearFreeEmbedder, median_ms, medians_ms, show, worker_process
 from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
+from ledger.idling import SECONDS_ON_WATCH
 
 EDGES = 100_000
 VERSIONS = 10_000
 TENANTS = 200
 CLAIMS_OF_A_TENANT = 500
-SECONDS_IDLE = 10
+SECONDS_IDLE = 20
 LINK, SEAT = generating.MANY[0], generating.SINGLE[0]
 
 
@@ -37,38 +40,56 @@ def _fill(db: Ledger, claims: list[dict[str, Any]]) -> Repository:
     return repo
 
 
-def hub(db: Ledger, _: Path) -> Figures:
-    repo = _fill(db, [{"subject_id": "hub", "predicate": LINK, "object_id": f"leaf{n}"} for n in range(EDGES)])
-    yield "neighbours of a leaf, ms", median_ms(repo.neighbours, [f"leaf{n}" for n in range(50)])
-    yield from growth.changes(db, repo, ["elsewhere"], LINK, " elsewhere")
-    yield from growth.changes(db, repo, ["hub"], LINK, " at the hub")
+@contextmanager
+def _scratch(shared: Path) -> Iterator[Ledger]:
+    with scratch_server(), Ledger.connect(embedder=NearFreeEmbedder(shared)) as db:
+        yield db
 
 
-def versions(db: Ledger, _: Path) -> Figures:
+def hub(shared: Path) -> Figures:
+    with _scratch(shared) as db:
+        repo = _fill(db, [{"subject_id": "hub", "predicate": LINK, "object_id": f"leaf{n}"} for n in range(EDGES)])
+        yield "neighbours of a leaf, ms", [median_ms(repo.neighbours, [f"leaf{n}" for n in range(50)])]
+        yield from changing.measure([Place(db, ["elsewhere"], LINK), Place(db, ["hub"], LINK)])
+
+
+def versions(shared: Path) -> Figures:
     said = {"subject_id": "firm", "predicate": SEAT}
     days = [date(1990, 1, 1) + timedelta(n) for n in range(VERSIONS)]
-    repo = _fill(db, [{**said, "object_id": f"town{day}", "valid_from": day} for day in days])
-    yield "facts, ms", median_ms(repo.facts, ["firm"] * 5)
-    yield from growth.changes(db, repo, ["firm"], LINK, " beside the fact")
-    yield from growth.changes(db, repo, ["firm"], SEAT, " on the fact")
+    with _scratch(shared) as db:
+        repo = _fill(db, [{**said, "object_id": f"town{day}", "valid_from": day} for day in days])
+        yield "facts, ms", [median_ms(repo.facts, ["firm"] * 5)]
+        yield from changing.measure([Place(db, ["firm"], LINK), Place(db, ["firm"], SEAT)])
 
 
-def tenants(db: Ledger, shared: Path) -> Figures:
-    with tempfile.TemporaryDirectory() as name:
-        generating.write(Path(name, "given"), CLAIMS_OF_A_TENANT)
+def tenants(shared: Path) -> Figures:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()), "given")
+        generating.write(folder, CLAIMS_OF_A_TENANT)
+        repos, idle = [], []
         for count in (1, TENANTS):
-            for number in range(len(db.tenants()), count):
-                db.repository(f"tenant{number}", ["default"]).load(Path(name, "given"))
+            db = stack.enter_context(_scratch(shared))
+            for number in range(count):
+                db.repository(f"tenant{number}", ["default"]).load(folder)
             db.work()
-            repo = db.repository("tenant0", ["default"])
-            ids = [generating.entity_id(n) for n in range(100)]
-            for read in (repo.facts, repo.why, repo.neighbours, repo.search):
-                yield f"{read.__name__} with {count} tenant(s), ms", median_ms(read, ids)
+            repos.append(db.repository("tenant0", ["default"]))
             with worker_process(shared):
-                time.sleep(3)
-                before = _busy_seconds()
-                time.sleep(SECONDS_IDLE)
-                yield f"idle with {count} tenant(s), % of a core", 100 * (_busy_seconds() - before) / SECONDS_IDLE
+                idle.append(
+                    (_share_of_a_core(after=SECONDS_ON_WATCH / 2), _share_of_a_core(after=SECONDS_ON_WATCH / 2))
+                )
+        ids = [generating.entity_id(n) for n in range(100)]
+        for read in ("facts", "why", "neighbours", "search"):
+            yield f"{read}, ms", medians_ms([getattr(repo, read) for repo in repos], [ids, ids])
+        on_watch, quiet = zip(*idle, strict=True)
+        yield "idle worker after a write, % of a core", on_watch
+        yield "idle worker a minute later, % of a core", quiet
+
+
+def _share_of_a_core(after: float) -> float:
+    time.sleep(after)
+    before = _busy_seconds()
+    time.sleep(SECONDS_IDLE)
+    return 100 * (_busy_seconds() - before) / SECONDS_IDLE
 
 
 def _busy_seconds() -> float:
@@ -77,7 +98,11 @@ def _busy_seconds() -> float:
     return (user + nice + system) / os.sysconf("SC_CLK_TCK")
 
 
-CASES = {each.__name__: each for each in (hub, versions, tenants)}
+CASES = {
+    "hub": (hub, ["elsewhere", "at the hub"]),
+    "versions": (versions, ["beside it", "on the fact"]),
+    "tenants": (tenants, ["1 tenant", f"{TENANTS} tenants"]),
+}
 
 
 @click.command()
@@ -85,10 +110,8 @@ CASES = {each.__name__: each for each in (hub, versions, tenants)}
 @click.argument("cases", nargs=-1, type=click.Choice(list(CASES)))
 def main(shared: Path, cases: tuple[str, ...]) -> None:
     for case in cases or CASES:
-        print(case)
-        with scratch_server(), Ledger.connect(embedder=NearFreeEmbedder(shared)) as db:
-            for name, value in CASES[case](db, shared):
-                print(f"  {name:44}{value:10.1f}", flush=True)
+        measure, headings = CASES[case]
+        show(headings, measure(shared))
 
 
 if __name__ == "__main__":

@@ -14,10 +14,14 @@ from signal import SIGTERM, signal
 from typing import Any, TypeVar
 
 from ledger import Ledger
+from ledger.jobs import FACT_WORKERS
 
 T = TypeVar("T")
 # Long enough for any benchmark's workers.
 PATIENCE = 7200
+SEARCHABLE = (*FACT_WORKERS, "chunker", "index", "names", "embeddings")
+# Each has a name, and a value for each of the things that are compared.
+Figures = Iterator[tuple[str, Sequence[float]]]
 
 
 @cache
@@ -63,6 +67,22 @@ def seconds(work: Callable[[], object]) -> float:
 
 def median_ms(call: Callable[[T], object], arguments: Iterable[T]) -> float:
     return 1000 * statistics.median(seconds(partial(call, each)) for each in arguments)
+
+
+def medians_ms(calls: Sequence[Callable[[T], object]], arguments: Sequence[Sequence[T]]) -> list[float]:
+    """For each call, on its own arguments. They take turns, since a shared machine's speed drifts within seconds."""
+    taken = [
+        [seconds(partial(call, each)) for call, each in zip(calls, turn, strict=True)]
+        for turn in zip(*arguments, strict=True)
+    ]
+    return [1000 * statistics.median(each) for each in zip(*taken, strict=True)]
+
+
+def show(headings: Sequence[str], figures: Figures) -> None:
+    print(f"{'':44}" + "".join(f"{each:>14}" for each in headings))
+    for name, values in figures:
+        ratio = f"  {values[-1] / values[0]:.2f} times" if len(values) > 1 and values[0] else ""
+        print(f"{name:44}" + "".join(f"{each:14.2f}" for each in values) + ratio, flush=True)
 
 
 def _work(peers: Path | None, only: Sequence[str]) -> None:

@@ -17,16 +17,20 @@ class Watch:
         self._last_number = 0
         self._until = time.monotonic() + SECONDS_ON_WATCH
 
+    @property
+    def is_quiet(self) -> bool:
+        return time.monotonic() > self._until
+
     def await_writes(self, seconds: float) -> bool:
         """Pauses, unless or until somebody starts to write. Returns whether they did."""
         end, seen = time.monotonic() + seconds, self._last_number
         while self._last_number == seen and not self._stop.is_set() and (left := end - time.monotonic()) > 0:
             step = min(left, SECONDS_BETWEEN_STOP_CHECKS)
-            if time.monotonic() > self._until:
+            if self.is_quiet:
                 self.sleep(step)
                 step = 0
-            with self._database.transaction() as transaction:
-                self._last_number = transaction.value("select ledger_data.await_writes(%s::bigint, %s)", seen, step)
+            with self._database.statements() as statements:
+                self._last_number = statements.value("select ledger_data.await_writes(%s::bigint, %s)", seen, step)
         if self._last_number != seen:
             self._until = time.monotonic() + SECONDS_ON_WATCH
         return self._last_number != seen

@@ -24,6 +24,8 @@ SHORTEST_PAUSE = 0.005
 PAUSE_WHILE_BUSY = 0.05
 LONGEST_PAUSE = 1.0
 SECONDS_BETWEEN_SCHEDULES = 1.0
+# With no writes, only time brings work, and reads never wait for that.
+SECONDS_BETWEEN_QUIET_SCHEDULES = 10.0
 SECONDS_BETWEEN_RENEWALS = LEASE.total_seconds() / 4
 # While there is other work, a turn that was found locked is left alone for this long.
 SECONDS_TO_AVOID_BUSY = 5.0
@@ -58,7 +60,7 @@ class Runner:
         self._turns = Turns()
         self._watch = Watch(self._database, stop)
         self._were_others_working = False
-        self._schedule_at = 0.0
+        self._schedule_at = self._scheduled_at = 0.0
         self._to_schedule: list[Worker] = []
         self._renew_at = 0.0
         self._report = WorkReport(model_usage=surroundings.chat.usage)
@@ -100,12 +102,13 @@ class Runner:
 
     def _start_jobs(self, pool: ThreadPoolExecutor) -> None:
         """Fills the lanes."""
-        if time.monotonic() >= self._schedule_at:
+        rests_until = self._scheduled_at + SECONDS_BETWEEN_QUIET_SCHEDULES if self._watch.is_quiet else 0
+        if time.monotonic() >= max(self._schedule_at, rests_until):
             self._schedule()
         else:
             self._schedule_free_workers()
-        with self._database.transaction() as transaction:
-            rows = transaction.run("select * from ledger_data.ready_queues(%s)", self._surroundings.tenant).all()
+        with self._database.statements() as statements:
+            rows = statements.run("select * from ledger_data.ready_queues(%s)", self._surroundings.tenant).all()
         turns: defaultdict[str, list[Turn]] = defaultdict(list)
         for turn in map(Turn._make, rows):
             if self._turns.is_open(turn):
@@ -174,7 +177,8 @@ class Runner:
         """Returns whether all was scheduled. What a lock kept back is tried again next time."""
         self._to_schedule = list(self._workers)
         is_whole = all([_unless_busy(self._tidy), self._schedule_free_workers()])
-        self._schedule_at = time.monotonic() + (SECONDS_BETWEEN_SCHEDULES if is_whole else SECONDS_TO_AVOID_BUSY)
+        self._scheduled_at = time.monotonic()
+        self._schedule_at = self._scheduled_at + (SECONDS_BETWEEN_SCHEDULES if is_whole else SECONDS_TO_AVOID_BUSY)
         return is_whole
 
     def _schedule_free_workers(self) -> bool:
@@ -258,14 +262,14 @@ class Runner:
         if worker.obstacle(turn):
             self._turns.avoid_obstacle(turn)
             return None
-        with self._database.transaction() as transaction:
-            row = transaction.run(
+        with self._database.statements() as statements:
+            row = statements.run(
                 "select * from ledger_data.take_jobs(%s, %s, %s, %s, %s)", *turn, worker.batch_size, LEASE
             ).first()
             if row is None:
                 return None
             if len(row.record_nos) >= RECORDS_WORTH_NEW_STATISTICS:
-                transaction.run("select ledger_data.refresh_statistics()")
+                statements.run("select ledger_data.refresh_statistics()")
         self._turns.serve(turn)
         return Job(self._surroundings.session(turn.tenant), turn, *row)
 

@@ -61,8 +61,8 @@ def _has_passed(session: Session, queue: str) -> Callable[[], bool]:
 
     def check() -> bool:
         nonlocal mark
-        with session.transaction() as transaction:
-            first, last, has_failed = transaction.run("select * from ledger_data.job_span(%s)", queue).one()
+        with session.statements() as statements:
+            first, last, has_failed = statements.run("select * from ledger_data.job_span(%s)", queue).one()
         mark = mark or last
         if first is None or first > mark:
             return True
