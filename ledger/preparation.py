@@ -25,6 +25,8 @@ begin
         );
     elsif not exists (select from pg_available_extensions where name = 'vector') then
         raise sqlstate 'LG004' using message = 'The server lacks the pgvector extension. Install it, then migrate.';
+    elsif exists (select from pg_extension where extname = 'vector' and extversion ~ '^0[.][0-6][.]') then
+        raise sqlstate 'LG004' using message = 'pgvector must be 0.7 or newer. Run ALTER EXTENSION vector UPDATE.';
     end if;
 end
 $$;

@@ -1,5 +1,7 @@
 """The causes of speed, counted instead of timed: statements for a batch, and rows that a restricted role reads."""
 
+import math
+
 import psycopg
 import sqlalchemy
 
@@ -7,7 +9,7 @@ from ledger import Ledger, deployment, jobs
 from ledger.caller import Caller
 from ledger.database import Database
 from ledger.jobs import FACT_WORKERS
-from tests.support import WordEmbedder, link, work
+from tests.support import ACME, HQ, WordEmbedder, at, link, one_at_a_time, say, work
 
 ROWS_READ = """
     select sum(seq_tup_read + coalesce(idx_tup_fetch, 0)) from pg_stat_xact_user_tables where schemaname = 'ledger_data'
@@ -57,6 +59,70 @@ def test_an_analysts_reads_of_one_entity_do_not_grow_with_the_tenant(db, repo, c
     work(db, only=["validate", "promote"])
     assert {query: count for query in READS if not 0 < (count := rows_read(query)) < 200} == {}, "They read too much."
     assert rows_read("select count(*) from ledger.facts") > 3000
+
+
+def test_a_read_takes_one_round_trip_and_an_append_two(db, repo, monkeypatch):
+    claim = {"subject_id": ACME, "predicate": "P", "value": 1, "source_document_id": "doc", "extractor_version": "1"}
+    say(repo, ACME, HQ, "oslo", document="doc")
+    work(db)
+    monkeypatch.setattr("ledger.engines.SECONDS_BETWEEN_PINGS", math.inf)
+    monkeypatch.setattr(db._database, "_guard_at", math.inf)
+    alone = []
+
+    def note(connection, *_):
+        alone.append(connection.connection.driver_connection.autocommit)
+
+    sqlalchemy.event.listen(db._database._engine, "before_cursor_execute", note)
+    assert repo.facts(ACME)
+    assert repo.neighbours(ACME)
+    assert repo.append([{**claim, "source_span": {"start": 0, "end": 4}}])[0].status == "created"
+    assert alone == [True] * 4
+
+
+def test_a_hub_and_a_long_history_cost_only_those_who_touch_them(db, repo, superuser):
+    one_at_a_time(repo)
+    link(repo, [(ACME, f"town{n}") for n in range(2000)], HQ)
+    link(repo, [(ACME, "leaf")], document="leaf")
+    work(db, only=["validate", "promote"])
+    superuser.execute("analyze; set ledger.tenant = 'default'; set ledger.scopes = '*'; set role ledger_operator")
+    [[town]] = superuser.execute("select array[record_no] from ledger_data.claims where object_id = 'town7'")
+    for query in (
+        "select * from ledger.neighbours('leaf')",
+        f"select ledger_data.promote(array{town})",
+        f"select ledger_data.vector_changes('any', array{town})",
+    ):
+        with superuser.transaction(force_rollback=True):
+            [[before]] = superuser.execute(ROWS_READ)
+            assert superuser.execute(query).fetchall()
+            assert 0 < superuser.execute(ROWS_READ).fetchone()[0] - before < 200, query
+
+
+def test_a_backlog_stores_a_fact_with_a_long_history_twice_at_most(db, repo, superuser, monkeypatch):
+    monkeypatch.setattr(jobs.Worker, "batch_size", 1)
+    one_at_a_time(repo)
+    for year in range(2000, 2010):
+        say(repo, ACME, HQ, f"town{year}", valid_from=str(year))
+    work(db, only=["validate"])
+    # Each town comes to be accepted by a job of its own.
+    work(db, only=["promote"])
+    superuser.execute("""
+        create table stored (at timestamptz);
+        create function note() returns trigger language plpgsql security definer
+            as 'begin insert into public.stored values (now()); return null; end';
+        create trigger note after insert on ledger_data.facts for each row execute function note();
+    """)
+    assert work(db, only=["project"]).records["project"] >= 10
+    assert 1 <= superuser.execute("select count(*) from stored").fetchone()[0] <= 2
+    assert db.cypher("match (:Entity)-[]->(b:Entity) return b.id as id") == [{"id": "town2009"}]
+
+
+def test_rivals_that_decay_in_step_are_left_alone(db, repo):
+    one_at_a_time(repo, half_life_days=365)
+    repo.set_weight("news", 0.7)
+    for town, source in (("bern", "registry"), ("oslo", "gazette"), ("rome", "news")):
+        say(repo, ACME, HQ, town, source=source, valid_from="2020", observed_at="2020")
+    work(db, clock=at(2021, 1, 1))
+    assert work(db, clock=at(2031, 1, 1)).records == {}
 
 
 def test_workers_wait_only_for_workers_that_exist():

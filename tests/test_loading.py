@@ -148,3 +148,13 @@ def test_an_indented_array_gets_one_message(repo, tmp_path):
     (tmp_path / "claims.jsonl").write_text(json.dumps([CLAIM, CLAIM], indent=2))
     [problem] = repo.load(tmp_path).problems
     assert "indented JSON, not JSON Lines" in problem.reason
+
+
+def test_of_two_claims_with_one_id_the_first_wins_across_batches(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr("ledger.limits.BATCH_ROWS", 150)
+    repo.add_document("doc", "text", source_id="registry")
+    base = {"subject_id": "a", "predicate": "P", "source_document_id": "doc", "quote": "text", "extractor_version": "1"}
+    # The second batch is far shorter, and would overtake the first.
+    claims = [*({**base, "value": n} for n in range(149)), *({**base, "claim_id": "one", "value": n} for n in "ab")]
+    report = repo.load(write_folder(tmp_path / "folder", claims=claims))
+    assert [(each.line, each.field) for each in report.problems] == [(151, "claim_id")]
