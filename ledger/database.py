@@ -1,10 +1,12 @@
 """Connections and transactions, and PostgreSQL's errors in our words."""
 
+import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, TypeAlias
 
+import psycopg
 import sqlalchemy
 from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, RowMapping
@@ -44,6 +46,10 @@ class Transaction:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
 
+    @property
+    def driver(self) -> psycopg.Connection:
+        return engines.driver_of(self.connection)
+
     def run(self, statement: str, *parameters: object) -> Result:
         return self.connection.exec_driver_sql(
             statement, parameters or None, execution_options={"no_parameters": not parameters}
@@ -75,6 +81,9 @@ class Database:
         self._engine = engines.checked(target) if self._url is None else engines.create(self._url)
         self._guard: Callable[[Transaction], object] | None = None
         self._guard_at = 0.0
+        self.primary = self
+        self._use_numbers = itertools.count(1)
+        self.uses = 0  # It changes at the end of whatever may have written.
 
     @property
     def url(self) -> str:
@@ -94,10 +103,10 @@ class Database:
             yield Transaction(connection)
 
     @contextmanager
-    def statements(self) -> Iterator[Transaction]:
+    def statements(self, *, may_write: bool = True) -> Iterator[Transaction]:
         """Each commits by itself, which saves BEGIN and COMMIT, unless the connection's own settings do not suit."""
         with (
-            self._guarded() as connection,
+            self._guarded(may_write) as connection,
             engines.changed(connection, autocommit=engines.has_our_defaults(connection)),
             connection.begin(),
         ):
@@ -114,7 +123,7 @@ class Database:
             self._engine.dispose()
 
     @contextmanager
-    def _guarded(self) -> Iterator[Connection]:
+    def _guarded(self, may_write: bool = True) -> Iterator[Connection]:
         if time.monotonic() >= self._guard_at:
             self._run_guard()
         try:
@@ -124,6 +133,9 @@ class Database:
             if getattr(error.__cause__, "sqlstate", None) in UNDEFINED_NAMES:
                 self._run_guard()
             raise
+        finally:
+            if may_write:
+                self.uses = next(self._use_numbers)
 
     def _run_guard(self) -> None:
         if self._guard:

@@ -34,6 +34,14 @@ def checked_url(url: str) -> str:
     return url
 
 
+def with_connect_timeout(target: str | Engine, seconds: int) -> str | Engine:
+    """Unless the address has one. An engine is its owner's to set."""
+    if not isinstance(target, str):
+        return target
+    given = psycopg.conninfo.conninfo_to_dict(checked_url(target))
+    return psycopg.conninfo.make_conninfo("", **{"connect_timeout": seconds, **given})
+
+
 def create(url: str) -> Engine:
     engine = sqlalchemy.create_engine(
         "postgresql+psycopg://",
@@ -90,7 +98,7 @@ def checked(engine: object) -> Engine:
 @contextmanager
 def borrowed(connection: Connection) -> Iterator[None]:
     """Makes a caller's connection behave like ours, and then puts it back."""
-    driver = _driver(connection)
+    driver = driver_of(connection)
     if driver.info.encoding != "utf-8":
         raise InvalidInput(f"The engine's client_encoding is {driver.info.encoding}, and it must be UTF8.")
     # A pool's listener may have run SET and left its transaction open.
@@ -110,7 +118,7 @@ def borrowed(connection: Connection) -> Iterator[None]:
 @contextmanager
 def changed(connection: Connection, **attributes: object) -> Iterator[None]:
     """Sets these on the driver, because SQLAlchemy would restore the engine's defaults and not what was there."""
-    driver = _driver(connection)
+    driver = driver_of(connection)
     earlier = {name: getattr(driver, name) for name in attributes}
     for name, value in attributes.items():
         setattr(driver, name, value)
@@ -125,12 +133,12 @@ def changed(connection: Connection, **attributes: object) -> Iterator[None]:
 
 def url_of(connection: Connection) -> str:
     """From the connection itself, since an engine with a `creator` has no address."""
-    info = _driver(connection).info
+    info = driver_of(connection).info
     parameters = info.get_parameters() | ({"password": info.password} if info.password else {})
     return f"postgresql:///?{urlencode(parameters, quote_via=quote)}"
 
 
-def _driver(connection: Connection) -> psycopg.Connection:
+def driver_of(connection: Connection) -> psycopg.Connection:
     driver = connection.connection.driver_connection
     assert isinstance(driver, psycopg.Connection)
     return driver

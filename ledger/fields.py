@@ -124,6 +124,7 @@ DocumentText = Annotated[str, Field(max_length=limits.DOCUMENT_LENGTH, pattern=S
 Scalar = Annotated[str | int | float | bool, PlainValidator(_scalar)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), BeforeValidator(_not_boolean)]
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Days = Annotated[float, Field(ge=1e-6, le=limits.DAYS, allow_inf_nan=False), BeforeValidator(_not_boolean)]
 Time = Annotated[times.Time | None, PlainValidator(_time)]
 JsonObject = Annotated[dict[str, Any], json_of_length(limits.JSON_LENGTH)]

@@ -25,9 +25,7 @@ def literal(vector: "NDArray[np.float32]") -> str:
 
 def array(transaction: Transaction, vectors: "NDArray[np.float32] | None") -> object:
     """For a parameter of type halfvec[]. It goes in binary: as text, sending would take longer than computing."""
-    driver = transaction.connection.connection.driver_connection
-    assert isinstance(driver, psycopg.Connection)
-    driver.adapters.register_dumper(_Array, _ArrayDumper)
+    transaction.driver.adapters.register_dumper(_Array, _ArrayDumper)
     return None if vectors is None else _Array(vectors)
 
 

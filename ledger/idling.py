@@ -21,6 +21,9 @@ class Watch:
     def is_quiet(self) -> bool:
         return time.monotonic() > self._until
 
+    def note_activity(self) -> None:
+        self._until = time.monotonic() + SECONDS_ON_WATCH
+
     def await_writes(self, seconds: float) -> bool:
         """Pauses, unless or until somebody starts to write. Returns whether they did."""
         end, seen = time.monotonic() + seconds, self._last_number
@@ -32,7 +35,7 @@ class Watch:
             with self._database.statements() as statements:
                 self._last_number = statements.value("select ledger_data.await_writes(%s::bigint, %s)", seen, step)
         if self._last_number != seen:
-            self._until = time.monotonic() + SECONDS_ON_WATCH
+            self.note_activity()
         return self._last_number != seen
 
     def sleep(self, seconds: float) -> None:

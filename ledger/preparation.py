@@ -25,8 +25,9 @@ begin
         );
     elsif not exists (select from pg_available_extensions where name = 'vector') then
         raise sqlstate 'LG004' using message = 'The server lacks the pgvector extension. Install it, then migrate.';
-    elsif exists (select from pg_extension where extname = 'vector' and extversion ~ '^0[.][0-6][.]') then
-        raise sqlstate 'LG004' using message = 'pgvector must be 0.7 or newer. Run ALTER EXTENSION vector UPDATE.';
+    elsif (select coalesce(installed_version, default_version) ~ '^0[.][0-6][.]'
+        from pg_available_extensions where name = 'vector') then
+        raise sqlstate 'LG004' using message = 'pgvector must be 0.7 or newer. Update it, then migrate.';
     end if;
 end
 $$;

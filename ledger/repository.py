@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from ledger import (
     deciding,
@@ -47,6 +47,7 @@ from ledger.progress import Progress
 from ledger.readers import ReadOptions
 from ledger.reading import View
 from ledger.records import Claim, Document, Entity, Event, EventClaim, Source, State
+from ledger.replicas import Replica
 from ledger.results import (
     Candidate,
     Explanation,
@@ -70,6 +71,8 @@ from ledger.waiting import Stage
 from ledger.writing import claims, definitions, documents, events
 from ledger.writing.call import Call, Numbered, raise_if_refused
 
+P = ParamSpec("P")
+T = TypeVar("T")
 Fields = Mapping[str, Any]
 Pathname = str | PathLike[str]
 
@@ -81,10 +84,16 @@ class Repository:
     """
 
     def __init__(
-        self, session: Session, embedder: Embedder, settings: Settings, fallbacks: Iterable[Embedder] = ()
+        self,
+        session: Session,
+        embedder: Embedder,
+        settings: Settings,
+        fallbacks: Iterable[Embedder] = (),
+        replica: Replica | None = None,
     ) -> None:
         self._settings = settings
         self._session = session
+        self._replica = None if session.is_joined else replica
         self._embedder = embedder
         self._fallbacks = list(fallbacks)
 
@@ -227,7 +236,7 @@ class Repository:
         known_at: Time | None = None,
         min_weight: float = 0,
     ) -> list[Fact]:
-        return reading.facts(self._session, subject, predicate, View.checked(valid_at, known_at, min_weight))
+        return self._read(reading.facts, subject, predicate, View.checked(valid_at, known_at, min_weight))
 
     def facts_page(
         self,
@@ -242,7 +251,7 @@ class Repository:
     ) -> Page[Fact]:
         """`after` is the `next` of the page before. Fix both clocks to page through one state of the ledger."""
         view = View.checked(valid_at, known_at, min_weight)
-        return paging.facts(self._session, subject, predicate, view, after, limit)
+        return self._read(paging.facts, subject, predicate, view, after, limit)
 
     def claims_page(
         self,
@@ -254,7 +263,7 @@ class Repository:
         limit: int = 1000,
     ) -> Page[RecordedClaim]:
         """Claims as they were written, with their present state, in order of id."""
-        return paging.claims(self._session, subject, document, state, after, limit)
+        return self._read(paging.claims, subject, document, state, after, limit)
 
     def why(
         self,
@@ -266,7 +275,7 @@ class Repository:
         min_weight: float = 0,
     ) -> list[Explanation]:
         """For each of the subject's facts, current or not: its value, score, rivals and evidence."""
-        return reading.why(self._session, subject, predicate, View.checked(valid_at, known_at, min_weight))
+        return self._read(reading.why, subject, predicate, View.checked(valid_at, known_at, min_weight))
 
     def history(
         self,
@@ -278,12 +287,12 @@ class Repository:
         min_weight: float = 0,
     ) -> list[FactVersion]:
         """Every FactVersion, in order of start, with its status at `valid_at`."""
-        return reading.history(self._session, subject, predicate, View.checked(valid_at, known_at, min_weight))
+        return self._read(reading.history, subject, predicate, View.checked(valid_at, known_at, min_weight))
 
     def neighbours(
         self, entity_id: str, *, valid_at: Time | None = None, known_at: Time | None = None, min_weight: float = 0
     ) -> list[Neighbour]:
-        return reading.neighbours(self._session, entity_id, View.checked(valid_at, known_at, min_weight))
+        return self._read(reading.neighbours, entity_id, View.checked(valid_at, known_at, min_weight))
 
     def search(
         self,
@@ -298,8 +307,9 @@ class Repository:
     ) -> SearchResults:
         """Up to `limit` each of passages, facts and entities. `predicate` narrows the facts."""
         view = View.checked(valid_at, known_at, min_weight)
-        embed = partial(vectors.embed_query, self._session, [self._embedder, *self._fallbacks])
-        return hybrid.search(self._session, embed, query, limit, view, predicate, without)
+        embed = partial(vectors.embed_query, embedders=[self._embedder, *self._fallbacks])
+        left_out = frozenset(fields.checked(Annotated[list[Signal], fields.ONE_OR_MORE], "without", without))
+        return self._read(hybrid.search, embed, query, limit, view, predicate, left_out)
 
     def ask(
         self,
@@ -325,39 +335,35 @@ class Repository:
             known_at=known_at,
             min_weight=min_weight,
         )
-        session, settings = self._session, self._settings
-        around = Surroundings(session.database, self._embedder, settings, Chat(settings), fallbacks=self._fallbacks)
-        context = Context("graph-rag", Instance.default(session.caller.tenant), session, around)
-        answer: Answer = context.serve("graph-rag", asked)
-        return answer
+        return self._read(self._answer, asked)
 
     def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
         """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""
-        return plans.run(self._session, intent, arguments, timeout)
+        return self._read(plans.run, intent, arguments, timeout)
 
     def tools(self) -> list[dict[str, Any]]:
         """The intents as `tools` for the `openai` client. Pass each call that the model makes to `query`."""
-        return plans.tools(self._session)
+        return self._read(plans.tools)
 
     def find_entities(self, name: str, limit: int = 5, type: str | None = None) -> list[FoundEntity]:
         """The entities with this id, or whose names are most like this one, best first."""
-        return finding.find(self._session, self._embedder, name, limit, type)
+        return self._read(finding.find, self._embedder, name, limit, type)
 
     def names(self, entity_ids: Iterable[str]) -> dict[str, str]:
         """The present name of each of these that has one."""
-        return reading.names(self._session, entity_ids)
+        return self._read(reading.names, list(entity_ids))
 
     def entity(self, entity_id: str) -> DescribedEntity:
         """An entity under any of its ids, with one description and its citations."""
-        return descriptions.describe(self._session, entity_id)
+        return self._read(descriptions.describe, entity_id)
 
     def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""
-        return reading.changes(self._session, since, until)
+        return self._read(reading.changes, since, until)
 
     def feed(self, after: int = 0, limit: int = 1000) -> list[FeedItem]:
         """The records after a position, in order. Pass the last position that you saw to go on."""
-        return reading.feed(self._session, after, limit)
+        return self._read(reading.feed, after, limit)
 
     def report(
         self,
@@ -372,26 +378,26 @@ class Repository:
     ) -> None:
         """Writes one self-contained HTML file about an entity, a document or, with neither, the tenant."""
         view = View.checked(valid_at, known_at, min_weight)
-        report.write(self._session, Path(path), entity, document, view, progress)
+        self._read(report.write, Path(path), entity, document, view, progress)
 
     # Communities. These read the present, for the audience of your scopes.
 
     def communities(self, level: int | None = None) -> list[Community]:
         """The groups of closely related entities, by level and then by rank. Level 0 is the coarsest."""
-        return community_reading.communities(self._session, level)
+        return self._read(community_reading.communities, level)
 
     def graph_statistics(self) -> GraphStatistics:
-        return community_reading.statistics(self._session)
+        return self._read(community_reading.statistics)
 
     def summaries(self, level: int = 0, query: str | None = None, limit: int | None = None) -> list[Summary]:
         """By relevance to `query`, and then by rank. Where a branch ends above `level`, its leaf stands in."""
-        return community_reading.summaries(self._session, level, query, limit)
+        return self._read(community_reading.summaries, level, query, limit)
 
     # Deciding
 
     def review_queue(self, limit: int = 100) -> list[Candidate]:
         """Candidates, oldest first; those that only a reviewer can accept come before the rest."""
-        return reading.review_queue(self._session, limit)
+        return self._read(reading.review_queue, limit)
 
     def accept(self, claim_ids: str | Iterable[str], reason: str = "accepted by a reviewer") -> None:
         deciding.review(self._session, claim_ids, "accepted", reason)
@@ -409,7 +415,7 @@ class Repository:
 
     def merge_proposals(self, limit: int = 100) -> list[MergeProposal]:
         """Pairs that may be one entity, likeliest first; those that only a reviewer can decide come before the rest."""
-        return proposals.listed(self._session, limit)
+        return self._read(proposals.listed, limit)
 
     def keep_apart(self, entity_id: str, other_id: str, reason: str = "not the same entity") -> None:
         """Refuses a merge, proposed or not. The workers will never make it."""
@@ -424,7 +430,7 @@ class Repository:
         extractor: str | None = None,
     ) -> list[FactChange]:
         """What `retract` would do to the present facts."""
-        return deciding.impact(self._session, Target.one_of(claim, document, source, extractor))
+        return self._read(deciding.impact, Target.one_of(claim, document, source, extractor))
 
     def retract(
         self,
@@ -458,21 +464,34 @@ class Repository:
         self, /, path: Pathname, format: str | None = None, *, progress: Progress | None = None, **export_options: Any
     ) -> exporting.ExportReport:
         """Writes all that you may see: as a load folder, or in another format."""
-        return exporting.export(self._session, Path(path), format, progress, **export_options)
+        return self._read(exporting.export, Path(path), format, progress, **export_options)
 
     # Tamper evidence
 
     def verify(self, checkpoint: Checkpoint | None = None, *, progress: Progress | None = None) -> Verification:
         """Checks the whole tenant against its log and, given a checkpoint, that the log still starts with it."""
-        return verification.verify(self._session, checkpoint, progress)
+        return self._read(verification.verify, checkpoint, progress)
 
     def checkpoint(self) -> Checkpoint:
         self._session.seal()
-        return verification.checkpoint(self._session)
+        return self._read(verification.checkpoint)
 
     def prove(self, claim_id: str, checkpoint: Checkpoint | None = None) -> Proof:
         """An inclusion proof for a claim, against the checkpoint or else the log as it is now."""
-        return verification.prove(self._session, claim_id, checkpoint or self.checkpoint())
+        return self._read(verification.prove, claim_id, checkpoint or self.checkpoint())
+
+    def _read(self, read: Callable[Concatenate[Session, P], T], /, *arguments: P.args, **options: P.kwargs) -> T:
+        if self._replica is None:
+            return read(self._session, *arguments, **options)
+        caller = self._session.caller
+        return self._replica.read(lambda database: read(Session(database, caller), *arguments, **options))
+
+    def _answer(self, session: Session, asked: Question) -> Answer:
+        settings = self._settings
+        around = Surroundings(session.database, self._embedder, settings, Chat(settings), fallbacks=self._fallbacks)
+        context = Context("graph-rag", Instance.default(session.caller.tenant), session, around)
+        answer: Answer = context.serve("graph-rag", asked)
+        return answer
 
 
 def _numbered(records: Iterable[object]) -> Iterable[Numbered]:

@@ -82,6 +82,7 @@ class Runner:
                 self._start_jobs(pool)
                 if self._running:
                     self._wait(PAUSE_WHILE_BUSY)
+                    self._watch.note_activity()
                     pause = SHORTEST_PAUSE
                     continue
                 self._turns.forget_locks()
@@ -262,14 +263,14 @@ class Runner:
         if worker.obstacle(turn):
             self._turns.avoid_obstacle(turn)
             return None
-        with self._database.statements() as statements:
-            row = statements.run(
+        with self._database.transaction() as transaction:
+            row = transaction.run(
                 "select * from ledger_data.take_jobs(%s, %s, %s, %s, %s)", *turn, worker.batch_size, LEASE
             ).first()
             if row is None:
                 return None
             if len(row.record_nos) >= RECORDS_WORTH_NEW_STATISTICS:
-                statements.run("select ledger_data.refresh_statistics()")
+                transaction.run("select ledger_data.refresh_statistics()")
         self._turns.serve(turn)
         return Job(self._surroundings.session(turn.tenant), turn, *row)
 

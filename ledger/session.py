@@ -98,15 +98,17 @@ class Session:
         with self.statements() as statements:
             return statements.rows(statement, *parameters)
 
-    def write(self, work: Callable[[Transaction], T], sealer: Executor | None = None, *, is_atomic: bool = True) -> T:
+    def write(
+        self, work: Callable[[Transaction], T], sealer: Executor | None = None, *, in_transaction: bool = True
+    ) -> T:
         """Runs `work`, commits it and gives it a ledger time. When joined, the caller commits and a worker seals.
 
-        Work of which only the last statement writes is atomic anyway, and is quicker without `is_atomic`.
+        Work of which only the last statement writes is atomic without a transaction, and quicker.
         """
         if self._joined is not None:
             with self.transaction() as transaction:
                 return work(transaction)
-        result = self._commit(work, self._own_transaction if is_atomic else self._own_statements)
+        result = self._commit(work, self._own_transaction if in_transaction else self._own_statements)
         if sealer:
             sealer.submit(self._try_to_seal)
         else:

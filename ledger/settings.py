@@ -18,6 +18,8 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="LEDGER_", env_ignore_empty=True)
 
     url: str | None = None
+    replica_url: str | None = None
+    replica_lag: float = Field(default=0, ge=0, allow_inf_nan=False)
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path(APPLICATION))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path(APPLICATION))
     embedded: Literal["auto", "debian", "conda-forge", "off"] = "auto"

@@ -18,6 +18,7 @@ from ledger.flows import Flows
 from ledger.jobs import Clock, Surroundings
 from ledger.plans import templates
 from ledger.progress import Progress
+from ledger.replicas import Replica
 from ledger.repository import Repository
 from ledger.runner import WorkReport
 from ledger.session import Session
@@ -32,10 +33,16 @@ class Ledger:
     """A pool of connections to one database. Keep one for the life of a process."""
 
     def __init__(
-        self, database: Database, embedder: Embedder, settings: Settings, fallbacks: Sequence[Embedder] = ()
+        self,
+        database: Database,
+        embedder: Embedder,
+        settings: Settings,
+        fallbacks: Sequence[Embedder] = (),
+        replica: Replica | None = None,
     ) -> None:
         self._settings = settings
         self._database = database
+        self._replica = replica
         self._embedder = embedder
         self._fallbacks = fallbacks
         self.flows = Flows(database)
@@ -47,22 +54,31 @@ class Ledger:
         embedder: Embedder | None = None,
         *,
         previous_embedder: Embedder | None = None,
+        replica: str | Engine | None = None,
+        replica_lag: float | None = None,
     ) -> Self:
         """Connects to `url`, or else to `LEDGER_URL`, or else to the embedded server, which it starts and migrates.
 
         `url` may be your own SQLAlchemy engine, which is then yours to dispose of.
         Search uses the vectors of `previous_embedder` until the workers have made all of those of `embedder`.
+        Repositories read from `replica`. They see all your writes, and all others' that are `replica_lag` seconds old.
         """
         settings = Settings()
         embedder = embedder or embedding.from_settings(settings)
         fallbacks = embedding.fallbacks(settings, previous_embedder)
-        url = url or settings.url
-        if url:
-            return cls(schema.connect(url), embedder, settings, fallbacks)
-        # Only now, since the embedded server needs modules that only Unix has.
-        from ledger import deployment
+        lag = fields.checked(
+            fields.Seconds, "replica_lag", settings.replica_lag if replica_lag is None else replica_lag
+        )
+        # LEDGER_REPLICA_URL goes with LEDGER_URL, and not with another database that the program names.
+        replica = replica or (None if url else settings.replica_url)
+        if url := url or settings.url:
+            database = schema.connect(url)
+        else:
+            # Only now, since the embedded server needs modules that only Unix has.
+            from ledger import deployment
 
-        return cls(deployment.connect_embedded(settings), embedder, settings, fallbacks)
+            database = deployment.connect_embedded(settings)
+        return cls(database, embedder, settings, fallbacks, Replica(database, replica, lag) if replica else None)
 
     @property
     def url(self) -> str:
@@ -79,7 +95,7 @@ class Ledger:
     ) -> Repository:
         """`actor` is recorded with each write. With a `connection`, reads and writes join its transaction."""
         session = Session(self._database, Caller.checked(tenant, scopes, actor), connection)
-        return Repository(session, self._embedder, self._settings, self._fallbacks)
+        return Repository(session, self._embedder, self._settings, self._fallbacks, self._replica)
 
     def work(
         self,
@@ -188,6 +204,8 @@ class Ledger:
 
     def close(self) -> None:
         self._database.close()
+        if self._replica:
+            self._replica.close()
 
     def __enter__(self) -> Self:
         return self

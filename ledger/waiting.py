@@ -2,9 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from ledger import fields
 from ledger.errors import InvalidInput, TimedOut, Unavailable
@@ -34,7 +32,7 @@ def pauses(session: Session, stage: Stage, model: str, timeout: float) -> Iterat
     Only for the jobs that are there when each queue's turn comes, so that other writers cannot keep it waiting.
     """
     stage = fields.checked(Stage, "until", stage)
-    timeout = fields.checked(Annotated[float, Field(ge=0, allow_inf_nan=False)], "timeout", timeout)
+    timeout = fields.checked(fields.Seconds, "timeout", timeout)
     if session.is_joined:
         raise InvalidInput("Workers cannot see a write before it commits. Commit, and wait with another repository.")
     deadline = time.monotonic() + timeout

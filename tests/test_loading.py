@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import signal
 
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, limits
+from tests.processes import PATIENCE, eventually, ledger_process
 from tests.support import ACME, ROOT, states, values, work, write_folder
 
 EXAMPLE = ROOT / "examples" / "tidewater"
@@ -158,3 +160,15 @@ def test_of_two_claims_with_one_id_the_first_wins_across_batches(repo, tmp_path,
     claims = [*({**base, "value": n} for n in range(149)), *({**base, "claim_id": "one", "value": n} for n in "ab")]
     report = repo.load(write_folder(tmp_path / "folder", claims=claims))
     assert [(each.line, each.field) for each in report.problems] == [(151, "claim_id")]
+
+
+def test_ctrl_c_stops_a_load_that_waits_for_a_lock(db, repo, superuser, tmp_path):
+    repo.add_document("doc", "text", source_id="registry")
+    base = {"subject_id": "a", "predicate": "P", "source_document_id": "doc", "quote": "text", "extractor_version": "1"}
+    folder = write_folder(tmp_path / "folder", claims=[{**base, "value": n} for n in range(2000)])
+    with superuser.transaction(), ledger_process(db.url, "load", folder) as process:
+        superuser.execute("select from ledger_data.revisions for update")
+        eventually(lambda: superuser.execute("select count(*) = 2 from pg_locks where not granted").fetchone()[0])
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE) != 0
+    assert repo.claims_page().items == []

@@ -256,3 +256,14 @@ def test_an_openai_compatible_endpoint(cli, repo, monkeypatch):
         assert "used the vectors of theirs" in cli("search", "forge").stderr
         server.shutdown()
     assert set(requests) == {("/v1/embeddings", "theirs", "Bearer none")}
+
+
+def test_a_small_limit_only_cuts_the_list_short(db, repo):
+    for n in range(12):
+        say(repo, f"firm{n}", "MAKES", ["boats", "cheese", "anvils"][n % 3])
+        say(repo, f"firm{n}", "SEAT", ["oslo", "lisbon"][n % 2])
+    work(db)
+    ten = repo.search("oslo boats", 10, without="vectors")
+    for limit in (1, 2, 5):
+        found = repo.search("oslo boats", limit, without="vectors")
+        assert (found.facts, found.passages) == (ten.facts[:limit], ten.passages[:limit])

@@ -60,8 +60,15 @@ class Clustered:
         return [1e6 * (noise(text.split()[0]) + noise(text + ".")) for text in texts]
 
 
-def test_the_signs_lead_to_the_nearest_vectors(cluster, database, superuser):
-    embedder = Clustered()
+class Positive(Clustered):
+    """Its signs are all the same."""
+
+    def embed(self, texts):
+        return np.abs(super().embed(texts))
+
+
+@pytest.mark.parametrize("embedder", [Clustered(), Positive()], ids=lambda each: type(each).__name__)
+def test_the_nearest_vectors_are_found_whether_or_not_their_signs_tell(cluster, database, superuser, embedder):
     with Ledger.connect(cluster.url(database), embedder) as db:
         link(db.repository(scopes=["default"]), [(f"{n % 40}", f"to{n}") for n in range(2000)])
         work(db, only=[*INDEXING, "embed"])
@@ -94,6 +101,13 @@ def test_the_signs_follow_the_vectors(db, repo, superuser, tmp_path):
     assert check() == {"claim": 2, "passage": 4}
     repo.erase(document="mill")
     assert check() == {"claim": 1, "passage": 3}
+    # Erased after its chunks were replaced, and before the embedder's worker has heard of that.
+    repo.ingest(file, extract=False, chunk_size=120, chunk_overlap=0)
+    work(db, only=["chunker"])
+    repo.erase(
+        document=db.sql("select document_id from ledger.documents where document_id like '%long%'")[0]["document_id"]
+    )
+    assert check() == {"claim": 1, "passage": 2}
 
 
 @pytest.mark.parametrize("late_job_stores_first", [False, True])

@@ -226,3 +226,14 @@ def test_the_walk_finds_the_second_document_of_real_questions(cli, tmp_path):
         return cli("eval", "retrieval", tmp_path / "questions.jsonl", "--json", *options).rows[0]["evidence_recall"]
 
     assert recall() >= 0.9 > recall("--without", "mentions")
+
+
+def test_a_long_document_does_not_use_up_the_hops(db, repo, tmp_path):
+    chapters = [f"Marla Quint walked on through valley number {n} and saw sheep." for n in range(80)]
+    chapters[40] = "Marla Quint was taught glassblowing there by Oskar Venn."
+    (file := tmp_path / "book.txt").write_text("\n\n".join(chapters))
+    repo.ingest(file, extract=False, chunk_size=80, chunk_overlap=0)
+    add(repo, bio="Oskar Venn comes from Tromso.")
+    add_others(repo)
+    work(db)
+    assert "bio" in found(repo, "who taught glassblowing", 3, without=["vectors"])

@@ -33,6 +33,6 @@ class Embeddings(SharedProcessor):
         embedder = self.surroundings.embedder
         if request.query is not None:
             embedders = [embedder, *self.surroundings.fallbacks]
-            return vectors.embed_query(context.session, embedders, request.query)._asdict()
+            return vectors.embed_query(context.session, request.query, embedders)._asdict()
         found = embedding.embed(embedder, request.texts or ())
         return {"model": embedding.model_name(embedder), "vectors": found.tolist()}

@@ -15,7 +15,7 @@ from ledger.search.vectors import Embedded
 def search(context: Context, text: str, limit: int, view: View) -> SearchResults:
     """With the query's vector from the shared processor, so that this process needs no embedder."""
     return hybrid.search(
-        context.session, lambda query: Embedded(**context.call("embeddings", {"query": query})), text, limit, view
+        context.session, lambda _, query: Embedded(**context.call("embeddings", {"query": query})), text, limit, view
     )
 
 

@@ -97,7 +97,7 @@ def _speaker(session: Session, chat: Chat, question: str, asked_with: object) ->
         return None
     slot = repr((session.caller.tenant, session.caller.scopes, question, asked_with, chat.model))
     # Never the caller's own transaction: the cache must not hold a lock until they commit.
-    own = Session(session.database, session.caller)
+    own = Session(session.database.primary, session.caller)
     with own.transaction() as transaction:
         may_cache = transaction.value(
             "select (pg_has_role('ledger_service', 'usage') or pg_has_role('ledger_worker', 'usage'))"

@@ -46,7 +46,9 @@ class ExportReport:
     notes: list[str]
 
 
-def export(session: Session, path: Path, format: str | None, progress: Progress | None, **options: Any) -> ExportReport:
+def export(
+    session: Session, /, path: Path, format: str | None, progress: Progress | None, **options: Any
+) -> ExportReport:
     asked = ExportOptions(**options)
     format = _format(path, format, asked)
     with placing.staged(path, format == "folder") as target, snapshot.taken(session, progress) as view:

@@ -34,8 +34,7 @@ class Snapshot:
 
     def rows(self, name: str, query: str, *parameters: object) -> Iterator[Row]:
         """Counts them as `name`. Read one query to its end before starting another."""
-        connection = self.transaction.connection.connection.driver_connection
-        assert isinstance(connection, psycopg.Connection)
+        connection = self.transaction.driver
         self.counts[name] += 0
         # Not in batches of a fixed size, since one row can hold a whole document.
         stream = self._readers.enter_context(closing(connection.cursor(row_factory=dict_row).stream(query, parameters)))  # type: ignore[type-var]

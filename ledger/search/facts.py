@@ -27,8 +27,8 @@ def find(
         *(query.terms if query.uses("keywords") else [], query.model, query.vector),
         json.dumps({each.entity_id: each.score for each in named[:SEED_ENTITIES]}),
         json.dumps({no: score / seeds[0][1] for no, score in seeds[:SEED_PASSAGES]}),
-        *(query.predicate, query.limit, *query.view),
-    )
+        *(query.predicate, query.depth, *query.view),
+    )[: query.limit]
     cited = citations.of_claims(transaction, [claim_id for row in rows for claim_id in row["claim_ids"]])
     facts = [
         FoundFact.from_row(row, evidence=[cited[each] for each in row["claim_ids"] if each in cited]) for row in rows

@@ -1,6 +1,6 @@
 """One search, from the caller's words to the results."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from ledger import fields
 from ledger.reading import View
@@ -12,20 +12,19 @@ from ledger.session import Session
 
 def search(
     session: Session,
-    embed: Callable[[str], vectors.Embedded],
+    embed: Callable[[Session, str], vectors.Embedded],
     text: str,
     limit: int,
     view: View,
     predicate: str | None = None,
-    without: Iterable[Signal] = (),
+    left_out: frozenset[Signal] = frozenset(),
 ) -> SearchResults:
     limit, text = fields.checked(Limit, "limit", limit), fields.checked(fields.Words, "query", text)
     predicate = fields.optional(fields.Id, "predicate", predicate)
-    left_out = fields.checked(frozenset[Signal], "without", without)
     # No transaction is open during the model call.
-    embedded = vectors.Embedded() if "vectors" in left_out else embed(text)
+    embedded = vectors.Embedded() if "vectors" in left_out else embed(session, text)
     query = Query(text, limit, view, predicate, left_out, embedded.model, embedded.vector)
     with session.statements() as transaction:
         found = passages.find(transaction, query)
         found_facts, entities = facts.find(transaction, query, found)
-    return SearchResults(list(found.values()), found_facts, entities, embedded.model, embedded.note)
+    return SearchResults(list(found.values())[:limit], found_facts, entities, embedded.model, embedded.note)

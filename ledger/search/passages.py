@@ -34,7 +34,7 @@ def find(transaction: Transaction, query: Query) -> dict[int, Passage]:
     )
     if seeds := ranking.seeds():
         ranking.follow(seeds, _links(transaction, query, seeds))
-    best = ranking.best(query.limit)
+    best = ranking.best(query.depth)
     read = _read(transaction, query, [match for match, _ in best])
     return {
         match.chunk_no: Passage.from_row(read[match.chunk_no], score=score)
@@ -90,9 +90,9 @@ def _longest_titles(phrases: Iterable[tuple[int, int, str]], filed: Collection[s
 
 def _matches(transaction: Transaction, columns: str, call: str, *parameters: object) -> list[tuple[Any, ...]]:
     """Each row's Match, and then its other columns. They come as one text, since a row's JSON is slow to load."""
-    passage = ", ".join(f"(passage).{name}" for name in Match._fields)
+    passage = ", ".join(f"(passage).{name}" for name in Match.__match_args__)
     text = transaction.value(f"select json_agg(json_build_array({passage}, {columns}))::text from {call}", *parameters)
-    size = len(Match._fields)
+    size = len(Match.__match_args__)
     return [(Match(*row[:size]), *row[size:]) for row in json.loads(text or "[]")]
 
 

@@ -12,6 +12,7 @@ Signal = Literal["keywords", "vectors", "mentions", "facts"]
 # Each term costs a scan of its postings, and each phrase a lookup.
 LONGEST_READ = 2_000
 MOST_TERMS = 128
+LEAST_DEPTH = 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Query:
     without: frozenset[Signal]
     model: str | None
     vector: str | None  # as pgvector writes it
+
+    @property
+    def depth(self) -> int:
+        """How many results are worked out. A small limit only cuts them short, and never changes the best."""
+        return max(self.limit, LEAST_DEPTH)
 
     @cached_property
     def start(self) -> str:

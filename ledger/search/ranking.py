@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Way = Literal["title", "mention", "fact"]
@@ -20,19 +21,15 @@ BEST_SEED = 1.0  # keeps the best match among the passages that it lifts
 FURTHER_PASSAGES = 0.7  # of one document
 
 
-class Match(NamedTuple):
+@dataclass(frozen=True)
+class Match:
+    """Told apart by chunk alone, since the scores of one chunk may move between a search's statements."""
+
     chunk_no: int
-    document_id: str
-    span_start: int
-    weights: Mapping[str, float]
-    similarity: float | None
-
-    def __hash__(self) -> int:
-        return self.chunk_no
-
-    def __eq__(self, other: object) -> bool:
-        """By chunk alone, since the scores of one chunk may move between a search's statements."""
-        return isinstance(other, Match) and self.chunk_no == other.chunk_no
+    document_id: str = field(compare=False)
+    span_start: int = field(compare=False)
+    weights: Mapping[str, float] = field(compare=False)
+    similarity: float | None = field(compare=False)
 
 
 class Link(NamedTuple):

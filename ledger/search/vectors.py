@@ -17,7 +17,7 @@ class Embedded(NamedTuple):
     note: str | None = None
 
 
-def embed_query(session: Session, embedders: Sequence[Embedder], text: str) -> Embedded:
+def embed_query(session: Session, text: str, embedders: Sequence[Embedder]) -> Embedded:
     """`embedders` has the process's own first, and then those that it may have replaced."""
     stored = {row["model"]: row["is_whole"] for row in session.rows("select * from ledger_data.embedding_models()")}
     # A model that is catching up serves only if there is no whole one.

@@ -1,10 +1,10 @@
 """One call of a writer, which may run to many batches."""
 
-import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor
+from contextlib import closing
 from datetime import datetime
+from functools import partial
 from itertools import chain, repeat
 from typing import Any, TypeVar
 
@@ -16,18 +16,18 @@ from ledger.errors import InvalidInput
 from ledger.records import Owned
 from ledger.results import Outcome
 from ledger.session import Session
+from ledger.writing.overlapping import Writers, yielding
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Owned)
 Row = dict[str, Any]
+Write = Callable[[Transaction, Sequence[T]], list[Outcome]]
 Numbered = tuple[int, object]
 """A line's number, and its record, its fields, or the InvalidInput that reading it raised."""
 
 ROWS_WORTH_NEW_STATISTICS = 200
 # Batches that are read ahead start small, so that the database and the workers soon have work.
 FIRST_ROWS_AHEAD, ROWS_AHEAD = (500, 1_000), 2_000
-WRITERS = 2
-ROWS_BETWEEN_YIELDS = 25
 
 
 def refused(line: int, id: str | None, error: InvalidInput) -> Outcome:
@@ -70,14 +70,15 @@ class Call:
             *more,
         ).all()
         self._recorded_at = self._recorded_at or answers[0][-1]
-        return [Outcome(*answer[:5]) for answer in answers]
+        width = len(Outcome.__match_args__)
+        return [Outcome(*answer[:width]) for answer in answers]
 
     def stream(
         self,
         kind: type[R],
         given: Iterable[Numbered],
         prepare: Callable[[int, R], T],
-        write: Callable[[Transaction, Sequence[T]], list[Outcome]],
+        write: Write[T],
         reads_ahead: bool = False,
         *,
         is_plain: Callable[[Sequence[T]], bool] = lambda _: False,
@@ -89,30 +90,31 @@ class Call:
         iterator. A batch `is_plain` if one statement writes it, and its order among others like it changes nothing.
         """
 
-        def written(batch: list[T], refusals: list[Outcome], is_atomic: bool) -> list[Outcome]:
-            return sorted(refusals + self.flush(batch, write, is_atomic), key=lambda outcome: outcome.line)
+        def written(batch: list[T], refusals: list[Outcome], write: Write[T], in_transaction: bool) -> list[Outcome]:
+            return sorted(refusals + self.flush(batch, write, in_transaction), key=lambda outcome: outcome.line)
 
         if self.session.is_joined or not reads_ahead:
             for batch, refusals in self._batches(kind, given, prepare, repeat(limits.BATCH_ROWS)):
-                yield from written(batch, refusals, not is_plain(batch))
+                yield from written(batch, refusals, write, not is_plain(batch))
             return
+
+        def watched(transaction: Transaction, batch: Sequence[T]) -> list[Outcome]:
+            with writers.watching(transaction):
+                return write(transaction, batch)
+
         with self.session.statements() as statements:
             self.recorded_at(statements)
+        writers = Writers[list[Outcome]]()
         sizes = (min(size, limits.BATCH_ROWS) for size in chain(FIRST_ROWS_AHEAD, repeat(ROWS_AHEAD)))
-        with ThreadPoolExecutor(WRITERS) as writers:
-            writing: deque[Future[list[Outcome]]] = deque()
-            was_plain = False
-            for batch, refusals in self._batches(kind, _yielding(given), prepare, sizes):
-                overlaps, was_plain = was_plain and is_plain(batch), is_plain(batch)
-                while len(writing) >= (WRITERS if overlaps else 1):
-                    yield from writing.popleft().result()
-                writing.append(writers.submit(written, batch, refusals, True))
-            for each in writing:
-                yield from each.result()
+        writes = (
+            (partial(written, batch, refusals, watched, True), is_plain(batch))
+            for batch, refusals in self._batches(kind, yielding(given), prepare, sizes)
+        )
+        with closing(writers.run(writes)) as results:
+            for outcomes in results:
+                yield from outcomes
 
-    def flush(
-        self, batch: Sequence[T], write: Callable[[Transaction, Sequence[T]], list[Outcome]], is_atomic: bool = True
-    ) -> list[Outcome]:
+    def flush(self, batch: Sequence[T], write: Write[T], in_transaction: bool = True) -> list[Outcome]:
         is_large = len(batch) >= ROWS_WORTH_NEW_STATISTICS
 
         def work(transaction: Transaction) -> list[Outcome]:
@@ -121,7 +123,7 @@ class Call:
                 transaction.run("select ledger_data.refresh_statistics()")
             return outcomes
 
-        return self.session.write(work, self._sealer, is_atomic=is_atomic or is_large) if batch else []
+        return self.session.write(work, self._sealer, in_transaction=in_transaction or is_large) if batch else []
 
     def _batches(
         self, kind: type[R], given: Iterable[Numbered], prepare: Callable[[int, R], T], sizes: Iterator[int]
@@ -151,14 +153,6 @@ class Call:
         record = kind.of(item)
         self.check_tenant(record)
         return record
-
-
-def _yielding(items: Iterable[T]) -> Iterator[T]:
-    """Lets go of the interpreter's lock often. The writing thread would otherwise wait 5 ms for it at every step."""
-    for count, item in enumerate(items):
-        if not count % ROWS_BETWEEN_YIELDS:
-            time.sleep(0)
-        yield item
 
 
 def _size(record: Owned) -> int:

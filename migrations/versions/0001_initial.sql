@@ -4818,7 +4818,8 @@ declare
     v_position bigint;
     v_known_at timestamptz;
 begin
-    if not exists (select from ledger_data.pending where tenant_id = v_tenant) then
+    -- On a replica, what is pending is the primary's to seal.
+    if pg_is_in_recovery() or not exists (select from ledger_data.pending where tenant_id = v_tenant) then
         return;
     end if;
     perform ledger_data.take_lock(v_tenant, 'seal');
@@ -6725,7 +6726,8 @@ end
 $$;
 
 -- The items nearest to a query by cosine, nearest first. `p_allowed`, unless null, holds the only ones to look at.
--- Among many, only those whose signs agree best with the query's are compared in full.
+-- Only a shortlist, of those whose signs agree best with the query's, is compared in full. If many of the nearest turn up
+-- late in it, the signs say little for this embedder or query, and the list grows: at worst to an exact scan.
 create function ledger_data.best_by_vector(
     r ledger_data.reading, p_kind text, p_model text, p_query halfvec, p_allowed bigint[], p_limit bigint
 ) returns bigint[]
@@ -6733,35 +6735,42 @@ language plpgsql stable as $$
 declare
     c_item_bits constant bigint := (1::bigint << 48) - 1;
     v_signs varbit := ledger_data.signs(p_query);
-    v_items bigint;
+    v_sample bigint := greatest(p_limit, 30);  -- enough to tell where the nearest turn up
     v_depth bigint;
-    v_close bigint[];
+    v_shortlist bigint[];
+    v_nearest bigint[];
 begin
     if p_query is null then
         return '{}';
     end if;
-    select sum(items) into v_items from ledger_data.vector_signs
+    select greatest(10 * v_sample, 3 * sqrt(sum(items))) into v_depth from ledger_data.vector_signs
     where tenant_id = r.tenant_id and model = p_model and kind = p_kind and scopes <@ r.scopes;
-    v_depth := greatest(10 * p_limit, 3 * sqrt(v_items));
-    v_close := array(
-        -- Distance and item are packed into one number, which sorts several times faster than a row.
-        select packed & c_item_bits from (
-            select (ledger_data.unlike_signs(signs, v_signs)::bigint << 48) | item_no as packed
-            from (
-                select unnest(item_nos) as item_no, unnest(signs) as signs from ledger_data.vector_signs
-                where tenant_id = r.tenant_id and model = p_model and kind = p_kind and scopes <@ r.scopes
-            ) listed
-            where p_allowed is null or item_no in (select unnest(p_allowed))
-            order by 1
-            limit v_depth
-        ) closest
-    );
-    return array(
-        select item_no from ledger_data.stored_vectors(r.tenant_id, p_model, p_kind)
-        where item_no = any(v_close)
-        order by coalesce(nullif(ledger_data.similarity(embedding, p_query), 'NaN'), 0) desc, item_no
-        limit p_limit
-    );
+    loop
+        v_shortlist := array(
+            -- Distance and item are packed into one number, which sorts several times faster than a row.
+            select packed & c_item_bits from (
+                select (ledger_data.unlike_signs(signs, v_signs)::bigint << 48) | item_no as packed
+                from (
+                    select unnest(item_nos) as item_no, unnest(signs) as signs from ledger_data.vector_signs
+                    where tenant_id = r.tenant_id and model = p_model and kind = p_kind and scopes <@ r.scopes
+                ) listed
+                where p_allowed is null or item_no in (select unnest(p_allowed))
+                order by 1
+                limit v_depth
+            ) closest
+        );
+        v_nearest := array(
+            select item_no from ledger_data.stored_vectors(r.tenant_id, p_model, p_kind)
+            where item_no = any(v_shortlist)
+            order by coalesce(nullif(ledger_data.similarity(embedding, p_query), 'NaN'), 0) desc, item_no
+            limit v_sample
+        );
+        exit when cardinality(v_shortlist) < v_depth or v_sample / 4 >= (
+            select count(*) from (select unnest(v_nearest) except select unnest(v_shortlist[:v_depth / 2])) late
+        );
+        v_depth := v_depth * 5;
+    end loop;
+    return v_nearest[:p_limit];
 end
 $$;
 
@@ -6858,12 +6867,14 @@ $$;
 
 -- The visible claims with an entity at either end. The limit keeps a hub as cheap as any other entity.
 create function ledger_data.claims_touching(r ledger_data.reading, p_canonical_id text, p_limit integer)
-returns table (claim_no bigint)
+returns table (claim_no bigint, document_id text)
 language sql stable as $$
-    select c.record_no from ledger_data.members(r, p_canonical_id) m, lateral (
-        select record_no, scopes, entry_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = m.id
+    select c.record_no, c.document_id from ledger_data.members(r, p_canonical_id) m, lateral (
+        select record_no, document_id, scopes, entry_no from ledger_data.claims
+        where tenant_id = r.tenant_id and subject_id = m.id
         union all
-        select record_no, scopes, entry_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = m.id
+        select record_no, document_id, scopes, entry_no from ledger_data.claims
+        where tenant_id = r.tenant_id and object_id = m.id
         offset 0
     ) c
     where c.scopes <@ r.scopes and (r.known_at is null or r.known_at >= (
@@ -6927,13 +6938,14 @@ begin
         where given.id is not null
         group by e.id
     ), shared as materialized (
-        -- Judging is the dear part. So the rarest entities go first, without those whose claims are all in one passage.
+        -- Judging is the dear part. So the rarest entities go first, without those whose claims are all in one document.
         select * from (
             select id, seeds, stated, touching, sum(cardinality(touching)) over (order by cardinality(touching), id) as total
             from ends, lateral (
-                select array(select claim_no from ledger_data.claims_touching(r, id, c_hub + 1)) as touching offset 0
+                select array_agg(claim_no) as touching, min(document_id) <> max(document_id) as leads_on
+                from ledger_data.claims_touching(r, id, c_hub + 1)
             ) t
-            where cardinality(touching) <= c_hub and not (touching <@ stated and seeds[1] = all(seeds))
+            where cardinality(touching) <= c_hub and leads_on
         ) running
         where total <= c_most_judged
     ), live as materialized (
@@ -7006,23 +7018,36 @@ create function ledger_data.linked_passages(
 ) returns table (passage ledger_data.passage_match, links json)
 language plpgsql security definer as $$
 declare
-    c_most_linked constant integer := 60;  -- those that share the rarest names
+    c_most_documents constant integer := 60;  -- of those that may be shown, the ones that share the rarest names
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
     s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'passage', p_terms);
 begin
     return query
-    select m, linked.links
+    select unnest(shown.passages), unnest(shown.links)
     from (
-        select l.chunk_no, json_agg(json_build_array(l.seed_no, l.name, l.documents)) as links from (
-            select * from ledger_data.fact_links(r, p_seed_nos)
-            union all
-            select null, f.* from ledger_data.filed_under(r, p_keys) f
-        ) l
-        group by 1
-        order by min(l.documents), count(*) desc, 1
-        offset 0
-    ) linked, ledger_data.match_passage(r, linked.chunk_no, s, p_model, p_query) m
-    limit c_most_linked;
+        select shown.* from (
+            select array_agg(chunk_no) as chunk_nos, array_agg(linked.links) as links
+            from (
+                select l.chunk_no, json_agg(json_build_array(l.seed_no, l.name, l.documents)) as links,
+                    min(l.documents) as rarest, count(*) as ways
+                from (
+                    select * from ledger_data.fact_links(r, p_seed_nos)
+                    union all
+                    select null, f.* from ledger_data.filed_under(r, p_keys) f
+                ) l
+                group by 1
+            ) linked
+            group by (select document_id from ledger_data.chunks c where c.tenant_id = r.tenant_id and c.chunk_no = linked.chunk_no)
+            order by min(rarest), max(ways) desc, min(chunk_no)
+            offset 0
+        ) document, lateral (
+            select array_agg(m) as passages, array_agg(p.links) as links
+            from unnest(document.chunk_nos, document.links) p (chunk_no, links),
+                ledger_data.match_passage(r, p.chunk_no, s, p_model, p_query) m
+        ) shown
+        where shown.passages is not null
+        limit c_most_documents
+    ) shown;
 end
 $$;
 
@@ -7572,9 +7597,9 @@ begin
     perform ledger_data.take_lock(v_tenant, 'project');
     insert into ledger_data.embedders values (v_tenant, p_model) on conflict do nothing;
     if found then
-        perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, array(
+        perform ledger_data.enqueue_embedding(v_tenant, p_model, array(
             select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
-        ), p_size => 1000);
+        ));
         perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
         perform ledger_data.take_lock(v_tenant, 'index');
         perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, array(
@@ -7601,6 +7626,13 @@ $$;
 create function ledger_data.embeds_with(p_queue text, p_model text) returns boolean
 language sql immutable as $$
     select p_queue like 'embed%' and substr(p_queue, strpos(p_queue, ':') + 1) = p_model
+$$;
+
+create function ledger_data.enqueue_embedding(p_tenant text, p_model text, p_claim_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(p_tenant, 'embed:' || p_model, p_claim_nos, p_size => 1000);
+end
 $$;
 
 -- Brings these items' signs into line with their vectors, which may be gone. Needs the `embed` lock.
@@ -7635,6 +7667,11 @@ declare
         select c.chunk_no from ledger_data.revisions v,
             lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
         where v.tenant_id = p_tenant and v.document_id = p_document_id
+        union
+        -- Chunks that were replaced keep their signs until these jobs run, and nothing says whose they were.
+        select n from ledger_data.jobs j, unnest(j.record_nos) n
+        where j.tenant_id = p_tenant and j.queue like 'embed\_passages:%'
+            and not exists (select from ledger_data.chunks where tenant_id = p_tenant and chunk_no = n offset 0)
     );
     v_model text;
 begin
@@ -7783,7 +7820,7 @@ begin
     select array(
         select key::bigint from jsonb_each_text(v_wanted) where value is not null except select claim_no from stored order by 1
     ) into v_missed;
-    perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, v_missed, p_size => 1000);
+    perform ledger_data.enqueue_embedding(v_tenant, p_model, v_missed);
     perform ledger_data.file_signs(v_tenant, p_model, 'claim', v_changed_nos);
 end
 $$;
@@ -8828,7 +8865,7 @@ begin
             select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
         );
         perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
-        perform ledger_data.enqueue(v_tenant, 'embed:' || model, v_claim_nos, p_size => 1000)
+        perform ledger_data.enqueue_embedding(v_tenant, model, v_claim_nos)
         from ledger_data.embedders where tenant_id = v_tenant;
     end if;
 end
@@ -9218,9 +9255,9 @@ begin
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
             (given).flow_id, (given).flow_template, (given).flow_version
         from checked where reason is null
-        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is a
-        -- digest implies its document, and keeping a document's claims together makes each later step quicker.
-        order by case when given_id is null then document_id end collate "C", claim_id collate "C", line
+        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
+        -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
+        order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
         on conflict (tenant_id, claim_id) do nothing
         returning record_no, scopes
     )

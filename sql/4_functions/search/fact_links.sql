@@ -16,13 +16,14 @@ begin
         where given.id is not null
         group by e.id
     ), shared as materialized (
-        -- Judging is the dear part. So the rarest entities go first, without those whose claims are all in one passage.
+        -- Judging is the dear part. So the rarest entities go first, without those whose claims are all in one document.
         select * from (
             select id, seeds, stated, touching, sum(cardinality(touching)) over (order by cardinality(touching), id) as total
             from ends, lateral (
-                select array(select claim_no from ledger_data.claims_touching(r, id, c_hub + 1)) as touching offset 0
+                select array_agg(claim_no) as touching, min(document_id) <> max(document_id) as leads_on
+                from ledger_data.claims_touching(r, id, c_hub + 1)
             ) t
-            where cardinality(touching) <= c_hub and not (touching <@ stated and seeds[1] = all(seeds))
+            where cardinality(touching) <= c_hub and leads_on
         ) running
         where total <= c_most_judged
     ), live as materialized (

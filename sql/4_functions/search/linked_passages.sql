@@ -6,22 +6,35 @@ create function ledger_data.linked_passages(
 ) returns table (passage ledger_data.passage_match, links json)
 language plpgsql security definer as $$
 declare
-    c_most_linked constant integer := 60;  -- those that share the rarest names
+    c_most_documents constant integer := 60;  -- of those that may be shown, the ones that share the rarest names
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
     s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'passage', p_terms);
 begin
     return query
-    select m, linked.links
+    select unnest(shown.passages), unnest(shown.links)
     from (
-        select l.chunk_no, json_agg(json_build_array(l.seed_no, l.name, l.documents)) as links from (
-            select * from ledger_data.fact_links(r, p_seed_nos)
-            union all
-            select null, f.* from ledger_data.filed_under(r, p_keys) f
-        ) l
-        group by 1
-        order by min(l.documents), count(*) desc, 1
-        offset 0
-    ) linked, ledger_data.match_passage(r, linked.chunk_no, s, p_model, p_query) m
-    limit c_most_linked;
+        select shown.* from (
+            select array_agg(chunk_no) as chunk_nos, array_agg(linked.links) as links
+            from (
+                select l.chunk_no, json_agg(json_build_array(l.seed_no, l.name, l.documents)) as links,
+                    min(l.documents) as rarest, count(*) as ways
+                from (
+                    select * from ledger_data.fact_links(r, p_seed_nos)
+                    union all
+                    select null, f.* from ledger_data.filed_under(r, p_keys) f
+                ) l
+                group by 1
+            ) linked
+            group by (select document_id from ledger_data.chunks c where c.tenant_id = r.tenant_id and c.chunk_no = linked.chunk_no)
+            order by min(rarest), max(ways) desc, min(chunk_no)
+            offset 0
+        ) document, lateral (
+            select array_agg(m) as passages, array_agg(p.links) as links
+            from unnest(document.chunk_nos, document.links) p (chunk_no, links),
+                ledger_data.match_passage(r, p.chunk_no, s, p_model, p_query) m
+        ) shown
+        where shown.passages is not null
+        limit c_most_documents
+    ) shown;
 end
 $$;

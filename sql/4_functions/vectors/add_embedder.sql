@@ -7,9 +7,9 @@ begin
     perform ledger_data.take_lock(v_tenant, 'project');
     insert into ledger_data.embedders values (v_tenant, p_model) on conflict do nothing;
     if found then
-        perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, array(
+        perform ledger_data.enqueue_embedding(v_tenant, p_model, array(
             select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
-        ), p_size => 1000);
+        ));
         perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
         perform ledger_data.take_lock(v_tenant, 'index');
         perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, array(

@@ -6,6 +6,11 @@ declare
         select c.chunk_no from ledger_data.revisions v,
             lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
         where v.tenant_id = p_tenant and v.document_id = p_document_id
+        union
+        -- Chunks that were replaced keep their signs until these jobs run, and nothing says whose they were.
+        select n from ledger_data.jobs j, unnest(j.record_nos) n
+        where j.tenant_id = p_tenant and j.queue like 'embed\_passages:%'
+            and not exists (select from ledger_data.chunks where tenant_id = p_tenant and chunk_no = n offset 0)
     );
     v_model text;
 begin

@@ -36,7 +36,7 @@ begin
     select array(
         select key::bigint from jsonb_each_text(v_wanted) where value is not null except select claim_no from stored order by 1
     ) into v_missed;
-    perform ledger_data.enqueue(v_tenant, 'embed:' || p_model, v_missed, p_size => 1000);
+    perform ledger_data.enqueue_embedding(v_tenant, p_model, v_missed);
     perform ledger_data.file_signs(v_tenant, p_model, 'claim', v_changed_nos);
 end
 $$;

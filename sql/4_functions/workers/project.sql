@@ -11,7 +11,7 @@ begin
             select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
         );
         perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
-        perform ledger_data.enqueue(v_tenant, 'embed:' || model, v_claim_nos, p_size => 1000)
+        perform ledger_data.enqueue_embedding(v_tenant, model, v_claim_nos)
         from ledger_data.embedders where tenant_id = v_tenant;
     end if;
 end

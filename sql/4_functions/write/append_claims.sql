@@ -78,9 +78,9 @@ begin
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
             (given).flow_id, (given).flow_template, (given).flow_version
         from checked where reason is null
-        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is a
-        -- digest implies its document, and keeping a document's claims together makes each later step quicker.
-        order by case when given_id is null then document_id end collate "C", claim_id collate "C", line
+        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
+        -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
+        order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
         on conflict (tenant_id, claim_id) do nothing
         returning record_no, scopes
     )
