@@ -85,8 +85,9 @@ as $$
         group by rights.name, grantee
     )
     -- pgvector may move to another schema.
-    select kind, replace(name, pgvector || 'vector', 'vector'), encode(sha256(convert_to(
-        replace(replace(definition, pgvector || 'vector', 'vector'), 'OPERATOR(' || pgvector, 'OPERATOR('), 'UTF8'
+    select kind, replace(name, pgvector || 'halfvec', 'halfvec'), encode(sha256(convert_to(
+        replace(replace(replace(replace(definition, pgvector || 'halfvec', 'halfvec'), 'OPERATOR(' || pgvector, 'OPERATOR('),
+            pgvector || 'binary_quantize', 'binary_quantize'), pgvector || 'hamming_distance', 'hamming_distance'), 'UTF8'
     )), 'hex')
     from objects,
         (select coalesce(min(extnamespace::regnamespace || '.'), '') from pg_extension where extname = 'vector') e (pgvector)
