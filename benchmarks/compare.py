@@ -98,6 +98,7 @@ def measure_real_embedder(folder: Path, shared: Path) -> dict[str, float]:
 @click.option("--runs", default=3, show_default=True)
 @click.option("--no-peers", is_flag=True)
 def main(folder: Path, shared: Path, runs: int, no_peers: bool) -> None:
+    """FOLDER is a load folder. PEERS holds workload.py, run_graphiti.py and run_lightrag.py."""
     figures: defaultdict[str, list[float]] = defaultdict(list)
     for _ in range(runs):
         found = measure_with_workers(folder, shared) | measure_appends(folder, shared)

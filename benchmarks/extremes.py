@@ -109,6 +109,7 @@ CASES = {
 @click.argument("shared", metavar="PEERS", type=click.Path(exists=True, path_type=Path))
 @click.argument("cases", nargs=-1, type=click.Choice(list(CASES)))
 def main(shared: Path, cases: tuple[str, ...]) -> None:
+    """PEERS is the folder of workload.py, which has the embedder. By default, all cases run."""
     for case in cases or CASES:
         measure, headings = CASES[case]
         show(headings, measure(shared))

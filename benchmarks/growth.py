@@ -125,6 +125,7 @@ def measure(shared: Path, counts: Sequence[int], is_quick: bool) -> Figures:
 @click.argument("sizes", nargs=-1, type=int)
 @click.option("--quick", is_flag=True, help="Leave out export, verify, communities and rebuild.")
 def main(shared: Path, sizes: tuple[int, ...], quick: bool) -> None:
+    """PEERS is the folder of workload.py, which has the embedder. SIZES are claims: 100000 and 1000000 by default."""
     counts = sizes or (100_000, 1_000_000)
     show([f"{each:,}" for each in counts], measure(shared, counts, quick))
 
