@@ -6,10 +6,11 @@ from ledger.embedded.address import PORT
 
 # Written to postgresql.conf once, so that ALTER SYSTEM can change them.
 DEFAULTS = {
-    "shared_buffers": "256MB",
+    # Taken only as far as the data needs. With a quarter of it, a million claims' indexes no longer fit.
+    "shared_buffers": "1GB",
     "work_mem": "32MB",
     "maintenance_work_mem": "256MB",
-    "max_wal_size": "2GB",
+    "max_wal_size": "8GB",
     "wal_buffers": "32MB",
     # Each graph has hundreds of tables.
     "max_locks_per_transaction": "1024",

@@ -48,6 +48,6 @@ create table ledger_data.claims (
 -- Fixed, or where one hub has most claims, a plan for any subject would expect them all and pass over these indexes.
 alter table ledger_data.claims alter column subject_id set (n_distinct = -0.2),
     alter column object_id set (n_distinct = -0.2), alter column document_id set (n_distinct = -0.05);
-create index claims_by_fact on ledger_data.claims (tenant_id, subject_id, predicate, value_key);
+create index claims_by_fact on ledger_data.claims (tenant_id, subject_id, predicate, value_key) include (record_no);
 create index claims_by_object on ledger_data.claims (tenant_id, object_id) where object_id is not null;
 create index claims_by_document on ledger_data.claims (tenant_id, document_id);
