@@ -47,9 +47,9 @@ def test_settings(server):
         "listen_addresses": "",
         "jit": "off",
         "server_encoding": "UTF8",
-        "shared_buffers": "256MB",
+        "shared_buffers": "1GB",
         "work_mem": "32MB",
-        "max_wal_size": "2GB",
+        "max_wal_size": "8GB",
         "max_locks_per_transaction": "1024",
     }
     assert {name: query(server, f"SHOW {name}") for name in expected} == expected
