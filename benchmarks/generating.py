@@ -23,7 +23,7 @@ VOCABULARY = {
 
 
 def name_of(number: int) -> str:
-    """Two words, which together are unique. The first is shared with few, and the second with one in 4,900."""
+    """Two words, which together are unique. The first is rare. Under 343,000 entities, one in 70 shares the second."""
     digits = [SYLLABLES[number // len(SYLLABLES) ** place % len(SYLLABLES)] for place in range(4)]
     return f"{''.join(digits[:3]).title()} {''.join(digits[3:] + digits[1:2]).title()}"
 
