@@ -12,6 +12,7 @@ from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, RowMapping
 
 from ledger import engines, errors
+from ledger.distribution import rewriting
 
 ERRORS_BY_SQLSTATE: dict[str, type[errors.LedgerError]] = {
     "LG001": errors.InvalidInput,
@@ -43,8 +44,9 @@ def as_texts(texts: Sequence[str]) -> str:
 class Transaction:
     """Statements take `%s` for each parameter."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, routed_tables: frozenset[str] = frozenset()) -> None:
         self.connection = connection
+        self._routed_tables = routed_tables
 
     @property
     def driver(self) -> psycopg.Connection:
@@ -52,8 +54,12 @@ class Transaction:
 
     def run(self, statement: str, *parameters: object) -> Result:
         return self.connection.exec_driver_sql(
-            statement, parameters or None, execution_options={"no_parameters": not parameters}
+            self.routed(statement), parameters or None, execution_options={"no_parameters": not parameters}
         )
+
+    def routed(self, statement: str) -> str:
+        """As it must be for Citus to send it to the caller's node."""
+        return rewriting.routed(statement, self._routed_tables) if self._routed_tables else statement
 
     def rows(self, statement: str, *parameters: object) -> Sequence[RowMapping]:
         return self.run(statement, *parameters).mappings().all()
@@ -82,6 +88,7 @@ class Database:
         self._guard: Callable[[Transaction], object] | None = None
         self._guard_at = 0.0
         self.primary = self
+        self.routed_tables: frozenset[str] = frozenset()  # None but on Citus.
         self._use_numbers = itertools.count(1)
         self.uses = 0  # It changes at the end of whatever may have written.
 
@@ -131,7 +138,10 @@ class Database:
                 yield connection
         except errors.InvalidInput as error:
             if getattr(error.__cause__, "sqlstate", None) in UNDEFINED_NAMES:
+                routed_tables = self.routed_tables
                 self._run_guard()
+                if self.routed_tables != routed_tables:
+                    raise errors.Busy("The ledger has just been distributed. Try again.") from error
             raise
         finally:
             if may_write:
@@ -171,6 +181,8 @@ def _translate(error: sqlalchemy.exc.DBAPIError) -> errors.LedgerError:
     message: str = getattr(diagnostics, "message_primary", None) or " ".join(str(error.orig).split())
     if sqlstate == "42501" and message.startswith("permission denied"):
         message = f"Your database login lacks a role that this needs ({message}). See docs/deploying.md for the roles."
+    if sqlstate == "25001" and message.startswith("cannot perform query on placements"):
+        return errors.InvalidInput("On Citus, this cannot be read in a transaction that has written. Commit first.")
     if kind := ERRORS_BY_SQLSTATE.get(sqlstate):
         return kind(message)
     if sqlstate.startswith(UNAVAILABLE_CLASSES) or (

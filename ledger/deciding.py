@@ -61,12 +61,15 @@ def _naming_parts(session: Session, target: Target) -> Iterator[None]:
     try:
         yield
     except NotFound as error:
+        # On Citus, a transaction that has written can read no view.
+        if target.kind != "document" or (session.is_joined and session.database.routed_tables):
+            raise
         with session.transaction() as transaction:
             count, first = transaction.run(
                 "select count(*), min(document_id) from ledger.documents where starts_with(document_id, %s)",
                 f"{target.id}#",
             ).one()
-        if target.kind != "document" or not count:
+        if not count:
             raise
         raise NotFound(
             f"{error} That file is stored as {count:,} document(s), such as {first!r}. Name each: see ledger.documents."

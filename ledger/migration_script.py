@@ -23,15 +23,25 @@ set local lock_timeout = '{LOCK_WAIT}';
 do $$ begin perform pg_advisory_xact_lock({LOCK}); end $$;
 set local lock_timeout = {{milliseconds}};
 set local standard_conforming_strings = on;
+-- On a Citus coordinator, the ledger stays there until `ledger distribute`.
+set local citus.enable_ddl_propagation = off;
 """
 
-_BECOME_OWNER = """\
--- From here on nothing runs as a superuser.
-set local role ledger_owner;
+SEARCH_PATH = """\
 do $$
 begin
     perform set_config('search_path', format('pg_catalog, %s, pg_temp', extnamespace::regnamespace), true)
     from pg_extension where extname = 'vector';
+end
+$$;
+"""
+
+_BECOME_OWNER = f"""\
+-- From here on nothing runs as a superuser.
+set local role ledger_owner;
+{SEARCH_PATH}\
+do $$
+begin
     if to_regnamespace('ledger') is null then
         create schema ledger;
         create table ledger.schema_history (
@@ -43,6 +53,8 @@ begin
             'The migrations that were applied, and for each the earliest revision whose code still works on it.';
         create table ledger.schema_digests (kind text, name text, digest text not null, primary key (kind, name));
         comment on table ledger.schema_digests is 'Each object as the migrations left it, for `ledger doctor`.';
+        create table ledger.schema_originals (statement text not null, view text, step integer primary key);
+        comment on table ledger.schema_originals is 'What puts back the definitions that `ledger distribute` replaced.';
     elsif not exists (
         select from pg_class where relnamespace = 'ledger'::regnamespace and relname = 'schema_history'
     ) then
@@ -53,16 +65,27 @@ end
 $$;
 """
 
+NOTE_OBJECTS = """\
+do $$
+begin
+    if to_regclass('ledger.schema_version') is not null then
+        perform set_config('ledger.objects_before', jsonb_agg(o)::text, true) from ledger_data.schema_objects() o;
+    else
+        perform set_config('ledger.objects_before', '[]', true);
+    end if;
+end
+$$;
+"""
+
 _BEFORE = """\
 do $$
 declare
     found_revision text;
 begin
-    if to_regclass('ledger.schema_version') is not null then
+    if exists (select from ledger.schema_originals where view is null) then
+        raise sqlstate 'LG004' using message = 'A distributed ledger cannot be migrated by script. Run `ledger migrate`.';
+    elsif to_regclass('ledger.schema_version') is not null then
         found_revision := (select version_num from ledger.schema_version);
-        perform set_config('ledger.objects_before', jsonb_agg(o)::text, true) from ledger_data.schema_objects() o;
-    else
-        perform set_config('ledger.objects_before', '[]', true);
     end if;
     if found_revision is distinct from {start} then
         raise sqlstate 'LG004' using message = format(
@@ -74,8 +97,8 @@ end
 $$;
 """
 
-_RECORD = """\
--- Records only what the revisions changed, so that earlier drift does not become the standard.
+RECORD_OBJECTS = """\
+-- Records only what has changed since they were noted, so that earlier drift does not become the standard.
 merge into ledger.schema_digests d
 using (
     select kind, name, new.digest
@@ -113,7 +136,8 @@ def revisions(start: str | None, end: str) -> str:
     if not pending:
         return ""
     before = _BEFORE.format(start=sql.Literal(start).as_string())
-    return "\n".join([before, _upgrades(directory, start, pending), *map(_history, pending), _RECORD])
+    upgrades = _upgrades(directory, start, pending)
+    return "\n".join([before, NOTE_OBJECTS, upgrades, *map(_history, pending), RECORD_OBJECTS])
 
 
 def _upgrades(directory: ScriptDirectory, start: str | None, pending: list[Script]) -> str:

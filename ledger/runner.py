@@ -270,7 +270,7 @@ class Runner:
             if row is None:
                 return None
             if len(row.record_nos) >= RECORDS_WORTH_NEW_STATISTICS:
-                transaction.run("select ledger_data.refresh_statistics()")
+                transaction.run("select ledger_data.refresh_statistics(%s)", turn.tenant)
         self._turns.serve(turn)
         return Job(self._surroundings.session(turn.tenant), turn, *row)
 

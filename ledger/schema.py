@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Engine
 
 from ledger import preparation
 from ledger.database import Database, Transaction, translated_errors
+from ledger.distribution import tables
 from ledger.errors import Busy, InvalidInput, PermissionDenied, SchemaMismatch
 
 log = logging.getLogger(__name__)
@@ -25,8 +26,13 @@ OUR_SCHEMAS = re.compile(r"ledger|ledger_data|ledger_graph_\d+|ag_catalog")
 def connect(target: str | Engine) -> Database:
     """A database whose schema this code can use. It raises SchemaMismatch later too, should that stop being so."""
     database = Database(target)
+
+    def guard(transaction: Transaction) -> None:
+        require_usable(transaction)
+        database.routed_tables = tables.distributed(transaction)
+
     try:
-        database.guard_with(require_usable)
+        database.guard_with(guard)
     except BaseException:
         database.close()
         raise
@@ -131,6 +137,7 @@ def _is_only_a_user_of(transaction: Transaction, revision: str) -> bool:
 
 def _migrate(transaction: Transaction, revision: str, lock_timeout: float) -> bool:
     from ledger import migration_script
+    from ledger.distribution import distributing
 
     _run_script(transaction, migration_script.opening(lock_timeout))
     login = transaction.value("select current_user::text")
@@ -142,8 +149,12 @@ def _migrate(transaction: Transaction, revision: str, lock_timeout: float) -> bo
             f"{login} may not set up this database ({cause}). Migrate as its owner, or have an administrator run this "
             f"in it, and migrate again. `ledger roles --owner {login}` prints it too.\n\n{preparation.script(login)}"
         ) from error
-    pending = migration_script.revisions(stored_revision(transaction), revision)
-    if pending:
+    found = stored_revision(transaction)
+    pending = migration_script.revisions(found, revision)
+    if found and tables.is_distributed(transaction):
+        for number in range(int(found), int(revision)):
+            distributing.migrate(transaction, migration_script.revisions(f"{number:04}", f"{number + 1:04}"))
+    elif pending:
         _run_script(transaction, pending)
     return bool(pending)
 

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 ATTEMPTS_WHEN_BUSY = 4
 ACT_AS = "select ledger_data.act_as(%s, %s, %s)"
+ACT_IN_STATEMENT = "select ledger_data.act_in_statement(%s, %s, %s)"
 GET_CALLER = (
     "select coalesce(current_setting('ledger.tenant', true), ''),"
     " coalesce(current_setting('ledger.scopes', true), ''), current_setting('timezone')"
@@ -40,7 +41,9 @@ class Statements(Transaction):
 
     def run(self, statement: str, *parameters: object) -> Result:
         # The condition does not depend on the query's rows, so the server tests it before it starts on them.
-        return super().run(f"select * from ({statement} offset 0) query where ({ACT_AS})", *parameters, *self._caller)
+        return super().run(
+            f"select * from ({statement} offset 0) query where ({ACT_IN_STATEMENT})", *parameters, *self._caller
+        )
 
 
 class Session:
@@ -82,11 +85,17 @@ class Session:
             if getattr(connection.connection.dbapi_connection, "autocommit", False):
                 raise InvalidInput("A connection in autocommit mode has no transaction to join. Leave it out.")
             with connection.begin_nested():
-                transaction = Transaction(connection)
+                transaction = Transaction(connection, self.database.routed_tables)
                 theirs = transaction.run(GET_CALLER).one()
                 transaction.run(ACT_AS, *self._settings)
                 yield transaction
                 transaction.run(PUT_CALLER_BACK, *theirs)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Transaction]:
+        """For a stable function that must see one state throughout. On Citus, each of its statements has its own."""
+        with self.transaction() if self.is_joined else self._own_transaction(is_snapshot=True) as transaction:
+            yield transaction
 
     @contextmanager
     def statements(self) -> Iterator[Transaction]:
@@ -136,12 +145,19 @@ class Session:
             return work(transaction)
 
     @contextmanager
-    def _own_transaction(self) -> Iterator[Transaction]:
+    def _own_transaction(self, is_snapshot: bool = False) -> Iterator[Transaction]:
         with self.database.transaction() as transaction:
+            if is_snapshot:
+                transaction.run("set transaction isolation level repeatable read")
             transaction.run(ACT_AS, *self._settings)
-            yield transaction
+            yield Transaction(transaction.connection, self.database.routed_tables)
 
     @contextmanager
     def _own_statements(self) -> Iterator[Transaction]:
+        # On Citus the caller must be known before a statement is planned.
+        if self.database.routed_tables:
+            with self._own_transaction() as transaction:
+                yield transaction
+            return
         with self.database.statements() as statements:
             yield Statements(statements.connection, self._settings)

@@ -4,18 +4,18 @@ import json
 import os
 import shutil
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psycopg
 import pytest
 from click.testing import CliRunner
 
-from ledger import EmbeddedServerError, Ledger, deployment, preparation, testing
+from ledger import EmbeddedServerError, Ledger, deployment, migration_script, preparation, testing
 from ledger.cli import main
 from ledger.embedded import EmbeddedServer
 from ledger.settings import Settings
-from tests import pgbouncer
+from tests import citus, pgbouncer
 from tests.processes import new_server, run_sql
 from tests.scripted_model import ScriptedModel
 from tests.support import WordEmbedder
@@ -24,6 +24,7 @@ from tests.support import WordEmbedder
 def pytest_addoption(parser):
     parser.addoption("--server", choices=["debian", "conda-forge"], default="debian", help="the build to test on")
     parser.addoption("--pgbouncer", action="store_true", help="connect through PgBouncer in transaction mode")
+    parser.addoption("--citus", action="store_true", help="test distributed ledgers, at LEDGER_TEST_CITUS_URL")
 
 
 class Cluster(testing.Cluster):
@@ -59,7 +60,20 @@ def pgbouncer_program(_own_settings):
 
 
 @pytest.fixture(scope="session")
-def cluster(request, _own_settings):
+def citus_cluster(_own_settings):
+    if not citus.URL:
+        pytest.skip("LEDGER_TEST_CITUS_URL does not name a Citus coordinator")
+    with closing(citus.Cluster(EmbeddedServer(Settings()))) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def cluster(request):
+    return request.getfixturevalue("citus_cluster" if request.config.getoption("citus") else "embedded_cluster")
+
+
+@pytest.fixture(scope="session")
+def embedded_cluster(request, _own_settings):
     with ExitStack() as stack:
         server = EmbeddedServer(Settings())
         stack.callback(server.stop)
@@ -160,3 +174,18 @@ def make_server():
     yield make
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def release(tmp_path, monkeypatch):
+    """Adds a revision 0002 in the form of the first. This code stays that of 0001."""
+
+    def add(sql, oldest_code):
+        versions = shutil.copytree(migration_script.FOLDER, tmp_path / "migrations") / "versions"
+        first = (versions / "0001_initial.py").read_text()
+        later = first.replace('revision = "0001"', 'revision = "0002"').replace("= None", '= "0001"')
+        (versions / "0002_later.py").write_text(later.replace('oldest_code = "0001"', f'oldest_code = "{oldest_code}"'))
+        (versions / "0002_later.sql").write_text(sql)
+        monkeypatch.setattr(migration_script, "FOLDER", str(versions.parent))
+
+    return add

@@ -112,7 +112,9 @@ def test_hidden_and_withdrawn_names_neither_show_nor_crowd_out_others(db, repo):
 
 def test_the_index_has_one_entry_a_name_and_a_rebuild_makes_the_same(cluster, database, superuser):
     def contents():
-        query = "select entity_id, key from ledger_data.name_keys join ledger_data.entity_names using (name_no)"
+        query = (
+            "select entity_id, key from ledger_data.name_keys join ledger_data.entity_names using (tenant_id, name_no)"
+        )
         return sorted(superuser.execute(query))
 
     embedder = WordEmbedder()

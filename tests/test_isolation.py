@@ -264,7 +264,7 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         select proname, has_function_privilege('ledger_analyst', oid, 'execute'), proconfig
         from pg_proc where pronamespace in {SCHEMAS} and prosecdef
     """).fetchall()
-    assert {name for name, allowed, _ in rows if allowed} == {
+    expected = {
         "tenant",
         "scopes",
         "settled_at",
@@ -279,6 +279,10 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "read_passages",
         "embedding_models",
     }
+    if superuser.execute("select ledger_data.is_distributed()").fetchone() == (True,):
+        expected |= {"facts_at", "history", "why", "neighbours", "walk", "changes", "impact", "compare_extractors"}
+        expected |= {"facts_after", "entity_profile", "report"}
+    assert {name for name, allowed, _ in rows if allowed} == expected
     assert all("search_path=pg_catalog, pg_temp" in settings for *_, settings in rows)
 
 

@@ -1,6 +1,5 @@
 """`ledger migrate`: its options, its locks, owners who are no superusers, and code older than the schema."""
 
-import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -23,21 +22,6 @@ WAITING = "select count(*) from pg_stat_activity where datname = current_databas
 @pytest.fixture
 def admin(cluster, database):
     return cluster.url(database, "postgres")
-
-
-@pytest.fixture
-def release(tmp_path, monkeypatch):
-    """Adds a revision 0002 in the form of the first. This code stays that of 0001."""
-
-    def add(sql, oldest_code):
-        versions = shutil.copytree(migration_script.FOLDER, tmp_path / "migrations") / "versions"
-        first = (versions / "0001_initial.py").read_text()
-        later = first.replace('revision = "0001"', 'revision = "0002"').replace("= None", '= "0001"')
-        (versions / "0002_later.py").write_text(later.replace('oldest_code = "0001"', f'oldest_code = "{oldest_code}"'))
-        (versions / "0002_later.sql").write_text(sql)
-        monkeypatch.setattr(migration_script, "FOLDER", str(versions.parent))
-
-    return add
 
 
 def psql(server, url, script, folder, code=0):

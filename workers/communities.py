@@ -56,7 +56,7 @@ def _store(job: Job, generation: int, earlier: list[Node], nodes: list[Node]) ->
             raise NotNow("An erasure or a rebuild came in between.")
     if len(changed) >= COMMUNITIES_WORTH_NEW_STATISTICS:
         with job.session.transaction() as transaction:
-            transaction.run("select ledger_data.refresh_statistics()")
+            transaction.run("select ledger_data.refresh_statistics(ledger.tenant())")
 
 
 def solve(problem: Problem) -> list[int]:

@@ -4,11 +4,13 @@ from contextlib import closing
 
 import click
 
-from ledger import ALL_SCOPES, deployment, doctor, preparation, schema
+from ledger import ALL_SCOPES, SchemaMismatch, deployment, doctor, preparation, schema
 from ledger.cli import options
 from ledger.cli.options import Invocation
 from ledger.database import Database
+from ledger.distribution import tables
 from ledger.embedded import EmbeddedServer
+from ledger.progress import Progress
 from ledger.settings import Settings
 
 
@@ -53,7 +55,41 @@ def migrate(run: Invocation, check: bool, as_sql: bool, lock_timeout: float) -> 
 
 def _stored_revision(settings: Settings) -> str | None:
     with deployment.admin_database(settings) as database, database.transaction() as transaction:
-        return schema.stored_revision(transaction)
+        revision = schema.stored_revision(transaction)
+        if revision and tables.is_distributed(transaction):
+            raise SchemaMismatch("A distributed ledger cannot be migrated by script. Run `ledger migrate`.")
+        return revision
+
+
+@click.command()
+@click.option(
+    "--shards", type=click.IntRange(1, 1024), help="For each table; the most nodes that it can use. Default: 32."
+)
+@click.option(
+    "--add-node",
+    "new_nodes",
+    type=(str, click.IntRange(1, 65535)),
+    multiple=True,
+    metavar="HOST PORT",
+    help="Add a worker node first, in place of citus_add_node. Repeatable.",
+)
+@options.shared
+def distribute(run: Invocation, shards: int | None, new_nodes: list[tuple[str, int]]) -> None:
+    """Spread the ledger's tables over a Citus cluster, by tenant. LEDGER_URL must be a superuser of its coordinator.
+
+    It is one transaction, which locks the tables while it copies their rows. Stop services and workers first.
+    """
+    from ledger.distribution import distributing
+
+    if not (settings := Settings()).url:
+        raise click.UsageError("The embedded server has no Citus. Set LEDGER_URL to a coordinator.")
+    with closing(schema.connect(settings.url)) as database:
+        done = distributing.distribute(database, shards, new_nodes, Progress())
+    run.output.result(
+        done,
+        f"{'Distributed' if done.changed else 'Already distributed:'} {done.tables} tables by tenant, "
+        f"in {done.shards} shard(s) each, on {done.nodes} node(s).",
+    )
 
 
 @click.command()

@@ -41,7 +41,10 @@ CLAIMS_WITH_QUOTES = f"""
 """
 
 # At the snapshot's own time, so that two queries agree on what has expired.
-FACTS = "ledger.facts_at(now())"
+FACTS = """(
+    select f.* from ledger_data.reading_for(ledger.tenant(), ledger.scopes(), now()) r,
+        ledger_data.current_facts(r, ledger_data.claims_about(r, null, null)) f
+)"""
 
 
 def named(entity_id: str, alias: str) -> str:

@@ -37,7 +37,8 @@ class Snapshot:
         connection = self.transaction.driver
         self.counts[name] += 0
         # Not in batches of a fixed size, since one row can hold a whole document.
-        stream = self._readers.enter_context(closing(connection.cursor(row_factory=dict_row).stream(query, parameters)))  # type: ignore[type-var]
+        rows = connection.cursor(row_factory=dict_row).stream(self.transaction.routed(query), parameters)
+        stream = self._readers.enter_context(closing(rows))  # type: ignore[type-var]
         try:
             for row in stream:
                 self.counts[name] += 1

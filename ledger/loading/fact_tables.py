@@ -47,7 +47,7 @@ STILL_HELD = """
         and (c.tenant_id, c.document_id) = (d.tenant_id, d.document_id)
         -- Searching the text is slow where the quote is gone, and has been done for these.
         and case when (select state from ledger_data.latest_decision(c.tenant_id, c.record_no, null)) = 'outdated'
-            then false else ledger_data.holds_quote(v.record_no, c) end
+            then false else ledger_data.holds_quote(v.record_no, row(c.*)) end
 """
 
 

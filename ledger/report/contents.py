@@ -33,8 +33,8 @@ LIMITS = Limits()
 
 
 def read(session: Session, entity: str | None, document: str | None, view: View, progress: Progress | None) -> Json:
-    with _ticking(progress), session.transaction() as transaction:
-        transaction.run("select ledger_data.require_settled(%s)", view.known_at)
+    session.rows("select ledger_data.require_settled(%s)", view.known_at)
+    with _ticking(progress), session.snapshot() as transaction:
         report: Json = transaction.value(
             "select ledger_data.report(%s, %s, %s, %s, %s, %s)", entity, document, *view, json.dumps(asdict(LIMITS))
         )

@@ -120,7 +120,7 @@ class Call:
         def work(transaction: Transaction) -> list[Outcome]:
             outcomes = write(transaction, batch)
             if is_large:
-                transaction.run("select ledger_data.refresh_statistics()")
+                transaction.run("select ledger_data.refresh_statistics(%s)", self.caller.tenant)
             return outcomes
 
         return self.session.write(work, self._sealer, in_transaction=in_transaction or is_large) if batch else []

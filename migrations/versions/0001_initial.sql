@@ -671,6 +671,7 @@ create table ledger_data.scope_sets (
     scopes text[] not null
 );
 create index scope_sets_by_tenant on ledger_data.scope_sets (tenant_id);
+alter table ledger_data.scope_sets replica identity full;  -- With no key, Citus needs this to move a shard.
 
 -- Cypher that an operator has vetted, for callers who may choose only its parameters.
 create table ledger_data.templates (
@@ -769,6 +770,7 @@ create table ledger_data.entity_descriptions (
     check (cited_nos <@ source_nos)
 );
 create index entity_descriptions_by_entity on ledger_data.entity_descriptions (tenant_id, entity_id);
+alter table ledger_data.entity_descriptions replica identity full;  -- With no key, Citus needs this to move a shard.
 
 -- Disposable: each way that an entity was named, once however often. Withdrawn names stay, and reads pass over them.
 create table ledger_data.entity_names (
@@ -1155,6 +1157,12 @@ begin
 end
 $$;
 
+-- For a statement that names its own caller. That is too late for Citus to route it, so `ledger distribute` drops this.
+create function ledger_data.act_in_statement(p_tenant text, p_scopes text, p_lock_timeout text) returns boolean
+language sql as $$
+    select ledger_data.act_as(p_tenant, p_scopes, p_lock_timeout)
+$$;
+
 -- Not current_user, which is the owner inside a security definer function.
 create function ledger_data.acting_role() returns text
 language sql stable as $$
@@ -1187,6 +1195,13 @@ language sql stable as $$
     end
 $$;
 
+-- Are this role's settings believed? The owner is the role under which a coordinator's functions reach its nodes.
+create function ledger_data.names_its_caller(p_role text) returns boolean
+language sql stable as $$
+    select pg_has_role(p_role, 'ledger_service', 'usage') or pg_has_role(p_role, 'ledger_worker', 'usage')
+        or p_role = 'ledger_owner'
+$$;
+
 create function ledger_data.note_scope_set(p_entry ledger_data.entry, p_scopes text[]) returns void
 language plpgsql as $$
 begin
@@ -1215,7 +1230,7 @@ declare
     v_role text := ledger_data.acting_role();
     v_setting text := nullif(current_setting('ledger.scopes', true), '');
 begin
-    if not (pg_has_role(v_role, 'ledger_service', 'usage') or pg_has_role(v_role, 'ledger_worker', 'usage')) then
+    if not ledger_data.names_its_caller(v_role) then
         return (select scopes from ledger_data.analysts where role = v_role);
     elsif v_setting = '*' then
         return ledger_data.all_scopes(ledger.tenant());
@@ -1231,7 +1246,10 @@ language plpgsql stable security definer as $$
 declare
     v_role text := ledger_data.acting_role();
 begin
-    if pg_has_role(v_role, 'ledger_service', 'usage') or pg_has_role(v_role, 'ledger_worker', 'usage') then
+    if ledger_data.is_distributed() then
+        perform ledger_data.tell_nodes();
+    end if;
+    if ledger_data.names_its_caller(v_role) then
         return nullif(current_setting('ledger.tenant', true), '');
     end if;
     -- Anyone can change a setting, so an analyst's is ignored.
@@ -1248,6 +1266,8 @@ declare
 begin
     if v_tenant is null or coalesce(current_setting('ledger.scopes', true), '') in ('', '{}') then
         raise insufficient_privilege using message = 'A write needs the ledger.tenant and ledger.scopes settings.';
+    elsif ledger_data.is_on_node() then
+        raise read_only_sql_transaction using message = 'This is a worker node. Write through the coordinator.';
     end if;
     return v_tenant;
 end
@@ -1272,6 +1292,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_is_all boolean := current_setting('ledger.scopes') = '*';
     v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_change_no bigint := nextval('ledger_data.numbers');
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
     -- Both ways of naming all scopes are one audience, and so one choice.
@@ -1283,7 +1304,7 @@ begin
         end if;
         insert into ledger_data.summary_choices values (v_tenant, case when v_is_all then '{}' else v_scopes end, p_levels);
     end if;
-    update ledger_data.community_progress set change_no = default
+    update ledger_data.community_progress set change_no = v_change_no
     where tenant_id = v_tenant and audience_no in (
         select audience_no from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
     );
@@ -1311,7 +1332,7 @@ returns table (
 language sql stable as $$
     select g.community_no, e.size, (select count(distinct id)::integer from unnest(g.documents) d, unnest(d::text[]) id),
         e.title, g.findings, k.sentences, k.basis, (
-            select s from ledger_data.summaries s
+            select row(s.*)::ledger_data.summaries from ledger_data.summaries s
             where s.tenant_id = r.tenant_id and s.audience_no = p_audience_no and s.community_no = g.community_no
                 and k.sentences @> s.inputs
         )
@@ -1431,15 +1452,18 @@ declare
     );
 begin
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs j
+    where tenant_id = v_tenant and queue = 'summarise' and job_no in (
+        select job_no from ledger_data.jobs j
         where tenant_id = v_tenant and queue = 'summarise' and audience_no = p_audience_no
-            and record_nos[1] <> all(v_tops) and ledger_data.job_state(j) <> 'running'
+            and record_nos[1] <> all(v_tops) and ledger_data.job_state(row(j.*)) <> 'running'
         for update skip locked
     );
+    with tops as materialized (
+        select community_no, rank from ledger_data.communities
+        where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_tops)
+    )
     insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
-    select v_tenant, 'summarise', array[community_no], 1, p_audience_no from ledger_data.communities
-    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_tops)
+    select v_tenant, 'summarise', array[community_no], 1, p_audience_no from tops
     order by rank desc, community_no
     on conflict do nothing;
     -- Last, since the fact workers write this row too.
@@ -1451,13 +1475,15 @@ $$;
 -- The part of an erasure that concerns communities and summaries.
 create function ledger_data.forget_communities(p_tenant text, p_document_id text, p_orphans text[]) returns void
 language plpgsql as $$
+declare
+    v_no bigint := nextval('ledger_data.numbers');
 begin
     delete from ledger_data.summaries
     where tenant_id = p_tenant and (p_document_id = any(document_ids) or entity_ids && p_orphans);
     delete from ledger_data.community_members
     where tenant_id = p_tenant and entity_id = any(p_orphans)
         and audience_no = any(array(select audience_no from ledger_data.audiences where tenant_id = p_tenant));
-    update ledger_data.community_progress set change_no = default, generation = default where tenant_id = p_tenant;
+    update ledger_data.community_progress set change_no = v_no, generation = v_no where tenant_id = p_tenant;
 end
 $$;
 
@@ -1563,14 +1589,21 @@ returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     v_community integer;
+    v_stored ledger_data.communities[] := array(
+        select row(c.*)::ledger_data.communities from ledger_data.communities c
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = any(p_community_nos)
+    );
+    v_entities jsonb := (
+        select jsonb_object_agg(id, vertex_no) from ledger_data.vertices
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(p_entity_ids)
+    );
 begin
     perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
     v_community := _label_id(a.graph_name, 'Community');
     delete from "Community" where id = any(array(select _graphid(v_community, n) from unnest(p_community_nos) n));
     delete from "IN_COMMUNITY" where start_id = any(array(select _graphid(v_community, n) from unnest(p_community_nos) n));
     with stored as materialized (
-        select _graphid(v_community, community_no) as vertex, * from ledger_data.communities
-        where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = any(p_community_nos)
+        select _graphid(v_community, community_no) as vertex, * from unnest(v_stored)
     ), vertices as (
         insert into "Community"
         select vertex, agtype_in(json_build_object('id', community_no, 'level', level, 'size', size, 'rank', rank)::text::cstring)
@@ -1578,11 +1611,7 @@ begin
     )
     insert into "IN_COMMUNITY" (start_id, end_id)
     select vertex, _graphid(v_community, parent_no) from stored where parent_no is not null;
-
-    perform ledger_data.project_members(a, (
-        select jsonb_object_agg(id, vertex_no) from ledger_data.vertices
-        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(p_entity_ids)
-    ));
+    perform ledger_data.project_members(a, v_entities);
 end
 $$;
 
@@ -1592,16 +1621,19 @@ language plpgsql as $$
 declare
     v_entity integer := _label_id(a.graph_name, 'Entity');
     v_community integer := _label_id(a.graph_name, 'Community');
+    v_leaves jsonb := (
+        select coalesce(jsonb_object_agg(m.entity_id, m.community_no), '{}') from ledger_data.community_members m
+        where m.tenant_id = a.tenant_id and m.audience_no = a.audience_no
+            and m.entity_id = any(array(select jsonb_object_keys(p_entities))) and (
+                select is_leaf from ledger_data.communities
+                where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = m.community_no
+            )
+    );
 begin
     with wanted as materialized (
         select vertex, (
-            select _graphid(v_community, m.community_no) from ledger_data.community_members m
-            where m.tenant_id = a.tenant_id and m.audience_no = a.audience_no and m.entity_id = key
-                and (
-                    select is_leaf from ledger_data.communities
-                    where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = m.community_no
-                )
-                and exists (select from "Entity" where id = vertex offset 0)
+            select _graphid(v_community, (v_leaves -> key)::bigint)
+            where v_leaves ? key and exists (select from "Entity" where id = vertex offset 0)
         ) as community, (
             -- A predicate may share this label.
             select end_id from (select end_id from "IN_COMMUNITY" where start_id = vertex offset 0) edges
@@ -1622,25 +1654,28 @@ $$;
 create function ledger_data.schedule_communities(p_only_tenant text) returns void
 language plpgsql security definer as $$
 begin
+    with due as materialized (
+        select p.tenant_id, p.audience_no from ledger_data.community_progress p
+        where p.change_no <> p.seen_no and (p_only_tenant is null or p.tenant_id = p_only_tenant)
+            and not exists (
+                select from ledger_data.jobs
+                where tenant_id = p.tenant_id and queue = 'communities' and audience_no = p.audience_no
+            )
+            and not exists (
+                select from ledger_data.jobs j
+                where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
+                    and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
+            )
+            -- Only those that run: with no model, the others may wait for ever.
+            and not exists (
+                select from ledger_data.jobs j
+                where tenant_id = p.tenant_id and queue in ('kg-extract-relationships', 'check')
+                    and ledger_data.job_state(row(j.*)) = 'running'
+            )
+    )
     insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
-    select p.tenant_id, 'communities', array[p.audience_no], 1, p.audience_no from ledger_data.community_progress p
-    where p.change_no <> p.seen_no and p.tenant_id = coalesce(p_only_tenant, p.tenant_id)
-        and not exists (
-            select from ledger_data.jobs
-            where tenant_id = p.tenant_id and queue = 'communities' and audience_no = p.audience_no
-        )
-        and not exists (
-            select from ledger_data.jobs j
-            where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
-                and ledger_data.job_state(j) in ('waiting', 'running')
-        )
-        -- Only those that run: with no model, the others may wait for ever.
-        and not exists (
-            select from ledger_data.jobs j
-            where tenant_id = p.tenant_id and queue in ('kg-extract-relationships', 'check')
-                and ledger_data.job_state(j) = 'running'
-        )
-    order by p.tenant_id, p.audience_no
+    select tenant_id, 'communities', array[audience_no], 1, audience_no from due
+    order by tenant_id, audience_no
     on conflict do nothing;
 end
 $$;
@@ -1658,11 +1693,12 @@ declare
         from jsonb_to_recordset(p_changed) c (community_no bigint)
     );
     v_touched bigint[] := p_gone || array(select value::bigint from jsonb_each(v_numbers));
+    v_generation bigint := nextval('ledger_data.numbers');
     v_entity_ids text[];
     a ledger_data.audiences;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'graph']) name;
-    update ledger_data.community_progress set generation = default
+    update ledger_data.community_progress set generation = v_generation
     where tenant_id = v_tenant and audience_no = p_audience_no and generation = p_generation;
     if not found then
         return false;
@@ -1732,19 +1768,19 @@ returns table (change_no bigint, generation bigint, communities json, relations 
 language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
-    v_members jsonb := (
-        select jsonb_object_agg(community_no, entity_ids) from (
+begin
+    return query
+    with members as materialized (
+        select jsonb_object_agg(community_no, entity_ids) as by_community from (
             select community_no, array_agg(entity_id) as entity_ids from ledger_data.community_members
             where tenant_id = v_tenant and audience_no = p_audience_no group by 1
         ) m
-    );
-begin
-    return query
+    )
     select p.change_no, p.generation,
         (
             select coalesce(json_agg(c order by c.community_no), '[]') from (
                 select c.community_no, c.parent_no, c.level, c.is_leaf, c.rank, c.shape,
-                    coalesce(v_members -> c.community_no::text, '[]') as entity_ids
+                    coalesce((select by_community from members) -> c.community_no::text, '[]') as entity_ids
                 from ledger_data.communities c where c.tenant_id = v_tenant and c.audience_no = p_audience_no
             ) c
         ),
@@ -1843,6 +1879,7 @@ language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.whole_reading(e.tenant_id);
     v_verdicts jsonb := '{}';
+    v_proposals ledger_data.proposal[];
 begin
     if exists (select from ledger_data.reviews where tenant_id = e.tenant_id) then
         v_verdicts := ledger_data.verdicts(r, ledger_data.fellow_claims(r, p_claim_nos, p_same_value => true));
@@ -1860,7 +1897,7 @@ begin
     if p_claim_nos = '{}' then
         return '{}';
     end if;
-    return ledger_data.record_decisions(e, r, p_decided_by, array(
+    select array(
         select (
             k.claim_no, coalesce(ruling, 'candidate'),
             coalesce(reason, case
@@ -1877,7 +1914,8 @@ begin
             else true
         end
         order by k.claim_no
-    ));
+    ) into v_proposals;
+    return ledger_data.record_decisions(e, r, p_decided_by, v_proposals);
 end
 $$;
 
@@ -1957,18 +1995,17 @@ declare
         where exists (select from ledger_data.publications where tenant_id = e.tenant_id and document_id = d.document_id offset 1)
     );
 begin
-    with written as (
-        insert into ledger_data.decisions
-        select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.record_no, c.claim_id, new.state,
+    with changed as materialized (
+        select c.scopes, c.record_no, c.claim_id, new.state,
             coalesce(p.reason, case new.state
                 when 'outdated' then 'a later publication dropped the quote'
                 else 'a later publication holds the quote'
-            end),
-            p_decided_by, p.reviewed, r.vocabulary_version, s.renewed_at, s.stated_renewed_at, s.outdated_at
+            end) as reason,
+            p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at
         from unnest(p_proposals) p
         cross join lateral (
             select t.scopes, t.record_no, t.claim_id,
-                case when p.state = 'accepted' and v_republished ? t.document_id then t end as claim
+                case when p.state = 'accepted' and v_republished ? t.document_id then row(t.*)::ledger_data.claims end as claim
             from ledger_data.claims t where t.tenant_id = e.tenant_id and t.record_no = p.claim_no offset 0
         ) c
         left join lateral (select * from ledger_data.sighting(c.claim) where (c.claim).record_no > 0 offset 0) s on true
@@ -1978,6 +2015,11 @@ begin
             (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.renewed_at, old.stated_renewed_at,
                 old.outdated_at)
             or new.state in ('rejected', 'candidate') and p.reason is distinct from old.reason
+    ), written as (
+        insert into ledger_data.decisions
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, state, reason,
+            p_decided_by, reviewed, r.vocabulary_version, renewed_at, stated_renewed_at, outdated_at
+        from changed
         returning claim_no
     )
     select coalesce(array_agg(claim_no), '{}') into v_changed from written;
@@ -1999,7 +2041,7 @@ declare
             and case d.state
                 when 'accepted' then true
                 -- Looking back through every publication is only worth it if this one could change the answer.
-                when 'outdated' then p.published_at < d.outdated_at or ledger_data.holds_quote(p.revision_no, c)
+                when 'outdated' then p.published_at < d.outdated_at or ledger_data.holds_quote(p.revision_no, row(c.*))
             end
     );
 begin
@@ -2036,9 +2078,11 @@ begin
     end if;
 
     e := ledger_data.open_entry(v_tenant, p_actor);
+    with reviewed as materialized (
+        select scopes, record_no, claim_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+    )
     insert into ledger_data.reviews
-    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason
-    from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos);
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason from reviewed;
 
     -- A review also reaches the re-extractions of its statement.
     r := ledger_data.whole_reading(v_tenant);
@@ -2087,7 +2131,8 @@ language sql stable as $$
                 limit 1
             ) end as withdrawn,
             case when k.grounding = 'found' then (
-                select s from ledger_data.support_checks s where tenant_id = r.tenant_id and claim_no = k.claim_no
+                select row(s.*)::ledger_data.support_checks from ledger_data.support_checks s
+                where tenant_id = r.tenant_id and claim_no = k.claim_no
             ) end as checked
         from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
         offset 0
@@ -2157,6 +2202,78 @@ begin
         ) bound
         where verdict is not null
     );
+end
+$$;
+
+-- `ledger distribute` makes this true.
+create function ledger_data.is_distributed() returns boolean
+language sql immutable as $$
+    select false
+$$;
+
+-- Is this a worker node of a Citus cluster? Numbers and ledger time come from the coordinator alone.
+create function ledger_data.is_on_node() returns boolean
+language plpgsql stable as $$
+begin
+    if not ledger_data.is_distributed() then
+        return false;
+    end if;
+    return not citus_is_coordinator();
+end
+$$;
+
+-- For the views and policies of a distributed ledger. There these are declared immutable, so that the planner takes
+-- the caller for a constant and Citus can route by it. Such a plan must never be used again.
+create function ledger_data.planned_tenant() returns text
+language plpgsql stable as $$
+begin
+    perform ledger_data.forget_plans();
+    return ledger.tenant();
+end
+$$;
+
+create function ledger_data.planned_scopes() returns text[]
+language plpgsql stable as $$
+begin
+    perform ledger_data.forget_plans();
+    return ledger.scopes();
+end
+$$;
+
+create function ledger_data.forget_plans() returns void
+language plpgsql as $$
+begin
+    discard plans;
+end
+$$;
+
+-- Gives the nodes the caller's settings for the rest of the transaction. Citus passes on only SET LOCAL statements,
+-- and outside a transaction block only those in a DO.
+create function ledger_data.tell_nodes() returns void
+language plpgsql as $$
+declare
+    v_settings text := array[
+        current_setting('ledger.tenant', true), current_setting('ledger.scopes', true), current_setting('lock_timeout')
+    ];
+    v_earlier text := current_setting('citus.propagate_set_commands');
+begin
+    if v_settings = current_setting('ledger.told', true) or starts_with(current_setting('application_name'), 'citus_internal')
+    then
+        return;
+    end if;
+    perform set_config('ledger.told', v_settings, true), set_config('citus.propagate_set_commands', 'local', true);
+    do $do$
+    declare
+        v_name text;
+    begin
+        foreach v_name in array array['ledger.tenant', 'ledger.scopes', 'lock_timeout'] loop
+            execute format('set local %s = %L', v_name, coalesce(current_setting(v_name, true), ''));
+        end loop;
+    end
+    $do$;
+    -- Only for its effect: from here on, even a lone SELECT runs in a transaction on its node, which they need.
+    perform create_intermediate_result('ledger_told', 'select 1');
+    perform set_config('citus.propagate_set_commands', v_earlier, true);
 end
 $$;
 
@@ -2235,7 +2352,7 @@ begin
                 from ledger_data.entities e
                 where tenant_id = r.tenant_id and entity_id = any(m.ids)
                     -- A user corrects a name or an identifier by supplying the entity again.
-                    and (extractor_version is not null or not ledger_data.is_replaced(e))
+                    and (extractor_version is not null or not ledger_data.is_replaced(row(e.*)))
                 group by 1, 2, 3, 4, 5
             ) n
         ) named;
@@ -2253,8 +2370,8 @@ begin
     delete from ledger_data.entity_descriptions where tenant_id = p_tenant;
     delete from ledger_data.undescribed where tenant_id = p_tenant;
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
         where tenant_id = p_tenant and split_part(queue, ':', 1) in ('names', 'embed_names', 'resolve', 'judge', 'describe')
         for update skip locked
     );
@@ -2264,12 +2381,15 @@ $$;
 -- Queues the names that are there already for a new model.
 create function ledger_data.enqueue_name_vectors(p_tenant text, p_model text) returns void
 language plpgsql as $$
+declare
+    v_name_nos bigint[];
 begin
     -- A name that is being stored now does not see the model yet.
     perform ledger_data.take_lock(p_tenant, 'embed');
-    perform ledger_data.enqueue(p_tenant, 'embed_names:' || p_model, array(
+    v_name_nos := array(
         select name_no from ledger_data.entity_names where tenant_id = p_tenant order by 1
-    ), p_size => 256);
+    );
+    perform ledger_data.enqueue(p_tenant, 'embed_names:' || p_model, v_name_nos, p_size => 256);
 end
 $$;
 
@@ -2294,7 +2414,7 @@ declare
 begin
     perform ledger_data.enqueue(p_tenant, 'resolve', v_name_nos, p_size => 256);
     perform ledger_data.enqueue(p_tenant, 'resolve', v_name_nos, p_size => 256, p_settings => jsonb_build_object('model', model))
-    from ledger_data.embedders where tenant_id = p_tenant;
+    from ledger_data.models(p_tenant) model;
 end
 $$;
 
@@ -2315,9 +2435,9 @@ begin
                 'scopes', d.scopes, 'text', d.description, 'cited_nos', d.cited_nos, 'sources', s.sources
             )), '[]')
             from ledger_data.entity_descriptions d, lateral (
-                select jsonb_agg(ledger_data.citable(e)) as sources from ledger_data.entities e
+                select jsonb_agg(ledger_data.citable(row(e.*))) as sources from ledger_data.entities e
                 where e.tenant_id = r.tenant_id and e.record_no = any(d.source_nos) and e.scopes <@ r.scopes
-                    and array_position(v_ids, e.entity_id) is not null and ledger_data.record_stands(e)
+                    and array_position(v_ids, e.entity_id) is not null and ledger_data.record_stands(row(e.*))
             ) s
             where d.tenant_id = r.tenant_id and d.entity_id = v_id and d.scopes <@ r.scopes
                 and jsonb_array_length(s.sources) = cardinality(d.source_nos))
@@ -2432,11 +2552,12 @@ begin
             union all
             (select * from by_vector, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
         ) n
-    ), found (id, matched, is_exact, similarity) as (
-        select id, matched, false, (
+    ), found as (
+        select id, matched, false as is_exact, (
             select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.name_vectors v
             where v.tenant_id = r.tenant_id and v.model = p_model and v.name_no = pool.name_no
-        ) from pool
+        ) as similarity
+        from pool
         union all
         select id, p_text, true, 1 from (
             select e.entity_id as id, array_agg(e.document_id) as documents, array_agg(e.extractor_version) as versions
@@ -2480,6 +2601,7 @@ declare
     v_renamed text[];
     v_name_nos bigint[];
     v_described text[];
+    v_remaining bigint[];
 begin
     -- The entities that lose a name or an identifier.
     v_renamed := p_orphans || array(
@@ -2505,16 +2627,17 @@ begin
         returning name_no, keys
     )
     delete from ledger_data.name_keys
-    where ctid = any(array(
+    where tenant_id = p_tenant and ctid = any(array(
         select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
         from (table names union all table vectors) gone, unnest(keys) filed
     ));
-    perform ledger_data.enqueue_names(p_tenant, array(
+    v_remaining := array(
         select min(record_no) from ledger_data.entities
         where tenant_id = p_tenant and entity_id = any(v_renamed) and document_id is distinct from p_document_id
             and entity_id <> all(p_orphans)
         group by entity_id, name, type, scopes, identifiers, extractor_version is null
-    ));
+    );
+    perform ledger_data.enqueue_names(p_tenant, v_remaining);
 
     delete from ledger_data.merge_verdicts
     where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed));
@@ -2769,8 +2892,10 @@ declare
             from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
         ))
     );
+    v_described text[];
+    v_identified text[];
 begin
-    perform ledger_data.mark_undescribed(p_tenant, v_withdrawn || array(
+    v_described := array(
         select entity_id from ledger_data.entities
         where tenant_id = p_tenant and record_no = any(p_record_nos) and description is not null
         union
@@ -2780,13 +2905,15 @@ begin
         select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(array(
             select document_id from ledger_data.publications where tenant_id = p_tenant and record_no = any(p_record_nos)
         ))
-    ));
+    );
+    perform ledger_data.mark_undescribed(p_tenant, v_withdrawn || v_described);
     -- A reinstatement brings names back, and a retraction may end a conflict between identifiers.
     perform ledger_data.enqueue_resolution(p_tenant, v_withdrawn);
     if exists (select from ledger_data.vocabularies where tenant_id = p_tenant and record_no = any(p_record_nos)) then
-        perform ledger_data.enqueue_resolution(p_tenant, array(
+        v_identified := array(
             select entity_id from ledger_data.entity_names where tenant_id = p_tenant and identifier_keys <> '{}'
-        ));
+        );
+        perform ledger_data.enqueue_resolution(p_tenant, v_identified);
     end if;
 end
 $$;
@@ -2801,7 +2928,7 @@ declare
 begin
     if exists (
         select from ledger_data.jobs j
-        where tenant_id = v_tenant and queue = 'describe' and ledger_data.job_state(j) in ('waiting', 'running')
+        where tenant_id = v_tenant and queue = 'describe' and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
     ) then
         return;
     end if;
@@ -2829,7 +2956,7 @@ begin
             -- A name that was indexed before a proposal may yet merge by the rules, which costs no call.
             and (proposal_no > (
                 select min(job_no) from ledger_data.jobs j
-                where tenant_id = v_tenant and queue = 'resolve' and ledger_data.job_state(j) in ('waiting', 'running')
+                where tenant_id = v_tenant and queue = 'resolve' and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
             )) is not true
         returning proposal_no, score
     )
@@ -2998,7 +3125,7 @@ begin
     into v_new, v_to_resolve from changed;
 
     perform ledger_data.enqueue(v_tenant, 'embed_names:' || model, v_new, p_size => 256)
-    from ledger_data.embedders where tenant_id = v_tenant;
+    from ledger_data.models(v_tenant) model;
     perform ledger_data.enqueue(v_tenant, 'resolve', v_to_resolve, p_size => 256);
     perform ledger_data.revisit_entities(v_tenant, p_record_nos);
 end
@@ -3021,12 +3148,12 @@ begin
             delete from ledger_data.merge_proposals
             where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes = p.scopes
                 and p.basis = 'identifier' and basis <> p.basis;
-            insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
-            select v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state
-            where not exists (
+            continue when exists (
                 select from ledger_data.merge_proposals
                 where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes <@ p.scopes
             );
+            insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
+            values (v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state);
         end if;
     end loop;
 end
@@ -3151,21 +3278,24 @@ $$;
 -- Queues the extracted claims among these that only the check of their quotes holds back, a document at a time.
 create function ledger_data.enqueue_checks(p_tenant text, p_claim_nos bigint[]) returns void
 language plpgsql as $$
+declare
+    v_job record;
 begin
-    perform ledger_data.enqueue(
-        p_tenant, 'check', array_agg(c.record_no order by c.record_no), p_size => 10,
-        p_flow_id => coalesce(c.flow_id, 'default')
-    )
-    from ledger_data.claims c
-    left join ledger_data.latest_decision(p_tenant, c.record_no, null) d on true
-    where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and c.grounding = 'found'
-        and coalesce(d.state, 'candidate') = 'candidate'
-        and not exists (select from ledger_data.support_checks where tenant_id = p_tenant and claim_no = c.record_no offset 0)
-        and c.record_no not in (
-            select unnest(record_nos) from ledger_data.jobs
-            where tenant_id = p_tenant and queue = 'check' and job_no > (select min(n) from unnest(p_claim_nos) n)
-        )
-    group by c.document_id, c.flow_id;
+    for v_job in
+        select array_agg(c.record_no order by c.record_no) as claim_nos, coalesce(c.flow_id, 'default') as flow_id
+        from ledger_data.claims c
+        left join ledger_data.latest_decision(p_tenant, c.record_no, null) d on true
+        where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and c.grounding = 'found'
+            and coalesce(d.state, 'candidate') = 'candidate'
+            and not exists (select from ledger_data.support_checks where tenant_id = p_tenant and claim_no = c.record_no offset 0)
+            and c.record_no not in (
+                select unnest(record_nos) from ledger_data.jobs
+                where tenant_id = p_tenant and queue = 'check' and job_no > (select min(n) from unnest(p_claim_nos) n)
+            )
+        group by c.document_id, c.flow_id
+    loop
+        perform ledger_data.enqueue(p_tenant, 'check', v_job.claim_nos, p_size => 10, p_flow_id => v_job.flow_id);
+    end loop;
 end
 $$;
 
@@ -3176,15 +3306,17 @@ create function ledger_data.enqueue_extraction(p_tenant text, p_route ledger_dat
 language plpgsql as $$
 declare
     v_chunk_nos bigint[];
+    v_replaced bigint[];
 begin
-    perform ledger_data.cancel_extraction(p_tenant, p_route.flow_id, array(
+    v_replaced := array(
         select u.chunk_no from ledger_data.chunks c, lateral (
             select * from ledger_data.unread_chunks
             where tenant_id = p_tenant and document_id = c.document_id and digest = c.digest offset 0
         ) u
         where c.tenant_id = p_tenant and c.chunk_no = any(p_chunk_nos) and u.flow_id = p_route.flow_id
             and u.settings is distinct from p_route.settings
-    ));
+    );
+    perform ledger_data.cancel_extraction(p_tenant, p_route.flow_id, v_replaced);
     with wanted as (
         insert into ledger_data.unread_chunks
         select p_tenant, min(chunk_no), p_route.flow_id, document_id, digest, p_route.settings from ledger_data.chunks c
@@ -3265,16 +3397,21 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_route ledger_data.route := ledger_data.as_route(p_route);
+    v_chunk_nos bigint[];
 begin
-    perform ledger_data.deliver(v_tenant, v_route, array(
+    v_chunk_nos := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(p_revision_nos) order by 1
-    ));
-    perform ledger_data.cancel_extraction(v_tenant, v_route.flow_id, array(
-        select chunk_no from ledger_data.unread_chunks
-        where tenant_id = v_tenant and document_id = any(array(
-            select document_id from ledger_data.revisions where tenant_id = v_tenant and record_no = any(p_revision_nos)
-        ))
-    )) where v_route.readers = '{}';
+    );
+    perform ledger_data.deliver(v_tenant, v_route, v_chunk_nos);
+    if v_route.readers = '{}' then
+        v_chunk_nos := array(
+            select chunk_no from ledger_data.unread_chunks
+            where tenant_id = v_tenant and document_id = any(array(
+                select document_id from ledger_data.revisions where tenant_id = v_tenant and record_no = any(p_revision_nos)
+            ))
+        );
+        perform ledger_data.cancel_extraction(v_tenant, v_route.flow_id, v_chunk_nos);
+    end if;
 end
 $$;
 
@@ -3284,11 +3421,14 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, 'check');
 begin
+    with checked as materialized (
+        select c.scopes, c.record_no, c.claim_id, g.is_supported
+        from unnest(p_claim_nos, p_are_supported) g (claim_no, is_supported)
+        join ledger_data.claims c on c.tenant_id = v_tenant and c.record_no = g.claim_no
+    )
     insert into ledger_data.support_checks
-    select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.record_no, c.claim_id, g.is_supported,
-        p_checker
-    from unnest(p_claim_nos, p_are_supported) g (claim_no, is_supported)
-    join ledger_data.claims c on c.tenant_id = v_tenant and c.record_no = g.claim_no
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, is_supported, p_checker
+    from checked
     on conflict do nothing;
     perform ledger_data.enqueue(v_tenant, 'validate', p_claim_nos);
 end
@@ -3303,6 +3443,7 @@ declare
     v_revision_nos bigint[] := array(select distinct (s -> 0)::bigint from jsonb_array_elements(p_spans) s);
     v_gone bigint[];
     v_other text;
+    v_new bigint[];
 begin
     with gone as (
         delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) returning chunk_no
@@ -3311,18 +3452,21 @@ begin
     select min(flow_id) into v_other from ledger_data.jobs
     where v_gone is not null and tenant_id = v_tenant and flow_id <> p_flow_id and record_nos[1] in (select unnest(v_gone))
         and (flow_id <> 'default' or queue = 'kg-extract-relationships');
+    with cut as materialized (
+        select v.scopes, v.document_id, c.*, ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end))
+        from jsonb_array_elements(p_spans) s,
+            lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
+            lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v
+    )
     insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
-    select v_tenant, v.scopes, v.document_id, v.record_no, c.span_start, c.span_end,
-        ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)), p_chunking
-    from jsonb_array_elements(p_spans) s,
-        lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
-        lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v;
-    perform ledger_data.enqueue(v_tenant, 'index', v_gone || array(
+    select v_tenant, cut.*, p_chunking from cut;
+    v_new := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
-    ), p_size => 500);
+    );
+    perform ledger_data.enqueue(v_tenant, 'index', v_gone || v_new, p_size => 500);
     -- Their vectors went with the chunks, and this has their signs follow.
     perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_gone, p_size => 64)
-    from ledger_data.embedders where tenant_id = v_tenant;
+    from ledger_data.models(v_tenant) model;
     return v_other;
 end
 $$;
@@ -3345,6 +3489,7 @@ declare
     v_is_withdrawn boolean;
     c ledger_data.chunks;
     e ledger_data.entry;
+    v_claim_nos bigint[];
 begin
     select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
     -- In the order that an erasure takes them, and then the chunk again, in case one came first.
@@ -3395,10 +3540,11 @@ begin
     from ledger_data.append_claims(
         (select jsonb_agg(item || v_origin || p_route) from jsonb_array_elements(p_found -> 'claims') item), 'extract', null
     );
-    perform ledger_data.deliver(v_tenant, v_route, array(
+    v_claim_nos := array(
         select record_no from ledger_data.claims
         where tenant_id = v_tenant and claim_id = any(v_created) and grounding = 'found' order by 1
-    ));
+    );
+    perform ledger_data.deliver(v_tenant, v_route, v_claim_nos);
 
     insert into ledger_data.extractions
     select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.document_id, c.digest, p_version,
@@ -3498,7 +3644,7 @@ begin
         delete from ledger_data.jobs j
         where tenant_id = v_tenant and flow_id = p_flow_id and flow_id <> 'default'
             and queue <> 'check'  -- not a message: without it, a stored claim would wait for ever
-            and (p_all or ledger_data.job_state(j) in ('failing', 'failed'))
+            and (p_all or ledger_data.job_state(row(j.*)) in ('failing', 'failed'))
         returning queue, record_nos, size
     ), unwanted as (
         delete from ledger_data.unread_chunks
@@ -3534,7 +3680,7 @@ begin
     return (
         select job_no from ledger_data.jobs j
         where tenant_id = v_tenant and queue = p_queue and flow_id = p_flow_id and job_no not in (select unnest(p_job_nos))
-            and ledger_data.job_state(j) in ('waiting', 'running')
+            and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
         order by job_no limit 1
     );
 end
@@ -3545,8 +3691,8 @@ create function ledger_data.forget_messages(p_tenant text, p_document_id text) r
 language plpgsql as $$
 begin
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.messages
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.messages
         where tenant_id = p_tenant and (p_document_id is null or p_document_id = any(document_ids))
     );
     -- A table may hold it as a row. The other rows cannot be kept, so the message stays as a failure that says so.
@@ -3760,8 +3906,12 @@ declare
             and earlier.document_ids[1] = this.document_ids[1]
     );
 begin
-    delete from ledger_data.jobs j
-    where tenant_id = v_tenant and queue = p_queue and job_no = any(v_earlier) and ledger_data.job_state(j) = 'failed';
+    delete from ledger_data.jobs
+    where tenant_id = v_tenant and queue = p_queue and job_no in (
+        select job_no from ledger_data.jobs j
+        where tenant_id = v_tenant and queue = p_queue and job_no = any(v_earlier) and ledger_data.job_state(row(j.*)) = 'failed'
+        for update
+    );
     return not exists (
         select from ledger_data.jobs j
         where tenant_id = v_tenant and queue = p_queue and job_no = any(v_earlier)
@@ -3773,12 +3923,16 @@ $$;
 -- Clears the calls whose callers went away. The margin lets one who is still there learn that its time ran out.
 create function ledger_data.sweep_calls() returns void
 language plpgsql security definer as $$
+declare
+    v_before timestamptz := clock_timestamp() - interval '10 seconds';
+    v_tenant text;
 begin
-    delete from ledger_data.calls
-    where (tenant_id, job_no) in (
-        select tenant_id, job_no from ledger_data.calls
-        where expires_at < clock_timestamp() - interval '10 seconds' for update skip locked
-    );
+    for v_tenant in select distinct tenant_id from ledger_data.calls where expires_at < v_before loop
+        delete from ledger_data.calls
+        where tenant_id = v_tenant and job_no in (
+            select job_no from ledger_data.calls where tenant_id = v_tenant and expires_at < v_before for update skip locked
+        );
+    end loop;
 end
 $$;
 
@@ -3949,6 +4103,10 @@ declare
     v_entity integer := _label_id(a.graph_name, 'Entity');
     -- Above the ids that AGE gives, since a predicate may share its label with a lineage edge.
     v_base constant bigint := 2 ^ 47;
+    v_stored ledger_data.facts[] := array(
+        select row(f.*)::ledger_data.facts from ledger_data.facts f
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos) and label is not null
+    );
     edges record;
 begin
     for edges in
@@ -3959,8 +4117,7 @@ begin
         from (
             select false as is_new, * from unnest(p_gone)
             union all
-            select true, * from ledger_data.facts
-            where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+            select true, * from unnest(v_stored)
         ) f, lateral (select claim_ids[1] as claim_id, claim_ids, support, fact_id, predicate) p
         where label is not null
         group by 1, 2
@@ -3983,40 +4140,44 @@ language plpgsql as $$
 declare
     v_entity integer := _label_id(a.graph_name, 'Entity');
     v_source integer := _label_id(a.graph_name, 'Source');
+    v_properties jsonb := (
+        select jsonb_object_agg(key, json_strip_nulls(json_build_object(
+            'id', key, 'name', coalesce(e.name, key), 'type', e.type
+        ))::text)
+        from jsonb_object_keys(p_entities) key left join ledger_data.entity_record(r, a.scopes, key) e on true
+    );
+    v_unused text[];
 begin
     with touched as materialized (
         select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
             or exists (select from "MENTIONS" where end_id = vertex offset 0)
-            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used
+            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used,
+            agtype_in((v_properties ->> key)::cstring) as properties,
+            (select properties from "Entity" where id = vertex) as stored
         from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
-    ), unnumbered as (
-        delete from ledger_data.vertices
-        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity'
-            and id = any(array(select key from touched where not is_used))
-    ), wanted as materialized (
-        select vertex, is_used, agtype_in(json_strip_nulls(json_build_object(
-            'id', key, 'name', coalesce(e.name, key), 'type', e.type
-        ))::text::cstring) as properties, (select properties from "Entity" where id = vertex) as stored
-        from touched left join ledger_data.entity_record(r, a.scopes, key) e on true
     ), changed as (
         delete from "Entity"
-        where id = any(array(select vertex from wanted where not is_used or stored <> properties))
+        where id = any(array(select vertex from touched where not is_used or stored <> properties))
+    ), added as (
+        insert into "Entity" select vertex, properties from touched
+        where is_used and (stored is null or stored <> properties)
     )
-    insert into "Entity" select vertex, properties from wanted
-    where is_used and (stored is null or stored <> properties);
+    select array(select key from touched where not is_used) into v_unused;
+    delete from ledger_data.vertices
+    where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(v_unused);
 
     with touched as materialized (
         select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
         from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
-    ), unnumbered as (
-        delete from ledger_data.vertices
-        where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Source'
-            and id = any(array(select key from touched where not is_used))
     ), unused as (
         delete from "Source" where id = any(array(select vertex from touched where not is_used))
+    ), added as (
+        insert into "Source" select vertex, agtype_in(json_build_object('id', key)::text::cstring) from touched
+        where is_used and not exists (select from "Source" where id = vertex)
     )
-    insert into "Source" select vertex, agtype_in(json_build_object('id', key)::text::cstring) from touched
-    where is_used and not exists (select from "Source" where id = vertex);
+    select array(select key from touched where not is_used) into v_unused;
+    delete from ledger_data.vertices
+    where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Source' and id = any(v_unused);
 end
 $$;
 
@@ -4049,41 +4210,41 @@ begin
     )
     delete from "Episode" where id = any(array(select _graphid(v_episode, n) from unnest(v_revision_nos) n));
 
-    with events as materialized (
-        select * from (
-            select _graphid(v_event, record_no) as id, revision_no, event_id, type, time, participants,
-                not exists (select from ledger_data.origin_withdrawal(a.tenant_id, document_id, extractor_version))
-                    as is_recorded
-            from unnest(p_events)
-            union all
-            select _graphid(v_event, v.record_no), v.record_no, ledger_data.episode_id(v.document_id, v.revision),
-                'publication', (
-                    select min(published_at) from ledger_data.publications
-                    where tenant_id = a.tenant_id and revision_no = v.record_no
-                ), '{}', false
-            from ledger_data.revisions v where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
-        ) touched
-        where is_recorded or exists (select from "REFERENCES" where start_id = touched.id offset 0)
+    with touched as materialized (
+        select record_no, revision_no, event_id, type, time,
+            array(select distinct c.id from unnest(participants) participant, ledger_data.canonical(r, participant) c) as entity_ids,
+            not exists (select from ledger_data.origin_withdrawal(a.tenant_id, document_id, extractor_version)) as is_recorded
+        from unnest(p_events)
+        union all
+        select v.record_no, v.record_no, ledger_data.episode_id(v.document_id, v.revision), 'publication',
+            (select min(published_at) from ledger_data.publications where tenant_id = a.tenant_id and revision_no = v.record_no),
+            '{}', false
+        from ledger_data.revisions v where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
+    ), events as materialized (
+        select _graphid(v_event, record_no) as id, * from touched
+        where is_recorded or exists (select from "REFERENCES" where start_id = _graphid(v_event, record_no) offset 0)
     ), new_events as (
         insert into "Event"
         select id, agtype_in(json_strip_nulls(json_build_object('id', event_id, 'type', type, 'time', time))::text::cstring) from events
     ), involves as (
         insert into "INVOLVES" (start_id, end_id)
-        select distinct events.id, _graphid(v_entity, (p_entities -> c.id)::bigint)
-        from events, unnest(participants) participant, ledger_data.canonical(r, participant) c
+        select id, _graphid(v_entity, (p_entities -> entity_id)::bigint) from events, unnest(entity_ids) entity_id
     )
     insert into "CONTAINS" (start_id, end_id) select _graphid(v_episode, revision_no), id from events;
 
+    with revisions as materialized (
+        select record_no, document_id, revision from ledger_data.revisions
+        where tenant_id = a.tenant_id and record_no = any(v_revision_nos)
+    )
     insert into "Episode"
     select _graphid(v_episode, v.record_no), agtype_in(json_build_object(
         'id', ledger_data.episode_id(v.document_id, v.revision), 'document_id', v.document_id, 'revision', v.revision
     )::text::cstring)
-    from ledger_data.revisions v
-    where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
-        and exists (select from "CONTAINS" where start_id = _graphid(v_episode, v.record_no) offset 0);
+    from revisions v
+    where exists (select from "CONTAINS" where start_id = _graphid(v_episode, v.record_no) offset 0);
 
-    with pairs as materialized (
-        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, (p_entities -> ever.id)::bigint) as entity,
+    with mentions as materialized (
+        select revision_no, (p_entities -> ever.id)::bigint as vertex_no,
             -- A mention that these claims no longer make may still be made by others.
             bool_or(stands and ever.id = c.id) or ledger_data.mentions(r, document_id, revision_no, ever.id) as is_wanted
         from (
@@ -4094,6 +4255,8 @@ begin
         ) m, ledger_data.canonical(r, m.id) c, ledger_data.ever_known_as(r, m.id) ever
         where m.id is not null
         group by document_id, revision_no, ever.id
+    ), pairs as (
+        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, vertex_no) as entity, is_wanted from mentions
     ), unwanted as (
         delete from "MENTIONS" using pairs where not is_wanted and start_id = episode and end_id = entity
     )
@@ -4113,20 +4276,20 @@ create function ledger_data.project_graph(
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     v_claims ledger_data.claims[] := array(
-        select c from ledger_data.claims c
+        select row(c.*)::ledger_data.claims from ledger_data.claims c
         where tenant_id = a.tenant_id and record_no = any(p_claim_nos) and scopes <@ a.scopes
     );
     v_events ledger_data.events[] := array(
-        select v from (
-            select v, scopes from ledger_data.events v where tenant_id = a.tenant_id and record_no = any(p_record_nos)
+        select touched::ledger_data.events from (
+            select * from ledger_data.events where tenant_id = a.tenant_id and record_no = any(p_record_nos)
             union
-            select v, scopes from ledger_data.events v
+            select * from ledger_data.events
             where tenant_id = a.tenant_id
                 and event_id = any(array(select event_id from unnest(v_claims) where event_id is not null))
         ) touched
         where scopes <@ a.scopes
     );
-    v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', array(
+    v_entity_ids text[] := array(
         select distinct ever.id from (
             select unnest(array[subject_id, object_id]) from unnest(v_claims)
             union select unnest(array[subject_id, object_id]) from unnest(p_gone)
@@ -4134,7 +4297,8 @@ declare
             union select entity_id from ledger_data.entities where tenant_id = a.tenant_id and record_no = any(p_record_nos)
         ) mentioned (id), ledger_data.ever_known_as(r, mentioned.id) ever
         where mentioned.id is not null
-    ));
+    );
+    v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', v_entity_ids);
     v_sources jsonb := ledger_data.vertex_numbers(a, 'Source', array(select distinct source_id from unnest(v_claims)));
     v_standing bigint[];
 begin
@@ -4183,28 +4347,33 @@ begin
     )
     delete from "REFERENCES" where end_id = any(array(select id from facts));
 
-    with versions as materialized (
-        select _graphid(v_fact, fact_no) as fact, _graphid(v_version, version_no) as version, *
-        from ledger_data.fact_versions
+    with facts as materialized (
+        select fact_no, fact_id, subject_id, predicate from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ), versions as materialized (
+        select * from ledger_data.fact_versions
         where tenant_id = a.tenant_id and audience_no = a.audience_no and version_no = any(p_claim_nos)
     ), standing as materialized (
-        select v.fact, v.version, c.*
+        select v.fact_no, v.version_no, c.*
         from versions v, lateral (
-            select c.record_no, c.subject_id, c.object_id, c.source_id, coalesce((
-                select record_no from ledger_data.events
-                where c.event_id is not null and tenant_id = a.tenant_id and event_id = c.event_id and scopes <@ c.scopes
-            ), c.revision_no) as event_no
-            from ledger_data.claims c where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
+            select c.record_no, coalesce(s.id, c.subject_id) as subject_id, coalesce(o.id, c.object_id) as object_id,
+                c.source_id, coalesce((
+                    select record_no from ledger_data.events
+                    where c.event_id is not null and tenant_id = a.tenant_id and event_id = c.event_id and scopes <@ c.scopes
+                ), c.revision_no) as event_no
+            from ledger_data.claims c
+            left join ledger_data.merged_into(r, c.subject_id) s on true
+            left join ledger_data.merged_into(r, c.object_id) o on true
+            where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
         ) c
     ), new_facts as (
         insert into "Fact"
         -- From a row, since json_build_object looks up the type of every key as well.
         select _graphid(v_fact, fact_no), agtype_in(to_json(p)::text::cstring)
-        from ledger_data.facts, lateral (select fact_id as id, subject_id, predicate) p
-        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+        from facts, lateral (select fact_id as id, subject_id, predicate) p
     ), new_versions as (
         insert into "FactVersion"
-        select version, agtype_in(json_strip_nulls(to_json(p))::text::cstring)
+        select _graphid(v_version, version_no), agtype_in(json_strip_nulls(to_json(p))::text::cstring)
         from versions, lateral (
             select version_id as id, object_id,
                 -- AGE's integers have 64 bits; with an exponent it reads a float.
@@ -4213,27 +4382,33 @@ begin
                 valid_from, valid_to, scopes, status, confidence, ttl_days, claim_ids
         ) p
     ), has_version as (
-        insert into "HAS_VERSION" select _graphid(v_has_version, version_no), fact, version from versions
+        insert into "HAS_VERSION"
+        select _graphid(v_has_version, version_no), _graphid(v_fact, fact_no), _graphid(v_version, version_no) from versions
     ), latest as (
-        insert into "LATEST" select _graphid(v_latest, version_no), fact, version from versions where is_latest
+        insert into "LATEST"
+        select _graphid(v_latest, version_no), _graphid(v_fact, fact_no), _graphid(v_version, version_no) from versions
+        where is_latest
     ), supported_by as (
         -- Edges take the number of a claim that makes them, which is quicker than AGE's own sequence. Between the
         -- jobs of one unmerge two edges may share it, and AGE 1.5 does not mind.
         insert into "SUPPORTED_BY"
-        select _graphid(v_supported_by, min(record_no)), version, _graphid(v_source, (p_sources -> source_id)::bigint)
-        from standing group by version, source_id
+        select _graphid(v_supported_by, min(record_no)), _graphid(v_version, version_no),
+            _graphid(v_source, (p_sources -> source_id)::bigint)
+        from standing group by version_no, source_id
     ), about as (
         insert into "ABOUT"
-        select _graphid(v_about, min(2 * record_no + side)), fact, _graphid(v_entity, (p_entities -> c.id)::bigint)
+        select _graphid(v_about, min(2 * record_no + side)), _graphid(v_fact, fact_no),
+            _graphid(v_entity, (p_entities -> id)::bigint)
         from (
-            select fact, record_no, subject_id as id, 0 as side from standing
+            select fact_no, record_no, subject_id as id, 0 as side from standing
             union all
-            select fact, record_no, object_id, 1 from standing where object_id is not null
-        ) ends, ledger_data.canonical(r, ends.id) c
-        group by fact, c.id
+            select fact_no, record_no, object_id, 1 from standing where object_id is not null
+        ) ends
+        group by fact_no, id
     ), refers as (
         insert into "REFERENCES"
-        select _graphid(v_references, min(record_no)), _graphid(v_event, event_no), fact from standing group by fact, event_no
+        select _graphid(v_references, min(record_no)), _graphid(v_event, event_no), _graphid(v_fact, fact_no)
+        from standing group by fact_no, event_no
     )
     select array_agg(record_no) into v_standing from standing;
     return v_standing;
@@ -4253,9 +4428,28 @@ begin
     select a.tenant_id, a.audience_no, p_label, unnest(p_ids)
     on conflict do nothing;
     return (
-        select jsonb_object_agg(id, vertex_no) from ledger_data.vertices
+        select coalesce(jsonb_object_agg(id, vertex_no), '{}') from ledger_data.vertices
         where tenant_id = a.tenant_id and audience_no = a.audience_no and label = p_label and id = any(p_ids)
     );
+end
+$$;
+
+-- Analyses the tables that have grown tenfold. A load outruns autovacuum, and a plan made for an empty table
+-- cannot tell one tenant-leading index from another.
+create function ledger_data.analyse_grown_tables() returns void
+language plpgsql set default_statistics_target = 5 as $$
+declare
+    v_table regclass;
+begin
+    for v_table in
+        select oid from pg_class
+        where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
+            and (pg_relation_size(oid) / current_setting('block_size')::integer > 10 * relpages
+                -- An analysis during a load finds pages, but no committed rows, and reports the table as empty.
+                or relpages > 4 and reltuples < relpages)
+    loop
+        execute format('analyze (skip_locked) %s', v_table);
+    end loop;
 end
 $$;
 
@@ -4326,7 +4520,7 @@ language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
 begin
-    select job_no, ledger_data.job_state(j) = 'failed' into first_no, has_failed from ledger_data.jobs j
+    select job_no, ledger_data.job_state(row(j.*)) = 'failed' into first_no, has_failed from ledger_data.jobs j
     where tenant_id = v_tenant and queue = p_queue and flow_id = 'default' order by job_no limit 1;
     select max(job_no) into last_no from ledger_data.jobs
     where tenant_id = v_tenant and queue = p_queue and flow_id = 'default';
@@ -4364,7 +4558,7 @@ begin
         count(*) filter (where s.state = 'failed'),
         date_part('epoch', statement_timestamp() - min(j.created_at)),
         max(coalesce(j.last_error, case when s.state = 'failed' then 'Its worker stopped without a word.' end))
-    from ledger_data.jobs j, lateral (select ledger_data.job_state(j) as state) s
+    from ledger_data.jobs j, lateral (select ledger_data.job_state(row(j.*)) as state) s
     group by 1, 2, 3
     order by 1, 2, 3;
 end
@@ -4374,6 +4568,18 @@ $$;
 create function ledger_data.ready_queues(p_only_tenant text) returns table (tenant_id text, queue text, flow_id text)
 language plpgsql security definer as $$
 begin
+    -- Citus cannot skip through an index from one shard to the next, so there each node reads its jobs.
+    if ledger_data.is_distributed() then
+        return query
+        select q.* from (
+            select distinct j.tenant_id, j.queue, j.flow_id from ledger_data.jobs j
+            where (p_only_tenant is null or j.tenant_id = p_only_tenant)
+                and j.run_after <= clock_timestamp() and j.attempts < ledger_data.max_attempts()
+        ) q
+        where not ledger_data.is_stopped(q.tenant_id, q.flow_id, q.queue)
+        order by 1, 2, 3;
+        return;
+    end if;
     return query
     select q.* from ledger_data.filled_queues() q
     where q.tenant_id = coalesce(p_only_tenant, q.tenant_id) and not ledger_data.is_stopped(q.tenant_id, q.flow_id, q.queue)
@@ -4386,22 +4592,11 @@ begin
 end
 $$;
 
--- Analyses the tables that have grown tenfold. A load outruns autovacuum, and a plan made for an empty table
--- cannot tell one tenant-leading index from another.
-create function ledger_data.refresh_statistics() returns void
-language plpgsql security definer set default_statistics_target = 5 as $$
-declare
-    v_table regclass;
+create function ledger_data.refresh_statistics(p_tenant text) returns void
+language plpgsql security definer as $$
 begin
-    for v_table in
-        select oid from pg_class
-        where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
-            and (pg_relation_size(oid) / current_setting('block_size')::integer > 10 * relpages
-                -- An analysis during a load finds pages, but no committed rows, and reports the table as empty.
-                or relpages > 4 and reltuples < relpages)
-    loop
-        execute format('analyze (skip_locked) %s', v_table);
-    end loop;
+    -- On Citus, naming the tenant takes the call to the node that has its rows.
+    perform ledger_data.analyse_grown_tables() from (select count(*) from ledger_data.locks where tenant_id = p_tenant) there;
 end
 $$;
 
@@ -4414,15 +4609,17 @@ language plpgsql security definer set lock_timeout = 0 as $$
 declare
     v_tenant text := ledger.tenant();
     v_erased_at timestamptz;
+    v_now timestamptz;
 begin
     -- An error can quote text that was erased while the job ran. An erasure that is under way holds this lock.
     if p_error is not null then
         perform ledger_data.take_lock(v_tenant, 'embed');
         select max(recorded_at) into v_erased_at from ledger_data.withdrawals where tenant_id = v_tenant and action = 'erase';
     end if;
+    v_now := clock_timestamp();
     update ledger_data.jobs set
         attempts = case when p_is_final then ledger_data.max_attempts() else attempts - (p_error is null)::integer end,
-        run_after = clock_timestamp() + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
+        run_after = v_now + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
         last_error = case
             when p_error is null then last_error
             when v_erased_at > leased_at then 'The error was removed by an erasure.'
@@ -4439,10 +4636,11 @@ returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger.tenant();
+    v_until timestamptz := clock_timestamp() + p_lease;
 begin
-    update ledger_data.jobs set run_after = clock_timestamp() + p_lease
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    update ledger_data.jobs set run_after = v_until
+    where tenant_id = v_tenant and queue = p_queue and job_no in (
+        select job_no from ledger_data.jobs
         where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt
             and leased_at is not null
         for update skip locked
@@ -4454,16 +4652,23 @@ $$;
 create function ledger_data.retry_jobs(p_tenant text default null) returns integer
 language plpgsql security definer as $$
 declare
+    v_tenant text;
     v_count integer;
+    v_total integer := 0;
 begin
-    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs j
-        where tenant_id = coalesce(p_tenant, tenant_id) and ledger_data.job_state(j) in ('failing', 'failed')
-        for update skip locked
-    );
-    get diagnostics v_count = row_count;
-    return v_count;
+    for v_tenant in
+        select distinct tenant_id from ledger_data.jobs where (p_tenant is null or tenant_id = p_tenant) and attempts > 0
+    loop
+        update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
+        where tenant_id = v_tenant and job_no in (
+            select job_no from ledger_data.jobs j
+            where tenant_id = v_tenant and ledger_data.job_state(row(j.*)) in ('failing', 'failed')
+            for update skip locked
+        );
+        get diagnostics v_count = row_count;
+        v_total := v_total + v_count;
+    end loop;
+    return v_total;
 end
 $$;
 
@@ -4475,11 +4680,12 @@ returns table (job_nos bigint[], attempt integer, record_nos bigint[], audience_
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
+    v_now timestamptz := clock_timestamp();
     v_first ledger_data.jobs;
     v_job_nos bigint[];
 begin
     select * into v_first from ledger_data.jobs
-    where tenant_id = p_tenant and queue = p_queue and flow_id = p_flow_id and run_after <= clock_timestamp()
+    where tenant_id = p_tenant and queue = p_queue and flow_id = p_flow_id and run_after <= v_now
         and attempts < ledger_data.max_attempts() and not ledger_data.is_stopped(p_tenant, p_flow_id, p_queue)
     order by job_no limit 1 for update skip locked;
     if not found then
@@ -4490,7 +4696,7 @@ begin
             select job_no, sum(size) over (order by job_no) as total from (
                 select job_no, size from ledger_data.jobs
                 where tenant_id = p_tenant and queue = p_queue and flow_id = p_flow_id and job_no > v_first.job_no
-                    and attempts = 0 and v_first.attempts = 0 and run_after <= clock_timestamp()
+                    and attempts = 0 and v_first.attempts = 0 and run_after <= v_now
                     and (audience_no, settings) is not distinct from (v_first.audience_no, v_first.settings)
                 order by job_no limit greatest(p_size - v_first.size, 0) for update skip locked
             ) free
@@ -4499,8 +4705,7 @@ begin
     );
     return query
     with leased as (
-        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease,
-            leased_at = clock_timestamp()
+        update ledger_data.jobs set attempts = attempts + 1, run_after = v_now + p_lease, leased_at = v_now
         where tenant_id = p_tenant and queue = p_queue and job_no = any(v_job_nos)
         returning record_nos
     )
@@ -4512,17 +4717,8 @@ $$;
 create function ledger_data.tenants() returns setof text
 language plpgsql stable security definer as $$
 begin
-    return query
-    -- Skips from one tenant to the next in the log's index, without reading their rows.
-    with recursive logged (id) as (
-        select min(tenant_id) from ledger_data.log
-        union all
-        select (select min(tenant_id) from ledger_data.log where tenant_id > id) from logged where id is not null
-    )
-    select id from logged where id is not null
-    union select tenant_id from ledger_data.pending
-    union select tenant_id from ledger_data.locks
-    order by 1;
+    -- A tenant that has a log has the row of its `seal` lock.
+    return query select tenant_id from ledger_data.locks union select tenant_id from ledger_data.pending order by 1;
 end
 $$;
 
@@ -4789,7 +4985,8 @@ begin
         );
     end if;
     if current_setting('transaction_read_only')::boolean
-        or current_setting('transaction_isolation') <> 'read committed' then
+        or current_setting('transaction_isolation') <> 'read committed'
+        or ledger_data.is_on_node() then
         raise sqlstate 'LG003' using message = format(
             'known_at %s is after the latest record (%s), and only a read-write, read-committed transaction can '
             'settle that. Use ledger.settled_at() or an earlier time.',
@@ -4819,8 +5016,10 @@ declare
     v_position bigint;
     v_known_at timestamptz;
 begin
-    -- On a replica, what is pending is the primary's to seal.
-    if pg_is_in_recovery() or not exists (select from ledger_data.pending where tenant_id = v_tenant) then
+    -- On a replica or a worker node, what is pending is the primary's or the coordinator's to seal.
+    if pg_is_in_recovery() or ledger_data.is_on_node() then
+        return;
+    elsif not exists (select from ledger_data.pending where tenant_id = v_tenant) then
         return;
     end if;
     perform ledger_data.take_lock(v_tenant, 'seal');
@@ -4863,6 +5062,9 @@ comment on function ledger.settled_at is
 create function ledger_data.take_lock(p_tenant text, p_name text) returns void
 language plpgsql as $$
 begin
+    if ledger_data.is_distributed() then
+        perform ledger_data.tell_nodes();  -- how long to wait
+    end if;
     insert into ledger_data.locks values (p_tenant, p_name)
     on conflict (tenant_id, name) do update set name = excluded.name;
 end
@@ -4965,16 +5167,19 @@ begin
     if p_action = 'keep apart' then
         return;
     end if;
-    insert into ledger_data.identities
-    with recursive climb (entity_id, reached, height) as (
-        select id, id, 0 from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
-        union all
-        select entity_id, p.id, height + 1 from climb, ledger_data.parent(e.tenant_id, reached) p
+    with changed as materialized (
+        with recursive climb (entity_id, reached, height) as (
+            select id, id, 0 from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
+            union all
+            select entity_id, p.id, height + 1 from climb, ledger_data.parent(e.tenant_id, reached) p
+        )
+        select entity_id, reached
+        from (select distinct on (entity_id) * from climb order by entity_id, height desc) top,
+            ledger_data.canonical(r, top.entity_id) old
+        where reached <> old.id
     )
-    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, reached
-    from (select distinct on (entity_id) * from climb order by entity_id, height desc) top,
-        ledger_data.canonical(r, top.entity_id) old
-    where reached <> old.id;
+    insert into ledger_data.identities
+    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, reached from changed;
     perform ledger_data.enqueue(e.tenant_id, 'validate', array[v_merge_no]);
     perform ledger_data.enqueue_names(e.tenant_id, array[v_merge_no]);
 end
@@ -5082,13 +5287,15 @@ begin
         return false;
     end if;
     update ledger_data.model_calls set reply = null where tenant_id = v_tenant and slot = p_slot and reply is not null;
-    insert into ledger_data.model_calls
-    select v_tenant, nextval('ledger_data.numbers'), p_request_digest, p_purpose, p_model, p_document_ids,
-        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens, p_slot
-    where not exists (
+    if not exists (
         select from unnest(p_entity_ids) id
         where not exists (select from ledger_data.entities where tenant_id = v_tenant and entity_id = id offset 0)
-    );
+    ) then
+        insert into ledger_data.model_calls values (
+            v_tenant, default, p_request_digest, p_purpose, p_model, p_document_ids, p_entity_ids, p_reply,
+            p_prompt_tokens, p_completion_tokens, p_slot
+        );
+    end if;
     return true;
 end
 $$;
@@ -5387,7 +5594,7 @@ begin
         v_claim_nos := v_claim_nos || ledger_data.fellow_claims(r, v_contested);
     end if;
     return query
-    select h.from_id, h.to_id, h.direction, f
+    select h.from_id, h.to_id, h.direction, f::ledger_data.fact
     from ledger_data.current_facts(r, v_claim_nos) f,
         lateral (values (f.subject_id, f.object_id, 'out'), (f.object_id, f.subject_id, 'in')) h (from_id, to_id, direction)
     where f.object_id is not null and p_direction in (h.direction, 'both') and h.from_id = any(p_entity_ids)
@@ -5622,10 +5829,12 @@ begin
                 jsonb_build_array(ledger_data.milliseconds(sampled_at), coalesce(v.score, 0)) order by sampled_at
             ) as points
             from chosen, unnest(chosen.times) sampled_at,
-                lateral (select jsonb_populate_record(r, jsonb_build_object('valid_at', sampled_at)) as reading offset 0) t,
                 lateral (
                     select (j.fact).fact_id || j.value_key as key, (j.fact).score
-                    from ledger_data.judged_values(t.reading, chosen.claim_nos) j
+                    from ledger_data.judged_values((
+                        r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
+                        r.is_open, r.identities_no
+                    )::ledger_data.reading, chosen.claim_nos) j
                     offset 0
                 ) v
             group by v.key
@@ -5950,15 +6159,20 @@ create function ledger_data.restore_checks(p_rows jsonb) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_checks record;
 begin
-    perform ledger_data.store_checks(array_agg(c.record_no), array_agg(g.is_supported), g.checker)
-    from jsonb_to_recordset(p_rows) g (claim_id text, is_supported boolean, checker text), lateral (
-        select record_no from ledger_data.claims
-        where tenant_id = v_tenant and claim_id = g.claim_id and grounding = 'found' and ledger_data.holds(scopes)
-        offset 0
-    ) c
-    where not exists (select from ledger_data.support_checks where tenant_id = v_tenant and claim_no = c.record_no offset 0)
-    group by g.checker;
+    for v_checks in
+        select array_agg(c.record_no) as claim_nos, array_agg(g.is_supported) as are_supported, g.checker
+        from jsonb_to_recordset(p_rows) g (claim_id text, is_supported boolean, checker text), lateral (
+            select record_no from ledger_data.claims
+            where tenant_id = v_tenant and claim_id = g.claim_id and grounding = 'found' and ledger_data.holds(scopes)
+            offset 0
+        ) c
+        where not exists (select from ledger_data.support_checks where tenant_id = v_tenant and claim_no = c.record_no offset 0)
+        group by g.checker
+    loop
+        perform ledger_data.store_checks(v_checks.claim_nos, v_checks.are_supported, v_checks.checker);
+    end loop;
 end
 $$;
 
@@ -5972,8 +6186,8 @@ declare
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
 begin
-    with given as materialized (
-        select g.*, c.scopes, c.revision_no, refusal.*, nextval('ledger_data.numbers') as record_no
+    with checked as materialized (
+        select g.*, c.scopes, c.revision_no, refusal.*
         from jsonb_to_recordset(p_rows) g (
             line integer, event_id text, source_document_id text, source_revision text, extractor_version text,
             span_start integer, span_end integer, type text, time timestamptz, participants text[], description text
@@ -5992,6 +6206,8 @@ begin
             where tenant_id = v_tenant and event_id = g.event_id and document_id <> g.source_document_id
             limit 1
         ) refusal on true
+    ), given as materialized (
+        select *, nextval('ledger_data.numbers') as record_no from checked
     ), written as (
         insert into ledger_data.events
         select e.*, scopes, record_no, gen_random_uuid(), event_id, source_document_id, revision_no, type, time,
@@ -6624,7 +6840,7 @@ language sql stable as $$
         )::ledger_data.weighed_claim
     from (
         select k.subject_id, k.predicate, case when not k.is_single then k.value_key end as fact_key,
-            array_agg(k) as claims,
+            array_agg(k::ledger_data.known_claim) as claims,
             count(*) > 1 and bool_or(k.valid_to is null) and bool_or(k.is_single or k.valid_to is not null) as can_end
         from ledger_data.known_claims(r, p_claim_nos, p_all) k
         group by 1, 2, 3
@@ -6829,8 +7045,8 @@ declare
         || ledger_data.best_by_vector(r, 'claim', p_model, p_query, p_allowed, p_net);
 begin
     return query
-    with candidates (claim_no) as (
-        select unnest(v_best)
+    with candidates as (
+        select unnest(v_best) as claim_no
         union
         select key::bigint from jsonb_object_keys(p_walked) key
         where p_allowed is null or key::bigint in (select unnest(p_allowed))
@@ -6900,8 +7116,8 @@ begin
     delete from ledger_data.passage_vectors where tenant_id = p_tenant;
     delete from ledger_data.retired_embedders where tenant_id = p_tenant;
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
         where tenant_id = p_tenant and (queue = 'index' or queue like 'embed\_passages:%') for update skip locked
     );
 end
@@ -6910,14 +7126,17 @@ $$;
 -- Tells the `index` worker of the details that an entry gave to documents which were there before it.
 create function ledger_data.enqueue_titles(e ledger_data.entry, p_document_ids text[]) returns void
 language plpgsql as $$
+declare
+    v_record_nos bigint[];
 begin
-    perform ledger_data.enqueue(e.tenant_id, 'index', array(
+    v_record_nos := array(
         select t.record_no from ledger_data.documents d, lateral (
             select * from ledger_data.document_details
             where tenant_id = e.tenant_id and document_id = d.document_id and entry_no = e.entry_no offset 0
         ) t
         where d.tenant_id = e.tenant_id and d.document_id = any(p_document_ids) and d.entry_no <> e.entry_no
-    ), p_size => 500);
+    );
+    perform ledger_data.enqueue(e.tenant_id, 'index', v_record_nos, p_size => 500);
 end
 $$;
 
@@ -7003,11 +7222,14 @@ $$;
 -- Takes a document that is being erased out of the keyword index.
 create function ledger_data.forget_terms(p_tenant text, p_document_id text) returns void
 language plpgsql as $$
+declare
+    v_item_nos bigint[];
 begin
     perform ledger_data.take_lock(p_tenant, 'index');
-    perform ledger_data.unindex(p_tenant, array(
+    v_item_nos := array(
         select item_no from ledger_data.search_items where tenant_id = p_tenant and document_id = p_document_id
-    ));
+    );
+    perform ledger_data.unindex(p_tenant, v_item_nos);
 end
 $$;
 
@@ -7042,7 +7264,7 @@ begin
             order by min(rarest), max(ways) desc, min(chunk_no)
             offset 0
         ) document, lateral (
-            select array_agg(m) as passages, array_agg(p.links) as links
+            select array_agg(m::ledger_data.passage_match) as passages, array_agg(p.links) as links
             from unnest(document.chunk_nos, document.links) p (chunk_no, links),
                 ledger_data.match_passage(r, p.chunk_no, s, p_model, p_query) m
         ) shown
@@ -7238,7 +7460,7 @@ begin
         );
     end if;
     return query
-    select m, found.title, found.documents, (
+    select m::ledger_data.passage_match, found.title, found.documents, (
         select sum(s.rarities[array_position(s.terms, word)]) from string_to_table(substr(found.title, 2), ' ') word
     )
     from (
@@ -7255,12 +7477,16 @@ create function ledger_data.store_terms(p_record_nos bigint[], p_rows jsonb) ret
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_refiled bigint[];
+    v_chunk_nos bigint[];
+    v_retitled bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'index');
-    perform ledger_data.unindex(v_tenant, array(
+    v_refiled := array(
         select item_no from ledger_data.search_items
         where tenant_id = v_tenant and item_no = any(p_record_nos) and kind = 'passage'
-    ));
+    );
+    perform ledger_data.unindex(v_tenant, v_refiled);
     with given as materialized (
         select o.*, ledger_data.digest(variadic scopes) as scopes_key, (filed -> 0)::integer as length, filed -> 1 as terms
         from (
@@ -7302,16 +7528,18 @@ begin
     on conflict (tenant_id, kind, scopes_key) do update
     set items = t.items + excluded.items, length = t.length + excluded.length;
 
-    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, array(
+    v_chunk_nos := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_record_nos) order by 1
-    ), p_size => 64)
-    from ledger_data.embedders where tenant_id = v_tenant;
-    perform ledger_data.enqueue(v_tenant, 'index', array(
+    );
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_chunk_nos, p_size => 64)
+    from ledger_data.models(v_tenant) model;
+    v_retitled := array(
         select distinct c.chunk_no from ledger_data.document_details t,
             lateral (select * from ledger_data.revisions where tenant_id = v_tenant and document_id = t.document_id offset 0) v,
             lateral (select * from ledger_data.chunks where tenant_id = v_tenant and revision_no = v.record_no offset 0) c
         where t.tenant_id = v_tenant and t.record_no = any(p_record_nos)
-    ), p_size => 500);
+    );
+    perform ledger_data.enqueue(v_tenant, 'index', v_retitled, p_size => 500);
 end
 $$;
 
@@ -7373,6 +7601,8 @@ $$;
 -- Takes items out of the keyword index. Needs the `index` lock.
 create function ledger_data.unindex(p_tenant text, p_item_nos bigint[]) returns void
 language plpgsql as $$
+declare
+    v_lists ledger_data.search_postings[];
 begin
     if p_item_nos = '{}' then
         return;
@@ -7391,17 +7621,18 @@ begin
             ) list
         ))
         returning *
-    ), shortened as (
-        insert into ledger_data.search_postings
-        select p_tenant, kind, term, block_no, scopes_key, count(*), max(frequency), min(length), scopes, array_agg(item_no),
-            array_agg(frequency), array_agg(length), array_agg(document_no) filter (where kind = 'passage')
-        from lists, unnest(item_nos, frequencies, lengths, document_nos) p (item_no, frequency, length, document_no)
-        where item_no not in (select item_no from gone)
-        group by kind, term, block_no, scopes_key, scopes
+    ), counted as (
+        update ledger_data.search_totals t set items = t.items - less.items, length = t.length - less.length
+        from (select kind, scopes, count(*) as items, sum(length) as length from gone group by 1, 2) less
+        where t.tenant_id = p_tenant and t.kind = less.kind and t.scopes = less.scopes
     )
-    update ledger_data.search_totals t set items = t.items - less.items, length = t.length - less.length
-    from (select kind, scopes, count(*) as items, sum(length) as length from gone group by 1, 2) less
-    where t.tenant_id = p_tenant and t.kind = less.kind and t.scopes = less.scopes;
+    select array_agg(lists::ledger_data.search_postings) into v_lists from lists;
+    insert into ledger_data.search_postings
+    select p_tenant, kind, term, block_no, scopes_key, count(*), max(frequency), min(length), scopes, array_agg(item_no),
+        array_agg(frequency), array_agg(length), array_agg(document_no) filter (where kind = 'passage')
+    from unnest(v_lists), unnest(item_nos, frequencies, lengths, document_nos) p (item_no, frequency, length, document_no)
+    where item_no not in (select unnest(p_item_nos))
+    group by kind, term, block_no, scopes_key, scopes;
     delete from ledger_data.search_totals where tenant_id = p_tenant and items = 0;
 end
 $$;
@@ -7594,20 +7825,25 @@ create function ledger_data.add_embedder(p_model text) returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_claim_nos bigint[];
+    v_chunk_nos bigint[];
+    v_backfill_no bigint;
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
     insert into ledger_data.embedders values (v_tenant, p_model) on conflict do nothing;
     if found then
-        perform ledger_data.enqueue_embedding(v_tenant, p_model, array(
+        v_claim_nos := array(
             select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
-        ));
+        );
+        perform ledger_data.enqueue_embedding(v_tenant, p_model, v_claim_nos);
         perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
         perform ledger_data.take_lock(v_tenant, 'index');
-        perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, array(
+        v_chunk_nos := array(
             select chunk_no from ledger_data.chunks where tenant_id = v_tenant order by 1
-        ), p_size => 64);
-        update ledger_data.embedders set backfill_no = nextval('ledger_data.numbers')
-        where tenant_id = v_tenant and model = p_model;
+        );
+        perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_chunk_nos, p_size => 64);
+        v_backfill_no := nextval('ledger_data.numbers');
+        update ledger_data.embedders set backfill_no = v_backfill_no where tenant_id = v_tenant and model = p_model;
     end if;
 end
 $$;
@@ -7682,6 +7918,13 @@ begin
         perform ledger_data.file_signs(p_tenant, v_model, 'claim', p_claim_nos);
         perform ledger_data.file_signs(p_tenant, v_model, 'passage', v_chunk_nos);
     end loop;
+end
+$$;
+
+create function ledger_data.models(p_tenant text) returns setof text
+language plpgsql stable as $$
+begin
+    return query select model from ledger_data.embedders where tenant_id = p_tenant;
 end
 $$;
 
@@ -7796,6 +8039,7 @@ declare
     v_changed_nos bigint[] := p_changed_nos;
     v_wanted jsonb;
     v_missed bigint[];
+    v_change_no bigint;
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     v_mark := ledger_data.vectors_mark(v_tenant, p_model);
@@ -7805,7 +8049,8 @@ begin
         select claim_nos, jsonb_object(claim_nos::text[], sentences) into v_changed_nos, v_wanted
         from ledger_data.vector_changes(p_model, p_claim_nos);
     end if;
-    update ledger_data.embedders set change_no = default where tenant_id = v_tenant and model = p_model;
+    v_change_no := nextval('ledger_data.numbers');
+    update ledger_data.embedders set change_no = v_change_no where tenant_id = v_tenant and model = p_model;
     if v_changed_nos = '{}' then
         return;
     end if;
@@ -7860,13 +8105,13 @@ begin
             delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
         )
         delete from ledger_data.name_keys
-        where ctid = any(array(
+        where tenant_id = v_tenant and ctid = any(array(
             select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = filed and name_no = gone.name_no)
             from gone, unnest(keys) filed
         ));
         delete from ledger_data.jobs
-        where (tenant_id, queue, job_no) in (
-            select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = v_tenant and (queue, job_no) in (
+            select queue, job_no from ledger_data.jobs
             where tenant_id = v_tenant and ledger_data.embeds_with(queue, v_old) for update skip locked
         );
     end loop;
@@ -7933,11 +8178,13 @@ create function ledger_data.audience_graphs(p_tenant text default null)
 returns table (tenant_id text, scopes text[], graph_name text, graph_state text)
 language plpgsql stable security definer as $$
 begin
-    return query
-    select a.tenant_id, a.scopes, a.graph_name, ledger_data.graph_state(a.graph_name)
-    from ledger_data.audiences a
-    where p_tenant is null or a.tenant_id = p_tenant
-    order by 1, 2;
+    for tenant_id, scopes, graph_name in
+        select a.tenant_id, a.scopes, a.graph_name from ledger_data.audiences a
+        where p_tenant is null or a.tenant_id = p_tenant order by 1, 2
+    loop
+        graph_state := ledger_data.graph_state(graph_name);
+        return next;
+    end loop;
 end
 $$;
 
@@ -8021,6 +8268,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[] := ledger_data.scope_set(ledger.scopes());
     v_audience_no bigint;
+    v_entity_ids text[];
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
     perform ledger_data.sync_audiences(v_tenant);
@@ -8031,9 +8279,10 @@ begin
         perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
         perform ledger_data.enqueue_projection(v_tenant, v_audience_no);
         perform ledger_data.take_lock(v_tenant, 'embed');
-        perform ledger_data.mark_undescribed(v_tenant, array(
+        v_entity_ids := array(
             select entity_id from ledger_data.entity_names where tenant_id = v_tenant and is_extracted
-        ));
+        );
+        perform ledger_data.mark_undescribed(v_tenant, v_entity_ids);
     end if;
 end
 $$;
@@ -8057,8 +8306,12 @@ $$;
 -- Throws away all that can be rebuilt. Needs the `project`, `graph` and `embed` locks.
 create function ledger_data.drop_views(p_tenant text) returns void
 language plpgsql as $$
+declare
+    a ledger_data.audiences;
 begin
-    perform ledger_data.drop_audience_views(a) from ledger_data.audiences a where tenant_id = p_tenant;
+    for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
+        perform ledger_data.drop_audience_views(a);
+    end loop;
     delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
     delete from ledger_data.fact_vectors where tenant_id = p_tenant;
@@ -8067,8 +8320,8 @@ begin
     perform ledger_data.drop_entity_views(p_tenant);
     perform ledger_data.drop_search_views(p_tenant);
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
         where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
         for update skip locked
     );
@@ -8083,14 +8336,16 @@ declare
         (select scopes from ledger_data.audiences where tenant_id = p_tenant and audience_no = p_audience_no),
         ledger_data.all_scopes(p_tenant)
     );
+    v_record_nos bigint[];
 begin
-    perform ledger_data.enqueue(p_tenant, 'project', array(
+    v_record_nos := array(
         -- In this order a fact's claims share a job, and it is projected once.
         (select record_no from ledger_data.claims where tenant_id = p_tenant and scopes <@ v_scopes
             order by subject_id, predicate, value_key)
         union all
         select record_no from ledger_data.events where tenant_id = p_tenant and scopes <@ v_scopes
-    ), p_audience_no => p_audience_no);
+    );
+    perform ledger_data.enqueue(p_tenant, 'project', v_record_nos, p_audience_no => p_audience_no);
 end
 $$;
 
@@ -8098,17 +8353,21 @@ create function ledger_data.rebuild() returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_entity_nos bigint[];
+    v_chunk_nos bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'graph', 'embed']) name;
     perform ledger_data.drop_views(v_tenant);
     perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
     perform ledger_data.enqueue_projection(v_tenant, null);
-    perform ledger_data.enqueue_names(v_tenant, array(
+    v_entity_nos := array(
         select record_no from ledger_data.entities where tenant_id = v_tenant order by 1
-    ));
-    perform ledger_data.enqueue(v_tenant, 'index', array(
+    );
+    perform ledger_data.enqueue_names(v_tenant, v_entity_nos);
+    v_chunk_nos := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant order by 1
-    ), p_size => 500);
+    );
+    perform ledger_data.enqueue(v_tenant, 'index', v_chunk_nos, p_size => 500);
 end
 $$;
 
@@ -8119,17 +8378,19 @@ create function ledger_data.record_transitions(
 ) returns void
 language plpgsql as $$
 begin
+    with changed as materialized (
+        select v.version_id, v.version_no, v.status from ledger_data.fact_versions v
+        where v.tenant_id = a.tenant_id and v.audience_no = a.audience_no and v.version_no = any(p_claim_nos)
+            and v.status <> 'future'
+            and v.status <> coalesce((
+                select t.status from ledger_data.transitions t
+                where t.tenant_id = a.tenant_id and t.version_id = v.version_id
+                order by t.entry_no desc, t.record_no desc limit 1
+            ), 'current')
+            and (p_narrower = '{}' or not exists (select from unnest(p_narrower) n where v.scopes <@ n::text[]))
+    )
     insert into ledger_data.transitions
-    select e.*, a.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), v.version_id, v.version_no, v.status, p_now
-    from ledger_data.fact_versions v
-    where v.tenant_id = a.tenant_id and v.audience_no = a.audience_no and v.version_no = any(p_claim_nos)
-        and v.status <> 'future'
-        and v.status <> coalesce((
-            select t.status from ledger_data.transitions t
-            where t.tenant_id = a.tenant_id and t.version_id = v.version_id
-            order by t.entry_no desc, t.record_no desc limit 1
-        ), 'current')
-        and (p_narrower = '{}' or not exists (select from unnest(p_narrower) n where v.scopes <@ n::text[]));
+    select e.*, a.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), changed.*, p_now from changed;
 end
 $$;
 
@@ -8194,13 +8455,16 @@ $$;
 create function ledger_data.schedule_graphs() returns void
 language plpgsql security definer as $$
 begin
-    insert into ledger_data.jobs (tenant_id, queue, record_nos, size)
-    select distinct a.tenant_id, 'project', '{}'::bigint[], 0 from ledger_data.audiences a
-    where not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue = 'project') and (
-        ledger_data.graph_state(a.graph_name) in ('not built', 'broken')
-        or exists (select from ledger_data.graph_changes where tenant_id = a.tenant_id)
+    with idle as materialized (
+        select a.tenant_id, a.graph_name, exists (select from ledger_data.graph_changes where tenant_id = a.tenant_id)
             and not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue in ('expire', 'decay'))
-    );
+            as is_left_behind
+        from ledger_data.audiences a
+        where not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue = 'project')
+    )
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size)
+    select distinct tenant_id, 'project', '{}'::bigint[], 0 from idle
+    where is_left_behind or ledger_data.graph_state(graph_name) in ('not built', 'broken');
 end
 $$;
 
@@ -8216,11 +8480,11 @@ begin
     delete from ledger_data.fact_versions
     where tenant_id = r.tenant_id and audience_no = p_audience_no and version_no = any(p_claim_nos);
     with gone as (
-        delete from ledger_data.facts f
+        delete from ledger_data.facts
         where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
-        returning f
+        returning *
     )
-    select array_agg(f) into v_gone from gone;
+    select array_agg(gone::ledger_data.facts) into v_gone from gone;
 
     with judged as materialized (
         select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.age_days, v.claims, s.*,
@@ -8298,16 +8562,20 @@ declare
     ), '{}');
     -- Before the first audience nothing has been projected, so every claim still has its job to come.
     v_backfill boolean := p_backfill and exists (select from ledger_data.audiences where tenant_id = p_tenant);
+    v_unwanted bigint[] := array(
+        select audience_no from ledger_data.audiences
+        where tenant_id = p_tenant and not is_declared and scopes::text <> all(v_wanted)
+    );
     v_fresh bigint[];
     a ledger_data.audiences;
 begin
     -- A new scope widens the audience of all scopes where it stands: what is in that scope has its jobs to come.
     update ledger_data.audiences set scopes = v_all
-    where tenant_id = p_tenant and is_whole and not is_declared and scopes::text <> all(v_wanted) and scopes <@ v_all
+    where tenant_id = p_tenant and is_whole and audience_no = any(v_unwanted) and scopes <@ v_all
         and not exists (select from ledger_data.audiences where tenant_id = p_tenant and scopes = v_all);
     for a in
         delete from ledger_data.audiences
-        where tenant_id = p_tenant and not is_declared and scopes::text <> all(v_wanted) returning *
+        where tenant_id = p_tenant and audience_no = any(v_unwanted) and scopes <> v_all returning *
     loop
         perform ledger_data.drop_audience_views(a);
     end loop;
@@ -8323,8 +8591,8 @@ begin
     for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
         continue when ledger_data.graph_state(a.graph_name) in ('ready', 'no AGE');
         perform ledger_data.drop_audience_views(a);
-        update ledger_data.audiences set graph_name = ledger_data.create_graph(a.audience_no)
-        where tenant_id = p_tenant and audience_no = a.audience_no;
+        a.graph_name := ledger_data.create_graph(a.audience_no);
+        update ledger_data.audiences set graph_name = a.graph_name where tenant_id = p_tenant and audience_no = a.audience_no;
         v_fresh := v_fresh || a.audience_no;
     end loop;
     perform ledger_data.enqueue_projection(p_tenant, n) from (select distinct unnest(v_fresh)) f (n) where v_backfill;
@@ -8336,13 +8604,14 @@ create function ledger_data.write_graphs() returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    a ledger_data.audiences;
     c ledger_data.graph_changes;
 begin
     perform ledger_data.take_lock(v_tenant, 'graph');
     for c in delete from ledger_data.graph_changes where tenant_id = v_tenant returning * loop
+        select * into a from ledger_data.audiences where tenant_id = v_tenant and audience_no = c.audience_no;
         perform ledger_data.project_graph(c.reading, a, c.claim_nos, c.record_nos, c.gone)
-        from ledger_data.audiences a
-        where tenant_id = v_tenant and audience_no = c.audience_no and ledger_data.graph_state(a.graph_name) = 'ready';
+        where ledger_data.graph_state(a.graph_name) = 'ready';
     end loop;
 end
 $$;
@@ -8381,6 +8650,7 @@ declare
     v_doomed bigint[];
     v_affected bigint[];
     v_edge record;
+    a ledger_data.audiences;
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
@@ -8396,8 +8666,8 @@ begin
                 where m.tenant_id = v_tenant and p_document_id = any(m.document_ids)) then
             perform ledger_data.forget_messages(v_tenant, p_document_id);
             -- If it was stored meanwhile, that is erased too.
-            return case when exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id)
-                then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
+            perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
+            return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
         end if;
         raise sqlstate 'LG002' using message = format(
             'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
@@ -8435,9 +8705,13 @@ begin
         perform ledger_data.write_graphs();
     exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
         -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
-        perform ledger_data.drop_audience_views(a) from ledger_data.audiences a
-        where tenant_id = v_tenant
-            and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant));
+        for a in
+            select * from ledger_data.audiences
+            where tenant_id = v_tenant
+                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant))
+        loop
+            perform ledger_data.drop_audience_views(a);
+        end loop;
     end;
     perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
     perform ledger_data.write_graphs();
@@ -8465,6 +8739,7 @@ declare
     v_erased int8multirange;
     v_last_no bigint;
     v_had_flows boolean;
+    v_kept bigint[];
 begin
     if current_setting('ledger.scopes') <> '*' then
         raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
@@ -8495,8 +8770,8 @@ begin
     delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
     delete from ledger_data.summary_choices where tenant_id = v_tenant;
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    where tenant_id = v_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
         where tenant_id = v_tenant and (last_error is not null or job_no < v_last_no) for update skip locked
     );
     perform ledger_data.destroy(
@@ -8505,7 +8780,8 @@ begin
     -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
     delete from ledger_data.scope_sets s
     where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
-    perform ledger_data.enqueue(v_tenant, 'validate', array(select record_no from ledger_data.records(v_tenant) where kind in ('claim', 'event')));
+    v_kept := array(select record_no from ledger_data.records(v_tenant) where kind in ('claim', 'event'));
+    perform ledger_data.enqueue(v_tenant, 'validate', v_kept);
     return cardinality(v_doomed);
 end
 $$;
@@ -8522,8 +8798,8 @@ begin
     perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
         where tenant_id = p_tenant and last_error is not null for update skip locked
     );
     perform ledger_data.forget_messages(p_tenant, p_document_id);
@@ -8579,9 +8855,8 @@ begin
     v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
     e := ledger_data.open_entry(v_tenant, p_actor);
 
-    with written as (
-        insert into ledger_data.withdrawals
-        select e.*,
+    with changed as materialized (
+        select t.target,
             coalesce(
                 standing.scopes,
                 (select scopes from ledger_data.claims
@@ -8589,11 +8864,13 @@ begin
                 (select scopes from ledger_data.documents
                     where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
                 '{}'
-            ),
-            nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, t.target, p_reason
+            ) as scopes
         from (select distinct unnest(p_targets)) t (target)
         left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
         where (standing.target is null) = (p_action = 'retract')
+    ), written as (
+        insert into ledger_data.withdrawals
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, target, p_reason from changed
         returning record_no
     )
     select array_agg(record_no) into v_withdrawal_nos from written;
@@ -8867,7 +9144,7 @@ begin
         );
         perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
         perform ledger_data.enqueue_embedding(v_tenant, model, v_claim_nos)
-        from ledger_data.embedders where tenant_id = v_tenant;
+        from ledger_data.models(v_tenant) model;
     end if;
 end
 $$;
@@ -8901,7 +9178,7 @@ declare
     v_fact_nos bigint[];
 begin
     for v_tenant in
-        select tenant_id from (select distinct tenant_id from ledger_data.audiences offset 0) t
+        select distinct tenant_id from ledger_data.audiences t
         where case p_queue
             when 'expire' then exists (select from ledger_data.facts where tenant_id = t.tenant_id and expire_at <= v_now)
             else exists (select from ledger_data.facts where tenant_id = t.tenant_id and decay_at <= v_now)
@@ -8930,6 +9207,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_waiting int8multirange;
     v_others bigint[];
+    v_affected bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     -- Claims that still wait for their first validation will see any change then. In a first load, that is all of them.
@@ -8940,11 +9218,12 @@ begin
     if exists (select from ledger_data.claims where tenant_id = v_tenant and not v_waiting @> entry_no)
         or exists (select from ledger_data.events where tenant_id = v_tenant)
         or exists (select from ledger_data.withdrawals where tenant_id = v_tenant) then
-        perform ledger_data.enqueue(v_tenant, 'validate', array(
+        v_affected := array(
             select n from (select unnest(ledger_data.affected_by(v_tenant, p_record_nos)) except select unnest(p_record_nos)) a (n)
             where v_waiting @> (select entry_no from ledger_data.claims where tenant_id = v_tenant and record_no = n) is not true
             order by 1
-        ));
+        );
+        perform ledger_data.enqueue(v_tenant, 'validate', v_affected);
     elsif not isempty(v_waiting) or exists (
         select from ledger_data.audiences where tenant_id = v_tenant and scopes = ledger_data.all_scopes(v_tenant)
     ) then
@@ -8982,7 +9261,9 @@ declare
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
-    v_outcomes ledger_data.outcome[] := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+    v_outcomes ledger_data.outcome[] := array(
+        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o
+    );
     v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
     v_new integer;
     v_published bigint[];
@@ -8991,18 +9272,21 @@ declare
     v_fresh_nos bigint[];
 begin
     -- Sorted, so that two writers of the same documents wait for each other instead of deadlocking.
-    insert into ledger_data.documents
-    select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
-        (g).kind
-    from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
-    where (o).status = 'created'
-    order by (g).document_id
-    on conflict (tenant_id, document_id) do nothing;
-    get diagnostics v_new = row_count;
+    with written as (
+        insert into ledger_data.documents
+        select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
+            (g).kind
+        from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+        where (o).status = 'created'
+        order by (g).document_id
+        on conflict (tenant_id, document_id) do nothing
+        returning record_no
+    )
+    select count(*) into v_new from written;
     if v_new < v_wanted then
         -- A further publication changes the states of claims, and the document may have just come from another writer.
         perform ledger_data.take_lock(v_tenant, 'decide');
-        v_outcomes := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+        select array_agg(o::ledger_data.outcome) into v_outcomes from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o;
     end if;
     v_given := array(
         select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
@@ -9010,12 +9294,15 @@ begin
     );
     perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
 
-    with published as materialized (
-        select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no, (
+    with stored as materialized (
+        select jsonb_object_agg(g.document_id, v.record_no) as revision_nos from unnest(v_given) g, lateral (
             select record_no from ledger_data.revisions
-            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision
-        ) as stored_no
-        from unnest(v_given) g
+            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+        ) v
+    ), published as materialized (
+        select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no,
+            (revision_nos -> g.document_id)::bigint as stored_no
+        from stored, unnest(v_given) g
         where g.line in (select line from unnest(v_outcomes) where status = 'created') is true
     ), new_revisions as (
         insert into ledger_data.revisions
@@ -9031,20 +9318,23 @@ begin
     )
     select array_agg(record_no) into v_published from new_publications;
 
+    with changed as materialized (
+        select g.policy_scope, g.document_id, g.revision, new.*
+        from unnest(v_given) g
+        left join lateral (
+            select * from ledger_data.document_details
+            where tenant_id = v_tenant and document_id = g.document_id
+            order by revision = g.revision desc, record_no desc limit 1
+        ) old on true,
+            lateral (
+                select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
+                    coalesce(g.metadata, old.metadata) as metadata
+            ) new
+        where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata)
+    )
     insert into ledger_data.document_details
-    select e.*, g.policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), g.document_id, g.revision,
-        new.title, new.uri, new.metadata
-    from unnest(v_given) g
-    left join lateral (
-        select * from ledger_data.document_details
-        where tenant_id = v_tenant and document_id = g.document_id
-        order by revision = g.revision desc, record_no desc limit 1
-    ) old on true,
-        lateral (
-            select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
-                coalesce(g.metadata, old.metadata) as metadata
-        ) new
-    where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
+    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, title, uri, metadata
+    from changed;
     perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
 
     select array_agg(v.record_no), array_agg(v.record_no) filter (where v.entry_no = e.entry_no)
@@ -9074,15 +9364,16 @@ declare
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
     v_telling bigint[];
+    v_scope_sets text[];
 begin
-    with given as materialized (
+    with checked as materialized (
         select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
             -- One more mention of a much-mentioned entity must not have all its claims revisited.
             select (name, type) is not distinct from (g.name, g.type) and scopes <@ s.scopes
                 and not exists (select from ledger_data.origin_withdrawal(v_tenant, document_id, extractor_version))
             from ledger_data.entities where tenant_id = v_tenant and entity_id = g.entity_id
             order by entry_no desc, record_no desc limit 1
-        ), false) as changes_nothing, nextval('ledger_data.numbers') as record_no, case
+        ), false) as changes_nothing, case
             when refusal.reason is not null then 'refused'
             when g.extractor_version is null and (
                 select (name, type, description, identifiers) is not distinct from
@@ -9116,6 +9407,8 @@ begin
             select 'policy_scope', 'you do not hold all these scopes' where not ledger_data.holds(s.scopes)
             limit 1
         ) refusal on true
+    ), given as materialized (
+        select *, nextval('ledger_data.numbers') as record_no from checked
     ), written as (
         insert into ledger_data.entities
         select e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
@@ -9126,11 +9419,11 @@ begin
     )
     select array(select (line, entity_id, status, field, reason)::ledger_data.outcome from given),
         array(select record_no from written),
-        array(select record_no from given where status = 'created' and not changes_nothing)
-    into v_outcomes, v_written, v_telling;
+        array(select record_no from given where status = 'created' and not changes_nothing),
+        array(select distinct scopes::text from given where status = 'created')
+    into v_outcomes, v_written, v_telling, v_scope_sets;
 
-    perform ledger_data.note_scope_set(e, scopes)
-    from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
+    perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
     perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
     perform ledger_data.enqueue_names(v_tenant, v_written);
     return query select * from unnest(v_outcomes);
@@ -9146,16 +9439,19 @@ declare
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_written bigint[];
 begin
-    with written as (
-        insert into ledger_data.events
-        select e.*, v.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), g.event_id, v.document_id,
-            v.record_no, g.type, g.time, g.participants
+    with given as materialized (
+        select g.*, v.scopes, v.document_id, v.record_no as revision_no
         from jsonb_to_recordset(p_rows) g (event_id text, type text, time timestamptz, participants text[]),
             lateral (
                 select * from ledger_data.revisions
                 where tenant_id = v_tenant and document_id = g.event_id and ledger_data.holds(scopes) limit 1
             ) v
-        order by g.event_id
+    ), written as (
+        insert into ledger_data.events
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), event_id, document_id, revision_no, type,
+            time, participants
+        from given
+        order by event_id
         on conflict (tenant_id, event_id) do nothing
         returning record_no
     )
@@ -9189,62 +9485,61 @@ declare
     v_written bigint[];
     v_scope_sets text[];
 begin
-    with checked as materialized (
-        select numbered.*, nextval('ledger_data.numbers') as claim_no,
-            coalesce(given_id, repeats, 'clm_' || content) as claim_id
+    with looked_up as materialized (
+        select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
+            cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
+            cited.is_stated, cited.scopes, k.value_key,
+            ledger_data.digest(
+                g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
+                g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
+                g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
+                g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
+                g.qualifiers::text, cited.scopes::text, g.grounding
+            ) as content,
+            -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
+            case when v_has_retractions and g.claim_id is null then (
+                select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
+                where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
+                    and old.value_key = k.value_key and old.revision <> cited.revision
+                    and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
+                        is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
+                            g.valid_from, g.valid_to, g.qualifiers)
+                limit 1
+            ) end as repeats,
+            case when cited.reason is not null then cited.field when g.span_end > cited.length then 'source_span'
+                else 'claim_id' end as field,
+            case
+                when cited.reason is not null then cited.reason
+                when g.span_end > cited.length
+                    then format('it ends at %s, but the text has only %s characters', g.span_end, cited.length)
+                -- An export brings retractions without their claims. One must not reach a claim that may not see it.
+                when v_has_retractions and exists (
+                    select from ledger_data.withdrawal(v_tenant, 'claim', g.claim_id) w where not w.scopes <@ cited.scopes
+                ) then 'this id is in use outside this claim''s scopes; choose another'
+            end as reason
         from (
-            select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
-                cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
-                cited.is_stated, cited.scopes, k.value_key,
-                ledger_data.digest(
-                    g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
-                    g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
-                    g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
-                    g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
-                    g.qualifiers::text, cited.scopes::text, g.grounding
-                ) as content,
-                -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
-                case when v_has_retractions and g.claim_id is null then (
-                    select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
-                    where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
-                        and old.value_key = k.value_key and old.revision <> cited.revision
-                        and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
-                            is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
-                                g.valid_from, g.valid_to, g.qualifiers)
-                    limit 1
-                ) end as repeats,
-                case when cited.reason is not null then cited.field when g.span_end > cited.length then 'source_span'
-                    else 'claim_id' end as field,
-                case
-                    when cited.reason is not null then cited.reason
-                    when g.span_end > cited.length
-                        then format('it ends at %s, but the text has only %s characters', g.span_end, cited.length)
-                    -- An export brings retractions without their claims. One must not reach a claim that may not see it.
-                    when v_has_retractions and exists (
-                        select from ledger_data.withdrawal(v_tenant, 'claim', g.claim_id) w where not w.scopes <@ cited.scopes
-                    ) then 'this id is in use outside this claim''s scopes; choose another'
-                end as reason
-            from (
-                -- What the claims of one document share is looked up once.
-                select source_document_id, source_revision, policy_scope, extractor_version, array_agg(g) as claims
-                from jsonb_populate_recordset(null::ledger_data.incoming_claim, p_rows) g
-                group by 1, 2, 3, 4
-            ) batch,
-                lateral (
-                    select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
-                        ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
-                        case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
-                            else 'policy_scope' end as field,
-                        coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
-                            then 'you do not hold all these scopes' end) as reason
-                    from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
-                    left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
-                    offset 0
-                ) cited,
-                unnest(batch.claims) g,
-                lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
-            order by g.line
-        ) numbered
+            -- What the claims of one document share is looked up once.
+            select source_document_id, source_revision, policy_scope, extractor_version, array_agg(g) as claims
+            from jsonb_populate_recordset(null::ledger_data.incoming_claim, p_rows) g
+            group by 1, 2, 3, 4
+        ) batch,
+            lateral (
+                select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
+                    ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
+                    case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
+                        else 'policy_scope' end as field,
+                    coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
+                        then 'you do not hold all these scopes' end) as reason
+                from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
+                left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
+                offset 0
+            ) cited,
+            unnest(batch.claims) g,
+            lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
+        order by g.line
+    ), checked as materialized (
+        select *, nextval('ledger_data.numbers') as claim_no, coalesce(given_id, repeats, 'clm_' || content) as claim_id
+        from looked_up
     ), written as (
         insert into ledger_data.claims
         select e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
@@ -9489,7 +9784,10 @@ begin
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     return query
     with given as materialized (
-        select *, not is_known or weight <> in_force and not is_repeat as is_new from (
+        select *, not is_known or weight <> in_force and not is_repeat as is_new, not is_loaded and not is_known
+            and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
+            as is_unused
+        from (
             -- A source given with no weight keeps the one that it has.
             select g.line, g.source_id, coalesce(g.weight, w.weight) as weight, w.weight as in_force, g.is_loaded,
                 exists (select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id) as is_known,
@@ -9508,9 +9806,7 @@ begin
     )
     select line, source_id, case when is_new then 'created' else 'present' end, null::text, case
         when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
-        when not is_loaded and not is_known
-            and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
-            then format('%s is a new source, with no documents yet', source_id)
+        when is_unused then format('%s is a new source, with no documents yet', source_id)
     end
     from given;
 
@@ -9828,7 +10124,7 @@ comment on column ledger.review_queue.waits_for is
     'review: only a reviewer can accept it. check: its quote is still to be checked. support: the workers will, once its FactVersion has enough.';
 
 create view ledger.revisions with (security_invoker) as
-select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') as text, v.length,
+select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') collate "default" as text, v.length,
     (select min(published_at) from ledger_data.publications p
         where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as first_published_at,
     v.recorded_at, ledger_data.episode_id(v.document_id, v.revision) as episode_id

@@ -1,5 +1,5 @@
 create view ledger.revisions with (security_invoker) as
-select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') as text, v.length,
+select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') collate "default" as text, v.length,
     (select min(published_at) from ledger_data.publications p
         where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as first_published_at,
     v.recorded_at, ledger_data.episode_id(v.document_id, v.revision) as episode_id

@@ -5,3 +5,4 @@ create table ledger_data.scope_sets (
     scopes text[] not null
 );
 create index scope_sets_by_tenant on ledger_data.scope_sets (tenant_id);
+alter table ledger_data.scope_sets replica identity full;  -- With no key, Citus needs this to move a shard.

@@ -9,3 +9,4 @@ create table ledger_data.entity_descriptions (
     check (cited_nos <@ source_nos)
 );
 create index entity_descriptions_by_entity on ledger_data.entity_descriptions (tenant_id, entity_id);
+alter table ledger_data.entity_descriptions replica identity full;  -- With no key, Citus needs this to move a shard.

@@ -4,7 +4,7 @@ declare
     v_role text := ledger_data.acting_role();
     v_setting text := nullif(current_setting('ledger.scopes', true), '');
 begin
-    if not (pg_has_role(v_role, 'ledger_service', 'usage') or pg_has_role(v_role, 'ledger_worker', 'usage')) then
+    if not ledger_data.names_its_caller(v_role) then
         return (select scopes from ledger_data.analysts where role = v_role);
     elsif v_setting = '*' then
         return ledger_data.all_scopes(ledger.tenant());

@@ -3,7 +3,10 @@ language plpgsql stable security definer as $$
 declare
     v_role text := ledger_data.acting_role();
 begin
-    if pg_has_role(v_role, 'ledger_service', 'usage') or pg_has_role(v_role, 'ledger_worker', 'usage') then
+    if ledger_data.is_distributed() then
+        perform ledger_data.tell_nodes();
+    end if;
+    if ledger_data.names_its_caller(v_role) then
         return nullif(current_setting('ledger.tenant', true), '');
     end if;
     -- Anyone can change a setting, so an analyst's is ignored.

@@ -5,6 +5,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_is_all boolean := current_setting('ledger.scopes') = '*';
     v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_change_no bigint := nextval('ledger_data.numbers');
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
     -- Both ways of naming all scopes are one audience, and so one choice.
@@ -16,7 +17,7 @@ begin
         end if;
         insert into ledger_data.summary_choices values (v_tenant, case when v_is_all then '{}' else v_scopes end, p_levels);
     end if;
-    update ledger_data.community_progress set change_no = default
+    update ledger_data.community_progress set change_no = v_change_no
     where tenant_id = v_tenant and audience_no in (
         select audience_no from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
     );

@@ -8,7 +8,7 @@ returns table (
 language sql stable as $$
     select g.community_no, e.size, (select count(distinct id)::integer from unnest(g.documents) d, unnest(d::text[]) id),
         e.title, g.findings, k.sentences, k.basis, (
-            select s from ledger_data.summaries s
+            select row(s.*)::ledger_data.summaries from ledger_data.summaries s
             where s.tenant_id = r.tenant_id and s.audience_no = p_audience_no and s.community_no = g.community_no
                 and k.sentences @> s.inputs
         )

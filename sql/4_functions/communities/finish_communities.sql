@@ -8,15 +8,18 @@ declare
     );
 begin
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs j
+    where tenant_id = v_tenant and queue = 'summarise' and job_no in (
+        select job_no from ledger_data.jobs j
         where tenant_id = v_tenant and queue = 'summarise' and audience_no = p_audience_no
-            and record_nos[1] <> all(v_tops) and ledger_data.job_state(j) <> 'running'
+            and record_nos[1] <> all(v_tops) and ledger_data.job_state(row(j.*)) <> 'running'
         for update skip locked
     );
+    with tops as materialized (
+        select community_no, rank from ledger_data.communities
+        where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_tops)
+    )
     insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
-    select v_tenant, 'summarise', array[community_no], 1, p_audience_no from ledger_data.communities
-    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_tops)
+    select v_tenant, 'summarise', array[community_no], 1, p_audience_no from tops
     order by rank desc, community_no
     on conflict do nothing;
     -- Last, since the fact workers write this row too.

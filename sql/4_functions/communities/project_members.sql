@@ -4,16 +4,19 @@ language plpgsql as $$
 declare
     v_entity integer := _label_id(a.graph_name, 'Entity');
     v_community integer := _label_id(a.graph_name, 'Community');
+    v_leaves jsonb := (
+        select coalesce(jsonb_object_agg(m.entity_id, m.community_no), '{}') from ledger_data.community_members m
+        where m.tenant_id = a.tenant_id and m.audience_no = a.audience_no
+            and m.entity_id = any(array(select jsonb_object_keys(p_entities))) and (
+                select is_leaf from ledger_data.communities
+                where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = m.community_no
+            )
+    );
 begin
     with wanted as materialized (
         select vertex, (
-            select _graphid(v_community, m.community_no) from ledger_data.community_members m
-            where m.tenant_id = a.tenant_id and m.audience_no = a.audience_no and m.entity_id = key
-                and (
-                    select is_leaf from ledger_data.communities
-                    where tenant_id = a.tenant_id and audience_no = a.audience_no and community_no = m.community_no
-                )
-                and exists (select from "Entity" where id = vertex offset 0)
+            select _graphid(v_community, (v_leaves -> key)::bigint)
+            where v_leaves ? key and exists (select from "Entity" where id = vertex offset 0)
         ) as community, (
             -- A predicate may share this label.
             select end_id from (select end_id from "IN_COMMUNITY" where start_id = vertex offset 0) edges

@@ -11,11 +11,12 @@ declare
         from jsonb_to_recordset(p_changed) c (community_no bigint)
     );
     v_touched bigint[] := p_gone || array(select value::bigint from jsonb_each(v_numbers));
+    v_generation bigint := nextval('ledger_data.numbers');
     v_entity_ids text[];
     a ledger_data.audiences;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'graph']) name;
-    update ledger_data.community_progress set generation = default
+    update ledger_data.community_progress set generation = v_generation
     where tenant_id = v_tenant and audience_no = p_audience_no and generation = p_generation;
     if not found then
         return false;

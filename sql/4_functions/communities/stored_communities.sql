@@ -4,19 +4,19 @@ returns table (change_no bigint, generation bigint, communities json, relations 
 language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
-    v_members jsonb := (
-        select jsonb_object_agg(community_no, entity_ids) from (
+begin
+    return query
+    with members as materialized (
+        select jsonb_object_agg(community_no, entity_ids) as by_community from (
             select community_no, array_agg(entity_id) as entity_ids from ledger_data.community_members
             where tenant_id = v_tenant and audience_no = p_audience_no group by 1
         ) m
-    );
-begin
-    return query
+    )
     select p.change_no, p.generation,
         (
             select coalesce(json_agg(c order by c.community_no), '[]') from (
                 select c.community_no, c.parent_no, c.level, c.is_leaf, c.rank, c.shape,
-                    coalesce(v_members -> c.community_no::text, '[]') as entity_ids
+                    coalesce((select by_community from members) -> c.community_no::text, '[]') as entity_ids
                 from ledger_data.communities c where c.tenant_id = v_tenant and c.audience_no = p_audience_no
             ) c
         ),

@@ -5,6 +5,7 @@ language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.whole_reading(e.tenant_id);
     v_verdicts jsonb := '{}';
+    v_proposals ledger_data.proposal[];
 begin
     if exists (select from ledger_data.reviews where tenant_id = e.tenant_id) then
         v_verdicts := ledger_data.verdicts(r, ledger_data.fellow_claims(r, p_claim_nos, p_same_value => true));
@@ -22,7 +23,7 @@ begin
     if p_claim_nos = '{}' then
         return '{}';
     end if;
-    return ledger_data.record_decisions(e, r, p_decided_by, array(
+    select array(
         select (
             k.claim_no, coalesce(ruling, 'candidate'),
             coalesce(reason, case
@@ -39,6 +40,7 @@ begin
             else true
         end
         order by k.claim_no
-    ));
+    ) into v_proposals;
+    return ledger_data.record_decisions(e, r, p_decided_by, v_proposals);
 end
 $$;

@@ -15,18 +15,17 @@ declare
         where exists (select from ledger_data.publications where tenant_id = e.tenant_id and document_id = d.document_id offset 1)
     );
 begin
-    with written as (
-        insert into ledger_data.decisions
-        select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.record_no, c.claim_id, new.state,
+    with changed as materialized (
+        select c.scopes, c.record_no, c.claim_id, new.state,
             coalesce(p.reason, case new.state
                 when 'outdated' then 'a later publication dropped the quote'
                 else 'a later publication holds the quote'
-            end),
-            p_decided_by, p.reviewed, r.vocabulary_version, s.renewed_at, s.stated_renewed_at, s.outdated_at
+            end) as reason,
+            p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at
         from unnest(p_proposals) p
         cross join lateral (
             select t.scopes, t.record_no, t.claim_id,
-                case when p.state = 'accepted' and v_republished ? t.document_id then t end as claim
+                case when p.state = 'accepted' and v_republished ? t.document_id then row(t.*)::ledger_data.claims end as claim
             from ledger_data.claims t where t.tenant_id = e.tenant_id and t.record_no = p.claim_no offset 0
         ) c
         left join lateral (select * from ledger_data.sighting(c.claim) where (c.claim).record_no > 0 offset 0) s on true
@@ -36,6 +35,11 @@ begin
             (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.renewed_at, old.stated_renewed_at,
                 old.outdated_at)
             or new.state in ('rejected', 'candidate') and p.reason is distinct from old.reason
+    ), written as (
+        insert into ledger_data.decisions
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, state, reason,
+            p_decided_by, reviewed, r.vocabulary_version, renewed_at, stated_renewed_at, outdated_at
+        from changed
         returning claim_no
     )
     select coalesce(array_agg(claim_no), '{}') into v_changed from written;

@@ -12,7 +12,7 @@ declare
             and case d.state
                 when 'accepted' then true
                 -- Looking back through every publication is only worth it if this one could change the answer.
-                when 'outdated' then p.published_at < d.outdated_at or ledger_data.holds_quote(p.revision_no, c)
+                when 'outdated' then p.published_at < d.outdated_at or ledger_data.holds_quote(p.revision_no, row(c.*))
             end
     );
 begin

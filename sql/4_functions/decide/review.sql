@@ -25,9 +25,11 @@ begin
     end if;
 
     e := ledger_data.open_entry(v_tenant, p_actor);
+    with reviewed as materialized (
+        select scopes, record_no, claim_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+    )
     insert into ledger_data.reviews
-    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason
-    from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos);
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason from reviewed;
 
     -- A review also reaches the re-extractions of its statement.
     r := ledger_data.whole_reading(v_tenant);

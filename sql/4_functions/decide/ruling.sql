@@ -35,7 +35,8 @@ language sql stable as $$
                 limit 1
             ) end as withdrawn,
             case when k.grounding = 'found' then (
-                select s from ledger_data.support_checks s where tenant_id = r.tenant_id and claim_no = k.claim_no
+                select row(s.*)::ledger_data.support_checks from ledger_data.support_checks s
+                where tenant_id = r.tenant_id and claim_no = k.claim_no
             ) end as checked
         from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
         offset 0

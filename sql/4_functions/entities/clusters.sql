@@ -39,7 +39,7 @@ begin
                 from ledger_data.entities e
                 where tenant_id = r.tenant_id and entity_id = any(m.ids)
                     -- A user corrects a name or an identifier by supplying the entity again.
-                    and (extractor_version is not null or not ledger_data.is_replaced(e))
+                    and (extractor_version is not null or not ledger_data.is_replaced(row(e.*)))
                 group by 1, 2, 3, 4, 5
             ) n
         ) named;

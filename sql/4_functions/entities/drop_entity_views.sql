@@ -9,8 +9,8 @@ begin
     delete from ledger_data.entity_descriptions where tenant_id = p_tenant;
     delete from ledger_data.undescribed where tenant_id = p_tenant;
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
         where tenant_id = p_tenant and split_part(queue, ':', 1) in ('names', 'embed_names', 'resolve', 'judge', 'describe')
         for update skip locked
     );

@@ -9,6 +9,6 @@ declare
 begin
     perform ledger_data.enqueue(p_tenant, 'resolve', v_name_nos, p_size => 256);
     perform ledger_data.enqueue(p_tenant, 'resolve', v_name_nos, p_size => 256, p_settings => jsonb_build_object('model', model))
-    from ledger_data.embedders where tenant_id = p_tenant;
+    from ledger_data.models(p_tenant) model;
 end
 $$;

@@ -15,9 +15,9 @@ begin
                 'scopes', d.scopes, 'text', d.description, 'cited_nos', d.cited_nos, 'sources', s.sources
             )), '[]')
             from ledger_data.entity_descriptions d, lateral (
-                select jsonb_agg(ledger_data.citable(e)) as sources from ledger_data.entities e
+                select jsonb_agg(ledger_data.citable(row(e.*))) as sources from ledger_data.entities e
                 where e.tenant_id = r.tenant_id and e.record_no = any(d.source_nos) and e.scopes <@ r.scopes
-                    and array_position(v_ids, e.entity_id) is not null and ledger_data.record_stands(e)
+                    and array_position(v_ids, e.entity_id) is not null and ledger_data.record_stands(row(e.*))
             ) s
             where d.tenant_id = r.tenant_id and d.entity_id = v_id and d.scopes <@ r.scopes
                 and jsonb_array_length(s.sources) = cardinality(d.source_nos))

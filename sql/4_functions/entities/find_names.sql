@@ -35,11 +35,12 @@ begin
             union all
             (select * from by_vector, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
         ) n
-    ), found (id, matched, is_exact, similarity) as (
-        select id, matched, false, (
+    ), found as (
+        select id, matched, false as is_exact, (
             select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.name_vectors v
             where v.tenant_id = r.tenant_id and v.model = p_model and v.name_no = pool.name_no
-        ) from pool
+        ) as similarity
+        from pool
         union all
         select id, p_text, true, 1 from (
             select e.entity_id as id, array_agg(e.document_id) as documents, array_agg(e.extractor_version) as versions

@@ -20,6 +20,7 @@ declare
     v_renamed text[];
     v_name_nos bigint[];
     v_described text[];
+    v_remaining bigint[];
 begin
     -- The entities that lose a name or an identifier.
     v_renamed := p_orphans || array(
@@ -45,16 +46,17 @@ begin
         returning name_no, keys
     )
     delete from ledger_data.name_keys
-    where ctid = any(array(
+    where tenant_id = p_tenant and ctid = any(array(
         select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
         from (table names union all table vectors) gone, unnest(keys) filed
     ));
-    perform ledger_data.enqueue_names(p_tenant, array(
+    v_remaining := array(
         select min(record_no) from ledger_data.entities
         where tenant_id = p_tenant and entity_id = any(v_renamed) and document_id is distinct from p_document_id
             and entity_id <> all(p_orphans)
         group by entity_id, name, type, scopes, identifiers, extractor_version is null
-    ));
+    );
+    perform ledger_data.enqueue_names(p_tenant, v_remaining);
 
     delete from ledger_data.merge_verdicts
     where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed));

@@ -9,8 +9,10 @@ declare
             from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
         ))
     );
+    v_described text[];
+    v_identified text[];
 begin
-    perform ledger_data.mark_undescribed(p_tenant, v_withdrawn || array(
+    v_described := array(
         select entity_id from ledger_data.entities
         where tenant_id = p_tenant and record_no = any(p_record_nos) and description is not null
         union
@@ -20,13 +22,15 @@ begin
         select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(array(
             select document_id from ledger_data.publications where tenant_id = p_tenant and record_no = any(p_record_nos)
         ))
-    ));
+    );
+    perform ledger_data.mark_undescribed(p_tenant, v_withdrawn || v_described);
     -- A reinstatement brings names back, and a retraction may end a conflict between identifiers.
     perform ledger_data.enqueue_resolution(p_tenant, v_withdrawn);
     if exists (select from ledger_data.vocabularies where tenant_id = p_tenant and record_no = any(p_record_nos)) then
-        perform ledger_data.enqueue_resolution(p_tenant, array(
+        v_identified := array(
             select entity_id from ledger_data.entity_names where tenant_id = p_tenant and identifier_keys <> '{}'
-        ));
+        );
+        perform ledger_data.enqueue_resolution(p_tenant, v_identified);
     end if;
 end
 $$;

@@ -8,7 +8,7 @@ declare
 begin
     if exists (
         select from ledger_data.jobs j
-        where tenant_id = v_tenant and queue = 'describe' and ledger_data.job_state(j) in ('waiting', 'running')
+        where tenant_id = v_tenant and queue = 'describe' and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
     ) then
         return;
     end if;

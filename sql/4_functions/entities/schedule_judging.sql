@@ -10,7 +10,7 @@ begin
             -- A name that was indexed before a proposal may yet merge by the rules, which costs no call.
             and (proposal_no > (
                 select min(job_no) from ledger_data.jobs j
-                where tenant_id = v_tenant and queue = 'resolve' and ledger_data.job_state(j) in ('waiting', 'running')
+                where tenant_id = v_tenant and queue = 'resolve' and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
             )) is not true
         returning proposal_no, score
     )

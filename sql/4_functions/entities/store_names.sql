@@ -50,7 +50,7 @@ begin
     into v_new, v_to_resolve from changed;
 
     perform ledger_data.enqueue(v_tenant, 'embed_names:' || model, v_new, p_size => 256)
-    from ledger_data.embedders where tenant_id = v_tenant;
+    from ledger_data.models(v_tenant) model;
     perform ledger_data.enqueue(v_tenant, 'resolve', v_to_resolve, p_size => 256);
     perform ledger_data.revisit_entities(v_tenant, p_record_nos);
 end

@@ -15,12 +15,12 @@ begin
             delete from ledger_data.merge_proposals
             where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes = p.scopes
                 and p.basis = 'identifier' and basis <> p.basis;
-            insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
-            select v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state
-            where not exists (
+            continue when exists (
                 select from ledger_data.merge_proposals
                 where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes <@ p.scopes
             );
+            insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
+            values (v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state);
         end if;
     end loop;
 end

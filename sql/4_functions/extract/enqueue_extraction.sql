@@ -5,15 +5,17 @@ create function ledger_data.enqueue_extraction(p_tenant text, p_route ledger_dat
 language plpgsql as $$
 declare
     v_chunk_nos bigint[];
+    v_replaced bigint[];
 begin
-    perform ledger_data.cancel_extraction(p_tenant, p_route.flow_id, array(
+    v_replaced := array(
         select u.chunk_no from ledger_data.chunks c, lateral (
             select * from ledger_data.unread_chunks
             where tenant_id = p_tenant and document_id = c.document_id and digest = c.digest offset 0
         ) u
         where c.tenant_id = p_tenant and c.chunk_no = any(p_chunk_nos) and u.flow_id = p_route.flow_id
             and u.settings is distinct from p_route.settings
-    ));
+    );
+    perform ledger_data.cancel_extraction(p_tenant, p_route.flow_id, v_replaced);
     with wanted as (
         insert into ledger_data.unread_chunks
         select p_tenant, min(chunk_no), p_route.flow_id, document_id, digest, p_route.settings from ledger_data.chunks c

@@ -7,6 +7,7 @@ declare
     v_revision_nos bigint[] := array(select distinct (s -> 0)::bigint from jsonb_array_elements(p_spans) s);
     v_gone bigint[];
     v_other text;
+    v_new bigint[];
 begin
     with gone as (
         delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) returning chunk_no
@@ -15,18 +16,21 @@ begin
     select min(flow_id) into v_other from ledger_data.jobs
     where v_gone is not null and tenant_id = v_tenant and flow_id <> p_flow_id and record_nos[1] in (select unnest(v_gone))
         and (flow_id <> 'default' or queue = 'kg-extract-relationships');
+    with cut as materialized (
+        select v.scopes, v.document_id, c.*, ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end))
+        from jsonb_array_elements(p_spans) s,
+            lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
+            lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v
+    )
     insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
-    select v_tenant, v.scopes, v.document_id, v.record_no, c.span_start, c.span_end,
-        ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)), p_chunking
-    from jsonb_array_elements(p_spans) s,
-        lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
-        lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v;
-    perform ledger_data.enqueue(v_tenant, 'index', v_gone || array(
+    select v_tenant, cut.*, p_chunking from cut;
+    v_new := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
-    ), p_size => 500);
+    );
+    perform ledger_data.enqueue(v_tenant, 'index', v_gone || v_new, p_size => 500);
     -- Their vectors went with the chunks, and this has their signs follow.
     perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_gone, p_size => 64)
-    from ledger_data.embedders where tenant_id = v_tenant;
+    from ledger_data.models(v_tenant) model;
     return v_other;
 end
 $$;

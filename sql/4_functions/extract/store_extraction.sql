@@ -16,6 +16,7 @@ declare
     v_is_withdrawn boolean;
     c ledger_data.chunks;
     e ledger_data.entry;
+    v_claim_nos bigint[];
 begin
     select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
     -- In the order that an erasure takes them, and then the chunk again, in case one came first.
@@ -66,10 +67,11 @@ begin
     from ledger_data.append_claims(
         (select jsonb_agg(item || v_origin || p_route) from jsonb_array_elements(p_found -> 'claims') item), 'extract', null
     );
-    perform ledger_data.deliver(v_tenant, v_route, array(
+    v_claim_nos := array(
         select record_no from ledger_data.claims
         where tenant_id = v_tenant and claim_id = any(v_created) and grounding = 'found' order by 1
-    ));
+    );
+    perform ledger_data.deliver(v_tenant, v_route, v_claim_nos);
 
     insert into ledger_data.extractions
     select e.*, c.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), c.document_id, c.digest, p_version,

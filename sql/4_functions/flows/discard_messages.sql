@@ -10,7 +10,7 @@ begin
         delete from ledger_data.jobs j
         where tenant_id = v_tenant and flow_id = p_flow_id and flow_id <> 'default'
             and queue <> 'check'  -- not a message: without it, a stored claim would wait for ever
-            and (p_all or ledger_data.job_state(j) in ('failing', 'failed'))
+            and (p_all or ledger_data.job_state(row(j.*)) in ('failing', 'failed'))
         returning queue, record_nos, size
     ), unwanted as (
         delete from ledger_data.unread_chunks

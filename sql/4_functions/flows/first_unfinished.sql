@@ -7,7 +7,7 @@ begin
     return (
         select job_no from ledger_data.jobs j
         where tenant_id = v_tenant and queue = p_queue and flow_id = p_flow_id and job_no not in (select unnest(p_job_nos))
-            and ledger_data.job_state(j) in ('waiting', 'running')
+            and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
         order by job_no limit 1
     );
 end

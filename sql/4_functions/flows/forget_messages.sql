@@ -3,8 +3,8 @@ create function ledger_data.forget_messages(p_tenant text, p_document_id text) r
 language plpgsql as $$
 begin
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.messages
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.messages
         where tenant_id = p_tenant and (p_document_id is null or p_document_id = any(document_ids))
     );
     -- A table may hold it as a row. The other rows cannot be kept, so the message stays as a failure that says so.

@@ -11,8 +11,12 @@ declare
             and earlier.document_ids[1] = this.document_ids[1]
     );
 begin
-    delete from ledger_data.jobs j
-    where tenant_id = v_tenant and queue = p_queue and job_no = any(v_earlier) and ledger_data.job_state(j) = 'failed';
+    delete from ledger_data.jobs
+    where tenant_id = v_tenant and queue = p_queue and job_no in (
+        select job_no from ledger_data.jobs j
+        where tenant_id = v_tenant and queue = p_queue and job_no = any(v_earlier) and ledger_data.job_state(row(j.*)) = 'failed'
+        for update
+    );
     return not exists (
         select from ledger_data.jobs j
         where tenant_id = v_tenant and queue = p_queue and job_no = any(v_earlier)

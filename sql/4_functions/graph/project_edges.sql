@@ -7,6 +7,10 @@ declare
     v_entity integer := _label_id(a.graph_name, 'Entity');
     -- Above the ids that AGE gives, since a predicate may share its label with a lineage edge.
     v_base constant bigint := 2 ^ 47;
+    v_stored ledger_data.facts[] := array(
+        select row(f.*)::ledger_data.facts from ledger_data.facts f
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos) and label is not null
+    );
     edges record;
 begin
     for edges in
@@ -17,8 +21,7 @@ begin
         from (
             select false as is_new, * from unnest(p_gone)
             union all
-            select true, * from ledger_data.facts
-            where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+            select true, * from unnest(v_stored)
         ) f, lateral (select claim_ids[1] as claim_id, claim_ids, support, fact_id, predicate) p
         where label is not null
         group by 1, 2

@@ -27,41 +27,41 @@ begin
     )
     delete from "Episode" where id = any(array(select _graphid(v_episode, n) from unnest(v_revision_nos) n));
 
-    with events as materialized (
-        select * from (
-            select _graphid(v_event, record_no) as id, revision_no, event_id, type, time, participants,
-                not exists (select from ledger_data.origin_withdrawal(a.tenant_id, document_id, extractor_version))
-                    as is_recorded
-            from unnest(p_events)
-            union all
-            select _graphid(v_event, v.record_no), v.record_no, ledger_data.episode_id(v.document_id, v.revision),
-                'publication', (
-                    select min(published_at) from ledger_data.publications
-                    where tenant_id = a.tenant_id and revision_no = v.record_no
-                ), '{}', false
-            from ledger_data.revisions v where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
-        ) touched
-        where is_recorded or exists (select from "REFERENCES" where start_id = touched.id offset 0)
+    with touched as materialized (
+        select record_no, revision_no, event_id, type, time,
+            array(select distinct c.id from unnest(participants) participant, ledger_data.canonical(r, participant) c) as entity_ids,
+            not exists (select from ledger_data.origin_withdrawal(a.tenant_id, document_id, extractor_version)) as is_recorded
+        from unnest(p_events)
+        union all
+        select v.record_no, v.record_no, ledger_data.episode_id(v.document_id, v.revision), 'publication',
+            (select min(published_at) from ledger_data.publications where tenant_id = a.tenant_id and revision_no = v.record_no),
+            '{}', false
+        from ledger_data.revisions v where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
+    ), events as materialized (
+        select _graphid(v_event, record_no) as id, * from touched
+        where is_recorded or exists (select from "REFERENCES" where start_id = _graphid(v_event, record_no) offset 0)
     ), new_events as (
         insert into "Event"
         select id, agtype_in(json_strip_nulls(json_build_object('id', event_id, 'type', type, 'time', time))::text::cstring) from events
     ), involves as (
         insert into "INVOLVES" (start_id, end_id)
-        select distinct events.id, _graphid(v_entity, (p_entities -> c.id)::bigint)
-        from events, unnest(participants) participant, ledger_data.canonical(r, participant) c
+        select id, _graphid(v_entity, (p_entities -> entity_id)::bigint) from events, unnest(entity_ids) entity_id
     )
     insert into "CONTAINS" (start_id, end_id) select _graphid(v_episode, revision_no), id from events;
 
+    with revisions as materialized (
+        select record_no, document_id, revision from ledger_data.revisions
+        where tenant_id = a.tenant_id and record_no = any(v_revision_nos)
+    )
     insert into "Episode"
     select _graphid(v_episode, v.record_no), agtype_in(json_build_object(
         'id', ledger_data.episode_id(v.document_id, v.revision), 'document_id', v.document_id, 'revision', v.revision
     )::text::cstring)
-    from ledger_data.revisions v
-    where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
-        and exists (select from "CONTAINS" where start_id = _graphid(v_episode, v.record_no) offset 0);
+    from revisions v
+    where exists (select from "CONTAINS" where start_id = _graphid(v_episode, v.record_no) offset 0);
 
-    with pairs as materialized (
-        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, (p_entities -> ever.id)::bigint) as entity,
+    with mentions as materialized (
+        select revision_no, (p_entities -> ever.id)::bigint as vertex_no,
             -- A mention that these claims no longer make may still be made by others.
             bool_or(stands and ever.id = c.id) or ledger_data.mentions(r, document_id, revision_no, ever.id) as is_wanted
         from (
@@ -72,6 +72,8 @@ begin
         ) m, ledger_data.canonical(r, m.id) c, ledger_data.ever_known_as(r, m.id) ever
         where m.id is not null
         group by document_id, revision_no, ever.id
+    ), pairs as (
+        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, vertex_no) as entity, is_wanted from mentions
     ), unwanted as (
         delete from "MENTIONS" using pairs where not is_wanted and start_id = episode and end_id = entity
     )

@@ -8,20 +8,20 @@ create function ledger_data.project_graph(
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     v_claims ledger_data.claims[] := array(
-        select c from ledger_data.claims c
+        select row(c.*)::ledger_data.claims from ledger_data.claims c
         where tenant_id = a.tenant_id and record_no = any(p_claim_nos) and scopes <@ a.scopes
     );
     v_events ledger_data.events[] := array(
-        select v from (
-            select v, scopes from ledger_data.events v where tenant_id = a.tenant_id and record_no = any(p_record_nos)
+        select touched::ledger_data.events from (
+            select * from ledger_data.events where tenant_id = a.tenant_id and record_no = any(p_record_nos)
             union
-            select v, scopes from ledger_data.events v
+            select * from ledger_data.events
             where tenant_id = a.tenant_id
                 and event_id = any(array(select event_id from unnest(v_claims) where event_id is not null))
         ) touched
         where scopes <@ a.scopes
     );
-    v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', array(
+    v_entity_ids text[] := array(
         select distinct ever.id from (
             select unnest(array[subject_id, object_id]) from unnest(v_claims)
             union select unnest(array[subject_id, object_id]) from unnest(p_gone)
@@ -29,7 +29,8 @@ declare
             union select entity_id from ledger_data.entities where tenant_id = a.tenant_id and record_no = any(p_record_nos)
         ) mentioned (id), ledger_data.ever_known_as(r, mentioned.id) ever
         where mentioned.id is not null
-    ));
+    );
+    v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', v_entity_ids);
     v_sources jsonb := ledger_data.vertex_numbers(a, 'Source', array(select distinct source_id from unnest(v_claims)));
     v_standing bigint[];
 begin

@@ -34,28 +34,33 @@ begin
     )
     delete from "REFERENCES" where end_id = any(array(select id from facts));
 
-    with versions as materialized (
-        select _graphid(v_fact, fact_no) as fact, _graphid(v_version, version_no) as version, *
-        from ledger_data.fact_versions
+    with facts as materialized (
+        select fact_no, fact_id, subject_id, predicate from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ), versions as materialized (
+        select * from ledger_data.fact_versions
         where tenant_id = a.tenant_id and audience_no = a.audience_no and version_no = any(p_claim_nos)
     ), standing as materialized (
-        select v.fact, v.version, c.*
+        select v.fact_no, v.version_no, c.*
         from versions v, lateral (
-            select c.record_no, c.subject_id, c.object_id, c.source_id, coalesce((
-                select record_no from ledger_data.events
-                where c.event_id is not null and tenant_id = a.tenant_id and event_id = c.event_id and scopes <@ c.scopes
-            ), c.revision_no) as event_no
-            from ledger_data.claims c where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
+            select c.record_no, coalesce(s.id, c.subject_id) as subject_id, coalesce(o.id, c.object_id) as object_id,
+                c.source_id, coalesce((
+                    select record_no from ledger_data.events
+                    where c.event_id is not null and tenant_id = a.tenant_id and event_id = c.event_id and scopes <@ c.scopes
+                ), c.revision_no) as event_no
+            from ledger_data.claims c
+            left join ledger_data.merged_into(r, c.subject_id) s on true
+            left join ledger_data.merged_into(r, c.object_id) o on true
+            where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
         ) c
     ), new_facts as (
         insert into "Fact"
         -- From a row, since json_build_object looks up the type of every key as well.
         select _graphid(v_fact, fact_no), agtype_in(to_json(p)::text::cstring)
-        from ledger_data.facts, lateral (select fact_id as id, subject_id, predicate) p
-        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+        from facts, lateral (select fact_id as id, subject_id, predicate) p
     ), new_versions as (
         insert into "FactVersion"
-        select version, agtype_in(json_strip_nulls(to_json(p))::text::cstring)
+        select _graphid(v_version, version_no), agtype_in(json_strip_nulls(to_json(p))::text::cstring)
         from versions, lateral (
             select version_id as id, object_id,
                 -- AGE's integers have 64 bits; with an exponent it reads a float.
@@ -64,27 +69,33 @@ begin
                 valid_from, valid_to, scopes, status, confidence, ttl_days, claim_ids
         ) p
     ), has_version as (
-        insert into "HAS_VERSION" select _graphid(v_has_version, version_no), fact, version from versions
+        insert into "HAS_VERSION"
+        select _graphid(v_has_version, version_no), _graphid(v_fact, fact_no), _graphid(v_version, version_no) from versions
     ), latest as (
-        insert into "LATEST" select _graphid(v_latest, version_no), fact, version from versions where is_latest
+        insert into "LATEST"
+        select _graphid(v_latest, version_no), _graphid(v_fact, fact_no), _graphid(v_version, version_no) from versions
+        where is_latest
     ), supported_by as (
         -- Edges take the number of a claim that makes them, which is quicker than AGE's own sequence. Between the
         -- jobs of one unmerge two edges may share it, and AGE 1.5 does not mind.
         insert into "SUPPORTED_BY"
-        select _graphid(v_supported_by, min(record_no)), version, _graphid(v_source, (p_sources -> source_id)::bigint)
-        from standing group by version, source_id
+        select _graphid(v_supported_by, min(record_no)), _graphid(v_version, version_no),
+            _graphid(v_source, (p_sources -> source_id)::bigint)
+        from standing group by version_no, source_id
     ), about as (
         insert into "ABOUT"
-        select _graphid(v_about, min(2 * record_no + side)), fact, _graphid(v_entity, (p_entities -> c.id)::bigint)
+        select _graphid(v_about, min(2 * record_no + side)), _graphid(v_fact, fact_no),
+            _graphid(v_entity, (p_entities -> id)::bigint)
         from (
-            select fact, record_no, subject_id as id, 0 as side from standing
+            select fact_no, record_no, subject_id as id, 0 as side from standing
             union all
-            select fact, record_no, object_id, 1 from standing where object_id is not null
-        ) ends, ledger_data.canonical(r, ends.id) c
-        group by fact, c.id
+            select fact_no, record_no, object_id, 1 from standing where object_id is not null
+        ) ends
+        group by fact_no, id
     ), refers as (
         insert into "REFERENCES"
-        select _graphid(v_references, min(record_no)), _graphid(v_event, event_no), fact from standing group by fact, event_no
+        select _graphid(v_references, min(record_no)), _graphid(v_event, event_no), _graphid(v_fact, fact_no)
+        from standing group by fact_no, event_no
     )
     select array_agg(record_no) into v_standing from standing;
     return v_standing;

@@ -6,7 +6,7 @@ begin
     select a.tenant_id, a.audience_no, p_label, unnest(p_ids)
     on conflict do nothing;
     return (
-        select jsonb_object_agg(id, vertex_no) from ledger_data.vertices
+        select coalesce(jsonb_object_agg(id, vertex_no), '{}') from ledger_data.vertices
         where tenant_id = a.tenant_id and audience_no = a.audience_no and label = p_label and id = any(p_ids)
     );
 end

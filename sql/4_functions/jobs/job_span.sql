@@ -4,7 +4,7 @@ language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
 begin
-    select job_no, ledger_data.job_state(j) = 'failed' into first_no, has_failed from ledger_data.jobs j
+    select job_no, ledger_data.job_state(row(j.*)) = 'failed' into first_no, has_failed from ledger_data.jobs j
     where tenant_id = v_tenant and queue = p_queue and flow_id = 'default' order by job_no limit 1;
     select max(job_no) into last_no from ledger_data.jobs
     where tenant_id = v_tenant and queue = p_queue and flow_id = 'default';

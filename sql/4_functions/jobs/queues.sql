@@ -14,7 +14,7 @@ begin
         count(*) filter (where s.state = 'failed'),
         date_part('epoch', statement_timestamp() - min(j.created_at)),
         max(coalesce(j.last_error, case when s.state = 'failed' then 'Its worker stopped without a word.' end))
-    from ledger_data.jobs j, lateral (select ledger_data.job_state(j) as state) s
+    from ledger_data.jobs j, lateral (select ledger_data.job_state(row(j.*)) as state) s
     group by 1, 2, 3
     order by 1, 2, 3;
 end

@@ -7,15 +7,17 @@ language plpgsql security definer set lock_timeout = 0 as $$
 declare
     v_tenant text := ledger.tenant();
     v_erased_at timestamptz;
+    v_now timestamptz;
 begin
     -- An error can quote text that was erased while the job ran. An erasure that is under way holds this lock.
     if p_error is not null then
         perform ledger_data.take_lock(v_tenant, 'embed');
         select max(recorded_at) into v_erased_at from ledger_data.withdrawals where tenant_id = v_tenant and action = 'erase';
     end if;
+    v_now := clock_timestamp();
     update ledger_data.jobs set
         attempts = case when p_is_final then ledger_data.max_attempts() else attempts - (p_error is null)::integer end,
-        run_after = clock_timestamp() + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
+        run_after = v_now + case when p_error is null then 0 else 2 ^ attempts end * interval '1 second',
         last_error = case
             when p_error is null then last_error
             when v_erased_at > leased_at then 'The error was removed by an erasure.'

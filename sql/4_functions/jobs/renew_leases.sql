@@ -4,10 +4,11 @@ returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger.tenant();
+    v_until timestamptz := clock_timestamp() + p_lease;
 begin
-    update ledger_data.jobs set run_after = clock_timestamp() + p_lease
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    update ledger_data.jobs set run_after = v_until
+    where tenant_id = v_tenant and queue = p_queue and job_no in (
+        select job_no from ledger_data.jobs
         where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt
             and leased_at is not null
         for update skip locked

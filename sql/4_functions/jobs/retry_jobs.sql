@@ -2,15 +2,22 @@
 create function ledger_data.retry_jobs(p_tenant text default null) returns integer
 language plpgsql security definer as $$
 declare
+    v_tenant text;
     v_count integer;
+    v_total integer := 0;
 begin
-    update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs j
-        where tenant_id = coalesce(p_tenant, tenant_id) and ledger_data.job_state(j) in ('failing', 'failed')
-        for update skip locked
-    );
-    get diagnostics v_count = row_count;
-    return v_count;
+    for v_tenant in
+        select distinct tenant_id from ledger_data.jobs where (p_tenant is null or tenant_id = p_tenant) and attempts > 0
+    loop
+        update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
+        where tenant_id = v_tenant and job_no in (
+            select job_no from ledger_data.jobs j
+            where tenant_id = v_tenant and ledger_data.job_state(row(j.*)) in ('failing', 'failed')
+            for update skip locked
+        );
+        get diagnostics v_count = row_count;
+        v_total := v_total + v_count;
+    end loop;
+    return v_total;
 end
 $$;

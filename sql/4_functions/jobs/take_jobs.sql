@@ -6,11 +6,12 @@ returns table (job_nos bigint[], attempt integer, record_nos bigint[], audience_
 language plpgsql security definer as $$
 #variable_conflict use_column
 declare
+    v_now timestamptz := clock_timestamp();
     v_first ledger_data.jobs;
     v_job_nos bigint[];
 begin
     select * into v_first from ledger_data.jobs
-    where tenant_id = p_tenant and queue = p_queue and flow_id = p_flow_id and run_after <= clock_timestamp()
+    where tenant_id = p_tenant and queue = p_queue and flow_id = p_flow_id and run_after <= v_now
         and attempts < ledger_data.max_attempts() and not ledger_data.is_stopped(p_tenant, p_flow_id, p_queue)
     order by job_no limit 1 for update skip locked;
     if not found then
@@ -21,7 +22,7 @@ begin
             select job_no, sum(size) over (order by job_no) as total from (
                 select job_no, size from ledger_data.jobs
                 where tenant_id = p_tenant and queue = p_queue and flow_id = p_flow_id and job_no > v_first.job_no
-                    and attempts = 0 and v_first.attempts = 0 and run_after <= clock_timestamp()
+                    and attempts = 0 and v_first.attempts = 0 and run_after <= v_now
                     and (audience_no, settings) is not distinct from (v_first.audience_no, v_first.settings)
                 order by job_no limit greatest(p_size - v_first.size, 0) for update skip locked
             ) free
@@ -30,8 +31,7 @@ begin
     );
     return query
     with leased as (
-        update ledger_data.jobs set attempts = attempts + 1, run_after = clock_timestamp() + p_lease,
-            leased_at = clock_timestamp()
+        update ledger_data.jobs set attempts = attempts + 1, run_after = v_now + p_lease, leased_at = v_now
         where tenant_id = p_tenant and queue = p_queue and job_no = any(v_job_nos)
         returning record_nos
     )

@@ -13,7 +13,8 @@ begin
         );
     end if;
     if current_setting('transaction_read_only')::boolean
-        or current_setting('transaction_isolation') <> 'read committed' then
+        or current_setting('transaction_isolation') <> 'read committed'
+        or ledger_data.is_on_node() then
         raise sqlstate 'LG003' using message = format(
             'known_at %s is after the latest record (%s), and only a read-write, read-committed transaction can '
             'settle that. Use ledger.settled_at() or an earlier time.',

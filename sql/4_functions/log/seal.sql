@@ -8,8 +8,10 @@ declare
     v_position bigint;
     v_known_at timestamptz;
 begin
-    -- On a replica, what is pending is the primary's to seal.
-    if pg_is_in_recovery() or not exists (select from ledger_data.pending where tenant_id = v_tenant) then
+    -- On a replica or a worker node, what is pending is the primary's or the coordinator's to seal.
+    if pg_is_in_recovery() or ledger_data.is_on_node() then
+        return;
+    elsif not exists (select from ledger_data.pending where tenant_id = v_tenant) then
         return;
     end if;
     perform ledger_data.take_lock(v_tenant, 'seal');

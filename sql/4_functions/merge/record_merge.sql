@@ -14,16 +14,19 @@ begin
     if p_action = 'keep apart' then
         return;
     end if;
-    insert into ledger_data.identities
-    with recursive climb (entity_id, reached, height) as (
-        select id, id, 0 from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
-        union all
-        select entity_id, p.id, height + 1 from climb, ledger_data.parent(e.tenant_id, reached) p
+    with changed as materialized (
+        with recursive climb (entity_id, reached, height) as (
+            select id, id, 0 from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
+            union all
+            select entity_id, p.id, height + 1 from climb, ledger_data.parent(e.tenant_id, reached) p
+        )
+        select entity_id, reached
+        from (select distinct on (entity_id) * from climb order by entity_id, height desc) top,
+            ledger_data.canonical(r, top.entity_id) old
+        where reached <> old.id
     )
-    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, reached
-    from (select distinct on (entity_id) * from climb order by entity_id, height desc) top,
-        ledger_data.canonical(r, top.entity_id) old
-    where reached <> old.id;
+    insert into ledger_data.identities
+    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, reached from changed;
     perform ledger_data.enqueue(e.tenant_id, 'validate', array[v_merge_no]);
     perform ledger_data.enqueue_names(e.tenant_id, array[v_merge_no]);
 end

@@ -17,13 +17,15 @@ begin
         return false;
     end if;
     update ledger_data.model_calls set reply = null where tenant_id = v_tenant and slot = p_slot and reply is not null;
-    insert into ledger_data.model_calls
-    select v_tenant, nextval('ledger_data.numbers'), p_request_digest, p_purpose, p_model, p_document_ids,
-        p_entity_ids, p_reply, p_prompt_tokens, p_completion_tokens, p_slot
-    where not exists (
+    if not exists (
         select from unnest(p_entity_ids) id
         where not exists (select from ledger_data.entities where tenant_id = v_tenant and entity_id = id offset 0)
-    );
+    ) then
+        insert into ledger_data.model_calls values (
+            v_tenant, default, p_request_digest, p_purpose, p_model, p_document_ids, p_entity_ids, p_reply,
+            p_prompt_tokens, p_completion_tokens, p_slot
+        );
+    end if;
     return true;
 end
 $$;

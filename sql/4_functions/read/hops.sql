@@ -26,7 +26,7 @@ begin
         v_claim_nos := v_claim_nos || ledger_data.fellow_claims(r, v_contested);
     end if;
     return query
-    select h.from_id, h.to_id, h.direction, f
+    select h.from_id, h.to_id, h.direction, f::ledger_data.fact
     from ledger_data.current_facts(r, v_claim_nos) f,
         lateral (values (f.subject_id, f.object_id, 'out'), (f.object_id, f.subject_id, 'in')) h (from_id, to_id, direction)
     where f.object_id is not null and p_direction in (h.direction, 'both') and h.from_id = any(p_entity_ids)

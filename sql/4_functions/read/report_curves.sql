@@ -66,10 +66,12 @@ begin
                 jsonb_build_array(ledger_data.milliseconds(sampled_at), coalesce(v.score, 0)) order by sampled_at
             ) as points
             from chosen, unnest(chosen.times) sampled_at,
-                lateral (select jsonb_populate_record(r, jsonb_build_object('valid_at', sampled_at)) as reading offset 0) t,
                 lateral (
                     select (j.fact).fact_id || j.value_key as key, (j.fact).score
-                    from ledger_data.judged_values(t.reading, chosen.claim_nos) j
+                    from ledger_data.judged_values((
+                        r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
+                        r.is_open, r.identities_no
+                    )::ledger_data.reading, chosen.claim_nos) j
                     offset 0
                 ) v
             group by v.key

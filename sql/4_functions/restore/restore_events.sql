@@ -8,8 +8,8 @@ declare
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
 begin
-    with given as materialized (
-        select g.*, c.scopes, c.revision_no, refusal.*, nextval('ledger_data.numbers') as record_no
+    with checked as materialized (
+        select g.*, c.scopes, c.revision_no, refusal.*
         from jsonb_to_recordset(p_rows) g (
             line integer, event_id text, source_document_id text, source_revision text, extractor_version text,
             span_start integer, span_end integer, type text, time timestamptz, participants text[], description text
@@ -28,6 +28,8 @@ begin
             where tenant_id = v_tenant and event_id = g.event_id and document_id <> g.source_document_id
             limit 1
         ) refusal on true
+    ), given as materialized (
+        select *, nextval('ledger_data.numbers') as record_no from checked
     ), written as (
         insert into ledger_data.events
         select e.*, scopes, record_no, gen_random_uuid(), event_id, source_document_id, revision_no, type, time,

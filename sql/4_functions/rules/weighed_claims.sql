@@ -20,7 +20,7 @@ language sql stable as $$
         )::ledger_data.weighed_claim
     from (
         select k.subject_id, k.predicate, case when not k.is_single then k.value_key end as fact_key,
-            array_agg(k) as claims,
+            array_agg(k::ledger_data.known_claim) as claims,
             count(*) > 1 and bool_or(k.valid_to is null) and bool_or(k.is_single or k.valid_to is not null) as can_end
         from ledger_data.known_claims(r, p_claim_nos, p_all) k
         group by 1, 2, 3

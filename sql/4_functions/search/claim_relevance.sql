@@ -12,8 +12,8 @@ declare
         || ledger_data.best_by_vector(r, 'claim', p_model, p_query, p_allowed, p_net);
 begin
     return query
-    with candidates (claim_no) as (
-        select unnest(v_best)
+    with candidates as (
+        select unnest(v_best) as claim_no
         union
         select key::bigint from jsonb_object_keys(p_walked) key
         where p_allowed is null or key::bigint in (select unnest(p_allowed))

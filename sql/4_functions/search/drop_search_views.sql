@@ -8,8 +8,8 @@ begin
     delete from ledger_data.passage_vectors where tenant_id = p_tenant;
     delete from ledger_data.retired_embedders where tenant_id = p_tenant;
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
         where tenant_id = p_tenant and (queue = 'index' or queue like 'embed\_passages:%') for update skip locked
     );
 end

@@ -1,10 +1,13 @@
 -- Takes a document that is being erased out of the keyword index.
 create function ledger_data.forget_terms(p_tenant text, p_document_id text) returns void
 language plpgsql as $$
+declare
+    v_item_nos bigint[];
 begin
     perform ledger_data.take_lock(p_tenant, 'index');
-    perform ledger_data.unindex(p_tenant, array(
+    v_item_nos := array(
         select item_no from ledger_data.search_items where tenant_id = p_tenant and document_id = p_document_id
-    ));
+    );
+    perform ledger_data.unindex(p_tenant, v_item_nos);
 end
 $$;

@@ -29,7 +29,7 @@ begin
             order by min(rarest), max(ways) desc, min(chunk_no)
             offset 0
         ) document, lateral (
-            select array_agg(m) as passages, array_agg(p.links) as links
+            select array_agg(m::ledger_data.passage_match) as passages, array_agg(p.links) as links
             from unnest(document.chunk_nos, document.links) p (chunk_no, links),
                 ledger_data.match_passage(r, p.chunk_no, s, p_model, p_query) m
         ) shown

@@ -35,7 +35,7 @@ begin
         );
     end if;
     return query
-    select m, found.title, found.documents, (
+    select m::ledger_data.passage_match, found.title, found.documents, (
         select sum(s.rarities[array_position(s.terms, word)]) from string_to_table(substr(found.title, 2), ' ') word
     )
     from (

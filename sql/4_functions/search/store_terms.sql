@@ -4,12 +4,16 @@ create function ledger_data.store_terms(p_record_nos bigint[], p_rows jsonb) ret
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_refiled bigint[];
+    v_chunk_nos bigint[];
+    v_retitled bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'index');
-    perform ledger_data.unindex(v_tenant, array(
+    v_refiled := array(
         select item_no from ledger_data.search_items
         where tenant_id = v_tenant and item_no = any(p_record_nos) and kind = 'passage'
-    ));
+    );
+    perform ledger_data.unindex(v_tenant, v_refiled);
     with given as materialized (
         select o.*, ledger_data.digest(variadic scopes) as scopes_key, (filed -> 0)::integer as length, filed -> 1 as terms
         from (
@@ -51,15 +55,17 @@ begin
     on conflict (tenant_id, kind, scopes_key) do update
     set items = t.items + excluded.items, length = t.length + excluded.length;
 
-    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, array(
+    v_chunk_nos := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_record_nos) order by 1
-    ), p_size => 64)
-    from ledger_data.embedders where tenant_id = v_tenant;
-    perform ledger_data.enqueue(v_tenant, 'index', array(
+    );
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_chunk_nos, p_size => 64)
+    from ledger_data.models(v_tenant) model;
+    v_retitled := array(
         select distinct c.chunk_no from ledger_data.document_details t,
             lateral (select * from ledger_data.revisions where tenant_id = v_tenant and document_id = t.document_id offset 0) v,
             lateral (select * from ledger_data.chunks where tenant_id = v_tenant and revision_no = v.record_no offset 0) c
         where t.tenant_id = v_tenant and t.record_no = any(p_record_nos)
-    ), p_size => 500);
+    );
+    perform ledger_data.enqueue(v_tenant, 'index', v_retitled, p_size => 500);
 end
 $$;

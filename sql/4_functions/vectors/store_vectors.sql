@@ -11,6 +11,7 @@ declare
     v_changed_nos bigint[] := p_changed_nos;
     v_wanted jsonb;
     v_missed bigint[];
+    v_change_no bigint;
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     v_mark := ledger_data.vectors_mark(v_tenant, p_model);
@@ -20,7 +21,8 @@ begin
         select claim_nos, jsonb_object(claim_nos::text[], sentences) into v_changed_nos, v_wanted
         from ledger_data.vector_changes(p_model, p_claim_nos);
     end if;
-    update ledger_data.embedders set change_no = default where tenant_id = v_tenant and model = p_model;
+    v_change_no := nextval('ledger_data.numbers');
+    update ledger_data.embedders set change_no = v_change_no where tenant_id = v_tenant and model = p_model;
     if v_changed_nos = '{}' then
         return;
     end if;

@@ -22,13 +22,13 @@ begin
             delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
         )
         delete from ledger_data.name_keys
-        where ctid = any(array(
+        where tenant_id = v_tenant and ctid = any(array(
             select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = filed and name_no = gone.name_no)
             from gone, unnest(keys) filed
         ));
         delete from ledger_data.jobs
-        where (tenant_id, queue, job_no) in (
-            select tenant_id, queue, job_no from ledger_data.jobs
+        where tenant_id = v_tenant and (queue, job_no) in (
+            select queue, job_no from ledger_data.jobs
             where tenant_id = v_tenant and ledger_data.embeds_with(queue, v_old) for update skip locked
         );
     end loop;

@@ -3,10 +3,12 @@ create function ledger_data.audience_graphs(p_tenant text default null)
 returns table (tenant_id text, scopes text[], graph_name text, graph_state text)
 language plpgsql stable security definer as $$
 begin
-    return query
-    select a.tenant_id, a.scopes, a.graph_name, ledger_data.graph_state(a.graph_name)
-    from ledger_data.audiences a
-    where p_tenant is null or a.tenant_id = p_tenant
-    order by 1, 2;
+    for tenant_id, scopes, graph_name in
+        select a.tenant_id, a.scopes, a.graph_name from ledger_data.audiences a
+        where p_tenant is null or a.tenant_id = p_tenant order by 1, 2
+    loop
+        graph_state := ledger_data.graph_state(graph_name);
+        return next;
+    end loop;
 end
 $$;

@@ -5,6 +5,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[] := ledger_data.scope_set(ledger.scopes());
     v_audience_no bigint;
+    v_entity_ids text[];
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
     perform ledger_data.sync_audiences(v_tenant);
@@ -15,9 +16,10 @@ begin
         perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
         perform ledger_data.enqueue_projection(v_tenant, v_audience_no);
         perform ledger_data.take_lock(v_tenant, 'embed');
-        perform ledger_data.mark_undescribed(v_tenant, array(
+        v_entity_ids := array(
             select entity_id from ledger_data.entity_names where tenant_id = v_tenant and is_extracted
-        ));
+        );
+        perform ledger_data.mark_undescribed(v_tenant, v_entity_ids);
     end if;
 end
 $$;

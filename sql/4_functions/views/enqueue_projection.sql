@@ -6,13 +6,15 @@ declare
         (select scopes from ledger_data.audiences where tenant_id = p_tenant and audience_no = p_audience_no),
         ledger_data.all_scopes(p_tenant)
     );
+    v_record_nos bigint[];
 begin
-    perform ledger_data.enqueue(p_tenant, 'project', array(
+    v_record_nos := array(
         -- In this order a fact's claims share a job, and it is projected once.
         (select record_no from ledger_data.claims where tenant_id = p_tenant and scopes <@ v_scopes
             order by subject_id, predicate, value_key)
         union all
         select record_no from ledger_data.events where tenant_id = p_tenant and scopes <@ v_scopes
-    ), p_audience_no => p_audience_no);
+    );
+    perform ledger_data.enqueue(p_tenant, 'project', v_record_nos, p_audience_no => p_audience_no);
 end
 $$;

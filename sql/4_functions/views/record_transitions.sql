@@ -5,16 +5,18 @@ create function ledger_data.record_transitions(
 ) returns void
 language plpgsql as $$
 begin
+    with changed as materialized (
+        select v.version_id, v.version_no, v.status from ledger_data.fact_versions v
+        where v.tenant_id = a.tenant_id and v.audience_no = a.audience_no and v.version_no = any(p_claim_nos)
+            and v.status <> 'future'
+            and v.status <> coalesce((
+                select t.status from ledger_data.transitions t
+                where t.tenant_id = a.tenant_id and t.version_id = v.version_id
+                order by t.entry_no desc, t.record_no desc limit 1
+            ), 'current')
+            and (p_narrower = '{}' or not exists (select from unnest(p_narrower) n where v.scopes <@ n::text[]))
+    )
     insert into ledger_data.transitions
-    select e.*, a.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), v.version_id, v.version_no, v.status, p_now
-    from ledger_data.fact_versions v
-    where v.tenant_id = a.tenant_id and v.audience_no = a.audience_no and v.version_no = any(p_claim_nos)
-        and v.status <> 'future'
-        and v.status <> coalesce((
-            select t.status from ledger_data.transitions t
-            where t.tenant_id = a.tenant_id and t.version_id = v.version_id
-            order by t.entry_no desc, t.record_no desc limit 1
-        ), 'current')
-        and (p_narrower = '{}' or not exists (select from unnest(p_narrower) n where v.scopes <@ n::text[]));
+    select e.*, a.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), changed.*, p_now from changed;
 end
 $$;

@@ -3,12 +3,15 @@
 create function ledger_data.schedule_graphs() returns void
 language plpgsql security definer as $$
 begin
-    insert into ledger_data.jobs (tenant_id, queue, record_nos, size)
-    select distinct a.tenant_id, 'project', '{}'::bigint[], 0 from ledger_data.audiences a
-    where not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue = 'project') and (
-        ledger_data.graph_state(a.graph_name) in ('not built', 'broken')
-        or exists (select from ledger_data.graph_changes where tenant_id = a.tenant_id)
+    with idle as materialized (
+        select a.tenant_id, a.graph_name, exists (select from ledger_data.graph_changes where tenant_id = a.tenant_id)
             and not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue in ('expire', 'decay'))
-    );
+            as is_left_behind
+        from ledger_data.audiences a
+        where not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue = 'project')
+    )
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size)
+    select distinct tenant_id, 'project', '{}'::bigint[], 0 from idle
+    where is_left_behind or ledger_data.graph_state(graph_name) in ('not built', 'broken');
 end
 $$;

@@ -10,11 +10,11 @@ begin
     delete from ledger_data.fact_versions
     where tenant_id = r.tenant_id and audience_no = p_audience_no and version_no = any(p_claim_nos);
     with gone as (
-        delete from ledger_data.facts f
+        delete from ledger_data.facts
         where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
-        returning f
+        returning *
     )
-    select array_agg(f) into v_gone from gone;
+    select array_agg(gone::ledger_data.facts) into v_gone from gone;
 
     with judged as materialized (
         select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.age_days, v.claims, s.*,

@@ -10,16 +10,20 @@ declare
     ), '{}');
     -- Before the first audience nothing has been projected, so every claim still has its job to come.
     v_backfill boolean := p_backfill and exists (select from ledger_data.audiences where tenant_id = p_tenant);
+    v_unwanted bigint[] := array(
+        select audience_no from ledger_data.audiences
+        where tenant_id = p_tenant and not is_declared and scopes::text <> all(v_wanted)
+    );
     v_fresh bigint[];
     a ledger_data.audiences;
 begin
     -- A new scope widens the audience of all scopes where it stands: what is in that scope has its jobs to come.
     update ledger_data.audiences set scopes = v_all
-    where tenant_id = p_tenant and is_whole and not is_declared and scopes::text <> all(v_wanted) and scopes <@ v_all
+    where tenant_id = p_tenant and is_whole and audience_no = any(v_unwanted) and scopes <@ v_all
         and not exists (select from ledger_data.audiences where tenant_id = p_tenant and scopes = v_all);
     for a in
         delete from ledger_data.audiences
-        where tenant_id = p_tenant and not is_declared and scopes::text <> all(v_wanted) returning *
+        where tenant_id = p_tenant and audience_no = any(v_unwanted) and scopes <> v_all returning *
     loop
         perform ledger_data.drop_audience_views(a);
     end loop;
@@ -35,8 +39,8 @@ begin
     for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
         continue when ledger_data.graph_state(a.graph_name) in ('ready', 'no AGE');
         perform ledger_data.drop_audience_views(a);
-        update ledger_data.audiences set graph_name = ledger_data.create_graph(a.audience_no)
-        where tenant_id = p_tenant and audience_no = a.audience_no;
+        a.graph_name := ledger_data.create_graph(a.audience_no);
+        update ledger_data.audiences set graph_name = a.graph_name where tenant_id = p_tenant and audience_no = a.audience_no;
         v_fresh := v_fresh || a.audience_no;
     end loop;
     perform ledger_data.enqueue_projection(p_tenant, n) from (select distinct unnest(v_fresh)) f (n) where v_backfill;

@@ -3,13 +3,14 @@ create function ledger_data.write_graphs() returns void
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    a ledger_data.audiences;
     c ledger_data.graph_changes;
 begin
     perform ledger_data.take_lock(v_tenant, 'graph');
     for c in delete from ledger_data.graph_changes where tenant_id = v_tenant returning * loop
+        select * into a from ledger_data.audiences where tenant_id = v_tenant and audience_no = c.audience_no;
         perform ledger_data.project_graph(c.reading, a, c.claim_nos, c.record_nos, c.gone)
-        from ledger_data.audiences a
-        where tenant_id = v_tenant and audience_no = c.audience_no and ledger_data.graph_state(a.graph_name) = 'ready';
+        where ledger_data.graph_state(a.graph_name) = 'ready';
     end loop;
 end
 $$;

@@ -9,6 +9,7 @@ declare
     v_doomed bigint[];
     v_affected bigint[];
     v_edge record;
+    a ledger_data.audiences;
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
@@ -24,8 +25,8 @@ begin
                 where m.tenant_id = v_tenant and p_document_id = any(m.document_ids)) then
             perform ledger_data.forget_messages(v_tenant, p_document_id);
             -- If it was stored meanwhile, that is erased too.
-            return case when exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id)
-                then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
+            perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
+            return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
         end if;
         raise sqlstate 'LG002' using message = format(
             'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
@@ -63,9 +64,13 @@ begin
         perform ledger_data.write_graphs();
     exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
         -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
-        perform ledger_data.drop_audience_views(a) from ledger_data.audiences a
-        where tenant_id = v_tenant
-            and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant));
+        for a in
+            select * from ledger_data.audiences
+            where tenant_id = v_tenant
+                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant))
+        loop
+            perform ledger_data.drop_audience_views(a);
+        end loop;
     end;
     perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
     perform ledger_data.write_graphs();

@@ -7,6 +7,7 @@ declare
     v_erased int8multirange;
     v_last_no bigint;
     v_had_flows boolean;
+    v_kept bigint[];
 begin
     if current_setting('ledger.scopes') <> '*' then
         raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
@@ -37,8 +38,8 @@ begin
     delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
     delete from ledger_data.summary_choices where tenant_id = v_tenant;
     delete from ledger_data.jobs
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    where tenant_id = v_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
         where tenant_id = v_tenant and (last_error is not null or job_no < v_last_no) for update skip locked
     );
     perform ledger_data.destroy(
@@ -47,7 +48,8 @@ begin
     -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
     delete from ledger_data.scope_sets s
     where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
-    perform ledger_data.enqueue(v_tenant, 'validate', array(select record_no from ledger_data.records(v_tenant) where kind in ('claim', 'event')));
+    v_kept := array(select record_no from ledger_data.records(v_tenant) where kind in ('claim', 'event'));
+    perform ledger_data.enqueue(v_tenant, 'validate', v_kept);
     return cardinality(v_doomed);
 end
 $$;

@@ -10,8 +10,8 @@ begin
     perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
-    where (tenant_id, queue, job_no) in (
-        select tenant_id, queue, job_no from ledger_data.jobs
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
         where tenant_id = p_tenant and last_error is not null for update skip locked
     );
     perform ledger_data.forget_messages(p_tenant, p_document_id);

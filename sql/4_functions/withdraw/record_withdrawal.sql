@@ -16,9 +16,8 @@ begin
     v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
     e := ledger_data.open_entry(v_tenant, p_actor);
 
-    with written as (
-        insert into ledger_data.withdrawals
-        select e.*,
+    with changed as materialized (
+        select t.target,
             coalesce(
                 standing.scopes,
                 (select scopes from ledger_data.claims
@@ -26,11 +25,13 @@ begin
                 (select scopes from ledger_data.documents
                     where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
                 '{}'
-            ),
-            nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, t.target, p_reason
+            ) as scopes
         from (select distinct unnest(p_targets)) t (target)
         left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
         where (standing.target is null) = (p_action = 'retract')
+    ), written as (
+        insert into ledger_data.withdrawals
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, target, p_reason from changed
         returning record_no
     )
     select array_agg(record_no) into v_withdrawal_nos from written;

@@ -12,7 +12,7 @@ begin
         );
         perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
         perform ledger_data.enqueue_embedding(v_tenant, model, v_claim_nos)
-        from ledger_data.embedders where tenant_id = v_tenant;
+        from ledger_data.models(v_tenant) model;
     end if;
 end
 $$;

@@ -8,7 +8,7 @@ declare
     v_fact_nos bigint[];
 begin
     for v_tenant in
-        select tenant_id from (select distinct tenant_id from ledger_data.audiences offset 0) t
+        select distinct tenant_id from ledger_data.audiences t
         where case p_queue
             when 'expire' then exists (select from ledger_data.facts where tenant_id = t.tenant_id and expire_at <= v_now)
             else exists (select from ledger_data.facts where tenant_id = t.tenant_id and decay_at <= v_now)

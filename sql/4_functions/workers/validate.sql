@@ -5,6 +5,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_waiting int8multirange;
     v_others bigint[];
+    v_affected bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     -- Claims that still wait for their first validation will see any change then. In a first load, that is all of them.
@@ -15,11 +16,12 @@ begin
     if exists (select from ledger_data.claims where tenant_id = v_tenant and not v_waiting @> entry_no)
         or exists (select from ledger_data.events where tenant_id = v_tenant)
         or exists (select from ledger_data.withdrawals where tenant_id = v_tenant) then
-        perform ledger_data.enqueue(v_tenant, 'validate', array(
+        v_affected := array(
             select n from (select unnest(ledger_data.affected_by(v_tenant, p_record_nos)) except select unnest(p_record_nos)) a (n)
             where v_waiting @> (select entry_no from ledger_data.claims where tenant_id = v_tenant and record_no = n) is not true
             order by 1
-        ));
+        );
+        perform ledger_data.enqueue(v_tenant, 'validate', v_affected);
     elsif not isempty(v_waiting) or exists (
         select from ledger_data.audiences where tenant_id = v_tenant and scopes = ledger_data.all_scopes(v_tenant)
     ) then

@@ -16,7 +16,9 @@ declare
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
-    v_outcomes ledger_data.outcome[] := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+    v_outcomes ledger_data.outcome[] := array(
+        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o
+    );
     v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
     v_new integer;
     v_published bigint[];
@@ -25,18 +27,21 @@ declare
     v_fresh_nos bigint[];
 begin
     -- Sorted, so that two writers of the same documents wait for each other instead of deadlocking.
-    insert into ledger_data.documents
-    select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
-        (g).kind
-    from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
-    where (o).status = 'created'
-    order by (g).document_id
-    on conflict (tenant_id, document_id) do nothing;
-    get diagnostics v_new = row_count;
+    with written as (
+        insert into ledger_data.documents
+        select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
+            (g).kind
+        from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+        where (o).status = 'created'
+        order by (g).document_id
+        on conflict (tenant_id, document_id) do nothing
+        returning record_no
+    )
+    select count(*) into v_new from written;
     if v_new < v_wanted then
         -- A further publication changes the states of claims, and the document may have just come from another writer.
         perform ledger_data.take_lock(v_tenant, 'decide');
-        v_outcomes := array(select o from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o);
+        select array_agg(o::ledger_data.outcome) into v_outcomes from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o;
     end if;
     v_given := array(
         select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
@@ -44,12 +49,15 @@ begin
     );
     perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
 
-    with published as materialized (
-        select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no, (
+    with stored as materialized (
+        select jsonb_object_agg(g.document_id, v.record_no) as revision_nos from unnest(v_given) g, lateral (
             select record_no from ledger_data.revisions
-            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision
-        ) as stored_no
-        from unnest(v_given) g
+            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+        ) v
+    ), published as materialized (
+        select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no,
+            (revision_nos -> g.document_id)::bigint as stored_no
+        from stored, unnest(v_given) g
         where g.line in (select line from unnest(v_outcomes) where status = 'created') is true
     ), new_revisions as (
         insert into ledger_data.revisions
@@ -65,20 +73,23 @@ begin
     )
     select array_agg(record_no) into v_published from new_publications;
 
+    with changed as materialized (
+        select g.policy_scope, g.document_id, g.revision, new.*
+        from unnest(v_given) g
+        left join lateral (
+            select * from ledger_data.document_details
+            where tenant_id = v_tenant and document_id = g.document_id
+            order by revision = g.revision desc, record_no desc limit 1
+        ) old on true,
+            lateral (
+                select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
+                    coalesce(g.metadata, old.metadata) as metadata
+            ) new
+        where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata)
+    )
     insert into ledger_data.document_details
-    select e.*, g.policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), g.document_id, g.revision,
-        new.title, new.uri, new.metadata
-    from unnest(v_given) g
-    left join lateral (
-        select * from ledger_data.document_details
-        where tenant_id = v_tenant and document_id = g.document_id
-        order by revision = g.revision desc, record_no desc limit 1
-    ) old on true,
-        lateral (
-            select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
-                coalesce(g.metadata, old.metadata) as metadata
-        ) new
-    where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata);
+    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, title, uri, metadata
+    from changed;
     perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
 
     select array_agg(v.record_no), array_agg(v.record_no) filter (where v.entry_no = e.entry_no)

@@ -7,15 +7,16 @@ declare
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
     v_telling bigint[];
+    v_scope_sets text[];
 begin
-    with given as materialized (
+    with checked as materialized (
         select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
             -- One more mention of a much-mentioned entity must not have all its claims revisited.
             select (name, type) is not distinct from (g.name, g.type) and scopes <@ s.scopes
                 and not exists (select from ledger_data.origin_withdrawal(v_tenant, document_id, extractor_version))
             from ledger_data.entities where tenant_id = v_tenant and entity_id = g.entity_id
             order by entry_no desc, record_no desc limit 1
-        ), false) as changes_nothing, nextval('ledger_data.numbers') as record_no, case
+        ), false) as changes_nothing, case
             when refusal.reason is not null then 'refused'
             when g.extractor_version is null and (
                 select (name, type, description, identifiers) is not distinct from
@@ -49,6 +50,8 @@ begin
             select 'policy_scope', 'you do not hold all these scopes' where not ledger_data.holds(s.scopes)
             limit 1
         ) refusal on true
+    ), given as materialized (
+        select *, nextval('ledger_data.numbers') as record_no from checked
     ), written as (
         insert into ledger_data.entities
         select e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
@@ -59,11 +62,11 @@ begin
     )
     select array(select (line, entity_id, status, field, reason)::ledger_data.outcome from given),
         array(select record_no from written),
-        array(select record_no from given where status = 'created' and not changes_nothing)
-    into v_outcomes, v_written, v_telling;
+        array(select record_no from given where status = 'created' and not changes_nothing),
+        array(select distinct scopes::text from given where status = 'created')
+    into v_outcomes, v_written, v_telling, v_scope_sets;
 
-    perform ledger_data.note_scope_set(e, scopes)
-    from (select distinct scopes from ledger_data.entities where tenant_id = v_tenant and record_no = any(v_written)) s;
+    perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
     perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
     perform ledger_data.enqueue_names(v_tenant, v_written);
     return query select * from unnest(v_outcomes);

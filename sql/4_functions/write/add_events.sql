@@ -7,16 +7,19 @@ declare
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_written bigint[];
 begin
-    with written as (
-        insert into ledger_data.events
-        select e.*, v.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), g.event_id, v.document_id,
-            v.record_no, g.type, g.time, g.participants
+    with given as materialized (
+        select g.*, v.scopes, v.document_id, v.record_no as revision_no
         from jsonb_to_recordset(p_rows) g (event_id text, type text, time timestamptz, participants text[]),
             lateral (
                 select * from ledger_data.revisions
                 where tenant_id = v_tenant and document_id = g.event_id and ledger_data.holds(scopes) limit 1
             ) v
-        order by g.event_id
+    ), written as (
+        insert into ledger_data.events
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), event_id, document_id, revision_no, type,
+            time, participants
+        from given
+        order by event_id
         on conflict (tenant_id, event_id) do nothing
         returning record_no
     )

@@ -11,62 +11,61 @@ declare
     v_written bigint[];
     v_scope_sets text[];
 begin
-    with checked as materialized (
-        select numbered.*, nextval('ledger_data.numbers') as claim_no,
-            coalesce(given_id, repeats, 'clm_' || content) as claim_id
+    with looked_up as materialized (
+        select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
+            cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
+            cited.is_stated, cited.scopes, k.value_key,
+            ledger_data.digest(
+                g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
+                g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
+                g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
+                g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
+                g.qualifiers::text, cited.scopes::text, g.grounding
+            ) as content,
+            -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
+            case when v_has_retractions and g.claim_id is null then (
+                select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
+                where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
+                    and old.value_key = k.value_key and old.revision <> cited.revision
+                    and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
+                        is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
+                            g.valid_from, g.valid_to, g.qualifiers)
+                limit 1
+            ) end as repeats,
+            case when cited.reason is not null then cited.field when g.span_end > cited.length then 'source_span'
+                else 'claim_id' end as field,
+            case
+                when cited.reason is not null then cited.reason
+                when g.span_end > cited.length
+                    then format('it ends at %s, but the text has only %s characters', g.span_end, cited.length)
+                -- An export brings retractions without their claims. One must not reach a claim that may not see it.
+                when v_has_retractions and exists (
+                    select from ledger_data.withdrawal(v_tenant, 'claim', g.claim_id) w where not w.scopes <@ cited.scopes
+                ) then 'this id is in use outside this claim''s scopes; choose another'
+            end as reason
         from (
-            select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
-                cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
-                cited.is_stated, cited.scopes, k.value_key,
-                ledger_data.digest(
-                    g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
-                    g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
-                    g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
-                    g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
-                    g.qualifiers::text, cited.scopes::text, g.grounding
-                ) as content,
-                -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
-                case when v_has_retractions and g.claim_id is null then (
-                    select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
-                    where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
-                        and old.value_key = k.value_key and old.revision <> cited.revision
-                        and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
-                            is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
-                                g.valid_from, g.valid_to, g.qualifiers)
-                    limit 1
-                ) end as repeats,
-                case when cited.reason is not null then cited.field when g.span_end > cited.length then 'source_span'
-                    else 'claim_id' end as field,
-                case
-                    when cited.reason is not null then cited.reason
-                    when g.span_end > cited.length
-                        then format('it ends at %s, but the text has only %s characters', g.span_end, cited.length)
-                    -- An export brings retractions without their claims. One must not reach a claim that may not see it.
-                    when v_has_retractions and exists (
-                        select from ledger_data.withdrawal(v_tenant, 'claim', g.claim_id) w where not w.scopes <@ cited.scopes
-                    ) then 'this id is in use outside this claim''s scopes; choose another'
-                end as reason
-            from (
-                -- What the claims of one document share is looked up once.
-                select source_document_id, source_revision, policy_scope, extractor_version, array_agg(g) as claims
-                from jsonb_populate_recordset(null::ledger_data.incoming_claim, p_rows) g
-                group by 1, 2, 3, 4
-            ) batch,
-                lateral (
-                    select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
-                        ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
-                        case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
-                            else 'policy_scope' end as field,
-                        coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
-                            then 'you do not hold all these scopes' end) as reason
-                    from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
-                    left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
-                    offset 0
-                ) cited,
-                unnest(batch.claims) g,
-                lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
-            order by g.line
-        ) numbered
+            -- What the claims of one document share is looked up once.
+            select source_document_id, source_revision, policy_scope, extractor_version, array_agg(g) as claims
+            from jsonb_populate_recordset(null::ledger_data.incoming_claim, p_rows) g
+            group by 1, 2, 3, 4
+        ) batch,
+            lateral (
+                select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
+                    ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
+                    case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
+                        else 'policy_scope' end as field,
+                    coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
+                        then 'you do not hold all these scopes' end) as reason
+                from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
+                left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
+                offset 0
+            ) cited,
+            unnest(batch.claims) g,
+            lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
+        order by g.line
+    ), checked as materialized (
+        select *, nextval('ledger_data.numbers') as claim_no, coalesce(given_id, repeats, 'clm_' || content) as claim_id
+        from looked_up
     ), written as (
         insert into ledger_data.claims
         select e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,

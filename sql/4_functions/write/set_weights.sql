@@ -10,7 +10,10 @@ begin
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     return query
     with given as materialized (
-        select *, not is_known or weight <> in_force and not is_repeat as is_new from (
+        select *, not is_known or weight <> in_force and not is_repeat as is_new, not is_loaded and not is_known
+            and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
+            as is_unused
+        from (
             -- A source given with no weight keeps the one that it has.
             select g.line, g.source_id, coalesce(g.weight, w.weight) as weight, w.weight as in_force, g.is_loaded,
                 exists (select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id) as is_known,
@@ -29,9 +32,7 @@ begin
     )
     select line, source_id, case when is_new then 'created' else 'present' end, null::text, case
         when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
-        when not is_loaded and not is_known
-            and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
-            then format('%s is a new source, with no documents yet', source_id)
+        when is_unused then format('%s is a new source, with no documents yet', source_id)
     end
     from given;
 

@@ -1,0 +1,129 @@
+"""Turning a ledger into a distributed one, and keeping it so across migrations."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ledger import migration_script
+from ledger.database import Database, Transaction
+from ledger.distribution import definitions, logins, rewriting, tables
+from ledger.errors import InvalidInput, PermissionDenied
+from ledger.progress import Progress
+
+SHARDS = 32
+LOCK_TIMEOUT = 10.0
+NODES = "select count(*) from pg_dist_node where isactive and shouldhaveshards and noderole = 'primary'"
+STILL_EMPTY = """
+    select statement from ledger.schema_originals where strpos(pg_get_viewdef(to_regclass(view)), %s) > 0 order by step
+"""
+SETTINGS = """
+    set local citus.shard_replication_factor = 1;
+    set local citus.enable_ddl_propagation = on;
+    set local citus.multi_shard_modify_mode = sequential;
+    set local citus.enable_unsafe_triggers = on;  -- Ours look only at the tenant of their own row.
+    set local check_function_bodies = off;
+    set local search_path = pg_catalog, pg_temp;  -- So that definitions are read with every name in full.
+"""
+Node = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    tables: int
+    shards: int
+    nodes: int
+    changed: bool
+
+
+def distribute(
+    database: Database, shards: int | None = None, new_nodes: Sequence[Node] = (), progress: Progress | None = None
+) -> Distribution:
+    """Harmless to repeat. It then sends the nodes the logins that they lack."""
+    with database.transaction() as transaction:
+        _require_coordinator(transaction)
+        if not (new_nodes or transaction.value(NODES)):
+            raise InvalidInput("The cluster has no node to hold shards. Name one with --add-node.")
+        found = tables.shards(transaction)
+        if found and shards not in (None, found):
+            raise InvalidInput(f"the tables already have {found} each. Leave it out", "shards")
+    logins.send(database)
+    with database.transaction() as transaction:
+        transaction.run(migration_script.opening(LOCK_TIMEOUT))
+        transaction.run(SETTINGS)
+        transaction.run(f"set local citus.shard_count = {shards or SHARDS:d}")
+        with _recording(transaction):
+            _undo(transaction)
+            _apply(transaction, new_nodes, progress)
+        logins.admit_owner(transaction)
+        count = len(tables.names(transaction))
+        return Distribution(count, tables.shards(transaction), transaction.value(NODES), changed=not found)
+
+
+def migrate(transaction: Transaction, revision: str) -> None:
+    """Runs one revision's script, which finds functions and policies as on one server, and the views empty."""
+    transaction.run(SETTINGS)
+    with _recording(transaction):
+        _undo(transaction)
+    transaction.run(migration_script.SEARCH_PATH)
+    _run(transaction, rewriting.statements(revision))
+    transaction.run(SETTINGS)
+    with _recording(transaction):
+        _apply(transaction, (), None)
+
+
+def _require_coordinator(transaction: Transaction) -> None:
+    if not transaction.value("select true from pg_extension where extname = 'citus'"):
+        raise InvalidInput("This database lacks the citus extension. docs/scaling.md says how to set up a cluster.")
+    if not transaction.value("select citus_is_coordinator()"):
+        raise InvalidInput("This is a worker node. Connect to the coordinator.")
+    if not transaction.value("select current_setting('is_superuser')::boolean"):
+        raise PermissionDenied("Only a superuser can distribute a ledger.")
+
+
+@contextmanager
+def _recording(transaction: Transaction) -> Iterator[None]:
+    """So that `ledger doctor` takes none of this for drift."""
+    transaction.run(migration_script.NOTE_OBJECTS)
+    yield
+    transaction.run(migration_script.RECORD_OBJECTS)
+
+
+def _undo(transaction: Transaction) -> None:
+    """All but the views, which `_apply` puts back unless a migration has replaced them."""
+    if tables.is_distributed(transaction):
+        definitions.empty_the_views(transaction)
+    _run(
+        transaction,
+        transaction.column("select statement from ledger.schema_originals where view is null order by step"),
+    )
+    transaction.run("delete from ledger.schema_originals where view is null")
+
+
+def _apply(transaction: Transaction, new_nodes: Sequence[Node], progress: Progress | None) -> None:
+    _run(transaction, map(tables.on_the_coordinator_alone, transaction.column(STILL_EMPTY, definitions.EMPTY)))
+    dropping, making = definitions.policies(transaction)
+    rewritten = list(definitions.functions_and_views(transaction, tables.names(transaction)))
+
+    definitions.empty_the_views(transaction)
+    _run(transaction, (each.statement for each in dropping))
+    for node in new_nodes:
+        transaction.run("select citus_add_node(%s, %s)", *node)
+    tables.distribute(transaction, progress)
+    if progress:
+        progress.update("Sending functions and views to the nodes")
+    definitions.send_types(transaction)
+    _run(transaction, (each.statement for each in (*rewritten, *making)))
+    _run(transaction, definitions.rights(transaction))
+
+    changes = [*making, *rewritten, *dropping]
+    transaction.run("delete from ledger.schema_originals")
+    transaction.run(
+        "insert into ledger.schema_originals select * from unnest(%s::text[], %s::text[]) with ordinality",
+        [each.undoing for each in changes],
+        [each.view for each in changes],
+    )
+
+
+def _run(transaction: Transaction, statements: Iterable[str]) -> None:
+    for statement in statements:
+        transaction.run(statement)

@@ -1,0 +1,18 @@
+-- Analyses the tables that have grown tenfold. A load outruns autovacuum, and a plan made for an empty table
+-- cannot tell one tenant-leading index from another.
+create function ledger_data.analyse_grown_tables() returns void
+language plpgsql set default_statistics_target = 5 as $$
+declare
+    v_table regclass;
+begin
+    for v_table in
+        select oid from pg_class
+        where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
+            and (pg_relation_size(oid) / current_setting('block_size')::integer > 10 * relpages
+                -- An analysis during a load finds pages, but no committed rows, and reports the table as empty.
+                or relpages > 4 and reltuples < relpages)
+    loop
+        execute format('analyze (skip_locked) %s', v_table);
+    end loop;
+end
+$$;
