@@ -21,8 +21,9 @@ def checkpoint(db, repo, monkeypatch):
 @pytest.fixture
 def tamper(superuser):
     def run(statement):
-        superuser.execute("set search_path = ledger_data; set timezone = 'UTC'")
-        for (name,) in superuser.execute("select tablename from pg_tables where schemaname = 'ledger_data'").fetchall():
+        superuser.execute("set search_path = ledger_data; set timezone = 'UTC'; set citus.enable_unsafe_triggers = on")
+        tables = "select tablename from pg_tables where schemaname = 'ledger_data' and tablename <> 'analysts'"
+        for (name,) in superuser.execute(tables).fetchall():
             superuser.execute(f"alter table {name} disable trigger all")
         superuser.execute("alter table revisions drop constraint if exists revision_names_its_text")
         assert superuser.execute(statement).rowcount > 0

@@ -34,19 +34,8 @@ STORED_PUBLICATIONS = """
             and d.scopes = ledger_data.scope_set(g.policy_scope)
     )
 """
-STORED_OBSERVATIONS = """
-    select c.claim_id, c.observed_at, c.observed_at = (
-        select min(published_at) from ledger_data.publications
-        where tenant_id = c.tenant_id and revision_no = c.revision_no
-    ) as is_default
-    from ledger_data.claims c where c.tenant_id = (select ledger.tenant()) and c.claim_id = any(%s)
-"""
-OPEN_TO_REVIEW = """
-    select c.claim_id from ledger_data.claims c
-    left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
-    where c.tenant_id = (select ledger.tenant()) and c.claim_id = any(%s) and c.grounding is distinct from 'not found'
-        and coalesce(not d.reviewed and d.state <> 'retracted', true)
-"""
+STORED_OBSERVATIONS = "select * from ledger_data.stored_observations(%s::text[])"
+OPEN_TO_REVIEW = "select * from ledger_data.open_to_review(%s::text[])"
 
 
 def add_documents(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:

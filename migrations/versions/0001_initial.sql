@@ -2232,10 +2232,14 @@ begin
 end
 $$;
 
+-- {*} stands for all, which would take a query to list.
 create function ledger_data.planned_scopes() returns text[]
 language plpgsql stable as $$
 begin
     perform ledger_data.forget_plans();
+    if ledger_data.names_its_caller(ledger_data.acting_role()) and current_setting('ledger.scopes', true) = '*' then
+        return '{*}';
+    end if;
     return ledger.scopes();
 end
 $$;
@@ -3637,14 +3641,19 @@ create function ledger_data.discard_messages(p_flow_id text, p_all boolean) retu
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_job_nos bigint[] := array(
+        select job_no from ledger_data.jobs j
+        where tenant_id = v_tenant and flow_id = p_flow_id and flow_id <> 'default'
+            and queue <> 'check'  -- not a message: without it, a stored claim would wait for ever
+            and (p_all or ledger_data.job_state(row(j.*)) in ('failing', 'failed'))
+        for update
+    );
     v_count integer;
     v_uncut bigint[];
 begin
     with gone as (
-        delete from ledger_data.jobs j
-        where tenant_id = v_tenant and flow_id = p_flow_id and flow_id <> 'default'
-            and queue <> 'check'  -- not a message: without it, a stored claim would wait for ever
-            and (p_all or ledger_data.job_state(row(j.*)) in ('failing', 'failed'))
+        delete from ledger_data.jobs
+        where tenant_id = v_tenant and job_no in (select unnest(v_job_nos))
         returning queue, record_nos, size
     ), unwanted as (
         delete from ledger_data.unread_chunks
@@ -4873,8 +4882,7 @@ declare
     v_claim_no bigint := (ledger_data.targeted_claims(v_tenant, ledger.scopes(), 'claim', p_claim_id))[1];
 begin
     return query
-    select r.record_no, r.body::text from ledger_data.records(v_tenant) r
-    where r.kind = 'claim' and r.record_no = v_claim_no;
+    select r.record_no, r.body::text from ledger_data.records(v_tenant) r where r.record_no = v_claim_no;
 end
 $$;
 
@@ -5585,11 +5593,11 @@ begin
     -- The claims at both ends are whole facts already, unless a predicate has one value at a time.
     select array_agg(c.record_no), array_agg(c.record_no) filter (where p.is_single) into v_claim_nos, v_contested
     from (
-        select * from ledger_data.claims where p_direction <> 'in' and subject_id = any(v_ids)
+        select * from ledger_data.claims where tenant_id = r.tenant_id and p_direction <> 'in' and subject_id = any(v_ids)
         union all
-        select * from ledger_data.claims where p_direction <> 'out' and object_id = any(v_ids)
+        select * from ledger_data.claims where tenant_id = r.tenant_id and p_direction <> 'out' and object_id = any(v_ids)
     ) c left join ledger_data.predicate_rules(r, c.predicate) p on true
-    where c.tenant_id = r.tenant_id and c.object_id is not null and (p_predicates is null or c.predicate = any(v_spellings));
+    where c.object_id is not null and (p_predicates is null or c.predicate = any(v_spellings));
     if v_contested is not null then
         v_claim_nos := v_claim_nos || ledger_data.fellow_claims(r, v_contested);
     end if;
@@ -6154,6 +6162,19 @@ $$;
 comment on function ledger.why is
     'Every claim on a subject''s facts, live or not, with its quote, its decisions and its part in the score.';
 
+-- Those of these claims that could be reviewed, and have not been.
+create function ledger_data.open_to_review(p_claim_ids text[]) returns setof text
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    return query
+    select c.claim_id from ledger_data.claims c left join ledger_data.latest_decision(v_tenant, c.record_no, null) d on true
+    where c.tenant_id = v_tenant and c.claim_id = any(p_claim_ids) and ledger_data.holds(c.scopes)
+        and c.grounding is distinct from 'not found' and coalesce(not d.reviewed and d.state <> 'retracted', true);
+end
+$$;
+
 -- The checks of extracted claims' quotes that an export carries. A claim that has one already keeps it.
 create function ledger_data.restore_checks(p_rows jsonb) returns void
 language plpgsql security definer as $$
@@ -6334,6 +6355,21 @@ begin
         end if;
     end loop;
     perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+end
+$$;
+
+-- When these claims were observed, and whether that is what they would get by default.
+create function ledger_data.stored_observations(p_claim_ids text[])
+returns table (claim_id text, observed_at timestamptz, is_default boolean)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    return query
+    select c.claim_id, c.observed_at, c.observed_at = (
+        select min(published_at) from ledger_data.publications where tenant_id = v_tenant and revision_no = c.revision_no
+    )
+    from ledger_data.claims c where c.tenant_id = v_tenant and c.claim_id = any(p_claim_ids) and ledger_data.holds(c.scopes);
 end
 $$;
 
@@ -8780,7 +8816,11 @@ begin
     -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
     delete from ledger_data.scope_sets s
     where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
-    v_kept := array(select record_no from ledger_data.records(v_tenant) where kind in ('claim', 'event'));
+    v_kept := array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant
+        union all
+        select record_no from ledger_data.events where tenant_id = v_tenant
+    );
     perform ledger_data.enqueue(v_tenant, 'validate', v_kept);
     return cardinality(v_doomed);
 end
@@ -10286,7 +10326,7 @@ to ledger_service, ledger_worker;
 grant execute on function
     ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
     ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract,
-    ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart
+    ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart, ledger_data.stored_observations
 to ledger_service;
 
 grant execute on function ledger_data.live_communities, ledger_data.live_summaries
@@ -10350,7 +10390,8 @@ to ledger_worker;
 
 -- What an export carries besides its claims was decided elsewhere. Only a reviewer may take that over.
 grant execute on function
-    ledger_data.restore_checks, ledger_data.restore_events, ledger_data.restore_merges, ledger_data.restore_retractions
+    ledger_data.restore_checks, ledger_data.restore_events, ledger_data.restore_merges, ledger_data.restore_retractions,
+    ledger_data.open_to_review
 to ledger_reviewer;
 
 -- Readers may select from the ledger tables, the seals, the chunks and the merge proposals, and from nothing else.

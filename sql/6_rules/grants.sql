@@ -36,7 +36,7 @@ to ledger_service, ledger_worker;
 grant execute on function
     ledger_data.set_weights, ledger_data.set_vocabulary, ledger_data.add_documents, ledger_data.add_entities,
     ledger_data.add_events, ledger_data.cited_texts, ledger_data.append_claims, ledger_data.retract,
-    ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart
+    ledger_data.merge, ledger_data.unmerge, ledger_data.keep_apart, ledger_data.stored_observations
 to ledger_service;
 
 grant execute on function ledger_data.live_communities, ledger_data.live_summaries
@@ -100,5 +100,6 @@ to ledger_worker;
 
 -- What an export carries besides its claims was decided elsewhere. Only a reviewer may take that over.
 grant execute on function
-    ledger_data.restore_checks, ledger_data.restore_events, ledger_data.restore_merges, ledger_data.restore_retractions
+    ledger_data.restore_checks, ledger_data.restore_events, ledger_data.restore_merges, ledger_data.restore_retractions,
+    ledger_data.open_to_review
 to ledger_reviewer;

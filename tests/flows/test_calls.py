@@ -13,7 +13,7 @@ from tests.support import WordEmbedder, say, work, working
 
 def left_over(superuser):
     return superuser.execute(
-        "select (select count(*) from ledger_data.calls), count(*) from ledger_data.jobs"
+        "select (select count(*) from ledger_data.calls), (select count(*) from ledger_data.jobs)"
     ).fetchone()
 
 

@@ -6,7 +6,6 @@ declare
     v_claim_no bigint := (ledger_data.targeted_claims(v_tenant, ledger.scopes(), 'claim', p_claim_id))[1];
 begin
     return query
-    select r.record_no, r.body::text from ledger_data.records(v_tenant) r
-    where r.kind = 'claim' and r.record_no = v_claim_no;
+    select r.record_no, r.body::text from ledger_data.records(v_tenant) r where r.record_no = v_claim_no;
 end
 $$;

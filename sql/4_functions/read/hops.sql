@@ -17,11 +17,11 @@ begin
     -- The claims at both ends are whole facts already, unless a predicate has one value at a time.
     select array_agg(c.record_no), array_agg(c.record_no) filter (where p.is_single) into v_claim_nos, v_contested
     from (
-        select * from ledger_data.claims where p_direction <> 'in' and subject_id = any(v_ids)
+        select * from ledger_data.claims where tenant_id = r.tenant_id and p_direction <> 'in' and subject_id = any(v_ids)
         union all
-        select * from ledger_data.claims where p_direction <> 'out' and object_id = any(v_ids)
+        select * from ledger_data.claims where tenant_id = r.tenant_id and p_direction <> 'out' and object_id = any(v_ids)
     ) c left join ledger_data.predicate_rules(r, c.predicate) p on true
-    where c.tenant_id = r.tenant_id and c.object_id is not null and (p_predicates is null or c.predicate = any(v_spellings));
+    where c.object_id is not null and (p_predicates is null or c.predicate = any(v_spellings));
     if v_contested is not null then
         v_claim_nos := v_claim_nos || ledger_data.fellow_claims(r, v_contested);
     end if;

@@ -48,7 +48,11 @@ begin
     -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
     delete from ledger_data.scope_sets s
     where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
-    v_kept := array(select record_no from ledger_data.records(v_tenant) where kind in ('claim', 'event'));
+    v_kept := array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant
+        union all
+        select record_no from ledger_data.events where tenant_id = v_tenant
+    );
     perform ledger_data.enqueue(v_tenant, 'validate', v_kept);
     return cardinality(v_doomed);
 end

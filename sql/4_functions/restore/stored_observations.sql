@@ -1,0 +1,14 @@
+-- When these claims were observed, and whether that is what they would get by default.
+create function ledger_data.stored_observations(p_claim_ids text[])
+returns table (claim_id text, observed_at timestamptz, is_default boolean)
+language plpgsql stable security definer as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    return query
+    select c.claim_id, c.observed_at, c.observed_at = (
+        select min(published_at) from ledger_data.publications where tenant_id = v_tenant and revision_no = c.revision_no
+    )
+    from ledger_data.claims c where c.tenant_id = v_tenant and c.claim_id = any(p_claim_ids) and ledger_data.holds(c.scopes);
+end
+$$;
