@@ -6,6 +6,7 @@ SHARED ?= ../shared
 
 # Writing, deciding, both clocks and withdrawal. These also run on conda-forge's server, and through PgBouncer.
 CORE := $(patsubst %,tests/test_%.py,appending deciding feed time withdrawal worked_example)
+ON_CITUS := tests/test_citus.py tests/model tests/test_isolation.py $(CORE)
 NEED_AGE := \
 	deciding.py::test_time_alone_brings_transitions_and_takes_edges_away \
 	withdrawal.py::test_a_fact_goes_with_its_last_document \
@@ -18,7 +19,7 @@ NEED_A_SESSION := \
 	time.py::test_a_read_waits_for_a_seal_that_is_under_way \
 	time.py::test_an_unsettled_time_is_refused
 
-.PHONY: demo test test-long test-conda-forge test-pgbouncer test-installs lint soak bench bench-growth freeze
+.PHONY: demo test test-long test-conda-forge test-pgbouncer test-citus test-installs lint soak bench bench-growth freeze
 
 demo: .venv/installed
 	$(BIN)/ledger demo
@@ -34,6 +35,9 @@ test-conda-forge: .venv/installed
 
 test-pgbouncer: .venv/installed
 	$(BIN)/pytest --pgbouncer $(CORE) $(NEED_A_SESSION:%=--deselect=tests/test_%)
+
+test-citus: .venv/installed
+	$(BIN)/pytest --citus --numprocesses=auto --maxprocesses=4 $(ON_CITUS)
 
 test-installs: .venv/installed
 	.ci/installs

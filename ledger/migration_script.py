@@ -83,7 +83,8 @@ declare
     found_revision text;
 begin
     if exists (select from ledger.schema_originals where view is null) then
-        raise sqlstate 'LG004' using message = 'A distributed ledger cannot be migrated by script. Run `ledger migrate`.';
+        raise sqlstate 'LG004' using
+            message = 'A distributed ledger cannot be migrated by script. Run `ledger migrate`.';
     elsif to_regclass('ledger.schema_version') is not null then
         found_revision := (select version_num from ledger.schema_version);
     end if;

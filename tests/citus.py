@@ -40,12 +40,13 @@ class Cluster:
         """A clone of the distributed ledger, or of another template."""
         name = f"{self._prefix}_{next(self._numbers)}"
         self._names.add(name)
+        source = template or self._template
         for node in (self.coordinator, *self.workers[:2]):
             # Citus keeps a connection to each database, and a template must have none.
             run_sql(
                 self.url(None, "postgres", node),
-                f"select pg_terminate_backend(pid) from pg_stat_activity where datname = '{template or self._template}'",
-                f"create database {name} template {template or self._template} strategy file_copy",
+                f"select pg_terminate_backend(pid) from pg_stat_activity where datname = '{source}'",
+                f"create database {name} template {source} strategy file_copy",
                 f"grant create on database {name} to ledger_owner",
             )
         if not template:

@@ -10,11 +10,11 @@ from prov.model import ProvAgent, ProvDerivation, ProvDocument
 from rdflib.compare import isomorphic
 from rdflib.namespace import PROV
 
-from ledger import ALL_SCOPES, InvalidInput, NotFound, limits
+from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound, limits
 from ledger.exporting import spelling, spreadsheet
 from ledger.progress import Progress
 from tests.scripted_model import NOTHING, last_message, relation
-from tests.support import ACME, HQ, ROOT, one_at_a_time, say, states, values, work, write_folder
+from tests.support import ACME, HQ, ROOT, WordEmbedder, one_at_a_time, say, states, values, work, write_folder
 
 FACT_WORKERS = ["validate", "promote"]
 FILES = ("all", "all.ttl", "all.jsonld", "all.graphml", "all.csv")
@@ -272,3 +272,15 @@ def test_other_programs_read_the_other_formats(cli, db, repo, tmp_path):
 )
 def test_no_cell_is_a_formula(text, safe):
     assert spreadsheet.cell(text) == safe
+
+
+@pytest.mark.parametrize("format", ["folder", "turtle", "graphml", "csv"])
+def test_a_login_that_row_level_security_passes_over_exports_only_its_scopes(cluster, database, db, tmp_path, format):
+    repo = db.repository("default", ALL_SCOPES)
+    say(repo, ACME, HQ, "qqopen", scopes=["public"])
+    say(repo, ACME, "OWNS", "qqhidden", scopes=["secret"])
+    work(db)
+    with Ledger.connect(cluster.url(database, "postgres"), WordEmbedder()) as owner:
+        owner.repository("default", ["public"]).export(tmp_path / "out", format=format)
+    written = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
+    assert ("qqopen" in written, "qqhidden" in written) == (True, False)

@@ -1,8 +1,15 @@
 """What Citus needs of our SQL, as far as that shows without a cluster. docs/architecture.md has the rules."""
 
 import re
+from contextlib import closing
 
-from ledger.distribution import rewriting
+import pytest
+
+from ledger.database import Database
+from ledger.distribution import definitions, rewriting
+from tests.processes import command
+from tests.support import work
+from tests.test_isolation import fill, script_for_fill
 
 
 def test_no_statement_both_reads_a_table_and_calls_a_function_that_writes(superuser):
@@ -24,3 +31,44 @@ def test_no_statement_both_reads_a_table_and_calls_a_function_that_writes(superu
         if reads.search(statement) and (call := writes.search(statement))
     ]
     assert mixed == []
+
+
+def test_each_view_gives_the_same_rows_once_it_is_rewritten(model, cluster, database, db, superuser):
+    def contents():
+        views = superuser.execute("select viewname from pg_views where schemaname = 'ledger'").fetchall()
+        return {name: sorted(map(str, db.sql(f"table ledger.{name}"))) for (name,) in views}
+
+    script_for_fill(model)
+    fill(db, "default", "default", "mine")
+    fill(db, "other", "default", "theirs")
+    db.repository("default", ["default"]).set_weight("registry", 0.9)
+    work(db)
+    before = contents()
+    assert [name for name, rows in before.items() if not rows] == []
+
+    tables = [name for (name,) in superuser.execute("select tablename from pg_tables where schemaname = 'ledger_data'")]
+    with closing(Database(cluster.url(database, "postgres"))) as admin, admin.transaction() as transaction:
+        for change in list(definitions.functions_and_views(transaction, tables)):
+            if change.view:
+                assert "ledger_data.known_claims(" not in change.statement
+                transaction.run(change.statement)
+    assert contents() == before
+
+
+def test_an_argument_keeps_its_meaning_beside_the_same_names_in_the_body(superuser):
+    body = "select c.n + p_by, 'p_by, from ledger_data.up(1)' from (values (10)) c (n) -- p_by's"
+    up = rewriting.Inlinable(body, [["p_by", "integer", "1"]], [["n", "integer"], ["note", "text"]])
+    query = "select up.*, b.n, d.n from (values (5)) c (n), ledger_data.up(c.n), ledger_data.up() b"
+    query += " join ledger_data.up(p_by => greatest(b.n, (array[1, 2])[2])) d on true"
+    rows = superuser.execute(rewriting.inlined(query, {"up": up})).fetchall()
+    assert rows == [(15, "p_by, from ledger_data.up(1)", 11, 21)]
+
+
+def test_a_script_is_cut_only_between_its_statements():
+    parts = ["select ';', \"a;b\" -- it's; here\n;", "\ndo $x$ begin perform $$;$$; end $x$;", " select 1"]
+    assert rewriting.statements("".join(parts) + "; -- the end;\n") == [*parts[:2], " select 1;"]
+
+
+@pytest.mark.parametrize(("has_url", "code", "words"), [(True, 1, "lacks the citus extension"), (False, 2, "no Citus")])
+def test_distributing_needs_citus(cluster, database, has_url, code, words):
+    assert words in command(cluster.url(database, "postgres") if has_url else None, "distribute", code=code)

@@ -136,3 +136,13 @@ def test_everything_for_analysts_has_a_comment(superuser):
     """).fetchall()
         == []
     )
+
+
+def test_text_in_the_views_has_the_databases_own_collation(superuser):
+    """Under "C", which decoding a revision would leave, `lower` and `ilike` know only ASCII."""
+    columns = superuser.execute("""
+        select attrelid::regclass::text, attname from pg_attribute join pg_class c on c.oid = attrelid
+        where relnamespace = 'ledger'::regnamespace and attcollation not in (0, '"default"'::regcollation)
+            and attnum > 0
+    """)
+    assert columns.fetchall() == []

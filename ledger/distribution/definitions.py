@@ -16,12 +16,15 @@ FUNCTIONS = """
         p.prosrc as body, l.lanname = 'sql' as is_sql, p.proretset as returns_rows, p.provolatile = 'v' as is_volatile,
         p.pronamespace = 'ledger'::regnamespace as is_public,
         array(
-            select json_build_array(p.proargnames[n], format_type(kind, null), pg_get_function_arg_default(p.oid, n::integer))
+            select json_build_array(
+                p.proargnames[n], format_type(kind, null), pg_get_function_arg_default(p.oid, n::integer)
+            )
             from unnest(p.proargtypes) with ordinality a (kind, n)
         ) as parameters,
         array(
             select json_build_array(name, format_type(kind, null)) from (
-                select name, kind, n from unnest(p.proargnames, p.proallargtypes, p.proargmodes) with ordinality a (name, kind, mode, n)
+                select name, kind, n
+                from unnest(p.proargnames, p.proallargtypes, p.proargmodes) with ordinality a (name, kind, mode, n)
                 where mode = 't'
                 union all
                 select attname, atttypid, attnum from pg_attribute
@@ -141,9 +144,12 @@ def _readers(functions: Sequence[RowMapping], tables: Collection[str]) -> set[st
 
 
 def _distributed(function: RowMapping, is_reader: bool, inlinable: Mapping[str, Inlinable]) -> str:
-    name, body, definition = function["name"], function["body"], function["definition"]
+    name, body = function["name"], function["body"]
+    definition: str = function["definition"]
     if name == "act_in_statement":
         return f"drop function {function['signature']}"
+    if name == "is_distributed":
+        return definition.replace("select false", "select true")
     if is_reader:
         # Citus cannot see the arguments of a function in SQL. This serves the calls that are not inlined.
         definition = definition.replace("LANGUAGE sql", "LANGUAGE plpgsql", 1)
@@ -153,18 +159,20 @@ def _distributed(function: RowMapping, is_reader: bool, inlinable: Mapping[str, 
     if (rewritten := rewriting.inlined(body, inlinable)) != function["body"]:
         # The names in what was inlined must not be taken for the function's variables.
         definition = definition.replace(function["body"], f"\n#variable_conflict use_column{rewritten}", 1)
+    attributes = " ".join(_attributes(function, is_plpgsql=is_reader or not function["is_sql"]))
+    return f"{definition}; alter function {function['signature']} {attributes}" if attributes else definition
 
-    # A plan for any tenant could not be routed.
-    actions = ["set plan_cache_mode = force_custom_plan"] if "force_generic_plan" in definition else []
-    is_entrance = function["is_public"] or bool(OWN_READING.search(body))
-    if is_entrance:
+
+def _attributes(function: RowMapping, is_plpgsql: bool) -> Iterator[str]:
+    if "force_generic_plan" in function["definition"]:
+        # A plan for any tenant could not be routed.
+        yield "set plan_cache_mode = force_custom_plan"
+    reads_as_caller = function["is_public"] or OWN_READING.search(function["body"])
+    if reads_as_caller:
         # Citus keeps a connection to a node for each role, and only the owner's sees what its transaction wrote.
-        actions += ["security definer", "set search_path = pg_catalog, pg_temp"]
-    if "LANGUAGE plpgsql" in definition and (is_entrance or not function["is_volatile"]):
-        # A routed statement calls these on the node. One that writes must fail there: numbers come from the coordinator.
-        actions.append("set citus.allow_nested_distributed_execution = on")
-    if name in ("planned_tenant", "planned_scopes"):
-        actions.append("immutable")
-    if name == "is_distributed":
-        definition = definition.replace("select false", "select true")
-    return definition + (f"; alter function {function['signature']} {' '.join(actions)}" if actions else "")
+        yield "security definer set search_path = pg_catalog, pg_temp"
+    if is_plpgsql and (reads_as_caller or not function["is_volatile"]):
+        # A routed statement calls these on the node. One that writes must fail there.
+        yield "set citus.allow_nested_distributed_execution = on"
+    if function["name"] in ("planned_tenant", "planned_scopes"):
+        yield "immutable"

@@ -1,4 +1,4 @@
-"""The roles on the nodes. The coordinator reaches a node as whichever role is acting, so each must be able to log in."""
+"""The roles on the nodes. The coordinator logs in to a node as whichever role is acting."""
 
 from ledger import preparation
 from ledger.database import Database, Transaction

@@ -10,7 +10,9 @@ import psycopg
 import sqlalchemy
 from psycopg.rows import dict_row
 
+from ledger.caller import AllScopes
 from ledger.database import Transaction
+from ledger.errors import PermissionDenied
 from ledger.progress import Progress
 from ledger.session import Session
 
@@ -18,6 +20,8 @@ Row = dict[str, Any]
 
 # As in the database's own functions: every query follows keys, whatever the statistics say.
 PLANNING = "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
+IS_UNDER_POLICIES = "select row_security_active('ledger_data.claims')"
+BECOME_A_SERVICE = "select set_config('role', 'ledger_service', true) where pg_has_role('ledger_service', 'set')"
 
 
 class Snapshot:
@@ -54,7 +58,18 @@ def taken(session: Session, progress: Progress | None) -> Iterator[Snapshot]:
     """On a connection of its own, since the isolation level must be set before anything is read."""
     with session.database.transaction() as outer:
         outer.run("set transaction isolation level repeatable read, read only")
+        if not isinstance(session.caller.scopes, AllScopes):
+            _submit_to_policies(session, outer)
         # An unfinished stream holds the connection, so the readers are closed first.
         with Session(session.database, session.caller, outer.connection).transaction() as inner, ExitStack() as readers:
             inner.run(PLANNING)
             yield Snapshot(session, inner, readers, progress)
+
+
+def _submit_to_policies(session: Session, transaction: Transaction) -> None:
+    """The queries leave scopes to row-level security, which passes over the owner and superusers."""
+    if transaction.value(IS_UNDER_POLICIES):
+        return
+    # Citus would have to log in to its nodes as that role.
+    if session.database.routed_tables or not transaction.value(BECOME_A_SERVICE):
+        raise PermissionDenied("This login sees every scope. To export only some, use one in ledger_service alone.")
