@@ -62,19 +62,18 @@ class Cluster:
         run_sql(url, "select citus_set_coordinator_host('{}', {})".format(*self.coordinator))
         for node in self.workers[:2]:
             run_sql(self.url(name, "postgres", node), "create extension citus")
-            with _alone():
-                run_sql(url, "select citus_add_node('{}', {})".format(*node))
         schema.migrate(url)
         return name
 
-    def distribute(self, name, *options):
+    def distribute(self, name, *options, workers=2):
+        nodes = [part for node in self.workers[:workers] for part in ("--add-node", *node)]
         with _alone():
-            return command(self.url(name, "postgres"), "distribute", *options)
+            return command(self.url(name, "postgres"), "distribute", *nodes, *options)
 
     def add_third_worker(self, name):
         run_sql(self.url(None, "postgres", self.workers[2]), f"create database {name} template template0")
         run_sql(self.url(name, "postgres", self.workers[2]), "create extension citus")
-        assert "on 3 node(s)" in self.distribute(name, "--add-node", *self.workers[2])
+        assert "on 3 node(s)" in self.distribute(name, workers=3)
 
     def drop(self, name):
         self._names.discard(name)

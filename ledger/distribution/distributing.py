@@ -46,6 +46,9 @@ def distribute(
         found = tables.shards(transaction)
         if found and shards not in (None, found):
             raise InvalidInput(f"the tables already have {found} each. Leave it out", "shards")
+        if not found:
+            # Shards can be made only on a node whose addition has committed.
+            _add(transaction, new_nodes)
     logins.send(database)
     with database.transaction() as transaction:
         transaction.run(migration_script.opening(LOCK_TIMEOUT))
@@ -53,7 +56,7 @@ def distribute(
         transaction.run(f"set local citus.shard_count = {shards or SHARDS:d}")
         with _recording(transaction):
             _undo(transaction)
-            _apply(transaction, new_nodes, progress)
+            _apply(transaction, new_nodes if found else (), progress)
         logins.admit_owner(transaction)
         count = len(tables.names(transaction))
         return Distribution(count, tables.shards(transaction), transaction.value(NODES), changed=not found)
@@ -106,8 +109,7 @@ def _apply(transaction: Transaction, new_nodes: Sequence[Node], progress: Progre
 
     definitions.empty_the_views(transaction)
     _run(transaction, (each.statement for each in dropping))
-    for node in new_nodes:
-        transaction.run("select citus_add_node(%s, %s)", *node)
+    _add(transaction, new_nodes)
     tables.distribute(transaction, progress)
     if progress:
         progress.update("Sending functions and views to the nodes")
@@ -122,6 +124,11 @@ def _apply(transaction: Transaction, new_nodes: Sequence[Node], progress: Progre
         [each.undoing for each in changes],
         [each.view for each in changes],
     )
+
+
+def _add(transaction: Transaction, nodes: Sequence[Node]) -> None:
+    for node in nodes:
+        transaction.run("select citus_add_node(%s, %s)", *node)
 
 
 def _run(transaction: Transaction, statements: Iterable[str]) -> None:
