@@ -88,7 +88,7 @@ class Database:
         self._guard: Callable[[Transaction], object] | None = None
         self._guard_at = 0.0
         self.primary = self
-        self.routed_tables: frozenset[str] = frozenset()  # None but on Citus.
+        self.routed_tables: frozenset[str] = frozenset()  # Empty, unless the ledger is distributed.
         self._use_numbers = itertools.count(1)
         self.uses = 0  # It changes at the end of whatever may have written.
 

@@ -39,9 +39,14 @@ WRITTEN = f"""
                 or current_setting('synchronous_commit') = 'off' and flushed < pg_current_wal_insert_lsn()
             then pg_logical_emit_message(false, 'ledger', '', flush => true) else flushed
         end from pg_current_wal_flush_lsn() flushed
-    ) end - '0/0'
+    ) end - '0/0',
+        case when pg_is_in_recovery() then 0
+            else ('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8))::bit(32)::bigint end
 """
-REPLAYED = f"select {ORIGIN}, case when pg_is_in_recovery() then pg_last_wal_replay_lsn() - '0/0' end"
+REPLAYED = f"""
+    select {ORIGIN}, case when pg_is_in_recovery() then pg_last_wal_replay_lsn() - '0/0' end,
+        greatest((pg_control_checkpoint()).timeline_id, (pg_control_recovery()).min_recovery_end_timeline)
+"""
 
 
 class Mark(NamedTuple):
@@ -51,6 +56,7 @@ class Mark(NamedTuple):
     uses: int
     origin: str
     position: int
+    timeline: int
 
 
 class Replica(Database):
@@ -58,7 +64,7 @@ class Replica(Database):
         super().__init__(engines.with_connect_timeout(target, SECONDS_TO_CONNECT))
         self.primary = primary
         self._max_lag = max_lag
-        self._mark = Mark(-math.inf, -1, "", 0)
+        self._mark = Mark(-math.inf, -1, "", 0, 0)
         self._marking = threading.Lock()
         self._rests_until = 0.0
 
@@ -106,11 +112,14 @@ class _NotFollowing(Unavailable):
 def _await_replay(statements: Transaction, mark: Mark) -> None:
     deadline, pause = time.monotonic() + SECONDS_TO_CATCH_UP, SHORTEST_PAUSE
     while True:
-        origin, position = statements.run(REPLAYED).one()
+        origin, position, timeline = statements.run(REPLAYED).one()
         if origin != mark.origin:
             raise InvalidInput("it names a database that is no streaming replica of this one", "replica")
         if position is None:
             raise _NotFollowing("It is not following a primary, as after a promotion.")
+        if timeline < mark.timeline:
+            # It may hold what the old primary wrote last, which the new one never got.
+            raise _NotFollowing("It has not yet followed the latest promotion.")
         if position >= mark.position:
             return
         if time.monotonic() >= deadline:

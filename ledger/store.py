@@ -14,6 +14,7 @@ from ledger.communities import summarising
 from ledger.communities.summarising import SummaryEstimate
 from ledger.database import Database
 from ledger.embedding import Embedder
+from ledger.errors import InvalidInput
 from ledger.flows import Flows
 from ledger.jobs import Clock, Surroundings
 from ledger.plans import templates
@@ -78,6 +79,9 @@ class Ledger:
             from ledger import deployment
 
             database = deployment.connect_embedded(settings)
+        if replica and database.routed_tables:
+            database.close()
+            raise InvalidInput("a ledger on Citus cannot read from one. Leave it out", "replica")
         return cls(database, embedder, settings, fallbacks, Replica(database, replica, lag) if replica else None)
 
     @property

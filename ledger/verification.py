@@ -99,7 +99,7 @@ def _check_tenant(session: Session, given: Checkpoint | None) -> None:
 
 
 def _first_fault(session: Session, check: str, *parameters: object) -> Fault | None:
-    with session.snapshot() as transaction:
+    with session.transaction() as transaction:
         rows = transaction.rows(f"select * from ledger_data.{check}", *parameters)
     return Fault.from_row(rows[0]) if rows else None
 

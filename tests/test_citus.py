@@ -4,7 +4,7 @@ import psycopg
 import pytest
 import sqlalchemy
 
-from ledger import ALL_SCOPES, Busy, InvalidInput, Ledger, deployment, schema
+from ledger import ALL_SCOPES, Busy, InvalidInput, Ledger, SchemaMismatch, deployment, schema
 from ledger.caller import Caller
 from ledger.jobs import FACT_WORKERS
 from tests.processes import command, run_sql
@@ -109,6 +109,7 @@ def test_a_filled_ledger_is_distributed_whole_and_leaves_no_copy(cluster, undist
         work(db)
         before = repo.why(ACME, valid_at="2100"), repo.verify().checkpoint, graph_contents(db)
 
+        run_sql(admin, "analyze ledger_data.claims")
         assert "in 3 shard(s) each, on 2 node(s)" in cluster.distribute(undistributed, "--shards=3")
         # A process that was left running gets one error, and no wrong answer.
         with pytest.raises(Busy, match="just been distributed"):
@@ -116,6 +117,11 @@ def test_a_filled_ledger_is_distributed_whole_and_leaves_no_copy(cluster, undist
         assert (repo.why(ACME, valid_at="2100"), repo.verify().checkpoint, graph_contents(db)) == before
     sizes = "select sum(pg_relation_size(logicalrelid)) from pg_dist_partition where partmethod = 'h'"
     assert run_sql(admin, sizes) == [(0,)]
+    assert (
+        run_sql(admin, "select attname from pg_stats where schemaname = 'ledger_data' and tablename = 'claims'") == []
+    )
+    with pytest.raises(InvalidInput, match="on Citus"):
+        Ledger.connect(url, WordEmbedder(), replica=url)
 
     assert "Already distributed" in cluster.distribute(undistributed)
     assert "already have 3" in command(admin, "distribute", "--shards=4", code=1)
@@ -239,5 +245,20 @@ def test_a_transaction_that_has_written_reads_through_functions_and_not_views(db
             joined.claims_page()
         assert [each.evidence[0].claim_id for each in joined.why(ACME)] == [claim]
         connection.commit()
+        # Each role has its own connection to the node, and the second opens after the first one's savepoint.
+        assert len(joined.why(ACME)) == 1
         assert [each.claim_id for each in joined.claims_page().items] == [claim]
+        connection.commit()
+        assert len(joined.claims_page().items) == 1
+        say(joined, ACME, HQ, "bern")
     engine.dispose()
+
+
+def test_a_node_that_would_hash_differently_seals_nothing_until_it_is_mended(cluster, database):
+    run_sql(
+        cluster.url(database, "postgres"), f"alter role ledger_owner in database {database} set timezone = 'Asia/Tokyo'"
+    )
+    with Ledger.connect(cluster.url(database), WordEmbedder()) as db, pytest.raises(SchemaMismatch, match="distribute"):
+        say(db.repository("default", ["default"]), ACME, HQ, "oslo")
+    cluster.distribute(database)
+    assert_it_works(cluster.url(database))

@@ -231,3 +231,15 @@ def test_services_and_workers_go_on_after_a_promotion(pair):
         assert len(service.cypher("match (:Entity)-[]->(b:Entity) return b.id as id")) == 3
         assert values(repo.facts(ACME, known_at=known_at)) == ["bern"]
         assert repo.verify(checkpoint).ok
+
+
+def test_a_replica_that_ran_ahead_on_the_old_primarys_history_is_not_read(pair, tmp_path):
+    assert run_sql(pair.replica.url(), "select pg_promote()") == [(True,)]
+    with Ledger.connect(url(pair.primary), WordEmbedder()) as old:
+        say(old.repository(scopes=["default"]), ACME, HQ, "never-arrived")
+    run_sql(pair.primary.url(), "select pg_switch_wal()")
+    pair.primary.stop()
+    (tmp_path / "primary" / "postgresql" / "data" / "standby.signal").touch()
+    pair.primary.start()
+    with Ledger.connect(url(pair.replica), WordEmbedder(), replica=url(pair.primary)) as service:
+        assert service.repository(scopes=["default"]).why(ACME) == []

@@ -8,32 +8,46 @@ import pytest
 from ledger.database import Database
 from ledger.distribution import definitions, rewriting
 from tests.processes import command
-from tests.support import work
+from tests.support import graph_contents, work
 from tests.test_isolation import fill, script_for_fill
+
+
+def statements_that_read_and_call(superuser, called):
+    tables = [name for (name,) in superuser.execute("select tablename from pg_tables where schemaname = 'ledger_data'")]
+    functions = superuser.execute(
+        "select proname, prosrc, lanname = 'sql' and proretset from pg_proc join pg_language l on l.oid = prolang"
+        " where pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace)"
+    ).fetchall()
+    inlined = [name for name, _, returns_rows in functions if returns_rows]
+    reads = re.compile(rf"(from|join|update|into|,)\s+ledger_data\.({'|'.join(tables + inlined)})\b")
+    calls = re.compile(rf"ledger(?:_data)?\.({'|'.join(called)})\(")
+    return [
+        f"{name}: {call[1]}"
+        for name, body, _ in functions
+        for statement in re.split(r";|\b(?:then|loop)\n", rewriting.code_of(body))
+        if reads.search(statement) and (call := calls.search(statement))
+    ]
 
 
 def test_no_statement_both_reads_a_table_and_calls_a_function_that_writes(superuser):
     """Citus would run the function on a node, which has neither the coordinator's numbers nor its graphs."""
-    tables = [name for (name,) in superuser.execute("select tablename from pg_tables where schemaname = 'ledger_data'")]
-    functions = superuser.execute(
-        "select proname, prosrc, provolatile = 'v', prolang = 14 and proretset from pg_proc"
-        " where pronamespace = 'ledger_data'::regnamespace"
-    ).fetchall()
-    inlined = [name for name, body, _, returns_rows in functions if returns_rows and "ledger_data." in body]
-    writers = [name for name, body, is_volatile, _ in functions if is_volatile and "caller_reading" not in body]
-    writers.remove("analyse_grown_tables")  # It is meant to run where the rows are.
-    reads = re.compile(rf"(from|join|update|into|,)\s+ledger_data\.({'|'.join(tables + inlined)})\b")
-    writes = re.compile(rf"ledger_data\.({'|'.join(writers)})\(")
-    mixed = [
-        f"{name}: {call[1]}"
-        for name, body, *_ in functions
-        for statement in re.split(r";|\b(?:then|loop)\n", rewriting.code_of(body))
-        if reads.search(statement) and (call := writes.search(statement))
-    ]
-    assert mixed == []
+    volatile = superuser.execute(
+        "select proname from pg_proc where pronamespace = 'ledger_data'::regnamespace and provolatile = 'v'"
+    )
+    found = statements_that_read_and_call(superuser, [name for (name,) in volatile])
+    assert found == ["refresh_statistics: analyse_grown_tables"]  # That one is meant to run where the rows are.
 
 
-def test_each_view_gives_the_same_rows_once_it_is_rewritten(model, cluster, database, db, superuser):
+def test_no_statement_both_reads_a_table_and_asks_who_is_calling(superuser):
+    """A node is reached as the owner, and so would believe the settings of an analyst."""
+    superuser.execute(
+        "create function ledger_data.wrong() returns bigint language sql"
+        " as $$ select count(*) from ledger_data.claims where scopes <@ ledger.scopes() $$"
+    )
+    assert statements_that_read_and_call(superuser, ["tenant", "scopes", "present"]) == ["wrong: scopes"]
+
+
+def test_views_and_functions_give_the_same_once_they_are_rewritten(model, cluster, database, db, superuser):
     def contents():
         views = superuser.execute("select viewname from pg_views where schemaname = 'ledger'").fetchall()
         return {name: sorted(map(str, db.sql(f"table ledger.{name}"))) for (name,) in views}
@@ -48,11 +62,17 @@ def test_each_view_gives_the_same_rows_once_it_is_rewritten(model, cluster, data
 
     tables = [name for (name,) in superuser.execute("select tablename from pg_tables where schemaname = 'ledger_data'")]
     with closing(Database(cluster.url(database, "postgres"))) as admin, admin.transaction() as transaction:
+        transaction.run("set local search_path = pg_catalog")
+        definitions.policies(transaction)  # It knows each of them.
         for change in list(definitions.functions_and_views(transaction, tables)):
-            if change.view:
-                assert "ledger_data.known_claims(" not in change.statement
+            if not re.search(r"^\w[^(]*\.(is_distributed|act_in_statement)\(", change.statement):
                 transaction.run(change.statement)
+    assert "current_facts(" not in superuser.execute("select pg_get_viewdef('ledger.facts')").fetchone()[0]
     assert contents() == before
+    graph = graph_contents(db)
+    db.rebuild()
+    work(db)
+    assert graph_contents(db) == graph
 
 
 def test_an_argument_keeps_its_meaning_beside_the_same_names_in_the_body(superuser):
@@ -65,7 +85,7 @@ def test_an_argument_keeps_its_meaning_beside_the_same_names_in_the_body(superus
 
 
 def test_a_script_is_cut_only_between_its_statements():
-    parts = ["select ';', \"a;b\" -- it's; here\n;", "\ndo $x$ begin perform $$;$$; end $x$;", " select 1"]
+    parts = ["select ';', \"a;b\" -- it's; here\n;", "/* ; */ do $x$ begin perform $$;$$; end $x$;", " select 1"]
     assert rewriting.statements("".join(parts) + "; -- the end;\n") == [*parts[:2], " select 1;"]
 
 

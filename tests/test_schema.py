@@ -12,7 +12,7 @@ from tests.test_isolation import fill, script_for_fill
 
 DISPOSABLE = {
     *("pending", "locks", "jobs", "scope_sets", "analysts", "id_salts", "templates", "audiences", "embedders"),
-    *("facts", "fact_versions", "vertices", "fact_vectors", "chunks", "model_calls"),
+    *("facts", "vertices", "fact_vectors", "chunks", "model_calls"),
     *("entity_names", "name_keys", "name_vectors", "merge_proposals", "merge_verdicts"),
     *("entity_descriptions", "undescribed"),
     *("search_items", "search_postings", "search_totals", "passage_vectors", "vector_signs", "retired_embedders"),

@@ -77,7 +77,7 @@ def _stored_revision(settings: Settings) -> str | None:
 def distribute(run: Invocation, shards: int | None, new_nodes: list[tuple[str, int]]) -> None:
     """Spread the ledger's tables over a Citus cluster, by tenant. LEDGER_URL must be a superuser of its coordinator.
 
-    It is one transaction, which locks the tables while it copies their rows. Stop services and workers first.
+    It locks the tables while it copies their rows, so stop services and workers first. If it fails, run it again.
     """
     from ledger.distribution import distributing
 

@@ -14,7 +14,6 @@ from ledger.distribution.tables import on_the_coordinator_alone
 FUNCTIONS = """
     select p.oid::regprocedure::text as signature, p.proname as name, pg_get_functiondef(p.oid) as definition,
         p.prosrc as body, l.lanname = 'sql' as is_sql, p.proretset as returns_rows, p.provolatile = 'v' as is_volatile,
-        p.pronamespace = 'ledger'::regnamespace as is_public,
         array(
             select json_build_array(
                 p.proargnames[n], format_type(kind, null), pg_get_function_arg_default(p.oid, n::integer)
@@ -68,8 +67,17 @@ POLICIES = """
 # Citus refuses a subquery in a policy, and without one `ledger.scopes()` would run for every row.
 OF_TENANT = "tenant_id = ledger_data.planned_tenant()"
 IN_SCOPES = " and (ledger_data.planned_scopes() = '{*}' or scopes <@ ledger_data.planned_scopes())"
-OWN_READING = re.compile(r":= ledger_data\.(caller_reading\(|reading_for\(ledger\.tenant\(\), ledger\.scopes\(\))")
-
+ON_ONE_SERVER = {
+    "(tenant_id = ( SELECT ledger.tenant() AS tenant))": OF_TENANT,
+    "((tenant_id = ( SELECT ledger.tenant() AS tenant)) AND (scopes <@ ( SELECT ledger.scopes() AS scopes)))": (
+        OF_TENANT + IN_SCOPES
+    ),
+}
+# These become the owner's. Each works out its caller's reading itself, and needs no policy to keep to it.
+READ_AS_CALLER = {
+    *("facts_at", "history", "why", "neighbours", "walk", "changes", "impact", "compare_extractors"),
+    *("facts_after", "entity_profile", "report"),
+}
 # No such setting exists, so reading an emptied view fails with this name.
 EMPTY = "ledger.views_cannot_be_read_in_a_distributed_migration"
 
@@ -88,7 +96,7 @@ def policies(transaction: Transaction) -> tuple[list[Change], list[Change]]:
         dropping.append(
             Change(on_the_coordinator_alone(f"drop policy visible on {table}"), on_the_coordinator_alone(original))
         )
-        test = OF_TENANT + (IN_SCOPES if "scopes" in condition else "")
+        test = ON_ONE_SERVER[condition]
         making.append(
             Change(f"create policy planned on {table} for select using ({test})", f"drop policy planned on {table}")
         )
@@ -100,6 +108,14 @@ def empty_the_views(transaction: Transaction) -> None:
     for name, columns in transaction.run(VIEW_COLUMNS).all():
         empty = f"create or replace view {name} as select {columns} where current_setting('{EMPTY}')::boolean"
         transaction.run(on_the_coordinator_alone(empty))
+
+
+def views(transaction: Transaction) -> dict[str, str]:
+    """The statement that makes each as it is now."""
+    return {
+        name: f"create or replace view {name} with (security_invoker) as {query}"
+        for name, query in transaction.run(VIEWS)
+    }
 
 
 def send_types(transaction: Transaction) -> None:
@@ -125,9 +141,8 @@ def functions_and_views(transaction: Transaction, tables: Collection[str]) -> It
     }
     for each in functions:
         yield Change(_distributed(each, each["name"] in readers, inlinable), each["definition"])
-    for name, query in transaction.run(VIEWS).all():
-        start = f"create or replace view {name} with (security_invoker) as "
-        yield Change(start + rewriting.routed(rewriting.inlined(query, inlinable), tables), start + query, name)
+    for name, view in views(transaction).items():
+        yield Change(rewriting.routed(rewriting.inlined(view, inlinable), tables), view, name)
 
 
 def _readers(functions: Sequence[RowMapping], tables: Collection[str]) -> set[str]:
@@ -167,11 +182,10 @@ def _attributes(function: RowMapping, is_plpgsql: bool) -> Iterator[str]:
     if "force_generic_plan" in function["definition"]:
         # A plan for any tenant could not be routed.
         yield "set plan_cache_mode = force_custom_plan"
-    reads_as_caller = function["is_public"] or OWN_READING.search(function["body"])
-    if reads_as_caller:
+    if function["name"] in READ_AS_CALLER:
         # Citus keeps a connection to a node for each role, and only the owner's sees what its transaction wrote.
         yield "security definer set search_path = pg_catalog, pg_temp"
-    if is_plpgsql and (reads_as_caller or not function["is_volatile"]):
+    if is_plpgsql and (not function["is_volatile"] or "ledger_data.caller_reading(" in function["body"]):
         # A routed statement calls these on the node. One that writes must fail there.
         yield "set citus.allow_nested_distributed_execution = on"
     if function["name"] in ("planned_tenant", "planned_scopes"):

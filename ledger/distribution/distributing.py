@@ -1,7 +1,7 @@
 """Turning a ledger into a distributed one, and keeping it so across migrations."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from ledger import migration_script
@@ -38,7 +38,7 @@ class Distribution:
 def distribute(
     database: Database, shards: int | None = None, new_nodes: Sequence[Node] = (), progress: Progress | None = None
 ) -> Distribution:
-    """Harmless to repeat. It then sends the nodes the logins that they lack."""
+    """Each step commits, and can be repeated: adding nodes, sending them logins, and distributing the tables."""
     with database.transaction() as transaction:
         _require_coordinator(transaction)
         if not (new_nodes or transaction.value(NODES)):
@@ -46,20 +46,23 @@ def distribute(
         found = tables.shards(transaction)
         if found and shards not in (None, found):
             raise InvalidInput(f"the tables already have {found} each. Leave it out", "shards")
-        if not found:
-            # Shards can be made only on a node whose addition has committed.
-            _add(transaction, new_nodes)
+        _begin(transaction)
+        if new_nodes:
+            with _without_views(transaction) if found else nullcontext():
+                _add(transaction, new_nodes)
     logins.send(database)
     with database.transaction() as transaction:
-        transaction.run(migration_script.opening(LOCK_TIMEOUT))
-        transaction.run(SETTINGS)
-        transaction.run(f"set local citus.shard_count = {shards or SHARDS:d}")
-        with _recording(transaction):
-            _undo(transaction)
-            _apply(transaction, new_nodes if found else (), progress)
         logins.admit_owner(transaction)
-        count = len(tables.names(transaction))
-        return Distribution(count, tables.shards(transaction), transaction.value(NODES), changed=not found)
+    with database.transaction() as transaction:
+        _begin(transaction)
+        if is_new := not tables.is_distributed(transaction):
+            transaction.run(f"set local citus.shard_count = {shards or SHARDS:d}")
+            with _recording(transaction):
+                _apply(transaction, progress)
+            tables.forget_statistics(transaction)
+        return Distribution(
+            len(tables.names(transaction)), tables.shards(transaction), transaction.value(NODES), is_new
+        )
 
 
 def migrate(transaction: Transaction, revision: str) -> None:
@@ -71,7 +74,8 @@ def migrate(transaction: Transaction, revision: str) -> None:
     _run(transaction, rewriting.statements(revision))
     transaction.run(SETTINGS)
     with _recording(transaction):
-        _apply(transaction, (), None)
+        _run(transaction, map(tables.on_the_coordinator_alone, transaction.column(STILL_EMPTY, definitions.EMPTY)))
+        _apply(transaction, None)
 
 
 def _require_coordinator(transaction: Transaction) -> None:
@@ -83,6 +87,19 @@ def _require_coordinator(transaction: Transaction) -> None:
         raise PermissionDenied("Only a superuser can distribute a ledger.")
 
 
+def _begin(transaction: Transaction) -> None:
+    transaction.run(migration_script.opening(LOCK_TIMEOUT))
+    transaction.run(SETTINGS)
+
+
+@contextmanager
+def _without_views(transaction: Transaction) -> Iterator[None]:
+    views = definitions.views(transaction)
+    definitions.empty_the_views(transaction)
+    yield
+    _run(transaction, [*views.values(), *definitions.rights(transaction)])
+
+
 @contextmanager
 def _recording(transaction: Transaction) -> Iterator[None]:
     """So that `ledger doctor` takes none of this for drift."""
@@ -92,9 +109,8 @@ def _recording(transaction: Transaction) -> Iterator[None]:
 
 
 def _undo(transaction: Transaction) -> None:
-    """All but the views, which `_apply` puts back unless a migration has replaced them."""
-    if tables.is_distributed(transaction):
-        definitions.empty_the_views(transaction)
+    """All but the views, which are put back afterwards unless the revision has replaced them."""
+    definitions.empty_the_views(transaction)
     _run(
         transaction,
         transaction.column("select statement from ledger.schema_originals where view is null order by step"),
@@ -102,14 +118,12 @@ def _undo(transaction: Transaction) -> None:
     transaction.run("delete from ledger.schema_originals where view is null")
 
 
-def _apply(transaction: Transaction, new_nodes: Sequence[Node], progress: Progress | None) -> None:
-    _run(transaction, map(tables.on_the_coordinator_alone, transaction.column(STILL_EMPTY, definitions.EMPTY)))
+def _apply(transaction: Transaction, progress: Progress | None) -> None:
     dropping, making = definitions.policies(transaction)
     rewritten = list(definitions.functions_and_views(transaction, tables.names(transaction)))
 
     definitions.empty_the_views(transaction)
     _run(transaction, (each.statement for each in dropping))
-    _add(transaction, new_nodes)
     tables.distribute(transaction, progress)
     if progress:
         progress.update("Sending functions and views to the nodes")

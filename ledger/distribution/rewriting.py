@@ -8,13 +8,13 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-COMMENT_OR_STRING = re.compile(r"--[^\n]*|'(?:[^']|'')*'")
+COMMENT_OR_STRING = re.compile(r"--[^\n]*|/\*.*?\*/|\b[eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'", re.DOTALL)
 SEMICOLON_OR_QUOTED = re.compile(rf'{COMMENT_OR_STRING.pattern}|"[^"]*"|(\$\w*\$).*?\1|;', re.DOTALL)
 CALL_IN_FROM = re.compile(r"(\bfrom|\bjoin|\blateral|,)\s+ledger_data\.(\w+)\(", re.IGNORECASE)
 TABLE_IN_FROM = re.compile(r"(?:\bfrom|\bjoin|,)\s+(ledger_data\.(\w+))\b(?![(.\[])", re.IGNORECASE)
 NAMED_ARGUMENT = re.compile(r"\s*(\w+)\s*=>(.*)", re.DOTALL)
 ALIAS = re.compile(
-    r"\s+(?!(?:where|on|using|join|left|cross|full|group|order|window|having|limit|offset|union|except|for|loop|into)\b)\w",
+    r"\s+(?!(?:where|on|using|join|inner|left|right|cross|full|fetch|group|order|window|having|limit|offset|union|except|for|loop|into)\b)\w",
     re.IGNORECASE,
 )
 
@@ -36,6 +36,8 @@ def inlined(text: str, functions: Mapping[str, Inlinable], numbers: Iterator[int
     if call is None:
         return text
     commas = _commas(code, call.end())
+    if re.match(r"\s+with\b", code[commas[-1] + 1 :], re.IGNORECASE):
+        raise ValueError(f"{call[2]} is inlined, and so cannot be called with ordinality")
     arguments = [text[start + 1 : end] for start, end in itertools.pairwise(commas) if code[start + 1 : end].strip()]
     subquery = _subquery(functions[call[2]], arguments, f"call_{next(numbers)}")
     return "".join(
@@ -68,7 +70,7 @@ def statements(script: str) -> list[str]:
 
 def code_of(text: str) -> str:
     """Of the same length, with comments blanked and strings filled, so that nothing in them is taken for SQL."""
-    return COMMENT_OR_STRING.sub(lambda found: (" " if found[0][0] == "-" else "'") * len(found[0]), text)
+    return COMMENT_OR_STRING.sub(lambda found: (" " if found[0][0] in "-/" else "'") * len(found[0]), text)
 
 
 def _commas(code: str, start: int) -> list[int]:
@@ -92,7 +94,8 @@ def _subquery(function: Inlinable, arguments: list[str], call: str) -> str:
     values = ", ".join(f"({given[name]}\n)::{kind} as {call}_{name}" for name, kind, _ in function.parameters)
 
     body = function.body
-    for use in reversed(list(re.finditer(rf"(?<![\w.])({'|'.join(given)})\b(?!\s*=>)", code_of(body)))):
+    words = re.finditer(r"(?<![\w.])(\w+)\b(?!\s*=>)", code_of(body))
+    for use in reversed([each for each in words if each[1] in given]):
         body = f"{body[: use.start()]}({call}.{call}_{use[1]}){body[use.end() :]}"
     columns = ", ".join(f'result."{name}"::{kind} as "{name}"' for name, kind in function.columns)
     names = ", ".join(f'"{name}"' for name, _ in function.columns)

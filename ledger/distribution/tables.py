@@ -71,5 +71,13 @@ def _empty_the_originals(transaction: Transaction, tables: list[str], guarded: l
         transaction.run(on_the_coordinator_alone(f"alter table ledger_data.{name} enable always trigger append_only"))
 
 
+def forget_statistics(transaction: Transaction) -> None:
+    """Those of the emptied originals hold samples of their values, and would never be replaced."""
+    transaction.run(
+        "delete from pg_statistic where starelid in (select ('ledger_data.' || unnest(%s::text[]))::regclass)",
+        names(transaction),
+    )
+
+
 def on_the_coordinator_alone(statement: str) -> str:
     return f"set local citus.enable_ddl_propagation = off; {statement}; set local citus.enable_ddl_propagation = on"

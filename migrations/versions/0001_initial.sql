@@ -263,6 +263,24 @@ create type ledger_data.passage_match as (
     similarity float8  -- null while it has no vector
 );
 
+-- A standing FactVersion, on its way to an audience's graph.
+create type ledger_data.projected_version as (
+    version_no bigint,  -- the number of its first standing claim
+    fact_no bigint,
+    confidence float8,
+    is_latest boolean,
+    version_id text,
+    status text,
+    scopes text[],
+    claim_nos bigint[],
+    claim_ids text[],
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    ttl_days float8
+);
+
 -- A state that a claim should be given.
 create type ledger_data.proposal as (
     claim_no bigint,
@@ -800,27 +818,6 @@ create table ledger_data.fact_vectors (
 );
 alter table ledger_data.fact_vectors alter column embedding set statistics 0;
 
--- Disposable, like facts.
-create table ledger_data.fact_versions (
-    tenant_id text not null,
-    audience_no bigint not null,
-    version_no bigint not null,  -- the number of its first standing claim
-    fact_no bigint not null,
-    version_id text not null,
-    object_id text,
-    value jsonb,
-    valid_from timestamptz,
-    valid_to timestamptz,
-    scopes text[] not null,
-    status text not null,
-    confidence float8 not null,
-    ttl_days float8,
-    claim_nos bigint[] not null,
-    claim_ids text[] not null,
-    is_latest boolean not null,
-    primary key (tenant_id, audience_no, version_no)
-);
-
 -- Disposable: each audience's facts as the workers last saw them. Reads never use this; graphs are made from it.
 create table ledger_data.facts (
     tenant_id text not null,
@@ -852,9 +849,11 @@ create table ledger_data.graph_changes (
     claim_nos bigint[] storage external not null,
     record_nos bigint[] storage external not null,
     gone ledger_data.facts[] storage external,
+    versions ledger_data.projected_version[] storage external not null,
     primary key (tenant_id, audience_no)
 );
-alter table ledger_data.graph_changes alter column gone set statistics 0, alter column reading set statistics 0;
+alter table ledger_data.graph_changes alter column gone set statistics 0, alter column reading set statistics 0,
+    alter column versions set statistics 0;
 
 -- A job names records, or a message, by number and holds none of their text.
 create table ledger_data.jobs (
@@ -2254,13 +2253,14 @@ begin
 end
 $$;
 
--- Gives the nodes the caller's settings for the rest of the transaction. Citus passes on only SET LOCAL statements,
--- and outside a transaction block only those in a DO.
+-- Gives the nodes the caller's settings once in each statement, since Citus forgets them at the end of a savepoint.
+-- It passes on only SET LOCAL, and outside a transaction block only in a DO.
 create function ledger_data.tell_nodes() returns void
 language plpgsql as $$
 declare
     v_settings text := array[
-        current_setting('ledger.tenant', true), current_setting('ledger.scopes', true), current_setting('lock_timeout')
+        current_setting('ledger.tenant', true), current_setting('ledger.scopes', true), current_setting('lock_timeout'),
+        extract(epoch from statement_timestamp())::text
     ];
     v_earlier text := current_setting('citus.propagate_set_commands');
 begin
@@ -3644,19 +3644,19 @@ create function ledger_data.discard_messages(p_flow_id text, p_all boolean) retu
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_job_nos bigint[] := array(
+    v_job_nos int8multirange := ledger_data.number_set(array(
         select job_no from ledger_data.jobs j
         where tenant_id = v_tenant and flow_id = p_flow_id and flow_id <> 'default'
             and queue <> 'check'  -- not a message: without it, a stored claim would wait for ever
             and (p_all or ledger_data.job_state(row(j.*)) in ('failing', 'failed'))
         for update
-    );
+    ));
     v_count integer;
     v_uncut bigint[];
 begin
     with gone as (
         delete from ledger_data.jobs
-        where tenant_id = v_tenant and job_no in (select unnest(v_job_nos))
+        where tenant_id = v_tenant and v_job_nos @> job_no
         returning queue, record_nos, size
     ), unwanted as (
         delete from ledger_data.unread_chunks
@@ -4283,7 +4283,7 @@ $$;
 -- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
 create function ledger_data.project_graph(
     r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[],
-    p_gone ledger_data.facts[]
+    p_gone ledger_data.facts[], p_versions ledger_data.projected_version[]
 ) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
@@ -4316,7 +4316,7 @@ declare
 begin
     perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
     perform ledger_data.project_edges(a, p_claim_nos, p_gone, v_entities);
-    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, v_entities, v_sources);
+    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, p_versions, v_entities, v_sources);
     perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
     perform ledger_data.project_entities(r, a, v_entities, v_sources);
     perform ledger_data.project_members(a, v_entities);
@@ -4325,7 +4325,8 @@ $$;
 
 -- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
 create function ledger_data.project_lineage(
-    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_entities jsonb, p_sources jsonb
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_versions ledger_data.projected_version[],
+    p_entities jsonb, p_sources jsonb
 ) returns bigint[]
 language plpgsql as $$
 declare
@@ -4363,8 +4364,7 @@ begin
         select fact_no, fact_id, subject_id, predicate from ledger_data.facts
         where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
     ), versions as materialized (
-        select * from ledger_data.fact_versions
-        where tenant_id = a.tenant_id and audience_no = a.audience_no and version_no = any(p_claim_nos)
+        select * from unnest(p_versions)
     ), standing as materialized (
         select v.fact_no, v.version_no, c.*
         from versions v, lateral (
@@ -4665,18 +4665,20 @@ create function ledger_data.retry_jobs(p_tenant text default null) returns integ
 language plpgsql security definer as $$
 declare
     v_tenant text;
+    v_job_nos int8multirange;
     v_count integer;
     v_total integer := 0;
 begin
     for v_tenant in
         select distinct tenant_id from ledger_data.jobs where (p_tenant is null or tenant_id = p_tenant) and attempts > 0
     loop
-        update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
-        where tenant_id = v_tenant and job_no in (
+        v_job_nos := ledger_data.number_set(array(
             select job_no from ledger_data.jobs j
             where tenant_id = v_tenant and ledger_data.job_state(row(j.*)) in ('failing', 'failed')
             for update skip locked
-        );
+        ));
+        update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
+        where tenant_id = v_tenant and v_job_nos @> job_no;
         get diagnostics v_count = row_count;
         v_total := v_total + v_count;
     end loop;
@@ -4761,17 +4763,18 @@ returns table ("position" bigint, kind text, id text, problem text)
 language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
-    v_erased int8multirange := (
-        select coalesce(range_agg(erased), '{}') from ledger_data.withdrawals
-        where tenant_id = v_tenant and action = 'erase'
-    );
 begin
     return query
+    with erasures as materialized (
+        select coalesce(range_agg(erased), '{}') as erased from ledger_data.withdrawals
+        where tenant_id = v_tenant and action = 'erase'
+    )
     select * from (
         select n, l.kind, ledger_data.record_name(r.body),
             case
                 when l.kind is null then 'its row of the log is missing'
-                when r.body is null and not v_erased @> l.record_no then 'it was deleted, and no erasure names it'
+                when r.body is null and not (select erased from erasures) @> l.record_no
+                    then 'it was deleted, and no erasure names it'
                 when r.body is null then null
                 when ledger_data.record_digest(r.body) <> l.digest then 'it was changed after it was logged'
                 when l.known_at is distinct from (
@@ -4814,18 +4817,18 @@ returns table ("position" bigint, kind text, id text, problem text)
 language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
-    -- An entry that is both pending and sealed was put back to hide a forgery.
-    v_pending int8multirange := ledger_data.number_set(array(
-        select p.entry_no from ledger_data.pending p
-        where p.tenant_id = v_tenant
-            and not exists (select from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = p.entry_no)
-    ));
 begin
     return query
+    with waiting as materialized (
+        -- An entry that is both pending and sealed was put back to hide a forgery.
+        select ledger_data.number_set(array_agg(p.entry_no)) as entry_nos from ledger_data.pending p
+        where p.tenant_id = v_tenant
+            and not exists (select from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = p.entry_no)
+    )
     select null::bigint, stray.kind, ledger_data.record_name(r.body), 'it is not in the log'
     from (
         select * from (
-            select r.kind, r.record_no from ledger_data.records(v_tenant) r where not v_pending @> r.entry_no
+            select r.kind, r.record_no from ledger_data.records(v_tenant) r where not (select entry_nos from waiting) @> r.entry_no
             except all
             select l.kind, l.record_no from ledger_data.log l where l.tenant_id = v_tenant
         ) strays
@@ -4860,6 +4863,18 @@ end
 $$;
 comment on function ledger.feed is
     'The records after a position, in order. Pass the last position that you saw to resume: nothing is missed.';
+
+-- True, or an error. On a Citus node these come from the owner's role, and not from function_settings.sql.
+create function ledger_data.has_digest_settings() returns boolean
+language plpgsql stable as $$
+begin
+    if current_setting('timezone') <> 'UTC' or current_setting('extra_float_digits')::integer < 1
+        or current_setting('bytea_output') <> 'hex' then
+        raise sqlstate 'LG004' using message = 'A node lacks the settings of ledger_owner. Run `ledger distribute` again.';
+    end if;
+    return true;
+end
+$$;
 
 -- A page of the log as Merkle leaves: each record's salted digest, after its ledger time.
 create function ledger_data.leaves(p_after bigint, p_limit integer)
@@ -5046,6 +5061,7 @@ begin
         select record_no, entry_no, kind, ledger_data.record_digest(body) as digest
         from ledger_data.records(v_tenant)
         where record_no > v_first and entry_no <@ (select ledger_data.number_set(v_entry_nos))
+            and (select ledger_data.has_digest_settings())
     ), logged as (
         insert into ledger_data.log
         select v_tenant, coalesce(v_position, 0) + row_number() over (order by record_no), v_known_at,
@@ -8183,16 +8199,17 @@ end
 $$;
 
 -- The vectors of these claims' values that are missing or stale, each with its sentence, or with none if it should go.
--- Those come last. The mark is as of the same moment, for store_vectors.
+-- Those come last. The mark is no later than they are, for store_vectors.
 create function ledger_data.vector_changes(
     p_model text, p_claim_nos bigint[], out mark text, out claim_nos bigint[], out sentences text[]
 )
 language plpgsql stable security definer as $$
 declare
+    v_mark text := ledger_data.vectors_mark(ledger.tenant(), p_model);
     r ledger_data.reading := ledger_data.whole_reading(ledger.tenant());
     v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos, p_same_value => true);
 begin
-    mark := ledger_data.vectors_mark(r.tenant_id, p_model);
+    mark := v_mark;
     select coalesce(array_agg(claim_no order by wanted.sentence is null, claim_no), '{}'),
         coalesce(array_agg(wanted.sentence order by wanted.sentence is null, claim_no), '{}')
     into claim_nos, sentences
@@ -8335,7 +8352,6 @@ begin
         perform ledger_data.drop_graph(a.graph_name);
     end if;
     delete from ledger_data.facts where tenant_id = a.tenant_id and audience_no = a.audience_no;
-    delete from ledger_data.fact_versions where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.vertices where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.communities where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.community_progress where tenant_id = a.tenant_id and audience_no = a.audience_no;
@@ -8410,17 +8426,17 @@ begin
 end
 $$;
 
--- Records the changes of status among an audience's freshly stored versions. Each version is followed by the
+-- Records the changes of status among an audience's fresh versions. Each version is followed by the
 -- narrowest audience that can see it, so those that a set in p_narrower covers are left out.
 create function ledger_data.record_transitions(
-    e ledger_data.entry, a ledger_data.audiences, p_claim_nos bigint[], p_narrower text[], p_now timestamptz
+    e ledger_data.entry, a ledger_data.audiences, p_versions ledger_data.projected_version[], p_narrower text[],
+    p_now timestamptz
 ) returns void
 language plpgsql as $$
 begin
     with changed as materialized (
-        select v.version_id, v.version_no, v.status from ledger_data.fact_versions v
-        where v.tenant_id = a.tenant_id and v.audience_no = a.audience_no and v.version_no = any(p_claim_nos)
-            and v.status <> 'future'
+        select v.version_id, v.version_no, v.status from unnest(p_versions) v
+        where v.status <> 'future'
             and v.status <> coalesce((
                 select t.status from ledger_data.transitions t
                 where t.tenant_id = a.tenant_id and t.version_id = v.version_id
@@ -8449,6 +8465,7 @@ declare
     v_fresh bigint[];
     v_touched bigint[];
     v_gone ledger_data.facts[];
+    v_versions ledger_data.projected_version[];
     v_changes ledger_data.graph_changes[];
     v_done text[] := '{}';
     a ledger_data.audiences;
@@ -8474,12 +8491,12 @@ begin
             v_touched := case when v_fresh = '{}' then v_fellows else array(
                 select unnest(v_fellows) except select unnest(ledger_data.fellow_claims(r, v_fresh)) order by 1
             ) end;
-            v_gone := ledger_data.store_facts(r, a.audience_no, v_touched, v_seen_no);
-            perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
+            select * into v_gone, v_versions from ledger_data.store_facts(r, a.audience_no, v_touched, v_seen_no);
+            perform ledger_data.record_transitions(e, a, v_versions, v_done, r.valid_at);
             perform ledger_data.note_changed_facts(a, v_touched, v_gone);
             if ledger_data.graph_state(a.graph_name) = 'ready' then
                 v_changes := v_changes
-                    || (v_tenant, a.audience_no, r, v_touched, p_record_nos, v_gone)::ledger_data.graph_changes;
+                    || (v_tenant, a.audience_no, r, v_touched, p_record_nos, v_gone, v_versions)::ledger_data.graph_changes;
             end if;
         end if;
         v_done := v_done || a.scopes::text;
@@ -8507,23 +8524,20 @@ begin
 end
 $$;
 
--- Replaces an audience's stored facts and versions for these claims, which must be whole facts.
--- Returns the facts that were there before.
+-- Replaces an audience's stored facts for these claims, which must be whole facts.
+-- Returns the facts that were there before, and the versions of the new ones.
 create function ledger_data.store_facts(
-    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_seen_no bigint
-) returns ledger_data.facts[]
+    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_seen_no bigint,
+    out gone ledger_data.facts[], out versions ledger_data.projected_version[]
+)
 language plpgsql as $$
-declare
-    v_gone ledger_data.facts[];
 begin
-    delete from ledger_data.fact_versions
-    where tenant_id = r.tenant_id and audience_no = p_audience_no and version_no = any(p_claim_nos);
-    with gone as (
+    with deleted as (
         delete from ledger_data.facts
         where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
         returning *
     )
-    select array_agg(gone::ledger_data.facts) into v_gone from gone;
+    select array_agg(deleted::ledger_data.facts) into gone from deleted;
 
     with judged as materialized (
         select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.age_days, v.claims, s.*,
@@ -8552,40 +8566,42 @@ begin
             ) s
         where s.first_no is not null
         window fact as (partition by v.subject_id, v.predicate, v.fact_key)
-    ), new_versions as (
-        insert into ledger_data.fact_versions
-        select r.tenant_id, p_audience_no,
+    ), stored as (
+        insert into ledger_data.facts
+        select r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
+            case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
+            case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
+            case when status = 'current' and (fact).object_id is not null
+                then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
+            expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
+        from (
+            select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
+                min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
+                min(least(
+                    ledger_data.days_until_decay_matters(
+                        status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
+                        any_rising, fading_support + best_fading_support is not null,
+                        fading_support = best_fading_support and age_days = best_age_days
+                    ),
+                    -- While one age falls and another grows, the gap between them closes by two days a day.
+                    case when status = 'conflict' and (fact).score = best_score and any_rising
+                        then greatest(abs(age_days - best_age_days) / 2, 1 / 24.0) end
+                )) over (partition by fact_no) as days_to_decay
+            from judged
+            order by fact_no, status = 'current' desc
+        ) j
+    )
+    select array(
+        select (
             case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
-            j.fact_no, v.version_id, (j.fact).object_id, (j.fact).value, v.valid_from, v.valid_to, v.scopes, v.status,
-            v.confidence, v.ttl_days, v.claim_nos, v.claim_ids,
-            row_number() over (partition by j.fact_no order by v.start_at desc, v.confidence desc, v.version_id) = 1
+            j.fact_no, v.confidence,
+            row_number() over (partition by j.fact_no order by v.start_at desc, v.confidence desc, v.version_id) = 1,
+            v.version_id, v.status, v.scopes, v.claim_nos, v.claim_ids, (j.fact).object_id, (j.fact).value, v.valid_from,
+            v.valid_to, v.ttl_days
+        )::ledger_data.projected_version
         from judged j, ledger_data.versions_of(j.claims, j.status) v
         where v.stands
-    )
-    insert into ledger_data.facts
-    select r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
-        case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
-        case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
-        case when status = 'current' and (fact).object_id is not null
-            then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
-        expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
-    from (
-        select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
-            min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
-            min(least(
-                ledger_data.days_until_decay_matters(
-                    status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
-                    any_rising, fading_support + best_fading_support is not null,
-                    fading_support = best_fading_support and age_days = best_age_days
-                ),
-                -- While one age falls and another grows, the gap between them closes by two days a day.
-                case when status = 'conflict' and (fact).score = best_score and any_rising
-                    then greatest(abs(age_days - best_age_days) / 2, 1 / 24.0) end
-            )) over (partition by fact_no) as days_to_decay
-        from judged
-        order by fact_no, status = 'current' desc
-    ) j;
-    return v_gone;
+    ) into versions;
 end
 $$;
 
@@ -8649,7 +8665,7 @@ begin
     perform ledger_data.take_lock(v_tenant, 'graph');
     for c in delete from ledger_data.graph_changes where tenant_id = v_tenant returning * loop
         select * into a from ledger_data.audiences where tenant_id = v_tenant and audience_no = c.audience_no;
-        perform ledger_data.project_graph(c.reading, a, c.claim_nos, c.record_nos, c.gone)
+        perform ledger_data.project_graph(c.reading, a, c.claim_nos, c.record_nos, c.gone, c.versions)
         where ledger_data.graph_state(a.graph_name) = 'ready';
     end loop;
 end
@@ -9338,13 +9354,13 @@ begin
     perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
 
     with stored as materialized (
-        select jsonb_object_agg(g.document_id, v.record_no) as revision_nos from unnest(v_given) g, lateral (
+        select jsonb_object_agg(g.line, v.record_no) as revision_nos from unnest(v_given) g, lateral (
             select record_no from ledger_data.revisions
             where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
         ) v
     ), published as materialized (
         select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no,
-            (revision_nos -> g.document_id)::bigint as stored_no
+            (revision_nos -> g.line::text)::bigint as stored_no
         from stored, unnest(v_given) g
         where g.line in (select line from unnest(v_outcomes) where status = 'created') is true
     ), new_revisions as (

@@ -7,6 +7,8 @@ create table ledger_data.graph_changes (
     claim_nos bigint[] storage external not null,
     record_nos bigint[] storage external not null,
     gone ledger_data.facts[] storage external,
+    versions ledger_data.projected_version[] storage external not null,
     primary key (tenant_id, audience_no)
 );
-alter table ledger_data.graph_changes alter column gone set statistics 0, alter column reading set statistics 0;
+alter table ledger_data.graph_changes alter column gone set statistics 0, alter column reading set statistics 0,
+    alter column versions set statistics 0;

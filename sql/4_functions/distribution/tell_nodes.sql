@@ -1,10 +1,11 @@
--- Gives the nodes the caller's settings for the rest of the transaction. Citus passes on only SET LOCAL statements,
--- and outside a transaction block only those in a DO.
+-- Gives the nodes the caller's settings once in each statement, since Citus forgets them at the end of a savepoint.
+-- It passes on only SET LOCAL, and outside a transaction block only in a DO.
 create function ledger_data.tell_nodes() returns void
 language plpgsql as $$
 declare
     v_settings text := array[
-        current_setting('ledger.tenant', true), current_setting('ledger.scopes', true), current_setting('lock_timeout')
+        current_setting('ledger.tenant', true), current_setting('ledger.scopes', true), current_setting('lock_timeout'),
+        extract(epoch from statement_timestamp())::text
     ];
     v_earlier text := current_setting('citus.propagate_set_commands');
 begin

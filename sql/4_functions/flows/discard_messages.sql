@@ -3,19 +3,19 @@ create function ledger_data.discard_messages(p_flow_id text, p_all boolean) retu
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_job_nos bigint[] := array(
+    v_job_nos int8multirange := ledger_data.number_set(array(
         select job_no from ledger_data.jobs j
         where tenant_id = v_tenant and flow_id = p_flow_id and flow_id <> 'default'
             and queue <> 'check'  -- not a message: without it, a stored claim would wait for ever
             and (p_all or ledger_data.job_state(row(j.*)) in ('failing', 'failed'))
         for update
-    );
+    ));
     v_count integer;
     v_uncut bigint[];
 begin
     with gone as (
         delete from ledger_data.jobs
-        where tenant_id = v_tenant and job_no in (select unnest(v_job_nos))
+        where tenant_id = v_tenant and v_job_nos @> job_no
         returning queue, record_nos, size
     ), unwanted as (
         delete from ledger_data.unread_chunks

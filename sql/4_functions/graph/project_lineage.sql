@@ -1,6 +1,7 @@
 -- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
 create function ledger_data.project_lineage(
-    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_entities jsonb, p_sources jsonb
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_versions ledger_data.projected_version[],
+    p_entities jsonb, p_sources jsonb
 ) returns bigint[]
 language plpgsql as $$
 declare
@@ -38,8 +39,7 @@ begin
         select fact_no, fact_id, subject_id, predicate from ledger_data.facts
         where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
     ), versions as materialized (
-        select * from ledger_data.fact_versions
-        where tenant_id = a.tenant_id and audience_no = a.audience_no and version_no = any(p_claim_nos)
+        select * from unnest(p_versions)
     ), standing as materialized (
         select v.fact_no, v.version_no, c.*
         from versions v, lateral (

@@ -4,17 +4,18 @@ returns table ("position" bigint, kind text, id text, problem text)
 language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
-    v_erased int8multirange := (
-        select coalesce(range_agg(erased), '{}') from ledger_data.withdrawals
-        where tenant_id = v_tenant and action = 'erase'
-    );
 begin
     return query
+    with erasures as materialized (
+        select coalesce(range_agg(erased), '{}') as erased from ledger_data.withdrawals
+        where tenant_id = v_tenant and action = 'erase'
+    )
     select * from (
         select n, l.kind, ledger_data.record_name(r.body),
             case
                 when l.kind is null then 'its row of the log is missing'
-                when r.body is null and not v_erased @> l.record_no then 'it was deleted, and no erasure names it'
+                when r.body is null and not (select erased from erasures) @> l.record_no
+                    then 'it was deleted, and no erasure names it'
                 when r.body is null then null
                 when ledger_data.record_digest(r.body) <> l.digest then 'it was changed after it was logged'
                 when l.known_at is distinct from (

@@ -4,18 +4,18 @@ returns table ("position" bigint, kind text, id text, problem text)
 language plpgsql stable security definer as $$
 declare
     v_tenant text := ledger.tenant();
-    -- An entry that is both pending and sealed was put back to hide a forgery.
-    v_pending int8multirange := ledger_data.number_set(array(
-        select p.entry_no from ledger_data.pending p
-        where p.tenant_id = v_tenant
-            and not exists (select from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = p.entry_no)
-    ));
 begin
     return query
+    with waiting as materialized (
+        -- An entry that is both pending and sealed was put back to hide a forgery.
+        select ledger_data.number_set(array_agg(p.entry_no)) as entry_nos from ledger_data.pending p
+        where p.tenant_id = v_tenant
+            and not exists (select from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = p.entry_no)
+    )
     select null::bigint, stray.kind, ledger_data.record_name(r.body), 'it is not in the log'
     from (
         select * from (
-            select r.kind, r.record_no from ledger_data.records(v_tenant) r where not v_pending @> r.entry_no
+            select r.kind, r.record_no from ledger_data.records(v_tenant) r where not (select entry_nos from waiting) @> r.entry_no
             except all
             select l.kind, l.record_no from ledger_data.log l where l.tenant_id = v_tenant
         ) strays

@@ -27,6 +27,7 @@ begin
         select record_no, entry_no, kind, ledger_data.record_digest(body) as digest
         from ledger_data.records(v_tenant)
         where record_no > v_first and entry_no <@ (select ledger_data.number_set(v_entry_nos))
+            and (select ledger_data.has_digest_settings())
     ), logged as (
         insert into ledger_data.log
         select v_tenant, coalesce(v_position, 0) + row_number() over (order by record_no), v_known_at,

@@ -1,14 +1,15 @@
 -- The vectors of these claims' values that are missing or stale, each with its sentence, or with none if it should go.
--- Those come last. The mark is as of the same moment, for store_vectors.
+-- Those come last. The mark is no later than they are, for store_vectors.
 create function ledger_data.vector_changes(
     p_model text, p_claim_nos bigint[], out mark text, out claim_nos bigint[], out sentences text[]
 )
 language plpgsql stable security definer as $$
 declare
+    v_mark text := ledger_data.vectors_mark(ledger.tenant(), p_model);
     r ledger_data.reading := ledger_data.whole_reading(ledger.tenant());
     v_fellows bigint[] := ledger_data.fellow_claims(r, p_claim_nos, p_same_value => true);
 begin
-    mark := ledger_data.vectors_mark(r.tenant_id, p_model);
+    mark := v_mark;
     select coalesce(array_agg(claim_no order by wanted.sentence is null, claim_no), '{}'),
         coalesce(array_agg(wanted.sentence order by wanted.sentence is null, claim_no), '{}')
     into claim_nos, sentences

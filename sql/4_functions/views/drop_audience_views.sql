@@ -7,7 +7,6 @@ begin
         perform ledger_data.drop_graph(a.graph_name);
     end if;
     delete from ledger_data.facts where tenant_id = a.tenant_id and audience_no = a.audience_no;
-    delete from ledger_data.fact_versions where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.vertices where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.communities where tenant_id = a.tenant_id and audience_no = a.audience_no;
     delete from ledger_data.community_progress where tenant_id = a.tenant_id and audience_no = a.audience_no;

@@ -1,14 +1,14 @@
--- Records the changes of status among an audience's freshly stored versions. Each version is followed by the
+-- Records the changes of status among an audience's fresh versions. Each version is followed by the
 -- narrowest audience that can see it, so those that a set in p_narrower covers are left out.
 create function ledger_data.record_transitions(
-    e ledger_data.entry, a ledger_data.audiences, p_claim_nos bigint[], p_narrower text[], p_now timestamptz
+    e ledger_data.entry, a ledger_data.audiences, p_versions ledger_data.projected_version[], p_narrower text[],
+    p_now timestamptz
 ) returns void
 language plpgsql as $$
 begin
     with changed as materialized (
-        select v.version_id, v.version_no, v.status from ledger_data.fact_versions v
-        where v.tenant_id = a.tenant_id and v.audience_no = a.audience_no and v.version_no = any(p_claim_nos)
-            and v.status <> 'future'
+        select v.version_id, v.version_no, v.status from unnest(p_versions) v
+        where v.status <> 'future'
             and v.status <> coalesce((
                 select t.status from ledger_data.transitions t
                 where t.tenant_id = a.tenant_id and t.version_id = v.version_id

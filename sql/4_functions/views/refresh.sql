@@ -14,6 +14,7 @@ declare
     v_fresh bigint[];
     v_touched bigint[];
     v_gone ledger_data.facts[];
+    v_versions ledger_data.projected_version[];
     v_changes ledger_data.graph_changes[];
     v_done text[] := '{}';
     a ledger_data.audiences;
@@ -39,12 +40,12 @@ begin
             v_touched := case when v_fresh = '{}' then v_fellows else array(
                 select unnest(v_fellows) except select unnest(ledger_data.fellow_claims(r, v_fresh)) order by 1
             ) end;
-            v_gone := ledger_data.store_facts(r, a.audience_no, v_touched, v_seen_no);
-            perform ledger_data.record_transitions(e, a, v_touched, v_done, r.valid_at);
+            select * into v_gone, v_versions from ledger_data.store_facts(r, a.audience_no, v_touched, v_seen_no);
+            perform ledger_data.record_transitions(e, a, v_versions, v_done, r.valid_at);
             perform ledger_data.note_changed_facts(a, v_touched, v_gone);
             if ledger_data.graph_state(a.graph_name) = 'ready' then
                 v_changes := v_changes
-                    || (v_tenant, a.audience_no, r, v_touched, p_record_nos, v_gone)::ledger_data.graph_changes;
+                    || (v_tenant, a.audience_no, r, v_touched, p_record_nos, v_gone, v_versions)::ledger_data.graph_changes;
             end if;
         end if;
         v_done := v_done || a.scopes::text;

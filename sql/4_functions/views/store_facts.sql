@@ -1,20 +1,17 @@
--- Replaces an audience's stored facts and versions for these claims, which must be whole facts.
--- Returns the facts that were there before.
+-- Replaces an audience's stored facts for these claims, which must be whole facts.
+-- Returns the facts that were there before, and the versions of the new ones.
 create function ledger_data.store_facts(
-    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_seen_no bigint
-) returns ledger_data.facts[]
+    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_seen_no bigint,
+    out gone ledger_data.facts[], out versions ledger_data.projected_version[]
+)
 language plpgsql as $$
-declare
-    v_gone ledger_data.facts[];
 begin
-    delete from ledger_data.fact_versions
-    where tenant_id = r.tenant_id and audience_no = p_audience_no and version_no = any(p_claim_nos);
-    with gone as (
+    with deleted as (
         delete from ledger_data.facts
         where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
         returning *
     )
-    select array_agg(gone::ledger_data.facts) into v_gone from gone;
+    select array_agg(deleted::ledger_data.facts) into gone from deleted;
 
     with judged as materialized (
         select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.age_days, v.claims, s.*,
@@ -43,39 +40,41 @@ begin
             ) s
         where s.first_no is not null
         window fact as (partition by v.subject_id, v.predicate, v.fact_key)
-    ), new_versions as (
-        insert into ledger_data.fact_versions
-        select r.tenant_id, p_audience_no,
+    ), stored as (
+        insert into ledger_data.facts
+        select r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
+            case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
+            case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
+            case when status = 'current' and (fact).object_id is not null
+                then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
+            expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
+        from (
+            select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
+                min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
+                min(least(
+                    ledger_data.days_until_decay_matters(
+                        status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
+                        any_rising, fading_support + best_fading_support is not null,
+                        fading_support = best_fading_support and age_days = best_age_days
+                    ),
+                    -- While one age falls and another grows, the gap between them closes by two days a day.
+                    case when status = 'conflict' and (fact).score = best_score and any_rising
+                        then greatest(abs(age_days - best_age_days) / 2, 1 / 24.0) end
+                )) over (partition by fact_no) as days_to_decay
+            from judged
+            order by fact_no, status = 'current' desc
+        ) j
+    )
+    select array(
+        select (
             case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
-            j.fact_no, v.version_id, (j.fact).object_id, (j.fact).value, v.valid_from, v.valid_to, v.scopes, v.status,
-            v.confidence, v.ttl_days, v.claim_nos, v.claim_ids,
-            row_number() over (partition by j.fact_no order by v.start_at desc, v.confidence desc, v.version_id) = 1
+            j.fact_no, v.confidence,
+            row_number() over (partition by j.fact_no order by v.start_at desc, v.confidence desc, v.version_id) = 1,
+            v.version_id, v.status, v.scopes, v.claim_nos, v.claim_ids, (j.fact).object_id, (j.fact).value, v.valid_from,
+            v.valid_to, v.ttl_days
+        )::ledger_data.projected_version
         from judged j, ledger_data.versions_of(j.claims, j.status) v
         where v.stands
-    )
-    insert into ledger_data.facts
-    select r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
-        case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
-        case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
-        case when status = 'current' and (fact).object_id is not null
-            then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
-        expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
-    from (
-        select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
-            min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
-            min(least(
-                ledger_data.days_until_decay_matters(
-                    status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
-                    any_rising, fading_support + best_fading_support is not null,
-                    fading_support = best_fading_support and age_days = best_age_days
-                ),
-                -- While one age falls and another grows, the gap between them closes by two days a day.
-                case when status = 'conflict' and (fact).score = best_score and any_rising
-                    then greatest(abs(age_days - best_age_days) / 2, 1 / 24.0) end
-            )) over (partition by fact_no) as days_to_decay
-        from judged
-        order by fact_no, status = 'current' desc
-    ) j;
-    return v_gone;
+    ) into versions;
 end
 $$;

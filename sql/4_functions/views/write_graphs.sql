@@ -9,7 +9,7 @@ begin
     perform ledger_data.take_lock(v_tenant, 'graph');
     for c in delete from ledger_data.graph_changes where tenant_id = v_tenant returning * loop
         select * into a from ledger_data.audiences where tenant_id = v_tenant and audience_no = c.audience_no;
-        perform ledger_data.project_graph(c.reading, a, c.claim_nos, c.record_nos, c.gone)
+        perform ledger_data.project_graph(c.reading, a, c.claim_nos, c.record_nos, c.gone, c.versions)
         where ledger_data.graph_state(a.graph_name) = 'ready';
     end loop;
 end

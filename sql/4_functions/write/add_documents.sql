@@ -50,13 +50,13 @@ begin
     perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
 
     with stored as materialized (
-        select jsonb_object_agg(g.document_id, v.record_no) as revision_nos from unnest(v_given) g, lateral (
+        select jsonb_object_agg(g.line, v.record_no) as revision_nos from unnest(v_given) g, lateral (
             select record_no from ledger_data.revisions
             where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
         ) v
     ), published as materialized (
         select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no,
-            (revision_nos -> g.document_id)::bigint as stored_no
+            (revision_nos -> g.line::text)::bigint as stored_no
         from stored, unnest(v_given) g
         where g.line in (select line from unnest(v_outcomes) where status = 'created') is true
     ), new_revisions as (
