@@ -20,7 +20,6 @@ ERRORS_BY_SQLSTATE: dict[str, type[errors.LedgerError]] = {
     "LG003": errors.NotSettled,
     "LG004": errors.SchemaMismatch,
     "42501": errors.PermissionDenied,
-    "25006": errors.PermissionDenied,  # a write in a read-only transaction
     "23503": errors.Busy,  # what the write cites was erased meanwhile
     "40001": errors.Busy,
     "40P01": errors.Busy,
@@ -179,6 +178,10 @@ def _translate(error: sqlalchemy.exc.DBAPIError) -> errors.LedgerError:
     sqlstate: str = getattr(diagnostics, "sqlstate", None) or getattr(error.orig, "sqlstate", None) or ""
     # Only the primary message: the detail can quote rows.
     message: str = getattr(diagnostics, "message_primary", None) or " ".join(str(error.orig).split())
+    if sqlstate == "25006" or message.endswith("during recovery"):
+        return errors.PermissionDenied(
+            f"This needs to write, which a replica or a read-only transaction cannot: {message}"
+        )
     if sqlstate == "42501" and message.startswith("permission denied"):
         message = f"Your database login lacks a role that this needs ({message}). See docs/deploying.md for the roles."
     if sqlstate == "25001" and message.startswith("cannot perform query on placements"):
@@ -188,7 +191,7 @@ def _translate(error: sqlalchemy.exc.DBAPIError) -> errors.LedgerError:
     if sqlstate.startswith(UNAVAILABLE_CLASSES) or (
         not sqlstate and isinstance(error, sqlalchemy.exc.OperationalError)
     ):
-        return errors.Unavailable(f"The database is not available: {message}")
+        return errors.Unavailable(f"The database is not available: {' '.join(message.split())}")
     if sqlstate.startswith(INVALID_CLASSES):
         return errors.InvalidInput(message)
     return errors.LedgerError(f"The database refused: {message}")

@@ -13,6 +13,12 @@ ROLE_NAMES = ["ledger_owner", "ledger_service", "ledger_worker", "ledger_reviewe
 SERVER = f"""\
 do $$
 begin
+    if to_regclass('pg_catalog.pg_dist_local_group') is not null then
+        if (select groupid > 0 from pg_catalog.pg_dist_local_group) then
+            raise sqlstate 'LG004' using
+                message = 'This is a worker node of a Citus cluster. Connect to its coordinator.';
+        end if;
+    end if;
     if current_setting('server_version_num')::integer < {OLDEST_SERVER}0000 then
         raise sqlstate 'LG004' using message = format(
             'The server runs PostgreSQL %s. The ledger needs {OLDEST_SERVER} or newer.',

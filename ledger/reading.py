@@ -70,8 +70,7 @@ def neighbours(session: Session, entity_id: str, view: View) -> list[Neighbour]:
 
 def names(session: Session, entity_ids: Iterable[str]) -> dict[str, str]:
     rows = session.rows(
-        "select given, e.name from ledger_data.present() r, unnest(%s::text[]) given,"
-        " ledger_data.canonical(r, given) c, ledger_data.entity_record(r, r.scopes, c.id) e",
+        "select * from ledger_data.names_of(%s::text[])",
         fields.checked(list[fields.Id], "entity_ids", list(entity_ids)),
     )
     return {row["given"]: row["name"] for row in rows}

@@ -43,6 +43,7 @@ def require_usable(transaction: Transaction) -> str:
     """Returns the database's revision."""
     found = stored_revision(transaction)
     if found is None:
+        transaction.run(preparation.SERVER)  # It may say why there can be none.
         raise SchemaMismatch("The database has no ledger. Run `ledger migrate` as its owner.")
     if found < REVISION:
         raise SchemaMismatch(

@@ -4,7 +4,7 @@ import psycopg
 import pytest
 import sqlalchemy
 
-from ledger import ALL_SCOPES, Busy, InvalidInput, Ledger, SchemaMismatch, deployment, schema
+from ledger import ALL_SCOPES, Busy, InvalidInput, Ledger, SchemaMismatch, Unavailable, deployment, schema
 from ledger.caller import Caller
 from ledger.jobs import FACT_WORKERS
 from tests.processes import command, run_sql
@@ -134,26 +134,31 @@ def test_one_tenants_reads_and_writes_touch_one_node(cluster, database, db, tmp_
     repo = db.repository(mine, ["default"])
     say(repo, ACME, HQ, "oslo")
     work(db)
-    elsewhere = cluster.url(database, "postgres", shard(cluster, database, "claims", theirs)[1])
-    with psycopg.connect(elsewhere) as holder:
-        holder.execute(
-            "set citus.show_shards_for_app_name_prefixes = '*'; set citus.enable_manual_changes_to_shards = on"
-        )
-        shards = holder.execute("select oid::regclass::text from pg_class where relkind = 'r' and relname ~ '_\\d+$'")
-        holder.execute(f"lock table {', '.join(name for (name,) in shards if 'analysts' not in name)}")
-        with pytest.raises(psycopg.errors.QueryCanceled):
-            run_sql(cluster.url(database, "postgres"), "set statement_timeout = 300", "table ledger_data.claims")
+    run_sql(
+        cluster.url(None, "postgres", shard(cluster, database, "claims", theirs)[1]),
+        f"alter database {database} allow_connections false",
+        f"select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = '{database}'",
+    )
+    with pytest.raises(Unavailable):
+        db.repository(theirs, ["default"]).facts()
 
-        claim = say(repo, ACME, "OWNS", "mill")
-        repo.accept(claim, "checked")
-        assert values(repo.facts(ACME)) == ["oslo", "mill"]
-        assert [len(repo.why(ACME)), len(repo.neighbours(ACME)), len(repo.search("oslo").passages)] == [2, 2, 1]
-        views = db.sql("select viewname from pg_views where schemaname = 'ledger'")
-        counts = {name: db.sql(f"table ledger.{name}", tenant=mine) for (name,) in map(dict.values, views)}
-        assert len(counts["lineage"]) == 2
-        repo.export(tmp_path / "out")
-        repo.retract(claim=claim, reason="wrong")
-        assert repo.verify().ok
+    repo.set_weight("registry", 0.9)
+    repo.add_entities([{"entity_id": ACME, "name": "Acme"}])
+    repo.record_event("deploy", source_id="ci", time="2024", payload="done", participants=[ACME])
+    say(repo, "acme-ltd", "SELLS", value="tea", document="menu")
+    repo.merge("acme-ltd", ACME)
+    repo.erase(document="menu")
+    claim = say(repo, ACME, "OWNS", "mill")
+    repo.accept(claim, "checked")
+    assert values(repo.facts(ACME)) == ["oslo", "mill"]
+    assert [len(repo.why(ACME)), len(repo.neighbours(ACME)), len(repo.search("oslo").facts)] == [2, 2, 2]
+    views = db.sql("select viewname from pg_views where schemaname = 'ledger'")
+    counts = {name: db.sql(f"table ledger.{name}", tenant=mine) for (name,) in map(dict.values, views)}
+    assert len(counts["lineage"]) == 2
+    repo.export(tmp_path / "out")
+    repo.retract(claim=claim, reason="wrong")
+    assert repo.verify().ok
+    assert "oslo" in command(db.url, "facts", "--tenant", mine)
 
 
 def test_guards_and_policies_hold_on_the_shards_of_every_node(cluster, database, db):
@@ -186,7 +191,7 @@ def test_guards_and_policies_hold_on_the_shards_of_every_node(cluster, database,
     rights = "select * from ledger_data.schema_objects() where kind = 'grant' and name ~ '[(]' order by 1, 2"
     for node in cluster.workers[:3]:
         assert run_sql(cluster.url(database, "postgres", node), rights) == run_sql(cluster.url(database), rights)
-        with pytest.raises(psycopg.errors.ReadOnlySqlTransaction, match="through the coordinator"):
+        with pytest.raises(psycopg.errors.InsufficientPrivilege, match="through the coordinator"):
             run_sql(
                 deployment.address(cluster.url(database, node=node), Caller.checked("t0", ALL_SCOPES)),
                 "select ledger_data.append_claims('[]', null, null)",
@@ -244,6 +249,7 @@ def test_a_transaction_that_has_written_reads_through_functions_and_not_views(db
         with pytest.raises(InvalidInput, match="Commit first"):
             joined.claims_page()
         assert [each.evidence[0].claim_id for each in joined.why(ACME)] == [claim]
+        assert (joined.search("oslo").facts, joined.names([ACME])) == ([], {})
         connection.commit()
         # Each role has its own connection to the node, and the second opens after the first one's savepoint.
         assert len(joined.why(ACME)) == 1
@@ -256,9 +262,30 @@ def test_a_transaction_that_has_written_reads_through_functions_and_not_views(db
 
 def test_a_node_that_would_hash_differently_seals_nothing_until_it_is_mended(cluster, database):
     run_sql(
-        cluster.url(database, "postgres"), f"alter role ledger_owner in database {database} set timezone = 'Asia/Tokyo'"
+        cluster.url(database, "postgres"), f"alter role ledger_owner in database {database} set extra_float_digits = 0"
     )
     with Ledger.connect(cluster.url(database), WordEmbedder()) as db, pytest.raises(SchemaMismatch, match="distribute"):
         say(db.repository("default", ["default"]), ACME, HQ, "oslo")
     cluster.distribute(database)
     assert_it_works(cluster.url(database))
+
+
+def test_dates_in_a_query_on_a_view_are_in_the_sessions_time_zone(db, repo):
+    say(repo, ACME, HQ, "oslo", valid_from="2023-06-01")
+    work(db)
+    url = deployment.address(db.url, Caller.checked("default", ["default"]))
+    for zone, day in (("America/New_York", "2023-05-31"), ("Asia/Dubai", "2023-06-01")):
+        for rows in (
+            "ledger.facts",
+            "ledger.facts_at()",
+            "ledger.facts_at() join ledger.entities on entity_id = object_id",
+        ):
+            assert run_sql(url, f"set timezone = '{zone}'", f"select valid_from::date::text from {rows}") == [(day,)]
+
+
+def test_a_cluster_that_is_not_ready_is_told_what_it_lacks(cluster, undistributed):
+    admin = cluster.url(undistributed, "postgres")
+    assert "needs a database of this name" in command(admin, "distribute", "--add-node", *cluster.workers[2], code=1)
+    cluster.distribute(undistributed, "--shards=1")
+    for name in ("migrate", "facts"):
+        assert "worker node" in command(cluster.url(undistributed, "postgres", cluster.workers[0]), name, code=1)

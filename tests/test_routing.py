@@ -3,6 +3,7 @@
 import re
 from contextlib import closing
 
+import ledger.sql
 import pytest
 
 from ledger.database import Database
@@ -45,6 +46,25 @@ def test_no_statement_both_reads_a_table_and_asks_who_is_calling(superuser):
         " as $$ select count(*) from ledger_data.claims where scopes <@ ledger.scopes() $$"
     )
     assert statements_that_read_and_call(superuser, ["tenant", "scopes", "present"]) == ["wrong: scopes"]
+
+
+def test_no_insert_in_a_with_reads_a_query_beside_it():
+    """Citus would send those rows to every node."""
+
+    def offenders(text):
+        found = []
+        for statement in rewriting.code_of(text).split(";"):
+            names = [(each.start(), each[1]) for each in re.finditer(r"(\w+) as (?:materialized )?\(", statement)]
+            for insert in re.finditer(r"as \(\s*insert into (ledger_data\.\w+)", statement):
+                body = statement[insert.end() :].split("\n    )")[0]
+                earlier = [name for start, name in names if start < insert.start()][:-1]
+                found += [insert[1] for name in earlier if re.search(rf"(from|join|,) {name}\b", body)]
+        return found
+
+    assert offenders("with a as (select 1), b as (insert into ledger_data.t select * from a) table a") == [
+        "ledger_data.t"
+    ]
+    assert offenders(ledger.sql.script()) == []
 
 
 def test_views_and_functions_give_the_same_once_they_are_rewritten(model, cluster, database, db, superuser):

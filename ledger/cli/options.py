@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from ledger import ALL_SCOPES, Ledger, PermissionDenied, Repository
+from ledger import ALL_SCOPES, Ledger, PermissionDenied, Repository, Unavailable
 from ledger.caller import DEFAULT, AllScopes, Caller
 from ledger.cli.output import Output
 from ledger.jobs import FACT_WORKERS
@@ -47,7 +47,7 @@ class Invocation:
         """Says so if the answer may change once the workers that facts need, or `also` these, have run."""
         try:
             queues = self.db.queues()
-        except PermissionDenied:
+        except (PermissionDenied, Unavailable):  # On Citus, another tenant's node may be down.
             return
         if any(
             each.tenant_id == self.tenant and each.queue.partition(":")[0] in (*FACT_WORKERS, *also) for each in queues

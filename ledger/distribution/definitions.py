@@ -76,7 +76,7 @@ ON_ONE_SERVER = {
 # These become the owner's. Each works out its caller's reading itself, and needs no policy to keep to it.
 READ_AS_CALLER = {
     *("facts_at", "history", "why", "neighbours", "walk", "changes", "impact", "compare_extractors"),
-    *("facts_after", "entity_profile", "report"),
+    *("facts_after", "entity_profile", "report", "citations", "names_of"),
 }
 # No such setting exists, so reading an emptied view fails with this name.
 EMPTY = "ledger.views_cannot_be_read_in_a_distributed_migration"

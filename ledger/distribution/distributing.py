@@ -13,6 +13,12 @@ from ledger.progress import Progress
 SHARDS = 32
 LOCK_TIMEOUT = 10.0
 NODES = "select count(*) from pg_dist_node where isactive and shouldhaveshards and noderole = 'primary'"
+READINESS = """
+    select success, result from master_run_on_worker(array[%s::text], array[%s::integer], array[$$
+        select case when not exists (select from pg_extension where extname = 'citus') then 'citus'
+            when not exists (select from pg_available_extensions where name = 'vector') then 'pgvector' else '' end
+    $$], false)
+"""
 STILL_EMPTY = """
     select statement from ledger.schema_originals where strpos(pg_get_viewdef(to_regclass(view)), %s) > 0 order by step
 """
@@ -81,8 +87,8 @@ def migrate(transaction: Transaction, revision: str) -> None:
 def _require_coordinator(transaction: Transaction) -> None:
     if not transaction.value("select true from pg_extension where extname = 'citus'"):
         raise InvalidInput("This database lacks the citus extension. docs/scaling.md says how to set up a cluster.")
-    if not transaction.value("select citus_is_coordinator()"):
-        raise InvalidInput("This is a worker node. Connect to the coordinator.")
+    if not transaction.value("select true from pg_dist_node where groupid = 0"):
+        raise InvalidInput("The nodes would not know this coordinator's address. Run citus_set_coordinator_host first.")
     if not transaction.value("select current_setting('is_superuser')::boolean"):
         raise PermissionDenied("Only a superuser can distribute a ledger.")
 
@@ -141,8 +147,16 @@ def _apply(transaction: Transaction, progress: Progress | None) -> None:
 
 
 def _add(transaction: Transaction, nodes: Sequence[Node]) -> None:
-    for node in nodes:
-        transaction.run("select citus_add_node(%s, %s)", *node)
+    for host, port in nodes:
+        is_reached, answer = transaction.run(READINESS, host, port).one()
+        if not is_reached:
+            raise InvalidInput(
+                f"The node {host}:{port} needs a database of this name with the citus extension, "
+                f"and must let this login in. Citus says: {answer}"
+            )
+        if answer:
+            raise InvalidInput(f"The node {host}:{port} lacks the extension {answer}.")
+        transaction.run("select citus_add_node(%s, %s)", host, port)
 
 
 def _run(transaction: Transaction, statements: Iterable[str]) -> None:

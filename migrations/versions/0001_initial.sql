@@ -339,7 +339,8 @@ create table ledger_data.record (
     actor text,
     -- A reader must hold all of these. Empty for a record that the whole tenant shares.
     scopes text[] not null,
-    record_no bigint not null default nextval('ledger_data.numbers'),
+    -- AGE's ids have no room for more. A Citus node's own numbers, which must never be used, are all higher.
+    record_no bigint not null default nextval('ledger_data.numbers') check (record_no < 140737488355328),
     -- Hashed into the log and erased with the record, so that the log cannot confirm a guess at erased text.
     salt uuid not null default gen_random_uuid(),
     primary key (tenant_id, record_no)
@@ -648,6 +649,7 @@ create table ledger_data.log (
     position bigint not null,
     known_at timestamptz not null,
     record_no bigint not null,
+    entry_no bigint not null,
     kind text not null,
     digest bytea not null,
     primary key (tenant_id, position)
@@ -1246,7 +1248,7 @@ declare
     v_role text := ledger_data.acting_role();
 begin
     if ledger_data.is_distributed() then
-        perform ledger_data.tell_nodes();
+        perform ledger_data.tell_nodes('{ledger.tenant, ledger.scopes, lock_timeout}');
     end if;
     if ledger_data.names_its_caller(v_role) then
         return nullif(current_setting('ledger.tenant', true), '');
@@ -1266,7 +1268,7 @@ begin
     if v_tenant is null or coalesce(current_setting('ledger.scopes', true), '') in ('', '{}') then
         raise insufficient_privilege using message = 'A write needs the ledger.tenant and ledger.scopes settings.';
     elsif ledger_data.is_on_node() then
-        raise read_only_sql_transaction using message = 'This is a worker node. Write through the coordinator.';
+        raise insufficient_privilege using message = 'This is a worker node. Write through the coordinator.';
     end if;
     return v_tenant;
 end
@@ -1997,28 +1999,29 @@ declare
         where exists (select from ledger_data.publications where tenant_id = e.tenant_id and document_id = d.document_id offset 1)
     );
 begin
-    with changed as materialized (
-        select c.scopes, c.record_no, c.claim_id, new.state,
-            coalesce(p.reason, case new.state
-                when 'outdated' then 'a later publication dropped the quote'
-                else 'a later publication holds the quote'
-            end) as reason,
-            p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at
-        from unnest(p_proposals) p
-        cross join lateral (
-            select t.scopes, t.record_no, t.claim_id,
-                case when p.state = 'accepted' and v_republished ? t.document_id then row(t.*)::ledger_data.claims end as claim
-            from ledger_data.claims t where t.tenant_id = e.tenant_id and t.record_no = p.claim_no offset 0
-        ) c
-        left join lateral (select * from ledger_data.sighting(c.claim) where (c.claim).record_no > 0 offset 0) s on true
-        left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
-        cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
-        where (new.state, p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at) is distinct from
-            (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.renewed_at, old.stated_renewed_at,
-                old.outdated_at)
-            or new.state in ('rejected', 'candidate') and p.reason is distinct from old.reason
-    ), written as (
+    with written as (
         insert into ledger_data.decisions
+        with changed as materialized (
+            select c.scopes, c.record_no, c.claim_id, new.state,
+                coalesce(p.reason, case new.state
+                    when 'outdated' then 'a later publication dropped the quote'
+                    else 'a later publication holds the quote'
+                end) as reason,
+                p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at
+            from unnest(p_proposals) p
+            cross join lateral (
+                select t.scopes, t.record_no, t.claim_id,
+                    case when p.state = 'accepted' and v_republished ? t.document_id then row(t.*)::ledger_data.claims end as claim
+                from ledger_data.claims t where t.tenant_id = e.tenant_id and t.record_no = p.claim_no offset 0
+            ) c
+            left join lateral (select * from ledger_data.sighting(c.claim) where (c.claim).record_no > 0 offset 0) s on true
+            left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
+            cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
+            where (new.state, p.reviewed, s.renewed_at, s.stated_renewed_at, s.outdated_at) is distinct from
+                (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.renewed_at, old.stated_renewed_at,
+                    old.outdated_at)
+                or new.state in ('rejected', 'candidate') and p.reason is distinct from old.reason
+        )
         select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, state, reason,
             p_decided_by, reviewed, r.vocabulary_version, renewed_at, stated_renewed_at, outdated_at
         from changed
@@ -2230,6 +2233,10 @@ create function ledger_data.planned_tenant() returns text
 language plpgsql stable as $$
 begin
     perform ledger_data.forget_plans();
+    if ledger_data.is_distributed() then
+        -- The caller's own casts and dates go to the node with the view.
+        perform ledger_data.tell_nodes('{timezone}');
+    end if;
     return ledger.tenant();
 end
 $$;
@@ -2253,34 +2260,29 @@ begin
 end
 $$;
 
--- Gives the nodes the caller's settings once in each statement, since Citus forgets them at the end of a savepoint.
+-- Gives the nodes these settings, once in each statement, since Citus forgets them at the end of a savepoint.
 -- It passes on only SET LOCAL, and outside a transaction block only in a DO.
-create function ledger_data.tell_nodes() returns void
+create function ledger_data.tell_nodes(p_names text[]) returns void
 language plpgsql as $$
 declare
-    v_settings text := array[
-        current_setting('ledger.tenant', true), current_setting('ledger.scopes', true), current_setting('lock_timeout'),
-        extract(epoch from statement_timestamp())::text
-    ];
     v_earlier text := current_setting('citus.propagate_set_commands');
+    v_name text;
+    v_mark text;
 begin
-    if v_settings = current_setting('ledger.told', true) or starts_with(current_setting('application_name'), 'citus_internal')
-    then
+    if starts_with(current_setting('application_name'), 'citus_internal') then
         return;
     end if;
-    perform set_config('ledger.told', v_settings, true), set_config('citus.propagate_set_commands', 'local', true);
-    do $do$
-    declare
-        v_name text;
-    begin
-        foreach v_name in array array['ledger.tenant', 'ledger.scopes', 'lock_timeout'] loop
-            execute format('set local %s = %L', v_name, coalesce(current_setting(v_name, true), ''));
-        end loop;
-    end
-    $do$;
-    -- Only for its effect: from here on, even a lone SELECT runs in a transaction on its node, which they need.
-    perform create_intermediate_result('ledger_told', 'select 1');
-    perform set_config('citus.propagate_set_commands', v_earlier, true);
+    foreach v_name in array p_names loop
+        v_mark := concat_ws(' ', extract(epoch from statement_timestamp()), current_setting(v_name, true));
+        continue when v_mark = current_setting('ledger.told.' || v_name, true);
+        perform set_config('ledger.told.' || v_name, v_mark, true), set_config('citus.propagate_set_commands', 'local', true);
+        execute format('do %L', format(
+            'begin execute %L; end', format('set local %s = %L', v_name, coalesce(current_setting(v_name, true), ''))
+        ));
+        perform set_config('citus.propagate_set_commands', v_earlier, true);
+        -- Only for its effect: from here on, even a lone SELECT runs in a transaction on its node, which SET LOCAL needs.
+        perform create_intermediate_result('ledger_told', 'select 1');
+    end loop;
 end
 $$;
 
@@ -3055,24 +3057,25 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_trees integer := cardinality(p_keys) / cardinality(p_name_nos);
     v_extracted bigint[];
+    v_rows ledger_data.name_vectors[];
+    v_keys ledger_data.name_keys[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
         return;
     end if;
-    with given as materialized (
-        select n.name_no, n.scopes, n.type, n.is_extracted, g.embedding,
-            p_keys[(place - 1) * v_trees + 1:place * v_trees] as keys
-        from unnest(p_name_nos, p_embeddings) with ordinality g (name_no, embedding, place),
-            lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
-    ), stored as (
-        insert into ledger_data.name_vectors select v_tenant, p_model, name_no, scopes, type, keys, embedding from given
-        on conflict do nothing
-        returning name_no, keys
-    ), keyed as (
-        insert into ledger_data.name_keys select v_tenant, unnest(keys), name_no from stored order by 2
+    select array_agg((
+            v_tenant, p_model, n.name_no, n.scopes, n.type, p_keys[(place - 1) * v_trees + 1:place * v_trees], g.embedding
+        )::ledger_data.name_vectors),
+        array_agg(n.name_no) filter (where n.is_extracted)
+    into v_rows, v_extracted
+    from unnest(p_name_nos, p_embeddings) with ordinality g (name_no, embedding, place),
+        lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n;
+    with stored as (
+        insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no, keys
     )
-    select array_agg(name_no) into v_extracted from given where is_extracted;
+    select array_agg((v_tenant, key, name_no)::ledger_data.name_keys) into v_keys from stored, unnest(keys) key;
+    insert into ledger_data.name_keys select * from unnest(v_keys) order by key;
     -- Resolution has not waited for the embedder, so these get another turn.
     perform ledger_data.enqueue(
         v_tenant, 'resolve', v_extracted, p_size => 256, p_settings => jsonb_build_object('model', p_model)
@@ -3088,6 +3091,8 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_new bigint[];
     v_to_resolve bigint[];
+    v_names ledger_data.entity_names[];
+    v_keys ledger_data.name_keys[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     if (select count(*) from ledger_data.entities where tenant_id = v_tenant and record_no = any(p_record_nos))
@@ -3115,21 +3120,20 @@ begin
             limit 1
         ) old on true
         where old.name_no is null or g.is_extracted > old.is_extracted or not g.identifier_keys <@ old.identifier_keys
-    ), named as (
-        insert into ledger_data.entity_names
-        select v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
-        from changed
-        on conflict (tenant_id, name_no) do update
-        set is_extracted = excluded.is_extracted, identifier_keys = excluded.identifier_keys
-    ), keyed as (
-        insert into ledger_data.name_keys
-        select v_tenant, key, name_no from changed, unnest(name_key || identifier_keys || loose_keys) key
-        where key <> all(filed_keys)
-        order by key
     )
-    select array_agg(name_no order by name_no) filter (where is_new),
+    select array_agg((
+            v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
+        )::ledger_data.entity_names),
+        array(
+            select (v_tenant, key, name_no)::ledger_data.name_keys
+            from changed, unnest(name_key || identifier_keys || loose_keys) key where key <> all(filed_keys) order by key
+        ),
+        array_agg(name_no order by name_no) filter (where is_new),
         array_agg(name_no order by name_no) filter (where is_extracted or identifier_keys <> '{}')
-    into v_new, v_to_resolve from changed;
+    into v_names, v_keys, v_new, v_to_resolve from changed;
+    insert into ledger_data.entity_names select * from unnest(v_names)
+    on conflict (tenant_id, name_no) do update set is_extracted = excluded.is_extracted, identifier_keys = excluded.identifier_keys;
+    insert into ledger_data.name_keys select * from unnest(v_keys);
 
     perform ledger_data.enqueue(v_tenant, 'embed_names:' || model, v_new, p_size => 256)
     from ledger_data.models(v_tenant) model;
@@ -3824,6 +3828,7 @@ declare
         select distinct unnest(document_ids) from json_to_recordset(p_messages) m (document_ids text[])
     );
     v_erased text;
+    v_messages ledger_data.messages[];
 begin
     -- An erasure that is under way ends first. A later one waits, and finds these messages.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_document_ids) for key share;
@@ -3834,14 +3839,13 @@ begin
             'The document %s was erased, and takes no messages until a reviewer reinstates it.', quote_literal(v_erased)
         );
     end if;
-    with numbered as materialized (
-        select reader, m.*, nextval('ledger_data.numbers') as job_no
+    v_messages := array(
+        select (v_tenant, reader, nextval('ledger_data.numbers'), m.*)::ledger_data.messages
         from json_to_recordset(p_messages) m (document_ids text[], body json), unnest(v_route.readers) reader
-    ), queued as (
-        insert into ledger_data.jobs (tenant_id, queue, job_no, flow_id, record_nos, size)
-        select v_tenant, reader, job_no, v_route.flow_id, array[job_no], 1 from numbered
-    )
-    insert into ledger_data.messages select v_tenant, reader, job_no, document_ids, body from numbered;
+    );
+    insert into ledger_data.jobs (tenant_id, queue, job_no, flow_id, record_nos, size)
+    select v_tenant, queue, job_no, v_route.flow_id, array[job_no], 1 from unnest(v_messages);
+    insert into ledger_data.messages select * from unnest(v_messages);
 end
 $$;
 
@@ -4842,6 +4846,14 @@ begin
 end
 $$;
 
+-- For a query that needs a number in more than one place. On Citus, a nextval inside it would run on the node.
+create function ledger_data.draw_numbers(p_count integer) returns bigint[]
+language plpgsql as $$
+begin
+    return array(select nextval('ledger_data.numbers') from generate_series(1, p_count));
+end
+$$;
+
 create function ledger.feed(after bigint default 0, max_rows integer default 1000)
 returns table ("position" bigint, known_at timestamptz, kind text, record jsonb)
 language plpgsql stable security definer as $$
@@ -5011,12 +5023,17 @@ begin
         );
     end if;
     if current_setting('transaction_read_only')::boolean
-        or current_setting('transaction_isolation') <> 'read committed'
-        or ledger_data.is_on_node() then
+        or current_setting('transaction_isolation') <> 'read committed' then
         raise sqlstate 'LG003' using message = format(
             'known_at %s is after the latest record (%s), and only a read-write, read-committed transaction can '
             'settle that. Use ledger.settled_at() or an earlier time.',
             p_known_at, coalesce(ledger.settled_at()::text, 'there is none')
+        );
+    end if;
+    if ledger_data.is_on_node() then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is not settled yet, and Citus cannot settle it in a query that also reads a view. '
+            'Use ledger.settled_at() or an earlier time.', p_known_at
         );
     end if;
     while clock_timestamp() <= p_known_at loop
@@ -5057,18 +5074,19 @@ begin
     -- Read after the entries are taken, so it follows their commits; and never backwards, whatever the clock does.
     v_known_at := greatest(clock_timestamp(), v_known_at + interval '1 microsecond');
 
-    with sealed as materialized (
-        select record_no, entry_no, kind, ledger_data.record_digest(body) as digest
-        from ledger_data.records(v_tenant)
-        where record_no > v_first and entry_no <@ (select ledger_data.number_set(v_entry_nos))
-            and (select ledger_data.has_digest_settings())
-    ), logged as (
+    with logged as (
         insert into ledger_data.log
-        select v_tenant, coalesce(v_position, 0) + row_number() over (order by record_no), v_known_at,
-            record_no, kind, digest
-        from sealed
+        with sealed as materialized (
+            select record_no, entry_no, kind, ledger_data.record_digest(body) as digest
+            from ledger_data.records(v_tenant)
+            where record_no > v_first and entry_no <@ (select ledger_data.number_set(v_entry_nos))
+                and (select ledger_data.has_digest_settings())
+        )
+        select v_tenant, coalesce(v_position, 0) + row_number() over (order by record_no), v_known_at, sealed.* from sealed
+        returning entry_no
     )
-    insert into ledger_data.seals select distinct v_tenant, entry_no, v_known_at from sealed;
+    select array_agg(distinct entry_no) into v_entry_nos from logged;
+    insert into ledger_data.seals select v_tenant, unnest(v_entry_nos), v_known_at;
 end
 $$;
 
@@ -5090,7 +5108,7 @@ create function ledger_data.take_lock(p_tenant text, p_name text) returns void
 language plpgsql as $$
 begin
     if ledger_data.is_distributed() then
-        perform ledger_data.tell_nodes();  -- how long to wait
+        perform ledger_data.tell_nodes('{lock_timeout, timezone}');  -- A seal needs its own zone back.
     end if;
     insert into ledger_data.locks values (p_tenant, p_name)
     on conflict (tenant_id, name) do update set name = excluded.name;
@@ -5495,10 +5513,16 @@ returns table (
     claim_id text, document_id text, revision text, span_start integer, span_end integer, page integer, quote text
 )
 language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
 begin
     return query
-    select c.claim_id, c.source_document_id, c.source_revision, c.span_start, c.span_end, c.page, c.quote
-    from ledger.claims c where c.claim_id = any(p_claim_ids);
+    select c.claim_id, c.document_id, c.revision, c.span_start, c.span_end, width_bucket(c.span_start, v.page_starts),
+        ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+    from ledger_data.claims c,
+        lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v
+    where c.tenant_id = v_tenant and c.claim_id = any(p_claim_ids) and c.scopes <@ v_scopes;
 end
 $$;
 
@@ -5679,6 +5703,17 @@ $$;
 create function ledger_data.milliseconds(p_time timestamptz) returns bigint
 language sql stable as $$
     select case when isfinite(p_time) then floor(extract(epoch from p_time) * 1000)::bigint end
+$$;
+
+create function ledger_data.names_of(p_entity_ids text[]) returns table (given text, name text)
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+begin
+    return query
+    select wanted, e.name
+    from unnest(p_entity_ids) wanted, ledger_data.canonical(r, wanted) c, ledger_data.entity_record(r, r.scopes, c.id) e;
+end
 $$;
 
 create function ledger.neighbours(
@@ -6223,8 +6258,11 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
+    v_record_nos bigint[];
+    v_rows ledger_data.events[];
 begin
     with checked as materialized (
         select g.*, c.scopes, c.revision_no, refusal.*
@@ -6246,28 +6284,25 @@ begin
             where tenant_id = v_tenant and event_id = g.event_id and document_id <> g.source_document_id
             limit 1
         ) refusal on true
-    ), given as materialized (
-        select *, nextval('ledger_data.numbers') as record_no from checked
-    ), written as (
-        insert into ledger_data.events
-        select e.*, scopes, record_no, gen_random_uuid(), event_id, source_document_id, revision_no, type, time,
+    )
+    select array_agg((line, event_id, 'refused', field, reason)::ledger_data.outcome), array_agg(record_no),
+        array_agg((
+            e.*, scopes, record_no, gen_random_uuid(), event_id, source_document_id, revision_no, type, time,
             participants, description, span_start, span_end, extractor_version
-        from given where reason is null
-        order by event_id
+        )::ledger_data.events) filter (where reason is null)
+    into v_outcomes, v_record_nos, v_rows
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
+    with written as (
+        insert into ledger_data.events select * from unnest(v_rows) order by event_id
         on conflict (tenant_id, event_id) do nothing
         returning record_no
     )
-    select array(
-        select (
-            line, event_id, case when reason is not null then 'refused'
-                when record_no in (select record_no from written) then 'created' else 'present' end,
-            field, reason
-        )::ledger_data.outcome
-        from given
-    ), array(select record_no from written)
-    into v_outcomes, v_written;
+    select array(select record_no from written) into v_written;
     perform ledger_data.enqueue(v_tenant, 'project', v_written);
-    return query select * from unnest(v_outcomes);
+    return query
+    select o.line, o.id, case when o.reason is not null then o.status
+        when o.record_no in (select unnest(v_written)) then 'created' else 'present' end, o.field, o.reason
+    from unnest(v_outcomes, v_record_nos) o (line, id, status, field, reason, record_no);
 end
 $$;
 
@@ -7535,6 +7570,8 @@ declare
     v_refiled bigint[];
     v_chunk_nos bigint[];
     v_retitled bigint[];
+    v_item_nos bigint[];
+    v_totals ledger_data.search_totals[];
 begin
     perform ledger_data.take_lock(v_tenant, 'index');
     v_refiled := array(
@@ -7542,46 +7579,51 @@ begin
         where tenant_id = v_tenant and item_no = any(p_record_nos) and kind = 'passage'
     );
     perform ledger_data.unindex(v_tenant, v_refiled);
-    with given as materialized (
-        select o.*, ledger_data.digest(variadic scopes) as scopes_key, (filed -> 0)::integer as length, filed -> 1 as terms
+    with filed as (
+        insert into ledger_data.search_items
+        select v_tenant, item_no, kind, scopes, document_id, (filed -> 0)::integer, filed -> 1
         from (
-            select chunk_no as item_no, 'passage' as kind, scopes, document_id,
-                (select record_no from ledger_data.documents d where tenant_id = v_tenant and d.document_id = c.document_id)
-                    as document_no
-            from ledger_data.chunks c where tenant_id = v_tenant and chunk_no = any(p_record_nos)
+            select chunk_no as item_no, 'passage' as kind, scopes, document_id from ledger_data.chunks
+            where tenant_id = v_tenant and chunk_no = any(p_record_nos)
             union all
-            select record_no, 'claim', scopes, document_id, null from ledger_data.claims
+            select record_no, 'claim', scopes, document_id from ledger_data.claims
             where tenant_id = v_tenant and record_no = any(p_record_nos)
         ) o, lateral (select p_rows -> item_no::text as filed offset 0) f
         where filed is not null
-    ), items as (
-        insert into ledger_data.search_items select v_tenant, item_no, kind, scopes, document_id, length, terms from given
-    ), postings as (
-        insert into ledger_data.search_postings as p
-        select v_tenant, kind, term, block_no, scopes_key, items, top_frequency, least_length, scopes, item_nos,
-            frequencies, lengths, document_nos
-        from (
-            select kind, ledger_data.block_of(item_no) as block_no, scopes_key, scopes, array_agg(item_no) as all_nos,
-                array_agg(terms) as all_terms, array_agg(length) as all_lengths, array_agg(document_no) as all_documents
-            from given group by 1, 2, 3, 4
-        ) block, lateral (
-            select t.key collate "C" as term, count(*) as items, max(frequency) as top_frequency, min(length) as least_length,
-                array_agg(item_no) as item_nos, array_agg(frequency) as frequencies, array_agg(length) as lengths,
-                array_agg(document_no) filter (where document_no is not null) as document_nos
-            from unnest(all_nos, all_terms, all_lengths, all_documents) i (item_no, terms, length, document_no),
-                jsonb_each(terms) t, lateral (select t.value::integer as frequency) f
-            group by 1
-        ) list
-        on conflict (tenant_id, kind, term, block_no, scopes_key) do update
-        set items = p.items + excluded.items, top_frequency = greatest(p.top_frequency, excluded.top_frequency),
-            least_length = least(p.least_length, excluded.least_length), item_nos = p.item_nos || excluded.item_nos,
-            frequencies = p.frequencies || excluded.frequencies, lengths = p.lengths || excluded.lengths,
-            document_nos = p.document_nos || excluded.document_nos
+        returning item_no, kind, scopes, length
     )
-    insert into ledger_data.search_totals as t
-    select v_tenant, kind, scopes, scopes_key, count(*), sum(length) from given group by kind, scopes, scopes_key
+    select array(select item_no from filed), array(
+        select (v_tenant, kind, scopes, ledger_data.digest(variadic scopes), count(*), sum(length))::ledger_data.search_totals
+        from filed group by kind, scopes
+    ) into v_item_nos, v_totals;
+    insert into ledger_data.search_totals as t select * from unnest(v_totals)
     on conflict (tenant_id, kind, scopes_key) do update
     set items = t.items + excluded.items, length = t.length + excluded.length;
+
+    insert into ledger_data.search_postings as p
+    select v_tenant, kind, term, block_no, scopes_key, items, top_frequency, least_length, scopes, item_nos, frequencies,
+        lengths, document_nos
+    from (
+        select kind, ledger_data.block_of(item_no) as block_no, scopes, ledger_data.digest(variadic scopes) as scopes_key,
+            array_agg(item_no) as all_nos, array_agg(terms) as all_terms, array_agg(length) as all_lengths,
+            array_agg(case when kind = 'passage' then (
+                select record_no from ledger_data.documents d where tenant_id = v_tenant and d.document_id = i.document_id
+            ) end) as all_documents
+        from ledger_data.search_items i where tenant_id = v_tenant and item_no = any(v_item_nos)
+        group by 1, 2, 3
+    ) block, lateral (
+        select t.key collate "C" as term, count(*) as items, max(frequency) as top_frequency, min(length) as least_length,
+            array_agg(item_no) as item_nos, array_agg(frequency) as frequencies, array_agg(length) as lengths,
+            array_agg(document_no) filter (where document_no is not null) as document_nos
+        from unnest(all_nos, all_terms, all_lengths, all_documents) i (item_no, terms, length, document_no),
+            jsonb_each(terms) t, lateral (select t.value::integer as frequency) f
+        group by 1
+    ) list
+    on conflict (tenant_id, kind, term, block_no, scopes_key) do update
+    set items = p.items + excluded.items, top_frequency = greatest(p.top_frequency, excluded.top_frequency),
+        least_length = least(p.least_length, excluded.least_length), item_nos = p.item_nos || excluded.item_nos,
+        frequencies = p.frequencies || excluded.frequencies, lengths = p.lengths || excluded.lengths,
+        document_nos = p.document_nos || excluded.document_nos;
 
     v_chunk_nos := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_record_nos) order by 1
@@ -8058,23 +8100,20 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_missed bigint[];
+    v_wanted ledger_data.passage_vectors[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
         return;
     end if;
-    with wanted as materialized (
-        select t.chunk_no, t.scopes, t.digest, coalesce(p_embeddings[place], (
-            select v.embedding from ledger_data.passage_vectors v
-            where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
-        )) as embedding
-        from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place
-    ), stored as (
-        insert into ledger_data.passage_vectors
-        select v_tenant, chunk_no, p_model, scopes, digest, embedding from wanted where embedding is not null
-        on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding
-    )
-    select array_agg(chunk_no) into v_missed from wanted where embedding is null;
+    select array_agg((v_tenant, t.chunk_no, p_model, t.scopes, t.digest, coalesce(p_embeddings[place], (
+        select v.embedding from ledger_data.passage_vectors v
+        where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
+    )))::ledger_data.passage_vectors) into v_wanted
+    from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place;
+    insert into ledger_data.passage_vectors select * from unnest(v_wanted) where embedding is not null
+    on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding;
+    v_missed := array(select chunk_no from unnest(v_wanted) where embedding is null);
     perform ledger_data.file_signs(v_tenant, p_model, 'passage', p_chunk_nos);
     -- The title changed meanwhile, or the vector that was to be reused is gone.
     perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);
@@ -8531,6 +8570,8 @@ create function ledger_data.store_facts(
     out gone ledger_data.facts[], out versions ledger_data.projected_version[]
 )
 language plpgsql as $$
+declare
+    v_facts ledger_data.facts[];
 begin
     with deleted as (
         delete from ledger_data.facts
@@ -8566,14 +8607,16 @@ begin
             ) s
         where s.first_no is not null
         window fact as (partition by v.subject_id, v.predicate, v.fact_key)
-    ), stored as (
-        insert into ledger_data.facts
-        select r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
+    )
+    select array(
+        select (
+            r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
             case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
             case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
             case when status = 'current' and (fact).object_id is not null
                 then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
             expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
+        )::ledger_data.facts
         from (
             select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
                 min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
@@ -8590,8 +8633,7 @@ begin
             from judged
             order by fact_no, status = 'current' desc
         ) j
-    )
-    select array(
+    ), array(
         select (
             case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
             j.fact_no, v.confidence,
@@ -8601,7 +8643,8 @@ begin
         )::ledger_data.projected_version
         from judged j, ledger_data.versions_of(j.claims, j.status) v
         where v.stands
-    ) into versions;
+    ) into v_facts, versions;
+    insert into ledger_data.facts select * from unnest(v_facts);
 end
 $$;
 
@@ -8914,21 +8957,22 @@ begin
     v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
     e := ledger_data.open_entry(v_tenant, p_actor);
 
-    with changed as materialized (
-        select t.target,
-            coalesce(
-                standing.scopes,
-                (select scopes from ledger_data.claims
-                    where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
-                (select scopes from ledger_data.documents
-                    where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
-                '{}'
-            ) as scopes
-        from (select distinct unnest(p_targets)) t (target)
-        left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
-        where (standing.target is null) = (p_action = 'retract')
-    ), written as (
+    with written as (
         insert into ledger_data.withdrawals
+        with changed as materialized (
+            select t.target,
+                coalesce(
+                    standing.scopes,
+                    (select scopes from ledger_data.claims
+                        where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
+                    (select scopes from ledger_data.documents
+                        where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
+                    '{}'
+                ) as scopes
+            from (select distinct unnest(p_targets)) t (target)
+            left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
+            where (standing.target is null) = (p_action = 'retract')
+        )
         select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, target, p_reason from changed
         returning record_no
     )
@@ -9329,6 +9373,7 @@ declare
     v_route ledger_data.route := ledger_data.as_route(p_route);
     v_revision_nos bigint[];
     v_fresh_nos bigint[];
+    v_created int8multirange;
 begin
     -- Sorted, so that two writers of the same documents wait for each other instead of deadlocking.
     with written as (
@@ -9351,31 +9396,36 @@ begin
         select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
         where (o).status in ('created', 'present')
     );
+    v_created := ledger_data.number_set(array(select line from unnest(v_outcomes) where status = 'created'));
     perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
 
-    with stored as materialized (
-        select jsonb_object_agg(g.line, v.record_no) as revision_nos from unnest(v_given) g, lateral (
-            select record_no from ledger_data.revisions
+    with unstored as materialized (
+        select g.*, convert_to(g.text, 'UTF8') as body from unnest(v_given) g
+        where v_created @> g.line::bigint and not exists (
+            select from ledger_data.revisions
             where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
-        ) v
-    ), published as materialized (
-        select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no,
-            (revision_nos -> g.line::text)::bigint as stored_no
-        from stored, unnest(v_given) g
-        where g.line in (select line from unnest(v_outcomes) where status = 'created') is true
-    ), new_revisions as (
-        insert into ledger_data.revisions
-        select e.*, policy_scope, new_no, gen_random_uuid(), document_id, revision, length(text),
-            ledger_data.marks(body), body, page_starts
-        from published where stored_no is null
-    ), new_publications as (
+        )
+    )
+    insert into ledger_data.revisions
+    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, length(text),
+        ledger_data.marks(body), body, page_starts
+    from unstored;
+
+    with written as (
         insert into ledger_data.publications
-        select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id,
-            coalesce(stored_no, new_no), coalesce(published_at, e.recorded_at), published_at is not null
-        from published
+        with shown as materialized (
+            select g.policy_scope, g.document_id, g.published_at, v.record_no from unnest(v_given) g, lateral (
+                select record_no from ledger_data.revisions
+                where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+            ) v
+            where v_created @> g.line::bigint
+        )
+        select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, record_no,
+            coalesce(published_at, e.recorded_at), published_at is not null
+        from shown
         returning record_no
     )
-    select array_agg(record_no) into v_published from new_publications;
+    select array_agg(record_no) into v_published from written;
 
     with changed as materialized (
         select g.policy_scope, g.document_id, g.revision, new.*
@@ -9420,10 +9470,12 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
     v_telling bigint[];
     v_scope_sets text[];
+    v_rows ledger_data.entities[];
 begin
     with checked as materialized (
         select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
@@ -9466,21 +9518,19 @@ begin
             select 'policy_scope', 'you do not hold all these scopes' where not ledger_data.holds(s.scopes)
             limit 1
         ) refusal on true
-    ), given as materialized (
-        select *, nextval('ledger_data.numbers') as record_no from checked
-    ), written as (
-        insert into ledger_data.entities
-        select e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
+    )
+    select array_agg((line, entity_id, status, field, reason)::ledger_data.outcome),
+        array_agg((
+            e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
             source_document_id, extractor_version, case when span_start is not null then revision_no end, span_start,
             span_end
-        from given where status = 'created'
-        returning record_no
-    )
-    select array(select (line, entity_id, status, field, reason)::ledger_data.outcome from given),
-        array(select record_no from written),
-        array(select record_no from given where status = 'created' and not changes_nothing),
-        array(select distinct scopes::text from given where status = 'created')
-    into v_outcomes, v_written, v_telling, v_scope_sets;
+        )::ledger_data.entities) filter (where status = 'created'),
+        array_agg(record_no) filter (where status = 'created'),
+        array_agg(record_no) filter (where status = 'created' and not changes_nothing),
+        array_agg(distinct scopes::text) filter (where status = 'created')
+    into v_outcomes, v_rows, v_written, v_telling, v_scope_sets
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
+    insert into ledger_data.entities select * from unnest(v_rows);
 
     perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
     perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
@@ -9498,15 +9548,16 @@ declare
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_written bigint[];
 begin
-    with given as materialized (
-        select g.*, v.scopes, v.document_id, v.record_no as revision_no
-        from jsonb_to_recordset(p_rows) g (event_id text, type text, time timestamptz, participants text[]),
-            lateral (
-                select * from ledger_data.revisions
-                where tenant_id = v_tenant and document_id = g.event_id and ledger_data.holds(scopes) limit 1
-            ) v
-    ), written as (
+    with written as (
         insert into ledger_data.events
+        with given as materialized (
+            select g.*, v.scopes, v.document_id, v.record_no as revision_no
+            from jsonb_to_recordset(p_rows) g (event_id text, type text, time timestamptz, participants text[]),
+                lateral (
+                    select * from ledger_data.revisions
+                    where tenant_id = v_tenant and document_id = g.event_id and ledger_data.holds(scopes) limit 1
+                ) v
+        )
         select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), event_id, document_id, revision_no, type,
             time, participants
         from given
@@ -9538,14 +9589,17 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_has_retractions boolean := exists (select from ledger_data.withdrawals where tenant_id = v_tenant and kind = 'claim');
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     v_outcomes ledger_data.outcome[];
     v_contents uuid[];
     v_claim_nos bigint[];
     v_written bigint[];
     v_scope_sets text[];
+    v_rows ledger_data.claims[];
 begin
-    with looked_up as materialized (
-        select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
+    with looked_up as (
+        select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
+            batch.source_document_id as document_id,
             cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
             cited.is_stated, cited.scopes, k.value_key,
             ledger_data.digest(
@@ -9595,13 +9649,12 @@ begin
             ) cited,
             unnest(batch.claims) g,
             lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
-        order by g.line
-    ), checked as materialized (
-        select *, nextval('ledger_data.numbers') as claim_no, coalesce(given_id, repeats, 'clm_' || content) as claim_id
-        from looked_up
-    ), written as (
-        insert into ledger_data.claims
-        select e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
+    )
+    select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
+            else (line, given_id, 'refused', field, reason)::ledger_data.outcome end),
+        array_agg(case when repeats is null then content::uuid end), array_agg(claim_no),
+        array_agg(case when reason is null then (
+            e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
             (given).predicate, (given).object_id, (given).value, value_key, source_id, document_id, revision,
             revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
             case when kind = 'event' then document_id else (given).event_id end, (given).valid_from,
@@ -9609,24 +9662,21 @@ begin
             coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
             (given).flow_id, (given).flow_template, (given).flow_version
-        from checked where reason is null
+        )::ledger_data.claims end)
+    into v_outcomes, v_contents, v_claim_nos, v_rows
+    from (
+        select * from (select *, coalesce(given_id, repeats, 'clm_' || content) as claim_id from looked_up) named
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
         -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
         order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
+    ) sorted;
+
+    with written as (
+        insert into ledger_data.claims select * from unnest(v_rows) where record_no is not null
         on conflict (tenant_id, claim_id) do nothing
         returning record_no, scopes
     )
-    select outcomes, contents, claim_nos, written_nos, scope_sets
-    into v_outcomes, v_contents, v_claim_nos, v_written, v_scope_sets
-    from (
-        select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
-                else (line, given_id, 'refused', field, reason)::ledger_data.outcome end) as outcomes,
-            array_agg(case when repeats is null then content::uuid end) as contents, array_agg(claim_no) as claim_nos
-        from checked
-    ) c, (
-        select array_agg(record_no order by record_no) as written_nos, array_agg(distinct scopes::text) as scope_sets
-        from written
-    ) w;
+    select array_agg(record_no order by record_no), array_agg(distinct scopes::text) into v_written, v_scope_sets from written;
 
     perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
     perform ledger_data.enqueue(v_tenant, 'validate', v_written, p_entry_no => e.entry_no);
@@ -9836,12 +9886,14 @@ returns setof ledger_data.outcome
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_written bigint[];
     e ledger_data.entry;
+    v_numbers bigint[];
+    v_outcomes ledger_data.outcome[];
+    v_rows ledger_data.weights[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
-    return query
+    v_numbers := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     with given as materialized (
         select *, not is_known or weight <> in_force and not is_repeat as is_new, not is_loaded and not is_known
             and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
@@ -9858,19 +9910,17 @@ begin
             from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, is_loaded boolean),
                 ledger_data.source_weight(v_tenant, g.source_id, null) w
         ) compared
-    ), written as (
-        insert into ledger_data.weights
-        select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), source_id, weight, is_loaded
-        from given where is_new
     )
-    select line, source_id, case when is_new then 'created' else 'present' end, null::text, case
-        when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
-        when is_unused then format('%s is a new source, with no documents yet', source_id)
-    end
-    from given;
-
-    v_written := array(select record_no from ledger_data.weights where tenant_id = v_tenant and record_no > e.entry_no);
-    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+    select array_agg((line, source_id, case when is_new then 'created' else 'present' end, null, case
+            when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
+            when is_unused then format('%s is a new source, with no documents yet', source_id)
+        end)::ledger_data.outcome),
+        array_agg((e.*, '{}', record_no, gen_random_uuid(), source_id, weight, is_loaded)::ledger_data.weights) filter (where is_new)
+    into v_outcomes, v_rows
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from given) numbered;
+    insert into ledger_data.weights select * from unnest(v_rows);
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select record_no from unnest(v_rows)));
+    return query select * from unnest(v_outcomes);
 end
 $$;
 

@@ -4,6 +4,7 @@ create table ledger_data.log (
     position bigint not null,
     known_at timestamptz not null,
     record_no bigint not null,
+    entry_no bigint not null,
     kind text not null,
     digest bytea not null,
     primary key (tenant_id, position)

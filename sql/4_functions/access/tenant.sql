@@ -4,7 +4,7 @@ declare
     v_role text := ledger_data.acting_role();
 begin
     if ledger_data.is_distributed() then
-        perform ledger_data.tell_nodes();
+        perform ledger_data.tell_nodes('{ledger.tenant, ledger.scopes, lock_timeout}');
     end if;
     if ledger_data.names_its_caller(v_role) then
         return nullif(current_setting('ledger.tenant', true), '');

@@ -6,7 +6,7 @@ begin
     if v_tenant is null or coalesce(current_setting('ledger.scopes', true), '') in ('', '{}') then
         raise insufficient_privilege using message = 'A write needs the ledger.tenant and ledger.scopes settings.';
     elsif ledger_data.is_on_node() then
-        raise read_only_sql_transaction using message = 'This is a worker node. Write through the coordinator.';
+        raise insufficient_privilege using message = 'This is a worker node. Write through the coordinator.';
     end if;
     return v_tenant;
 end

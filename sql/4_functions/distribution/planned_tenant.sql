@@ -4,6 +4,10 @@ create function ledger_data.planned_tenant() returns text
 language plpgsql stable as $$
 begin
     perform ledger_data.forget_plans();
+    if ledger_data.is_distributed() then
+        -- The caller's own casts and dates go to the node with the view.
+        perform ledger_data.tell_nodes('{timezone}');
+    end if;
     return ledger.tenant();
 end
 $$;

@@ -6,24 +6,25 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_trees integer := cardinality(p_keys) / cardinality(p_name_nos);
     v_extracted bigint[];
+    v_rows ledger_data.name_vectors[];
+    v_keys ledger_data.name_keys[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
         return;
     end if;
-    with given as materialized (
-        select n.name_no, n.scopes, n.type, n.is_extracted, g.embedding,
-            p_keys[(place - 1) * v_trees + 1:place * v_trees] as keys
-        from unnest(p_name_nos, p_embeddings) with ordinality g (name_no, embedding, place),
-            lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n
-    ), stored as (
-        insert into ledger_data.name_vectors select v_tenant, p_model, name_no, scopes, type, keys, embedding from given
-        on conflict do nothing
-        returning name_no, keys
-    ), keyed as (
-        insert into ledger_data.name_keys select v_tenant, unnest(keys), name_no from stored order by 2
+    select array_agg((
+            v_tenant, p_model, n.name_no, n.scopes, n.type, p_keys[(place - 1) * v_trees + 1:place * v_trees], g.embedding
+        )::ledger_data.name_vectors),
+        array_agg(n.name_no) filter (where n.is_extracted)
+    into v_rows, v_extracted
+    from unnest(p_name_nos, p_embeddings) with ordinality g (name_no, embedding, place),
+        lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n;
+    with stored as (
+        insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no, keys
     )
-    select array_agg(name_no) into v_extracted from given where is_extracted;
+    select array_agg((v_tenant, key, name_no)::ledger_data.name_keys) into v_keys from stored, unnest(keys) key;
+    insert into ledger_data.name_keys select * from unnest(v_keys) order by key;
     -- Resolution has not waited for the embedder, so these get another turn.
     perform ledger_data.enqueue(
         v_tenant, 'resolve', v_extracted, p_size => 256, p_settings => jsonb_build_object('model', p_model)

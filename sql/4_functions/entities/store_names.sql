@@ -6,6 +6,8 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_new bigint[];
     v_to_resolve bigint[];
+    v_names ledger_data.entity_names[];
+    v_keys ledger_data.name_keys[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     if (select count(*) from ledger_data.entities where tenant_id = v_tenant and record_no = any(p_record_nos))
@@ -33,21 +35,20 @@ begin
             limit 1
         ) old on true
         where old.name_no is null or g.is_extracted > old.is_extracted or not g.identifier_keys <@ old.identifier_keys
-    ), named as (
-        insert into ledger_data.entity_names
-        select v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
-        from changed
-        on conflict (tenant_id, name_no) do update
-        set is_extracted = excluded.is_extracted, identifier_keys = excluded.identifier_keys
-    ), keyed as (
-        insert into ledger_data.name_keys
-        select v_tenant, key, name_no from changed, unnest(name_key || identifier_keys || loose_keys) key
-        where key <> all(filed_keys)
-        order by key
     )
-    select array_agg(name_no order by name_no) filter (where is_new),
+    select array_agg((
+            v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
+        )::ledger_data.entity_names),
+        array(
+            select (v_tenant, key, name_no)::ledger_data.name_keys
+            from changed, unnest(name_key || identifier_keys || loose_keys) key where key <> all(filed_keys) order by key
+        ),
+        array_agg(name_no order by name_no) filter (where is_new),
         array_agg(name_no order by name_no) filter (where is_extracted or identifier_keys <> '{}')
-    into v_new, v_to_resolve from changed;
+    into v_names, v_keys, v_new, v_to_resolve from changed;
+    insert into ledger_data.entity_names select * from unnest(v_names)
+    on conflict (tenant_id, name_no) do update set is_extracted = excluded.is_extracted, identifier_keys = excluded.identifier_keys;
+    insert into ledger_data.name_keys select * from unnest(v_keys);
 
     perform ledger_data.enqueue(v_tenant, 'embed_names:' || model, v_new, p_size => 256)
     from ledger_data.models(v_tenant) model;

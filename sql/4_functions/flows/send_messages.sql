@@ -8,6 +8,7 @@ declare
         select distinct unnest(document_ids) from json_to_recordset(p_messages) m (document_ids text[])
     );
     v_erased text;
+    v_messages ledger_data.messages[];
 begin
     -- An erasure that is under way ends first. A later one waits, and finds these messages.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_document_ids) for key share;
@@ -18,13 +19,12 @@ begin
             'The document %s was erased, and takes no messages until a reviewer reinstates it.', quote_literal(v_erased)
         );
     end if;
-    with numbered as materialized (
-        select reader, m.*, nextval('ledger_data.numbers') as job_no
+    v_messages := array(
+        select (v_tenant, reader, nextval('ledger_data.numbers'), m.*)::ledger_data.messages
         from json_to_recordset(p_messages) m (document_ids text[], body json), unnest(v_route.readers) reader
-    ), queued as (
-        insert into ledger_data.jobs (tenant_id, queue, job_no, flow_id, record_nos, size)
-        select v_tenant, reader, job_no, v_route.flow_id, array[job_no], 1 from numbered
-    )
-    insert into ledger_data.messages select v_tenant, reader, job_no, document_ids, body from numbered;
+    );
+    insert into ledger_data.jobs (tenant_id, queue, job_no, flow_id, record_nos, size)
+    select v_tenant, queue, job_no, v_route.flow_id, array[job_no], 1 from unnest(v_messages);
+    insert into ledger_data.messages select * from unnest(v_messages);
 end
 $$;

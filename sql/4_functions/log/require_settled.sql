@@ -13,12 +13,17 @@ begin
         );
     end if;
     if current_setting('transaction_read_only')::boolean
-        or current_setting('transaction_isolation') <> 'read committed'
-        or ledger_data.is_on_node() then
+        or current_setting('transaction_isolation') <> 'read committed' then
         raise sqlstate 'LG003' using message = format(
             'known_at %s is after the latest record (%s), and only a read-write, read-committed transaction can '
             'settle that. Use ledger.settled_at() or an earlier time.',
             p_known_at, coalesce(ledger.settled_at()::text, 'there is none')
+        );
+    end if;
+    if ledger_data.is_on_node() then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is not settled yet, and Citus cannot settle it in a query that also reads a view. '
+            'Use ledger.settled_at() or an earlier time.', p_known_at
         );
     end if;
     while clock_timestamp() <= p_known_at loop

@@ -23,17 +23,18 @@ begin
     -- Read after the entries are taken, so it follows their commits; and never backwards, whatever the clock does.
     v_known_at := greatest(clock_timestamp(), v_known_at + interval '1 microsecond');
 
-    with sealed as materialized (
-        select record_no, entry_no, kind, ledger_data.record_digest(body) as digest
-        from ledger_data.records(v_tenant)
-        where record_no > v_first and entry_no <@ (select ledger_data.number_set(v_entry_nos))
-            and (select ledger_data.has_digest_settings())
-    ), logged as (
+    with logged as (
         insert into ledger_data.log
-        select v_tenant, coalesce(v_position, 0) + row_number() over (order by record_no), v_known_at,
-            record_no, kind, digest
-        from sealed
+        with sealed as materialized (
+            select record_no, entry_no, kind, ledger_data.record_digest(body) as digest
+            from ledger_data.records(v_tenant)
+            where record_no > v_first and entry_no <@ (select ledger_data.number_set(v_entry_nos))
+                and (select ledger_data.has_digest_settings())
+        )
+        select v_tenant, coalesce(v_position, 0) + row_number() over (order by record_no), v_known_at, sealed.* from sealed
+        returning entry_no
     )
-    insert into ledger_data.seals select distinct v_tenant, entry_no, v_known_at from sealed;
+    select array_agg(distinct entry_no) into v_entry_nos from logged;
+    insert into ledger_data.seals select v_tenant, unnest(v_entry_nos), v_known_at;
 end
 $$;

@@ -5,7 +5,7 @@ create function ledger_data.take_lock(p_tenant text, p_name text) returns void
 language plpgsql as $$
 begin
     if ledger_data.is_distributed() then
-        perform ledger_data.tell_nodes();  -- how long to wait
+        perform ledger_data.tell_nodes('{lock_timeout, timezone}');  -- A seal needs its own zone back.
     end if;
     insert into ledger_data.locks values (p_tenant, p_name)
     on conflict (tenant_id, name) do update set name = excluded.name;

@@ -5,8 +5,11 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
+    v_record_nos bigint[];
+    v_rows ledger_data.events[];
 begin
     with checked as materialized (
         select g.*, c.scopes, c.revision_no, refusal.*
@@ -28,27 +31,24 @@ begin
             where tenant_id = v_tenant and event_id = g.event_id and document_id <> g.source_document_id
             limit 1
         ) refusal on true
-    ), given as materialized (
-        select *, nextval('ledger_data.numbers') as record_no from checked
-    ), written as (
-        insert into ledger_data.events
-        select e.*, scopes, record_no, gen_random_uuid(), event_id, source_document_id, revision_no, type, time,
+    )
+    select array_agg((line, event_id, 'refused', field, reason)::ledger_data.outcome), array_agg(record_no),
+        array_agg((
+            e.*, scopes, record_no, gen_random_uuid(), event_id, source_document_id, revision_no, type, time,
             participants, description, span_start, span_end, extractor_version
-        from given where reason is null
-        order by event_id
+        )::ledger_data.events) filter (where reason is null)
+    into v_outcomes, v_record_nos, v_rows
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
+    with written as (
+        insert into ledger_data.events select * from unnest(v_rows) order by event_id
         on conflict (tenant_id, event_id) do nothing
         returning record_no
     )
-    select array(
-        select (
-            line, event_id, case when reason is not null then 'refused'
-                when record_no in (select record_no from written) then 'created' else 'present' end,
-            field, reason
-        )::ledger_data.outcome
-        from given
-    ), array(select record_no from written)
-    into v_outcomes, v_written;
+    select array(select record_no from written) into v_written;
     perform ledger_data.enqueue(v_tenant, 'project', v_written);
-    return query select * from unnest(v_outcomes);
+    return query
+    select o.line, o.id, case when o.reason is not null then o.status
+        when o.record_no in (select unnest(v_written)) then 'created' else 'present' end, o.field, o.reason
+    from unnest(v_outcomes, v_record_nos) o (line, id, status, field, reason, record_no);
 end
 $$;

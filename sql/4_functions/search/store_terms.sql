@@ -7,6 +7,8 @@ declare
     v_refiled bigint[];
     v_chunk_nos bigint[];
     v_retitled bigint[];
+    v_item_nos bigint[];
+    v_totals ledger_data.search_totals[];
 begin
     perform ledger_data.take_lock(v_tenant, 'index');
     v_refiled := array(
@@ -14,46 +16,51 @@ begin
         where tenant_id = v_tenant and item_no = any(p_record_nos) and kind = 'passage'
     );
     perform ledger_data.unindex(v_tenant, v_refiled);
-    with given as materialized (
-        select o.*, ledger_data.digest(variadic scopes) as scopes_key, (filed -> 0)::integer as length, filed -> 1 as terms
+    with filed as (
+        insert into ledger_data.search_items
+        select v_tenant, item_no, kind, scopes, document_id, (filed -> 0)::integer, filed -> 1
         from (
-            select chunk_no as item_no, 'passage' as kind, scopes, document_id,
-                (select record_no from ledger_data.documents d where tenant_id = v_tenant and d.document_id = c.document_id)
-                    as document_no
-            from ledger_data.chunks c where tenant_id = v_tenant and chunk_no = any(p_record_nos)
+            select chunk_no as item_no, 'passage' as kind, scopes, document_id from ledger_data.chunks
+            where tenant_id = v_tenant and chunk_no = any(p_record_nos)
             union all
-            select record_no, 'claim', scopes, document_id, null from ledger_data.claims
+            select record_no, 'claim', scopes, document_id from ledger_data.claims
             where tenant_id = v_tenant and record_no = any(p_record_nos)
         ) o, lateral (select p_rows -> item_no::text as filed offset 0) f
         where filed is not null
-    ), items as (
-        insert into ledger_data.search_items select v_tenant, item_no, kind, scopes, document_id, length, terms from given
-    ), postings as (
-        insert into ledger_data.search_postings as p
-        select v_tenant, kind, term, block_no, scopes_key, items, top_frequency, least_length, scopes, item_nos,
-            frequencies, lengths, document_nos
-        from (
-            select kind, ledger_data.block_of(item_no) as block_no, scopes_key, scopes, array_agg(item_no) as all_nos,
-                array_agg(terms) as all_terms, array_agg(length) as all_lengths, array_agg(document_no) as all_documents
-            from given group by 1, 2, 3, 4
-        ) block, lateral (
-            select t.key collate "C" as term, count(*) as items, max(frequency) as top_frequency, min(length) as least_length,
-                array_agg(item_no) as item_nos, array_agg(frequency) as frequencies, array_agg(length) as lengths,
-                array_agg(document_no) filter (where document_no is not null) as document_nos
-            from unnest(all_nos, all_terms, all_lengths, all_documents) i (item_no, terms, length, document_no),
-                jsonb_each(terms) t, lateral (select t.value::integer as frequency) f
-            group by 1
-        ) list
-        on conflict (tenant_id, kind, term, block_no, scopes_key) do update
-        set items = p.items + excluded.items, top_frequency = greatest(p.top_frequency, excluded.top_frequency),
-            least_length = least(p.least_length, excluded.least_length), item_nos = p.item_nos || excluded.item_nos,
-            frequencies = p.frequencies || excluded.frequencies, lengths = p.lengths || excluded.lengths,
-            document_nos = p.document_nos || excluded.document_nos
+        returning item_no, kind, scopes, length
     )
-    insert into ledger_data.search_totals as t
-    select v_tenant, kind, scopes, scopes_key, count(*), sum(length) from given group by kind, scopes, scopes_key
+    select array(select item_no from filed), array(
+        select (v_tenant, kind, scopes, ledger_data.digest(variadic scopes), count(*), sum(length))::ledger_data.search_totals
+        from filed group by kind, scopes
+    ) into v_item_nos, v_totals;
+    insert into ledger_data.search_totals as t select * from unnest(v_totals)
     on conflict (tenant_id, kind, scopes_key) do update
     set items = t.items + excluded.items, length = t.length + excluded.length;
+
+    insert into ledger_data.search_postings as p
+    select v_tenant, kind, term, block_no, scopes_key, items, top_frequency, least_length, scopes, item_nos, frequencies,
+        lengths, document_nos
+    from (
+        select kind, ledger_data.block_of(item_no) as block_no, scopes, ledger_data.digest(variadic scopes) as scopes_key,
+            array_agg(item_no) as all_nos, array_agg(terms) as all_terms, array_agg(length) as all_lengths,
+            array_agg(case when kind = 'passage' then (
+                select record_no from ledger_data.documents d where tenant_id = v_tenant and d.document_id = i.document_id
+            ) end) as all_documents
+        from ledger_data.search_items i where tenant_id = v_tenant and item_no = any(v_item_nos)
+        group by 1, 2, 3
+    ) block, lateral (
+        select t.key collate "C" as term, count(*) as items, max(frequency) as top_frequency, min(length) as least_length,
+            array_agg(item_no) as item_nos, array_agg(frequency) as frequencies, array_agg(length) as lengths,
+            array_agg(document_no) filter (where document_no is not null) as document_nos
+        from unnest(all_nos, all_terms, all_lengths, all_documents) i (item_no, terms, length, document_no),
+            jsonb_each(terms) t, lateral (select t.value::integer as frequency) f
+        group by 1
+    ) list
+    on conflict (tenant_id, kind, term, block_no, scopes_key) do update
+    set items = p.items + excluded.items, top_frequency = greatest(p.top_frequency, excluded.top_frequency),
+        least_length = least(p.least_length, excluded.least_length), item_nos = p.item_nos || excluded.item_nos,
+        frequencies = p.frequencies || excluded.frequencies, lengths = p.lengths || excluded.lengths,
+        document_nos = p.document_nos || excluded.document_nos;
 
     v_chunk_nos := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_record_nos) order by 1

@@ -5,23 +5,20 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_missed bigint[];
+    v_wanted ledger_data.passage_vectors[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
         return;
     end if;
-    with wanted as materialized (
-        select t.chunk_no, t.scopes, t.digest, coalesce(p_embeddings[place], (
-            select v.embedding from ledger_data.passage_vectors v
-            where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
-        )) as embedding
-        from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place
-    ), stored as (
-        insert into ledger_data.passage_vectors
-        select v_tenant, chunk_no, p_model, scopes, digest, embedding from wanted where embedding is not null
-        on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding
-    )
-    select array_agg(chunk_no) into v_missed from wanted where embedding is null;
+    select array_agg((v_tenant, t.chunk_no, p_model, t.scopes, t.digest, coalesce(p_embeddings[place], (
+        select v.embedding from ledger_data.passage_vectors v
+        where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
+    )))::ledger_data.passage_vectors) into v_wanted
+    from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place;
+    insert into ledger_data.passage_vectors select * from unnest(v_wanted) where embedding is not null
+    on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding;
+    v_missed := array(select chunk_no from unnest(v_wanted) where embedding is null);
     perform ledger_data.file_signs(v_tenant, p_model, 'passage', p_chunk_nos);
     -- The title changed meanwhile, or the vector that was to be reused is gone.
     perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);

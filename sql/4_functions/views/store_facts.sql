@@ -5,6 +5,8 @@ create function ledger_data.store_facts(
     out gone ledger_data.facts[], out versions ledger_data.projected_version[]
 )
 language plpgsql as $$
+declare
+    v_facts ledger_data.facts[];
 begin
     with deleted as (
         delete from ledger_data.facts
@@ -40,14 +42,16 @@ begin
             ) s
         where s.first_no is not null
         window fact as (partition by v.subject_id, v.predicate, v.fact_key)
-    ), stored as (
-        insert into ledger_data.facts
-        select r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
+    )
+    select array(
+        select (
+            r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
             case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
             case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
             case when status = 'current' and (fact).object_id is not null
                 then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
             expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
+        )::ledger_data.facts
         from (
             select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
                 min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
@@ -64,8 +68,7 @@ begin
             from judged
             order by fact_no, status = 'current' desc
         ) j
-    )
-    select array(
+    ), array(
         select (
             case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
             j.fact_no, v.confidence,
@@ -75,6 +78,7 @@ begin
         )::ledger_data.projected_version
         from judged j, ledger_data.versions_of(j.claims, j.status) v
         where v.stands
-    ) into versions;
+    ) into v_facts, versions;
+    insert into ledger_data.facts select * from unnest(v_facts);
 end
 $$;

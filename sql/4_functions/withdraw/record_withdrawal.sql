@@ -16,21 +16,22 @@ begin
     v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
     e := ledger_data.open_entry(v_tenant, p_actor);
 
-    with changed as materialized (
-        select t.target,
-            coalesce(
-                standing.scopes,
-                (select scopes from ledger_data.claims
-                    where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
-                (select scopes from ledger_data.documents
-                    where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
-                '{}'
-            ) as scopes
-        from (select distinct unnest(p_targets)) t (target)
-        left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
-        where (standing.target is null) = (p_action = 'retract')
-    ), written as (
+    with written as (
         insert into ledger_data.withdrawals
+        with changed as materialized (
+            select t.target,
+                coalesce(
+                    standing.scopes,
+                    (select scopes from ledger_data.claims
+                        where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
+                    (select scopes from ledger_data.documents
+                        where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
+                    '{}'
+                ) as scopes
+            from (select distinct unnest(p_targets)) t (target)
+            left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
+            where (standing.target is null) = (p_action = 'retract')
+        )
         select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, target, p_reason from changed
         returning record_no
     )

@@ -25,6 +25,7 @@ declare
     v_route ledger_data.route := ledger_data.as_route(p_route);
     v_revision_nos bigint[];
     v_fresh_nos bigint[];
+    v_created int8multirange;
 begin
     -- Sorted, so that two writers of the same documents wait for each other instead of deadlocking.
     with written as (
@@ -47,31 +48,36 @@ begin
         select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
         where (o).status in ('created', 'present')
     );
+    v_created := ledger_data.number_set(array(select line from unnest(v_outcomes) where status = 'created'));
     perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
 
-    with stored as materialized (
-        select jsonb_object_agg(g.line, v.record_no) as revision_nos from unnest(v_given) g, lateral (
-            select record_no from ledger_data.revisions
+    with unstored as materialized (
+        select g.*, convert_to(g.text, 'UTF8') as body from unnest(v_given) g
+        where v_created @> g.line::bigint and not exists (
+            select from ledger_data.revisions
             where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
-        ) v
-    ), published as materialized (
-        select g.*, convert_to(g.text, 'UTF8') as body, nextval('ledger_data.numbers') as new_no,
-            (revision_nos -> g.line::text)::bigint as stored_no
-        from stored, unnest(v_given) g
-        where g.line in (select line from unnest(v_outcomes) where status = 'created') is true
-    ), new_revisions as (
-        insert into ledger_data.revisions
-        select e.*, policy_scope, new_no, gen_random_uuid(), document_id, revision, length(text),
-            ledger_data.marks(body), body, page_starts
-        from published where stored_no is null
-    ), new_publications as (
+        )
+    )
+    insert into ledger_data.revisions
+    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, length(text),
+        ledger_data.marks(body), body, page_starts
+    from unstored;
+
+    with written as (
         insert into ledger_data.publications
-        select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id,
-            coalesce(stored_no, new_no), coalesce(published_at, e.recorded_at), published_at is not null
-        from published
+        with shown as materialized (
+            select g.policy_scope, g.document_id, g.published_at, v.record_no from unnest(v_given) g, lateral (
+                select record_no from ledger_data.revisions
+                where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+            ) v
+            where v_created @> g.line::bigint
+        )
+        select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, record_no,
+            coalesce(published_at, e.recorded_at), published_at is not null
+        from shown
         returning record_no
     )
-    select array_agg(record_no) into v_published from new_publications;
+    select array_agg(record_no) into v_published from written;
 
     with changed as materialized (
         select g.policy_scope, g.document_id, g.revision, new.*

@@ -4,10 +4,12 @@ language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
     v_telling bigint[];
     v_scope_sets text[];
+    v_rows ledger_data.entities[];
 begin
     with checked as materialized (
         select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
@@ -50,21 +52,19 @@ begin
             select 'policy_scope', 'you do not hold all these scopes' where not ledger_data.holds(s.scopes)
             limit 1
         ) refusal on true
-    ), given as materialized (
-        select *, nextval('ledger_data.numbers') as record_no from checked
-    ), written as (
-        insert into ledger_data.entities
-        select e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
+    )
+    select array_agg((line, entity_id, status, field, reason)::ledger_data.outcome),
+        array_agg((
+            e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
             source_document_id, extractor_version, case when span_start is not null then revision_no end, span_start,
             span_end
-        from given where status = 'created'
-        returning record_no
-    )
-    select array(select (line, entity_id, status, field, reason)::ledger_data.outcome from given),
-        array(select record_no from written),
-        array(select record_no from given where status = 'created' and not changes_nothing),
-        array(select distinct scopes::text from given where status = 'created')
-    into v_outcomes, v_written, v_telling, v_scope_sets;
+        )::ledger_data.entities) filter (where status = 'created'),
+        array_agg(record_no) filter (where status = 'created'),
+        array_agg(record_no) filter (where status = 'created' and not changes_nothing),
+        array_agg(distinct scopes::text) filter (where status = 'created')
+    into v_outcomes, v_rows, v_written, v_telling, v_scope_sets
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
+    insert into ledger_data.entities select * from unnest(v_rows);
 
     perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
     perform ledger_data.enqueue(v_tenant, 'validate', v_telling);

@@ -7,15 +7,16 @@ declare
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_written bigint[];
 begin
-    with given as materialized (
-        select g.*, v.scopes, v.document_id, v.record_no as revision_no
-        from jsonb_to_recordset(p_rows) g (event_id text, type text, time timestamptz, participants text[]),
-            lateral (
-                select * from ledger_data.revisions
-                where tenant_id = v_tenant and document_id = g.event_id and ledger_data.holds(scopes) limit 1
-            ) v
-    ), written as (
+    with written as (
         insert into ledger_data.events
+        with given as materialized (
+            select g.*, v.scopes, v.document_id, v.record_no as revision_no
+            from jsonb_to_recordset(p_rows) g (event_id text, type text, time timestamptz, participants text[]),
+                lateral (
+                    select * from ledger_data.revisions
+                    where tenant_id = v_tenant and document_id = g.event_id and ledger_data.holds(scopes) limit 1
+                ) v
+        )
         select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), event_id, document_id, revision_no, type,
             time, participants
         from given

@@ -5,14 +5,17 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_has_retractions boolean := exists (select from ledger_data.withdrawals where tenant_id = v_tenant and kind = 'claim');
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     v_outcomes ledger_data.outcome[];
     v_contents uuid[];
     v_claim_nos bigint[];
     v_written bigint[];
     v_scope_sets text[];
+    v_rows ledger_data.claims[];
 begin
-    with looked_up as materialized (
-        select g.line, g.claim_id as given_id, g as given, batch.source_document_id as document_id,
+    with looked_up as (
+        select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
+            batch.source_document_id as document_id,
             cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
             cited.is_stated, cited.scopes, k.value_key,
             ledger_data.digest(
@@ -62,13 +65,12 @@ begin
             ) cited,
             unnest(batch.claims) g,
             lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
-        order by g.line
-    ), checked as materialized (
-        select *, nextval('ledger_data.numbers') as claim_no, coalesce(given_id, repeats, 'clm_' || content) as claim_id
-        from looked_up
-    ), written as (
-        insert into ledger_data.claims
-        select e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
+    )
+    select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
+            else (line, given_id, 'refused', field, reason)::ledger_data.outcome end),
+        array_agg(case when repeats is null then content::uuid end), array_agg(claim_no),
+        array_agg(case when reason is null then (
+            e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
             (given).predicate, (given).object_id, (given).value, value_key, source_id, document_id, revision,
             revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
             case when kind = 'event' then document_id else (given).event_id end, (given).valid_from,
@@ -76,24 +78,21 @@ begin
             coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
             (given).flow_id, (given).flow_template, (given).flow_version
-        from checked where reason is null
+        )::ledger_data.claims end)
+    into v_outcomes, v_contents, v_claim_nos, v_rows
+    from (
+        select * from (select *, coalesce(given_id, repeats, 'clm_' || content) as claim_id from looked_up) named
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
         -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
         order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
+    ) sorted;
+
+    with written as (
+        insert into ledger_data.claims select * from unnest(v_rows) where record_no is not null
         on conflict (tenant_id, claim_id) do nothing
         returning record_no, scopes
     )
-    select outcomes, contents, claim_nos, written_nos, scope_sets
-    into v_outcomes, v_contents, v_claim_nos, v_written, v_scope_sets
-    from (
-        select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
-                else (line, given_id, 'refused', field, reason)::ledger_data.outcome end) as outcomes,
-            array_agg(case when repeats is null then content::uuid end) as contents, array_agg(claim_no) as claim_nos
-        from checked
-    ) c, (
-        select array_agg(record_no order by record_no) as written_nos, array_agg(distinct scopes::text) as scope_sets
-        from written
-    ) w;
+    select array_agg(record_no order by record_no), array_agg(distinct scopes::text) into v_written, v_scope_sets from written;
 
     perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
     perform ledger_data.enqueue(v_tenant, 'validate', v_written, p_entry_no => e.entry_no);

@@ -3,12 +3,14 @@ returns setof ledger_data.outcome
 language plpgsql security definer as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_written bigint[];
     e ledger_data.entry;
+    v_numbers bigint[];
+    v_outcomes ledger_data.outcome[];
+    v_rows ledger_data.weights[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
-    return query
+    v_numbers := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     with given as materialized (
         select *, not is_known or weight <> in_force and not is_repeat as is_new, not is_loaded and not is_known
             and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
@@ -25,18 +27,16 @@ begin
             from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, is_loaded boolean),
                 ledger_data.source_weight(v_tenant, g.source_id, null) w
         ) compared
-    ), written as (
-        insert into ledger_data.weights
-        select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), source_id, weight, is_loaded
-        from given where is_new
     )
-    select line, source_id, case when is_new then 'created' else 'present' end, null::text, case
-        when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
-        when is_unused then format('%s is a new source, with no documents yet', source_id)
-    end
-    from given;
-
-    v_written := array(select record_no from ledger_data.weights where tenant_id = v_tenant and record_no > e.entry_no);
-    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+    select array_agg((line, source_id, case when is_new then 'created' else 'present' end, null, case
+            when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
+            when is_unused then format('%s is a new source, with no documents yet', source_id)
+        end)::ledger_data.outcome),
+        array_agg((e.*, '{}', record_no, gen_random_uuid(), source_id, weight, is_loaded)::ledger_data.weights) filter (where is_new)
+    into v_outcomes, v_rows
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from given) numbered;
+    insert into ledger_data.weights select * from unnest(v_rows);
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select record_no from unnest(v_rows)));
+    return query select * from unnest(v_outcomes);
 end
 $$;
