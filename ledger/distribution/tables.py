@@ -57,8 +57,7 @@ def distribute(transaction: Transaction, progress: Progress | None) -> None:
         )
     if FIRST in waiting:
         transaction.run("select create_reference_table('ledger_data.analysts')")
-    if waiting:
-        _empty_the_originals(transaction, list(waiting), [name for name in waiting if waiting[name]["is_guarded"]])
+    _empty_the_originals(transaction, list(waiting), [name for name in waiting if waiting[name]["is_guarded"]])
 
 
 def _empty_the_originals(transaction: Transaction, tables: list[str], guarded: list[str]) -> None:

@@ -41,6 +41,7 @@ CLAIMS_WITH_QUOTES = f"""
 """
 
 # At the snapshot's own time, so that two queries agree on what has expired.
+# Not `ledger.facts_at`, which on Citus reads through the owner's connection, and so in another snapshot.
 FACTS = """(
     select f.* from ledger_data.reading_for(ledger.tenant(), ledger.scopes(), now()) r,
         ledger_data.current_facts(r, ledger_data.claims_about(r, null, null)) f

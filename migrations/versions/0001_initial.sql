@@ -5060,6 +5060,7 @@ declare
     v_known_at timestamptz;
 begin
     -- On a replica or a worker node, what is pending is the primary's or the coordinator's to seal.
+    -- The two tests stay apart: beside the query, Citus would ask the first of the node.
     if pg_is_in_recovery() or ledger_data.is_on_node() then
         return;
     elsif not exists (select from ledger_data.pending where tenant_id = v_tenant) then
