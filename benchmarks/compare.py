@@ -14,7 +14,8 @@ import click
 from benchmarks import bare, peers, recall
 from benchmarks.harness import PATIENCE, NearFreeEmbedder, median_ms, seconds, worker_process, workload
 from benchmarks.scratch import scratch_server
-from ledger import Claim, Ledger, Repository, Span, embedding
+from ledger import Claim, Ledger, Repository, Span
+from ledger.models import embedding
 from ledger.settings import Settings
 
 SINGLE_APPENDS = 200

@@ -19,7 +19,7 @@ from benchmarks.changing import Place
 from benchmarks.harness import SEARCHABLE, Figures, NearFreeEmbedder, median_ms, medians_ms, show, worker_process
 from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
-from ledger.idling import SECONDS_ON_WATCH
+from ledger.jobs.idling import SECONDS_ON_WATCH
 
 EDGES = 100_000
 VERSIONS = 10_000

@@ -23,7 +23,7 @@ from benchmarks.harness import SEARCHABLE, Figures, NearFreeEmbedder, medians_ms
 from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
 from ledger.communities.hierarchy import Problem
-from ledger.jobs import FACT_WORKERS
+from ledger.jobs.workers import FACT_WORKERS
 
 SAMPLE = 100
 SEARCHES = 30

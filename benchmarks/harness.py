@@ -14,7 +14,7 @@ from signal import SIGTERM, signal
 from typing import Any, TypeVar
 
 from ledger import Ledger
-from ledger.jobs import FACT_WORKERS
+from ledger.jobs.workers import FACT_WORKERS
 
 T = TypeVar("T")
 # Long enough for any benchmark's workers.

@@ -12,7 +12,7 @@ from benchmarks import bare
 from benchmarks.harness import PATIENCE, worker_process
 from benchmarks.scratch import scratch_server
 from ledger import Ledger
-from ledger.jobs import FACT_WORKERS
+from ledger.jobs.workers import FACT_WORKERS
 
 RUNS = 7
 

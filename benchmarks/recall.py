@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import psycopg
 
-from ledger import embedding, halfvec
-from ledger.embedding import Embedder
+from ledger.db import halfvec
+from ledger.models import embedding
+from ledger.models.embedding import Embedder
 
 # A search for ten facts asks for thirty candidates.
 FOUND = "select (ledger_data.best_by_vector(ledger_data.whole_reading('default'), 'claim', %s, %s, null, 30))[:10]"

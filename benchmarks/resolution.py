@@ -11,7 +11,8 @@ import time
 import psycopg
 
 from benchmarks.scratch import scratch_server
-from ledger import Ledger, Repository, deployment
+from ledger import Ledger, Repository
+from ledger.embedded import databases
 
 SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvz" for vowel in "aeiou"]
 COMMON_WORDS = ["Group", "Holdings", "Bank", "Ltd", "Shipping"]
@@ -66,7 +67,7 @@ def main(sizes: list[int]) -> None:
                 [made] = db.sql(
                     "select (select count(*) from ledger.merges) as merges, count(*) from ledger.merge_proposals"
                 )
-            rows = rows_read(server.url(database=deployment.DATABASE))
+            rows = rows_read(server.url(database=databases.DATABASE))
             print(f"{made['merges']:,} merges, {made['count']:,} proposals, {rows:,} rows read")
 
 

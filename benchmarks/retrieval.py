@@ -13,7 +13,7 @@ import click
 
 from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
-from ledger.search import evaluation
+from ledger.evaluation import retrieval
 from ledger.search.query import Signal
 
 UNTITLED = "-untitled"
@@ -45,7 +45,7 @@ def main(data: Path, sets: tuple[str, ...]) -> None:
             if failures := db.work().failures:
                 raise click.ClickException(failures[0])
             for without in [(), *((signal,) for signal in get_args(Signal))]:
-                scores = evaluation.evaluate(repo, data / "questions" / f"{name}.jsonl", 5, without, ask=False)
+                scores = retrieval.evaluate(repo, data / "questions" / f"{name}.jsonl", 5, without, ask=False)
                 signals = f"without {without[0]}" if without else "all signals"
                 click.echo(f"{tenant:<18}{signals:<18}{100 * scores.evidence_recall:.1f}")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.compare import new_claim
 from benchmarks.harness import Figures, NearFreeEmbedder, median_ms, seconds, show, workload
 from ledger import Ledger
-from ledger.jobs import FACT_WORKERS
+from ledger.jobs.workers import FACT_WORKERS
 
 
 def measure(url: str, folder: Path, peers: Path) -> Figures:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ledger.asynchronous import AsyncLedger, AsyncRepository
-    from ledger.caller import ALL_SCOPES
+    from ledger.audit.merkle import Checkpoint, Proof
+    from ledger.client import Ledger
     from ledger.errors import (
         Busy,
         EmbeddedServerError,
@@ -22,13 +23,12 @@ if TYPE_CHECKING:
         Unavailable,
         UnusableReply,
     )
-    from ledger.merkle import Checkpoint, Proof
-    from ledger.paging import Page
-    from ledger.records import Claim, Document, Entity, Event, EventClaim, Span
+    from ledger.facts.paging import Page
+    from ledger.records.caller import ALL_SCOPES
+    from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Span
+    from ledger.records.results import Fact, Outcome
+    from ledger.records.vocabulary import Predicate, Vocabulary
     from ledger.repository import Repository
-    from ledger.results import Fact, Outcome
-    from ledger.store import Ledger
-    from ledger.vocabulary import Predicate, Vocabulary
 
 __all__ = [
     "ALL_SCOPES",
@@ -66,7 +66,10 @@ __all__ = [
 ]
 
 # Lightest first. A name is imported on first use, since SQLAlchemy, psycopg and pydantic take half a second together.
-_MODULES = ("errors", "results", "caller", "records", "vocabulary", "merkle", "paging", "store", "asynchronous")
+_MODULES = (
+    *("errors", "records.results", "records.caller", "records.inputs", "records.vocabulary"),
+    *("audit.merkle", "facts.paging", "client", "asynchronous"),
+)
 
 if not TYPE_CHECKING:
 

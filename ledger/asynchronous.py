@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Self, Ty
 
 from sqlalchemy import Connection, Engine
 
-from ledger import waiting
-from ledger.caller import ALL_SCOPES, DEFAULT, AllScopes
-from ledger.embedding import Embedder, model_name
+from ledger.client import Ledger
+from ledger.db.async_bridge import Bridge, taking_turns
 from ledger.errors import InvalidInput
 from ledger.flows import Flow
-from ledger.joining import Bridge, taking_turns
+from ledger.jobs import waiting
+from ledger.jobs.runner import WorkReport
+from ledger.models.embedding import Embedder, model_name
+from ledger.records.caller import ALL_SCOPES, DEFAULT, AllScopes
 from ledger.repository import Repository
-from ledger.runner import WorkReport
-from ledger.store import Ledger
 
 if TYPE_CHECKING:
     from sqlalchemy.ext.asyncio import AsyncConnection, AsyncSession

@@ -3,52 +3,44 @@
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Concatenate, Literal, ParamSpec, TypeVar
 
-from ledger import (
-    deciding,
-    embedding,
-    exporting,
-    fields,
-    ingesting,
-    loading,
-    paging,
-    plans,
-    readers,
-    reading,
-    report,
-    verification,
-    waiting,
-)
-from ledger.asking.answers import Answer
-from ledger.asking.asking import Question
-from ledger.chat import Chat
+from ledger import exporting, loading, plans, report
+from ledger.answers import asking
+from ledger.answers.asking import Question
+from ledger.answers.results import Answer
+from ledger.audit import verification
+from ledger.audit.merkle import Checkpoint, Proof
+from ledger.audit.verification import Verification
 from ledger.communities import reading as community_reading
 from ledger.communities.results import Community, GraphStatistics, Summary
-from ledger.deciding import Target
-from ledger.embedding import Embedder
+from ledger.db.replicas import Replica
+from ledger.db.session import Session
 from ledger.entities import descriptions, finding, proposals
 from ledger.entities.descriptions import DescribedEntity
 from ledger.entities.finding import FoundEntity
 from ledger.entities.proposals import MergeProposal
 from ledger.errors import InvalidInput
 from ledger.extraction.extractor import Ingestion
-from ledger.flows import Context, Instance
-from ledger.ingesting import IngestReport
-from ledger.jobs import Surroundings
-from ledger.loading import LoadReport, Problem
-from ledger.merkle import Checkpoint, Proof
-from ledger.paging import Page
+from ledger.facts import paging, reading
+from ledger.facts.paging import Page
+from ledger.facts.reading import View
+from ledger.ingesting import readers, storing
+from ledger.ingesting.readers import ReadOptions
+from ledger.ingesting.storing import IngestReport
+from ledger.jobs import waiting
+from ledger.jobs.waiting import Stage
+from ledger.loading import LoadReport
+from ledger.models import embedding
+from ledger.models.chat import Chat
+from ledger.models.embedding import Embedder
 from ledger.plans import PlanResult
 from ledger.progress import Progress
-from ledger.readers import ReadOptions
-from ledger.reading import View
-from ledger.records import Claim, Document, Entity, Event, EventClaim, Source, State
-from ledger.replicas import Replica
-from ledger.results import (
+from ledger.records import fields
+from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Source, State
+from ledger.records.results import (
     Candidate,
     Explanation,
     Fact,
@@ -57,19 +49,18 @@ from ledger.results import (
     FeedItem,
     Neighbour,
     Outcome,
+    Problem,
     RecordedClaim,
     SearchResults,
 )
+from ledger.records.times import Time
+from ledger.records.vocabulary import Vocabulary
 from ledger.search import hybrid, vectors
 from ledger.search.query import Signal
-from ledger.session import Session
 from ledger.settings import Settings
-from ledger.times import Time
-from ledger.verification import Verification
-from ledger.vocabulary import Vocabulary
-from ledger.waiting import Stage
-from ledger.writing import claims, definitions, documents, events
+from ledger.writing import claims, deciding, definitions, documents, events
 from ledger.writing.call import Call, Numbered, raise_if_refused
+from ledger.writing.deciding import Target
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -207,12 +198,12 @@ class Repository:
         `read_options` are `source_id`, `root`, `text_column`, `id_column`, `published_at`, `dates` and `policy_scope`.
         """
         listed = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
-        files = ingesting.Files(readers.read(listed, ReadOptions(**read_options)), progress, on_problem)
+        files = storing.Files(readers.read(listed, ReadOptions(**read_options)), progress, on_problem)
         chunking = {"size": chunk_size, "overlap": chunk_overlap}
         settings = Ingestion.of({"chunking": chunking, "extract": extract, "gleanings": gleanings})
         if dry_run:
-            return ingesting.estimate(self._session, files, settings, Chat(self._settings))
-        return ingesting.ingest(self._session, files, settings)
+            return storing.estimate(self._session, files, settings, Chat(self._settings))
+        return storing.ingest(self._session, files, settings)
 
     def settle(self) -> datetime:
         """Gives a ledger time to all that has committed, and returns a `known_at` that includes it."""
@@ -307,9 +298,8 @@ class Repository:
     ) -> SearchResults:
         """Up to `limit` each of passages, facts and entities. `predicate` narrows the facts."""
         view = View.checked(valid_at, known_at, min_weight)
-        embed = partial(vectors.embed_query, embedders=[self._embedder, *self._fallbacks])
         left_out = frozenset(fields.checked(Annotated[list[Signal], fields.ONE_OR_MORE], "without", without))
-        return self._read(hybrid.search, embed, query, limit, view, predicate, left_out)
+        return self._read(hybrid.search, self._embed_query, query, limit, view, predicate, left_out)
 
     def ask(
         self,
@@ -335,7 +325,7 @@ class Repository:
             known_at=known_at,
             min_weight=min_weight,
         )
-        return self._read(self._answer, asked)
+        return self._read(asking.answer, Chat(self._settings), self._embed_query, asked)
 
     def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
         """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""
@@ -486,12 +476,8 @@ class Repository:
         caller = self._session.caller
         return self._replica.read(lambda database: read(Session(database, caller), *arguments, **options))
 
-    def _answer(self, session: Session, asked: Question) -> Answer:
-        settings = self._settings
-        around = Surroundings(session.database, self._embedder, settings, Chat(settings), fallbacks=self._fallbacks)
-        context = Context("graph-rag", Instance.default(session.caller.tenant), session, around)
-        answer: Answer = context.serve("graph-rag", asked)
-        return answer
+    def _embed_query(self, session: Session, query: str) -> vectors.Embedded:
+        return vectors.embed_query(session, query, [self._embedder, *self._fallbacks])
 
 
 def _numbered(records: Iterable[object]) -> Iterable[Numbered]:

@@ -11,11 +11,13 @@ from typing import Any
 
 import pytest
 
-from ledger import Ledger, Repository, deployment, embedding, preparation, schema
-from ledger.caller import DEFAULT
-from ledger.database import Database
-from ledger.embedded import EmbeddedServer
-from ledger.embedding import Embedder
+from ledger import Ledger, Repository
+from ledger.db.database import Database
+from ledger.embedded import EmbeddedServer, databases
+from ledger.models import embedding
+from ledger.models.embedding import Embedder
+from ledger.records.caller import DEFAULT
+from ledger.schema import migrating, prerequisites
 from ledger.settings import Settings
 
 # These say only where the server's programs come from.
@@ -48,8 +50,8 @@ class Cluster:
     def __init__(self, server: EmbeddedServer) -> None:
         self.server = server
         self._numbers = itertools.count()
-        self.run(preparation.ROLES, deployment.OPERATOR_ROLE, "create database migrated")
-        schema.migrate(server.url(database="migrated"))
+        self.run(prerequisites.ROLES, databases.OPERATOR_ROLE, "create database migrated")
+        migrating.migrate(server.url(database="migrated"))
 
     def run(self, *statements: str) -> None:
         """As the superuser."""
@@ -68,7 +70,7 @@ class Cluster:
     def drop(self, name: str) -> None:
         self.run(f"drop database {name} with (force)")
 
-    def url(self, name: str, user: str = deployment.OPERATOR) -> str:
+    def url(self, name: str, user: str = databases.OPERATOR) -> str:
         return self.server.url(user, name)
 
 
@@ -95,7 +97,7 @@ def _ledger_cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluste
 def ledger_url(_ledger_cluster: Cluster, ledger_embedder: Embedder, monkeypatch: pytest.MonkeyPatch) -> Iterator[str]:
     """The address of a new, migrated database, which is also LEDGER_URL. Your own tables and schemas can go in it."""
     name = _ledger_cluster.create()
-    _ledger_cluster.run(f"alter database {name} owner to {deployment.OPERATOR}")
+    _ledger_cluster.run(f"alter database {name} owner to {databases.OPERATOR}")
     unset_settings(monkeypatch)
     monkeypatch.setenv("LEDGER_URL", _ledger_cluster.url(name))
     # The code under test connects for itself, and must search the vectors that the test's workers make.

@@ -11,14 +11,15 @@ import psycopg
 import pytest
 from click.testing import CliRunner
 
-from ledger import EmbeddedServerError, Ledger, deployment, migration_script, preparation, testing
+from ledger import EmbeddedServerError, Ledger, testing
 from ledger.cli import main
-from ledger.embedded import EmbeddedServer
+from ledger.embedded import EmbeddedServer, databases
+from ledger.schema import prerequisites, scripts
 from ledger.settings import Settings
-from tests import citus, pgbouncer
-from tests.processes import new_server, run_sql
-from tests.scripted_model import ScriptedModel
-from tests.support import WordEmbedder
+from tests.support import citus, pgbouncer
+from tests.support.common import WordEmbedder
+from tests.support.processes import new_server, run_sql
+from tests.support.scripted_model import ScriptedModel
 
 
 def pytest_addoption(parser):
@@ -30,8 +31,8 @@ def pytest_addoption(parser):
 class Cluster(testing.Cluster):
     pooler = None
 
-    def url(self, name, user=deployment.OPERATOR):
-        return self.pooler(name) if self.pooler and user == deployment.OPERATOR else super().url(name, user)
+    def url(self, name, user=databases.OPERATOR):
+        return self.pooler(name) if self.pooler and user == databases.OPERATOR else super().url(name, user)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -98,7 +99,7 @@ def managed(_conda_forge_server):
     run_sql(server.url(), "create role app login", "create database app owner app")
     yield server
     run_sql(server.url(), "drop database app with (force)")
-    run_sql(server.url(), *(f"drop role if exists {role}" for role in preparation.ROLE_NAMES))
+    run_sql(server.url(), *(f"drop role if exists {role}" for role in prerequisites.ROLE_NAMES))
     for (role,) in run_sql(server.url(), "select rolname from pg_roles where rolname !~ '^(pg_|postgres$)'"):
         run_sql(server.url(), f'drop role "{role}"')
 
@@ -181,11 +182,11 @@ def release(tmp_path, monkeypatch):
     """Adds a revision 0002 in the form of the first. This code stays that of 0001."""
 
     def add(sql, oldest_code):
-        versions = shutil.copytree(migration_script.FOLDER, tmp_path / "migrations") / "versions"
+        versions = shutil.copytree(scripts.FOLDER, tmp_path / "migrations") / "versions"
         first = (versions / "0001_initial.py").read_text()
         later = first.replace('revision = "0001"', 'revision = "0002"').replace("= None", '= "0001"')
         (versions / "0002_later.py").write_text(later.replace('oldest_code = "0001"', f'oldest_code = "{oldest_code}"'))
         (versions / "0002_later.sql").write_text(sql)
-        monkeypatch.setattr(migration_script, "FOLDER", str(versions.parent))
+        monkeypatch.setattr(scripts, "FOLDER", str(versions.parent))
 
     return add

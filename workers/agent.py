@@ -2,13 +2,14 @@
 
 from pydantic import Field
 
-from ledger.asking import agent
-from ledger.fields import Record, Words
+from ledger.answers import agent
+from ledger.facts.reading import View
 from ledger.flows import Context, ModelSettings
 from ledger.flows.processors import SharedModelProcessor
-from ledger.reading import View
+from ledger.records.fields import Record, Words
+from ledger.search import hybrid
 
-from .graph_rag import search
+from .graph_rag import embedder_of
 
 ENTITIES_OFFERED = 10
 
@@ -27,6 +28,7 @@ class Agent(SharedModelProcessor):
     needs = ("embeddings",)
 
     def respond(self, request: AgentRequest, context: Context) -> object:
-        found = search(context, request.question, ENTITIES_OFFERED, View.checked(None, None, 0))
+        present = View.checked(None, None, 0)
+        found = hybrid.search(context.session, embedder_of(context), request.question, ENTITIES_OFFERED, present)
         answer, steps = agent.answer(context.session, context.chat, request.question, found, context.settings.max_steps)
         return {**vars(answer), "steps": steps}

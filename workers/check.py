@@ -2,10 +2,9 @@
 
 from ledger.extraction import support
 from ledger.flows.processors import Context, model_obstacle
-from ledger.jobs import Job, ModelWorker, Surroundings, Turn
-
-# A claim's text goes only to the model that has read it already.
-EXTRACTOR = "kg-extract-relationships"
+from ledger.jobs.routes import EXTRACTOR
+from ledger.jobs.workers import Job, ModelWorker, Surroundings, Turn
+from ledger.models.chat import Chat
 
 
 class Check(ModelWorker):
@@ -17,7 +16,7 @@ class Check(ModelWorker):
         return self._local.obstacle() if self._local else model_obstacle(EXTRACTOR, self.surroundings, turn)
 
     def run(self, job: Job) -> None:
-        checker = self._local or support.ModelChecker(Context.of(EXTRACTOR, self.surroundings, job.turn).chat)
+        checker = self._local or support.ModelChecker(self._chat(job.turn))
         with job.session.transaction() as transaction:
             rows = transaction.rows("select * from ledger_data.claims_to_check(%s::bigint[])", job.records)
         verdicts = checker.check(job.session, [support.Statement.from_row(row) for row in rows]) if rows else []
@@ -26,3 +25,7 @@ class Check(ModelWorker):
                 "select ledger_data.store_checks(%s::bigint[], %s::boolean[], %s)",
                 *([row["claim_no"] for row in rows], verdicts, checker.name),
             )
+
+    def _chat(self, turn: Turn) -> Chat:
+        """A claim's text goes only to the model that has read it already."""
+        return Context.of(EXTRACTOR, self.surroundings, turn).chat if turn.is_in_flow else self.surroundings.chat

@@ -7,7 +7,7 @@ import sys
 from ledger.communities import hierarchy
 from ledger.communities.hierarchy import Node, Problem, Relation
 from ledger.errors import LedgerError, NotNow
-from ledger.jobs import FACT_WORKERS, Job, Worker
+from ledger.jobs.workers import FACT_WORKERS, Job, Worker
 
 SEED = 1
 ITERATIONS = 4

@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from ledger import fields
-from ledger.chat import Request, object_schema
 from ledger.entities import descriptions
 from ledger.entities.descriptions import Source
 from ledger.errors import InvalidInput, UnusableReply
-from ledger.jobs import Job, ModelWorker
+from ledger.jobs.workers import Job, ModelWorker
+from ledger.models.chat import Request, object_schema
+from ledger.records import fields
 
 from .judge import Judge
 

@@ -1,7 +1,7 @@
 """What the decay and expire workers share: both revisit the facts that time alone has changed."""
 
-from ledger.database import Transaction
-from ledger.jobs import Job
+from ledger.db.database import Transaction
+from ledger.jobs.workers import Job
 
 from .refreshing import RefreshingWorker
 

@@ -4,9 +4,10 @@ from datetime import datetime
 
 import numpy as np
 
-from ledger import embedding, halfvec
-from ledger.database import TEXTS, as_texts
-from ledger.jobs import Job, Surroundings, Worker
+from ledger.db import halfvec
+from ledger.db.database import TEXTS, as_texts
+from ledger.jobs.workers import Job, Surroundings, Worker
+from ledger.models import embedding
 
 TEXTS_OF_A_CALL = 256
 

@@ -1,7 +1,8 @@
 """Keeps a vector for each chunk. The `embed` worker says for which models."""
 
-from ledger import embedding, halfvec
-from ledger.jobs import FACT_WORKERS, Job, Surroundings, Worker
+from ledger.db import halfvec
+from ledger.jobs.workers import FACT_WORKERS, Job, Surroundings, Worker
+from ledger.models import embedding
 
 
 class EmbedPassages(Worker):

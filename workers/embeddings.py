@@ -4,10 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from ledger import embedding
 from ledger.errors import InvalidInput
-from ledger.fields import ONE_OR_MORE, Record, Words
 from ledger.flows import Context, SharedProcessor
+from ledger.models import embedding
+from ledger.records.fields import ONE_OR_MORE, Record, Words
 from ledger.search import vectors
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ledger.flows.writing import Writer
-from ledger.records import Entity
-from ledger.results import Outcome
+from ledger.records.inputs import Entity
+from ledger.records.results import Outcome
 from ledger.writing import definitions
 from ledger.writing.call import Call, Numbered
 

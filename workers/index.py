@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from pydantic_core import to_json
 
-from ledger.jobs import Job, Worker
-from ledger.search import words
+from ledger.jobs.workers import Job, Worker
+from ledger.text import words
 
 TITLE_WEIGHT = 2
 _terms = lru_cache(maxsize=20_000)(words.terms)

@@ -3,13 +3,14 @@
 import json
 from typing import Any
 
-from ledger.chat import Request, object_schema
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.entities import clusters, rules
 from ledger.entities.clusters import Cluster, Name
 from ledger.entities.likeness import Likeness, likeness
 from ledger.errors import NotNow, UnusableReply
-from ledger.jobs import FACT_WORKERS, Job, ModelWorker
+from ledger.jobs.routes import EXTRACTOR
+from ledger.jobs.workers import FACT_WORKERS, Job, ModelWorker
+from ledger.models.chat import Request, object_schema
 
 VERDICTS = ("same", "different", "unsure")
 LONGEST_TEXT = 300
@@ -23,7 +24,7 @@ Reply with JSON: {"verdict": "same" | "different" | "unsure"}"""
 
 
 class Judge(ModelWorker):
-    waits_for = (*FACT_WORKERS, "kg-extract-relationships", "check", "names", "resolve")
+    waits_for = (*FACT_WORKERS, EXTRACTOR, "check", "names", "resolve")
 
     def schedule(self) -> None:
         if self.surroundings.chat.model:

@@ -1,15 +1,11 @@
 """Has the instance's model read one chunk, and stores what it found as candidates."""
 
-import json
-
 from pydantic import Field
 
-from ledger.errors import UnusableReply
-from ledger.extraction.extractor import Extractor, Ingestion, vocabulary_in_force
-from ledger.extraction.findings import Chunk
 from ledger.flows import Context, ModelSettings, Processor, StoredChunk, StoredClaim
 from ledger.flows.processors import model_obstacle
-from ledger.jobs import Job, ModelWorker, Turn
+from ledger.ingesting import extracting
+from ledger.jobs.workers import Job, ModelWorker, Turn
 
 
 class ExtractorSettings(ModelSettings):
@@ -25,32 +21,11 @@ class ExtractRelationships(Processor, ModelWorker):
     def obstacle(self, turn: Turn) -> str | None:
         return model_obstacle(self.name, self.surroundings, turn)
 
-    def handle(self, job: Job, context: Context) -> None:
-        [chunk_no] = job.record_nos
-        chat = context.chat
-        with job.session.transaction() as transaction:
-            # The version names how this chunk was cut, even if the instance has since been given another size.
-            cut_with = transaction.value(
-                "select chunking from ledger_data.chunks where tenant_id = ledger.tenant() and chunk_no = %s", chunk_no
-            )
-            ingestion = Ingestion(chunking=cut_with, gleanings=context.settings.gleanings)
-            extractor = Extractor(chat, vocabulary_in_force(transaction), ingestion)
-            rows = transaction.rows(
-                "select * from ledger_data.chunk_to_extract(%s::bigint, %s)", chunk_no, extractor.version
-            )
-        findings = failure = None
-        if rows:
-            try:
-                findings, failure = extractor.extract(job.session, Chunk(**rows[0]))
-            except UnusableReply as error:
-                failure = error
+    def run(self, job: Job) -> None:
+        if job.turn.is_in_flow:
+            super().run(job)
+        else:
+            extracting.run(job, self.surroundings.chat)
 
-        # If a gleaning round failed, the rounds before it are kept, and the job stays as a failure.
-        with job.session.transaction() if failure else job.finishing() as transaction:
-            transaction.run(
-                "select ledger_data.store_extraction(%s::bigint, %s, %s::jsonb, %s::jsonb, %s, %s::jsonb)",
-                *(chunk_no, extractor.version, json.dumps(extractor.definition)),
-                *(findings.as_json() if findings else None, failure is None, context.route),
-            )
-        if failure:
-            raise UnusableReply(f"{rows[0]['document_id']}, from character {rows[0]['span_start']}: {failure}")
+    def handle(self, job: Job, context: Context) -> None:
+        extracting.extract(job, context.chat, context.settings.gleanings, context.route)

@@ -2,8 +2,8 @@
 
 import json
 
-from ledger.entities import keys
-from ledger.jobs import Job, Worker
+from ledger.jobs.workers import Job, Worker
+from ledger.text import name_keys
 
 
 class Names(Worker):
@@ -16,12 +16,12 @@ class Names(Worker):
             {
                 "record_no": row.record_no,
                 "is_extracted": row.is_extracted,
-                "name_key": keys.name_key(row.name, row.type),
+                "name_key": name_keys.name_key(row.name, row.type),
                 # Declared or not, since a later vocabulary may declare them.
                 "identifier_keys": list(
-                    {key for each in row.identifiers for key in keys.identifier_keys(each, row.type)}
+                    {key for each in row.identifiers for key in name_keys.identifier_keys(each, row.type)}
                 ),
-                "loose_keys": keys.loose_keys(row.name),
+                "loose_keys": name_keys.loose_keys(row.name),
             }
             for row in rows
         ]

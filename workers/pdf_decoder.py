@@ -4,14 +4,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ledger import ingesting, readers
 from ledger.errors import InvalidInput, NotNow, Postponed, Refused
-from ledger.fields import Id, Record
 from ledger.flows import Context, File, Processor, StoredRevision, messages
 from ledger.flows.writing import FlowCall
-from ledger.jobs import Job
-from ledger.readers import Found, ReadOptions
-from ledger.records import Document
+from ledger.ingesting import readers, storing
+from ledger.ingesting.readers import Found, ReadOptions
+from ledger.jobs.workers import Job
+from ledger.records.fields import Id, Record
+from ledger.records.inputs import Document
 
 PROBLEMS_SHOWN = 5
 
@@ -36,7 +36,7 @@ class Decoder(Processor):
             given = messages.read(transaction, job.queue, job.records)
         found = [each for message in given for each in _decode(File.of(message.body), context.settings)]
         with job.session.transaction() as transaction:
-            report = ingesting.store(FlowCall(transaction, context), ingesting.Files(found))
+            report = storing.store(FlowCall(transaction, context), storing.Files(found))
             is_partly_stored = report.counts["refused"] < report.counts.total()
             if not report.problems:
                 job.finish(transaction)

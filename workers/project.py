@@ -1,7 +1,7 @@
 """Keeps each audience's stored facts and AGE graph in line with the claims."""
 
-from ledger.database import Transaction
-from ledger.jobs import Job
+from ledger.db.database import Transaction
+from ledger.jobs.workers import Job
 
 from .refreshing import RefreshingWorker
 

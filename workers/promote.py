@@ -1,6 +1,6 @@
 """Accepts the claims whose FactVersion has enough support, and returns those that lost it to candidate."""
 
-from ledger.jobs import Job, Worker
+from ledger.jobs.workers import Job, Worker
 
 
 class Promote(Worker):

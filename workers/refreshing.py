@@ -4,9 +4,9 @@ import threading
 from abc import abstractmethod
 from weakref import WeakValueDictionary
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import LedgerError
-from ledger.jobs import Job, Worker
+from ledger.jobs.workers import Job, Worker
 
 GRAPHS_ARE_BEHIND = "LG005"
 # A tenant's jobs take turns here, since waiting for its lock in the database would time out.

@@ -2,10 +2,10 @@
 
 import json
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.entities import candidates, clusters, rules
 from ledger.entities.likeness import NEAR_MEANING
-from ledger.jobs import FACT_WORKERS, Job, Worker
+from ledger.jobs.workers import FACT_WORKERS, Job, Worker
 
 
 class Resolve(Worker):

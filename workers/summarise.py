@@ -3,9 +3,10 @@
 import time
 
 from ledger.communities.summarising import Summariser
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import NotNow
-from ledger.jobs import Job, ModelWorker
+from ledger.jobs.routes import EXTRACTOR
+from ledger.jobs.workers import Job, ModelWorker
 
 # A long job is given back between calls, so that a signal or another tenant does not wait for all of it.
 SECONDS_A_TURN = 20
@@ -13,7 +14,7 @@ SECONDS_A_TURN = 20
 
 class Summarise(ModelWorker):
     # While claims are still being extracted, a summary would be behind as soon as it was paid for.
-    waits_for = ("kg-extract-relationships", "check", "validate", "promote", "project", "communities")
+    waits_for = (EXTRACTOR, "check", "validate", "promote", "project", "communities")
 
     def run(self, job: Job) -> None:
         around = self.surroundings

@@ -1,8 +1,8 @@
 """Responds with what the instance's model makes of a prompt. Its settings choose that model for the whole instance."""
 
-from ledger.fields import Record, Words
 from ledger.flows import Context, ModelSettings
 from ledger.flows.processors import SharedModelProcessor
+from ledger.records.fields import Record, Words
 
 
 class CompletionRequest(Record):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ledger.fields import Record
 from ledger.flows import StoredClaim
 from ledger.flows.writing import Writer
-from ledger.records import Claim
-from ledger.results import Outcome
+from ledger.records.fields import Record
+from ledger.records.inputs import Claim
+from ledger.records.results import Outcome
 from ledger.writing import claims
 from ledger.writing.call import Call, Numbered
 

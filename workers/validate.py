@@ -1,6 +1,6 @@
 """Holds claims to withdrawals, reviews and the vocabulary, and finds the claims that other changes affect."""
 
-from ledger.jobs import Job, Worker
+from ledger.jobs.workers import Job, Worker
 
 
 class Validate(Worker):

@@ -5,12 +5,13 @@ from typing import TypeVar
 
 import click
 
-from ledger import ALL_SCOPES, Checkpoint, InvalidInput, NotFound, Proof, json_files
+from ledger import ALL_SCOPES, Checkpoint, InvalidInput, NotFound, Proof
 from ledger.cli import options
 from ledger.cli.options import Invocation
 from ledger.cli.output import show
-from ledger.fields import Record
+from ledger.formats import json_files
 from ledger.progress import Progress
+from ledger.records.fields import Record
 
 R = TypeVar("R", bound=Record)
 FILE = click.Path(path_type=Path)

@@ -5,7 +5,7 @@ import click
 from ledger.cli import operating, options
 from ledger.cli.options import Invocation
 from ledger.communities.results import GraphStatistics
-from ledger.jobs import FACT_WORKERS
+from ledger.jobs.workers import FACT_WORKERS
 
 MEMBERS_SHOWN = 4
 LEVEL = click.IntRange(0)

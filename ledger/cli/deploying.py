@@ -4,13 +4,14 @@ from contextlib import closing
 
 import click
 
-from ledger import ALL_SCOPES, SchemaMismatch, deployment, doctor, preparation, schema
+from ledger import ALL_SCOPES, SchemaMismatch
 from ledger.cli import options
 from ledger.cli.options import Invocation
-from ledger.database import Database
-from ledger.distribution import tables
-from ledger.embedded import EmbeddedServer
+from ledger.db.database import Database
+from ledger.embedded import EmbeddedServer, databases
 from ledger.progress import Progress
+from ledger.schema import analysts, doctor, migrating, prerequisites
+from ledger.schema.citus import tables
 from ledger.settings import Settings
 
 
@@ -20,7 +21,7 @@ from ledger.settings import Settings
 @click.option(
     "--lock-timeout",
     type=float,
-    default=schema.LOCK_TIMEOUT,
+    default=migrating.LOCK_TIMEOUT,
     show_default=True,
     metavar="SECONDS",
     help="How long each try waits for a table that is in use.",
@@ -35,18 +36,20 @@ def migrate(run: Invocation, check: bool, as_sql: bool, lock_timeout: float) -> 
         raise click.UsageError("Give --check or --sql, not both.")
     settings = Settings()
     if as_sql:
-        script = schema.migration_sql(_stored_revision(settings) if settings.url else None, lock_timeout=lock_timeout)
+        script = migrating.migration_sql(
+            _stored_revision(settings) if settings.url else None, lock_timeout=lock_timeout
+        )
         if run.output.is_json:
             run.output.record({"sql": script})
         else:
             # As bytes, since the script says that it is UTF-8 whatever the locale.
             click.echo(script.encode(), nl=False)
         return
-    with deployment.admin_database(settings) as database:
-        changed = not check and schema.migrate(database, lock_timeout=lock_timeout)
+    with databases.admin_database(settings) as database:
+        changed = not check and migrating.migrate(database, lock_timeout=lock_timeout)
         with database.transaction() as transaction:
-            revision = schema.require_usable(transaction)
-    newer = ", which is newer than this code and still serves it" if revision > schema.REVISION else ""
+            revision = migrating.require_usable(transaction)
+    newer = ", which is newer than this code and still serves it" if revision > migrating.REVISION else ""
     run.output.result(
         {"revision": revision, "changed": changed},
         f"{'Migrated to' if changed else 'Already at'} schema {revision}{newer}.",
@@ -54,8 +57,8 @@ def migrate(run: Invocation, check: bool, as_sql: bool, lock_timeout: float) -> 
 
 
 def _stored_revision(settings: Settings) -> str | None:
-    with deployment.admin_database(settings) as database, database.transaction() as transaction:
-        revision = schema.stored_revision(transaction)
+    with databases.admin_database(settings) as database, database.transaction() as transaction:
+        revision = migrating.stored_revision(transaction)
         if revision and tables.is_distributed(transaction):
             raise SchemaMismatch("A distributed ledger cannot be migrated by script. Run `ledger migrate`.")
         return revision
@@ -79,11 +82,11 @@ def distribute(run: Invocation, shards: int | None, new_nodes: list[tuple[str, i
 
     It locks the tables while it copies their rows, so stop services and workers first. If it fails, run it again.
     """
-    from ledger.distribution import distributing
+    from ledger.schema.citus import distributing
 
     if not (settings := Settings()).url:
         raise click.UsageError("The embedded server has no Citus. Set LEDGER_URL to a coordinator.")
-    with closing(schema.connect(settings.url)) as database:
+    with closing(migrating.connect(settings.url)) as database:
         done = distributing.distribute(database, shards, new_nodes, Progress())
     run.output.result(
         done,
@@ -99,14 +102,14 @@ def roles(owner: str | None) -> None:
 
     It is needed before a dump is restored into a new cluster, and by an owner who may not create roles.
     """
-    click.echo(preparation.ROLES if owner is None else preparation.script(owner), nl=False)
+    click.echo(prerequisites.ROLES if owner is None else prerequisites.script(owner), nl=False)
 
 
 @click.command("doctor")
 @options.shared
 def examine(run: Invocation) -> None:
     """Check versions, extensions, roles, drift and graphs. Exits with 1 if there is a problem."""
-    with closing(Database(deployment.everyday_url(Settings()))) as database:
+    with closing(Database(databases.everyday_url(Settings()))) as database:
         findings = doctor.examine(database)
     for finding in findings:
         run.output.result(finding, f"{finding.level:<8} {finding.check:<11} {finding.message}")
@@ -131,9 +134,9 @@ def add_analyst(run: Invocation, name: str) -> None:
     if run.scopes is ALL_SCOPES:
         raise click.UsageError("Name the analyst's scopes with --scope.")
     url = run.db.url
-    with deployment.admin_database(Settings()) as database:
-        password = deployment.add_analyst(database, name, run.caller)
-    address = deployment.address(url, user=name, password=password)
+    with databases.admin_database(Settings()) as database:
+        password = analysts.add_analyst(database, name, run.caller)
+    address = analysts.address(url, user=name, password=password)
     run.output.note(f"{name} can read tenant {run.tenant} with the scopes {', '.join(run.scopes)}.")
     run.output.result({"login": name, "url": address}, address)
 
@@ -143,7 +146,7 @@ def add_analyst(run: Invocation, name: str) -> None:
 @options.shared
 def url(run: Invocation, admin: bool) -> None:
     """Print an address for psql, whose session reads the given tenant and scopes."""
-    address = deployment.address(deployment.admin_url(Settings()) if admin else run.db.url, run.caller)
+    address = analysts.address(databases.admin_url(Settings()) if admin else run.db.url, run.caller)
     run.output.result({"url": address}, address)
 
 

@@ -5,15 +5,14 @@ from typing import get_args
 
 import click
 
-from ledger.chunking import Chunking
 from ledger.cli import ingesting, operating, options
 from ledger.cli.options import Invocation
 from ledger.cli.output import show_score
-from ledger.extraction import evaluation
+from ledger.evaluation import extraction, retrieval
 from ledger.extraction.extractor import Ingestion
 from ledger.progress import Progress
-from ledger.search import evaluation as search_evaluation
 from ledger.search.query import Signal
+from ledger.text.chunking import Chunking
 
 
 @click.group("eval")
@@ -21,12 +20,12 @@ def evaluate() -> None:
     """Score extraction or retrieval against known answers."""
 
 
-@evaluate.command()
+@evaluate.command("extraction")
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(1), help="How many documents to read.")
 @ingesting.extraction_options
 @options.shared
-def extraction(
+def score_extraction(
     run: Invocation,
     folder: Path,
     limit: int,
@@ -37,7 +36,7 @@ def extraction(
 ) -> None:
     """Score the configured model against the claims of a load folder. Nothing is stored."""
     ingestion = Ingestion(chunking=Chunking(size=chunk_size, overlap=chunk_overlap), gleanings=gleanings)
-    result = evaluation.evaluate(folder, limit, ingestion, budget, Progress())
+    result = extraction.evaluate(folder, limit, ingestion, budget, Progress())
     if run.output.is_json:
         run.output.record(result)
         return
@@ -53,15 +52,15 @@ def extraction(
     operating.note_usage(run, result.model_usage)
 
 
-@evaluate.command()
+@evaluate.command("retrieval")
 @click.argument("questions", type=click.Path(path_type=Path))
 @click.option("--limit", default=5, show_default=True, help="How many passages to retrieve for each question.")
 @click.option("--without", multiple=True, type=click.Choice(get_args(Signal)), help="A signal to switch off.")
 @click.option("--no-ask", is_flag=True, help="Do not answer the questions that list no cited documents.")
 @options.shared
-def retrieval(run: Invocation, questions: Path, limit: int, without: tuple[Signal, ...], no_ask: bool) -> None:
+def score_retrieval(run: Invocation, questions: Path, limit: int, without: tuple[Signal, ...], no_ask: bool) -> None:
     """Score search against JSON Lines with `question`, `required_documents` and optionally `cited_documents`."""
-    scores = search_evaluation.evaluate(run.repo, questions, limit, without, Progress(), ask=not no_ask and not without)
+    scores = retrieval.evaluate(run.repo, questions, limit, without, Progress(), ask=not no_ask and not without)
     run.output.result(
         scores,
         f"{scores.questions:,} question(s), top {limit:,} passages: "

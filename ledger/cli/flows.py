@@ -7,14 +7,15 @@ from typing import Any
 
 import click
 
-from ledger import ALL_SCOPES, InvalidInput, json_files, limits
+from ledger import ALL_SCOPES, InvalidInput, limits
 from ledger.cli import asking, operating, options
 from ledger.cli.options import Invocation
 from ledger.cli.output import as_json
-from ledger.fields import Record
 from ledger.flows import File, Flow, calls
+from ledger.formats import json_files
+from ledger.ingesting.readers import READERS, folders
 from ledger.progress import Progress
-from ledger.readers import READERS, folders
+from ledger.records.fields import Record
 
 
 @click.group()

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from ledger.chunking import Chunking
 from ledger.cli import operating, options
 from ledger.cli.options import Command, Invocation
-from ledger.ingesting import Estimate, IngestReport
+from ledger.ingesting.storing import Estimate, IngestReport
 from ledger.progress import Progress
+from ledger.text.chunking import Chunking
 
 
 def extraction_options(command: Command) -> Command:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ledger.cli.output import as_json, show, show_score, show_value
-from ledger.results import Evidence, Explanation, Fact, FactChange, FactVersion, JudgedValue
+from ledger.records.results import Evidence, Explanation, Fact, FactChange, FactVersion, JudgedValue
 
 Cells = dict[str, object]
 

@@ -11,9 +11,9 @@ from typing import Any
 import click
 
 from ledger import ALL_SCOPES, Ledger, PermissionDenied, Repository, Unavailable
-from ledger.caller import DEFAULT, AllScopes, Caller
 from ledger.cli.output import Output
-from ledger.jobs import FACT_WORKERS
+from ledger.jobs.workers import FACT_WORKERS
+from ledger.records.caller import DEFAULT, AllScopes, Caller
 
 Command = Callable[..., None]
 

@@ -7,7 +7,7 @@ import click
 from ledger import limits
 from ledger.cli import options
 from ledger.cli.options import Invocation
-from ledger.readers import utf8
+from ledger.formats import utf8
 
 
 @click.command()

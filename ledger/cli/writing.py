@@ -7,10 +7,10 @@ import click
 
 from ledger.cli import options
 from ledger.cli.options import Invocation
+from ledger.formats.dates import Order
+from ledger.formats.numbers import Mark
 from ledger.loading.options import ValueType
 from ledger.progress import Progress
-from ledger.readers.dates import Order
-from ledger.readers.numbers import Mark
 
 
 def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:

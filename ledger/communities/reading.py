@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from ledger import citations, fields
 from ledger.communities import hierarchy, relevance
 from ledger.communities.results import Community, Finding, GraphStatistics, Summary
-from ledger.session import Session
+from ledger.db.session import Session
+from ledger.facts import citations
+from ledger.records import fields
 
 
 def communities(session: Session, level: int | None) -> list[Community]:

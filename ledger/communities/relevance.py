@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from ledger.chunking import UNSPACED
+from ledger.text.chunking import UNSPACED
 
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.

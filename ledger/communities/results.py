@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ledger.results import Citation, FromRow
+from ledger.records.results import Citation, FromRow
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import Any
 
 from sqlalchemy import RowMapping
 
-from ledger import fields
-from ledger.chat import Chat, estimate_tokens
 from ledger.communities import prompt
 from ledger.communities.prompt import Line
+from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotNow, UnusableReply
-from ledger.session import Session
+from ledger.models.chat import Chat, estimate_tokens
+from ledger.records import fields
 
 Written = dict[str, Any]
 USUAL_REPLY_TOKENS = 400

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from ledger.database import Transaction
-from ledger.entities import keys
-from ledger.entities.names import normalise
+from ledger.db.database import Transaction
+from ledger.text import name_keys
+from ledger.text.names import normalise
 
 # More cross pairs than this are left to a reviewer.
 MOST_PAIRS_JUDGED = 25
@@ -28,11 +28,11 @@ class Name:
 
     @cached_property
     def name_key(self) -> int:
-        return keys.name_key(self.text, self.type)
+        return name_keys.name_key(self.text, self.type)
 
     @cached_property
     def identifier_keys(self) -> set[int]:
-        return keys.identifier_keys(self.identifiers, self.type)
+        return name_keys.identifier_keys(self.identifiers, self.type)
 
 
 @dataclass(eq=False)

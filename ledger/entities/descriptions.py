@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ledger import fields
+from ledger.db.session import Session
 from ledger.errors import NotFound
-from ledger.results import FromRow
-from ledger.session import Session
+from ledger.records import fields
+from ledger.records.results import FromRow
 
 MOST_CONDENSED = 20
 MOST_IN_AN_EXTRACT = 3

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
-from ledger import embedding, fields, halfvec
-from ledger.entities import keys, likeness
-from ledger.search import Limit
-from ledger.session import Session
+from ledger.db import halfvec
+from ledger.db.session import Session
+from ledger.entities import likeness
+from ledger.models import embedding
+from ledger.records import fields
+from ledger.records.fields import Limit
+from ledger.text import name_keys
 
 SMALLEST_POOL = 50
 # Above any score that likeness can give, so that an id comes first, and then an exact name.
@@ -40,7 +43,14 @@ def find(
     with session.statements() as transaction:
         rows = transaction.rows(
             "select * from ledger_data.find_names(%s, %s::bigint[], %s, %s, %s, %s::integer)",
-            *(name, keys.loose_keys(name) if by_spelling else [], model, vector, kind, max(SMALLEST_POOL, 2 * limit)),
+            *(
+                name,
+                name_keys.loose_keys(name) if by_spelling else [],
+                model,
+                vector,
+                kind,
+                max(SMALLEST_POOL, 2 * limit),
+            ),
         )
 
     inexact = [row for row in rows if not row["is_exact"]]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from ledger.entities import keys
-from ledger.entities.names import normalise
+from ledger.text import name_keys
+from ledger.text.names import normalise
 
 LONGEST_COMPARED = 500
 NEAR_SPELLING = 0.8
@@ -64,11 +64,11 @@ def overlaps(query: str, names: Sequence[str]) -> list[float]:
 @lru_cache(maxsize=20_000)
 def _shape(name: str) -> Shape:
     normal = normalise(name)
-    words = keys.words(normal)
+    words = name_keys.words(normal)
     numbers = frozenset(re.findall(r"-?\d+(?:\S\d+)*", normal))
-    return Shape(normal, frozenset(words), " ".join(sorted(words)), keys.initials(normal), numbers)
+    return Shape(normal, frozenset(words), " ".join(sorted(words)), name_keys.initials(normal), numbers)
 
 
 def _trigrams(name: str) -> set[str]:
-    padded = [f" {word} " for word in keys.words(normalise(name[:LONGEST_COMPARED]))]
+    padded = [f" {word} " for word in name_keys.words(normalise(name[:LONGEST_COMPARED]))]
     return {word[n : n + 3] for word in padded for n in range(len(word) - 2)}

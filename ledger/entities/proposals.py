@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ledger import fields
-from ledger.results import FromRow
-from ledger.session import Session
+from ledger.db.session import Session
+from ledger.records import fields
+from ledger.records.results import FromRow
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.entities.clusters import Cluster, are_barred, verdicts_between
 from ledger.entities.components import components
 

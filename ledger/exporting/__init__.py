@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal, TextIO
 
 from pydantic import AfterValidator
 
+from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotFound
 from ledger.exporting import folder, graphml, placing, rdf, snapshot, spreadsheet
 from ledger.exporting.provenance import Provenance
 from ledger.exporting.queries import OWN
-from ledger.fields import Record, Words
 from ledger.progress import Progress
-from ledger.session import Session
+from ledger.records.fields import Record, Words
 
 BY_EXTENSION = {".ttl": "turtle", ".jsonld": "jsonld", ".graphml": "graphml", ".csv": "csv"}
 FORMATS = ("folder", *BY_EXTENSION.values())

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ledger.caller import AllScopes
 from ledger.exporting import spelling
-from ledger.exporting.manifest import MANIFEST, Manifest
 from ledger.exporting.queries import CLAIM_STANDS, DETAILS, MENTION_STANDS, OWN, stands
 from ledger.exporting.snapshot import Row, Snapshot
-from ledger.vocabulary import Vocabulary
+from ledger.records.caller import AllScopes
+from ledger.records.manifest import MANIFEST, Manifest
+from ledger.records.vocabulary import Vocabulary
 
 VOCABULARY = f"select definition from ledger_data.vocabularies where {OWN} order by record_no desc limit 1"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from ledger.errors import InvalidInput
-from ledger.exporting.manifest import MANIFEST
+from ledger.records.manifest import MANIFEST
 
 
 @contextmanager

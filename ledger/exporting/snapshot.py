@@ -10,11 +10,11 @@ import psycopg
 import sqlalchemy
 from psycopg.rows import dict_row
 
-from ledger.caller import AllScopes
-from ledger.database import Transaction
+from ledger.db.database import Transaction
+from ledger.db.session import Session
 from ledger.errors import PermissionDenied
 from ledger.progress import Progress
-from ledger.session import Session
+from ledger.records.caller import AllScopes
 
 Row = dict[str, Any]
 
@@ -71,5 +71,5 @@ def _submit_to_policies(session: Session, transaction: Transaction) -> None:
     if transaction.value(IS_UNDER_POLICIES):
         return
     # Citus would have to log in to its nodes as that role.
-    if session.database.routed_tables or not transaction.value(BECOME_A_SERVICE):
+    if session.database.is_distributed or not transaction.value(BECOME_A_SERVICE):
         raise PermissionDenied("This login sees every scope. To export only some, use one in ledger_service alone.")

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
-from ledger import times
+from ledger.records import times
 
 NO_DATE = {"", "null", "none", "unknown", "n/a", "present", "ongoing", "current", "now"}
 NAMED_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}

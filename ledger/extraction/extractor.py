@@ -7,15 +7,15 @@ from typing import Any
 
 from pydantic import Field
 
-from ledger.chat import Chat, Message, Request, estimate_tokens
-from ledger.chunking import Chunking
-from ledger.database import Transaction
+from ledger.db.database import Transaction
+from ledger.db.session import Session
 from ledger.errors import UnusableReply
 from ledger.extraction import prompt, replies
 from ledger.extraction.findings import Chunk, Findings
-from ledger.fields import Record
-from ledger.session import Session
-from ledger.vocabulary import Vocabulary
+from ledger.models.chat import Chat, Message, Request, estimate_tokens
+from ledger.records.fields import Record
+from ledger.records.vocabulary import Vocabulary
+from ledger.text.chunking import Chunking
 
 MAX_TOKENS = 4096
 # Raise this when the same reply would come to other records.

@@ -12,10 +12,10 @@ from ledger import limits
 from ledger.extraction import dates, prompt
 from ledger.extraction.grounding import Haystack
 from ledger.extraction.replies import Happening, Items, Mention, Relation, refusal
-from ledger.fields import instant
-from ledger.records import Claim, Span
-from ledger.results import Value
-from ledger.vocabulary import Vocabulary
+from ledger.records.fields import instant
+from ledger.records.inputs import Claim, Span
+from ledger.records.results import Value
+from ledger.records.vocabulary import Vocabulary
 from ledger.writing.call import Row
 from ledger.writing.claims import as_row
 

@@ -4,8 +4,8 @@ import json
 from datetime import datetime
 from typing import Any
 
-from ledger.chat import object_schema
-from ledger.vocabulary import Predicate, Vocabulary
+from ledger.models.chat import object_schema
+from ledger.records.vocabulary import Predicate, Vocabulary
 
 LITERAL_TYPES = ("text", "number", "boolean")
 # Servers refuse a schema with very long lists of choices.

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import ConfigDict, Field
 
 from ledger.errors import InvalidInput, UnusableReply
-from ledger.fields import Id, Record, Scalar, Share, Text, Words
+from ledger.records.fields import Id, Record, Scalar, Share, Text, Words
 
 
 class Item(Record):

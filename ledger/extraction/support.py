@@ -10,10 +10,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
-from ledger.chat import Chat, Request, object_schema
+from ledger.db.session import Session
 from ledger.errors import UnusableReply
-from ledger.results import FromRow
-from ledger.session import Session
+from ledger.models.chat import Chat, Request, object_schema
+from ledger.records.results import FromRow
 from ledger.settings import Settings
 
 INSTRUCTIONS = """\

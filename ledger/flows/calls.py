@@ -7,11 +7,11 @@ from typing import Any
 from pydantic_core import to_json
 
 from ledger import errors
+from ledger.db.session import Session
 from ledger.errors import LedgerError, TimedOut, Unavailable
-from ledger.fields import Record
 from ledger.flows.instances import Instance
 from ledger.progress import Progress
-from ledger.session import Session
+from ledger.records.fields import Record
 
 SECONDS = 60.0
 SHORTEST_PAUSE = 0.005

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from ledger import jobs
 from ledger.errors import InvalidInput
 from ledger.flows import templates
 from ledger.flows.instances import Instance, Step, variables_in
@@ -14,6 +13,7 @@ from ledger.flows.models import ModelSettings
 from ledger.flows.parameters import Parameter
 from ledger.flows.processors import BaseProcessor, Processor, SharedProcessor, model_settings, processor_class
 from ledger.flows.templates import Fault, Place, Template, unknown
+from ledger.jobs import workers
 
 # For each field that names a queue: how the name starts, and the variable that ends it.
 FORMS = {
@@ -87,10 +87,12 @@ def _faults_of_variables(instance: Instance, declared: Mapping[str, Parameter]) 
 def _faults_of_processors(instance: Instance) -> Iterator[Fault]:
     for step in instance.all_steps():
         kind = SharedProcessor if step.is_shared else Processor
-        found = jobs.worker_class(step.processor) if step.processor in jobs.worker_names() else None
+        found = workers.worker_class(step.processor) if step.processor in workers.worker_names() else None
         if found is None or not issubclass(found, BaseProcessor):
             known = [
-                name for name in jobs.loadable(jobs.worker_names())[0] if issubclass(jobs.worker_class(name), kind)
+                name
+                for name in workers.loadable(workers.worker_names())[0]
+                if issubclass(workers.worker_class(name), kind)
             ]
             yield Fault(step.place, unknown("processor", step.processor, known))
         elif not issubclass(found, kind):

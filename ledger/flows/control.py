@@ -8,20 +8,22 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from ledger import fields, json_files, limits
-from ledger.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
-from ledger.database import Database
+from ledger import limits
+from ledger.db.database import Database
+from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotFound
-from ledger.fields import Record
 from ledger.flows import calls, checking, diagram, messages, parameters, templates
 from ledger.flows.instances import Instance
 from ledger.flows.messages import File
 from ledger.flows.parameters import Parameter
 from ledger.flows.processors import processor_class
 from ledger.flows.templates import Template, checked_name, unknown
+from ledger.formats import json_files, utf8
+from ledger.jobs.routes import NO_FLOW
 from ledger.progress import Progress
-from ledger.readers import utf8
-from ledger.session import Session
+from ledger.records import fields
+from ledger.records.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
+from ledger.records.fields import Record
 
 Fields = Mapping[str, Any]
 Seconds = Annotated[float, Field(gt=0, le=3600)]
@@ -189,8 +191,8 @@ class Flow:
 
 
 def _checked_id(flow_id: str) -> str:
-    if checked_name("flow_id", flow_id) == DEFAULT:
-        raise InvalidInput("default is only for `ingest` and `ask`; start an instance with another id", "flow_id")
+    if checked_name("flow_id", flow_id) == NO_FLOW:
+        raise InvalidInput("default stands for work outside any flow; start an instance with another id", "flow_id")
     return flow_id
 
 

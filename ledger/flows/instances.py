@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from ledger.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
-from ledger.database import Database
+from ledger.db.database import Database
 from ledger.errors import NotFound
-from ledger.extraction.extractor import Ingestion
 from ledger.flows import templates
 from ledger.flows.templates import Place, Template
+from ledger.jobs.routes import Route
+from ledger.records.caller import AllScopes, Caller
 
 # {{name}} is how to write {name} itself.
 VARIABLE = re.compile(r"\{(\{[A-Za-z_][\w-]*\})\}|\{([A-Za-z_][\w-]*)\}")
@@ -45,16 +45,6 @@ class Instance:
     template: Template
     parameters: Mapping[str, Any]
     is_running: bool = True
-    # Only for the default instance, which has no row: its settings travel with its jobs.
-    ingestion: Ingestion | None = None
-
-    @classmethod
-    def default(cls, tenant: str, ingestion: Ingestion | None = None) -> Self:
-        """What `ingest` and `ask` use: the built-in template, with the process's own model."""
-        template, given = templates.standard(), ingestion or Ingestion()
-        values = {"chunk": given.chunking.size, "overlap": given.chunking.overlap, "gleanings": given.gleanings}
-        values = dict.fromkeys(template.section("parameters")) | values  # type: ignore[assignment]
-        return cls(DEFAULT, tenant, ALL_SCOPES, template, values, ingestion=ingestion)
 
     @classmethod
     def stored(cls, database: Database, tenant: str | None, flow_id: str | None = None) -> list[Self]:
@@ -69,9 +59,7 @@ class Instance:
         ]
 
     @classmethod
-    def find(cls, database: Database, flow_id: str, tenant: str, ingestion: Ingestion | None = None) -> Self:
-        if flow_id == DEFAULT:
-            return cls.default(tenant, ingestion)
+    def find(cls, database: Database, flow_id: str, tenant: str) -> Self:
         for each in cls.stored(database, tenant, flow_id):
             return each
         raise NotFound(f"There is no instance {flow_id!r:.80} in tenant {tenant}.")
@@ -108,18 +96,8 @@ class Instance:
     def readers(self, queue: str | None) -> list[str]:
         return [each.processor for each in self.steps.values() if each.reads == queue]
 
-    def route(self, queue: str | None) -> str:
-        """The JSON of a `ledger_data.route` into a queue."""
-        is_cut_short = self.ingestion and not self.ingestion.extract and queue == self.steps["chunker"].writes
-        return json.dumps(
-            {
-                "flow_id": self.flow_id,
-                "flow_template": self.template.name,
-                "flow_version": self.template.version,
-                "readers": [] if is_cut_short else self.readers(queue),
-                "settings": self.ingestion and self.ingestion.model_dump(),
-            }
-        )
+    def route(self, queue: str | None) -> Route:
+        return Route(self.readers(queue), None, self.flow_id, self.template.name, self.template.version)
 
 
 def _expand(value: Any, variables: Mapping[str, Any]) -> Any:

@@ -11,10 +11,13 @@ from pydantic import Field, model_validator
 from pydantic_core import to_json
 
 from ledger import limits
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
-from ledger.fields import DocumentText, Id, JsonObject, Record, Text, Time
-from ledger.results import Value
+from ledger.ingesting.readers import READERS
+from ledger.jobs.routes import Route
+from ledger.records.fields import DocumentText, Id, JsonObject, Record, Text, Time
+from ledger.records.results import Value
+from ledger.writing.files import DEFAULT_SOURCE
 
 FILE_BYTES = 50_000_000
 
@@ -25,7 +28,7 @@ class File(Record):
     name: Id
     text: DocumentText | None = None
     base64: str | None = Field(default=None, max_length=FILE_BYTES * 4 // 3 + 4, repr=False)
-    source_id: Id = "files"
+    source_id: Id = DEFAULT_SOURCE
     title: Text | None = None
     uri: Text | None = None
     metadata: JsonObject | None = None
@@ -36,8 +39,6 @@ class File(Record):
 
     @model_validator(mode="after")
     def _can_be_read(self) -> Self:
-        from ledger.readers import READERS
-
         if (self.text is None) == (self.base64 is None):
             raise InvalidInput("give exactly one of text and base64", "text")
         if self.base64 is not None and Path(self.name).suffix.lower() not in READERS:
@@ -113,13 +114,15 @@ def read(transaction: Transaction, queue: str, records: str) -> list[Message]:
     return [Message(*row) for row in rows]
 
 
-def send(transaction: Transaction, route: str, bodies: Iterable[Record], cause: Message | None = None) -> int:
+def send(transaction: Transaction, route: Route, bodies: Iterable[Record], cause: Message | None = None) -> int:
     """Returns how many it sent. They are erased with the document that they name, or that their `cause` came from."""
     count = characters = 0
     batch: list[str] = []
 
     def flush() -> None:
-        transaction.run("select ledger_data.send_messages(%s::jsonb, %s::json)", route, f"[{','.join(batch)}]")
+        transaction.run(
+            "select ledger_data.send_messages(%s::jsonb, %s::json)", route.as_json(), f"[{','.join(batch)}]"
+        )
         batch.clear()
 
     for count, body in enumerate(bodies, start=1):  # noqa: B007 (the count is returned)

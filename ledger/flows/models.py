@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr
 
-from ledger.chat import Chat
 from ledger.errors import InvalidInput
-from ledger.fields import Id, Record
 from ledger.flows.secrets import Secret
+from ledger.models.chat import Chat
+from ledger.records.fields import Id, Record
 
 
 def _endpoint(url: str) -> str:

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ledger import fields
 from ledger.errors import InvalidInput
-from ledger.fields import Record, Text
 from ledger.flows.secrets import Secret
+from ledger.records import fields
+from ledger.records.fields import Record, Text
 
 Number = Annotated[float, Field(allow_inf_nan=False)]
 TYPES: dict[str, Any] = {"string": fields.Words, "integer": int, "number": Number, "boolean": bool, "secret": Secret}

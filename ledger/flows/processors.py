@@ -7,25 +7,23 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from pydantic_core import to_json, to_jsonable_python
 
-from ledger import jobs
-from ledger.chat import Chat
+from ledger.db.session import Session
 from ledger.errors import Busy, InvalidInput, LedgerError, NotFound, NotNow, Refused, describe
-from ledger.extraction.extractor import Ingestion
-from ledger.fields import Record
 from ledger.flows import calls, messages, models
 from ledger.flows.instances import Instance
 from ledger.flows.messages import Stored
 from ledger.flows.models import ModelSettings
 from ledger.flows.secrets import scrubbed
-from ledger.jobs import Job, Surroundings, Turn, Worker
-from ledger.session import Session
-
-if TYPE_CHECKING:
-    from ledger.repository import Repository
+from ledger.jobs import workers
+from ledger.jobs.routes import Route
+from ledger.jobs.workers import Job, Surroundings, Turn, Worker
+from ledger.models.chat import Chat
+from ledger.records.fields import Record
+from ledger.repository import Repository
 
 # A call made for another ends a little sooner, so that its own error is the one that the caller gets.
 SHARE_OF_TIME_LEFT = 0.8
@@ -42,9 +40,8 @@ class Context:
     deadline: float | None = None
 
     @classmethod
-    def of(cls, processor: str, surroundings: Surroundings, turn: Turn, settings: object = None) -> "Context":
-        ingestion = None if settings is None else Ingestion.of(settings)
-        instance = Instance.find(surroundings.database, turn.flow_id, turn.tenant, ingestion)
+    def of(cls, processor: str, surroundings: Surroundings, turn: Turn) -> "Context":
+        instance = Instance.find(surroundings.database, turn.flow_id, turn.tenant)
         return cls(processor, instance, Session(surroundings.database, instance.caller), surroundings)
 
     @cached_property
@@ -53,15 +50,13 @@ class Context:
         return processor_class(self.processor).Settings.of(self.instance.steps[self.processor].settings)
 
     @cached_property
-    def repo(self) -> "Repository":
+    def repo(self) -> Repository:
         """For reading, within the instance's tenant and scopes."""
-        from ledger.repository import Repository
-
         around = self.surroundings
         return Repository(self.session, around.embedder, around.settings, around.fallbacks)
 
     @property
-    def route(self) -> str:
+    def route(self) -> Route:
         """To the readers of its output."""
         return self.instance.route(self.instance.steps[self.processor].writes)
 
@@ -119,7 +114,7 @@ class BaseProcessor(Worker):
         return kind is cls.takes
 
     def run(self, job: Job) -> None:
-        context = Context.of(self.name, self.surroundings, job.turn, job.settings)
+        context = Context.of(self.name, self.surroundings, job.turn)
         try:
             self.handle(job, context)
         except (Busy, NotNow):
@@ -153,7 +148,7 @@ class Processor(BaseProcessor):
                 messages.send(transaction, context.route, (each for each in own if not isinstance(each, Stored)), cause)
                 if any(isinstance(each, Stored) for each in own):
                     transaction.run(
-                        "select ledger_data.pass_on(%s::jsonb, %s::bigint[])", context.route, [cause.number]
+                        "select ledger_data.pass_on(%s::jsonb, %s::bigint[])", context.route.as_json(), [cause.number]
                     )
 
     def _results(self, message: Record, context: Context) -> list[Record]:
@@ -198,7 +193,7 @@ class SharedModelProcessor(SharedProcessor):
 
 
 def processor_class(name: str) -> type[BaseProcessor]:
-    found = jobs.worker_class(name)
+    found = workers.worker_class(name)
     assert issubclass(found, BaseProcessor)
     return found
 
@@ -212,6 +207,8 @@ def model_settings(instance: Instance, processor: str) -> ModelSettings:
 
 
 def model_obstacle(processor: str, surroundings: Surroundings, turn: Turn) -> str | None:
+    if not turn.is_in_flow:
+        return surroundings.chat.obstacle()
     try:
         instance = Instance.find(surroundings.database, turn.flow_id, turn.tenant)
     except NotFound:

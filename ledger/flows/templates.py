@@ -9,8 +9,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from ledger import fields
 from ledger.errors import InvalidInput
+from ledger.records import fields
 
 STANDARD = "standard-rag"
 # Raise this with each change to its file. An instance keeps the version that it was started with.

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from pydantic_core import to_json
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
+from ledger.db.session import Session
 from ledger.errors import LedgerError, Postponed
 from ledger.flows import messages
 from ledger.flows.processors import Context, Processor
-from ledger.jobs import Job
-from ledger.results import Outcome
-from ledger.session import Session
+from ledger.jobs.workers import Job
+from ledger.records.results import Outcome
 from ledger.writing.call import Call, Numbered, Row
 
 
@@ -20,7 +20,7 @@ class FlowCall(Call):
 
     def __init__(self, transaction: Transaction, context: Context) -> None:
         super().__init__(Session(context.session.database, context.instance.caller, transaction.connection))
-        self._route = context.route
+        self._route = context.route.as_json()
 
     def send(
         self, transaction: Transaction, function: str, rows: Sequence[Row], hold_reverts: object = False, *_: object

@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ledger import json_files
-from ledger.caller import AllScopes
 from ledger.errors import InvalidInput
+from ledger.formats import json_files
 from ledger.loading import fact_tables, folders, graphrag
 from ledger.loading.folders import VOCABULARY
 from ledger.loading.kinds import CLAIMS
 from ledger.loading.options import LoadOptions
-from ledger.loading.report import PROBLEMS_KEPT, LoadReport, Problem, Step, at_line
+from ledger.loading.report import LoadReport, Step, at_line
 from ledger.progress import Progress
-from ledger.results import Outcome
-from ledger.vocabulary import Vocabulary
+from ledger.records.caller import AllScopes
+from ledger.records.results import PROBLEMS_KEPT, Outcome, Problem
+from ledger.records.vocabulary import Vocabulary
 from ledger.writing import definitions
 from ledger.writing.call import Call
 

@@ -3,10 +3,9 @@
 import re
 from typing import get_args
 
-from ledger import json_files
 from ledger.errors import InvalidInput
+from ledger.formats import columns, json_files, numbers
 from ledger.loading.options import LoadOptions, ValueType
-from ledger.readers import columns, numbers
 
 TIMES = frozenset({"valid_from", "valid_to", "observed_at", "published_at", "recorded_at", "time"})
 SHARES = frozenset({"confidence", "weight"})

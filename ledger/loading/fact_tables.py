@@ -6,18 +6,17 @@ import re
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
-from ledger.fields import Tenant, checked
+from ledger.formats import columns
+from ledger.formats.tables import SecondHeader, Span
 from ledger.loading.kinds import CLAIMS
 from ledger.loading.record_files import NOWHERE, RecordFile
 from ledger.loading.report import LoadReport
-from ledger.readers import ReadOptions, columns
-from ledger.readers.origin import Origin
-from ledger.readers.tables import SecondHeader, Span
-from ledger.records import Document, LoadedClaim
-from ledger.results import Outcome
-from ledger.writing import claims, documents, restoring
+from ledger.records.fields import Tenant, checked
+from ledger.records.inputs import Document, LoadedClaim
+from ledger.records.results import Outcome
+from ledger.writing import claims, documents, files, restoring
 from ledger.writing.call import Call, Numbered, raise_if_refused, refused
 
 CITING = frozenset({"source_document_id", "source_revision", "source_span", "quote"})
@@ -151,8 +150,16 @@ class _Table:
 
     def document(self) -> Document:
         options = self._file.options
-        origin = Origin(self._file.path, ReadOptions(source_id=options.source_id, published_at=options.published_at))
-        return origin.document(self.text, options.document_id, title=self._file.path.name, policy_scope=self._scopes())
+        real = self._file.path.resolve()
+        return Document(
+            document_id=files.fitted_id(options.document_id or real.as_posix()),
+            source_id=options.source_id or files.DEFAULT_SOURCE,
+            text=self.text,
+            title=self._file.path.name,
+            uri=real.as_uri(),
+            published_at=options.published_at,
+            policy_scope=self._scopes(),
+        )
 
     def _scopes(self) -> list[str] | None:
         """Even a refused row is in the document's text, so all must be for the same readers."""

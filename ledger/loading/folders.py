@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ledger import json_files
 from ledger.errors import InvalidInput
-from ledger.exporting.manifest import MANIFEST, Manifest
+from ledger.formats import json_files
+from ledger.formats.tables import key
 from ledger.loading.kinds import CLAIMS, KINDS, Kind
 from ledger.loading.options import LoadOptions
 from ledger.loading.record_files import FORMATS, RecordFile
 from ledger.loading.report import LoadReport
-from ledger.readers.tables import key
+from ledger.records.manifest import MANIFEST, Manifest
 
 VOCABULARY = "vocabulary.json"
 BY_NAME = {kind.name: kind for kind in KINDS}

@@ -16,11 +16,11 @@ from typing import Any, NamedTuple
 
 from ledger.errors import InvalidInput
 from ledger.extraction.dates import through
-from ledger.fields import DocumentText, Id, checked
+from ledger.formats import dates, parquet
 from ledger.loading.options import LoadOptions
 from ledger.loading.report import LoadReport, Step, at_row
-from ledger.readers import dates, parquet
-from ledger.results import Outcome
+from ledger.records.fields import DocumentText, Id, checked
+from ledger.records.results import Outcome
 from ledger.writing import claims, definitions, documents
 from ledger.writing.call import Call, Numbered, refused
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ledger import limits, records
-from ledger.fields import Record
-from ledger.results import Outcome
+from ledger import limits
+from ledger.records import inputs
+from ledger.records.fields import Record
+from ledger.records.results import Outcome
 from ledger.writing import definitions, events, restoring
 from ledger.writing.call import Call, Numbered
 
@@ -21,30 +22,30 @@ class Kind(NamedTuple):
     line_length: int = limits.LINE_LENGTH
 
 
-CLAIMS = Kind("claims", records.LoadedClaim, restoring.append_claims, ("predicate",))
+CLAIMS = Kind("claims", inputs.LoadedClaim, restoring.append_claims, ("predicate",))
 DOCUMENTS = Kind(
     "documents",
-    records.LoadedDocument,
+    inputs.LoadedDocument,
     restoring.add_documents,
     ("document_id", "text"),
     limits.DOCUMENT_LINE_LENGTH,
 )
 # In the order of loading: each may cite those before it.
 KINDS = (
-    Kind("retractions", records.Retraction, restoring.retract, ("kind", "target")),
-    Kind("sources", records.Source, definitions.set_weights, ("source_id", "weight")),
+    Kind("retractions", inputs.Retraction, restoring.retract, ("kind", "target")),
+    Kind("sources", inputs.Source, definitions.set_weights, ("source_id", "weight")),
     # Only an export has these two, so they are known by their files' names alone.
     DOCUMENTS._replace(name="first_documents", marks=()),
     CLAIMS._replace(name="first_claims", marks=()),
     DOCUMENTS,
-    Kind("events", records.Event, events.record, ("event_id", "payload")),
+    Kind("events", inputs.Event, events.record, ("event_id", "payload")),
     Kind(
         "entities",
-        records.LoadedEntity,
-        partial(definitions.add_entities, kind=records.LoadedEntity, reads_ahead=True),
+        inputs.LoadedEntity,
+        partial(definitions.add_entities, kind=inputs.LoadedEntity, reads_ahead=True),
         ("entity_id",),
     ),
-    Kind("extracted_events", records.ExtractedEvent, restoring.add_extracted_events, ("event_id", "extraction")),
+    Kind("extracted_events", inputs.ExtractedEvent, restoring.add_extracted_events, ("event_id", "extraction")),
     CLAIMS,
-    Kind("merges", records.Merge, restoring.merge, ("entity_id", "other_id")),
+    Kind("merges", inputs.Merge, restoring.merge, ("entity_id", "other_id")),
 )

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from ledger import limits
 from ledger.errors import InvalidInput
+from ledger.formats import columns, dates
+from ledger.formats.tables import key
 from ledger.loading import cells
 from ledger.loading.kinds import CLAIMS, Kind
 from ledger.loading.options import LoadOptions
-from ledger.readers import columns, dates
-from ledger.readers.tables import key
 
 # How a format holds its values: all as text, in typed columns, or as JSON.
 Typing = Literal["text", "columns", "json"]

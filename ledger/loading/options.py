@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from ledger.fields import Id, Record, Time
-from ledger.readers.dates import Order
-from ledger.readers.numbers import Mark
+from ledger.formats.dates import Order
+from ledger.formats.numbers import Mark
+from ledger.records.fields import Id, Record, Time
 
 ValueType = Literal["text", "number", "boolean"]
 

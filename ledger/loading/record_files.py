@@ -9,15 +9,15 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from ledger import json_files, limits
+from ledger import limits
 from ledger.errors import InvalidInput
+from ledger.formats import json_arrays, json_files, parquet, tables, utf8
+from ledger.formats.tables import Span
 from ledger.loading.kinds import DOCUMENTS, KINDS, Kind
 from ledger.loading.layouts import Layout, Typing
 from ledger.loading.options import LoadOptions
-from ledger.loading.report import Problem, at_line, at_row
-from ledger.readers import json_arrays, parquet, tables, utf8
-from ledger.readers.tables import Span
-from ledger.results import Outcome
+from ledger.loading.report import at_line, at_row
+from ledger.records.results import Outcome, Problem
 from ledger.writing.call import Numbered
 
 # A number that no other row of the file has, the row or the InvalidInput that reading it raised, and its characters.

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ledger import fields, json_files, limits
+from ledger import limits
+from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotFound
+from ledger.formats import json_files
 from ledger.plans import templates
 from ledger.plans.intents import BUILT_IN, Intent
-from ledger.session import Session
+from ledger.records import fields
 
 SECONDS = 5.0
 

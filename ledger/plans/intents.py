@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, WithJsonSchema
 
-from ledger import fields, limits
-from ledger.database import Transaction
-from ledger.fields import Record, instant
+from ledger import limits
+from ledger.db.database import Transaction
+from ledger.records import fields
+from ledger.records.fields import Record, instant
 
 Rows = list[dict[str, Any]]
 

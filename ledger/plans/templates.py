@@ -6,11 +6,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from ledger import cypher_text, fields, graph
-from ledger.database import Transaction
+from ledger.db.database import Transaction
+from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotFound
+from ledger.graph import cypher_text, queries
 from ledger.plans.intents import BUILT_IN, EntityId, Intent, Parameters, Rows
-from ledger.session import Session
+from ledger.records import fields
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
 Kind = Literal["entity_id", "text", "integer", "number", "boolean"]
@@ -62,7 +63,7 @@ def _intent(name: str, description: str, parameters: dict[str, str], columns: li
     def rows(transaction: Transaction, asked: Parameters, most: int) -> Rows:
         arguments = asked.model_dump_json(exclude={"limit"})
         found = transaction.column("select * from ledger_data.run_template(%s, %s::jsonb, %s)", name, arguments, most)
-        return [dict(zip(columns, map(graph.from_agtype, row), strict=True)) for row in found]
+        return [dict(zip(columns, map(queries.from_agtype, row), strict=True)) for row in found]
 
     declared: dict[str, Any] = {each: (KINDS[kind], ...) for each, kind in parameters.items()}
     return Intent(description, create_model(name, __base__=Parameters, **declared), rows)

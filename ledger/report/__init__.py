@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from ledger import fields
+from ledger.db.session import Session
 from ledger.errors import InvalidInput
+from ledger.facts.reading import View
 from ledger.progress import Progress
-from ledger.reading import View
+from ledger.records import fields
 from ledger.report import contents, destination, page
-from ledger.session import Session
 
 
 def write(

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ledger.db.session import Session
+from ledger.facts.reading import View
 from ledger.progress import Progress
-from ledger.reading import View
-from ledger.session import Session
 
 Json = dict[str, Any]
 

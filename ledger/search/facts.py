@@ -4,11 +4,11 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ledger import citations
-from ledger.database import Transaction
-from ledger.entities import keys
-from ledger.results import FoundFact, Passage, RelevantEntity
+from ledger.db.database import Transaction
+from ledger.facts import citations
+from ledger.records.results import FoundFact, Passage, RelevantEntity
 from ledger.search.query import Query
+from ledger.text import name_keys
 
 NAMES = 20
 ENOUGH_OF_A_NAME = 0.5
@@ -68,10 +68,10 @@ def _named(transaction: Transaction, query: Query) -> list[RelevantEntity]:
 def _keys(parts: list[str]) -> list[int]:
     """A name is keyed by its first words only, and text without spaces can hold more than that."""
     text = " ".join(parts)
-    if not keys.UNSPACED.search(text):
-        return keys.loose_keys(text)
-    step = keys.MOST_WORDS
-    return [key for start in range(0, len(text), step) for key in keys.loose_keys(text[start : start + step + 1])]
+    if not name_keys.UNSPACED.search(text):
+        return name_keys.loose_keys(text)
+    step = name_keys.MOST_WORDS
+    return [key for start in range(0, len(text), step) for key in name_keys.loose_keys(text[start : start + step + 1])]
 
 
 def _order(entity: RelevantEntity) -> tuple[float, str]:

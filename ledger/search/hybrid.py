@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 
-from ledger import fields
-from ledger.reading import View
-from ledger.results import SearchResults
-from ledger.search import Limit, facts, passages, vectors
+from ledger.db.session import Session
+from ledger.facts.reading import View
+from ledger.records import fields
+from ledger.records.fields import Limit
+from ledger.records.results import SearchResults
+from ledger.search import facts, passages, vectors
 from ledger.search.query import Query, Signal
-from ledger.session import Session
+
+Embed = Callable[[Session, str], vectors.Embedded]
 
 
 def search(
     session: Session,
-    embed: Callable[[Session, str], vectors.Embedded],
+    embed: Embed,
     text: str,
     limit: int,
     view: View,

@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import RowMapping
 
-from ledger.database import TEXTS, Transaction, as_texts
-from ledger.results import Passage
-from ledger.search import words
+from ledger.db.database import TEXTS, Transaction, as_texts
+from ledger.records.results import Passage
 from ledger.search.query import Query
 from ledger.search.ranking import POOL, Link, Match, Ranking
-from ledger.search.words import MENTION, TITLE
+from ledger.text import words
+from ledger.text.words import MENTION, TITLE
 
 LONGEST_SEED = 4_000  # characters in which names are looked for
 

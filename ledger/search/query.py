@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from ledger.reading import View
-from ledger.search import words
+from ledger.facts.reading import View
+from ledger.text import words
 
 Signal = Literal["keywords", "vectors", "mentions", "facts"]
 

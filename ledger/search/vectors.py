@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ledger import embedding, halfvec
-from ledger.embedding import Embedder
+from ledger.db import halfvec
+from ledger.db.session import Session
 from ledger.errors import Unavailable
-from ledger.session import Session
+from ledger.models import embedding
+from ledger.models.embedding import Embedder
 
 FALLBACK = "This search used only keywords and the walk."
 

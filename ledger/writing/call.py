@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 from pydantic_core import to_json
 
 from ledger import limits
-from ledger.database import Transaction
+from ledger.db.database import Transaction
+from ledger.db.session import Session
 from ledger.errors import InvalidInput
-from ledger.records import Owned
-from ledger.results import Outcome
-from ledger.session import Session
+from ledger.records.inputs import Owned
+from ledger.records.results import Outcome
 from ledger.writing.overlapping import Writers, yielding
 
 T = TypeVar("T")

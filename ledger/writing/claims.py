@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from ledger import times
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
-from ledger.records import Assertion, Claim
-from ledger.results import Outcome
+from ledger.records import times
+from ledger.records.inputs import Assertion, Claim
+from ledger.records.results import Outcome
 from ledger.writing import quotes
 from ledger.writing.call import Call, Numbered, Row
 

@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
-from ledger.records import Entity, LoadedEntity, Source
-from ledger.results import Outcome
-from ledger.vocabulary import Vocabulary
+from ledger.records.inputs import Entity, LoadedEntity, Source
+from ledger.records.results import Outcome
+from ledger.records.vocabulary import Vocabulary
 from ledger.writing.call import Call, Numbered, R, Row
 
 

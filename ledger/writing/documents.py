@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from ledger.database import Transaction
-from ledger.fields import instant
-from ledger.records import Document
-from ledger.results import Outcome
+from ledger.db.database import Transaction
+from ledger.records.fields import instant
+from ledger.records.inputs import Document
+from ledger.records.results import Outcome
 from ledger.writing.call import Call, Numbered, Row
 
 

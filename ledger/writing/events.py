@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
-from ledger.fields import instant
-from ledger.records import Claim, Event, Span
-from ledger.results import Outcome
+from ledger.records.fields import instant
+from ledger.records.inputs import Claim, Event, Span
+from ledger.records.results import Outcome
 from ledger.writing import claims, documents, pointers
 from ledger.writing.call import Call, Numbered, Row
 

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 import psycopg
 import sqlalchemy
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import LedgerError
 
 T = TypeVar("T")

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
-from ledger.results import Outcome
+from ledger.records.results import Outcome
 from ledger.writing.call import Row, refused
 
 # Each may be a whole document of the largest size.

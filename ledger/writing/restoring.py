@@ -8,11 +8,11 @@ from itertools import groupby
 
 from pydantic_core import to_json
 
-from ledger.database import Transaction
+from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
-from ledger.fields import instant
-from ledger.records import ExtractedEvent, LoadedClaim, LoadedDocument, Merge, Retraction
-from ledger.results import Outcome
+from ledger.records.fields import instant
+from ledger.records.inputs import ExtractedEvent, LoadedClaim, LoadedDocument, Merge, Retraction
+from ledger.records.results import Outcome
 from ledger.writing import claims, documents
 from ledger.writing.call import Call, Numbered, R, Row
 from ledger.writing.definitions import require_reviewer

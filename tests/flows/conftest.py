@@ -4,7 +4,7 @@ import json
 import pytest
 
 from ledger.flows import templates
-from tests.scripted_model import NOTHING, ScriptedModel, approve, last_message, reader
+from tests.support.scripted_model import NOTHING, ScriptedModel, approve, last_message, reader
 
 
 def cite_all(body):

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ledger import InvalidInput, TimedOut, Unavailable
-from tests.processes import eventually
-from tests.scripted_model import Raw, last_message
-from tests.support import WordEmbedder, say, work, working
+from tests.support.common import WordEmbedder, say, work, working
+from tests.support.processes import eventually
+from tests.support.scripted_model import Raw, last_message
 
 
 def left_over(superuser):

@@ -9,9 +9,9 @@ from ledger import Ledger
 from ledger.embedded import EmbeddedServer
 from ledger.settings import Settings
 from tests.flows.conftest import claims
-from tests.processes import eventually, ledger_process
-from tests.scripted_model import reader
-from tests.support import WordEmbedder, work
+from tests.support.common import WordEmbedder, work
+from tests.support.processes import eventually, ledger_process
+from tests.support.scripted_model import reader
 
 DOCUMENTS = 12
 

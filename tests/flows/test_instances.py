@@ -8,9 +8,9 @@ import pytest
 from ledger import InvalidInput, Ledger, NotFound, PermissionDenied
 from ledger.flows import File
 from tests.flows.conftest import claims, text
-from tests.processes import eventually
-from tests.scripted_model import NOTHING, Raw, approve, last_message, reader
-from tests.support import WordEmbedder, dump, say, values, work, working
+from tests.support.common import WordEmbedder, dump, say, values, work, working
+from tests.support.processes import eventually
+from tests.support.scripted_model import NOTHING, Raw, approve, last_message, reader
 
 CLAIM = {"subject_id": "org:acme", "predicate": "MAKES", "value": "anvils", "extractor_version": "1"}
 

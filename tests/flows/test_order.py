@@ -8,9 +8,9 @@ import pytest
 
 from ledger import NotFound, TimedOut
 from tests.flows.conftest import claims, text
-from tests.processes import eventually
-from tests.scripted_model import Raw
-from tests.support import values, work, working
+from tests.support.common import values, work, working
+from tests.support.processes import eventually
+from tests.support.scripted_model import Raw
 
 CLAIM = {"subject_id": "acme", "predicate": "MAKES", "value": "x", "extractor_version": "1", "quote": "makes"}
 DEAD_WORKER = (

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from ledger import InvalidInput, jobs
+from ledger import InvalidInput
+from ledger.jobs import workers
 from tests.flows.conftest import claims, text
-from tests.support import say, working
+from tests.support.common import say, working
 
 
 def queue(topic):
@@ -43,8 +44,8 @@ def test_processors_of_another_package_run(db, tmp_path, monkeypatch, request):
     source = shutil.copytree(Path(__file__).with_name("outside"), tmp_path / "source")
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", tmp_path / "site", source], check=True)
     monkeypatch.syspath_prepend(tmp_path / "site")
-    jobs._entry_points.cache_clear()
-    request.addfinalizer(jobs._entry_points.cache_clear)
+    workers._entry_points.cache_clear()
+    request.addfinalizer(workers._entry_points.cache_clear)
 
     circle = {**TICKETS["flow"], "skip-drafts:{id}": {"input": queue("chunks"), "output": queue("chunks")}}
     with pytest.raises(InvalidInput, match="messages would circle: skip-drafts to skip-drafts"):

@@ -1,0 +1,1 @@
+"""Tamper evidence: checkpoints, proofs, and checking records against the log."""

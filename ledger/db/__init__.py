@@ -1,0 +1,1 @@
+"""Reaching PostgreSQL: engines, transactions, a caller's session and replicas."""

@@ -1,0 +1,163 @@
+"""Transactions that carry a caller's tenant and scopes."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from sqlalchemy import Connection, RowMapping
+
+from ledger.db.async_bridge import Bridge
+from ledger.db.database import Database, Result, Transaction, translated_errors
+from ledger.errors import Busy, InvalidInput, Unavailable
+from ledger.records.caller import Caller
+
+if TYPE_CHECKING:
+    from sqlalchemy import orm
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+ATTEMPTS_WHEN_BUSY = 4
+ACT_AS = "select ledger_data.act_as(%s, %s, %s)"
+ACT_IN_STATEMENT = "select ledger_data.act_in_statement(%s, %s, %s)"
+GET_CALLER = (
+    "select coalesce(current_setting('ledger.tenant', true), ''),"
+    " coalesce(current_setting('ledger.scopes', true), ''), current_setting('timezone')"
+)
+PUT_CALLER_BACK = (
+    "select set_config('ledger.tenant', %s, true), set_config('ledger.scopes', %s, true),"
+    " set_config('timezone', %s, true)"
+)
+
+
+class Statements(Transaction):
+    """Runs queries that each name their caller, and so need no transaction around them."""
+
+    def __init__(self, connection: Connection, caller: tuple[str | None, ...]) -> None:
+        super().__init__(connection)
+        self._caller = caller
+
+    def run(self, statement: str, *parameters: object) -> Result:
+        # The condition does not depend on the query's rows, so the server tests it before it starts on them.
+        return super().run(
+            f"select * from ({statement} offset 0) query where ({ACT_IN_STATEMENT})", *parameters, *self._caller
+        )
+
+
+class Session:
+    def __init__(
+        self,
+        database: Database,
+        caller: Caller,
+        joined: "Connection | orm.Session | None" = None,
+        *,
+        lock_timeout: str | None = None,
+    ) -> None:
+        is_session = hasattr(joined, "get_bind") and not hasattr(joined, "run_sync")
+        if not (joined is None or is_session or isinstance(joined, Connection | Bridge)):
+            raise InvalidInput(
+                f"it must be a SQLAlchemy Connection or Session, not {type(joined).__name__}", "connection"
+            )
+        self.database = database
+        self.caller = caller
+        self._joined = joined
+        self._settings = (caller.tenant, caller.scopes_setting, lock_timeout)
+
+    @property
+    def is_joined(self) -> bool:
+        return self._joined is not None
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """A transaction of its own or, when joined, a savepoint: a failure then leaves the caller's work whole."""
+        if self._joined is None:
+            with self._own_transaction() as transaction:
+                yield transaction
+            return
+        with translated_errors():
+            connection = self._joined if isinstance(self._joined, Connection | Bridge) else self._joined.connection()
+            if connection.dialect.driver != "psycopg":
+                raise InvalidInput(
+                    f"it uses {connection.dialect.driver}; connect with postgresql+psycopg://", "connection"
+                )
+            if getattr(connection.connection.dbapi_connection, "autocommit", False):
+                raise InvalidInput("A connection in autocommit mode has no transaction to join. Leave it out.")
+            with connection.begin_nested():
+                transaction = Transaction(connection, self.database.router)
+                theirs = transaction.run(GET_CALLER).one()
+                transaction.run(ACT_AS, *self._settings)
+                yield transaction
+                transaction.run(PUT_CALLER_BACK, *theirs)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Transaction]:
+        """For a stable function that must see one state throughout. On Citus, each of its statements has its own."""
+        with self.transaction() if self.is_joined else self._own_transaction(is_snapshot=True) as transaction:
+            yield transaction
+
+    @contextmanager
+    def statements(self) -> Iterator[Transaction]:
+        """For SELECTs that need not commit together. Each then takes one round trip, instead of three more."""
+        with self.transaction() if self.is_joined else self._own_statements() as statements:
+            yield statements
+
+    def rows(self, statement: str, *parameters: object) -> Sequence[RowMapping]:
+        with self.statements() as statements:
+            return statements.rows(statement, *parameters)
+
+    def write(
+        self, work: Callable[[Transaction], T], sealer: Executor | None = None, *, in_transaction: bool = True
+    ) -> T:
+        """Runs `work`, commits it and gives it a ledger time. When joined, the caller commits and a worker seals.
+
+        Work of which only the last statement writes is atomic without a transaction, and quicker.
+        """
+        if self._joined is not None:
+            with self.transaction() as transaction:
+                return work(transaction)
+        result = self._commit(work, self._own_transaction if in_transaction else self._own_statements)
+        if sealer:
+            sealer.submit(self._try_to_seal)
+        else:
+            self._try_to_seal()
+        return result
+
+    def _try_to_seal(self) -> None:
+        try:
+            self.seal()
+        except Unavailable as error:
+            log.warning("The write is committed, and waits for a worker to give it a ledger time. %s", error)
+
+    def seal(self) -> None:
+        with self._own_statements() as statements:
+            statements.run("select ledger_data.seal()")
+
+    def _commit(self, work: Callable[[Transaction], T], begin: Callable[[], AbstractContextManager[Transaction]]) -> T:
+        for _ in range(ATTEMPTS_WHEN_BUSY - 1):
+            try:
+                with begin() as transaction:
+                    return work(transaction)
+            except Busy as error:
+                log.debug("Trying a write again. %s", error)
+        with begin() as transaction:
+            return work(transaction)
+
+    @contextmanager
+    def _own_transaction(self, is_snapshot: bool = False) -> Iterator[Transaction]:
+        with self.database.transaction() as transaction:
+            if is_snapshot:
+                transaction.run("set transaction isolation level repeatable read")
+            transaction.run(ACT_AS, *self._settings)
+            yield Transaction(transaction.connection, self.database.router)
+
+    @contextmanager
+    def _own_statements(self) -> Iterator[Transaction]:
+        # On Citus the caller must be known before a statement is planned.
+        if self.database.is_distributed:
+            with self._own_transaction() as transaction:
+                yield transaction
+            return
+        with self.database.statements() as statements:
+            yield Statements(statements.connection, self._settings)

@@ -1,0 +1,1 @@
+"""Scoring extraction and retrieval against known answers."""

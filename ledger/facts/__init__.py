@@ -1,0 +1,1 @@
+"""Reading facts and their lineage. The rules themselves are in sql/."""

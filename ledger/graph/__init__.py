@@ -1,0 +1,1 @@
+"""Cypher on an audience's graph."""

@@ -1,0 +1,1 @@
+"""Taking in files as documents, for the workers to cut and extract."""

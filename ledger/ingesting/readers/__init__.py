@@ -1,0 +1,58 @@
+"""Turning files into documents."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from ledger.errors import InvalidInput
+from ledger.formats.json_files import InvalidJson
+from ledger.ingesting.readers import folders, json_records, pdf, prose, rows, web_pages
+from ledger.ingesting.readers.found import Found, Note, ReadOptions
+from ledger.ingesting.readers.origin import Origin
+
+__all__ = ["Found", "Note", "ReadOptions", "read"]
+
+READERS: dict[str, Callable[[Origin], Iterator[Found]]] = {
+    ".txt": prose.read,
+    ".text": prose.read,
+    ".md": prose.read,
+    ".markdown": prose.read,
+    ".html": web_pages.read,
+    ".htm": web_pages.read,
+    ".pdf": pdf.read,
+    ".csv": rows.read_table,
+    ".tsv": rows.read_table,
+    ".json": json_records.read_whole,
+    ".jsonl": json_records.read_lines,
+    ".ndjson": json_records.read_lines,
+}
+
+
+def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Found]:
+    """The documents in these files and folders. A bad file or row is reported in its place, and the rest is read."""
+    named = set(paths)
+    for path, error in folders.walk(paths):
+        try:
+            if error:
+                raise error
+            yield from _file(path, options, path in named)
+        except OSError as failure:
+            yield Found(str(path), None, InvalidInput(f"it cannot be read: {failure.strerror or failure}"))
+        except InvalidInput as refusal:
+            yield Found(str(path), refusal.line if isinstance(refusal, InvalidJson) else None, refusal)
+
+
+def _file(path: Path, options: ReadOptions, named: bool) -> Iterator[Found]:
+    reason = None
+    if path.is_dir():
+        yield Found(str(path), None, Note("the folder has no files to read"))
+    elif not path.is_file():
+        reason = "it is not an ordinary file"
+    elif (reader := READERS.get(path.suffix.lower())) is None:
+        reason = f"its type is not one of {', '.join(READERS)}"
+    else:
+        reason = "it has no text"
+        for found in reader(Origin(path, options)) if path.stat().st_size else ():
+            reason = None
+            yield found
+    if reason:
+        yield Found(str(path), None, InvalidInput(reason) if named else Note(f"passed over: {reason}"))

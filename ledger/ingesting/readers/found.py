@@ -1,0 +1,39 @@
+"""What the readers take and give."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.errors import InvalidInput
+from ledger.formats.dates import Order
+from ledger.records.fields import Id, Record, Scopes, Time
+from ledger.records.inputs import Document
+from ledger.writing.files import DEFAULT_SOURCE
+
+
+class ReadOptions(Record):
+    """`source_id`, `published_at` and `policy_scope` are for documents that do not state their own."""
+
+    source_id: Id = DEFAULT_SOURCE
+    root: Path | None = None
+    text_column: Id | None = None
+    id_column: Id | None = None
+    published_at: Time = None
+    policy_scope: Scopes | None = None
+    dates: Order | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something was left out, and it is no failure."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Found:
+    file: str
+    line: int | None
+    item: Document | InvalidInput | Note

@@ -1,0 +1,1 @@
+"""What users write and get back, and who they are. Nothing here needs a database."""

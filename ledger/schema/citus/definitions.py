@@ -1,0 +1,192 @@
+"""The functions, views and policies of a distributed ledger, worked out from those that the migrations made."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import RowMapping
+
+from ledger.db.database import Transaction
+from ledger.schema.citus import rewriting
+from ledger.schema.citus.rewriting import Inlinable
+from ledger.schema.citus.tables import on_the_coordinator_alone
+
+FUNCTIONS = """
+    select p.oid::regprocedure::text as signature, p.proname as name, pg_get_functiondef(p.oid) as definition,
+        p.prosrc as body, l.lanname = 'sql' as is_sql, p.proretset as returns_rows, p.provolatile = 'v' as is_volatile,
+        array(
+            select json_build_array(
+                p.proargnames[n], format_type(kind, null), pg_get_function_arg_default(p.oid, n::integer)
+            )
+            from unnest(p.proargtypes) with ordinality a (kind, n)
+        ) as parameters,
+        array(
+            select json_build_array(name, format_type(kind, null)) from (
+                select name, kind, n
+                from unnest(p.proargnames, p.proallargtypes, p.proargmodes) with ordinality a (name, kind, mode, n)
+                where mode = 't'
+                union all
+                select attname, atttypid, attnum from pg_attribute
+                where attrelid = t.typrelid and attnum > 0 and not attisdropped
+                union all
+                select p.proname, t.oid, 1 where p.proargmodes is null and t.typrelid = 0
+            ) c
+            order by n
+        ) as columns
+    from pg_proc p join pg_language l on l.oid = p.prolang join pg_type t on t.oid = p.prorettype
+    where p.pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace)
+    order by p.oid
+"""
+VIEWS = """
+    select oid::regclass::text, pg_get_viewdef(oid, true) from pg_class
+    where relnamespace = 'ledger'::regnamespace and relkind = 'v' order by oid
+"""
+VIEW_COLUMNS = """
+    select c.oid::regclass::text,
+        string_agg(format('null::%s as %I', format_type(atttypid, atttypmod), attname), ', ' order by attnum)
+    from pg_class c join pg_attribute on attrelid = c.oid
+    where relnamespace = 'ledger'::regnamespace and relkind = 'v' group by c.oid
+"""
+TYPES = "select oid::regclass::text from pg_class where relnamespace = 'ledger_data'::regnamespace and relkind = 'c'"
+RIGHTS = """
+    select format('alter view %s owner to ledger_owner', oid::regclass) from pg_class
+    where relnamespace = 'ledger'::regnamespace and relkind = 'v'
+    union all
+    select format('revoke execute on function %s from public', oid::regprocedure) from pg_proc
+    where pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace) and proacl is not null
+        and not has_function_privilege('public', oid, 'execute')
+    union all
+    select format('grant execute on function %s to %s', oid::regprocedure, string_agg(grantee::regrole::text, ', '))
+    from pg_proc, aclexplode(proacl)
+    where pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace) and grantee <> 0 group by oid
+"""
+POLICIES = """
+    select polrelid::regclass::text, pg_get_expr(polqual, polrelid) from pg_policy join pg_class c on c.oid = polrelid
+    where c.relnamespace = 'ledger_data'::regnamespace and polname = 'visible'
+"""
+# Citus refuses a subquery in a policy, and without one `ledger.scopes()` would run for every row.
+OF_TENANT = "tenant_id = ledger_data.planned_tenant()"
+IN_SCOPES = " and (ledger_data.planned_scopes() = '{*}' or scopes <@ ledger_data.planned_scopes())"
+ON_ONE_SERVER = {
+    "(tenant_id = ( SELECT ledger.tenant() AS tenant))": OF_TENANT,
+    "((tenant_id = ( SELECT ledger.tenant() AS tenant)) AND (scopes <@ ( SELECT ledger.scopes() AS scopes)))": (
+        OF_TENANT + IN_SCOPES
+    ),
+}
+# These become the owner's. Each works out its caller's reading itself, and needs no policy to keep to it.
+READ_AS_CALLER = {
+    *("facts_at", "history", "why", "neighbours", "walk", "changes", "impact", "compare_extractors"),
+    *("facts_after", "entity_profile", "report", "citations", "names_of"),
+}
+# No such setting exists, so reading an emptied view fails with this name.
+EMPTY = "ledger.views_cannot_be_read_in_a_distributed_migration"
+
+
+class Change(NamedTuple):
+    statement: str
+    undoing: str
+    view: str | None = None
+
+
+def policies(transaction: Transaction) -> tuple[list[Change], list[Change]]:
+    """Dropping the policies of one server, and making those that replace them."""
+    dropping, making = [], []
+    for table, condition in transaction.run(POLICIES):
+        original = f"create policy visible on {table} for select using ({condition})"
+        dropping.append(
+            Change(on_the_coordinator_alone(f"drop policy visible on {table}"), on_the_coordinator_alone(original))
+        )
+        test = ON_ONE_SERVER[condition]
+        making.append(
+            Change(f"create policy planned on {table} for select using ({test})", f"drop policy planned on {table}")
+        )
+    return dropping, making
+
+
+def empty_the_views(transaction: Transaction) -> None:
+    """Citus takes a type to depend on the functions of each view that uses it, and can then send none of them."""
+    for name, columns in transaction.run(VIEW_COLUMNS).all():
+        empty = f"create or replace view {name} as select {columns} where current_setting('{EMPTY}')::boolean"
+        transaction.run(on_the_coordinator_alone(empty))
+
+
+def views(transaction: Transaction) -> dict[str, str]:
+    """The statement that makes each as it is now."""
+    return {
+        name: f"create or replace view {name} with (security_invoker) as {query}"
+        for name, query in transaction.run(VIEWS)
+    }
+
+
+def send_types(transaction: Transaction) -> None:
+    """Citus sends one to the nodes only once a signature names it, and some are named only in bodies."""
+    for name in transaction.column(TYPES):
+        transaction.run(f"create function ledger_data.sending({name}) returns void return null")
+        transaction.run("drop function ledger_data.sending")
+
+
+def rights(transaction: Transaction) -> list[str]:
+    """What the coordinator has already. Citus sends a function open to everyone, and a view without its owner."""
+    return transaction.column(RIGHTS)
+
+
+def functions_and_views(transaction: Transaction, tables: Collection[str]) -> Iterator[Change]:
+    """Every function is defined again, since that is what sends it to the nodes."""
+    functions = transaction.rows(FUNCTIONS)
+    readers = _readers(functions, tables)
+    inlinable = {
+        each["name"]: Inlinable(each["body"], each["parameters"], each["columns"])
+        for each in functions
+        if each["name"] in readers and each["returns_rows"]
+    }
+    for each in functions:
+        yield Change(_distributed(each, each["name"] in readers, inlinable), each["definition"])
+    for name, view in views(transaction).items():
+        yield Change(rewriting.routed(rewriting.inlined(view, inlinable), tables), view, name)
+
+
+def _readers(functions: Sequence[RowMapping], tables: Collection[str]) -> set[str]:
+    """The functions in SQL that read a table, themselves or through others of their kind."""
+    uses = {
+        each["name"]: set(re.findall(r"ledger_data\.(\w+)", rewriting.code_of(each["body"])))
+        for each in functions
+        if each["is_sql"]
+    }
+    found: set[str] = set()
+    while more := {name for name, used in uses.items() if used & {*tables, *found}} - found:
+        found |= more
+    return found
+
+
+def _distributed(function: RowMapping, is_reader: bool, inlinable: Mapping[str, Inlinable]) -> str:
+    name, body = function["name"], function["body"]
+    definition: str = function["definition"]
+    if name == "act_in_statement":
+        return f"drop function {function['signature']}"
+    if name == "is_distributed":
+        return definition.replace("select false", "select true")
+    if is_reader:
+        # Citus cannot see the arguments of a function in SQL. This serves the calls that are not inlined.
+        definition = definition.replace("LANGUAGE sql", "LANGUAGE plpgsql", 1)
+        arguments = ", ".join(parameter for parameter, *_ in function["parameters"])
+        result = f"query select * from ledger_data.{name}({arguments})" if name in inlinable else f"({body})"
+        body = f"\nbegin return {result}; end\n"
+    if (rewritten := rewriting.inlined(body, inlinable)) != function["body"]:
+        # The names in what was inlined must not be taken for the function's variables.
+        definition = definition.replace(function["body"], f"\n#variable_conflict use_column{rewritten}", 1)
+    attributes = " ".join(_attributes(function, is_plpgsql=is_reader or not function["is_sql"]))
+    return f"{definition}; alter function {function['signature']} {attributes}" if attributes else definition
+
+
+def _attributes(function: RowMapping, is_plpgsql: bool) -> Iterator[str]:
+    if "force_generic_plan" in function["definition"]:
+        # A plan for any tenant could not be routed.
+        yield "set plan_cache_mode = force_custom_plan"
+    if function["name"] in READ_AS_CALLER:
+        # Citus keeps a connection to a node for each role, and only the owner's sees what its transaction wrote.
+        yield "security definer set search_path = pg_catalog, pg_temp"
+    if is_plpgsql and (not function["is_volatile"] or "ledger_data.caller_reading(" in function["body"]):
+        # A routed statement calls these on the node. One that writes must fail there.
+        yield "set citus.allow_nested_distributed_execution = on"
+    if function["name"] in ("planned_tenant", "planned_scopes"):
+        yield "immutable"

@@ -1,0 +1,1 @@
+"""Cutting text into chunks, words and names."""

@@ -1,0 +1,95 @@
+"""Turning text into the terms and names under which it is filed. After a change here, indexes need a rebuild."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+from py_rust_stemmers import SnowballStemmer
+
+from ledger.text.chunking import UNSPACED
+
+LONGEST_WORD = 40
+LONGEST_NAME = 12  # words, or characters of a script without spaces
+# A name and a title share an index with the terms, which never start with these.
+MENTION, TITLE = "@", "#"
+
+# `\w` leaves out combining marks, and so would cut up the words of Indic scripts.
+MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code)).startswith("M"))
+IS_UNSPACED = re.compile(UNSPACED)
+WORD = re.compile(rf"(?=[\w{MARKS}]){UNSPACED}|(?:(?!{UNSPACED})(?:[^\W_]|[{MARKS}]))+")
+ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+|(?<=[\u0415\u0435])\u0308|\u0301")
+CYRILLIC = re.compile("[\u0400-\u04ff]")
+QUALIFIER = re.compile(r"\s*\([^()]*\)\s*$")
+WITHIN_NAME = re.compile(r"[ \-'\u2019]*")
+COMMON_WORDS = """
+    a an and are as at be been but by did do does for from had has have he her his how in into is it its of on or s
+    she that the their there they this to was were what when where which who whom whose why with
+    \u0432 \u0438 \u043d\u0430 \u043f\u043e \u0441 \u0447\u0442\u043e \u043a\u0442\u043e \u0433\u0434\u0435
+"""
+COMMON = frozenset(COMMON_WORDS.split())
+ENGLISH, RUSSIAN = SnowballStemmer("english"), SnowballStemmer("russian")
+
+
+def terms(text: str) -> list[str]:
+    """Stems without the commonest words. A script without spaces gives each character and each adjacent pair."""
+    found, before = [], None
+    for match in WORD.finditer(_plain(text)):
+        if IS_UNSPACED.match(match[0]):
+            found.append(match[0])
+            if before and before.end() == match.start():
+                found.append(before[0] + match[0])
+            before = match
+        elif match[0].casefold() not in COMMON:
+            found.append(_stem(match[0]))
+    return found
+
+
+def title_name(title: str) -> str | None:
+    """What a title names: "Mercury (planet)" is about Mercury."""
+    stems = [_stem(word) for word in WORD.findall(_plain(QUALIFIER.sub("", title)))]
+    return " ".join(stems) if 0 < len(stems) <= LONGEST_NAME else None
+
+
+def phrases(text: str, *, capitalised: bool) -> Iterator[tuple[int, int, str]]:
+    """Each run of words that could be a title's name, with the places of its first word and past its last."""
+    words = WORD.findall(_plain(text))
+    stems = [_stem(word) for word in words]
+    trails_off = [capitalised and word.islower() and word in COMMON for word in words]
+    for start, word in enumerate(words):
+        if not (capitalised and word.islower()):
+            name = stems[start]
+            if word.casefold() not in COMMON:
+                yield start, start + 1, name
+            for last in range(start + 1, min(start + LONGEST_NAME, len(words))):
+                name = f"{name} {stems[last]}"
+                if not trails_off[last]:
+                    yield start, last + 1, name
+
+
+def mentions(text: str) -> set[str]:
+    """Runs of capitalised words, which stand for the entities of a text that nothing was extracted from."""
+    text = _plain(text)
+    runs: list[list[str]] = []
+    end = None
+    for match in WORD.finditer(text):
+        if not match[0][0].isupper() or match[0].casefold() in COMMON:
+            end = None
+            continue
+        if end is None or not WITHIN_NAME.fullmatch(text, end, match.start()):
+            runs.append([])
+        runs[-1].append(_stem(match[0]))
+        end = match.end()
+    return {" ".join(run) for run in runs if len(run) <= LONGEST_NAME}
+
+
+def _plain(text: str) -> str:
+    return (
+        text if text.isascii() else unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    )
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    word = word.casefold()[:LONGEST_WORD]
+    return str((RUSSIAN if CYRILLIC.match(word) else ENGLISH).stem_word(word))

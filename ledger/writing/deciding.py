@@ -1,0 +1,104 @@
+"""What people decide: reviews, retractions, reinstatements and erasures."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Field
+
+from ledger import limits
+from ledger.db.session import Session
+from ledger.errors import InvalidInput, NotFound
+from ledger.records import fields
+from ledger.records.results import FactChange
+
+ClaimIds = Annotated[list[fields.Id], Field(min_length=1, max_length=limits.LIST_LENGTH)]
+
+
+class Target(NamedTuple):
+    kind: str
+    id: str
+
+    @classmethod
+    def one_of(cls, claim: str | None, document: str | None, source: str | None, extractor: str | None) -> Self:
+        given = {"claim": claim, "document": document, "source": source, "extractor": extractor}
+        named = [cls(kind, fields.checked(fields.Id, kind, id)) for kind, id in given.items() if id is not None]
+        if len(named) != 1:
+            raise InvalidInput("Name exactly one claim, document, source or extractor.")
+        return named[0]
+
+
+def _decide(session: Session, call: str, *arguments: object, reason: str) -> Any:
+    parameters = (*arguments, fields.checked(fields.Words, "reason", reason), session.caller.actor)
+    marks = ", ".join(["%s"] * len(parameters))
+    return session.write(lambda transaction: transaction.value(f"select ledger_data.{call}({marks})", *parameters))
+
+
+def review(
+    session: Session, claim_ids: str | Iterable[str], verdict: Literal["accepted", "rejected"], reason: str
+) -> None:
+    ids = fields.checked(ClaimIds, "claim_ids", [claim_ids] if isinstance(claim_ids, str) else claim_ids)
+    _decide(session, "review", ids, verdict, reason=reason)
+
+
+def retract(session: Session, target: Target, reason: str) -> int:
+    with _naming_parts(session, target):
+        return int(_decide(session, "retract", target.kind, [target.id], reason=reason))
+
+
+def reinstate(session: Session, target: Target, reason: str) -> int:
+    return int(_decide(session, "reinstate", target.kind, [target.id], reason=reason))
+
+
+def erase_document(session: Session, document_id: str, reason: str) -> int:
+    target = Target("document", fields.checked(fields.Id, "document", document_id))
+    with _naming_parts(session, target):
+        return int(_decide(session, "erase_document", target.id, reason=reason))
+
+
+@contextmanager
+def _naming_parts(session: Session, target: Target) -> Iterator[None]:
+    """A file of rows or messages is stored as many documents. "There is none" must not suggest that it is not held."""
+    try:
+        yield
+    except NotFound as error:
+        # On Citus, a transaction that has written can read no view.
+        if target.kind != "document" or (session.is_joined and session.database.is_distributed):
+            raise
+        with session.transaction() as transaction:
+            count, first = transaction.run(
+                "select count(*), min(document_id) from ledger.documents where starts_with(document_id, %s)",
+                f"{target.id}#",
+            ).one()
+        if not count:
+            raise
+        raise NotFound(
+            f"{error} That file is stored as {count:,} document(s), such as {first!r}. Name each: see ledger.documents."
+        ) from None
+
+
+def erase_tenant(session: Session, reason: str) -> int:
+    return int(_decide(session, "erase_tenant", reason=reason))
+
+
+def merge(session: Session, entity_id: str, into: str, reason: str) -> str:
+    ids = fields.checked(fields.Id, "entity_id", entity_id), fields.checked(fields.Id, "into", into)
+    return str(_decide(session, "merge", *ids, reason=reason))
+
+
+def unmerge(session: Session, entity_id: str, reason: str) -> str:
+    return str(_decide(session, "unmerge", fields.checked(fields.Id, "entity_id", entity_id), reason=reason))
+
+
+def keep_apart(session: Session, entity_id: str, other_id: str, reason: str) -> None:
+    ids = fields.checked(fields.Id, "entity_id", entity_id), fields.checked(fields.Id, "other_id", other_id)
+    _decide(session, "keep_apart", *ids, reason=reason)
+
+
+def impact(session: Session, target: Target) -> list[FactChange]:
+    with session.transaction() as transaction:
+        rows = transaction.rows(
+            'select * from ledger.impact(%s, %s) order by subject_id collate "C", predicate collate "C", fact_id',
+            *target,
+        )
+    return [FactChange.from_row(row) for row in rows]

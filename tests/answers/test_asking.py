@@ -1,0 +1,147 @@
+"""Answers, their citations and their cache."""
+
+import json
+
+import pytest
+
+from ledger import ALL_SCOPES, InvalidInput, Ledger
+from ledger.answers import asking
+from ledger.errors import UnusableReply
+from tests.support.common import ACME, HQ, WordEmbedder, say, work
+from tests.support.scripted_model import Raw, last_message, schema_of
+from tests.writing.test_withdrawal import MARKER, dump
+
+
+def given(body):
+    return json.loads(last_message(body).removeprefix("Evidence:").rpartition("Question:")[0])
+
+
+def repeat(body):
+    """Stands in for a model that says each piece of evidence back, and cites it."""
+    return {"sentences": [{"text": text, "evidence": [label]} for label, text in given(body).items()]}
+
+
+@pytest.fixture
+def speaking(model):
+    model.script["answer"] = repeat
+    return model
+
+
+def test_with_no_model_the_answer_is_the_ranked_evidence(cli, db, repo):
+    empty = repo.ask("Where is Acme?")
+    assert (empty.status, empty.text, empty.citations) == ("no evidence", "No evidence.", [])
+    claim = say(repo, ACME, HQ, "oslo", valid_from="2020", document="filing")
+    say(repo, "org:beta", "MAKES", value="tea")
+    work(db)
+    answer = repo.ask(f"{ACME} headquartered", 1)
+    assert (answer.status, answer.text.splitlines()[0]) == (
+        "evidence",
+        f"{ACME} headquartered in oslo from 2020-01-01. [1]",
+    )
+    [text] = [row["text"] for row in db.sql("select text from ledger.revisions where document_id = 'filing'")]
+    assert [(each.claim_id, each.document_id, each.quote) for each in answer.citations] == [
+        (claim, "filing", text),
+        (None, "filing", text),
+    ]
+    assert all(each.quote == text[each.span_start : each.span_end] and each.revision for each in answer.citations)
+    assert "[1] filing [0:31] at sha256:" in cli("ask", f"{ACME} oslo").stdout
+    assert cli("ask", "What is there?", "--global", "--json").rows[0]["citations"][0]["claim_id"] == claim
+
+
+def test_an_id_that_was_not_given_is_not_evidence(model, db, repo):
+    claim = say(repo, ACME, HQ, "oslo")
+    hidden = say(db.repository("default", ALL_SCOPES), ACME, "OWNS", "mill", scopes=["deals"])
+    work(db)
+    invented = {"text": "It owns a mill [1].", "evidence": ["E99", hidden]}
+    model.script["answer"] = {"sentences": [{"text": "It is in Oslo.", "evidence": ["E1", "E7"]}, invented]}
+    answer = repo.ask("Where is Acme?")
+    assert (answer.status, answer.text) == ("answered", "It is in Oslo. [1] It owns a mill. [unsupported]")
+    assert ([each.is_supported for each in answer.sentences], [each.claim_id for each in answer.citations]) == (
+        [True, False],
+        [claim],
+    )
+    assert "mill" not in model.asked("answer")[0]
+    for number, sentences in enumerate(([invented], [])):
+        model.script["answer"] = {"sentences": sentences}
+        assert repo.ask(f"What does it own? {number}").text == "No evidence."
+
+
+def test_with_no_evidence_the_model_is_not_asked(speaking, repo):
+    assert (repo.ask("Where is Acme?").status, speaking.requests) == ("no evidence", [])
+
+
+@pytest.mark.parametrize(
+    "reply", [schema_of, {}, [], Raw(refusal="No."), {"sentences": [{"text": "a\0", "evidence": ["E1"]}]}]
+)
+def test_an_unusable_reply_is_an_error_and_not_an_empty_answer(model, db, repo, reply):
+    say(repo, ACME, HQ, "oslo")
+    work(db)
+    model.script["answer"] = reply
+    with pytest.raises(UnusableReply):
+        repo.ask("Where is Acme?")
+
+
+def test_the_cache_follows_the_evidence_and_all_that_was_asked(speaking, db, repo, superuser):
+    def is_cached(reader=repo, **asked):
+        return reader.ask("Where is Acme?", **asked).model_usage == {"cached replies": 1}
+
+    other = db.repository("other", ["default"])
+    for each in (repo, other):
+        say(each, ACME, HQ, "oslo")
+    work(db)
+    assert [is_cached(), is_cached()] == [False, True]
+    wider = db.repository("default", ["default", "deals"])
+    assert [is_cached(other), is_cached(wider), is_cached(valid_at="2500"), is_cached(limit=9)] == [False] * 4
+
+    say(wider, ACME, "OWNS", "mill")
+    work(db)
+    assert [is_cached(), is_cached(wider)] == [True, False]
+    say(repo, ACME, HQ, MARKER, document="leak")
+    work(db)
+    assert MARKER in repo.ask("Where is Acme?").text
+    repo.retract(document="leak", reason="made up")
+    assert MARKER not in repr(superuser.execute("select reply from ledger_data.model_calls").fetchall())
+    assert MARKER not in repr(repo.ask("Where is Acme?"))
+
+
+def test_after_erasure_no_cached_answer_holds_the_text(speaking, db, repo, cluster, database):
+    say(repo, ACME, HQ, "oslo")
+    repo.add_document("leak", "Nothing to see.", source_id="s")
+    repo.add_entities([{"entity_id": "oslo", "name": MARKER, "source_document_id": "leak"}])
+    work(db)
+    assert MARKER in repo.ask(f"{ACME} headquartered", 1).text
+    repo.erase(document="leak")
+    assert MARKER not in dump(cluster, database)
+
+
+def test_a_changed_sentence_changes_the_answer_and_changing_it_back_works(speaking, db, repo):
+    for city in ("Oslo", "Bern", "Oslo"):
+        repo.add_document("page", f"Acme is in {city}.", source_id="s")
+        work(db)
+        assert repo.ask("Where is Acme?").text == f"Acme is in {city}. [1]"
+
+
+def test_a_read_only_connection_is_answered_without_the_cache(speaking, db, repo, cluster, database):
+    say(repo, ACME, HQ, "oslo")
+    work(db)
+    cluster.run(f"alter database {database} set default_transaction_read_only = on")
+    with Ledger.connect(cluster.url(database), WordEmbedder()) as replica:
+        answers = [replica.repository("default", ["default"]).ask("Where is Acme?") for _ in range(2)]
+    assert [(each.status, each.model_usage["calls"]) for each in answers] == [("answered", 1)] * 2
+
+
+def test_a_global_answer_maps_over_summaries_and_reduces_to_their_claims(speaking, db, repo, monkeypatch):
+    claims = {say(repo, f"{group}{n}", "KNOWS", f"{group}{(n + 1) % 3}") for group in "ab" for n in range(3)}
+    work(db)
+    monkeypatch.setattr(asking, "EXHIBITS_AT_ONCE", 3)
+    speaking.script["answer"] = lambda body: {
+        "sentences": [{"text": " ".join(given(body).values()), "evidence": list(given(body))}]
+    }
+    answer = repo.ask("Who knows whom?", mode="global")
+    assert (answer.model_usage["calls"], len(answer.sentences)) == (3, 1)
+    assert {each.claim_id for each in answer.citations} == claims
+
+    repo.retract(claim=(gone := claims.pop()), reason="wrong")
+    assert gone not in repr(repo.ask("Who knows whom?", mode="global"))
+    with pytest.raises(InvalidInput, match="of the present"):
+        repo.ask("Who knew whom?", mode="global", valid_at="2020")

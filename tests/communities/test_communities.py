@@ -1,0 +1,228 @@
+"""Finding communities, and keeping them in SQL and in the graph."""
+
+import itertools
+import random
+import subprocess
+import sys
+
+import pytest
+from ledger.workers import communities as worker
+
+from ledger import ALL_SCOPES, InvalidInput, NotFound
+from ledger.communities import hierarchy
+from ledger.communities.hierarchy import Relation
+from ledger.jobs.workers import FACT_WORKERS
+from tests.support.common import graph_contents, link, say, work
+from tests.writing.test_withdrawal import dump
+
+
+def clique(name, size=4):
+    return list(itertools.combinations([f"{name}{n}" for n in range(size)], 2))
+
+
+def ring_of_cliques(count, size=4):
+    """With enough of them, modularity joins neighbouring cliques, and the next level parts them again."""
+    bridges = [(f"c{n}-0", f"c{(n + 1) % count}-1") for n in range(count)]
+    return [pair for n in range(count) for pair in clique(f"c{n}-", size)] + bridges
+
+
+def members(repo, level=None):
+    return {each.community_id: set(each.entity_ids) for each in repo.communities(level)}
+
+
+def assert_graph_agrees(db, repo):
+    graph_contents(db)
+    found = repo.communities()
+    parents = {each.parent_id for each in found}
+    edges = db.cypher("MATCH (a)-[:IN_COMMUNITY]->(b:Community) RETURN a.id AS a, b.id AS b")
+    assert sorted(repr((row["a"], row["b"])) for row in edges) == sorted(
+        [repr((each.community_id, each.parent_id)) for each in found if each.parent_id]
+        + [
+            repr((id, each.community_id))
+            for each in found
+            if each.community_id not in parents
+            for id in each.entity_ids
+        ]
+    )
+    vertices = db.cypher("MATCH (c:Community) RETURN c.id, c.level, c.size, c.rank")
+    assert sorted(tuple(row.values()) for row in vertices) == sorted(
+        (each.community_id, each.level, each.size, each.rank) for each in found
+    )
+
+
+@pytest.mark.parametrize(
+    ("pairs", "expected"),
+    [([], []), ([("a", "a")], []), ([("a", "b")], [["a", "b"]]), (clique("t", 3), [["t0", "t1", "t2"]])],
+    ids=["empty", "loop", "pair", "triangle"],
+)
+def test_detection_ends_on_the_smallest_graphs(db, repo, pairs, expected):
+    assert repo.communities() == repo.summaries() == []
+    say(repo, "alone", "STAFF", value=3)
+    if pairs:
+        link(repo, pairs)
+    work(db)
+    assert [each.entity_ids for each in repo.communities()] == expected
+    assert len(repo.summaries(level=3)) == len(expected)
+    assert db.queues() == []
+
+
+def test_levels_nest_and_those_that_change_nothing_are_folded(db, repo):
+    link(repo, ring_of_cliques(70, 6) + clique("big", 12))
+    work(db)
+    found = {each.community_id: each for each in repo.communities()}
+    assert {each.level for each in found.values()} == {0, 1}
+    for parent in repo.communities(0):
+        children = [each.entity_ids for each in found.values() if each.parent_id == parent.community_id]
+        assert len(children) != 1
+        assert not children or sorted(itertools.chain(*children)) == parent.entity_ids
+    assert {each.size for each in repo.communities(1)} == {6}
+    assert sum(found[each.community_id].size for each in repo.summaries(level=5)) == 70 * 6 + 12
+    assert_graph_agrees(db, repo)
+
+
+def test_relations_are_weights_and_rank_counts_documents(db, repo):
+    square = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "a")]
+    link(repo, square, document="square")
+    for predicate in ("OWNS", "PAYS"):
+        link(repo, [("b", "c")], predicate, document=predicate)
+        link(repo, [("a", "d")], predicate, document=f"{predicate} too")
+    link(repo, [("c", "b")], document="back")
+    work(db)
+    assert [(each.entity_ids, each.rank) for each in repo.communities()] == [(["b", "c"], 4), (["a", "d"], 3)]
+    statistics = repo.graph_statistics()
+    assert (statistics.entities, statistics.relations, statistics.components) == (4, 9, {4: 1})
+    assert (statistics.degrees, statistics.community_sizes) == ({4: 2, 5: 2}, {0: {2: 2}})
+
+
+def test_a_small_change_keeps_the_other_communities(db, repo):
+    link(repo, ring_of_cliques(8))
+    work(db)
+    before = members(repo)
+    link(repo, [("c3-2", "new")], document="more")
+    work(db)
+    assert members(repo) == {id: ids | {"new"} if "c3-2" in ids else ids for id, ids in before.items()}
+    assert_graph_agrees(db, repo)
+
+
+def test_any_sequence_of_changes_leaves_a_sound_hierarchy():
+    chance, relations, nodes, numbers = random.Random(5), [], [], itertools.count(1)
+    for _ in range(40):
+        relations = [each for each in relations if chance.random() > 0.1]
+        relations += [Relation(next(numbers), *map(str, chance.sample(range(200), 2)), []) for _ in range(40)]
+        found = hierarchy.divide(relations, nodes, worker.solve)
+        stored = {None: None} | {n.community_no: next(numbers) if n.community_no < 0 else n.community_no for n in found}
+        assert len(stored) == len(found) + 1
+        nodes = [
+            hierarchy.Node(**{**vars(n), "community_no": stored[n.community_no], "parent_no": stored[n.parent_no]})
+            for n in found
+        ]
+        wholes = {None: {id for each in relations for id in each[1:3]}}
+        wholes |= {node.community_no: node.entity_ids for node in nodes if not node.is_leaf}
+        for number, whole in wholes.items():
+            assert sorted(id for node in nodes if node.parent_no == number for id in node.entity_ids) == sorted(whole)
+        assert min(len(node.entity_ids) for node in nodes) > 1
+        assert set(hierarchy.divide(relations, nodes, worker.solve)) == set(nodes)
+
+
+def test_a_large_graph_is_solved_in_another_process_with_the_same_result(monkeypatch):
+    relations = [Relation(n, *pair, []) for n, pair in enumerate(ring_of_cliques(8))]
+    here = hierarchy.divide(relations, [], worker.solve)
+    monkeypatch.setattr(worker, "EDGES_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(worker, "leiden", None)
+    assert hierarchy.divide(relations, [], worker.solve) == here
+
+
+def test_the_gpl_libraries_are_not_imported_until_they_are_used():
+    code = "import sys, ledger.cli, ledger.workers.communities; print({'igraph', 'leidenalg'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_a_retraction_shows_at_once_and_leaves_no_dangling_edge(db, repo):
+    link(repo, clique("a"))
+    link(repo, [("a0", "gone"), ("x", "y")], document="wrong")
+    work(db)
+    repo.retract(document="wrong", reason="wrong")
+    assert [(each.entity_ids, each.size, each.rank) for each in repo.communities()] == [
+        (["a0", "a1", "a2", "a3"], 4, 1)
+    ]
+    assert len(db.sql("select * from ledger.community_members")) == repo.graph_statistics().entities == 4
+    work(db, only=FACT_WORKERS)
+    graph_contents(db)
+    repo.reinstate(document="wrong", reason="right")
+    work(db)
+    assert sorted(each.size for each in repo.communities()) == [2, 5]
+    assert_graph_agrees(db, repo)
+
+
+def test_one_job_waits_however_many_claims_arrive_and_none_when_idle(db, repo, superuser):
+    for n in range(3):
+        link(repo, clique(f"k{n}-"), document=str(n))
+        work(db, only=FACT_WORKERS)
+        superuser.execute("select ledger_data.schedule_communities(null)")
+    assert [each.jobs for each in db.queues() if each.queue == "communities"] == [1]
+    work(db)
+    assert len(repo.communities()) == 3
+    assert not work(db).records
+
+
+def test_an_erasure_during_leiden_is_not_held_up_or_undone(db, repo, cluster, database, monkeypatch):
+    link(repo, clique("a"))
+    link(repo, [("a0", "qqmarker")], document="secret")
+    solve, erased = worker.solve, []
+
+    def erase_first(problem):
+        erased.append(erased or repo.erase(document="secret"))
+        return solve(problem)
+
+    stored = []
+    store = worker._store
+    monkeypatch.setattr(worker, "solve", erase_first)
+    monkeypatch.setattr(worker, "_store", lambda *given: (store(*given), stored.append(dump(cluster, database))))
+    work(db)
+    assert stored
+    assert not any("qqmarker" in each for each in stored)
+    assert_graph_agrees(db, repo)
+
+
+def test_a_predicate_may_be_called_in_community(db, repo):
+    repo.set_vocabulary({"version": "1", "predicates": {"IN_COMMUNITY": {}}})
+    link(repo, clique("a"), "IN_COMMUNITY")
+    work(db)
+    assert len(db.cypher("MATCH (:Entity)-[e:IN_COMMUNITY]->(:Entity) RETURN e")) == 6
+    assert_graph_agrees(db, repo)
+
+
+def test_a_rebuild_remakes_them(db, repo):
+    link(repo, ring_of_cliques(5))
+    work(db)
+    before = members(repo)
+    db.rebuild()
+    assert members(repo) == {}
+    work(db)
+    assert sorted(map(sorted, members(repo).values())) == sorted(map(sorted, before.values()))
+    assert_graph_agrees(db, repo)
+
+
+def test_a_missing_audience_is_an_error_until_it_is_declared(db):
+    for scope in "abc":
+        say(db.repository("default", ALL_SCOPES), scope, "LINKS", "hub", scopes=[scope])
+    work(db)
+    repo = db.repository("default", ["a", "b"])
+    for read in (repo.communities, repo.graph_statistics, repo.summaries, lambda: db.summarise(scopes=["a", "b"])):
+        with pytest.raises(NotFound, match="no audience for the scopes a, b"):
+            read()
+    db.declare_audience("default", ["a", "b"])
+    work(db)
+    assert list(members(repo).values()) == [{"a", "b", "hub"}]
+    with pytest.raises(InvalidInput):
+        repo.communities(-1)
+
+
+def test_the_commands(db, repo, cli):
+    link(repo, clique("a", 5) + clique("b"))
+    work(db)
+    assert [row["size"] for row in cli("communities", "--level", 0, "--json").rows] == [5, 4]
+    assert "a0, a1, a2, a3, ..." in cli("communities").stdout
+    assert cli("communities", "--statistics", "--json").rows[0]["components"] == {"4": 1, "5": 1}
+    assert "community sizes, level 0" in cli("communities", "--statistics").stdout
+    assert cli("summaries", "b2", "--limit", 1).stdout.startswith("b0, b1, b2  (community")

@@ -1,0 +1,260 @@
+"""Random histories, played on the product and on the reference model."""
+
+import copy
+import sys
+from dataclasses import replace
+from random import Random
+
+import pytest
+from hypothesis import HealthCheck, Phase, note, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import run_state_machine_as_test as run
+
+from tests.facts.reference import pools
+from tests.facts.reference.reference import DAY, Claim, Value
+from tests.facts.reference.twin import Twin
+
+pytestmark = pytest.mark.citus
+
+DOCUMENTS = {
+    "d1": ("registry", ["a"]),
+    "d2": ("news", ["a"]),
+    "d3": ("news", ["a"]),
+    "d4": ("forum", ["a"]),
+    "d5": ("forum", ["b"]),
+}
+SUBJECTS = ["acme"] * 5 + ["Zug"]
+
+
+class History(RuleBasedStateMachine):
+    """Hypothesis picks the steps. Their details come from one seeded generator, because the few examples that there
+    is time for must be crowded, and Hypothesis starts with plain ones."""
+
+    def __init__(self, db, superuser):
+        super().__init__()
+        self.twin = Twin(db)
+        self.model = self.twin.model
+        self.superuser = superuser
+        self.earlier_reads = []
+        self.vocabularies = []
+        self.claim_count = 0
+
+    def do(self, action, *arguments):
+        note(f"    {action}{arguments}")
+        getattr(self.twin, action)(*arguments)
+
+    def maybe_work(self):
+        if self.rng.random() < 0.4:
+            self.work()
+
+    def next_claim_id(self):
+        # Not in order of arrival, so that the order by id differs from it.
+        self.claim_count += 1
+        return f"{self.rng.choice('cCk')}{self.claim_count}"
+
+    @initialize(seed=st.integers(0, 2**32))
+    def start(self, seed):
+        self.rng = Random(seed)
+        if self.rng.random() < 0.9:
+            self.set_vocabulary()
+        for document_id in DOCUMENTS:
+            self.publish(document_id)
+        self.append()
+        self.append()
+        self.work()
+        # Hypothesis leaves most kinds of step out of each example, so every history begins with some of each.
+        steps = [self.append, self.revise, self.review, self.retract, self.set_weight, self.set_vocabulary]
+        steps += [self.name_entity, self.record_event, self.pass_time, self.merge, self.merge]
+        for step in self.rng.sample(steps, len(steps)):
+            step()
+            self.agrees_with_the_model()
+
+    @rule()
+    def append(self):
+        documents = {name: self.model.documents[name] for name in DOCUMENTS}
+        claims = []
+        for _ in range(self.rng.randint(1, 5)):
+            fellows = [each for each in [*self.model.claims.values(), *claims] if each.document in documents]
+            subject = self.rng.choice(SUBJECTS)
+            claims.append(pools.claim(self.rng, self.next_claim_id(), subject, documents, fellows))
+        self.do("append", claims)
+        self.maybe_work()
+
+    def publish(self, document_id):
+        shown = self.model.documents[document_id].publications if document_id in self.model.documents else []
+        earlier = shown and pools.maybe(self.rng, 0.4, shown)
+        text = earlier.text if earlier else pools.text(self.rng)
+        self.do("publish", document_id, *DOCUMENTS[document_id], text, pools.maybe(self.rng, 0.8, pools.DAYS))
+
+    @rule()
+    def revise(self):
+        document_id = self.rng.choice(list(DOCUMENTS))
+        for _ in range(self.rng.randint(1, 3)):
+            self.publish(document_id)
+        self.maybe_work()
+
+    @rule()
+    def review(self):
+        claims = [claim for claim in self.model.claims.values() if self.model.standings[claim.id].state != "retracted"]
+        if not claims:
+            return
+        reviewed = {self.model.statement(self.model.claims[each.claim_id]) for each in self.model.reviews}
+        alike = [claim for claim in claims if self.model.statement(claim) in reviewed]
+        claim = self.rng.choice(alike if alike and self.rng.random() < 0.5 else claims)
+        self.do("review", claim.id, self.rng.choice(["accepted", "accepted", "rejected"]))
+        if claim.document in DOCUMENTS and self.rng.random() < 0.5:
+            self.do("append", [replace(claim, id=self.next_claim_id(), **pools.details(self.rng))])
+        self.maybe_work()
+
+    @precondition(lambda self: len(self.model.withdrawn) < 3)
+    @rule()
+    def retract(self):
+        origins = dict(self.model.origins(self.rng.choice(list(self.model.claims.values()))))
+        kind = self.rng.choice(["claim", "claim", "document", "document", "source", "extractor"])
+        scopes, at = pools.SCOPES, self.rng.choice(self.twin.moments())
+        # `impact` tells of the facts once the workers have run, so it is checked where they run before and after.
+        if self.rng.random() < 0.5:
+            self.do("retract", kind, origins[kind])
+            return
+        self.work()
+        predicted = self.twin.sql(f"select * from ledger.impact('{kind}', '{origins[kind]}', '{at.isoformat()}')")
+        before = self.twin.check_facts(scopes, at)
+        self.do("retract", kind, origins[kind])
+        self.work()
+        after = self.twin.check_facts(scopes, at)
+
+        def summary(facts):
+            return {fact.fact_id: (Value.of(fact.object_id, fact.value), fact.claim_ids) for fact in facts}
+
+        expected = summary(before)
+        for change in predicted:
+            new = Value.of(change["new_object_id"], change["new_value"]), change["new_claim_ids"]
+            assert expected.pop(change["fact_id"], None) != new
+            if change["change"] != "removed":
+                expected[change["fact_id"]] = new
+        assert summary(after) == expected
+
+    @precondition(lambda self: self.model.withdrawn)
+    @rule()
+    def reinstate(self):
+        self.do("reinstate", *self.rng.choice(sorted(self.model.withdrawn)))
+        self.maybe_work()
+
+    @rule()
+    def merge(self):
+        if self.model.parents and self.rng.random() < 0.5:
+            self.do("unmerge", self.rng.choice(sorted(self.model.parents)))
+        else:
+            claims = self.model.claims.values()
+            known = sorted(
+                {each.subject for each in claims} | {each.value.text for each in claims if each.value.is_entity}
+            )
+            self.do("merge", self.rng.choice(known), self.rng.choice(known))
+        self.maybe_work()
+
+    @rule()
+    def set_weight(self):
+        self.do("set_weight", self.rng.choice(pools.SOURCES), self.rng.choice(pools.WEIGHTS))
+        self.maybe_work()
+
+    @rule()
+    def set_vocabulary(self):
+        if not self.vocabularies or self.rng.random() < 0.85:
+            is_open, predicates = pools.vocabulary(self.rng)
+            if self.vocabularies and self.rng.random() < 0.6:
+                # One setting alone, so that no other change makes the workers look at the predicate.
+                name = self.rng.choice(list(pools.rules(self.rng, "one")))
+                setting = {name: predicates["HQ"][name]}
+                _, is_open, old = self.vocabularies[-1]
+                predicates = {**old, "HQ": {**old["HQ"], **setting}}
+                is_open ^= predicates == old
+            self.vocabularies.append((str(len(self.vocabularies)), is_open, predicates))
+            self.do("set_vocabulary", *self.vocabularies[-1])
+        else:
+            self.do("set_vocabulary", *self.rng.choice(self.vocabularies))
+        self.maybe_work()
+
+    @rule()
+    def name_entity(self):
+        entity = {
+            "entity_id": self.rng.choice(pools.ENTITIES),
+            "name": self.rng.choice(["Old Name", "New Name"]),
+            "policy_scope": self.rng.choice(pools.AUDIENCES),
+            "source_document_id": pools.maybe(self.rng, 0.6, list(DOCUMENTS)),
+        }
+        note(f"    {entity}")
+        self.twin.repo.add_entities([entity])
+        self.maybe_work()
+
+    @rule()
+    def record_event(self):
+        source, scopes = self.rng.choice(list(DOCUMENTS.values()))
+        if not self.model.takes_writes(source=source):
+            return
+        event_id = f"e{len(self.model.documents)}"
+        cites = {"document": event_id, "revision": "payload", "quote": "payload", "scopes": frozenset(scopes)}
+        claims = [
+            Claim(self.next_claim_id(), **cites, **pools.statement(self.rng, "acme"), **pools.details(self.rng))
+            for _ in range(self.rng.randint(0, 2))
+        ]
+        participants = self.rng.sample([*pools.ENTITIES, "bystander"], self.rng.randint(0, 2))
+        self.do("record_event", event_id, source, scopes, self.rng.choice(pools.DAYS), participants, claims)
+        self.maybe_work()
+
+    @rule()
+    def pass_time(self):
+        # More than an hour at a time, since decay visits are exact only to the hour.
+        later = sorted({moment for moment in self.twin.moments() if moment > self.twin.clock + DAY})
+        self.twin.clock = self.rng.choice(later[:12]) if later else self.twin.clock + 100 * DAY
+        note(f"    clock = {self.twin.clock}")
+        self.work()
+
+    @rule()
+    def work(self):
+        self.do("work")
+        self.twin.check_edges()
+
+    @invariant()
+    def agrees_with_the_model(self):
+        moments = self.twin.moments()
+
+        def view():
+            min_weight = pools.maybe(self.rng, 0.25, pools.WEIGHTS) or 0
+            return self.rng.choice([["a"], *pools.AUDIENCES, pools.SCOPES]), self.rng.choice(moments), min_weight
+
+        self.twin.check_states(self.rng.choice([*pools.AUDIENCES, pools.SCOPES]))
+        self.twin.check_conflicts("acme", *view())
+        read = view()
+        facts = self.twin.check_facts(*read)
+        self.earlier_reads.append((self.twin.repo.settle(), copy.deepcopy(self.model), read, facts))
+
+        # An earlier read gives just what it gave, and a new question about that time gets the answer of that time.
+        known_at, model, (scopes, at, min_weight), facts = self.rng.choice(self.earlier_reads)
+        assert self.twin.reader(scopes).facts(valid_at=at, known_at=known_at, min_weight=min_weight) == facts
+        if self.rng.random() < 0.5:
+            self.twin.check_facts(*view(), model=model, known_at=known_at)
+        else:
+            self.twin.check_conflicts("acme", *view(), model=model, known_at=known_at)
+
+    def teardown(self):
+        # At the end only, since a rebuild would wipe out the drift of the steps before it.
+        if self.model.claims and sys.exception() is None:
+            self.work()
+            self.twin.check_rebuild(self.superuser)
+
+
+def test_the_product_follows_the_model_through_any_history(db, superuser):
+    run(
+        lambda: History(db, superuser),
+        settings=settings(
+            max_examples=pools.EXAMPLES,
+            stateful_step_count=20,
+            derandomize=True,
+            database=None,
+            deadline=None,
+            # Leaving out a step changes the details of all later ones, so there is nothing to shrink.
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
