@@ -4,7 +4,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 SHARED ?= ../shared
 
-.PHONY: demo test test-long test-conda-forge test-pgbouncer test-citus test-installs lint soak bench bench-growth
+.PHONY: demo test test-long test-conda-forge test-pgbouncer test-citus test-installs lint soak bench bench-growth revision
 
 demo: .venv/installed
 	$(BIN)/ledger demo
@@ -43,6 +43,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+revision: .venv/installed
+	$(BIN)/python -m tools.revision
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -19,7 +19,9 @@ from ledger.settings import Settings
 from tests.support import citus, pgbouncer
 from tests.support.common import WordEmbedder
 from tests.support.processes import new_server, run_sql
+from tests.support.revisions import CURRENT, NEXT
 from tests.support.scripted_model import ScriptedModel
+from tools.revision.writing import MODULE
 
 
 def pytest_addoption(parser):
@@ -179,14 +181,13 @@ def make_server():
 
 @pytest.fixture
 def release(tmp_path, monkeypatch):
-    """Adds a revision 0002 in the form of the first. This code stays that of 0001."""
+    """Adds the revision NEXT. This code stays that of the one before."""
 
     def add(sql, oldest_code):
         versions = shutil.copytree(scripts.FOLDER, tmp_path / "migrations") / "versions"
-        first = (versions / "0001_initial.py").read_text()
-        later = first.replace('revision = "0001"', 'revision = "0002"').replace("= None", '= "0001"')
-        (versions / "0002_later.py").write_text(later.replace('oldest_code = "0001"', f'oldest_code = "{oldest_code}"'))
-        (versions / "0002_later.sql").write_text(sql)
+        module = MODULE.format(released=CURRENT, revision=NEXT)
+        (versions / f"{NEXT}_later.py").write_text(module.replace(f'code = "{NEXT}"', f'code = "{oldest_code}"'))
+        (versions / f"{NEXT}_later.sql").write_text(sql)
         monkeypatch.setattr(scripts, "FOLDER", str(versions.parent))
 
     return add

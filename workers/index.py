@@ -19,9 +19,13 @@ class Index(Worker):
 
     def run(self, job: Job) -> None:
         with job.finishing() as transaction:
-            texts = transaction.run("select * from ledger_data.texts_to_index(%s::bigint[])", job.records)
+            texts = transaction.run(
+                "select * from ledger_data.texts_to_index(%s::bigint[], %s)", job.records, job.is_refiling
+            )
             filed = to_json({item_no: _filed(*text) for item_no, *text in texts.all()}).decode()
-            transaction.run("select ledger_data.store_terms(%s::bigint[], %s::jsonb)", job.records, filed)
+            transaction.run(
+                "select ledger_data.store_terms(%s, %s::bigint[], %s::jsonb)", words.VERSION, job.records, filed
+            )
 
 
 def _filed(kind: str, title: str | None, text: str) -> tuple[int, dict[str, int]]:

@@ -19,6 +19,7 @@ ERRORS_BY_SQLSTATE: dict[str, type[errors.LedgerError]] = {
     "LG002": errors.NotFound,
     "LG003": errors.NotSettled,
     "LG004": errors.SchemaMismatch,
+    "LG006": errors.Postponed,
     "42501": errors.PermissionDenied,
     "23503": errors.Busy,  # what the write cites was erased meanwhile
     "40001": errors.Busy,
@@ -88,6 +89,7 @@ class Database:
         self._guard: Callable[[Transaction], object] | None = None
         self._guard_at = 0.0
         self.primary = self
+        self.code_revision: str | None = None  # The schema that the code was written for. Each transaction names it.
         self.router: Router | None = None  # The guard sets it if the ledger is distributed.
         self._use_numbers = itertools.count(1)
         self.uses = 0  # It changes at the end of whatever may have written.

@@ -20,8 +20,8 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 ATTEMPTS_WHEN_BUSY = 4
-ACT_AS = "select ledger_data.act_as(%s, %s, %s)"
-ACT_IN_STATEMENT = "select ledger_data.act_in_statement(%s, %s, %s)"
+ACT_AS = "select ledger_data.act_as(%s, %s, %s, %s)"
+ACT_IN_STATEMENT = "select ledger_data.act_in_statement(%s, %s, %s, %s)"
 GET_CALLER = (
     "select coalesce(current_setting('ledger.tenant', true), ''),"
     " coalesce(current_setting('ledger.scopes', true), ''), current_setting('timezone')"
@@ -63,7 +63,7 @@ class Session:
         self.database = database
         self.caller = caller
         self._joined = joined
-        self._settings = (caller.tenant, caller.scopes_setting, lock_timeout)
+        self._settings = (caller.tenant, caller.scopes_setting, lock_timeout, database.primary.code_revision)
 
     @property
     def is_joined(self) -> bool:

@@ -98,9 +98,8 @@ class Flows:
         checking.check_instance(instance, definitions)
         with Session(self._database, caller).transaction() as transaction:
             transaction.run(
-                "select ledger_data.start_flow(%s, %s, %s, %s::json, %s::jsonb, %s::text[])",
+                "select ledger_data.start_flow(%s, %s, %s, %s::json, %s::jsonb)",
                 *(flow_id, chosen.name, chosen.version, json.dumps(chosen.definition), json.dumps(values)),
-                list(instance.steps),
             )
         return Flow(self._database, flow_id, caller.tenant)
 

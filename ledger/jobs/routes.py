@@ -24,4 +24,6 @@ class Route:
 
     def as_json(self) -> str:
         """As a `ledger_data.route`."""
-        return json.dumps(asdict(self))
+        steps = {"to_cut": CHUNKER in self.readers, "to_extract": EXTRACTOR in self.readers}
+        others = [each for each in self.readers if each not in (CHUNKER, EXTRACTOR)]
+        return json.dumps({**asdict(self), **steps, "readers": others})

@@ -95,6 +95,11 @@ class Job:
         """The record numbers as an array literal, for `%s::bigint[]`."""
         return "{" + ",".join(map(str, self.record_nos)) + "}"
 
+    @property
+    def is_refiling(self) -> bool:
+        """Whether its items are in an index already, and are to be filed again by a newer version."""
+        return bool(self.settings and self.settings.get("refile"))
+
     @contextmanager
     def finishing(self) -> Iterator[Transaction]:
         """The transaction that writes the result. The job is gone if, and only if, it commits."""

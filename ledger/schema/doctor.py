@@ -21,6 +21,7 @@ DRIFT = """
     from ledger.schema_digests recorded full join ledger_data.schema_objects() found using (kind, name),
         lateral (select case when kind = 'index' then to_regclass(name) end) i (index)
     where found.digest is distinct from recorded.digest
+        and (kind, name) not in (select kind, name from ledger.schema_backlog)
     order by 1, 2, 3
 """
 
@@ -162,6 +163,8 @@ def _roles(transaction: Transaction) -> Verdicts:
 
 
 def _drift(transaction: Transaction) -> Verdicts:
+    for kind, name in transaction.run("select kind, name from ledger.schema_backlog order by step"):
+        yield "warning", f"A migration has still to finish the {kind} {name}. Run `ledger migrate` as the owner."
     rows = transaction.rows(DRIFT)
     if not rows:
         count = transaction.value("select count(*) from ledger.schema_digests")

@@ -3,21 +3,23 @@
 import logging
 import re
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import partial
 
 from sqlalchemy import Connection, Engine
 
 from ledger.db.database import Database, Transaction, translated_errors
 from ledger.errors import Busy, InvalidInput, PermissionDenied, SchemaMismatch
-from ledger.schema import prerequisites
+from ledger.progress import Notices
+from ledger.schema import backlog, prerequisites
 from ledger.schema.citus import tables
 
 log = logging.getLogger(__name__)
 
 # The revision that this code needs. A test holds it to the migrations, so that connecting need not import Alembic.
 # Revisions have four digits, and so sort as text.
-REVISION = "0001"
+REVISION = "0002"
 LOCK_TIMEOUT = 2.0
 ATTEMPTS = 5
 OUR_SCHEMAS = re.compile(r"ledger|ledger_data|ledger_graph_\d+|ag_catalog")
@@ -26,6 +28,7 @@ OUR_SCHEMAS = re.compile(r"ledger|ledger_data|ledger_graph_\d+|ag_catalog")
 def connect(target: str | Engine) -> Database:
     """A database whose schema this code can use. It raises SchemaMismatch later too, should that stop being so."""
     database = Database(target)
+    database.code_revision = REVISION
 
     def guard(transaction: Transaction) -> None:
         require_usable(transaction)
@@ -60,19 +63,12 @@ def stored_revision(transaction: Transaction) -> str | None:
         " where schemaname = 'ledger' and tablename in ('schema_version', 'schema_history')"
     ):
         return None
-    row = transaction.run(
-        "select version_num, coalesce(oldest_code, version_num)"
-        " from ledger.schema_version left join ledger.schema_history on revision = version_num"
-    ).first()
-    if row is None:
+    revision: str | None = transaction.value("select version_num from ledger.schema_version")
+    if revision is None:
         raise SchemaMismatch("ledger.schema_version is empty, as after restoring a schema without its data.")
-    revision, oldest_code = row
-    if oldest_code > REVISION:
-        raise SchemaMismatch(
-            f"The database has schema {revision}, which serves code for {oldest_code} or later, "
-            f"and this code is for {REVISION}. Upgrade claim-ledger."
-        )
-    return str(revision)
+    if revision > REVISION:
+        transaction.run("select ledger_data.require_served(%s)", REVISION)
+    return revision
 
 
 def migrate(
@@ -80,12 +76,25 @@ def migrate(
 ) -> bool:
     """Brings a database up to `revision`, by default this code's, in one transaction. Returns whether it was behind.
 
-    With a Connection, such as `op.get_bind()` in a revision of your own, it joins your transaction, and you commit.
-    It waits `lock_timeout` seconds for a table that is in use, then lets others by and tries again.
-    """
+    It waits `lock_timeout` seconds for a table that is in use, then lets others by and tries again. Afterwards it
+    builds any new index on a large table, without holding up writers.
 
+    With a Connection, such as `op.get_bind()` in a revision of your own, it joins your transaction, and you commit.
+    Such an index is then left for `ledger migrate`.
+    """
+    if isinstance(target, Connection):
+        return _migrate_patiently(partial(_joined, target), revision, lock_timeout)
+    with nullcontext(target) if isinstance(target, Database) else closing(Database(target)) as database:
+        was_behind = _migrate_patiently(database.transaction, revision, lock_timeout)
+        backlog.finish(database, Notices())
+    return was_behind
+
+
+def _migrate_patiently(
+    begin: Callable[[], AbstractContextManager[Transaction]], revision: str | None, lock_timeout: float
+) -> bool:
     def attempt() -> bool:
-        with _transaction(target) as transaction:
+        with begin() as transaction:
             if revision and _is_only_a_user_of(transaction, revision):
                 return False
             return _migrate(transaction, revision or REVISION, lock_timeout)
@@ -110,13 +119,14 @@ def migration_sql(start: str | None = None, *, lock_timeout: float = LOCK_TIMEOU
     from ledger.schema import scripts
 
     steps = [
+        "begin isolation level read committed;\nset local client_encoding = 'UTF8';",
         scripts.opening(lock_timeout),
         scripts.setup(),
         scripts.revisions(start, REVISION),
+        backlog.small_steps(),
+        "commit;\n",
     ]
-    return "\n".join(
-        ["begin isolation level read committed;\nset local client_encoding = 'UTF8';", *steps, "commit;\n"]
-    )
+    return "\n".join([*steps, backlog.FOR_PSQL] if start else steps)
 
 
 def include_name(name: str | None, type_: str, parent_names: Mapping[str, str | None]) -> bool:
@@ -156,7 +166,7 @@ def _migrate(transaction: Transaction, revision: str, lock_timeout: float) -> bo
         for number in range(int(found), int(revision)):
             distributing.migrate(transaction, scripts.revisions(f"{number:04}", f"{number + 1:04}"))
     elif pending:
-        _run_script(transaction, pending)
+        _run_script(transaction, pending + backlog.small_steps())
     return bool(pending)
 
 
@@ -164,19 +174,6 @@ def _run_script(transaction: Transaction, script: str) -> None:
     # As one statement, since a host's driver may take no more at a time.
     with translated_errors():
         transaction.run(f"do $migration$ begin execute $script${script}$script$; end $migration$")
-
-
-@contextmanager
-def _transaction(target: str | Engine | Connection | Database) -> Iterator[Transaction]:
-    if isinstance(target, Connection):
-        with _joined(target) as transaction:
-            yield transaction
-    elif isinstance(target, Database):
-        with target.transaction() as transaction:
-            yield transaction
-    else:
-        with closing(Database(target)) as database, database.transaction() as transaction:
-            yield transaction
 
 
 @contextmanager

@@ -98,6 +98,9 @@ end
 $$;
 """
 
+# Each caller's transaction starts by reading this table. So those under way end first, and later ones are refused.
+_END_OLD_CODE = "lock table ledger.schema_version;\n"
+
 RECORD_OBJECTS = """\
 -- Records only what has changed since they were noted, so that earlier drift does not become the standard.
 merge into ledger.schema_digests d
@@ -137,6 +140,8 @@ def revisions(start: str | None, end: str) -> str:
     if not pending:
         return ""
     before = _BEFORE.format(start=sql.Literal(start).as_string())
+    if start and any(each.module.oldest_code > start for each in pending):
+        before += _END_OLD_CODE
     upgrades = _upgrades(directory, start, pending)
     return "\n".join([before, NOTE_OBJECTS, upgrades, *map(_history, pending), RECORD_OBJECTS])
 

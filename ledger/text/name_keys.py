@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+# Raise this when any name would get other keys. The workers then file every name again.
+VERSION = 1
 MOST_WORDS = 16
 STEM = 4
 TREES = 6

@@ -1,4 +1,4 @@
-"""Turning text into the terms and names under which it is filed. After a change here, indexes need a rebuild."""
+"""Turning text into the terms and names under which it is filed."""
 
 import re
 import unicodedata
@@ -9,6 +9,8 @@ from py_rust_stemmers import SnowballStemmer
 
 from ledger.text.chunking import UNSPACED
 
+# Raise this when any text would get other terms. The workers then file every passage and claim again.
+VERSION = 1
 LONGEST_WORD = 40
 LONGEST_NAME = 12  # words, or characters of a script without spaces
 # A name and a title share an index with the terms, which never start with these.

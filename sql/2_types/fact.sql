@@ -1,4 +1,5 @@
 -- A row of ledger.facts.
+do $$ begin
 create type ledger_data.fact as (
     tenant_id text,
     fact_id text,
@@ -15,3 +16,4 @@ create type ledger_data.fact as (
     last_seen timestamptz,
     expires_at timestamptz
 );
+exception when duplicate_object then null; end $$;

@@ -1,4 +1,5 @@
 -- A row of ledger.changes and ledger.impact.
+do $$ begin
 create type ledger_data.fact_change as (
     fact_id text,
     subject_id text,
@@ -13,3 +14,4 @@ create type ledger_data.fact_change as (
     new_score float8,
     new_claim_ids text[]
 );
+exception when duplicate_object then null; end $$;

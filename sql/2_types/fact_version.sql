@@ -1,4 +1,5 @@
 -- A row of ledger.fact_versions.
+do $$ begin
 create type ledger_data.fact_version as (
     tenant_id text,
     version_id text,
@@ -19,3 +20,4 @@ create type ledger_data.fact_version as (
     known_at timestamptz,
     claim_ids text[]
 );
+exception when duplicate_object then null; end $$;

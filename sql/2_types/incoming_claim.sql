@@ -1,3 +1,4 @@
+do $$ begin
 create type ledger_data.incoming_claim as (
     line integer,
     claim_id text,
@@ -27,3 +28,4 @@ create type ledger_data.incoming_claim as (
     flow_template text,
     flow_version integer
 );
+exception when duplicate_object then null; end $$;

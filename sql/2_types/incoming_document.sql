@@ -1,3 +1,4 @@
+do $$ begin
 create type ledger_data.incoming_document as (
     line integer,
     document_id text,
@@ -12,3 +13,4 @@ create type ledger_data.incoming_document as (
     published_at timestamptz,
     page_starts integer[]
 );
+exception when duplicate_object then null; end $$;

@@ -1,5 +1,6 @@
 -- A claim with its state, weight and predicate rules as one reading knows them.
 -- The fields of fixed width that are never null come first, where the server finds them without a search.
+do $$ begin
 create type ledger_data.known_claim as (
     claim_no bigint,
     entry_no bigint,
@@ -33,3 +34,4 @@ create type ledger_data.known_claim as (
     extractor_version text,
     grounding text
 );
+exception when duplicate_object then null; end $$;

@@ -1,4 +1,5 @@
 -- What became of one row of a write.
+do $$ begin
 create type ledger_data.outcome as (
     line integer,
     id text,
@@ -6,3 +7,4 @@ create type ledger_data.outcome as (
     field text,
     reason text
 );
+exception when duplicate_object then null; end $$;

@@ -1,4 +1,5 @@
 -- A standing FactVersion, on its way to an audience's graph.
+do $$ begin
 create type ledger_data.projected_version as (
     version_no bigint,  -- the number of its first standing claim
     fact_no bigint,
@@ -15,3 +16,4 @@ create type ledger_data.projected_version as (
     valid_to timestamptz,
     ttl_days float8
 );
+exception when duplicate_object then null; end $$;

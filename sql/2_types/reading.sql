@@ -1,4 +1,5 @@
 -- The point of view of a read.
+do $$ begin
 create type ledger_data.reading as (
     tenant_id text,
     scopes text[],
@@ -10,3 +11,4 @@ create type ledger_data.reading as (
     is_open boolean,
     identities_no bigint  -- the last known row of identities; null while nothing was ever merged
 );
+exception when duplicate_object then null; end $$;

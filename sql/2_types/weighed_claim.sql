@@ -1,4 +1,5 @@
 -- A claim at one world time.
+do $$ begin
 create type ledger_data.weighed_claim as (
     known ledger_data.known_claim,
     status text,  -- live, or the reason why not
@@ -8,3 +9,4 @@ create type ledger_data.weighed_claim as (
     age_days float8,
     decay float8
 );
+exception when duplicate_object then null; end $$;

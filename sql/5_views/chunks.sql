@@ -1,4 +1,4 @@
-create view ledger.chunks with (security_invoker) as
+create or replace view ledger.chunks with (security_invoker) as
 select c.tenant_id, c.document_id, v.revision, c.span_start, c.span_end,
     width_bucket(c.span_start, v.page_starts) as page,
     ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) as text
@@ -7,3 +7,4 @@ join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.re
 where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
 
 comment on view ledger.chunks is 'The pieces in which each revision is extracted and searched.';
+grant select on ledger.chunks to ledger_analyst, ledger_service, ledger_worker;

@@ -1,4 +1,4 @@
-create view ledger.claims with (security_invoker) as
+create or replace view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
     c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
     c.revision as source_revision, c.span_start, c.span_end,
@@ -27,5 +27,6 @@ comment on column ledger.claims.page is 'Where the span starts, from 1, if the d
 comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" has 2025-01-01 and precision year.';
 comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
 comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';
-comment on column ledger.claims.flow_id is 'The instance that made it: default for ingest, and null for a plain append.';
+comment on column ledger.claims.flow_id is 'The instance that made it: default for ingest, which has no template, and null for a plain append.';
 comment on column ledger.claims.flow_version is 'The version of flow_template that the instance was running.';
+grant select on ledger.claims to ledger_analyst, ledger_service, ledger_worker;

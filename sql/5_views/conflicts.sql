@@ -1,4 +1,4 @@
-create view ledger.conflicts with (security_invoker) as
+create or replace view ledger.conflicts with (security_invoker) as
 select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
     (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
     (rival).score as rival_score, (rival).claim_ids as rival_claim_ids,
@@ -16,3 +16,4 @@ comment on view ledger.conflicts is
     'Values that hold now but lose to another, where a predicate has one value at a time. One row for each loser.';
 comment on column ledger.conflicts.object_id is 'With value, score and claim_ids: the winner, as in ledger.facts.';
 comment on column ledger.conflicts.source_ids is 'The sources of the winner''s live claims, each once.';
+grant select on ledger.conflicts to ledger_analyst, ledger_service, ledger_worker;

@@ -1,4 +1,4 @@
-create view ledger.decisions with (security_invoker) as
+create or replace view ledger.decisions with (security_invoker) as
 select d.tenant_id, d.record_no as decision_no, d.claim_id,
     coalesce((
         select p.state from ledger_data.decisions p
@@ -16,3 +16,4 @@ comment on column ledger.decisions.decision_no is 'Orders the decisions on one c
 comment on column ledger.decisions.decided_by is 'validate, promote, review, retract, reinstate or publication.';
 comment on column ledger.decisions.role is 'The database role that wrote it, which the caller cannot choose.';
 comment on column ledger.decisions.actor is 'Who the caller said was acting.';
+grant select on ledger.decisions to ledger_analyst, ledger_service, ledger_worker;

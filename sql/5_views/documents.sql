@@ -1,4 +1,4 @@
-create view ledger.documents with (security_invoker) as
+create or replace view ledger.documents with (security_invoker) as
 select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,
     p.revision as current_revision, p.published_at,
     exists (select from ledger_data.origin_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
@@ -19,3 +19,4 @@ where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scop
 comment on view ledger.documents is 'One row for each document, with its latest publication.';
 comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
 comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
+grant select on ledger.documents to ledger_analyst, ledger_service, ledger_worker;

@@ -1,4 +1,4 @@
-create view ledger.entities with (security_invoker) as
+create or replace view ledger.entities with (security_invoker) as
 select r.tenant_id, known.entity_id, m.id as merged_into, coalesce(e.name, known.entity_id) as name, e.type,
     e.description, e.identifiers
 from ledger_data.present() r
@@ -20,3 +20,4 @@ left join ledger_data.entity_record(r, r.scopes, known.entity_id) e on true;
 comment on view ledger.entities is 'Every entity that was named, or that a claim or an event mentions.';
 comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';
 comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
+grant select on ledger.entities to ledger_analyst, ledger_service, ledger_worker;

@@ -1,4 +1,4 @@
-create view ledger.episodes with (security_invoker) as
+create or replace view ledger.episodes with (security_invoker) as
 select v.tenant_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, d.kind, d.source_id,
     v.document_id, v.revision,
     (select min(published_at) from ledger_data.publications p
@@ -9,3 +9,4 @@ join ledger_data.documents d on d.tenant_id = v.tenant_id and d.document_id = v.
 where v.tenant_id = (select ledger.tenant()) and v.scopes <@ (select ledger.scopes());
 
 comment on view ledger.episodes is 'Each thing that reached the system: a revision of a document, or an event''s payload.';
+grant select on ledger.episodes to ledger_analyst, ledger_service, ledger_worker;

@@ -1,4 +1,4 @@
-create view ledger.facts with (security_invoker) as
+create or replace view ledger.facts with (security_invoker) as
 select f.* from ledger_data.present() r, ledger_data.current_facts(r, null, p_all => true) f;
 
 comment on view ledger.facts is 'What is true now, worked out from the claims at each read. One row for each fact.';
@@ -9,3 +9,4 @@ comment on column ledger.facts.score is 'Support after decay.';
 comment on column ledger.facts.support is '1 - the product over sources of (1 - best confidence x weight).';
 comment on column ledger.facts.claim_ids is 'Its live claims, latest start first.';
 comment on column ledger.facts.expires_at is 'When the TTL of its last live claim runs out.';
+grant select on ledger.facts to ledger_analyst, ledger_service, ledger_worker;

@@ -1,4 +1,4 @@
-create view ledger.lineage with (security_invoker) as
+create or replace view ledger.lineage with (security_invoker) as
 select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
     ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
     c.document_id as source_document_id, c.revision as source_revision, c.span_start, c.span_end,
@@ -24,3 +24,4 @@ comment on column ledger.lineage.is_foremost is
 comment on column ledger.lineage.episode_id is 'The key to episodes and revisions. Two documents may share a source_revision.';
 comment on column ledger.lineage.published_at is 'When the revision was first published.';
 comment on column ledger.lineage.strength is 'This claim''s confidence x its source''s weight.';
+grant select on ledger.lineage to ledger_analyst, ledger_service, ledger_worker;

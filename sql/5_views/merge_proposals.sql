@@ -1,4 +1,4 @@
-create view ledger.merge_proposals with (security_invoker) as
+create or replace view ledger.merge_proposals with (security_invoker) as
 select distinct on (least(a.id, b.id), greatest(a.id, b.id))
     r.tenant_id,
     case when is_turned then b.id else a.id end as entity_id,
@@ -22,3 +22,4 @@ order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
 comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
 comment on column ledger.merge_proposals.basis is 'identifier, same name, spelling, words, initials or meaning.';
 comment on column ledger.merge_proposals.waits_for is 'review: only a reviewer can decide. judge: a model will, if one is configured.';
+grant select on ledger.merge_proposals to ledger_analyst, ledger_service, ledger_worker;

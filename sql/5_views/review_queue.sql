@@ -1,4 +1,4 @@
-create view ledger.review_queue with (security_invoker) as
+create or replace view ledger.review_queue with (security_invoker) as
 select c.tenant_id, c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to,
     c.confidence, w.weight, c.source_id, c.source_document_id, c.quote, c.extractor_version, c.recorded_at,
     case
@@ -19,3 +19,4 @@ where c.state = 'candidate';
 comment on view ledger.review_queue is 'The candidates, which a reviewer can accept or reject.';
 comment on column ledger.review_queue.waits_for is
     'review: only a reviewer can accept it. check: its quote is still to be checked. support: the workers will, once its FactVersion has enough.';
+grant select on ledger.review_queue to ledger_analyst, ledger_service, ledger_worker;

@@ -1,4 +1,4 @@
-create view ledger.sources with (security_invoker) as
+create or replace view ledger.sources with (security_invoker) as
 select s.tenant_id, s.source_id, w.weight,
     exists (select from ledger_data.withdrawal(s.tenant_id, 'source', s.source_id)) as is_retracted
 from (
@@ -10,3 +10,4 @@ where s.tenant_id = (select ledger.tenant());
 
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
 comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
+grant select on ledger.sources to ledger_analyst, ledger_service, ledger_worker;

@@ -1,7 +1,8 @@
-create view ledger.weights with (security_invoker) as
+create or replace view ledger.weights with (security_invoker) as
 select w.tenant_id, w.source_id, w.weight, w.role, w.actor,
     (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
 from ledger_data.weights w
 where w.tenant_id = (select ledger.tenant());
 
 comment on view ledger.weights is 'Each weight that a source was given, and when.';
+grant select on ledger.weights to ledger_analyst, ledger_service, ledger_worker;

@@ -1,4 +1,4 @@
-create view ledger.withdrawals with (security_invoker) as
+create or replace view ledger.withdrawals with (security_invoker) as
 select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.recorded_at,
     (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
 from ledger_data.withdrawals w
@@ -6,3 +6,4 @@ where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scop
 
 comment on view ledger.withdrawals is 'The audit trail of retractions, erasures and reinstatements.';
 comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
+grant select on ledger.withdrawals to ledger_analyst, ledger_service, ledger_worker;

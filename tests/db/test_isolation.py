@@ -166,7 +166,7 @@ def calls(superuser, tenant, scopes):
     }
     functions = superuser.execute(f"""
         select pronamespace::regnamespace || '.' || proname, proargnames[1:pronargs], proargtypes::regtype[]::text[]
-        from pg_proc where pronamespace in {SCHEMAS} and prorettype <> 'trigger'::regtype
+        from pg_proc where pronamespace in {SCHEMAS} and prokind = 'f' and prorettype <> 'trigger'::regtype
     """).fetchall()
     for name, names, types in functions:
         arguments = [

@@ -79,13 +79,13 @@ def test_two_instances_share_one_embeddings_processor_and_nothing_crosses(db, en
         assert sizes[name] / 2 < longest[0]["max"] <= sizes[name]
 
 
-def test_ingest_is_the_default_instance_of_the_built_in_template(model, db, repo, tmp_path):
+def test_ingest_belongs_to_no_instance(model, db, repo, tmp_path):
     model.script.update(extract=reader, glean=NOTHING, check=approve)
     (tmp_path / "a.txt").write_text("Acme makes anvils.")
     repo.ingest(tmp_path)
     assert {"chunker", "kg-extract-relationships"} <= set(work(db).records)
     assert [(each["flow_id"], each["flow_template"], each["flow_version"]) for each in claims(db)] == [
-        ("default", "standard-rag", 1)
+        ("default", None, None)
     ]
 
 

@@ -11,6 +11,7 @@ from ledger.schema import analysts, migrating
 from tests.schema.test_migrating import ADDITIVE, assert_it_works
 from tests.support.common import ACME, DATA, HQ, ROOT, WordEmbedder, graph_contents, needs_data, say, values, work
 from tests.support.processes import command, run_sql
+from tests.support.revisions import CURRENT, NEXT
 
 pytestmark = pytest.mark.citus
 
@@ -230,10 +231,10 @@ def test_a_login_that_is_older_than_the_cluster_reaches_the_nodes(cluster, undis
 def test_a_later_migration_reaches_the_nodes(cluster, database, db, repo, release, monkeypatch):
     admin = cluster.url(database, "postgres")
     changed = ("4_functions/rules/source_weight.sql", "4_functions/rules/current_facts.sql", "5_views/sources.sql")
-    replacing = "".join((ROOT / "sql" / name).read_text() for name in changed).replace("create ", "create or replace ")
-    release(ADDITIVE + replacing.replace("0.8", "0.6"), oldest_code="0001")
+    replacing = "".join((ROOT / "sql" / name).read_text() for name in changed)
+    release(ADDITIVE + replacing.replace("0.8", "0.6"), oldest_code=CURRENT)
     with monkeypatch.context() as patch:
-        patch.setattr(migrating, "REVISION", "0002")
+        patch.setattr(migrating, "REVISION", NEXT)
         assert "cannot be migrated by script" in command(admin, "migrate", "--sql", code=1)
         command(admin, "migrate")
 

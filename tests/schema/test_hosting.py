@@ -17,6 +17,7 @@ from ledger import InvalidInput, Ledger, PermissionDenied, SchemaMismatch, Unava
 from ledger.schema import migrating
 from tests.support.common import ACME, HQ, WordEmbedder, say, values, work
 from tests.support.processes import run_sql
+from tests.support.revisions import CURRENT
 
 ENV = """
 from alembic import context
@@ -24,7 +25,7 @@ context.configure(connection=context.config.attributes["connection"])
 with context.begin_transaction():
     context.run_migrations()
 """
-REVISION = """
+REVISION = f"""
 import sqlalchemy as sa
 from alembic import op
 from ledger import schema
@@ -33,7 +34,8 @@ revision, down_revision = "host1", None
 
 def upgrade():
     op.create_table("before", sa.Column("id", sa.Integer, primary_key=True))
-    migrating.migrate(op.get_bind(), revision="0001")
+    schema.migrate(op.get_bind(), revision="0001")
+    schema.migrate(op.get_bind(), revision="{CURRENT}")
     op.create_table("after", sa.Column("id", sa.Integer, primary_key=True))
 """
 # Names with a dot appear as the server loads their libraries.
@@ -147,7 +149,7 @@ def test_a_hosts_revision_can_migrate_the_ledger(cluster, empty, engine_for, tmp
         assert run_sql(url, "select to_regnamespace('ledger')") == [(None,)]
 
     versions = "select * from public.alembic_version, ledger.schema_version"
-    assert run_sql(url, versions) == [("host1", "0001")]
+    assert run_sql(url, versions) == [("host1", CURRENT)]
     theirs = run_sql(url, "select tablename, tableowner from pg_tables where schemaname = 'public' order by 1")
     assert theirs == [(name, "postgres") for name in ("after", "alembic_version", "before")]
 

@@ -11,6 +11,7 @@ from ledger import Busy, InvalidInput, Ledger, SchemaMismatch
 from ledger.schema import migrating, scripts
 from tests.support.common import ACME, HQ, WordEmbedder, say, values, work
 from tests.support.processes import command, definitions, eventually, finish, ledger_process, program, run_sql
+from tests.support.revisions import CURRENT, NEXT
 
 ADDITIVE = """
     alter table ledger_data.jobs add column note text;
@@ -62,15 +63,17 @@ def test_the_printed_sql_builds_the_same_database(cluster, admin, empty, tmp_pat
     assert run_sql(url, digests) == run_sql(admin, digests)
     assert "Already at" in command(cluster.url(empty), "migrate", "--check")
     assert_it_works(cluster.url(empty))
-    assert "starts from schema none, and the database has 0001" in psql(cluster.server, url, script, tmp_path, code=3)
+    assert f"starts from schema none, and the database has {CURRENT}" in psql(
+        cluster.server, url, script, tmp_path, code=3
+    )
 
 
 def test_the_printed_sql_starts_from_the_databases_revision(cluster, admin, release, tmp_path, monkeypatch):
-    release(ADDITIVE, oldest_code="0001")
-    monkeypatch.setattr(migrating, "REVISION", "0002")
-    assert "has schema 0001, and this code needs 0002" in command(admin, "migrate", "--check", code=1)
+    release(ADDITIVE, oldest_code=CURRENT)
+    monkeypatch.setattr(migrating, "REVISION", NEXT)
+    assert f"has schema {CURRENT}, and this code needs {NEXT}" in command(admin, "migrate", "--check", code=1)
     psql(cluster.server, admin, command(admin, "migrate", "--sql"), tmp_path)
-    assert "Already at schema 0002." in command(admin, "migrate", "--check")
+    assert f"Already at schema {NEXT}." in command(admin, "migrate", "--check")
     assert run_sql(admin, "insert into ledger_data.notes values ('t') returning note") == [("100% :of it",)]
 
 
@@ -81,14 +84,14 @@ def test_parallel_runs_take_turns_however_short_their_lock_timeout(cluster, empt
             earlier.execute("select pg_advisory_xact_lock(%s)", [scripts.LOCK])
             runs = [stack.enter_context(ledger_process(url, "migrate", "--lock-timeout=0.05")) for _ in range(2)]
             eventually(lambda: run_sql(url, WAITING) == [(2,)])
-        assert sorted(map(finish, runs)) == ["Already at schema 0001.\n", "Migrated to schema 0001.\n"]
+        assert sorted(map(finish, runs)) == [f"Already at schema {CURRENT}.\n", f"Migrated to schema {CURRENT}.\n"]
 
 
 def test_old_code_runs_through_and_after_a_migration_that_only_adds(db, repo, admin, release):
-    release(ADDITIVE, oldest_code="0001")
+    release(ADDITIVE, oldest_code=CURRENT)
     say(repo, ACME, "OWNS", "before")
     work(db)
-    assert migrating.migrate(admin, revision="0002")
+    assert migrating.migrate(admin, revision=NEXT)
     say(repo, ACME, "OWNS", "after")
     work(db)
     assert sorted(values(repo.facts())) == ["after", "before"]
@@ -99,15 +102,17 @@ def test_old_code_runs_through_and_after_a_migration_that_only_adds(db, repo, ad
     with Ledger.connect(db.url, WordEmbedder()) as restarted:
         assert restarted.status().healthy
     for arguments in (["migrate"], ["migrate", "--check"], ["doctor"]):
-        assert "0002, which is newer" in command(admin, *arguments)
+        assert f"{NEXT}, which is newer" in command(admin, *arguments)
 
 
 def test_a_schema_that_left_this_code_behind_is_one_error_everywhere(db, repo, admin, release, monkeypatch):
-    release("drop function ledger_data.retry_jobs;", oldest_code="0002")
+    release("drop function ledger_data.retry_jobs;", oldest_code=NEXT)
     monkeypatch.setattr("ledger.db.database.SECONDS_BETWEEN_GUARDS", 3600)
-    words = "schema 0002, which serves code for 0002 or later, and this code is for 0001. Upgrade claim-ledger."
+    words = (
+        f"schema {NEXT}, which serves code for {NEXT} or later, and this code is for {CURRENT}. Upgrade claim-ledger."
+    )
     with Ledger.connect(db.url, WordEmbedder()) as running:
-        migrating.migrate(admin, revision="0002")
+        migrating.migrate(admin, revision=NEXT)
         for call in (running.retry, running.tenants, running.work, lambda: Ledger.connect(db.url, WordEmbedder())):
             with pytest.raises(SchemaMismatch, match=words):
                 call()
@@ -117,27 +122,27 @@ def test_a_schema_that_left_this_code_behind_is_one_error_everywhere(db, repo, a
 
 
 def test_a_running_worker_stops_even_if_nothing_that_it_calls_is_gone(db, admin, release, monkeypatch):
-    release("select;", oldest_code="0002")
+    release("select;", oldest_code=NEXT)
     monkeypatch.setattr("ledger.db.database.SECONDS_BETWEEN_GUARDS", 0.05)
     stop = threading.Event()
     with Ledger.connect(db.url, WordEmbedder()) as running, ThreadPoolExecutor() as threads:
         worker = threads.submit(running.work, until_idle=False, stop=stop)
         try:
-            migrating.migrate(admin, revision="0002")
+            migrating.migrate(admin, revision=NEXT)
             assert isinstance(worker.exception(timeout=60), SchemaMismatch)
         finally:
             stop.set()
 
 
 def test_a_migration_gives_way_to_a_long_transaction_and_tries_again(db, repo, admin, release):
-    release(ADDITIVE, oldest_code="0001")
+    release(ADDITIVE, oldest_code=CURRENT)
     with ThreadPoolExecutor() as threads, psycopg.connect(admin) as report:
         report.execute("select from ledger_data.jobs")
         with pytest.raises(Busy, match=r"changed nothing.*lock timeout"):
-            migrating.migrate(admin, revision="0002", lock_timeout=0.02)
-        assert run_sql(admin, "table ledger.schema_version") == [("0001",)]
+            migrating.migrate(admin, revision=NEXT, lock_timeout=0.02)
+        assert run_sql(admin, "table ledger.schema_version") == [(CURRENT,)]
 
-        migration = threads.submit(migrating.migrate, admin, revision="0002", lock_timeout=1)
+        migration = threads.submit(migrating.migrate, admin, revision=NEXT, lock_timeout=1)
         eventually(lambda: run_sql(admin, WAITING) == [(1,)])
         say(repo, ACME, HQ, "oslo")
         assert not migration.done()
@@ -146,17 +151,17 @@ def test_a_migration_gives_way_to_a_long_transaction_and_tries_again(db, repo, a
 
 
 def test_a_failed_revision_leaves_nothing(cluster, admin, release):
-    release(ADDITIVE + "select 1 / 0;", oldest_code="0001")
+    release(ADDITIVE + "select 1 / 0;", oldest_code=CURRENT)
     before = definitions(cluster.server, admin)
     with pytest.raises(InvalidInput, match="division by zero"):
-        migrating.migrate(admin, revision="0002")
+        migrating.migrate(admin, revision=NEXT)
     assert definitions(cluster.server, admin) == before
 
 
 def test_a_migration_records_its_own_changes_and_not_earlier_drift(admin, release):
-    release(ADDITIVE + "drop view ledger.weights;", oldest_code="0001")
+    release(ADDITIVE + "drop view ledger.weights;", oldest_code=CURRENT)
     run_sql(admin, "alter table ledger_data.claims disable trigger append_only")
-    migrating.migrate(admin, revision="0002")
+    migrating.migrate(admin, revision=NEXT)
     drift = [line for line in command(admin, "doctor", code=1).splitlines() if " drift " in line]
     assert [line.split(maxsplit=2)[2] for line in drift] == ["Changed: trigger append_only on ledger_data.claims"]
 

@@ -3,14 +3,17 @@
 import re
 from contextlib import closing
 
-import ledger.sql
 import pytest
 
 from ledger.db.database import Database
+from ledger.schema import sql_text
 from ledger.schema.citus import definitions, rewriting
 from tests.db.test_isolation import fill, script_for_fill
 from tests.support.common import graph_contents, work
 from tests.support.processes import command
+from tools.revision import sources
+
+READER = "create function ledger_data.f"
 
 
 def statements_that_read_and_call(superuser, called):
@@ -25,7 +28,7 @@ def statements_that_read_and_call(superuser, called):
     return [
         f"{name}: {call[1]}"
         for name, body, _ in functions
-        for statement in re.split(r";|\b(?:then|loop)\n", rewriting.code_of(body))
+        for statement in re.split(r";|\b(?:then|loop)\n", sql_text.code_of(body))
         if reads.search(statement) and (call := calls.search(statement))
     ]
 
@@ -53,7 +56,7 @@ def test_no_insert_in_a_with_reads_a_query_beside_it():
 
     def offenders(text):
         found = []
-        for statement in rewriting.code_of(text).split(";"):
+        for statement in sql_text.code_of(text).split(";"):
             names = [(each.start(), each[1]) for each in re.finditer(r"(\w+) as (?:materialized )?\(", statement)]
             for insert in re.finditer(r"as \(\s*insert into (ledger_data\.\w+)", statement):
                 body = statement[insert.end() :].split("\n    )")[0]
@@ -64,7 +67,7 @@ def test_no_insert_in_a_with_reads_a_query_beside_it():
     assert offenders("with a as (select 1), b as (insert into ledger_data.t select * from a) table a") == [
         "ledger_data.t"
     ]
-    assert offenders(ledger.sql.script()) == []
+    assert offenders(sources.script()) == []
 
 
 def test_views_and_functions_give_the_same_once_they_are_rewritten(model, cluster, database, db, superuser):
@@ -106,9 +109,35 @@ def test_an_argument_keeps_its_meaning_beside_the_same_names_in_the_body(superus
 
 def test_a_script_is_cut_only_between_its_statements():
     parts = ["select ';', \"a;b\" -- it's; here\n;", "/* ; */ do $x$ begin perform $$;$$; end $x$;", " select 1"]
-    assert rewriting.statements("".join(parts) + "; -- the end;\n") == [*parts[:2], " select 1;"]
+    assert sql_text.statements("".join(parts) + "; -- the end;\n") == [*parts[:2], " select 1;"]
 
 
 @pytest.mark.parametrize(("has_url", "code", "words"), [(True, 1, "lacks the citus extension"), (False, 2, "no Citus")])
 def test_distributing_needs_citus(cluster, database, has_url, code, words):
     assert words in command(cluster.url(database, "postgres") if has_url else None, "distribute", code=code)
+
+
+@pytest.mark.parametrize(
+    ("sql", "words"),
+    [
+        ("create view ledger.v as select ledger_data.members(null, 'a')", "other than as a plain item"),
+        ("create view ledger.v as select 1, ledger_data.members(null, 'a')", "other than as a plain item"),
+        ("create view ledger.v as select 1 from only ledger_data.claims", "other than as a plain item"),
+        ("create view ledger.v as select 1 from ledger_data.members(null, 'a') with ordinality", "with ordinality"),
+        ("create policy p on ledger_data.jobs using (true)", "policy p on ledger_data.jobs"),
+        (
+            f"{READER}(queue text) returns setof integer language sql as 'select 1 from ledger_data.jobs'",
+            "like a column",
+        ),
+        (f"{READER}(p text) returns setof text language sql as 'select $1 from ledger_data.jobs'", "dollar sign"),
+        (f"{READER}() returns bigint return (select count(*) from ledger_data.jobs)", "no text to rewrite"),
+        (f"{READER}() returns text language sql as '-- citus: somehow\nselect null'", "declares 'somehow'"),
+        ("create function ledger_data.seal(p text) returns text language sql as 'select p'", "named seal"),
+    ],
+)
+def test_a_form_that_cannot_be_rewritten_is_refused(cluster, database, superuser, sql, words):
+    tables = [name for (name,) in superuser.execute("select tablename from pg_tables where schemaname = 'ledger_data'")]
+    with closing(Database(cluster.url(database, "postgres"))) as admin, admin.transaction() as transaction:
+        transaction.run(f"set local search_path = pg_catalog; {sql}")
+        with pytest.raises(rewriting.Unroutable, match=words):
+            [definitions.policies(transaction), *definitions.functions_and_views(transaction, tables)]

@@ -1,6 +1,5 @@
 """What the database itself enforces, and that the migrations build what sql/ describes."""
 
-import ledger.sql
 import psycopg
 import pytest
 from alembic.script import ScriptDirectory
@@ -10,6 +9,8 @@ from ledger.schema import migrating, scripts
 from tests.db.test_isolation import fill, script_for_fill
 from tests.support.common import ACME, HQ, ROOT, say, work
 from tests.support.processes import definitions, run_sql
+from tools.revision import sources
+from tools.revision.writing import VERSION_TABLE
 
 DISPOSABLE = {
     *("pending", "locks", "jobs", "scope_sets", "analysts", "id_salts", "templates", "audiences", "embedders"),
@@ -18,7 +19,7 @@ DISPOSABLE = {
     *("entity_descriptions", "undescribed"),
     *("search_items", "search_postings", "search_totals", "passage_vectors", "vector_signs", "retired_embedders"),
     *("communities", "community_members", "community_progress", "summaries", "summary_choices"),
-    *("graph_changes", "unread_chunks", "flow_definitions", "flows", "messages", "calls"),
+    *("graph_changes", "unread_chunks", "part_versions", "flow_definitions", "flows", "messages", "calls"),
 }
 
 
@@ -32,14 +33,9 @@ def tables(superuser):
 
 
 def test_the_migrations_build_todays_sql(cluster, database, empty):
-    version_table = """
-        create table ledger.schema_version (
-            version_num varchar(32) not null, constraint schema_version_pkc primary key (version_num)
-        );
-    """
-    run_sql(cluster.url(empty, "postgres"), scripts.setup() + version_table + ledger.sql.script())
+    run_sql(cluster.url(empty, "postgres"), scripts.setup() + VERSION_TABLE + sources.script())
     built, described = (definitions(cluster.server, cluster.url(name, "postgres")) for name in (database, empty))
-    assert built == described, "Run `make freeze`."
+    assert built == described, "Run `make revision`."
 
 
 def test_the_code_needs_the_latest_migration():

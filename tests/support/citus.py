@@ -29,7 +29,7 @@ class Cluster:
         self._prefix = f"test_{secrets.token_hex(4)}"
         self._numbers = itertools.count()
         self._names = set()
-        with _alone():
+        with alone():
             self.run(prerequisites.ROLES, databases.OPERATOR_ROLE)
         self._template = self.create_migrated()
         self.distribute(self._template, f"--shards={SHARDS}")
@@ -55,21 +55,27 @@ class Cluster:
                 logins.admit_owner(transaction)
         return name
 
-    def create_migrated(self):
-        """A ledger that is not distributed yet."""
+    def create_empty(self):
         name = self.create("template0")
         url = self.url(name, "postgres")
         run_sql(url, prerequisites.AGE, "create extension citus")
         run_sql(url, "select citus_set_coordinator_host('{}', {})".format(*self.coordinator))
         for node in self.workers[:2]:
             run_sql(self.url(name, "postgres", node), "create extension citus")
-        migrating.migrate(url)
         return name
 
+    def create_migrated(self):
+        """A ledger that is not distributed yet."""
+        name = self.create_empty()
+        migrating.migrate(self.url(name, "postgres"))
+        return name
+
+    def adding(self, workers):
+        return [part for node in self.workers[:workers] for part in ("--add-node", *node)]
+
     def distribute(self, name, *options, workers=2):
-        nodes = [part for node in self.workers[:workers] for part in ("--add-node", *node)]
-        with _alone():
-            return command(self.url(name, "postgres"), "distribute", *nodes, *options)
+        with alone():
+            return command(self.url(name, "postgres"), "distribute", *self.adding(workers), *options)
 
     def add_third_worker(self, name):
         run_sql(self.url(None, "postgres", self.workers[2]), f"create database {name} template template0")
@@ -92,12 +98,12 @@ class Cluster:
 
     @contextmanager
     def _transaction(self, name):
-        with _alone(), closing(Database(self.url(name, "postgres"))) as database, database.transaction() as transaction:
+        with alone(), closing(Database(self.url(name, "postgres"))) as database, database.transaction() as transaction:
             yield transaction
 
 
 @contextmanager
-def _alone():
+def alone():
     """Roles belong to a whole server, so parallel test processes take turns to change them."""
     with psycopg.connect(URL, autocommit=True) as connection:
         connection.execute("select pg_advisory_lock(1)")

@@ -1,19 +1,28 @@
 """The functions, views and policies of a distributed ledger, worked out from those that the migrations made."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import RowMapping
 
 from ledger.db.database import Transaction
-from ledger.schema.citus import rewriting
-from ledger.schema.citus.rewriting import Inlinable
+from ledger.schema.citus import declarations, rewriting
+from ledger.schema.citus.declarations import OfFunction
+from ledger.schema.citus.rewriting import Inlinable, Unroutable
 from ledger.schema.citus.tables import on_the_coordinator_alone
+from ledger.schema.sql_text import code_of
 
 FUNCTIONS = """
     select p.oid::regprocedure::text as signature, p.proname as name, pg_get_functiondef(p.oid) as definition,
         p.prosrc as body, l.lanname = 'sql' as is_sql, p.proretset as returns_rows, p.provolatile = 'v' as is_volatile,
+        pg_get_function_sqlbody(p.oid) like '%ledger_data.%' as is_parsed,
+        array(
+            select distinct attname::text from pg_attribute join pg_class c on c.oid = attrelid
+            where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
+                and attname = any(p.proargnames[:p.pronargs])
+        ) as named_like_columns,
         array(
             select json_build_array(
                 p.proargnames[n], format_type(kind, null), pg_get_function_arg_default(p.oid, n::integer)
@@ -52,31 +61,25 @@ RIGHTS = """
     select format('alter view %s owner to ledger_owner', oid::regclass) from pg_class
     where relnamespace = 'ledger'::regnamespace and relkind = 'v'
     union all
-    select format('revoke execute on function %s from public', oid::regprocedure) from pg_proc
+    select format('revoke execute on routine %s from public', oid::regprocedure) from pg_proc
     where pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace) and proacl is not null
         and not has_function_privilege('public', oid, 'execute')
     union all
-    select format('grant execute on function %s to %s', oid::regprocedure, string_agg(grantee::regrole::text, ', '))
+    select format('grant execute on routine %s to %s', oid::regprocedure, string_agg(grantee::regrole::text, ', '))
     from pg_proc, aclexplode(proacl)
     where pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace) and grantee <> 0 group by oid
 """
 POLICIES = """
-    select polrelid::regclass::text, pg_get_expr(polqual, polrelid) from pg_policy join pg_class c on c.oid = polrelid
-    where c.relnamespace = 'ledger_data'::regnamespace and polname = 'visible'
+    select polrelid::regclass::text, polname, pg_get_expr(polqual, polrelid)
+    from pg_policy join pg_class c on c.oid = polrelid
+    where c.relnamespace = 'ledger_data'::regnamespace
 """
 # Citus refuses a subquery in a policy, and without one `ledger.scopes()` would run for every row.
-OF_TENANT = "tenant_id = ledger_data.planned_tenant()"
-IN_SCOPES = " and (ledger_data.planned_scopes() = '{*}' or scopes <@ ledger_data.planned_scopes())"
-ON_ONE_SERVER = {
-    "(tenant_id = ( SELECT ledger.tenant() AS tenant))": OF_TENANT,
-    "((tenant_id = ( SELECT ledger.tenant() AS tenant)) AND (scopes <@ ( SELECT ledger.scopes() AS scopes)))": (
-        OF_TENANT + IN_SCOPES
+PLANNED = {
+    "( SELECT ledger.tenant() AS tenant)": "ledger_data.planned_tenant()",
+    "(scopes <@ ( SELECT ledger.scopes() AS scopes))": (
+        "(ledger_data.planned_scopes() = '{*}' or scopes <@ ledger_data.planned_scopes())"
     ),
-}
-# These become the owner's. Each works out its caller's reading itself, and needs no policy to keep to it.
-READ_AS_CALLER = {
-    *("facts_at", "history", "why", "neighbours", "walk", "changes", "impact", "compare_extractors"),
-    *("facts_after", "entity_profile", "report", "citations", "names_of"),
 }
 # No such setting exists, so reading an emptied view fails with this name.
 EMPTY = "ledger.views_cannot_be_read_in_a_distributed_migration"
@@ -91,12 +94,16 @@ class Change(NamedTuple):
 def policies(transaction: Transaction) -> tuple[list[Change], list[Change]]:
     """Dropping the policies of one server, and making those that replace them."""
     dropping, making = [], []
-    for table, condition in transaction.run(POLICIES):
+    for table, name, condition in transaction.run(POLICIES):
         original = f"create policy visible on {table} for select using ({condition})"
         dropping.append(
             Change(on_the_coordinator_alone(f"drop policy visible on {table}"), on_the_coordinator_alone(original))
         )
-        test = ON_ONE_SERVER[condition]
+        test = condition
+        for subquery, planned in PLANNED.items():
+            test = test.replace(subquery, planned)
+        if name != "visible" or "SELECT" in test:
+            raise Unroutable(f"the policy {name} on {table} is not one that show_to_readers makes")
         making.append(
             Change(f"create policy planned on {table} for select using ({test})", f"drop policy planned on {table}")
         )
@@ -135,20 +142,31 @@ def functions_and_views(transaction: Transaction, tables: Collection[str]) -> It
     functions = transaction.rows(FUNCTIONS)
     readers = _readers(functions, tables)
     inlinable = {
-        each["name"]: Inlinable(each["body"], each["parameters"], each["columns"])
-        for each in functions
-        if each["name"] in readers and each["returns_rows"]
+        each["name"]: _inlinable(each) for each in functions if each["name"] in readers and each["returns_rows"]
     }
+    declared = {each["name"]: declarations.read(OfFunction, each["name"], each["body"]) for each in functions}
+    if len(declared) < len(functions):
+        [(name, _)] = Counter(each["name"] for each in functions).most_common(1)
+        raise Unroutable(f"two functions are named {name}")
     for each in functions:
-        yield Change(_distributed(each, each["name"] in readers, inlinable), each["definition"])
+        yield Change(_distributed(each, each["name"] in readers, inlinable, declared), each["definition"])
     for name, view in views(transaction).items():
         yield Change(rewriting.routed(rewriting.inlined(view, inlinable), tables), view, name)
 
 
+def _inlinable(function: RowMapping) -> Inlinable:
+    if clashes := function["named_like_columns"]:
+        raise Unroutable(f"{function['name']} is inlined, and its parameter {clashes[0]} is named like a column")
+    return Inlinable(function["body"], function["parameters"], function["columns"])
+
+
 def _readers(functions: Sequence[RowMapping], tables: Collection[str]) -> set[str]:
     """The functions in SQL that read a table, themselves or through others of their kind."""
+    for each in functions:
+        if each["is_parsed"]:
+            raise Unroutable(f"{each['name']} has its body as `begin atomic` or `return`, which leaves no text to rewrite")
     uses = {
-        each["name"]: set(re.findall(r"ledger_data\.(\w+)", rewriting.code_of(each["body"])))
+        each["name"]: set(re.findall(r"ledger_data\.(\w+)", code_of(each["body"])))
         for each in functions
         if each["is_sql"]
     }
@@ -158,13 +176,15 @@ def _readers(functions: Sequence[RowMapping], tables: Collection[str]) -> set[st
     return found
 
 
-def _distributed(function: RowMapping, is_reader: bool, inlinable: Mapping[str, Inlinable]) -> str:
+def _distributed(
+    function: RowMapping, is_reader: bool, inlinable: Mapping[str, Inlinable], declared: Mapping[str, set[OfFunction]]
+) -> str:
     name, body = function["name"], function["body"]
     definition: str = function["definition"]
-    if name == "act_in_statement":
+    if OfFunction.DROPPED in declared[name]:
         return f"drop function {function['signature']}"
-    if name == "is_distributed":
-        return definition.replace("select false", "select true")
+    if OfFunction.TRUE in declared[name]:
+        return definition.replace(body, "select true", 1)
     if is_reader:
         # Citus cannot see the arguments of a function in SQL. This serves the calls that are not inlined.
         definition = definition.replace("LANGUAGE sql", "LANGUAGE plpgsql", 1)
@@ -174,19 +194,22 @@ def _distributed(function: RowMapping, is_reader: bool, inlinable: Mapping[str, 
     if (rewritten := rewriting.inlined(body, inlinable)) != function["body"]:
         # The names in what was inlined must not be taken for the function's variables.
         definition = definition.replace(function["body"], f"\n#variable_conflict use_column{rewritten}", 1)
-    attributes = " ".join(_attributes(function, is_plpgsql=is_reader or not function["is_sql"]))
+    attributes = " ".join(_attributes(function, declared, is_plpgsql=is_reader or not function["is_sql"]))
     return f"{definition}; alter function {function['signature']} {attributes}" if attributes else definition
 
 
-def _attributes(function: RowMapping, is_plpgsql: bool) -> Iterator[str]:
+def _attributes(function: RowMapping, declared: Mapping[str, set[OfFunction]], is_plpgsql: bool) -> Iterator[str]:
+    own, called = declared[function["name"]], rewriting.CALL.findall(code_of(function["body"]))
     if "force_generic_plan" in function["definition"]:
         # A plan for any tenant could not be routed.
         yield "set plan_cache_mode = force_custom_plan"
-    if function["name"] in READ_AS_CALLER:
+    if OfFunction.AS_OWNER in own:
         # Citus keeps a connection to a node for each role, and only the owner's sees what its transaction wrote.
         yield "security definer set search_path = pg_catalog, pg_temp"
-    if is_plpgsql and (not function["is_volatile"] or "ledger_data.caller_reading(" in function["body"]):
+    if is_plpgsql and (
+        not function["is_volatile"] or any(OfFunction.CALLERS_ON_NODES in declared.get(each, ()) for each in called)
+    ):
         # A routed statement calls these on the node. One that writes must fail there.
         yield "set citus.allow_nested_distributed_execution = on"
-    if function["name"] in ("planned_tenant", "planned_scopes"):
+    if OfFunction.IMMUTABLE in own:
         yield "immutable"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from ledger.db.database import Database, Transaction
 from ledger.errors import InvalidInput, PermissionDenied
 from ledger.progress import Progress
-from ledger.schema import scripts
-from ledger.schema.citus import definitions, logins, rewriting, tables
+from ledger.schema import scripts, sql_text
+from ledger.schema.citus import definitions, logins, tables
 
 SHARDS = 32
 LOCK_TIMEOUT = 10.0
@@ -77,7 +77,8 @@ def migrate(transaction: Transaction, revision: str) -> None:
     with _recording(transaction):
         _undo(transaction)
     transaction.run(scripts.SEARCH_PATH)
-    _run(transaction, rewriting.statements(revision))
+    # Citus sends a node the whole text that a change to a table came in, so each must come alone.
+    _run(transaction, sql_text.statements(revision))
     transaction.run(SETTINGS)
     with _recording(transaction):
         _run(transaction, map(tables.on_the_coordinator_alone, transaction.column(STILL_EMPTY, definitions.EMPTY)))

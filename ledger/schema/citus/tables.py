@@ -3,13 +3,16 @@
 from functools import partial
 from graphlib import TopologicalSorter
 
+from sqlalchemy import RowMapping
+
 from ledger.db.database import Router, Transaction
 from ledger.progress import Progress
-from ledger.schema.citus import rewriting
+from ledger.schema.citus import declarations, rewriting
+from ledger.schema.citus.declarations import OfTable
 
-# `flow_definitions` belongs to no tenant, and stays on the coordinator. Every node needs all of `analysts`.
 TABLES = """
     select c.relname as name, c.oid in (select logicalrelid from pg_dist_partition) as is_distributed,
+        obj_description(c.oid, 'pg_class') as comment,
         exists (select from pg_trigger where tgrelid = c.oid and tgname = 'append_only') as is_guarded,
         array(
             select relname::text from pg_class where oid in (
@@ -20,7 +23,6 @@ TABLES = """
         ) as needs
     from pg_class c
     where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
-        and c.relname not in ('record', 'flow_definitions', 'analysts')
     order by 1
 """
 FIRST = "locks"
@@ -28,7 +30,14 @@ FIRST = "locks"
 
 def names(transaction: Transaction) -> list[str]:
     """Of the tables that are, or will be, distributed by tenant."""
-    return transaction.column(TABLES)
+    return list(_declaring(transaction, set()))
+
+
+def _declaring(transaction: Transaction, declared: set[OfTable]) -> dict[str, RowMapping]:
+    rows = transaction.rows(TABLES)
+    return {
+        each["name"]: each for each in rows if declarations.read(OfTable, each["name"], each["comment"]) == declared
+    }
 
 
 def router(transaction: Transaction) -> Router | None:
@@ -36,7 +45,7 @@ def router(transaction: Transaction) -> Router | None:
 
 
 def is_distributed(transaction: Transaction) -> bool:
-    return bool(transaction.value("select exists (select from ledger.schema_originals)"))
+    return bool(transaction.value("select ledger_data.is_distributed()"))
 
 
 def shards(transaction: Transaction) -> int:
@@ -48,7 +57,7 @@ def shards(transaction: Transaction) -> int:
 
 def distribute(transaction: Transaction, progress: Progress | None) -> None:
     """Those that are not distributed yet, with their rows."""
-    waiting = {each["name"]: each for each in transaction.rows(TABLES) if not each["is_distributed"]}
+    waiting = {name: each for name, each in _declaring(transaction, set()).items() if not each["is_distributed"]}
     order = TopologicalSorter({name: {FIRST, *each["needs"]} - {name} for name, each in waiting.items()})
     for done, name in enumerate(each for each in order.static_order() if each in waiting):
         if progress:
@@ -57,8 +66,9 @@ def distribute(transaction: Transaction, progress: Progress | None) -> None:
         transaction.run(
             f"select create_distributed_table('ledger_data.{name}', 'tenant_id', colocate_with => '{beside}')"
         )
-    if FIRST in waiting:
-        transaction.run("select create_reference_table('ledger_data.analysts')")
+    for name, each in _declaring(transaction, {OfTable.ON_EVERY_NODE}).items():
+        if not each["is_distributed"]:
+            transaction.run(f"select create_reference_table('ledger_data.{name}')")
     _empty_the_originals(transaction, list(waiting), [name for name in waiting if waiting[name]["is_guarded"]])
 
 

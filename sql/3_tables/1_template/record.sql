@@ -1,4 +1,5 @@
-create table ledger_data.record (
+-- Always empty: the columns that every ledger table starts with.
+create table if not exists ledger_data.record (
     tenant_id text not null,
     entry_no bigint not null,
     recorded_at timestamptz not null,
@@ -12,4 +13,5 @@ create table ledger_data.record (
     salt uuid not null default gen_random_uuid(),
     primary key (tenant_id, record_no)
 );
-comment on table ledger_data.record is 'Always empty: the columns that every ledger table starts with.';
+comment on table ledger_data.record is 'citus: stays on the coordinator';
+call ledger_data.guard_records('ledger_data.record');

@@ -1,4 +1,4 @@
-create table ledger_data.documents (
+create table if not exists ledger_data.documents (
     like ledger_data.record including all excluding comments,
     document_id text not null,
     source_id text not null,
@@ -6,4 +6,5 @@ create table ledger_data.documents (
     unique (tenant_id, document_id),
     check (cardinality(scopes) > 0)
 );
-create index documents_by_source on ledger_data.documents (tenant_id, source_id);
+create index if not exists documents_by_source on ledger_data.documents (tenant_id, source_id);
+call ledger_data.guard_records('ledger_data.documents');

@@ -1,5 +1,5 @@
 -- Apart from publications, so that correcting a title renews no claim.
-create table ledger_data.document_details (
+create table if not exists ledger_data.document_details (
     like ledger_data.record including all excluding comments,
     document_id text not null,
     revision text not null,
@@ -8,5 +8,6 @@ create table ledger_data.document_details (
     metadata jsonb,
     foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id)
 );
-create index document_details_by_revision
+create index if not exists document_details_by_revision
     on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);
+call ledger_data.guard_records('ledger_data.document_details');

@@ -1,9 +1,12 @@
-create table ledger_data.publications (
+create table if not exists ledger_data.publications (
     like ledger_data.record including all excluding comments,
     document_id text not null,
     revision_no bigint not null,
     published_at timestamptz not null,
     is_stated boolean not null  -- false where published_at is only the time of recording
 );
-create index publications_by_document on ledger_data.publications (tenant_id, document_id, published_at, record_no);
-create index publications_by_revision on ledger_data.publications (tenant_id, revision_no, published_at, record_no);
+create index if not exists publications_by_document
+    on ledger_data.publications (tenant_id, document_id, published_at, record_no);
+create index if not exists publications_by_revision
+    on ledger_data.publications (tenant_id, revision_no, published_at, record_no);
+call ledger_data.guard_records('ledger_data.publications');

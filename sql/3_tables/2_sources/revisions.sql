@@ -1,4 +1,4 @@
-create table ledger_data.revisions (
+create table if not exists ledger_data.revisions (
     like ledger_data.record including all excluding comments,
     document_id text not null,
     revision text not null,
@@ -14,3 +14,4 @@ create table ledger_data.revisions (
         check (revision = 'sha256:' || encode(sha256(body), 'hex') and length = length(body, 'UTF8'))
 );
 alter table ledger_data.revisions alter column body set storage external, alter column body set statistics 0;
+call ledger_data.guard_records('ledger_data.revisions');

@@ -1,7 +1,8 @@
-create table ledger_data.weights (
+create table if not exists ledger_data.weights (
     like ledger_data.record including all excluding comments,
     source_id text not null,
     weight float8 not null check (weight between 0 and 1),
     is_loaded boolean not null  -- from a load folder
 );
-create index weights_by_source on ledger_data.weights (tenant_id, source_id, entry_no, record_no);
+create index if not exists weights_by_source on ledger_data.weights (tenant_id, source_id, entry_no, record_no);
+call ledger_data.guard_records('ledger_data.weights');

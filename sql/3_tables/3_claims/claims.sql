@@ -1,4 +1,4 @@
-create table ledger_data.claims (
+create table if not exists ledger_data.claims (
     like ledger_data.record including all excluding comments,
     claim_id text not null,
     content uuid not null,  -- a digest that tells a retry from another claim under the same id
@@ -33,6 +33,7 @@ create table ledger_data.claims (
     flow_id text,
     flow_template text,
     flow_version integer,
+    stance text constraint stance_is_known check (stance in ('holds', 'began', 'denied')),  -- null where none was given
     unique (tenant_id, claim_id),
     foreign key (tenant_id, revision_no, document_id, revision, revision_length)
         references ledger_data.revisions (tenant_id, record_no, document_id, revision, length),
@@ -48,6 +49,8 @@ create table ledger_data.claims (
 -- Fixed, or where one hub has most claims, a plan for any subject would expect them all and pass over these indexes.
 alter table ledger_data.claims alter column subject_id set (n_distinct = -0.2),
     alter column object_id set (n_distinct = -0.2), alter column document_id set (n_distinct = -0.05);
-create index claims_by_fact on ledger_data.claims (tenant_id, subject_id, predicate, value_key) include (record_no);
-create index claims_by_object on ledger_data.claims (tenant_id, object_id) where object_id is not null;
-create index claims_by_document on ledger_data.claims (tenant_id, document_id);
+create index if not exists claims_by_fact
+    on ledger_data.claims (tenant_id, subject_id, predicate, value_key) include (record_no);
+create index if not exists claims_by_object on ledger_data.claims (tenant_id, object_id) where object_id is not null;
+create index if not exists claims_by_document on ledger_data.claims (tenant_id, document_id);
+call ledger_data.guard_records('ledger_data.claims');

@@ -1,6 +1,6 @@
 -- A claim is a candidate until its first decision. All are written under the tenant's `decide` lock, which
 -- erasure takes too: that keeps claim_no valid, at less cost than a foreign key.
-create table ledger_data.decisions (
+create table if not exists ledger_data.decisions (
     like ledger_data.record including all excluding comments,
     claim_no bigint not null,
     claim_id text not null,
@@ -14,4 +14,5 @@ create table ledger_data.decisions (
     stated_renewed_at timestamptz,
     outdated_at timestamptz
 );
-create index decisions_by_claim on ledger_data.decisions (tenant_id, claim_no, entry_no, record_no);
+create index if not exists decisions_by_claim on ledger_data.decisions (tenant_id, claim_no, entry_no, record_no);
+call ledger_data.guard_records('ledger_data.decisions');

@@ -1,5 +1,5 @@
 -- What was said to name an entity. A reader gets the latest row that they may see.
-create table ledger_data.entities (
+create table if not exists ledger_data.entities (
     like ledger_data.record including all excluding comments,
     entity_id text not null,
     name text not null,
@@ -15,7 +15,9 @@ create table ledger_data.entities (
     foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id),
     check (cardinality(scopes) > 0)
 );
-create index entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
-create index entities_by_document on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;
+create index if not exists entities_by_id on ledger_data.entities (tenant_id, entity_id, entry_no, record_no);
+create index if not exists entities_by_document
+    on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;
 -- No name is blank. The condition keeps other queries from taking this index for its tenant alone.
-create index entities_by_name on ledger_data.entities (tenant_id, left(name, 100)) where name <> '';
+create index if not exists entities_by_name on ledger_data.entities (tenant_id, left(name, 100)) where name <> '';
+call ledger_data.guard_records('ledger_data.entities');

@@ -1,4 +1,4 @@
-create table ledger_data.events (
+create table if not exists ledger_data.events (
     like ledger_data.record including all excluding comments,
     event_id text not null,
     document_id text not null,
@@ -14,5 +14,6 @@ create table ledger_data.events (
     unique (tenant_id, event_id),
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no)
 );
-create index events_by_document on ledger_data.events (tenant_id, document_id);
-create index events_by_participant on ledger_data.events using gin (participants);
+create index if not exists events_by_document on ledger_data.events (tenant_id, document_id);
+create index if not exists events_by_participant on ledger_data.events using gin (participants);
+call ledger_data.guard_records('ledger_data.events');

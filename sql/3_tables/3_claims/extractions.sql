@@ -1,5 +1,5 @@
 -- An extractor version has read this text of a document, in whichever revision, and need not read it again.
-create table ledger_data.extractions (
+create table if not exists ledger_data.extractions (
     like ledger_data.record including all excluding comments,
     document_id text not null,
     chunk_digest text not null,
@@ -12,3 +12,4 @@ create table ledger_data.extractions (
     unique (tenant_id, document_id, chunk_digest, extractor_version),
     foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id)
 );
+call ledger_data.guard_records('ledger_data.extractions');

@@ -1,5 +1,5 @@
 -- Decisions on which ids are one entity. An entity's latest merge or unmerge says whether it hangs under another.
-create table ledger_data.merges (
+create table if not exists ledger_data.merges (
     like ledger_data.record including all excluding comments,
     action text not null check (action in ('merge', 'unmerge', 'keep apart')),
     entity_id text not null,
@@ -8,5 +8,6 @@ create table ledger_data.merges (
     decided_by text not null,
     check (entity_id <> other_id)
 );
-create index merges_by_entity on ledger_data.merges (tenant_id, entity_id, entry_no, record_no);
-create index merges_by_other on ledger_data.merges (tenant_id, other_id);
+create index if not exists merges_by_entity on ledger_data.merges (tenant_id, entity_id, entry_no, record_no);
+create index if not exists merges_by_other on ledger_data.merges (tenant_id, other_id);
+call ledger_data.guard_records('ledger_data.merges');

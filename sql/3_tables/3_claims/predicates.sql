@@ -1,5 +1,5 @@
 -- A vocabulary's rules, once for each spelling: the predicate's own name and each alias.
-create table ledger_data.predicates (
+create table if not exists ledger_data.predicates (
     like ledger_data.record including all excluding comments,
     vocabulary_no bigint not null,
     spelling text not null,
@@ -16,3 +16,4 @@ create table ledger_data.predicates (
     label text,  -- its own edge label in the graphs, if it has one
     unique (tenant_id, vocabulary_no, spelling)
 );
+call ledger_data.guard_records('ledger_data.predicates');

@@ -1,5 +1,5 @@
 -- Kept apart from the decisions that they cause, since a verdict outlives a retraction of its claim.
-create table ledger_data.reviews (
+create table if not exists ledger_data.reviews (
     like ledger_data.record including all excluding comments,
     claim_no bigint not null,
     claim_id text not null,
@@ -7,4 +7,5 @@ create table ledger_data.reviews (
     reason text not null,
     foreign key (tenant_id, claim_no) references ledger_data.claims (tenant_id, record_no)
 );
-create index reviews_by_claim on ledger_data.reviews (tenant_id, claim_no, entry_no, record_no);
+create index if not exists reviews_by_claim on ledger_data.reviews (tenant_id, claim_no, entry_no, record_no);
+call ledger_data.guard_records('ledger_data.reviews');

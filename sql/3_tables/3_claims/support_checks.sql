@@ -1,5 +1,5 @@
 -- Whether an extracted claim's quote supports it, as a model judged.
-create table ledger_data.support_checks (
+create table if not exists ledger_data.support_checks (
     like ledger_data.record including all excluding comments,
     claim_no bigint not null,
     claim_id text not null,
@@ -8,3 +8,4 @@ create table ledger_data.support_checks (
     unique (tenant_id, claim_no),
     foreign key (tenant_id, claim_no) references ledger_data.claims (tenant_id, record_no)
 );
+call ledger_data.guard_records('ledger_data.support_checks');

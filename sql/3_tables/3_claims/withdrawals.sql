@@ -1,5 +1,5 @@
 -- The latest row for a target says whether it is withdrawn. An erasure's row is its audit record.
-create table ledger_data.withdrawals (
+create table if not exists ledger_data.withdrawals (
     like ledger_data.record including all excluding comments,
     action text not null check (action in ('retract', 'erase', 'reinstate')),
     kind text not null check (kind in ('claim', 'document', 'source', 'extractor', 'tenant')),
@@ -8,5 +8,8 @@ create table ledger_data.withdrawals (
     erased int8multirange,  -- the numbers of the records that were destroyed
     check ((action = 'erase') = (erased is not null))
 );
-create index withdrawals_by_target on ledger_data.withdrawals (tenant_id, kind, target, entry_no, record_no);
-create index withdrawals_that_erase on ledger_data.withdrawals (tenant_id, entry_no) where action = 'erase';
+create index if not exists withdrawals_by_target
+    on ledger_data.withdrawals (tenant_id, kind, target, entry_no, record_no);
+create index if not exists withdrawals_that_erase
+    on ledger_data.withdrawals (tenant_id, entry_no) where action = 'erase';
+call ledger_data.guard_records('ledger_data.withdrawals');

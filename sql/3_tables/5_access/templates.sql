@@ -1,5 +1,5 @@
 -- Cypher that an operator has vetted, for callers who may choose only its parameters.
-create table ledger_data.templates (
+create table if not exists ledger_data.templates (
     tenant_id text not null,
     name text not null,
     description text not null,
@@ -8,3 +8,4 @@ create table ledger_data.templates (
     columns text[] not null,
     primary key (tenant_id, name)
 );
+alter table ledger_data.templates enable row level security;

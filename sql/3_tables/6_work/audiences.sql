@@ -1,4 +1,4 @@
-create table ledger_data.audiences (
+create table if not exists ledger_data.audiences (
     tenant_id text not null,
     audience_no bigint not null default nextval('ledger_data.numbers'),
     scopes text[] not null,
@@ -7,3 +7,4 @@ create table ledger_data.audiences (
     graph_name text,  -- null until AGE is installed
     primary key (tenant_id, audience_no)
 );
+alter table ledger_data.audiences enable row level security;

@@ -1,5 +1,5 @@
 -- Replaced when a revision is ingested with other settings. Claims cite the revision, never a chunk.
-create table ledger_data.chunks (
+create table if not exists ledger_data.chunks (
     tenant_id text not null,
     chunk_no bigint not null default nextval('ledger_data.numbers'),
     scopes text[] not null,
@@ -12,4 +12,6 @@ create table ledger_data.chunks (
     primary key (tenant_id, chunk_no),
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no) on delete cascade
 );
-create index chunks_by_revision on ledger_data.chunks (tenant_id, revision_no, span_start);
+create index if not exists chunks_by_revision on ledger_data.chunks (tenant_id, revision_no, span_start);
+alter table ledger_data.chunks enable row level security;
+call ledger_data.show_to_readers('ledger_data.chunks');

@@ -1,5 +1,5 @@
--- Disposable: whether an audience's communities have caught up with its stored facts.
-create table ledger_data.community_progress (
+-- Whether an audience's communities have caught up with its stored facts.
+create table if not exists ledger_data.community_progress (
     tenant_id text not null,
     audience_no bigint not null,
     change_no bigint not null default nextval('ledger_data.numbers'),
@@ -8,3 +8,5 @@ create table ledger_data.community_progress (
     generation bigint not null default nextval('ledger_data.numbers'),
     primary key (tenant_id, audience_no)
 );
+alter table ledger_data.community_progress enable row level security;
+comment on table ledger_data.community_progress is 'derived: facts';

@@ -1,5 +1,5 @@
 -- The models for which a tenant's vectors are kept up.
-create table ledger_data.embedders (
+create table if not exists ledger_data.embedders (
     tenant_id text not null,
     model text not null,
     backfill_no bigint,  -- its jobs under this number embed what was there before it
@@ -7,3 +7,5 @@ create table ledger_data.embedders (
     change_no bigint not null default nextval('ledger_data.numbers'),  -- see vectors_mark
     primary key (tenant_id, model)
 );
+alter table ledger_data.embedders enable row level security;
+comment on table ledger_data.embedders is 'derived: vectors';

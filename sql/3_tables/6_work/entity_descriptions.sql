@@ -1,5 +1,5 @@
--- Disposable: what a model made of an entity's descriptions. Audiences that see the same ones share a row.
-create table ledger_data.entity_descriptions (
+-- What a model made of an entity's descriptions. Audiences that see the same ones share a row.
+create table if not exists ledger_data.entity_descriptions (
     tenant_id text not null,
     entity_id text not null,
     scopes text[] not null,  -- all those of the descriptions that it was chosen from
@@ -8,5 +8,7 @@ create table ledger_data.entity_descriptions (
     cited_nos bigint[] not null,
     check (cited_nos <@ source_nos)
 );
-create index entity_descriptions_by_entity on ledger_data.entity_descriptions (tenant_id, entity_id);
+create index if not exists entity_descriptions_by_entity on ledger_data.entity_descriptions (tenant_id, entity_id);
 alter table ledger_data.entity_descriptions replica identity full;  -- With no key, Citus needs this to move a shard.
+alter table ledger_data.entity_descriptions enable row level security;
+comment on table ledger_data.entity_descriptions is 'derived: names';

@@ -1,5 +1,5 @@
--- Disposable: each way that an entity was named, once however often. Withdrawn names stay, and reads pass over them.
-create table ledger_data.entity_names (
+-- Each way that an entity was named, once however often. Withdrawn names stay, and reads pass over them.
+create table if not exists ledger_data.entity_names (
     tenant_id text not null,
     name_no bigint not null,  -- the number of the record that brought it
     scopes text[] not null,
@@ -12,4 +12,6 @@ create table ledger_data.entity_names (
     loose_keys bigint[] not null,
     primary key (tenant_id, name_no)
 );
-create index entity_names_by_entity on ledger_data.entity_names (tenant_id, entity_id);
+create index if not exists entity_names_by_entity on ledger_data.entity_names (tenant_id, entity_id);
+alter table ledger_data.entity_names enable row level security;
+comment on table ledger_data.entity_names is 'derived: names';

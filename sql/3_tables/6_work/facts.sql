@@ -1,5 +1,5 @@
--- Disposable: each audience's facts as the workers last saw them. Reads never use this; graphs are made from it.
-create table ledger_data.facts (
+-- Each audience's facts as the workers last saw them. Reads never use this; graphs are made from it.
+create table if not exists ledger_data.facts (
     tenant_id text not null,
     audience_no bigint not null,
     fact_no bigint not null,  -- the number of its first standing claim, which finds it even after its id changes
@@ -17,5 +17,7 @@ create table ledger_data.facts (
     seen_no bigint not null,  -- the tenant's latest decision when this was worked out
     primary key (tenant_id, audience_no, fact_no)
 );
-create index facts_due_to_expire on ledger_data.facts (tenant_id, expire_at) where expire_at is not null;
-create index facts_due_to_decay on ledger_data.facts (tenant_id, decay_at) where decay_at is not null;
+create index if not exists facts_due_to_expire on ledger_data.facts (tenant_id, expire_at) where expire_at is not null;
+create index if not exists facts_due_to_decay on ledger_data.facts (tenant_id, decay_at) where decay_at is not null;
+alter table ledger_data.facts enable row level security;
+comment on table ledger_data.facts is 'derived: facts';

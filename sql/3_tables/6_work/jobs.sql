@@ -1,5 +1,5 @@
 -- A job names records, or a message, by number and holds none of their text.
-create table ledger_data.jobs (
+create table if not exists ledger_data.jobs (
     tenant_id text not null,
     queue text not null,
     job_no bigint not null default nextval('ledger_data.numbers'),
@@ -16,6 +16,8 @@ create table ledger_data.jobs (
     last_error text,
     primary key (tenant_id, queue, job_no)
 );
-create index jobs_by_flow on ledger_data.jobs (tenant_id, queue, flow_id, job_no);
+create index if not exists jobs_by_flow on ledger_data.jobs (tenant_id, queue, flow_id, job_no);
 -- These jobs work from whatever is there when they run, so one for each audience or community is enough.
-create unique index jobs_once on ledger_data.jobs (tenant_id, queue, record_nos) where queue in ('communities', 'summarise');
+create unique index if not exists jobs_once
+    on ledger_data.jobs (tenant_id, queue, record_nos) where queue in ('communities', 'summarise');
+alter table ledger_data.jobs enable row level security;

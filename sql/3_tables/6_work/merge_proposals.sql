@@ -1,5 +1,5 @@
--- Disposable: two entities that may be one. A pair can stand once for each set of scopes that shows the likeness.
-create table ledger_data.merge_proposals (
+-- Two entities that may be one. A pair can stand once for each set of scopes that shows the likeness.
+create table if not exists ledger_data.merge_proposals (
     tenant_id text not null,
     proposal_no bigint not null default nextval('ledger_data.numbers'),
     scopes text[] not null,
@@ -10,5 +10,8 @@ create table ledger_data.merge_proposals (
     state text not null check (state in ('new', 'queued', 'review')),
     primary key (tenant_id, proposal_no)
 );
-create index merge_proposals_by_pair on ledger_data.merge_proposals (tenant_id, entity_id, other_id);
-create index merge_proposals_new on ledger_data.merge_proposals (tenant_id) where state = 'new';
+create index if not exists merge_proposals_by_pair on ledger_data.merge_proposals (tenant_id, entity_id, other_id);
+create index if not exists merge_proposals_new on ledger_data.merge_proposals (tenant_id) where state = 'new';
+alter table ledger_data.merge_proposals enable row level security;
+call ledger_data.show_to_readers('ledger_data.merge_proposals');
+comment on table ledger_data.merge_proposals is 'derived: names';

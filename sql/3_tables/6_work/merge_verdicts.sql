@@ -1,9 +1,10 @@
 -- What the model said of a pair. These were paid for, so a rebuild keeps them.
-create table ledger_data.merge_verdicts (
+create table if not exists ledger_data.merge_verdicts (
     tenant_id text not null,
     entity_id text not null,
     other_id text not null,
     verdict text not null check (verdict in ('same', 'different', 'unsure')),
     primary key (tenant_id, entity_id, other_id)
 );
-create index merge_verdicts_by_other on ledger_data.merge_verdicts (tenant_id, other_id);
+create index if not exists merge_verdicts_by_other on ledger_data.merge_verdicts (tenant_id, other_id);
+alter table ledger_data.merge_verdicts enable row level security;

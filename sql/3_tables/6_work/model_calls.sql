@@ -1,6 +1,6 @@
 -- Each call that was paid for, and its reply if that could be used. A reply is erased with any document or entity
 -- that went into its request.
-create table ledger_data.model_calls (
+create table if not exists ledger_data.model_calls (
     tenant_id text not null,
     call_no bigint not null default nextval('ledger_data.numbers'),
     request_digest text not null,
@@ -14,5 +14,7 @@ create table ledger_data.model_calls (
     slot text,  -- for answers: a digest of the question and of all that it was asked under
     primary key (tenant_id, call_no)
 );
-create index model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
-create index model_calls_by_slot on ledger_data.model_calls (tenant_id, slot) where slot is not null and reply is not null;
+create index if not exists model_calls_by_request on ledger_data.model_calls (tenant_id, request_digest);
+create index if not exists model_calls_by_slot
+    on ledger_data.model_calls (tenant_id, slot) where slot is not null and reply is not null;
+alter table ledger_data.model_calls enable row level security;

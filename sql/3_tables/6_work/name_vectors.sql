@@ -1,5 +1,5 @@
--- Disposable: one vector for each of entity_names and each model.
-create table ledger_data.name_vectors (
+-- One vector for each of entity_names and each model.
+create table if not exists ledger_data.name_vectors (
     tenant_id text not null,
     model text not null,
     name_no bigint not null,
@@ -10,3 +10,5 @@ create table ledger_data.name_vectors (
     primary key (tenant_id, model, name_no)
 );
 alter table ledger_data.name_vectors alter column embedding set statistics 0;
+alter table ledger_data.name_vectors enable row level security;
+comment on table ledger_data.name_vectors is 'derived: names';

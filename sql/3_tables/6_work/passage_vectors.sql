@@ -1,5 +1,5 @@
--- Disposable: one vector for each chunk and model.
-create table ledger_data.passage_vectors (
+-- One vector for each chunk and model.
+create table if not exists ledger_data.passage_vectors (
     tenant_id text not null,
     chunk_no bigint not null,
     model text not null,
@@ -9,5 +9,7 @@ create table ledger_data.passage_vectors (
     primary key (tenant_id, chunk_no, model),
     foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
 );
-create index passage_vectors_by_digest on ledger_data.passage_vectors (tenant_id, digest);
+create index if not exists passage_vectors_by_digest on ledger_data.passage_vectors (tenant_id, digest);
 alter table ledger_data.passage_vectors alter column embedding set statistics 0;
+alter table ledger_data.passage_vectors enable row level security;
+comment on table ledger_data.passage_vectors is 'derived: vectors';

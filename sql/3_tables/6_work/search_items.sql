@@ -1,5 +1,5 @@
--- Disposable: the chunks and claims in the keyword index. `terms` leads to their postings, which have no second index.
-create table ledger_data.search_items (
+-- The chunks and claims in the keyword index. `terms` leads to their postings, which have no second index.
+create table if not exists ledger_data.search_items (
     tenant_id text not null,
     item_no bigint not null,  -- the chunk's or the claim's number
     kind text not null check (kind in ('passage', 'claim')),
@@ -9,5 +9,7 @@ create table ledger_data.search_items (
     terms jsonb not null,  -- each with its frequency
     primary key (tenant_id, item_no)
 ) with (toast_tuple_target = 8000);  -- a search reads the terms of hundreds of passages, so they stay uncompressed
-create index search_items_by_document on ledger_data.search_items (tenant_id, document_id);
+create index if not exists search_items_by_document on ledger_data.search_items (tenant_id, document_id);
 alter table ledger_data.search_items alter column terms set statistics 0;
+alter table ledger_data.search_items enable row level security;
+comment on table ledger_data.search_items is 'derived: keywords';

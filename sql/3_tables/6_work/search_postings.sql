@@ -1,6 +1,6 @@
--- Disposable: the keyword index. A GIN index could not start with the tenant, and holds no frequencies.
+-- The keyword index. A GIN index could not start with the tenant, and holds no frequencies.
 -- A row lists a term's items within one block of numbers, since a row for each would cost far more to write and to read.
-create table ledger_data.search_postings (
+create table if not exists ledger_data.search_postings (
     tenant_id text not null,
     kind text not null,
     term text collate "C" not null,
@@ -19,3 +19,5 @@ create table ledger_data.search_postings (
 );
 alter table ledger_data.search_postings alter column item_nos set statistics 0, alter column frequencies set statistics 0,
     alter column lengths set statistics 0, alter column document_nos set statistics 0;
+alter table ledger_data.search_postings enable row level security;
+comment on table ledger_data.search_postings is 'derived: keywords';

@@ -1,5 +1,5 @@
--- Disposable: the size of the keyword index, by scopes, so that a reader's scores owe nothing to hidden text.
-create table ledger_data.search_totals (
+-- The size of the keyword index, by scopes, so that a reader's scores owe nothing to hidden text.
+create table if not exists ledger_data.search_totals (
     tenant_id text not null,
     kind text not null,
     scopes text[] not null,
@@ -8,3 +8,5 @@ create table ledger_data.search_totals (
     length bigint not null,
     primary key (tenant_id, kind, scopes_key)
 );
+alter table ledger_data.search_totals enable row level security;
+comment on table ledger_data.search_totals is 'derived: keywords';

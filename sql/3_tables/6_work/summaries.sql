@@ -1,5 +1,5 @@
--- Disposable: what a model wrote about a community. Extracts are not stored.
-create table ledger_data.summaries (
+-- What a model wrote about a community. Extracts are not stored.
+create table if not exists ledger_data.summaries (
     tenant_id text not null,
     audience_no bigint not null,
     community_no bigint not null,
@@ -15,3 +15,5 @@ create table ledger_data.summaries (
     primary key (tenant_id, audience_no, community_no),
     foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
 );
+alter table ledger_data.summaries enable row level security;
+comment on table ledger_data.summaries is 'derived: facts';

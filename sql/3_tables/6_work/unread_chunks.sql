@@ -1,5 +1,5 @@
 -- The chunks that an instance's extractor has still to read.
-create table ledger_data.unread_chunks (
+create table if not exists ledger_data.unread_chunks (
     tenant_id text not null,
     chunk_no bigint not null,
     flow_id text not null,
@@ -10,4 +10,5 @@ create table ledger_data.unread_chunks (
     primary key (tenant_id, chunk_no, flow_id),
     foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
 );
-create index unread_chunks_by_text on ledger_data.unread_chunks (tenant_id, document_id, digest);
+create index if not exists unread_chunks_by_text on ledger_data.unread_chunks (tenant_id, document_id, digest);
+alter table ledger_data.unread_chunks enable row level security;

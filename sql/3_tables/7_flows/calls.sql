@@ -1,5 +1,5 @@
 -- Non-persistent messages: a request, and then its response until the caller collects it. A crash empties the table.
-create unlogged table ledger_data.calls (
+create unlogged table if not exists ledger_data.calls (
     tenant_id text not null,
     job_no bigint not null,
     expires_at timestamptz not null,
@@ -7,3 +7,4 @@ create unlogged table ledger_data.calls (
     response json,
     primary key (tenant_id, job_no)
 );
+alter table ledger_data.calls enable row level security;

@@ -1,6 +1,6 @@
 -- Instances of templates. Each keeps its own copy of its template, and its parameters with their defaults filled in,
 -- so that nothing changes under it. Queue names hold no tenant, so start_flow keeps ids unique across tenants.
-create table ledger_data.flows (
+create table if not exists ledger_data.flows (
     tenant_id text not null,
     flow_id text not null,
     scopes text[] not null,
@@ -11,3 +11,4 @@ create table ledger_data.flows (
     is_running boolean not null,
     primary key (tenant_id, flow_id)
 );
+alter table ledger_data.flows enable row level security;

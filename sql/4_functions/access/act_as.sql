@@ -1,5 +1,8 @@
 -- Sets the caller until the transaction ends, so that nothing is left on a pooled connection. It always returns true.
-create function ledger_data.act_as(p_tenant text, p_scopes text, p_lock_timeout text) returns boolean
+-- p_code is the schema that the caller was written for. Only the first release does not say.
+create or replace function ledger_data.act_as(
+    p_tenant text, p_scopes text, p_lock_timeout text, p_code text default '0001'
+) returns boolean
 language plpgsql as $$
 declare
     v_tenant text;
@@ -8,6 +11,7 @@ declare
         || set_config('timezone', 'UTC', true)
         || set_config('lock_timeout', coalesce(p_lock_timeout, current_setting('lock_timeout')), true);
 begin
+    perform ledger_data.require_served(p_code);
     -- An analyst's login ignores the settings. Its answers must not pass for those of another tenant or audience.
     v_tenant := ledger.tenant();
     if v_tenant = p_tenant and p_scopes = '*' then

@@ -1,4 +1,4 @@
-create function ledger_data.all_scopes(p_tenant text) returns text[]
+create or replace function ledger_data.all_scopes(p_tenant text) returns text[]
 language plpgsql stable as $$
 begin
     return ledger_data.scope_set(

@@ -1,4 +1,4 @@
-create function ledger_data.note_scope_set(p_entry ledger_data.entry, p_scopes text[]) returns void
+create or replace function ledger_data.note_scope_set(p_entry ledger_data.entry, p_scopes text[]) returns void
 language plpgsql as $$
 begin
     -- The lock keeps the erasure of a tenant from taking the row away before this write commits.

@@ -1,5 +1,5 @@
 -- Sorted and without repeats, so that equal sets are equal arrays.
-create function ledger_data.scope_set(p_scopes text[]) returns text[]
+create or replace function ledger_data.scope_set(p_scopes text[]) returns text[]
 language plpgsql immutable as $$
 begin
     if cardinality(p_scopes) = 1 then

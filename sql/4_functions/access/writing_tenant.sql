@@ -1,4 +1,4 @@
-create function ledger_data.writing_tenant() returns text
+create or replace function ledger_data.writing_tenant() returns text
 language plpgsql stable as $$
 declare
     v_tenant text := ledger.tenant();

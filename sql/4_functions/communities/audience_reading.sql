@@ -1,5 +1,5 @@
 -- An audience's point of view. If the audience is gone, it sees nothing.
-create function ledger_data.audience_reading(p_audience_no bigint, p_now timestamptz) returns ledger_data.reading
+create or replace function ledger_data.audience_reading(p_audience_no bigint, p_now timestamptz) returns ledger_data.reading
 language plpgsql stable as $$
 declare
     v_tenant text := ledger.tenant();

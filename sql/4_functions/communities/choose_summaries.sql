@@ -1,6 +1,6 @@
 -- Replaces the levels that a model summarises for the caller's scopes. No levels drop the choice.
-create function ledger_data.choose_summaries(p_levels integer[]) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.choose_summaries(p_levels integer[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_is_all boolean := current_setting('ledger.scopes') = '*';
@@ -23,3 +23,4 @@ begin
     );
 end
 $$;
+call ledger_data.expose('ledger_data.choose_summaries', '{ledger_worker}');

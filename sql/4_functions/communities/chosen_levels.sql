@@ -1,5 +1,5 @@
 -- The levels that a model summarises for the audience of this reading.
-create function ledger_data.chosen_levels(r ledger_data.reading) returns integer[]
+create or replace function ledger_data.chosen_levels(r ledger_data.reading) returns integer[]
 language plpgsql stable as $$
 begin
     return array(

@@ -1,6 +1,6 @@
 -- For each community that still has a relation inside it: its extract, and the model's summary if that may be served.
 -- It may while every claim that went into it is live here, in a fact that still reads the same.
-create function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+create or replace function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
 returns table (
     community_no bigint, size integer, rank integer, title text, findings jsonb, sentences jsonb, basis text,
     written ledger_data.summaries

@@ -1,6 +1,6 @@
 -- The facts that hold now about the members of these communities, or of all with a null. They come from the rules,
 -- not from the stored facts, so nothing that is built on them waits for a worker.
-create function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+create or replace function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
 returns table (
     community_no bigint, subject_id text, predicate text, object_id text, value jsonb, score float8, is_inside boolean,
     claim_ids text[], claim_nos bigint[], document_ids text[]

@@ -1,6 +1,6 @@
 -- Those facts as sentences, with the names that the audience may see. Place 1 is a community's strongest: relations
 -- among its members come first, then the higher score, then the better connected ends.
-create function ledger_data.community_statements(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+create or replace function ledger_data.community_statements(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
 returns table (
     community_no bigint, place bigint, sentence text, subject_id text, object_id text, subject text, object text,
     is_inside boolean, claim_ids text[], claim_nos bigint[], document_ids text[]

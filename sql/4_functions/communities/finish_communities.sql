@@ -1,6 +1,6 @@
 -- Ends a run, and queues one job for each top community under which a chosen summary is missing or behind.
-create function ledger_data.finish_communities(p_audience_no bigint, p_change_no bigint, p_now timestamptz) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.finish_communities(p_audience_no bigint, p_change_no bigint, p_now timestamptz) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_tops bigint[] := array(
@@ -27,3 +27,4 @@ begin
     where tenant_id = v_tenant and audience_no = p_audience_no;
 end
 $$;
+call ledger_data.expose('ledger_data.finish_communities', '{ledger_worker}');

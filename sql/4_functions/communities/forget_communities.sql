@@ -1,5 +1,5 @@
 -- The part of an erasure that concerns communities and summaries.
-create function ledger_data.forget_communities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+create or replace function ledger_data.forget_communities(p_tenant text, p_document_id text, p_orphans text[]) returns void
 language plpgsql as $$
 declare
     v_no bigint := nextval('ledger_data.numbers');

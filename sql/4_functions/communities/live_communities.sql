@@ -1,7 +1,7 @@
 -- The caller's communities as they are now. A member counts while a fact still joins it to another.
-create function ledger_data.live_communities()
+create or replace function ledger_data.live_communities()
 returns table (tenant_id text, community_id bigint, level integer, parent_id bigint, size integer, rank integer, entity_ids text[])
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.present();
     v_audience_no bigint := ledger_data.own_audience();
@@ -22,3 +22,4 @@ begin
         ) c;
 end
 $$;
+call ledger_data.expose('ledger_data.live_communities', '{ledger_analyst, ledger_service, ledger_worker}');

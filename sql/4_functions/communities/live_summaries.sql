@@ -1,10 +1,10 @@
 -- The caller's summaries at one level, where a branch that ends sooner gives its leaf, or with a null at all levels.
-create function ledger_data.live_summaries(p_level integer)
+create or replace function ledger_data.live_summaries(p_level integer)
 returns table (
     tenant_id text, community_id bigint, level integer, is_leaf boolean, rank integer, title text, text text,
     findings jsonb, is_extract boolean, model text, "position" bigint
 )
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.present();
     v_audience_no bigint := ledger_data.own_audience();
@@ -27,3 +27,4 @@ begin
         ) c;
 end
 $$;
+call ledger_data.expose('ledger_data.live_summaries', '{ledger_analyst, ledger_service, ledger_worker}');

@@ -1,5 +1,5 @@
 -- All that the fact workers do for communities. Changes that an audience cannot see leave it alone.
-create function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[])
+create or replace function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[])
 returns void
 language plpgsql as $$
 begin

@@ -1,5 +1,5 @@
 -- The number of the caller's audience. Null while the tenant has none at all.
-create function ledger_data.own_audience() returns bigint
+create or replace function ledger_data.own_audience() returns bigint
 language plpgsql stable as $$
 declare
     v_tenant text := ledger.tenant();

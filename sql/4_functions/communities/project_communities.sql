@@ -1,5 +1,5 @@
 -- Replaces these communities' vertices, and the edges that leave them and these entities.
-create function ledger_data.project_communities(a ledger_data.audiences, p_community_nos bigint[], p_entity_ids text[])
+create or replace function ledger_data.project_communities(a ledger_data.audiences, p_community_nos bigint[], p_entity_ids text[])
 returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare

@@ -1,5 +1,5 @@
 -- Gives each of these entities an edge to its smallest community, for as long as it has a vertex.
-create function ledger_data.project_members(a ledger_data.audiences, p_entities jsonb) returns void
+create or replace function ledger_data.project_members(a ledger_data.audiences, p_entities jsonb) returns void
 language plpgsql as $$
 declare
     v_entity integer := _label_id(a.graph_name, 'Entity');

@@ -1,6 +1,6 @@
 -- Queues the audiences whose facts have changed. A load is left to finish first: half a graph divides badly.
-create function ledger_data.schedule_communities(p_only_tenant text) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.schedule_communities(p_only_tenant text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
     with due as materialized (
         select p.tenant_id, p.audience_no from ledger_data.community_progress p
@@ -17,7 +17,7 @@ begin
             -- Only those that run: with no model, the others may wait for ever.
             and not exists (
                 select from ledger_data.jobs j
-                where tenant_id = p.tenant_id and queue in ('kg-extract-relationships', 'check')
+                where tenant_id = p.tenant_id and queue in (ledger_data.extraction_queue(), 'check')
                     and ledger_data.job_state(row(j.*)) = 'running'
             )
     )
@@ -27,3 +27,4 @@ begin
     on conflict do nothing;
 end
 $$;
+call ledger_data.expose('ledger_data.schedule_communities', '{ledger_worker}');

@@ -1,9 +1,9 @@
 -- Writes the communities that changed, of which new ones have negative numbers, and removes those that are gone.
 -- False, with nothing written, if an erasure, a rebuild or another run came in between.
-create function ledger_data.store_communities(
+create or replace function ledger_data.store_communities(
     p_audience_no bigint, p_generation bigint, p_changed jsonb, p_gone bigint[]
 ) returns boolean
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_numbers jsonb := (
@@ -52,3 +52,4 @@ begin
     return true;
 end
 $$;
+call ledger_data.expose('ledger_data.store_communities', '{ledger_worker}');

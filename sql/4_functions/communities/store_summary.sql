@@ -1,7 +1,7 @@
 -- False, with nothing written, if the community or any of the inputs went while the model was writing.
-create function ledger_data.store_summary(p_audience_no bigint, p_community_no bigint, p_summary jsonb, p_now timestamptz)
+create or replace function ledger_data.store_summary(p_audience_no bigint, p_community_no bigint, p_summary jsonb, p_now timestamptz)
 returns boolean
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     s ledger_data.summaries := jsonb_populate_record(null::ledger_data.summaries, p_summary);
@@ -24,3 +24,4 @@ begin
     return true;
 end
 $$;
+call ledger_data.expose('ledger_data.store_summary', '{ledger_worker}');

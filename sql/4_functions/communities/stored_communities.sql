@@ -1,7 +1,7 @@
 -- What a run starts from, in one snapshot. No row if the audience is gone.
-create function ledger_data.stored_communities(p_audience_no bigint)
+create or replace function ledger_data.stored_communities(p_audience_no bigint)
 returns table (change_no bigint, generation bigint, communities json, relations json)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -31,3 +31,4 @@ begin
     from ledger_data.community_progress p where p.tenant_id = v_tenant and p.audience_no = p_audience_no;
 end
 $$;
+call ledger_data.expose('ledger_data.stored_communities', '{ledger_worker}');

@@ -1,8 +1,8 @@
 -- The communities at these levels, or else at the chosen ones, whose summary is missing or behind. Deepest first.
 -- A null audience is the caller's own, and a null p_top_no means under any top community.
-create function ledger_data.summaries_due(p_audience_no bigint, p_top_no bigint, p_levels integer[], p_now timestamptz)
+create or replace function ledger_data.summaries_due(p_audience_no bigint, p_top_no bigint, p_levels integer[], p_now timestamptz)
 returns table (audience_no bigint, top_no bigint, community_no bigint)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     v_audience_no bigint := coalesce(p_audience_no, ledger_data.own_audience());
@@ -36,3 +36,4 @@ begin
     order by (v_places -> d.community_no::text -> 1)::integer desc, d.rank desc, d.community_no;
 end
 $$;
+call ledger_data.expose('ledger_data.summaries_due', '{ledger_worker}');

@@ -1,7 +1,7 @@
 -- What one community's summary is made from, and that summary if it is up to date. No row if the community is gone.
-create function ledger_data.summary_material(p_audience_no bigint, p_community_no bigint, p_now timestamptz)
+create or replace function ledger_data.summary_material(p_audience_no bigint, p_community_no bigint, p_now timestamptz)
 returns table (basis text, "position" bigint, is_chosen boolean, children bigint[], written jsonb, statements jsonb)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.audience_reading(p_audience_no, p_now);
 begin
@@ -34,3 +34,4 @@ begin
     from ledger_data.community_digests(r, p_audience_no, array[p_community_no]) d;
 end
 $$;
+call ledger_data.expose('ledger_data.summary_material', '{ledger_worker}');

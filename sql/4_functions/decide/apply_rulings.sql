@@ -1,5 +1,5 @@
 -- Gives these claims their rulings, and frees those whose ruling has been lifted. Returns those that changed.
-create function ledger_data.apply_rulings(e ledger_data.entry, p_decided_by text, p_claim_nos bigint[])
+create or replace function ledger_data.apply_rulings(e ledger_data.entry, p_decided_by text, p_claim_nos bigint[])
 returns bigint[]
 language plpgsql as $$
 declare

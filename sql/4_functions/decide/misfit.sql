@@ -1,6 +1,6 @@
 -- Why a claim does not fit the vocabulary, or null. An entity of unknown type fits: only evidence rejects.
 -- Types are read with the claim's own scopes, so that a hidden record cannot reject it.
-create function ledger_data.misfit(
+create or replace function ledger_data.misfit(
     r ledger_data.reading, p_subject_id text, p_predicate text, p_object_id text, p_scopes text[]
 ) returns table (reason text, needs_review boolean)
 language sql stable as $$

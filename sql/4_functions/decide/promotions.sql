@@ -1,6 +1,6 @@
 -- What support makes of these claims, which must be whole values: each that should be accepted and is not, or is
 -- accepted and should not be. Rulings are read afresh, since a claim may not have been through validation yet.
-create function ledger_data.promotions(r ledger_data.reading, p_claim_nos bigint[], p_verdicts jsonb)
+create or replace function ledger_data.promotions(r ledger_data.reading, p_claim_nos bigint[], p_verdicts jsonb)
 returns ledger_data.proposal[]
 language plpgsql stable as $$
 begin

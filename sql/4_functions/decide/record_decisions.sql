@@ -1,6 +1,6 @@
 -- The one writer of decisions. It records the proposals that change something, and returns their claims' numbers.
 -- An acceptance is recorded as `outdated` if a later publication dropped the quote. Needs the `decide` lock.
-create function ledger_data.record_decisions(
+create or replace function ledger_data.record_decisions(
     e ledger_data.entry, r ledger_data.reading, p_decided_by text, p_proposals ledger_data.proposal[]
 ) returns bigint[]
 language plpgsql as $$

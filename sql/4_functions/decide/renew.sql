@@ -1,5 +1,5 @@
 -- After new publications: renews the claims whose quotes they hold, and outdates the others.
-create function ledger_data.renew(p_tenant text, p_actor text, p_publication_nos bigint[]) returns void
+create or replace function ledger_data.renew(p_tenant text, p_actor text, p_publication_nos bigint[]) returns void
 language plpgsql as $$
 declare
     e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);

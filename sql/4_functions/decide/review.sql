@@ -1,5 +1,5 @@
-create function ledger_data.review(p_claim_ids text[], p_verdict text, p_reason text, p_actor text) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.review(p_claim_ids text[], p_verdict text, p_reason text, p_actor text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_claim_nos bigint[];
@@ -40,3 +40,4 @@ begin
     perform ledger_data.enqueue(v_tenant, 'promote', ledger_data.apply_rulings(e, 'review', v_claim_nos));
 end
 $$;
+call ledger_data.expose('ledger_data.review', '{ledger_reviewer}');

@@ -1,7 +1,7 @@
 -- The state that is forced on a claim, whatever its support, or null where support decides. The first of these
 -- wins: a withdrawal, a quote that was not found, a reviewer (p_verdicts, from `verdicts`), the vocabulary, and for
 -- an extracted claim the check of its quote. A candidate with no reason is waiting for that check.
-create function ledger_data.ruling(r ledger_data.reading, p_verdicts jsonb, k ledger_data.known_claim)
+create or replace function ledger_data.ruling(r ledger_data.reading, p_verdicts jsonb, k ledger_data.known_claim)
 returns table (ruling text, reason text, reviewed boolean, needs_review boolean)
 language sql stable as $$
     select

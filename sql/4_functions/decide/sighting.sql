@@ -1,5 +1,5 @@
 -- What the publications after a claim's own did to its quote. No row while the document has only one.
-create function ledger_data.sighting(c ledger_data.claims)
+create or replace function ledger_data.sighting(c ledger_data.claims)
 returns table (renewed_at timestamptz, stated_renewed_at timestamptz, outdated_at timestamptz)
 language plpgsql stable as $$
 declare

@@ -1,7 +1,7 @@
 -- The reviewers' verdicts that bind these claims, which must be whole values, as a map from claim number to
 -- [verdict, reason, number of the reviewed claim]. A claim with no review of its own takes the latest on its
 -- statement (the same FactVersion from the same document), if it was appended after the first.
-create function ledger_data.verdicts(r ledger_data.reading, p_claim_nos bigint[]) returns jsonb
+create or replace function ledger_data.verdicts(r ledger_data.reading, p_claim_nos bigint[]) returns jsonb
 language plpgsql stable as $$
 begin
     if not exists (select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = any(p_claim_nos)) then

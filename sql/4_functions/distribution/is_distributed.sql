@@ -1,5 +1,5 @@
--- `ledger distribute` makes this true.
-create function ledger_data.is_distributed() returns boolean
+create or replace function ledger_data.is_distributed() returns boolean
 language sql immutable as $$
+    -- citus: true
     select false
 $$;

@@ -1,6 +1,6 @@
 -- Gives the nodes these settings, once in each statement, since Citus forgets them at the end of a savepoint.
 -- It passes on only SET LOCAL, and outside a transaction block only in a DO.
-create function ledger_data.tell_nodes(p_names text[]) returns void
+create or replace function ledger_data.tell_nodes(p_names text[]) returns void
 language plpgsql as $$
 declare
     v_earlier text := current_setting('citus.propagate_set_commands');

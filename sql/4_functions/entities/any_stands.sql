@@ -1,5 +1,5 @@
 -- Is any of these mentions not withdrawn? It stops at the first, however many there are.
-create function ledger_data.any_stands(p_tenant text, p_document_ids text[], p_extractor_versions text[]) returns boolean
+create or replace function ledger_data.any_stands(p_tenant text, p_document_ids text[], p_extractor_versions text[]) returns boolean
 language plpgsql stable as $$
 begin
     return exists (

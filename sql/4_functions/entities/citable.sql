@@ -1,4 +1,4 @@
-create function ledger_data.citable(e ledger_data.entities) returns jsonb
+create or replace function ledger_data.citable(e ledger_data.entities) returns jsonb
 language sql stable as $$
     select jsonb_build_object(
         'record_no', e.record_no, 'entity_id', e.entity_id, 'name', e.name, 'scopes', e.scopes, 'text', e.description,

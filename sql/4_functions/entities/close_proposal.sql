@@ -1,5 +1,5 @@
-create function ledger_data.close_proposal(p_proposal_no bigint, p_for_review boolean) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.close_proposal(p_proposal_no bigint, p_for_review boolean) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
@@ -10,3 +10,4 @@ begin
     end if;
 end
 $$;
+call ledger_data.expose('ledger_data.close_proposal', '{ledger_worker}');

@@ -1,10 +1,10 @@
 -- All that resolution goes by, for the entities that these ids belong to. Withdrawn names are left out, and so are
 -- identifiers that the vocabulary does not declare.
-create function ledger_data.clusters(p_entity_ids text[])
+create or replace function ledger_data.clusters(p_entity_ids text[])
 returns table (
     root text, members text[], is_supplied boolean, first_no bigint, names jsonb, apart text[], verdicts jsonb
 )
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), null);
     v_types jsonb := (
@@ -45,3 +45,4 @@ begin
         ) named;
 end
 $$;
+call ledger_data.expose('ledger_data.clusters', '{ledger_worker}');

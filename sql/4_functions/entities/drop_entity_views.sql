@@ -1,5 +1,5 @@
 -- Needs the `embed` lock.
-create function ledger_data.drop_entity_views(p_tenant text) returns void
+create or replace function ledger_data.drop_entity_views(p_tenant text) returns void
 language plpgsql as $$
 begin
     delete from ledger_data.entity_names where tenant_id = p_tenant;

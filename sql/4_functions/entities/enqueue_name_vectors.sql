@@ -1,5 +1,5 @@
 -- Queues the names that are there already for a new model.
-create function ledger_data.enqueue_name_vectors(p_tenant text, p_model text) returns void
+create or replace function ledger_data.enqueue_name_vectors(p_tenant text, p_model text) returns void
 language plpgsql as $$
 declare
     v_name_nos bigint[];

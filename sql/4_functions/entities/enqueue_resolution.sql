@@ -1,4 +1,4 @@
-create function ledger_data.enqueue_resolution(p_tenant text, p_entity_ids text[]) returns void
+create or replace function ledger_data.enqueue_resolution(p_tenant text, p_entity_ids text[]) returns void
 language plpgsql as $$
 declare
     v_name_nos bigint[] := array(

@@ -1,8 +1,8 @@
 -- An entity as the caller sees it, with its descriptions, and the condensed ones whose every source they may see
 -- and still stands. No row for an entity that is hidden, withdrawn or missing.
-create function ledger_data.entity_details(p_entity_id text, p_limit integer)
+create or replace function ledger_data.entity_details(p_entity_id text, p_limit integer)
 returns table (entity_id text, name text, type text, merged_ids text[], descriptions jsonb, condensed jsonb)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.present();
     v_id text := (select id from ledger_data.canonical(r, p_entity_id));
@@ -25,3 +25,4 @@ begin
     where v_ids <> '{}';
 end
 $$;
+call ledger_data.expose('ledger_data.entity_details', '{ledger_service, ledger_worker}');

@@ -1,7 +1,7 @@
 -- What a holder of these scopes knows of one id: its name, a few descriptions and a few facts, each with its origins.
-create function ledger_data.entity_evidence(p_entity_id text, p_name text, p_scopes text[])
+create or replace function ledger_data.entity_evidence(p_entity_id text, p_name text, p_scopes text[])
 returns table (kind text, text text, document_ids text[], entity_id text)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), p_scopes);
@@ -32,3 +32,4 @@ begin
     left join ledger_data.entity_record(r, p_scopes, f.object_id) o on true);
 end
 $$;
+call ledger_data.expose('ledger_data.entity_evidence', '{ledger_worker}');

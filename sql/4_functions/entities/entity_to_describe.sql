@@ -1,5 +1,5 @@
-create function ledger_data.entity_to_describe(p_record_no bigint) returns table (entity_id text, audiences jsonb)
-language plpgsql stable security definer as $$
+create or replace function ledger_data.entity_to_describe(p_record_no bigint) returns table (entity_id text, audiences jsonb)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -9,3 +9,4 @@ begin
     from ledger_data.entities e where e.tenant_id = v_tenant and e.record_no = p_record_no;
 end
 $$;
+call ledger_data.expose('ledger_data.entity_to_describe', '{ledger_worker}');

@@ -1,6 +1,6 @@
 -- For each identifier of these names, and the normal form of each extracted one, the entities that share it.
-create function ledger_data.exact_matches(p_name_nos bigint[]) returns table (key bigint, entity_ids text[])
-language plpgsql stable security definer as $$
+create or replace function ledger_data.exact_matches(p_name_nos bigint[]) returns table (key bigint, entity_ids text[])
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -19,3 +19,4 @@ begin
     order by 1;
 end
 $$;
+call ledger_data.expose('ledger_data.exact_matches', '{ledger_worker}');

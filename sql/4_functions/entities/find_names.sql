@@ -1,9 +1,9 @@
 -- The names worth ranking against a query: p_pool by their rarest keys, as many by embedding, and exact ones, which
 -- need no index. The entity is the canonical one, and `matched` is the name by which it was found.
-create function ledger_data.find_names(
+create or replace function ledger_data.find_names(
     p_text text, p_keys bigint[], p_model text, p_query halfvec, p_type text, p_pool integer
 ) returns table (entity_id text, name text, type text, matched text, is_exact boolean, similarity float8)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.present();
@@ -61,3 +61,4 @@ begin
     where p_type is null or e.type = p_type;
 end
 $$;
+call ledger_data.expose('ledger_data.find_names', '{ledger_service, ledger_worker}');

@@ -1,6 +1,6 @@
 -- Clears what was made from the entity records of a document that is being erased, and queues its remaking from
 -- the others. Call it while the records are still there.
-create function ledger_data.forget_entities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+create or replace function ledger_data.forget_entities(p_tenant text, p_document_id text, p_orphans text[]) returns void
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.reading_for(p_tenant, null);

@@ -1,5 +1,5 @@
 -- Does a record or a claim that the reader may see, and that is not withdrawn, use this very id?
-create function ledger_data.is_mentioned(r ledger_data.reading, p_entity_id text) returns boolean
+create or replace function ledger_data.is_mentioned(r ledger_data.reading, p_entity_id text) returns boolean
 language plpgsql stable as $$
 begin
     return exists (

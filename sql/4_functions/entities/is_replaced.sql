@@ -1,5 +1,5 @@
 -- Was this user-supplied record given again, for the same scopes and document?
-create function ledger_data.is_replaced(e ledger_data.entities) returns boolean
+create or replace function ledger_data.is_replaced(e ledger_data.entities) returns boolean
 language plpgsql stable as $$
 begin
     return exists (

@@ -1,6 +1,6 @@
 -- A reviewer's refusal: the workers will never merge these two, nor others that are one with them.
-create function ledger_data.keep_apart(p_entity_id text, p_other_id text, p_reason text, p_actor text) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.keep_apart(p_entity_id text, p_other_id text, p_reason text, p_actor text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     r ledger_data.reading;
@@ -19,3 +19,4 @@ begin
     end if;
 end
 $$;
+call ledger_data.expose('ledger_data.keep_apart', '{ledger_service}');

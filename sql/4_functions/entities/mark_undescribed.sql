@@ -1,5 +1,5 @@
 -- Notes those of these entities that were extracted, and have several descriptions. Needs the `embed` lock.
-create function ledger_data.mark_undescribed(p_tenant text, p_entity_ids text[]) returns void
+create or replace function ledger_data.mark_undescribed(p_tenant text, p_entity_ids text[]) returns void
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.reading_for(p_tenant, null);

@@ -1,5 +1,5 @@
-create function ledger_data.names_to_embed(p_model text, p_name_nos bigint[]) returns table (name_no bigint, name text)
-language plpgsql stable security definer as $$
+create or replace function ledger_data.names_to_embed(p_model text, p_name_nos bigint[]) returns table (name_no bigint, name text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -11,3 +11,4 @@ begin
     );
 end
 $$;
+call ledger_data.expose('ledger_data.names_to_embed', '{ledger_worker}');

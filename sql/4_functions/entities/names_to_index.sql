@@ -1,6 +1,6 @@
-create function ledger_data.names_to_index(p_record_nos bigint[])
+create or replace function ledger_data.names_to_index(p_record_nos bigint[])
 returns table (record_no bigint, name text, type text, is_extracted boolean, identifiers jsonb, mentions bigint)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -11,3 +11,4 @@ begin
     group by e.entity_id, e.name, e.type, e.scopes;
 end
 $$;
+call ledger_data.expose('ledger_data.names_to_index', '{ledger_worker}');

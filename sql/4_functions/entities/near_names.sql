@@ -1,10 +1,10 @@
 -- For each extracted one of these names, others worth comparing it with: with a model those beside it in that model's
 -- LSH forest, and else those that share its rarest keys. Every lookup has a limit, so cost follows the number of names.
-create function ledger_data.near_names(p_name_nos bigint[], p_model text, p_least_similarity float8)
+create or replace function ledger_data.near_names(p_name_nos bigint[], p_model text, p_least_similarity float8)
 returns table (
     entity_id text, name text, scopes text[], other_id text, other_name text, other_scopes text[], similarity float8
 )
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     v_tenant text := ledger.tenant();
@@ -53,3 +53,4 @@ begin
         and (lower(a.type) = lower(b.type)) is not false;
 end
 $$;
+call ledger_data.expose('ledger_data.near_names', '{ledger_worker}');

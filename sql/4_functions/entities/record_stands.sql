@@ -1,5 +1,5 @@
 -- Is an entity record neither withdrawn, nor replaced by its user, nor from text that a later revision dropped?
-create function ledger_data.record_stands(e ledger_data.entities) returns boolean
+create or replace function ledger_data.record_stands(e ledger_data.entities) returns boolean
 language plpgsql stable as $$
 declare
     v_current bigint;

@@ -1,5 +1,5 @@
 -- Queues the describing and the resolving that these records call for. Needs the `embed` lock.
-create function ledger_data.revisit_entities(p_tenant text, p_record_nos bigint[]) returns void
+create or replace function ledger_data.revisit_entities(p_tenant text, p_record_nos bigint[]) returns void
 language plpgsql as $$
 declare
     v_withdrawn text[] := array(

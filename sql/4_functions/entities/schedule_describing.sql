@@ -1,6 +1,6 @@
 -- A job names an entity by one of its records. While jobs wait, further changes gather in `undescribed`.
-create function ledger_data.schedule_describing() returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.schedule_describing() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_record_nos bigint[];
@@ -23,3 +23,4 @@ begin
     perform ledger_data.enqueue(v_tenant, 'describe', v_record_nos, p_size => 1);
 end
 $$;
+call ledger_data.expose('ledger_data.schedule_describing', '{ledger_worker}');

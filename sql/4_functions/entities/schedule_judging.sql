@@ -1,5 +1,5 @@
-create function ledger_data.schedule_judging() returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.schedule_judging() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_proposal_nos bigint[];
@@ -18,3 +18,4 @@ begin
     perform ledger_data.enqueue(v_tenant, 'judge', v_proposal_nos, p_size => 1);
 end
 $$;
+call ledger_data.expose('ledger_data.schedule_judging', '{ledger_worker}');

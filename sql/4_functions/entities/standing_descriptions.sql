@@ -1,6 +1,6 @@
 -- The user's descriptions and then the latest, without repeats. The limit holds for each set of scopes, so that
 -- what a reader gets never depends on what is hidden from them.
-create function ledger_data.standing_descriptions(r ledger_data.reading, p_entity_ids text[], p_limit integer)
+create or replace function ledger_data.standing_descriptions(r ledger_data.reading, p_entity_ids text[], p_limit integer)
 returns setof ledger_data.entities
 language plpgsql stable as $$
 declare

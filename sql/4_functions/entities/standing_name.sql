@@ -1,5 +1,5 @@
 -- An entry of the index. No row unless a record that is not withdrawn still gives that name.
-create function ledger_data.standing_name(p_tenant text, p_name_no bigint) returns table (id text, matched text)
+create or replace function ledger_data.standing_name(p_tenant text, p_name_no bigint) returns table (id text, matched text)
 language sql stable as $$
     select n.entity_id, n.name from ledger_data.entity_names n
     where n.tenant_id = p_tenant and n.name_no = p_name_no and exists (

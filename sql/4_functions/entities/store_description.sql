@@ -1,8 +1,8 @@
 -- Keeps nothing if a source, or the entity, was erased during the model call.
-create function ledger_data.store_description(
+create or replace function ledger_data.store_description(
     p_entity_id text, p_scopes text[], p_description text, p_source_nos bigint[], p_cited_nos bigint[]
 ) returns void
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[] := ledger_data.scope_set(p_scopes);
@@ -16,3 +16,4 @@ begin
     );
 end
 $$;
+call ledger_data.expose('ledger_data.store_description', '{ledger_worker}');

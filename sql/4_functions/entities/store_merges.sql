@@ -1,6 +1,6 @@
 -- Records a worker's merges in order, after lock_merges. The whole tenant reads the reasons, so they are fixed here.
-create function ledger_data.store_merges(p_merges jsonb) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.store_merges(p_merges jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     m record;
@@ -15,3 +15,4 @@ begin
     end loop;
 end
 $$;
+call ledger_data.expose('ledger_data.store_merges', '{ledger_worker}');

@@ -1,7 +1,7 @@
 -- The names' keys are laid end to end. A name that was erased during the model call is left out.
-create function ledger_data.store_name_vectors(p_model text, p_name_nos bigint[], p_keys bigint[], p_embeddings halfvec[])
+create or replace function ledger_data.store_name_vectors(p_model text, p_name_nos bigint[], p_keys bigint[], p_embeddings halfvec[])
 returns void
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_trees integer := cardinality(p_keys) / cardinality(p_name_nos);
@@ -31,3 +31,4 @@ begin
     );
 end
 $$;
+call ledger_data.expose('ledger_data.store_name_vectors', '{ledger_worker}');

@@ -1,7 +1,9 @@
 -- Files the rows of names_to_index under their keys, and queues what is new. A repeated mention changes nothing.
 -- p_count is how many entity records those rows came from.
-create function ledger_data.store_names(p_record_nos bigint[], p_count integer, p_rows json) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.store_names(
+    p_version integer, p_record_nos bigint[], p_count integer, p_rows json
+) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_new bigint[];
@@ -10,6 +12,7 @@ declare
     v_keys ledger_data.name_keys[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
+    perform ledger_data.require_version(v_tenant, 'names', p_version);
     if (select count(*) from ledger_data.entities where tenant_id = v_tenant and record_no = any(p_record_nos))
         <> p_count
     then
@@ -56,3 +59,4 @@ begin
     perform ledger_data.revisit_entities(v_tenant, p_record_nos);
 end
 $$;
+call ledger_data.expose('ledger_data.store_names', '{ledger_worker}');

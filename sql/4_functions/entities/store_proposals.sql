@@ -1,6 +1,6 @@
 -- A row without a state withdraws its pair. The ids of a pair come in a fixed order.
-create function ledger_data.store_proposals(p_rows jsonb) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.store_proposals(p_rows jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     p ledger_data.merge_proposals;
@@ -25,3 +25,4 @@ begin
     end loop;
 end
 $$;
+call ledger_data.expose('ledger_data.store_proposals', '{ledger_worker}');

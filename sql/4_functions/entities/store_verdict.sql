@@ -1,5 +1,5 @@
-create function ledger_data.store_verdict(p_entity_id text, p_other_id text, p_verdict text) returns void
-language plpgsql security definer set lock_timeout = 0 as $$
+create or replace function ledger_data.store_verdict(p_entity_id text, p_other_id text, p_verdict text) returns void
+language plpgsql security definer set lock_timeout = 0 set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
@@ -10,3 +10,4 @@ begin
     on conflict do nothing;
 end
 $$;
+call ledger_data.expose('ledger_data.store_verdict', '{ledger_worker}');

@@ -1,7 +1,7 @@
 -- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
-create function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
+create or replace function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
 returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
     c ledger_data.chunks;
@@ -27,3 +27,4 @@ begin
         (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant);
 end
 $$;
+call ledger_data.expose('ledger_data.chunk_to_extract', '{ledger_worker}');

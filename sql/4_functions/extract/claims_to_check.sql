@@ -1,11 +1,11 @@
 -- Each claim in the names that its own document gave, with its quote and the text just before, for pronouns.
-create function ledger_data.claims_to_check(p_claim_nos bigint[])
+create or replace function ledger_data.claims_to_check(p_claim_nos bigint[])
 returns table (
     claim_no bigint, document_id text, title text, published_at timestamptz, before text, quote text, subject text,
     predicate text, object text, valid_from timestamptz, valid_from_precision text, valid_to timestamptz,
     valid_to_precision text
 )
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -29,3 +29,4 @@ begin
     order by c.record_no;
 end
 $$;
+call ledger_data.expose('ledger_data.claims_to_check', '{ledger_worker}');

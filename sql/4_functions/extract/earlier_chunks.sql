@@ -1,5 +1,5 @@
 -- The chunks, cut with the same settings, of the latest other revision of a document that has any.
-create function ledger_data.earlier_chunks(p_tenant text, p_document_id text, p_chunking jsonb) returns text[]
+create or replace function ledger_data.earlier_chunks(p_tenant text, p_document_id text, p_chunking jsonb) returns text[]
 language plpgsql stable as $$
 begin
     return array(

@@ -1,5 +1,5 @@
 -- Queues the extracted claims among these that only the check of their quotes holds back, a document at a time.
-create function ledger_data.enqueue_checks(p_tenant text, p_claim_nos bigint[]) returns void
+create or replace function ledger_data.enqueue_checks(p_tenant text, p_claim_nos bigint[]) returns void
 language plpgsql as $$
 declare
     v_job record;

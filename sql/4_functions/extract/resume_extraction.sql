@@ -1,5 +1,5 @@
 -- Queues the chunks that were passed over because of a withdrawal which has now been lifted.
-create function ledger_data.resume_extraction(p_tenant text) returns void
+create or replace function ledger_data.resume_extraction(p_tenant text) returns void
 language plpgsql as $$
 declare
     u ledger_data.unread_chunks;
@@ -11,7 +11,7 @@ begin
         returning *
     loop
         perform ledger_data.enqueue(
-            p_tenant, 'kg-extract-relationships', array[u.chunk_no], p_settings => u.settings, p_flow_id => u.flow_id
+            p_tenant, ledger_data.extraction_queue(), array[u.chunk_no], p_settings => u.settings, p_flow_id => u.flow_id
         );
     end loop;
 end

@@ -1,9 +1,9 @@
 -- The next of these revisions that lack chunks, up to a few megabytes and one of each document.
 -- With p_replace, chunks cut with other settings do not count.
-create function ledger_data.revisions_to_chunk(
+create or replace function ledger_data.revisions_to_chunk(
     p_revision_nos bigint[], p_chunking jsonb, p_replace boolean
 ) returns table (revision_no bigint, text text, earlier text[])
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -23,3 +23,4 @@ begin
     where next.before < 4000000;
 end
 $$;
+call ledger_data.expose('ledger_data.revisions_to_chunk', '{ledger_worker}');

@@ -1,6 +1,6 @@
--- Passes on these revisions' chunks. A route with no readers cancels their documents' waiting extraction instead.
-create function ledger_data.send_chunks(p_revision_nos bigint[], p_route jsonb) returns void
-language plpgsql security definer as $$
+-- Passes on these revisions' chunks. A route that leads nowhere cancels their documents' waiting extraction instead.
+create or replace function ledger_data.send_chunks(p_revision_nos bigint[], p_route jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_route ledger_data.route := ledger_data.as_route(p_route);
@@ -10,7 +10,7 @@ begin
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(p_revision_nos) order by 1
     );
     perform ledger_data.deliver(v_tenant, v_route, v_chunk_nos);
-    if v_route.readers = '{}' then
+    if not v_route.to_extract and v_route.readers = '{}' then
         v_chunk_nos := array(
             select chunk_no from ledger_data.unread_chunks
             where tenant_id = v_tenant and document_id = any(array(
@@ -21,3 +21,4 @@ begin
     end if;
 end
 $$;
+call ledger_data.expose('ledger_data.send_chunks', '{ledger_worker}');

@@ -1,5 +1,5 @@
-create function ledger_data.store_checks(p_claim_nos bigint[], p_are_supported boolean[], p_checker text) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.store_checks(p_claim_nos bigint[], p_are_supported boolean[], p_checker text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, 'check');
@@ -16,3 +16,4 @@ begin
     perform ledger_data.enqueue(v_tenant, 'validate', p_claim_nos);
 end
 $$;
+call ledger_data.expose('ledger_data.store_checks', '{ledger_worker}');

@@ -1,7 +1,7 @@
 -- p_spans lists [revision number, start, end], and replaces those revisions' chunks. Returns another instance
 -- that has still to read the old ones, if there is one: then roll back.
-create function ledger_data.store_chunks(p_spans jsonb, p_chunking jsonb, p_flow_id text) returns text
-language plpgsql security definer as $$
+create or replace function ledger_data.store_chunks(p_spans jsonb, p_chunking jsonb, p_flow_id text) returns text
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_revision_nos bigint[] := array(select distinct (s -> 0)::bigint from jsonb_array_elements(p_spans) s);
@@ -15,7 +15,7 @@ begin
     select array_agg(chunk_no) into v_gone from gone;
     select min(flow_id) into v_other from ledger_data.jobs
     where v_gone is not null and tenant_id = v_tenant and flow_id <> p_flow_id and record_nos[1] in (select unnest(v_gone))
-        and (flow_id <> 'default' or queue = 'kg-extract-relationships');
+        and (flow_id <> 'default' or queue = ledger_data.extraction_queue());
     with cut as materialized (
         select v.scopes, v.document_id, c.*, ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end))
         from jsonb_array_elements(p_spans) s,
@@ -34,3 +34,4 @@ begin
     return v_other;
 end
 $$;
+call ledger_data.expose('ledger_data.store_chunks', '{ledger_worker}');

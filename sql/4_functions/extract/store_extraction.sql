@@ -1,9 +1,9 @@
 -- Stores what a model found in a chunk. Tenant, document, revision, scopes and state come from the chunk, and never
 -- from the reply. Unless p_is_whole, the chunk is still to be read. With a null p_found there was nothing to read.
-create function ledger_data.store_extraction(
+create or replace function ledger_data.store_extraction(
     p_chunk_no bigint, p_version text, p_definition jsonb, p_found jsonb, p_is_whole boolean, p_route jsonb
 ) returns void
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_revision text;
@@ -80,3 +80,4 @@ begin
     on conflict do nothing;
 end
 $$;
+call ledger_data.expose('ledger_data.store_extraction', '{ledger_worker}');

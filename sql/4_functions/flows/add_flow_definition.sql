@@ -1,6 +1,6 @@
 -- Returns its version: the next one, unless the latest is the same.
-create function ledger_data.add_flow_definition(p_kind text, p_name text, p_definition json) returns integer
-language plpgsql security definer as $$
+create or replace function ledger_data.add_flow_definition(p_kind text, p_name text, p_definition json) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_latest ledger_data.flow_definitions;
 begin
@@ -14,3 +14,4 @@ begin
     return coalesce(v_latest.version, 0) + 1;
 end
 $$;
+call ledger_data.expose('ledger_data.add_flow_definition', '{ledger_reviewer}');

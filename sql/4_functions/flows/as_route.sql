@@ -1,4 +1,4 @@
-create function ledger_data.as_route(p_route jsonb) returns ledger_data.route
+create or replace function ledger_data.as_route(p_route jsonb) returns ledger_data.route
 language sql stable as $$
     select jsonb_populate_record(null::ledger_data.route, p_route)
 $$;

@@ -1,6 +1,6 @@
 -- The state of a call: waiting, running, answered, unanswered, untaken or lost. Any but the first two ends it.
-create function ledger_data.collect_call(p_queue text, p_job_no bigint, out state text, out response json)
-language plpgsql security definer as $$
+create or replace function ledger_data.collect_call(p_queue text, p_job_no bigint, out state text, out response json)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_was_taken boolean := not exists (
@@ -24,3 +24,4 @@ begin
     end if;
 end
 $$;
+call ledger_data.expose('ledger_data.collect_call', '{ledger_service, ledger_worker}');

@@ -1,6 +1,6 @@
 -- For a message that was used in part: its job stays to show the failure, but it must not be used again.
-create function ledger_data.empty_message(p_queue text, p_job_no bigint) returns boolean
-language plpgsql security definer as $$
+create or replace function ledger_data.empty_message(p_queue text, p_job_no bigint) returns boolean
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
@@ -9,3 +9,4 @@ begin
     return found;
 end
 $$;
+call ledger_data.expose('ledger_data.empty_message', '{ledger_worker}');

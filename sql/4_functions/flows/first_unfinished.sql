@@ -1,6 +1,6 @@
 -- The number of an instance's oldest message in a queue, apart from these, that is still to be handled.
-create function ledger_data.first_unfinished(p_flow_id text, p_queue text, p_job_nos bigint[]) returns bigint
-language plpgsql stable security definer as $$
+create or replace function ledger_data.first_unfinished(p_flow_id text, p_queue text, p_job_nos bigint[]) returns bigint
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -12,3 +12,4 @@ begin
     );
 end
 $$;
+call ledger_data.expose('ledger_data.first_unfinished', '{ledger_worker}');

@@ -1,5 +1,5 @@
 -- Clears the messages that came from a document or, with a null, all; and all calls, since any may quote it.
-create function ledger_data.forget_messages(p_tenant text, p_document_id text) returns void
+create or replace function ledger_data.forget_messages(p_tenant text, p_document_id text) returns void
 language plpgsql as $$
 begin
     delete from ledger_data.jobs
@@ -7,11 +7,13 @@ begin
         select queue, job_no from ledger_data.messages
         where tenant_id = p_tenant and (p_document_id is null or p_document_id = any(document_ids))
     );
-    -- A table may hold it as a row. The other rows cannot be kept, so the message stays as a failure that says so.
+    -- A file that was sent may hold it as a row. The other rows cannot be kept, so the message stays as a failure that
+    -- says so.
     with emptied as (
         update ledger_data.messages set body = null
-        where tenant_id = p_tenant and queue = 'pdf-decoder' and body is not null
-            and starts_with(p_document_id, document_ids[1] || '#')
+        where tenant_id = p_tenant and case
+            when starts_with(p_document_id, document_ids[1] || '#') then body ->> 'name' = document_ids[1]
+        end
         returning queue, job_no, document_ids[1] as name
     )
     update ledger_data.jobs j set attempts = ledger_data.max_attempts(), leased_at = null,

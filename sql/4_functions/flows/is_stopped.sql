@@ -1,5 +1,5 @@
 -- A stopped instance's calls are still served, since the jobs that it has in hand may need them.
-create function ledger_data.is_stopped(p_tenant text, p_flow_id text, p_queue text) returns boolean
+create or replace function ledger_data.is_stopped(p_tenant text, p_flow_id text, p_queue text) returns boolean
 language sql stable as $$
     select p_flow_id <> 'default' and not exists (
         select from ledger_data.flows

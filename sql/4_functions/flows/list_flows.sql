@@ -1,6 +1,6 @@
 -- The instances with this tenant and this id. A null stands for any.
-create function ledger_data.list_flows(p_tenant text, p_flow_id text) returns setof ledger_data.flows
-language plpgsql stable security definer as $$
+create or replace function ledger_data.list_flows(p_tenant text, p_flow_id text) returns setof ledger_data.flows
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
     return query
     -- Workers ask for every job, so that case goes by the key.
@@ -12,3 +12,4 @@ begin
     order by flow_id;
 end
 $$;
+call ledger_data.expose('ledger_data.list_flows', '{ledger_service, ledger_worker}');

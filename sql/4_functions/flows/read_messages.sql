@@ -1,7 +1,7 @@
 -- What a job's numbers stand for, in order. A stored record that has been withdrawn is left out.
-create function ledger_data.read_messages(p_queue text, p_record_nos bigint[])
+create or replace function ledger_data.read_messages(p_queue text, p_record_nos bigint[])
 returns table (record_no bigint, document_ids text[], body json)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -37,3 +37,4 @@ begin
     order by 1;
 end
 $$;
+call ledger_data.expose('ledger_data.read_messages', '{ledger_worker}');

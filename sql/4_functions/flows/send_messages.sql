@@ -1,6 +1,6 @@
 -- p_messages lists objects with a body and its document_ids. Each reader of the queue gets its own copy.
-create function ledger_data.send_messages(p_route jsonb, p_messages json) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.send_messages(p_route jsonb, p_messages json) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_route ledger_data.route := ledger_data.as_route(p_route);
@@ -28,3 +28,4 @@ begin
     insert into ledger_data.messages select * from unnest(v_messages);
 end
 $$;
+call ledger_data.expose('ledger_data.send_messages', '{ledger_service, ledger_worker}');

@@ -1,5 +1,5 @@
-create function ledger_data.start_call(p_flow_id text, p_queue text, p_request json, p_timeout interval) returns bigint
-language plpgsql security definer as $$
+create or replace function ledger_data.start_call(p_flow_id text, p_queue text, p_request json, p_timeout interval) returns bigint
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_job_no bigint := nextval('ledger_data.numbers');
@@ -10,3 +10,4 @@ begin
     return v_job_no;
 end
 $$;
+call ledger_data.expose('ledger_data.start_call', '{ledger_service, ledger_worker}');

@@ -1,8 +1,8 @@
--- Starts an instance for the caller's tenant and scopes, or a stopped one again. p_processors are those of the template.
-create function ledger_data.start_flow(
-    p_flow_id text, p_template text, p_version integer, p_definition json, p_parameters jsonb, p_processors text[]
+-- Starts an instance for the caller's tenant and scopes, or a stopped one again.
+create or replace function ledger_data.start_flow(
+    p_flow_id text, p_template text, p_version integer, p_definition json, p_parameters jsonb
 ) returns void
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[] := ledger_data.scope_set(ledger.scopes());
@@ -22,7 +22,8 @@ begin
         );
     end if;
     select min(queue) into v_stranded from ledger_data.jobs
-    where tenant_id = v_tenant and flow_id = p_flow_id and queue <> all(p_processors) and queue <> 'check';
+    where tenant_id = v_tenant and flow_id = p_flow_id and ledger_data.is_processor(v_old.definition, queue)
+        and not ledger_data.is_processor(p_definition, queue);
     if v_stranded is not null then
         raise sqlstate 'LG001' using message = format(
             'Messages of %s wait for %s, which this template lacks. Let the earlier version finish them, or discard them.',
@@ -35,3 +36,4 @@ begin
         = (excluded.template, excluded.version, excluded.definition, excluded.parameters, true);
 end
 $$;
+call ledger_data.expose('ledger_data.start_flow', '{ledger_reviewer}');

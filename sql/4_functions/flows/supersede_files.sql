@@ -1,7 +1,7 @@
 -- Keeps the versions of one file in the order of sending. False while an earlier one is still to be decoded.
 -- Otherwise it drops those that have failed for good, which a retry would publish over this one.
-create function ledger_data.supersede_files(p_queue text, p_job_no bigint) returns boolean
-language plpgsql security definer as $$
+create or replace function ledger_data.supersede_files(p_queue text, p_job_no bigint) returns boolean
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_earlier bigint[] := array(
@@ -24,3 +24,4 @@ begin
     );
 end
 $$;
+call ledger_data.expose('ledger_data.supersede_files', '{ledger_worker}');

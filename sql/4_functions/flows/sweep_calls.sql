@@ -1,6 +1,6 @@
 -- Clears the calls whose callers went away. The margin lets one who is still there learn that its time ran out.
-create function ledger_data.sweep_calls() returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.sweep_calls() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_before timestamptz := clock_timestamp() - interval '10 seconds';
     v_tenant text;
@@ -13,3 +13,4 @@ begin
     end loop;
 end
 $$;
+call ledger_data.expose('ledger_data.sweep_calls', '{ledger_worker}');

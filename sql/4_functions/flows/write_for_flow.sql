@@ -1,8 +1,8 @@
 -- Lets a worker write, which its role otherwise may not: only for an instance, and within that instance's scopes.
-create function ledger_data.write_for_flow(
+create or replace function ledger_data.write_for_flow(
     p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_function text, p_route jsonb, p_hold_reverts boolean default false
 ) returns setof ledger_data.outcome
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
@@ -26,3 +26,4 @@ begin
     end case;
 end
 $$;
+call ledger_data.expose('ledger_data.write_for_flow', '{ledger_worker}');

@@ -1,4 +1,4 @@
-create function ledger_data.create_graph(p_audience_no bigint) returns text
+create or replace function ledger_data.create_graph(p_audience_no bigint) returns text
 language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
 declare
     v_graph text := 'ledger_graph_' || p_audience_no;

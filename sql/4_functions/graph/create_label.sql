@@ -1,4 +1,4 @@
-create function ledger_data.create_label(p_graph text, p_label text, p_kind text) returns void
+create or replace function ledger_data.create_label(p_graph text, p_label text, p_kind text) returns void
 language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
 begin
     -- Literals, since the arguments are of type name in some versions of AGE and cstring in others.

@@ -1,6 +1,6 @@
 -- Not with AGE's drop_graph, which fails on a graph that a restore has broken. In 1.5 it also corrupts a cache of the
 -- connection, which then dies at some later statement: behind a pooler, at somebody else's.
-create function ledger_data.drop_graph(p_graph text) returns void
+create or replace function ledger_data.drop_graph(p_graph text) returns void
 language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
 begin
     if ledger_data.graph_state(p_graph) in ('ready', 'broken') then

@@ -1,5 +1,5 @@
 -- The number of an edge label, which is made on first use.
-create function ledger_data.edge_label(p_graph text, p_label text) returns integer
+create or replace function ledger_data.edge_label(p_graph text, p_label text) returns integer
 language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp as $$
 declare
     v_table text := format('%I.%I', p_graph, p_label);

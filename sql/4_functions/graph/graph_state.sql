@@ -1,4 +1,4 @@
-create function ledger_data.graph_state(p_graph text) returns text
+create or replace function ledger_data.graph_state(p_graph text) returns text
 language plpgsql stable as $$
 begin
     -- An administrator may have installed AGE and not let us use it. Facts must not wait for that.

@@ -1,5 +1,5 @@
 -- Does a standing claim or an event of this revision mention the entity?
-create function ledger_data.mentions(r ledger_data.reading, p_document_id text, p_revision_no bigint, p_entity_id text)
+create or replace function ledger_data.mentions(r ledger_data.reading, p_document_id text, p_revision_no bigint, p_entity_id text)
 returns boolean
 language plpgsql stable as $$
 declare

@@ -1,5 +1,5 @@
 -- The entity graph: one edge for each current fact between entities.
-create function ledger_data.project_edges(
+create or replace function ledger_data.project_edges(
     a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[], p_entities jsonb
 ) returns void
 language plpgsql as $$

@@ -1,5 +1,5 @@
 -- Entities and sources are in the graph while a lineage edge leads to them.
-create function ledger_data.project_entities(
+create or replace function ledger_data.project_entities(
     r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
 ) returns void
 language plpgsql as $$

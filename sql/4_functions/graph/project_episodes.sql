@@ -1,6 +1,6 @@
 -- Episodes, events and mentions. Claims that belong to no recorded event hang on an event of type `publication`,
 -- which takes its revision's number. An episode is in the graph while it contains an event.
-create function ledger_data.project_episodes(
+create or replace function ledger_data.project_episodes(
     r ledger_data.reading, a ledger_data.audiences, p_claims ledger_data.claims[], p_standing bigint[],
     p_events ledger_data.events[], p_entities jsonb
 ) returns void

@@ -1,5 +1,5 @@
 -- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
-create function ledger_data.project_lineage(
+create or replace function ledger_data.project_lineage(
     r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_versions ledger_data.projected_version[],
     p_entities jsonb, p_sources jsonb
 ) returns bigint[]

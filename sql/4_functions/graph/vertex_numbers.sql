@@ -1,5 +1,5 @@
 -- A map from each id to the number of its vertex.
-create function ledger_data.vertex_numbers(a ledger_data.audiences, p_label text, p_ids text[]) returns jsonb
+create or replace function ledger_data.vertex_numbers(a ledger_data.audiences, p_label text, p_ids text[]) returns jsonb
 language plpgsql as $$
 begin
     insert into ledger_data.vertices (tenant_id, audience_no, label, id)

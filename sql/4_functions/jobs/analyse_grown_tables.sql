@@ -1,6 +1,6 @@
 -- Analyses the tables that have grown tenfold. A load outruns autovacuum, and a plan made for an empty table
 -- cannot tell one tenant-leading index from another.
-create function ledger_data.analyse_grown_tables() returns void
+create or replace function ledger_data.analyse_grown_tables() returns void
 language plpgsql set default_statistics_target = 5 as $$
 declare
     v_table regclass;

@@ -1,4 +1,4 @@
-create function ledger_data.enqueue(
+create or replace function ledger_data.enqueue(
     p_tenant text, p_queue text, p_record_nos bigint[], p_entry_no bigint default null,
     p_audience_no bigint default null, p_size integer default 5000, p_settings jsonb default null,
     p_flow_id text default 'default'

@@ -1,5 +1,5 @@
 -- Each tenant's and instance's queues that hold any job, found by skipping through the index, however many they hold.
-create function ledger_data.filled_queues() returns table (tenant_id text, queue text, flow_id text)
+create or replace function ledger_data.filled_queues() returns table (tenant_id text, queue text, flow_id text)
 language sql stable as $$
     with recursive filled as (
         (select tenant_id, queue, flow_id from ledger_data.jobs order by 1, 2, 3 limit 1)

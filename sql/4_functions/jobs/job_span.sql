@@ -1,6 +1,6 @@
 -- The oldest and the newest job of one of the caller's queues, and whether the oldest has failed for good.
-create function ledger_data.job_span(p_queue text, out first_no bigint, out last_no bigint, out has_failed boolean)
-language plpgsql stable security definer as $$
+create or replace function ledger_data.job_span(p_queue text, out first_no bigint, out last_no bigint, out has_failed boolean)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -10,3 +10,4 @@ begin
     where tenant_id = v_tenant and queue = p_queue and flow_id = 'default';
 end
 $$;
+call ledger_data.expose('ledger_data.job_span', '{ledger_service, ledger_worker}');

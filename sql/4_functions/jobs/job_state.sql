@@ -1,4 +1,4 @@
-create function ledger_data.job_state(j ledger_data.jobs) returns text
+create or replace function ledger_data.job_state(j ledger_data.jobs) returns text
 language sql stable as $$
     select case
         when j.leased_at is not null and j.run_after > statement_timestamp() then 'running'

@@ -1,10 +1,10 @@
 -- The state of the queues in every tenant.
-create function ledger_data.queues()
+create or replace function ledger_data.queues()
 returns table (
     tenant_id text, queue text, flow_id text, is_stopped boolean, records bigint, jobs bigint, active_jobs bigint,
     running_jobs bigint, failing_jobs bigint, failed_jobs bigint, lag_seconds float8, last_error text
 )
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
     return query
     select j.tenant_id, j.queue, j.flow_id, ledger_data.is_stopped(j.tenant_id, j.flow_id, j.queue), sum(j.size), count(*),
@@ -19,3 +19,4 @@ begin
     order by 1, 2, 3;
 end
 $$;
+call ledger_data.expose('ledger_data.queues', '{ledger_worker}');

@@ -1,6 +1,6 @@
 -- The queues that have a job to take. It is all that an idle worker asks.
-create function ledger_data.ready_queues(p_only_tenant text) returns table (tenant_id text, queue text, flow_id text)
-language plpgsql security definer as $$
+create or replace function ledger_data.ready_queues(p_only_tenant text) returns table (tenant_id text, queue text, flow_id text)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
     -- Citus cannot skip through an index from one shard to the next, so there each node reads its jobs.
     if ledger_data.is_distributed() then
@@ -25,3 +25,4 @@ begin
         );
 end
 $$;
+call ledger_data.expose('ledger_data.ready_queues', '{ledger_worker}');

@@ -1,9 +1,9 @@
 -- Gives jobs back: with an error, to be tried after a growing pause; without one, as if never taken.
 -- A final error is one that trying again would only repeat, at a price.
-create function ledger_data.release_jobs(
+create or replace function ledger_data.release_jobs(
     p_queue text, p_job_nos bigint[], p_attempt integer, p_error text, p_is_final boolean default false
 ) returns void
-language plpgsql security definer set lock_timeout = 0 as $$
+language plpgsql security definer set lock_timeout = 0 set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
     v_erased_at timestamptz;
@@ -27,3 +27,4 @@ begin
     where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
 end
 $$;
+call ledger_data.expose('ledger_data.release_jobs', '{ledger_worker}');

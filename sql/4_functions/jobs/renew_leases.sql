@@ -1,7 +1,7 @@
 -- A job whose result is being written is locked, and needs no lease.
-create function ledger_data.renew_leases(p_queue text, p_job_nos bigint[], p_attempt integer, p_lease interval)
+create or replace function ledger_data.renew_leases(p_queue text, p_job_nos bigint[], p_attempt integer, p_lease interval)
 returns void
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
     v_until timestamptz := clock_timestamp() + p_lease;
@@ -15,3 +15,4 @@ begin
     );
 end
 $$;
+call ledger_data.expose('ledger_data.renew_leases', '{ledger_worker}');

@@ -1,6 +1,6 @@
 -- Gives failed and failing jobs, of one tenant or, with a null, of all, all their attempts again.
-create function ledger_data.retry_jobs(p_tenant text default null) returns integer
-language plpgsql security definer as $$
+create or replace function ledger_data.retry_jobs(p_tenant text default null) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text;
     v_job_nos int8multirange;
@@ -23,3 +23,4 @@ begin
     return v_total;
 end
 $$;
+call ledger_data.expose('ledger_data.retry_jobs', '{ledger_worker}');

@@ -1,9 +1,9 @@
 -- Leases the oldest job in a queue, and with it other small ones, up to p_size records.
 -- The attempt is counted here, so a job that kills its worker still runs out of attempts. A job that has
 -- been tried runs alone, so that it does not take others down with it.
-create function ledger_data.take_jobs(p_tenant text, p_queue text, p_flow_id text, p_size integer, p_lease interval)
+create or replace function ledger_data.take_jobs(p_tenant text, p_queue text, p_flow_id text, p_size integer, p_lease interval)
 returns table (job_nos bigint[], attempt integer, record_nos bigint[], audience_no bigint, settings jsonb)
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     v_now timestamptz := clock_timestamp();
@@ -39,3 +39,4 @@ begin
         v_first.audience_no, v_first.settings;
 end
 $$;
+call ledger_data.expose('ledger_data.take_jobs', '{ledger_worker}');

@@ -1,7 +1,7 @@
 -- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
-create function ledger_data.check_log(p_after bigint, p_until bigint)
+create or replace function ledger_data.check_log(p_after bigint, p_until bigint)
 returns table ("position" bigint, kind text, id text, problem text)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -11,7 +11,7 @@ begin
         where tenant_id = v_tenant and action = 'erase'
     )
     select * from (
-        select n, l.kind, ledger_data.record_name(r.body),
+        select n, l.kind, ledger_data.record_name(r.body::json),
             case
                 when l.kind is null then 'its row of the log is missing'
                 when r.body is null and not (select erased from erasures) @> l.record_no
@@ -51,3 +51,4 @@ begin
     limit 1;
 end
 $$;
+call ledger_data.expose('ledger_data.check_log', '{ledger_service, ledger_worker}');

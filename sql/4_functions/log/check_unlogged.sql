@@ -1,7 +1,7 @@
 -- The first record that the log does not hold and that is not waiting for its seal: one slipped in from outside.
-create function ledger_data.check_unlogged()
+create or replace function ledger_data.check_unlogged()
 returns table ("position" bigint, kind text, id text, problem text)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -12,7 +12,7 @@ begin
         where p.tenant_id = v_tenant
             and not exists (select from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = p.entry_no)
     )
-    select null::bigint, stray.kind, ledger_data.record_name(r.body), 'it is not in the log'
+    select null::bigint, stray.kind, ledger_data.record_name(r.body::json), 'it is not in the log'
     from (
         select * from (
             select r.kind, r.record_no from ledger_data.records(v_tenant) r where not (select entry_nos from waiting) @> r.entry_no
@@ -28,3 +28,4 @@ begin
         ) r;
 end
 $$;
+call ledger_data.expose('ledger_data.check_unlogged', '{ledger_service, ledger_worker}');

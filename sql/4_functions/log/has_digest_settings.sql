@@ -1,5 +1,5 @@
--- True, or an error. On a Citus node these come from the owner's role, and not from function_settings.sql.
-create function ledger_data.has_digest_settings() returns boolean
+-- True, or an error. On a Citus node these come from the owner's role, and not from `expose`.
+create or replace function ledger_data.has_digest_settings() returns boolean
 language plpgsql stable as $$
 begin
     if current_setting('timezone') <> 'UTC' or current_setting('extra_float_digits')::integer < 1

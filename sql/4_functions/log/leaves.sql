@@ -1,7 +1,7 @@
 -- A page of the log as Merkle leaves: each record's salted digest, after its ledger time.
-create function ledger_data.leaves(p_after bigint, p_limit integer)
+create or replace function ledger_data.leaves(p_after bigint, p_limit integer)
 returns table ("position" bigint, record_no bigint, leaf bytea)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -13,3 +13,4 @@ begin
     limit p_limit;
 end
 $$;
+call ledger_data.expose('ledger_data.leaves', '{ledger_service, ledger_worker}');

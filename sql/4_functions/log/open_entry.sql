@@ -1,5 +1,5 @@
 -- Where a lock orders the records, open the entry after taking it: "latest" goes by entry number.
-create function ledger_data.open_entry(p_tenant text, p_actor text, p_recorded_at timestamptz default null)
+create or replace function ledger_data.open_entry(p_tenant text, p_actor text, p_recorded_at timestamptz default null)
 returns ledger_data.entry
 language plpgsql as $$
 declare

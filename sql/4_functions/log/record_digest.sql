@@ -1,4 +1,4 @@
-create function ledger_data.record_digest(p_body json) returns bytea
+create or replace function ledger_data.record_digest(p_body text) returns bytea
 language sql stable as $$
-    select sha256(convert_to(p_body::text, 'UTF8'))
+    select sha256(convert_to(p_body, 'UTF8'))
 $$;

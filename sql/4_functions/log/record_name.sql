@@ -1,5 +1,5 @@
 -- The id by which a user knows a record.
-create function ledger_data.record_name(p_body json) returns text
+create or replace function ledger_data.record_name(p_body json) returns text
 language sql immutable as $$
     select coalesce(
         p_body ->> 'claim_id', p_body ->> 'entity_id', p_body ->> 'event_id', p_body ->> 'document_id',

@@ -1,36 +1,126 @@
--- Every ledger record of a tenant, with the body that the log hashes: its row as JSON.
--- A body must never change. So a migration that adds a column must leave it out here wherever it is null, and
--- callers fix the settings that shape JSON (see function_settings.sql).
-create function ledger_data.records(p_tenant text)
-returns table (kind text, record_no bigint, entry_no bigint, scopes text[], body json)
+-- Every ledger record of a tenant, with the body that the log hashes: these columns, in this order, as JSON.
+-- A body must never change, so these lists are final. A new column goes after them, through `later_field`.
+-- Callers fix the settings that shape JSON (see `expose`).
+create or replace function ledger_data.records(p_tenant text)
+returns table (kind text, record_no bigint, entry_no bigint, scopes text[], body text)
 language sql stable as $$
     select kind, record_no, entry_no, scopes, body
     from (
-        select 'claim' as kind, tenant_id, record_no, entry_no, scopes, to_json(t) as body from ledger_data.claims t
-        union all select 'decision', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.decisions t
-        union all select 'review', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.reviews t
-        union all select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.withdrawals t
-        union all select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.transitions t
-        union all select 'weight', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.weights t
-        union all select 'document', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.documents t
-        union all select 'publication', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.publications t
-        union all select 'event', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.events t
-        union all select 'entity', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.entities t
-        union all select 'merge', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.merges t
-        union all select 'identity', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.identities t
-        union all select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.vocabularies t
-        union all select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.predicates t
-        union all select 'extractor', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.extractors t
-        union all select 'extraction', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.extractions t
+        select 'claim' as kind, c.tenant_id, c.record_no, c.entry_no, c.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('stance', to_json(c.stance)) || '}' as body
+        from ledger_data.claims c, lateral (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_id, content,
+                subject_id, predicate, object_id, value, value_key, source_id, document_id, revision, revision_no,
+                revision_length, span_start, span_end, extractor_version, event_id, valid_from, valid_from_precision,
+                valid_to, valid_to_precision, confidence, observed_at, observed_is_stated, ttl_days, description,
+                qualifiers, grounding, offered_quote, flow_id, flow_template, flow_version
+        ) t
         union all
-        select 'support_check', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.support_checks t
+        select 'decision', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id, state,
+                reason, decided_by, reviewed, vocabulary_version, renewed_at, stated_renewed_at, outdated_at
+            from ledger_data.decisions
+        ) t
         union all
-        select 'document_details', tenant_id, record_no, entry_no, scopes, to_json(t) from ledger_data.document_details t
+        select 'review', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id,
+                verdict, reason
+            from ledger_data.reviews
+        ) t
+        union all
+        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, kind, target,
+                reason, erased
+            from ledger_data.withdrawals
+        ) t
+        union all
+        select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version_id, claim_no,
+                status, seen_at
+            from ledger_data.transitions
+        ) t
+        union all
+        select 'weight', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, source_id, weight,
+                is_loaded
+            from ledger_data.weights
+        ) t
+        union all
+        select 'document', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, source_id,
+                kind
+            from ledger_data.documents
+        ) t
+        union all
+        select 'publication', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision_no,
+                published_at, is_stated
+            from ledger_data.publications
+        ) t
+        union all
+        select 'event', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, event_id, document_id,
+                revision_no, type, time, participants, description, span_start, span_end, extractor_version
+            from ledger_data.events
+        ) t
+        union all
+        select 'entity', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, entity_id, name, type,
+                description, identifiers, document_id, extractor_version, revision_no, span_start, span_end
+            from ledger_data.entities
+        ) t
+        union all
+        select 'merge', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, entity_id,
+                other_id, reason, decided_by
+            from ledger_data.merges
+        ) t
+        union all
+        select 'identity', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, entity_id, canonical_id
+            from ledger_data.identities
+        ) t
+        union all
+        select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version, is_open,
+                definition
+            from ledger_data.vocabularies
+        ) t
+        union all
+        select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, vocabulary_no, spelling,
+                predicate, is_single, ttl_days, half_life_days, min_score, accept_at, needs_review, subject_types,
+                object_types, spellings, label
+            from ledger_data.predicates
+        ) t
+        union all
+        select 'extractor', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version, definition
+            from ledger_data.extractors
+        ) t
+        union all
+        select 'extraction', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, chunk_digest,
+                extractor_version, revision, span_start, span_end, claims, refusals
+            from ledger_data.extractions
+        ) t
+        union all
+        select 'support_check', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id,
+                is_supported, checker
+            from ledger_data.support_checks
+        ) t
+        union all
+        select 'document_details', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision,
+                title, uri, metadata
+            from ledger_data.document_details
+        ) t
         union all
         -- The text is covered by its digest, `revision`.
-        select 'revision', tenant_id, record_no, entry_no, scopes, to_json(t) from (
-            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision, length,
-                page_starts
+        select 'revision', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision,
+                length, page_starts
             from ledger_data.revisions
         ) t
     ) records

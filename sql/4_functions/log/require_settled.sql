@@ -1,6 +1,6 @@
 -- Returns once no record can be given a ledger time at or before p_known_at, or refuses. It leaves nothing written.
-create function ledger_data.require_settled(p_known_at timestamptz) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.require_settled(p_known_at timestamptz) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
     if p_known_at is null or ledger.tenant() is null or p_known_at <= ledger.settled_at() then
         return;
@@ -38,3 +38,4 @@ begin
     end;
 end
 $$;
+call ledger_data.expose('ledger_data.require_settled', '{ledger_analyst, ledger_service, ledger_worker}');

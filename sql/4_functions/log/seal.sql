@@ -1,6 +1,6 @@
 -- Gives all committed, pending entries one ledger time, and their records the next positions in the log.
-create function ledger_data.seal() returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.seal() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
     v_entry_nos bigint[];
@@ -39,3 +39,4 @@ begin
     insert into ledger_data.seals select v_tenant, unnest(v_entry_nos), v_known_at;
 end
 $$;
+call ledger_data.expose('ledger_data.seal', '{ledger_service, ledger_worker}');

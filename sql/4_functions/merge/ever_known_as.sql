@@ -1,5 +1,5 @@
 -- An id, and every id that has stood for it: a graph may still hold it under any of them.
-create function ledger_data.ever_known_as(r ledger_data.reading, p_entity_id text) returns table (id text)
+create or replace function ledger_data.ever_known_as(r ledger_data.reading, p_entity_id text) returns table (id text)
 language sql stable as $$
     select p_entity_id
     union all

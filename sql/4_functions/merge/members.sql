@@ -1,5 +1,5 @@
 -- A canonical id, and then the ids that are merged into it.
-create function ledger_data.members(r ledger_data.reading, p_canonical_id text) returns table (id text)
+create or replace function ledger_data.members(r ledger_data.reading, p_canonical_id text) returns table (id text)
 language sql stable as $$
     select p_canonical_id
     union all

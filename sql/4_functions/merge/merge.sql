@@ -1,6 +1,6 @@
 -- Returns the id that stands for both from now on.
-create function ledger_data.merge(p_entity_id text, p_into_id text, p_reason text, p_actor text) returns text
-language plpgsql security definer as $$
+create or replace function ledger_data.merge(p_entity_id text, p_into_id text, p_reason text, p_actor text) returns text
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_from text;
@@ -25,3 +25,4 @@ begin
     return v_into;
 end
 $$;
+call ledger_data.expose('ledger_data.merge', '{ledger_service}');

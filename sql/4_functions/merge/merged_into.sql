@@ -1,5 +1,5 @@
 -- The id that stands for an entity. No row unless that is another's.
-create function ledger_data.merged_into(r ledger_data.reading, p_entity_id text) returns table (id text)
+create or replace function ledger_data.merged_into(r ledger_data.reading, p_entity_id text) returns table (id text)
 language sql stable as $$
     select canonical_id from (
         select canonical_id from ledger_data.identities

@@ -1,5 +1,5 @@
 -- The entity that this one was merged into, unless that was undone.
-create function ledger_data.parent(p_tenant text, p_entity_id text) returns table (id text)
+create or replace function ledger_data.parent(p_tenant text, p_entity_id text) returns table (id text)
 language sql stable as $$
     select other_id from (
         select action, other_id from ledger_data.merges

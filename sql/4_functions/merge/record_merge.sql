@@ -1,6 +1,6 @@
 -- The one writer of merges. Facts follow at once, and the workers bring states and views into line.
 -- Needs the `decide` lock. To merge, both ids must be canonical.
-create function ledger_data.record_merge(
+create or replace function ledger_data.record_merge(
     e ledger_data.entry, p_action text, p_entity_id text, p_other_id text, p_reason text, p_decided_by text
 ) returns void
 language plpgsql as $$

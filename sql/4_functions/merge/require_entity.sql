@@ -1,5 +1,5 @@
 -- A hidden entity gets the same error as a missing one.
-create function ledger_data.require_entity(r ledger_data.reading, p_entity_id text) returns void
+create or replace function ledger_data.require_entity(r ledger_data.reading, p_entity_id text) returns void
 language plpgsql stable as $$
 declare
     v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);

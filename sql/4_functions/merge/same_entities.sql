@@ -1,5 +1,5 @@
 -- These ids, with all that are one entity with any of them.
-create function ledger_data.same_entities(r ledger_data.reading, p_entity_ids text[]) returns text[]
+create or replace function ledger_data.same_entities(r ledger_data.reading, p_entity_ids text[]) returns text[]
 language plpgsql stable as $$
 begin
     if r.identities_no is null then

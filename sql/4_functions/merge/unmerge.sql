@@ -1,6 +1,6 @@
 -- Undoes the merge of one entity, which keeps those that were merged into it. Returns the id that it left.
-create function ledger_data.unmerge(p_entity_id text, p_reason text, p_actor text) returns text
-language plpgsql security definer as $$
+create or replace function ledger_data.unmerge(p_entity_id text, p_reason text, p_actor text) returns text
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_parent text;
@@ -19,3 +19,4 @@ begin
     return v_parent;
 end
 $$;
+call ledger_data.expose('ledger_data.unmerge', '{ledger_service}');

@@ -1,5 +1,5 @@
-create function ledger_data.cached_reply(p_request_digest text) returns text
-language plpgsql stable security definer as $$
+create or replace function ledger_data.cached_reply(p_request_digest text) returns text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -9,3 +9,4 @@ begin
     );
 end
 $$;
+call ledger_data.expose('ledger_data.cached_reply', '{ledger_service, ledger_worker}');

@@ -1,10 +1,10 @@
 -- Keeps nothing if a document or an entity of the request was erased during the call.
 -- Returns whether its documents are all still there.
-create function ledger_data.record_model_call(
+create or replace function ledger_data.record_model_call(
     p_request_digest text, p_purpose text, p_model text, p_document_ids text[], p_entity_ids text[], p_reply text,
     p_prompt_tokens integer, p_completion_tokens integer, p_slot text default null
 ) returns boolean
-language plpgsql security definer set lock_timeout = 0 as $$
+language plpgsql security definer set lock_timeout = 0 set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
@@ -29,3 +29,4 @@ begin
     return true;
 end
 $$;
+call ledger_data.expose('ledger_data.record_model_call', '{ledger_service, ledger_worker}');

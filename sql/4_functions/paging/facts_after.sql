@@ -1,9 +1,10 @@
 -- A page of facts, in order of subject and fact id. It judges a few subjects at a time, until the page is full.
-create function ledger_data.facts_after(
+create or replace function ledger_data.facts_after(
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8, p_subject text, p_predicate text,
     p_after_subject text, p_after_fact text, p_limit integer
 ) returns setof ledger_data.fact
 language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
     -- The subject at which the last page ended may have more.

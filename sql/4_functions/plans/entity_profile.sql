@@ -1,7 +1,8 @@
 -- One row for each current fact of the entity, or one row with no fact. No row if the caller knows no such entity.
-create function ledger_data.entity_profile(p_entity_id text, p_valid_at timestamptz, p_known_at timestamptz)
+create or replace function ledger_data.entity_profile(p_entity_id text, p_valid_at timestamptz, p_known_at timestamptz)
 returns table (entity_id text, name text, type text, predicate text, object_id text, value jsonb, claim_ids text[])
 language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, 0);
     v_claim_nos bigint[] := ledger_data.claims_about(r, coalesce(p_entity_id, ''), null);

@@ -1,5 +1,5 @@
 -- Is something that was withdrawn still on its way out of the graphs?
-create function ledger_data.graph_lags_withdrawal(p_tenant text) returns boolean
+create or replace function ledger_data.graph_lags_withdrawal(p_tenant text) returns boolean
 language plpgsql stable as $$
 begin
     return exists (select from ledger_data.withdrawals where tenant_id = p_tenant) and exists (

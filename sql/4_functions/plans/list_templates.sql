@@ -1,5 +1,5 @@
-create function ledger_data.list_templates() returns table (name text, description text, parameters jsonb, columns text[])
-language plpgsql stable security definer as $$
+create or replace function ledger_data.list_templates() returns table (name text, description text, parameters jsonb, columns text[])
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
 begin
@@ -8,3 +8,4 @@ begin
     where t.tenant_id = v_tenant order by t.name;
 end
 $$;
+call ledger_data.expose('ledger_data.list_templates', '{ledger_service, ledger_worker}');

@@ -1,6 +1,6 @@
 -- Runs a template on the graph of the caller's own audience. Each row comes back as an array of AGE's text.
-create function ledger_data.run_template(p_name text, p_arguments jsonb, p_limit integer) returns setof text[]
-language plpgsql security definer as $$
+create or replace function ledger_data.run_template(p_name text, p_arguments jsonb, p_limit integer) returns setof text[]
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.present();
     v_graph text := ledger_data.caller_graph();
@@ -34,3 +34,4 @@ begin
     end;
 end
 $$;
+call ledger_data.expose('ledger_data.run_template', '{ledger_service, ledger_worker}');

@@ -1,8 +1,8 @@
 -- Registers or replaces a template or, with a null query, removes it. Returns whether there was one before.
-create function ledger_data.set_template(
+create or replace function ledger_data.set_template(
     p_name text, p_description text, p_query text, p_parameters jsonb, p_columns text[]
 ) returns boolean
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_was_there boolean;
@@ -14,3 +14,4 @@ begin
     return v_was_there;
 end
 $$;
+call ledger_data.expose('ledger_data.set_template', '{ledger_reviewer}');

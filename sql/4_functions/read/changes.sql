@@ -1,6 +1,7 @@
-create function ledger.changes(since timestamptz, until timestamptz default null, valid_at timestamptz default null)
+create or replace function ledger.changes(since timestamptz, until timestamptz default null, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r_before ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, since), since, 0);
     r_after ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, until), until, 0);
@@ -11,3 +12,4 @@ end
 $$;
 comment on function ledger.changes is
     'How the facts believed at `until` (default: now) differ from those believed at `since`. With valid_at, both are about that one world time.';
+call ledger_data.expose('ledger.changes', '{public}');

@@ -1,8 +1,9 @@
-create function ledger_data.citations(p_claim_ids text[])
+create or replace function ledger_data.citations(p_claim_ids text[])
 returns table (
     claim_id text, document_id text, revision text, span_start integer, span_end integer, page integer, quote text
 )
 language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     v_tenant text := ledger.tenant();
     v_scopes text[] := ledger.scopes();

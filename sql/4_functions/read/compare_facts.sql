@@ -1,5 +1,5 @@
 -- The facts that differ between two readings, each of its own claims. A score that only decays is no change.
-create function ledger_data.compare_facts(
+create or replace function ledger_data.compare_facts(
     r_before ledger_data.reading, p_before bigint[], r_after ledger_data.reading, p_after bigint[]
 ) returns setof ledger_data.fact_change
 language sql stable as $$

@@ -1,4 +1,4 @@
-create function ledger_data.decisions_on(r ledger_data.reading, p_claim_no bigint) returns jsonb
+create or replace function ledger_data.decisions_on(r ledger_data.reading, p_claim_no bigint) returns jsonb
 language plpgsql stable as $$
 begin
     return (

@@ -1,8 +1,9 @@
-create function ledger.facts_at(
+create or replace function ledger.facts_at(
     valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0,
     of_subject text default null, of_predicate text default null
 ) returns setof ledger_data.fact
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
 begin
@@ -14,3 +15,4 @@ end
 $$;
 comment on function ledger.facts_at is
     'The facts at world time valid_at, as the ledger knew them at known_at. A null time means now.';
+call ledger_data.expose('ledger.facts_at', '{public}');

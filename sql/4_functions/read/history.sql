@@ -1,8 +1,9 @@
-create function ledger.history(
+create or replace function ledger.history(
     of_subject text, of_predicate text default null, valid_at timestamptz default null,
     known_at timestamptz default null, min_weight float8 default 0
 ) returns setof ledger_data.fact_version
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
 begin
@@ -14,3 +15,4 @@ begin
 end
 $$;
 comment on function ledger.history is 'Every FactVersion of a subject, in order of start, with its status at valid_at.';
+call ledger_data.expose('ledger.history', '{public}');

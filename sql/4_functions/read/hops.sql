@@ -1,5 +1,5 @@
 -- The current facts that lead out of (or into) these canonical entities, each with its far end.
-create function ledger_data.hops(r ledger_data.reading, p_entity_ids text[], p_predicates text[], p_direction text)
+create or replace function ledger_data.hops(r ledger_data.reading, p_entity_ids text[], p_predicates text[], p_direction text)
 returns table (from_id text, to_id text, direction text, fact ledger_data.fact)
 language plpgsql stable as $$
 declare

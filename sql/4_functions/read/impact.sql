@@ -1,6 +1,7 @@
-create function ledger.impact(kind text, id text, valid_at timestamptz default null)
+create or replace function ledger.impact(kind text, id text, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
-language plpgsql stable as $$
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), valid_at);
     v_targeted bigint[];
@@ -25,3 +26,4 @@ end
 $$;
 comment on function ledger.impact is
     'What would fall or change if this claim, document, source or extractor (version) were retracted.';
+call ledger_data.expose('ledger.impact', '{public}');

@@ -1,7 +1,8 @@
-create function ledger.neighbours(
+create or replace function ledger.neighbours(
     of_entity text, valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0
 ) returns table (entity_id text, name text, type text, direction text, fact ledger_data.fact)
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
     v_id text := of_entity;
@@ -16,3 +17,4 @@ begin
 end
 $$;
 comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
+call ledger_data.expose('ledger.neighbours', '{public}');

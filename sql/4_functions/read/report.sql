@@ -1,11 +1,12 @@
 -- All that a report shows. It is stable, like everything that it calls, so it reads one snapshot in any transaction.
 -- For the same reason it cannot wait for a seal: call require_settled first.
-create function ledger_data.report(
+create or replace function ledger_data.report(
     p_entity_id text, p_document_id text, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8,
     p_limits jsonb
 ) returns json
 language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off
 set extra_float_digits = 1 set max_parallel_workers_per_gather = 0 as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), p_valid_at, p_known_at, p_min_weight);
     v_entity_id text := (select id from ledger_data.canonical(r, p_entity_id));

@@ -1,6 +1,6 @@
 -- Which of these claims a report has room for. A fact is judged on all its claims or left out, so that a limit never
 -- changes a score; but of a fact with very many, only some are shown.
-create function ledger_data.report_claims(
+create or replace function ledger_data.report_claims(
     r ledger_data.reading, p_claim_nos bigint[], p_entity_id text, p_document_id text, p_limits jsonb,
     out judged bigint[], out shown bigint[], out total bigint
 )

@@ -1,6 +1,6 @@
 -- How the scores of decaying facts run over world time: the rules themselves, asked at each of some times.
 -- An object from fact_id and value_key to a list of [time, score]. Facts with few claims come first.
-create function ledger_data.report_curves(r ledger_data.reading, p_claim_nos bigint[], p_limits jsonb) returns jsonb
+create or replace function ledger_data.report_curves(r ledger_data.reading, p_claim_nos bigint[], p_limits jsonb) returns jsonb
 language plpgsql stable as $$
 declare
     -- In half-lives from where a claim starts to decay, and closest where the curve bends most.

@@ -1,6 +1,6 @@
 -- The claims of every fact that an entity or a document takes part in. All claims if neither is given.
 -- What is hidden or withdrawn gets the same error as what is missing.
-create function ledger_data.report_focus(r ledger_data.reading, p_entity_id text, p_document_id text) returns bigint[]
+create or replace function ledger_data.report_focus(r ledger_data.reading, p_entity_id text, p_document_id text) returns bigint[]
 language plpgsql stable as $$
 declare
     v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);

@@ -1,6 +1,6 @@
 -- The revisions that these claims cite, and the current one of p_document_id. Each is in pieces of [offset, text]:
 -- one for the whole of it or, where there is no room, one for each stretch around its quotes.
-create function ledger_data.report_texts(r ledger_data.reading, p_claim_nos bigint[], p_document_id text, p_limits jsonb)
+create or replace function ledger_data.report_texts(r ledger_data.reading, p_claim_nos bigint[], p_document_id text, p_limits jsonb)
 returns json
 language plpgsql stable as $$
 declare

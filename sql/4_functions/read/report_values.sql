@@ -1,5 +1,5 @@
 -- Each value that has a shown claim, as the rules judge it, with its versions, its claims and its curve.
-create function ledger_data.report_values(r ledger_data.reading, p_judged bigint[], p_shown bigint[], p_limits jsonb)
+create or replace function ledger_data.report_values(r ledger_data.reading, p_judged bigint[], p_shown bigint[], p_limits jsonb)
 returns table (subject_id text, object_id text, body json)
 language plpgsql stable as $$
 declare

@@ -1,4 +1,4 @@
-create function ledger_data.versions(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+create or replace function ledger_data.versions(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns setof ledger_data.fact_version
 language sql stable as $$
     select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, (j.fact).value,

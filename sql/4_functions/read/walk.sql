@@ -1,11 +1,12 @@
-create function ledger.walk(
+create or replace function ledger.walk(
     of_entity text, predicates text[] default null, direction text default 'out', max_depth integer default 3,
     valid_at timestamptz default null, known_at timestamptz default null, max_rows integer default 1000
 ) returns table (
     depth integer, from_id text, entity_id text, name text, subject_id text, predicate text, object_id text,
     claim_ids text[], path text[], cut_short boolean
 )
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, 0);
     v_direction text := coalesce(direction, 'out');
@@ -61,3 +62,4 @@ end
 $$;
 comment on function ledger.walk is
     'Follows facts from an entity, breadth first. One row for each fact followed; cut_short says that more lay beyond.';
+call ledger_data.expose('ledger.walk', '{public}');

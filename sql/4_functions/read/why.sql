@@ -1,4 +1,4 @@
-create function ledger.why(
+create or replace function ledger.why(
     of_subject text, of_predicate text default null, valid_at timestamptz default null,
     known_at timestamptz default null, min_weight float8 default 0
 ) returns table (
@@ -9,7 +9,8 @@ create function ledger.why(
     span_start integer, span_end integer, page integer, quote text, extractor_version text, decisions jsonb,
     stops_at timestamptz
 )
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
 begin
@@ -36,3 +37,4 @@ end
 $$;
 comment on function ledger.why is
     'Every claim on a subject''s facts, live or not, with its quote, its decisions and its part in the score.';
+call ledger_data.expose('ledger.why', '{public}');

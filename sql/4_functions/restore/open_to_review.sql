@@ -1,6 +1,6 @@
 -- Those of these claims that could be reviewed, and have not been.
-create function ledger_data.open_to_review(p_claim_ids text[]) returns setof text
-language plpgsql stable security definer as $$
+create or replace function ledger_data.open_to_review(p_claim_ids text[]) returns setof text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
@@ -10,3 +10,4 @@ begin
         and c.grounding is distinct from 'not found' and coalesce(not d.reviewed and d.state <> 'retracted', true);
 end
 $$;
+call ledger_data.expose('ledger_data.open_to_review', '{ledger_reviewer}');

@@ -1,6 +1,6 @@
 -- The checks of extracted claims' quotes that an export carries. A claim that has one already keeps it.
-create function ledger_data.restore_checks(p_rows jsonb) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.restore_checks(p_rows jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_checks record;
@@ -19,3 +19,4 @@ begin
     end loop;
 end
 $$;
+call ledger_data.expose('ledger_data.restore_checks', '{ledger_reviewer}');

@@ -1,7 +1,7 @@
 -- The extracted events that an export carries.
-create function ledger_data.restore_events(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+create or replace function ledger_data.restore_events(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
@@ -52,3 +52,4 @@ begin
     from unnest(v_outcomes, v_record_nos) o (line, id, status, field, reason, record_no);
 end
 $$;
+call ledger_data.expose('ledger_data.restore_events', '{ledger_reviewer}');

@@ -1,7 +1,7 @@
 -- The merges of a load folder, in order. What was decided here about a pair stands, so loading again undoes nothing.
-create function ledger_data.restore_merges(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+create or replace function ledger_data.restore_merges(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     -- An export may merge into an id that only hidden records name. With nothing hidden here, any id may be given.
@@ -53,3 +53,4 @@ begin
     end loop;
 end
 $$;
+call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');

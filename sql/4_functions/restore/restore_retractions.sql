@@ -1,8 +1,8 @@
 -- The retractions of a load folder. An export leaves out what was withdrawn, so a target may not be stored. Its
 -- retraction is recorded all the same, and then bars it. A target that was reinstated here stays so.
-create function ledger_data.restore_retractions(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+create or replace function ledger_data.restore_retractions(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_all_scopes text[] := ledger_data.all_scopes(v_tenant);
@@ -47,3 +47,4 @@ begin
     perform ledger_data.enqueue(v_tenant, 'validate', v_written);
 end
 $$;
+call ledger_data.expose('ledger_data.restore_retractions', '{ledger_reviewer}');

@@ -1,7 +1,7 @@
 -- When these claims were observed, and whether that is what they would get by default.
-create function ledger_data.stored_observations(p_claim_ids text[])
+create or replace function ledger_data.stored_observations(p_claim_ids text[])
 returns table (claim_id text, observed_at timestamptz, is_default boolean)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
@@ -12,3 +12,4 @@ begin
     from ledger_data.claims c where c.tenant_id = v_tenant and c.claim_id = any(p_claim_ids) and ledger_data.holds(c.scopes);
 end
 $$;
+call ledger_data.expose('ledger_data.stored_observations', '{ledger_service}');

@@ -1,7 +1,8 @@
 -- The caller's point of view at given times. Volatile, so that what follows sees the seal that it may have waited for.
-create function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
+create or replace function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
 returns ledger_data.reading
 language plpgsql as $$
+-- citus: its callers run on nodes (they are volatile, but write nothing)
 begin
     if p_known_at is not null then
         perform ledger_data.require_settled(p_known_at);

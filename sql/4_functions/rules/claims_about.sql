@@ -1,5 +1,5 @@
 -- The numbers of the claims with this subject and predicate. A null stands for any.
-create function ledger_data.claims_about(r ledger_data.reading, p_subject text, p_predicate text) returns bigint[]
+create or replace function ledger_data.claims_about(r ledger_data.reading, p_subject text, p_predicate text) returns bigint[]
 language plpgsql stable as $$
 declare
     v_subjects text[] := ledger_data.same_entities(r, array[p_subject]);

@@ -1,5 +1,5 @@
 -- The claims with this very subject, spelling and value or, with a null key, any value.
-create function ledger_data.claims_of_fact(p_tenant text, p_subject_id text, p_spelling text, p_key uuid)
+create or replace function ledger_data.claims_of_fact(p_tenant text, p_subject_id text, p_spelling text, p_key uuid)
 returns table (record_no bigint)
 language sql stable as $$
     select record_no from ledger_data.claims

@@ -1,4 +1,4 @@
-create function ledger_data.combined_strength(p_sources text[], p_strengths float8[]) returns float8
+create or replace function ledger_data.combined_strength(p_sources text[], p_strengths float8[]) returns float8
 language plpgsql immutable as $$
 begin
     -- The bounds keep ln and exp from raising at a strength of 1.

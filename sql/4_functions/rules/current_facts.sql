@@ -1,4 +1,4 @@
-create function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+create or replace function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns setof ledger_data.fact
 language sql stable as $$
     -- Subject and predicate come from the grouping columns, through which a filter can pass.

@@ -1,7 +1,7 @@
 -- Rule 2: when, and by which other claim, each open-ended claim of one fact is ended.
 -- Each way to end a claim is a lane. Walking a lane from its latest date, the possible enders pile up with the
 -- earliest on top, so a claim usually finds its own in one step and a long history does not cost its square.
-create function ledger_data.endings(p_claims ledger_data.known_claim[]) returns ledger_data.ending[]
+create or replace function ledger_data.endings(p_claims ledger_data.known_claim[]) returns ledger_data.ending[]
 language plpgsql stable as $$
 declare
     v_endings ledger_data.ending[] := array_fill(null::ledger_data.ending, array[cardinality(p_claims)]);

@@ -1,15 +1,13 @@
 -- What names a canonical entity, under any of its ids, for a holder of these scopes. Withdrawn records do not count.
-create function ledger_data.entity_records(r ledger_data.reading, p_scopes text[], p_canonical_id text)
+create or replace function ledger_data.entity_records(r ledger_data.reading, p_scopes text[], p_canonical_id text)
 returns table (
     entity_id text, name text, type text, description text, identifiers jsonb, document_id text, extractor_version text
 )
 language sql stable as $$
     select e.* from ledger_data.members(r, p_canonical_id) m, lateral (
         select entity_id, name, type, description, identifiers, document_id, extractor_version from ledger_data.entities e
+        cross join ledger_data.known_by(r.tenant_id, e.entry_no, r.known_at)
         where e.tenant_id = r.tenant_id and e.entity_id = m.id and e.scopes <@ p_scopes
-            and (r.known_at is null or r.known_at >= (
-                select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = e.entry_no
-            ))
             and (e.document_id is null or not exists (
                 select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version, r.known_at)
             ))

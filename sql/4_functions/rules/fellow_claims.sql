@@ -1,6 +1,6 @@
 -- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
 -- With p_same_value, rivals are left out: a promotion or a vector concerns one value, however long its fact's history.
-create function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[], p_same_value boolean default false)
+create or replace function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[], p_same_value boolean default false)
 returns bigint[]
 language plpgsql stable as $$
 begin

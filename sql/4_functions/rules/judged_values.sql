@@ -1,6 +1,6 @@
 -- Rules 3 to 5: one row for each value of each fact, with its status, its score and all its claims.
 -- The status is current, conflict, faded or unsupported; or, with no live claim, that of its foremost claim.
-create function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+create or replace function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns table (
     subject_id text, predicate text, fact_key uuid, value_key uuid, status text, fact ledger_data.fact,
     age_days float8, claims ledger_data.weighed_claim[]

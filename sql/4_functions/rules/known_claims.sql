@@ -2,7 +2,7 @@
 -- constant, so that the plan holds only the way that it takes.
 -- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
 -- subject_id reaches an index. That is why all claims are found in two ways, by whether their subject is merged.
-create function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+create or replace function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns setof ledger_data.known_claim
 language sql stable as $$
     select c.record_no, c.entry_no, w.weight,
@@ -37,8 +37,6 @@ language sql stable as $$
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
     left join ledger_data.merged_into(r, c.object_id) o on true
+    cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
-        and (r.known_at is null or r.known_at >= (
-            select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no
-        ))
 $$;

@@ -1,13 +1,12 @@
-create function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
+create or replace function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
 returns table (
     claim_id text, state text, reason text, reviewed boolean, renewed_at timestamptz, stated_renewed_at timestamptz,
     outdated_at timestamptz
 )
 language sql stable as $$
     select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at from ledger_data.decisions d
-    where d.tenant_id = p_tenant and d.claim_no = p_claim_no and (p_known_at is null or p_known_at >= (
-        select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = d.entry_no
-    ))
+    cross join ledger_data.known_by(p_tenant, d.entry_no, p_known_at)
+    where d.tenant_id = p_tenant and d.claim_no = p_claim_no
     order by d.entry_no desc, d.record_no desc
     limit 1
 $$;

@@ -1,5 +1,5 @@
 -- The withdrawal in force on a document, on its source or on an extractor version, if there is one.
-create function ledger_data.origin_withdrawal(
+create or replace function ledger_data.origin_withdrawal(
     p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
 ) returns table (record_no bigint)
 language sql stable as $$

@@ -1,5 +1,5 @@
 -- No row where the vocabulary does not declare the spelling.
-create function ledger_data.predicate_rules(r ledger_data.reading, p_spelling text)
+create or replace function ledger_data.predicate_rules(r ledger_data.reading, p_spelling text)
 returns table (
     predicate text, is_single boolean, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
     needs_review boolean, subject_types text[], object_types text[], spellings text[], label text

@@ -1,4 +1,4 @@
-create function ledger_data.reading_for(
+create or replace function ledger_data.reading_for(
     p_tenant text, p_scopes text[], p_valid_at timestamptz default null, p_known_at timestamptz default null,
     p_min_weight float8 default 0
 ) returns ledger_data.reading
@@ -9,18 +9,16 @@ declare
     v_is_open boolean;
     v_identities_no bigint := (
         select i.record_no from ledger_data.identities i
-        where i.tenant_id = p_tenant and (p_known_at is null or p_known_at >= (
-            select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = i.entry_no
-        ))
+        cross join ledger_data.known_by(p_tenant, i.entry_no, p_known_at)
+        where i.tenant_id = p_tenant
         order by i.record_no desc
         limit 1
     );
 begin
     select v.record_no, v.version, v.is_open into v_no, v_version, v_is_open
     from ledger_data.vocabularies v
-    where v.tenant_id = p_tenant and (p_known_at is null or p_known_at >= (
-        select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = v.entry_no
-    ))
+    cross join ledger_data.known_by(p_tenant, v.entry_no, p_known_at)
+    where v.tenant_id = p_tenant
     order by v.record_no desc
     limit 1;
     return (

@@ -1,6 +1,6 @@
 -- 1 - the product over sources of (1 - that source's best strength). Nine places, so that thresholds are exact.
 -- Most values have one claim, and for them this is inlined arithmetic.
-create function ledger_data.support(p_sources text[], p_strengths float8[]) returns float8
+create or replace function ledger_data.support(p_sources text[], p_strengths float8[]) returns float8
 language sql immutable as $$
     select round(1e9 * case
         when cardinality(p_sources) > 1 then ledger_data.combined_strength(p_sources, p_strengths) else p_strengths[1]

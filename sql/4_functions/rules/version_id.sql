@@ -1,4 +1,4 @@
-create function ledger_data.version_id(k ledger_data.known_claim) returns text
+create or replace function ledger_data.version_id(k ledger_data.known_claim) returns text
 language sql stable as $$
     select 'ver_' || ledger_data.digest(
         k.subject_id, k.predicate, k.value_key::text, ledger_data.instant_key(k.valid_from),

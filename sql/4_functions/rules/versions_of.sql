@@ -1,5 +1,5 @@
 -- The FactVersions of one judged value. Each is described by its standing claims or, with none, by the others.
-create function ledger_data.versions_of(p_claims ledger_data.weighed_claim[], p_value_status text)
+create or replace function ledger_data.versions_of(p_claims ledger_data.weighed_claim[], p_value_status text)
 returns table (
     version_id text, valid_from timestamptz, valid_to timestamptz, scopes text[], stands boolean, status text,
     start_at timestamptz, ended_at timestamptz, confidence float8, ttl_days float8, last_seen timestamptz,

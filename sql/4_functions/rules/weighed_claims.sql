@@ -1,5 +1,5 @@
 -- Rules 1 to 4 for each claim alone: is it live at the reading's world time, and how far has it decayed?
-create function ledger_data.weighed_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+create or replace function ledger_data.weighed_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns table (subject_id text, predicate text, fact_key uuid, claim ledger_data.weighed_claim)
 language sql stable as $$
     select fact.subject_id, fact.predicate, fact.fact_key,

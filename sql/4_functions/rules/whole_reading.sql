@@ -1,5 +1,5 @@
 -- The point of view of a worker, which sees every scope.
-create function ledger_data.whole_reading(p_tenant text) returns ledger_data.reading
+create or replace function ledger_data.whole_reading(p_tenant text) returns ledger_data.reading
 language sql stable as $$
     select ledger_data.reading_for(p_tenant, ledger_data.all_scopes(p_tenant))
 $$;

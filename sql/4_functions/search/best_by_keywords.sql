@@ -1,7 +1,7 @@
 -- The items with the best BM25 scores, best first. `p_allowed`, unless null, holds the only ones to look at.
 -- The commonest terms' lists are read only if an item with none of the other terms could still be among the best
 -- (MaxScore). So a word that most items hold costs little beside a rare one, and the answer is still exact.
-create function ledger_data.best_by_keywords(
+create or replace function ledger_data.best_by_keywords(
     r ledger_data.reading, p_kind text, s ledger_data.term_statistics, p_allowed bigint[], p_limit bigint
 ) returns bigint[]
 language plpgsql stable as $$

@@ -1,7 +1,7 @@
 -- The items nearest to a query by cosine, nearest first. `p_allowed`, unless null, holds the only ones to look at.
 -- Only a shortlist, of those whose signs agree best with the query's, is compared in full. If many of the nearest turn up
 -- late in it, the signs say little for this embedder or query, and the list grows: at worst to an exact scan.
-create function ledger_data.best_by_vector(
+create or replace function ledger_data.best_by_vector(
     r ledger_data.reading, p_kind text, p_model text, p_query halfvec, p_allowed bigint[], p_limit bigint
 ) returns bigint[]
 language plpgsql stable as $$

@@ -1,5 +1,5 @@
 -- The current facts that these claims lead to, best first. `p_relevance` holds a score for each claim's number.
-create function ledger_data.best_facts(r ledger_data.reading, p_relevance jsonb, p_limit integer)
+create or replace function ledger_data.best_facts(r ledger_data.reading, p_relevance jsonb, p_limit integer)
 returns table (fact ledger_data.fact, relevance float8)
 language plpgsql stable as $$
 declare

@@ -1,6 +1,6 @@
 -- Scores the p_net best claims by keywords, as many by vector, and those that the walk reached. `p_walked` holds
 -- each one's part from the walk, and `p_allowed`, unless null, the only claims to look at.
-create function ledger_data.claim_relevance(
+create or replace function ledger_data.claim_relevance(
     r ledger_data.reading, p_terms text[], p_model text, p_query halfvec, p_walked jsonb, p_allowed bigint[], p_net bigint
 ) returns table (claim_no bigint, relevance float8)
 language plpgsql stable as $$

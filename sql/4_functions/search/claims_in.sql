@@ -1,5 +1,5 @@
 -- The visible claims whose spans overlap a passage.
-create function ledger_data.claims_in(r ledger_data.reading, p_chunk_no bigint)
+create or replace function ledger_data.claims_in(r ledger_data.reading, p_chunk_no bigint)
 returns table (claim_no bigint, subject_id text, object_id text)
 language sql stable as $$
     select k.record_no, k.subject_id, k.object_id from ledger_data.visible_passage(r, p_chunk_no) c, lateral (

@@ -1,5 +1,5 @@
 -- The visible claims with an entity at either end. The limit keeps a hub as cheap as any other entity.
-create function ledger_data.claims_touching(r ledger_data.reading, p_canonical_id text, p_limit integer)
+create or replace function ledger_data.claims_touching(r ledger_data.reading, p_canonical_id text, p_limit integer)
 returns table (claim_no bigint, document_id text)
 language sql stable as $$
     select c.record_no, c.document_id from ledger_data.members(r, p_canonical_id) m, lateral (
@@ -10,8 +10,7 @@ language sql stable as $$
         where tenant_id = r.tenant_id and object_id = m.id
         offset 0
     ) c
-    where c.scopes <@ r.scopes and (r.known_at is null or r.known_at >= (
-        select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = c.entry_no
-    ))
+    cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
+    where c.scopes <@ r.scopes
     limit p_limit
 $$;

@@ -1,4 +1,4 @@
-create function ledger_data.drop_search_views(p_tenant text) returns void
+create or replace function ledger_data.drop_search_views(p_tenant text) returns void
 language plpgsql as $$
 begin
     perform ledger_data.take_lock(p_tenant, 'index');

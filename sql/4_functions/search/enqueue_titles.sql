@@ -1,5 +1,5 @@
 -- Tells the `index` worker of the details that an entry gave to documents which were there before it.
-create function ledger_data.enqueue_titles(e ledger_data.entry, p_document_ids text[]) returns void
+create or replace function ledger_data.enqueue_titles(e ledger_data.entry, p_document_ids text[]) returns void
 language plpgsql as $$
 declare
     v_record_nos bigint[];

@@ -1,5 +1,5 @@
 -- The chunks that state a current fact about an entity of which one of these passages states one too.
-create function ledger_data.fact_links(r ledger_data.reading, p_chunk_nos bigint[])
+create or replace function ledger_data.fact_links(r ledger_data.reading, p_chunk_nos bigint[])
 returns table (seed_no bigint, name text, chunk_no bigint, documents bigint)
 language plpgsql stable as $$
 #variable_conflict use_column

@@ -1,5 +1,5 @@
 -- The passages filed under these names or titles, with the number of their documents. A key with too many to tell much has none.
-create function ledger_data.filed_under(r ledger_data.reading, p_keys text[])
+create or replace function ledger_data.filed_under(r ledger_data.reading, p_keys text[])
 returns table (key text, chunk_no bigint, documents bigint)
 language sql stable as $$
     select term collate "default", unnest(chunk_nos), documents from (

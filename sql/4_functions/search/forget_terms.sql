@@ -1,5 +1,5 @@
 -- Takes a document that is being erased out of the keyword index.
-create function ledger_data.forget_terms(p_tenant text, p_document_id text) returns void
+create or replace function ledger_data.forget_terms(p_tenant text, p_document_id text) returns void
 language plpgsql as $$
 declare
     v_item_nos bigint[];

@@ -1,10 +1,10 @@
 -- One hop from the best passages: to those filed under p_keys, and along the facts of p_seed_nos. Each comes once,
 -- with its links: [the seed's number, or null for a key; the key, or the entity's name; how many documents share it].
-create function ledger_data.linked_passages(
+create or replace function ledger_data.linked_passages(
     p_keys text[], p_seed_nos bigint[], p_terms text[], p_model text, p_query halfvec, p_valid_at timestamptz,
     p_known_at timestamptz, p_min_weight float8
 ) returns table (passage ledger_data.passage_match, links json)
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     c_most_documents constant integer := 60;  -- of those that may be shown, the ones that share the rarest names
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
@@ -38,3 +38,4 @@ begin
     ) shown;
 end
 $$;
+call ledger_data.expose('ledger_data.linked_passages', '{ledger_analyst, ledger_service, ledger_worker}');

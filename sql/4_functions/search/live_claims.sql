@@ -1,5 +1,5 @@
 -- The claims that uphold a current fact, among these and their fellows.
-create function ledger_data.live_claims(r ledger_data.reading, p_claim_nos bigint[]) returns setof bigint
+create or replace function ledger_data.live_claims(r ledger_data.reading, p_claim_nos bigint[]) returns setof bigint
 language plpgsql stable as $$
 declare
     v_fellows bigint[];

@@ -1,5 +1,5 @@
 -- No row if the reading may not be shown the chunk.
-create function ledger_data.match_passage(
+create or replace function ledger_data.match_passage(
     r ledger_data.reading, p_chunk_no bigint, s ledger_data.term_statistics, p_model text, p_query halfvec
 ) returns setof ledger_data.passage_match
 language sql stable as $$

@@ -1,10 +1,10 @@
-create function ledger_data.read_passages(
+create or replace function ledger_data.read_passages(
     p_chunk_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
 ) returns table (
     chunk_no bigint, document_id text, revision text, span_start integer, span_end integer, page integer, title text,
     source_id text, text text
 )
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
 begin
@@ -18,3 +18,4 @@ begin
     ) v;
 end
 $$;
+call ledger_data.expose('ledger_data.read_passages', '{ledger_analyst, ledger_service, ledger_worker}');

@@ -1,13 +1,13 @@
 -- The current facts that best match a query. p_entities and p_passages hold a share from 0 to 1 for each entity that
 -- the query names and each passage that it found. The rules have the last word, so a stale index cannot bring back a
 -- withdrawn fact. The net widens until enough facts pass.
-create function ledger_data.search_facts(
+create or replace function ledger_data.search_facts(
     p_terms text[], p_model text, p_query halfvec, p_entities jsonb, p_passages jsonb, p_predicate text, p_limit integer,
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
 ) returns table (
     fact ledger_data.fact, relevance float8, subject_name text, subject_type text, object_name text, object_type text
 )
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
@@ -60,3 +60,4 @@ begin
     order by f.score desc, (f.fact).fact_id;
 end
 $$;
+call ledger_data.expose('ledger_data.search_facts', '{ledger_analyst, ledger_service, ledger_worker}');

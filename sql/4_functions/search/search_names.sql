@@ -1,8 +1,8 @@
 -- The names that share the rarest keys with a query. As find_names, but at a reading's times and weight.
-create function ledger_data.search_names(
+create or replace function ledger_data.search_names(
     p_keys bigint[], p_pool integer, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
 ) returns table (entity_id text, name text, type text, matched text)
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
@@ -31,3 +31,4 @@ begin
     limit p_pool;
 end
 $$;
+call ledger_data.expose('ledger_data.search_names', '{ledger_analyst, ledger_service, ledger_worker}');

@@ -1,10 +1,10 @@
 -- The best p_pool passages by keywords, as many by vector, and those whose titles are in p_titles. The net widens until
 -- enough of them may be shown, so nothing else can crowd a passage out.
-create function ledger_data.search_passages(
+create or replace function ledger_data.search_passages(
     p_terms text[], p_titles text[], p_model text, p_query halfvec, p_pool integer, p_valid_at timestamptz,
     p_known_at timestamptz, p_min_weight float8
 ) returns table (passage ledger_data.passage_match, title text, documents bigint, rarity float8)
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
@@ -45,3 +45,4 @@ begin
     ) found, ledger_data.match_passage(r, found.chunk_no, s, p_model, p_query) m;
 end
 $$;
+call ledger_data.expose('ledger_data.search_passages', '{ledger_analyst, ledger_service, ledger_worker}');

@@ -1,7 +1,7 @@
 -- Files the items of texts_to_index, given as a map from number to [length, frequency of each term].
 -- Among the records may be chunks that are gone, and changes of a title.
-create function ledger_data.store_terms(p_record_nos bigint[], p_rows jsonb) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.store_terms(p_version integer, p_record_nos bigint[], p_rows jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_refiled bigint[];
@@ -11,9 +11,10 @@ declare
     v_totals ledger_data.search_totals[];
 begin
     perform ledger_data.take_lock(v_tenant, 'index');
+    perform ledger_data.require_version(v_tenant, 'keywords', p_version);
     v_refiled := array(
         select item_no from ledger_data.search_items
-        where tenant_id = v_tenant and item_no = any(p_record_nos) and kind = 'passage'
+        where tenant_id = v_tenant and item_no = any(p_record_nos) and (kind = 'passage' or p_rows ? item_no::text)
     );
     perform ledger_data.unindex(v_tenant, v_refiled);
     with filed as (
@@ -76,3 +77,4 @@ begin
     perform ledger_data.enqueue(v_tenant, 'index', v_retitled, p_size => 500);
 end
 $$;
+call ledger_data.expose('ledger_data.store_terms', '{ledger_worker}');

@@ -1,5 +1,5 @@
 -- What each of a query's terms that an item holds adds to its score.
-create function ledger_data.term_scores(p_tenant text, s ledger_data.term_statistics, p_item_no bigint)
+create or replace function ledger_data.term_scores(p_tenant text, s ledger_data.term_statistics, p_item_no bigint)
 returns table (term text, score float8)
 language sql stable as $$
     select term, ledger_data.bm25(rarity, (terms -> term)::float8, length, s.mean_length)

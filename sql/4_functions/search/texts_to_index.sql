@@ -1,9 +1,9 @@
--- The text of the chunks, and of the claims not yet indexed, among these records. It takes the `index` lock, so
--- nothing is erased before store_terms. A claim is filed under its own fields, which never change; names do, and
--- have their own index.
-create function ledger_data.texts_to_index(p_record_nos bigint[])
+-- The text of the chunks among these records, and of the claims that are not yet indexed or, with p_refile, of all.
+-- It takes the `index` lock, so nothing is erased before store_terms. A claim is filed under its own fields, which
+-- never change; names do, and have their own index.
+create or replace function ledger_data.texts_to_index(p_record_nos bigint[], p_refile boolean)
 returns table (item_no bigint, kind text, title text, text text)
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
@@ -15,8 +15,9 @@ begin
     union all
     select c.record_no, 'claim', null, left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}'), 2000)
     from ledger_data.claims c
-    where c.tenant_id = v_tenant and c.record_no = any(p_record_nos) and not exists (
+    where c.tenant_id = v_tenant and c.record_no = any(p_record_nos) and (p_refile or not exists (
         select from ledger_data.search_items i where i.tenant_id = v_tenant and i.item_no = c.record_no offset 0
-    );
+    ));
 end
 $$;
+call ledger_data.expose('ledger_data.texts_to_index', '{ledger_worker}');

@@ -1,5 +1,5 @@
 -- Takes items out of the keyword index. Needs the `index` lock.
-create function ledger_data.unindex(p_tenant text, p_item_nos bigint[]) returns void
+create or replace function ledger_data.unindex(p_tenant text, p_item_nos bigint[]) returns void
 language plpgsql as $$
 declare
     v_lists ledger_data.search_postings[];

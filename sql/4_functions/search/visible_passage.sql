@@ -1,14 +1,12 @@
 -- A chunk, if a reading may be shown it: its revision is the current one, and its document stands and weighs enough.
-create function ledger_data.visible_passage(r ledger_data.reading, p_chunk_no bigint) returns setof ledger_data.chunks
+create or replace function ledger_data.visible_passage(r ledger_data.reading, p_chunk_no bigint) returns setof ledger_data.chunks
 language sql stable as $$
     select c.* from ledger_data.chunks c
     where c.tenant_id = r.tenant_id and c.chunk_no = p_chunk_no and c.scopes <@ r.scopes
         and c.revision_no + 0 = (  -- the sum keeps the planner on the primary key
             select p.revision_no from ledger_data.publications p
+            cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
             where p.tenant_id = r.tenant_id and p.document_id = c.document_id and p.published_at <= r.valid_at
-                and (r.known_at is null or r.known_at >= (
-                    select s.known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = p.entry_no
-                ))
             order by p.published_at desc, p.record_no desc limit 1
         )
         and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, c.document_id, null, r.known_at))

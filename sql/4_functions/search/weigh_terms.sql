@@ -1,5 +1,5 @@
 -- Terms that no visible item holds are left out.
-create function ledger_data.weigh_terms(r ledger_data.reading, p_kind text, p_terms text[])
+create or replace function ledger_data.weigh_terms(r ledger_data.reading, p_kind text, p_terms text[])
 returns ledger_data.term_statistics
 language plpgsql stable as $$
 declare

@@ -1,5 +1,5 @@
 -- The characters of a span, fetching only the bytes between the marks around it.
-create function ledger_data.excerpt(p_body bytea, p_marks integer[], p_start integer, p_end integer) returns text
+create or replace function ledger_data.excerpt(p_body bytea, p_marks integer[], p_start integer, p_end integer) returns text
 language sql stable as $$
     select substr(
         convert_from(

@@ -1,6 +1,6 @@
 -- Does a revision hold a claim's quote, anywhere? "Fleet: 14" is not held by "Fleet: 140": an end of the quote that
 -- was the end of a word must still be one.
-create function ledger_data.holds_quote(p_revision_no bigint, p_claim ledger_data.claims) returns boolean
+create or replace function ledger_data.holds_quote(p_revision_no bigint, p_claim ledger_data.claims) returns boolean
 language plpgsql stable as $$
 declare
     v_quote text;

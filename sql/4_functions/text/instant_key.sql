@@ -1,5 +1,5 @@
 -- A time as text that no session setting changes.
-create function ledger_data.instant_key(p_time timestamptz) returns text
+create or replace function ledger_data.instant_key(p_time timestamptz) returns text
 language sql immutable as $$
     select encode(timestamptz_send(p_time), 'hex')
 $$;

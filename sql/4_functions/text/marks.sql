@@ -1,5 +1,5 @@
 -- The byte offsets of every 2,000th character of UTF-8 text, and of its end.
-create function ledger_data.marks(p_body bytea) returns integer[]
+create or replace function ledger_data.marks(p_body bytea) returns integer[]
 language plpgsql immutable as $$
 declare
     v_body bytea := p_body || ''::bytea;  -- fetches a stored value once

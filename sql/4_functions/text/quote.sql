@@ -1,4 +1,4 @@
-create function ledger_data.quote(p_tenant text, p_revision_no bigint, p_start integer, p_end integer) returns text
+create or replace function ledger_data.quote(p_tenant text, p_revision_no bigint, p_start integer, p_end integer) returns text
 language plpgsql stable as $$
 begin
     return (

@@ -1,5 +1,5 @@
 -- Tells values apart as the rules do: 1 is 1.0, but neither "1" nor the entity 1.
-create function ledger_data.value_key(p_object_id text, p_value jsonb) returns uuid
+create or replace function ledger_data.value_key(p_object_id text, p_value jsonb) returns uuid
 language sql stable as $$
     select ledger_data.digest(
         p_object_id,

@@ -1,6 +1,6 @@
 -- Keeps vectors of this model from now on, and queues the claims, names and chunks that are there already.
-create function ledger_data.add_embedder(p_model text) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.add_embedder(p_model text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_claim_nos bigint[];
@@ -25,3 +25,4 @@ begin
     end if;
 end
 $$;
+call ledger_data.expose('ledger_data.add_embedder', '{ledger_worker}');

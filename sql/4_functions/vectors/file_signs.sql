@@ -1,5 +1,5 @@
 -- Brings these items' signs into line with their vectors, which may be gone. Needs the `embed` lock.
-create function ledger_data.file_signs(p_tenant text, p_model text, p_kind text, p_item_nos bigint[]) returns void
+create or replace function ledger_data.file_signs(p_tenant text, p_model text, p_kind text, p_item_nos bigint[]) returns void
 language plpgsql as $$
 begin
     with blocks as (

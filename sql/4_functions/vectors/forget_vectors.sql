@@ -1,5 +1,5 @@
 -- Drops the vectors of a document that is being erased, and of these claims. Needs the `embed` lock.
-create function ledger_data.forget_vectors(p_tenant text, p_document_id text, p_claim_nos bigint[]) returns void
+create or replace function ledger_data.forget_vectors(p_tenant text, p_document_id text, p_claim_nos bigint[]) returns void
 language plpgsql as $$
 declare
     v_chunk_nos bigint[] := array(

@@ -1,5 +1,5 @@
 -- What these chunks should be embedded as. The title says whom "she" and "the company" mean.
-create function ledger_data.passage_texts(p_tenant text, p_chunk_nos bigint[])
+create or replace function ledger_data.passage_texts(p_tenant text, p_chunk_nos bigint[])
 returns table (chunk_no bigint, scopes text[], text text, digest text)
 language sql stable as $$
     select c.chunk_no, c.scopes, t.text, ledger_data.digest(c.document_id, t.text)

@@ -1,5 +1,5 @@
 -- What each standing value among these claims should be embedded as. Names are read with the value's own scopes.
-create function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
+create or replace function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
 returns table (claim_no bigint, sentence text)
 language sql stable as $$
     with standing as materialized (

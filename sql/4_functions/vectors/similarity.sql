@@ -1,4 +1,4 @@
 -- A standard SQL body binds the operator now, in whichever schema pgvector is.
-create function ledger_data.similarity(a halfvec, b halfvec) returns float8
+create or replace function ledger_data.similarity(a halfvec, b halfvec) returns float8
 language sql immutable
 return 1 - (a <=> b);

@@ -1,7 +1,7 @@
 -- Takes an embedding for each digest. A chunk that was erased during the model call is left out.
-create function ledger_data.store_passage_vectors(p_model text, p_chunk_nos bigint[], p_digests text[], p_embeddings halfvec[])
+create or replace function ledger_data.store_passage_vectors(p_model text, p_chunk_nos bigint[], p_digests text[], p_embeddings halfvec[])
 returns void
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_missed bigint[];
@@ -24,3 +24,4 @@ begin
     perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);
 end
 $$;
+call ledger_data.expose('ledger_data.store_passage_vectors', '{ledger_worker}');

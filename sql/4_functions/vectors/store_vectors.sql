@@ -1,10 +1,10 @@
 -- Stores what vector_changes found for p_claim_nos, given an embedding for each sentence. If the mark has moved during
 -- the model call, only what is still wanted is stored: so nothing withdrawn meanwhile is, and no later job is undone.
 -- Any other change has a job still to come.
-create function ledger_data.store_vectors(
+create or replace function ledger_data.store_vectors(
     p_model text, p_claim_nos bigint[], p_mark text, p_changed_nos bigint[], p_sentences text[], p_embeddings halfvec[]
 ) returns void
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_mark text;
@@ -42,3 +42,4 @@ begin
     perform ledger_data.file_signs(v_tenant, p_model, 'claim', v_changed_nos);
 end
 $$;
+call ledger_data.expose('ledger_data.store_vectors', '{ledger_worker}');

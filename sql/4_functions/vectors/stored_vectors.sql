@@ -1,4 +1,4 @@
-create function ledger_data.stored_vectors(p_tenant text, p_model text, p_kind text)
+create or replace function ledger_data.stored_vectors(p_tenant text, p_model text, p_kind text)
 returns table (item_no bigint, scopes text[], embedding halfvec)
 language sql stable as $$
     select claim_no, scopes, embedding from ledger_data.fact_vectors

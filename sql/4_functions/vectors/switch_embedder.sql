@@ -1,6 +1,6 @@
 -- Lets a model that has caught up serve, and drops the vectors and jobs of the models that came before it.
-create function ledger_data.switch_embedder(p_model text) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.switch_embedder(p_model text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_backfill_no bigint;
@@ -34,3 +34,4 @@ begin
     end loop;
 end
 $$;
+call ledger_data.expose('ledger_data.switch_embedder', '{ledger_worker}');

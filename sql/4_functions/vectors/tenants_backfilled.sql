@@ -1,6 +1,6 @@
 -- The tenants in which a model has just caught up with all that was there before it.
-create function ledger_data.tenants_backfilled(p_model text) returns setof text
-language plpgsql stable security definer as $$
+create or replace function ledger_data.tenants_backfilled(p_model text) returns setof text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
     return query
     select e.tenant_id from ledger_data.embedders e
@@ -10,3 +10,4 @@ begin
     );
 end
 $$;
+call ledger_data.expose('ledger_data.tenants_backfilled', '{ledger_worker}');

@@ -1,9 +1,9 @@
 -- The vectors of these claims' values that are missing or stale, each with its sentence, or with none if it should go.
 -- Those come last. The mark is no later than they are, for store_vectors.
-create function ledger_data.vector_changes(
+create or replace function ledger_data.vector_changes(
     p_model text, p_claim_nos bigint[], out mark text, out claim_nos bigint[], out sentences text[]
 )
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_mark text := ledger_data.vectors_mark(ledger.tenant(), p_model);
     r ledger_data.reading := ledger_data.whole_reading(ledger.tenant());
@@ -21,3 +21,4 @@ begin
     where wanted.sentence is distinct from stored.sentence;
 end
 $$;
+call ledger_data.expose('ledger_data.vector_changes', '{ledger_worker}');

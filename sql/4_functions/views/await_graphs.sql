@@ -1,5 +1,5 @@
 -- Waits for the job that is writing the graphs, which may take longer than a worker waits for other locks.
-create function ledger_data.await_graphs(p_tenant text) returns void
+create or replace function ledger_data.await_graphs(p_tenant text) returns void
 language plpgsql set lock_timeout = '30s' as $$
 begin
     perform ledger_data.take_lock(p_tenant, 'graph');

@@ -1,6 +1,6 @@
 -- The name of the graph for the caller's tenant and scopes, or an error that says why there is none to read.
-create function ledger_data.caller_graph() returns text
-language plpgsql stable security definer as $$
+create or replace function ledger_data.caller_graph() returns text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
     v_scopes text[] := ledger_data.scope_set(ledger.scopes());
@@ -29,3 +29,4 @@ begin
     end case;
 end
 $$;
+call ledger_data.expose('ledger_data.caller_graph', '{ledger_service, ledger_worker}');

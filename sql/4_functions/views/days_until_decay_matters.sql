@@ -2,7 +2,7 @@
 -- or doubles, so it cannot meet min_score or the winner sooner than this. Each visit gives a closer bound, down to an hour.
 -- Where the value and the winner each rest on one ageing claim, they halve in step: the order then holds until the gap is
 -- lost in rounding, and for ever if they are twins in support and age.
-create function ledger_data.days_until_decay_matters(
+create or replace function ledger_data.days_until_decay_matters(
     p_status text, p_score float8, p_best_score float8, p_min_score float8, p_half_life_days float8,
     p_any_rising boolean, p_in_step boolean, p_are_twins boolean
 ) returns float8

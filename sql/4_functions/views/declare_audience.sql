@@ -1,6 +1,6 @@
 -- Keeps an audience for the caller's scopes from now on.
-create function ledger_data.declare_audience() returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.declare_audience() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[] := ledger_data.scope_set(ledger.scopes());
@@ -23,3 +23,4 @@ begin
     end if;
 end
 $$;
+call ledger_data.expose('ledger_data.declare_audience', '{ledger_worker}');

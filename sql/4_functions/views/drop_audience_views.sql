@@ -1,4 +1,4 @@
-create function ledger_data.drop_audience_views(a ledger_data.audiences) returns void
+create or replace function ledger_data.drop_audience_views(a ledger_data.audiences) returns void
 language plpgsql as $$
 begin
     perform ledger_data.take_lock(a.tenant_id, 'graph');

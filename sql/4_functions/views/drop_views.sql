@@ -1,5 +1,5 @@
 -- Throws away all that can be rebuilt. Needs the `project`, `graph` and `embed` locks.
-create function ledger_data.drop_views(p_tenant text) returns void
+create or replace function ledger_data.drop_views(p_tenant text) returns void
 language plpgsql as $$
 declare
     a ledger_data.audiences;
@@ -14,6 +14,7 @@ begin
     delete from ledger_data.embedders where tenant_id = p_tenant;
     perform ledger_data.drop_entity_views(p_tenant);
     perform ledger_data.drop_search_views(p_tenant);
+    delete from ledger_data.part_versions where tenant_id = p_tenant;
     delete from ledger_data.jobs
     where tenant_id = p_tenant and (queue, job_no) in (
         select queue, job_no from ledger_data.jobs

@@ -1,5 +1,5 @@
 -- Queues all of a tenant for one audience or, with a null, for all.
-create function ledger_data.enqueue_projection(p_tenant text, p_audience_no bigint) returns void
+create or replace function ledger_data.enqueue_projection(p_tenant text, p_audience_no bigint) returns void
 language plpgsql as $$
 declare
     v_scopes text[] := coalesce(

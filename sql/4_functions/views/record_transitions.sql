@@ -1,6 +1,6 @@
 -- Records the changes of status among an audience's fresh versions. Each version is followed by the
 -- narrowest audience that can see it, so those that a set in p_narrower covers are left out.
-create function ledger_data.record_transitions(
+create or replace function ledger_data.record_transitions(
     e ledger_data.entry, a ledger_data.audiences, p_versions ledger_data.projected_version[], p_narrower text[],
     p_now timestamptz
 ) returns void

@@ -3,10 +3,10 @@
 -- this raises LG005: then write the graphs, and call it again.
 -- With p_job_no, a fact that was stored after that job had been queued is left alone. In a large load, a fact with a long
 -- history would otherwise be worked out again by every job.
-create function ledger_data.refresh(
+create or replace function ledger_data.refresh(
     p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text, p_job_no bigint default null
 ) returns void
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_seen_no bigint;
@@ -54,3 +54,4 @@ begin
     insert into ledger_data.graph_changes select * from unnest(v_changes);
 end
 $$;
+call ledger_data.expose('ledger_data.refresh', '{ledger_worker}');

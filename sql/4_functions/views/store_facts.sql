@@ -1,6 +1,6 @@
 -- Replaces an audience's stored facts for these claims, which must be whole facts.
 -- Returns the facts that were there before, and the versions of the new ones.
-create function ledger_data.store_facts(
+create or replace function ledger_data.store_facts(
     r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_seen_no bigint,
     out gone ledger_data.facts[], out versions ledger_data.projected_version[]
 )

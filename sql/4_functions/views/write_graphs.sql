@@ -1,6 +1,6 @@
 -- Brings the tenant's graphs into line with its stored facts.
-create function ledger_data.write_graphs() returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.write_graphs() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     a ledger_data.audiences;
@@ -14,3 +14,4 @@ begin
     end loop;
 end
 $$;
+call ledger_data.expose('ledger_data.write_graphs', '{ledger_worker}');

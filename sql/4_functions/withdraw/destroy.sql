@@ -1,21 +1,16 @@
 -- Writes an erasure's audit record, and then deletes the records that it names.
-create function ledger_data.destroy(
+create or replace function ledger_data.destroy(
     e ledger_data.entry, p_scopes text[], p_kind text, p_target text, p_reason text, p_record_nos bigint[],
     p_erased int8multirange
 ) returns void
 language plpgsql as $$
 declare
-    v_table text;
+    v_table regclass;
 begin
     insert into ledger_data.withdrawals
     values (e.*, p_scopes, default, default, 'erase', p_kind, p_target, p_reason, p_erased);
-    -- In an order that the foreign keys allow.
-    foreach v_table in array array[
-        'transitions', 'decisions', 'reviews', 'support_checks', 'claims', 'events', 'entities', 'merges',
-        'identities', 'extractions', 'extractors', 'publications', 'document_details', 'revisions', 'documents',
-        'predicates', 'vocabularies', 'weights', 'withdrawals'
-    ] loop
-        execute format('delete from ledger_data.%I where tenant_id = $1 and record_no = any($2)', v_table)
+    foreach v_table in array ledger_data.record_tables() loop
+        execute format('delete from %s where tenant_id = $1 and record_no = any($2)', v_table)
         using e.tenant_id, p_record_nos;
     end loop;
 end

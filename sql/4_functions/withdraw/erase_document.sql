@@ -1,6 +1,6 @@
 -- Destroys a document and all that came from it. Returns the number of records destroyed.
-create function ledger_data.erase_document(p_document_id text, p_reason text, p_actor text) returns integer
-language plpgsql security definer as $$
+create or replace function ledger_data.erase_document(p_document_id text, p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[];
@@ -88,3 +88,4 @@ begin
     return cardinality(v_doomed);
 end
 $$;
+call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');

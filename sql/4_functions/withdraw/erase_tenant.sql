@@ -1,6 +1,6 @@
 -- Destroys all of a tenant but its log, which holds only salted digests. Returns the number of records destroyed.
-create function ledger_data.erase_tenant(p_reason text, p_actor text) returns integer
-language plpgsql security definer as $$
+create or replace function ledger_data.erase_tenant(p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_doomed bigint[];
@@ -57,3 +57,4 @@ begin
     return cardinality(v_doomed);
 end
 $$;
+call ledger_data.expose('ledger_data.erase_tenant', '{ledger_reviewer}');

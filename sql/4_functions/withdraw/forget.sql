@@ -1,5 +1,5 @@
 -- Clears what workers made from a document that is being erased, or about the entities that go with it.
-create function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[]) returns void
+create or replace function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[]) returns void
 language plpgsql as $$
 begin
     perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);

@@ -1,6 +1,6 @@
 -- The entities that only this document mentions. A name that cites no document goes with them, unless it was
 -- written for other scopes.
-create function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
+create or replace function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
 language plpgsql stable as $$
 declare
     v_scopes text[] := (select scopes from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id);

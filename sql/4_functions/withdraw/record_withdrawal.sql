@@ -1,6 +1,6 @@
 -- Retracts or reinstates targets, and decides their claims at once, so that no read waits for a worker.
 -- Returns how many of the caller's visible claims changed state.
-create function ledger_data.record_withdrawal(
+create or replace function ledger_data.record_withdrawal(
     p_action text, p_kind text, p_targets text[], p_reason text, p_actor text
 ) returns integer
 language plpgsql as $$

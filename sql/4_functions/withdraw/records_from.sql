@@ -1,5 +1,5 @@
 -- The records that go when a document is erased, with the entities that only it mentions.
-create function ledger_data.records_from(p_tenant text, p_document_id text, p_claim_nos bigint[], p_orphans text[])
+create or replace function ledger_data.records_from(p_tenant text, p_document_id text, p_claim_nos bigint[], p_orphans text[])
 returns bigint[]
 language plpgsql stable as $$
 begin

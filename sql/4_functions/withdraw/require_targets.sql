@@ -1,5 +1,5 @@
 -- The caller's visible claims under these targets. A hidden target gets the same error as a missing one.
-create function ledger_data.require_targets(p_tenant text, p_kind text, p_targets text[]) returns bigint[]
+create or replace function ledger_data.require_targets(p_tenant text, p_kind text, p_targets text[]) returns bigint[]
 language plpgsql stable as $$
 declare
     v_scopes text[] := ledger.scopes();

@@ -1,5 +1,5 @@
 -- The numbers of the events and entity records that a withdrawal of the target covers.
-create function ledger_data.targeted_by_products(p_tenant text, p_kind text, p_target text) returns bigint[]
+create or replace function ledger_data.targeted_by_products(p_tenant text, p_kind text, p_target text) returns bigint[]
 language plpgsql stable as $$
 declare
     v_documents text[] := array(select document_id from ledger_data.targeted_documents(p_tenant, p_kind, p_target));

@@ -1,5 +1,5 @@
 -- The numbers of the claims, within these scopes, that a withdrawal of the target covers.
-create function ledger_data.targeted_claims(p_tenant text, p_scopes text[], p_kind text, p_target text)
+create or replace function ledger_data.targeted_claims(p_tenant text, p_scopes text[], p_kind text, p_target text)
 returns bigint[]
 language plpgsql stable as $$
 begin

@@ -1,5 +1,5 @@
 -- The claims, events and entity records whose treatment may change because of these other records.
-create function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
+create or replace function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
 language plpgsql stable as $$
 declare
     r ledger_data.reading := ledger_data.reading_for(p_tenant, null);

@@ -1,6 +1,6 @@
 -- For each tenant, how long the facts that are most overdue have waited for the decay and expire workers.
-create function ledger_data.overdue() returns table (tenant_id text, seconds float8)
-language plpgsql stable security definer as $$
+create or replace function ledger_data.overdue() returns table (tenant_id text, seconds float8)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
     return query
     select * from (
@@ -13,3 +13,4 @@ begin
     where waited.seconds > 0;
 end
 $$;
+call ledger_data.expose('ledger_data.overdue', '{ledger_worker}');

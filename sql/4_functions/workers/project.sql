@@ -1,6 +1,6 @@
-create function ledger_data.project(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_job_no bigint)
+create or replace function ledger_data.project(p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_job_no bigint)
 returns void
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_claim_nos bigint[];
@@ -16,3 +16,4 @@ begin
     end if;
 end
 $$;
+call ledger_data.expose('ledger_data.project', '{ledger_worker}');

@@ -1,6 +1,6 @@
 -- Accepts the claims whose FactVersion has enough support, and returns the others to candidate.
-create function ledger_data.promote(p_record_nos bigint[]) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.promote(p_record_nos bigint[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_fellows bigint[];
@@ -16,3 +16,4 @@ begin
     perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(p_record_nos) order by 1));
 end
 $$;
+call ledger_data.expose('ledger_data.promote', '{ledger_worker}');

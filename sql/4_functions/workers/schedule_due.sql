@@ -1,7 +1,7 @@
 -- Queues the facts that may have expired (p_queue is expire) or changed by decay (decay). The job takes the
 -- due time's place, so a fact is queued once.
-create function ledger_data.schedule_due(p_queue text, p_now timestamptz) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.schedule_due(p_queue text, p_now timestamptz) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_now timestamptz := coalesce(p_now, statement_timestamp());
     v_tenant text;
@@ -29,3 +29,4 @@ begin
     end loop;
 end
 $$;
+call ledger_data.expose('ledger_data.schedule_due', '{ledger_worker}');

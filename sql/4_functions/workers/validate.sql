@@ -1,6 +1,6 @@
 -- Rules on the claims among the records, and queues the claims that the other records affect.
-create function ledger_data.validate(p_record_nos bigint[]) returns void
-language plpgsql security definer as $$
+create or replace function ledger_data.validate(p_record_nos bigint[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_waiting int8multirange;
@@ -40,3 +40,4 @@ begin
     perform ledger_data.enqueue(v_tenant, 'promote', array(select unnest(p_record_nos) order by 1));
 end
 $$;
+call ledger_data.expose('ledger_data.validate', '{ledger_worker}');

@@ -1,10 +1,10 @@
 -- Each document id may stand only once in p_rows. With a p_route the revisions go on into a flow, even those that
 -- were already stored.
-create function ledger_data.add_documents(
+create or replace function ledger_data.add_documents(
     p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_hold_reverts boolean default false,
     p_route jsonb default null
 ) returns setof ledger_data.outcome
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
@@ -107,11 +107,13 @@ begin
     where g.kind = 'document';
     perform ledger_data.deliver(v_tenant, v_route, v_revision_nos);
     -- Search needs chunks, whether or not a flow does.
-    perform ledger_data.enqueue(v_tenant, 'chunker', v_fresh_nos, p_size => 500)
-    where 'chunker' = any(v_route.readers) is not true;
+    if v_route.to_cut is not true then
+        perform ledger_data.enqueue_cutting(v_tenant, v_fresh_nos);
+    end if;
     if v_new < v_wanted then
         perform ledger_data.renew(v_tenant, p_actor, v_published);
     end if;
     return query select * from unnest(v_outcomes);
 end
 $$;
+call ledger_data.expose('ledger_data.add_documents', '{ledger_service}');

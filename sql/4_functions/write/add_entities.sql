@@ -1,6 +1,6 @@
-create function ledger_data.add_entities(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+create or replace function ledger_data.add_entities(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
@@ -72,3 +72,4 @@ begin
     return query select * from unnest(v_outcomes);
 end
 $$;
+call ledger_data.expose('ledger_data.add_entities', '{ledger_service}');

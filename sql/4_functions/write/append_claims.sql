@@ -1,6 +1,6 @@
-create function ledger_data.append_claims(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+create or replace function ledger_data.append_claims(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
@@ -77,7 +77,7 @@ begin
             (given).valid_from_precision, (given).valid_to, (given).valid_to_precision, (given).confidence,
             coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
-            (given).flow_id, (given).flow_template, (given).flow_version
+            (given).flow_id, (given).flow_template, (given).flow_version, null
         )::ledger_data.claims end)
     into v_outcomes, v_contents, v_claim_nos, v_rows
     from (
@@ -116,3 +116,4 @@ begin
     ) stored on true;
 end
 $$;
+call ledger_data.expose('ledger_data.append_claims', '{ledger_service}');

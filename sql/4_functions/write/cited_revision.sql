@@ -1,6 +1,6 @@
 -- The revision that a writer means by a document and a prefix of its name, or the reason why there is none.
 -- With no prefix it is the only revision or, where p_take_current, the current one.
-create function ledger_data.cited_revision(p_tenant text, p_document_id text, p_prefix text, p_take_current boolean)
+create or replace function ledger_data.cited_revision(p_tenant text, p_document_id text, p_prefix text, p_take_current boolean)
 returns table (
     revision_no bigint, revision text, length integer, source_id text, scopes text[], kind text,
     published_at timestamptz, is_stated boolean, field text, reason text

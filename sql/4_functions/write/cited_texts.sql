@@ -1,7 +1,7 @@
 -- The texts in which a writer's quotes are to be found, one for each pair of document and prefix.
-create function ledger_data.cited_texts(p_document_ids text[], p_prefixes text[])
+create or replace function ledger_data.cited_texts(p_document_ids text[], p_prefixes text[])
 returns table (document_id text, prefix text, revision text, text text, field text, reason text)
-language plpgsql stable security definer as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
@@ -14,3 +14,4 @@ begin
         ledger_data.cited_revision(v_tenant, g.document_id, g.prefix, true) c;
 end
 $$;
+call ledger_data.expose('ledger_data.cited_texts', '{ledger_service, ledger_worker}');

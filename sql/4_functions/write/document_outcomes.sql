@@ -1,6 +1,6 @@
 -- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
 -- with no new date, which a loader applies only if no later row of its file follows.
-create function ledger_data.document_outcomes(
+create or replace function ledger_data.document_outcomes(
     e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean
 ) returns setof ledger_data.outcome
 language sql stable as $$

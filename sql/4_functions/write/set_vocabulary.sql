@@ -1,6 +1,6 @@
-create function ledger_data.set_vocabulary(p_definition jsonb, p_actor text, p_recorded_at timestamptz)
+create or replace function ledger_data.set_vocabulary(p_definition jsonb, p_actor text, p_recorded_at timestamptz)
 returns ledger_data.outcome
-language plpgsql security definer as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_version text := p_definition ->> 'version';
@@ -44,3 +44,4 @@ begin
         then format('it replaces version %s, and the workers will hold the stored claims to it', v_in_force) end);
 end
 $$;
+call ledger_data.expose('ledger_data.set_vocabulary', '{ledger_service}');

@@ -1,5 +1,5 @@
 -- Why a withdrawn target takes no writes. A writer who may not see it learns only that the id is not free.
-create function ledger_data.withdrawal_refusal(p_tenant text, p_kind text, p_target text) returns table (reason text)
+create or replace function ledger_data.withdrawal_refusal(p_tenant text, p_kind text, p_target text) returns table (reason text)
 language sql stable as $$
     select case when ledger_data.holds(scopes)
         then format(

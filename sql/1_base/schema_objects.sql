@@ -1,6 +1,6 @@
 -- A digest of each object of our two schemas. A migration records these, and `ledger doctor` compares them.
 -- It reads only catalogues that everyone may, and nothing that a dump and restore would change.
-create function ledger_data.schema_objects() returns table (kind text, name text, digest text)
+create or replace function ledger_data.schema_objects() returns table (kind text, name text, digest text)
 language sql stable
 -- These decide how definitions are printed.
 set search_path = pg_catalog, pg_temp set quote_all_identifiers = off set standard_conforming_strings = on

@@ -1,5 +1,5 @@
 -- A record can be deleted only once an audit record names it.
-create function ledger_data.allow_only_erasure() returns trigger
+create or replace function ledger_data.allow_only_erasure() returns trigger
 language plpgsql as $$
 begin
     if (select erased @> old.record_no from ledger_data.withdrawals

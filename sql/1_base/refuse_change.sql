@@ -1,4 +1,4 @@
-create function ledger_data.refuse_change() returns trigger
+create or replace function ledger_data.refuse_change() returns trigger
 language plpgsql as $$
 begin
     raise insufficient_privilege using

@@ -1,5 +1,5 @@
-create function ledger.tenant() returns text
-language plpgsql stable security definer as $$
+create or replace function ledger.tenant() returns text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_role text := ledger_data.acting_role();
 begin
@@ -15,3 +15,6 @@ end
 $$;
 comment on function ledger.tenant is
     'The tenant being read: the one bound to an analyst''s role, or a service''s ledger.tenant setting.';
+-- It runs in every statement, so it goes without the settings of `expose`.
+revoke execute on function ledger.tenant from public;
+grant execute on function ledger.tenant to ledger_analyst, ledger_service, ledger_worker;

@@ -1,5 +1,5 @@
-create function ledger.scopes() returns text[]
-language plpgsql stable security definer as $$
+create or replace function ledger.scopes() returns text[]
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_role text := ledger_data.acting_role();
     v_setting text := nullif(current_setting('ledger.scopes', true), '');
@@ -14,3 +14,6 @@ end
 $$;
 comment on function ledger.scopes is
     'The scopes held: those bound to an analyst''s role, or a service''s ledger.scopes setting (* for all).';
+-- It runs in every statement, so it goes without the settings of `expose`.
+revoke execute on function ledger.scopes from public;
+grant execute on function ledger.scopes to ledger_analyst, ledger_service, ledger_worker;

@@ -1,0 +1,2181 @@
+-- Written by `make revision` from sql/. Do not edit it.
+
+set local check_function_bodies = off;  -- A body may name what comes later.
+
+drop routine
+    ledger_data.act_as(text,text,text),
+    ledger_data.act_in_statement(text,text,text),
+    ledger_data.public_body(json),
+    ledger_data.record_digest(json),
+    ledger_data.records(text),
+    ledger_data.start_flow(text,text,integer,json,jsonb,text[]),
+    ledger_data.store_names(bigint[],integer,json),
+    ledger_data.store_terms(bigint[],jsonb),
+    ledger_data.texts_to_index(bigint[]);
+
+-- `ledger` holds what users query. It is made before any migration, with the tables that record the migrations.
+-- This schema holds what is behind it.
+create schema if not exists ledger_data;
+comment on schema ledger_data is 'Tables and internal functions of claim-ledger. Query the ledger schema instead.';
+grant usage on schema ledger, ledger_data to ledger_analyst, ledger_service, ledger_worker;
+grant select on ledger.schema_version, ledger.schema_history, ledger.schema_digests, ledger.schema_originals
+to ledger_analyst, ledger_service, ledger_worker;
+
+-- Numbers entries and records alike, so that a bare number names one thing and an entry's records follow it.
+create sequence if not exists ledger_data.numbers;
+
+-- Makes a function a way in from outside, for exactly these roles. It then fixes its surroundings, and the functions
+-- that it calls inherit them. `create or replace` strips those settings, so a function's own file calls this.
+create or replace procedure ledger_data.expose(p_function regproc, p_roles text[])
+language plpgsql as $$
+declare
+    v_function regprocedure := p_function;
+begin
+    execute format(
+        'alter function %s '
+        -- Digests and JSON must not depend on the caller's session.
+        'set timezone = ''UTC'' set extra_float_digits = 1 set bytea_output = hex '
+        -- Every query here follows keys. Planned once and for no one tenant, it stays right as tables grow.
+        'set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off '
+        'set max_parallel_workers_per_gather = 0',
+        v_function
+    );
+    execute format(
+        'revoke execute on function %s from public, ledger_analyst, ledger_service, ledger_reviewer, ledger_worker',
+        v_function
+    );
+    if p_roles <> '{}' then
+        execute format('grant execute on function %s to %s', v_function, array_to_string(p_roles, ', '));
+    end if;
+end
+$$;
+
+-- Makes a table a ledger table: readers see the rows within their scopes, and only an erasure removes one.
+create or replace procedure ledger_data.guard_records(p_table regclass)
+language plpgsql as $$
+begin
+    execute format('alter table %s enable row level security', p_table);
+    call ledger_data.show_to_readers(p_table);
+    call ledger_data.keep_append_only(p_table, p_is_erasable => true);
+end
+$$;
+
+-- `enable always` keeps the guards on under session_replication_role = replica.
+create or replace procedure ledger_data.keep_append_only(p_table regclass, p_is_erasable boolean)
+language plpgsql as $$
+begin
+    execute format(
+        'create or replace trigger append_only before update or truncate %s on %s '
+        'execute function ledger_data.refuse_change()',
+        case when not p_is_erasable then 'or delete' end, p_table
+    );
+    execute format('alter table %s enable always trigger append_only', p_table);
+    if p_is_erasable then
+        execute format(
+            'create or replace trigger only_erasure before delete on %s for each row '
+            'execute function ledger_data.allow_only_erasure()', p_table
+        );
+        execute format('alter table %s enable always trigger only_erasure', p_table);
+    end if;
+end
+$$;
+
+create table if not exists ledger.schema_backlog (
+    step integer generated always as identity primary key,
+    relation text not null,  -- the table that it reads through
+    kind text not null,  -- with `name`, the object as schema_objects() lists it
+    name text not null,
+    statements text[] not null  -- they can be run again after a failure
+);
+comment on table ledger.schema_backlog is
+    'What a migration left to be done without holding up writers, such as building an index. `ledger migrate` does it.';
+grant select on ledger.schema_backlog to ledger_analyst, ledger_service, ledger_worker;
+
+-- Takes a step off the backlog, and records what it left for `ledger doctor`.
+create or replace procedure ledger_data.schema_step_done(p_step integer)
+language plpgsql as $$
+declare
+    v_done ledger.schema_backlog;
+begin
+    delete from ledger.schema_backlog where step = p_step returning * into v_done;
+    delete from ledger.schema_digests where (kind, name) = (v_done.kind, v_done.name);
+    insert into ledger.schema_digests
+    select * from ledger_data.schema_objects() where (kind, name) = (v_done.kind, v_done.name);
+end
+$$;
+
+-- Lets readers select their tenant's rows of a table and, if it has scopes, only those within theirs.
+-- Tenant and scopes share one policy, since several would be ORed together. Nobody writes to a table directly.
+create or replace procedure ledger_data.show_to_readers(p_table regclass)
+language plpgsql as $$
+begin
+    execute format('drop policy if exists visible on %s', p_table);
+    execute format(
+        'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)', p_table,
+        (select 'and scopes <@ (select ledger.scopes())' from pg_attribute where attrelid = p_table and attname = 'scopes')
+    );
+    execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', p_table);
+end
+$$;
+
+alter type ledger_data.route add attribute to_cut boolean;
+
+alter type ledger_data.route add attribute to_extract boolean;
+
+comment on table ledger_data.record is 'citus: stays on the coordinator';
+
+alter table ledger_data.claims add column stance text;
+
+comment on table ledger_data.analysts is 'citus: copied to every node';
+
+comment on table ledger_data.communities is 'derived: facts';
+
+comment on table ledger_data.community_members is 'derived: facts';
+
+comment on table ledger_data.community_progress is 'derived: facts';
+
+comment on table ledger_data.embedders is 'derived: vectors';
+
+comment on table ledger_data.entity_descriptions is 'derived: names';
+
+comment on table ledger_data.entity_names is 'derived: names';
+
+comment on table ledger_data.fact_vectors is 'derived: vectors';
+
+comment on table ledger_data.facts is 'derived: facts';
+
+comment on table ledger_data.graph_changes is 'derived: facts';
+
+comment on table ledger_data.merge_proposals is 'derived: names';
+
+comment on table ledger_data.name_keys is 'derived: names';
+
+comment on table ledger_data.name_vectors is 'derived: names';
+
+-- For the derived parts that Python code files, `keywords` and `names`: the version of that code.
+create table if not exists ledger_data.part_versions (
+    tenant_id text not null,
+    part text not null,
+    version integer not null,
+    primary key (tenant_id, part)
+);
+alter table ledger_data.part_versions enable row level security;
+
+comment on table ledger_data.passage_vectors is 'derived: vectors';
+
+comment on table ledger_data.search_items is 'derived: keywords';
+
+comment on table ledger_data.search_postings is 'derived: keywords';
+
+comment on table ledger_data.search_totals is 'derived: keywords';
+
+comment on table ledger_data.summaries is 'derived: facts';
+
+comment on table ledger_data.undescribed is 'derived: names';
+
+comment on table ledger_data.vector_signs is 'derived: vectors';
+
+comment on table ledger_data.vertices is 'derived: facts';
+
+comment on table ledger_data.flow_definitions is 'citus: stays on the coordinator';
+
+-- Sets the caller until the transaction ends, so that nothing is left on a pooled connection. It always returns true.
+-- p_code is the schema that the caller was written for. Only the first release does not say.
+create or replace function ledger_data.act_as(
+    p_tenant text, p_scopes text, p_lock_timeout text, p_code text default '0001'
+) returns boolean
+language plpgsql as $$
+declare
+    v_tenant text;
+    v_scopes text[];
+    v_set text := set_config('ledger.tenant', p_tenant, true) || set_config('ledger.scopes', p_scopes, true)
+        || set_config('timezone', 'UTC', true)
+        || set_config('lock_timeout', coalesce(p_lock_timeout, current_setting('lock_timeout')), true);
+begin
+    perform ledger_data.require_served(p_code);
+    -- An analyst's login ignores the settings. Its answers must not pass for those of another tenant or audience.
+    v_tenant := ledger.tenant();
+    if v_tenant = p_tenant and p_scopes = '*' then
+        return true;
+    end if;
+    v_scopes := ledger.scopes();
+    if v_tenant = p_tenant and v_scopes @> nullif(p_scopes, '*')::text[] and v_scopes <@ nullif(p_scopes, '*')::text[] then
+        return true;
+    end if;
+    raise insufficient_privilege using message = format(
+        'Your database login is bound to %s.',
+        coalesce('tenant ' || v_tenant || ' and the scopes ' || array_to_string(v_scopes, ', '), 'no tenant')
+    );
+end
+$$;
+
+-- For a statement that names its own caller.
+create or replace function ledger_data.act_in_statement(
+    p_tenant text, p_scopes text, p_lock_timeout text, p_code text default '0001'
+) returns boolean
+language sql as $$
+    -- citus: dropped (it would name the caller too late for the statement to be routed)
+    select ledger_data.act_as(p_tenant, p_scopes, p_lock_timeout, p_code)
+$$;
+
+-- Refuses code that was written for a schema which this one no longer serves.
+create or replace function ledger_data.require_served(p_code text) returns void
+language plpgsql stable as $$
+declare
+    v_revision text;
+    v_oldest_code text;
+begin
+    select version_num, coalesce(oldest_code, version_num) into v_revision, v_oldest_code
+    from ledger.schema_version left join ledger.schema_history on revision = version_num;
+    if v_oldest_code > p_code then
+        raise sqlstate 'LG004' using message = format(
+            'The database has schema %s, which serves code for %s or later, and this code is for %s. '
+            'Upgrade claim-ledger.', v_revision, v_oldest_code, p_code
+        );
+    end if;
+end
+$$;
+
+-- Queues the audiences whose facts have changed. A load is left to finish first: half a graph divides badly.
+create or replace function ledger_data.schedule_communities(p_only_tenant text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+    with due as materialized (
+        select p.tenant_id, p.audience_no from ledger_data.community_progress p
+        where p.change_no <> p.seen_no and (p_only_tenant is null or p.tenant_id = p_only_tenant)
+            and not exists (
+                select from ledger_data.jobs
+                where tenant_id = p.tenant_id and queue = 'communities' and audience_no = p.audience_no
+            )
+            and not exists (
+                select from ledger_data.jobs j
+                where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
+                    and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
+            )
+            -- Only those that run: with no model, the others may wait for ever.
+            and not exists (
+                select from ledger_data.jobs j
+                where tenant_id = p.tenant_id and queue in (ledger_data.extraction_queue(), 'check')
+                    and ledger_data.job_state(row(j.*)) = 'running'
+            )
+    )
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, audience_no)
+    select tenant_id, 'communities', array[audience_no], 1, audience_no from due
+    order by tenant_id, audience_no
+    on conflict do nothing;
+end
+$$;
+call ledger_data.expose('ledger_data.schedule_communities', '{ledger_worker}');
+
+create or replace function ledger_data.is_distributed() returns boolean
+language sql immutable as $$
+    -- citus: true
+    select false
+$$;
+
+-- For the views and policies of a distributed ledger. There these are declared immutable, so that the planner takes
+-- the caller for a constant and Citus can route by it. Such a plan must never be used again.
+create or replace function ledger_data.planned_tenant() returns text
+language plpgsql stable as $$
+-- citus: immutable
+begin
+    perform ledger_data.forget_plans();
+    if ledger_data.is_distributed() then
+        -- The caller's own casts and dates go to the node with the view.
+        perform ledger_data.tell_nodes('{timezone}');
+    end if;
+    return ledger.tenant();
+end
+$$;
+
+-- {*} stands for all, which would take a query to list.
+create or replace function ledger_data.planned_scopes() returns text[]
+language plpgsql stable as $$
+-- citus: immutable
+begin
+    perform ledger_data.forget_plans();
+    if ledger_data.names_its_caller(ledger_data.acting_role()) and current_setting('ledger.scopes', true) = '*' then
+        return '{*}';
+    end if;
+    return ledger.scopes();
+end
+$$;
+
+create or replace function ledger_data.forget_plans() returns void
+language plpgsql as $$
+begin
+    discard plans;
+end
+$$;
+
+-- Names that are in the index, in the form of names_to_index. It takes the `embed` lock, so nothing is erased before
+-- refile_names.
+create or replace function ledger_data.names_to_refile(p_name_nos bigint[])
+returns table (record_no bigint, name text, type text, is_extracted boolean, identifiers jsonb)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    return query
+    select n.name_no, n.name, n.type, n.is_extracted, (
+        select coalesce(jsonb_agg(distinct e.identifiers), '[]') from ledger_data.entities e
+        where e.tenant_id = v_tenant and e.entity_id = n.entity_id and e.identifiers is not null
+            and (e.name, e.type, e.scopes) is not distinct from (n.name, n.type, n.scopes)
+    )
+    from ledger_data.entity_names n where n.tenant_id = v_tenant and n.name_no = any(p_name_nos);
+end
+$$;
+call ledger_data.expose('ledger_data.names_to_refile', '{ledger_worker}');
+
+-- Gives the rows of names_to_refile their new keys, and has them resolved again. Their vectors' keys stay.
+create or replace function ledger_data.refile_names(p_version integer, p_rows json) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_names ledger_data.entity_names[];
+    v_old_keys ledger_data.name_keys[];
+begin
+    perform ledger_data.require_version(v_tenant, 'names', p_version);
+    with changed as materialized (
+        select n.*, g.name_key as new_key, g.identifier_keys as new_identifiers, g.loose_keys as new_loose
+        from json_to_recordset(p_rows) g (record_no bigint, name_key bigint, identifier_keys bigint[], loose_keys bigint[]),
+            lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.record_no offset 0) n
+    )
+    select array_agg((
+            v_tenant, name_no, scopes, entity_id, name, type, is_extracted, new_key, new_identifiers, new_loose
+        )::ledger_data.entity_names),
+        array(
+            select (v_tenant, key, name_no)::ledger_data.name_keys
+            from changed, unnest(name_key || identifier_keys || loose_keys) key
+        )
+    into v_names, v_old_keys from changed;
+    delete from ledger_data.name_keys
+    where tenant_id = v_tenant and ctid = any(array(
+        select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = gone.key and name_no = gone.name_no)
+        from unnest(v_old_keys) gone
+    ));
+    insert into ledger_data.entity_names select * from unnest(v_names)
+    on conflict (tenant_id, name_no) do update
+    set name_key = excluded.name_key, identifier_keys = excluded.identifier_keys, loose_keys = excluded.loose_keys;
+    insert into ledger_data.name_keys
+    select distinct v_tenant, key, name_no from unnest(v_names), unnest(name_key || identifier_keys || loose_keys) key;
+    perform ledger_data.enqueue(
+        v_tenant, 'resolve', array(select name_no from unnest(v_names) where is_extracted or identifier_keys <> '{}'),
+        p_size => 256
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.refile_names', '{ledger_worker}');
+
+-- Files the rows of names_to_index under their keys, and queues what is new. A repeated mention changes nothing.
+-- p_count is how many entity records those rows came from.
+create or replace function ledger_data.store_names(
+    p_version integer, p_record_nos bigint[], p_count integer, p_rows json
+) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_new bigint[];
+    v_to_resolve bigint[];
+    v_names ledger_data.entity_names[];
+    v_keys ledger_data.name_keys[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    perform ledger_data.require_version(v_tenant, 'names', p_version);
+    if (select count(*) from ledger_data.entities where tenant_id = v_tenant and record_no = any(p_record_nos))
+        <> p_count
+    then
+        raise serialization_failure using message = 'Some of these names were erased meanwhile.';
+    end if;
+    with changed as materialized (
+        select coalesce(old.name_no, g.record_no) as name_no, e.scopes, e.entity_id, e.name, e.type,
+            g.is_extracted or old.is_extracted is true as is_extracted, g.name_key,
+            case when old.name_no is null then g.identifier_keys
+                else array(select distinct unnest(g.identifier_keys || old.identifier_keys)) end as identifier_keys,
+            g.loose_keys, old.name_no is null as is_new,
+            array_remove(old.name_key || old.identifier_keys || old.loose_keys, null) as filed_keys
+        from json_to_recordset(p_rows) g (
+            record_no bigint, is_extracted boolean, name_key bigint, identifier_keys bigint[], loose_keys bigint[]
+        )
+        cross join lateral (
+            select * from ledger_data.entities where tenant_id = v_tenant and record_no = g.record_no offset 0
+        ) e
+        left join lateral (
+            select * from ledger_data.entity_names n
+            where n.tenant_id = v_tenant and n.entity_id = e.entity_id
+                and (n.name, n.type, n.scopes) is not distinct from (e.name, e.type, e.scopes)
+            limit 1
+        ) old on true
+        where old.name_no is null or g.is_extracted > old.is_extracted or not g.identifier_keys <@ old.identifier_keys
+    )
+    select array_agg((
+            v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
+        )::ledger_data.entity_names),
+        array(
+            select (v_tenant, key, name_no)::ledger_data.name_keys
+            from changed, unnest(name_key || identifier_keys || loose_keys) key where key <> all(filed_keys) order by key
+        ),
+        array_agg(name_no order by name_no) filter (where is_new),
+        array_agg(name_no order by name_no) filter (where is_extracted or identifier_keys <> '{}')
+    into v_names, v_keys, v_new, v_to_resolve from changed;
+    insert into ledger_data.entity_names select * from unnest(v_names)
+    on conflict (tenant_id, name_no) do update set is_extracted = excluded.is_extracted, identifier_keys = excluded.identifier_keys;
+    insert into ledger_data.name_keys select * from unnest(v_keys);
+
+    perform ledger_data.enqueue(v_tenant, 'embed_names:' || model, v_new, p_size => 256)
+    from ledger_data.models(v_tenant) model;
+    perform ledger_data.enqueue(v_tenant, 'resolve', v_to_resolve, p_size => 256);
+    perform ledger_data.revisit_entities(v_tenant, p_record_nos);
+end
+$$;
+call ledger_data.expose('ledger_data.store_names', '{ledger_worker}');
+
+-- Tidies up after those of an instance's discarded jobs that were to cut or to extract.
+create or replace function ledger_data.abandon_ingestion(p_tenant text, p_flow_id text, p_jobs ledger_data.jobs[])
+returns void
+language plpgsql as $$
+begin
+    perform ledger_data.cancel_extraction(
+        p_tenant, p_flow_id, array(select record_nos[1] from unnest(p_jobs) where queue = ledger_data.extraction_queue())
+    );
+    -- Their documents are stored, and search needs their chunks.
+    perform ledger_data.enqueue_cutting(
+        p_tenant, array(select unnest(record_nos) from unnest(p_jobs) where queue = ledger_data.cutting_queue())
+    );
+end
+$$;
+
+create or replace function ledger_data.cancel_extraction(p_tenant text, p_flow_id text, p_chunk_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    if p_chunk_nos <> '{}' then
+        delete from ledger_data.unread_chunks where tenant_id = p_tenant and chunk_no = any(p_chunk_nos) and flow_id = p_flow_id;
+        delete from ledger_data.jobs
+        where tenant_id = p_tenant and queue = ledger_data.extraction_queue() and flow_id = p_flow_id
+            and record_nos[1] in (select unnest(p_chunk_nos));
+    end if;
+end
+$$;
+
+-- Revisions are too many, and too quick to cut, for a job each. With no route they are cut only for search.
+create or replace function ledger_data.enqueue_cutting(
+    p_tenant text, p_revision_nos bigint[], p_route ledger_data.route default null
+) returns void
+language plpgsql as $$
+begin
+    perform ledger_data.enqueue(
+        p_tenant, ledger_data.cutting_queue(), p_revision_nos, p_size => 500, p_settings => p_route.settings,
+        p_flow_id => coalesce(p_route.flow_id, 'default')
+    );
+end
+$$;
+
+-- A job for each text among these chunks that is not waiting already. Whether it has been read is for the extractor
+-- to say, since that depends on its model. An instance's latest request stands: one with other settings replaces what
+-- waits or has failed.
+create or replace function ledger_data.enqueue_extraction(p_tenant text, p_route ledger_data.route, p_chunk_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_chunk_nos bigint[];
+    v_replaced bigint[];
+begin
+    v_replaced := array(
+        select u.chunk_no from ledger_data.chunks c, lateral (
+            select * from ledger_data.unread_chunks
+            where tenant_id = p_tenant and document_id = c.document_id and digest = c.digest offset 0
+        ) u
+        where c.tenant_id = p_tenant and c.chunk_no = any(p_chunk_nos) and u.flow_id = p_route.flow_id
+            and u.settings is distinct from p_route.settings
+    );
+    perform ledger_data.cancel_extraction(p_tenant, p_route.flow_id, v_replaced);
+    with wanted as (
+        insert into ledger_data.unread_chunks
+        select p_tenant, min(chunk_no), p_route.flow_id, document_id, digest, p_route.settings from ledger_data.chunks c
+        where tenant_id = p_tenant and chunk_no = any(p_chunk_nos) and not exists (
+            select from ledger_data.unread_chunks
+            where tenant_id = p_tenant and document_id = c.document_id and digest = c.digest and flow_id = p_route.flow_id
+            offset 0
+        )
+        group by document_id, digest
+        on conflict do nothing
+        returning chunk_no
+    )
+    select array_agg(chunk_no order by chunk_no) into v_chunk_nos from wanted;
+    insert into ledger_data.id_salts (tenant_id) values (p_tenant) on conflict do nothing;
+    perform ledger_data.enqueue(
+        p_tenant, ledger_data.extraction_queue(), v_chunk_nos, p_size => 1, p_settings => p_route.settings,
+        p_flow_id => p_route.flow_id
+    );
+end
+$$;
+
+-- The queues of the two steps from a revision to claims. Stored jobs and templates hold these names.
+create or replace function ledger_data.cutting_queue() returns text
+language sql immutable as $$
+    select 'chunker'
+$$;
+
+create or replace function ledger_data.extraction_queue() returns text
+language sql immutable as $$
+    select 'kg-extract-relationships'
+$$;
+
+-- Queues the chunks that were passed over because of a withdrawal which has now been lifted.
+create or replace function ledger_data.resume_extraction(p_tenant text) returns void
+language plpgsql as $$
+declare
+    u ledger_data.unread_chunks;
+begin
+    for u in
+        update ledger_data.unread_chunks set is_queued = true
+        where tenant_id = p_tenant and not is_queued
+            and not exists (select from ledger_data.origin_withdrawal(p_tenant, unread_chunks.document_id))
+        returning *
+    loop
+        perform ledger_data.enqueue(
+            p_tenant, ledger_data.extraction_queue(), array[u.chunk_no], p_settings => u.settings, p_flow_id => u.flow_id
+        );
+    end loop;
+end
+$$;
+
+-- Passes on these revisions' chunks. A route that leads nowhere cancels their documents' waiting extraction instead.
+create or replace function ledger_data.send_chunks(p_revision_nos bigint[], p_route jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_route ledger_data.route := ledger_data.as_route(p_route);
+    v_chunk_nos bigint[];
+begin
+    v_chunk_nos := array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(p_revision_nos) order by 1
+    );
+    perform ledger_data.deliver(v_tenant, v_route, v_chunk_nos);
+    if not v_route.to_extract and v_route.readers = '{}' then
+        v_chunk_nos := array(
+            select chunk_no from ledger_data.unread_chunks
+            where tenant_id = v_tenant and document_id = any(array(
+                select document_id from ledger_data.revisions where tenant_id = v_tenant and record_no = any(p_revision_nos)
+            ))
+        );
+        perform ledger_data.cancel_extraction(v_tenant, v_route.flow_id, v_chunk_nos);
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.send_chunks', '{ledger_worker}');
+
+-- p_spans lists [revision number, start, end], and replaces those revisions' chunks. Returns another instance
+-- that has still to read the old ones, if there is one: then roll back.
+create or replace function ledger_data.store_chunks(p_spans jsonb, p_chunking jsonb, p_flow_id text) returns text
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_revision_nos bigint[] := array(select distinct (s -> 0)::bigint from jsonb_array_elements(p_spans) s);
+    v_gone bigint[];
+    v_other text;
+    v_new bigint[];
+begin
+    with gone as (
+        delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) returning chunk_no
+    )
+    select array_agg(chunk_no) into v_gone from gone;
+    select min(flow_id) into v_other from ledger_data.jobs
+    where v_gone is not null and tenant_id = v_tenant and flow_id <> p_flow_id and record_nos[1] in (select unnest(v_gone))
+        and (flow_id <> 'default' or queue = ledger_data.extraction_queue());
+    with cut as materialized (
+        select v.scopes, v.document_id, c.*, ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end))
+        from jsonb_array_elements(p_spans) s,
+            lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
+            lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v
+    )
+    insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
+    select v_tenant, cut.*, p_chunking from cut;
+    v_new := array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
+    );
+    perform ledger_data.enqueue(v_tenant, 'index', v_gone || v_new, p_size => 500);
+    -- Their vectors went with the chunks, and this has their signs follow.
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_gone, p_size => 64)
+    from ledger_data.models(v_tenant) model;
+    return v_other;
+end
+$$;
+call ledger_data.expose('ledger_data.store_chunks', '{ledger_worker}');
+
+-- Sends these stored revisions, chunks or claims along a route.
+create or replace function ledger_data.deliver(p_tenant text, p_route ledger_data.route, p_record_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    if p_route.to_cut then
+        perform ledger_data.enqueue_cutting(p_tenant, p_record_nos, p_route);
+    end if;
+    if p_route.to_extract then
+        perform ledger_data.enqueue_extraction(p_tenant, p_route, p_record_nos);
+    end if;
+    -- One to a job, so that a message fails alone.
+    perform ledger_data.enqueue(p_tenant, reader, p_record_nos, p_size => 1, p_flow_id => p_route.flow_id)
+    from unnest(p_route.readers) reader;
+end
+$$;
+
+-- Drops an instance's messages that have failed or, with p_all, also those that wait. Returns how many.
+create or replace function ledger_data.discard_messages(p_flow_id text, p_all boolean) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_definition json := (select definition from ledger_data.flows where tenant_id = v_tenant and flow_id = p_flow_id);
+    v_job_nos int8multirange := ledger_data.number_set(array(
+        select job_no from ledger_data.jobs j
+        where tenant_id = v_tenant and flow_id = p_flow_id and ledger_data.is_processor(v_definition, queue)
+            and (p_all or ledger_data.job_state(row(j.*)) in ('failing', 'failed'))
+        for update
+    ));
+    v_gone ledger_data.jobs[];
+begin
+    with gone as (delete from ledger_data.jobs where tenant_id = v_tenant and v_job_nos @> job_no returning *)
+    select array_agg(gone::ledger_data.jobs) into v_gone from gone;
+    perform ledger_data.abandon_ingestion(v_tenant, p_flow_id, v_gone);
+    return (select coalesce(sum(size), 0) from unnest(v_gone));
+end
+$$;
+call ledger_data.expose('ledger_data.discard_messages', '{ledger_reviewer}');
+
+-- Clears the messages that came from a document or, with a null, all; and all calls, since any may quote it.
+create or replace function ledger_data.forget_messages(p_tenant text, p_document_id text) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.jobs
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.messages
+        where tenant_id = p_tenant and (p_document_id is null or p_document_id = any(document_ids))
+    );
+    -- A file that was sent may hold it as a row. The other rows cannot be kept, so the message stays as a failure that
+    -- says so.
+    with emptied as (
+        update ledger_data.messages set body = null
+        where tenant_id = p_tenant and case
+            when starts_with(p_document_id, document_ids[1] || '#') then body ->> 'name' = document_ids[1]
+        end
+        returning queue, job_no, document_ids[1] as name
+    )
+    update ledger_data.jobs j set attempts = ledger_data.max_attempts(), leased_at = null,
+        last_error = name || ' was dropped, since a document of it was erased. Send it again without that one.'
+    from emptied where j.tenant_id = p_tenant and j.queue = emptied.queue and j.job_no = emptied.job_no;
+    delete from ledger_data.calls where tenant_id = p_tenant;
+end
+$$;
+
+-- Is this queue one of a template's processors? An instance's other jobs are work on what it has already stored.
+create or replace function ledger_data.is_processor(p_definition json, p_queue text) returns boolean
+language sql immutable as $$
+    select coalesce(p_definition -> 'flow' -> (p_queue || ':{id}'), p_definition -> 'class' -> (p_queue || ':{class}'))
+        is not null
+$$;
+
+-- Starts an instance for the caller's tenant and scopes, or a stopped one again.
+create or replace function ledger_data.start_flow(
+    p_flow_id text, p_template text, p_version integer, p_definition json, p_parameters jsonb
+) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_old ledger_data.flows;
+    v_stranded text;
+begin
+    lock table ledger_data.flow_definitions in exclusive mode;
+    select * into v_old from ledger_data.flows where flow_id = p_flow_id;
+    if (v_old.tenant_id, v_old.scopes) <> (v_tenant, v_scopes) then
+        raise sqlstate 'LG001' using message = format(
+            'The instance %s is bound to tenant %s and the scopes %s. Choose another id.',
+            p_flow_id, v_old.tenant_id, array_to_string(v_old.scopes, ', ')
+        );
+    elsif v_old.is_running and (v_old.template, v_old.version, v_old.parameters) <> (p_template, p_version, p_parameters) then
+        raise sqlstate 'LG001' using message = format(
+            'The instance %s is running with another template, version or parameters. Stop it first.', p_flow_id
+        );
+    end if;
+    select min(queue) into v_stranded from ledger_data.jobs
+    where tenant_id = v_tenant and flow_id = p_flow_id and ledger_data.is_processor(v_old.definition, queue)
+        and not ledger_data.is_processor(p_definition, queue);
+    if v_stranded is not null then
+        raise sqlstate 'LG001' using message = format(
+            'Messages of %s wait for %s, which this template lacks. Let the earlier version finish them, or discard them.',
+            p_flow_id, v_stranded
+        );
+    end if;
+    insert into ledger_data.flows
+    values (v_tenant, p_flow_id, v_scopes, p_template, p_version, p_definition, p_parameters, true)
+    on conflict (tenant_id, flow_id) do update set (template, version, definition, parameters, is_running)
+        = (excluded.template, excluded.version, excluded.definition, excluded.parameters, true);
+end
+$$;
+call ledger_data.expose('ledger_data.start_flow', '{ledger_reviewer}');
+
+-- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
+create or replace function ledger_data.check_log(p_after bigint, p_until bigint)
+returns table ("position" bigint, kind text, id text, problem text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    with erasures as materialized (
+        select coalesce(range_agg(erased), '{}') as erased from ledger_data.withdrawals
+        where tenant_id = v_tenant and action = 'erase'
+    )
+    select * from (
+        select n, l.kind, ledger_data.record_name(r.body::json),
+            case
+                when l.kind is null then 'its row of the log is missing'
+                when r.body is null and not (select erased from erasures) @> l.record_no
+                    then 'it was deleted, and no erasure names it'
+                when r.body is null then null
+                when ledger_data.record_digest(r.body) <> l.digest then 'it was changed after it was logged'
+                when l.known_at is distinct from (
+                    select s.known_at from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = r.entry_no
+                ) then 'its ledger time was changed'
+                when l.kind = 'revision' and not (
+                    select v.revision = 'sha256:' || encode(sha256(v.body), 'hex') from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = l.record_no
+                ) then 'its text does not match its digest'
+                when l.kind = 'revision' and not (
+                    select v.marks = ledger_data.marks(v.body) from ledger_data.revisions v
+                    where v.tenant_id = v_tenant and v.record_no = l.record_no
+                ) then 'its index of characters was changed'
+                when l.kind = 'claim' and not exists (
+                    select from ledger_data.claims c
+                    join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+                    where c.tenant_id = v_tenant and c.record_no = l.record_no and v.revision = c.revision
+                        and v.length >= c.span_end
+                    offset 0
+                ) then 'its span is not inside a stored revision'
+            end as problem
+        from generate_series(p_after + 1, p_until) n
+        left join lateral (
+            select * from ledger_data.log l where l.tenant_id = v_tenant and l.position = n offset 0
+        ) l on true
+        left join lateral (
+            select r.entry_no, r.body from ledger_data.records(v_tenant) r
+            where r.kind = l.kind and r.record_no = l.record_no offset 0
+        ) r on true
+    ) checked
+    where checked.problem is not null
+    order by 1
+    limit 1;
+end
+$$;
+call ledger_data.expose('ledger_data.check_log', '{ledger_service, ledger_worker}');
+
+-- The first record that the log does not hold and that is not waiting for its seal: one slipped in from outside.
+create or replace function ledger_data.check_unlogged()
+returns table ("position" bigint, kind text, id text, problem text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    with waiting as materialized (
+        -- An entry that is both pending and sealed was put back to hide a forgery.
+        select ledger_data.number_set(array_agg(p.entry_no)) as entry_nos from ledger_data.pending p
+        where p.tenant_id = v_tenant
+            and not exists (select from ledger_data.seals s where s.tenant_id = v_tenant and s.entry_no = p.entry_no)
+    )
+    select null::bigint, stray.kind, ledger_data.record_name(r.body::json), 'it is not in the log'
+    from (
+        select * from (
+            select r.kind, r.record_no from ledger_data.records(v_tenant) r where not (select entry_nos from waiting) @> r.entry_no
+            except all
+            select l.kind, l.record_no from ledger_data.log l where l.tenant_id = v_tenant
+        ) strays
+        order by strays.record_no
+        limit 1
+    ) stray,
+        lateral (
+            select r.body from ledger_data.records(v_tenant) r
+            where r.kind = stray.kind and r.record_no = stray.record_no limit 1
+        ) r;
+end
+$$;
+call ledger_data.expose('ledger_data.check_unlogged', '{ledger_service, ledger_worker}');
+
+create or replace function ledger.feed(after bigint default 0, max_rows integer default 1000)
+returns table ("position" bigint, known_at timestamptz, kind text, record jsonb)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select l.position, l.known_at, l.kind,
+        (select jsonb_object_agg(field, r.body -> field) from unnest(ledger_data.feed_fields(l.kind)) field)
+    from ledger_data.log l,
+        lateral (
+            select r.scopes, r.body::jsonb from ledger_data.records(v_tenant) r
+            where r.kind = l.kind and r.record_no = l.record_no offset 0
+        ) r
+    where l.tenant_id = v_tenant and l.position > after and r.scopes <@ v_scopes
+    order by l.position
+    limit max_rows;
+end
+$$;
+comment on function ledger.feed is
+    'The records after a position, in order. Pass the last position that you saw to resume: nothing is missed.';
+call ledger_data.expose('ledger.feed', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The fields that the feed shows of each kind of record. Readers rely on them, so a list may only grow.
+create or replace function ledger_data.feed_fields(p_kind text) returns text[]
+language sql immutable as $$
+    select '{tenant_id, recorded_at, role, actor, scopes}'::text[] || case p_kind
+        when 'claim' then '{claim_id, subject_id, predicate, object_id, value, source_id, document_id, revision,
+            span_start, span_end, extractor_version, event_id, valid_from, valid_from_precision, valid_to,
+            valid_to_precision, confidence, observed_at, observed_is_stated, ttl_days, description, qualifiers,
+            grounding, offered_quote, flow_id, flow_template, flow_version}'::text[]
+        when 'decision' then '{claim_id, state, reason, decided_by, reviewed, vocabulary_version, renewed_at,
+            stated_renewed_at, outdated_at}'
+        when 'review' then '{claim_id, verdict, reason}'
+        when 'withdrawal' then '{action, kind, target, reason}'
+        when 'transition' then '{version_id, status, seen_at}'
+        when 'weight' then '{source_id, weight, is_loaded}'
+        when 'document' then '{document_id, source_id, kind}'
+        when 'publication' then '{document_id, published_at, is_stated}'
+        when 'event' then '{event_id, document_id, type, time, participants, description, span_start, span_end,
+            extractor_version}'
+        when 'entity' then '{entity_id, name, type, description, identifiers, document_id, extractor_version,
+            span_start, span_end}'
+        when 'merge' then '{action, entity_id, other_id, reason, decided_by}'
+        when 'identity' then '{entity_id, canonical_id}'
+        when 'vocabulary' then '{version, is_open, definition}'
+        when 'predicate' then '{spelling, predicate, is_single, ttl_days, half_life_days, min_score, accept_at,
+            needs_review, subject_types, object_types, spellings, label}'
+        when 'extractor' then '{version, definition}'
+        when 'extraction' then '{document_id, chunk_digest, extractor_version, revision, span_start, span_end, claims,
+            refusals}'
+        when 'support_check' then '{claim_id, is_supported, checker}'
+        when 'document_details' then '{document_id, revision, title, uri, metadata}'
+        when 'revision' then '{document_id, revision, length, page_starts}'
+    end
+$$;
+
+-- One row if an entry had its ledger time by p_known_at, and else none. A null stands for now, when all that has
+-- committed is known. Join it to a table to filter that: unlike a function that returns a boolean, it is inlined.
+create or replace function ledger_data.known_by(p_tenant text, p_entry_no bigint, p_known_at timestamptz)
+returns table (is_known boolean)
+language sql stable as $$
+    select true
+    where p_known_at is null
+        or p_known_at >= (select s.known_at from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = p_entry_no)
+$$;
+
+-- A column that was added after its table's first release, as the end of a body. It is nothing where the column is
+-- null, as it is in every older record, so their bodies stay as they were hashed.
+create or replace function ledger_data.later_field(p_name text, p_value json) returns text
+language sql immutable as $$
+    select coalesce(',"' || p_name || '":' || p_value::text, '')
+$$;
+
+-- The exact text that the log hashed for a claim.
+create or replace function ledger_data.logged_claim(p_claim_id text) returns table (record_no bigint, body text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_claim_no bigint := (ledger_data.targeted_claims(v_tenant, ledger.scopes(), 'claim', p_claim_id))[1];
+begin
+    return query
+    select r.record_no, r.body from ledger_data.records(v_tenant) r where r.record_no = v_claim_no;
+end
+$$;
+call ledger_data.expose('ledger_data.logged_claim', '{ledger_service, ledger_worker}');
+
+create or replace function ledger_data.record_digest(p_body text) returns bytea
+language sql stable as $$
+    select sha256(convert_to(p_body, 'UTF8'))
+$$;
+
+-- The ledger tables, each before those that it refers to, so that rows can be deleted in this order.
+create or replace function ledger_data.record_tables() returns regclass[]
+language sql stable as $$
+    with recursive reached (oid, depth) as (
+        select oid, 0 from pg_class
+        where relnamespace = 'ledger_data'::regnamespace and relname <> 'record'
+            and oid in (select tgrelid from pg_trigger where tgname = 'only_erasure')
+        union
+        select k.confrelid, depth + 1 from reached join pg_constraint k on k.conrelid = reached.oid and k.contype = 'f'
+    )
+    select array(select oid::regclass from reached group by oid order by max(depth), oid)
+$$;
+
+-- Every ledger record of a tenant, with the body that the log hashes: these columns, in this order, as JSON.
+-- A body must never change, so these lists are final. A new column goes after them, through `later_field`.
+-- Callers fix the settings that shape JSON (see `expose`).
+create or replace function ledger_data.records(p_tenant text)
+returns table (kind text, record_no bigint, entry_no bigint, scopes text[], body text)
+language sql stable as $$
+    select kind, record_no, entry_no, scopes, body
+    from (
+        select 'claim' as kind, c.tenant_id, c.record_no, c.entry_no, c.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('stance', to_json(c.stance)) || '}' as body
+        from ledger_data.claims c, lateral (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_id, content,
+                subject_id, predicate, object_id, value, value_key, source_id, document_id, revision, revision_no,
+                revision_length, span_start, span_end, extractor_version, event_id, valid_from, valid_from_precision,
+                valid_to, valid_to_precision, confidence, observed_at, observed_is_stated, ttl_days, description,
+                qualifiers, grounding, offered_quote, flow_id, flow_template, flow_version
+        ) t
+        union all
+        select 'decision', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id, state,
+                reason, decided_by, reviewed, vocabulary_version, renewed_at, stated_renewed_at, outdated_at
+            from ledger_data.decisions
+        ) t
+        union all
+        select 'review', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id,
+                verdict, reason
+            from ledger_data.reviews
+        ) t
+        union all
+        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, kind, target,
+                reason, erased
+            from ledger_data.withdrawals
+        ) t
+        union all
+        select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version_id, claim_no,
+                status, seen_at
+            from ledger_data.transitions
+        ) t
+        union all
+        select 'weight', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, source_id, weight,
+                is_loaded
+            from ledger_data.weights
+        ) t
+        union all
+        select 'document', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, source_id,
+                kind
+            from ledger_data.documents
+        ) t
+        union all
+        select 'publication', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision_no,
+                published_at, is_stated
+            from ledger_data.publications
+        ) t
+        union all
+        select 'event', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, event_id, document_id,
+                revision_no, type, time, participants, description, span_start, span_end, extractor_version
+            from ledger_data.events
+        ) t
+        union all
+        select 'entity', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, entity_id, name, type,
+                description, identifiers, document_id, extractor_version, revision_no, span_start, span_end
+            from ledger_data.entities
+        ) t
+        union all
+        select 'merge', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, entity_id,
+                other_id, reason, decided_by
+            from ledger_data.merges
+        ) t
+        union all
+        select 'identity', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, entity_id, canonical_id
+            from ledger_data.identities
+        ) t
+        union all
+        select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version, is_open,
+                definition
+            from ledger_data.vocabularies
+        ) t
+        union all
+        select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, vocabulary_no, spelling,
+                predicate, is_single, ttl_days, half_life_days, min_score, accept_at, needs_review, subject_types,
+                object_types, spellings, label
+            from ledger_data.predicates
+        ) t
+        union all
+        select 'extractor', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version, definition
+            from ledger_data.extractors
+        ) t
+        union all
+        select 'extraction', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, chunk_digest,
+                extractor_version, revision, span_start, span_end, claims, refusals
+            from ledger_data.extractions
+        ) t
+        union all
+        select 'support_check', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id,
+                is_supported, checker
+            from ledger_data.support_checks
+        ) t
+        union all
+        select 'document_details', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision,
+                title, uri, metadata
+            from ledger_data.document_details
+        ) t
+        union all
+        -- The text is covered by its digest, `revision`.
+        select 'revision', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision,
+                length, page_starts
+            from ledger_data.revisions
+        ) t
+    ) records
+    where tenant_id = p_tenant
+$$;
+
+-- A page of facts, in order of subject and fact id. It judges a few subjects at a time, until the page is full.
+create or replace function ledger_data.facts_after(
+    p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8, p_subject text, p_predicate text,
+    p_after_subject text, p_after_fact text, p_limit integer
+) returns setof ledger_data.fact
+language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    -- The subject at which the last page ended may have more.
+    v_subjects text[] := array[coalesce((select id from ledger_data.canonical(r, p_subject)), p_after_subject)];
+    v_last text := p_after_subject;
+    v_left integer := p_limit;
+    v_count integer;
+begin
+    loop
+        return query
+        select f.*
+        from (
+            select array(select distinct unnest(ledger_data.claims_about(r, id, p_predicate)) from unnest(v_subjects) id) as nos
+            offset 0
+        ) chosen, ledger_data.current_facts(r, chosen.nos) f
+        -- An id that is merged away brings its entity's facts, whose place is elsewhere.
+        where f.subject_id = any(v_subjects) and (f.subject_id, f.fact_id) > (p_after_subject, p_after_fact)
+        order by f.subject_id, f.fact_id
+        limit v_left;
+        get diagnostics v_count = row_count;
+        v_left := v_left - v_count;
+        exit when v_left = 0 or p_subject is not null;
+        v_subjects := array(
+            (select distinct subject_id from ledger_data.claims where tenant_id = r.tenant_id and subject_id > v_last
+                order by 1 limit least(v_left + 10, 200))
+            union
+            -- An entity's id need not be the subject of any claim.
+            (select distinct canonical_id from ledger_data.identities where tenant_id = r.tenant_id and canonical_id > v_last
+                order by 1 limit least(v_left + 10, 200))
+            order by 1 limit least(v_left + 10, 200)
+        );
+        exit when v_subjects = '{}';
+        v_last := v_subjects[cardinality(v_subjects)];
+    end loop;
+end
+$$;
+
+-- One row for each current fact of the entity, or one row with no fact. No row if the caller knows no such entity.
+create or replace function ledger_data.entity_profile(p_entity_id text, p_valid_at timestamptz, p_known_at timestamptz)
+returns table (entity_id text, name text, type text, predicate text, object_id text, value jsonb, claim_ids text[])
+language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, 0);
+    v_claim_nos bigint[] := ledger_data.claims_about(r, coalesce(p_entity_id, ''), null);
+begin
+    return query
+    select c.id, coalesce(e.name, c.id), e.type, f.predicate, f.object_id, f.value, f.claim_ids
+    from ledger_data.canonical(r, p_entity_id) c
+    left join ledger_data.entity_record(r, r.scopes, c.id) e on true
+    left join ledger_data.current_facts(r, v_claim_nos) f on true
+    where e.name is not null or f.fact_id is not null or exists (select from ledger_data.hops(r, array[c.id], null, 'in'))
+    order by f.predicate collate "C", f.object_id collate "C", f.value;
+end
+$$;
+
+create or replace function ledger.changes(since timestamptz, until timestamptz default null, valid_at timestamptz default null)
+returns setof ledger_data.fact_change
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r_before ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, since), since, 0);
+    r_after ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, until), until, 0);
+    v_claim_nos bigint[] := ledger_data.claims_about(r_after, null, null);
+begin
+    return query select * from ledger_data.compare_facts(r_before, v_claim_nos, r_after, v_claim_nos);
+end
+$$;
+comment on function ledger.changes is
+    'How the facts believed at `until` (default: now) differ from those believed at `since`. With valid_at, both are about that one world time.';
+call ledger_data.expose('ledger.changes', '{public}');
+
+create or replace function ledger_data.citations(p_claim_ids text[])
+returns table (
+    claim_id text, document_id text, revision text, span_start integer, span_end integer, page integer, quote text
+)
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select c.claim_id, c.document_id, c.revision, c.span_start, c.span_end, width_bucket(c.span_start, v.page_starts),
+        ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+    from ledger_data.claims c,
+        lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v
+    where c.tenant_id = v_tenant and c.claim_id = any(p_claim_ids) and c.scopes <@ v_scopes;
+end
+$$;
+
+create or replace function ledger.compare_extractors(first text, second text)
+returns table (
+    source_document_id text, subject_id text, predicate text, object_id text, value jsonb, found_by text,
+    first_states text[], second_states text[]
+)
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_claim_nos bigint[] := ledger_data.targeted_claims(r.tenant_id, r.scopes, 'extractor', first)
+        || ledger_data.targeted_claims(r.tenant_id, r.scopes, 'extractor', second);
+begin
+    return query
+    select k.document_id, k.subject_id, k.predicate, k.object_id, k.value,
+        case when bool_and(k.extractor_version = first) then 'first'
+            when bool_and(k.extractor_version = second) then 'second' else 'both' end,
+        array_agg(distinct k.state) filter (where k.extractor_version = first),
+        array_agg(distinct k.state) filter (where k.extractor_version = second)
+    from ledger_data.known_claims(r, v_claim_nos) k
+    group by 1, 2, 3, 4, 5;
+end
+$$;
+comment on function ledger.compare_extractors is
+    'Each statement that either of two extractor versions drew from a document, and which of them did.';
+call ledger_data.expose('ledger.compare_extractors', '{public}');
+
+create or replace function ledger.facts_at(
+    valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0,
+    of_subject text default null, of_predicate text default null
+) returns setof ledger_data.fact
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select f.*
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.current_facts(r, chosen.claim_nos) f;
+end
+$$;
+comment on function ledger.facts_at is
+    'The facts at world time valid_at, as the ledger knew them at known_at. A null time means now.';
+call ledger_data.expose('ledger.facts_at', '{public}');
+
+create or replace function ledger.history(
+    of_subject text, of_predicate text default null, valid_at timestamptz default null,
+    known_at timestamptz default null, min_weight float8 default 0
+) returns setof ledger_data.fact_version
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select v.*
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.versions(r, chosen.claim_nos) v
+    order by v.subject_id collate "C", v.predicate collate "C", v.start_at, v.version_id;
+end
+$$;
+comment on function ledger.history is 'Every FactVersion of a subject, in order of start, with its status at valid_at.';
+call ledger_data.expose('ledger.history', '{public}');
+
+create or replace function ledger.impact(kind text, id text, valid_at timestamptz default null)
+returns setof ledger_data.fact_change
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), valid_at);
+    v_targeted bigint[];
+    v_before bigint[];
+    v_after bigint[];
+begin
+    if r.tenant_id is null then
+        return;
+    end if;
+    v_targeted := ledger_data.require_targets(r.tenant_id, kind, array[id]);
+    v_before := ledger_data.fellow_claims(r, v_targeted);
+    v_after := array(select unnest(v_before) except select unnest(v_targeted));
+    -- Claims that lose their support return to candidate, and what they had ended comes back.
+    v_after := array(
+        select unnest(v_after)
+        except
+        select claim_no from unnest(ledger_data.promotions(r, v_after, ledger_data.verdicts(r, v_before)))
+        where state = 'candidate'
+    );
+    return query select * from ledger_data.compare_facts(r, v_before, r, v_after);
+end
+$$;
+comment on function ledger.impact is
+    'What would fall or change if this claim, document, source or extractor (version) were retracted.';
+call ledger_data.expose('ledger.impact', '{public}');
+
+-- The publications of a document that a reading may see. Place 1 is the current one.
+create or replace function ledger_data.known_publications(r ledger_data.reading, p_document_id text)
+returns table (revision_no bigint, published_at timestamptz, place bigint)
+language sql stable as $$
+    select p.revision_no, p.published_at, row_number() over (order by p.published_at desc, p.record_no desc)
+    from ledger_data.publications p
+    cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
+    where p.tenant_id = r.tenant_id and p.document_id = p_document_id and p.scopes <@ r.scopes
+$$;
+
+create or replace function ledger_data.names_of(p_entity_ids text[]) returns table (given text, name text)
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.present();
+begin
+    return query
+    select wanted, e.name
+    from unnest(p_entity_ids) wanted, ledger_data.canonical(r, wanted) c, ledger_data.entity_record(r, r.scopes, c.id) e;
+end
+$$;
+
+create or replace function ledger.neighbours(
+    of_entity text, valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0
+) returns table (entity_id text, name text, type text, direction text, fact ledger_data.fact)
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    v_id text := of_entity;
+begin
+    if r.identities_no is not null then
+        v_id := (select id from ledger_data.canonical(r, of_entity));
+    end if;
+    return query
+    select h.to_id, coalesce(e.name, h.to_id), e.type, h.direction, h.fact
+    from ledger_data.hops(r, array[v_id], null, 'both') h
+    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true;
+end
+$$;
+comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
+call ledger_data.expose('ledger.neighbours', '{public}');
+
+-- All that a report shows. It is stable, like everything that it calls, so it reads one snapshot in any transaction.
+-- For the same reason it cannot wait for a seal: call require_settled first.
+create or replace function ledger_data.report(
+    p_entity_id text, p_document_id text, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8,
+    p_limits jsonb
+) returns json
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off
+set extra_float_digits = 1 set max_parallel_workers_per_gather = 0 as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), p_valid_at, p_known_at, p_min_weight);
+    v_entity_id text := (select id from ledger_data.canonical(r, p_entity_id));
+    v_claims record;
+    v_values json;
+    v_entity_ids text[];
+    v_communities json;
+begin
+    select * into v_claims from ledger_data.report_claims(
+        r, ledger_data.report_focus(r, v_entity_id, p_document_id), v_entity_id, p_document_id, p_limits
+    );
+    select coalesce(json_agg(v.body order by v.ordinality), '[]'), array_agg(v.subject_id) || array_agg(v.object_id)
+    into v_values, v_entity_ids
+    from ledger_data.report_values(r, v_claims.judged, v_claims.shown, p_limits) with ordinality v;
+    begin
+        select coalesce(json_agg(c order by c.level, c.size desc, c.entity_ids[1] collate "C"), '[]') into v_communities
+        from ledger_data.live_communities() c;
+    exception when sqlstate 'LG002' then
+        v_communities := null;  -- these scopes have no audience
+    end;
+    return json_build_object(
+        'tenant_id', r.tenant_id, 'scopes', r.scopes, 'entity_id', v_entity_id,
+        'valid_at', ledger_data.milliseconds(r.valid_at),
+        'known_at', ledger_data.milliseconds(coalesce(r.known_at, statement_timestamp())), 'min_weight', r.min_weight,
+        'claims', v_claims.total, 'values', v_values, 'communities', v_communities,
+        'texts', ledger_data.report_texts(r, v_claims.shown, p_document_id, p_limits),
+        'entities', (
+            select coalesce(json_agg(json_build_object(
+                'entity_id', named.id, 'type', e.type,
+                'name', ledger_data.shortened(coalesce(e.name, named.id), (p_limits -> 'label_length')::integer)
+            ) order by named.id collate "C"), '[]')
+            from (select distinct id from unnest(v_entity_ids || v_entity_id) id where id is not null) named
+            left join ledger_data.entity_record(r, r.scopes, named.id) e on true
+        )
+    );
+end
+$$;
+
+create or replace function ledger.walk(
+    of_entity text, predicates text[] default null, direction text default 'out', max_depth integer default 3,
+    valid_at timestamptz default null, known_at timestamptz default null, max_rows integer default 1000
+) returns table (
+    depth integer, from_id text, entity_id text, name text, subject_id text, predicate text, object_id text,
+    claim_ids text[], path text[], cut_short boolean
+)
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, 0);
+    v_direction text := coalesce(direction, 'out');
+    v_frontier text[] := array(select id from ledger_data.canonical(r, of_entity));
+    v_paths jsonb := jsonb_build_object(coalesce(v_frontier[1], ''), v_frontier);  -- to each entity reached so far
+    v_taken jsonb := '{}';  -- the facts already followed
+    v_room integer := coalesce(max_rows, 1000);
+    v_level jsonb;
+    v_hops jsonb := '[]';
+    v_cut_short boolean := false;
+begin
+    if v_direction not in ('out', 'in', 'both') then
+        raise sqlstate 'LG001' using message = 'The direction must be out, in or both.';
+    end if;
+    -- One level more than asked for, to learn whether the walk was cut short.
+    for v_depth in 1..least(coalesce(max_depth, 3), 1000) + 1 loop
+        select jsonb_agg(to_jsonb(hop) order by hop.from_id collate "C", hop.to_id collate "C", hop.fact_id) into v_level
+        from (
+            select * from (
+                select distinct on ((h.fact).fact_id) v_depth as depth, h.from_id, h.to_id, (h.fact).fact_id,
+                    (h.fact).subject_id, (h.fact).predicate, (h.fact).object_id, (h.fact).claim_ids,
+                    (v_paths -> h.from_id) || to_jsonb(h.to_id) as path
+                from ledger_data.hops(r, v_frontier, predicates, v_direction) h
+                where not v_taken ? (h.fact).fact_id
+                order by (h.fact).fact_id, h.direction desc
+            ) fresh
+            order by fresh.from_id collate "C", fresh.to_id collate "C", fresh.fact_id
+            limit greatest(v_room, 0)::bigint + 1
+        ) hop;
+        exit when v_level is null;
+        v_cut_short := v_depth > coalesce(max_depth, 3) or jsonb_array_length(v_level) > v_room;
+        exit when v_depth > coalesce(max_depth, 3);
+        v_hops := v_hops || case when v_cut_short then v_level - -1 else v_level end;
+        exit when v_cut_short;
+        v_room := v_room - jsonb_array_length(v_level);
+        v_taken := v_taken || (select jsonb_object_agg(hop ->> 'fact_id', true) from jsonb_array_elements(v_level) hop);
+        -- Each entity is left from only once, which is what makes cycles safe.
+        select array_agg(distinct hop ->> 'to_id'), v_paths || coalesce(jsonb_object_agg(hop ->> 'to_id', hop -> 'path'), '{}')
+        into v_frontier, v_paths
+        from jsonb_array_elements(v_level) hop where not v_paths ? (hop ->> 'to_id');
+        exit when v_frontier is null;
+    end loop;
+    return query
+    select h.depth, h.from_id, h.to_id, coalesce(e.name, h.to_id), h.subject_id, h.predicate, h.object_id, h.claim_ids,
+        h.path, v_cut_short
+    from rows from (jsonb_to_recordset(v_hops) as (
+        depth integer, from_id text, to_id text, subject_id text, predicate text, object_id text, claim_ids text[],
+        path text[]
+    )) with ordinality h
+    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true
+    order by h.ordinality;
+end
+$$;
+comment on function ledger.walk is
+    'Follows facts from an entity, breadth first. One row for each fact followed; cut_short says that more lay beyond.';
+call ledger_data.expose('ledger.walk', '{public}');
+
+create or replace function ledger.why(
+    of_subject text, of_predicate text default null, valid_at timestamptz default null,
+    known_at timestamptz default null, min_weight float8 default 0
+) returns table (
+    fact_id text, subject_id text, predicate text, object_id text, value jsonb, value_status text, score float8,
+    support float8, claim_id text, state text, claim_status text, confidence float8, weight float8, strength float8,
+    age_days float8, decay float8, valid_from timestamptz, valid_to timestamptz, ended_by text,
+    last_seen timestamptz, expires_at timestamptz, source_id text, source_document_id text, source_revision text,
+    span_start integer, span_end integer, page integer, quote text, extractor_version text, decisions jsonb,
+    stops_at timestamptz
+)
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+begin
+    return query
+    select (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, v.status, (v.fact).score,
+        (v.fact).support, k.claim_id, k.state, w.status, c.confidence, k.weight, k.strength, w.age_days,
+        round(w.decay * 1e9) / 1e9, k.valid_from, w.ends_at, w.ended_by, k.last_seen,
+        case when w.expires_at < '9999-12-31 00:00+00' then w.expires_at end, k.source_id, c.document_id, c.revision,
+        c.span_start, c.span_end,
+        (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
+            where t.tenant_id = r.tenant_id and t.record_no = c.revision_no),
+        ledger_data.quote(r.tenant_id, c.revision_no, c.span_start, c.span_end),
+        c.extractor_version, ledger_data.decisions_on(r, k.claim_no),
+        ledger_data.stops_at(w.ends_at, w.expires_at, k.outdated_at)
+    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
+        ledger_data.judged_values(r, chosen.claim_nos) v,
+        unnest(v.claims) with ordinality w,
+        lateral (select (w.known).*) k,
+        lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
+    order by v.subject_id collate "C", v.predicate collate "C",
+        case when v.fact_key is not null then coalesce(k.object_id, k.value::text) end collate "C", v.fact_key,
+        v.status <> 'current', (v.fact).score desc nulls last, (v.claims[1]).known.start_at desc, v.value_key, w.ordinality;
+end
+$$;
+comment on function ledger.why is
+    'Every claim on a subject''s facts, live or not, with its quote, its decisions and its part in the score.';
+call ledger_data.expose('ledger.why', '{public}');
+
+-- For a migration that has made a derived part's tables anew. It writes one job for each tenant, however large.
+create or replace procedure ledger_data.enqueue_refill(p_part text)
+language plpgsql as $$
+declare
+    v_tenants text[] := array(select ledger_data.tenants());
+begin
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size, settings)
+    select tenant, 'remake', '{}', 0, jsonb_build_object('part', p_part) from unnest(v_tenants) tenant;
+end
+$$;
+
+-- The tenants whose keywords or names were filed by older code. p_versions maps each part to today's version.
+create or replace function ledger_data.outdated_parts(p_versions jsonb) returns table (tenant_id text, part text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+    return query
+    select v.tenant_id, v.part from ledger_data.part_versions v where v.version < (p_versions ->> v.part)::integer;
+end
+$$;
+call ledger_data.expose('ledger_data.outdated_parts', '{ledger_worker}');
+
+-- Queues every item of the keyword or name index to be filed again where it stands. Searches go on meanwhile, and
+-- no vector is touched.
+create or replace function ledger_data.refile(p_part text, p_version integer) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_item_nos bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, case p_part when 'keywords' then 'index' else 'embed' end);
+    update ledger_data.part_versions set version = p_version
+    where tenant_id = v_tenant and part = p_part and version < p_version;
+    if not found then
+        return;
+    elsif p_part = 'keywords' then
+        v_item_nos := array(select item_no from ledger_data.search_items where tenant_id = v_tenant order by 1);
+        perform ledger_data.enqueue(v_tenant, 'index', v_item_nos, p_size => 500, p_settings => '{"refile": true}');
+    else
+        v_item_nos := array(select name_no from ledger_data.entity_names where tenant_id = v_tenant order by 1);
+        perform ledger_data.enqueue(v_tenant, 'names', v_item_nos, p_size => 2000, p_settings => '{"refile": true}');
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.refile', '{ledger_worker}');
+
+-- Queues the work that fills a derived part's empty tables. It takes no lock that a writer needs.
+create or replace function ledger_data.refill(p_part text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_record_nos bigint[];
+    a ledger_data.audiences;
+begin
+    case p_part
+        when 'keywords' then
+            v_record_nos := array(
+                select chunk_no from ledger_data.chunks where tenant_id = v_tenant
+                union all
+                select record_no from ledger_data.claims where tenant_id = v_tenant
+                order by 1
+            );
+            perform ledger_data.enqueue(v_tenant, 'index', v_record_nos, p_size => 500);
+        when 'names' then
+            v_record_nos := array(select record_no from ledger_data.entities where tenant_id = v_tenant order by 1);
+            perform ledger_data.enqueue_names(v_tenant, v_record_nos);
+        when 'facts' then
+            -- A graph is written from the changes to its stored facts, so it starts again with them.
+            perform ledger_data.take_lock(v_tenant, 'project');
+            for a in select * from ledger_data.audiences where tenant_id = v_tenant loop
+                perform ledger_data.drop_audience_views(a);
+            end loop;
+            update ledger_data.audiences set graph_name = null where tenant_id = v_tenant;
+            perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
+            perform ledger_data.enqueue_projection(v_tenant, null);
+        when 'vectors' then
+            null;  -- With `embedders` empty, each `embed` worker starts on its own model by itself.
+    end case;
+end
+$$;
+call ledger_data.expose('ledger_data.refill', '{ledger_worker}');
+
+-- Call it under the part's lock, before filing. What an older worker filed after a remaking would stay stale.
+create or replace function ledger_data.require_version(p_tenant text, p_part text, p_version integer) returns void
+language plpgsql as $$
+declare
+    v_version integer := (select version from ledger_data.part_versions where tenant_id = p_tenant and part = p_part);
+begin
+    if v_version is null then
+        insert into ledger_data.part_versions values (p_tenant, p_part, p_version);
+    elsif v_version > p_version then
+        raise sqlstate 'LG006' using message = format(
+            'a newer release has remade the index of %s. Upgrade claim-ledger on this worker.', p_part
+        );
+    end if;
+end
+$$;
+
+-- The caller's point of view at given times. Volatile, so that what follows sees the seal that it may have waited for.
+create or replace function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
+returns ledger_data.reading
+language plpgsql as $$
+-- citus: its callers run on nodes (they are volatile, but write nothing)
+begin
+    if p_known_at is not null then
+        perform ledger_data.require_settled(p_known_at);
+    end if;
+    return ledger_data.reading_for(ledger.tenant(), ledger.scopes(), p_valid_at, p_known_at, p_min_weight);
+end
+$$;
+
+-- What names a canonical entity, under any of its ids, for a holder of these scopes. Withdrawn records do not count.
+create or replace function ledger_data.entity_records(r ledger_data.reading, p_scopes text[], p_canonical_id text)
+returns table (
+    entity_id text, name text, type text, description text, identifiers jsonb, document_id text, extractor_version text
+)
+language sql stable as $$
+    select e.* from ledger_data.members(r, p_canonical_id) m, lateral (
+        select entity_id, name, type, description, identifiers, document_id, extractor_version from ledger_data.entities e
+        cross join ledger_data.known_by(r.tenant_id, e.entry_no, r.known_at)
+        where e.tenant_id = r.tenant_id and e.entity_id = m.id and e.scopes <@ p_scopes
+            and (e.document_id is null or not exists (
+                select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version, r.known_at)
+            ))
+        order by e.entry_no desc, e.record_no desc
+    ) e
+$$;
+
+-- The claims that a reading may see, in any state: the numbered ones or, with p_all, all. Give p_all as a
+-- constant, so that the plan holds only the way that it takes.
+-- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
+-- subject_id reaches an index. That is why all claims are found in two ways, by whether their subject is merged.
+create or replace function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+returns setof ledger_data.known_claim
+language sql stable as $$
+    select c.record_no, c.entry_no, w.weight,
+        -- Twelve places, so that 0.6 x 0.6 is not weaker than 0.4 x 0.9.
+        round(round(c.confidence * 1e12) * w.weight) / 1e12,
+        coalesce(c.valid_from, c.observed_at), greatest(c.observed_at, d.renewed_at), coalesce(p.min_score, 0),
+        coalesce(p.accept_at, 0.5), case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end,
+        coalesce(d.reviewed, false), coalesce(d.state in ('accepted', 'outdated'), false), coalesce(p.is_single, false),
+        c.claim_id, c.source_id, c.scopes, c.subject, coalesce(p.predicate, c.predicate), coalesce(o.id, c.object_id),
+        c.value, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers, coalesce(d.state, 'candidate'),
+        greatest(case when c.observed_is_stated then c.observed_at end, d.stated_renewed_at), d.outdated_at,
+        coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
+    from (
+        select coalesce(s.id, c.subject_id) as subject, c.*
+        from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
+        where not p_all and c.record_no = any(p_claim_nos)
+        union all
+        select c.subject_id, c.* from ledger_data.claims c
+        where p_all and not exists (select from ledger_data.merged_into(r, c.subject_id))
+        union all
+        select once.canonical_id, c.*
+        from (
+            select distinct canonical_id, entity_id from ledger_data.identities
+            where tenant_id = r.tenant_id
+        ) once, ledger_data.merged_into(r, once.entity_id) s,
+            lateral (
+                select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = once.entity_id offset 0
+            ) c
+        where p_all and s.id = once.canonical_id
+    ) c
+    cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
+    left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
+    left join ledger_data.predicate_rules(r, c.predicate) p on true
+    left join ledger_data.merged_into(r, c.object_id) o on true
+    cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
+    where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
+$$;
+
+create or replace function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
+returns table (
+    claim_id text, state text, reason text, reviewed boolean, renewed_at timestamptz, stated_renewed_at timestamptz,
+    outdated_at timestamptz
+)
+language sql stable as $$
+    select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at from ledger_data.decisions d
+    cross join ledger_data.known_by(p_tenant, d.entry_no, p_known_at)
+    where d.tenant_id = p_tenant and d.claim_no = p_claim_no
+    order by d.entry_no desc, d.record_no desc
+    limit 1
+$$;
+
+create or replace function ledger_data.reading_for(
+    p_tenant text, p_scopes text[], p_valid_at timestamptz default null, p_known_at timestamptz default null,
+    p_min_weight float8 default 0
+) returns ledger_data.reading
+language plpgsql stable as $$
+declare
+    v_no bigint;
+    v_version text;
+    v_is_open boolean;
+    v_identities_no bigint := (
+        select i.record_no from ledger_data.identities i
+        cross join ledger_data.known_by(p_tenant, i.entry_no, p_known_at)
+        where i.tenant_id = p_tenant
+        order by i.record_no desc
+        limit 1
+    );
+begin
+    select v.record_no, v.version, v.is_open into v_no, v_version, v_is_open
+    from ledger_data.vocabularies v
+    cross join ledger_data.known_by(p_tenant, v.entry_no, p_known_at)
+    where v.tenant_id = p_tenant
+    order by v.record_no desc
+    limit 1;
+    return (
+        p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
+        v_no, v_version, coalesce(v_is_open, true), v_identities_no
+    );
+end
+$$;
+
+create or replace function ledger_data.source_weight(p_tenant text, p_source_id text, p_known_at timestamptz)
+returns table (weight float8)
+language sql stable as $$
+    select coalesce((
+        select w.weight from ledger_data.weights w
+        cross join ledger_data.known_by(p_tenant, w.entry_no, p_known_at)
+        where w.tenant_id = p_tenant and w.source_id = p_source_id
+        order by w.entry_no desc, w.record_no desc
+        limit 1
+    ), 0.8)
+    offset 0
+$$;
+
+-- The retraction or erasure in force on a target, if there is one.
+create or replace function ledger_data.withdrawal(p_tenant text, p_kind text, p_target text, p_known_at timestamptz default null)
+returns table (record_no bigint, scopes text[], action text, kind text, target text, reason text)
+language sql stable as $$
+    select * from (
+        select record_no, scopes, action, kind, target, reason from ledger_data.withdrawals w
+        cross join ledger_data.known_by(p_tenant, w.entry_no, p_known_at)
+        where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target
+        order by w.entry_no desc, w.record_no desc
+        limit 1
+    ) latest
+    where action <> 'reinstate'
+$$;
+
+-- The visible claims with an entity at either end. The limit keeps a hub as cheap as any other entity.
+create or replace function ledger_data.claims_touching(r ledger_data.reading, p_canonical_id text, p_limit integer)
+returns table (claim_no bigint, document_id text)
+language sql stable as $$
+    select c.record_no, c.document_id from ledger_data.members(r, p_canonical_id) m, lateral (
+        select record_no, document_id, scopes, entry_no from ledger_data.claims
+        where tenant_id = r.tenant_id and subject_id = m.id
+        union all
+        select record_no, document_id, scopes, entry_no from ledger_data.claims
+        where tenant_id = r.tenant_id and object_id = m.id
+        offset 0
+    ) c
+    cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
+    where c.scopes <@ r.scopes
+    limit p_limit
+$$;
+
+-- Files the items of texts_to_index, given as a map from number to [length, frequency of each term].
+-- Among the records may be chunks that are gone, and changes of a title.
+create or replace function ledger_data.store_terms(p_version integer, p_record_nos bigint[], p_rows jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_refiled bigint[];
+    v_chunk_nos bigint[];
+    v_retitled bigint[];
+    v_item_nos bigint[];
+    v_totals ledger_data.search_totals[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'index');
+    perform ledger_data.require_version(v_tenant, 'keywords', p_version);
+    v_refiled := array(
+        select item_no from ledger_data.search_items
+        where tenant_id = v_tenant and item_no = any(p_record_nos) and (kind = 'passage' or p_rows ? item_no::text)
+    );
+    perform ledger_data.unindex(v_tenant, v_refiled);
+    with filed as (
+        insert into ledger_data.search_items
+        select v_tenant, item_no, kind, scopes, document_id, (filed -> 0)::integer, filed -> 1
+        from (
+            select chunk_no as item_no, 'passage' as kind, scopes, document_id from ledger_data.chunks
+            where tenant_id = v_tenant and chunk_no = any(p_record_nos)
+            union all
+            select record_no, 'claim', scopes, document_id from ledger_data.claims
+            where tenant_id = v_tenant and record_no = any(p_record_nos)
+        ) o, lateral (select p_rows -> item_no::text as filed offset 0) f
+        where filed is not null
+        returning item_no, kind, scopes, length
+    )
+    select array(select item_no from filed), array(
+        select (v_tenant, kind, scopes, ledger_data.digest(variadic scopes), count(*), sum(length))::ledger_data.search_totals
+        from filed group by kind, scopes
+    ) into v_item_nos, v_totals;
+    insert into ledger_data.search_totals as t select * from unnest(v_totals)
+    on conflict (tenant_id, kind, scopes_key) do update
+    set items = t.items + excluded.items, length = t.length + excluded.length;
+
+    insert into ledger_data.search_postings as p
+    select v_tenant, kind, term, block_no, scopes_key, items, top_frequency, least_length, scopes, item_nos, frequencies,
+        lengths, document_nos
+    from (
+        select kind, ledger_data.block_of(item_no) as block_no, scopes, ledger_data.digest(variadic scopes) as scopes_key,
+            array_agg(item_no) as all_nos, array_agg(terms) as all_terms, array_agg(length) as all_lengths,
+            array_agg(case when kind = 'passage' then (
+                select record_no from ledger_data.documents d where tenant_id = v_tenant and d.document_id = i.document_id
+            ) end) as all_documents
+        from ledger_data.search_items i where tenant_id = v_tenant and item_no = any(v_item_nos)
+        group by 1, 2, 3
+    ) block, lateral (
+        select t.key collate "C" as term, count(*) as items, max(frequency) as top_frequency, min(length) as least_length,
+            array_agg(item_no) as item_nos, array_agg(frequency) as frequencies, array_agg(length) as lengths,
+            array_agg(document_no) filter (where document_no is not null) as document_nos
+        from unnest(all_nos, all_terms, all_lengths, all_documents) i (item_no, terms, length, document_no),
+            jsonb_each(terms) t, lateral (select t.value::integer as frequency) f
+        group by 1
+    ) list
+    on conflict (tenant_id, kind, term, block_no, scopes_key) do update
+    set items = p.items + excluded.items, top_frequency = greatest(p.top_frequency, excluded.top_frequency),
+        least_length = least(p.least_length, excluded.least_length), item_nos = p.item_nos || excluded.item_nos,
+        frequencies = p.frequencies || excluded.frequencies, lengths = p.lengths || excluded.lengths,
+        document_nos = p.document_nos || excluded.document_nos;
+
+    v_chunk_nos := array(
+        select chunk_no from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_record_nos) order by 1
+    );
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_chunk_nos, p_size => 64)
+    from ledger_data.models(v_tenant) model;
+    v_retitled := array(
+        select distinct c.chunk_no from ledger_data.document_details t,
+            lateral (select * from ledger_data.revisions where tenant_id = v_tenant and document_id = t.document_id offset 0) v,
+            lateral (select * from ledger_data.chunks where tenant_id = v_tenant and revision_no = v.record_no offset 0) c
+        where t.tenant_id = v_tenant and t.record_no = any(p_record_nos)
+    );
+    perform ledger_data.enqueue(v_tenant, 'index', v_retitled, p_size => 500);
+end
+$$;
+call ledger_data.expose('ledger_data.store_terms', '{ledger_worker}');
+
+-- The text of the chunks among these records, and of the claims that are not yet indexed or, with p_refile, of all.
+-- It takes the `index` lock, so nothing is erased before store_terms. A claim is filed under its own fields, which
+-- never change; names do, and have their own index.
+create or replace function ledger_data.texts_to_index(p_record_nos bigint[], p_refile boolean)
+returns table (item_no bigint, kind text, title text, text text)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'index');
+    return query
+    select c.chunk_no, 'passage', left(ledger_data.title_of(v_tenant, c.revision_no, null), 500),
+        ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end)
+    from ledger_data.chunks c where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
+    union all
+    select c.record_no, 'claim', null, left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}'), 2000)
+    from ledger_data.claims c
+    where c.tenant_id = v_tenant and c.record_no = any(p_record_nos) and (p_refile or not exists (
+        select from ledger_data.search_items i where i.tenant_id = v_tenant and i.item_no = c.record_no offset 0
+    ));
+end
+$$;
+call ledger_data.expose('ledger_data.texts_to_index', '{ledger_worker}');
+
+-- The title that was given with a revision, or else the document's latest.
+create or replace function ledger_data.title_of(p_tenant text, p_revision_no bigint, p_known_at timestamptz) returns text
+language plpgsql stable as $$
+begin
+    return (
+        select t.title from ledger_data.revisions v, lateral (
+            select * from ledger_data.document_details t
+            cross join ledger_data.known_by(p_tenant, t.entry_no, p_known_at)
+            where t.tenant_id = p_tenant and t.document_id = v.document_id
+            order by t.revision = v.revision desc, t.record_no desc limit 1
+        ) t
+        where v.tenant_id = p_tenant and v.record_no = p_revision_no
+    );
+end
+$$;
+
+-- A chunk, if a reading may be shown it: its revision is the current one, and its document stands and weighs enough.
+create or replace function ledger_data.visible_passage(r ledger_data.reading, p_chunk_no bigint) returns setof ledger_data.chunks
+language sql stable as $$
+    select c.* from ledger_data.chunks c
+    where c.tenant_id = r.tenant_id and c.chunk_no = p_chunk_no and c.scopes <@ r.scopes
+        and c.revision_no + 0 = (  -- the sum keeps the planner on the primary key
+            select p.revision_no from ledger_data.publications p
+            cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
+            where p.tenant_id = r.tenant_id and p.document_id = c.document_id and p.published_at <= r.valid_at
+            order by p.published_at desc, p.record_no desc limit 1
+        )
+        and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, c.document_id, null, r.known_at))
+        and (r.min_weight = 0 or r.min_weight <= (select weight from ledger_data.document_weight(r, c.document_id)))
+    offset 0
+$$;
+
+-- Throws away all that can be rebuilt. Needs the `project`, `graph` and `embed` locks.
+create or replace function ledger_data.drop_views(p_tenant text) returns void
+language plpgsql as $$
+declare
+    a ledger_data.audiences;
+begin
+    for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
+        perform ledger_data.drop_audience_views(a);
+    end loop;
+    delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
+    update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
+    delete from ledger_data.fact_vectors where tenant_id = p_tenant;
+    delete from ledger_data.vector_signs where tenant_id = p_tenant;
+    delete from ledger_data.embedders where tenant_id = p_tenant;
+    perform ledger_data.drop_entity_views(p_tenant);
+    perform ledger_data.drop_search_views(p_tenant);
+    delete from ledger_data.part_versions where tenant_id = p_tenant;
+    delete from ledger_data.jobs
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
+        for update skip locked
+    );
+end
+$$;
+
+create or replace function ledger_data.rebuild() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'graph', 'embed']) name;
+    perform ledger_data.drop_views(v_tenant);
+    perform ledger_data.refill(part) from unnest(array['facts', 'names', 'keywords']) part;
+end
+$$;
+call ledger_data.expose('ledger_data.rebuild', '{ledger_worker}');
+
+-- Writes an erasure's audit record, and then deletes the records that it names.
+create or replace function ledger_data.destroy(
+    e ledger_data.entry, p_scopes text[], p_kind text, p_target text, p_reason text, p_record_nos bigint[],
+    p_erased int8multirange
+) returns void
+language plpgsql as $$
+declare
+    v_table regclass;
+begin
+    insert into ledger_data.withdrawals
+    values (e.*, p_scopes, default, default, 'erase', p_kind, p_target, p_reason, p_erased);
+    foreach v_table in array ledger_data.record_tables() loop
+        execute format('delete from %s where tenant_id = $1 and record_no = any($2)', v_table)
+        using e.tenant_id, p_record_nos;
+    end loop;
+end
+$$;
+
+-- Each document id may stand only once in p_rows. With a p_route the revisions go on into a flow, even those that
+-- were already stored.
+create or replace function ledger_data.add_documents(
+    p_rows jsonb, p_actor text, p_recorded_at timestamptz, p_hold_reverts boolean default false,
+    p_route jsonb default null
+) returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_given ledger_data.incoming_document[] := array(
+        select (
+            line, document_id, source_id, coalesce(kind, 'document'), ledger_data.scope_set(policy_scope), text,
+            'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at,
+            page_starts
+        )::ledger_data.incoming_document
+        from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
+    );
+    v_outcomes ledger_data.outcome[] := array(
+        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o
+    );
+    v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
+    v_new integer;
+    v_published bigint[];
+    v_route ledger_data.route := ledger_data.as_route(p_route);
+    v_revision_nos bigint[];
+    v_fresh_nos bigint[];
+    v_created int8multirange;
+begin
+    -- Sorted, so that two writers of the same documents wait for each other instead of deadlocking.
+    with written as (
+        insert into ledger_data.documents
+        select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
+            (g).kind
+        from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+        where (o).status = 'created'
+        order by (g).document_id
+        on conflict (tenant_id, document_id) do nothing
+        returning record_no
+    )
+    select count(*) into v_new from written;
+    if v_new < v_wanted then
+        -- A further publication changes the states of claims, and the document may have just come from another writer.
+        perform ledger_data.take_lock(v_tenant, 'decide');
+        select array_agg(o::ledger_data.outcome) into v_outcomes from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o;
+    end if;
+    v_given := array(
+        select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
+        where (o).status in ('created', 'present')
+    );
+    v_created := ledger_data.number_set(array(select line from unnest(v_outcomes) where status = 'created'));
+    perform ledger_data.note_scope_set(e, scopes) from (select distinct policy_scope from unnest(v_given)) s (scopes);
+
+    with unstored as materialized (
+        select g.*, convert_to(g.text, 'UTF8') as body from unnest(v_given) g
+        where v_created @> g.line::bigint and not exists (
+            select from ledger_data.revisions
+            where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+        )
+    )
+    insert into ledger_data.revisions
+    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, length(text),
+        ledger_data.marks(body), body, page_starts
+    from unstored;
+
+    with written as (
+        insert into ledger_data.publications
+        with shown as materialized (
+            select g.policy_scope, g.document_id, g.published_at, v.record_no from unnest(v_given) g, lateral (
+                select record_no from ledger_data.revisions
+                where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+            ) v
+            where v_created @> g.line::bigint
+        )
+        select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, record_no,
+            coalesce(published_at, e.recorded_at), published_at is not null
+        from shown
+        returning record_no
+    )
+    select array_agg(record_no) into v_published from written;
+
+    with changed as materialized (
+        select g.policy_scope, g.document_id, g.revision, new.*
+        from unnest(v_given) g
+        left join lateral (
+            select * from ledger_data.document_details
+            where tenant_id = v_tenant and document_id = g.document_id
+            order by revision = g.revision desc, record_no desc limit 1
+        ) old on true,
+            lateral (
+                select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
+                    coalesce(g.metadata, old.metadata) as metadata
+            ) new
+        where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata)
+    )
+    insert into ledger_data.document_details
+    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, title, uri, metadata
+    from changed;
+    perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
+
+    select array_agg(v.record_no), array_agg(v.record_no) filter (where v.entry_no = e.entry_no)
+    into v_revision_nos, v_fresh_nos
+    from unnest(v_given) g, lateral (
+        select * from ledger_data.revisions
+        where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
+    ) v
+    where g.kind = 'document';
+    perform ledger_data.deliver(v_tenant, v_route, v_revision_nos);
+    -- Search needs chunks, whether or not a flow does.
+    if v_route.to_cut is not true then
+        perform ledger_data.enqueue_cutting(v_tenant, v_fresh_nos);
+    end if;
+    if v_new < v_wanted then
+        perform ledger_data.renew(v_tenant, p_actor, v_published);
+    end if;
+    return query select * from unnest(v_outcomes);
+end
+$$;
+call ledger_data.expose('ledger_data.add_documents', '{ledger_service}');
+
+create or replace function ledger_data.append_claims(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_has_retractions boolean := exists (select from ledger_data.withdrawals where tenant_id = v_tenant and kind = 'claim');
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
+    v_outcomes ledger_data.outcome[];
+    v_contents uuid[];
+    v_claim_nos bigint[];
+    v_written bigint[];
+    v_scope_sets text[];
+    v_rows ledger_data.claims[];
+begin
+    with looked_up as (
+        select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
+            batch.source_document_id as document_id,
+            cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
+            cited.is_stated, cited.scopes, k.value_key,
+            ledger_data.digest(
+                g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
+                g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
+                g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
+                g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
+                g.qualifiers::text, cited.scopes::text, g.grounding
+            ) as content,
+            -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
+            case when v_has_retractions and g.claim_id is null then (
+                select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
+                where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
+                    and old.value_key = k.value_key and old.revision <> cited.revision
+                    and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
+                        is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
+                            g.valid_from, g.valid_to, g.qualifiers)
+                limit 1
+            ) end as repeats,
+            case when cited.reason is not null then cited.field when g.span_end > cited.length then 'source_span'
+                else 'claim_id' end as field,
+            case
+                when cited.reason is not null then cited.reason
+                when g.span_end > cited.length
+                    then format('it ends at %s, but the text has only %s characters', g.span_end, cited.length)
+                -- An export brings retractions without their claims. One must not reach a claim that may not see it.
+                when v_has_retractions and exists (
+                    select from ledger_data.withdrawal(v_tenant, 'claim', g.claim_id) w where not w.scopes <@ cited.scopes
+                ) then 'this id is in use outside this claim''s scopes; choose another'
+            end as reason
+        from (
+            -- What the claims of one document share is looked up once.
+            select source_document_id, source_revision, policy_scope, extractor_version, array_agg(g) as claims
+            from jsonb_populate_recordset(null::ledger_data.incoming_claim, p_rows) g
+            group by 1, 2, 3, 4
+        ) batch,
+            lateral (
+                select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
+                    ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
+                    case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
+                        else 'policy_scope' end as field,
+                    coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
+                        then 'you do not hold all these scopes' end) as reason
+                from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
+                left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
+                offset 0
+            ) cited,
+            unnest(batch.claims) g,
+            lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
+    )
+    select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
+            else (line, given_id, 'refused', field, reason)::ledger_data.outcome end),
+        array_agg(case when repeats is null then content::uuid end), array_agg(claim_no),
+        array_agg(case when reason is null then (
+            e.*, scopes, claim_no, gen_random_uuid(), claim_id, content::uuid, (given).subject_id,
+            (given).predicate, (given).object_id, (given).value, value_key, source_id, document_id, revision,
+            revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
+            case when kind = 'event' then document_id else (given).event_id end, (given).valid_from,
+            (given).valid_from_precision, (given).valid_to, (given).valid_to_precision, (given).confidence,
+            coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
+            (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
+            (given).flow_id, (given).flow_template, (given).flow_version, null
+        )::ledger_data.claims end)
+    into v_outcomes, v_contents, v_claim_nos, v_rows
+    from (
+        select * from (select *, coalesce(given_id, repeats, 'clm_' || content) as claim_id from looked_up) named
+        -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
+        -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
+        order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
+    ) sorted;
+
+    with written as (
+        insert into ledger_data.claims select * from unnest(v_rows) where record_no is not null
+        on conflict (tenant_id, claim_id) do nothing
+        returning record_no, scopes
+    )
+    select array_agg(record_no order by record_no), array_agg(distinct scopes::text) into v_written, v_scope_sets from written;
+
+    perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written, p_entry_no => e.entry_no);
+    if cardinality(v_written) = cardinality(v_outcomes) then
+        return query select * from unnest(v_outcomes);
+        return;
+    end if;
+    -- A statement of its own, which sees what a writer that we waited for has committed.
+    return query
+    select o.line, o.id,
+        case when stored.record_no <> o.claim_no then case when stored.content <> o.content then 'refused'
+            else 'present' end else o.status end,
+        case when stored.content <> o.content then 'claim_id' else o.field end,
+        case when stored.content <> o.content
+            then 'this id is already used by a claim with other content; leave it out, or choose another'
+            else o.reason end
+    from unnest(v_outcomes, v_contents, v_claim_nos) o (line, id, status, field, reason, content, claim_no)
+    left join lateral (
+        select c.record_no, c.content from ledger_data.claims c
+        where c.tenant_id = v_tenant and c.claim_id = o.id and o.status <> 'refused' offset 0
+    ) stored on true;
+end
+$$;
+call ledger_data.expose('ledger_data.append_claims', '{ledger_service}');
+
+create or replace view ledger.claims with (security_invoker) as
+select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
+    c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
+    c.revision as source_revision, c.span_start, c.span_end,
+    (select width_bucket(c.span_start, v.page_starts) from ledger_data.revisions v
+        where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as page,
+    (select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) from ledger_data.revisions v
+        where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as quote,
+    c.extractor_version, c.event_id, c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
+    c.confidence, c.observed_at, greatest(c.observed_at, d.renewed_at) as last_seen, d.outdated_at, c.ttl_days,
+    c.description, c.qualifiers, c.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = c.tenant_id and s.entry_no = c.entry_no) as known_at,
+    c.role, c.actor, c.flow_id, c.flow_template, c.flow_version
+from ledger_data.claims c
+left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
+where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
+
+comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';
+comment on column ledger.claims.policy_scope is 'Its own scopes and its document''s. A reader must hold all of them.';
+comment on column ledger.claims.state is 'candidate, accepted, rejected, retracted or outdated.';
+comment on column ledger.claims.reason is 'The reason for its latest decision.';
+comment on column ledger.claims.predicate is 'As written, like the ids. Facts resolve aliases and merges.';
+comment on column ledger.claims.value is 'Text, a number or a boolean, as JSON. value #>> ''{}'' gives plain text.';
+comment on column ledger.claims.span_start is 'In Unicode code points from 0.';
+comment on column ledger.claims.span_end is 'Excluded.';
+comment on column ledger.claims.page is 'Where the span starts, from 1, if the document has pages.';
+comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" has 2025-01-01 and precision year.';
+comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
+comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';
+comment on column ledger.claims.flow_id is 'The instance that made it: default for ingest, which has no template, and null for a plain append.';
+comment on column ledger.claims.flow_version is 'The version of flow_template that the instance was running.';
+grant select on ledger.claims to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.lineage with (security_invoker) as
+select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
+    ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
+    c.document_id as source_document_id, c.revision as source_revision, c.span_start, c.span_end,
+    (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
+        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as page,
+    (select ledger_data.excerpt(t.body, t.marks, c.span_start, c.span_end) from ledger_data.revisions t
+        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as quote,
+    c.extractor_version, ledger_data.episode_id(c.document_id, c.revision) as episode_id, c.event_id,
+    (select min(published_at) from ledger_data.publications p
+        where p.tenant_id = r.tenant_id and p.revision_no = c.revision_no) as published_at,
+    k.claim_id = (v.fact).claim_ids[1] as is_foremost
+from ledger_data.present() r,
+    ledger_data.judged_values(r, null, p_all => true) v,
+    unnest(v.claims) w,
+    lateral (select (w.known).*) k,
+    lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
+where v.status = 'current' and w.status = 'live';
+
+comment on view ledger.lineage is 'From each current fact to its evidence. Exactly one row for each live claim.';
+comment on column ledger.lineage.score is 'The fact''s score, repeated on each of its rows.';
+comment on column ledger.lineage.is_foremost is
+    'True on exactly one row of each fact: its first claim_id. Filter on it to count or sum over facts.';
+comment on column ledger.lineage.episode_id is 'The key to episodes and revisions. Two documents may share a source_revision.';
+comment on column ledger.lineage.published_at is 'When the revision was first published.';
+comment on column ledger.lineage.strength is 'This claim''s confidence x its source''s weight.';
+grant select on ledger.lineage to ledger_analyst, ledger_service, ledger_worker;
+
+alter table ledger_data.claims add constraint stance_is_known CHECK (stance = ANY (ARRAY['holds'::text, 'began'::text, 'denied'::text])) not valid;
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.claims', 'constraint', 'stance_is_known on ledger_data.claims', array['alter table ledger_data.claims validate constraint stance_is_known']);

@@ -1,0 +1,50 @@
+"""What must hold once the story's ledger has been upgraded, on one server or on Citus."""
+
+import json
+
+from ledger import ALL_SCOPES, Checkpoint, Proof
+from tests.support.common import values, work
+from tests.support.processes import command
+from tests.upgrade import story
+
+
+def checkpoints(said):
+    return [Checkpoint(**json.loads(line)) for line in (said / "checkpoints.jsonl").read_text().splitlines()]
+
+
+def faults(db, said):
+    results = [db.repository(each.tenant_id, ALL_SCOPES).verify(each) for each in checkpoints(said)]
+    return [str(each.fault) for each in results if not each.ok]
+
+
+def assert_it_says_the_same(db, said):
+    """`said` is the folder of what the release said about this ledger."""
+    assert faults(db, said) == []
+    proof, early = Proof(**json.loads((said / "proof.json").read_text())), checkpoints(said)[0]
+    assert proof.holds(early)
+    assert db.repository(story.TENANT, ALL_SCOPES).prove(story.PROVEN_CLAIM, early) == proof
+
+    earlier = json.loads((said / "answers.json").read_text())
+    now = story.answers(db, earlier["known_at"])
+    for name, rows in earlier["answers"].items():
+        assert now[name] == rows, name
+
+
+def assert_the_work_goes_on(db, said, model):
+    """The jobs that were waiting are done, and nothing that was paid for is made again."""
+    model.script.update(story.SCRIPT)
+    assert work(db).skipped == []
+    assert "route:skua" in values(db.repository(story.TENANT, ["default"]).facts("org:tidewater"))
+    assert "lamps" in values(db.repository(story.NOTES_TENANT, ["default"]).facts())
+    assert sorted(values(db.repository(story.FLOW_TENANT, ["staff"]).facts())) == ["books", "vans"]
+    assert sorted(each.rpartition("\n")[2] for each in model.asked("extract")) == [
+        "Lantern makes lamps.",
+        "Library owns vans.",
+    ]
+
+    found = db.repository(story.TENANT, ["default"]).search("head office Lisbon")
+    assert (found.note, found.passages[0].document_id) == (None, "gazette-move")
+    offices = "MATCH (:Entity {id: 'org:tidewater'})-[:HEADQUARTERED_IN]->(city) RETURN city.id AS id"
+    assert db.cypher(offices, tenant=story.TENANT) == [{"id": "city:lisbon"}]
+    assert faults(db, said) == []
+    assert "are as the migrations left them" in command(db.url, "doctor")

@@ -1,0 +1,96 @@
+"""A ledger that a release made opens, whole. Its dump and what the release said about it are kept beside this file."""
+
+import json
+import lzma
+
+import pytest
+
+from ledger import ALL_SCOPES, Ledger, SchemaMismatch
+from ledger.testing import WordEmbedder
+from tests.support.common import work
+from tests.support.processes import command, program, run_sql
+from tests.upgrade import checks, story
+from tests.upgrade.releases import FILES, HERE
+from tools.revision import sources
+
+
+@pytest.fixture(scope="module")
+def upgraded_template(cluster, version, tmp_path_factory):
+    name, dump = cluster.create("template0"), tmp_path_factory.mktemp("dump") / "ledger.dump"
+    dump.write_bytes(lzma.decompress((HERE / version / "ledger.dump.xz").read_bytes()))
+    admin = cluster.url(name, "postgres")
+    program(cluster.server, "pg_restore", "--single-transaction", f"--dbname={admin}", dump)
+    with pytest.raises(SchemaMismatch, match="Run `ledger migrate`"):
+        Ledger.connect(admin, WordEmbedder())
+    assert "Migrated to" in command(admin, "migrate")
+    yield name
+    cluster.drop(name)
+
+
+@pytest.fixture
+def database(cluster, upgraded_template):
+    name = cluster.create(upgraded_template)
+    yield name
+    cluster.drop(name)
+
+
+@pytest.fixture
+def said(version):
+    return HERE / version
+
+
+def test_the_story_has_every_kind_of_record(superuser):
+    [(tables,)] = superuser.execute("select ledger_data.record_tables()::text[]")
+    assert len(tables) >= 19
+    assert [name for name in tables if not superuser.execute(f"select from {name}").rowcount] == []
+
+
+def test_it_verifies_and_gives_the_same_facts_feed_and_proof(db, said):
+    checks.assert_it_says_the_same(db, said)
+
+
+def test_its_waiting_jobs_are_done_and_its_files_add_nothing(model, cluster, database, said):
+    embedder = WordEmbedder()
+    with Ledger.connect(cluster.url(database), embedder) as db:
+        checks.assert_the_work_goes_on(db, said, model)
+        assert [text for text in embedder.seen if "Bergen" in text or "buoys" in text] == []
+
+        repos = [db.repository(tenant, ALL_SCOPES) for tenant in story.TENANTS]
+        sizes, calls = [each.checkpoint().size for each in repos], len(model.requests)
+        folder, table, notes = story.load_files(db, FILES)
+        work(db)
+        assert (folder.created, folder.refused, table.refused, notes.counts["refused"]) == (0, 0, 0, 0)
+        added = [item for repo, size in zip(repos, sizes, strict=True) for item in repo.feed(size)]
+        # The files are in another place now, and their documents say so.
+        assert {(each.kind, each.record["uri"].startswith(FILES.as_uri())) for each in added} == {
+            ("document_details", True)
+        }
+        assert len(model.requests) == calls
+
+
+def test_its_export_loads_to_the_same_facts(db, said):
+    def values(facts):
+        return [[each[name] for name in ("subject_id", "predicate", "object_id", "value", "score")] for each in facts]
+
+    copy = db.repository("copy", ALL_SCOPES)
+    assert copy.load(said / "export", as_reviewer=True).problems == []
+    work(db, tenant="copy")
+    earlier = json.loads((said / "answers.json").read_text())["answers"]
+    for valid_at in story.WORLD_TIMES:
+        # One claim was still waiting for the workers when the release exported it.
+        facts = [vars(each) for each in copy.facts(valid_at=valid_at) if each.object_id != "route:skua"]
+        assert values(facts) == values(earlier[f"{story.TENANT}: facts at {valid_at}"])
+
+
+def test_a_new_column_in_an_old_hash_would_be_noticed(cluster, database, db, said):
+    [records] = [each.read_text() for each in sources.files() if each.name == "records.sql"]
+    always = records.replace("to_json(c.stance)", "coalesce(to_json(c.stance), 'null')")
+    run_sql(cluster.url(database, "postgres"), always)
+    assert checks.faults(db, said)[0].endswith("it was changed after it was logged")
+
+
+def test_a_new_column_is_hashed_once_it_is_set(db, superuser, said):
+    superuser.execute("alter table ledger_data.claims disable trigger append_only")
+    superuser.execute("update ledger_data.claims set stance = 'denied' where claim_id = 'doubted'")
+    [fault, _] = checks.faults(db, said)
+    assert fault.startswith("claim 'doubted'")

@@ -1,0 +1,1 @@
+"""Programs for the maintainers. They are not part of the package."""

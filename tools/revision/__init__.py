@@ -1,0 +1,1 @@
+"""`make revision`: writes the open migration, from how sql/ differs from the released schema."""

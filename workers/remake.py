@@ -1,0 +1,27 @@
+"""After an upgrade, has the other workers make again what was derived in an older way."""
+
+import json
+
+from ledger.jobs.workers import Job, Worker
+from ledger.text import name_keys, words
+
+VERSIONS = {"keywords": words.VERSION, "names": name_keys.VERSION}
+
+
+class Remake(Worker):
+    lane = "project"  # It may replace a tenant's graphs.
+    batch_size = 0
+    waits_for = ()
+
+    def schedule(self) -> None:
+        with self.surroundings.database.statements() as statements:
+            outdated = statements.run("select * from ledger_data.outdated_parts(%s::jsonb)", json.dumps(VERSIONS)).all()
+        for part, version in VERSIONS.items():
+            tenants = [each.tenant_id for each in outdated if each.part == part]
+            self.surroundings.run_in_each(tenants, "select ledger_data.refile(%s, %s)", part, version)
+
+    def run(self, job: Job) -> None:
+        """A migration has emptied the tables of the job's part."""
+        assert job.settings is not None
+        with job.finishing() as transaction:
+            transaction.run("select ledger_data.refill(%s)", job.settings["part"])
