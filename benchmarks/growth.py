@@ -22,7 +22,7 @@ from benchmarks import changing, generating, recall
 from benchmarks.harness import SEARCHABLE, Figures, NearFreeEmbedder, medians_ms, seconds, show
 from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
-from ledger.communities.hierarchy import Problem
+from ledger.communities.hierarchy import Subgraph
 from ledger.jobs.workers import FACT_WORKERS
 
 SAMPLE = 100
@@ -50,7 +50,7 @@ def _step(name: str, shared: Path, size: Size) -> tuple[float, float, float]:
     communities = import_module("ledger.workers.communities")
     solve, leiden = communities.solve, []
 
-    def timed(problem: Problem) -> list[int]:
+    def timed(problem: Subgraph) -> list[int]:
         found: list[int] = []
         leiden.append(seconds(lambda: found.extend(solve(problem))))
         return found

@@ -39,6 +39,7 @@ from ledger.models.embedding import Embedder
 from ledger.plans import PlanResult
 from ledger.progress import Progress
 from ledger.records import fields
+from ledger.records.fields import Fields
 from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Source, State
 from ledger.records.results import (
     Candidate,
@@ -53,18 +54,17 @@ from ledger.records.results import (
     RecordedClaim,
     SearchResults,
 )
-from ledger.records.times import Time
+from ledger.records.times import TimeLike
 from ledger.records.vocabulary import Vocabulary
 from ledger.search import hybrid, vectors
 from ledger.search.query import Signal
 from ledger.settings import Settings
 from ledger.writing import claims, deciding, definitions, documents, events
-from ledger.writing.call import Call, Numbered, raise_if_refused
+from ledger.writing.call import Numbered, WriteCall, raise_if_refused
 from ledger.writing.deciding import Target
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Fields = Mapping[str, Any]
 Pathname = str | PathLike[str]
 
 
@@ -99,7 +99,7 @@ class Repository:
         title: str | None = None,
         uri: str | None = None,
         metadata: dict[str, Any] | None = None,
-        published_at: Time | None = None,
+        published_at: TimeLike | None = None,
         policy_scope: list[str] | None = None,
     ) -> str:
         """Publishes a text, as a new document or a further revision of one. Returns the revision's name."""
@@ -117,21 +117,21 @@ class Repository:
         return documents.revision_of(text)
 
     def add_documents(self, records: Iterable[Document | Fields]) -> list[Outcome]:
-        return sorted(documents.add(Call(self._session), _numbered(records)), key=lambda outcome: outcome.line)
+        return sorted(documents.add(WriteCall(self._session), _numbered(records)), key=lambda outcome: outcome.line)
 
     def append(self, records: Iterable[Claim | Fields], *, as_reviewer: bool = False) -> list[Outcome]:
         """Appends claims, in batches. Only `as_reviewer` may they have a state other than candidate."""
-        return list(claims.append(Call(self._session, as_reviewer), _numbered(records)))
+        return list(claims.append(WriteCall(self._session, as_reviewer), _numbered(records)))
 
     def add_entities(self, records: Iterable[Entity | Fields]) -> list[Outcome]:
-        return list(definitions.add_entities(Call(self._session), _numbered(records)))
+        return list(definitions.add_entities(WriteCall(self._session), _numbered(records)))
 
     def record_event(
         self,
         event_id: str,
         *,
         source_id: str,
-        time: Time,
+        time: TimeLike,
         payload: Any,
         participants: Iterable[str] = (),
         claims: Iterable[EventClaim | Fields] = (),
@@ -151,18 +151,18 @@ class Repository:
                 "policy_scope": policy_scope,
             }
         )
-        of_event, *of_claims = events.record(Call(self._session), [(1, event)])
+        of_event, *of_claims = events.record(WriteCall(self._session), [(1, event)])
         raise_if_refused(of_event)
         return [Outcome(n, each.id, each.status, each.field, each.reason) for n, each in enumerate(of_claims, start=1)]
 
     def set_weight(self, source_id: str, weight: float) -> Outcome:
         """From now on in ledger time. A source's weight is shared by the whole tenant."""
         source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight))
-        [outcome] = definitions.set_weights(Call(self._session), [(1, source)], is_loaded=False)
+        [outcome] = definitions.set_weights(WriteCall(self._session), [(1, source)], is_loaded=False)
         return raise_if_refused(outcome)
 
     def set_vocabulary(self, vocabulary: Vocabulary | Fields) -> Outcome:
-        return raise_if_refused(definitions.set_vocabulary(Call(self._session), Vocabulary.of(vocabulary)))
+        return raise_if_refused(definitions.set_vocabulary(WriteCall(self._session), Vocabulary.of(vocabulary)))
 
     def load(
         self,
@@ -176,7 +176,7 @@ class Repository:
     ) -> LoadReport:
         """Loads a load folder, or one of its files. Good rows are kept, and the report names each bad one."""
         with ThreadPoolExecutor(1) as sealer:
-            call = Call(self._session, as_reviewer, sealer)
+            call = WriteCall(self._session, as_reviewer, sealer)
             return loading.load(call, Path(path), progress, on_problem, **load_options)
 
     def ingest(
@@ -223,8 +223,8 @@ class Repository:
         subject: str | None = None,
         predicate: str | None = None,
         *,
-        valid_at: Time | None = None,
-        known_at: Time | None = None,
+        valid_at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
         min_weight: float = 0,
     ) -> list[Fact]:
         return self._read(reading.facts, subject, predicate, View.checked(valid_at, known_at, min_weight))
@@ -236,8 +236,8 @@ class Repository:
         *,
         after: str | None = None,
         limit: int = 1000,
-        valid_at: Time | None = None,
-        known_at: Time | None = None,
+        valid_at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
         min_weight: float = 0,
     ) -> Page[Fact]:
         """`after` is the `next` of the page before. Fix both clocks to page through one state of the ledger."""
@@ -261,8 +261,8 @@ class Repository:
         subject: str,
         predicate: str | None = None,
         *,
-        valid_at: Time | None = None,
-        known_at: Time | None = None,
+        valid_at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
         min_weight: float = 0,
     ) -> list[Explanation]:
         """For each of the subject's facts, current or not: its value, score, rivals and evidence."""
@@ -273,15 +273,20 @@ class Repository:
         subject: str,
         predicate: str | None = None,
         *,
-        valid_at: Time | None = None,
-        known_at: Time | None = None,
+        valid_at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
         min_weight: float = 0,
     ) -> list[FactVersion]:
         """Every FactVersion, in order of start, with its status at `valid_at`."""
         return self._read(reading.history, subject, predicate, View.checked(valid_at, known_at, min_weight))
 
     def neighbours(
-        self, entity_id: str, *, valid_at: Time | None = None, known_at: Time | None = None, min_weight: float = 0
+        self,
+        entity_id: str,
+        *,
+        valid_at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
+        min_weight: float = 0,
     ) -> list[Neighbour]:
         return self._read(reading.neighbours, entity_id, View.checked(valid_at, known_at, min_weight))
 
@@ -290,8 +295,8 @@ class Repository:
         query: str,
         limit: int = 10,
         *,
-        valid_at: Time | None = None,
-        known_at: Time | None = None,
+        valid_at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
         min_weight: float = 0,
         predicate: str | None = None,
         without: Iterable[Signal] = (),
@@ -308,8 +313,8 @@ class Repository:
         *,
         mode: Literal["local", "global"] = "local",
         level: int = 0,
-        valid_at: Time | None = None,
-        known_at: Time | None = None,
+        valid_at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
         min_weight: float = 0,
     ) -> Answer:
         """An answer with citations: from a search or, if global, from the summaries of one level.
@@ -347,7 +352,7 @@ class Repository:
         """An entity under any of its ids, with one description and its citations."""
         return self._read(descriptions.describe, entity_id)
 
-    def changes(self, since: Time, until: Time | None = None) -> list[FactChange]:
+    def changes(self, since: TimeLike, until: TimeLike | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""
         return self._read(reading.changes, since, until)
 
@@ -361,8 +366,8 @@ class Repository:
         *,
         entity: str | None = None,
         document: str | None = None,
-        valid_at: Time | None = None,
-        known_at: Time | None = None,
+        valid_at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
         min_weight: float = 0,
         progress: Progress | None = None,
     ) -> None:

@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from ledger.errors import InvalidInput
 
 APPLICATION = "claim-ledger"
-JsonObject = Annotated[dict[str, Any], NoDecode, BeforeValidator(lambda v: json.loads(v) if isinstance(v, str) else v)]
+JsonSetting = Annotated[dict[str, Any], NoDecode, BeforeValidator(lambda v: json.loads(v) if isinstance(v, str) else v)]
 
 
 class Settings(BaseSettings):
@@ -35,7 +35,7 @@ class Settings(BaseSettings):
     model_url: str | None = None
     model: str | None = None
     model_api_key: SecretStr | None = None
-    model_options: JsonObject = Field(default_factory=dict)
+    model_options: JsonSetting = Field(default_factory=dict)
     model_concurrency: int = Field(default=4, ge=1, le=64)
     model_budget: int | None = Field(default=None, ge=0)
     model_timeout: float = Field(default=300, gt=0)

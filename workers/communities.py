@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from ledger.communities import hierarchy
-from ledger.communities.hierarchy import Node, Problem, Relation
+from ledger.communities.hierarchy import CommunityNode, Relation, Subgraph
 from ledger.errors import LedgerError, NotNow
 from ledger.jobs.workers import FACT_WORKERS, Job, Worker
 
@@ -30,7 +30,9 @@ class Communities(Worker):
         with job.session.transaction() as transaction:
             stored = transaction.run("select * from ledger_data.stored_communities(%s)", job.audience_no).first()
         if stored:
-            earlier = [Node(**{**each, "entity_ids": frozenset(each["entity_ids"])}) for each in stored.communities]
+            earlier = [
+                CommunityNode(**{**each, "entity_ids": frozenset(each["entity_ids"])}) for each in stored.communities
+            ]
             nodes = hierarchy.divide([Relation(*each) for each in stored.relations], earlier, solve)
             _store(job, stored.generation, earlier, nodes)
         # Apart from the storing, so that the fact workers' lock is not held while summaries are looked over.
@@ -42,7 +44,7 @@ class Communities(Worker):
                 )
 
 
-def _store(job: Job, generation: int, earlier: list[Node], nodes: list[Node]) -> None:
+def _store(job: Job, generation: int, earlier: list[CommunityNode], nodes: list[CommunityNode]) -> None:
     known = set(earlier)
     changed = [vars(node) for node in nodes if node not in known]
     gone = {node.community_no for node in earlier} - {node.community_no for node in nodes}
@@ -59,7 +61,7 @@ def _store(job: Job, generation: int, earlier: list[Node], nodes: list[Node]) ->
             transaction.run("select ledger_data.refresh_statistics(ledger.tenant())")
 
 
-def solve(problem: Problem) -> list[int]:
+def solve(problem: Subgraph) -> list[int]:
     if len(problem.edges) < EDGES_WORTH_A_PROCESS:
         return leiden(problem)
     # In a session of its own, since Ctrl-C lets the job in hand finish.
@@ -75,7 +77,7 @@ def solve(problem: Problem) -> list[int]:
     return list(json.loads(done.stdout))
 
 
-def leiden(problem: Problem) -> list[int]:
+def leiden(problem: Subgraph) -> list[int]:
     import igraph
     import leidenalg
 
@@ -95,4 +97,4 @@ def leiden(problem: Problem) -> list[int]:
 
 
 if __name__ == "__main__":
-    json.dump(leiden(Problem(*json.load(sys.stdin))), sys.stdout)
+    json.dump(leiden(Subgraph(*json.load(sys.stdin))), sys.stdout)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ledger.entities import descriptions
-from ledger.entities.descriptions import Source
+from ledger.entities.descriptions import CitableRecord
 from ledger.errors import InvalidInput, UnusableReply
 from ledger.jobs.workers import Job, ModelWorker
 from ledger.models.chat import Request, object_schema
@@ -51,7 +51,7 @@ class Describe(ModelWorker):
                     "select ledger_data.store_description(%s, %s::text[], %s, %s::bigint[], %s::bigint[])", *each
                 )
 
-    def _condense(self, job: Job, sources: Sequence[Source]) -> tuple[str, list[Source]]:
+    def _condense(self, job: Job, sources: Sequence[CitableRecord]) -> tuple[str, list[CitableRecord]]:
         # The names come from the sources themselves, so that the text rests on nothing else.
         given = [
             {"id": number, "name": each["name"][:100], "description": each["text"][:LONGEST_SOURCE]}
@@ -71,7 +71,7 @@ class Describe(ModelWorker):
         return self.surroundings.chat.ask(job.session, request, lambda reply: _parse(reply, sources))
 
 
-def _parse(reply: object, sources: Sequence[Source]) -> tuple[str, list[Source]]:
+def _parse(reply: object, sources: Sequence[CitableRecord]) -> tuple[str, list[CitableRecord]]:
     if not isinstance(reply, dict) or not isinstance(reply.get("cited"), list):
         raise UnusableReply("The model's reply is not a description with citations.")
     try:
@@ -85,5 +85,5 @@ def _parse(reply: object, sources: Sequence[Source]) -> tuple[str, list[Source]]
     return text.strip(), cited
 
 
-def _numbers(sources: Sequence[Source]) -> list[int]:
+def _numbers(sources: Sequence[CitableRecord]) -> list[int]:
     return [each["record_no"] for each in sources]

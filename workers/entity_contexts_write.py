@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from ledger.flows.writing import Writer
+from ledger.flows.writing import WritingProcessor
 from ledger.records.inputs import Entity
 from ledger.records.results import Outcome
 from ledger.writing import definitions
-from ledger.writing.call import Call, Numbered
+from ledger.writing.call import Numbered, WriteCall
 
 
-class EntityContextsWrite(Writer):
+class EntityContextsWrite(WritingProcessor):
     takes = Entity
 
-    def write(self, call: Call, given: Iterable[Numbered]) -> Iterable[Outcome]:
+    def write(self, call: WriteCall, given: Iterable[Numbered]) -> Iterable[Outcome]:
         # Two messages may describe one entity differently, and then the later stands. One call would refuse it.
         run: dict[str, Numbered] = {}
         for line, body in given:

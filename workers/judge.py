@@ -5,7 +5,7 @@ from typing import Any
 
 from ledger.db.database import Transaction
 from ledger.entities import clusters, rules
-from ledger.entities.clusters import Cluster, Name
+from ledger.entities.clusters import EntityCluster, Name
 from ledger.entities.likeness import Likeness, likeness
 from ledger.errors import NotNow, UnusableReply
 from ledger.jobs.routes import EXTRACTOR
@@ -50,7 +50,7 @@ class Judge(ModelWorker):
             if pair and not clusters.need_reviewer(*pair):
                 is_agreed = set(clusters.verdicts_between(*pair).values()) == {"same"}
                 if is_agreed:
-                    rules.record(transaction, [rules.Merge(pair[1].root, pair[0].root, "judge")])
+                    rules.record(transaction, [rules.PlannedMerge(pair[1].root, pair[0].root, "judge")])
             transaction.run(
                 "select ledger_data.close_proposal(%s, %s)", job.record_nos[0], bool(pair) and not is_agreed
             )
@@ -82,7 +82,7 @@ class Judge(ModelWorker):
             transaction.run("select ledger_data.store_verdict(%s, %s, %s)", a.entity_id, b.entity_id, verdict)
 
 
-def _open_pair(transaction: Transaction, job: Job) -> tuple[Cluster, Cluster] | None:
+def _open_pair(transaction: Transaction, job: Job) -> tuple[EntityCluster, EntityCluster] | None:
     """The one to survive comes first. None if nothing is left to decide."""
     row = transaction.run("select * from ledger_data.proposal_to_judge(%s)", job.record_nos[0]).first()
     if row is None:
@@ -94,7 +94,7 @@ def _open_pair(transaction: Transaction, job: Job) -> tuple[Cluster, Cluster] | 
     return (a, b) if a.rank < b.rank else (b, a)
 
 
-def _next_to_ask(a: Cluster, b: Cluster) -> tuple[Name, Name] | None:
+def _next_to_ask(a: EntityCluster, b: EntityCluster) -> tuple[Name, Name] | None:
     """Every name of one must be the same as every name of the other. The likeliest go first, and one doubt ends it."""
     verdicts = clusters.verdicts_between(a, b)
     if clusters.need_reviewer(a, b) or set(verdicts.values()) - {"same"}:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ledger.errors import InvalidInput, NotNow, Postponed, Refused
 from ledger.flows import Context, File, Processor, StoredRevision, messages
-from ledger.flows.writing import FlowCall
+from ledger.flows.writing import FlowWriteCall
 from ledger.ingesting import readers, storing
 from ledger.ingesting.readers import Found, ReadOptions
 from ledger.jobs.workers import Job
@@ -36,7 +36,7 @@ class Decoder(Processor):
             given = messages.read(transaction, job.queue, job.records)
         found = [each for message in given for each in _decode(File.of(message.body), context.settings)]
         with job.session.transaction() as transaction:
-            report = storing.store(FlowCall(transaction, context), storing.Files(found))
+            report = storing.store(FlowWriteCall(transaction, context), storing.Files(found))
             is_partly_stored = report.counts["refused"] < report.counts.total()
             if not report.problems:
                 job.finish(transaction)

@@ -41,6 +41,6 @@ def _matches(transaction: Transaction, job: Job) -> rules.Matches:
     return {row.key: row.entity_ids for row in rows}
 
 
-def _plan(transaction: Transaction, job: Job) -> list[rules.Merge]:
+def _plan(transaction: Transaction, job: Job) -> list[rules.PlannedMerge]:
     matches = _matches(transaction, job)
     return rules.plan(matches, clusters.load(transaction, {each for ids in matches.values() for each in ids}))

@@ -11,7 +11,7 @@ from ledger.answers.results import Answer, Exhibit
 from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotFound, NotSettled, UnusableReply
 from ledger.facts import citations, reading
-from ledger.models.chat import Chat, Message, Request, object_schema
+from ledger.models.chat import Chat, ChatMessage, Request, object_schema
 from ledger.plans import PlanResult
 from ledger.records.results import SearchResults
 
@@ -45,7 +45,7 @@ def answer(
     known = {each.entity_id: each.name for each in found.entities} | {
         each.subject_id: each.subject_name for each in found.facts
     }
-    messages: list[Message] = [
+    messages: list[ChatMessage] = [
         {"role": "system", "content": INSTRUCTIONS + json.dumps(list(intents.values()))},
         {"role": "user", "content": f"Entities that may matter, by id: {_json(known)}\n\nQuestion: {question}"},
     ]

@@ -48,7 +48,7 @@ class Question(Record):
         return self
 
 
-def answer(session: Session, chat: Chat, embed: hybrid.Embed, asked: Question) -> Answer:
+def answer(session: Session, chat: Chat, embed: hybrid.EmbedQuery, asked: Question) -> Answer:
     if asked.mode == "local":
         found = hybrid.search(session, embed, asked.question, asked.limit, asked.view)
         return _local(session, chat, asked.question, found, (asked.view, asked.limit))

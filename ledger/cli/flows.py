@@ -13,7 +13,7 @@ from ledger.cli.options import Invocation
 from ledger.cli.output import as_json
 from ledger.flows import File, Flow, calls
 from ledger.formats import json_files
-from ledger.ingesting.readers import READERS, folders
+from ledger.ingesting.readers import READERS, file_tree
 from ledger.progress import Progress
 from ledger.records.fields import Record
 
@@ -229,7 +229,7 @@ def _messages(run: Invocation, kind: type[Record], given: str, stated: dict[str,
     if _is_json(given):
         yield kind.of(json_files.parse(given, ""))
     elif kind is File:
-        for path, error in folders.walk([Path(given)]):
+        for path, error in file_tree.walk([Path(given)]):
             if error:
                 raise InvalidInput(f"{path} cannot be read: {error.strerror}.")
             if path != Path(given) and not (path.suffix.lower() in READERS and path.is_file() and path.stat().st_size):

@@ -8,7 +8,7 @@ import click
 from ledger.cli import options
 from ledger.cli.options import Invocation
 from ledger.formats.dates import Order
-from ledger.formats.numbers import Mark
+from ledger.formats.numbers import DecimalMark
 from ledger.loading.options import ValueType
 from ledger.progress import Progress
 
@@ -24,7 +24,9 @@ def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[s
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--as-reviewer", is_flag=True, help="Take over states, merges and retractions, as your own verdicts.")
 @click.option("--dates", type=click.Choice(get_args(Order)), help="How to read 01/02/2024.")
-@click.option("--decimal", type=click.Choice(get_args(Mark)), help="The decimal mark: how to read 1.234 and 1,234.")
+@click.option(
+    "--decimal", type=click.Choice(get_args(DecimalMark)), help="The decimal mark: how to read 1.234 and 1,234."
+)
 @click.option("--value-type", type=click.Choice(get_args(ValueType)), help="The type of values that state none.")
 @click.option("--null", metavar="TEXT", help="A cell that stands for no value, such as NULL.")
 @click.option(

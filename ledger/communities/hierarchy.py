@@ -20,7 +20,7 @@ class Relation(NamedTuple):
     document_ids: list[str]
 
 
-class Problem(NamedTuple):
+class Subgraph(NamedTuple):
     """Part of a graph, with vertices numbered from 0. `degrees` and `total_weight` are those in the whole graph."""
 
     edges: list[tuple[int, int]]
@@ -30,11 +30,11 @@ class Problem(NamedTuple):
     membership: list[int]
 
 
-Solver = Callable[[Problem], list[int]]
+Solver = Callable[[Subgraph], list[int]]
 
 
 @dataclass(frozen=True)
-class Node:
+class CommunityNode:
     """A community as it is stored. One that is not stored yet has a negative number."""
 
     community_no: int
@@ -51,7 +51,7 @@ class _Group:
     members: Members
     shape: str
     rank: int
-    forerunner: Node | None
+    forerunner: CommunityNode | None
     children: list["_Group"]
 
 
@@ -71,13 +71,13 @@ class _Graph:
         return hashlib.sha256(repr(fact_nos).encode()).hexdigest()[:32]
 
 
-def divide(relations: Sequence[Relation], earlier: Sequence[Node], solve: Solver) -> list[Node]:
+def divide(relations: Sequence[Relation], earlier: Sequence[CommunityNode], solve: Solver) -> list[CommunityNode]:
     """Every entity of a relation is in one community at level 0, and in one child of each that has children."""
-    children: dict[int | None, list[Node]] = defaultdict(list)
+    children: dict[int | None, list[CommunityNode]] = defaultdict(list)
     for node in earlier:
         children[node.parent_no].append(node)
 
-    def groups(graph: _Graph, before: Sequence[Node], is_top: bool) -> list[_Group]:
+    def groups(graph: _Graph, before: Sequence[CommunityNode], is_top: bool) -> list[_Group]:
         parts = _parts(graph, before, solve)
         if len(parts) == 1 and not is_top:
             return []
@@ -99,7 +99,7 @@ def divide(relations: Sequence[Relation], earlier: Sequence[Node], solve: Solver
     return list(_numbered(groups(_Graph(relations), children[None], True), earlier))
 
 
-def _parts(graph: _Graph, before: Sequence[Node], solve: Solver) -> list[Members]:
+def _parts(graph: _Graph, before: Sequence[CommunityNode], solve: Solver) -> list[Members]:
     """Communities whose members' relations are unchanged stay. The rest is solved, starting from where it was."""
     kept = [
         node.entity_ids
@@ -118,7 +118,7 @@ def _parts(graph: _Graph, before: Sequence[Node], solve: Solver) -> list[Members
     return list(components(graph.weights, lambda one: (o for o in graph.weights[one] if labels[o] == labels[one])))
 
 
-def _problem(graph: _Graph, free: list[str], before: Sequence[Node]) -> Problem:
+def _problem(graph: _Graph, free: list[str], before: Sequence[CommunityNode]) -> Subgraph:
     index = {entity: number for number, entity in enumerate(free)}
     edges = {
         (index[one], index[other]): weight
@@ -130,7 +130,7 @@ def _problem(graph: _Graph, free: list[str], before: Sequence[Node]) -> Problem:
     starts: dict[int | str, int] = {}
     membership = [starts.setdefault(home.get(entity, entity), len(starts)) for entity in free]
     degrees = [graph.weights[entity].total() for entity in free]
-    return Problem(list(edges), list(edges.values()), degrees, len(graph.relations), membership)
+    return Subgraph(list(edges), list(edges.values()), degrees, len(graph.relations), membership)
 
 
 def components(entities: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> Iterator[Members]:
@@ -146,7 +146,7 @@ def components(entities: Iterable[str], neighbours: Callable[[str], Iterable[str
             yield frozenset(reached)
 
 
-def _forerunner(members: Members, home: dict[str, Node]) -> Node | None:
+def _forerunner(members: Members, home: dict[str, CommunityNode]) -> CommunityNode | None:
     """The earlier community that has most of these members, if they are also most of its own."""
     for node, shared in Counter(home[each] for each in members if each in home).most_common(1):
         if 2 * shared > max(len(members), len(node.entity_ids)):
@@ -154,7 +154,7 @@ def _forerunner(members: Members, home: dict[str, Node]) -> Node | None:
     return None
 
 
-def _numbered(tops: list[_Group], earlier: Sequence[Node]) -> Iterator[Node]:
+def _numbered(tops: list[_Group], earlier: Sequence[CommunityNode]) -> Iterator[CommunityNode]:
     """The same members keep their number wherever they now hang. Other groups inherit their forerunner's."""
 
     def walk(groups: list[_Group]) -> Iterator[_Group]:
@@ -166,13 +166,13 @@ def _numbered(tops: list[_Group], earlier: Sequence[Node]) -> Iterator[Node]:
     taken = {by_members.get(group.members) for group in walk(tops)}
     fresh = itertools.count(-1, -1)
 
-    def nodes(groups: list[_Group], parent_no: int | None, level: int) -> Iterator[Node]:
+    def nodes(groups: list[_Group], parent_no: int | None, level: int) -> Iterator[CommunityNode]:
         for group in groups:
             number = by_members.get(group.members)
             if number is None:
                 heir = group.forerunner
                 number = heir.community_no if heir and heir.community_no not in taken else next(fresh)
-            yield Node(number, parent_no, level, not group.children, group.rank, group.shape, group.members)
+            yield CommunityNode(number, parent_no, level, not group.children, group.rank, group.shape, group.members)
             yield from nodes(group.children, number, level + 1)
 
     return nodes(tops, None, 0)

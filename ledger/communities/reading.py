@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ledger.communities import hierarchy, relevance
-from ledger.communities.results import Community, Finding, GraphStatistics, Summary
+from ledger.communities.results import Community, GraphStatistics, Summary, SummaryFinding
 from ledger.db.session import Session
 from ledger.facts import citations
 from ledger.records import fields
@@ -60,7 +60,10 @@ def summaries(session: Session, level: int, query: str | None, limit: int | None
         cited = citations.of_claims(transaction, claim_ids)
     return [
         Summary.from_row(
-            row, findings=[Finding(each["text"], [cited[id] for id in each["claim_ids"]]) for each in row["findings"]]
+            row,
+            findings=[
+                SummaryFinding(each["text"], [cited[id] for id in each["claim_ids"]]) for each in row["findings"]
+            ],
         )
         for row in rows
         # An erasure may have committed between the two queries.

@@ -27,7 +27,7 @@ class GraphStatistics:
 
 
 @dataclass(frozen=True)
-class Finding:
+class SummaryFinding:
     text: str
     citations: list[Citation]
 
@@ -41,4 +41,4 @@ class Summary(FromRow):
     text: str
     is_extract: bool
     position: int
-    findings: list[Finding]
+    findings: list[SummaryFinding]

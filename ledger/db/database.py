@@ -34,6 +34,7 @@ SECONDS_BETWEEN_GUARDS = 5.0
 # A long list of texts goes as JSON, since the driver would quote each one in Python. Give it `as_texts(...)`.
 TEXTS = "array(select json_array_elements_text(%s::json))"
 
+Row = dict[str, Any]
 # Rewrites a statement so that it reaches the server that holds the caller's tenant.
 Router = Callable[[str], str]
 Result: TypeAlias = "sqlalchemy.CursorResult[*tuple[Any, ...]]"

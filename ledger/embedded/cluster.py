@@ -32,7 +32,7 @@ class Postmaster(NamedTuple):
     is_stopping: bool
 
 
-class Cluster:
+class PostgresCluster:
     def __init__(self, folder: Path, progress: Progress) -> None:
         self.folder = folder
         self.sockets = folder / "socket"

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ledger.embedded import address, builds
-from ledger.embedded.cluster import Cluster
+from ledger.embedded.cluster import PostgresCluster
 from ledger.embedded.commands import ALTERNATIVE
 from ledger.embedded.locks import locked
 from ledger.errors import EmbeddedServerError
@@ -26,7 +26,7 @@ class EmbeddedServer:
         # Resolved now, since the caller may change its working folder.
         self._settings = settings.model_copy(update={"cache": settings.cache.expanduser().resolve()})
         self._progress = Notices()
-        self._cluster = Cluster(self._home / "postgresql", self._progress)
+        self._cluster = PostgresCluster(self._home / "postgresql", self._progress)
 
     def start(self) -> None:
         """Return once the server accepts connections, having installed, created and started whatever was missing."""

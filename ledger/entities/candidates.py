@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from ledger.entities import rules
-from ledger.entities.clusters import Cluster, are_barred, are_refuted, need_reviewer
+from ledger.entities.clusters import EntityCluster, are_barred, are_refuted, need_reviewer
 from ledger.entities.components import components
 from ledger.entities.likeness import Likeness, likeness
 
@@ -14,28 +14,30 @@ MOST_FOR_A_NAME = 5
 LARGEST_COMPONENT = 8
 
 
-class Mention(NamedTuple):
+class ScopedName(NamedTuple):
     entity_id: str
     name: str
     scopes: frozenset[str]
 
 
-class Candidate(NamedTuple):
+class AlikePair(NamedTuple):
     likeness: Likeness
-    first: Mention
-    second: Mention
+    first: ScopedName
+    second: ScopedName
 
 
-def by_name(near_names: Iterable[Any]) -> list[Candidate]:
+def by_name(near_names: Iterable[Any]) -> list[AlikePair]:
     """Each name's best few neighbours, and then alike pairs within the small components that those links make."""
-    found: dict[Mention, list[Candidate]] = defaultdict(list)
+    found: dict[ScopedName, list[AlikePair]] = defaultdict(list)
     for row in near_names:
         if alike := likeness(row.name, row.other_name, row.similarity):
-            own = Mention(row.entity_id, row.name, frozenset(row.scopes))
-            found[own].append(Candidate(alike, own, Mention(row.other_id, row.other_name, frozenset(row.other_scopes))))
+            own = ScopedName(row.entity_id, row.name, frozenset(row.scopes))
+            found[own].append(
+                AlikePair(alike, own, ScopedName(row.other_id, row.other_name, frozenset(row.other_scopes)))
+            )
     links = [each for rivals in found.values() for each in sorted(rivals, key=_order)[:MOST_FOR_A_NAME]]
     return links + [
-        Candidate(alike, a, b)
+        AlikePair(alike, a, b)
         for part in components([(each.first, each.second) for each in links])
         if len(part) <= LARGEST_COMPONENT
         for a, b in combinations(part, 2)
@@ -43,19 +45,21 @@ def by_name(near_names: Iterable[Any]) -> list[Candidate]:
     ]
 
 
-def by_identifier(matches: rules.Matches, clusters: Mapping[str, Cluster]) -> Iterator[Candidate]:
+def by_identifier(matches: rules.Matches, clusters: Mapping[str, EntityCluster]) -> Iterator[AlikePair]:
     """Those that share one, and that the rules left apart."""
     for key, ids in matches.items():
         mentions = [
-            next(Mention(name.entity_id, name.text, name.scopes) for name in each.names if key in name.identifier_keys)
+            next(
+                ScopedName(name.entity_id, name.text, name.scopes) for name in each.names if key in name.identifier_keys
+            )
             for each in rules.sharing_identifier(key, ids, clusters)
         ]
         for place, later in enumerate(mentions):
             for earlier in mentions[: min(place, MOST_FOR_A_NAME)]:
-                yield Candidate(Likeness(1, "identifier"), earlier, later)
+                yield AlikePair(Likeness(1, "identifier"), earlier, later)
 
 
-def proposals(candidates: Iterable[Candidate], clusters: Mapping[str, Cluster]) -> Iterator[dict[str, Any]]:
+def proposals(candidates: Iterable[AlikePair], clusters: Mapping[str, EntityCluster]) -> Iterator[dict[str, Any]]:
     """Rows for `store_proposals`."""
     seen = set()
     for (score, basis), *mentions in sorted(candidates, key=_order):
@@ -75,18 +79,18 @@ def proposals(candidates: Iterable[Candidate], clusters: Mapping[str, Cluster]) 
             yield {**pair, "scopes": scopes, "basis": basis, "score": min(score, 1), "state": state}
 
 
-def _order(candidate: Candidate) -> tuple[float, int, str, str]:
+def _order(candidate: AlikePair) -> tuple[float, int, str, str]:
     (score, _), a, b = candidate
     return -score, len(a.scopes | b.scopes), a.entity_id, b.entity_id
 
 
-def _cluster_of(mention: Mention, clusters: Mapping[str, Cluster]) -> Cluster | None:
+def _cluster_of(mention: ScopedName, clusters: Mapping[str, EntityCluster]) -> EntityCluster | None:
     """None if that name is withdrawn."""
     cluster = clusters.get(mention.entity_id)
     names = cluster.names if cluster else []
     return cluster if any((each.entity_id, each.text, each.scopes) == mention for each in names) else None
 
 
-def _may_share_type(a: Cluster, b: Cluster) -> bool:
+def _may_share_type(a: EntityCluster, b: EntityCluster) -> bool:
     ours, theirs = ({name.type.casefold() for name in each.names if name.type} for each in (a, b))
     return not ours or not theirs or bool(ours & theirs)

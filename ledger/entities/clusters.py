@@ -36,7 +36,7 @@ class Name:
 
 
 @dataclass(eq=False)
-class Cluster:
+class EntityCluster:
     root: str
     members: set[str]
     is_supplied: bool
@@ -54,7 +54,7 @@ class Cluster:
         verdicts = {(mine, theirs): verdict for mine, theirs, verdict in row.verdicts}
         return cls(row.root, set(row.members), row.is_supplied, row.first_no, names, set(row.apart), verdicts)
 
-    def absorb(self, other: "Cluster") -> None:
+    def absorb(self, other: "EntityCluster") -> None:
         self.members |= other.members
         self.is_supplied |= other.is_supplied
         self.names += other.names
@@ -85,13 +85,13 @@ class Cluster:
         return not self.is_supplied, min(len(name.scopes) for name in self.names), self.first_no
 
 
-def load(transaction: Transaction, entity_ids: Iterable[str]) -> dict[str, Cluster]:
+def load(transaction: Transaction, entity_ids: Iterable[str]) -> dict[str, EntityCluster]:
     """By the id of each member. Those that are withdrawn or erased are left out."""
     rows = transaction.run("select * from ledger_data.clusters(%s::text[])", list(entity_ids))
-    return {member: each for each in map(Cluster.from_row, rows) if each.names for member in each.members}
+    return {member: each for each in map(EntityCluster.from_row, rows) if each.names for member in each.members}
 
 
-def are_barred(*clusters: Cluster) -> bool:
+def are_barred(*clusters: EntityCluster) -> bool:
     """Whether any two of them were kept apart, or their declared identifiers conflict."""
     owners = {member: each for each in clusters for member in each.members}
     if any(owners.get(other, each) is not each for each in clusters for other in each.apart):
@@ -103,7 +103,7 @@ def are_barred(*clusters: Cluster) -> bool:
     return not all(shared.values())
 
 
-def verdicts_between(a: Cluster, b: Cluster) -> dict[tuple[str, str], str]:
+def verdicts_between(a: EntityCluster, b: EntityCluster) -> dict[tuple[str, str], str]:
     """By pairs of normalised names, so that a new spelling of a judged name costs no call. Doubt prevails."""
     found: dict[tuple[str, str], str] = {}
     for (mine, theirs), verdict in a.verdicts.items():
@@ -113,12 +113,12 @@ def verdicts_between(a: Cluster, b: Cluster) -> dict[tuple[str, str], str]:
     return found
 
 
-def are_refuted(a: Cluster, b: Cluster) -> bool:
+def are_refuted(a: EntityCluster, b: EntityCluster) -> bool:
     """Whether the model has told them apart, and said nothing to the contrary."""
     return set(verdicts_between(a, b).values()) == {"different"}
 
 
-def need_reviewer(a: Cluster, b: Cluster) -> bool:
+def need_reviewer(a: EntityCluster, b: EntityCluster) -> bool:
     """A merge shows to everyone, so a model decides only on names that every reader of either entity may see."""
     scopes = a.least_scopes
     return (
@@ -130,5 +130,5 @@ def need_reviewer(a: Cluster, b: Cluster) -> bool:
     )
 
 
-def _normals_of(cluster: Cluster, entity_id: str) -> Iterator[str]:
+def _normals_of(cluster: EntityCluster, entity_id: str) -> Iterator[str]:
     return (name.normal for name in cluster.names if name.entity_id == entity_id)

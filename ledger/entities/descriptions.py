@@ -13,11 +13,11 @@ MOST_CONDENSED = 20
 MOST_IN_AN_EXTRACT = 3
 
 # One entity record, as `ledger_data.citable` gives it.
-Source = dict[str, Any]
+CitableRecord = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Citation(FromRow):
+class DescriptionCitation(FromRow):
     """The revision and the span are None for a description that a user supplied with a document."""
 
     document_id: str
@@ -33,7 +33,7 @@ class DescribedEntity(FromRow):
     type: str | None
     merged_ids: list[str]
     description: str | None
-    citations: list[Citation]
+    citations: list[DescriptionCitation]
     is_condensed: bool
 
 
@@ -47,7 +47,7 @@ def describe(session: Session, entity_id: str) -> DescribedEntity:
     else:
         cited = distinct(row["descriptions"])[:MOST_IN_AN_EXTRACT]
         text = " ".join(each["text"] for each in cited) or None
-    citations = list(dict.fromkeys(Citation.from_row(each) for each in cited if each["document_id"]))
+    citations = list(dict.fromkeys(DescriptionCitation.from_row(each) for each in cited if each["document_id"]))
     return DescribedEntity.from_row(row, description=text, citations=citations, is_condensed=bool(stored))
 
 
@@ -57,17 +57,17 @@ def details(session: Session, entity_id: str) -> Any:
     return rows[0] if rows else None
 
 
-def condensed_for(row: Any, visible: Sequence[Source]) -> dict[str, Any] | None:
+def condensed_for(row: Any, visible: Sequence[CitableRecord]) -> dict[str, Any] | None:
     """The one that was made for readers who see these descriptions. A narrower one would leave some out."""
     return next((each for each in row["condensed"] if set(each["scopes"]) == scopes_of(visible)), None)
 
 
-def scopes_of(sources: Iterable[Source]) -> frozenset[str]:
+def scopes_of(sources: Iterable[CitableRecord]) -> frozenset[str]:
     return frozenset(scope for each in sources for scope in each["scopes"])
 
 
-def distinct(sources: Iterable[Source]) -> list[Source]:
-    found: dict[str, Source] = {}
+def distinct(sources: Iterable[CitableRecord]) -> list[CitableRecord]:
+    found: dict[str, CitableRecord] = {}
     for each in sources:
         found.setdefault(" ".join(each["text"].casefold().split()).rstrip("."), each)
     return list(found.values())

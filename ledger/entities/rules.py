@@ -5,22 +5,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ledger.db.database import Transaction
-from ledger.entities.clusters import Cluster, are_barred, verdicts_between
+from ledger.entities.clusters import EntityCluster, are_barred, verdicts_between
 from ledger.entities.components import components
 
 # The entities that share each key.
 Matches = Mapping[int, Sequence[str]]
 
 
-class Merge(NamedTuple):
+class PlannedMerge(NamedTuple):
     entity_id: str
     into_id: str
     basis: str
 
 
-def plan(matches: Matches, clusters: dict[str, Cluster]) -> list[Merge]:
+def plan(matches: Matches, clusters: dict[str, EntityCluster]) -> list[PlannedMerge]:
     """In the order to record them. `clusters` is left as it will be then."""
-    merges: list[Merge] = []
+    merges: list[PlannedMerge] = []
     groups = [sharing_identifier(key, ids, clusters) for key, ids in matches.items()]
     # Where identifiers lead to two of the user's entities, they cannot say which one is meant.
     contested = {
@@ -47,19 +47,21 @@ def plan(matches: Matches, clusters: dict[str, Cluster]) -> list[Merge]:
     return merges
 
 
-def sharing_identifier(key: int, entity_ids: Iterable[str], clusters: Mapping[str, Cluster]) -> list[Cluster]:
+def sharing_identifier(
+    key: int, entity_ids: Iterable[str], clusters: Mapping[str, EntityCluster]
+) -> list[EntityCluster]:
     return [each for each in _distinct(entity_ids, clusters) if any(key in name.identifier_keys for name in each.names)]
 
 
-def join(survivor: Cluster, other: Cluster, basis: str, clusters: dict[str, Cluster]) -> Merge:
+def join(survivor: EntityCluster, other: EntityCluster, basis: str, clusters: dict[str, EntityCluster]) -> PlannedMerge:
     survivor.absorb(other)
     clusters.update(dict.fromkeys(other.members, survivor))
-    return Merge(other.root, survivor.root, basis)
+    return PlannedMerge(other.root, survivor.root, basis)
 
 
-def record(transaction: Transaction, merges: Sequence[Merge]) -> None:
+def record(transaction: Transaction, merges: Sequence[PlannedMerge]) -> None:
     transaction.run("select ledger_data.store_merges(%s::jsonb)", json.dumps([each._asdict() for each in merges]))
 
 
-def _distinct(entity_ids: Iterable[str], clusters: Mapping[str, Cluster]) -> list[Cluster]:
+def _distinct(entity_ids: Iterable[str], clusters: Mapping[str, EntityCluster]) -> list[EntityCluster]:
     return sorted({clusters[each] for each in entity_ids if each in clusters}, key=lambda each: each.rank)

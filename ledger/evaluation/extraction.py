@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ledger import limits
+from ledger.db.database import Row
 from ledger.errors import InvalidInput, UnusableReply
 from ledger.extraction import support
 from ledger.extraction.extractor import OPEN, Extractor, Ingestion
@@ -22,7 +23,6 @@ from ledger.records.inputs import Claim, Document, Entity
 from ledger.records.vocabulary import Vocabulary
 from ledger.settings import Settings
 from ledger.text import chunking
-from ledger.writing.call import Row
 
 R = TypeVar("R", bound=Record)
 Triple = tuple[str, str, str, str]  # document, subject, predicate, object

@@ -14,7 +14,7 @@ from ledger.repository import Repository
 from ledger.search.query import Signal
 
 
-class Question(BaseModel):
+class QuestionWithEvidence(BaseModel):
     """Other fields, such as the answer, are passed over."""
 
     question: fields.Words
@@ -34,7 +34,7 @@ class RetrievalScores:
     notes: list[str]
 
 
-def read_questions(path: Path) -> Iterator[Question]:
+def read_questions(path: Path) -> Iterator[QuestionWithEvidence]:
     try:
         lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines()
     except OSError as error:
@@ -42,7 +42,7 @@ def read_questions(path: Path) -> Iterator[Question]:
     for number, line in enumerate(lines, start=1):
         if line.strip():
             try:
-                yield Question.model_validate_json(line)
+                yield QuestionWithEvidence.model_validate_json(line)
             except ValidationError as error:
                 problem = error.errors()[0]
                 raise InvalidInput(": ".join([f"{path}:{number}", *map(str, problem["loc"]), problem["msg"]])) from None

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ledger.db.database import Row
 from ledger.exporting import spelling
 from ledger.exporting.queries import CLAIM_STANDS, DETAILS, MENTION_STANDS, OWN, stands
-from ledger.exporting.snapshot import Row, Snapshot
+from ledger.exporting.snapshot import Snapshot
 from ledger.records.caller import AllScopes
 from ledger.records.manifest import MANIFEST, Manifest
 from ledger.records.vocabulary import Vocabulary

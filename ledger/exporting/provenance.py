@@ -6,6 +6,7 @@ A claim is described, and never asserted as a triple of its own, since it may be
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from ledger.db.database import Row
 from ledger.exporting import spelling
 from ledger.exporting.queries import (
     CLAIM_STANDS,
@@ -17,8 +18,8 @@ from ledger.exporting.queries import (
     named,
     stands,
 )
-from ledger.exporting.rdf import Iri, Node
-from ledger.exporting.snapshot import Row, Snapshot
+from ledger.exporting.rdf import Iri, Resource
+from ledger.exporting.snapshot import Snapshot
 
 SOURCES = f"""
     select s.source_id, w.weight from (select distinct source_id from ledger_data.documents d where {stands("d")}) s,
@@ -79,7 +80,7 @@ class Provenance:
         self._rows = snapshot.rows
         self._base = base_iri or f"urn:claim-ledger:tenant:{quote(snapshot.caller.tenant, safe='')}/"
 
-    def nodes(self) -> Iterator[Node]:
+    def nodes(self) -> Iterator[Resource]:
         for part in (self._documents, self._extractions, self._claims, self._reviews, self._entities, self._facts):
             yield from part()
 
@@ -105,17 +106,17 @@ class Provenance:
             "ledger:qualifiers": row["qualifiers"] and spelling.as_json(row["qualifiers"]),
         }
 
-    def _documents(self) -> Iterator[Node]:
+    def _documents(self) -> Iterator[Resource]:
         for row in self._rows("sources", SOURCES):
             said = {"rdfs:label": row["source_id"], "ledger:weight": row["weight"]}
-            yield Node(self._iri("source", row["source_id"]), ("prov:Agent", "ledger:Source"), said)
+            yield Resource(self._iri("source", row["source_id"]), ("prov:Agent", "ledger:Source"), said)
         for row in self._rows("documents", DOCUMENTS):
             said = {
                 "rdfs:label": row["document_id"],
                 "prov:wasAttributedTo": self._iri("source", row["source_id"]),
                 "ledger:scope": row["scopes"],
             }
-            yield Node(self._iri("document", row["document_id"]), ("prov:Entity", "ledger:Document"), said)
+            yield Resource(self._iri("document", row["document_id"]), ("prov:Entity", "ledger:Document"), said)
         for row in self._rows("revisions", REVISIONS):
             earlier = row["earlier"] and self._iri("revision", row["document_id"], row["earlier"])
             said = {
@@ -127,7 +128,7 @@ class Provenance:
                 "ledger:digest": row["revision"],
                 "ledger:uri": row["uri"],
             }
-            yield Node(self._revision(row), ("prov:Entity", "ledger:Revision"), said)
+            yield Resource(self._revision(row), ("prov:Entity", "ledger:Revision"), said)
         for row in self._rows("events", EVENTS):
             said = {
                 "prov:wasDerivedFrom": self._revision(row),
@@ -136,20 +137,20 @@ class Provenance:
                 "ledger:time": row["time"],
                 "ledger:participant": [self._iri("entity", each) for each in row["participants"]],
             }
-            yield Node(self._iri("event", row["event_id"]), ("prov:Entity", "ledger:Event"), said)
+            yield Resource(self._iri("event", row["event_id"]), ("prov:Entity", "ledger:Event"), said)
 
-    def _extractions(self) -> Iterator[Node]:
+    def _extractions(self) -> Iterator[Resource]:
         last = None
         for row in self._rows("extractions", EXTRACTIONS):
             extractor = self._iri("extractor", row["extractor_version"])
             if extractor != last:
-                yield Node(
+                yield Resource(
                     last := extractor, ("prov:Agent", "prov:SoftwareAgent"), {"rdfs:label": row["extractor_version"]}
                 )
             said: dict[str, object] = {"prov:used": self._revision(row), "prov:wasAssociatedWith": extractor}
-            yield Node(self._extraction(row), ("prov:Activity", "ledger:Extraction"), said)
+            yield Resource(self._extraction(row), ("prov:Activity", "ledger:Extraction"), said)
 
-    def _claims(self) -> Iterator[Node]:
+    def _claims(self) -> Iterator[Resource]:
         for row in self._rows("claims", CLAIMS_WITH_QUOTES):
             span = self._iri("span", row["document_id"], row["revision"], f"{row['span_start']}-{row['span_end']}")
             said = {
@@ -158,7 +159,7 @@ class Provenance:
                 "ledger:start": row["span_start"],
                 "ledger:end": row["span_end"],
             }
-            yield Node(span, ("prov:Entity", "ledger:Span"), said)
+            yield Resource(span, ("prov:Entity", "ledger:Span"), said)
             said = self._statement(row) | {
                 "prov:wasDerivedFrom": span,
                 "prov:wasGeneratedBy": self._extraction(row),
@@ -172,14 +173,14 @@ class Provenance:
                 "ledger:scope": row["scopes"],
                 "ledger:event": row["event_id"] and self._iri("event", row["event_id"]),
             }
-            yield Node(self._iri("claim", row["claim_id"]), ("prov:Entity", "ledger:Claim"), said)
+            yield Resource(self._iri("claim", row["claim_id"]), ("prov:Entity", "ledger:Claim"), said)
 
-    def _reviews(self) -> Iterator[Node]:
+    def _reviews(self) -> Iterator[Resource]:
         last = None
         for row in self._rows("reviews", REVIEWS):
             reviewer = self._iri("reviewer", row["reviewer"])
             if reviewer != last:
-                yield Node(last := reviewer, ("prov:Agent",), {"rdfs:label": row["reviewer"]})
+                yield Resource(last := reviewer, ("prov:Agent",), {"rdfs:label": row["reviewer"]})
             said = {
                 "prov:used": self._iri("claim", row["claim_id"]),
                 "prov:wasAssociatedWith": reviewer,
@@ -187,9 +188,11 @@ class Provenance:
                 "ledger:verdict": row["verdict"],
                 "rdfs:comment": row["reason"],
             }
-            yield Node(self._iri("review", row["claim_id"], row["number"]), ("prov:Activity", "ledger:Review"), said)
+            yield Resource(
+                self._iri("review", row["claim_id"], row["number"]), ("prov:Activity", "ledger:Review"), said
+            )
 
-    def _entities(self) -> Iterator[Node]:
+    def _entities(self) -> Iterator[Resource]:
         for row in self._rows("entities", ENTITIES):
             said = {
                 "rdfs:label": row["name"],
@@ -198,13 +201,13 @@ class Provenance:
                 "ledger:type": row["type"],
                 "prov:alternateOf": row["merged_into"] and self._iri("entity", row["merged_into"]),
             }
-            yield Node(self._iri("entity", row["entity_id"]), ("prov:Entity", "ledger:Entity"), said)
+            yield Resource(self._iri("entity", row["entity_id"]), ("prov:Entity", "ledger:Entity"), said)
 
-    def _facts(self) -> Iterator[Node]:
+    def _facts(self) -> Iterator[Resource]:
         for row in self._rows("facts", f"select * from {FACTS} order by fact_id"):
             said = self._statement(row) | {
                 "prov:wasDerivedFrom": [self._iri("claim", each) for each in row["claim_ids"]],
                 "ledger:score": row["score"],
                 "ledger:support": row["support"],
             }
-            yield Node(self._iri("fact", row["fact_id"]), ("prov:Entity", "ledger:Fact"), said)
+            yield Resource(self._iri("fact", row["fact_id"]), ("prov:Entity", "ledger:Fact"), said)

@@ -21,7 +21,7 @@ class Iri(NamedTuple):
     text: str
 
 
-class Node(NamedTuple):
+class Resource(NamedTuple):
     """A property's value is an Iri, a literal, a list of those, or None for no statement."""
 
     iri: Iri
@@ -34,7 +34,7 @@ class Node(NamedTuple):
                 yield name, value if isinstance(value, list) else [value]
 
 
-def write_turtle(nodes: Iterable[Node], file: TextIO) -> None:
+def write_turtle(nodes: Iterable[Resource], file: TextIO) -> None:
     def term(value: object) -> str:
         if isinstance(value, Iri):
             return f"<{value.text}>"
@@ -48,7 +48,7 @@ def write_turtle(nodes: Iterable[Node], file: TextIO) -> None:
         file.write(f"\n{term(node.iri)} a {', '.join(node.types)}{said} .\n")
 
 
-def write_json_ld(nodes: Iterable[Node], file: TextIO) -> None:
+def write_json_ld(nodes: Iterable[Resource], file: TextIO) -> None:
     def term(value: object) -> object:
         if isinstance(value, Iri):
             return {"@id": value.text}

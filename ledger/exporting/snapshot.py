@@ -4,19 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
-from typing import Any
 
 import psycopg
 import sqlalchemy
 from psycopg.rows import dict_row
 
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.db.session import Session
 from ledger.errors import PermissionDenied
 from ledger.progress import Progress
 from ledger.records.caller import AllScopes
-
-Row = dict[str, Any]
 
 # As in the database's own functions: every query follows keys, whatever the statistics say.
 PLANNING = "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"

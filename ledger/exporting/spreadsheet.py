@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TextIO
 
+from ledger.db.database import Row
 from ledger.exporting import spelling
 from ledger.exporting.queries import CLAIMS_WITH_QUOTES, FACTS, named
-from ledger.exporting.snapshot import Row, Snapshot
+from ledger.exporting.snapshot import Snapshot
 
 # Where a cell starts, or would start for a program that splits at semicolons, tabs or line ends and ignores quotes.
 FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"\u00a0\u3000]{0,1000}+[=+\-@\uff1d\uff0b\uff0d\uff20])|^(?=\s)")

@@ -12,7 +12,7 @@ from ledger.db.session import Session
 from ledger.errors import UnusableReply
 from ledger.extraction import prompt, replies
 from ledger.extraction.findings import Chunk, Findings
-from ledger.models.chat import Chat, Message, Request, estimate_tokens
+from ledger.models.chat import Chat, ChatMessage, Request, estimate_tokens
 from ledger.records.fields import Record
 from ledger.records.vocabulary import Vocabulary
 from ledger.text.chunking import Chunking
@@ -59,7 +59,7 @@ class Extractor:
 
     def extract(self, session: Session | None, chunk: Chunk) -> tuple[Findings, UnusableReply | None]:
         """What was found, and the error of a gleaning round that failed. The rounds before it are still good."""
-        messages: list[Message] = [
+        messages: list[ChatMessage] = [
             {"role": "system", "content": self._instructions},
             {"role": "user", "content": prompt.passage(chunk.text, chunk.title, chunk.published_at)},
         ]
@@ -94,7 +94,7 @@ class Extractor:
 def _add_new(items: replies.Items, more: replies.Items) -> bool:
     """Models repeat themselves when asked for more. Returns whether anything was new."""
 
-    def said(relation: replies.Relation) -> object:
+    def said(relation: replies.RelationItem) -> object:
         words = (relation.quote, relation.subject, relation.predicate, str(relation.object))
         return (*(each.casefold().strip(" .") for each in words), relation.valid_from, relation.valid_to)
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ledger import limits
+from ledger.db.database import Row
 from ledger.extraction import dates, prompt
 from ledger.extraction.grounding import Haystack
-from ledger.extraction.replies import Happening, Items, Mention, Relation, refusal
+from ledger.extraction.replies import EntityItem, EventItem, Items, RelationItem, refusal
 from ledger.records.fields import instant
 from ledger.records.inputs import Claim, Span
 from ledger.records.results import Value
 from ledger.records.vocabulary import Vocabulary
-from ledger.writing.call import Row
 from ledger.writing.claims import as_row
 
 UNKNOWN_TYPE = "thing"
@@ -60,7 +60,7 @@ class Findings:
         self._predicates = {
             _key(spelling): name for name, each in vocabulary.predicates.items() for spelling in (*each.aliases, name)
         }
-        self._mentions: dict[str, dict[str, Mention]] = {}
+        self._mentions: dict[str, dict[str, EntityItem]] = {}
         self.entities: dict[str, Row] = {}
         self.events: dict[str, Row] = {}
         self.claims: list[Row] = []
@@ -70,10 +70,10 @@ class Findings:
             self._mentions.setdefault(_tidy(mention.name), {}).setdefault(self._type(mention.type), mention)
         for mention in items.entities:
             self._entity(mention.name, mention.type)
-        told: list[Happening | Relation] = [*items.events, *items.relations]
+        told: list[EventItem | RelationItem] = [*items.events, *items.relations]
         for item in told:
             try:
-                if isinstance(item, Happening):
+                if isinstance(item, EventItem):
                     self._add_event(item)
                 else:
                     self._add_claim(item)
@@ -140,7 +140,7 @@ class Findings:
         later = [(-after.find(name), len(name), name) for name in names if name in after]
         return max(earlier or later)[2] if earlier or later else None
 
-    def _add_event(self, event: Happening) -> None:
+    def _add_event(self, event: EventItem) -> None:
         span = self._locate(event.quote)
         if span is None:
             raise ValueError("the event's quote is not in the chunk")
@@ -159,7 +159,7 @@ class Findings:
             "span_end": span[1],
         }
 
-    def _add_claim(self, relation: Relation) -> None:
+    def _add_claim(self, relation: RelationItem) -> None:
         span = self._locate(relation.quote)
         start, end = span or self._whole
         window = [dates.resolve(each, self._chunk.published_at) for each in (relation.valid_from, relation.valid_to)]
@@ -186,7 +186,7 @@ class Findings:
             row |= {"grounding": "found", "event_id": next(told, None)}
         self.claims.append(row)
 
-    def _literal(self, relation: Relation) -> Value | None:
+    def _literal(self, relation: RelationItem) -> Value | None:
         """The object as a value, or None if it is an entity."""
         if not isinstance(relation.object, str):
             return relation.object

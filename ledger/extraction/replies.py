@@ -20,14 +20,14 @@ class Identifier(Item):
     value: Id
 
 
-class Mention(Item):
+class EntityItem(Item):
     name: Id
     type: Text = ""
     description: Text = ""
     identifiers: list[Identifier] = Field(default_factory=list)
 
 
-class Relation(Item):
+class RelationItem(Item):
     quote: Text = ""
     subject: Id
     subject_type: Text = ""
@@ -40,7 +40,7 @@ class Relation(Item):
     confidence: Share = 1.0
 
 
-class Happening(Item):
+class EventItem(Item):
     quote: Words
     type: Text = ""
     description: Text = ""
@@ -53,9 +53,9 @@ T = TypeVar("T", bound=Item)
 
 @dataclass
 class Items:
-    entities: list[Mention] = field(default_factory=list)
-    relations: list[Relation] = field(default_factory=list)
-    events: list[Happening] = field(default_factory=list)
+    entities: list[EntityItem] = field(default_factory=list)
+    relations: list[RelationItem] = field(default_factory=list)
+    events: list[EventItem] = field(default_factory=list)
     refusals: list[dict[str, str]] = field(default_factory=list)
 
     def as_reply(self) -> str:
@@ -94,8 +94,8 @@ def parse(reply: object, is_gleaning: bool = False) -> Items:
                 items.refusals.append(refusal(each, str(error)))
         return good
 
-    items.relations = read("relations", Relation)
-    items.entities, items.events = read("entities", Mention), read("events", Happening)
+    items.relations = read("relations", RelationItem)
+    items.entities, items.events = read("entities", EntityItem), read("events", EventItem)
     is_all_refused = not items.relations and (reply["relations"] or not (items.entities or items.events))
     if items.refusals and is_all_refused and not is_gleaning:
         raise UnusableReply(f"The model's reply has nothing that can be stored: {items.refusals[0]['reason']}.")

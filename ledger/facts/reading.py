@@ -22,7 +22,7 @@ from ledger.records.results import (
     JudgedValue,
     Neighbour,
 )
-from ledger.records.times import Time
+from ledger.records.times import TimeLike
 
 Position = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -35,7 +35,7 @@ class View(NamedTuple):
     min_weight: float
 
     @classmethod
-    def checked(cls, valid_at: Time | None, known_at: Time | None, min_weight: float) -> Self:
+    def checked(cls, valid_at: TimeLike | None, known_at: TimeLike | None, min_weight: float) -> Self:
         return cls(
             fields.instant("valid_at", valid_at),
             fields.instant("known_at", known_at),
@@ -118,7 +118,7 @@ def review_queue(session: Session, limit: int) -> list[Candidate]:
     return [Candidate.from_row(row) for row in rows]
 
 
-def changes(session: Session, since: Time, until: Time | None) -> list[FactChange]:
+def changes(session: Session, since: TimeLike, until: TimeLike | None) -> list[FactChange]:
     rows = session.rows(
         'select * from ledger.changes(%s, %s) order by subject_id collate "C", predicate collate "C", fact_id',
         fields.instant("since", since),

@@ -23,10 +23,9 @@ from ledger.jobs.routes import NO_FLOW
 from ledger.progress import Progress
 from ledger.records import fields
 from ledger.records.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
-from ledger.records.fields import Record
+from ledger.records.fields import Fields, Record
 
-Fields = Mapping[str, Any]
-Seconds = Annotated[float, Field(gt=0, le=3600)]
+CallTimeout = Annotated[float, Field(gt=0, le=3600)]
 
 
 class Flows:
@@ -173,7 +172,7 @@ class Flow:
         instance, _, reader = self._entry(interface)
         if not instance.steps[reader].is_shared:
             raise InvalidInput(f"The interface {interface} gives no response, so send to it instead.")
-        session, timeout = Session(self._database, instance.caller), fields.checked(Seconds, "timeout", timeout)
+        session, timeout = Session(self._database, instance.caller), fields.checked(CallTimeout, "timeout", timeout)
         return calls.call(session, instance, reader, processor_class(reader).takes.of(request), timeout, progress)
 
     def _entry(self, interface: str) -> tuple[Instance, str, str]:

@@ -23,7 +23,7 @@ MOST_ENTRIES = 100  # of a section
 Place = tuple[str | int, ...]
 
 
-class Fault(NamedTuple):
+class TemplateFault(NamedTuple):
     place: Place
     reason: str
 
@@ -41,7 +41,7 @@ class Template:
     def section(self, name: str) -> dict[str, Any]:
         return self.definition.get(name) or {}
 
-    def refuse(self, faults: Iterable[Fault]) -> None:
+    def refuse(self, faults: Iterable[TemplateFault]) -> None:
         """Raises with all the faults, if there are any, so that one edit can mend them."""
         lines = [
             ": ".join(filter(None, [f"{self.label or self.name}{self._line(place)}", _path(place), reason]))
@@ -88,64 +88,68 @@ def standard() -> Template:
     )
 
 
-def faults_of_shape(definition: object) -> Iterator[Fault]:
+def faults_of_shape(definition: object) -> Iterator[TemplateFault]:
     """What would keep a template from being expanded at all."""
     if not isinstance(definition, dict):
-        yield Fault((), "a template is a JSON object")
+        yield TemplateFault((), "a template is a JSON object")
         return
     try:
         fields.checked(fields.JsonObject, "", definition)
     except InvalidInput as error:
-        yield Fault((), error.reason)
+        yield TemplateFault((), error.reason)
         return
     yield from _unknown_fields((), definition, (*SECTIONS, "description", "tags"))
     for name, kind in (("description", fields.Text | None), ("tags", list[fields.Id] | None)):
         try:
             fields.checked(kind, name, definition.get(name))
         except InvalidInput as error:
-            yield Fault((name,), error.reason)
+            yield TemplateFault((name,), error.reason)
     if not definition.get("interfaces"):
-        yield Fault(("interfaces",), "a template needs at least one")
+        yield TemplateFault(("interfaces",), "a template needs at least one")
     for section in SECTIONS:
         entries = definition.get(section) or {}
         if not isinstance(entries, dict) or len(entries) > MOST_ENTRIES:
-            yield Fault((section,), f"it must be an object with at most {MOST_ENTRIES} entries")
+            yield TemplateFault((section,), f"it must be an object with at most {MOST_ENTRIES} entries")
             continue
         for key, entry in entries.items():
             yield from _faults_of_entry(section, key, entry)
 
 
-def _faults_of_entry(section: str, key: str, entry: object) -> Iterator[Fault]:
+def _faults_of_entry(section: str, key: str, entry: object) -> Iterator[TemplateFault]:
     place = (section, key)
     if section == "parameters":
         if key in ("id", "class") or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", key):
-            yield Fault(place, "a parameter's name is letters, digits, dashes and underscores, and not id or class")
+            yield TemplateFault(
+                place, "a parameter's name is letters, digits, dashes and underscores, and not id or class"
+            )
         if not isinstance(entry, str):
-            yield Fault(place, 'it must be the name of a parameter definition, such as "chunk-size"')
+            yield TemplateFault(place, 'it must be the name of a parameter definition, such as "chunk-size"')
     elif section == "interfaces":
         if not NAME.fullmatch(key):
-            yield Fault(place, "an interface's name is letters, digits, dots, dashes and underscores")
+            yield TemplateFault(place, "an interface's name is letters, digits, dots, dashes and underscores")
         if not isinstance(entry, str):
             yield from _faults_of_queues(place, entry, ("request", "response"))
     else:
         suffix = ":{class}" if section == "class" else ":{id}"
         if not key.endswith(suffix):
-            yield Fault(place, f"a processor of the {section} section is named NAME{suffix}")
+            yield TemplateFault(place, f"a processor of the {section} section is named NAME{suffix}")
         yield from _faults_of_queues(place, entry, STEP_FIELDS[section])
 
 
-def _faults_of_queues(place: Place, entry: object, known: tuple[str, ...]) -> Iterator[Fault]:
+def _faults_of_queues(place: Place, entry: object, known: tuple[str, ...]) -> Iterator[TemplateFault]:
     if not isinstance(entry, dict):
-        yield Fault(place, f"it must be an object with {', '.join(known)}")
+        yield TemplateFault(place, f"it must be an object with {', '.join(known)}")
         return
     yield from _unknown_fields(place, entry, known)
     for name in known:
         value = entry.get(name)
         if value is None and name not in ("output", "settings"):
-            yield Fault(place, f"it needs its {name} queue")
+            yield TemplateFault(place, f"it needs its {name} queue")
         elif value is not None and not isinstance(value, dict if name == "settings" else str):
-            yield Fault((*place, name), "it must be an object" if name == "settings" else "it must be one queue's name")
+            yield TemplateFault(
+                (*place, name), "it must be an object" if name == "settings" else "it must be one queue's name"
+            )
 
 
-def _unknown_fields(place: Place, entry: Mapping[str, object], known: tuple[str, ...]) -> Iterator[Fault]:
-    return (Fault((*place, name), unknown("field", name, known)) for name in entry if name not in known)
+def _unknown_fields(place: Place, entry: Mapping[str, object], known: tuple[str, ...]) -> Iterator[TemplateFault]:
+    return (TemplateFault((*place, name), unknown("field", name, known)) for name in entry if name not in known)

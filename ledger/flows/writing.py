@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from pydantic_core import to_json
 
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.db.session import Session
 from ledger.errors import LedgerError, Postponed
 from ledger.flows import messages
 from ledger.flows.processors import Context, Processor
 from ledger.jobs.workers import Job
 from ledger.records.results import Outcome
-from ledger.writing.call import Call, Numbered, Row
+from ledger.writing.call import Numbered, WriteCall
 
 
-class FlowCall(Call):
+class FlowWriteCall(WriteCall):
     """Writes in a job's own transaction, with the rights of its instance and not those of the worker."""
 
     def __init__(self, transaction: Transaction, context: Context) -> None:
@@ -36,11 +36,11 @@ class FlowCall(Call):
         return [Outcome(*answer) for answer in answers.all()]
 
 
-class Writer(Processor):
+class WritingProcessor(Processor):
     batch_size = 1_000
     lane = "write"
 
-    def write(self, call: Call, given: Iterable[Numbered]) -> Iterable[Outcome]:
+    def write(self, call: WriteCall, given: Iterable[Numbered]) -> Iterable[Outcome]:
         raise NotImplementedError
 
     def handle(self, job: Job, context: Context) -> None:
@@ -53,7 +53,7 @@ class Writer(Processor):
             due = {number for number in job.job_nos if barrier is None or number < barrier}
             # A message's number is its job's, unless it is a stored record.
             given = [each for each in messages.read(transaction, job.queue, job.records) if each.number in due]
-            outcomes = self.write(FlowCall(transaction, context), enumerate(each.body for each in given))
+            outcomes = self.write(FlowWriteCall(transaction, context), enumerate(each.body for each in given))
             refusals = {given[each.line].number: each for each in outcomes if each.status == "refused"}
             replace(job, job_nos=sorted(due - set(refusals))).finish(transaction)
         if len(due) < len(job.job_nos):

@@ -63,7 +63,7 @@ def scopes(value: object) -> list[str] | None:
     return None if is_blank(value) else checked(Scopes, "policy_scope", listed(value, "policy_scope")) or None
 
 
-class Fields:
+class RowValues:
     """A row's values. Those that nobody takes are its metadata."""
 
     def __init__(self, row: Mapping[str, Any], date_order: dates.Order | None = None) -> None:

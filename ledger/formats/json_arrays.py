@@ -8,7 +8,7 @@ from typing import TextIO
 
 from ledger.errors import InvalidInput
 from ledger.formats import json_files, utf8
-from ledger.formats.tables import Span
+from ledger.text import Offsets
 
 STRING = r'"(?:[^"\\]++|\\.)*+"'
 GAP = re.compile(r"[\s,]*+")
@@ -18,7 +18,7 @@ BLOCK = 1 << 18
 NOT_READ = "The rest of the file was not read"
 
 
-def read(path: Path, max_length: int) -> Iterator[tuple[int, object, Span]]:
+def read(path: Path, max_length: int) -> Iterator[tuple[int, object, Offsets]]:
     """Each item's first line, its value or the InvalidInput that says why it has none, and its characters.
 
     Objects that follow one another with no array around them are items too.

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ledger.errors import InvalidInput
 
-Mark = Literal["point", "comma"]
+DecimalMark = Literal["point", "comma"]
 
 
 def _pattern(mark: str, other: str) -> re.Pattern[str]:
@@ -22,13 +22,13 @@ def _pattern(mark: str, other: str) -> re.Pattern[str]:
     )
 
 
-PATTERNS: dict[Mark, re.Pattern[str]] = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+PATTERNS: dict[DecimalMark, re.Pattern[str]] = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
 # As likely to be a version, an address or a telephone number.
 CODE_OR_NUMBER = re.compile(r"[1-9]\d{0,2}([. ])\d{3}(?:\1\d{3})*", re.ASCII)
 LONGEST = 300
 
 
-def read(text: str, name: str, decimal: Mark | None) -> int | float | None:
+def read(text: str, name: str, decimal: DecimalMark | None) -> int | float | None:
     """None if the text is no number. `decimal` says how to read 1.234, and `name` is the column to blame."""
     if len(text) > LONGEST:
         return None

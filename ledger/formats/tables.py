@@ -14,6 +14,7 @@ from typing import NamedTuple, TextIO
 from ledger import limits
 from ledger.errors import InvalidInput
 from ledger.formats import utf8
+from ledger.text import Offsets
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30  # rows that are not blank
@@ -23,9 +24,6 @@ class Header(NamedTuple):
     line: int
     columns: list[str]
     delimiter: str
-
-
-Span = tuple[int, int]
 
 
 class SecondHeader(InvalidInput):
@@ -84,7 +82,7 @@ def rows(
     vital: Collection[str] = (),
     keeps_spaces: bool = False,
     is_column: Callable[[str], object] = lambda _: False,
-) -> Iterator[tuple[int, dict[str, str] | InvalidInput, Span]]:
+) -> Iterator[tuple[int, dict[str, str] | InvalidInput, Offsets]]:
     """Each row, with its first line and its characters in the file.
 
     Empty cells at a row's end may be missing or spare, unless one is `vital`. With `keeps_spaces`, those that start a
@@ -147,7 +145,7 @@ def _is_padded(path: Path, head: Header) -> bool:
 
 def _records(
     path: Path, delimiter: str, skips_spaces: bool = True
-) -> Generator[tuple[int, list[str] | InvalidInput, Span], None, None]:
+) -> Generator[tuple[int, list[str] | InvalidInput, Offsets], None, None]:
     position = end = 0
 
     def lines(file: TextIO) -> Iterator[str]:

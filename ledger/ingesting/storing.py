@@ -19,7 +19,7 @@ from ledger.records.inputs import Document
 from ledger.records.results import PROBLEMS_KEPT, Problem
 from ledger.text import chunking
 from ledger.writing import documents
-from ledger.writing.call import Call, Numbered
+from ledger.writing.call import Numbered, WriteCall
 
 # Their rows may tell a document's history, each with its own date.
 FILES_OF_ROWS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
@@ -73,10 +73,10 @@ class Files:
 
 
 def ingest(session: Session, files: Files, ingestion: Ingestion) -> IngestReport:
-    return store(Call(session), files, Route([CHUNKER], ingestion.model_dump()).as_json())
+    return store(WriteCall(session), files, Route([CHUNKER], ingestion.model_dump()).as_json())
 
 
-def store(call: Call, files: Files, route: str | None = None) -> IngestReport:
+def store(call: WriteCall, files: Files, route: str | None = None) -> IngestReport:
     report = IngestReport()
     places: dict[int, tuple[str, int | None]] = {}
 

@@ -12,19 +12,19 @@ from ledger.loading import fact_tables, folders, graphrag
 from ledger.loading.folders import VOCABULARY
 from ledger.loading.kinds import CLAIMS
 from ledger.loading.options import LoadOptions
-from ledger.loading.report import LoadReport, Step, at_line
+from ledger.loading.results import FileLoad, LoadReport, at_line
 from ledger.progress import Progress
 from ledger.records.caller import AllScopes
 from ledger.records.results import PROBLEMS_KEPT, Outcome, Problem
 from ledger.records.vocabulary import Vocabulary
 from ledger.writing import definitions
-from ledger.writing.call import Call
+from ledger.writing.call import WriteCall
 
 __all__ = ["PROBLEMS_KEPT", "LoadOptions", "LoadReport", "Problem", "load"]
 
 
 def load(
-    call: Call, path: Path, progress: Progress | None, on_problem: Callable[[Problem], None] | None, **options: Any
+    call: WriteCall, path: Path, progress: Progress | None, on_problem: Callable[[Problem], None] | None, **options: Any
 ) -> LoadReport:
     report = LoadReport()
     for step in _steps(call, path, LoadOptions(**options), report):
@@ -49,7 +49,7 @@ def load(
     return report
 
 
-def _steps(call: Call, path: Path, options: LoadOptions, report: LoadReport) -> Iterator[Step]:
+def _steps(call: WriteCall, path: Path, options: LoadOptions, report: LoadReport) -> Iterator[FileLoad]:
     files = folders.listed(path)
     if tables := graphrag.tables_among(files):
         yield from graphrag.steps(call, tables, options, report)
@@ -70,13 +70,13 @@ def _steps(call: Call, path: Path, options: LoadOptions, report: LoadReport) -> 
             "A claim that cites a document takes these from it."
         )
     if vocabulary:
-        yield Step(VOCABULARY, _set_vocabulary(call, vocabulary), partial(at_line, vocabulary))
+        yield FileLoad(VOCABULARY, _set_vocabulary(call, vocabulary), partial(at_line, vocabulary))
     for kind, file in found:
         outcomes = fact_tables.load(call, file, report) if file is table else kind.write(call, file.records(kind))
-        yield Step(file.path.name.lower() if path.is_dir() else file.path.name, outcomes, file.problem)
+        yield FileLoad(file.path.name.lower() if path.is_dir() else file.path.name, outcomes, file.problem)
 
 
-def _set_vocabulary(call: Call, file: Path) -> Iterator[Outcome]:
+def _set_vocabulary(call: WriteCall, file: Path) -> Iterator[Outcome]:
     try:
         vocabulary = Vocabulary.of(json_files.read_whole(file))
     except InvalidInput as error:

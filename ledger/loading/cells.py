@@ -56,7 +56,7 @@ def check(field: str, cell: str) -> None:
         raise InvalidInput(f"{text!r:.60} is an id that a spreadsheet has rounded; format the column as text", field)
 
 
-def value(text: str, value_type: object, decimal: numbers.Mark | None) -> str | int | float | bool:
+def value(text: str, value_type: object, decimal: numbers.DecimalMark | None) -> str | int | float | bool:
     """With no type given, what is spelt like a number or a boolean is one."""
     if value_type not in (None, *get_args(ValueType)):
         raise InvalidInput(f"it must be text, number or boolean, not {value_type!r:.40}", "value_type")
@@ -82,7 +82,7 @@ def value(text: str, value_type: object, decimal: numbers.Mark | None) -> str | 
     return TRUTHS.get(text.lower(), text) if number is None else number
 
 
-def _number(text: str, field: str, decimal: numbers.Mark | None) -> int | float:
+def _number(text: str, field: str, decimal: numbers.DecimalMark | None) -> int | float:
     if (number := numbers.read(text, field, decimal)) is None:
         raise InvalidInput(f"it must be a number, not {text!r:.40}", field)
     return number

@@ -9,15 +9,16 @@ from typing import Any
 from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
 from ledger.formats import columns
-from ledger.formats.tables import SecondHeader, Span
+from ledger.formats.tables import SecondHeader
 from ledger.loading.kinds import CLAIMS
 from ledger.loading.record_files import NOWHERE, RecordFile
-from ledger.loading.report import LoadReport
+from ledger.loading.results import LoadReport
 from ledger.records.fields import Tenant, checked
 from ledger.records.inputs import Document, LoadedClaim
 from ledger.records.results import Outcome
+from ledger.text import Offsets
 from ledger.writing import claims, documents, files, restoring
-from ledger.writing.call import Call, Numbered, raise_if_refused, refused
+from ledger.writing.call import Numbered, WriteCall, raise_if_refused, refused
 
 CITING = frozenset({"source_document_id", "source_revision", "source_span", "quote"})
 SUPPLIED = ("source_document_id", "extractor_version")
@@ -64,7 +65,7 @@ def is_one(file: RecordFile) -> bool:
     return has_columns
 
 
-def load(call: Call, file: RecordFile, report: LoadReport) -> Iterator[Outcome]:
+def load(call: WriteCall, file: RecordFile, report: LoadReport) -> Iterator[Outcome]:
     try:
         table = _Table(call, file)
         if not table.has_a_good_row():
@@ -115,7 +116,7 @@ class _Unfit(InvalidInput):
 
 
 class _Table:
-    def __init__(self, call: Call, file: RecordFile) -> None:
+    def __init__(self, call: WriteCall, file: RecordFile) -> None:
         self._call = call
         self._file = file
         self._layout = file.layout(CLAIMS)
@@ -125,14 +126,14 @@ class _Table:
             raise InvalidInput(f"it cannot be read: {error.strerror}") from None
         self._revision = documents.revision_of(self.text.encode(errors="replace").decode())
 
-    def rows(self) -> Iterator[tuple[int, LoadedClaim | InvalidInput, Span]]:
+    def rows(self) -> Iterator[tuple[int, LoadedClaim | InvalidInput, Offsets]]:
         for line, row, span in self._file.rows(CLAIMS, SUPPLIED):
             try:
                 yield line, self._claim(self._layout.fields(row), span), span
             except InvalidInput as error:
                 yield line, error, span
 
-    def _claim(self, fields: object, span: Span) -> LoadedClaim:
+    def _claim(self, fields: object, span: Offsets) -> LoadedClaim:
         if isinstance(fields, InvalidInput):
             raise fields
         if isinstance(fields, dict):
@@ -251,7 +252,7 @@ def _statement(claim: Mapping[Any, Any]) -> Hashable:
     return *plain, isinstance(claim.get("value"), bool), json.dumps(claim.get("qualifiers"), sort_keys=True)
 
 
-def _retract_changed(call: Call, document: Document, claim_ids: set[str], unread: str) -> int:
+def _retract_changed(call: WriteCall, document: Document, claim_ids: set[str], unread: str) -> int:
     """The new revision has outdated the claims of rows that are gone. But an old row can be part of a longer one, or
     stand under another header, and is then still in the text. A row that was refused keeps its claim.
     """

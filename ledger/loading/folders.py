@@ -9,7 +9,7 @@ from ledger.formats.tables import key
 from ledger.loading.kinds import CLAIMS, KINDS, Kind
 from ledger.loading.options import LoadOptions
 from ledger.loading.record_files import FORMATS, RecordFile
-from ledger.loading.report import LoadReport
+from ledger.loading.results import LoadReport
 from ledger.records.manifest import MANIFEST, Manifest
 
 VOCABULARY = "vocabulary.json"

@@ -18,11 +18,11 @@ from ledger.errors import InvalidInput
 from ledger.extraction.dates import through
 from ledger.formats import dates, parquet
 from ledger.loading.options import LoadOptions
-from ledger.loading.report import LoadReport, Step, at_row
+from ledger.loading.results import FileLoad, LoadReport, at_row
 from ledger.records.fields import DocumentText, Id, checked
 from ledger.records.results import Outcome
 from ledger.writing import claims, definitions, documents
-from ledger.writing.call import Call, Numbered, refused
+from ledger.writing.call import Numbered, WriteCall, refused
 
 NAME = "graphrag"  # of the source and of the extractor version
 COLUMNS = {
@@ -42,11 +42,11 @@ STORED_APART = (
 )
 MERGED = "description(s) were left out, since they draw on several documents and would outlast the withdrawal of one"
 
-Row = Mapping[str, Any]
-Writer = Callable[[Call, Iterable[Numbered]], Iterator[Outcome]]
+TableRow = Mapping[str, Any]
+WriteRecords = Callable[[WriteCall, Iterable[Numbered]], Iterator[Outcome]]
 
 
-class Chunk(NamedTuple):
+class TextUnit(NamedTuple):
     document_id: str
     revision: str
     start: int
@@ -74,13 +74,13 @@ def _has(file: Path, column: str) -> bool:
         raise InvalidInput(f"{file}: {error}") from None
 
 
-def steps(call: Call, tables: dict[str, Path], options: LoadOptions, report: LoadReport) -> Iterator[Step]:
+def steps(call: WriteCall, tables: dict[str, Path], options: LoadOptions, report: LoadReport) -> Iterator[FileLoad]:
     if options.document_id:
         raise InvalidInput("GraphRAG's documents keep their own ids", "document_id")
     # On disk, since the chunks hold the whole corpus.
     with closing(sqlite3.connect("")) as scratch:
         output = _Output(scratch, options)
-        parts: dict[str, tuple[Callable[[Row], Iterator[Row]], Writer]] = {
+        parts: dict[str, tuple[Callable[[TableRow], Iterator[TableRow]], WriteRecords]] = {
             "documents": (output.document, documents.add),
             "text_units": (output.text_unit, documents.add),
             "entities": (output.entity, definitions.add_entities),
@@ -89,14 +89,18 @@ def steps(call: Call, tables: dict[str, Path], options: LoadOptions, report: Loa
         }
         for name, (convert, write) in parts.items():
             if file := tables.get(name):
-                yield Step(file.name, _outcomes(call, file, convert, write), partial(at_row, file), may_be_empty=True)
+                yield FileLoad(
+                    file.name, _outcomes(call, file, convert, write), partial(at_row, file), may_be_empty=True
+                )
     for what, count in output.counts.items():
         report.note(f"{count:,} {what}.")
     if others := [file.name for name, file in tables.items() if name not in COLUMNS]:
         report.note(f"Not read: {', '.join(others)}. The ledger makes its own communities, summaries and vectors.")
 
 
-def _outcomes(call: Call, file: Path, convert: Callable[[Row], Iterator[Row]], write: Writer) -> Iterator[Outcome]:
+def _outcomes(
+    call: WriteCall, file: Path, convert: Callable[[TableRow], Iterator[TableRow]], write: WriteRecords
+) -> Iterator[Outcome]:
     rows: list[int] = []
 
     def records() -> Iterator[Numbered]:
@@ -129,7 +133,7 @@ class _Output:
             create table entities (id text primary key);
         """)
 
-    def document(self, row: Row) -> Iterator[Row]:
+    def document(self, row: TableRow) -> Iterator[TableRow]:
         document_id, text = checked(Id, "id", row["id"]), checked(DocumentText, "text", row["text"])
         self._scratch.execute(
             "replace into documents values (?, ?, ?)", (document_id, documents.revision_of(text), text)
@@ -139,18 +143,18 @@ class _Output:
         details = {"title": row.get("title"), "metadata": metadata if isinstance(metadata, dict) else None}
         yield self._as_document(document_id, text, created) | details
 
-    def text_unit(self, row: Row) -> Iterator[Row]:
+    def text_unit(self, row: TableRow) -> Iterator[TableRow]:
         """A chunk that is not in its document, as when it runs across two, is a document itself."""
         unit_id, text = checked(Id, "id", row["id"]), checked(DocumentText, "text", row["text"])
         owners = _ids(row, "document_ids") or _ids(row, "document_id")
         chunk = next(filter(None, (self._locate(owner, text) for owner in owners)), None)
         if chunk is None:
-            chunk = Chunk(unit_id, documents.revision_of(text), 0, text)
+            chunk = TextUnit(unit_id, documents.revision_of(text), 0, text)
             self.counts[STORED_APART] += 1
             yield self._as_document(unit_id, text, None) | {"metadata": {"graphrag_document_ids": owners}}
         self._scratch.execute("replace into chunks values (?, ?, ?, ?, ?)", (unit_id, *chunk))
 
-    def entity(self, row: Row) -> Iterator[Row]:
+    def entity(self, row: TableRow) -> Iterator[TableRow]:
         """One record for each document that names it, so that it goes when the last of them is withdrawn."""
         title = checked(Id, "title", row["title"])
         self._scratch.execute("replace into entities values (?)", (title,))
@@ -163,7 +167,7 @@ class _Output:
         for document_id in dict.fromkeys(chunk.document_id for chunk in chunks) or [None]:
             yield named | {"source_document_id": document_id}
 
-    def relationship(self, row: Row) -> Iterator[Row]:
+    def relationship(self, row: TableRow) -> Iterator[TableRow]:
         ends = [checked(Id, end, row[end]) for end in ("source", "target")]
         if not (units := _ids(row, "text_unit_ids")):
             raise InvalidInput("it is empty, so there is nothing to cite", "text_unit_ids")
@@ -175,7 +179,7 @@ class _Output:
         for chunk in chunks:
             yield said | self._evidence(chunk, "", weight=row.get("weight"))
 
-    def covariate(self, row: Row) -> Iterator[Row]:
+    def covariate(self, row: TableRow) -> Iterator[TableRow]:
         status = _stated(row, "status").upper()
         if status == "FALSE":
             self.counts["covariate(s) have the status FALSE, and were left out"] += 1
@@ -198,14 +202,14 @@ class _Output:
         chunk = self._chunk(checked(Id, "text_unit_id", row["text_unit_id"]))
         yield said | self._evidence(chunk, _stated(row, "source_text"), status=status or None)
 
-    def _description(self, row: Row, chunks: list[Chunk]) -> object:
+    def _description(self, row: TableRow, chunks: list[TextUnit]) -> object:
         """GraphRAG writes it from all the chunks. A record goes with one document, so it may repeat no other."""
         if row.get("description") and len({chunk.document_id for chunk in chunks}) > 1:
             self.counts[MERGED] += 1
             return None
         return row.get("description")
 
-    def _evidence(self, chunk: Chunk, quote: str, **qualifiers: object) -> dict[str, Any]:
+    def _evidence(self, chunk: TextUnit, quote: str, **qualifiers: object) -> dict[str, Any]:
         if quote not in chunk.text:
             quote = quote.strip('"')  # The model often adds quotation marks of its own.
         at = _only_place(quote, chunk.text)
@@ -228,7 +232,7 @@ class _Output:
         source_id, published_at = self._options.source_id or NAME, self._options.published_at or created
         return {"document_id": document_id, "source_id": source_id, "text": text, "published_at": published_at}
 
-    def _locate(self, document_id: str, text: str) -> Chunk | None:
+    def _locate(self, document_id: str, text: str) -> TextUnit | None:
         if self._last is None or self._last[0] != document_id:
             self._last = self._scratch.execute("select * from documents where id = ?", (document_id,)).fetchone()
         if self._last is None:
@@ -236,14 +240,14 @@ class _Output:
         # A copy would outlast its document, so a chunk that is repeated there cites its first place.
         for own in _own_texts(text):
             if own.strip() and (start := self._last[2].find(own)) >= 0:
-                return Chunk(document_id, self._last[1], start, own)
+                return TextUnit(document_id, self._last[1], start, own)
         return None
 
-    def _chunk(self, unit_id: str) -> Chunk:
+    def _chunk(self, unit_id: str) -> TextUnit:
         found = self._scratch.execute("select document_id, revision, start, text from chunks where id = ?", (unit_id,))
         if (chunk := found.fetchone()) is None:
             raise InvalidInput(f"there is no text unit {unit_id!r:.20}", "text_unit_ids")
-        return Chunk(*chunk)
+        return TextUnit(*chunk)
 
 
 def _own_texts(text: str) -> Iterator[str]:
@@ -260,12 +264,12 @@ def _only_place(part: str, text: str) -> int | None:
     return at if at >= 0 and text.find(part, at + 1) < 0 else None
 
 
-def _ids(row: Row, column: str) -> list[str]:
+def _ids(row: TableRow, column: str) -> list[str]:
     given = row.get(column) or []
     return [checked(Id, column, each) for each in (given if isinstance(given, list) else [given])]
 
 
-def _stated(row: Row, column: str) -> str:
+def _stated(row: TableRow, column: str) -> str:
     """The model writes NONE for what it does not know."""
     text = str(row.get(column) or "").strip()
     return "" if text.strip("*") == "NONE" else text

@@ -9,7 +9,7 @@ from ledger.records import inputs
 from ledger.records.fields import Record
 from ledger.records.results import Outcome
 from ledger.writing import definitions, events, restoring
-from ledger.writing.call import Call, Numbered
+from ledger.writing.call import Numbered, WriteCall
 
 
 class Kind(NamedTuple):
@@ -17,7 +17,7 @@ class Kind(NamedTuple):
 
     name: str
     record: type[Record]
-    write: Callable[[Call, Iterable[Numbered]], Iterator[Outcome]]
+    write: Callable[[WriteCall, Iterable[Numbered]], Iterator[Outcome]]
     marks: tuple[str, ...]
     line_length: int = limits.LINE_LENGTH
 

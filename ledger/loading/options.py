@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ledger.formats.dates import Order
-from ledger.formats.numbers import Mark
+from ledger.formats.numbers import DecimalMark
 from ledger.records.fields import Id, Record, Time
 
 ValueType = Literal["text", "number", "boolean"]
@@ -15,7 +15,7 @@ class LoadOptions(Record):
     """`columns` maps a column to its field. The last three are for files that are their own document."""
 
     dates: Order | None = None
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     value_type: ValueType | None = None
     null: Id | None = None
     columns: dict[Id, Id] = Field(default_factory=dict)

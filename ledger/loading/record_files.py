@@ -12,16 +12,16 @@ from pathlib import Path
 from ledger import limits
 from ledger.errors import InvalidInput
 from ledger.formats import json_arrays, json_files, parquet, tables, utf8
-from ledger.formats.tables import Span
 from ledger.loading.kinds import DOCUMENTS, KINDS, Kind
 from ledger.loading.layouts import Layout, Typing
 from ledger.loading.options import LoadOptions
-from ledger.loading.report import at_line, at_row
+from ledger.loading.results import at_line, at_row
 from ledger.records.results import Outcome, Problem
+from ledger.text import Offsets
 from ledger.writing.call import Numbered
 
 # A number that no other row of the file has, the row or the InvalidInput that reading it raised, and its characters.
-Row = tuple[int, object, Span]
+PlacedRow = tuple[int, object, Offsets]
 NOWHERE = (0, 0)
 SAMPLE = 20  # JSON records that are looked at to find the columns
 
@@ -42,7 +42,7 @@ class RecordFile:
             if isinstance(row, dict):
                 yield from row
 
-    def rows(self, kind: Kind, given_elsewhere: Iterable[str] = ()) -> Iterator[Row]:
+    def rows(self, kind: Kind, given_elsewhere: Iterable[str] = ()) -> Iterator[PlacedRow]:
         """What spoils the whole file comes as one bad row."""
         try:
             if self.typing != "json" and (names := list(self.columns(kind))):
@@ -68,21 +68,21 @@ class RecordFile:
 
     _header_line = 0
 
-    def _rows(self, kind: Kind) -> Iterator[Row]:
+    def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
         raise NotImplementedError
 
 
 class JsonLines(RecordFile):
     def __init__(self, path: Path, options: LoadOptions) -> None:
         super().__init__(path, options)
-        self._spans: list[Span] = []
+        self._spans: list[Offsets] = []
 
     def text(self) -> str:
         text = super().text()
         self._spans = [line.span(1) for line in re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text)]
         return text
 
-    def _rows(self, kind: Kind) -> Iterator[Row]:
+    def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
         for line, row in json_files.read_lines(self.path, kind.line_length):
             yield line, row, self._spans[line - 1] if self._spans else NOWHERE
 
@@ -100,7 +100,7 @@ class JsonArray(RecordFile):
         reason = f"{_counting(outcome, 'item').reason} (item {outcome.line})"
         return Problem(str(self.path), self._lines[outcome.line - 1], outcome.field, reason)
 
-    def _rows(self, kind: Kind) -> Iterator[Row]:
+    def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
         for number, (line, item, span) in enumerate(json_arrays.read(self.path, kind.line_length), start=1):
             if number > len(self._lines):
                 self._lines.append(line)
@@ -122,7 +122,7 @@ class Table(RecordFile):
     def columns(self, kind: Kind) -> Iterator[str]:
         return filter(None, self._header.columns if self._header else [])
 
-    def _rows(self, kind: Kind) -> Iterator[Row]:
+    def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
         if self._header is None:
             return
         layout, names = self.layout(kind), self._header.columns
@@ -149,7 +149,7 @@ class Parquet(RecordFile):
 
     def __init__(self, path: Path, options: LoadOptions) -> None:
         super().__init__(path, options)
-        self._spans: list[Span] = []
+        self._spans: list[Offsets] = []
 
     def columns(self, kind: Kind) -> Iterator[str]:
         return iter(parquet.columns(self.path))
@@ -169,7 +169,7 @@ class Parquet(RecordFile):
     def problem(self, outcome: Outcome) -> Problem:
         return at_row(self.path, _counting(outcome, "row"))
 
-    def _rows(self, kind: Kind) -> Iterator[Row]:
+    def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
         for number, row in enumerate(parquet.rows(self.path), start=1):
             if any(value is not None for value in row.values()):
                 yield number, row, self._spans[number - 1] if self._spans else NOWHERE

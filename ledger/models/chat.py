@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from openai import OpenAI
 
 T = TypeVar("T")
-Message = dict[str, str]
+ChatMessage = dict[str, str]
 
 NO_MODEL = "no model is configured. Set LEDGER_MODEL_URL and LEDGER_MODEL, then run `ledger work`."
 # After this many failed calls in a row the endpoint gets a rest, so that an outage does not fail every job.
@@ -41,7 +41,7 @@ class Request:
     """
 
     purpose: str
-    messages: Sequence[Message]
+    messages: Sequence[ChatMessage]
     schema: dict[str, Any] | None
     max_tokens: int
     document_ids: Sequence[str] = ()
@@ -174,7 +174,7 @@ class Chat:
         self._record(session, request, digest, reply, json.dumps(value) if request.is_cached else None)
         return result
 
-    def complete(self, session: Session, messages: Sequence[Message]) -> str:
+    def complete(self, session: Session, messages: Sequence[ChatMessage]) -> str:
         """The reply as plain text. Only its cost is recorded."""
         request = Request("complete", messages, None, COMPLETION_TOKENS, is_cached=False)
         reply = self._call(request, self._body(request))

@@ -19,7 +19,7 @@ def _clamped(most: int) -> AfterValidator:
 
 
 EntityId = Annotated[str, Field(min_length=1, max_length=limits.PLAN_ID_LENGTH, pattern=fields.NOT_BLANK)]
-Time = Annotated[fields.Time, WithJsonSchema({"type": "string"})]
+TimeParameter = Annotated[fields.Time, WithJsonSchema({"type": "string"})]
 
 
 class Parameters(Record):
@@ -30,8 +30,8 @@ class Parameters(Record):
 
 class AboutEntity(Parameters):
     entity_id: EntityId = Field(description="The entity's id, such as org:acme.")
-    valid_at: Time = Field(default=None, description="An ISO date: what was true then. Default: now.")
-    known_at: Time = Field(default=None, description="An ISO time: what was known then. Default: now.")
+    valid_at: TimeParameter = Field(default=None, description="An ISO date: what was true then. Default: now.")
+    known_at: TimeParameter = Field(default=None, description="An ISO time: what was known then. Default: now.")
 
     @property
     def clocks(self) -> tuple[object, object]:

@@ -13,8 +13,8 @@ from ledger.graph import cypher_text, queries
 from ledger.plans.intents import BUILT_IN, EntityId, Intent, Parameters, Rows
 from ledger.records import fields
 
-Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
-Kind = Literal["entity_id", "text", "integer", "number", "boolean"]
+PlainName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
+ParameterKind = Literal["entity_id", "text", "integer", "number", "boolean"]
 KINDS: dict[str, Any] = {
     "entity_id": EntityId,
     "text": fields.Id,
@@ -25,7 +25,7 @@ KINDS: dict[str, Any] = {
 
 
 def register(session: Session, name: str, query: str, description: str, kinds: Mapping[str, str]) -> None:
-    if fields.checked(Name, "name", name) in BUILT_IN:
+    if fields.checked(PlainName, "name", name) in BUILT_IN:
         raise InvalidInput(f"{name} is built in; choose another", "name")
     query = fields.checked(fields.Words, "query", query).strip().removesuffix(";")
     columns = cypher_text.returned_names(query)
@@ -37,14 +37,14 @@ def register(session: Session, name: str, query: str, description: str, kinds: M
     if taken := [each for each in used if each == "limit" or hasattr(Parameters, each)]:
         raise InvalidInput(f"the name ${taken[0]} is reserved", "parameters")
     given = {each: kinds.get(each, "entity_id" if each.endswith("_id") else "text") for each in used}
-    parameters = fields.checked(dict[Name, Kind], "parameters", given)
+    parameters = fields.checked(dict[PlainName, ParameterKind], "parameters", given)
     _set(
         session, name, fields.checked(fields.Words, "description", description), query, json.dumps(parameters), columns
     )
 
 
 def remove(session: Session, name: str) -> None:
-    if not _set(session, fields.checked(Name, "name", name), None, None, None, None):
+    if not _set(session, fields.checked(PlainName, "name", name), None, None, None, None):
         raise NotFound(f"Tenant {session.caller.tenant} has no template {name}.")
 
 

@@ -128,8 +128,10 @@ Limit = Annotated[int, Field(ge=1, le=limits.SEARCH_RESULTS)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), BeforeValidator(_not_boolean)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Days = Annotated[float, Field(ge=1e-6, le=limits.DAYS, allow_inf_nan=False), BeforeValidator(_not_boolean)]
-Time = Annotated[times.Time | None, PlainValidator(_time)]
+Time = Annotated[times.TimeLike | None, PlainValidator(_time)]
 JsonObject = Annotated[dict[str, Any], json_of_length(limits.JSON_LENGTH)]
+# What a caller may give in place of a record.
+Fields = Mapping[str, Any]
 Scope = Annotated[Id, AfterValidator(_scope)]
 Scopes = Annotated[
     list[Scope],
@@ -179,7 +181,7 @@ def optional(kind: Any, name: str, value: object) -> Any:
     return None if value is None else checked(kind, name, value)
 
 
-def instant(name: str, time: times.Time | None) -> datetime | None:
+def instant(name: str, time: times.TimeLike | None) -> datetime | None:
     """The first instant of a time that was given as an argument or a field."""
     try:
         return None if time is None else times.parse(times.spell(time)).start

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-Time = str | int | date | datetime
+TimeLike = str | int | date | datetime
 Precision = Literal["year", "month", "day", "instant"]
 
 BARE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", re.ASCII)

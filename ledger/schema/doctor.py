@@ -27,13 +27,13 @@ DRIFT = """
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     check: str
     level: Level
     message: str
 
 
-def examine(database: Database) -> list[Finding]:
+def examine(database: Database) -> list[Diagnosis]:
     """A check that fails is a finding, and does not stop the others."""
     findings = [
         *_run(database, "server", _server),
@@ -47,15 +47,15 @@ def examine(database: Database) -> list[Finding]:
     return findings
 
 
-def _run(database: Database, name: str, check: Callable[[Transaction], Verdicts]) -> list[Finding]:
+def _run(database: Database, name: str, check: Callable[[Transaction], Verdicts]) -> list[Diagnosis]:
     try:
         with database.transaction() as transaction:
             transaction.run("set transaction read only")
-            return [Finding(name, *verdict) for verdict in check(transaction)]
+            return [Diagnosis(name, *verdict) for verdict in check(transaction)]
     except Unavailable:
         raise
     except LedgerError as error:
-        return [Finding(name, "problem", str(error))]
+        return [Diagnosis(name, "problem", str(error))]
 
 
 def _server(transaction: Transaction) -> Verdicts:

@@ -10,12 +10,12 @@ from ledger.records.results import SearchResults
 from ledger.search import facts, passages, vectors
 from ledger.search.query import Query, Signal
 
-Embed = Callable[[Session, str], vectors.Embedded]
+EmbedQuery = Callable[[Session, str], vectors.Embedded]
 
 
 def search(
     session: Session,
-    embed: Embed,
+    embed: EmbedQuery,
     text: str,
     limit: int,
     view: View,

@@ -11,8 +11,7 @@ from pydantic import Field, model_validator
 
 from ledger.errors import InvalidInput
 from ledger.records.fields import Record
-
-Offsets = tuple[int, int]
+from ledger.text import Offsets
 
 # Thai, Lao, Burmese, Khmer, Chinese and Japanese put no spaces between words.
 UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"

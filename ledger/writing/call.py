@@ -6,12 +6,12 @@ from contextlib import closing
 from datetime import datetime
 from functools import partial
 from itertools import chain, repeat
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic_core import to_json
 
 from ledger import limits
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.db.session import Session
 from ledger.errors import InvalidInput
 from ledger.records.inputs import Owned
@@ -20,7 +20,6 @@ from ledger.writing.overlapping import Writers, yielding
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Owned)
-Row = dict[str, Any]
 Write = Callable[[Transaction, Sequence[T]], list[Outcome]]
 Numbered = tuple[int, object]
 """A line's number, and its record, its fields, or the InvalidInput that reading it raised."""
@@ -40,7 +39,7 @@ def raise_if_refused(outcome: Outcome) -> Outcome:
     return outcome
 
 
-class Call:
+class WriteCall:
     """All its batches share one recording time, so that the order of its rows gives none of them a later date."""
 
     def __init__(self, session: Session, as_reviewer: bool = False, sealer: Executor | None = None) -> None:

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.errors import InvalidInput
 from ledger.records import times
 from ledger.records.inputs import Assertion, Claim
 from ledger.records.results import Outcome
 from ledger.writing import quotes
-from ledger.writing.call import Call, Numbered, Row
+from ledger.writing.call import Numbered, WriteCall
 
 LOADED_REASON = "loaded in this state"
 
 
-def append(call: Call, given: Iterable[Numbered], reads_ahead: bool = False) -> Iterator[Outcome]:
+def append(call: WriteCall, given: Iterable[Numbered], reads_ahead: bool = False) -> Iterator[Outcome]:
     def prepare(line: int, claim: Claim) -> Row:
         check_state(call, claim)
         return as_row(line, claim)
@@ -22,12 +22,12 @@ def append(call: Call, given: Iterable[Numbered], reads_ahead: bool = False) -> 
     return call.stream(Claim, given, prepare, partial(write, call), reads_ahead, is_plain=partial(is_plain, call))
 
 
-def is_plain(call: Call, batch: Sequence[Row]) -> bool:
+def is_plain(call: WriteCall, batch: Sequence[Row]) -> bool:
     """Of two claims that are given one id, the first must win. A reviewer's states take further statements."""
     return not (call.as_reviewer or any("claim_id" in row for row in batch))
 
 
-def write(call: Call, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:
+def write(call: WriteCall, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:
     rows, outcomes = quotes.locate(transaction, batch)
     outcomes += call.send(transaction, "append_claims", rows)
     if call.as_reviewer:
@@ -35,7 +35,7 @@ def write(call: Call, transaction: Transaction, batch: Sequence[Row]) -> list[Ou
     return outcomes
 
 
-def check_state(call: Call, claim: Assertion) -> None:
+def check_state(call: WriteCall, claim: Assertion) -> None:
     if claim.state != "candidate" and not call.as_reviewer:
         raise InvalidInput(f"only a reviewer may load a claim as {claim.state}; leave it out, or load as one", "state")
 
@@ -72,7 +72,7 @@ def as_row(line: int, claim: Claim) -> Row:
     return {name: value for name, value in row.items() if value is not None}
 
 
-def _apply_states(call: Call, transaction: Transaction, states: dict[int, str], outcomes: list[Outcome]) -> None:
+def _apply_states(call: WriteCall, transaction: Transaction, states: dict[int, str], outcomes: list[Outcome]) -> None:
     """Only to new claims, so that loading again does not undo a later review."""
 
     def created_as(*wanted: str) -> list[str | None]:

@@ -3,15 +3,15 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.errors import InvalidInput
 from ledger.records.inputs import Entity, LoadedEntity, Source
 from ledger.records.results import Outcome
 from ledger.records.vocabulary import Vocabulary
-from ledger.writing.call import Call, Numbered, R, Row
+from ledger.writing.call import Numbered, R, WriteCall
 
 
-def set_weights(call: Call, given: Iterable[Numbered], is_loaded: bool = True) -> Iterator[Outcome]:
+def set_weights(call: WriteCall, given: Iterable[Numbered], is_loaded: bool = True) -> Iterator[Outcome]:
     def row(source: Source) -> Row:
         return {**source.model_dump(), "is_loaded": is_loaded}
 
@@ -19,7 +19,7 @@ def set_weights(call: Call, given: Iterable[Numbered], is_loaded: bool = True) -
 
 
 def add_entities(
-    call: Call, given: Iterable[Numbered], kind: type[Entity] = Entity, reads_ahead: bool = False
+    call: WriteCall, given: Iterable[Numbered], kind: type[Entity] = Entity, reads_ahead: bool = False
 ) -> Iterator[Outcome]:
     def row(entity: Entity) -> Row:
         # With a document, the scopes that matter are the document's.
@@ -34,12 +34,12 @@ def add_entities(
     return _once_each(call, kind, given, "add_entities", "entity_id", row, key_fields, reads_ahead)
 
 
-def require_reviewer(call: Call, field: str | None = None) -> None:
+def require_reviewer(call: WriteCall, field: str | None = None) -> None:
     if not call.as_reviewer:
         raise InvalidInput("only a reviewer may load it; give --as-reviewer", field)
 
 
-def set_vocabulary(call: Call, vocabulary: Vocabulary) -> Outcome:
+def set_vocabulary(call: WriteCall, vocabulary: Vocabulary) -> Outcome:
     def write(transaction: Transaction) -> Outcome:
         answer = transaction.run(
             "select * from ledger_data.set_vocabulary(%s::jsonb, %s, %s)",
@@ -53,7 +53,7 @@ def set_vocabulary(call: Call, vocabulary: Vocabulary) -> Outcome:
 
 
 def _once_each(
-    call: Call,
+    call: WriteCall,
     kind: type[R],
     given: Iterable[Numbered],
     function: str,

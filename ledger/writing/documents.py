@@ -5,18 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.records.fields import instant
 from ledger.records.inputs import Document
 from ledger.records.results import Outcome
-from ledger.writing.call import Call, Numbered, Row
+from ledger.writing.call import Numbered, WriteCall
 
 
 def revision_of(text: str) -> str:
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
-def add(call: Call, given: Iterable[Numbered], route: str | None = None) -> Iterator[Outcome]:
+def add(call: WriteCall, given: Iterable[Numbered], route: str | None = None) -> Iterator[Outcome]:
     """Undated rows A and B of one document, given again, must not publish A and then B once more.
 
     So a return to an earlier text with no new date is held until the end, and dropped if a later row of its document
@@ -42,7 +42,7 @@ def add(call: Call, given: Iterable[Numbered], route: str | None = None) -> Iter
 
 
 def send(
-    call: Call, transaction: Transaction, rows: Sequence[Row], hold_reverts: bool = False, route: str | None = None
+    call: WriteCall, transaction: Transaction, rows: Sequence[Row], hold_reverts: bool = False, route: str | None = None
 ) -> list[Outcome]:
     """The database takes one row of a document at a time, so further ones go in further rounds."""
     rounds: defaultdict[int, list[Row]] = defaultdict(list)
@@ -57,7 +57,7 @@ def send(
     ]
 
 
-def _row(call: Call, line: int, document: Document) -> Row:
+def _row(call: WriteCall, line: int, document: Document) -> Row:
     return {
         "line": line,
         "document_id": document.document_id,

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.errors import InvalidInput
 from ledger.records.fields import instant
 from ledger.records.inputs import Claim, Event, Span
 from ledger.records.results import Outcome
 from ledger.writing import claims, documents, pointers
-from ledger.writing.call import Call, Numbered, Row
+from ledger.writing.call import Numbered, WriteCall
 
 
-def record(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+def record(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
     """Yields each event's outcome, followed by those of its claims, which have the same line."""
     return call.stream(Event, given, partial(_prepare, call), partial(_write, call))
 
 
-def _write(call: Call, transaction: Transaction, batch: Sequence[tuple[Row, list[Claim]]]) -> list[Outcome]:
+def _write(call: WriteCall, transaction: Transaction, batch: Sequence[tuple[Row, list[Claim]]]) -> list[Outcome]:
     outcomes: list[Outcome] = []
     rows = {row["line"]: row for row, _ in batch}
     cited = {row["line"]: its_claims for row, its_claims in batch}
@@ -44,7 +44,7 @@ def _write(call: Call, transaction: Transaction, batch: Sequence[tuple[Row, list
     return outcomes
 
 
-def _prepare(call: Call, line: int, event: Event) -> tuple[Row, list[Claim]]:
+def _prepare(call: WriteCall, line: int, event: Event) -> tuple[Row, list[Claim]]:
     text, spans = pointers.canonical(event.payload, {claim.pointer for claim in event.claims})
     cited = []
     for index, claim in enumerate(event.claims):

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.errors import InvalidInput
 from ledger.records.results import Outcome
-from ledger.writing.call import Row, refused
+from ledger.writing.call import refused
 
 # Each may be a whole document of the largest size.
 TEXTS_AT_ONCE = 16

@@ -8,13 +8,13 @@ from itertools import groupby
 
 from pydantic_core import to_json
 
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.errors import InvalidInput
 from ledger.records.fields import instant
 from ledger.records.inputs import ExtractedEvent, LoadedClaim, LoadedDocument, Merge, Retraction
 from ledger.records.results import Outcome
 from ledger.writing import claims, documents
-from ledger.writing.call import Call, Numbered, R, Row
+from ledger.writing.call import Numbered, R, WriteCall
 from ledger.writing.definitions import require_reviewer
 
 STORED_PUBLICATIONS = """
@@ -38,14 +38,14 @@ STORED_OBSERVATIONS = "select * from ledger_data.stored_observations(%s::text[])
 OPEN_TO_REVIEW = "select * from ledger_data.open_to_review(%s::text[])"
 
 
-def add_documents(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+def add_documents(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
     """Rows with a `recorded_at` are a history, to be repeated exactly. The others are added as usual."""
     for is_history, run in groupby(given, lambda each: isinstance(each[1], dict) and bool(each[1].get("recorded_at"))):
         write = _add_history if is_history else documents.add
         yield from write(call, run)
 
 
-def _add_history(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+def _add_history(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
     # A document can show one text twice at one time, with another between.
     shown: Counter[tuple[str, str, datetime | None]] = Counter()
 
@@ -73,7 +73,7 @@ def _add_history(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
     return call.stream(LoadedDocument, given, prepare, write)
 
 
-class _Replay(Call):
+class _Replay(WriteCall):
     """Sends each undated publication under its first recording time.
 
     As a `published_at`, that would count as a date that a writer gave, and rule 2 tells the two apart.
@@ -90,7 +90,7 @@ class _Replay(Call):
         return outcomes
 
 
-def append_claims(call: Call, given: Iterable[Numbered], reads_ahead: bool = True) -> Iterator[Outcome]:
+def append_claims(call: WriteCall, given: Iterable[Numbered], reads_ahead: bool = True) -> Iterator[Outcome]:
     def prepare(line: int, claim: LoadedClaim) -> Row:
         claims.check_state(call, claim)
         row = claims.as_row(line, claim)
@@ -107,7 +107,7 @@ def append_claims(call: Call, given: Iterable[Numbered], reads_ahead: bool = Tru
     return call.stream(LoadedClaim, given, prepare, write, reads_ahead, is_plain=is_plain)
 
 
-def _write_claims(call: Call, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:
+def _write_claims(call: WriteCall, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:
     outcomes = claims.write(call, transaction, batch)
     if clashes := {each.line for each in outcomes if each.field == "claim_id"}:
         again = _with_observation_respelt(transaction, [row for row in batch if row["line"] in clashes])
@@ -136,7 +136,7 @@ def _with_observation_respelt(transaction: Transaction, rows: Sequence[Row]) -> 
     return respelt
 
 
-def _judge(call: Call, transaction: Transaction, rows: Sequence[Row]) -> None:
+def _judge(call: WriteCall, transaction: Transaction, rows: Sequence[Row]) -> None:
     """A claim that was checked or reviewed here keeps that, so that loading again undoes nothing."""
     if checks := [row for row in rows if "checker" in row]:
         transaction.run("select ledger_data.restore_checks(%s::jsonb)", to_json(checks).decode())
@@ -148,18 +148,18 @@ def _judge(call: Call, transaction: Transaction, rows: Sequence[Row]) -> None:
             transaction.run("select ledger_data.review(%s, %s, %s, %s)", ids, verdict, reason, call.caller.actor)
 
 
-def add_extracted_events(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+def add_extracted_events(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
     def row(event: ExtractedEvent) -> Row:
         return event.model_dump() | event.extraction.as_row() | {"time": instant("time", event.time)}
 
     return _as_reviewer(call, ExtractedEvent, given, "restore_events", row)
 
 
-def merge(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+def merge(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
     return _as_reviewer(call, Merge, given, "restore_merges", Merge.model_dump)
 
 
-def retract(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
+def retract(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
     def row(retraction: Retraction) -> Row:
         is_tenant_wide = retraction.kind in ("source", "extractor")
         scopes = [] if is_tenant_wide else retraction.policy_scope or call.caller.default_scopes
@@ -169,7 +169,7 @@ def retract(call: Call, given: Iterable[Numbered]) -> Iterator[Outcome]:
 
 
 def _as_reviewer(
-    call: Call, kind: type[R], given: Iterable[Numbered], function: str, to_row: Callable[[R], Row]
+    call: WriteCall, kind: type[R], given: Iterable[Numbered], function: str, to_row: Callable[[R], Row]
 ) -> Iterator[Outcome]:
     def prepare(line: int, record: R) -> Row:
         require_reviewer(call)

@@ -113,7 +113,9 @@ def test_any_sequence_of_changes_leaves_a_sound_hierarchy():
         stored = {None: None} | {n.community_no: next(numbers) if n.community_no < 0 else n.community_no for n in found}
         assert len(stored) == len(found) + 1
         nodes = [
-            hierarchy.Node(**{**vars(n), "community_no": stored[n.community_no], "parent_no": stored[n.parent_no]})
+            hierarchy.CommunityNode(
+                **{**vars(n), "community_no": stored[n.community_no], "parent_no": stored[n.parent_no]}
+            )
             for n in found
         ]
         wholes = {None: {id for each in relations for id in each[1:3]}}

@@ -156,5 +156,5 @@ def test_doubtful_dates_are_refused(given):
 
 def test_heavy_libraries_wait_for_first_use():
     heavy = {"pypdf", "selectolax", "yaml", "markdown_it", "dateutil", "semantic_text_splitter", "pyarrow"}
-    code = "import sys, ledger.readers, ledger.chunking; print(*sys.modules)"
+    code = "import sys, ledger.ingesting.readers, ledger.text.chunking; print(*sys.modules)"
     assert not heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ledger.errors import InvalidInput
 from ledger.formats.json_files import InvalidJson
-from ledger.ingesting.readers import folders, json_records, pdf, prose, rows, web_pages
+from ledger.ingesting.readers import file_tree, json_records, pdf, prose, rows, web_pages
 from ledger.ingesting.readers.found import Found, Note, ReadOptions
 from ledger.ingesting.readers.origin import Origin
 
@@ -30,7 +30,7 @@ READERS: dict[str, Callable[[Origin], Iterator[Found]]] = {
 def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Found]:
     """The documents in these files and folders. A bad file or row is reported in its place, and the rest is read."""
     named = set(paths)
-    for path, error in folders.walk(paths):
+    for path, error in file_tree.walk(paths):
         try:
             if error:
                 raise error

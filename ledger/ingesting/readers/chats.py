@@ -37,7 +37,7 @@ def is_message(record: Mapping[str, Any]) -> bool:
 
 
 def conversation(origin: Origin, record: Mapping[str, Any], place: int | str) -> Conversation:
-    fields = columns.Fields(record, origin.options.dates)
+    fields = columns.RowValues(record, origin.options.dates)
     return Conversation(
         fields.take_id("conversation_id", "id"),
         place,
@@ -51,10 +51,10 @@ def conversation(origin: Origin, record: Mapping[str, Any], place: int | str) ->
 
 def document(origin: Origin, message: Mapping[str, Any], around: Conversation) -> Document | None:
     """None for a message in which nobody says anything."""
-    fields = columns.Fields(message, origin.options.dates)
+    fields = columns.RowValues(message, origin.options.dates)
     speaker, role = fields.take(*SPEAKER), fields.take_id("role")
     if isinstance(speaker, dict):
-        person = columns.Fields({name: speaker.get(name) for name in ("name", "username", "id", "role")})
+        person = columns.RowValues({name: speaker.get(name) for name in ("name", "username", "id", "role")})
         speaker, role = person.take("name", "username", "id"), role or person.take_id("role")
     if role.lower() in NOT_SPOKEN if role else str(speaker).lower() == "system":
         return None

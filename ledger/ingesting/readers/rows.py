@@ -52,7 +52,7 @@ def document(origin: Origin, row: Mapping[str, Any]) -> Document:
         raise InvalidInput("it is blank", column)
     if not isinstance(text, str):
         raise InvalidInput("it must be text", column)
-    fields = columns.Fields(row, options.dates)
+    fields = columns.RowValues(row, options.dates)
     fields.take(column)
     stated = {
         "title": fields.take("title"),

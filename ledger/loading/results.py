@@ -30,7 +30,7 @@ class LoadReport:
             self.notes.append(text)
 
 
-class Step(NamedTuple):
+class FileLoad(NamedTuple):
     """One file's part in a load. It is written as its outcomes are read, and `problem` places a refusal."""
 
     name: str
