@@ -227,7 +227,7 @@ def _is_json(given: str) -> bool:
 
 def _messages(run: Invocation, kind: type[Record], given: str, stated: dict[str, Any]) -> Iterator[Record]:
     if _is_json(given):
-        yield kind.of(json_files.parse(given, ""))
+        yield kind.of(json_files.parse(given))
     elif kind is File:
         for path, error in file_tree.walk([Path(given)]):
             if error:
@@ -237,13 +237,7 @@ def _messages(run: Invocation, kind: type[Record], given: str, stated: dict[str,
             else:
                 yield File.read(path, **stated)
     else:
-        for line, item in json_files.read_lines(Path(given), limits.LINE_LENGTH):
-            try:
-                if isinstance(item, InvalidInput):
-                    raise item
-                yield kind.of(item)
-            except InvalidInput as error:
-                raise InvalidInput(f"{given}:{line}: {error}") from None
+        yield from json_files.read_records(Path(given), kind.of, limits.LINE_LENGTH)
 
 
 @flow.command()
@@ -259,7 +253,7 @@ def call(run: Invocation, flow_id: str, interface: str, request: str, timeout: f
     """
     found = _instance(run, flow_id)
     body: Any = (
-        json_files.parse(request, "")
+        json_files.parse(request)
         if _is_json(request)
         else {next(iter(found.takes(interface).model_fields), "text"): request}
     )

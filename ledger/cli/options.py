@@ -2,7 +2,6 @@
 
 import functools
 import getpass
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,7 @@ import click
 
 from ledger import ALL_SCOPES, Ledger, PermissionDenied, Repository, Unavailable
 from ledger.cli.output import Output
+from ledger.formats import json_files
 from ledger.jobs.workers import FACT_WORKERS
 from ledger.records.caller import DEFAULT, AllScopes, Caller
 
@@ -99,8 +99,8 @@ def _named_values(_context: click.Context, _option: click.Parameter, given: tupl
         if not equals:
             raise click.BadParameter(f"write NAME=VALUE, not {name!r}.")
         try:
-            values[name] = json.loads(value)
-        except ValueError:
+            values[name] = json_files.parse(value)
+        except json_files.InvalidJson:
             values[name] = value
     return values
 

@@ -62,7 +62,8 @@ def evaluate(
     if obstacle := chat.obstacle() or checker.obstacle():
         raise InvalidInput(f"Nothing can be scored, since {obstacle}")
     path = folder / "vocabulary.json"
-    vocabulary = Vocabulary.of(json_files.read_whole(path)) if path.exists() else OPEN
+    with json_files.naming(path):
+        vocabulary = Vocabulary.of(json_files.read_whole(path)) if path.exists() else OPEN
     documents = list(islice(_records(Document, folder / "documents.jsonl"), limit))
     expected = _expected(folder, vocabulary, {each.document_id for each in documents})
     chunks = [
@@ -152,14 +153,15 @@ def _expected(folder: Path, vocabulary: Vocabulary, document_ids: set[str]) -> s
 
 
 def _records(kind: type[R], path: Path) -> Iterator[R]:
-    for line, item in json_files.read_lines(path, limits.DOCUMENT_LINE_LENGTH):
-        try:
-            if isinstance(item, InvalidInput):
-                raise item
-            yield kind.of(item)
-        except InvalidInput as error:
-            # A load would refuse it too, so it is no part of what is expected.
-            Progress().announce(f"{path}:{line}: left out: {error}")
+    with json_files.naming(path):
+        for line, item in json_files.read_lines(path, limits.DOCUMENT_LINE_LENGTH):
+            try:
+                if isinstance(item, InvalidInput):
+                    raise item
+                yield kind.of(item)
+            except InvalidInput as error:
+                # A load would refuse it too, so it is no part of what is expected.
+                Progress().announce(f"{path}:{line}: left out: {error}")
 
 
 def _score(stage: str, found: set[Triple], expected: set[Triple]) -> Score:

@@ -1,13 +1,15 @@
 """Scoring retrieval and citations against questions whose evidence is known."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
 from pydantic import BaseModel, Field, ValidationError
 
+from ledger import limits
 from ledger.errors import InvalidInput
+from ledger.formats import json_files
 from ledger.progress import Progress
 from ledger.records import fields
 from ledger.repository import Repository
@@ -34,18 +36,12 @@ class RetrievalScores:
     notes: list[str]
 
 
-def read_questions(path: Path) -> Iterator[QuestionWithEvidence]:
+def _question(item: object) -> QuestionWithEvidence:
     try:
-        lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines()
-    except OSError as error:
-        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
-    for number, line in enumerate(lines, start=1):
-        if line.strip():
-            try:
-                yield QuestionWithEvidence.model_validate_json(line)
-            except ValidationError as error:
-                problem = error.errors()[0]
-                raise InvalidInput(": ".join([f"{path}:{number}", *map(str, problem["loc"]), problem["msg"]])) from None
+        return QuestionWithEvidence.model_validate(item)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InvalidInput(problem["msg"], ": ".join(map(str, problem["loc"]))) from None
 
 
 def evaluate(
@@ -58,7 +54,7 @@ def evaluate(
     ask: bool = True,
 ) -> RetrievalScores:
     """With `ask`, a question that lists no cited documents gets those of its answer, which may call the model."""
-    questions = list(read_questions(path))
+    questions = list(json_files.read_records(path, _question, limits.LINE_LENGTH))
     if not questions:
         raise InvalidInput(f"{path} holds no questions.")
     recalls, precisions, notes = [], [], set()

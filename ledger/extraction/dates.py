@@ -1,4 +1,7 @@
-"""Reading the dates that a model returns. It is asked for ISO dates, but often repeats the text's own words."""
+"""Reading the dates that a model returns. It is asked for ISO dates, but often repeats the text's own words.
+
+Dates in files are another matter (`formats.dates`): they are never relative, and a user can settle a doubtful one.
+"""
 
 import re
 from contextlib import suppress

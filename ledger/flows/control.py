@@ -219,13 +219,7 @@ def _checked(kind: type[Record], bodies: Iterable[object]) -> Iterator[Record]:
 
 
 def _read(name: str, path: Path) -> Template:
-    try:
+    with json_files.naming(path):
         source = utf8.read(path, limits.JSON_LENGTH)
-        definition: Any = json_files.parse(source, "")
-    except OSError as error:
-        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
-    except InvalidInput as error:
-        raise InvalidInput(
-            f"{path}{f':{error.line}' if isinstance(error, json_files.InvalidJson) else ''}: {error}"
-        ) from None
+        definition: Any = json_files.parse(source)
     return Template(name, 0, definition, source, str(path))

@@ -1,7 +1,6 @@
 """Finding the fields of a row or a message by name."""
 
 import difflib
-import json
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -9,7 +8,7 @@ from typing import Any
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import dates
+from ledger.formats import dates, json_files
 from ledger.formats.tables import key
 from ledger.records.fields import Id, Scopes, checked
 
@@ -54,8 +53,8 @@ def listed(value: object, name: str) -> object:
     if not value.lstrip().startswith("["):
         return [item.strip() for item in re.split(r"[,;|\n]", value.strip())]
     try:
-        return json.loads(value)
-    except (ValueError, RecursionError):
+        return json_files.parse(value)
+    except InvalidInput:
         raise InvalidInput('write a list as a, b or as ["a", "b"]', name) from None
 
 

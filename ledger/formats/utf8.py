@@ -7,17 +7,21 @@ from typing import TextIO
 
 from ledger.errors import InvalidInput
 
+NOT_UTF8 = "it is not UTF-8; save the file as UTF-8"
 HOLDS_NUL = "it holds a NUL character; remove it, or save the file as UTF-8"
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[TextIO]:
+def opened(path: Path, *, keeps_bad_bytes: bool = False, keeps_line_ends: bool = True) -> Iterator[TextIO]:
+    """Bad bytes are kept as surrogates. Line ends are kept so that offsets match the file, or else become \\n."""
+    errors = "surrogateescape" if keeps_bad_bytes else "strict"
     try:
-        # Line ends are kept, so that offsets match the file.
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with path.open(encoding="utf-8-sig", errors=errors, newline="" if keeps_line_ends else None) as file:
             yield file
     except UnicodeDecodeError:
-        raise InvalidInput("it is not UTF-8; save the file as UTF-8") from None
+        raise InvalidInput(NOT_UTF8) from None
+    except OSError as error:
+        raise InvalidInput(f"it cannot be read: {error.strerror}") from None
 
 
 def read(path: Path, limit: int) -> str:

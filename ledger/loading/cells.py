@@ -38,7 +38,7 @@ def read(field: str, cell: str, options: LoadOptions) -> object:
         return columns.listed(text, field)
     if field in JSON:
         try:
-            return json_files.parse(text, "")
+            return json_files.parse(text)
         except InvalidInput as error:
             raise InvalidInput(str(error), field) from None
     return text.lower() if field in KEYWORDS else text

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import json_arrays, json_files, parquet, tables, utf8
+from ledger.formats import json_files, parquet, tables, utf8
 from ledger.loading.kinds import DOCUMENTS, KINDS, Kind
 from ledger.loading.layouts import Layout, Typing
 from ledger.loading.options import LoadOptions
@@ -101,7 +101,7 @@ class JsonArray(RecordFile):
         return Problem(str(self.path), self._lines[outcome.line - 1], outcome.field, reason)
 
     def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
-        for number, (line, item, span) in enumerate(json_arrays.read(self.path, kind.line_length), start=1):
+        for number, (line, item, span) in enumerate(json_files.read_array(self.path, kind.line_length), start=1):
             if number > len(self._lines):
                 self._lines.append(line)
             if isinstance(item, dict) and len(item) == 1 and isinstance(inner := next(iter(item.values())), list):

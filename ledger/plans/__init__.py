@@ -31,7 +31,7 @@ def run(session: Session, name: str, arguments: Mapping[str, Any] | str, timeout
         raise NotFound(f"There is no intent {name!r}. Choose from {', '.join(_all(session))}.")
     if isinstance(arguments, str) and len(arguments) > limits.TEXT_LENGTH:
         raise InvalidInput(f"it is longer than the limit of {limits.TEXT_LENGTH:,} characters", "arguments")
-    asked = intent.parameters.of(json_files.parse(arguments, "") if isinstance(arguments, str) else arguments)
+    asked = intent.parameters.of(json_files.parse(arguments) if isinstance(arguments, str) else arguments)
     with session.transaction() as transaction, transaction.time_limit(timeout):
         # One more than the limit shows whether there are more.
         rows = intent.rows(transaction, asked, asked.limit + 1)

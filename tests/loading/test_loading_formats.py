@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 
 from ledger import InvalidInput
-from ledger.formats import json_arrays
+from ledger.formats import json_files
 from ledger.loading import LoadOptions, folders
 from ledger.records.results import Outcome
 
@@ -178,7 +178,7 @@ def test_other_records_are_known_by_their_columns(tmp_path):
 @pytest.mark.parametrize("block", [3, 1000])
 @pytest.mark.parametrize("indent", [None, 2])
 def test_a_json_array_is_read_item_by_item(tmp_path, monkeypatch, indent, block):
-    monkeypatch.setattr(json_arrays, "BLOCK", block)
+    monkeypatch.setattr(json_files, "BLOCK", block)
     odd = CLAIM | {"value": '"]},[{\\', "qualifiers": {"a": [[], {}]}}
     text = json.dumps([odd, "a, ]", CLAIM | {"value": "1"}, {"Valid From": "01/02/2024"}, "HERE"], indent=indent)
     path = tmp_path / "a.json"
@@ -188,8 +188,8 @@ def test_a_json_array_is_read_item_by_item(tmp_path, monkeypatch, indent, block)
     assert "--dates" in dated
     assert twice.endswith("a: it is given twice; keep one (item 5)")
     whole = path.read_text("utf-8-sig")
-    assert json.loads(whole[slice(*next(json_arrays.read(path, 1000))[2])]) == odd
-    assert "limit of 50" in str(next(json_arrays.read(path, 50))[1])
+    assert json.loads(whole[slice(*next(json_files.read_array(path, 1000))[2])]) == odd
+    assert "limit of 50" in str(next(json_files.read_array(path, 50))[1])
 
 
 def test_json_that_is_cut_short_or_wrapped_says_so(tmp_path):
