@@ -17,5 +17,5 @@ def write(
     document = fields.optional(fields.Id, "document", document)
     if entity and document:
         raise InvalidInput("A report is about an entity or a document, not both. Give neither for the whole tenant.")
-    with destination.replacing(path) as file:
-        file.write(page.render(contents.read(session, entity, document, view, progress)).encode())
+    with destination.replacing(path) as draft:
+        draft.write_bytes(page.render(contents.read(session, entity, document, view, progress)).encode())

@@ -1,36 +1,23 @@
-"""Writing the file whole or not at all, and over nothing but an earlier report."""
+"""Where a report may go: over nothing but an earlier report."""
 
-import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import BinaryIO
 
 from ledger.errors import InvalidInput
+from ledger.formats import atomic
 from ledger.report.page import GENERATOR
 
 HEAD_BYTES = 200
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Opens the file before the work starts, so that a bad path costs no wait."""
-    try:
-        if path.exists() and not _is_replaceable(path):
-            raise InvalidInput(f"{path} exists and is not a report. Name another file, or remove it.")
-        target = path.resolve()
-        draft = target.with_name(f".report-{secrets.token_hex(8)}")
-        try:
-            with draft.open("xb") as file:
-                with suppress(FileNotFoundError):
-                    shutil.copymode(target, draft)
-                yield file
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from error
+def replacing(path: Path) -> AbstractContextManager[Path]:
+    """Where to write."""
+    return atomic.file(path, _check, replaces=True)
+
+
+def _check(path: Path) -> None:
+    if path.exists() and not _is_replaceable(path):
+        raise InvalidInput(f"{path} exists and is not a report. Name another file, or remove it.")
 
 
 def _is_replaceable(path: Path) -> bool:
