@@ -1,9 +1,9 @@
 """Keeps a vector for each name in the index. The `embed` worker says for which models."""
 
 from ledger.db import halfvec
+from ledger.entities.vector_keys import vector_keys
 from ledger.jobs.workers import FACT_WORKERS, Job, Surroundings, Worker
 from ledger.models import embedding
-from ledger.text import name_keys
 
 
 class EmbedNames(Worker):
@@ -29,6 +29,6 @@ class EmbedNames(Worker):
                 "select ledger_data.store_name_vectors(%s, %s::bigint[], %s::bigint[], %s)",
                 self._model,
                 [row.name_no for row in rows],
-                [key for each in name_keys.vector_keys(self._model, vectors) for key in each],
+                [key for each in vector_keys(self._model, vectors) for key in each],
                 halfvec.array(transaction, vectors),
             )

@@ -1,37 +1,42 @@
-"""BM25 over a few texts in memory. Extracts are made at each read, so no index could hold them."""
+"""BM25 over a few texts, with the terms and formula of search. Extracts are made at each read, so no index has them."""
 
-import math
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from ledger.text.chunking import UNSPACED
+from pydantic_core import to_json
 
-SATURATION, LENGTH_WEIGHT = 1.2, 0.75
-# Chinese and Japanese have no spaces, so each of their characters counts as a word.
-WORD = re.compile(rf"(?=\w){UNSPACED}|(?:(?!{UNSPACED})[^\W_])+")
-# Cutting words short stands in for stemming, in any language.
-STEM_LENGTH = 6
+from ledger.db.database import Transaction
+from ledger.text import words
 
-
-def scores(query: str, texts: Sequence[str]) -> list[float]:
-    bags = [_words(text) for text in texts]
-    usual_length = max(1, sum(bag.total() for bag in bags)) / max(1, len(bags))
-    holding = Counter(word for bag in bags for word in bag)
-    rarity = {
-        word: math.log(1 + (len(bags) - holding[word] + 0.5) / (holding[word] + 0.5))
-        for word in _words(query)
-        if word in holding
-    }
-
-    def score(bag: Counter[str]) -> float:
-        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * bag.total() / usual_length)
-        return sum(weight * bag[word] / (bag[word] + damping) for word, weight in rarity.items())
-
-    return [score(bag) for bag in bags]
+# Stems cover only English and Russian, and not all their names. So words also match by how they start.
+START_LENGTH = 6
+SCORES = """
+    select place, sum(ledger_data.bm25(rarity, frequency, length, %s) order by term) as score
+    from (
+        select *, ln(1 + (%s - count(*) over same_term + 0.5) / (count(*) over same_term + 0.5)) as rarity
+        from json_to_recordset(%s::json) as matches (place integer, term text, frequency integer, length integer)
+        window same_term as (partition by term)
+    ) weighed
+    group by place
+"""
 
 
-def _words(text: str) -> Counter[str]:
-    words = WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-    return Counter([*words, *(f"{word[:STEM_LENGTH]}*" for word in words if len(word) >= STEM_LENGTH)])
+def scores(transaction: Transaction, query: str, texts: Sequence[str]) -> list[float]:
+    wanted = _bag(query).keys()
+    bags = [_bag(text) for text in texts]
+    lengths = [bag.total() for bag in bags]
+    matches = [
+        {"place": place, "term": term, "frequency": bag[term], "length": lengths[place]}
+        for place, bag in enumerate(bags)
+        for term in wanted & bag.keys()
+    ]
+    if not matches:
+        return [0.0] * len(texts)
+    rows = transaction.run(SCORES, sum(lengths) / len(texts), len(texts), to_json(matches).decode())
+    found = {row.place: row.score for row in rows}
+    return [found.get(place, 0.0) for place in range(len(texts))]
+
+
+def _bag(text: str) -> Counter[str]:
+    starts = (f"{word[:START_LENGTH].casefold()}*" for word in words.split(text) if len(word) >= START_LENGTH)
+    return Counter([*words.terms(text), *starts])

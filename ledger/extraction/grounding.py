@@ -7,7 +7,7 @@ Only white space, quote marks and Unicode composition may differ. Texts are comp
 import re
 import unicodedata
 
-from ledger.text.chunking import UNSPACED
+from ledger.text.scripts import UNSPACED
 
 QUOTE_MARKS = "\"'`\u00ab\u00bb\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f\u2039\u203a\u300c\u300d\u300e\u300f"
 AS_ONE_MARK = str.maketrans(dict.fromkeys(QUOTE_MARKS, '"'))

@@ -68,7 +68,7 @@ def _named(transaction: Transaction, query: Query) -> list[RelevantEntity]:
 def _keys(parts: list[str]) -> list[int]:
     """A name is keyed by its first words only, and text without spaces can hold more than that."""
     text = " ".join(parts)
-    if not name_keys.UNSPACED.search(text):
+    if not name_keys.is_unspaced(text):
         return name_keys.loose_keys(text)
     step = name_keys.MOST_WORDS
     return [key for start in range(0, len(text), step) for key in name_keys.loose_keys(text[start : start + step + 1])]

@@ -12,9 +12,8 @@ from pydantic import Field, model_validator
 from ledger.errors import InvalidInput
 from ledger.records.fields import Record
 from ledger.text import Offsets
+from ledger.text.scripts import UNSPACED
 
-# Thai, Lao, Burmese, Khmer, Chinese and Japanese put no spaces between words.
-UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
 WORD_EDGE = re.compile(rf"(?<!\S)|(?!\S)|(?<={UNSPACED})|(?={UNSPACED})")
 WORD_START = re.compile(rf"(?<!\S)\S|{UNSPACED}|(?<={UNSPACED})\S")
 SENTENCE_END = re.compile(r"""[.!?]["')\u201d\u2019]?(?=\s+[^\sa-z])|[\u3002\uff01\uff1f][\u300d\u201d]?""")

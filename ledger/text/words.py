@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from py_rust_stemmers import SnowballStemmer
 
-from ledger.text.chunking import UNSPACED
+from ledger.text.scripts import UNSPACED
 
 # Raise this when any text would get other terms. The workers then file every passage and claim again.
 VERSION = 1
@@ -33,6 +33,11 @@ COMMON = frozenset(COMMON_WORDS.split())
 ENGLISH, RUSSIAN = SnowballStemmer("english"), SnowballStemmer("russian")
 
 
+def split(text: str) -> list[str]:
+    """Words without their accents. In a script without spaces, each character is one."""
+    return WORD.findall(_plain(text))
+
+
 def terms(text: str) -> list[str]:
     """Stems without the commonest words. A script without spaces gives each character and each adjacent pair."""
     found, before = [], None
@@ -49,13 +54,13 @@ def terms(text: str) -> list[str]:
 
 def title_name(title: str) -> str | None:
     """What a title names: "Mercury (planet)" is about Mercury."""
-    stems = [_stem(word) for word in WORD.findall(_plain(QUALIFIER.sub("", title)))]
+    stems = [_stem(word) for word in split(QUALIFIER.sub("", title))]
     return " ".join(stems) if 0 < len(stems) <= LONGEST_NAME else None
 
 
 def phrases(text: str, *, capitalised: bool) -> Iterator[tuple[int, int, str]]:
     """Each run of words that could be a title's name, with the places of its first word and past its last."""
-    words = WORD.findall(_plain(text))
+    words = split(text)
     stems = [_stem(word) for word in words]
     trails_off = [capitalised and word.islower() and word in COMMON for word in words]
     for start, word in enumerate(words):
