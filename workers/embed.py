@@ -48,7 +48,7 @@ class Embed(Worker):
         vectors = np.concatenate(parts)[[places[each] for each in sentences]] if parts else None
         with job.finishing() as transaction:
             transaction.run(
-                f"select ledger_data.store_vectors(%s, %s::bigint[], %s, %s::bigint[], {TEXTS}, %s)",
+                f"select ledger_data.store_vectors(%s, %s::bigint[], %s, %s::bigint[], {TEXTS}, %b)",
                 *(self._model, job.records, changes["mark"], changes["claim_nos"], as_texts(sentences)),
                 halfvec.array(transaction, vectors),
             )

@@ -26,7 +26,7 @@ class EmbedNames(Worker):
             if vectors is None:
                 return
             transaction.run(
-                "select ledger_data.store_name_vectors(%s, %s::bigint[], %s::bigint[], %s)",
+                "select ledger_data.store_name_vectors(%s, %s::bigint[], %s::bigint[], %b)",
                 self._model,
                 [row.name_no for row in rows],
                 [key for each in vector_keys(self._model, vectors) for key in each],

@@ -23,6 +23,6 @@ class EmbedPassages(Worker):
         vectors = embedding.embed(self.surroundings.embedder, [row.text for row in rows]) if rows else None
         with job.finishing() as transaction:
             transaction.run(
-                "select ledger_data.store_passage_vectors(%s, %s::bigint[], %s::text[], %s)",
+                "select ledger_data.store_passage_vectors(%s, %s::bigint[], %s::text[], %b)",
                 *(self._model, job.records, [row.digest for row in rows], halfvec.array(transaction, vectors)),
             )

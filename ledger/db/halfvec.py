@@ -1,32 +1,55 @@
-"""Sending embeddings to pgvector, as unit vectors in half precision. A cosine changes by less than 0.001."""
+"""Sending embeddings to pgvector, as unit vectors in half precision. A cosine changes by less than 0.001.
 
-import struct
-from dataclasses import dataclass
+numpy and pgvector are imported on first use, since most commands send no vector.
+"""
+
+from functools import cache
 from typing import TYPE_CHECKING
 
-import psycopg
 from psycopg.adapt import Dumper
-from pydantic_core import to_json
+from psycopg.types import TypeInfo
 
 from ledger.db.database import Transaction
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from pgvector import HalfVector
 
-# The server takes an array's element type from the function, and checks the one that is sent only if it is built in.
-NOT_BUILT_IN = 16_384
+# pgvector's `register_vector` looks on the search path, which need not hold the extension's schema.
+TYPE = """
+    select t.typname, t.oid, t.typarray from pg_catalog.pg_type t
+    join pg_catalog.pg_extension e on e.extnamespace = t.typnamespace
+    where e.extname = 'vector' and t.typname = 'halfvec'
+"""
 
 
 def literal(vector: "NDArray[np.float32]") -> str:
     """For a parameter of type halfvec."""
-    return to_json(_unit(vector).round(6).tolist()).decode()
+    from pgvector import HalfVector
+
+    return HalfVector(_unit(vector)).to_text()
 
 
-def array(transaction: Transaction, vectors: "NDArray[np.float32] | None") -> object:
-    """For a parameter of type halfvec[]. It goes in binary: as text, sending would take longer than computing."""
-    transaction.driver.adapters.register_dumper(_Array, _ArrayDumper)
-    return None if vectors is None else _Array(vectors)
+def array(transaction: Transaction, vectors: "NDArray[np.float32] | None") -> "list[HalfVector] | None":
+    """For a parameter of type halfvec[]. Write it as `%b`: as text, sending would take longer than computing."""
+    from pgvector import HalfVector
+
+    if vectors is None:
+        return None
+    info = TypeInfo(*transaction.run(TYPE).one())
+    # Only a dumper: with pgvector's loaders too, a query's result would depend on which connection it got.
+    transaction.driver.adapters.types.add(info)
+    transaction.driver.adapters.register_dumper(HalfVector, _dumper(info.oid))
+    return [HalfVector(each) for each in _unit(vectors)]
+
+
+@cache
+def _dumper(oid: int) -> type[Dumper]:
+    """One class for each type id, because psycopg never forgets a class that it was given."""
+    from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
+
+    return type("HalfvecDumper", (HalfVectorBinaryDumper,), {"oid": oid})
 
 
 def _unit(vectors: "NDArray[np.float32]") -> "NDArray[np.float64]":
@@ -36,21 +59,3 @@ def _unit(vectors: "NDArray[np.float32]") -> "NDArray[np.float64]":
     wide = vectors.astype(np.float64)
     lengths = np.linalg.norm(wide, axis=-1, keepdims=True)
     return wide / np.where(lengths > 0, lengths, 1)
-
-
-@dataclass(frozen=True)
-class _Array:
-    vectors: "NDArray[np.float32]"
-
-
-class _ArrayDumper(Dumper):
-    format = psycopg.pq.Format.BINARY
-
-    def dump(self, obj: _Array) -> bytes:
-        import numpy as np
-
-        count, width = obj.vectors.shape
-        items = np.zeros(count, [("bytes", ">i4"), ("width", ">i2"), ("unused", ">i2"), ("values", ">f2", (width,))])
-        items["bytes"], items["width"], items["values"] = 4 + 2 * width, width, _unit(obj.vectors)
-        # One dimension, no nulls, the element type, and that dimension's size and lower bound.
-        return struct.pack(">5i", 1, 0, NOT_BUILT_IN, count, 1) + items.tobytes()
