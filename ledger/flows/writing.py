@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from pydantic_core import to_json
-
 from ledger.db.database import Row, Transaction
 from ledger.db.session import Session
 from ledger.errors import LedgerError, Postponed
@@ -26,14 +24,7 @@ class FlowWriteCall(WriteCall):
         self, transaction: Transaction, function: str, rows: Sequence[Row], hold_reverts: object = False, *_: object
     ) -> list[Outcome]:
         """Documents always go on by the processor's own route."""
-        if not rows:
-            return []
-        answers = transaction.run(
-            "select * from ledger_data.write_for_flow(%s::jsonb, %s, %s, %s, %s::jsonb, %s)",
-            *(to_json(rows).decode(), self.caller.actor, self.recorded_at(transaction), function, self._route),
-            hold_reverts,
-        )
-        return [Outcome(*answer) for answer in answers.all()]
+        return super().send(transaction, "write_for_flow", rows, function, self._route, hold_reverts)
 
 
 class WritingProcessor(Processor):
