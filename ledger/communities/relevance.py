@@ -13,9 +13,8 @@ START_LENGTH = 6
 SCORES = """
     select place, sum(ledger_data.bm25(rarity, frequency, length, %s) order by term) as score
     from (
-        select *, ln(1 + (%s - count(*) over same_term + 0.5) / (count(*) over same_term + 0.5)) as rarity
+        select *, ledger_data.rarity(count(*) over (partition by term), %s) as rarity
         from json_to_recordset(%s::json) as matches (place integer, term text, frequency integer, length integer)
-        window same_term as (partition by term)
     ) weighed
     group by place
 """

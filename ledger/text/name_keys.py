@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping
 
 from ledger.text.names import normalise
-from ledger.text.scripts import UNSPACED_IN_NAMES
+from ledger.text.scripts import UNSPACED
 
 # Raise this when any name would get other keys. The workers then file every name again.
-VERSION = 1
+VERSION = 2
 MOST_WORDS = 16
 STEM = 4
-_UNSPACED = re.compile(UNSPACED_IN_NAMES)
+_UNSPACED = re.compile(UNSPACED)
 
 
 def is_unspaced(text: str) -> bool:

@@ -1681,6 +1681,12 @@ language sql stable as $$
     limit p_limit
 $$;
 
+-- BM25's weight for a term that p_holding of p_items hold.
+create or replace function ledger_data.rarity(p_holding float8, p_items float8) returns float8
+language sql immutable as $$
+    select ln(1 + (p_items - p_holding + 0.5) / (p_holding + 0.5))
+$$;
+
 -- Files the items of texts_to_index, given as a map from number to [length, frequency of each term].
 -- Among the records may be chunks that are gone, and changes of a title.
 create or replace function ledger_data.store_terms(p_version integer, p_record_nos bigint[], p_rows jsonb) returns void
@@ -1816,6 +1822,29 @@ language sql stable as $$
         and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, c.document_id, null, r.known_at))
         and (r.min_weight = 0 or r.min_weight <= (select weight from ledger_data.document_weight(r, c.document_id)))
     offset 0
+$$;
+
+-- Terms that no visible item holds are left out.
+create or replace function ledger_data.weigh_terms(r ledger_data.reading, p_kind text, p_terms text[])
+returns ledger_data.term_statistics
+language plpgsql stable as $$
+declare
+    v_items float8;
+    s ledger_data.term_statistics;
+begin
+    select sum(items), greatest(sum(length) / sum(items), 1) into v_items, s.mean_length from ledger_data.search_totals
+    where tenant_id = r.tenant_id and kind = p_kind and scopes <@ r.scopes;
+    select array_agg(term order by n, term), array_agg(rarity order by n, term), array_agg(n order by n, term),
+        array_agg(ledger_data.bm25(rarity, top_frequency, least_length, s.mean_length) order by n, term)
+    into s.terms, s.rarities, s.items, s.ceilings
+    from (
+        select term, sum(items) as n, max(top_frequency) as top_frequency, min(least_length) as least_length
+        from ledger_data.search_postings
+        where tenant_id = r.tenant_id and kind = p_kind and term = any(p_terms) and scopes <@ r.scopes
+        group by term
+    ) counted, lateral (select ledger_data.rarity(n, v_items) / ln(1 + v_items) as rarity) weighed;
+    return s;
+end
 $$;
 
 -- Throws away all that can be rebuilt. Needs the `project`, `graph` and `embed` locks.

@@ -11,7 +11,7 @@ SAMPLES = [
     "Acme Holdings, Inc.",
     "J. R. Müller & Söhne GmbH",
     "Президент Российской Федерации",
-    "東京電力ホールディングス 서울특별시에서 กรุงเทพมหานคร",
+    "𠮷野家 東京電力ホールディングス 서울특별시에서 กรุงเทพมหานคร",
     "भारतीय रिज़र्व बैंक القاهرة ＡＢＣ ﬁnance",
 ]
 FILINGS = {
@@ -22,7 +22,7 @@ FILINGS = {
         sorted(name_keys.identifier_keys({"lei": text}, "company")),
     ),
 }
-DIGESTS = {(words, 1): "542f5a23c1100e9e", (name_keys, 1): "d5d84e6891ca0d53"}
+DIGESTS = {(words, 1): "9114a53d6a7cba03", (name_keys, 2): "e916e57b77367921"}
 
 
 @pytest.mark.parametrize("module", FILINGS, ids=lambda module: module.__name__)

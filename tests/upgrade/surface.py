@@ -41,7 +41,7 @@ def _of_object(name, value):
     if inspect.isclass(value):
         yield from _fields(name, value, depth=0)
         for member, each in inspect.getmembers(value, inspect.isroutine):
-            if not member.startswith("_") and getattr(each, "__module__", "").startswith("ledger"):
+            if not member.startswith("_") and str(getattr(each, "__module__", "")).startswith("ledger"):
                 yield from _of_object(f"{name}.{member}", each)
     elif inspect.isroutine(value):
         for place, each in enumerate(inspect.signature(value).parameters.values()):

@@ -164,7 +164,9 @@ def _readers(functions: Sequence[RowMapping], tables: Collection[str]) -> set[st
     """The functions in SQL that read a table, themselves or through others of their kind."""
     for each in functions:
         if each["is_parsed"]:
-            raise Unroutable(f"{each['name']} has its body as `begin atomic` or `return`, which leaves no text to rewrite")
+            raise Unroutable(
+                f"{each['name']} has its body as `begin atomic` or `return`, which leaves no text to rewrite"
+            )
     uses = {
         each["name"]: set(re.findall(r"ledger_data\.(\w+)", code_of(each["body"])))
         for each in functions

@@ -16,7 +16,7 @@ begin
         from ledger_data.search_postings
         where tenant_id = r.tenant_id and kind = p_kind and term = any(p_terms) and scopes <@ r.scopes
         group by term
-    ) counted, lateral (select ln(1 + (v_items - n + 0.5) / (n + 0.5)) / ln(1 + v_items) as rarity) weighed;
+    ) counted, lateral (select ledger_data.rarity(n, v_items) / ln(1 + v_items) as rarity) weighed;
     return s;
 end
 $$;
