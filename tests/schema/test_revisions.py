@@ -137,7 +137,7 @@ def test_derived_tables_are_made_anew_and_refilled_by_the_workers(revise, db, re
 
 
 def test_an_index_is_built_while_others_write(index_on_a_large_table, cluster, database, admin):
-    building = "select from pg_stat_progress_create_index where datname = current_database() and phase ~ 'waiting'"
+    building = "select 1 from pg_stat_progress_create_index where datname = current_database() and phase ~ 'waiting'"
     with ThreadPoolExecutor() as threads, psycopg.connect(admin) as report:
         # The build waits for this snapshot, as it would be busy for minutes on a large table.
         report.execute("set transaction isolation level repeatable read; select 1")

@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import json
 import pkgutil
+import re
 import typing
 from importlib.metadata import entry_points
 
@@ -18,7 +19,8 @@ from ledger.settings import Settings
 
 OTHERS = ("ledger.schema:migrate", "ledger.schema:include_name", "ledger.examples.service:app")
 OF_TESTING = ("WordEmbedder", "ledger_url", "ledger_embedder", "ledger_db", "ledger_repo", "ledger_workers")
-NEVER_DOCUMENTED = set()
+# Gone, and never shown in the manual: the parts of the instance that `ingest` pretended to be.
+NEVER_DOCUMENTED = re.compile(r"ledger\.flows\.(Context\.of\(settings|Instance\.default|.*\bingestion\b)")
 
 
 def names():

@@ -12,7 +12,7 @@ begin
         raise sqlstate 'LG001' using message = format(
             '%L and %L are one entity. Unmerge one of them, which also keeps them apart.', p_entity_id, p_other_id
         );
-    elsif p_other_id not in (select ledger_data.kept_from(v_tenant, array[p_entity_id])) then
+    elsif p_other_id not in (select * from ledger_data.kept_from(v_tenant, array[p_entity_id])) then
         perform ledger_data.record_merge(
             ledger_data.open_entry(v_tenant, p_actor), 'keep apart', p_entity_id, p_other_id, p_reason, 'review'
         );

@@ -29,7 +29,7 @@ begin
         end;
         select a.id, b.id into v_from, v_into
         from ledger_data.canonical(r, g.entity_id) a, ledger_data.canonical(r, g.other_id) b;
-        v_is_apart := g.other_id in (select ledger_data.kept_from(v_tenant, array[g.entity_id]));
+        v_is_apart := g.other_id in (select * from ledger_data.kept_from(v_tenant, array[g.entity_id]));
         v_status := 'present';
         v_reason := null;
         if g.action = 'keep apart' and v_from = v_into then
