@@ -11,7 +11,9 @@ from ledger.models import embedding
 from ledger.settings import Settings
 from tests.support.common import ROOT, WordEmbedder, work
 
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+DOCS = ROOT / "docs"
+# Each under its path from docs/, as a link there would name it.
+PAGES = {name: (DOCS / name).read_text() for name in ["../README.md", *sorted(path.name for path in DOCS.glob("*.md"))]}
 
 
 def blocks(language):
@@ -32,7 +34,8 @@ def commands(text):
 
 
 def test_shell_examples_name_only_commands_and_options_that_exist(cli):
-    found = [words for text in PAGES.values() for words in commands(text)]
+    # The tutorial's are run in a shell, by a test of their own.
+    found = [words for name, text in PAGES.items() if name != "tutorial.md" for words in commands(text)]
     assert len(found) > 50
     for words in found:
         cli(*words, "--help")
@@ -64,7 +67,7 @@ def test_shell_examples(cli, db, tmp_path, monkeypatch):
             printed += output
         return printed
 
-    assert re.search("city:bergen.*head office to Lisbon", run("README.md"), re.DOTALL)
+    assert re.search("city:bergen.*head office to Lisbon", run("../README.md"), re.DOTALL)
     stand_ins["CLAIM_ID"] = db.sql("select claim_id from ledger.claims limit 1")[0]["claim_id"]
     for page in ("communities.md", "report.md", "plans.md", "guarantees.md", "exporting.md", "entities.md"):
         assert run(page)
@@ -99,6 +102,14 @@ def test_every_view_function_setting_and_limit_is_documented(superuser):
 
 def test_links_lead_somewhere():
     for name, text in PAGES.items():
-        for page, heading in re.findall(r"\]\((?:docs/)?([\w.]*)(?:#([\w-]+))?\)", text):
-            headings = re.findall(r"^#+ (.*)$", PAGES[page or name], re.MULTILINE)
-            assert not heading or heading in [each.lower().replace(" ", "-") for each in headings], (name, heading)
+        for target, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", text):
+            path = (DOCS / name).parent / target if target else DOCS / name
+            assert path.is_file(), (name, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)$", path.read_text(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+                assert anchor in anchors, (name, target, anchor)
+
+
+def test_the_index_lists_every_page():
+    assert [name for name in PAGES if not name.endswith("README.md") and f"]({name})" not in PAGES["README.md"]] == []
