@@ -17,6 +17,7 @@ from ledger.schema.sql_text import code_of
 FUNCTIONS = """
     select p.oid::regprocedure::text as signature, p.proname as name, pg_get_functiondef(p.oid) as definition,
         p.prosrc as body, l.lanname = 'sql' as is_sql, p.proretset as returns_rows, p.provolatile = 'v' as is_volatile,
+        'plan_cache_mode=force_generic_plan' = any(p.proconfig) as has_generic_plans,
         pg_get_function_sqlbody(p.oid) like '%ledger_data.%' as is_parsed,
         array(
             select distinct attname::text from pg_attribute join pg_class c on c.oid = attrelid
@@ -202,7 +203,7 @@ def _distributed(
 
 def _attributes(function: RowMapping, declared: Mapping[str, set[OfFunction]], is_plpgsql: bool) -> Iterator[str]:
     own, called = declared[function["name"]], rewriting.CALL.findall(code_of(function["body"]))
-    if "force_generic_plan" in function["definition"]:
+    if function["has_generic_plans"]:
         # A plan for any tenant could not be routed.
         yield "set plan_cache_mode = force_custom_plan"
     if OfFunction.AS_OWNER in own:
