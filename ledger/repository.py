@@ -400,9 +400,14 @@ class Repository:
     def reject(self, claim_ids: str | Iterable[str], reason: str) -> None:
         deciding.review(self._session, claim_ids, "rejected", reason)
 
-    def merge(self, entity_id: str, into: str, reason: str = "the same entity") -> str:
-        """Makes two ids one entity for the whole tenant, from now on. Returns the id that stands for both."""
-        return deciding.merge(self._session, entity_id, into, reason)
+    def merge(
+        self, entity_id: str, into: str, reason: str = "the same entity", *, policy_scope: list[str] | None = None
+    ) -> str:
+        """Makes two ids one entity from now on, for those who can see both. Returns the id that stands for both.
+
+        `policy_scope` publishes it instead: all who hold those scopes will see the merge, both ids and the reason.
+        """
+        return deciding.merge(self._session, entity_id, into, reason, policy_scope)
 
     def unmerge(self, entity_id: str, reason: str = "not the same entity") -> str:
         """Undoes an entity's merge, and keeps the workers from repeating it. Returns the id that it left."""

@@ -1,15 +1,17 @@
 """Has the model condense an entity's descriptions into one, for each audience."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ledger.db.session import Session
 from ledger.entities import descriptions
 from ledger.entities.descriptions import CitableRecord
 from ledger.errors import InvalidInput, UnusableReply
 from ledger.jobs.workers import Job, ModelWorker
 from ledger.models.chat import Request, object_schema
 from ledger.records import fields
+from ledger.records.caller import Caller
 
 from .judge import Judge
 
@@ -33,23 +35,41 @@ class Describe(ModelWorker):
     def run(self, job: Job) -> None:
         with job.session.transaction() as transaction:
             wanted = transaction.run("select * from ledger_data.entity_to_describe(%s)", job.record_nos[0]).first()
-        row: Any = descriptions.details(job.session, wanted.entity_id) if wanted else None
         made = {}
-        for audience in wanted.audiences if wanted and row else []:
-            visible = [each for each in row["descriptions"] if set(each["scopes"]) <= set(audience)]
+        for row in self._as_audiences_see(job, *wanted) if wanted else ():
+            visible = row["descriptions"]
             scopes = descriptions.scopes_of(visible)
             sources = descriptions.distinct(visible)[: descriptions.MOST_CONDENSED]
-            if scopes in made or len(sources) < 2 or not any(each["is_extracted"] for each in sources):
+            if (
+                (row["entity_id"], scopes) in made
+                or len(sources) < 2
+                or not any(each["is_extracted"] for each in sources)
+            ):
                 continue
             stored = descriptions.condensed_for(row, visible)
             if not stored or len(descriptions.distinct([*stored["sources"], *sources])) > len(stored["sources"]):
                 text, cited = self._condense(job, sources)
-                made[scopes] = (row["entity_id"], sorted(scopes), text, _numbers(sources), _numbers(cited))
+                made[row["entity_id"], scopes] = (
+                    row["entity_id"],
+                    sorted(scopes),
+                    text,
+                    _numbers(sources),
+                    _numbers(cited),
+                )
         with job.finishing() as transaction:
             for each in made.values():
                 transaction.run(
                     "select ledger_data.store_description(%s, %s::text[], %s, %s::bigint[], %s::bigint[])", *each
                 )
+
+    def _as_audiences_see(self, job: Job, entity_ids: list[str], audiences: list[list[str]]) -> Iterator[Any]:
+        """For each audience, each of the entities that it takes these ids for."""
+        for scopes in dict.fromkeys(map(tuple, audiences)):
+            session, seen = Session(job.session.database, Caller(job.turn.tenant, scopes)), set()
+            for entity_id in entity_ids:
+                if entity_id not in seen and (row := descriptions.details(session, entity_id)):
+                    seen |= {row["entity_id"], *row["merged_ids"]}
+                    yield row
 
     def _condense(self, job: Job, sources: Sequence[CitableRecord]) -> tuple[str, list[CitableRecord]]:
         # The names come from the sources themselves, so that the text rests on nothing else.

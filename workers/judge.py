@@ -33,12 +33,14 @@ class Judge(ModelWorker):
             self.surroundings.run_in_each(tenants, "select ledger_data.schedule_judging()")
 
     def run(self, job: Job) -> None:
+        with job.session.transaction() as transaction:
+            scopes = transaction.value("select scopes from ledger_data.proposal_to_judge(%s)", job.record_nos[0])
         while True:
             with job.session.transaction() as transaction:
                 pair = _open_pair(transaction, job)
             if not (pair and (names := _next_to_ask(*pair))):
                 break
-            self._ask(job, *names)
+            self._ask(job, *names, scopes)
 
         with job.finishing() as transaction:
             transaction.run("select ledger_data.lock_merges()")
@@ -50,17 +52,20 @@ class Judge(ModelWorker):
             if pair and not clusters.need_reviewer(*pair):
                 is_agreed = set(clusters.verdicts_between(*pair).values()) == {"same"}
                 if is_agreed:
-                    rules.record(transaction, [rules.PlannedMerge(pair[1].root, pair[0].root, "judge")])
+                    rules.record(
+                        transaction, [rules.PlannedMerge(pair[1].named_id(), pair[0].named_id(), "judge")], scopes
+                    )
             transaction.run(
                 "select ledger_data.close_proposal(%s, %s)", job.record_nos[0], bool(pair) and not is_agreed
             )
 
-    def _ask(self, job: Job, a: Name, b: Name) -> None:
+    def _ask(self, job: Job, a: Name, b: Name, scopes: list[str]) -> None:
+        """The model is shown only what the readers of the proposal, and so of the merge, may see."""
         with job.session.transaction() as transaction:
             evidence = [
                 transaction.run(
                     "select * from ledger_data.entity_evidence(%s, %s, %s::text[])",
-                    *(name.entity_id, name.text, sorted(name.scopes)),
+                    *(name.entity_id, name.text, scopes),
                 ).all()
                 for name in (a, b)
             ]
@@ -79,7 +84,9 @@ class Judge(ModelWorker):
         )
         verdict = self.surroundings.chat.ask(job.session, request, _verdict)
         with job.session.transaction() as transaction:
-            transaction.run("select ledger_data.store_verdict(%s, %s, %s)", a.entity_id, b.entity_id, verdict)
+            transaction.run(
+                "select ledger_data.store_verdict(%s, %s, %s, %s::text[])", a.entity_id, b.entity_id, verdict, scopes
+            )
 
 
 def _open_pair(transaction: Transaction, job: Job) -> tuple[EntityCluster, EntityCluster] | None:
@@ -87,7 +94,7 @@ def _open_pair(transaction: Transaction, job: Job) -> tuple[EntityCluster, Entit
     row = transaction.run("select * from ledger_data.proposal_to_judge(%s)", job.record_nos[0]).first()
     if row is None:
         return None
-    known = clusters.load(transaction, [row.entity_id, row.other_id])
+    known = clusters.load(transaction, [row.entity_id, row.other_id], row.scopes)
     a, b = known.get(row.entity_id), known.get(row.other_id)
     if a is None or b is None or a is b or clusters.are_barred(a, b) or clusters.are_refuted(a, b):
         return None
@@ -99,9 +106,7 @@ def _next_to_ask(a: EntityCluster, b: EntityCluster) -> tuple[Name, Name] | None
     verdicts = clusters.verdicts_between(a, b)
     if clusters.need_reviewer(a, b) or set(verdicts.values()) - {"same"}:
         return None
-    ours, theirs = (
-        {name.normal: name for name in reversed(each.names) if name.scopes == each.least_scopes} for each in (a, b)
-    )
+    ours, theirs = ({name.normal: name for name in reversed(each.names)} for each in (a, b))
     return max(
         ((ours[x], theirs[y]) for x in ours for y in theirs if (x, y) not in verdicts),
         key=lambda pair: likeness(pair[0].text, pair[1].text, None) or Likeness(0, ""),

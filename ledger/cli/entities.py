@@ -6,7 +6,7 @@ import click
 
 from ledger.cli import options
 from ledger.cli.options import Invocation
-from ledger.cli.output import show_score
+from ledger.cli.output import printable, show_score
 
 
 @click.command()
@@ -47,14 +47,28 @@ def entity(run: Invocation, entity_id: str) -> None:
 @click.argument("entity_id", required=False)
 @click.argument("into", required=False)
 @click.option("--keep-apart", is_flag=True, help="Refuse instead: the workers will never merge these two.")
-@click.option("--reason", help="Why. The whole tenant can read it.")
+@click.option("--reason", help="Why. All who see the decision can read it.")
+@click.option("--publish-to", multiple=True, metavar="SCOPE", help="Show the merge to all who hold these. Repeatable.")
+@click.option("--yes", is_flag=True, help="Publish without being asked.")
 @click.option("--limit", default=100, show_default=True, help="How many proposals to list.")
 @options.actor
 @options.shared
 def merge(
-    run: Invocation, entity_id: str | None, into: str | None, keep_apart: bool, reason: str | None, limit: int
+    run: Invocation,
+    entity_id: str | None,
+    into: str | None,
+    keep_apart: bool,
+    reason: str | None,
+    publish_to: tuple[str, ...],
+    yes: bool,
+    limit: int,
 ) -> None:
-    """Make ENTITY_ID one entity with INTO, whose id then stands for both. With no ids, list the proposals."""
+    """Make ENTITY_ID one entity with INTO, whose id then stands for both. With no ids, list the proposals.
+
+    The merge holds for those who can see both ids.
+    """
+    if publish_to and (keep_apart or into is None):
+        raise click.UsageError("--publish-to is for a merge of two ids.")
     why = [] if reason is None else [reason]
     if entity_id is None and not keep_apart and reason is None:
         _list_proposals(run, limit)
@@ -64,7 +78,10 @@ def merge(
         run.repo.keep_apart(entity_id, into, *why)
         run.output.result({"entity_id": entity_id, "kept_apart_from": into}, f"{entity_id} and {into} stay apart.")
     else:
-        canonical = run.repo.merge(entity_id, into, *why)
+        if publish_to and not yes:
+            seen = f"All who hold {' and '.join(publish_to)} will see {entity_id} and {into} as one, and your reason."
+            click.confirm(printable(f"{seen} Publish?"), abort=True, err=True)
+        canonical = run.repo.merge(entity_id, into, *why, policy_scope=list(publish_to) or None)
         run.output.result({"entity_id": entity_id, "merged_into": canonical}, f"{canonical} now stands for both.")
 
 
@@ -91,7 +108,7 @@ def _list_proposals(run: Invocation, limit: int) -> None:
 
 @click.command()
 @click.argument("entity_id")
-@click.option("--reason", default="not the same entity", help="Why. The whole tenant can read it.")
+@click.option("--reason", default="not the same entity", help="Why. All who see the merge can read it.")
 @options.actor
 @options.shared
 def unmerge(run: Invocation, entity_id: str, reason: str) -> None:

@@ -25,6 +25,10 @@ class AlikePair(NamedTuple):
     first: ScopedName
     second: ScopedName
 
+    @property
+    def scopes(self) -> frozenset[str]:
+        return self.first.scopes | self.second.scopes
+
 
 def by_name(near_names: Iterable[Any]) -> list[AlikePair]:
     """Each name's best few neighbours, and then alike pairs within the small components that those links make."""
@@ -72,7 +76,7 @@ def proposals(candidates: Iterable[AlikePair], clusters: Mapping[str, EntityClus
             continue
         seen.add(identity)
         if are_barred(a, b) or not _may_share_type(a, b) or (basis != "identifier" and are_refuted(a, b)):
-            yield pair
+            yield {**pair, "scopes": scopes}
         else:
             # If identifiers could not settle it, names cannot.
             state = "review" if basis == "identifier" or need_reviewer(a, b) else "new"
@@ -81,7 +85,7 @@ def proposals(candidates: Iterable[AlikePair], clusters: Mapping[str, EntityClus
 
 def _order(candidate: AlikePair) -> tuple[float, int, str, str]:
     (score, _), a, b = candidate
-    return -score, len(a.scopes | b.scopes), a.entity_id, b.entity_id
+    return -score, len(candidate.scopes), a.entity_id, b.entity_id
 
 
 def _cluster_of(mention: ScopedName, clusters: Mapping[str, EntityCluster]) -> EntityCluster | None:

@@ -1,7 +1,7 @@
 """Ids that are one entity already, and what stands in the way of joining two such clusters."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -73,11 +73,9 @@ class EntityCluster:
                 found[scheme].add(value.strip())
         return found
 
-    @property
-    def least_scopes(self) -> frozenset[str] | None:
-        """The set of scopes that everyone who sees any of its names holds, if one of them has just that set."""
-        least = frozenset.intersection(*(name.scopes for name in self.names))
-        return least if any(name.scopes == least for name in self.names) else None
+    def named_id(self, fits: Callable[[Name], bool] = bool) -> str:
+        """An id that has a name which fits: its root's, if that has one."""
+        return min((name.entity_id for name in self.names if fits(name)), key=lambda each: each != self.root)
 
     @property
     def rank(self) -> tuple[bool, int, int]:
@@ -85,9 +83,9 @@ class EntityCluster:
         return not self.is_supplied, min(len(name.scopes) for name in self.names), self.first_no
 
 
-def load(transaction: Transaction, entity_ids: Iterable[str]) -> dict[str, EntityCluster]:
-    """By the id of each member. Those that are withdrawn or erased are left out."""
-    rows = transaction.run("select * from ledger_data.clusters(%s::text[])", list(entity_ids))
+def load(transaction: Transaction, entity_ids: Iterable[str], scopes: Iterable[str]) -> dict[str, EntityCluster]:
+    """As a holder of these scopes sees them, by the id of each member. Those that are withdrawn are left out."""
+    rows = transaction.run("select * from ledger_data.clusters(%s::text[], %s::text[])", list(entity_ids), list(scopes))
     return {member: each for each in map(EntityCluster.from_row, rows) if each.names for member in each.members}
 
 
@@ -119,15 +117,7 @@ def are_refuted(a: EntityCluster, b: EntityCluster) -> bool:
 
 
 def need_reviewer(a: EntityCluster, b: EntityCluster) -> bool:
-    """A merge shows to everyone, so a model decides only on names that every reader of either entity may see."""
-    scopes = a.least_scopes
-    return (
-        (a.is_supplied and b.is_supplied)
-        or scopes is None
-        or scopes != b.least_scopes
-        or any({name.normal for name in each.names if name.scopes == scopes} != each.normals for each in (a, b))
-        or len(a.normals) * len(b.normals) > MOST_PAIRS_JUDGED
-    )
+    return (a.is_supplied and b.is_supplied) or len(a.normals) * len(b.normals) > MOST_PAIRS_JUDGED
 
 
 def _normals_of(cluster: EntityCluster, entity_id: str) -> Iterator[str]:

@@ -13,6 +13,8 @@ Matches = Mapping[int, Sequence[str]]
 
 
 class PlannedMerge(NamedTuple):
+    """It names the two ids whose names are its grounds, so that it can be undone with either."""
+
     entity_id: str
     into_id: str
     basis: str
@@ -31,7 +33,7 @@ def plan(matches: Matches, clusters: dict[str, EntityCluster]) -> list[PlannedMe
         group = [each for each in group if not (each.is_supplied and each.root in contested)]
         for other in group[1:]:
             if not are_barred(group[0], other):
-                merges.append(join(group[0], other, "identifier", clusters))
+                merges.append(join(group[0], other, key, "identifier", clusters))
 
     for key, ids in matches.items():
         group = [each for each in _distinct(ids, clusters) if any(name.name_key == key for name in each.names)]
@@ -43,7 +45,7 @@ def plan(matches: Matches, clusters: dict[str, EntityCluster]) -> list[PlannedMe
             # If each has a name that the other lacks, nobody has said that those two are the same.
             is_covered = other.normals <= first.normals or first.normals <= other.normals
             if is_covered and set(verdicts_between(first, other).values()) <= {"same"}:
-                merges.append(join(first, other, "same name", clusters))
+                merges.append(join(first, other, key, "same name", clusters))
     return merges
 
 
@@ -53,14 +55,23 @@ def sharing_identifier(
     return [each for each in _distinct(entity_ids, clusters) if any(key in name.identifier_keys for name in each.names)]
 
 
-def join(survivor: EntityCluster, other: EntityCluster, basis: str, clusters: dict[str, EntityCluster]) -> PlannedMerge:
+def join(
+    survivor: EntityCluster, other: EntityCluster, key: int, basis: str, clusters: dict[str, EntityCluster]
+) -> PlannedMerge:
+    entity_id, into_id = (
+        each.named_id(lambda name: key in {name.name_key, *name.identifier_keys}) for each in (other, survivor)
+    )
     survivor.absorb(other)
     clusters.update(dict.fromkeys(other.members, survivor))
-    return PlannedMerge(other.root, survivor.root, basis)
+    return PlannedMerge(entity_id, into_id, basis)
 
 
-def record(transaction: Transaction, merges: Sequence[PlannedMerge]) -> None:
-    transaction.run("select ledger_data.store_merges(%s::jsonb)", json.dumps([each._asdict() for each in merges]))
+def record(transaction: Transaction, merges: Sequence[PlannedMerge], scopes: Sequence[str]) -> None:
+    transaction.run(
+        "select ledger_data.store_merges(%s::jsonb, %s::text[])",
+        json.dumps([each._asdict() for each in merges]),
+        scopes,
+    )
 
 
 def _distinct(entity_ids: Iterable[str], clusters: Mapping[str, EntityCluster]) -> list[EntityCluster]:

@@ -61,8 +61,8 @@ def _steps(call: WriteCall, path: Path, options: LoadOptions, report: LoadReport
         vocabulary, found = None, [folders.alone(path, options)]
     if isinstance(call.caller.scopes, AllScopes):
         # Before the entities, so that no running worker merges a pair that must stay apart. With fewer scopes, only
-        # ids that are stored may be merged.
-        found.sort(key=lambda each: each[0].name != "merges")
+        # ids that are stored may be merged. Merges that state no scopes take them from the records, and so come last.
+        found.sort(key=lambda each: not (each[0].name == "merges" and "policy_scope" in each[1].columns(each[0])))
     table = next((file for kind, file in found if kind is CLAIMS and fact_tables.is_one(file)), None)
     if table is None and (options.source_id or options.document_id or options.published_at):
         raise InvalidInput(

@@ -241,6 +241,8 @@ class Merge(Owned):
     other_id: Id
     action: Literal["merge", "keep apart"] = "merge"
     reason: Words = "loaded"
+    policy_scope: Scopes | None = None
+    decided_by: Literal["review", "resolve", "judge"] = "review"
 
     @model_validator(mode="after")
     def _names_two(self) -> Self:

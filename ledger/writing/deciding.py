@@ -81,9 +81,11 @@ def erase_tenant(session: Session, reason: str) -> int:
     return int(_decide(session, "erase_tenant", reason=reason))
 
 
-def merge(session: Session, entity_id: str, into: str, reason: str) -> str:
+def merge(session: Session, entity_id: str, into: str, reason: str, policy_scope: list[str] | None) -> str:
     ids = fields.checked(fields.Id, "entity_id", entity_id), fields.checked(fields.Id, "into", into)
-    return str(_decide(session, "merge", *ids, reason=reason))
+    return str(
+        _decide(session, "merge", *ids, fields.optional(fields.Scopes, "policy_scope", policy_scope), reason=reason)
+    )
 
 
 def unmerge(session: Session, entity_id: str, reason: str) -> str:

@@ -156,7 +156,7 @@ def add_extracted_events(call: WriteCall, given: Iterable[Numbered]) -> Iterator
 
 
 def merge(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
-    return _as_reviewer(call, Merge, given, "restore_merges", Merge.model_dump)
+    return _as_reviewer(call, Merge, given, "restore_merges", lambda each: {**dict(each), "scopes": each.policy_scope})
 
 
 def retract(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:

@@ -9,6 +9,7 @@ create type ledger_data.reading as (
     vocabulary_no bigint,
     vocabulary_version text,
     is_open boolean,
-    identities_no bigint  -- the last known row of identities; null while nothing was ever merged
+    merges_no bigint,  -- the last known merge or unmerge; null while nothing was ever merged
+    is_per_claim boolean  -- each claim is read with only the merges that its own scopes show
 );
 exception when duplicate_object then null; end $$;

@@ -16,7 +16,7 @@ cross join ledger_data.entity_record(r, r.scopes, b.id) y
 -- The id to keep is the user's.
 cross join lateral (select x.extractor_version is null or x.entity_id <> a.id and y.extractor_version is not null) t (is_turned)
 where a.id <> b.id and not ledger_data.same_entities(r, array[b.id])
-    && array(select * from ledger_data.kept_from(r.tenant_id, ledger_data.same_entities(r, array[a.id])))
+    && array(select * from ledger_data.kept_from(r, ledger_data.same_entities(r, array[a.id])))
 order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
 
 comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';

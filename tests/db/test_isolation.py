@@ -161,7 +161,7 @@ def calls(superuser, tenant, scopes):
         **dict.fromkeys(["id", "target", "document_id"], f"reverse('{f'{HIDDEN}-2'[::-1]}')"),
     }
     by_type = {
-        "ledger_data.reading": f"('{tenant}', '{scopes}', now(), null, 0, null, null, true, null)",
+        "ledger_data.reading": f"('{tenant}', '{scopes}', now(), null, 0, null, null, true, 9000000000, false)",
         "bigint[]": numbers,
     }
     functions = superuser.execute(f"""

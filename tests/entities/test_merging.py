@@ -88,7 +88,7 @@ def test_a_hidden_name_stays_hidden_after_a_merge(db, repo):
         repo.merge("e1", "e2")
     everyone.merge("e1", "e2")
     work(db)
-    assert [(each.entity_id, each.name) for each in repo.neighbours("ada")] == [("e2", "The mill")]
+    assert [(each.entity_id, each.name) for each in repo.neighbours("ada")] == [("e1", "The mill")]
     assert [each.name for each in everyone.neighbours("ada")] == ["Falcon"]
     assert "Falcon" not in repr(graph_contents(db, scopes=["default"]))
 

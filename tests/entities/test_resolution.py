@@ -232,7 +232,7 @@ def test_a_refusal_during_the_call_stands(model, db, repo):
     assert (roots(repo, *ids), len(model.asked("judge"))) == (ids, 1)
 
 
-def test_a_model_merges_nothing_on_hidden_grounds(model, db, repo):
+def test_a_models_merge_shows_only_to_those_who_see_its_grounds(model, db, repo):
     model.script["judge"] = {"verdict": "same"}
     everyone = db.repository("default", ALL_SCOPES)
     across = [mention(repo, "Falcon"), mention(everyone, "Project Falcon", scopes=["deals"])]
@@ -240,9 +240,10 @@ def test_a_model_merges_nothing_on_hidden_grounds(model, db, repo):
     mention(everyone, "Acme", f"About to buy {MARKER}.", scopes=["deals", "default"])
     say(everyone, within[0], "BUYS", MARKER, scopes=["deals"])
     work(db)
-    assert roots(everyone, *across, *within) == [*across, within[0], within[0]]
-    assert [MARKER in prompt for prompt in model.asked("judge")] == [False]
-    assert (proposed(repo), proposed(everyone)) == ({}, {frozenset(("Falcon", "Project Falcon")): "review"})
+    assert roots(everyone, *across, *within) == [across[0], across[0], within[0], within[0]]
+    assert [MARKER in prompt for prompt in model.asked("judge")] == [False, False]
+    assert (proposed(repo), repo.entity(across[0]).merged_ids, roots(repo, within[1])) == ({}, [], within[:1])
+    assert roots(db.repository("default", ["deals"]), across[1]) == across[1:]
 
 
 def test_a_reviewer_decides_on_the_command_line(cli, repo, monkeypatch):

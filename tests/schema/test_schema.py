@@ -19,7 +19,17 @@ DISPOSABLE = {
     *("entity_descriptions", "undescribed"),
     *("search_items", "search_postings", "search_totals", "passage_vectors", "vector_signs", "retired_embedders"),
     *("communities", "community_members", "community_progress", "summaries", "summary_choices"),
-    *("graph_changes", "unread_chunks", "part_versions", "flow_definitions", "flows", "messages", "calls"),
+    *(
+        "graph_changes",
+        "unread_chunks",
+        "part_versions",
+        "cluster_members",
+        "merge_marks",
+        "flow_definitions",
+        "flows",
+        "messages",
+        "calls",
+    ),
 }
 
 

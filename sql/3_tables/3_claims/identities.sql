@@ -1,5 +1,4 @@
--- What the merges come to: the id that stands for an entity from then on, so that a read follows no chain.
--- Written under the `decide` lock, so the rows known at any time are those up to one number.
+-- What the merges came to, as release 0.1.0 recorded it. These are in the log, so they stay. Nothing reads or adds any.
 create table if not exists ledger_data.identities (
     like ledger_data.record including all excluding comments,
     entity_id text not null,

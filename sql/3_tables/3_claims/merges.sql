@@ -1,4 +1,4 @@
--- Decisions on which ids are one entity. An entity's latest merge or unmerge says whether it hangs under another.
+-- Decisions on which ids are one entity. Each holds only for those who may see it: see replay_merges.
 create table if not exists ledger_data.merges (
     like ledger_data.record including all excluding comments,
     action text not null check (action in ('merge', 'unmerge', 'keep apart')),

@@ -1,5 +1,7 @@
--- For each identifier of these names, and the normal form of each extracted one, the entities that share it.
-create or replace function ledger_data.exact_matches(p_name_nos bigint[]) returns table (key bigint, entity_ids text[])
+-- For each identifier of these names, and the normal form of each extracted one, the entities that share it within
+-- these scopes.
+create or replace function ledger_data.exact_matches(p_name_nos bigint[], p_scopes text[])
+returns table (key bigint, entity_ids text[])
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
@@ -11,10 +13,11 @@ begin
         from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
     ) own (wanted),
         lateral (
-            select name_no from ledger_data.name_keys k where tenant_id = v_tenant and k.key = wanted
-            order by name_no limit 200
-        ) k,
-        lateral (select entity_id from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
+            select n.entity_id from ledger_data.name_keys k,
+                lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
+            where k.tenant_id = v_tenant and k.key = wanted and n.scopes <@ p_scopes
+            order by k.name_no limit 200
+        ) n
     group by 1 having count(distinct n.entity_id) > 1
     order by 1;
 end

@@ -3,7 +3,7 @@
 create or replace function ledger_data.forget_entities(p_tenant text, p_document_id text, p_orphans text[]) returns void
 language plpgsql as $$
 declare
-    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
     v_mentioned text[] := array(
         select distinct entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
     );

@@ -3,6 +3,7 @@ create or replace function ledger_data.keep_apart(p_entity_id text, p_other_id t
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
@@ -12,11 +13,11 @@ begin
         raise sqlstate 'LG001' using message = format(
             '%L and %L are one entity. Unmerge one of them, which also keeps them apart.', p_entity_id, p_other_id
         );
-    elsif p_other_id not in (select * from ledger_data.kept_from(v_tenant, array[p_entity_id])) then
-        perform ledger_data.record_merge(
-            ledger_data.open_entry(v_tenant, p_actor), 'keep apart', p_entity_id, p_other_id, p_reason, 'review'
-        );
     end if;
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    foreach r in array ledger_data.decision_readings(p_entity_id, p_other_id, null) loop
+        perform ledger_data.record_apart(e, r, p_entity_id, p_other_id, p_reason);
+    end loop;
 end
 $$;
 call ledger_data.expose('ledger_data.keep_apart', '{ledger_service}');

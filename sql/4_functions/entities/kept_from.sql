@@ -1,11 +1,12 @@
--- The ids that any of these was ever unmerged or kept apart from. Only a reviewer joins such a pair again.
-create or replace function ledger_data.kept_from(p_tenant text, p_entity_ids text[]) returns setof text
+-- The ids that a reviewer ever unmerged or kept apart from any of these. Only a reviewer joins such a pair again.
+create or replace function ledger_data.kept_from(r ledger_data.reading, p_entity_ids text[]) returns setof text
 language sql stable as $$
     select theirs from unnest(p_entity_ids) id, lateral (
-        (select other_id from ledger_data.merges where tenant_id = p_tenant and entity_id = id and action <> 'merge'
+        (select other_id, action, decided_by, scopes from ledger_data.merges where tenant_id = r.tenant_id and entity_id = id
             order by entry_no, record_no)  -- picks the right index while the table has no statistics
         union all
-        select entity_id from ledger_data.merges where tenant_id = p_tenant and other_id = id and action <> 'merge'
+        select entity_id, action, decided_by, scopes from ledger_data.merges where tenant_id = r.tenant_id and other_id = id
         offset 0
-    ) apart (theirs)
+    ) apart (theirs, action, decided_by, scopes)
+    where action <> 'merge' and decided_by = 'review' and apart.scopes <@ r.scopes
 $$;

@@ -2,7 +2,7 @@
 create or replace function ledger_data.mark_undescribed(p_tenant text, p_entity_ids text[]) returns void
 language plpgsql as $$
 declare
-    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
 begin
     insert into ledger_data.undescribed
     select p_tenant, roots.id

@@ -4,7 +4,7 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_record_nos bigint[];
-    r ledger_data.reading := ledger_data.reading_for(v_tenant, null);
+    r ledger_data.reading := ledger_data.whole_reading(v_tenant);
 begin
     if exists (
         select from ledger_data.jobs j

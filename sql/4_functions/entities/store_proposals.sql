@@ -1,4 +1,4 @@
--- A row without a state withdraws its pair. The ids of a pair come in a fixed order.
+-- A row without a state withdraws its pair, from all who hold its scopes. The ids of a pair come in a fixed order.
 create or replace function ledger_data.store_proposals(p_rows jsonb) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -9,7 +9,7 @@ begin
     for p in select * from jsonb_populate_recordset(null::ledger_data.merge_proposals, p_rows) loop
         if p.state is null then
             delete from ledger_data.merge_proposals
-            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id;
+            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes @> p.scopes;
         elsif ledger_data.is_on_record(v_tenant, p.entity_id) and ledger_data.is_on_record(v_tenant, p.other_id) then
             -- An identifier outweighs whatever likeness was found first.
             delete from ledger_data.merge_proposals

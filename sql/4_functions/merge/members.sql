@@ -1,12 +1,21 @@
--- A canonical id, and then the ids that are merged into it.
-create or replace function ledger_data.members(r ledger_data.reading, p_canonical_id text) returns table (id text)
+-- A canonical id, and then the ids that are merged into it, within the reading's scopes or else these.
+create or replace function ledger_data.members(r ledger_data.reading, p_canonical_id text, p_scopes text[] default null)
+returns table (id text)
 language sql stable as $$
     select p_canonical_id
     union all
-    select once.entity_id
-    from (
-        select distinct entity_id from ledger_data.identities
-        where r.identities_no is not null and tenant_id = r.tenant_id and canonical_id = p_canonical_id
-    ) once, ledger_data.merged_into(r, once.entity_id) m
-    where m.id = p_canonical_id
+    select merged.id from (
+        select exists (select from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_canonical_id)) as is_stored
+        where r.merges_no is not null
+        offset 0
+    ) own, lateral (
+        select entity_id from ledger_data.cluster_members
+        where own.is_stored and tenant_id = r.tenant_id and canonical_id = p_canonical_id and merge_no <= r.merges_no
+        union all
+        select replayed.entity_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_canonical_id) m,
+            ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
+        where not own.is_stored and replayed.canonical_id = p_canonical_id
+        offset 0
+    ) merged (id)
+    where merged.id <> p_canonical_id
 $$;

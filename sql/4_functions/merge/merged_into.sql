@@ -1,12 +1,16 @@
--- The id that stands for an entity. No row unless that is another's.
-create or replace function ledger_data.merged_into(r ledger_data.reading, p_entity_id text) returns table (id text)
+-- The id that stands for an entity, within the reading's scopes or else these. No row unless that is another's.
+create or replace function ledger_data.merged_into(r ledger_data.reading, p_entity_id text, p_scopes text[] default null)
+returns table (id text)
 language sql stable as $$
-    select canonical_id from (
-        select canonical_id from ledger_data.identities
-        where r.identities_no is not null and tenant_id = r.tenant_id and entity_id = p_entity_id
-            and record_no + 0 <= r.identities_no  -- the sum keeps the planner off the primary key
-        order by entry_no desc, record_no desc
-        limit 1
-    ) latest
-    where canonical_id <> p_entity_id
+    select found.id from (
+        select coalesce(
+            (select s.id from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_entity_id) s),
+            (select replayed.canonical_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_entity_id) m,
+                ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
+                where replayed.entity_id = p_entity_id)
+        ) as id
+        where r.merges_no is not null
+        offset 0
+    ) found
+    where found.id <> p_entity_id
 $$;

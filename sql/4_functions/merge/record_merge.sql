@@ -1,33 +1,44 @@
--- The one writer of merges. Facts follow at once, and the workers bring states and views into line.
--- Needs the `decide` lock. To merge, both ids must be canonical.
+-- Joins two clusters for those who hold p_scopes. Needs the `decide` lock.
 create or replace function ledger_data.record_merge(
-    e ledger_data.entry, p_action text, p_entity_id text, p_other_id text, p_reason text, p_decided_by text
+    e ledger_data.entry, p_scopes text[], p_entity_id text, p_other_id text, p_reason text, p_decided_by text
 ) returns void
 language plpgsql as $$
 declare
-    r ledger_data.reading := ledger_data.reading_for(e.tenant_id, null);
+    v_ids text[] := array[p_entity_id, p_other_id];
     v_merge_no bigint;
+    v_loser text;
+    v_winner text;
+    v_scopes text[];
+    v_unstored text[];
 begin
-    insert into ledger_data.merges
-    values (e.*, '{}', default, default, p_action, p_entity_id, p_other_id, p_reason, p_decided_by)
-    returning record_no into v_merge_no;
-    if p_action = 'keep apart' then
-        return;
+    -- The workers read with the scopes that are in use.
+    if not p_scopes <@ ledger_data.all_scopes(e.tenant_id) then
+        perform ledger_data.note_scope_set(e, ledger_data.scope_set(p_scopes));
     end if;
-    with changed as materialized (
-        with recursive climb (entity_id, reached, height) as (
-            select id, id, 0 from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
-            union all
-            select entity_id, p.id, height + 1 from climb, ledger_data.parent(e.tenant_id, reached) p
-        )
-        select entity_id, reached
-        from (select distinct on (entity_id) * from climb order by entity_id, height desc) top,
-            ledger_data.canonical(r, top.entity_id) old
-        where reached <> old.id
-    )
-    insert into ledger_data.identities
-    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), entity_id, reached from changed;
-    perform ledger_data.enqueue(e.tenant_id, 'validate', array[v_merge_no]);
-    perform ledger_data.enqueue_names(e.tenant_id, array[v_merge_no]);
+    -- An id that has merges but no row is one that was unmerged, or whose rows are still to be filled in.
+    v_unstored := array(
+        select id from unnest(v_ids) id
+        where not exists (select from ledger_data.cluster_members where tenant_id = e.tenant_id and entity_id = id offset 0)
+    );
+    perform ledger_data.store_clusters(e.tenant_id, v_unstored);
+    insert into ledger_data.merges
+    values (e.*, ledger_data.scope_set(p_scopes), default, default, 'merge', p_entity_id, p_other_id, p_reason, p_decided_by)
+    returning record_no into v_merge_no;
+    perform ledger_data.note_merges(e, array[v_merge_no]);
+
+    -- The last step of a replay, which leaves the winner's rows alone unless they come to need more scopes.
+    insert into ledger_data.cluster_members select e.tenant_id, id, id, '{}', v_merge_no from unnest(v_ids) id
+    on conflict do nothing;
+    select loser.canonical_id, winner.canonical_id, p_scopes || loser.scopes || winner.scopes into v_loser, v_winner, v_scopes
+    from ledger_data.cluster_members loser, ledger_data.cluster_members winner
+    where loser.tenant_id = e.tenant_id and loser.entity_id = p_entity_id
+        and winner.tenant_id = e.tenant_id and winner.entity_id = p_other_id;
+    v_scopes := ledger_data.scope_set(v_scopes);
+    v_ids := array(
+        select entity_id from ledger_data.cluster_members
+        where tenant_id = e.tenant_id and entity_id in (v_loser, v_winner) and (canonical_id, scopes) <> (v_winner, v_scopes)
+    );
+    update ledger_data.cluster_members set canonical_id = v_winner, scopes = v_scopes, merge_no = v_merge_no
+    where tenant_id = e.tenant_id and canonical_id = any(v_ids);
 end
 $$;

@@ -2,7 +2,7 @@
 create or replace function ledger_data.same_entities(r ledger_data.reading, p_entity_ids text[]) returns text[]
 language plpgsql stable as $$
 begin
-    if r.identities_no is null then
+    if r.merges_no is null then
         return p_entity_ids;
     end if;
     return array(

@@ -32,7 +32,7 @@ begin
                 order by 1 limit least(v_left + 10, 200))
             union
             -- An entity's id need not be the subject of any claim.
-            (select distinct canonical_id from ledger_data.identities where tenant_id = r.tenant_id and canonical_id > v_last
+            (select distinct other_id from ledger_data.merges where tenant_id = r.tenant_id and other_id > v_last
                 order by 1 limit least(v_left + 10, 200))
             order by 1 limit least(v_left + 10, 200)
         );

@@ -7,7 +7,7 @@ declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
     v_id text := of_entity;
 begin
-    if r.identities_no is not null then
+    if r.merges_no is not null then
         v_id := (select id from ledger_data.canonical(r, of_entity));
     end if;
     return query

@@ -27,6 +27,8 @@ begin
             update ledger_data.audiences set graph_name = null where tenant_id = v_tenant;
             perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
             perform ledger_data.enqueue_projection(v_tenant, null);
+        when 'merges' then
+            perform ledger_data.refill_clusters(v_tenant);
         when 'vectors' then
             null;  -- With `embedders` empty, each `embed` worker starts on its own model by itself.
     end case;

@@ -1,4 +1,4 @@
--- The merges of a load folder, in order. What was decided here about a pair stands, so loading again undoes nothing.
+-- The merges of a load folder, in order. Loading again undoes nothing.
 create or replace function ledger_data.restore_merges(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -6,50 +6,32 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     -- An export may merge into an id that only hidden records name. With nothing hidden here, any id may be given.
     v_sees_all boolean := ledger_data.holds(ledger_data.all_scopes(v_tenant));
-    v_from text;
-    v_into text;
-    v_is_apart boolean;
-    v_reason text;
-    v_status text;
+    v_readings ledger_data.reading[];
+    v_outcomes ledger_data.outcome[];
     e ledger_data.entry;
     r ledger_data.reading;
+    m ledger_data.merges;
     g record;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
-    for g in
-        select * from jsonb_to_recordset(p_rows) m (line integer, action text, entity_id text, other_id text, reason text)
+    for g in select line, jsonb_populate_record(null::ledger_data.merges, item) as given
+        from jsonb_array_elements(p_rows) item, jsonb_to_record(item) numbered (line integer)
     loop
+        m := g.given;
         r := ledger_data.present();
         begin
-            perform ledger_data.require_entity(r, id) from unnest(array[g.entity_id, g.other_id]) id where not v_sees_all;
-        exception when sqlstate 'LG002' then
-            return next (g.line, g.entity_id, 'refused'::text, null::text, sqlerrm);
+            perform ledger_data.require_entity(r, id) from unnest(array[m.entity_id, m.other_id]) id where not v_sees_all;
+            v_readings := ledger_data.decision_readings(m.entity_id, m.other_id, m.scopes);
+        exception when sqlstate 'LG002' or insufficient_privilege then
+            return next (g.line, m.entity_id, 'refused'::text, null::text, sqlerrm);
             continue;
         end;
-        select a.id, b.id into v_from, v_into
-        from ledger_data.canonical(r, g.entity_id) a, ledger_data.canonical(r, g.other_id) b;
-        v_is_apart := g.other_id in (select * from ledger_data.kept_from(v_tenant, array[g.entity_id]));
-        v_status := 'present';
-        v_reason := null;
-        if g.action = 'keep apart' and v_from = v_into then
-            v_status := 'refused';
-            v_reason := format('%L and %L are one entity here; unmerge one of them', g.entity_id, g.other_id);
-        elsif g.action = 'keep apart' and not v_is_apart then
-            v_status := 'created';
-            perform ledger_data.record_merge(e, g.action, g.entity_id, g.other_id, g.reason, 'review');
-        elsif g.action = 'keep apart' or v_from = v_into then
-            null;
-        elsif v_is_apart then
-            v_reason := format('%s stays apart from %s, as was decided here', g.entity_id, g.other_id);
-        elsif v_from <> g.entity_id then
-            v_status := 'refused';
-            v_reason := format('%L is merged into %L here; unmerge it first', g.entity_id, v_from);
-        else
-            v_status := 'created';
-            perform ledger_data.record_merge(e, g.action, v_from, v_into, g.reason, 'review');
-        end if;
-        return next (g.line, g.entity_id, v_status, null::text, v_reason);
+        v_outcomes := array(
+            select (g.line, m.entity_id, o.status, null, o.reason)::ledger_data.outcome
+            from generate_subscripts(v_readings, 1) n, ledger_data.restore_merge(e, v_readings[n], m) o
+        );
+        return query select * from unnest(v_outcomes) order by status = 'refused' desc, status = 'created' desc limit 1;
     end loop;
 end
 $$;

@@ -4,7 +4,7 @@ returns table (
     entity_id text, name text, type text, description text, identifiers jsonb, document_id text, extractor_version text
 )
 language sql stable as $$
-    select e.* from ledger_data.members(r, p_canonical_id) m, lateral (
+    select e.* from ledger_data.members(r, p_canonical_id, p_scopes) m, lateral (
         select entity_id, name, type, description, identifiers, document_id, extractor_version from ledger_data.entities e
         cross join ledger_data.known_by(r.tenant_id, e.entry_no, r.known_at)
         where e.tenant_id = r.tenant_id and e.entity_id = m.id and e.scopes <@ p_scopes

@@ -5,7 +5,7 @@ returns bigint[]
 language plpgsql stable as $$
 begin
     -- With no merges the same takes half the time.
-    if r.identities_no is null then
+    if r.merges_no is null then
         return array(
             select fellow.record_no
             from (

@@ -17,26 +17,23 @@ language sql stable as $$
         coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
     from (
         select coalesce(s.id, c.subject_id) as subject, c.*
-        from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
+        from ledger_data.claims c
+        left join ledger_data.merged_into(r, c.subject_id, case when r.is_per_claim then c.scopes end) s on true
         where not p_all and c.record_no = any(p_claim_nos)
         union all
         select c.subject_id, c.* from ledger_data.claims c
         where p_all and not exists (select from ledger_data.merged_into(r, c.subject_id))
         union all
-        select once.canonical_id, c.*
-        from (
-            select distinct canonical_id, entity_id from ledger_data.identities
-            where tenant_id = r.tenant_id
-        ) once, ledger_data.merged_into(r, once.entity_id) s,
-            lateral (
-                select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = once.entity_id offset 0
-            ) c
-        where p_all and s.id = once.canonical_id
+        select root.id, c.*
+        from (select distinct other_id from ledger_data.merges where tenant_id = r.tenant_id) root (id),
+            ledger_data.members(r, root.id) m,
+            lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = m.id offset 0) c
+        where p_all and m.id <> root.id
     ) c
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
-    left join ledger_data.merged_into(r, c.object_id) o on true
+    left join ledger_data.merged_into(r, c.object_id, case when r.is_per_claim then c.scopes end) o on true
     cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
 $$;

@@ -7,11 +7,11 @@ declare
     v_no bigint;
     v_version text;
     v_is_open boolean;
-    v_identities_no bigint := (
-        select i.record_no from ledger_data.identities i
-        cross join ledger_data.known_by(p_tenant, i.entry_no, p_known_at)
-        where i.tenant_id = p_tenant
-        order by i.record_no desc
+    v_merges_no bigint := (
+        select m.merge_no from ledger_data.merge_marks m
+        cross join ledger_data.known_by(p_tenant, m.entry_no, p_known_at)
+        where m.tenant_id = p_tenant
+        order by m.merge_no desc
         limit 1
     );
 begin
@@ -23,7 +23,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), v_identities_no
+        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false
     );
 end
 $$;

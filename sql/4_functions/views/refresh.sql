@@ -26,7 +26,7 @@ begin
     v_seen_no := coalesce((select max(record_no) from ledger_data.decisions where tenant_id = v_tenant), 0);
     perform ledger_data.sync_audiences(v_tenant);
     e := ledger_data.open_entry(v_tenant, p_actor);
-    r := ledger_data.reading_for(v_tenant, null, p_now);
+    r := ledger_data.reading_for(v_tenant, ledger_data.all_scopes(v_tenant), p_now);
     v_fellows := ledger_data.fellow_claims(r, p_record_nos);
     for a in
         select * from ledger_data.audiences where tenant_id = v_tenant order by cardinality(scopes), audience_no

@@ -8,7 +8,7 @@ declare
     v_orphans text[];
     v_doomed bigint[];
     v_affected bigint[];
-    v_edge record;
+    v_parted text[];
     a ledger_data.audiences;
     e ledger_data.entry;
 begin
@@ -38,14 +38,7 @@ begin
 
     -- Unmerging and retracting first lets the usual path take it all out of the graphs.
     e := ledger_data.open_entry(v_tenant, p_actor);
-    for v_edge in
-        select id as entity_id, (select p.id from ledger_data.parent(v_tenant, id) p) as parent_id
-        from unnest(ledger_data.same_entities(ledger_data.whole_reading(v_tenant), v_orphans)) members (id)
-    loop
-        if v_edge.parent_id is not null and array[v_edge.entity_id, v_edge.parent_id] && v_orphans then
-            perform ledger_data.record_merge(e, 'unmerge', v_edge.entity_id, v_edge.parent_id, 'erased', 'erase');
-        end if;
-    end loop;
+    perform ledger_data.unmerge_orphans(e, v_orphans);
     perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
@@ -81,10 +74,14 @@ begin
         select record_no from ledger_data.withdrawals
         where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
     );
+    v_parted := array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
+    );
     perform ledger_data.destroy(
         ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
         ledger_data.number_set(v_doomed)
     );
+    perform ledger_data.store_clusters(v_tenant, v_parted);
     return cardinality(v_doomed);
 end
 $$;

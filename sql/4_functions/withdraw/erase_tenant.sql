@@ -35,6 +35,8 @@ begin
     delete from ledger_data.id_salts where tenant_id = v_tenant;
     delete from ledger_data.templates where tenant_id = v_tenant;
     delete from ledger_data.model_calls where tenant_id = v_tenant;
+    delete from ledger_data.cluster_members where tenant_id = v_tenant;
+    delete from ledger_data.merge_marks where tenant_id = v_tenant;
     delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
     delete from ledger_data.summary_choices where tenant_id = v_tenant;
     delete from ledger_data.jobs

@@ -1,9 +1,6 @@
--- The entities that only this document mentions. A name that cites no document goes with them, unless it was
--- written for other scopes.
+-- The entities that only this document mentions. One that was also supplied apart from it is not among them.
 create or replace function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
 language plpgsql stable as $$
-declare
-    v_scopes text[] := (select scopes from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id);
 begin
     return array(
         select id from (
@@ -20,7 +17,7 @@ begin
             select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
         ) and not exists (
             select from ledger_data.entities
-            where tenant_id = p_tenant and entity_id = id and coalesce(document_id <> p_document_id, scopes <> v_scopes)
+            where tenant_id = p_tenant and entity_id = id and document_id is distinct from p_document_id
         ) and not exists (
             select from ledger_data.events
             where tenant_id = p_tenant and participants @> array[id] and document_id <> p_document_id

@@ -9,6 +9,7 @@ declare
     v_visible int8multirange;
     v_claim_nos bigint[];
     v_changed bigint[];
+    v_named_nos bigint[];
     v_withdrawal_nos bigint[];
     e ledger_data.entry;
 begin
@@ -52,6 +53,10 @@ begin
     if p_action = 'reinstate' then
         perform ledger_data.resume_extraction(v_tenant);
     else
+        v_named_nos := array(select unnest(ledger_data.targeted_by_products(v_tenant, p_kind, t)) from unnest(p_targets) t);
+        perform ledger_data.reconsider_merges(
+            e, ledger_data.groundless_merges(v_tenant, v_named_nos), 'its grounds were withdrawn'
+        );
         -- Such an answer would not be served again, since its evidence has changed. It is not kept either.
         update ledger_data.model_calls set reply = null
         where tenant_id = v_tenant and slot is not null and reply is not null and document_ids && array(

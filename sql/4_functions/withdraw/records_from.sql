@@ -1,7 +1,12 @@
--- The records that go when a document is erased, with the entities that only it mentions.
+-- The records that go when a document is erased, with the entities that only it mentions, and the workers' merges
+-- that rested on it. Call it once the document is withdrawn.
 create or replace function ledger_data.records_from(p_tenant text, p_document_id text, p_claim_nos bigint[], p_orphans text[])
 returns bigint[]
 language plpgsql stable as $$
+declare
+    v_merge_nos bigint[] := ledger_data.groundless_merges(
+        p_tenant, ledger_data.targeted_by_products(p_tenant, 'document', p_document_id)
+    );
 begin
     return p_claim_nos || array(
         select distinct record_no from (
@@ -17,6 +22,11 @@ begin
             union all select tenant_id, record_no from ledger_data.merges where other_id = any(p_orphans)
             union all select tenant_id, record_no from ledger_data.identities where entity_id = any(p_orphans)
             union all select tenant_id, record_no from ledger_data.identities where canonical_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.merges where record_no = any(v_merge_nos)
+            union all
+            select i.tenant_id, i.record_no from ledger_data.merges m
+            join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
+            where m.record_no = any(v_merge_nos)
             union all select tenant_id, record_no from ledger_data.decisions where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.reviews where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.support_checks where claim_no = any(p_claim_nos)

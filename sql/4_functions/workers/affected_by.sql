@@ -2,7 +2,7 @@
 create or replace function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
 language plpgsql stable as $$
 declare
-    r ledger_data.reading := ledger_data.reading_for(p_tenant, null);
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
     v_entity_ids text[];
     v_sources text[];
     v_merged_ids text[];

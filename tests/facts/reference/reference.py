@@ -107,6 +107,12 @@ class Standing(NamedTuple):
     by_reviewer: bool = False
 
 
+class Merge(NamedTuple):
+    entity: str
+    into: str
+    scopes: frozenset
+
+
 class Review(NamedTuple):
     claim_id: str
     verdict: str
@@ -146,7 +152,7 @@ class Model:
         self.standings = {}
         self.reviews = []
         self.withdrawn = set()
-        self.parents = {}
+        self.merges = []
 
     # Writing
 
@@ -197,16 +203,21 @@ class Model:
             if (kind, name) in self.origins(claim):
                 self.standings[claim.id] = self.ruling(claim) or Standing()
 
-    def merge(self, entity, into):
+    def merge(self, entity, into, scopes):
         """False if it is refused: an entity that hangs under another cannot move."""
-        if self.canonical(entity) != self.canonical(into):
-            if entity in self.parents:
+        if self.canonical(entity, scopes) != self.canonical(into, scopes):
+            if entity in self.parents(scopes):
                 return False
-            self.parents[entity] = self.canonical(into)
+            self.merges.append(Merge(entity, self.canonical(into, scopes), frozenset(scopes)))
         return True
 
-    def unmerge(self, entity):
-        del self.parents[entity]
+    def unmerge(self, entity, scopes):
+        """Takes out whichever merge joins it to its parent, until none does."""
+        parent = self.parents(scopes)[entity]
+        for merge in list(self.merges):
+            parents = parents_after(self.merges[: self.merges.index(merge) + 1], scopes)
+            if root(parents, entity) == root(parents, parent):
+                self.merges.remove(merge)
 
     def work(self):
         for claims in grouped(self.claims.values(), self.version).values():
@@ -228,15 +239,18 @@ class Model:
                 return name, rules, True
         return predicate, Rules(), is_open
 
-    def canonical(self, entity):
-        return self.canonical(self.parents[entity]) if entity in self.parents else entity
+    def parents(self, scopes):
+        return parents_after(self.merges, scopes)
 
-    def resolved(self, claim):
-        value = Value.of(self.canonical(claim.value.text), None) if claim.value.is_entity else claim.value
-        return replace(claim, subject=self.canonical(claim.subject), value=value)
+    def canonical(self, entity, scopes):
+        return root(self.parents(scopes), entity)
+
+    def resolved(self, claim, scopes):
+        value = Value.of(self.canonical(claim.value.text, scopes), None) if claim.value.is_entity else claim.value
+        return replace(claim, subject=self.canonical(claim.subject, scopes), value=value)
 
     def version(self, claim):
-        claim = self.resolved(claim)
+        claim = self.resolved(claim, claim.scopes)
         return claim.subject, self.meaning(claim.predicate)[0], claim.value, claim.window, claim.scopes
 
     def statement(self, claim):
@@ -260,7 +274,7 @@ class Model:
     def weight(self, claim):
         return self.weights.get(self.documents[claim.document].source, DEFAULT_WEIGHT)
 
-    def known(self, claim):
+    def known(self, claim, scopes=()):
         document = self.documents[claim.document]
         first = [each.text for each in document.publications].index(claim.revision)
         since = document.publications[first:]
@@ -268,7 +282,7 @@ class Model:
         observed = self.observations[claim.id]
         sightings = [observed, *(each for each in since[1:] if claim.quote in each.text)]
         return Known(
-            self.resolved(claim),
+            self.resolved(claim, scopes),
             document.source,
             strength=round(claim.confidence * self.weight(claim), 12),
             start=first_instant(claim.valid_from) if claim.valid_from else observed.at,
@@ -290,7 +304,7 @@ class Model:
     def read(self, scopes, at, min_weight=0):
         """The facts and the conflicts, each by (subject, predicate, value)."""
         taken = [  # Rule 1
-            self.known(claim)
+            self.known(claim, scopes)
             for claim in self.claims.values()
             if self.standings[claim.id].state == "accepted"
             and claim.scopes <= set(scopes)
@@ -322,6 +336,18 @@ class Model:
         since, until = min(each.claim.window[0] for each in live), max(each.end for each in live)
         window = (None if since == ALWAYS else since, None if until == NEVER else until)
         return rank, value, Fact(score, left, [each.claim.id for each in live], *window, live[0].claim.qualifiers)
+
+
+def parents_after(merges, scopes):
+    parents = {}
+    for merge in merges:
+        if merge.scopes <= set(scopes) and root(parents, merge.entity) != root(parents, merge.into):
+            parents[root(parents, merge.entity)] = root(parents, merge.into)
+    return parents
+
+
+def root(parents, entity):
+    return root(parents, parents[entity]) if entity in parents else entity
 
 
 def support(strengths):

@@ -143,14 +143,14 @@ class History(RuleBasedStateMachine):
 
     @rule()
     def merge(self):
-        if self.model.parents and self.rng.random() < 0.5:
-            self.do("unmerge", self.rng.choice(sorted(self.model.parents)))
+        if self.model.merges and self.rng.random() < 0.5:
+            self.do("unmerge", self.rng.choice(sorted(self.model.parents(pools.SCOPES))))
         else:
             claims = self.model.claims.values()
             known = sorted(
                 {each.subject for each in claims} | {each.value.text for each in claims if each.value.is_entity}
             )
-            self.do("merge", self.rng.choice(known), self.rng.choice(known))
+            self.do("merge", self.rng.choice(known), self.rng.choice(known), self.rng.choice(pools.AUDIENCES))
         self.maybe_work()
 
     @rule()

@@ -98,12 +98,13 @@ class Twin:
         self.repo.reinstate(**{kind: name}, reason="right after all")
         self.model.reinstate(kind, name)
 
-    def merge(self, entity, into):
-        with nullcontext() if self.model.merge(entity, into) else pytest.raises(InvalidInput, match="already merged"):
-            self.repo.merge(entity, into)
+    def merge(self, entity, into, scopes):
+        is_taken = self.model.merge(entity, into, scopes)
+        with nullcontext() if is_taken else pytest.raises(InvalidInput, match="already merged"):
+            self.repo.merge(entity, into, policy_scope=scopes)
 
     def unmerge(self, entity):
-        self.model.unmerge(entity)
+        self.model.unmerge(entity, pools.SCOPES)
         self.repo.unmerge(entity)
 
     def work(self):
@@ -138,7 +139,7 @@ class Twin:
     def check_conflicts(self, subject, scopes, at, min_weight=0, *, model=None, known_at=None):
         found = self.reader(scopes).why(subject, valid_at=at, known_at=known_at, min_weight=min_weight)
         facts, conflicts = (model or self.model).read(scopes, at, min_weight)
-        subject = (model or self.model).canonical(subject)
+        subject = (model or self.model).canonical(subject, scopes)
         rivals = [(each, rival) for each in found for rival in each.rivals]
         for status, judged, expected in [("current", [(x, x) for x in found], facts), ("conflict", rivals, conflicts)]:
             assert {

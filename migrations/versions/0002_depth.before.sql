@@ -1,0 +1,5 @@
+alter type ledger_data.reading rename attribute identities_no to merges_no;
+
+-- A pair may now have a verdict for each set of scopes. Earlier ones drew only on what all readers of the pair may see.
+alter table ledger_data.merge_verdicts replica identity full;
+alter table ledger_data.merge_verdicts drop constraint merge_verdicts_pkey;

@@ -1,0 +1,14 @@
+-- What all standing merges come to, so that most reads need not replay them. It serves a reader who holds `scopes`,
+-- which are those of every merge in the cluster, and knows merge_no. With no such row, the merges are replayed.
+create table if not exists ledger_data.cluster_members (
+    tenant_id text not null,
+    entity_id text not null,
+    canonical_id text not null,
+    scopes text[] not null,
+    merge_no bigint not null,  -- the row has been true since this merge or unmerge
+    primary key (tenant_id, entity_id)
+);
+create index if not exists cluster_members_by_canonical on ledger_data.cluster_members (tenant_id, canonical_id);
+alter table ledger_data.cluster_members enable row level security;
+call ledger_data.show_to_readers('ledger_data.cluster_members');
+comment on table ledger_data.cluster_members is 'derived: merges';
