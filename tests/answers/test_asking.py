@@ -7,9 +7,8 @@ import pytest
 from ledger import ALL_SCOPES, InvalidInput, Ledger
 from ledger.answers import asking
 from ledger.errors import UnusableReply
-from tests.support.common import ACME, HQ, WordEmbedder, say, work
+from tests.support.common import ACME, HQ, MARKER, WordEmbedder, dump, say, work
 from tests.support.scripted_model import Raw, last_message, schema_of
-from tests.writing.test_withdrawal import MARKER, dump
 
 
 def given(body):

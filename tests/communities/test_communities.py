@@ -12,18 +12,8 @@ from ledger import ALL_SCOPES, InvalidInput, NotFound
 from ledger.communities import hierarchy
 from ledger.communities.hierarchy import Relation
 from ledger.jobs.workers import FACT_WORKERS
-from tests.support.common import graph_contents, link, say, work
-from tests.writing.test_withdrawal import dump
-
-
-def clique(name, size=4):
-    return list(itertools.combinations([f"{name}{n}" for n in range(size)], 2))
-
-
-def ring_of_cliques(count, size=4):
-    """With enough of them, modularity joins neighbouring cliques, and the next level parts them again."""
-    bridges = [(f"c{n}-0", f"c{(n + 1) % count}-1") for n in range(count)]
-    return [pair for n in range(count) for pair in clique(f"c{n}-", size)] + bridges
+from tests.support.cliques import clique, ring_of_cliques
+from tests.support.common import dump, graph_contents, link, say, work
 
 
 def members(repo, level=None):

@@ -5,11 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from ledger import ALL_SCOPES, Ledger
-from tests.communities.test_communities import clique, ring_of_cliques
-from tests.support.common import WordEmbedder, link, say, work
+from tests.support.cliques import clique, ring_of_cliques
+from tests.support.common import WordEmbedder, dump, link, say, work
 from tests.support.processes import eventually
 from tests.support.scripted_model import Raw, summariser
-from tests.writing.test_withdrawal import dump
 
 MARKER = "qqmarker"
 

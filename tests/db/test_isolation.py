@@ -1,8 +1,6 @@
 """Roles, tenants and scopes. Objects are taken from the catalogue, so that a new one is covered."""
 
 import re
-import tempfile
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -25,46 +23,12 @@ from tests.support.common import (
     work,
     write_folder,
 )
-from tests.support.mentions import mention
-from tests.support.scripted_model import NOTHING, approve, condense, reader, summariser
+from tests.support.filling import fill, script_for_fill
 
 pytestmark = pytest.mark.citus
 
 HIDDEN = "qqhidden"
 SCHEMAS = "('ledger'::regnamespace, 'ledger_data'::regnamespace)"
-
-
-def script_for_fill(model):
-    model.script.update(extract=reader, glean=NOTHING, check=approve, judge={"verdict": "unsure"}, describe=condense)
-    model.script["summarise"] = summariser
-
-
-def fill(db, tenant, scope, word):
-    """Gives every table and view a row that holds the word."""
-    repo = db.repository(tenant, ALL_SCOPES, actor=word)
-    one_at_a_time(repo)
-    said = {"scopes": [scope], "source": "registry", "extractor_version": word}
-    say(repo, ACME, HQ, f"{word}-old", valid_from="2000", document=f"{word}-0", **said)
-    say(repo, ACME, HQ, f"{word}-1", valid_from="2020", document=f"{word}-1", claim_id=f"{word}-claim", **said)
-    say(repo, ACME, HQ, f"{word}-2", valid_from="2020", document=f"{word}-2", **said)
-    say(repo, word, "OWNS", ACME, confidence=0.1, document=f"{word}-3", **said)
-    repo.accept(say(repo, word, "LIKES", ACME, document=f"{word}-4", **said), word)
-    say(repo, word, "HATES", ACME, document=f"{word}-5", **said)
-    repo.retract(document=f"{word}-5", reason=word)
-    repo.add_document(f"{word}-6", word, source_id=f"{word}-source", title=word, policy_scope=[scope])
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, f"{word}.txt").write_text(f"{word} makes {word}.")
-        repo.ingest(folder, root=folder, policy_scope=[scope])
-    for n, name in enumerate([f"{word} mill", f"{word} mill", f"{word} mills"]):
-        mention(repo, name, f"{word} {n}", document=f"{word}-mention-{n}", scopes=[scope])
-    db.summarise(tenant)
-    # Merges are shared by the whole tenant.
-    if scope != "secret":
-        repo.merge(f"{word}-old", word, word)
-    repo.add_entities([{"entity_id": ACME, "name": word, "description": word, "policy_scope": [scope]}])
-    repo.record_event(
-        f"{word}-event", source_id="ci", time="2024", payload=word, participants=[word], policy_scope=[scope]
-    )
 
 
 @pytest.fixture(autouse=True)

@@ -14,8 +14,8 @@ from ledger.embedded import EmbeddedServer, databases
 from ledger.records.caller import Caller
 from ledger.schema import analysts
 from ledger.settings import Settings
-from tests.db.test_isolation import fill, script_for_fill
 from tests.support.common import ACME, HQ, WordEmbedder, say, values, work, working
+from tests.support.filling import fill, script_for_fill
 from tests.support.processes import command, eventually, new_server, run_sql
 
 WRITES = {

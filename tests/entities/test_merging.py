@@ -3,8 +3,7 @@
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, NotFound
-from tests.support.common import ACME, HQ, graph_contents, one_at_a_time, say, states, values, work
-from tests.writing.test_withdrawal import dump
+from tests.support.common import ACME, HQ, dump, graph_contents, one_at_a_time, say, states, values, work
 
 CORP = "org:acme-corp"
 

@@ -10,10 +10,9 @@ from benchmarks import resolution
 from ledger import ALL_SCOPES, InvalidInput, Ledger
 from ledger.entities import candidates
 from ledger.testing import _vector
-from tests.support.common import WordEmbedder, say, values, work
+from tests.support.common import MARKER, WordEmbedder, dump, say, values, work
 from tests.support.mentions import WITHOUT_A_MODEL, mention
 from tests.support.scripted_model import NOTHING, Raw, approve, condense, last_message, relation
-from tests.writing.test_withdrawal import MARKER, dump
 
 TYPES = {"version": "1", "open": True, "entity_types": {"company": {"identifiers": ["lei", "ticker"]}}}
 

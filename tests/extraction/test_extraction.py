@@ -7,10 +7,9 @@ import time
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, Ledger
-from tests.support.common import WordEmbedder, graph_contents, states, utc, values, work, write_folder
+from tests.support.common import WordEmbedder, dump, graph_contents, states, utc, values, work, write_folder
+from tests.support.files import pdf
 from tests.support.scripted_model import NOTHING, Raw, approve, last_message, reader, relation, schema_of
-from tests.unit.test_readers import pdf
-from tests.writing.test_withdrawal import dump
 
 
 @pytest.fixture(autouse=True)

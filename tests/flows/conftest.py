@@ -32,11 +32,3 @@ def endpoints():
 def standard():
     """A copy of the built-in template, to change."""
     return copy.deepcopy(templates.standard().definition)
-
-
-def text(name, words):
-    return [{"name": name, "text": words}]
-
-
-def claims(db, tenant="default"):
-    return db.sql("select * from ledger.claims order by source_document_id, span_start", tenant=tenant)

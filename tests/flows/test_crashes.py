@@ -8,8 +8,8 @@ import psycopg
 from ledger import Ledger
 from ledger.embedded import EmbeddedServer
 from ledger.settings import Settings
-from tests.flows.conftest import claims
 from tests.support.common import WordEmbedder, work
+from tests.support.flows import claims
 from tests.support.processes import eventually, ledger_process
 from tests.support.scripted_model import reader
 

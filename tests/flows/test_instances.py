@@ -7,8 +7,8 @@ import pytest
 
 from ledger import InvalidInput, Ledger, NotFound, PermissionDenied
 from ledger.flows import File
-from tests.flows.conftest import claims, text
 from tests.support.common import WordEmbedder, dump, say, values, work, working
+from tests.support.flows import claims, text
 from tests.support.processes import eventually
 from tests.support.scripted_model import NOTHING, Raw, approve, last_message, reader
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ledger import NotFound, TimedOut
-from tests.flows.conftest import claims, text
 from tests.support.common import values, work, working
+from tests.support.flows import claims, text
 from tests.support.processes import eventually
 from tests.support.scripted_model import Raw
 

@@ -9,8 +9,8 @@ import pytest
 
 from ledger import InvalidInput
 from ledger.jobs import workers
-from tests.flows.conftest import claims, text
 from tests.support.common import say, working
+from tests.support.flows import claims, text
 
 
 def queue(topic):

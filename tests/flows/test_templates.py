@@ -7,8 +7,8 @@ import pytest
 
 from ledger import InvalidInput, NotFound
 from ledger.flows import Instance, Parameter, Template, checking, parameters
-from tests.flows.conftest import text
 from tests.support.common import ROOT, work
+from tests.support.flows import text
 
 CHUNKER, EXTRACTOR = "chunker:{id}", "kg-extract-relationships:{id}"
 FLOW = "persistent://tg/flow/"

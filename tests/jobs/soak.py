@@ -1,6 +1,6 @@
 """Loads claims while workers and the server are killed, then checks that nothing was lost or doubled.
 
-Usage: python -m tests.soak [--claims N] [--kills N] [--seed N] [--seconds N]
+Usage: python -m tests.jobs.soak [--claims N] [--kills N] [--seed N] [--seconds N]
 
 The seed fixes the records, and the order and targets of the kills. It cannot fix what each kill interrupts.
 """

@@ -13,14 +13,10 @@ from ledger import InvalidInput
 from ledger.formats import json_files
 from ledger.loading import LoadOptions, folders
 from ledger.records.results import Outcome
+from tests.support.files import save_parquet
 
 HEADER = "subject_id,predicate,value,source_document_id,quote,extractor_version"
 CLAIM = dict(zip(HEADER.split(","), ["acme", "MAKES", "anvils", "doc", "makes, anvils", "1"], strict=True))
-
-
-def save_parquet(path, rows):
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows) if isinstance(rows, list) else rows, path)
-    return path
 
 
 def read(path, content=None, **options):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, limits
-from tests.loading.test_loading_formats import save_parquet
 from tests.support.common import DATA, needs_data, one_at_a_time, values, work
+from tests.support.files import save_parquet
 
 FACT_WORKERS = ["validate", "promote"]
 ROWS = [

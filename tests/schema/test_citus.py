@@ -8,8 +8,8 @@ from ledger import ALL_SCOPES, Busy, InvalidInput, Ledger, SchemaMismatch, Unava
 from ledger.jobs.workers import FACT_WORKERS
 from ledger.records.caller import Caller
 from ledger.schema import analysts, migrating
-from tests.schema.test_migrating import ADDITIVE, assert_it_works
 from tests.support.common import ACME, DATA, HQ, ROOT, WordEmbedder, graph_contents, needs_data, say, values, work
+from tests.support.migrations import ADDITIVE, assert_it_works
 from tests.support.processes import command, run_sql
 from tests.support.revisions import CURRENT, NEXT
 

@@ -10,14 +10,10 @@ import pytest
 from ledger import Busy, InvalidInput, Ledger, SchemaMismatch
 from ledger.schema import migrating, scripts
 from tests.support.common import ACME, HQ, WordEmbedder, say, values, work
+from tests.support.migrations import ADDITIVE, assert_it_works
 from tests.support.processes import command, definitions, eventually, finish, ledger_process, program, run_sql
 from tests.support.revisions import CURRENT, NEXT
 
-ADDITIVE = """
-    alter table ledger_data.jobs add column note text;
-    create index claims_by_confidence on ledger_data.claims (tenant_id, confidence);
-    create table ledger_data.notes (tenant_id text primary key, note text default '100% :of it');
-"""
 WAITING = "select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"
 
 
@@ -29,16 +25,6 @@ def admin(cluster, database):
 def psql(server, url, script, folder, code=0):
     (folder / "script.sql").write_text(script)
     return program(server, "psql", "-X", "--set=ON_ERROR_STOP=1", f"--file={folder / 'script.sql'}", url, code=code)
-
-
-def assert_it_works(url):
-    with Ledger.connect(url, WordEmbedder()) as db:
-        repo = db.repository("default", ["default"])
-        say(repo, ACME, HQ, "oslo")
-        work(db)
-        assert values(repo.facts()) == values(repo.search("headquartered").facts) == ["oslo"]
-        assert repo.verify().ok
-    assert "are as the migrations left them" in command(url, "doctor")
 
 
 def test_check_and_sql_change_nothing(cluster, empty):

@@ -8,8 +8,8 @@ import pytest
 from ledger.db.database import Database
 from ledger.schema import sql_text
 from ledger.schema.citus import definitions, rewriting
-from tests.db.test_isolation import fill, script_for_fill
 from tests.support.common import graph_contents, work
+from tests.support.filling import fill, script_for_fill
 from tests.support.processes import command
 from tools.revision import sources
 

@@ -6,8 +6,8 @@ from alembic.script import ScriptDirectory
 
 from ledger import Ledger, SchemaMismatch
 from ledger.schema import migrating, scripts
-from tests.db.test_isolation import fill, script_for_fill
 from tests.support.common import ACME, HQ, ROOT, say, work
+from tests.support.filling import fill, script_for_fill
 from tests.support.processes import definitions, run_sql
 from tools.revision import sources
 from tools.revision.writing import VERSION_TABLE

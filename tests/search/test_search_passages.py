@@ -6,8 +6,7 @@ import re
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, Ledger
-from tests.support.common import ACME, DATA, WordEmbedder, needs_data, say, work, write_folder
-from tests.writing.test_withdrawal import dump
+from tests.support.common import ACME, DATA, WordEmbedder, dump, needs_data, say, work, write_folder
 
 INDEX = ("search_items", "search_postings", "search_totals", "passage_vectors")
 

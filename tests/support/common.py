@@ -20,6 +20,8 @@ DATA = ROOT.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not beside the checkout")
 
 ACME, HQ = "org:acme", "HEADQUARTERED_IN"
+# A word that nothing else holds, to look for in a dump after an erasure.
+MARKER = "zyxwvut"
 
 
 def utc(*parts):

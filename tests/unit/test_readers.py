@@ -1,49 +1,17 @@
 """Folders, ids, text, HTML and PDF."""
 
-import io
 import subprocess
 import sys
 import tracemalloc
 
 import pytest
-from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from ledger import limits
 from ledger.errors import InvalidInput
 from ledger.formats import dates
-from ledger.ingesting.readers import Note, ReadOptions, read
-
-
-def items(path, content=None, **options):
-    if content is not None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return [found.item for found in read([path], ReadOptions(**options))]
-
-
-def refusal(path, content=None, **options):
-    [error] = items(path, content, **options)
-    assert isinstance(error, InvalidInput)
-    return str(error)
-
-
-def pdf(*pages, password=None):
-    def names(**entries):
-        return DictionaryObject({NameObject(f"/{name}"): value for name, value in entries.items()})
-
-    writer = PdfWriter()
-    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    for text in pages:
-        page, stream = writer.add_blank_page(200, 200), DecodedStreamObject()
-        stream.set_data(f"BT /F1 12 Tf 10 100 Td ({text}) Tj ET".encode())
-        page[NameObject("/Resources")] = names(Font=names(F1=font))
-        page.replace_contents(stream)
-    writer.add_metadata({"/Title": "Report"})
-    if password is not None:
-        writer.encrypt(password, "owner", algorithm="AES-128")
-    writer.write(output := io.BytesIO())
-    return output.getvalue()
+from ledger.ingesting.readers import Note
+from tests.support.files import pdf
+from tests.support.reading import items, refusal
 
 
 def test_a_folder_is_walked_in_order_past_its_problems(tmp_path):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ledger.ingesting.readers import ReadOptions, read
-from tests.unit.test_readers import items, refusal
+from tests.support.reading import items, refusal
 
 
 def lines(*records):

@@ -8,8 +8,7 @@ import pytest
 import sqlalchemy
 
 from ledger import ALL_SCOPES, Ledger
-from tests.support.common import ACME, HQ, WordEmbedder, graph_contents, say, states, work
-from tests.writing.test_withdrawal import MARKER, dump
+from tests.support.common import ACME, HQ, MARKER, WordEmbedder, dump, graph_contents, say, states, work
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound
-from tests.support.common import ACME, HQ, dump, graph_contents, one_at_a_time, say, states, utc, values, work
+from tests.support.common import ACME, HQ, MARKER, dump, graph_contents, one_at_a_time, say, states, utc, values, work
 
 pytestmark = pytest.mark.core
 
@@ -184,7 +184,6 @@ def test_a_new_revision_outdates_some_claims_and_renews_the_rest(db, repo, claim
     assert (len(db.sql("select * from ledger.revisions")), len(db.sql("select * from ledger.publications"))) == (2, 3)
 
 
-MARKER = "zyxwvut"
 SECRET = f"Acme secretly owns {MARKER} Ltd."
 
 
