@@ -4,13 +4,16 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 SHARED ?= ../shared
 
-.PHONY: demo test test-long test-conda-forge test-pgbouncer test-citus test-installs lint soak bench bench-growth revision
+.PHONY: demo test test-unit test-long test-conda-forge test-pgbouncer test-citus test-installs lint soak bench bench-growth revision
 
 demo: .venv/installed
 	$(BIN)/ledger demo
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal -m "not long"
+
+test-unit: .venv/installed
+	$(BIN)/pytest tests/unit
 
 test-long: .venv/installed
 	$(BIN)/pytest -m long

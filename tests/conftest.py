@@ -1,5 +1,6 @@
 """One real server for the whole run, and a database cloned from a migrated template for each test."""
 
+import copy
 import json
 import os
 import shutil
@@ -14,6 +15,7 @@ from click.testing import CliRunner
 from ledger import EmbeddedServerError, Ledger, testing
 from ledger.cli import main
 from ledger.embedded import EmbeddedServer, databases
+from ledger.flows import templates
 from ledger.schema import prerequisites, scripts
 from ledger.settings import Settings
 from tests.support import citus, pgbouncer
@@ -191,3 +193,9 @@ def release(tmp_path, monkeypatch):
         monkeypatch.setattr(scripts, "FOLDER", str(versions.parent))
 
     return add
+
+
+@pytest.fixture
+def standard():
+    """A copy of the built-in flow template, to change."""
+    return copy.deepcopy(templates.standard().definition)

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 
 from ledger import ALL_SCOPES
-from ledger.cli import main
 from ledger.embedded import EmbeddedServer
 from ledger.settings import Settings
 from tests.support.common import ACME, HQ, ROOT, say, states, work
@@ -60,13 +59,6 @@ def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     for section, expected in zip(sections, shown, strict=False):
         assert expected in section
     assert "skerry" not in sections[4]
-
-
-def test_every_command_is_in_the_reference():
-    reference = (ROOT / "docs" / "commands.md").read_text()
-    assert [name for name in main.commands if f"`ledger {name}" not in reference] == []
-    options = {option for command in main.commands.values() for each in command.params for option in each.opts}
-    assert [option for option in options if option.startswith("--") and option not in reference] == []
 
 
 def test_review(cli, db, repo):

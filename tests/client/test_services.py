@@ -1,9 +1,7 @@
 """What a Python service needs: asyncio, its own transaction, logging, and a light import."""
 
 import asyncio
-import inspect
 import logging
-import subprocess
 import sys
 import threading
 
@@ -14,20 +12,11 @@ from fastapi.testclient import TestClient
 from ledger.examples import service
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 
-import ledger
-from ledger import AsyncLedger, AsyncRepository, InvalidInput, LedgerError, NotFound, Repository, asynchronous, errors
+from ledger import AsyncLedger, AsyncRepository, InvalidInput, NotFound, asynchronous
 from tests.support.common import ACME, HQ, WordEmbedder, say, values, work, working
 from tests.support.processes import finish, new_server, running
 
 CLAIM = {"subject_id": ACME, "predicate": HQ, "value": "Oslo", "source_document_id": "a", "extractor_version": "1"}
-
-
-def test_the_async_repository_has_every_method_with_the_same_signature():
-    methods = {name: each for name, each in vars(Repository).items() if not name.startswith("_")}
-    assert len(methods) > 40
-    for name, method in methods.items():
-        assert inspect.iscoroutinefunction(getattr(AsyncRepository, name))
-        assert inspect.signature(getattr(AsyncRepository, name)) == inspect.signature(method)
 
 
 def test_a_slow_call_does_not_block_the_event_loop(db):
@@ -220,12 +209,6 @@ def test_with_workers(ledger_url, ledger_workers):
         assert "3 passed" in finish(process)
 
 
-def test_every_error_is_exported_under_one_base():
-    kinds = [each for each in vars(errors).values() if isinstance(each, type)]
-    assert all(issubclass(each, LedgerError) for each in kinds)
-    assert [each.__name__ for each in kinds if each.__name__ not in ledger.__all__] == []
-
-
 def test_the_library_logs_and_prints_nothing(db, repo, caplog, capsys):
     with caplog.at_level(logging.DEBUG, "ledger"):
         say(repo, ACME, HQ, "qqmarker")
@@ -233,15 +216,3 @@ def test_the_library_logs_and_prints_nothing(db, repo, caplog, capsys):
     assert any(each.startswith("promote handled 1 record(s) of tenant default") for each in caplog.messages)
     assert "qqmarker" not in caplog.text
     assert (capsys.readouterr(), logging.getLogger("ledger").handlers) == (("", ""), [])
-
-
-def test_importing_loads_no_heavy_library():
-    """The cause of a slow import, since its time would make a test that fails on a busy machine."""
-    light = (
-        "import ledger, sys; ledger.LedgerError; assert not {'sqlalchemy', 'pydantic', 'psycopg'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", light], check=True)
-    code = "from ledger import *; import sys; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
-    heavy = {"numpy", "openai", "fastembed", "alembic", "pyarrow", "prov", "rdflib", "jinja2", "igraph", "pypdf"}
-    assert (heavy | {"rattler", "click", "sqlalchemy.orm", "yaml", "httpx"}) & set(loaded) == set()

@@ -1,16 +1,11 @@
 """Finding communities, and keeping them in SQL and in the graph."""
 
 import itertools
-import random
-import subprocess
-import sys
 
 import pytest
 from ledger.workers import communities as worker
 
 from ledger import ALL_SCOPES, InvalidInput, NotFound
-from ledger.communities import hierarchy
-from ledger.communities.hierarchy import Relation
 from ledger.jobs.workers import FACT_WORKERS
 from tests.support.cliques import clique, ring_of_cliques
 from tests.support.common import dump, graph_contents, link, say, work
@@ -92,41 +87,6 @@ def test_a_small_change_keeps_the_other_communities(db, repo):
     work(db)
     assert members(repo) == {id: ids | {"new"} if "c3-2" in ids else ids for id, ids in before.items()}
     assert_graph_agrees(db, repo)
-
-
-def test_any_sequence_of_changes_leaves_a_sound_hierarchy():
-    chance, relations, nodes, numbers = random.Random(5), [], [], itertools.count(1)
-    for _ in range(40):
-        relations = [each for each in relations if chance.random() > 0.1]
-        relations += [Relation(next(numbers), *map(str, chance.sample(range(200), 2)), []) for _ in range(40)]
-        found = hierarchy.divide(relations, nodes, worker.solve)
-        stored = {None: None} | {n.community_no: next(numbers) if n.community_no < 0 else n.community_no for n in found}
-        assert len(stored) == len(found) + 1
-        nodes = [
-            hierarchy.CommunityNode(
-                **{**vars(n), "community_no": stored[n.community_no], "parent_no": stored[n.parent_no]}
-            )
-            for n in found
-        ]
-        wholes = {None: {id for each in relations for id in each[1:3]}}
-        wholes |= {node.community_no: node.entity_ids for node in nodes if not node.is_leaf}
-        for number, whole in wholes.items():
-            assert sorted(id for node in nodes if node.parent_no == number for id in node.entity_ids) == sorted(whole)
-        assert min(len(node.entity_ids) for node in nodes) > 1
-        assert set(hierarchy.divide(relations, nodes, worker.solve)) == set(nodes)
-
-
-def test_a_large_graph_is_solved_in_another_process_with_the_same_result(monkeypatch):
-    relations = [Relation(n, *pair, []) for n, pair in enumerate(ring_of_cliques(8))]
-    here = hierarchy.divide(relations, [], worker.solve)
-    monkeypatch.setattr(worker, "EDGES_WORTH_A_PROCESS", 1)
-    monkeypatch.setattr(worker, "leiden", None)
-    assert hierarchy.divide(relations, [], worker.solve) == here
-
-
-def test_the_gpl_libraries_are_not_imported_until_they_are_used():
-    code = "import sys, ledger.cli, ledger.workers.communities; print({'igraph', 'leidenalg'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
 def test_a_retraction_shows_at_once_and_leaves_no_dangling_edge(db, repo):

@@ -11,7 +11,7 @@ from rdflib.compare import isomorphic
 from rdflib.namespace import PROV
 
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound, limits
-from ledger.exporting import spelling, spreadsheet
+from ledger.exporting import spelling
 from ledger.progress import Progress
 from tests.support.common import ACME, HQ, ROOT, WordEmbedder, one_at_a_time, say, states, values, work, write_folder
 from tests.support.scripted_model import NOTHING, last_message, relation
@@ -261,17 +261,6 @@ def test_other_programs_read_the_other_formats(cli, db, repo, tmp_path):
             rows = {(row["subject_id"], row["value"], row["value_type"]) for row in csv.DictReader(file)}
         assert rows == {(f"'{ODD}", f"'{ODD}", "text"), (f"'{ODD}", "", ""), ("..", "-5", "number")}
     assert json.loads((tmp_path / "all" / "export.json").read_text())["needs_reviewer"] == ["reviews"]
-
-
-@pytest.mark.parametrize(
-    ("text", "safe"),
-    [
-        *[(text, f"'{text}") for text in ("=A1", "+1", "-1", "@a", " =A1", "\tx", "\rx", "\uff1dA1")],
-        *[("a;=A1", "a;'=A1"), ("a\n@b", "a\n'@b"), ("a=b, c-d", "a=b, c-d")],
-    ],
-)
-def test_no_cell_is_a_formula(text, safe):
-    assert spreadsheet.cell(text) == safe
 
 
 @pytest.mark.parametrize("format", ["folder", "turtle", "graphml", "csv"])

@@ -1,9 +1,7 @@
-import copy
 import json
 
 import pytest
 
-from ledger.flows import templates
 from tests.support.scripted_model import NOTHING, ScriptedModel, approve, last_message, reader
 
 
@@ -26,9 +24,3 @@ def endpoints():
     yield make
     for each in made:
         each.close()
-
-
-@pytest.fixture
-def standard():
-    """A copy of the built-in template, to change."""
-    return copy.deepcopy(templates.standard().definition)

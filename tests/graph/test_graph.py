@@ -3,7 +3,6 @@
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, NotFound, Unavailable
-from ledger.graph.cypher_text import returned_names
 from tests.support.common import ACME, HQ, ROOT, graph_contents, one_at_a_time, say, work
 
 HOSTILE = [
@@ -140,16 +139,3 @@ def test_cypher_only_reads_and_says_what_is_wrong(db, repo):
             db.cypher(query)
     with pytest.raises(Unavailable, match="timeout"):
         db.cypher("MATCH (a), (b), (c), (d), (e), (f), (g), (h), (i), (j), (k) RETURN count(a)", timeout=0.05)
-
-
-@pytest.mark.parametrize(
-    ("query", "names"),
-    [
-        ("MATCH (n) RETURN n.id, n.id, count(*) AS `how many` ORDER BY n.id, n.name", ["n.id", "n.id (2)", "how many"]),
-        ("match (n {set: 'RETURN a, b'}) return distinct [1, 2], {a: 1, b: n.limit} as m", ["[1, 2]", "m"]),
-        ("RETURN 1 AS a // one, two\nUNION RETURN 2 AS a", ["a"]),
-        ("MATCH (n) WITH n LIMIT 1 RETURN n.delete AS set, 'it\\'s, so'", ["set", "'it\\'s, so'"]),
-    ],
-)
-def test_the_returned_items_are_found(query, names):
-    assert returned_names(query) == names

@@ -125,8 +125,3 @@ def test_rivals_that_decay_in_step_are_left_alone(db, repo):
         say(repo, ACME, HQ, town, source=source, valid_from="2020", observed_at="2020")
     work(db, clock=at(2021, 1, 1))
     assert work(db, clock=at(2031, 1, 1)).records == {}
-
-
-def test_workers_wait_only_for_workers_that_exist():
-    names = workers.worker_names()
-    assert {each for name in names for each in workers.worker_class(name).waits_for} <= set(names)

@@ -16,7 +16,7 @@ import sqlalchemy
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound, NotSettled, progress
 from ledger.jobs.workers import FACT_WORKERS
 from ledger.report import contents
-from tests.support.common import ACME, HQ, ROOT, WordEmbedder, link, one_at_a_time, say, utc, work
+from tests.support.common import ACME, HQ, WordEmbedder, link, one_at_a_time, say, utc, work
 from tests.support.saltmarsh import TENANT, saltmarsh
 
 MARKER = "qqmarker"
@@ -268,11 +268,6 @@ def test_limits_are_noted_and_change_no_score(db, repo, written, limit):
     *_, oslo, bern = report["values"]
     assert (len(oslo["claims"]), oslo["claims_left_out"], bern["status"]) == (2, 3, "conflict")
     assert oslo["score"] == whole["values"][-2]["score"] == pytest.approx(1 - 0.2**5)
-
-
-def test_the_limits_are_documented():
-    manual = (ROOT / "docs" / "report.md").read_text(encoding="utf-8")
-    assert [name for name, value in vars(contents.LIMITS).items() if f" {value:,} " not in manual] == []
 
 
 def test_the_documents_own_text_is_the_last_to_be_cut(db, repo, written, limit):

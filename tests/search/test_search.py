@@ -8,7 +8,6 @@ from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import pairwise
 
-import numpy as np
 import pytest
 from ledger.workers.embed import Embed
 
@@ -16,7 +15,7 @@ from ledger import InvalidInput, Ledger, Unavailable
 from ledger.db.database import Database
 from ledger.jobs.workers import Surroundings
 from ledger.models.chat import Chat
-from ledger.models.embedding import LocalEmbedder, model_name
+from ledger.models.embedding import model_name
 from ledger.settings import Settings
 from tests.support.common import ACME, HQ, WordEmbedder, one_at_a_time, say, values, work
 
@@ -39,15 +38,6 @@ def test_the_local_model_finds_a_fact_by_meaning(cli, repo):
     cli("work", "--until-idle")
     for question, predicate in [("Who is her husband?", "MARRIED_TO"), ("a doctor", "WORKS_AS"), ("Norway", "BORN_IN")]:
         assert [row["predicate"] for row in facts_of(cli("search", question, "--limit", 1, "--json"))] == [predicate]
-
-
-def test_a_local_vector_depends_only_on_its_text():
-    embedder = LocalEmbedder(Settings().cache)
-    alone, among = (
-        embedder.embed(["Acme owns a mill"]),
-        embedder.embed(["Something else entirely, and longer", "Acme owns a mill"]),
-    )
-    assert np.array_equal(alone[0], among[1])
 
 
 def test_search_follows_the_rules_on_both_clocks(db, repo):

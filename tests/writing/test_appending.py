@@ -146,11 +146,6 @@ def test_each_bad_claim_is_refused_by_name_and_the_good_one_kept(db, repo, revis
     assert states(db) == {last.id: "candidate"}
 
 
-def test_making_a_bad_claim_raises_our_error():
-    with pytest.raises(InvalidInput, match=r"^confidence: it must be less than or equal to 1, not 2$"):
-        Claim(**GOOD, confidence=2)
-
-
 def test_a_retry_adds_nothing_however_it_is_spelt(repo, revision):
     spellings = [
         GOOD,

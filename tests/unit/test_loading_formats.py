@@ -1,4 +1,4 @@
-"""Files of records as people save them. No database is needed to see how they are read."""
+"""Files of records as people save them."""
 
 import csv
 import json
