@@ -241,7 +241,7 @@ class Runner:
             worker.run(job)
         except (Busy, NotNow) as error:
             if isinstance(error, Postponed):
-                self._turns.postpone(job.turn, str(error))
+                self._turns.postpone(job.turn, str(error), started)
             if isinstance(error, Busy):
                 self._turns.avoid_lock(job.turn, SECONDS_TO_AVOID_BUSY)
             job.release(None)

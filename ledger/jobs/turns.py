@@ -13,7 +13,8 @@ class Turns:
         self._served_at: dict[Turn, float] = {}
         self._locked_until: dict[Turn, float] = {}
         self._resting_until: dict[Turn, float] = {}
-        self._postponed: dict[Turn, str] = {}
+        self._postponed: dict[Turn, tuple[str, float]] = {}
+        self._reconsidered_at = 0.0
 
     def is_open(self, turn: Turn) -> bool:
         return max(self._locked_until.get(turn, 0), self._resting_until.get(turn, 0)) <= time.monotonic()
@@ -34,13 +35,15 @@ class Turns:
     def avoid_obstacle(self, turn: Turn) -> None:
         self._resting_until[turn] = time.monotonic() + SECONDS_TO_AVOID_OBSTACLE
 
-    def postpone(self, turn: Turn, reason: str) -> None:
+    def postpone(self, turn: Turn, reason: str, tried_at: float) -> None:
         self._resting_until[turn] = time.monotonic() + SECONDS_TO_POSTPONE
-        self._postponed[turn] = reason
+        self._postponed[turn] = reason, tried_at
 
     def why_postponed(self, turn: Turn) -> str | None:
-        return self._postponed.get(turn)
+        """The reason no longer holds if another job has ended since the try began, even during it."""
+        reason, tried_at = self._postponed.get(turn, (None, 0.0))
+        return reason if tried_at > self._reconsidered_at else None
 
     def reconsider(self) -> None:
         """A job has ended, and may have been what the postponed turns waited for."""
-        self._postponed.clear()
+        self._reconsidered_at = time.monotonic()

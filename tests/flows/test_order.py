@@ -5,11 +5,13 @@ from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from ledger.workers.pdf_decoder import Decoder
 
 from ledger import NotFound, TimedOut
+from ledger.jobs.turns import Turns
 from tests.support.common import values, work, working
 from tests.support.flows import claims, text
-from tests.support.processes import eventually
+from tests.support.processes import PATIENCE, eventually
 from tests.support.scripted_model import Raw
 
 CLAIM = {"subject_id": "acme", "predicate": "MAKES", "value": "x", "extractor_version": "1", "quote": "makes"}
@@ -35,6 +37,29 @@ def test_a_dead_workers_message_still_comes_first(db, repo, superuser):
     superuser.execute(DEAD_WORKER)
     work(db, only=["pdf-decoder", "triples-write", "validate", "promote"])
     assert (texts(db), values(repo.facts())) == (["Acme makes anvils."], ["x"])
+
+
+def test_work_is_not_idle_if_what_a_message_waited_for_has_just_ended(db, repo, monkeypatch):
+    flow = db.flows.start("standard-rag", "one")
+    flow.send("document-load", text("a", "Acme makes anvils."))
+    flow.send("triples-store", [{**CLAIM, "source_document_id": "a"}])
+    is_postponed, is_decoded = threading.Event(), threading.Event()
+    decode, postpone, reconsider = Decoder.handle, Turns.postpone, Turns.reconsider
+
+    def decode_late(*arguments):
+        assert is_postponed.wait(PATIENCE)
+        decode(*arguments)
+
+    def postpone_late(*arguments):
+        is_postponed.set()
+        assert is_decoded.wait(PATIENCE)
+        postpone(*arguments)
+
+    monkeypatch.setattr(Decoder, "handle", decode_late)
+    monkeypatch.setattr(Turns, "postpone", postpone_late)
+    monkeypatch.setattr(Turns, "reconsider", lambda turns: (reconsider(turns), is_decoded.set()))
+    assert work(db, only=["pdf-decoder", "triples-write", "validate", "promote"]).skipped == []
+    assert values(repo.facts()) == ["x"]
 
 
 def test_a_mended_table_replaces_the_one_that_failed_in_part(db, superuser):
