@@ -28,7 +28,8 @@ def server(home):
     """Tests share one home, to pay for initdb once. Each finds the server running and an empty table `kept`."""
     server = EmbeddedServer(Settings(home=home))
     server.start()
-    query(server, "DROP TABLE IF EXISTS kept; CREATE TABLE kept (n int)")
+    # Not DROP TABLE, which the preloaded AGE fails in a database that does not have the extension yet.
+    query(server, "CREATE TABLE IF NOT EXISTS kept (n int); DELETE FROM kept")
     return server
 
 
