@@ -247,8 +247,9 @@ CAPPED_LOAD = """
 import atexit, pathlib, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (int(sys.argv[1]),) * 2)
 atexit.register(lambda: print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0], flush=True))
-from ledger.cli import main
-main(["load", sys.argv[2]])
+from ledger.__main__ import main
+sys.argv[1] = "load"
+main()
 """
 
 
