@@ -50,19 +50,23 @@ class Cluster:
     def __init__(self, server: EmbeddedServer) -> None:
         self.server = server
         self._numbers = itertools.count()
+        self._admin = Database(server.url())
         self.run(prerequisites.ROLES, databases.OPERATOR_ROLE, "create database migrated")
-        migrating.migrate(server.url(database="migrated"))
+        with closing(Database(server.url(database="migrated"))) as template:
+            migrating.migrate(template)
+            _compact_catalogue(template)
 
     def run(self, *statements: str) -> None:
         """As the superuser."""
-        with closing(Database(self.server.url())) as database, database.outside_transaction() as outside:
+        with self._admin.outside_transaction() as outside:
             for statement in statements:
                 outside.run(statement)
 
-    def create(self, template: str = "migrated") -> str:
+    def create(self, template: str | None = None) -> str:
+        """A clone of the migrated ledger, or of another database."""
         name = f"test_{next(self._numbers)}"
         self.run(
-            f"create database {name} template {template} strategy file_copy",
+            f"create database {name} template {template or 'migrated'} strategy file_copy",
             f"grant create on database {name} to ledger_owner",
         )
         return name
@@ -72,6 +76,23 @@ class Cluster:
 
     def url(self, name: str, user: str = databases.OPERATOR) -> str:
         return self.server.url(user, name)
+
+    def close(self) -> None:
+        self._admin.close()
+
+
+def _compact_catalogue(database: Database) -> None:
+    """Leaves less to copy. Our own tables are left alone, since queries on a vacuumed table get other plans."""
+    with database.outside_transaction() as outside:
+        tables = outside.column(
+            "select oid::regclass::text from pg_class"
+            " where relnamespace = 'pg_catalog'::regnamespace and relkind = 'r' and not relisshared"
+        )
+        outside.run(f"vacuum (full, analyze) {', '.join(tables)}")
+    # A new connection writes the cache of the catalogue that each clone's first would otherwise have to make.
+    database.close()
+    with database.statements() as statements:
+        statements.run("select")
 
 
 def unset_settings(patch: pytest.MonkeyPatch) -> None:
@@ -88,7 +109,8 @@ def _ledger_cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluste
     server = EmbeddedServer(settings)
     try:
         server.start()
-        yield Cluster(server)
+        with closing(Cluster(server)) as cluster:
+            yield cluster
     finally:
         server.stop()
 
