@@ -9,8 +9,10 @@ SHARED ?= ../shared
 demo: .venv/installed
 	$(BIN)/ledger demo
 
+# Four processes even on two cores, since many tests wait for a lock, a lease or the disk.
+# OpenBLAS's idle threads spin, which would take the cores from the other tests.
 test: .venv/installed
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal -m "not long"
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=4 --dist=worksteal -m "not long"
 
 test-unit: .venv/installed
 	$(BIN)/pytest tests/unit

@@ -1,6 +1,7 @@
 """One real server for the whole run, and a database cloned from a migrated template for each test."""
 
 import copy
+import gc
 import json
 import os
 import shutil
@@ -18,11 +19,11 @@ from ledger.embedded import EmbeddedServer, databases
 from ledger.flows import templates
 from ledger.schema import prerequisites, scripts
 from ledger.settings import Settings
-from tests.support import citus, pgbouncer
+from tests.support import citus, pgbouncer, prepared
 from tests.support.common import WordEmbedder
 from tests.support.processes import new_server, run_sql
 from tests.support.revisions import CURRENT, NEXT
-from tests.support.scripted_model import ScriptedModel
+from tests.support.settings import named_model
 from tools.revision.writing import MODULE
 
 
@@ -30,6 +31,11 @@ def pytest_addoption(parser):
     parser.addoption("--server", choices=["debian", "conda-forge"], default="debian", help="the build to test on")
     parser.addoption("--pgbouncer", action="store_true", help="connect through PgBouncer in transaction mode")
     parser.addoption("--citus", action="store_true", help="test distributed ledgers, at LEDGER_TEST_CITUS_URL")
+
+
+def pytest_collection_finish():
+    # What is loaded by now stays to the end, so the garbage collector need not go through it again and again.
+    gc.freeze()
 
 
 class Cluster(testing.Cluster):
@@ -83,7 +89,11 @@ def embedded_cluster(request, _own_settings):
         server = EmbeddedServer(Settings())
         stack.callback(server.stop)
         server.start()
-        cluster = Cluster(server)
+        # Cloning and dropping a database each scan all the buffers, and no test's data needs more.
+        run_sql(server.url(), "alter system set shared_buffers = '256MB'")
+        server.stop()
+        server.start()
+        cluster = stack.enter_context(closing(Cluster(server)))
         if request.config.getoption("pgbouncer"):
             program = request.getfixturevalue("pgbouncer_program")
             cluster.pooler = stack.enter_context(pgbouncer.in_front_of(server, program, size=20))
@@ -117,9 +127,9 @@ def empty(cluster):
 
 
 @pytest.fixture
-def database(cluster):
+def database(cluster, request):
     """The name of this test's database."""
-    name = cluster.create()
+    name = cluster.create(prepared.template_for(request))
     yield name
     cluster.drop(name)
 
@@ -158,18 +168,15 @@ def cli(cluster, database, monkeypatch):
 
 
 @pytest.fixture
-def model(monkeypatch):
+def model():
     """A scripted endpoint, named in the settings. Ask for it before `db` or `repo`, which read them on connecting."""
-    model = ScriptedModel()
-    monkeypatch.setenv("LEDGER_MODEL_URL", model.url)
-    monkeypatch.setenv("LEDGER_MODEL", "scripted")
-    yield model
-    model.close()
+    with named_model() as model:
+        yield model
 
 
 @pytest.fixture
-def make_server():
-    """Makes embedded servers, without starting them, and stops them after the test."""
+def make_server(tmp_path):
+    """Makes embedded servers, without starting them, and stops them before the test's folder is removed."""
     servers = []
 
     def make(home, **settings):

@@ -6,16 +6,22 @@ import pytest
 
 from ledger import InvalidInput, NotFound, Proof
 from ledger.audit import verification
+from tests.support import prepared
 from tests.support.common import ACME, HQ, say, work
 
 
-@pytest.fixture
-def checkpoint(db, repo, monkeypatch):
-    monkeypatch.setattr(verification, "PAGE", 5)
+@prepared.fixture
+def three_claims(db):
+    repo = db.repository("default", ["default"])
     repo.set_weight("registry", 0.9)
     for city in ("oslo", "bern", "rome"):
         say(repo, ACME, HQ, city, claim_id=city, document=f"doc-{city}", qualifiers={"floor": 1})
     work(db)
+
+
+@pytest.fixture
+def checkpoint(three_claims, repo, monkeypatch):
+    monkeypatch.setattr(verification, "PAGE", 5)
     return repo.verify().checkpoint
 
 

@@ -11,6 +11,7 @@ from ledger.embedded import databases
 from ledger.records.caller import Caller
 from ledger.schema import analysts
 from ledger.text.name_keys import loose_keys
+from tests.support import prepared
 from tests.support.common import (
     ACME,
     HQ,
@@ -24,6 +25,7 @@ from tests.support.common import (
     write_folder,
 )
 from tests.support.filling import fill, script_for_fill
+from tests.support.settings import named_model
 
 pytestmark = pytest.mark.citus
 
@@ -31,12 +33,14 @@ HIDDEN = "qqhidden"
 SCHEMAS = "('ledger'::regnamespace, 'ledger_data'::regnamespace)"
 
 
-@pytest.fixture(autouse=True)
-def _model(model):
-    script_for_fill(model)
+@pytest.fixture(scope="module", autouse=True)
+def _model():
+    with named_model() as model:
+        script_for_fill(model)
+        yield
 
 
-@pytest.fixture
+@prepared.fixture
 def filled(db):
     mine = db.repository("mine", ALL_SCOPES)
     mine.set_weight("registry", 0.9)

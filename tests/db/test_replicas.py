@@ -2,6 +2,7 @@
 
 import subprocess
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
@@ -49,18 +50,25 @@ def socket_of(server):
     return parse_qs(urlsplit(server.url()).query)["host"][0]
 
 
+@pytest.fixture(scope="module")
+def migrated_home(tmp_path_factory):
+    """Its server is stopped, so that it can be copied."""
+    home = tmp_path_factory.mktemp("migrated")
+    with new_server(home):
+        databases.connect_embedded(Settings(home=home)).close()
+    return home
+
+
 @pytest.fixture
-def pair(tmp_path):
+def pair(migrated_home, tmp_path):
+    for name in Pair._fields:
+        subprocess.run(["cp", "--archive", migrated_home, tmp_path / name], check=True)
     with ExitStack() as stack:
         primary = stack.enter_context(new_server(tmp_path / "primary"))
-        databases.connect_embedded(Settings(home=tmp_path / "primary")).close()
-        primary.stop()
-        subprocess.run(["cp", "--archive", tmp_path / "primary", tmp_path / "replica"], check=True)
         data = tmp_path / "replica" / "postgresql" / "data"
         (data / "standby.signal").touch()
         with (data / "postgresql.conf").open("a") as file:
             file.write(f"primary_conninfo = 'host={socket_of(primary)} user=postgres'\n")
-        primary.start()
         yield Pair(primary, stack.enter_context(new_server(tmp_path / "replica")))
 
 
@@ -201,7 +209,11 @@ def test_a_named_replica_serves_reads_but_never_a_stale_one(pair, cluster, datab
             connect(replica=cluster.url(database))[1].facts()
 
 
-def test_services_and_workers_go_on_after_a_promotion(pair):
+def test_services_and_workers_go_on_after_a_promotion(pair, monkeypatch):
+    # The job that was in hand when the primary stopped waits out its lease.
+    for module in ("runner", "workers"):
+        monkeypatch.setattr(f"ledger.jobs.{module}.LEASE", timedelta(seconds=2))
+    monkeypatch.setattr("ledger.jobs.runner.SECONDS_BETWEEN_RENEWALS", 0.5)
     hosts = f"{socket_of(pair.primary)},{socket_of(pair.replica)}"
     either = f"host={hosts} user={databases.OPERATOR} dbname=ledger target_session_attrs=read-write"
     with (

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import prepared
 from tests.support.common import ACME, HQ, one_at_a_time, say, states, utc, work
 
 pytestmark = pytest.mark.core
@@ -16,7 +17,7 @@ READINGS = [
 ]
 
 
-@pytest.fixture
+@prepared.fixture
 def claims(db):
     repo = db.repository("default", ["default", "deals"])
     one_at_a_time(repo, half_life_days=730)

@@ -400,7 +400,8 @@ def seal(db, connection):
 
 
 @pytest.mark.parametrize("hold", [reweigh, erase, seal])
-def test_a_tenant_locked_by_an_open_transaction_stalls_no_other(db, superuser, hold):
+def test_a_tenant_locked_by_an_open_transaction_stalls_no_other(db, superuser, hold, monkeypatch):
+    monkeypatch.setattr(runner, "SECONDS_TO_AVOID_BUSY", 1)
     locked, other = (db.repository(tenant, ["default"]) for tenant in ("locked", "other"))
     say(locked, ACME, "SELLS", value="soup", document="spare")
     # So the tenant has a graph but no embedder yet, a job in waiting, and records that are not sealed.

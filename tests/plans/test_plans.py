@@ -5,13 +5,15 @@ import json
 import pytest
 
 from ledger import ALL_SCOPES, Busy, InvalidInput, Ledger, NotFound, PermissionDenied, Unavailable
+from tests.support import prepared
 from tests.support.common import ACME, HQ, ROOT, WordEmbedder, one_at_a_time, say, utc, work
 
 TEMPLATES = ROOT / "examples" / "templates"
 
 
-@pytest.fixture
-def claims(db, repo):
+@prepared.fixture
+def claims(db):
+    repo = db.repository("default", ["default"])
     one_at_a_time(repo)
     repo.add_entities([{"entity_id": "api", "name": "The API", "type": "service"}])
     edges = ["web api", "api db", "api cache", "cache db", "db disk", "disk api"]

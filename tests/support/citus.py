@@ -29,6 +29,7 @@ class Cluster:
         self._prefix = f"test_{secrets.token_hex(4)}"
         self._numbers = itertools.count()
         self._names = set()
+        self._clones = set()  # of the distributed ledger
         with alone():
             self.run(prerequisites.ROLES, databases.OPERATOR_ROLE)
         self._template = self.create_migrated()
@@ -50,7 +51,8 @@ class Cluster:
                 f"create database {name} template {source} strategy file_copy",
                 f"grant create on database {name} to ledger_owner",
             )
-        if not template:
+        if not template or template in self._clones:
+            self._clones.add(name)
             with self._transaction(name) as transaction:
                 logins.admit_owner(transaction)
         return name

@@ -3,6 +3,7 @@
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound
+from tests.support import prepared
 from tests.support.common import ACME, HQ, MARKER, dump, graph_contents, one_at_a_time, say, states, utc, values, work
 
 pytestmark = pytest.mark.core
@@ -31,8 +32,9 @@ def test_a_fact_goes_with_its_last_document(db, repo, superuser):
 TARGETS = [{"claim": "c1"}, {"document": "leak"}, {"source": "tipster"}, {"extractor": "v0"}]
 
 
-@pytest.fixture
-def story(db, repo):
+@prepared.fixture
+def story(db):
+    repo = db.repository("default", ["default"])
     one_at_a_time(repo)
     say(repo, ACME, HQ, "oslo", valid_from="2010")
     say(
