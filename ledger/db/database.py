@@ -35,8 +35,6 @@ SECONDS_BETWEEN_GUARDS = 5.0
 TEXTS = "array(select json_array_elements_text(%s::json))"
 
 Row = dict[str, Any]
-# Rewrites a statement so that it reaches the server that holds the caller's tenant.
-Router = Callable[[str], str]
 Result: TypeAlias = "sqlalchemy.CursorResult[*tuple[Any, ...]]"
 
 
@@ -47,9 +45,8 @@ def as_texts(texts: Sequence[str]) -> str:
 class Transaction:
     """Statements take `%s` for each parameter."""
 
-    def __init__(self, connection: Connection, router: Router | None = None) -> None:
+    def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self._router = router
 
     @property
     def driver(self) -> psycopg.Connection:
@@ -57,11 +54,8 @@ class Transaction:
 
     def run(self, statement: str, *parameters: object) -> Result:
         return self.connection.exec_driver_sql(
-            self.routed(statement), parameters or None, execution_options={"no_parameters": not parameters}
+            statement, parameters or None, execution_options={"no_parameters": not parameters}
         )
-
-    def routed(self, statement: str) -> str:
-        return self._router(statement) if self._router else statement
 
     def rows(self, statement: str, *parameters: object) -> Sequence[RowMapping]:
         return self.run(statement, *parameters).mappings().all()
@@ -91,7 +85,7 @@ class Database:
         self._guard_at = 0.0
         self.primary = self
         self.code_revision: str | None = None  # The schema that the code was written for. Each transaction names it.
-        self.router: Router | None = None  # The guard sets it if the ledger is distributed.
+        self.is_distributed = False  # The guard keeps it up to date.
         self._use_numbers = itertools.count(1)
         self.uses = 0  # It changes at the end of whatever may have written.
 
@@ -101,10 +95,6 @@ class Database:
             return self._url
         with self._connection() as connection:
             return engines.url_of(connection)
-
-    @property
-    def is_distributed(self) -> bool:
-        return self.router is not None
 
     def guard_with(self, guard: Callable[[Transaction], object]) -> None:
         """Runs `guard` now, then every few seconds of use, and whenever a statement names something that is gone."""

@@ -85,7 +85,7 @@ class Session:
             if getattr(connection.connection.dbapi_connection, "autocommit", False):
                 raise InvalidInput("A connection in autocommit mode has no transaction to join. Leave it out.")
             with connection.begin_nested():
-                transaction = Transaction(connection, self.database.router)
+                transaction = Transaction(connection)
                 theirs = transaction.run(GET_CALLER).one()
                 transaction.run(ACT_AS, *self._settings)
                 yield transaction
@@ -93,7 +93,7 @@ class Session:
 
     @contextmanager
     def snapshot(self) -> Iterator[Transaction]:
-        """For a stable function that must see one state throughout. On Citus, each of its statements has its own."""
+        """For reads that must see one state throughout. When joined, they have the caller's isolation level."""
         with self.transaction() if self.is_joined else self._own_transaction(is_snapshot=True) as transaction:
             yield transaction
 
@@ -150,7 +150,7 @@ class Session:
             if is_snapshot:
                 transaction.run("set transaction isolation level repeatable read")
             transaction.run(ACT_AS, *self._settings)
-            yield Transaction(transaction.connection, self.database.router)
+            yield transaction
 
     @contextmanager
     def _own_statements(self) -> Iterator[Transaction]:

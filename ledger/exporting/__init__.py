@@ -11,7 +11,6 @@ from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotFound
 from ledger.exporting import folder, graphml, placing, rdf, snapshot, spreadsheet
 from ledger.exporting.provenance import Provenance
-from ledger.exporting.queries import OWN
 from ledger.progress import Progress
 from ledger.records.fields import Record, Words
 
@@ -19,10 +18,6 @@ BY_EXTENSION = {".ttl": "turtle", ".jsonld": "jsonld", ".graphml": "graphml", ".
 FORMATS = ("folder", *BY_EXTENSION.values())
 # Whoever names one of these wants a file, and not a folder of that name.
 OTHER_FILES = (".json", ".jsonl", ".tsv", ".parquet", ".xlsx", ".xml", ".rdf", ".nt", ".txt", ".zip", ".gz", ".tar")
-HOLDS_ANYTHING = "select " + " or ".join(
-    f"exists (select from ledger_data.{table} where {OWN})"
-    for table in ("documents", "entities", "vocabularies", "weights", "withdrawals")
-)
 
 
 def _base_iri(given: str) -> str:
@@ -52,7 +47,7 @@ def export(
     asked = ExportOptions(**options)
     format = _format(path, format, asked)
     with placing.staged(path, format == "folder") as target, snapshot.taken(session, progress) as view:
-        if not view.transaction.value(HOLDS_ANYTHING):
+        if not view.value("holds_anything"):
             raise NotFound(f"Tenant {session.caller.tenant} holds nothing within your scopes, so nothing was written.")
         if progress:
             progress.announce(f"Exporting tenant {session.caller.tenant}.")

@@ -6,7 +6,6 @@ from typing import TextIO
 from xml.sax.saxutils import escape
 
 from ledger.exporting import spelling
-from ledger.exporting.queries import ENTITIES, FACTS
 from ledger.exporting.snapshot import Snapshot
 
 KEYS = {
@@ -38,9 +37,9 @@ def write(snapshot: Snapshot, file: TextIO) -> None:
         for name, kind in keys.items():
             file.write(f'  <key id="{tag}.{name}" for="{tag}" attr.name="{name}" attr.type="{kind}"/>\n')
     file.write('  <graph edgedefault="directed">\n')
-    for entity in snapshot.rows("entities", ENTITIES):
+    for entity in snapshot.rows("entities", "graphml_entities"):
         element("node", entity | {"label": entity["name"], "kind": "entity"}, id=_token(entity["entity_id"]))
-    for fact in snapshot.rows("facts", f"select * from {FACTS} order by fact_id"):
+    for fact in snapshot.rows("facts", "export_facts"):
         if fact["object_id"] is None:
             target = f"_value_{fact['fact_id']}"
             value = {"label": fact["value"], "kind": "value", "type": spelling.value_type(fact["value"])}

@@ -8,71 +8,8 @@ from urllib.parse import quote
 
 from ledger.db.database import Row
 from ledger.exporting import spelling
-from ledger.exporting.queries import (
-    CLAIM_STANDS,
-    CLAIMS_WITH_QUOTES,
-    DETAILS,
-    FACTS,
-    MENTION_STANDS,
-    OWN,
-    named,
-    stands,
-)
 from ledger.exporting.rdf import Iri, Resource
 from ledger.exporting.snapshot import Snapshot
-
-SOURCES = f"""
-    select s.source_id, w.weight from (select distinct source_id from ledger_data.documents d where {stands("d")}) s,
-        ledger_data.source_weight(ledger.tenant(), s.source_id, null) w
-    order by 1
-"""
-DOCUMENTS = f"select document_id, source_id, scopes from ledger_data.documents d where {stands('d')} order by record_no"
-REVISIONS = f"""
-    select v.document_id, v.revision, t.title, t.uri, p.times,
-        lag(v.revision) over (partition by v.document_id order by p.times[1], v.record_no) as earlier
-    from ledger_data.revisions v
-    cross join lateral (
-        select array_agg(published_at order by published_at) as times from ledger_data.publications
-        where tenant_id = v.tenant_id and revision_no = v.record_no
-    ) p
-    {DETAILS}
-    where {stands("v")}
-"""
-EXTRACTIONS = f"""
-    select distinct extractor_version, document_id, revision from ledger_data.claims c
-    where {CLAIM_STANDS} order by 1, 2, 3
-"""
-REVIEWS = f"""
-    select v.claim_id, v.verdict, v.reason, v.recorded_at, coalesce(v.actor, v.role) as reviewer,
-        row_number() over (partition by v.claim_no order by v.record_no) as number
-    from ledger_data.reviews v, lateral (
-        select * from ledger_data.claims where tenant_id = v.tenant_id and record_no = v.claim_no offset 0
-    ) c
-    where v.{OWN} and {CLAIM_STANDS}
-    order by reviewer, v.record_no
-"""
-EVENTS = f"""
-    select e.event_id, e.type, e.time, e.participants, e.description, e.document_id,
-        (select revision from ledger_data.revisions where tenant_id = e.tenant_id and record_no = e.revision_no)
-    from ledger_data.events e where {MENTION_STANDS} order by e.record_no
-"""
-ENTITIES = f"""
-    select n.entity_id, coalesce(e.name, n.entity_id) as name, e.type, e.description, m.id as merged_into
-    from ledger_data.present() r
-    cross join lateral (
-        select distinct unnest(array_remove(array[given, (select id from ledger_data.merged_into(r, given))], null))
-        from (
-            select unnest(array[subject_id, object_id]) from ledger_data.claims c where {CLAIM_STANDS}
-            union
-            select unnest(participants) from ledger_data.events e where {MENTION_STANDS}
-            union
-            select entity_id from ledger_data.entities e where {MENTION_STANDS}
-        ) mentioned (given)
-    ) n (entity_id)
-    left join ledger_data.merged_into(r, n.entity_id) m on true
-    {named("n.entity_id", "e")}
-    order by n.entity_id collate "C"
-"""
 
 
 class Provenance:
@@ -107,17 +44,17 @@ class Provenance:
         }
 
     def _documents(self) -> Iterator[Resource]:
-        for row in self._rows("sources", SOURCES):
+        for row in self._rows("sources", "prov_sources"):
             said = {"rdfs:label": row["source_id"], "ledger:weight": row["weight"]}
             yield Resource(self._iri("source", row["source_id"]), ("prov:Agent", "ledger:Source"), said)
-        for row in self._rows("documents", DOCUMENTS):
+        for row in self._rows("documents", "prov_documents"):
             said = {
                 "rdfs:label": row["document_id"],
                 "prov:wasAttributedTo": self._iri("source", row["source_id"]),
                 "ledger:scope": row["scopes"],
             }
             yield Resource(self._iri("document", row["document_id"]), ("prov:Entity", "ledger:Document"), said)
-        for row in self._rows("revisions", REVISIONS):
+        for row in self._rows("revisions", "prov_revisions"):
             earlier = row["earlier"] and self._iri("revision", row["document_id"], row["earlier"])
             said = {
                 "rdfs:label": row["title"],
@@ -129,7 +66,7 @@ class Provenance:
                 "ledger:uri": row["uri"],
             }
             yield Resource(self._revision(row), ("prov:Entity", "ledger:Revision"), said)
-        for row in self._rows("events", EVENTS):
+        for row in self._rows("events", "prov_events"):
             said = {
                 "prov:wasDerivedFrom": self._revision(row),
                 "rdfs:comment": row["description"],
@@ -141,7 +78,7 @@ class Provenance:
 
     def _extractions(self) -> Iterator[Resource]:
         last = None
-        for row in self._rows("extractions", EXTRACTIONS):
+        for row in self._rows("extractions", "prov_extractions"):
             extractor = self._iri("extractor", row["extractor_version"])
             if extractor != last:
                 yield Resource(
@@ -151,7 +88,7 @@ class Provenance:
             yield Resource(self._extraction(row), ("prov:Activity", "ledger:Extraction"), said)
 
     def _claims(self) -> Iterator[Resource]:
-        for row in self._rows("claims", CLAIMS_WITH_QUOTES):
+        for row in self._rows("claims", "export_claims"):
             span = self._iri("span", row["document_id"], row["revision"], f"{row['span_start']}-{row['span_end']}")
             said = {
                 "prov:wasQuotedFrom": self._revision(row),
@@ -177,7 +114,7 @@ class Provenance:
 
     def _reviews(self) -> Iterator[Resource]:
         last = None
-        for row in self._rows("reviews", REVIEWS):
+        for row in self._rows("reviews", "prov_reviews"):
             reviewer = self._iri("reviewer", row["reviewer"])
             if reviewer != last:
                 yield Resource(last := reviewer, ("prov:Agent",), {"rdfs:label": row["reviewer"]})
@@ -193,7 +130,7 @@ class Provenance:
             )
 
     def _entities(self) -> Iterator[Resource]:
-        for row in self._rows("entities", ENTITIES):
+        for row in self._rows("entities", "prov_entities"):
             said = {
                 "rdfs:label": row["name"],
                 "rdfs:comment": row["description"],
@@ -204,7 +141,7 @@ class Provenance:
             yield Resource(self._iri("entity", row["entity_id"]), ("prov:Entity", "ledger:Entity"), said)
 
     def _facts(self) -> Iterator[Resource]:
-        for row in self._rows("facts", f"select * from {FACTS} order by fact_id"):
+        for row in self._rows("facts", "export_facts"):
             said = self._statement(row) | {
                 "prov:wasDerivedFrom": [self._iri("claim", each) for each in row["claim_ids"]],
                 "ledger:score": row["score"],

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
+from typing import Any
 
 import psycopg
 import sqlalchemy
@@ -11,34 +12,37 @@ from psycopg.rows import dict_row
 
 from ledger.db.database import Row, Transaction
 from ledger.db.session import Session
-from ledger.errors import PermissionDenied
 from ledger.progress import Progress
-from ledger.records.caller import AllScopes
 
 # As in the database's own functions: every query follows keys, whatever the statistics say.
 PLANNING = "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
-IS_UNDER_POLICIES = "select row_security_active('ledger_data.claims')"
-BECOME_A_SERVICE = "select set_config('role', 'ledger_service', true) where pg_has_role('ledger_service', 'set')"
+# At the snapshot's own time, so that two queries agree on what has expired.
+READING = "ledger_data.reading_for(ledger.tenant(), ledger.scopes(), now())"
 
 
 class Snapshot:
+    """Calls the functions of sql/4_functions/export, each with the caller's reading."""
+
     def __init__(
         self, session: Session, transaction: Transaction, readers: ExitStack, progress: Progress | None
     ) -> None:
         self.caller = session.caller
-        self.transaction = transaction
+        self._transaction = transaction
         self.taken_at: datetime = transaction.value("select now()")
         self.counts: Counter[str] = Counter()
         self.notes: list[str] = []
         self._readers = readers
         self._progress = progress
 
-    def rows(self, name: str, query: str, *parameters: object) -> Iterator[Row]:
-        """Counts them as `name`. Read one query to its end before starting another."""
-        connection = self.transaction.driver
+    def value(self, function: str) -> Any:
+        return self._transaction.value(_call(function))
+
+    def rows(self, name: str, function: str, **arguments: object) -> Iterator[Row]:
+        """Counts them as `name`. Read one function's rows to their end before starting on another's."""
+        connection = self._transaction.driver
         self.counts[name] += 0
         # Not in batches of a fixed size, since one row can hold a whole document.
-        rows = connection.cursor(row_factory=dict_row).stream(self.transaction.routed(query), parameters)
+        rows = connection.cursor(row_factory=dict_row).stream(_call(function, *arguments), arguments)
         stream = self._readers.enter_context(closing(rows))  # type: ignore[type-var]
         try:
             for row in stream:
@@ -52,21 +56,14 @@ class Snapshot:
 
 @contextmanager
 def taken(session: Session, progress: Progress | None) -> Iterator[Snapshot]:
-    """On a connection of its own, since the isolation level must be set before anything is read."""
-    with session.database.transaction() as outer:
-        outer.run("set transaction isolation level repeatable read, read only")
-        if not isinstance(session.caller.scopes, AllScopes):
-            _submit_to_policies(session, outer)
-        # An unfinished stream holds the connection, so the readers are closed first.
-        with Session(session.database, session.caller, outer.connection).transaction() as inner, ExitStack() as readers:
-            inner.run(PLANNING)
-            yield Snapshot(session, inner, readers, progress)
+    """Never in a caller's own transaction, whose statements may each see another state."""
+    # An unfinished stream holds the connection, so the readers are closed first.
+    with Session(session.database, session.caller).snapshot() as transaction, ExitStack() as readers:
+        transaction.run(PLANNING)
+        yield Snapshot(session, transaction, readers, progress)
 
 
-def _submit_to_policies(session: Session, transaction: Transaction) -> None:
-    """The queries leave scopes to row-level security, which passes over the owner and superusers."""
-    if transaction.value(IS_UNDER_POLICIES):
-        return
-    # Citus would have to log in to its nodes as that role.
-    if session.database.is_distributed or not transaction.value(BECOME_A_SERVICE):
-        raise PermissionDenied("This login sees every scope. To export only some, use one in ledger_service alone.")
+def _call(function: str, *parameters: str) -> str:
+    # The reading stands beside the function. As its argument, it would be worked out again at each use in the body.
+    arguments = "".join(f", {name} => %({name})s" for name in parameters)
+    return f"select result.* from {READING} r, ledger_data.{function}(r{arguments}) result"

@@ -8,7 +8,6 @@ from typing import TextIO
 
 from ledger.db.database import Row
 from ledger.exporting import spelling
-from ledger.exporting.queries import CLAIMS_WITH_QUOTES, FACTS, named
 from ledger.exporting.snapshot import Snapshot
 
 # Where a cell starts, or would start for a program that splits at semicolons, tabs or line ends and ignores quotes.
@@ -27,18 +26,6 @@ COLUMNS = {
         *("document_id", "revision", "span_start", "span_end", "quote", "extractor_version"),
     ),
 }
-FACTS_WITH_QUOTES = f"""
-    select f.*, coalesce(s.name, f.subject_id) as subject_name, coalesce(o.name, f.object_id) as object_name,
-        c.source_id, c.document_id, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end) as quote
-    from ledger_data.present() r
-    cross join {FACTS} f
-    cross join lateral (
-        select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
-    ) c
-    {named("f.subject_id", "s")}
-    {named("f.object_id", "o")}
-    order by f.subject_id collate "C", f.predicate collate "C", f.fact_id
-"""
 
 
 def write(snapshot: Snapshot, file: TextIO, listing: str) -> None:
@@ -76,5 +63,5 @@ def cell(value: object) -> str | int | float:
 
 def _rows(snapshot: Snapshot, listing: str) -> Iterator[Row]:
     if listing == "facts":
-        return snapshot.rows("facts", FACTS_WITH_QUOTES)
-    return (row | spelling.window(row) for row in snapshot.rows("claims", CLAIMS_WITH_QUOTES))
+        return snapshot.rows("facts", "csv_facts")
+    return (row | spelling.window(row) for row in snapshot.rows("claims", "export_claims"))

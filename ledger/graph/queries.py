@@ -36,8 +36,7 @@ def cypher(session: Session, query: str, parameters: Mapping[str, Any], timeout:
 
 def sql(session: Session, query: str) -> list[dict[str, Any]]:
     with _rolled_back(session) as transaction:
-        # Not routed: the text is the caller's own.
-        result = Transaction(transaction.connection).run(fields.checked(fields.Words, "query", query))
+        result = transaction.run(fields.checked(fields.Words, "query", query))
         if not result.returns_rows:
             raise InvalidInput("Give one query that returns rows. No change that it makes is kept.")
         names = cypher_text.distinct(list(result.keys()))

@@ -23,7 +23,7 @@ def extract(job: Job, chat: Chat, gleanings: int, route: Route) -> None:
     with job.session.transaction() as transaction:
         # The version names how this chunk was cut, even if the settings have since been given another size.
         cut_with = transaction.value(
-            "select chunking from ledger_data.chunks where tenant_id = ledger.tenant() and chunk_no = %s", chunk_no
+            "select chunking from ledger_data.present() r, ledger_data.chunking_of(r, %s::bigint)", chunk_no
         )
         ingestion = Ingestion(chunking=cut_with, gleanings=gleanings)
         extractor = Extractor(chat, vocabulary_in_force(transaction), ingestion)

@@ -123,12 +123,10 @@ def estimate(session: Session, files: Files, ingestion: Ingestion, chat: Chat) -
                 document.text[start:end] for start, end in chunking.split(document.text, ingestion.chunking, earlier)
             ]
             unread = transaction.column(
-                "select distinct text from jsonb_array_elements_text(%s::jsonb) text where not exists ("
-                " select from ledger_data.extractions where tenant_id = ledger.tenant() and document_id = %s"
-                " and chunk_digest = ledger_data.digest(text) and extractor_version = %s)",
-                json.dumps(texts if ingestion.extract else []),
+                "select text from ledger_data.present() r, ledger_data.unextracted_texts(r, %s, %s, %s::jsonb)",
                 document.document_id,
                 extractor.version,
+                json.dumps(texts if ingestion.extract else []),
             )
         report.documents += 1
         report.chunks += len(texts)

@@ -26,29 +26,9 @@ EXTRACTOR = "table"
 CHANGED = "its row was changed"
 ONE_AUDIENCE = "the file is one document, whose readers see every row; give each {} a file of its own"
 
-STORED = """
-    select c.claim_id, w.reason as retraction, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from,
-        c.valid_to, c.qualifiers, c.extractor_version,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end) as quote
-    from ledger_data.claims c left join ledger_data.withdrawal(c.tenant_id, 'claim', c.claim_id) w on true
-    where c.tenant_id = (select ledger.tenant()) and c.document_id = %s
-"""
-# Not found through their claims, since an export carries the retractions alone.
-RETRACTED_AS_CHANGED = """
-    select target from ledger_data.withdrawals w
-    where tenant_id = (select ledger.tenant()) and kind = 'claim' and reason = %s
-        and exists (select from ledger_data.withdrawal(w.tenant_id, 'claim', w.target))
-"""
-STILL_HELD = """
-    select c.claim_id, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
-    from ledger.documents d, ledger_data.revisions v, ledger_data.claims c
-    where d.document_id = %s and d.current_revision = %s and c.claim_id = any(%s)
-        and (v.tenant_id, v.document_id, v.revision) = (d.tenant_id, d.document_id, d.current_revision)
-        and (c.tenant_id, c.document_id) = (d.tenant_id, d.document_id)
-        -- Searching the text is slow where the quote is gone, and has been done for these.
-        and case when (select state from ledger_data.latest_decision(c.tenant_id, c.record_no, null)) = 'outdated'
-            then false else ledger_data.holds_quote(v.record_no, row(c.*)) end
-"""
+STORED = "select c.* from ledger_data.present() r, ledger_data.stored_claims(r, %s) c"
+RETRACTED_FOR = "select c.* from ledger_data.present() r, ledger_data.claims_retracted_for(r, %s) c"
+STILL_HELD = "select c.* from ledger_data.present() r, ledger_data.claims_still_quoted(r, %s, %s, %s::text[]) c"
 
 
 def is_one(file: RecordFile) -> bool:
@@ -211,7 +191,7 @@ class _EarlierClaims:
     def __init__(self, transaction: Transaction, document_id: str) -> None:
         self._document_id = document_id
         self._quotes: dict[str, int] = {}
-        self._changed = set(transaction.column(RETRACTED_AS_CHANGED, CHANGED))
+        self._changed = set(transaction.column(RETRACTED_FOR, CHANGED))
         self._retracted: dict[Hashable, str] = {}
         self._placed: set[str] = set()
         self.left_over: set[str] = set()

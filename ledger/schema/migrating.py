@@ -32,7 +32,7 @@ def connect(target: str | Engine) -> Database:
 
     def guard(transaction: Transaction) -> None:
         require_usable(transaction)
-        database.router = tables.router(transaction)
+        database.is_distributed = tables.is_distributed(transaction)
 
     try:
         database.guard_with(guard)

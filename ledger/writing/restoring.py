@@ -17,23 +17,7 @@ from ledger.writing import claims, documents
 from ledger.writing.call import Numbered, R, WriteCall
 from ledger.writing.definitions import require_reviewer
 
-STORED_PUBLICATIONS = """
-    select g.line from jsonb_to_recordset(%s::jsonb) g (
-        line integer, document_id text, source_id text, policy_scope text[], revision text, published_at timestamptz,
-        recorded_at timestamptz, occurrence integer
-    )
-    where g.occurrence <= (
-        select count(*) from ledger_data.documents d, lateral (
-            select record_no from ledger_data.revisions
-            where tenant_id = d.tenant_id and document_id = d.document_id and revision = g.revision offset 0
-        ) v, lateral (
-            select from ledger_data.publications where tenant_id = d.tenant_id and revision_no = v.record_no
-                and published_at = coalesce(g.published_at, g.recorded_at) offset 0
-        ) p
-        where d.tenant_id = (select ledger.tenant()) and d.document_id = g.document_id and d.source_id = g.source_id
-            and d.scopes = ledger_data.scope_set(g.policy_scope)
-    )
-"""
+STORED_PUBLICATIONS = "select line from ledger_data.present() r, ledger_data.stored_publications(r, %s::jsonb)"
 STORED_OBSERVATIONS = "select * from ledger_data.stored_observations(%s::text[])"
 OPEN_TO_REVIEW = "select * from ledger_data.open_to_review(%s::text[])"
 

@@ -9,11 +9,7 @@ left join lateral (
     where p.tenant_id = d.tenant_id and p.document_id = d.document_id
     order by p.published_at desc, p.record_no desc limit 1
 ) p on true
-left join lateral (
-    select * from ledger_data.document_details t
-    where t.tenant_id = d.tenant_id and t.document_id = d.document_id
-    order by t.revision = p.revision desc, t.record_no desc limit 1
-) t on true
+left join ledger_data.revision_details(d.tenant_id, d.document_id, p.revision) t on true
 where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
 
 comment on view ledger.documents is 'One row for each document, with its latest publication.';

@@ -2,18 +2,22 @@
 
 import csv
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
 import rdflib
 from prov.model import ProvAgent, ProvDerivation, ProvDocument
+from psycopg.conninfo import make_conninfo
 from rdflib.compare import isomorphic
 from rdflib.namespace import PROV
 
 from ledger import ALL_SCOPES, InvalidInput, Ledger, NotFound, limits
+from ledger.embedded import databases
 from ledger.exporting import spelling
 from ledger.progress import Progress
 from tests.support.common import ACME, HQ, ROOT, WordEmbedder, one_at_a_time, say, states, values, work, write_folder
+from tests.support.filling import fill, script_for_fill
 from tests.support.scripted_model import NOTHING, last_message, relation
 
 FACT_WORKERS = ["validate", "promote"]
@@ -21,6 +25,9 @@ FILES = ("all", "all.ttl", "all.jsonld", "all.graphml", "all.csv")
 ODD = '=1+1 <a>&"\\ \r\n\t%s \U0001f35c ]]> """ .'
 FLOW = ("flow_id", "flow_template", "flow_version")  # An export does not carry these.
 TERM = rdflib.Namespace("urn:claim-ledger:term:")
+
+
+HIDDEN = "qqhidden"
 
 
 def contents(db, tenant, scopes=ALL_SCOPES):
@@ -273,3 +280,43 @@ def test_a_login_that_row_level_security_passes_over_exports_only_its_scopes(clu
         owner.repository("default", ["public"]).export(tmp_path / "out", format=format)
     written = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
     assert ("qqopen" in written, "qqhidden" in written) == (True, False)
+
+
+def test_the_owner_and_a_superuser_export_the_same_as_a_service(model, cluster, database, db, tmp_path):
+    """Only the service is under row-level security."""
+    script_for_fill(model)
+    fill(db, "default", "public", "open")
+    fill(db, "default", "secret", HIDDEN)
+    fill(db, "other", "public", HIDDEN)
+    repo = db.repository("default", ALL_SCOPES)
+    repo.set_weight(f"{HIDDEN}-source", 0.3), repo.retract(source=f"{HIDDEN}-source", reason="false")
+    repo.merge(f"{HIDDEN}-1", f"{HIDDEN}-2"), repo.keep_apart(ACME, f"{HIDDEN}-old")
+    work(db)
+
+    def exports(user, options=""):
+        folder = tmp_path / f"{user}-{bool(options)}"
+        folder.mkdir()
+        with Ledger.connect(make_conninfo(cluster.url(database, user), options=options), WordEmbedder()) as theirs:
+            public = theirs.repository("default", ["public"])
+            for name in FILES:
+                public.export(folder / name)
+            public.export(folder / "claims.csv", rows="claims")
+        (folder / "all" / "export.json").unlink()  # It has the time.
+        return {path.name: everything_in(path) for path in folder.iterdir()}
+
+    expected = exports(databases.OPERATOR)
+    assert [name for name, text in expected.items() if HIDDEN in text or "open" not in text] == []
+    assert exports("postgres") == expected
+    assert exports("postgres", "-c role=ledger_owner") == expected
+
+
+def test_every_function_of_an_export_is_inlined_and_so_streams(superuser):
+    if superuser.execute("select ledger_data.is_distributed()").fetchone() == (True,):
+        pytest.skip("On Citus the coordinator collects a function's rows.")
+    names = [path.stem for path in (ROOT / "sql" / "4_functions" / "export").iterdir()]
+    functions = superuser.execute("select proname, pronargs from pg_proc where proname = any(%s)", [names]).fetchall()
+    assert len(functions) == len(names)
+    for name, arguments in functions:
+        call = f"select f.* from ledger_data.present() r, ledger_data.{name}(r{', null' * (arguments - 1)}) f"
+        plan = str(superuser.execute(f"explain {call}").fetchall())
+        assert set(re.findall(r"Function Scan on (\w+)", plan)).isdisjoint(names), name

@@ -8,7 +8,7 @@ import pytest
 from ledger.db.database import Database
 from ledger.schema import sql_text
 from ledger.schema.citus import definitions, rewriting
-from tests.support.common import graph_contents, work
+from tests.support.common import ROOT, graph_contents, work
 from tests.support.filling import fill, script_for_fill
 from tests.support.processes import command
 from tools.revision import sources
@@ -49,6 +49,14 @@ def test_no_statement_both_reads_a_table_and_asks_who_is_calling(superuser):
         " as $$ select count(*) from ledger_data.claims where scopes <@ ledger.scopes() $$"
     )
     assert statements_that_read_and_call(superuser, ["tenant", "scopes", "present"]) == ["wrong: scopes"]
+
+
+def test_no_statement_in_python_names_a_table(superuser):
+    """Only the functions and the views are rewritten, so Citus would send such a statement to every node."""
+    tables = [name for (name,) in superuser.execute("select tablename from pg_tables where schemaname = 'ledger_data'")]
+    names_one = re.compile(rf"\bledger_data\.({'|'.join(tables)})\b")
+    modules = {*ROOT.glob("ledger/**/*.py"), *ROOT.glob("workers/**/*.py")} - {*ROOT.glob("ledger/schema/**/*.py")}
+    assert [path for path in modules if names_one.search(path.read_text())] == []
 
 
 def test_no_insert_in_a_with_reads_a_query_beside_it():

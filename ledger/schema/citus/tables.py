@@ -1,13 +1,12 @@
 """Handing the tables to Citus."""
 
-from functools import partial
 from graphlib import TopologicalSorter
 
 from sqlalchemy import RowMapping
 
-from ledger.db.database import Router, Transaction
+from ledger.db.database import Transaction
 from ledger.progress import Progress
-from ledger.schema.citus import declarations, rewriting
+from ledger.schema.citus import declarations
 from ledger.schema.citus.declarations import OfTable
 
 TABLES = """
@@ -38,10 +37,6 @@ def _declaring(transaction: Transaction, declared: set[OfTable]) -> dict[str, Ro
     return {
         each["name"]: each for each in rows if declarations.read(OfTable, each["name"], each["comment"]) == declared
     }
-
-
-def router(transaction: Transaction) -> Router | None:
-    return partial(rewriting.routed, tables=frozenset(names(transaction))) if is_distributed(transaction) else None
 
 
 def is_distributed(transaction: Transaction) -> bool:

@@ -82,11 +82,7 @@ begin
     with changed as materialized (
         select g.policy_scope, g.document_id, g.revision, new.*
         from unnest(v_given) g
-        left join lateral (
-            select * from ledger_data.document_details
-            where tenant_id = v_tenant and document_id = g.document_id
-            order by revision = g.revision desc, record_no desc limit 1
-        ) old on true,
+        left join ledger_data.revision_details(v_tenant, g.document_id, g.revision) old on true,
             lateral (
                 select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
                     coalesce(g.metadata, old.metadata) as metadata

@@ -1,0 +1,22 @@
+create or replace function ledger_data.as_folder_claim(
+    r ledger_data.reading, c ledger_data.claims, p_state text default null, p_reason text default null
+) returns setof ledger_data.folder_claim
+language sql stable as $$
+    select c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_from_precision, c.valid_to,
+        c.valid_to_precision, c.confidence, c.ttl_days, c.description, c.qualifiers, c.scopes, c.document_id, c.revision,
+        c.span_start, c.span_end, c.extractor_version,
+        -- Left out where it is the default, which counts as a date that a writer gave only if the publication's does.
+        case when (c.observed_at, c.observed_is_stated) <> (
+            select published_at, is_stated from ledger_data.publications
+            where tenant_id = r.tenant_id and revision_no = c.revision_no order by published_at, record_no limit 1
+        ) then c.observed_at end,
+        case when c.grounding is not null then (
+            select json_strip_nulls(json_build_object(
+                'grounding', c.grounding, 'offered_quote', left(c.offered_quote, 100000), 'event_id', c.event_id,
+                'is_supported', s.is_supported, 'checker', s.checker
+            ))
+            from (select) one
+            left join ledger_data.support_checks s on s.tenant_id = r.tenant_id and s.claim_no = c.record_no
+        ) end,
+        p_state, p_reason
+$$;

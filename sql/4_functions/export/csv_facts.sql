@@ -1,0 +1,21 @@
+-- With their entities' names, and the evidence of the foremost claim.
+create or replace function ledger_data.csv_facts(r ledger_data.reading)
+returns table (
+    subject_id text, subject_name text, predicate text, object_id text, object_name text, value jsonb,
+    valid_from timestamptz, valid_to timestamptz, score float8, support float8, qualifiers jsonb, source_id text,
+    document_id text, quote text, claim_ids text[]
+)
+language sql stable as $$
+    select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
+        f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
+        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids
+    from ledger_data.all_facts(r) f
+    cross join lateral (
+        select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
+    ) c
+    left join ledger_data.entity_record(r, r.scopes, f.subject_id) s on true
+    left join lateral (
+        select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0
+    ) o on true
+    order by f.subject_id collate "C", f.predicate collate "C", f.fact_id
+$$;
