@@ -33,9 +33,7 @@ def fill(db, tenant, scope, word):
     for n, name in enumerate([f"{word} mill", f"{word} mill", f"{word} mills"]):
         mention(repo, name, f"{word} {n}", document=f"{word}-mention-{n}", scopes=[scope])
     db.summarise(tenant)
-    # Merges are shared by the whole tenant.
-    if scope != "secret":
-        repo.merge(f"{word}-old", word, word)
+    repo.merge(f"{word}-old", word, word)
     repo.add_entities([{"entity_id": ACME, "name": word, "description": word, "policy_scope": [scope]}])
     repo.record_event(
         f"{word}-event", source_id="ci", time="2024", payload=word, participants=[word], policy_scope=[scope]

@@ -206,7 +206,7 @@ def secrets(db, repo, cluster, database):
     revision = repo.add_document("leak", SECRET, source_id="registry", title=MARKER, uri=MARKER, metadata={MARKER: 1})
     repo.add_entities(
         [
-            {"entity_id": f"org:{MARKER}", "name": MARKER},
+            {"entity_id": f"org:{MARKER}", "name": MARKER, "source_document_id": "leak"},
             {"entity_id": ACME, "name": "Acme"},
             {"entity_id": "oslo", "name": f"{MARKER} town", "description": SECRET, "source_document_id": "leak"},
         ]
