@@ -39,7 +39,7 @@ from ledger.models.embedding import Embedder
 from ledger.plans import PlanResult
 from ledger.progress import Progress
 from ledger.records import fields
-from ledger.records.fields import Fields
+from ledger.records.fields import Fields, checked
 from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Source, State
 from ledger.records.results import (
     Candidate,
@@ -59,7 +59,7 @@ from ledger.records.vocabulary import Vocabulary
 from ledger.search import hybrid, vectors
 from ledger.search.query import Signal
 from ledger.settings import Settings
-from ledger.writing import claims, deciding, definitions, documents, events
+from ledger.writing import claims, deciding, definitions, documents, events, vocabularies
 from ledger.writing.call import Numbered, WriteCall, raise_if_refused
 from ledger.writing.deciding import Target
 
@@ -161,8 +161,11 @@ class Repository:
         [outcome] = definitions.set_weights(WriteCall(self._session), [(1, source)], is_loaded=False)
         return raise_if_refused(outcome)
 
-    def set_vocabulary(self, vocabulary: Vocabulary | Fields) -> Outcome:
-        return raise_if_refused(definitions.set_vocabulary(WriteCall(self._session), Vocabulary.of(vocabulary)))
+    def set_vocabulary(self, vocabulary: Vocabulary | Fields, *, mode: vocabularies.Mode | None = None) -> Outcome:
+        """Refuses one that would reject stored claims or drop their rules, unless `mode` is "add" or "replace"."""
+        mode = checked(vocabularies.Mode | None, "mode", mode)
+        outcome = vocabularies.set_vocabulary(WriteCall(self._session), Vocabulary.of(vocabulary), mode)
+        return raise_if_refused(outcome)
 
     def load(
         self,

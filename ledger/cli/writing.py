@@ -11,6 +11,7 @@ from ledger.formats.dates import Order
 from ledger.formats.numbers import DecimalMark
 from ledger.loading.options import ValueType
 from ledger.progress import Progress
+from ledger.writing.vocabularies import Mode
 
 
 def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -23,6 +24,11 @@ def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[s
 @click.command()
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--as-reviewer", is_flag=True, help="Take over states, merges and retractions, as your own verdicts.")
+@click.option(
+    "--vocabulary",
+    type=click.Choice(get_args(Mode)),
+    help="Add the folder's vocabulary to the one in force, or replace that whatever it does to stored claims.",
+)
 @click.option("--dates", type=click.Choice(get_args(Order)), help="How to read 01/02/2024.")
 @click.option(
     "--decimal", type=click.Choice(get_args(DecimalMark)), help="The decimal mark: how to read 1.234 and 1,234."

@@ -7,6 +7,7 @@ from pydantic import Field
 from ledger.formats.dates import Order
 from ledger.formats.numbers import DecimalMark
 from ledger.records.fields import Id, Record, Time
+from ledger.writing.vocabularies import Mode
 
 ValueType = Literal["text", "number", "boolean"]
 
@@ -14,6 +15,7 @@ ValueType = Literal["text", "number", "boolean"]
 class LoadOptions(Record):
     """`columns` maps a column to its field. The last three are for files that are their own document."""
 
+    vocabulary: Mode | None = None
     dates: Order | None = None
     decimal: DecimalMark | None = None
     value_type: ValueType | None = None

@@ -1,4 +1,4 @@
-"""Writing what claims are judged and named by: sources' weights, entities and the vocabulary."""
+"""Writing what claims are judged and named by: sources' weights and entities."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,7 +7,6 @@ from ledger.db.database import Row, Transaction
 from ledger.errors import InvalidInput
 from ledger.records.inputs import Entity, LoadedEntity, Source
 from ledger.records.results import Outcome
-from ledger.records.vocabulary import Vocabulary
 from ledger.writing.call import Numbered, R, WriteCall
 
 
@@ -37,19 +36,6 @@ def add_entities(
 def require_reviewer(call: WriteCall, field: str | None = None) -> None:
     if not call.as_reviewer:
         raise InvalidInput("only a reviewer may load it; give --as-reviewer", field)
-
-
-def set_vocabulary(call: WriteCall, vocabulary: Vocabulary) -> Outcome:
-    def write(transaction: Transaction) -> Outcome:
-        answer = transaction.run(
-            "select * from ledger_data.set_vocabulary(%s::jsonb, %s, %s)",
-            vocabulary.model_dump_json(),
-            call.caller.actor,
-            call.recorded_at(transaction),
-        )
-        return Outcome(*answer.one())
-
-    return call.session.write(write)
 
 
 def _once_each(

@@ -81,10 +81,11 @@ language sql stable as $$
             from ledger_data.identities
         ) t
         union all
-        select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'vocabulary', v.tenant_id, v.record_no, v.entry_no, v.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('added', to_json(v.added)) || '}'
+        from ledger_data.vocabularies v, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version, is_open,
                 definition
-            from ledger_data.vocabularies
         ) t
         union all
         select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (

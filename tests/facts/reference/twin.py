@@ -38,7 +38,7 @@ class Twin:
         self.model.weights[source] = weight
 
     def set_vocabulary(self, version, is_open, predicates):
-        self.repo.set_vocabulary({"version": version, "open": is_open, "predicates": predicates})
+        self.repo.set_vocabulary({"version": version, "open": is_open, "predicates": predicates}, mode="replace")
         self.model.set_vocabulary(version, is_open, predicates)
 
     def publish(self, document_id, source, scopes, text, published_at):
