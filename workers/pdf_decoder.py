@@ -66,7 +66,7 @@ def _decode(file: File, settings: DecoderSettings) -> Iterator[Found]:
             item = found.item
             if isinstance(item, Document):
                 try:
-                    item = Document.of({**dict(item), **stated, **_origin(item, path, file)})
+                    item = type(item).of({**dict(item), **stated, **_origin(item, path, file)})
                 except InvalidInput as error:
                     item = error
             yield Found(file.name, found.line, item)

@@ -82,13 +82,23 @@ class Extractor:
                 {"role": "assistant", "content": more.as_reply()},
                 {"role": "user", "content": prompt.GLEANING},
             ]
-        return Findings(chunk, self._vocabulary, self.version, items), failure
+        findings = Findings(chunk, self._vocabulary, self.version, items)
+        if session and (earlier_ids := _earlier_ids(session, findings)):
+            findings = Findings(chunk, self._vocabulary, self.version, items, earlier_ids)
+        return findings, failure
 
     def estimate(self, text: str) -> tuple[int, int]:
         """Prompt and completion tokens of all rounds, taking a first reply as twice the chunk, and a later as half."""
         size = estimate_tokens(text)
         first = estimate_tokens(self._instructions, json.dumps(self._schema)) + size
         return first + self._gleanings * (first + 2 * size), 2 * size + self._gleanings * size // 2
+
+
+def _earlier_ids(session: Session, findings: Findings) -> dict[str, str]:
+    """An erasure replaces the salt of new ids. A name that is still stored keeps the id that it has."""
+    with session.transaction() as transaction:
+        mentions = json.dumps(list(findings.entities.values()))
+        return dict(transaction.value("select ledger_data.extracted_ids(%s::jsonb)", mentions))
 
 
 def _add_new(items: replies.Items, more: replies.Items) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -50,7 +51,15 @@ def _digest(*parts: object) -> str:
 class Findings:
     """All that one extractor version found in one chunk."""
 
-    def __init__(self, chunk: Chunk, vocabulary: Vocabulary, version: str, items: Items) -> None:
+    def __init__(
+        self,
+        chunk: Chunk,
+        vocabulary: Vocabulary,
+        version: str,
+        items: Items,
+        earlier_ids: Mapping[str, str] | None = None,
+    ) -> None:
+        self._earlier_ids = earlier_ids or {}
         self._chunk = chunk
         self._vocabulary = vocabulary
         self._version = version
@@ -116,6 +125,7 @@ class Findings:
         }
         # Opaque, since a merge shows the surviving id to readers who may not see the name that it came from.
         entity_id = "ent_" + _digest(self._chunk.id_salt, kind, name, identifiers)
+        entity_id = self._earlier_ids.get(entity_id, entity_id)
         self.entities[entity_id] = {
             "entity_id": entity_id,
             "name": name,

@@ -258,3 +258,4 @@ class Retraction(Owned):
     target: Id
     reason: Words
     policy_scope: Scopes | None = None
+    source_document_id: Id | None = None  # of a claim, whose id may be a digest that must go when that is erased

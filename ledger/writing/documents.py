@@ -12,6 +12,10 @@ from ledger.records.results import Outcome
 from ledger.writing.call import Numbered, WriteCall
 
 
+class UndatedPart(Document):
+    """A row or message with neither an id nor a time of its own. Any `published_at` was assumed for it."""
+
+
 def revision_of(text: str) -> str:
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
@@ -68,5 +72,6 @@ def _row(call: WriteCall, line: int, document: Document) -> Row:
         "metadata": document.metadata,
         "page_starts": document.page_starts,
         "published_at": instant("published_at", document.published_at),
+        "is_date_assumed": isinstance(document, UndatedPart),
         "policy_scope": document.policy_scope or call.caller.default_scopes,
     }

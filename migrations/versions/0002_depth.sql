@@ -5,6 +5,7 @@ set local check_function_bodies = off;  -- A body may name what comes later.
 drop routine
     ledger_data.act_as(text,text,text),
     ledger_data.act_in_statement(text,text,text),
+    ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
     ledger_data.public_body(json),
     ledger_data.record_digest(json),
     ledger_data.records(text),
@@ -129,6 +130,8 @@ alter table ledger_data.claims add column stance text;
 
 alter table ledger_data.vocabularies add column added jsonb;
 
+alter table ledger_data.withdrawals add column cited_id text;
+
 comment on table ledger_data.analysts is 'citus: copied to every node';
 
 comment on table ledger_data.communities is 'derived: facts';
@@ -237,6 +240,146 @@ begin
         );
     end if;
 end
+$$;
+
+-- Maps to a reason the id of each new document, among rows as `add_documents` takes them, that may be an erased one come
+-- back. Nothing may recognise the erased text, so that is every one of its family, unless it has another time of its own.
+create or replace function ledger_data.blind_refusals(p_tenant text, p_rows jsonb) returns jsonb
+language plpgsql stable as $$
+declare
+    v_ids text[] := array(
+        select document_id from jsonb_to_recordset(p_rows) g (document_id text)
+        where ledger_data.digest_family(document_id) is not null
+    );
+    v_scopes text[] := ledger.scopes();
+    v_names text[];
+    v_hidden text[];
+    v_stored text[];
+begin
+    if v_ids = '{}' then
+        return '{}';
+    end if;
+    -- An export carries an erasure as a retraction.
+    select array_agg(target), array_agg(target) filter (where not scopes <@ v_scopes) into v_names, v_hidden
+    from (
+        select distinct on (target) target, action, scopes from ledger_data.withdrawals
+        where tenant_id = p_tenant and kind = 'document' and target ~ '#erased-[0-9a-f]{8}(@[0-9TZ]+)?$'
+        order by target, entry_no desc, record_no desc
+    ) latest
+    where action <> 'reinstate';
+    if v_names is null then
+        return '{}';
+    end if;
+    v_stored := array(
+        select document_id from ledger_data.documents where tenant_id = p_tenant and document_id = any(v_ids)
+    );
+    return (
+        with given as materialized (
+            select document_id as id, ledger_data.digest_family(document_id) as family,
+                case when is_date_assumed is not true then ledger_data.time_in_name(published_at) end as at
+            from jsonb_to_recordset(p_rows) g (document_id text, published_at timestamptz, is_date_assumed boolean)
+            where document_id not in (select unnest(v_stored))
+        ), bars as materialized (
+            select name, substring(name from '^(.*)#') as family, substring(name from '@[0-9TZ]+$') as at,
+                name = any(v_hidden) is true as is_hidden
+            from unnest(v_names) name
+        )
+        select coalesce(jsonb_object_agg(id, reason), '{}') from (
+            select g.id, case when bool_and(b.is_hidden) then 'this id is in use outside your scopes; choose another' else format(
+                'its id is made from its text, and it may be the one that was erased as %1$L, which nothing is kept to '
+                'recognise. Once that one is out of the file, a reviewer can let the others in: '
+                'ledger reinstate --document %1$L', min(b.name) filter (where not b.is_hidden)
+            ) end as reason
+            from given g join bars b on b.family = g.family and (b.at = g.at) is not false
+            group by g.id
+        ) refused
+    );
+end
+$$;
+
+-- What an erasure keeps in place of an id that would confirm a guess at the text: FAMILY#erased-AUDIENCE, and @TIME if
+-- the document had one stated time. Erasures that agree in all three share a name, so one reinstatement lifts them.
+create or replace function ledger_data.blinded_name(p_tenant text, p_document_id text, p_scopes text[]) returns text
+language plpgsql stable as $$
+declare
+    v_family text := ledger_data.digest_family(p_document_id);
+    v_time timestamptz := (
+        select min(published_at) from ledger_data.publications where tenant_id = p_tenant and document_id = p_document_id
+        having bool_and(is_stated) and min(published_at) = max(published_at)
+    );
+begin
+    -- GraphRAG's dates are those of its input files, which change when they are copied.
+    return v_family || '#erased-' || left(ledger_data.digest(variadic p_scopes), 8)
+        || coalesce(case when v_family <> 'sha512' then ledger_data.time_in_name(v_time) end, '');
+end
+$$;
+
+-- Destroys a document's records, and keeps nothing by which a guess at its text could be confirmed. Returns how many
+-- records went.
+create or replace function ledger_data.destroy_document(
+    e ledger_data.entry, p_scopes text[], p_document_id text, p_reason text, p_record_nos bigint[]
+) returns integer
+language plpgsql as $$
+declare
+    v_blinded text := ledger_data.blinded_name(e.tenant_id, p_document_id, p_scopes);
+    v_secret uuid := gen_random_uuid();
+    v_left_out text[] := array(
+        select target from ledger_data.withdrawals w
+        where tenant_id = e.tenant_id and cited_id = p_document_id
+            and not exists (select from ledger_data.claims where tenant_id = e.tenant_id and claim_id = w.target)
+    );
+    v_doomed bigint[];
+    v_erased_before int8multirange;
+begin
+    -- Withdrawals that hold such an id, or the digest of a claim that an export left out. An earlier erasure may be
+    -- among them, and this one must then answer for what that destroyed.
+    select array_agg(record_no), range_agg(erased) into v_doomed, v_erased_before from ledger_data.withdrawals
+    where tenant_id = e.tenant_id
+        and (v_blinded is not null and kind = 'document' and target = p_document_id or kind = 'claim' and target = any(v_left_out));
+    v_doomed := array(select distinct unnest(v_doomed || p_record_nos));
+    -- An extracted entity's id may outlive its name, in what others said about it.
+    update ledger_data.id_salts set secret = v_secret where tenant_id = e.tenant_id;
+    perform ledger_data.destroy(
+        e, p_scopes, 'document', coalesce(v_blinded, p_document_id), p_reason, v_doomed,
+        ledger_data.number_set(v_doomed) + coalesce(v_erased_before, '{}')
+    );
+    return cardinality(v_doomed);
+end
+$$;
+
+-- Null unless a document's id has the form of a digest of its text. Then it is what the id shares with its kin, and owes
+-- nothing to the text: the file of a row or message that had no id, or `sha512` for ids such as GraphRAG's.
+create or replace function ledger_data.digest_family(p_document_id text) returns text
+language sql immutable as $$
+    select case
+        when p_document_id ~ '^[0-9a-f]{128}$' then 'sha512'
+        when p_document_id ~ '#[0-9a-f]{24}(-[0-9]+)?$'
+            -- The middle of a long id is a digest of the whole, so that goes too.
+            then regexp_replace(regexp_replace(p_document_id, '#[^#]*$', ''), '^(.{100}).{21,}(.{80})$', '\1~\2')
+    end
+$$;
+
+-- For a document that is not stored: the scopes of the latest withdrawal that still holds a digest of it, if one does.
+create or replace function ledger_data.leftover_scopes(p_tenant text, p_document_id text) returns text[]
+language plpgsql stable as $$
+declare
+    v_is_digest boolean := ledger_data.digest_family(p_document_id) is not null;
+begin
+    if exists (select from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id) then
+        return null;
+    end if;
+    return (
+        select scopes from ledger_data.withdrawals
+        where tenant_id = p_tenant and (v_is_digest and kind = 'document' and target = p_document_id or cited_id = p_document_id)
+        order by kind = 'document' desc, entry_no desc, record_no desc limit 1
+    );
+end
+$$;
+
+-- A time as it ends a blinded name.
+create or replace function ledger_data.time_in_name(p_time timestamptz) returns text
+language sql stable as $$
+    select to_char(p_time at time zone 'UTC', '"@"YYYYMMDD"T"HH24MISS"Z"')
 $$;
 
 -- Queues the audiences whose facts have changed. A load is left to finish first: half a graph divides badly.
@@ -536,6 +679,26 @@ begin
 end
 $$;
 
+-- Maps the ids that an extractor has made to those that the same mentions got before, under an earlier salt.
+create or replace function ledger_data.extracted_ids(p_entities jsonb) returns jsonb
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (
+        select coalesce(jsonb_object_agg(g.entity_id, earlier.entity_id), '{}')
+        from jsonb_to_recordset(p_entities) g (entity_id text, name text, type text, identifiers jsonb), lateral (
+            select entity_id from ledger_data.entities
+            where tenant_id = v_tenant and left(name, 100) = left(g.name, 100) and name <> '' and name = g.name
+                and type = g.type and identifiers is not distinct from g.identifiers and extractor_version is not null
+            limit 1
+        ) earlier
+        where earlier.entity_id <> g.entity_id
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.extracted_ids', '{ledger_worker}');
+
 -- The queues of the two steps from a revision to claims. Stored jobs and templates hold these names.
 create or replace function ledger_data.cutting_queue() returns text
 language sql immutable as $$
@@ -698,6 +861,45 @@ language sql immutable as $$
     select coalesce(p_definition -> 'flow' -> (p_queue || ':{id}'), p_definition -> 'class' -> (p_queue || ':{class}'))
         is not null
 $$;
+
+-- p_messages lists objects with a body and its document_ids. Each reader of the queue gets its own copy.
+create or replace function ledger_data.send_messages(p_route jsonb, p_messages json) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_route ledger_data.route := ledger_data.as_route(p_route);
+    v_document_ids text[] := array(
+        select distinct unnest(document_ids) from json_to_recordset(p_messages) m (document_ids text[])
+    );
+    v_erased text;
+    v_barred text;
+    v_messages ledger_data.messages[];
+begin
+    -- An erasure that is under way ends first. A later one waits, and finds these messages.
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_document_ids) for key share;
+    select min(id) into v_erased from unnest(v_document_ids) id, ledger_data.withdrawal(v_tenant, 'document', id) w
+    where w.action = 'erase';
+    select min(value) into v_barred from jsonb_each_text(ledger_data.blind_refusals(
+        v_tenant, (select jsonb_agg(jsonb_build_object('document_id', id)) from unnest(v_document_ids) id)
+    ));
+    if v_barred is not null then
+        raise sqlstate 'LG001' using message = 'A message names a document that is not stored: ' || v_barred;
+    end if;
+    if v_erased is not null then
+        raise sqlstate 'LG001' using message = format(
+            'The document %s was erased, and takes no messages until a reviewer reinstates it.', quote_literal(v_erased)
+        );
+    end if;
+    v_messages := array(
+        select (v_tenant, reader, nextval('ledger_data.numbers'), m.*)::ledger_data.messages
+        from json_to_recordset(p_messages) m (document_ids text[], body json), unnest(v_route.readers) reader
+    );
+    insert into ledger_data.jobs (tenant_id, queue, job_no, flow_id, record_nos, size)
+    select v_tenant, queue, job_no, v_route.flow_id, array[job_no], 1 from unnest(v_messages);
+    insert into ledger_data.messages select * from unnest(v_messages);
+end
+$$;
+call ledger_data.expose('ledger_data.send_messages', '{ledger_service, ledger_worker}');
 
 -- Starts an instance for the caller's tenant and scopes, or a stopped one again.
 create or replace function ledger_data.start_flow(
@@ -962,10 +1164,11 @@ language sql stable as $$
             from ledger_data.reviews
         ) t
         union all
-        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'withdrawal', w.tenant_id, w.record_no, w.entry_no, w.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('cited_id', to_json(w.cited_id)) || '}'
+        from ledger_data.withdrawals w, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, kind, target,
                 reason, erased
-            from ledger_data.withdrawals
         ) t
         union all
         select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -1605,6 +1808,61 @@ end
 $$;
 call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');
 
+-- The retractions of a load folder. An export leaves out what was withdrawn, so a target may not be stored. Its
+-- retraction is recorded all the same, and then bars it. A target that was reinstated here stays so.
+create or replace function ledger_data.restore_retractions(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_all_scopes text[] := ledger_data.all_scopes(v_tenant);
+    v_scopes text[] := ledger.scopes();
+    v_earlier ledger_data.withdrawals;
+    v_written bigint[] := '{}';
+    v_no bigint;
+    e ledger_data.entry;
+    g record;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    for g in
+        select * from jsonb_to_recordset(p_rows) w (
+            line integer, kind text, target text, reason text, policy_scope text[], source_document_id text
+        )
+    loop
+        select * into v_earlier from ledger_data.withdrawals
+        where tenant_id = v_tenant and kind = g.kind and target = g.target order by entry_no desc, record_no desc limit 1;
+        if not ledger_data.holds(g.policy_scope) then
+            return next (g.line, g.target, 'refused'::text, 'policy_scope'::text, 'you do not hold all these scopes'::text);
+        elsif v_earlier.target is not null and ledger_data.holds(v_earlier.scopes) then
+            return next (g.line, g.target, 'present'::text, null::text, case when v_earlier.action = 'reinstate'
+                then format('%s %s stays reinstated, as was decided here', g.kind, g.target) end);
+        elsif ledger_data.targeted_claims(v_tenant, v_scopes, g.kind, g.target) <> '{}' or exists (
+            select from ledger_data.targeted_documents(v_tenant, g.kind, g.target) where scopes <@ v_scopes
+        ) then
+            perform ledger_data.record_withdrawal('retract', g.kind, array[g.target], g.reason, p_actor);
+            return next (g.line, g.target, 'created'::text, null::text,
+                format('%s %s was stored here, and is now retracted', g.kind, g.target));
+        elsif v_earlier.target is not null or ledger_data.targeted_claims(v_tenant, v_all_scopes, g.kind, g.target) <> '{}'
+            or exists (select from ledger_data.targeted_documents(v_tenant, g.kind, g.target))
+        then
+            return next (g.line, g.target, 'refused'::text, 'target'::text, 'this id is in use outside your scopes'::text);
+        else
+            insert into ledger_data.withdrawals values (
+                e.*, ledger_data.scope_set(g.policy_scope), default, default, 'retract', g.kind, g.target, g.reason, null,
+                case when g.kind = 'claim' then g.source_document_id end
+            )
+            returning record_no into v_no;
+            v_written := v_written || v_no;
+            perform ledger_data.note_scope_set(e, ledger_data.scope_set(g.policy_scope)) where g.policy_scope <> '{}';
+            return next (g.line, g.target, 'created'::text, null::text, null::text);
+        end if;
+    end loop;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+end
+$$;
+call ledger_data.expose('ledger_data.restore_retractions', '{ledger_reviewer}');
+
 -- The caller's point of view at given times. Volatile, so that what follows sees the seal that it may have waited for.
 create or replace function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
 returns ledger_data.reading
@@ -1987,6 +2245,99 @@ begin
 end
 $$;
 
+-- Destroys a document and all that came from it. Returns the number of records destroyed.
+create or replace function ledger_data.erase_document(p_document_id text, p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[];
+    v_claim_nos bigint[];
+    v_orphans text[];
+    v_doomed bigint[];
+    v_affected bigint[];
+    v_edge record;
+    a ledger_data.audiences;
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
+    -- These row locks wait for writers that are citing the document, and hold off new ones.
+    select scopes into v_scopes from ledger_data.documents
+    where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes) for update;
+    if not found then
+        -- It may have been sent to a flow, and not be stored yet.
+        if not exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id)
+            and (select bool_and(ledger_data.holds(f.scopes))
+                from ledger_data.messages m
+                join ledger_data.jobs j using (tenant_id, queue, job_no) join ledger_data.flows f using (tenant_id, flow_id)
+                where m.tenant_id = v_tenant and p_document_id = any(m.document_ids)) then
+            perform ledger_data.forget_messages(v_tenant, p_document_id);
+            -- If it was stored meanwhile, that is erased too.
+            perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
+            return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
+        end if;
+        -- Only its id may be left, from an export or an erasure by 0.1.0.
+        v_scopes := ledger_data.leftover_scopes(v_tenant, p_document_id);
+        if v_scopes is not null and ledger_data.holds(v_scopes) then
+            return ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, '{}');
+        end if;
+        raise sqlstate 'LG002' using message = format(
+            'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
+        );
+    end if;
+    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
+    v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
+    v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
+
+    -- Unmerging and retracting first lets the usual path take it all out of the graphs.
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    for v_edge in
+        select id as entity_id, (select p.id from ledger_data.parent(v_tenant, id) p) as parent_id
+        from unnest(ledger_data.same_entities(ledger_data.whole_reading(v_tenant), v_orphans)) members (id)
+    loop
+        if v_edge.parent_id is not null and array[v_edge.entity_id, v_edge.parent_id] && v_orphans then
+            perform ledger_data.record_merge(e, 'unmerge', v_edge.entity_id, v_edge.parent_id, 'erased', 'erase');
+        end if;
+    end loop;
+    perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
+
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
+    -- What other documents say, under a name or a merge that goes.
+    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
+    perform ledger_data.forget_vectors(v_tenant, p_document_id, v_claim_nos || v_affected);
+    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    v_affected := v_affected || array(
+        select record_no from ledger_data.claims
+        where tenant_id = v_tenant and subject_id = any(array(
+            select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+        ))
+    );
+    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
+    begin
+        perform ledger_data.write_graphs();
+    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
+        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
+        for a in
+            select * from ledger_data.audiences
+            where tenant_id = v_tenant
+                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant))
+        loop
+            perform ledger_data.drop_audience_views(a);
+        end loop;
+    end;
+    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
+    perform ledger_data.write_graphs();
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+    perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
+
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
+        select record_no from ledger_data.withdrawals
+        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
+    );
+    return ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, v_doomed);
+end
+$$;
+call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
+
 -- Each document id may stand only once in p_rows. With a p_route the revisions go on into a flow, even those that
 -- were already stored.
 create or replace function ledger_data.add_documents(
@@ -2005,8 +2356,9 @@ declare
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
+    v_barred jsonb := ledger_data.blind_refusals(v_tenant, p_rows);
     v_outcomes ledger_data.outcome[] := array(
-        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o
+        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o
     );
     v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
     v_new integer;
@@ -2031,7 +2383,9 @@ begin
     if v_new < v_wanted then
         -- A further publication changes the states of claims, and the document may have just come from another writer.
         perform ledger_data.take_lock(v_tenant, 'decide');
-        select array_agg(o::ledger_data.outcome) into v_outcomes from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o;
+        v_barred := ledger_data.blind_refusals(v_tenant, p_rows);
+        select array_agg(o::ledger_data.outcome) into v_outcomes
+        from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o;
     end if;
     v_given := array(
         select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
@@ -2226,6 +2580,72 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.append_claims', '{ledger_service}');
+
+-- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
+-- with no new date, which a loader applies only if no later row of its file follows. `p_barred` is from
+-- `blind_refusals`.
+create or replace function ledger_data.document_outcomes(
+    e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean, p_barred jsonb
+) returns setof ledger_data.outcome
+language sql stable as $$
+    select g.line, g.document_id,
+        case
+            when refusal.reason is not null then 'refused'
+            when shown.is_present then 'present'
+            when p_hold_reverts and v.record_no is not null and (g.published_at is null or exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
+            )) then 'held'
+            else 'created'
+        end,
+        refusal.field, refusal.reason
+    from unnest(p_documents) g
+    left join lateral (
+        select * from ledger_data.documents where tenant_id = e.tenant_id and document_id = g.document_id offset 0
+    ) d on true
+    left join lateral (
+        select record_no from ledger_data.revisions
+        where tenant_id = e.tenant_id and document_id = g.document_id and revision = g.revision offset 0
+    ) v on true
+    cross join lateral (
+        select v.record_no is not null and case
+            when g.published_at is not null then v.record_no is not distinct from (
+                select revision_no from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = g.document_id and published_at = g.published_at
+                order by record_no desc limit 1
+            )
+            -- The current text, or the one shown until a publication that is dated ahead.
+            else v.record_no in (
+                select p.revision_no from unnest(array['infinity', e.recorded_at]) until, lateral (
+                    select revision_no from ledger_data.publications
+                    where tenant_id = e.tenant_id and document_id = g.document_id and published_at <= until
+                    order by published_at desc, record_no desc limit 1
+                ) p
+            )
+        end as is_present
+        offset 0
+    ) shown
+    left join lateral (
+        select * from (values
+            ('policy_scope', case when not ledger_data.holds(g.policy_scope) then 'you do not hold all these scopes' end),
+            ('document_id', case when not ledger_data.holds(d.scopes)
+                then 'this id is in use outside your scopes; choose another' end),
+            ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
+            ('document_id', p_barred ->> g.document_id),
+            ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
+            (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
+                case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
+                    'the document was first written with source %s and scopes %s, which are fixed; to move it, '
+                    'retract it and add it under a new id', quote_literal(d.source_id), d.scopes
+                ) end),
+            ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
+            ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present
+                then 'this event is stored with another payload or time; give this one a new id' end)
+        ) checks (field, reason)
+        where reason is not null
+        limit 1
+    ) refusal on true
+$$;
 
 -- `p_allowed` lists the `vocabulary_effects` that the caller accepts. `p_added` is the vocabulary as it was given, if
 -- the definition is the one in force with that added.

@@ -559,3 +559,23 @@ def test_blank_items_in_a_gleaning_are_refusals_and_no_failure(model, db, repo, 
     repo.ingest(file("Acme makes anvils."))
     work(db)
     assert (values(repo.facts()), len(db.sql("select * from ledger.extractions")[0]["refusals"])) == (["anvils"], 1)
+
+
+@pytest.mark.citus
+def test_an_erasure_replaces_the_salt_of_ids_and_stored_names_keep_theirs(model, db, repo, superuser, file):
+    def ids_after(name, other):
+        text = f"Acme owns {other}."
+        owns = relation(text, "Acme", "OWNS", other, object_type="company")
+        model.script["extract"] = {**NOTHING, "relations": [owns]}
+        repo.ingest(file(text, name))
+        work(db)
+        return {row["name"]: row["entity_id"] for row in db.sql("select name, entity_id from ledger.entities")}
+
+    ids_after("kept.txt", "Mill")
+    before = ids_after("gone.txt", "Vault")
+    [salt] = superuser.execute("select secret from ledger_data.id_salts")
+    repo.erase(document=str(file("", "gone.txt")))
+    assert salt not in superuser.execute("select secret from ledger_data.id_salts").fetchall()
+    after = ids_after("new.txt", "Vault")
+    assert after["Vault"] != before["Vault"]
+    assert db.sql("select distinct subject_id from ledger.claims") == [{"subject_id": before["Acme"]}]

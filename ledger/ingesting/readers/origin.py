@@ -9,6 +9,7 @@ from ledger.ingesting.readers.found import Found, Note, ReadOptions
 from ledger.records.fields import instant
 from ledger.records.inputs import Document
 from ledger.writing import files
+from ledger.writing.documents import UndatedPart
 
 
 class Origin:
@@ -19,6 +20,7 @@ class Origin:
         self._uri = real.as_uri()
         self._id = real.as_posix()
         self._contents: Counter[str] = Counter()
+        self._last_undated: str | None = None
         self._keys: set[tuple[str, str | None]] = set()
         if options.root is not None:
             root = options.root.resolve()
@@ -39,7 +41,10 @@ class Origin:
         digest = files.digest([text.split(), str(instant("published_at", published_at)), *details])
         self._contents[digest] += 1
         count = self._contents[digest]
-        return f"{self._id}#{digest}" + (f"-{count}" if count > 1 else "")
+        # An erasure knows this form, and does not keep it: see ledger_data.digest_family.
+        name = f"{self._id}#{digest}" + (f"-{count}" if count > 1 else "")
+        self._last_undated = name if published_at is None else None
+        return name
 
     def document(self, text: str, document_id: str | None = None, **stated: Any) -> Document:
         fields = {
@@ -50,7 +55,8 @@ class Origin:
             "published_at": self.options.published_at,
             "policy_scope": self.options.policy_scope,
         }
-        return Document.of(fields | {field: value for field, value in stated.items() if value is not None})
+        kind = UndatedPart if document_id and document_id == self._last_undated else Document
+        return kind.of(fields | {field: value for field, value in stated.items() if value is not None})
 
     def found(self, item: Document | InvalidInput | Note, line: int | None = None) -> Found:
         return Found(str(self.path), line, item)

@@ -6,6 +6,7 @@ create table if not exists ledger_data.withdrawals (
     target text not null,
     reason text not null,
     erased int8multirange,  -- the numbers of the records that were destroyed
+    cited_id text,  -- for a retracted claim that an export left out: its document, whose erasure takes this row too
     check ((action = 'erase') = (erased is not null))
 );
 create index if not exists withdrawals_by_target

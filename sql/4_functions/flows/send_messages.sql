@@ -8,12 +8,19 @@ declare
         select distinct unnest(document_ids) from json_to_recordset(p_messages) m (document_ids text[])
     );
     v_erased text;
+    v_barred text;
     v_messages ledger_data.messages[];
 begin
     -- An erasure that is under way ends first. A later one waits, and finds these messages.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_document_ids) for key share;
     select min(id) into v_erased from unnest(v_document_ids) id, ledger_data.withdrawal(v_tenant, 'document', id) w
     where w.action = 'erase';
+    select min(value) into v_barred from jsonb_each_text(ledger_data.blind_refusals(
+        v_tenant, (select jsonb_agg(jsonb_build_object('document_id', id)) from unnest(v_document_ids) id)
+    ));
+    if v_barred is not null then
+        raise sqlstate 'LG001' using message = 'A message names a document that is not stored: ' || v_barred;
+    end if;
     if v_erased is not null then
         raise sqlstate 'LG001' using message = format(
             'The document %s was erased, and takes no messages until a reviewer reinstates it.', quote_literal(v_erased)

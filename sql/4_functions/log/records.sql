@@ -28,10 +28,11 @@ language sql stable as $$
             from ledger_data.reviews
         ) t
         union all
-        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'withdrawal', w.tenant_id, w.record_no, w.entry_no, w.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('cited_id', to_json(w.cited_id)) || '}'
+        from ledger_data.withdrawals w, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, kind, target,
                 reason, erased
-            from ledger_data.withdrawals
         ) t
         union all
         select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (

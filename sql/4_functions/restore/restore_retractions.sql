@@ -16,7 +16,9 @@ begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     for g in
-        select * from jsonb_to_recordset(p_rows) w (line integer, kind text, target text, reason text, policy_scope text[])
+        select * from jsonb_to_recordset(p_rows) w (
+            line integer, kind text, target text, reason text, policy_scope text[], source_document_id text
+        )
     loop
         select * into v_earlier from ledger_data.withdrawals
         where tenant_id = v_tenant and kind = g.kind and target = g.target order by entry_no desc, record_no desc limit 1;
@@ -36,8 +38,10 @@ begin
         then
             return next (g.line, g.target, 'refused'::text, 'target'::text, 'this id is in use outside your scopes'::text);
         else
-            insert into ledger_data.withdrawals
-            values (e.*, ledger_data.scope_set(g.policy_scope), default, default, 'retract', g.kind, g.target, g.reason)
+            insert into ledger_data.withdrawals values (
+                e.*, ledger_data.scope_set(g.policy_scope), default, default, 'retract', g.kind, g.target, g.reason, null,
+                case when g.kind = 'claim' then g.source_document_id end
+            )
             returning record_no into v_no;
             v_written := v_written || v_no;
             perform ledger_data.note_scope_set(e, ledger_data.scope_set(g.policy_scope)) where g.policy_scope <> '{}';

@@ -7,6 +7,7 @@ declare
     v_claim_nos bigint[];
     v_orphans text[];
     v_doomed bigint[];
+    v_count integer;
     v_affected bigint[];
     v_parted text[];
     a ledger_data.audiences;
@@ -27,6 +28,11 @@ begin
             -- If it was stored meanwhile, that is erased too.
             perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
             return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
+        end if;
+        -- Only its id may be left, from an export or an erasure by 0.1.0.
+        v_scopes := ledger_data.leftover_scopes(v_tenant, p_document_id);
+        if v_scopes is not null and ledger_data.holds(v_scopes) then
+            return ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, '{}');
         end if;
         raise sqlstate 'LG002' using message = format(
             'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
@@ -77,12 +83,9 @@ begin
     v_parted := array(
         select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
     );
-    perform ledger_data.destroy(
-        ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
-        ledger_data.number_set(v_doomed)
-    );
+    v_count := ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, v_doomed);
     perform ledger_data.store_clusters(v_tenant, v_parted);
-    return cardinality(v_doomed);
+    return v_count;
 end
 $$;
 call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');

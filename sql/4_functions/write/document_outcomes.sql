@@ -1,7 +1,8 @@
 -- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
--- with no new date, which a loader applies only if no later row of its file follows.
+-- with no new date, which a loader applies only if no later row of its file follows. `p_barred` is from
+-- `blind_refusals`.
 create or replace function ledger_data.document_outcomes(
-    e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean
+    e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean, p_barred jsonb
 ) returns setof ledger_data.outcome
 language sql stable as $$
     select g.line, g.document_id,
@@ -47,6 +48,7 @@ language sql stable as $$
             ('document_id', case when not ledger_data.holds(d.scopes)
                 then 'this id is in use outside your scopes; choose another' end),
             ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
+            ('document_id', p_barred ->> g.document_id),
             ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
             (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
                 case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
