@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ledger.db.session import Session
@@ -79,13 +79,25 @@ def ingest(session: Session, files: Files, ingestion: Ingestion) -> IngestReport
 def store(call: WriteCall, files: Files, route: str | None = None) -> IngestReport:
     report = IngestReport()
     places: dict[int, tuple[str, int | None]] = {}
+    documents_before_unread: dict[str, int] = {}
+
+    def watched() -> Iterator[readers.Found]:
+        count = 0
+        for found in files.found:
+            count += isinstance(found.item, Document)
+            if isinstance(found.item, InvalidInput):
+                documents_before_unread[found.file] = count
+            yield found
+
+    def precedes_unread(number: int) -> bool:
+        return number < documents_before_unread.get(places[number][0], 0)
 
     def numbered() -> Iterator[Numbered]:
-        for number, (found, document) in enumerate(files.documents(report)):
+        for number, (found, document) in enumerate(replace(files, found=watched()).documents(report)):
             places[number] = (found.file, found.line)
             yield number, _as_current(call.session, found, document)
 
-    for outcome in documents.add(call, numbered(), route):
+    for outcome in documents.add(call, numbered(), route, precedes_unread):
         place = places.pop(outcome.line)
         if outcome.status == "refused":
             files.refuse(report, Problem(*place, outcome.field, outcome.reason or ""))

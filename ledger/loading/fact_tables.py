@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping
 from typing import Any
 
 from ledger.db.database import Transaction
@@ -12,6 +12,7 @@ from ledger.formats import columns
 from ledger.formats.tables import SecondHeader
 from ledger.loading.kinds import CLAIMS
 from ledger.loading.record_files import NOWHERE, RecordFile
+from ledger.loading.reloading import Guard, WouldEndFacts
 from ledger.loading.results import LoadReport
 from ledger.records.fields import Tenant, checked
 from ledger.records.inputs import Document, LoadedClaim
@@ -46,45 +47,75 @@ def is_one(file: RecordFile) -> bool:
 
 
 def load(call: WriteCall, file: RecordFile, report: LoadReport) -> Iterator[Outcome]:
+    name = file.path.name
     try:
         table = _Table(call, file)
         if not table.has_a_good_row():
             # Stored, it would outdate all that earlier loads said.
-            yield from (refused(line, None, row) for line, row, _ in table.rows() if isinstance(row, InvalidInput))
-            report.note(f"{file.path.name} has no row that can be loaded, so it was not stored.")
+            yield from table.refusals()
+            report.note(f"{name} has no row that can be loaded, so it was not stored.")
             return
         document = table.document()
-        stored = raise_if_refused(next(documents.add(call, [(0, document)])))
+        writing = _Writing(table, document)
+        guard = Guard(call.session, document, table.row_texts)
+        if guard.is_needed:
+            guard.check(table.refusals())
+            yield from guard.write(call, writing.run)
+        else:
+            yield from writing.run(call)
     except InvalidInput as error:
         yield refused(error.line if isinstance(error, _Unfit) else 0, None, error)
         return
-    if stored.status == "created":
-        report.note(f"{file.path.name} cites no documents, so it is stored as the document {document.document_id}.")
+    except WouldEndFacts as stop:
+        yield from stop.refusals
+        report.note(
+            f"{name} was not stored, and its earlier facts stand: {guard.rows_gone:,} earlier row(s) are not in it as "
+            "they were, and a refused row may be one of them. Mend or delete the refused rows, and load it again."
+        )
+        return
+    if writing.is_new_text:
+        report.note(f"{name} cites no documents, so it is stored as the document {document.document_id}.")
         if file.options.ignore_columns:
-            report.note(
-                f"{file.path.name}: ignored columns are still in its text and quotes. Delete any that are private."
-            )
-    with call.session.transaction() as transaction:
-        earlier = _EarlierClaims(transaction, document.document_id)
-    present: list[tuple[int, str]] = []
-    unread: list[str] = []
+            report.note(f"{name}: ignored columns are still in its text and quotes. Delete any that are private.")
+    unread = "\n".join(table.row_texts(writing.refused_lines)) if writing.refused_lines else ""
+    if count := _retract_changed(call, document, writing.left_over, unread):
+        report.note(f"{name}: {count:,} earlier claim(s) were retracted, since their rows now say otherwise.")
 
-    def new_claims() -> Iterator[Numbered]:
-        for line, claim, (start, end) in table.rows():
-            if isinstance(claim, InvalidInput):
-                unread.append(table.text[start:end])
-                yield line, claim
-                continue
-            claim_id, is_new = earlier.place(claim, table.text[start:end])
-            if is_new:
-                yield line, claim.model_copy(update={"claim_id": claim_id, "source_document_id": document.document_id})
-            else:
-                present.append((line, claim_id))
 
-    yield from restoring.append_claims(call, new_claims())
-    yield from (Outcome(line, claim_id, "present") for line, claim_id in present)
-    if count := _retract_changed(call, document, earlier.left_over, "\n".join(unread)):
-        report.note(f"{file.path.name}: {count:,} earlier claim(s) were retracted, since their rows now say otherwise.")
+class _Writing:
+    """Stores a table's text and its rows' claims."""
+
+    def __init__(self, table: "_Table", document: Document) -> None:
+        self._table = table
+        self._document = document
+        self.is_new_text = False
+        self.refused_lines: set[int] = set()
+        self.left_over: set[str] = set()
+
+    def run(self, call: WriteCall) -> Iterator[Outcome]:
+        document_id = self._document.document_id
+        with call.session.transaction() as transaction:
+            earlier = _EarlierClaims(transaction, document_id)
+        self.is_new_text = raise_if_refused(next(documents.add(call, [(0, self._document)]))).status == "created"
+        self.refused_lines, self.left_over = set(), earlier.left_over
+        present: list[tuple[int, str]] = []
+
+        def new_claims() -> Iterator[Numbered]:
+            for line, claim, (start, end) in self._table.rows():
+                if isinstance(claim, InvalidInput):
+                    yield line, claim
+                    continue
+                claim_id, is_new = earlier.place(claim, self._table.text[start:end])
+                if is_new:
+                    yield line, claim.model_copy(update={"claim_id": claim_id, "source_document_id": document_id})
+                else:
+                    present.append((line, claim_id))
+
+        for outcome in restoring.append_claims(call, new_claims()):
+            if outcome.status == "refused":
+                self.refused_lines.add(outcome.line)
+            yield outcome
+        yield from (Outcome(line, claim_id, "present") for line, claim_id in present)
 
 
 class _Unfit(InvalidInput):
@@ -125,6 +156,15 @@ class _Table:
         claim = LoadedClaim.of(fields)
         claims.check_state(self._call, claim)
         return claim
+
+    def refusals(self) -> list[Outcome]:
+        return [refused(line, None, row) for line, row, _ in self.rows() if isinstance(row, InvalidInput)]
+
+    def row_texts(self, lines: Container[int] | None = None) -> Iterator[str]:
+        """Of all the rows, or of those at these lines."""
+        for line, _, (start, end) in self._file.rows(CLAIMS, SUPPLIED):
+            if lines is None or line in lines:
+                yield self.text[start:end]
 
     def has_a_good_row(self) -> bool:
         return any(isinstance(row, LoadedClaim) for _, row, _ in self.rows())

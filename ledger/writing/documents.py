@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from ledger.db.database import Row, Transaction
@@ -10,6 +10,8 @@ from ledger.records.fields import instant
 from ledger.records.inputs import Document
 from ledger.records.results import Outcome
 from ledger.writing.call import Numbered, WriteCall
+
+MAY_BE_SUPERSEDED = "it is an earlier text of its document, and a refused row below may be the later one; mend that row"
 
 
 class UndatedPart(Document):
@@ -20,14 +22,21 @@ def revision_of(text: str) -> str:
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
-def add(call: WriteCall, given: Iterable[Numbered], route: str | None = None) -> Iterator[Outcome]:
+def add(
+    call: WriteCall,
+    given: Iterable[Numbered],
+    route: str | None = None,
+    precedes_unread: Callable[[int], bool] = lambda _: False,
+) -> Iterator[Outcome]:
     """Undated rows A and B of one document, given again, must not publish A and then B once more.
 
     So a return to an earlier text with no new date is held until the end, and dropped if a later row of its document
-    comes. A `route` takes the revisions on into a flow.
+    comes. If a later row that may be of its document was refused, so is the return. `precedes_unread` says that of a
+    line, for rows that were too faulty to be given. A `route` takes the revisions on into a flow.
     """
     held: dict[str, Row] = {}
     last_batch: dict[int, Row] = {}
+    last_refused: dict[str | None, int] = {}
 
     def write(hold_reverts: bool, transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:
         last_batch.clear()
@@ -35,14 +44,20 @@ def add(call: WriteCall, given: Iterable[Numbered], route: str | None = None) ->
         return send(call, transaction, batch, hold_reverts, route)
 
     for outcome in call.stream(Document, given, partial(_row, call), partial(write, True)):
-        if outcome.status != "refused" and outcome.id in held:
+        if outcome.status == "refused":
+            last_refused[outcome.id] = outcome.line
+        elif outcome.id in held:
             yield Outcome(held.pop(outcome.id)["line"], outcome.id, "present")
         if str(outcome.status) == "held":
             held[last_batch[outcome.line]["document_id"]] = last_batch[outcome.line]
         else:
             yield outcome
-    for row in held.values():
-        yield from call.flush([row], partial(write, False))
+    for document_id, row in held.items():
+        line = row["line"]
+        if precedes_unread(line) or any(last_refused.get(id, line) > line for id in (document_id, None)):
+            yield Outcome(line, document_id, "refused", "text", MAY_BE_SUPERSEDED)
+        else:
+            yield from call.flush([row], partial(write, False))
 
 
 def send(

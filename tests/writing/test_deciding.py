@@ -91,7 +91,7 @@ def test_a_predicate_under_review_waits_for_a_reviewer(db):
     repo.accept([strong, weak], "seen the filing")
     assert values(repo.facts()) == ["oslo", "mill"]
     repo.set_weight("registry", 0)
-    repo.set_vocabulary({"version": "2", "predicates": {}})
+    repo.set_vocabulary({"version": "2", "predicates": {}}, mode="replace")
     work(db)
     assert (values(repo.facts()), repo.review_queue()) == (["oslo", "mill"], [])
     assert db.sql("select distinct decided_by, role, actor, reason from ledger.decisions") == [
