@@ -49,7 +49,7 @@ def filled(db):
     fill(db, "theirs", "public", HIDDEN)
     theirs = db.repository("theirs", ALL_SCOPES)
     theirs.set_weight(HIDDEN, 0.9)
-    theirs.set_vocabulary({"version": HIDDEN, "open": True, "predicates": {HIDDEN: {}}})
+    theirs.set_vocabulary({"version": HIDDEN, "open": True, "predicates": {HIDDEN: {}}}, mode="replace")
     work(db)
     db.summarise("mine", ["public"])
     work(db)

@@ -55,7 +55,7 @@ def everything_in(path):
 def test_a_tenant_with_a_history_loads_back_to_the_same_facts(db, tmp_path, monkeypatch):
     repo = db.repository("a", ALL_SCOPES)
     repo.load(ROOT / "examples" / "tidewater")
-    one_at_a_time(repo, "2", half_life_days=730)
+    one_at_a_time(repo, "2", mode="replace", half_life_days=730)
     repo.set_weight("registry", 0.9)
     for value in (1, "1", True, 1.5, 10**20, ODD):
         say(repo, ODD, "HAS", value=value, qualifiers={"none": None, ODD: [1.0]}, observed_at="2020", ttl_days=900.5)

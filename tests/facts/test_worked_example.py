@@ -62,8 +62,8 @@ def test_with_singapore_retracted(db, repo, claims, read):
     assert read(db, ["default"], "2026-04-01") == [("london", 0.103)]
 
 
-def test_with_a_ttl_instead(db, repo, claims, read):
-    one_at_a_time(repo, "2", half_life_days=730, ttl_days=365)
+def test_with_a_ttl_instead(db, claims, read):
+    one_at_a_time(db.repository("default", ["default", "deals"]), "2", half_life_days=730, ttl_days=365)
     assert read(db, ["default"], "2026-04-01") == []
 
 

@@ -63,8 +63,10 @@ def link(repo, pairs, predicate="LINKS", *, document="links"):
     assert {each.status for each in outcomes} == {"created"}
 
 
-def one_at_a_time(repo, version="1", **rules):
-    repo.set_vocabulary({"version": version, "open": True, "predicates": {HQ: {"cardinality": "one", **rules}}})
+def one_at_a_time(repo, version="1", mode=None, **rules):
+    repo.set_vocabulary(
+        {"version": version, "open": True, "predicates": {HQ: {"cardinality": "one", **rules}}}, mode=mode
+    )
 
 
 def values(facts):

@@ -133,3 +133,17 @@ def test_a_retraction_that_came_without_its_claim_goes_with_the_document(db, rep
     assert copy.verify().ok
     with pytest.raises(InvalidInput, match="is erased"):
         copy.add_document("memo", "Again.", source_id="registry")
+
+
+def test_no_version_keeps_the_digest_of_an_id_that_it_was_merged_into(db, repo, cluster, database):
+    say(repo, "witness", "LIVES_IN", "oslo", valid_to="2001", document="kept")
+    say(repo, "person:ann", "PIN", value=4821, document="memo")
+    repo.merge("witness", into="person:ann", reason="the same")
+    work(db)
+    [version] = repo.history("person:ann", "LIVES_IN")
+    assert version.version_id in dump(cluster, database)
+    repo.erase(document="memo")
+    after = dump(cluster, database)
+    assert [each for each in ("person:ann", version.version_id) if each in after] == []
+    assert [each.status for each in repo.history("witness", "LIVES_IN")] == [version.status]
+    assert repo.verify().ok

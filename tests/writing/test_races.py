@@ -88,7 +88,7 @@ def test_a_new_vocabulary_reaches_claims_whose_entry_is_partly_validated(db, rep
     superuser.execute("update ledger_data.jobs set queue = 'held' where queue = 'validate' and size = 1")
     work(db, only=["validate", "promote"])
     superuser.execute("update ledger_data.jobs set queue = 'validate', job_no = 1e9, attempts = 1 where queue = 'held'")
-    repo.set_vocabulary({"version": "1", "predicates": {}})
+    repo.set_vocabulary({"version": "1", "predicates": {}}, mode="replace")
     work(db, only=["validate", "promote"])
     assert set(states(db).values()) == {"rejected"}
 

@@ -79,7 +79,7 @@ begin
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
         select record_no from ledger_data.withdrawals
         where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
-    );
+    ) || ledger_data.transitions_under(v_tenant, v_orphans);
     v_parted := array(
         select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
     );

@@ -36,16 +36,20 @@ begin
         v_no := ledger_data.store_vocabulary(ledger_data.open_entry(v_tenant, p_actor, p_recorded_at), p_definition, p_added);
         r_new := ledger_data.whole_reading(v_tenant);
         v_verdict := ledger_data.vocabulary_verdict(r_old, r_new, p_allowed);
-        if v_verdict.is_refused then
+        if v_verdict.is_unwanted or v_verdict.reaches_hidden then
             raise sqlstate 'LG001';
         end if;
     exception when sqlstate 'LG001' then
-        return (0, v_version, 'refused'::text, null::text, format('it would %s. %s', v_verdict.effects, case
-            when p_added is not null then 'Make it agree with the rules in force, or change those first'
-            when 'rejects' = any(p_allowed) then 'Add it to the rules in force with --vocabulary add (for set_vocabulary, mode="add")'
-            else 'Add it to the rules in force with --vocabulary add, or replace them on purpose with --vocabulary replace '
-                '(for set_vocabulary, mode="add" or mode="replace")'
-        end));
+        return (0, v_version, 'refused'::text, null::text, case
+            when not v_verdict.is_unwanted then 'it would affect claims outside your scopes. Have someone who holds all '
+                'scopes set it, or only add to the rules in force, with --vocabulary add (for set_vocabulary, mode="add")'
+            when p_added is not null
+                then format('it would %s. Make it agree with the rules in force, or change those first', v_verdict.effects)
+            else format(
+                'it would %s. Add it to the rules in force with --vocabulary add, or replace them on purpose with '
+                '--vocabulary replace (for set_vocabulary, mode="add" or mode="replace")', v_verdict.effects
+            )
+        end);
     end;
     perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
     perform ledger_data.enqueue_names(v_tenant, array[v_no]);

@@ -1,12 +1,12 @@
--- Whether the caller may go from one vocabulary to another, and what that does, in words. `p_allowed` lists the effects
--- that they mean it to have. Claims that they cannot see may not be affected at all, and are neither counted nor named.
+-- What going from one vocabulary to another does to the claims that the caller sees, in words, and whether that is more
+-- than `p_allowed`. Of other claims it tells only whether any is affected.
 create or replace function ledger_data.vocabulary_verdict(
-    r_old ledger_data.reading, r_new ledger_data.reading, p_allowed text[], out is_refused boolean, out effects text
+    r_old ledger_data.reading, r_new ledger_data.reading, p_allowed text[],
+    out is_unwanted boolean, out reaches_hidden boolean, out effects text
 )
 language plpgsql stable as $$
 declare
     v_scopes text[] := ledger.scopes();
-    v_reaches_hidden boolean;
 begin
     with found as materialized (
         select * from ledger_data.vocabulary_effects(r_old, r_new)
@@ -25,11 +25,7 @@ begin
     )
     select coalesce(bool_or(effect <> all(p_allowed)), false), string_agg(words, ' and ' order by effect <> 'rejects', effect),
         exists (select from found where not scopes <@ v_scopes)
-    into is_refused, effects, v_reaches_hidden
+    into is_unwanted, effects, reaches_hidden
     from told;
-    if v_reaches_hidden and not is_refused then
-        is_refused := true;
-        effects := 'affect claims outside your scopes, which only a caller who holds those scopes may do';
-    end if;
 end
 $$;

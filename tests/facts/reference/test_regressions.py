@@ -16,7 +16,7 @@ def test_deciding_on_one_claim_leaves_the_others_to_the_workers(db, action):
     visible = say(public, ACME, HQ, "london")
     hidden = say(insider, ACME, HQ, "london", scopes=["deals"])
     work(db)
-    public.set_vocabulary({"version": "1", "open": False})
+    insider.set_vocabulary({"version": "1", "open": False}, mode="replace")
 
     if action == "retract":
         insider.retract(claim=hidden, reason="wrong")
