@@ -135,6 +135,35 @@ begin
 end
 $$;
 
+-- A claim as a load folder holds it. Only one that a reviewer's verdict binds has a state and a reason.
+do $$ begin
+create type ledger_data.folder_claim as (
+    claim_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    valid_to_precision text,
+    confidence float8,
+    ttl_days float8,
+    description text,
+    qualifiers jsonb,
+    policy_scope text[],
+    source_document_id text,
+    source_revision text,
+    span_start integer,
+    span_end integer,
+    extractor_version text,
+    observed_at timestamptz,
+    extraction json,
+    state text,
+    reason text
+);
+exception when duplicate_object then null; end $$;
+
 alter type ledger_data.reading add attribute is_per_claim boolean;
 
 alter type ledger_data.route add attribute to_cut boolean;
@@ -425,6 +454,37 @@ $$;
 create or replace function ledger_data.time_in_name(p_time timestamptz) returns text
 language sql stable as $$
     select to_char(p_time at time zone 'UTC', '"@"YYYYMMDD"T"HH24MISS"Z"')
+$$;
+
+-- Other documents' transitions from a time when one of these ids stood for their subject or object. A version's id is
+-- a digest of that id. Call it once they are unmerged.
+create or replace function ledger_data.transitions_under(p_tenant text, p_orphans text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+    v_standing_for text[];
+    v_first_no bigint;
+    v_members text[];
+    v_claim_nos bigint[];
+    v_version_ids text[];
+begin
+    select array_agg(other_id), min(record_no) into v_standing_for, v_first_no from ledger_data.merges
+    where tenant_id = p_tenant and other_id = any(p_orphans) and action = 'merge';
+    if v_standing_for is null then
+        return '{}';
+    end if;
+    v_members := array(select entity_id from ledger_data.merge_history(r, r.scopes, v_standing_for));
+    v_claim_nos := array(
+        select record_no from ledger_data.claims where tenant_id = p_tenant and subject_id = any(v_members)
+        union
+        select record_no from ledger_data.claims where tenant_id = p_tenant and object_id = any(v_members)
+    );
+    v_version_ids := array(select ledger_data.version_id(k) from ledger_data.known_claims(r, v_claim_nos) k);
+    return array(
+        select record_no from ledger_data.transitions
+        where tenant_id = p_tenant and record_no > v_first_no and claim_no = any(v_claim_nos) and version_id <> all(v_version_ids)
+    );
+end
 $$;
 
 -- Queues the audiences whose facts have changed. A load is left to finish first: half a graph divides badly.
@@ -981,6 +1041,441 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_verdict', '{ledger_worker}');
 
+create or replace function ledger_data.all_facts(r ledger_data.reading) returns setof ledger_data.fact
+language sql stable as $$
+    select f.*
+    from (select ledger_data.claims_about(r, null, null) as claim_nos offset 0) chosen,
+        ledger_data.current_facts(r, chosen.claim_nos) f
+$$;
+
+-- The verdicts that bind claims, whether their own or their statement's. Worked out for a few thousand at a time.
+create or replace function ledger_data.all_verdicts(r ledger_data.reading)
+returns table (claim_no bigint, verdict text, reason text)
+language sql stable as $$
+    select distinct v.key::bigint, v.value ->> 0, v.value ->> 1
+    from (
+        select array_agg(claim_no) as claim_nos from ledger_data.reviews
+        where tenant_id = r.tenant_id and scopes <@ r.scopes
+        group by claim_no / 10000
+    ) reviewed, jsonb_each(ledger_data.verdicts(r, ledger_data.fellow_claims(r, reviewed.claim_nos))) v
+$$;
+
+create or replace function ledger_data.as_folder_claim(
+    r ledger_data.reading, c ledger_data.claims, p_state text default null, p_reason text default null
+) returns setof ledger_data.folder_claim
+language sql stable as $$
+    select c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_from_precision, c.valid_to,
+        c.valid_to_precision, c.confidence, c.ttl_days, c.description, c.qualifiers, c.scopes, c.document_id, c.revision,
+        c.span_start, c.span_end, c.extractor_version,
+        -- Left out where it is the default, which counts as a date that a writer gave only if the publication's does.
+        case when (c.observed_at, c.observed_is_stated) <> (
+            select published_at, is_stated from ledger_data.publications
+            where tenant_id = r.tenant_id and revision_no = c.revision_no order by published_at, record_no limit 1
+        ) then c.observed_at end,
+        case when c.grounding is not null then (
+            select json_strip_nulls(json_build_object(
+                'grounding', c.grounding, 'offered_quote', left(c.offered_quote, 100000), 'event_id', c.event_id,
+                'is_supported', s.is_supported, 'checker', s.checker
+            ))
+            from (select) one
+            left join ledger_data.support_checks s on s.tenant_id = r.tenant_id and s.claim_no = c.record_no
+        ) end,
+        p_state, p_reason
+$$;
+
+-- What extracted an entity or an event, and from where. Null for one that was not extracted.
+create or replace function ledger_data.as_folder_extraction(
+    r ledger_data.reading, p_extractor_version text, p_revision_no bigint, p_start integer, p_end integer
+) returns table (extraction json)
+language sql stable as $$
+    select case when p_extractor_version is not null then json_build_object(
+        'extractor_version', p_extractor_version,
+        'source_revision', (
+            select revision from ledger_data.revisions where tenant_id = r.tenant_id and record_no = p_revision_no
+        ),
+        'source_span', json_build_object('start', p_start, 'end', p_end)
+    ) end
+$$;
+
+-- With their entities' names, and the evidence of the foremost claim.
+create or replace function ledger_data.csv_facts(r ledger_data.reading)
+returns table (
+    subject_id text, subject_name text, predicate text, object_id text, object_name text, value jsonb,
+    valid_from timestamptz, valid_to timestamptz, score float8, support float8, qualifiers jsonb, source_id text,
+    document_id text, quote text, claim_ids text[]
+)
+language sql stable as $$
+    select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
+        f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
+        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids
+    from ledger_data.all_facts(r) f
+    cross join lateral (
+        select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
+    ) c
+    left join ledger_data.entity_record(r, r.scopes, f.subject_id) s on true
+    left join lateral (
+        select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0
+    ) o on true
+    order by f.subject_id collate "C", f.predicate collate "C", f.fact_id
+$$;
+
+-- The dates before a time that writers gave to a revision.
+-- A claim of an undated text was observed when that was recorded, which is no date that a writer gave. If the text was
+-- dated earlier afterwards, a load can give such a claim again only by appending it before that date arrives.
+create or replace function ledger_data.dates_before(r ledger_data.reading, p_revision_no bigint, p_time timestamptz)
+returns table (published_at timestamptz)
+language sql stable as $$
+    select p.published_at from ledger_data.publications p
+    where p.tenant_id = r.tenant_id and p.revision_no = p_revision_no and p.is_stated and p.published_at < p_time
+        and p.scopes <@ r.scopes
+$$;
+
+-- A source's documents within a reading's scopes, withdrawn or not.
+-- Sources are shared by the tenant, so an export of only some scopes leaves out those that have none.
+create or replace function ledger_data.documents_from(r ledger_data.reading, p_source_id text)
+returns table (document_id text)
+language sql stable as $$
+    select d.document_id from ledger_data.documents d
+    where d.tenant_id = r.tenant_id and d.source_id = p_source_id and d.scopes <@ r.scopes
+$$;
+
+-- With their states and quotes.
+create or replace function ledger_data.export_claims(r ledger_data.reading)
+returns table (
+    claim_id text, state text, reason text, subject_id text, predicate text, object_id text, value jsonb,
+    valid_from timestamptz, valid_from_precision text, valid_to timestamptz, valid_to_precision text, confidence float8,
+    observed_at timestamptz, ttl_days float8, description text, qualifiers jsonb, scopes text[], source_id text,
+    document_id text, revision text, span_start integer, span_end integer, quote text, extractor_version text,
+    event_id text, recorded_at timestamptz
+)
+language sql stable as $$
+    select c.claim_id, coalesce(d.state, 'candidate'), d.reason, c.subject_id, c.predicate, c.object_id, c.value,
+        c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, c.observed_at, c.ttl_days,
+        c.description, c.qualifiers, c.scopes, c.source_id, c.document_id, c.revision, c.span_start, c.span_end,
+        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
+        c.recorded_at
+    from ledger_data.standing_claims(r) c left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
+    order by c.record_no
+$$;
+
+create or replace function ledger_data.export_facts(r ledger_data.reading) returns setof ledger_data.fact
+language sql stable as $$
+    select * from ledger_data.all_facts(r) order by fact_id
+$$;
+
+-- Oldest first, since a reader gets the latest. One that a later row replaces for all its readers is left out.
+create or replace function ledger_data.folder_entities(r ledger_data.reading)
+returns table (
+    entity_id text, name text, type text, description text, identifiers jsonb, source_document_id text,
+    policy_scope text[], extraction json
+)
+language sql stable as $$
+    select e.entity_id, e.name, e.type, e.description, e.identifiers, e.document_id, e.scopes, x.extraction
+    from ledger_data.standing_entities(r) e,
+        ledger_data.as_folder_extraction(r, e.extractor_version, e.revision_no, e.span_start, e.span_end) x
+    where e.extractor_version is not null or not exists (
+        select from ledger_data.entities later
+        where later.tenant_id = r.tenant_id and later.entity_id = e.entity_id and later.extractor_version is null
+            and (later.entry_no, later.record_no) > (e.entry_no, e.record_no) and later.scopes = e.scopes
+            and later.document_id is not distinct from e.document_id
+        offset 0
+    )
+    order by e.entry_no, e.record_no
+$$;
+
+-- Those that programs recorded. The payload is JSON, as it was stored.
+create or replace function ledger_data.folder_events(r ledger_data.reading)
+returns table (
+    event_id text, source_id text, type text, "time" timestamptz, participants text[], policy_scope text[], payload text
+)
+language sql stable as $$
+    select e.event_id, d.source_id, e.type, e.time, e.participants, e.scopes, (
+        select convert_from(body, 'UTF8') from ledger_data.revisions
+        where tenant_id = r.tenant_id and record_no = e.revision_no
+    )
+    from ledger_data.standing_events(r) e, lateral (
+        select source_id from ledger_data.documents where tenant_id = r.tenant_id and document_id = e.document_id offset 0
+    ) d
+    where e.extractor_version is null
+    order by e.record_no
+$$;
+
+create or replace function ledger_data.folder_extracted_events(r ledger_data.reading)
+returns table (
+    event_id text, source_document_id text, type text, "time" timestamptz, participants text[], description text,
+    extraction json
+)
+language sql stable as $$
+    select e.event_id, e.document_id, e.type, e.time, e.participants, e.description, x.extraction
+    from ledger_data.standing_events(r) e,
+        ledger_data.as_folder_extraction(r, e.extractor_version, e.revision_no, e.span_start, e.span_end) x
+    where e.extractor_version is not null
+    order by e.record_no
+$$;
+
+-- Those that a load must append before their text gets its date (see dates_before).
+create or replace function ledger_data.folder_first_claims(r ledger_data.reading) returns setof ledger_data.folder_claim
+language sql stable as $$
+    select f.* from ledger_data.standing_claims(r) c, ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims) f
+    where not c.observed_is_stated
+        and exists (select from ledger_data.dates_before(r, c.revision_no, c.observed_at) offset 0)
+    order by c.record_no
+$$;
+
+-- The merges in force, in the order that they were made, which builds the same trees. Then the pairs that a
+-- reviewer keeps apart. Those of entities that nothing in the export mentions are left out.
+create or replace function ledger_data.folder_merges(r ledger_data.reading)
+returns table (action text, entity_id text, other_id text, reason text, decided_by text, policy_scope text[])
+language sql stable as $$
+    select case when m.action = 'merge' then 'merge' else 'keep apart' end, m.entity_id, m.other_id, m.reason,
+        m.decided_by, nullif(m.scopes, '{}')
+    from ledger_data.merges m
+    where m.tenant_id = r.tenant_id and m.scopes <@ r.scopes
+        and exists (select from ledger_data.mentioned_ids(r, m.entity_id) offset 0)
+        and case when m.action = 'merge' then m.record_no <@ (
+            select ledger_data.number_set(array_agg(h.merge_no))
+            from (select array_agg(distinct entity_id) as ids from ledger_data.merges where tenant_id = r.tenant_id) merged,
+                ledger_data.merge_history(r, r.scopes, merged.ids) h
+            where h.stands
+        ) else m.decided_by = 'review' and m.other_id <> all(ledger_data.same_entities(r, array[m.entity_id]))
+            and exists (select from ledger_data.mentioned_ids(r, m.other_id) offset 0)
+        end
+    order by m.action <> 'merge', m.record_no
+$$;
+
+-- In the order of arrival, which decides between two texts of one time.
+-- With p_only_first, those that a load must add before the others (see dates_before), and the texts that were recorded
+-- at the same time, since their order decides which is current.
+create or replace function ledger_data.folder_publications(r ledger_data.reading, p_only_first boolean)
+returns table (
+    document_id text, source_id text, title text, uri text, metadata jsonb, published_at timestamptz,
+    recorded_at timestamptz, policy_scope text[], page_starts integer[], text text
+)
+language sql stable as $$
+    with backdated as (
+        select u.document_id, u.published_at from ledger_data.publications u
+        where u.tenant_id = r.tenant_id and not u.is_stated
+            and exists (select from ledger_data.dates_before(r, u.revision_no, u.published_at) offset 0)
+    )
+    select d.document_id, d.source_id, t.title, t.uri, t.metadata, case when p.is_stated then p.published_at end,
+        case when p.is_stated then p.recorded_at else p.published_at end, d.scopes, v.page_starts,
+        convert_from(v.body, 'UTF8')
+    from ledger_data.standing_documents(r) d
+    cross join lateral (
+        select * from ledger_data.publications where tenant_id = r.tenant_id and document_id = d.document_id offset 0
+    ) p
+    cross join lateral (
+        select * from ledger_data.revisions where tenant_id = r.tenant_id and record_no = p.revision_no offset 0
+    ) v
+    left join ledger_data.revision_details(r.tenant_id, v.document_id, v.revision) t on true
+    where d.kind = 'document' and (
+        not p_only_first
+        -- The first test is made once, and in most tenants ends the query.
+        or exists (select from backdated) and not p.is_stated and (p.document_id, p.published_at) in (table backdated)
+    )
+    order by d.record_no, p.record_no
+$$;
+
+create or replace function ledger_data.folder_retractions(r ledger_data.reading, p_every_source boolean)
+returns table (kind text, target text, reason text, policy_scope text[], source_document_id text)
+language sql stable as $$
+    select w.kind, w.target, case w.action when 'erase' then left('erased: ' || w.reason, 100000) else w.reason end,
+        nullif(w.scopes, '{}'),
+        coalesce(
+            (select v.cited_id from ledger_data.withdrawals v where v.tenant_id = r.tenant_id and v.record_no = w.record_no),
+            (select c.document_id from ledger_data.claims c
+                where w.kind = 'claim' and c.tenant_id = r.tenant_id and c.claim_id = w.target and c.scopes <@ r.scopes)
+        )
+    from (select distinct kind, target from ledger_data.withdrawals where tenant_id = r.tenant_id and kind <> 'tenant') t,
+        ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
+    where w.scopes <@ r.scopes
+        and (w.kind <> 'source' or p_every_source or exists (select from ledger_data.documents_from(r, w.target)))
+    order by w.record_no
+$$;
+
+-- Those that folder_unreviewed_claims leaves out, with their verdicts.
+create or replace function ledger_data.folder_reviewed_claims(r ledger_data.reading)
+returns setof ledger_data.folder_claim
+language sql stable as $$
+    select f.* from ledger_data.all_verdicts(r) v,
+        lateral (select * from ledger_data.standing_claims(r) where record_no = v.claim_no offset 0) c,
+        ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims, v.verdict, v.reason) f
+    where c.grounding is distinct from 'not found'
+    order by c.record_no
+$$;
+
+-- Those whose weight was set.
+create or replace function ledger_data.folder_sources(r ledger_data.reading, p_every_source boolean)
+returns table (source_id text, weight float8)
+language sql stable as $$
+    select s.source_id, w.weight
+    from (select distinct source_id from ledger_data.weights where tenant_id = r.tenant_id) s,
+        ledger_data.source_weight(r.tenant_id, s.source_id, null) w
+    where p_every_source or exists (select from ledger_data.documents_from(r, s.source_id))
+    order by s.source_id
+$$;
+
+-- Those that no verdict binds. None can bind a claim whose quote was not found.
+create or replace function ledger_data.folder_unreviewed_claims(r ledger_data.reading)
+returns setof ledger_data.folder_claim
+language sql stable as $$
+    select f.* from ledger_data.standing_claims(r) c, ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims) f
+    where c.grounding is not distinct from 'not found'
+        or not (select ledger_data.number_set(array_agg(v.claim_no)) from ledger_data.all_verdicts(r) v) @> c.record_no
+    order by c.record_no
+$$;
+
+create or replace function ledger_data.folder_vocabulary(r ledger_data.reading) returns table (definition jsonb)
+language sql stable as $$
+    select definition from ledger_data.vocabularies where tenant_id = r.tenant_id and record_no = r.vocabulary_no
+$$;
+
+-- Those that the facts are about.
+create or replace function ledger_data.graphml_entities(r ledger_data.reading)
+returns table (entity_id text, name text, type text, description text)
+language sql stable as $$
+    select n.id, coalesce(e.name, n.id), e.type, e.description
+    from (select distinct unnest(array_remove(array[subject_id, object_id], null)) as id from ledger_data.all_facts(r)) n
+    left join ledger_data.entity_record(r, r.scopes, n.id) e on true
+    order by n.id collate "C"
+$$;
+
+create or replace function ledger_data.holds_anything(r ledger_data.reading) returns table (holds_anything boolean)
+language sql stable as $$
+    select exists (select from ledger_data.documents where tenant_id = r.tenant_id and scopes <@ r.scopes)
+        or exists (select from ledger_data.entities where tenant_id = r.tenant_id and scopes <@ r.scopes)
+        or r.vocabulary_no is not null
+        or exists (select from ledger_data.weights where tenant_id = r.tenant_id)
+        or exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id and scopes <@ r.scopes)
+$$;
+
+-- Those of an entity's ids that a standing claim, entity record or event mentions.
+create or replace function ledger_data.mentioned_ids(r ledger_data.reading, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select id from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
+    where exists (select from ledger_data.standing_claims(r) c where c.subject_id = id offset 0)
+        or exists (select from ledger_data.standing_claims(r) c where c.object_id = id offset 0)
+        or exists (select from ledger_data.standing_entities(r) e where e.entity_id = id offset 0)
+        or exists (select from ledger_data.standing_events(r) e where e.participants @> array[id] offset 0)
+$$;
+
+create or replace function ledger_data.prov_documents(r ledger_data.reading)
+returns table (document_id text, source_id text, scopes text[])
+language sql stable as $$
+    select d.document_id, d.source_id, d.scopes from ledger_data.standing_documents(r) d order by d.record_no
+$$;
+
+-- All that are mentioned, and those that they are merged into.
+create or replace function ledger_data.prov_entities(r ledger_data.reading)
+returns table (entity_id text, name text, type text, description text, merged_into text)
+language sql stable as $$
+    select n.id, coalesce(e.name, n.id), e.type, e.description, m.id
+    from (
+        select distinct unnest(array_remove(array[given, (select id from ledger_data.merged_into(r, given))], null)) as id
+        from (
+            select unnest(array[subject_id, object_id]) as given from ledger_data.standing_claims(r)
+            union
+            select unnest(participants) from ledger_data.standing_events(r)
+            union
+            select entity_id from ledger_data.standing_entities(r)
+        ) mentioned
+    ) n
+    left join ledger_data.merged_into(r, n.id) m on true
+    left join ledger_data.entity_record(r, r.scopes, n.id) e on true
+    order by n.id collate "C"
+$$;
+
+create or replace function ledger_data.prov_events(r ledger_data.reading)
+returns table (
+    event_id text, type text, "time" timestamptz, participants text[], description text, document_id text, revision text
+)
+language sql stable as $$
+    select e.event_id, e.type, e.time, e.participants, e.description, e.document_id,
+        (select revision from ledger_data.revisions where tenant_id = r.tenant_id and record_no = e.revision_no)
+    from ledger_data.standing_events(r) e
+    order by e.record_no
+$$;
+
+-- Each revision that an extractor version made claims from.
+create or replace function ledger_data.prov_extractions(r ledger_data.reading)
+returns table (extractor_version text, document_id text, revision text)
+language sql stable as $$
+    select distinct c.extractor_version, c.document_id, c.revision from ledger_data.standing_claims(r) c order by 1, 2, 3
+$$;
+
+-- Each reviewer's together. A claim's reviews are numbered from 1.
+create or replace function ledger_data.prov_reviews(r ledger_data.reading)
+returns table (claim_id text, verdict text, reason text, recorded_at timestamptz, reviewer text, number bigint)
+language sql stable as $$
+    select v.claim_id, v.verdict, v.reason, v.recorded_at, coalesce(v.actor, v.role),
+        row_number() over (partition by v.claim_no order by v.record_no)
+    from ledger_data.reviews v,
+        lateral (select from ledger_data.standing_claims(r) where record_no = v.claim_no offset 0) c
+    where v.tenant_id = r.tenant_id
+    order by coalesce(v.actor, v.role), v.record_no
+$$;
+
+-- Each with the times that it was published, and the revision that was first published before it.
+create or replace function ledger_data.prov_revisions(r ledger_data.reading)
+returns table (document_id text, revision text, title text, uri text, times timestamptz[], earlier text)
+language sql stable as $$
+    select v.document_id, v.revision, t.title, t.uri, p.times,
+        lag(v.revision) over (partition by v.document_id order by p.times[1], v.record_no)
+    from ledger_data.revisions v
+    cross join ledger_data.origin_stands(r.tenant_id, v.document_id)
+    cross join lateral (
+        select array_agg(published_at order by published_at) as times from ledger_data.publications
+        where tenant_id = r.tenant_id and revision_no = v.record_no
+    ) p
+    left join ledger_data.revision_details(r.tenant_id, v.document_id, v.revision) t on true
+    where v.tenant_id = r.tenant_id and v.scopes <@ r.scopes
+    order by v.document_id, p.times[1], v.record_no
+$$;
+
+create or replace function ledger_data.prov_sources(r ledger_data.reading) returns table (source_id text, weight float8)
+language sql stable as $$
+    select s.source_id, w.weight
+    from (select distinct source_id from ledger_data.standing_documents(r)) s,
+        ledger_data.source_weight(r.tenant_id, s.source_id, null) w
+    order by s.source_id
+$$;
+
+-- The claims within a reading's scopes that are not withdrawn now, themselves or with their origin. Unlike
+-- unwithdrawn_claims, it gives them as they were written, with no merge or alias resolved.
+create or replace function ledger_data.standing_claims(r ledger_data.reading) returns setof ledger_data.claims
+language sql stable as $$
+    select c.* from ledger_data.claims c
+    cross join ledger_data.origin_stands(r.tenant_id, c.document_id, c.extractor_version)
+    where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and (
+        not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
+        or not exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id))
+    )
+$$;
+
+-- The documents within a reading's scopes that are not withdrawn now, themselves or with their source.
+create or replace function ledger_data.standing_documents(r ledger_data.reading) returns setof ledger_data.documents
+language sql stable as $$
+    select d.* from ledger_data.documents d
+    cross join ledger_data.origin_stands(r.tenant_id, d.document_id)
+    where d.tenant_id = r.tenant_id and d.scopes <@ r.scopes
+$$;
+
+-- The entity records within a reading's scopes whose origin is not withdrawn now.
+create or replace function ledger_data.standing_entities(r ledger_data.reading) returns setof ledger_data.entities
+language sql stable as $$
+    select e.* from ledger_data.entities e
+    cross join ledger_data.origin_stands(r.tenant_id, e.document_id, e.extractor_version)
+    where e.tenant_id = r.tenant_id and e.scopes <@ r.scopes
+$$;
+
+-- The events within a reading's scopes whose origin is not withdrawn now.
+create or replace function ledger_data.standing_events(r ledger_data.reading) returns setof ledger_data.events
+language sql stable as $$
+    select e.* from ledger_data.events e
+    cross join ledger_data.origin_stands(r.tenant_id, e.document_id, e.extractor_version)
+    where e.tenant_id = r.tenant_id and e.scopes <@ r.scopes
+$$;
+
 -- Tidies up after those of an instance's discarded jobs that were to cut or to extract.
 create or replace function ledger_data.abandon_ingestion(p_tenant text, p_flow_id text, p_jobs ledger_data.jobs[])
 returns void
@@ -1006,6 +1501,12 @@ begin
             and record_nos[1] in (select unnest(p_chunk_nos));
     end if;
 end
+$$;
+
+-- The settings that a chunk was cut with. No row if it is gone.
+create or replace function ledger_data.chunking_of(r ledger_data.reading, p_chunk_no bigint) returns table (chunking jsonb)
+language sql stable as $$
+    select chunking from ledger_data.chunks where tenant_id = r.tenant_id and chunk_no = p_chunk_no and scopes <@ r.scopes
 $$;
 
 -- Revisions are too many, and too quick to cut, for a job each. With no route they are cut only for search.
@@ -1172,6 +1673,19 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.store_chunks', '{ledger_worker}');
+
+-- Those of these texts, given as a JSON array, that an extractor version has not read in a document.
+create or replace function ledger_data.unextracted_texts(
+    r ledger_data.reading, p_document_id text, p_extractor_version text, p_texts jsonb
+) returns table (text text)
+language sql stable as $$
+    select distinct given from jsonb_array_elements_text(p_texts) given
+    where not exists (
+        select from ledger_data.extractions x
+        where x.tenant_id = r.tenant_id and x.document_id = p_document_id and x.chunk_digest = ledger_data.digest(given)
+            and x.extractor_version = p_extractor_version and x.scopes <@ r.scopes
+    )
+$$;
 
 -- Sends these stored revisions, chunks or claims along a route.
 create or replace function ledger_data.deliver(p_tenant text, p_route ledger_data.route, p_record_nos bigint[]) returns void
@@ -2557,6 +3071,27 @@ begin
 end
 $$;
 
+-- The details that were given with a revision, or else the document's latest.
+create or replace function ledger_data.revision_details(
+    p_tenant text, p_document_id text, p_revision text, p_known_at timestamptz default null
+) returns table (title text, uri text, metadata jsonb)
+language sql stable as $$
+    select t.title, t.uri, t.metadata from ledger_data.document_details t
+    cross join ledger_data.known_by(p_tenant, t.entry_no, p_known_at)
+    where t.tenant_id = p_tenant and t.document_id = p_document_id
+    order by t.revision = p_revision desc, t.record_no desc
+    limit 1
+$$;
+
+-- known_claims, less the retracted. One that raced the withdrawal of its origin may not have that state yet.
+create or replace function ledger_data.unwithdrawn_claims(r ledger_data.reading, p_claim_nos bigint[])
+returns setof ledger_data.known_claim
+language sql stable as $$
+    select k.* from ledger_data.known_claims(r, p_claim_nos) k
+    cross join ledger_data.origin_stands(r.tenant_id, k.document_id, k.extractor_version, r.known_at)
+    where k.state <> 'retracted'
+$$;
+
 create or replace function ledger.walk(
     of_entity text, predicates text[] default null, direction text default 'out', max_depth integer default 3,
     valid_at timestamptz default null, known_at timestamptz default null, max_rows integer default 1000
@@ -2763,6 +3298,31 @@ begin
 end
 $$;
 
+-- The retracted claims that were ever given this reason. They may not be stored, since an export carries only their
+-- retractions.
+create or replace function ledger_data.claims_retracted_for(r ledger_data.reading, p_reason text)
+returns table (claim_id text)
+language sql stable as $$
+    select w.target from ledger_data.withdrawals w
+    where w.tenant_id = r.tenant_id and w.kind = 'claim' and w.reason = p_reason and w.scopes <@ r.scopes
+        and exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', w.target))
+$$;
+
+-- Those of a document's claims whose quote a revision holds. None unless that revision is the current one.
+create or replace function ledger_data.claims_still_quoted(
+    r ledger_data.reading, p_document_id text, p_revision text, p_claim_ids text[]
+) returns table (claim_id text, quote text)
+language sql stable as $$
+    select c.claim_id, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
+    from ledger_data.known_publications(r, p_document_id) p, ledger_data.revisions v, ledger_data.claims c
+    where p.place = 1 and v.tenant_id = r.tenant_id and v.record_no = p.revision_no and v.revision = p_revision
+        and c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.claim_id = any(p_claim_ids)
+        and c.scopes <@ r.scopes
+        -- Searching the text is slow where the quote is gone, and has been done for these.
+        and case when (select state from ledger_data.latest_decision(r.tenant_id, c.record_no, null)) = 'outdated'
+            then false else ledger_data.holds_quote(v.record_no, row(c.*)::ledger_data.claims) end
+$$;
+
 -- One row of a load folder's merges, for the holders of a reading's scopes. What was decided here about the pair stands.
 create or replace function ledger_data.restore_merge(
     e ledger_data.entry, r ledger_data.reading, m ledger_data.merges, out status text, out reason text
@@ -2889,6 +3449,40 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.restore_retractions', '{ledger_reviewer}');
+
+-- A document's claims in any state, each with its quote and, if it is itself retracted, the reason.
+create or replace function ledger_data.stored_claims(r ledger_data.reading, p_document_id text)
+returns table (
+    claim_id text, retraction text, subject_id text, predicate text, object_id text, value jsonb, valid_from timestamptz,
+    valid_to timestamptz, qualifiers jsonb, extractor_version text, quote text
+)
+language sql stable as $$
+    select c.claim_id, w.reason, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to, c.qualifiers,
+        c.extractor_version, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
+    from ledger_data.claims c left join ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id) w on true
+    where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.scopes <@ r.scopes
+$$;
+
+-- The lines of a load folder's history that are stored already. A document can show one text several times at one
+-- time, so each line says which occurrence it is.
+create or replace function ledger_data.stored_publications(r ledger_data.reading, p_rows jsonb) returns table (line integer)
+language sql stable as $$
+    select g.line from jsonb_to_recordset(p_rows) g (
+        line integer, document_id text, source_id text, policy_scope text[], revision text, published_at timestamptz,
+        recorded_at timestamptz, occurrence integer
+    )
+    where g.occurrence <= (
+        select count(*) from ledger_data.documents d, lateral (
+            select record_no from ledger_data.revisions
+            where tenant_id = r.tenant_id and document_id = d.document_id and revision = g.revision offset 0
+        ) v, lateral (
+            select from ledger_data.publications where tenant_id = r.tenant_id and revision_no = v.record_no
+                and published_at = coalesce(g.published_at, g.recorded_at) offset 0
+        ) p
+        where d.tenant_id = r.tenant_id and d.document_id = g.document_id and d.source_id = g.source_id
+            and d.scopes = ledger_data.scope_set(g.policy_scope) and d.scopes <@ r.scopes
+    )
+$$;
 
 -- The caller's point of view at given times. Volatile, so that what follows sees the seal that it may have waited for.
 create or replace function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
@@ -3017,6 +3611,17 @@ language sql stable as $$
     where d.tenant_id = p_tenant and d.claim_no = p_claim_no
     order by d.entry_no desc, d.record_no desc
     limit 1
+$$;
+
+-- One row unless a document, its source or an extractor version is withdrawn. Join it to a table to filter that.
+create or replace function ledger_data.origin_stands(
+    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
+) returns table (stands boolean)
+language sql stable as $$
+    select true
+    -- The first test is made once for a query, and then spares each row its lookups in most tenants.
+    where not exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
+        or not exists (select from ledger_data.origin_withdrawal(p_tenant, p_document_id, p_extractor_version, p_known_at))
 $$;
 
 create or replace function ledger_data.reading_for(
@@ -3216,17 +3821,12 @@ end
 $$;
 call ledger_data.expose('ledger_data.texts_to_index', '{ledger_worker}');
 
--- The title that was given with a revision, or else the document's latest.
 create or replace function ledger_data.title_of(p_tenant text, p_revision_no bigint, p_known_at timestamptz) returns text
 language plpgsql stable as $$
 begin
     return (
-        select t.title from ledger_data.revisions v, lateral (
-            select * from ledger_data.document_details t
-            cross join ledger_data.known_by(p_tenant, t.entry_no, p_known_at)
-            where t.tenant_id = p_tenant and t.document_id = v.document_id
-            order by t.revision = v.revision desc, t.record_no desc limit 1
-        ) t
+        select t.title
+        from ledger_data.revisions v, ledger_data.revision_details(p_tenant, v.document_id, v.revision, p_known_at) t
         where v.tenant_id = p_tenant and v.record_no = p_revision_no
     );
 end
@@ -3466,7 +4066,7 @@ begin
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
         select record_no from ledger_data.withdrawals
         where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
-    );
+    ) || ledger_data.transitions_under(v_tenant, v_orphans);
     v_parted := array(
         select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
     );
@@ -3844,11 +4444,7 @@ begin
     with changed as materialized (
         select g.policy_scope, g.document_id, g.revision, new.*
         from unnest(v_given) g
-        left join lateral (
-            select * from ledger_data.document_details
-            where tenant_id = v_tenant and document_id = g.document_id
-            order by revision = g.revision desc, record_no desc limit 1
-        ) old on true,
+        left join ledger_data.revision_details(v_tenant, g.document_id, g.revision) old on true,
             lateral (
                 select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
                     coalesce(g.metadata, old.metadata) as metadata
@@ -4104,16 +4700,20 @@ begin
         v_no := ledger_data.store_vocabulary(ledger_data.open_entry(v_tenant, p_actor, p_recorded_at), p_definition, p_added);
         r_new := ledger_data.whole_reading(v_tenant);
         v_verdict := ledger_data.vocabulary_verdict(r_old, r_new, p_allowed);
-        if v_verdict.is_refused then
+        if v_verdict.is_unwanted or v_verdict.reaches_hidden then
             raise sqlstate 'LG001';
         end if;
     exception when sqlstate 'LG001' then
-        return (0, v_version, 'refused'::text, null::text, format('it would %s. %s', v_verdict.effects, case
-            when p_added is not null then 'Make it agree with the rules in force, or change those first'
-            when 'rejects' = any(p_allowed) then 'Add it to the rules in force with --vocabulary add (for set_vocabulary, mode="add")'
-            else 'Add it to the rules in force with --vocabulary add, or replace them on purpose with --vocabulary replace '
-                '(for set_vocabulary, mode="add" or mode="replace")'
-        end));
+        return (0, v_version, 'refused'::text, null::text, case
+            when not v_verdict.is_unwanted then 'it would affect claims outside your scopes. Have someone who holds all '
+                'scopes set it, or only add to the rules in force, with --vocabulary add (for set_vocabulary, mode="add")'
+            when p_added is not null
+                then format('it would %s. Make it agree with the rules in force, or change those first', v_verdict.effects)
+            else format(
+                'it would %s. Add it to the rules in force with --vocabulary add, or replace them on purpose with '
+                '--vocabulary replace (for set_vocabulary, mode="add" or mode="replace")', v_verdict.effects
+            )
+        end);
     end;
     perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
     perform ledger_data.enqueue_names(v_tenant, array[v_no]);
@@ -4215,15 +4815,15 @@ end
 $$;
 call ledger_data.expose('ledger_data.vocabulary_to_change', '{ledger_service}');
 
--- Whether the caller may go from one vocabulary to another, and what that does, in words. `p_allowed` lists the effects
--- that they mean it to have. Claims that they cannot see may not be affected at all, and are neither counted nor named.
+-- What going from one vocabulary to another does to the claims that the caller sees, in words, and whether that is more
+-- than `p_allowed`. Of other claims it tells only whether any is affected.
 create or replace function ledger_data.vocabulary_verdict(
-    r_old ledger_data.reading, r_new ledger_data.reading, p_allowed text[], out is_refused boolean, out effects text
+    r_old ledger_data.reading, r_new ledger_data.reading, p_allowed text[],
+    out is_unwanted boolean, out reaches_hidden boolean, out effects text
 )
 language plpgsql stable as $$
 declare
     v_scopes text[] := ledger.scopes();
-    v_reaches_hidden boolean;
 begin
     with found as materialized (
         select * from ledger_data.vocabulary_effects(r_old, r_new)
@@ -4242,12 +4842,8 @@ begin
     )
     select coalesce(bool_or(effect <> all(p_allowed)), false), string_agg(words, ' and ' order by effect <> 'rejects', effect),
         exists (select from found where not scopes <@ v_scopes)
-    into is_refused, effects, v_reaches_hidden
+    into is_unwanted, effects, reaches_hidden
     from told;
-    if v_reaches_hidden and not is_refused then
-        is_refused := true;
-        effects := 'affect claims outside your scopes, which only a caller who holds those scopes may do';
-    end if;
 end
 $$;
 
@@ -4303,6 +4899,25 @@ comment on view ledger.conflicts is
 comment on column ledger.conflicts.object_id is 'With value, score and claim_ids: the winner, as in ledger.facts.';
 comment on column ledger.conflicts.source_ids is 'The sources of the winner''s live claims, each once.';
 grant select on ledger.conflicts to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.documents with (security_invoker) as
+select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,
+    p.revision as current_revision, p.published_at,
+    exists (select from ledger_data.origin_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
+from ledger_data.documents d
+left join lateral (
+    select p.published_at, v.revision from ledger_data.publications p
+    join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
+    where p.tenant_id = d.tenant_id and p.document_id = d.document_id
+    order by p.published_at desc, p.record_no desc limit 1
+) p on true
+left join ledger_data.revision_details(d.tenant_id, d.document_id, p.revision) t on true
+where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+
+comment on view ledger.documents is 'One row for each document, with its latest publication.';
+comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
+comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
+grant select on ledger.documents to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.entities with (security_invoker) as
 select r.tenant_id, known.entity_id, m.id as merged_into, coalesce(e.name, known.entity_id) as name, e.type,
