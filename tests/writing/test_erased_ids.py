@@ -7,8 +7,8 @@ import re
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, NotFound
-from tests.loading.test_loading_formats import save_parquet
 from tests.support.common import ACME, dump, say, work
+from tests.support.files import save_parquet
 
 pytestmark = pytest.mark.core
 
