@@ -8,18 +8,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from pydantic import SecretStr
 
 from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotNow, Postponed, TimedOut, Unavailable, UnusableReply
+from ledger.models import endpoint
 from ledger.models.budget import Budget
 from ledger.settings import Settings
-
-if TYPE_CHECKING:
-    from openai import OpenAI
 
 T = TypeVar("T")
 ChatMessage = dict[str, str]
@@ -167,9 +164,10 @@ class Chat:
                 raise UnusableReply(reply.fault)
             value = read_json(reply.text)
             result = parse(value)
-        except UnusableReply:
+        except UnusableReply as error:
             self._record(session, request, digest, reply, None)
-            raise
+            # It quotes the reply, and a gateway may put its complaint about the key there.
+            raise UnusableReply(self._without_key(error)) from None
         # As escapes, a NUL or half a surrogate pair can be stored.
         self._record(session, request, digest, reply, json.dumps(value) if request.is_cached else None)
         return result
@@ -180,7 +178,7 @@ class Chat:
         reply = self._call(request, self._body(request))
         self._record(session, request, "", reply, None)
         if reply.fault:
-            raise UnusableReply(reply.fault)
+            raise UnusableReply(self._without_key(reply.fault))
         return reply.text
 
     def _record(self, session: Session | None, request: Request, digest: str, reply: Reply, usable: str | None) -> None:
@@ -231,7 +229,10 @@ class Chat:
         import openai
 
         rest = {name: value for name, value in body.items() if name not in ("model", "messages")}
-        client = _client(self._settings.model_url, self._settings.model_api_key, self._settings.model_timeout)
+        settings = self._settings
+        if settings.model_url is None:
+            raise InvalidInput(f"This needs a language model, but {NO_MODEL}")
+        client = endpoint.client(settings.model_url, settings.model_api_key, settings.model_timeout, retries=2)
         if self._deadline is not None:
             client = client.with_options(timeout=max(self._deadline - time.monotonic(), 0.001), max_retries=0)
         try:
@@ -242,9 +243,7 @@ class Chat:
             self._health.failures += 1
             if self._health.failures % FAILURES_IN_A_ROW == 0:
                 self._health.rest_until = time.monotonic() + SECONDS_OF_REST
-            # An endpoint may quote the key that it refuses, and errors are stored.
-            key = self._settings.model_api_key
-            said = str(error).replace(key.get_secret_value(), "[the key]") if key else str(error)
+            said = self._without_key(error)
             if isinstance(error, openai.BadRequestError | openai.UnprocessableEntityError):
                 raise UnusableReply(f"The model endpoint refused the request. {said}") from None
             raise Unavailable(f"The model endpoint failed. {said}") from None
@@ -267,15 +266,8 @@ class Chat:
             (usage and usage.completion_tokens) or estimate_tokens(text),
         )
 
+    def _without_key(self, said: object) -> str:
+        return endpoint.without_key(said, self._settings.model_api_key)
+
     def _count(self, amounts: dict[str, int]) -> None:
         self._budget.count(amounts, self.usage)
-
-
-@lru_cache(maxsize=256)
-def _client(url: str | None, key: SecretStr | None, timeout: float) -> "OpenAI":
-    from openai import OpenAI
-
-    if url is None:
-        raise InvalidInput(f"This needs a language model, but {NO_MODEL}")
-    # Always pass a key: left out, OPENAI_API_KEY would be sent to whichever server this is.
-    return OpenAI(base_url=url, api_key=key.get_secret_value() if key else "none", timeout=timeout, max_retries=2)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from pydantic import SecretStr
 
 from ledger.errors import InvalidInput, Unavailable
+from ledger.models import endpoint
 from ledger.progress import Notices
 from ledger.settings import Settings
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     import numpy as np
     from fastembed import TextEmbedding
     from numpy.typing import NDArray
-    from openai import OpenAI
 
 MAX_DIMENSIONS = 16_000  # pgvector's limit
 
@@ -77,7 +77,7 @@ class LocalEmbedder:
 class EndpointEmbedder:
     dimensions = None  # whatever the endpoint returns
 
-    def __init__(self, url: str, model: str, api_key: str | None) -> None:
+    def __init__(self, url: str, model: str, api_key: SecretStr | None) -> None:
         self.name = model
         self._url = url
         self._api_key = api_key
@@ -85,25 +85,19 @@ class EndpointEmbedder:
     def embed(self, texts: list[str]) -> Any:
         from openai import OpenAIError
 
+        client = endpoint.client(self._url, self._api_key, timeout=50, retries=1)
         try:
-            reply = self._client.embeddings.create(model=self.name, input=texts, encoding_format="float")
+            reply = client.embeddings.create(model=self.name, input=texts, encoding_format="float")
             return [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
         except OpenAIError as error:
-            raise Unavailable(f"The embedding endpoint failed: {error}") from error
-        except (AttributeError, TypeError, ValueError) as error:
-            raise Unavailable("The embedding endpoint's reply holds no embeddings. Check its URL.") from error
-
-    @cached_property
-    def _client(self) -> "OpenAI":
-        from openai import OpenAI
-
-        # Always pass a key: left out, OPENAI_API_KEY would be sent to whichever server this is.
-        return OpenAI(base_url=self._url, api_key=self._api_key or "none", timeout=50, max_retries=1)
+            raise Unavailable(f"The embedding endpoint failed: {endpoint.without_key(error, self._api_key)}") from None
+        except (AttributeError, TypeError, ValueError):
+            raise Unavailable("The embedding endpoint's reply holds no embeddings. Check its URL.") from None
 
 
 def from_settings(settings: Settings) -> Embedder:
-    endpoint = _endpoint("EMBEDDING", settings.embedding_url, settings.embedding_model, settings.embedding_api_key)
-    return endpoint or LocalEmbedder(settings.cache)
+    named = _endpoint("EMBEDDING", settings.embedding_url, settings.embedding_model, settings.embedding_api_key)
+    return named or LocalEmbedder(settings.cache)
 
 
 def fallbacks(settings: Settings, given: Embedder | None) -> list[Embedder]:
@@ -120,7 +114,7 @@ def fallbacks(settings: Settings, given: Embedder | None) -> list[Embedder]:
 def _endpoint(setting: str, url: str | None, model: str | None, key: SecretStr | None) -> Embedder | None:
     if (url is None) != (model is None):
         raise InvalidInput(f"Set both LEDGER_{setting}_URL and LEDGER_{setting}_MODEL, or neither.")
-    return EndpointEmbedder(url, model, key.get_secret_value() if key else None) if url and model else None
+    return EndpointEmbedder(url, model, key) if url and model else None
 
 
 def model_name(embedder: Embedder) -> str:

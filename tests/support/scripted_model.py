@@ -18,16 +18,21 @@ class Raw:
 
 
 class ScriptedModel:
-    """Set `script[purpose]` to a reply, or to a function from the request's body to one. A reply is JSON or a Raw."""
+    """Set `script[purpose]` to a reply, or to a function from the request's body to one. A reply is JSON or a Raw.
+
+    A request for vectors has the purpose "embed", and its reply is a list of them.
+    """
 
     def __init__(self):
         self.script = {}
         self.requests = []
+        self.headers = []
         model = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                model.headers.append(self.headers.items())
                 status, reply = model._answer({**body, "authorization": self.headers["Authorization"]})
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
@@ -57,6 +62,8 @@ class ScriptedModel:
         reply = reply if isinstance(reply, Raw) else Raw(json.dumps(reply))
         if reply.status != 200:
             return reply.status, {"error": {"message": reply.content}}
+        if _purpose(body) == "embed":
+            return 200, {"data": [{"index": n, "embedding": each} for n, each in enumerate(json.loads(reply.content))]}
         message = {"role": "assistant", "content": reply.content, "refusal": reply.refusal}
         return 200, {
             "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
@@ -73,6 +80,8 @@ def schema_of(body):
 
 
 def _purpose(body):
+    if "input" in body:
+        return "embed"
     return body["response_format"]["json_schema"]["name"] if "response_format" in body else "complete"
 
 
