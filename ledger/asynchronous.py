@@ -99,6 +99,7 @@ class AsyncRepository(_Wrapper[Repository]):
     changes = _awaitable(Repository.changes)
     feed = _awaitable(Repository.feed)
     report = _awaitable(Repository.report)
+    scope_sets = _awaitable(Repository.scope_sets)
     communities = _awaitable(Repository.communities)
     graph_statistics = _awaitable(Repository.graph_statistics)
     summaries = _awaitable(Repository.summaries)

@@ -27,6 +27,7 @@ from ledger.extraction.extractor import Ingestion
 from ledger.facts import paging, reading
 from ledger.facts.paging import Page
 from ledger.facts.reading import View
+from ledger.facts.scopes import sets_in_use
 from ledger.ingesting import readers, storing
 from ledger.ingesting.readers import ReadOptions
 from ledger.ingesting.storing import IngestReport
@@ -372,11 +373,19 @@ class Repository:
         valid_at: TimeLike | None = None,
         known_at: TimeLike | None = None,
         min_weight: float = 0,
+        whole_texts: bool = False,
         progress: Progress | None = None,
     ) -> None:
-        """Writes one self-contained HTML file about an entity, a document or, with neither, the tenant."""
+        """Writes one self-contained HTML file about an entity, a document or, with neither, the tenant.
+
+        Of each cited text it holds only the quoted sentences or rows, unless you ask for `whole_texts`.
+        """
         view = View.checked(valid_at, known_at, min_weight)
-        self._read(report.write, Path(path), entity, document, view, progress)
+        self._read(report.write, Path(path), entity, document, view, whole_texts, progress)
+
+    def scope_sets(self) -> list[list[str]]:
+        """The sets of scopes that the documents, claims and entities which you may see have."""
+        return self._read(sets_in_use)
 
     # Communities. These read the present, for the audience of your scopes.
 

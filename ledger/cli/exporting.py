@@ -7,7 +7,7 @@ import click
 from ledger import ALL_SCOPES
 from ledger.cli import options
 from ledger.cli.options import Invocation
-from ledger.exporting import FORMATS
+from ledger.exporting import FORMATS, format_of
 from ledger.progress import Progress
 
 
@@ -16,18 +16,26 @@ from ledger.progress import Progress
 @click.option("--format", "format", type=click.Choice(FORMATS), help="[default: by PATH's extension, else folder]")
 @click.option("--rows", type=click.Choice(["facts", "claims"]), help="What CSV lists.  [default: facts]")
 @click.option("--base-iri", metavar="IRI", help="What ids start with in Turtle and JSON-LD.")
+@options.all_scopes
 @options.shared
-def export(run: Invocation, path: Path, format: str | None, rows: str | None, base_iri: str | None) -> None:
+def export(
+    run: Invocation, path: Path, format: str | None, rows: str | None, base_iri: str | None, all_scopes: bool
+) -> None:
     """Write all that you may see to a new PATH.
 
     A folder loads back, in any tenant, to the same facts. A .ttl or .jsonld file is W3C PROV-O, a .graphml file is the
     graph of the present facts, and a .csv file is safe to open in a spreadsheet. Nothing is ever overwritten.
+
+    If the tenant has several sets of scopes, say which a file may draw on. A folder takes all unless you name some.
     """
+    # A folder is a copy in which each record keeps its scopes.
+    is_copy = format_of(path, format) == "folder"
+    run.require_chosen_scopes(all_scopes, is_for_others=not is_copy)
     report = run.repo.export(path, format, progress=Progress(), rows=rows, base_iri=base_iri)
     counts = ", ".join(f"{count:,} {name}" for name, count in report.counts.items())
     run.output.result({"path": str(report.path), "format": report.format, **report.counts}, f"{report.path}: {counts}")
     for note in report.notes:
         run.output.note(note)
-    if run.scopes is ALL_SCOPES:
+    if is_copy and run.scopes is ALL_SCOPES and not all_scopes:
         run.output.note("It draws on all the tenant's scopes. Before you share it, choose some with --scope.")
     run.note_backlog()

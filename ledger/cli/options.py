@@ -16,6 +16,7 @@ from ledger.jobs.workers import FACT_WORKERS
 from ledger.records.caller import DEFAULT, AllScopes, Caller
 
 Command = Callable[..., None]
+SETS_LISTED = 10
 
 
 @dataclass
@@ -42,6 +43,19 @@ class Invocation:
     @cached_property
     def repo(self) -> Repository:
         return self.db.repository(self.tenant, self.scopes, actor=self.actor)
+
+    def require_chosen_scopes(self, all_scopes: bool, *, is_for_others: bool = True) -> None:
+        """A file has no access control, so one for others must not mix sets of scopes unasked."""
+        if self.scopes is not ALL_SCOPES:
+            if all_scopes:
+                raise click.UsageError("Give --scope or --all-scopes, not both.")
+        elif is_for_others and not all_scopes and len(sets := self.repo.scope_sets()) > 1:
+            listed = "; ".join(" + ".join(each) for each in sets[:SETS_LISTED])
+            more = f"; and {len(sets) - SETS_LISTED:,} more" if len(sets) > SETS_LISTED else ""
+            raise click.UsageError(
+                f"Tenant {self.tenant} has several sets of scopes: {listed}{more}. "
+                "Name those that the file's readers may see with --scope, or give --all-scopes."
+            )
 
     def note_backlog(self, *also: str) -> None:
         """Says so if the answer may change once the workers that facts need, or `also` these, have run."""
@@ -89,6 +103,8 @@ def _login_name() -> str | None:
 
 
 actor = click.option("--actor", metavar="NAME", default=_login_name, help="Who is acting.  [default: your login name]")
+
+all_scopes = click.option("--all-scopes", is_flag=True, help="Draw on every scope, though the tenant has several sets.")
 
 budget = click.option("--budget", type=int, metavar="TOKENS", help="The most that this run may spend on the model.")
 

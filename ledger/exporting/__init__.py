@@ -45,7 +45,8 @@ def export(
     session: Session, /, path: Path, format: str | None, progress: Progress | None, **options: Any
 ) -> ExportReport:
     asked = ExportOptions(**options)
-    format = _format(path, format, asked)
+    format = format_of(path, format)
+    _check_options(format, asked)
     with placing.staged(path, format == "folder") as target, snapshot.taken(session, progress) as view:
         if not view.value("holds_anything"):
             raise NotFound(f"Tenant {session.caller.tenant} holds nothing within your scopes, so nothing was written.")
@@ -59,7 +60,7 @@ def export(
     return ExportReport(path, format, dict(view.counts), view.notes)
 
 
-def _format(path: Path, format: str | None, asked: ExportOptions) -> str:
+def format_of(path: Path, format: str | None) -> str:
     extension = path.suffix.lower()
     if format is None and extension in OTHER_FILES:
         raise InvalidInput(
@@ -68,11 +69,14 @@ def _format(path: Path, format: str | None, asked: ExportOptions) -> str:
     format = format or BY_EXTENSION.get(extension, "folder")
     if format not in FORMATS:
         raise InvalidInput(f"it must be one of {', '.join(FORMATS)}", "format")
+    return format
+
+
+def _check_options(format: str, asked: ExportOptions) -> None:
     if asked.rows and format != "csv":
         raise InvalidInput("it is only for CSV", "rows")
     if asked.base_iri and format not in ("turtle", "jsonld"):
         raise InvalidInput("it is only for Turtle and JSON-LD", "base_iri")
-    return format
 
 
 def _write_file(view: snapshot.Snapshot, file: TextIO, format: str, asked: ExportOptions) -> None:

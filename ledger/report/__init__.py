@@ -11,11 +11,18 @@ from ledger.report import contents, destination, page
 
 
 def write(
-    session: Session, path: Path, entity: str | None, document: str | None, view: View, progress: Progress | None
+    session: Session,
+    path: Path,
+    entity: str | None,
+    document: str | None,
+    view: View,
+    whole_texts: bool,
+    progress: Progress | None,
 ) -> None:
     entity = fields.optional(fields.Id, "entity", entity)
     document = fields.optional(fields.Id, "document", document)
     if entity and document:
         raise InvalidInput("A report is about an entity or a document, not both. Give neither for the whole tenant.")
+    whole_texts = fields.checked(bool, "whole_texts", whole_texts)
     with destination.replacing(path) as draft:
-        draft.write_bytes(page.render(contents.read(session, entity, document, view, progress)).encode())
+        draft.write_bytes(page.render(contents.read(session, entity, document, view, whole_texts, progress)).encode())

@@ -11,6 +11,7 @@ from typing import Any
 from ledger.db.session import Session
 from ledger.facts.reading import View
 from ledger.progress import Progress
+from ledger.report import excerpts
 
 Json = dict[str, Any]
 
@@ -24,7 +25,7 @@ class Limits:
     characters: int = 5_000_000  # of the texts that are shown whole
     text_length: int = 500_000  # of one of them
     quote_length: int = 1_000  # in a text that is not whole
-    quote_margin: int = 150
+    quote_margin: int = 150  # how far a quote's sentence or row may reach on either side
     label_length: int = 500  # of a name, a title, a value, qualifiers or a reason
     curve_samples: int = 50_000  # claims times the moments at which they are scored
 
@@ -32,16 +33,21 @@ class Limits:
 LIMITS = Limits()
 
 
-def read(session: Session, entity: str | None, document: str | None, view: View, progress: Progress | None) -> Json:
+def read(
+    session: Session, entity: str | None, document: str | None, view: View, whole_texts: bool, progress: Progress | None
+) -> Json:
+    limits = json.dumps({**asdict(LIMITS), "whole_texts": whole_texts})
     session.rows("select ledger_data.require_settled(%s)", view.known_at)
     with _ticking(progress), session.snapshot() as transaction:
         report: Json = transaction.value(
-            "select ledger_data.report(%s, %s, %s, %s, %s, %s)", entity, document, *view, json.dumps(asdict(LIMITS))
+            "select ledger_data.report(%s, %s, %s, %s, %s, %s)", entity, document, *view, limits
         )
     _renumber(report)
-    report["notes"] = list(_notes(report, view))
-    report["communities"] = _communities(report)
     report["document_id"] = document
+    if not whole_texts:
+        _keep_to_quotes(report)
+    report["notes"] = list(_notes(report, view, whole_texts))
+    report["communities"] = _communities(report)
     report["is_present"] = not any(view)
     return report
 
@@ -74,6 +80,27 @@ def _renumber(report: Json) -> None:
             claim["text"] = texts[claim["text"]]
 
 
+def _keep_to_quotes(report: Json) -> None:
+    """The rest of a cited text may be about anyone, and so may its title."""
+    texts = report["texts"]
+    is_own = [text["is_current"] and text["document_id"] == report["document_id"] for text in texts]
+    quotes: list[list[tuple[int, int]]] = [[] for _ in texts]
+    for claim in (claim for value in report["values"] for claim in value["claims"]):
+        if is_own[claim["text"]]:
+            continue
+        if claim.get("is_chunk_wide"):
+            claim["is_left_out"] = True
+        else:
+            quotes[claim["text"]].append((claim["start"], min(claim["end"], claim["start"] + LIMITS.quote_length)))
+    for text, cited, own in zip(texts, quotes, is_own, strict=True):
+        if own:
+            continue
+        text["pieces"] = excerpts.around(cited, text["pieces"], text["length"], LIMITS.quote_margin)
+        text["is_whole"] = sum(len(words) for _, words in text["pieces"]) == text["length"]
+        if report["entity_id"] or report["document_id"]:
+            text["title"] = None
+
+
 def _communities(report: Json) -> list[Json]:
     """Those with a member in the report, and only those members. Parents come before their children."""
     shown = {entity["entity_id"] for entity in report["entities"]}
@@ -86,7 +113,7 @@ def _communities(report: Json) -> list[Json]:
     return kept
 
 
-def _notes(report: Json, view: View) -> Iterator[str]:
+def _notes(report: Json, view: View, whole_texts: bool) -> Iterator[str]:
     """What a reader must know before trusting the page to be complete."""
     values, texts = report["values"], report["texts"]
     shown = sum(len(value["claims"]) for value in values)
@@ -96,7 +123,8 @@ def _notes(report: Json, view: View) -> Iterator[str]:
             f"{LIMITS.claims:,}, and {LIMITS.claims_per_fact:,} of one fact; scores count every claim."
         )
     if cut := sum(not text["is_whole"] for text in texts):
-        yield f"Left out: all but the passages around the quotes, in {cut:,} of the texts."
+        kept = "passages around the quotes" if whole_texts else "quoted sentences and rows"
+        yield f"Left out: all but the {kept}, in {cut:,} of the texts."
     decaying = [each for each in values if "half_life_days" in each and any(v["is_accepted"] for v in each["versions"])]
     if flat := sum("curve" not in value for value in decaying):
         yield f"Left out: the decay curves of {flat:,} of {len(decaying):,} values. Their scores are exact."

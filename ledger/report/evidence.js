@@ -108,7 +108,9 @@ function claimCard(claim, isChosen) {
       html("span", { class: "muted" }, factors.filter(Boolean).join(" × ")),
       badge(claim.status),
     ),
-    theirs(quoteOf(claim, QUOTE_PREVIEW), "quoted"),
+    claim.is_left_out
+      ? html("span", { class: "muted" }, "It has no exact quote, and the passage that it cites is left out.")
+      : theirs(quoteOf(claim, QUOTE_PREVIEW), "quoted"),
     claim.reason && theirs(claim.reason),
     html(
       "span",

@@ -44,6 +44,8 @@ for (const community of communities) {
   for (const entity of community.members) entity.communities.push(community);
 }
 
+const quotedClaims = (text) => text.claims.filter((claim) => !claim.is_left_out);
+
 // The stretches of a text that the file holds, each with the claims that start in it.
 function piecesOf(text) {
   if (text.stretches) return text.stretches;
@@ -55,7 +57,7 @@ function piecesOf(text) {
     return { start, end: start + (points ?? string).length, slice, claims: [] };
   });
   let n = 0;
-  for (const claim of [...text.claims].sort((a, b) => a.start - b.start)) {
+  for (const claim of quotedClaims(text).sort((a, b) => a.start - b.start)) {
     while (text.stretches[n].end <= claim.start) n++;
     claim.piece = text.stretches[n];
     claim.piece.claims.push(claim);
@@ -64,6 +66,7 @@ function piecesOf(text) {
 }
 
 function quoteOf(claim, longest) {
+  if (claim.is_left_out) return "";
   piecesOf(claim.text);
   const { piece } = claim;
   const end = Math.min(claim.end, piece.end, claim.start + longest);

@@ -61,14 +61,14 @@ function highlight(words, start, claims) {
 }
 
 function claimsAt(offset) {
-  return sheet.text.claims
+  return quotedClaims(sheet.text)
     .filter((claim) => claim.start <= offset && offset < claim.end)
     .sort((a, b) => a.end - a.start - (b.end - b.start));
 }
 
 function markInText(claim, overlapping) {
   for (const { mark, start } of sheet.marks)
-    mark.classList.toggle("chosen", !!claim && claim.start <= start && start < claim.end);
+    mark.classList.toggle("chosen", !!claim && !claim.is_left_out && claim.start <= start && start < claim.end);
   const row = (each) =>
     html(
       "button",

@@ -2,32 +2,15 @@
 
 set local check_function_bodies = off;  -- A body may name what comes later.
 
-create or replace view ledger.entities as select null::text as tenant_id, null::text as entity_id, null::text as merged_into, null::text as name, null::text as type, null::text as description, null::jsonb as identifiers where false;
-
-create or replace view ledger.merge_proposals as select null::text as tenant_id, null::text as entity_id, null::text as name, null::text as into_id, null::text as into_name, null::text as type, null::text as basis, null::double precision as score, null::text as waits_for where false;
-
 drop routine
     ledger_data.act_as(text,text,text),
     ledger_data.act_in_statement(text,text,text),
-    ledger_data.clusters(text[]),
-    ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
-    ledger_data.entity_to_describe(bigint),
-    ledger_data.exact_matches(bigint[]),
-    ledger_data.kept_from(text,text[]),
-    ledger_data.members(ledger_data.reading,text),
-    ledger_data.merge(text,text,text,text),
-    ledger_data.merged_into(ledger_data.reading,text),
-    ledger_data.parent(text,text),
     ledger_data.public_body(json),
     ledger_data.record_digest(json),
-    ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
     ledger_data.records(text),
-    ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
     ledger_data.start_flow(text,text,integer,json,jsonb,text[]),
-    ledger_data.store_merges(jsonb),
     ledger_data.store_names(bigint[],integer,json),
     ledger_data.store_terms(bigint[],jsonb),
-    ledger_data.store_verdict(text,text,text),
     ledger_data.texts_to_index(bigint[]);
 
 -- `ledger` holds what users query. It is made before any migration, with the tables that record the migrations.
@@ -135,37 +118,6 @@ begin
 end
 $$;
 
--- A claim as a load folder holds it. Only one that a reviewer's verdict binds has a state and a reason.
-do $$ begin
-create type ledger_data.folder_claim as (
-    claim_id text,
-    subject_id text,
-    predicate text,
-    object_id text,
-    value jsonb,
-    valid_from timestamptz,
-    valid_from_precision text,
-    valid_to timestamptz,
-    valid_to_precision text,
-    confidence float8,
-    ttl_days float8,
-    description text,
-    qualifiers jsonb,
-    policy_scope text[],
-    source_document_id text,
-    source_revision text,
-    span_start integer,
-    span_end integer,
-    extractor_version text,
-    observed_at timestamptz,
-    extraction json,
-    state text,
-    reason text
-);
-exception when duplicate_object then null; end $$;
-
-alter type ledger_data.reading add attribute is_per_claim boolean;
-
 alter type ledger_data.route add attribute to_cut boolean;
 
 alter type ledger_data.route add attribute to_extract boolean;
@@ -174,37 +126,7 @@ comment on table ledger_data.record is 'citus: stays on the coordinator';
 
 alter table ledger_data.claims add column stance text;
 
-alter table ledger_data.vocabularies add column added jsonb;
-
-alter table ledger_data.withdrawals add column cited_id text;
-
--- The numbers of the merges and unmerges. Like positions in the log they have no scopes, so a reader finds the latest
--- in one step, however many are hidden.
-create table if not exists ledger_data.merge_marks (
-    tenant_id text not null,
-    merge_no bigint not null,
-    entry_no bigint not null,
-    primary key (tenant_id, merge_no)
-);
-alter table ledger_data.merge_marks enable row level security;
-call ledger_data.show_to_readers('ledger_data.merge_marks');
-
 comment on table ledger_data.analysts is 'citus: copied to every node';
-
--- What all standing merges come to, so that most reads need not replay them. It serves a reader who holds `scopes`,
--- which are those of every merge in the cluster, and knows merge_no. With no such row, the merges are replayed.
-create table if not exists ledger_data.cluster_members (
-    tenant_id text not null,
-    entity_id text not null,
-    canonical_id text not null,
-    scopes text[] not null,
-    merge_no bigint not null,  -- the row has been true since this merge or unmerge
-    primary key (tenant_id, entity_id)
-);
-create index if not exists cluster_members_by_canonical on ledger_data.cluster_members (tenant_id, canonical_id);
-alter table ledger_data.cluster_members enable row level security;
-call ledger_data.show_to_readers('ledger_data.cluster_members');
-comment on table ledger_data.cluster_members is 'derived: merges';
 
 comment on table ledger_data.communities is 'derived: facts';
 
@@ -225,8 +147,6 @@ comment on table ledger_data.facts is 'derived: facts';
 comment on table ledger_data.graph_changes is 'derived: facts';
 
 comment on table ledger_data.merge_proposals is 'derived: names';
-
-alter table ledger_data.merge_verdicts add column scopes text[] default '{}'::text[] not null;
 
 comment on table ledger_data.name_keys is 'derived: names';
 
@@ -316,177 +236,6 @@ begin
 end
 $$;
 
--- Maps to a reason the id of each new document, among rows as `add_documents` takes them, that may be an erased one come
--- back. Nothing may recognise the erased text, so that is every one of its family, unless it has another time of its own.
-create or replace function ledger_data.blind_refusals(p_tenant text, p_rows jsonb) returns jsonb
-language plpgsql stable as $$
-declare
-    v_ids text[] := array(
-        select document_id from jsonb_to_recordset(p_rows) g (document_id text)
-        where ledger_data.digest_family(document_id) is not null
-    );
-    v_scopes text[] := ledger.scopes();
-    v_names text[];
-    v_hidden text[];
-    v_stored text[];
-begin
-    if v_ids = '{}' then
-        return '{}';
-    end if;
-    -- An export carries an erasure as a retraction.
-    select array_agg(target), array_agg(target) filter (where not scopes <@ v_scopes) into v_names, v_hidden
-    from (
-        select distinct on (target) target, action, scopes from ledger_data.withdrawals
-        where tenant_id = p_tenant and kind = 'document' and target ~ '#erased-[0-9a-f]{8}(@[0-9TZ]+)?$'
-        order by target, entry_no desc, record_no desc
-    ) latest
-    where action <> 'reinstate';
-    if v_names is null then
-        return '{}';
-    end if;
-    v_stored := array(
-        select document_id from ledger_data.documents where tenant_id = p_tenant and document_id = any(v_ids)
-    );
-    return (
-        with given as materialized (
-            select document_id as id, ledger_data.digest_family(document_id) as family,
-                case when is_date_assumed is not true then ledger_data.time_in_name(published_at) end as at
-            from jsonb_to_recordset(p_rows) g (document_id text, published_at timestamptz, is_date_assumed boolean)
-            where document_id not in (select unnest(v_stored))
-        ), bars as materialized (
-            select name, substring(name from '^(.*)#') as family, substring(name from '@[0-9TZ]+$') as at,
-                name = any(v_hidden) is true as is_hidden
-            from unnest(v_names) name
-        )
-        select coalesce(jsonb_object_agg(id, reason), '{}') from (
-            select g.id, case when bool_and(b.is_hidden) then 'this id is in use outside your scopes; choose another' else format(
-                'its id is made from its text, and it may be the one that was erased as %1$L, which nothing is kept to '
-                'recognise. Once that one is out of the file, a reviewer can let the others in: '
-                'ledger reinstate --document %1$L', min(b.name) filter (where not b.is_hidden)
-            ) end as reason
-            from given g join bars b on b.family = g.family and (b.at = g.at) is not false
-            group by g.id
-        ) refused
-    );
-end
-$$;
-
--- What an erasure keeps in place of an id that would confirm a guess at the text: FAMILY#erased-AUDIENCE, and @TIME if
--- the document had one stated time. Erasures that agree in all three share a name, so one reinstatement lifts them.
-create or replace function ledger_data.blinded_name(p_tenant text, p_document_id text, p_scopes text[]) returns text
-language plpgsql stable as $$
-declare
-    v_family text := ledger_data.digest_family(p_document_id);
-    v_time timestamptz := (
-        select min(published_at) from ledger_data.publications where tenant_id = p_tenant and document_id = p_document_id
-        having bool_and(is_stated) and min(published_at) = max(published_at)
-    );
-begin
-    -- GraphRAG's dates are those of its input files, which change when they are copied.
-    return v_family || '#erased-' || left(ledger_data.digest(variadic p_scopes), 8)
-        || coalesce(case when v_family <> 'sha512' then ledger_data.time_in_name(v_time) end, '');
-end
-$$;
-
--- Destroys a document's records, and keeps nothing by which a guess at its text could be confirmed. Returns how many
--- records went.
-create or replace function ledger_data.destroy_document(
-    e ledger_data.entry, p_scopes text[], p_document_id text, p_reason text, p_record_nos bigint[]
-) returns integer
-language plpgsql as $$
-declare
-    v_blinded text := ledger_data.blinded_name(e.tenant_id, p_document_id, p_scopes);
-    v_secret uuid := gen_random_uuid();
-    v_left_out text[] := array(
-        select target from ledger_data.withdrawals w
-        where tenant_id = e.tenant_id and cited_id = p_document_id
-            and not exists (select from ledger_data.claims where tenant_id = e.tenant_id and claim_id = w.target)
-    );
-    v_doomed bigint[];
-    v_erased_before int8multirange;
-begin
-    -- Withdrawals that hold such an id, or the digest of a claim that an export left out. An earlier erasure may be
-    -- among them, and this one must then answer for what that destroyed.
-    select array_agg(record_no), range_agg(erased) into v_doomed, v_erased_before from ledger_data.withdrawals
-    where tenant_id = e.tenant_id
-        and (v_blinded is not null and kind = 'document' and target = p_document_id or kind = 'claim' and target = any(v_left_out));
-    v_doomed := array(select distinct unnest(v_doomed || p_record_nos));
-    -- An extracted entity's id may outlive its name, in what others said about it.
-    update ledger_data.id_salts set secret = v_secret where tenant_id = e.tenant_id;
-    perform ledger_data.destroy(
-        e, p_scopes, 'document', coalesce(v_blinded, p_document_id), p_reason, v_doomed,
-        ledger_data.number_set(v_doomed) + coalesce(v_erased_before, '{}')
-    );
-    return cardinality(v_doomed);
-end
-$$;
-
--- Null unless a document's id has the form of a digest of its text. Then it is what the id shares with its kin, and owes
--- nothing to the text: the file of a row or message that had no id, or `sha512` for ids such as GraphRAG's.
-create or replace function ledger_data.digest_family(p_document_id text) returns text
-language sql immutable as $$
-    select case
-        when p_document_id ~ '^[0-9a-f]{128}$' then 'sha512'
-        when p_document_id ~ '#[0-9a-f]{24}(-[0-9]+)?$'
-            -- The middle of a long id is a digest of the whole, so that goes too.
-            then regexp_replace(regexp_replace(p_document_id, '#[^#]*$', ''), '^(.{100}).{21,}(.{80})$', '\1~\2')
-    end
-$$;
-
--- For a document that is not stored: the scopes of the latest withdrawal that still holds a digest of it, if one does.
-create or replace function ledger_data.leftover_scopes(p_tenant text, p_document_id text) returns text[]
-language plpgsql stable as $$
-declare
-    v_is_digest boolean := ledger_data.digest_family(p_document_id) is not null;
-begin
-    if exists (select from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id) then
-        return null;
-    end if;
-    return (
-        select scopes from ledger_data.withdrawals
-        where tenant_id = p_tenant and (v_is_digest and kind = 'document' and target = p_document_id or cited_id = p_document_id)
-        order by kind = 'document' desc, entry_no desc, record_no desc limit 1
-    );
-end
-$$;
-
--- A time as it ends a blinded name.
-create or replace function ledger_data.time_in_name(p_time timestamptz) returns text
-language sql stable as $$
-    select to_char(p_time at time zone 'UTC', '"@"YYYYMMDD"T"HH24MISS"Z"')
-$$;
-
--- Other documents' transitions from a time when one of these ids stood for their subject or object. A version's id is
--- a digest of that id. Call it once they are unmerged.
-create or replace function ledger_data.transitions_under(p_tenant text, p_orphans text[]) returns bigint[]
-language plpgsql stable as $$
-declare
-    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
-    v_standing_for text[];
-    v_first_no bigint;
-    v_members text[];
-    v_claim_nos bigint[];
-    v_version_ids text[];
-begin
-    select array_agg(other_id), min(record_no) into v_standing_for, v_first_no from ledger_data.merges
-    where tenant_id = p_tenant and other_id = any(p_orphans) and action = 'merge';
-    if v_standing_for is null then
-        return '{}';
-    end if;
-    v_members := array(select entity_id from ledger_data.merge_history(r, r.scopes, v_standing_for));
-    v_claim_nos := array(
-        select record_no from ledger_data.claims where tenant_id = p_tenant and subject_id = any(v_members)
-        union
-        select record_no from ledger_data.claims where tenant_id = p_tenant and object_id = any(v_members)
-    );
-    v_version_ids := array(select ledger_data.version_id(k) from ledger_data.known_claims(r, v_claim_nos) k);
-    return array(
-        select record_no from ledger_data.transitions
-        where tenant_id = p_tenant and record_no > v_first_no and claim_no = any(v_claim_nos) and version_id <> all(v_version_ids)
-    );
-end
-$$;
-
 -- Queues the audiences whose facts have changed. A load is left to finish first: half a graph divides badly.
 create or replace function ledger_data.schedule_communities(p_only_tenant text) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -559,196 +308,11 @@ begin
 end
 $$;
 
--- All that resolution goes by within these scopes, for the entities that these ids belong to. Withdrawn names are left
--- out, and so are identifiers that the vocabulary does not declare.
-create or replace function ledger_data.clusters(p_entity_ids text[], p_scopes text[])
-returns table (
-    root text, members text[], is_supplied boolean, first_no bigint, names jsonb, apart text[], verdicts jsonb
-)
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), p_scopes);
-    v_types jsonb := (
-        select definition -> 'entity_types' from ledger_data.vocabularies
-        where tenant_id = r.tenant_id and record_no = r.vocabulary_no
-    );
-begin
-    return query
-    select roots.id, m.ids,
-        -- An id that only claims use is the user's too.
-        named.is_supplied or named.ids < cardinality(m.ids), named.first_no, coalesce(named.names, '[]'),
-        array(select * from ledger_data.kept_from(r, m.ids)),
-        (select coalesce(jsonb_agg(jsonb_build_array(mine, theirs, verdict)), '[]') from unnest(m.ids) mine, lateral (
-            select other_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and entity_id = mine
-                and scopes <@ p_scopes
-            union all
-            select entity_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and other_id = mine
-                and scopes <@ p_scopes
-            offset 0
-        ) v (theirs, verdict))
-    from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
-        lateral (select array(select id from ledger_data.members(r, roots.id)) as ids offset 0) m,
-        lateral (
-            select bool_or(n.is_supplied) as is_supplied, count(distinct n.entity_id) as ids, min(n.first_no) as first_no,
-                jsonb_agg(jsonb_build_object(
-                    'entity_id', n.entity_id, 'name', n.name, 'type', n.type, 'scopes', n.scopes, 'identifiers', (
-                        select jsonb_object_agg(key, value) from jsonb_each(n.identifiers)
-                        where v_types -> n.type -> 'identifiers' ? key
-                    )
-                ) order by n.first_no) filter (where ledger_data.any_stands(r.tenant_id, n.documents, n.versions)) as names
-            from (
-                select entity_id, name, type, scopes, identifiers, bool_or(extractor_version is null) as is_supplied,
-                    min(record_no) as first_no, array_agg(document_id) as documents, array_agg(extractor_version) as versions
-                from ledger_data.entities e
-                where tenant_id = r.tenant_id and entity_id = any(m.ids) and scopes <@ p_scopes
-                    -- A user corrects a name or an identifier by supplying the entity again.
-                    and (extractor_version is not null or not ledger_data.is_replaced(row(e.*)))
-                group by 1, 2, 3, 4, 5
-            ) n
-        ) named;
-end
-$$;
-call ledger_data.expose('ledger_data.clusters', '{ledger_worker}');
-
--- All the ids of a record's entity. An audience that does not see every merge takes them for several entities.
-create or replace function ledger_data.entity_to_describe(p_record_no bigint) returns table (entity_ids text[], audiences jsonb)
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger.tenant();
-    r ledger_data.reading := ledger_data.whole_reading(v_tenant);
-begin
-    return query
-    select ledger_data.same_entities(r, array[e.entity_id]),
-        (select coalesce(jsonb_agg(a.scopes), '[]') from ledger_data.audiences a where a.tenant_id = v_tenant)
-        || jsonb_build_array(r.scopes)
-    from ledger_data.entities e where e.tenant_id = v_tenant and e.record_no = p_record_no;
-end
-$$;
-call ledger_data.expose('ledger_data.entity_to_describe', '{ledger_worker}');
-
--- For each identifier of these names, and the normal form of each extracted one, the entities that share it within
--- these scopes.
-create or replace function ledger_data.exact_matches(p_name_nos bigint[], p_scopes text[])
-returns table (key bigint, entity_ids text[])
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger.tenant();
-begin
-    return query
-    select wanted, array_agg(distinct n.entity_id)
-    from (
-        select distinct unnest(case when is_extracted then name_key || identifier_keys else identifier_keys end)
-        from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
-    ) own (wanted),
-        lateral (
-            select n.entity_id from ledger_data.name_keys k,
-                lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
-            where k.tenant_id = v_tenant and k.key = wanted and n.scopes <@ p_scopes
-            order by k.name_no limit 200
-        ) n
-    group by 1 having count(distinct n.entity_id) > 1
-    order by 1;
-end
-$$;
-call ledger_data.expose('ledger_data.exact_matches', '{ledger_worker}');
-
--- Clears what was made from the entity records of a document that is being erased, and queues its remaking from
--- the others. Call it while the records are still there.
-create or replace function ledger_data.forget_entities(p_tenant text, p_document_id text, p_orphans text[]) returns void
-language plpgsql as $$
-declare
-    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
-    v_mentioned text[] := array(
-        select distinct entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
-    );
-    -- Those that were merged through an orphan may still belong together.
-    v_parted text[] := array(
-        select unnest(array[entity_id, other_id]) from ledger_data.merges
-        where tenant_id = p_tenant and (entity_id = any(p_orphans) or other_id = any(p_orphans))
-    );
-    v_record_nos bigint[] := array(
-        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
-        union
-        select record_no from ledger_data.entities where tenant_id = p_tenant and entity_id = any(p_orphans)
-    );
-    v_renamed text[];
-    v_name_nos bigint[];
-    v_described text[];
-    v_remaining bigint[];
-begin
-    -- The entities that lose a name or an identifier.
-    v_renamed := p_orphans || array(
-        select entity_id from (
-            select distinct entity_id, name, type, scopes, identifiers from ledger_data.entities
-            where tenant_id = p_tenant and document_id = p_document_id offset 0
-        ) e
-        where not exists (
-            select from ledger_data.entities
-            where tenant_id = p_tenant and entity_id = e.entity_id and document_id is distinct from p_document_id
-                and (name, type, scopes, identifiers) is not distinct from (e.name, e.type, e.scopes, e.identifiers)
-            offset 0
-        )
-    );
-    v_name_nos := array(select name_no from ledger_data.entity_names where tenant_id = p_tenant and entity_id = any(v_renamed));
-    with names as (
-        delete from ledger_data.entity_names where tenant_id = p_tenant and name_no = any(v_name_nos)
-        returning name_no, name_key || identifier_keys || loose_keys as keys
-    ), vectors as (
-        delete from ledger_data.name_vectors
-        where tenant_id = p_tenant and name_no = any(v_name_nos)
-            and model = any(array(select model from ledger_data.embedders where tenant_id = p_tenant))
-        returning name_no, keys
-    )
-    delete from ledger_data.name_keys
-    where tenant_id = p_tenant and ctid = any(array(
-        select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
-        from (table names union all table vectors) gone, unnest(keys) filed
-    ));
-    v_remaining := array(
-        select min(record_no) from ledger_data.entities
-        where tenant_id = p_tenant and entity_id = any(v_renamed) and document_id is distinct from p_document_id
-            and entity_id <> all(p_orphans)
-        group by entity_id, name, type, scopes, identifiers, extractor_version is null
-    );
-    perform ledger_data.enqueue_names(p_tenant, v_remaining);
-
-    delete from ledger_data.merge_verdicts
-    where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed));
-    v_renamed := ledger_data.same_entities(r, v_renamed || v_parted);
-    with dropped as (
-        delete from ledger_data.merge_proposals
-        where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed))
-        returning entity_id, other_id
-    )
-    select v_parted || array(select unnest(array[entity_id, other_id]) from dropped) into v_parted;
-    perform ledger_data.enqueue_resolution(p_tenant, ledger_data.same_entities(r, v_parted));
-
-    with dropped as (
-        delete from ledger_data.entity_descriptions
-        where tenant_id = p_tenant and (entity_id = any(p_orphans) or source_nos && v_record_nos)
-        returning entity_id
-    )
-    select array(select entity_id from dropped) into v_described;
-    perform ledger_data.mark_undescribed(p_tenant, v_mentioned || v_parted || v_described);
-    delete from ledger_data.undescribed where tenant_id = p_tenant and entity_id = any(p_orphans);
-end
-$$;
-
--- False once an id is erased, which may happen while a worker has it in hand.
-create or replace function ledger_data.is_on_record(p_tenant text, p_entity_id text) returns boolean
-language plpgsql stable as $$
-begin
-    return exists (select from ledger_data.entities where tenant_id = p_tenant and entity_id = p_entity_id)
-        or exists (select from ledger_data.merges where tenant_id = p_tenant and other_id = p_entity_id);
-end
-$$;
-
 -- A reviewer's refusal: the workers will never merge these two, nor others that are one with them.
 create or replace function ledger_data.keep_apart(p_entity_id text, p_other_id text, p_reason text, p_actor text) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    e ledger_data.entry;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
@@ -758,46 +322,14 @@ begin
         raise sqlstate 'LG001' using message = format(
             '%L and %L are one entity. Unmerge one of them, which also keeps them apart.', p_entity_id, p_other_id
         );
+    elsif p_other_id not in (select * from ledger_data.kept_from(v_tenant, array[p_entity_id])) then
+        perform ledger_data.record_merge(
+            ledger_data.open_entry(v_tenant, p_actor), 'keep apart', p_entity_id, p_other_id, p_reason, 'review'
+        );
     end if;
-    e := ledger_data.open_entry(v_tenant, p_actor);
-    foreach r in array ledger_data.decision_readings(p_entity_id, p_other_id, null) loop
-        perform ledger_data.record_apart(e, r, p_entity_id, p_other_id, p_reason);
-    end loop;
 end
 $$;
 call ledger_data.expose('ledger_data.keep_apart', '{ledger_service}');
-
--- The ids that a reviewer ever unmerged or kept apart from any of these. Only a reviewer joins such a pair again.
-create or replace function ledger_data.kept_from(r ledger_data.reading, p_entity_ids text[]) returns setof text
-language sql stable as $$
-    select theirs from unnest(p_entity_ids) id, lateral (
-        (select other_id, action, decided_by, scopes from ledger_data.merges where tenant_id = r.tenant_id and entity_id = id
-            order by entry_no, record_no)  -- picks the right index while the table has no statistics
-        union all
-        select entity_id, action, decided_by, scopes from ledger_data.merges where tenant_id = r.tenant_id and other_id = id
-        offset 0
-    ) apart (theirs, action, decided_by, scopes)
-    where action <> 'merge' and decided_by = 'review' and apart.scopes <@ r.scopes
-$$;
-
--- Notes those of these entities that were extracted, and have several descriptions. Needs the `embed` lock.
-create or replace function ledger_data.mark_undescribed(p_tenant text, p_entity_ids text[]) returns void
-language plpgsql as $$
-declare
-    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
-begin
-    insert into ledger_data.undescribed
-    select p_tenant, roots.id
-    from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots
-    where not exists (select from ledger_data.undescribed where tenant_id = p_tenant and entity_id = roots.id offset 0)
-        and (
-            select bool_or(extractor_version is not null) and min(description) <> max(description)
-            from ledger_data.members(r, roots.id) m,
-                lateral (select * from ledger_data.entities where tenant_id = p_tenant and entity_id = m.id offset 0) e
-        )
-    on conflict do nothing;
-end
-$$;
 
 -- Names that are in the index, in the form of names_to_index. It takes the `embed` lock, so nothing is erased before
 -- refile_names.
@@ -858,82 +390,6 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.refile_names', '{ledger_worker}');
-
--- The sets of scopes within which these names share a key with another entity's, each with those names. Narrower sets
--- come first. A name is paired with its own set, and with the first 16 sets that have the key.
-create or replace function ledger_data.resolution_scopes(p_name_nos bigint[]) returns table (scopes text[], name_nos bigint[])
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-#variable_conflict use_column
-declare
-    v_tenant text := ledger.tenant();
-begin
-    return query
-    with own as materialized (
-        select name_no, entity_id, scopes, unnest(case when is_extracted then name_key || identifier_keys else identifier_keys end) as key
-        from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
-    ), shared as materialized (
-        select wanted.key, sets.* from (select distinct key from own) wanted, lateral (
-            select n.scopes, min(n.entity_id) as least_id, max(n.entity_id) as greatest_id,
-                row_number() over (order by min(n.name_no)) as place
-            from ledger_data.name_keys k,
-                lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
-            where k.tenant_id = v_tenant and k.key = wanted.key
-            group by n.scopes
-        ) sets
-    )
-    select both_scopes, array_agg(distinct own.name_no)
-    from own join shared using (key), ledger_data.scope_set(own.scopes || shared.scopes) both_scopes
-    where (least_id, greatest_id) <> (own.entity_id, own.entity_id) and (place <= 16 or shared.scopes <@ own.scopes)
-    group by 1 order by cardinality(both_scopes), 1;
-end
-$$;
-call ledger_data.expose('ledger_data.resolution_scopes', '{ledger_worker}');
-
--- A job names an entity by one of its records. While jobs wait, further changes gather in `undescribed`.
-create or replace function ledger_data.schedule_describing() returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_record_nos bigint[];
-    r ledger_data.reading := ledger_data.whole_reading(v_tenant);
-begin
-    if exists (
-        select from ledger_data.jobs j
-        where tenant_id = v_tenant and queue = 'describe' and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
-    ) then
-        return;
-    end if;
-    perform ledger_data.take_lock(v_tenant, 'embed');
-    with taken as (delete from ledger_data.undescribed where tenant_id = v_tenant returning entity_id)
-    select array_agg(e.record_no) into v_record_nos
-    from (select distinct c.id from taken, ledger_data.canonical(r, taken.entity_id) c) roots,
-        lateral (
-            select record_no from ledger_data.entities
-            where tenant_id = v_tenant and entity_id = any(ledger_data.same_entities(r, array[roots.id])) limit 1
-        ) e;
-    perform ledger_data.enqueue(v_tenant, 'describe', v_record_nos, p_size => 1);
-end
-$$;
-call ledger_data.expose('ledger_data.schedule_describing', '{ledger_worker}');
-
--- Records a worker's merges in order, after lock_merges. Each names the two ids whose records were its grounds.
-create or replace function ledger_data.store_merges(p_merges jsonb, p_scopes text[]) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    m record;
-    e ledger_data.entry := ledger_data.open_entry(v_tenant, 'resolve');
-begin
-    for m in select * from jsonb_to_recordset(p_merges) g (entity_id text, into_id text, basis text) loop
-        perform ledger_data.record_merge(e, p_scopes, m.entity_id, m.into_id, case m.basis
-            when 'identifier' then 'they share a declared identifier'
-            when 'same name' then 'their names are equal once normalised'
-            when 'judge' then 'the model judged them the same'
-        end, case m.basis when 'judge' then 'judge' else 'resolve' end);
-    end loop;
-end
-$$;
-call ledger_data.expose('ledger_data.store_merges', '{ledger_worker}');
 
 -- Files the rows of names_to_index under their keys, and queues what is new. A repeated mention changes nothing.
 -- p_count is how many entity records those rows came from.
@@ -998,484 +454,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_names', '{ledger_worker}');
 
--- A row without a state withdraws its pair, from all who hold its scopes. The ids of a pair come in a fixed order.
-create or replace function ledger_data.store_proposals(p_rows jsonb) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    p ledger_data.merge_proposals;
-begin
-    perform ledger_data.take_lock(v_tenant, 'embed');
-    for p in select * from jsonb_populate_recordset(null::ledger_data.merge_proposals, p_rows) loop
-        if p.state is null then
-            delete from ledger_data.merge_proposals
-            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes @> p.scopes;
-        elsif ledger_data.is_on_record(v_tenant, p.entity_id) and ledger_data.is_on_record(v_tenant, p.other_id) then
-            -- An identifier outweighs whatever likeness was found first.
-            delete from ledger_data.merge_proposals
-            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes = p.scopes
-                and p.basis = 'identifier' and basis <> p.basis;
-            continue when exists (
-                select from ledger_data.merge_proposals
-                where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes <@ p.scopes
-            );
-            insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
-            values (v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state);
-        end if;
-    end loop;
-end
-$$;
-call ledger_data.expose('ledger_data.store_proposals', '{ledger_worker}');
-
-create or replace function ledger_data.store_verdict(p_entity_id text, p_other_id text, p_verdict text, p_scopes text[])
-returns void
-language plpgsql security definer set lock_timeout = 0 set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-begin
-    perform ledger_data.take_lock(v_tenant, 'embed');
-    insert into ledger_data.merge_verdicts
-    select v_tenant, least(p_entity_id, p_other_id), greatest(p_entity_id, p_other_id), p_verdict, p_scopes
-    where ledger_data.is_on_record(v_tenant, p_entity_id) and ledger_data.is_on_record(v_tenant, p_other_id);
-end
-$$;
-call ledger_data.expose('ledger_data.store_verdict', '{ledger_worker}');
-
-create or replace function ledger_data.all_facts(r ledger_data.reading) returns setof ledger_data.fact
-language sql stable as $$
-    select f.*
-    from (select ledger_data.claims_about(r, null, null) as claim_nos offset 0) chosen,
-        ledger_data.current_facts(r, chosen.claim_nos) f
-$$;
-
--- The verdicts that bind claims, whether their own or their statement's. Worked out for a few thousand at a time.
-create or replace function ledger_data.all_verdicts(r ledger_data.reading)
-returns table (claim_no bigint, verdict text, reason text)
-language sql stable as $$
-    select distinct v.key::bigint, v.value ->> 0, v.value ->> 1
-    from (
-        select array_agg(claim_no) as claim_nos from ledger_data.reviews
-        where tenant_id = r.tenant_id and scopes <@ r.scopes
-        group by claim_no / 10000
-    ) reviewed, jsonb_each(ledger_data.verdicts(r, ledger_data.fellow_claims(r, reviewed.claim_nos))) v
-$$;
-
-create or replace function ledger_data.as_folder_claim(
-    r ledger_data.reading, c ledger_data.claims, p_state text default null, p_reason text default null
-) returns setof ledger_data.folder_claim
-language sql stable as $$
-    select c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_from_precision, c.valid_to,
-        c.valid_to_precision, c.confidence, c.ttl_days, c.description, c.qualifiers, c.scopes, c.document_id, c.revision,
-        c.span_start, c.span_end, c.extractor_version,
-        -- Left out where it is the default, which counts as a date that a writer gave only if the publication's does.
-        case when (c.observed_at, c.observed_is_stated) <> (
-            select published_at, is_stated from ledger_data.publications
-            where tenant_id = r.tenant_id and revision_no = c.revision_no order by published_at, record_no limit 1
-        ) then c.observed_at end,
-        case when c.grounding is not null then (
-            select json_strip_nulls(json_build_object(
-                'grounding', c.grounding, 'offered_quote', left(c.offered_quote, 100000), 'event_id', c.event_id,
-                'is_supported', s.is_supported, 'checker', s.checker
-            ))
-            from (select) one
-            left join ledger_data.support_checks s on s.tenant_id = r.tenant_id and s.claim_no = c.record_no
-        ) end,
-        p_state, p_reason
-$$;
-
--- What extracted an entity or an event, and from where. Null for one that was not extracted.
-create or replace function ledger_data.as_folder_extraction(
-    r ledger_data.reading, p_extractor_version text, p_revision_no bigint, p_start integer, p_end integer
-) returns table (extraction json)
-language sql stable as $$
-    select case when p_extractor_version is not null then json_build_object(
-        'extractor_version', p_extractor_version,
-        'source_revision', (
-            select revision from ledger_data.revisions where tenant_id = r.tenant_id and record_no = p_revision_no
-        ),
-        'source_span', json_build_object('start', p_start, 'end', p_end)
-    ) end
-$$;
-
--- With their entities' names, and the evidence of the foremost claim.
-create or replace function ledger_data.csv_facts(r ledger_data.reading)
-returns table (
-    subject_id text, subject_name text, predicate text, object_id text, object_name text, value jsonb,
-    valid_from timestamptz, valid_to timestamptz, score float8, support float8, qualifiers jsonb, source_id text,
-    document_id text, quote text, claim_ids text[]
-)
-language sql stable as $$
-    select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
-        f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids
-    from ledger_data.all_facts(r) f
-    cross join lateral (
-        select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
-    ) c
-    left join ledger_data.entity_record(r, r.scopes, f.subject_id) s on true
-    left join lateral (
-        select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0
-    ) o on true
-    order by f.subject_id collate "C", f.predicate collate "C", f.fact_id
-$$;
-
--- The dates before a time that writers gave to a revision.
--- A claim of an undated text was observed when that was recorded, which is no date that a writer gave. If the text was
--- dated earlier afterwards, a load can give such a claim again only by appending it before that date arrives.
-create or replace function ledger_data.dates_before(r ledger_data.reading, p_revision_no bigint, p_time timestamptz)
-returns table (published_at timestamptz)
-language sql stable as $$
-    select p.published_at from ledger_data.publications p
-    where p.tenant_id = r.tenant_id and p.revision_no = p_revision_no and p.is_stated and p.published_at < p_time
-        and p.scopes <@ r.scopes
-$$;
-
--- A source's documents within a reading's scopes, withdrawn or not.
--- Sources are shared by the tenant, so an export of only some scopes leaves out those that have none.
-create or replace function ledger_data.documents_from(r ledger_data.reading, p_source_id text)
-returns table (document_id text)
-language sql stable as $$
-    select d.document_id from ledger_data.documents d
-    where d.tenant_id = r.tenant_id and d.source_id = p_source_id and d.scopes <@ r.scopes
-$$;
-
--- With their states and quotes.
-create or replace function ledger_data.export_claims(r ledger_data.reading)
-returns table (
-    claim_id text, state text, reason text, subject_id text, predicate text, object_id text, value jsonb,
-    valid_from timestamptz, valid_from_precision text, valid_to timestamptz, valid_to_precision text, confidence float8,
-    observed_at timestamptz, ttl_days float8, description text, qualifiers jsonb, scopes text[], source_id text,
-    document_id text, revision text, span_start integer, span_end integer, quote text, extractor_version text,
-    event_id text, recorded_at timestamptz
-)
-language sql stable as $$
-    select c.claim_id, coalesce(d.state, 'candidate'), d.reason, c.subject_id, c.predicate, c.object_id, c.value,
-        c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, c.observed_at, c.ttl_days,
-        c.description, c.qualifiers, c.scopes, c.source_id, c.document_id, c.revision, c.span_start, c.span_end,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
-        c.recorded_at
-    from ledger_data.standing_claims(r) c left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
-    order by c.record_no
-$$;
-
-create or replace function ledger_data.export_facts(r ledger_data.reading) returns setof ledger_data.fact
-language sql stable as $$
-    select * from ledger_data.all_facts(r) order by fact_id
-$$;
-
--- Oldest first, since a reader gets the latest. One that a later row replaces for all its readers is left out.
-create or replace function ledger_data.folder_entities(r ledger_data.reading)
-returns table (
-    entity_id text, name text, type text, description text, identifiers jsonb, source_document_id text,
-    policy_scope text[], extraction json
-)
-language sql stable as $$
-    select e.entity_id, e.name, e.type, e.description, e.identifiers, e.document_id, e.scopes, x.extraction
-    from ledger_data.standing_entities(r) e,
-        ledger_data.as_folder_extraction(r, e.extractor_version, e.revision_no, e.span_start, e.span_end) x
-    where e.extractor_version is not null or not exists (
-        select from ledger_data.entities later
-        where later.tenant_id = r.tenant_id and later.entity_id = e.entity_id and later.extractor_version is null
-            and (later.entry_no, later.record_no) > (e.entry_no, e.record_no) and later.scopes = e.scopes
-            and later.document_id is not distinct from e.document_id
-        offset 0
-    )
-    order by e.entry_no, e.record_no
-$$;
-
--- Those that programs recorded. The payload is JSON, as it was stored.
-create or replace function ledger_data.folder_events(r ledger_data.reading)
-returns table (
-    event_id text, source_id text, type text, "time" timestamptz, participants text[], policy_scope text[], payload text
-)
-language sql stable as $$
-    select e.event_id, d.source_id, e.type, e.time, e.participants, e.scopes, (
-        select convert_from(body, 'UTF8') from ledger_data.revisions
-        where tenant_id = r.tenant_id and record_no = e.revision_no
-    )
-    from ledger_data.standing_events(r) e, lateral (
-        select source_id from ledger_data.documents where tenant_id = r.tenant_id and document_id = e.document_id offset 0
-    ) d
-    where e.extractor_version is null
-    order by e.record_no
-$$;
-
-create or replace function ledger_data.folder_extracted_events(r ledger_data.reading)
-returns table (
-    event_id text, source_document_id text, type text, "time" timestamptz, participants text[], description text,
-    extraction json
-)
-language sql stable as $$
-    select e.event_id, e.document_id, e.type, e.time, e.participants, e.description, x.extraction
-    from ledger_data.standing_events(r) e,
-        ledger_data.as_folder_extraction(r, e.extractor_version, e.revision_no, e.span_start, e.span_end) x
-    where e.extractor_version is not null
-    order by e.record_no
-$$;
-
--- Those that a load must append before their text gets its date (see dates_before).
-create or replace function ledger_data.folder_first_claims(r ledger_data.reading) returns setof ledger_data.folder_claim
-language sql stable as $$
-    select f.* from ledger_data.standing_claims(r) c, ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims) f
-    where not c.observed_is_stated
-        and exists (select from ledger_data.dates_before(r, c.revision_no, c.observed_at) offset 0)
-    order by c.record_no
-$$;
-
--- The merges in force, in the order that they were made, which builds the same trees. Then the pairs that a
--- reviewer keeps apart. Those of entities that nothing in the export mentions are left out.
-create or replace function ledger_data.folder_merges(r ledger_data.reading)
-returns table (action text, entity_id text, other_id text, reason text, decided_by text, policy_scope text[])
-language sql stable as $$
-    select case when m.action = 'merge' then 'merge' else 'keep apart' end, m.entity_id, m.other_id, m.reason,
-        m.decided_by, nullif(m.scopes, '{}')
-    from ledger_data.merges m
-    where m.tenant_id = r.tenant_id and m.scopes <@ r.scopes
-        and exists (select from ledger_data.mentioned_ids(r, m.entity_id) offset 0)
-        and case when m.action = 'merge' then m.record_no <@ (
-            select ledger_data.number_set(array_agg(h.merge_no))
-            from (select array_agg(distinct entity_id) as ids from ledger_data.merges where tenant_id = r.tenant_id) merged,
-                ledger_data.merge_history(r, r.scopes, merged.ids) h
-            where h.stands
-        ) else m.decided_by = 'review' and m.other_id <> all(ledger_data.same_entities(r, array[m.entity_id]))
-            and exists (select from ledger_data.mentioned_ids(r, m.other_id) offset 0)
-        end
-    order by m.action <> 'merge', m.record_no
-$$;
-
--- In the order of arrival, which decides between two texts of one time.
--- With p_only_first, those that a load must add before the others (see dates_before), and the texts that were recorded
--- at the same time, since their order decides which is current.
-create or replace function ledger_data.folder_publications(r ledger_data.reading, p_only_first boolean)
-returns table (
-    document_id text, source_id text, title text, uri text, metadata jsonb, published_at timestamptz,
-    recorded_at timestamptz, policy_scope text[], page_starts integer[], text text
-)
-language sql stable as $$
-    with backdated as (
-        select u.document_id, u.published_at from ledger_data.publications u
-        where u.tenant_id = r.tenant_id and not u.is_stated
-            and exists (select from ledger_data.dates_before(r, u.revision_no, u.published_at) offset 0)
-    )
-    select d.document_id, d.source_id, t.title, t.uri, t.metadata, case when p.is_stated then p.published_at end,
-        case when p.is_stated then p.recorded_at else p.published_at end, d.scopes, v.page_starts,
-        convert_from(v.body, 'UTF8')
-    from ledger_data.standing_documents(r) d
-    cross join lateral (
-        select * from ledger_data.publications where tenant_id = r.tenant_id and document_id = d.document_id offset 0
-    ) p
-    cross join lateral (
-        select * from ledger_data.revisions where tenant_id = r.tenant_id and record_no = p.revision_no offset 0
-    ) v
-    left join ledger_data.revision_details(r.tenant_id, v.document_id, v.revision) t on true
-    where d.kind = 'document' and (
-        not p_only_first
-        -- The first test is made once, and in most tenants ends the query.
-        or exists (select from backdated) and not p.is_stated and (p.document_id, p.published_at) in (table backdated)
-    )
-    order by d.record_no, p.record_no
-$$;
-
-create or replace function ledger_data.folder_retractions(r ledger_data.reading, p_every_source boolean)
-returns table (kind text, target text, reason text, policy_scope text[], source_document_id text)
-language sql stable as $$
-    select w.kind, w.target, case w.action when 'erase' then left('erased: ' || w.reason, 100000) else w.reason end,
-        nullif(w.scopes, '{}'),
-        coalesce(
-            (select v.cited_id from ledger_data.withdrawals v where v.tenant_id = r.tenant_id and v.record_no = w.record_no),
-            (select c.document_id from ledger_data.claims c
-                where w.kind = 'claim' and c.tenant_id = r.tenant_id and c.claim_id = w.target and c.scopes <@ r.scopes)
-        )
-    from (select distinct kind, target from ledger_data.withdrawals where tenant_id = r.tenant_id and kind <> 'tenant') t,
-        ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
-    where w.scopes <@ r.scopes
-        and (w.kind <> 'source' or p_every_source or exists (select from ledger_data.documents_from(r, w.target)))
-    order by w.record_no
-$$;
-
--- Those that folder_unreviewed_claims leaves out, with their verdicts.
-create or replace function ledger_data.folder_reviewed_claims(r ledger_data.reading)
-returns setof ledger_data.folder_claim
-language sql stable as $$
-    select f.* from ledger_data.all_verdicts(r) v,
-        lateral (select * from ledger_data.standing_claims(r) where record_no = v.claim_no offset 0) c,
-        ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims, v.verdict, v.reason) f
-    where c.grounding is distinct from 'not found'
-    order by c.record_no
-$$;
-
--- Those whose weight was set.
-create or replace function ledger_data.folder_sources(r ledger_data.reading, p_every_source boolean)
-returns table (source_id text, weight float8)
-language sql stable as $$
-    select s.source_id, w.weight
-    from (select distinct source_id from ledger_data.weights where tenant_id = r.tenant_id) s,
-        ledger_data.source_weight(r.tenant_id, s.source_id, null) w
-    where p_every_source or exists (select from ledger_data.documents_from(r, s.source_id))
-    order by s.source_id
-$$;
-
--- Those that no verdict binds. None can bind a claim whose quote was not found.
-create or replace function ledger_data.folder_unreviewed_claims(r ledger_data.reading)
-returns setof ledger_data.folder_claim
-language sql stable as $$
-    select f.* from ledger_data.standing_claims(r) c, ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims) f
-    where c.grounding is not distinct from 'not found'
-        or not (select ledger_data.number_set(array_agg(v.claim_no)) from ledger_data.all_verdicts(r) v) @> c.record_no
-    order by c.record_no
-$$;
-
-create or replace function ledger_data.folder_vocabulary(r ledger_data.reading) returns table (definition jsonb)
-language sql stable as $$
-    select definition from ledger_data.vocabularies where tenant_id = r.tenant_id and record_no = r.vocabulary_no
-$$;
-
--- Those that the facts are about.
-create or replace function ledger_data.graphml_entities(r ledger_data.reading)
-returns table (entity_id text, name text, type text, description text)
-language sql stable as $$
-    select n.id, coalesce(e.name, n.id), e.type, e.description
-    from (select distinct unnest(array_remove(array[subject_id, object_id], null)) as id from ledger_data.all_facts(r)) n
-    left join ledger_data.entity_record(r, r.scopes, n.id) e on true
-    order by n.id collate "C"
-$$;
-
-create or replace function ledger_data.holds_anything(r ledger_data.reading) returns table (holds_anything boolean)
-language sql stable as $$
-    select exists (select from ledger_data.documents where tenant_id = r.tenant_id and scopes <@ r.scopes)
-        or exists (select from ledger_data.entities where tenant_id = r.tenant_id and scopes <@ r.scopes)
-        or r.vocabulary_no is not null
-        or exists (select from ledger_data.weights where tenant_id = r.tenant_id)
-        or exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id and scopes <@ r.scopes)
-$$;
-
--- Those of an entity's ids that a standing claim, entity record or event mentions.
-create or replace function ledger_data.mentioned_ids(r ledger_data.reading, p_entity_id text) returns table (id text)
-language sql stable as $$
-    select id from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
-    where exists (select from ledger_data.standing_claims(r) c where c.subject_id = id offset 0)
-        or exists (select from ledger_data.standing_claims(r) c where c.object_id = id offset 0)
-        or exists (select from ledger_data.standing_entities(r) e where e.entity_id = id offset 0)
-        or exists (select from ledger_data.standing_events(r) e where e.participants @> array[id] offset 0)
-$$;
-
-create or replace function ledger_data.prov_documents(r ledger_data.reading)
-returns table (document_id text, source_id text, scopes text[])
-language sql stable as $$
-    select d.document_id, d.source_id, d.scopes from ledger_data.standing_documents(r) d order by d.record_no
-$$;
-
--- All that are mentioned, and those that they are merged into.
-create or replace function ledger_data.prov_entities(r ledger_data.reading)
-returns table (entity_id text, name text, type text, description text, merged_into text)
-language sql stable as $$
-    select n.id, coalesce(e.name, n.id), e.type, e.description, m.id
-    from (
-        select distinct unnest(array_remove(array[given, (select id from ledger_data.merged_into(r, given))], null)) as id
-        from (
-            select unnest(array[subject_id, object_id]) as given from ledger_data.standing_claims(r)
-            union
-            select unnest(participants) from ledger_data.standing_events(r)
-            union
-            select entity_id from ledger_data.standing_entities(r)
-        ) mentioned
-    ) n
-    left join ledger_data.merged_into(r, n.id) m on true
-    left join ledger_data.entity_record(r, r.scopes, n.id) e on true
-    order by n.id collate "C"
-$$;
-
-create or replace function ledger_data.prov_events(r ledger_data.reading)
-returns table (
-    event_id text, type text, "time" timestamptz, participants text[], description text, document_id text, revision text
-)
-language sql stable as $$
-    select e.event_id, e.type, e.time, e.participants, e.description, e.document_id,
-        (select revision from ledger_data.revisions where tenant_id = r.tenant_id and record_no = e.revision_no)
-    from ledger_data.standing_events(r) e
-    order by e.record_no
-$$;
-
--- Each revision that an extractor version made claims from.
-create or replace function ledger_data.prov_extractions(r ledger_data.reading)
-returns table (extractor_version text, document_id text, revision text)
-language sql stable as $$
-    select distinct c.extractor_version, c.document_id, c.revision from ledger_data.standing_claims(r) c order by 1, 2, 3
-$$;
-
--- Each reviewer's together. A claim's reviews are numbered from 1.
-create or replace function ledger_data.prov_reviews(r ledger_data.reading)
-returns table (claim_id text, verdict text, reason text, recorded_at timestamptz, reviewer text, number bigint)
-language sql stable as $$
-    select v.claim_id, v.verdict, v.reason, v.recorded_at, coalesce(v.actor, v.role),
-        row_number() over (partition by v.claim_no order by v.record_no)
-    from ledger_data.reviews v,
-        lateral (select from ledger_data.standing_claims(r) where record_no = v.claim_no offset 0) c
-    where v.tenant_id = r.tenant_id
-    order by coalesce(v.actor, v.role), v.record_no
-$$;
-
--- Each with the times that it was published, and the revision that was first published before it.
-create or replace function ledger_data.prov_revisions(r ledger_data.reading)
-returns table (document_id text, revision text, title text, uri text, times timestamptz[], earlier text)
-language sql stable as $$
-    select v.document_id, v.revision, t.title, t.uri, p.times,
-        lag(v.revision) over (partition by v.document_id order by p.times[1], v.record_no)
-    from ledger_data.revisions v
-    cross join ledger_data.origin_stands(r.tenant_id, v.document_id)
-    cross join lateral (
-        select array_agg(published_at order by published_at) as times from ledger_data.publications
-        where tenant_id = r.tenant_id and revision_no = v.record_no
-    ) p
-    left join ledger_data.revision_details(r.tenant_id, v.document_id, v.revision) t on true
-    where v.tenant_id = r.tenant_id and v.scopes <@ r.scopes
-    order by v.document_id, p.times[1], v.record_no
-$$;
-
-create or replace function ledger_data.prov_sources(r ledger_data.reading) returns table (source_id text, weight float8)
-language sql stable as $$
-    select s.source_id, w.weight
-    from (select distinct source_id from ledger_data.standing_documents(r)) s,
-        ledger_data.source_weight(r.tenant_id, s.source_id, null) w
-    order by s.source_id
-$$;
-
--- The claims within a reading's scopes that are not withdrawn now, themselves or with their origin. Unlike
--- unwithdrawn_claims, it gives them as they were written, with no merge or alias resolved.
-create or replace function ledger_data.standing_claims(r ledger_data.reading) returns setof ledger_data.claims
-language sql stable as $$
-    select c.* from ledger_data.claims c
-    cross join ledger_data.origin_stands(r.tenant_id, c.document_id, c.extractor_version)
-    where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and (
-        not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
-        or not exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id))
-    )
-$$;
-
--- The documents within a reading's scopes that are not withdrawn now, themselves or with their source.
-create or replace function ledger_data.standing_documents(r ledger_data.reading) returns setof ledger_data.documents
-language sql stable as $$
-    select d.* from ledger_data.documents d
-    cross join ledger_data.origin_stands(r.tenant_id, d.document_id)
-    where d.tenant_id = r.tenant_id and d.scopes <@ r.scopes
-$$;
-
--- The entity records within a reading's scopes whose origin is not withdrawn now.
-create or replace function ledger_data.standing_entities(r ledger_data.reading) returns setof ledger_data.entities
-language sql stable as $$
-    select e.* from ledger_data.entities e
-    cross join ledger_data.origin_stands(r.tenant_id, e.document_id, e.extractor_version)
-    where e.tenant_id = r.tenant_id and e.scopes <@ r.scopes
-$$;
-
--- The events within a reading's scopes whose origin is not withdrawn now.
-create or replace function ledger_data.standing_events(r ledger_data.reading) returns setof ledger_data.events
-language sql stable as $$
-    select e.* from ledger_data.events e
-    cross join ledger_data.origin_stands(r.tenant_id, e.document_id, e.extractor_version)
-    where e.tenant_id = r.tenant_id and e.scopes <@ r.scopes
-$$;
-
 -- Tidies up after those of an instance's discarded jobs that were to cut or to extract.
 create or replace function ledger_data.abandon_ingestion(p_tenant text, p_flow_id text, p_jobs ledger_data.jobs[])
 returns void
@@ -1501,12 +479,6 @@ begin
             and record_nos[1] in (select unnest(p_chunk_nos));
     end if;
 end
-$$;
-
--- The settings that a chunk was cut with. No row if it is gone.
-create or replace function ledger_data.chunking_of(r ledger_data.reading, p_chunk_no bigint) returns table (chunking jsonb)
-language sql stable as $$
-    select chunking from ledger_data.chunks where tenant_id = r.tenant_id and chunk_no = p_chunk_no and scopes <@ r.scopes
 $$;
 
 -- Revisions are too many, and too quick to cut, for a job each. With no route they are cut only for search.
@@ -1560,26 +532,6 @@ begin
     );
 end
 $$;
-
--- Maps the ids that an extractor has made to those that the same mentions got before, under an earlier salt.
-create or replace function ledger_data.extracted_ids(p_entities jsonb) returns jsonb
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger.tenant();
-begin
-    return (
-        select coalesce(jsonb_object_agg(g.entity_id, earlier.entity_id), '{}')
-        from jsonb_to_recordset(p_entities) g (entity_id text, name text, type text, identifiers jsonb), lateral (
-            select entity_id from ledger_data.entities
-            where tenant_id = v_tenant and left(name, 100) = left(g.name, 100) and name <> '' and name = g.name
-                and type = g.type and identifiers is not distinct from g.identifiers and extractor_version is not null
-            limit 1
-        ) earlier
-        where earlier.entity_id <> g.entity_id
-    );
-end
-$$;
-call ledger_data.expose('ledger_data.extracted_ids', '{ledger_worker}');
 
 -- The queues of the two steps from a revision to claims. Stored jobs and templates hold these names.
 create or replace function ledger_data.cutting_queue() returns text
@@ -1674,19 +626,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_chunks', '{ledger_worker}');
 
--- Those of these texts, given as a JSON array, that an extractor version has not read in a document.
-create or replace function ledger_data.unextracted_texts(
-    r ledger_data.reading, p_document_id text, p_extractor_version text, p_texts jsonb
-) returns table (text text)
-language sql stable as $$
-    select distinct given from jsonb_array_elements_text(p_texts) given
-    where not exists (
-        select from ledger_data.extractions x
-        where x.tenant_id = r.tenant_id and x.document_id = p_document_id and x.chunk_digest = ledger_data.digest(given)
-            and x.extractor_version = p_extractor_version and x.scopes <@ r.scopes
-    )
-$$;
-
 -- Sends these stored revisions, chunks or claims along a route.
 create or replace function ledger_data.deliver(p_tenant text, p_route ledger_data.route, p_record_nos bigint[]) returns void
 language plpgsql as $$
@@ -1756,45 +695,6 @@ language sql immutable as $$
     select coalesce(p_definition -> 'flow' -> (p_queue || ':{id}'), p_definition -> 'class' -> (p_queue || ':{class}'))
         is not null
 $$;
-
--- p_messages lists objects with a body and its document_ids. Each reader of the queue gets its own copy.
-create or replace function ledger_data.send_messages(p_route jsonb, p_messages json) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_route ledger_data.route := ledger_data.as_route(p_route);
-    v_document_ids text[] := array(
-        select distinct unnest(document_ids) from json_to_recordset(p_messages) m (document_ids text[])
-    );
-    v_erased text;
-    v_barred text;
-    v_messages ledger_data.messages[];
-begin
-    -- An erasure that is under way ends first. A later one waits, and finds these messages.
-    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_document_ids) for key share;
-    select min(id) into v_erased from unnest(v_document_ids) id, ledger_data.withdrawal(v_tenant, 'document', id) w
-    where w.action = 'erase';
-    select min(value) into v_barred from jsonb_each_text(ledger_data.blind_refusals(
-        v_tenant, (select jsonb_agg(jsonb_build_object('document_id', id)) from unnest(v_document_ids) id)
-    ));
-    if v_barred is not null then
-        raise sqlstate 'LG001' using message = 'A message names a document that is not stored: ' || v_barred;
-    end if;
-    if v_erased is not null then
-        raise sqlstate 'LG001' using message = format(
-            'The document %s was erased, and takes no messages until a reviewer reinstates it.', quote_literal(v_erased)
-        );
-    end if;
-    v_messages := array(
-        select (v_tenant, reader, nextval('ledger_data.numbers'), m.*)::ledger_data.messages
-        from json_to_recordset(p_messages) m (document_ids text[], body json), unnest(v_route.readers) reader
-    );
-    insert into ledger_data.jobs (tenant_id, queue, job_no, flow_id, record_nos, size)
-    select v_tenant, queue, job_no, v_route.flow_id, array[job_no], 1 from unnest(v_messages);
-    insert into ledger_data.messages select * from unnest(v_messages);
-end
-$$;
-call ledger_data.expose('ledger_data.send_messages', '{ledger_service, ledger_worker}');
 
 -- Starts an instance for the caller's tenant and scopes, or a stopped one again.
 create or replace function ledger_data.start_flow(
@@ -2059,11 +959,10 @@ language sql stable as $$
             from ledger_data.reviews
         ) t
         union all
-        select 'withdrawal', w.tenant_id, w.record_no, w.entry_no, w.scopes,
-            left(to_json(t)::text, -1) || ledger_data.later_field('cited_id', to_json(w.cited_id)) || '}'
-        from ledger_data.withdrawals w, lateral (
+        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, kind, target,
                 reason, erased
+            from ledger_data.withdrawals
         ) t
         union all
         select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -2113,11 +1012,10 @@ language sql stable as $$
             from ledger_data.identities
         ) t
         union all
-        select 'vocabulary', v.tenant_id, v.record_no, v.entry_no, v.scopes,
-            left(to_json(t)::text, -1) || ledger_data.later_field('added', to_json(v.added)) || '}'
-        from ledger_data.vocabularies v, lateral (
+        select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version, is_open,
                 definition
+            from ledger_data.vocabularies
         ) t
         union all
         select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -2160,553 +1058,6 @@ language sql stable as $$
     where tenant_id = p_tenant
 $$;
 
--- The readings in which a reviewer's decision on two ids is to be recorded: one for p_published if that is given,
--- and else one for each of pair_scopes.
-create or replace function ledger_data.decision_readings(p_entity_id text, p_other_id text, p_published text[])
-returns ledger_data.reading[]
-language plpgsql stable as $$
-declare
-    r ledger_data.reading := ledger_data.present();
-    v_sets jsonb;
-begin
-    if not ledger_data.holds(p_published) then
-        raise insufficient_privilege using message = 'policy_scope: you can publish a merge only to scopes that you hold.';
-    end if;
-    v_sets := case when p_published <> '{}' then jsonb_build_array(ledger_data.scope_set(p_published))
-        else ledger_data.pair_scopes(r, p_entity_id, p_other_id) end;
-    return array(
-        select jsonb_populate_record(r, jsonb_build_object('scopes', scopes)) from jsonb_array_elements(v_sets) scopes
-    );
-end
-$$;
-
--- An id, and every id that may have stood for it: a graph may still hold it under any of them.
-create or replace function ledger_data.ever_known_as(r ledger_data.reading, p_entity_id text) returns table (id text)
-language sql stable as $$
-    select p_entity_id
-    union all
-    select distinct h.other_id
-    from ledger_data.was_merged(r, r.scopes, p_entity_id) m, ledger_data.merge_history(r, r.scopes, array[m.id]) h
-    where r.merges_no is not null
-    offset 0
-$$;
-
--- The workers' merges, and their undoings, that may have rested on these withdrawn entity records: those of an id
--- which no standing record within the merge's scopes names in the same way.
-create or replace function ledger_data.groundless_merges(p_tenant text, p_record_nos bigint[]) returns bigint[]
-language plpgsql stable as $$
-begin
-    return array(
-        select distinct m.record_no
-        from (
-            select distinct entity_id, name, type, identifiers, scopes from ledger_data.entities
-            where tenant_id = p_tenant and record_no = any(p_record_nos) offset 0
-        ) gone, lateral (
-            select record_no, scopes, decided_by from ledger_data.merges where tenant_id = p_tenant and entity_id = gone.entity_id
-            union all
-            select record_no, scopes, decided_by from ledger_data.merges where tenant_id = p_tenant and other_id = gone.entity_id
-            offset 0
-        ) m
-        -- A merge with no scopes is the whole tenant's, and may have rested on anything.
-        where m.decided_by <> 'review' and (gone.scopes <@ m.scopes or m.scopes = '{}') and not exists (
-            select from ledger_data.entities e
-            where e.tenant_id = p_tenant and e.entity_id = gone.entity_id and (e.scopes <@ m.scopes or m.scopes = '{}')
-                and (e.name, e.type, e.identifiers) is not distinct from (gone.name, gone.type, gone.identifiers)
-                and not exists (select from ledger_data.origin_withdrawal(p_tenant, e.document_id, e.extractor_version))
-            offset 0
-        )
-    );
-end
-$$;
-
--- A canonical id, and then the ids that are merged into it, within the reading's scopes or else these.
-create or replace function ledger_data.members(r ledger_data.reading, p_canonical_id text, p_scopes text[] default null)
-returns table (id text)
-language sql stable as $$
-    select p_canonical_id
-    union all
-    select merged.id from (
-        select exists (select from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_canonical_id)) as is_stored
-        where r.merges_no is not null
-        offset 0
-    ) own, lateral (
-        select entity_id from ledger_data.cluster_members
-        where own.is_stored and tenant_id = r.tenant_id and canonical_id = p_canonical_id and merge_no <= r.merges_no
-        union all
-        select replayed.entity_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_canonical_id) m,
-            ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
-        where not own.is_stored and replayed.canonical_id = p_canonical_id
-        offset 0
-    ) merged (id)
-    where merged.id <> p_canonical_id
-$$;
-
--- Returns the id that stands for both from now on, for the caller.
-create or replace function ledger_data.merge(
-    p_entity_id text, p_into_id text, p_published text[], p_reason text, p_actor text
-) returns text
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_from text;
-    v_into text;
-    e ledger_data.entry;
-    r ledger_data.reading;
-begin
-    perform ledger_data.take_lock(v_tenant, 'decide');
-    r := ledger_data.present();
-    perform ledger_data.require_entity(r, id) from unnest(array[p_entity_id, p_into_id]) id;
-    e := ledger_data.open_entry(v_tenant, p_actor);
-    foreach r in array ledger_data.decision_readings(p_entity_id, p_into_id, p_published) loop
-        select a.id, b.id into v_from, v_into
-        from ledger_data.canonical(r, p_entity_id) a, ledger_data.canonical(r, p_into_id) b;
-        continue when v_from = v_into;
-        if v_from <> p_entity_id then
-            raise sqlstate 'LG001' using message = format(
-                '%1$L is already merged into %2$L. Merge %2$L instead, or unmerge %1$L first.', p_entity_id, v_from
-            );
-        end if;
-        perform ledger_data.record_merge(e, r.scopes, v_from, v_into, p_reason, 'review');
-    end loop;
-    r := ledger_data.present();
-    return (select id from ledger_data.canonical(r, p_into_id));
-end
-$$;
-call ledger_data.expose('ledger_data.merge', '{ledger_service}');
-
--- The merges and unmerges that a reading knows of within these scopes, and that link these ids with any other,
--- directly or not. A merge stands until an unmerge of the same ids and scopes follows it.
-create or replace function ledger_data.merge_history(r ledger_data.reading, p_scopes text[], p_entity_ids text[])
-returns table (merge_no bigint, entity_id text, other_id text, scopes text[], decided_by text, stands boolean)
-language sql stable as $$
-    with recursive reached (id) as (
-        select unnest(p_entity_ids)
-        union
-        select linked.id from reached, lateral (
-            select m.other_id, m.record_no, m.action, m.scopes from ledger_data.merges m
-            where m.tenant_id = r.tenant_id and m.entity_id = reached.id
-            union all
-            select m.entity_id, m.record_no, m.action, m.scopes from ledger_data.merges m
-            where m.tenant_id = r.tenant_id and m.other_id = reached.id
-            offset 0
-        ) linked (id, record_no, action, scopes)
-        where linked.action = 'merge' and linked.record_no <= r.merges_no and linked.scopes <@ p_scopes
-    )
-    select m.record_no, m.entity_id, m.other_id, m.scopes, m.decided_by,
-        m.action = 'merge' and m.record_no = max(m.record_no) over (partition by m.entity_id, m.other_id, m.scopes)
-    from reached, lateral (select * from ledger_data.merges where tenant_id = r.tenant_id and entity_id = reached.id offset 0) m
-    where m.action <> 'keep apart' and m.record_no <= r.merges_no and m.scopes <@ p_scopes
-$$;
-
--- The id that stands for an entity, within the reading's scopes or else these. No row unless that is another's.
-create or replace function ledger_data.merged_into(r ledger_data.reading, p_entity_id text, p_scopes text[] default null)
-returns table (id text)
-language sql stable as $$
-    select found.id from (
-        select coalesce(
-            (select s.id from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_entity_id) s),
-            (select replayed.canonical_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_entity_id) m,
-                ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
-                where replayed.entity_id = p_entity_id)
-        ) as id
-        where r.merges_no is not null
-        offset 0
-    ) found
-    where found.id <> p_entity_id
-$$;
-
--- Makes new merges or unmerges count for readers at once, and has the workers bring states and views into line.
-create or replace function ledger_data.note_merges(e ledger_data.entry, p_merge_nos bigint[]) returns void
-language plpgsql as $$
-declare
-    v_last_no bigint := (select max(n) from unnest(p_merge_nos) n);
-begin
-    insert into ledger_data.merge_marks values (e.tenant_id, v_last_no, e.entry_no);
-    perform ledger_data.enqueue(e.tenant_id, 'validate', p_merge_nos);
-    perform ledger_data.enqueue_names(e.tenant_id, p_merge_nos);
-end
-$$;
-
--- Who sees a reviewer's decision on two ids: whoever can see both. These are the least sets of scopes that do so,
--- among the reviewer's own. If only other scopes show why the pair was proposed, it needs those too.
-create or replace function ledger_data.pair_scopes(r ledger_data.reading, p_entity_id text, p_other_id text) returns jsonb
-language plpgsql stable as $$
-declare
-    v_ours jsonb := ledger_data.scopes_naming(r, p_entity_id);
-    v_theirs jsonb := ledger_data.scopes_naming(r, p_other_id);
-    v_proposed jsonb := (
-        select jsonb_agg(scopes) from ledger_data.merge_proposals
-        where tenant_id = r.tenant_id and entity_id in (p_entity_id, p_other_id) and other_id in (p_entity_id, p_other_id)
-            and scopes <@ r.scopes
-    );
-begin
-    return (
-        with unions as materialized (
-            select distinct ledger_data.scope_set(array(select jsonb_array_elements_text(ours || theirs || proposed))) as scopes
-            from jsonb_array_elements(coalesce(v_ours, v_theirs, jsonb_build_array(r.scopes))) ours,
-                jsonb_array_elements(coalesce(v_theirs, '[[]]')) theirs,
-                jsonb_array_elements(coalesce(v_proposed, '[[]]')) proposed
-        )
-        select jsonb_agg(scopes order by scopes) from unions u
-        where not exists (select from unions narrower where narrower.scopes <@ u.scopes and narrower.scopes <> u.scopes)
-    );
-end
-$$;
-
--- Undoes those of these merges that stand, and has the workers make again any that still has grounds.
--- Needs the `decide` lock.
-create or replace function ledger_data.reconsider_merges(e ledger_data.entry, p_merge_nos bigint[], p_reason text) returns void
-language plpgsql as $$
-declare
-    v_merge_nos bigint[] := ledger_data.standing_merges(e.tenant_id, p_merge_nos);
-    v_ids text[] := array(
-        select unnest(array[entity_id, other_id]) from ledger_data.merges
-        where tenant_id = e.tenant_id and record_no = any(v_merge_nos)
-    );
-begin
-    v_ids := ledger_data.same_entities(ledger_data.whole_reading(e.tenant_id), v_ids);
-    perform ledger_data.undo_merges(e, v_merge_nos, p_reason, 'resolve');
-    perform ledger_data.enqueue_resolution(e.tenant_id, v_ids);
-end
-$$;
-
--- Keeps two entities apart for the holders of a reading's scopes. False if they were so already.
-create or replace function ledger_data.record_apart(
-    e ledger_data.entry, r ledger_data.reading, p_entity_id text, p_other_id text, p_reason text
-) returns boolean
-language plpgsql as $$
-begin
-    if p_other_id in (select * from ledger_data.kept_from(r, array[p_entity_id])) then
-        return false;
-    end if;
-    insert into ledger_data.merges
-    values (e.*, r.scopes, default, default, 'keep apart', p_entity_id, p_other_id, p_reason, 'review');
-    return true;
-end
-$$;
-
--- Joins two clusters for those who hold p_scopes. Needs the `decide` lock.
-create or replace function ledger_data.record_merge(
-    e ledger_data.entry, p_scopes text[], p_entity_id text, p_other_id text, p_reason text, p_decided_by text
-) returns void
-language plpgsql as $$
-declare
-    v_ids text[] := array[p_entity_id, p_other_id];
-    v_merge_no bigint;
-    v_loser text;
-    v_winner text;
-    v_scopes text[];
-    v_unstored text[];
-begin
-    -- The workers read with the scopes that are in use.
-    if not p_scopes <@ ledger_data.all_scopes(e.tenant_id) then
-        perform ledger_data.note_scope_set(e, ledger_data.scope_set(p_scopes));
-    end if;
-    -- An id that has merges but no row is one that was unmerged, or whose rows are still to be filled in.
-    v_unstored := array(
-        select id from unnest(v_ids) id
-        where not exists (select from ledger_data.cluster_members where tenant_id = e.tenant_id and entity_id = id offset 0)
-    );
-    perform ledger_data.store_clusters(e.tenant_id, v_unstored);
-    insert into ledger_data.merges
-    values (e.*, ledger_data.scope_set(p_scopes), default, default, 'merge', p_entity_id, p_other_id, p_reason, p_decided_by)
-    returning record_no into v_merge_no;
-    perform ledger_data.note_merges(e, array[v_merge_no]);
-
-    -- The last step of a replay, which leaves the winner's rows alone unless they come to need more scopes.
-    insert into ledger_data.cluster_members select e.tenant_id, id, id, '{}', v_merge_no from unnest(v_ids) id
-    on conflict do nothing;
-    select loser.canonical_id, winner.canonical_id, p_scopes || loser.scopes || winner.scopes into v_loser, v_winner, v_scopes
-    from ledger_data.cluster_members loser, ledger_data.cluster_members winner
-    where loser.tenant_id = e.tenant_id and loser.entity_id = p_entity_id
-        and winner.tenant_id = e.tenant_id and winner.entity_id = p_other_id;
-    v_scopes := ledger_data.scope_set(v_scopes);
-    v_ids := array(
-        select entity_id from ledger_data.cluster_members
-        where tenant_id = e.tenant_id and entity_id in (v_loser, v_winner) and (canonical_id, scopes) <> (v_winner, v_scopes)
-    );
-    update ledger_data.cluster_members set canonical_id = v_winner, scopes = v_scopes, merge_no = v_merge_no
-    where tenant_id = e.tenant_id and canonical_id = any(v_ids);
-end
-$$;
-
--- Fills cluster_members. A worker's merge with no scopes shows to the whole tenant, whatever its grounds were, so where
--- there are several sets of scopes it is made again within those of its grounds.
-create or replace function ledger_data.refill_clusters(p_tenant text) returns void
-language plpgsql as $$
-declare
-    v_ids text[];
-    v_unscoped bigint[];
-begin
-    perform ledger_data.take_lock(p_tenant, 'decide');
-    select array_agg(entity_id), array_agg(record_no) filter (where scopes = '{}' and decided_by <> 'review')
-    into v_ids, v_unscoped from ledger_data.merges where tenant_id = p_tenant and action = 'merge';
-    perform ledger_data.store_clusters(p_tenant, v_ids);
-    if v_unscoped is not null and (select count(distinct scopes) > 1 from ledger_data.scope_sets where tenant_id = p_tenant) then
-        perform ledger_data.reconsider_merges(
-            ledger_data.open_entry(p_tenant, 'remake'), v_unscoped, 'it is decided again for each set of scopes'
-        );
-    end if;
-end
-$$;
-
--- Which ids are one entity for a holder of these scopes. Taking the standing merges that they may see in order, each
--- puts the whole cluster of its entity_id under the id that stands for its other_id.
--- It gives a row for each id of a standing merge that is linked with these ids. `under_id` and `merge_no` say where an
--- id was put, and by which merge, when it stopped standing for its cluster.
-create or replace function ledger_data.replay_merges(r ledger_data.reading, p_scopes text[], p_entity_ids text[])
-returns table (entity_id text, canonical_id text, under_id text, merge_no bigint)
-language plpgsql stable set enable_seqscan = off rows 3 as $$
-declare
-    v_merge_nos bigint[];
-    v_ends text[];  -- of each merge in turn, its two ids
-    v_ids text[];
-    v_places integer[];  -- of v_ends in v_ids
-    v_above integer[];  -- like v_under, but with its paths shortened
-    v_under integer[];
-    v_put_by bigint[];
-    v_root integer;
-    v_loser integer;
-begin
-    select array_agg(h.merge_no order by h.merge_no), array_agg(array[h.entity_id, h.other_id] order by h.merge_no)
-    into v_merge_nos, v_ends
-    from ledger_data.merge_history(r, p_scopes, p_entity_ids) h where h.stands;
-    if v_merge_nos is null then
-        return;
-    end if;
-    select array_agg(distinct id order by id), array_agg(place order by n) into v_ids, v_places
-    from (select id, n, dense_rank() over (order by id) as place from unnest(v_ends) with ordinality e (id, n)) ends;
-    v_above := array(select generate_series(1, cardinality(v_ids)));
-    v_under := array_fill(null::integer, array[cardinality(v_ids)]);
-    v_put_by := v_under;
-    for n in 1 .. cardinality(v_places) loop
-        v_loser := v_root;
-        v_root := v_places[n];
-        while v_above[v_root] <> v_root loop
-            v_above[v_root] := v_above[v_above[v_root]];
-            v_root := v_above[v_root];
-        end loop;
-        if n % 2 = 0 and v_loser <> v_root then
-            v_above[v_loser] := v_root;
-            v_under[v_loser] := v_root;
-            v_put_by[v_loser] := v_merge_nos[n / 2];
-        end if;
-    end loop;
-    for n in 1 .. cardinality(v_ids) loop
-        v_root := n;
-        while v_above[v_root] <> v_root loop
-            v_above[v_root] := v_above[v_above[v_root]];
-            v_root := v_above[v_root];
-        end loop;
-        entity_id := v_ids[n];
-        canonical_id := v_ids[v_root];
-        under_id := v_ids[v_under[n]];
-        merge_no := v_put_by[n];
-        return next;
-    end loop;
-end
-$$;
-
--- These ids, with all that are one entity with any of them.
-create or replace function ledger_data.same_entities(r ledger_data.reading, p_entity_ids text[]) returns text[]
-language plpgsql stable as $$
-begin
-    if r.merges_no is null then
-        return p_entity_ids;
-    end if;
-    return array(
-        select m.id
-        from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
-            ledger_data.members(r, roots.id) m
-    );
-end
-$$;
-
--- The sets of scopes in which a reading finds this very id, as a JSON list, or null. At most 16, the smallest and oldest.
-create or replace function ledger_data.scopes_naming(r ledger_data.reading, p_entity_id text) returns jsonb
-language plpgsql stable as $$
-begin
-    return (
-        select jsonb_agg(scopes) from (
-            select scopes from (
-                select tenant_id, record_no, scopes from ledger_data.entities where entity_id = p_entity_id
-                union all select tenant_id, record_no, scopes from ledger_data.claims where subject_id = p_entity_id
-                union all select tenant_id, record_no, scopes from ledger_data.claims where object_id = p_entity_id
-                union all select tenant_id, record_no, scopes from ledger_data.events where participants @> array[p_entity_id]
-            ) mentions
-            where tenant_id = r.tenant_id and scopes <@ r.scopes
-            group by scopes order by cardinality(scopes), min(record_no) limit 16
-        ) sets
-    );
-end
-$$;
-
--- Those of these merges that have not been undone.
-create or replace function ledger_data.standing_merges(p_tenant text, p_merge_nos bigint[]) returns bigint[]
-language plpgsql stable as $$
-declare
-    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
-    v_ids text[] := array(select entity_id from ledger_data.merges where tenant_id = p_tenant and record_no = any(p_merge_nos));
-begin
-    return array(
-        select merge_no from ledger_data.merge_history(r, r.scopes, v_ids) where stands intersect select unnest(p_merge_nos)
-    );
-end
-$$;
-
--- Works cluster_members out again for these ids, and all that they were ever linked with. Needs the `decide` lock.
-create or replace function ledger_data.store_clusters(p_tenant text, p_entity_ids text[]) returns void
-language plpgsql as $$
-declare
-    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
-    v_linked text[];
-    v_merge_no bigint;
-    v_standing jsonb;
-    v_members ledger_data.cluster_members[];
-begin
-    select array_agg(entity_id) || array_agg(other_id), max(merge_no),
-        jsonb_agg(jsonb_build_object('entity_id', entity_id, 'scopes', scopes)) filter (where stands)
-    into v_linked, v_merge_no, v_standing
-    from ledger_data.merge_history(r, r.scopes, p_entity_ids);
-    with replayed as materialized (
-        select * from ledger_data.replay_merges(r, r.scopes, p_entity_ids)
-    ), needs as (
-        select canonical_id, array_agg(distinct scope) filter (where scope is not null) as scopes
-        from replayed join jsonb_to_recordset(v_standing) m (entity_id text, scopes text[]) using (entity_id)
-        left join unnest(m.scopes) scope on true
-        group by 1
-    )
-    select array_agg((p_tenant, entity_id, canonical_id, ledger_data.scope_set(scopes), v_merge_no)::ledger_data.cluster_members)
-    into v_members from replayed join needs using (canonical_id);
-    delete from ledger_data.cluster_members where tenant_id = p_tenant and entity_id = any(p_entity_ids || v_linked);
-    insert into ledger_data.cluster_members select * from unnest(v_members);
-end
-$$;
-
--- No row unless cluster_members has the answer for this reading and these scopes.
-create or replace function ledger_data.stored_canonical(r ledger_data.reading, p_scopes text[], p_entity_id text)
-returns table (id text)
-language sql stable as $$
-    select canonical_id from ledger_data.cluster_members
-    where tenant_id = r.tenant_id and entity_id = p_entity_id and scopes <@ p_scopes and merge_no <= r.merges_no
-$$;
-
--- Each unmerge has the scopes of its merge. Only a reviewer's keeps the two apart. Needs the `decide` lock.
-create or replace function ledger_data.undo_merges(e ledger_data.entry, p_merge_nos bigint[], p_reason text, p_decided_by text)
-returns void
-language plpgsql as $$
-declare
-    v_merges ledger_data.merges[] := array(
-        select row(m.*)::ledger_data.merges from ledger_data.merges m
-        where tenant_id = e.tenant_id and record_no = any(p_merge_nos) order by record_no
-    );
-    v_unmerge_nos bigint[];
-    v_ids text[] := array(select distinct unnest(array[entity_id, other_id]) from unnest(v_merges));
-begin
-    if v_merges = '{}' then
-        return;
-    end if;
-    with written as (
-        insert into ledger_data.merges
-        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), 'unmerge', entity_id, other_id, p_reason,
-            p_decided_by
-        from unnest(v_merges)
-        returning record_no
-    )
-    select array_agg(record_no) into v_unmerge_nos from written;
-    perform ledger_data.note_merges(e, v_unmerge_nos);
-    perform ledger_data.store_clusters(e.tenant_id, v_ids);
-end
-$$;
-
--- Parts an entity from the one that it was put under, as the caller sees them. It keeps the ids that were merged into
--- it. Returns the id that it left.
-create or replace function ledger_data.unmerge(p_entity_id text, p_reason text, p_actor text) returns text
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_left text;
-    v_merge_no bigint;
-    e ledger_data.entry;
-    r ledger_data.reading;
-begin
-    perform ledger_data.take_lock(v_tenant, 'decide');
-    r := ledger_data.present();
-    perform ledger_data.require_entity(r, p_entity_id);
-    select under_id into v_left from ledger_data.replay_merges(r, r.scopes, array[p_entity_id]) where entity_id = p_entity_id;
-    if v_left is null then
-        raise sqlstate 'LG001' using message = format(
-            '%L is not merged into another entity. Name the one that was: see ledger.merges.', p_entity_id
-        );
-    end if;
-    e := ledger_data.open_entry(v_tenant, p_actor);
-    -- Merges in several scopes may each join the two. The one that does is the latest on the way between them.
-    while v_left = any(ledger_data.same_entities(r, array[p_entity_id])) loop
-        with recursive replayed as materialized (
-            select * from ledger_data.replay_merges(r, r.scopes, array[p_entity_id])
-        ), climb as (
-            select under_id, merge_no from replayed where entity_id in (p_entity_id, v_left)
-            union all
-            select above.under_id, above.merge_no from climb join replayed above on above.entity_id = climb.under_id
-        )
-        select merge_no into strict v_merge_no from climb group by 1 having count(*) = 1 order by 1 desc nulls last limit 1;
-        perform ledger_data.undo_merges(e, array[v_merge_no], p_reason, 'review');
-        r := ledger_data.present();
-    end loop;
-    return v_left;
-end
-$$;
-call ledger_data.expose('ledger_data.unmerge', '{ledger_service}');
-
--- Takes the ids that are about to be erased out of their clusters. Others that reviewers had joined through one of
--- them stay joined. Needs the `decide` lock.
-create or replace function ledger_data.unmerge_orphans(e ledger_data.entry, p_orphans text[]) returns void
-language plpgsql as $$
-declare
-    r ledger_data.reading := ledger_data.whole_reading(e.tenant_id);
-    v_orphan text;
-    v_links jsonb;
-    v_link record;
-    v_first record;
-begin
-    foreach v_orphan in array array(select m.id from unnest(p_orphans) o, ledger_data.was_merged(r, r.scopes, o) m) loop
-        r := ledger_data.whole_reading(e.tenant_id);
-        -- First the id that the orphan was merged into, which goes on standing for the others.
-        select jsonb_agg(jsonb_build_object(
-            'merge_no', merge_no, 'id', case v_orphan when entity_id then other_id else entity_id end, 'scopes', scopes,
-            'is_reviewed', decided_by = 'review'
-        ) order by entity_id <> v_orphan, merge_no) into v_links
-        from ledger_data.merge_history(r, r.scopes, array[v_orphan]) where stands and v_orphan in (entity_id, other_id);
-        perform ledger_data.undo_merges(
-            e, array(select merge_no from jsonb_to_recordset(v_links) l (merge_no bigint)), 'erased', 'erase'
-        );
-        select * into v_first from jsonb_to_recordset(v_links) l (id text, scopes text[], is_reviewed boolean) where is_reviewed;
-        for v_link in
-            select * from jsonb_to_recordset(v_links) l (id text, scopes text[], is_reviewed boolean)
-            where is_reviewed and id <> v_first.id
-        loop
-            perform ledger_data.record_merge(
-                e, v_link.scopes || v_first.scopes, v_link.id, v_first.id, 'both were merged with an id that was erased', 'review'
-            );
-        end loop;
-    end loop;
-end
-$$;
-
--- The id, if a merge within these scopes names it. Only then is a replay worth its cost.
-create or replace function ledger_data.was_merged(r ledger_data.reading, p_scopes text[], p_entity_id text)
-returns table (id text)
-language sql stable as $$
-    select m.id from (
-        select entity_id, scopes from ledger_data.merges where tenant_id = r.tenant_id and entity_id = p_entity_id
-        union all
-        select other_id, scopes from ledger_data.merges where tenant_id = r.tenant_id and other_id = p_entity_id
-        offset 0
-    ) m (id, scopes)
-    where m.scopes <@ p_scopes
-    limit 1
-$$;
-
 -- A page of facts, in order of subject and fact id. It judges a few subjects at a time, until the page is full.
 create or replace function ledger_data.facts_after(
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8, p_subject text, p_predicate text,
@@ -2741,7 +1092,7 @@ begin
                 order by 1 limit least(v_left + 10, 200))
             union
             -- An entity's id need not be the subject of any claim.
-            (select distinct other_id from ledger_data.merges where tenant_id = r.tenant_id and other_id > v_last
+            (select distinct canonical_id from ledger_data.identities where tenant_id = r.tenant_id and canonical_id > v_last
                 order by 1 limit least(v_left + 10, 200))
             order by 1 limit least(v_left + 10, 200)
         );
@@ -2930,7 +1281,7 @@ declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
     v_id text := of_entity;
 begin
-    if r.merges_no is not null then
+    if r.identities_no is not null then
         v_id := (select id from ledger_data.canonical(r, of_entity));
     end if;
     return query
@@ -2989,107 +1340,146 @@ begin
 end
 $$;
 
--- How the scores of decaying facts run over world time: the rules themselves, asked at each of some times.
--- An object from fact_id and value_key to a list of [time, score]. Facts with few claims come first.
-create or replace function ledger_data.report_curves(r ledger_data.reading, p_claim_nos bigint[], p_limits jsonb) returns jsonb
+-- The revisions that these claims cite, and the current one of p_document_id. Each is in pieces of [offset, text]:
+-- one for the whole of it or, where there is no room, one for each stretch around its quotes.
+-- Unless p_limits has whole_texts, there is room only for the current revision of p_document_id.
+create or replace function ledger_data.report_texts(r ledger_data.reading, p_claim_nos bigint[], p_document_id text, p_limits jsonb)
+returns json
 language plpgsql stable as $$
 declare
-    -- In half-lives from where a claim starts to decay, and closest where the curve bends most.
-    c_steps constant float8[] := '{0.2, 0.4, 0.7, 1, 1.4, 1.9, 2.5, 3.2, 4, 5, 7, 10}';
-    c_most_steps constant integer := 60;  -- for one fact
-    v_decaying bigint[];
+    v_margin integer := p_limits -> 'quote_margin';
+    v_quote_length integer := p_limits -> 'quote_length';
+    v_text_length integer := p_limits -> 'text_length';
+    v_whole_texts boolean := p_limits -> 'whole_texts';
+    v_own_no bigint := (select revision_no from ledger_data.known_publications(r, p_document_id) where place = 1);
 begin
-    if not exists (
-        select from ledger_data.predicates
-        where tenant_id = r.tenant_id and vocabulary_no = r.vocabulary_no and half_life_days is not null
-    ) then
-        return '{}';
-    end if;
-    v_decaying := array(
-        select claim_no from ledger_data.known_claims(r, p_claim_nos) where stands and half_life_days is not null
-    );
     return (
-        with facts as (
-            select array_agg((w.claim).known.claim_no) as claim_nos, array_agg(w.claim) as claims,
-                min((w.claim).known.claim_id collate "C") as first_id
-            from ledger_data.weighed_claims(r, v_decaying) w
-            group by w.subject_id, w.predicate, w.fact_key
-        ), sampled as materialized (
-            select f.claim_nos, f.first_id, array(
-                -- Where a score may jump or turn, and the moment before.
-                select turn - lead
-                from unnest(f.claims) c,
-                    unnest(array[
-                        (c.known).start_at, (c.known).last_seen, (c.known).outdated_at, c.ends_at, c.expires_at
-                    ]) turn,
-                    unnest('{0, 1 millisecond}'::interval[]) lead
-                where turn is not null
-                union
-                select r.valid_at
-                union
-                select to_timestamp(min(second)) from (
-                    select s.second, ntile(c_most_steps) over (order by s.second) as tile
-                    from unnest(f.claims) c, lateral (select (c.known).*) k, unnest(c_steps) step,
-                        lateral (values
-                            (k.valid_to is null, greatest(k.start_at, k.last_seen), step),
-                            (k.valid_from is null, least(k.start_at, k.valid_to), -step)
-                        ) side (decays, edge, half_lives),
-                        lateral (
-                            select date_part('epoch', side.edge) + side.half_lives * k.half_life_days * 86400 as second
-                        ) s
-                    where side.decays and s.second between date_part('epoch', timestamptz '0001-01-01 00:00+00')
-                        and date_part('epoch', least(c.ends_at, c.expires_at, k.outdated_at, '9999-12-31 00:00+00'))
-                ) steps
-                group by tile
-            ) as times
-            from facts f
-        ), chosen as (
-            select * from (
-                select *, sum(cardinality(claim_nos)::bigint * cardinality(times)) over (
-                    order by cardinality(claim_nos), first_id
-                ) as work
-                from sampled
-            ) running
-            where work <= (p_limits -> 'curve_samples')::integer
-        )
-        select coalesce(jsonb_object_agg(key, points), '{}') from (
-            select v.key, jsonb_agg(
-                jsonb_build_array(ledger_data.milliseconds(sampled_at), coalesce(v.score, 0)) order by sampled_at
-            ) as points
-            from chosen, unnest(chosen.times) sampled_at,
+        select coalesce(json_agg(json_build_object(
+            'number', t.record_no, 'document_id', t.document_id, 'revision', t.revision, 'length', t.length,
+            'title', ledger_data.shortened(
+                ledger_data.title_of(r.tenant_id, t.record_no, r.known_at), (p_limits -> 'label_length')::integer
+            ),
+            'source_id', (
+                select d.source_id from ledger_data.documents d
+                where d.tenant_id = r.tenant_id and d.document_id = t.document_id
+            ),
+            'published_at', ledger_data.milliseconds(p.published_at), 'is_current', p.is_current,
+            'page_starts', t.page_starts, 'is_whole', t.is_whole,
+            'pieces', (
+                select coalesce(json_agg(json_build_array(
+                    lower(piece), ledger_data.excerpt(t.body, t.marks, lower(piece), upper(piece))
+                ) order by piece), '[]')
+                from unnest(
+                    int4multirange(int4range(0, t.length)) * case when t.is_whole then '{(,)}' else t.stretches end
+                ) piece
+            )
+        ) order by t.document_id collate "C", p.is_current desc, p.published_at desc, t.revision), '[]')
+        from (
+            select v.*, cited.stretches,
+                may.be_whole and sum(v.length) filter (where may.be_whole) over (
+                    order by v.document_id = p_document_id desc, cited.claims desc, v.document_id collate "C", v.revision
+                ) <= (p_limits -> 'characters')::integer as is_whole
+            from (
+                select revision_no, count(*) as claims,
+                    range_agg(int4range(span_start - v_margin, least(span_end, span_start + v_quote_length) + v_margin))
+                        as stretches
+                from (
+                    select revision_no, span_start, span_end from ledger_data.claims
+                    where tenant_id = r.tenant_id and record_no = any(p_claim_nos) and scopes <@ r.scopes
+                    union all
+                    select revision_no, 0, v_quote_length from ledger_data.known_publications(r, p_document_id)
+                    where place = 1
+                ) spans
+                group by 1
+            ) cited,
                 lateral (
-                    select (j.fact).fact_id || j.value_key as key, (j.fact).score
-                    from ledger_data.judged_values((
-                        r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
-                        r.is_open, r.merges_no, r.is_per_claim
-                    )::ledger_data.reading, chosen.claim_nos) j
-                    offset 0
-                ) v
-            group by v.key
-        ) curves
+                    select * from ledger_data.revisions v
+                    where v.tenant_id = r.tenant_id and v.record_no = cited.revision_no offset 0
+                ) v,
+                lateral (
+                    select v.length <= v_text_length and (v_whole_texts or v.record_no is not distinct from v_own_no)
+                        as be_whole
+                ) may
+        ) t,
+            lateral (
+                select min(published_at) as published_at, bool_or(place = 1) as is_current
+                from ledger_data.known_publications(r, t.document_id) where revision_no = t.record_no
+            ) p
     );
 end
 $$;
 
--- The details that were given with a revision, or else the document's latest.
-create or replace function ledger_data.revision_details(
-    p_tenant text, p_document_id text, p_revision text, p_known_at timestamptz default null
-) returns table (title text, uri text, metadata jsonb)
-language sql stable as $$
-    select t.title, t.uri, t.metadata from ledger_data.document_details t
-    cross join ledger_data.known_by(p_tenant, t.entry_no, p_known_at)
-    where t.tenant_id = p_tenant and t.document_id = p_document_id
-    order by t.revision = p_revision desc, t.record_no desc
-    limit 1
-$$;
-
--- known_claims, less the retracted. One that raced the withdrawal of its origin may not have that state yet.
-create or replace function ledger_data.unwithdrawn_claims(r ledger_data.reading, p_claim_nos bigint[])
-returns setof ledger_data.known_claim
-language sql stable as $$
-    select k.* from ledger_data.known_claims(r, p_claim_nos) k
-    cross join ledger_data.origin_stands(r.tenant_id, k.document_id, k.extractor_version, r.known_at)
-    where k.state <> 'retracted'
+-- Each value that has a shown claim, as the rules judge it, with its versions, its claims and its curve.
+create or replace function ledger_data.report_values(r ledger_data.reading, p_judged bigint[], p_shown bigint[], p_limits jsonb)
+returns table (subject_id text, object_id text, body json)
+language plpgsql stable as $$
+declare
+    v_shown int8multirange := ledger_data.number_set(p_shown);
+    v_curves jsonb := ledger_data.report_curves(r, p_judged, p_limits);
+    v_length integer := p_limits -> 'label_length';
+begin
+    return query
+    select j.subject_id, f.object_id, json_strip_nulls(json_build_object(
+        'fact_id', f.fact_id, 'subject_id', j.subject_id, 'predicate', j.predicate, 'object_id', f.object_id,
+        -- As text, since JavaScript would round a long number.
+        'value', ledger_data.shortened(f.value #>> '{}', v_length), 'value_type', jsonb_typeof(f.value),
+        'status', j.status, 'score', f.score, 'support', f.support,
+        'qualifiers', ledger_data.shortened(nullif(f.qualifiers, '{}')::text, v_length),
+        'half_life_days', (j.claims[1]).known.half_life_days, 'min_score', nullif((j.claims[1]).known.min_score, 0),
+        'curve', v_curves -> (f.fact_id || j.value_key), 'claims', shown.claims,
+        'claims_left_out', nullif(cardinality(j.claims) - cardinality(shown.claim_nos), 0),
+        'versions', (
+            select json_agg(json_build_object(
+                'status', v.status, 'start', ledger_data.milliseconds(v.start_at),
+                'valid_from', ledger_data.milliseconds(v.valid_from),
+                'last_seen', ledger_data.milliseconds(v.last_seen),
+                'until', ledger_data.milliseconds(stop.until), 'from_precision', stated.valid_from_precision,
+                'until_precision', case when stop.until = v.valid_to then stated.valid_to_precision end,
+                'is_accepted', v.stands,
+                'claim', (select min(array_position(shown.claim_nos, claim_no)) - 1 from unnest(v.claim_nos) claim_no)
+            ) order by v.start_at, v.valid_from, v.valid_to, v.scopes)
+            from ledger_data.versions_of(j.claims, j.status) v,
+                lateral (
+                    select max(coalesce(ledger_data.stops_at(c.ends_at, c.expires_at, k.outdated_at), 'infinity')) as until
+                    from unnest(j.claims) c, lateral (select (c.known).*) k
+                    where (k.valid_from, k.valid_to, k.scopes, k.stands)
+                        is not distinct from (v.valid_from, v.valid_to, v.scopes, v.stands)
+                ) stop,
+                lateral (
+                    select * from ledger_data.claims c
+                    where c.tenant_id = r.tenant_id and c.record_no = v.claim_nos[1] offset 0
+                ) stated
+            where v.claim_nos && shown.claim_nos
+        )
+    ))
+    from ledger_data.judged_values(r, p_judged) j,
+        lateral (select (j.fact).*) f,
+        lateral (
+            select array_agg(k.claim_no order by w.ordinality) as claim_nos, json_agg(json_build_object(
+                'claim_id', k.claim_id, 'status', w.status, 'text', c.revision_no, 'start', c.span_start,
+                'end', c.span_end, 'confidence', c.confidence, 'weight', k.weight,
+                'decay', case when w.status = 'live' then nullif(round(w.decay * 1e9) / 1e9, 1) end,
+                'extractor_version', k.extractor_version,
+                -- With no quote to point at, its span is the whole chunk that a model read.
+                'is_chunk_wide', case
+                    when c.grounding = 'not found' or c.qualifiers ->> 'evidence' = 'chunk-wide' then true
+                end,
+                'reason', case when k.state = 'rejected' then (
+                    select ledger_data.shortened(d.reason, v_length)
+                    from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at) d
+                ) end
+            ) order by w.ordinality) as claims
+            from unnest(j.claims) with ordinality w,
+                lateral (select (w.known).*) k,
+                lateral (
+                    select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0
+                ) c
+            where v_shown @> k.claim_no
+        ) shown
+    where shown.claim_nos is not null
+    order by j.subject_id collate "C", j.predicate collate "C", j.fact_key, j.status <> 'current', f.score desc nulls last,
+        (j.claims[1]).known.start_at desc, j.value_key;
+end
 $$;
 
 create or replace function ledger.walk(
@@ -3273,8 +1663,6 @@ begin
             update ledger_data.audiences set graph_name = null where tenant_id = v_tenant;
             perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
             perform ledger_data.enqueue_projection(v_tenant, null);
-        when 'merges' then
-            perform ledger_data.refill_clusters(v_tenant);
         when 'vectors' then
             null;  -- With `embedders` empty, each `embed` worker starts on its own model by itself.
     end case;
@@ -3298,65 +1686,7 @@ begin
 end
 $$;
 
--- The retracted claims that were ever given this reason. They may not be stored, since an export carries only their
--- retractions.
-create or replace function ledger_data.claims_retracted_for(r ledger_data.reading, p_reason text)
-returns table (claim_id text)
-language sql stable as $$
-    select w.target from ledger_data.withdrawals w
-    where w.tenant_id = r.tenant_id and w.kind = 'claim' and w.reason = p_reason and w.scopes <@ r.scopes
-        and exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', w.target))
-$$;
-
--- Those of a document's claims whose quote a revision holds. None unless that revision is the current one.
-create or replace function ledger_data.claims_still_quoted(
-    r ledger_data.reading, p_document_id text, p_revision text, p_claim_ids text[]
-) returns table (claim_id text, quote text)
-language sql stable as $$
-    select c.claim_id, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
-    from ledger_data.known_publications(r, p_document_id) p, ledger_data.revisions v, ledger_data.claims c
-    where p.place = 1 and v.tenant_id = r.tenant_id and v.record_no = p.revision_no and v.revision = p_revision
-        and c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.claim_id = any(p_claim_ids)
-        and c.scopes <@ r.scopes
-        -- Searching the text is slow where the quote is gone, and has been done for these.
-        and case when (select state from ledger_data.latest_decision(r.tenant_id, c.record_no, null)) = 'outdated'
-            then false else ledger_data.holds_quote(v.record_no, row(c.*)::ledger_data.claims) end
-$$;
-
--- One row of a load folder's merges, for the holders of a reading's scopes. What was decided here about the pair stands.
-create or replace function ledger_data.restore_merge(
-    e ledger_data.entry, r ledger_data.reading, m ledger_data.merges, out status text, out reason text
-)
-language plpgsql as $$
-declare
-    v_from text := (select id from ledger_data.canonical(r, m.entity_id));
-    v_into text := (select id from ledger_data.canonical(r, m.other_id));
-begin
-    status := 'present';
-    if m.action = 'keep apart' and v_from = v_into then
-        status := 'refused';
-        reason := format('%L and %L are one entity here; unmerge one of them', m.entity_id, m.other_id);
-    elsif m.action = 'keep apart' then
-        status := case when ledger_data.record_apart(e, r, m.entity_id, m.other_id, m.reason) then 'created' else status end;
-    elsif v_from = v_into then
-        null;
-    elsif m.other_id in (select * from ledger_data.kept_from(r, array[m.entity_id])) then
-        reason := format('%s stays apart from %s, as was decided here', m.entity_id, m.other_id);
-    -- A worker's merge names the ids that were its grounds, which need not stand for their clusters.
-    elsif m.decided_by <> 'review' then
-        status := 'created';
-        perform ledger_data.record_merge(e, r.scopes, m.entity_id, m.other_id, m.reason, m.decided_by);
-    elsif v_from <> m.entity_id then
-        status := 'refused';
-        reason := format('%L is merged into %L here; unmerge it first', m.entity_id, v_from);
-    else
-        status := 'created';
-        perform ledger_data.record_merge(e, r.scopes, v_from, v_into, m.reason, m.decided_by);
-    end if;
-end
-$$;
-
--- The merges of a load folder, in order. Loading again undoes nothing.
+-- The merges of a load folder, in order. What was decided here about a pair stands, so loading again undoes nothing.
 create or replace function ledger_data.restore_merges(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -3364,125 +1694,54 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     -- An export may merge into an id that only hidden records name. With nothing hidden here, any id may be given.
     v_sees_all boolean := ledger_data.holds(ledger_data.all_scopes(v_tenant));
-    v_readings ledger_data.reading[];
-    v_outcomes ledger_data.outcome[];
+    v_from text;
+    v_into text;
+    v_is_apart boolean;
+    v_reason text;
+    v_status text;
     e ledger_data.entry;
     r ledger_data.reading;
-    m ledger_data.merges;
-    g record;
-begin
-    perform ledger_data.take_lock(v_tenant, 'decide');
-    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
-    for g in select line, jsonb_populate_record(null::ledger_data.merges, item) as given
-        from jsonb_array_elements(p_rows) item, jsonb_to_record(item) numbered (line integer)
-    loop
-        m := g.given;
-        r := ledger_data.present();
-        begin
-            perform ledger_data.require_entity(r, id) from unnest(array[m.entity_id, m.other_id]) id where not v_sees_all;
-            v_readings := ledger_data.decision_readings(m.entity_id, m.other_id, m.scopes);
-        exception when sqlstate 'LG002' or insufficient_privilege then
-            return next (g.line, m.entity_id, 'refused'::text, null::text, sqlerrm);
-            continue;
-        end;
-        v_outcomes := array(
-            select (g.line, m.entity_id, o.status, null, o.reason)::ledger_data.outcome
-            from generate_subscripts(v_readings, 1) n, ledger_data.restore_merge(e, v_readings[n], m) o
-        );
-        return query select * from unnest(v_outcomes) order by status = 'refused' desc, status = 'created' desc limit 1;
-    end loop;
-end
-$$;
-call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');
-
--- The retractions of a load folder. An export leaves out what was withdrawn, so a target may not be stored. Its
--- retraction is recorded all the same, and then bars it. A target that was reinstated here stays so.
-create or replace function ledger_data.restore_retractions(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
-returns setof ledger_data.outcome
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_all_scopes text[] := ledger_data.all_scopes(v_tenant);
-    v_scopes text[] := ledger.scopes();
-    v_earlier ledger_data.withdrawals;
-    v_written bigint[] := '{}';
-    v_no bigint;
-    e ledger_data.entry;
     g record;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     for g in
-        select * from jsonb_to_recordset(p_rows) w (
-            line integer, kind text, target text, reason text, policy_scope text[], source_document_id text
-        )
+        select * from jsonb_to_recordset(p_rows) m (line integer, action text, entity_id text, other_id text, reason text)
     loop
-        select * into v_earlier from ledger_data.withdrawals
-        where tenant_id = v_tenant and kind = g.kind and target = g.target order by entry_no desc, record_no desc limit 1;
-        if not ledger_data.holds(g.policy_scope) then
-            return next (g.line, g.target, 'refused'::text, 'policy_scope'::text, 'you do not hold all these scopes'::text);
-        elsif v_earlier.target is not null and ledger_data.holds(v_earlier.scopes) then
-            return next (g.line, g.target, 'present'::text, null::text, case when v_earlier.action = 'reinstate'
-                then format('%s %s stays reinstated, as was decided here', g.kind, g.target) end);
-        elsif ledger_data.targeted_claims(v_tenant, v_scopes, g.kind, g.target) <> '{}' or exists (
-            select from ledger_data.targeted_documents(v_tenant, g.kind, g.target) where scopes <@ v_scopes
-        ) then
-            perform ledger_data.record_withdrawal('retract', g.kind, array[g.target], g.reason, p_actor);
-            return next (g.line, g.target, 'created'::text, null::text,
-                format('%s %s was stored here, and is now retracted', g.kind, g.target));
-        elsif v_earlier.target is not null or ledger_data.targeted_claims(v_tenant, v_all_scopes, g.kind, g.target) <> '{}'
-            or exists (select from ledger_data.targeted_documents(v_tenant, g.kind, g.target))
-        then
-            return next (g.line, g.target, 'refused'::text, 'target'::text, 'this id is in use outside your scopes'::text);
+        r := ledger_data.present();
+        begin
+            perform ledger_data.require_entity(r, id) from unnest(array[g.entity_id, g.other_id]) id where not v_sees_all;
+        exception when sqlstate 'LG002' then
+            return next (g.line, g.entity_id, 'refused'::text, null::text, sqlerrm);
+            continue;
+        end;
+        select a.id, b.id into v_from, v_into
+        from ledger_data.canonical(r, g.entity_id) a, ledger_data.canonical(r, g.other_id) b;
+        v_is_apart := g.other_id in (select * from ledger_data.kept_from(v_tenant, array[g.entity_id]));
+        v_status := 'present';
+        v_reason := null;
+        if g.action = 'keep apart' and v_from = v_into then
+            v_status := 'refused';
+            v_reason := format('%L and %L are one entity here; unmerge one of them', g.entity_id, g.other_id);
+        elsif g.action = 'keep apart' and not v_is_apart then
+            v_status := 'created';
+            perform ledger_data.record_merge(e, g.action, g.entity_id, g.other_id, g.reason, 'review');
+        elsif g.action = 'keep apart' or v_from = v_into then
+            null;
+        elsif v_is_apart then
+            v_reason := format('%s stays apart from %s, as was decided here', g.entity_id, g.other_id);
+        elsif v_from <> g.entity_id then
+            v_status := 'refused';
+            v_reason := format('%L is merged into %L here; unmerge it first', g.entity_id, v_from);
         else
-            insert into ledger_data.withdrawals values (
-                e.*, ledger_data.scope_set(g.policy_scope), default, default, 'retract', g.kind, g.target, g.reason, null,
-                case when g.kind = 'claim' then g.source_document_id end
-            )
-            returning record_no into v_no;
-            v_written := v_written || v_no;
-            perform ledger_data.note_scope_set(e, ledger_data.scope_set(g.policy_scope)) where g.policy_scope <> '{}';
-            return next (g.line, g.target, 'created'::text, null::text, null::text);
+            v_status := 'created';
+            perform ledger_data.record_merge(e, g.action, v_from, v_into, g.reason, 'review');
         end if;
+        return next (g.line, g.entity_id, v_status, null::text, v_reason);
     end loop;
-    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
 end
 $$;
-call ledger_data.expose('ledger_data.restore_retractions', '{ledger_reviewer}');
-
--- A document's claims in any state, each with its quote and, if it is itself retracted, the reason.
-create or replace function ledger_data.stored_claims(r ledger_data.reading, p_document_id text)
-returns table (
-    claim_id text, retraction text, subject_id text, predicate text, object_id text, value jsonb, valid_from timestamptz,
-    valid_to timestamptz, qualifiers jsonb, extractor_version text, quote text
-)
-language sql stable as $$
-    select c.claim_id, w.reason, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to, c.qualifiers,
-        c.extractor_version, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
-    from ledger_data.claims c left join ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id) w on true
-    where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.scopes <@ r.scopes
-$$;
-
--- The lines of a load folder's history that are stored already. A document can show one text several times at one
--- time, so each line says which occurrence it is.
-create or replace function ledger_data.stored_publications(r ledger_data.reading, p_rows jsonb) returns table (line integer)
-language sql stable as $$
-    select g.line from jsonb_to_recordset(p_rows) g (
-        line integer, document_id text, source_id text, policy_scope text[], revision text, published_at timestamptz,
-        recorded_at timestamptz, occurrence integer
-    )
-    where g.occurrence <= (
-        select count(*) from ledger_data.documents d, lateral (
-            select record_no from ledger_data.revisions
-            where tenant_id = r.tenant_id and document_id = d.document_id and revision = g.revision offset 0
-        ) v, lateral (
-            select from ledger_data.publications where tenant_id = r.tenant_id and revision_no = v.record_no
-                and published_at = coalesce(g.published_at, g.recorded_at) offset 0
-        ) p
-        where d.tenant_id = r.tenant_id and d.document_id = g.document_id and d.source_id = g.source_id
-            and d.scopes = ledger_data.scope_set(g.policy_scope) and d.scopes <@ r.scopes
-    )
-$$;
+call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');
 
 -- The caller's point of view at given times. Volatile, so that what follows sees the seal that it may have waited for.
 create or replace function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
@@ -3503,7 +1762,7 @@ returns table (
     entity_id text, name text, type text, description text, identifiers jsonb, document_id text, extractor_version text
 )
 language sql stable as $$
-    select e.* from ledger_data.members(r, p_canonical_id, p_scopes) m, lateral (
+    select e.* from ledger_data.members(r, p_canonical_id) m, lateral (
         select entity_id, name, type, description, identifiers, document_id, extractor_version from ledger_data.entities e
         cross join ledger_data.known_by(r.tenant_id, e.entry_no, r.known_at)
         where e.tenant_id = r.tenant_id and e.entity_id = m.id and e.scopes <@ p_scopes
@@ -3512,52 +1771,6 @@ language sql stable as $$
             ))
         order by e.entry_no desc, e.record_no desc
     ) e
-$$;
-
--- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
--- With p_same_value, rivals are left out: a promotion or a vector concerns one value, however long its fact's history.
-create or replace function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[], p_same_value boolean default false)
-returns bigint[]
-language plpgsql stable as $$
-begin
-    -- With no merges the same takes half the time.
-    if r.merges_no is null then
-        return array(
-            select fellow.record_no
-            from (
-                select distinct c.subject_id, unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                    case when p.is_single and not p_same_value then null else c.value_key end as key
-                from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
-                where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
-            ) fact, ledger_data.claims_of_fact(r.tenant_id, fact.subject_id, fact.spelling, fact.key) fellow
-            order by 1
-        );
-    end if;
-    return array(
-        select fellow.record_no
-        from (
-            select distinct coalesce(s.id, c.subject_id) as subject_id,
-                unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                case when p.is_single and not p_same_value then null else coalesce(o.id, c.object_id) end as object_id,
-                case when p.is_single and not p_same_value then null when o.id is null then c.value_key
-                    else ledger_data.value_key(o.id, null) end as value_key
-            from ledger_data.claims c
-            left join ledger_data.predicate_rules(r, c.predicate) p on true
-            left join ledger_data.merged_into(r, c.subject_id) s on true
-            left join ledger_data.merged_into(r, c.object_id) o on true
-            where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
-        ) fact,
-            ledger_data.members(r, fact.subject_id) subject,
-            ledger_data.members(r, fact.object_id) object,
-            lateral (
-                select case when object.id <> fact.object_id then ledger_data.value_key(object.id, null)
-                    else fact.value_key end as key
-                offset 0
-            ) k,
-            ledger_data.claims_of_fact(r.tenant_id, subject.id, fact.spelling, k.key) fellow
-        order by 1
-    );
-end
 $$;
 
 -- The claims that a reading may see, in any state: the numbered ones or, with p_all, all. Give p_all as a
@@ -3579,23 +1792,26 @@ language sql stable as $$
         coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
     from (
         select coalesce(s.id, c.subject_id) as subject, c.*
-        from ledger_data.claims c
-        left join ledger_data.merged_into(r, c.subject_id, case when r.is_per_claim then c.scopes end) s on true
+        from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
         where not p_all and c.record_no = any(p_claim_nos)
         union all
         select c.subject_id, c.* from ledger_data.claims c
         where p_all and not exists (select from ledger_data.merged_into(r, c.subject_id))
         union all
-        select root.id, c.*
-        from (select distinct other_id from ledger_data.merges where tenant_id = r.tenant_id) root (id),
-            ledger_data.members(r, root.id) m,
-            lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = m.id offset 0) c
-        where p_all and m.id <> root.id
+        select once.canonical_id, c.*
+        from (
+            select distinct canonical_id, entity_id from ledger_data.identities
+            where tenant_id = r.tenant_id
+        ) once, ledger_data.merged_into(r, once.entity_id) s,
+            lateral (
+                select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = once.entity_id offset 0
+            ) c
+        where p_all and s.id = once.canonical_id
     ) c
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
-    left join ledger_data.merged_into(r, c.object_id, case when r.is_per_claim then c.scopes end) o on true
+    left join ledger_data.merged_into(r, c.object_id) o on true
     cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
 $$;
@@ -3613,17 +1829,6 @@ language sql stable as $$
     limit 1
 $$;
 
--- One row unless a document, its source or an extractor version is withdrawn. Join it to a table to filter that.
-create or replace function ledger_data.origin_stands(
-    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
-) returns table (stands boolean)
-language sql stable as $$
-    select true
-    -- The first test is made once for a query, and then spares each row its lookups in most tenants.
-    where not exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
-        or not exists (select from ledger_data.origin_withdrawal(p_tenant, p_document_id, p_extractor_version, p_known_at))
-$$;
-
 create or replace function ledger_data.reading_for(
     p_tenant text, p_scopes text[], p_valid_at timestamptz default null, p_known_at timestamptz default null,
     p_min_weight float8 default 0
@@ -3633,11 +1838,11 @@ declare
     v_no bigint;
     v_version text;
     v_is_open boolean;
-    v_merges_no bigint := (
-        select m.merge_no from ledger_data.merge_marks m
-        cross join ledger_data.known_by(p_tenant, m.entry_no, p_known_at)
-        where m.tenant_id = p_tenant
-        order by m.merge_no desc
+    v_identities_no bigint := (
+        select i.record_no from ledger_data.identities i
+        cross join ledger_data.known_by(p_tenant, i.entry_no, p_known_at)
+        where i.tenant_id = p_tenant
+        order by i.record_no desc
         limit 1
     );
 begin
@@ -3649,7 +1854,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false
+        v_no, v_version, coalesce(v_is_open, true), v_identities_no
     );
 end
 $$;
@@ -3665,18 +1870,6 @@ language sql stable as $$
         limit 1
     ), 0.8)
     offset 0
-$$;
-
--- The point of view of a worker, which sees every scope. What it decides about a claim shows to all who may see that
--- claim, and so must owe nothing to a merge that is hidden from them.
-create or replace function ledger_data.whole_reading(p_tenant text) returns ledger_data.reading
-language plpgsql stable as $$
-declare
-    r ledger_data.reading := ledger_data.reading_for(p_tenant, ledger_data.all_scopes(p_tenant));
-begin
-    r.is_per_claim := true;
-    return r;
-end
 $$;
 
 -- The retraction or erasure in force on a target, if there is one.
@@ -3821,12 +2014,17 @@ end
 $$;
 call ledger_data.expose('ledger_data.texts_to_index', '{ledger_worker}');
 
+-- The title that was given with a revision, or else the document's latest.
 create or replace function ledger_data.title_of(p_tenant text, p_revision_no bigint, p_known_at timestamptz) returns text
 language plpgsql stable as $$
 begin
     return (
-        select t.title
-        from ledger_data.revisions v, ledger_data.revision_details(p_tenant, v.document_id, v.revision, p_known_at) t
+        select t.title from ledger_data.revisions v, lateral (
+            select * from ledger_data.document_details t
+            cross join ledger_data.known_by(p_tenant, t.entry_no, p_known_at)
+            where t.tenant_id = p_tenant and t.document_id = v.document_id
+            order by t.revision = v.revision desc, t.record_no desc limit 1
+        ) t
         where v.tenant_id = p_tenant and v.record_no = p_revision_no
     );
 end
@@ -3909,64 +2107,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.rebuild', '{ledger_worker}');
 
--- Brings the stored facts into line for the facts of these records, records transitions, and leaves the changes for
--- write_graphs. It runs while the job before it writes its graphs. If that job has not got so far, or has died,
--- this raises LG005: then write the graphs, and call it again.
--- With p_job_no, a fact that was stored after that job had been queued is left alone. In a large load, a fact with a long
--- history would otherwise be worked out again by every job.
-create or replace function ledger_data.refresh(
-    p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text, p_job_no bigint default null
-) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_seen_no bigint;
-    v_fellows bigint[];
-    v_fresh bigint[];
-    v_touched bigint[];
-    v_gone ledger_data.facts[];
-    v_versions ledger_data.projected_version[];
-    v_changes ledger_data.graph_changes[];
-    v_done text[] := '{}';
-    a ledger_data.audiences;
-    e ledger_data.entry;
-    r ledger_data.reading;
-begin
-    perform ledger_data.take_lock(v_tenant, 'project');
-    -- A job that tells of a change to claims is queued under the `decide` lock, so any later decision shows that it committed.
-    v_seen_no := coalesce((select max(record_no) from ledger_data.decisions where tenant_id = v_tenant), 0);
-    perform ledger_data.sync_audiences(v_tenant);
-    e := ledger_data.open_entry(v_tenant, p_actor);
-    r := ledger_data.reading_for(v_tenant, ledger_data.all_scopes(v_tenant), p_now);
-    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
-    for a in
-        select * from ledger_data.audiences where tenant_id = v_tenant order by cardinality(scopes), audience_no
-    loop
-        if p_audience_no is null or a.audience_no = p_audience_no then
-            r.scopes := a.scopes;
-            v_fresh := array(
-                select fact_no from ledger_data.facts
-                where tenant_id = v_tenant and audience_no = a.audience_no and fact_no = any(v_fellows) and seen_no > p_job_no
-            );
-            v_touched := case when v_fresh = '{}' then v_fellows else array(
-                select unnest(v_fellows) except select unnest(ledger_data.fellow_claims(r, v_fresh)) order by 1
-            ) end;
-            select * into v_gone, v_versions from ledger_data.store_facts(r, a.audience_no, v_touched, v_seen_no);
-            perform ledger_data.record_transitions(e, a, v_versions, v_done, r.valid_at);
-            perform ledger_data.note_changed_facts(a, v_touched, v_gone);
-            if ledger_data.graph_state(a.graph_name) = 'ready' then
-                v_changes := v_changes
-                    || (v_tenant, a.audience_no, r, v_touched, p_record_nos, v_gone, v_versions)::ledger_data.graph_changes;
-            end if;
-        end if;
-        v_done := v_done || a.scopes::text;
-    end loop;
-    perform ledger_data.await_graphs(v_tenant);
-    insert into ledger_data.graph_changes select * from unnest(v_changes);
-end
-$$;
-call ledger_data.expose('ledger_data.refresh', '{ledger_worker}');
-
 -- Writes an erasure's audit record, and then deletes the records that it names.
 create or replace function ledger_data.destroy(
     e ledger_data.entry, p_scopes text[], p_kind text, p_target text, p_reason text, p_record_nos bigint[],
@@ -3982,378 +2122,6 @@ begin
         execute format('delete from %s where tenant_id = $1 and record_no = any($2)', v_table)
         using e.tenant_id, p_record_nos;
     end loop;
-end
-$$;
-
--- Destroys a document and all that came from it. Returns the number of records destroyed.
-create or replace function ledger_data.erase_document(p_document_id text, p_reason text, p_actor text) returns integer
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_scopes text[];
-    v_claim_nos bigint[];
-    v_orphans text[];
-    v_doomed bigint[];
-    v_count integer;
-    v_affected bigint[];
-    v_parted text[];
-    a ledger_data.audiences;
-    e ledger_data.entry;
-begin
-    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
-    -- These row locks wait for writers that are citing the document, and hold off new ones.
-    select scopes into v_scopes from ledger_data.documents
-    where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes) for update;
-    if not found then
-        -- It may have been sent to a flow, and not be stored yet.
-        if not exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id)
-            and (select bool_and(ledger_data.holds(f.scopes))
-                from ledger_data.messages m
-                join ledger_data.jobs j using (tenant_id, queue, job_no) join ledger_data.flows f using (tenant_id, flow_id)
-                where m.tenant_id = v_tenant and p_document_id = any(m.document_ids)) then
-            perform ledger_data.forget_messages(v_tenant, p_document_id);
-            -- If it was stored meanwhile, that is erased too.
-            perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
-            return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
-        end if;
-        -- Only its id may be left, from an export or an erasure by 0.1.0.
-        v_scopes := ledger_data.leftover_scopes(v_tenant, p_document_id);
-        if v_scopes is not null and ledger_data.holds(v_scopes) then
-            return ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, '{}');
-        end if;
-        raise sqlstate 'LG002' using message = format(
-            'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
-        );
-    end if;
-    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
-    v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
-    v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
-
-    -- Unmerging and retracting first lets the usual path take it all out of the graphs.
-    e := ledger_data.open_entry(v_tenant, p_actor);
-    perform ledger_data.unmerge_orphans(e, v_orphans);
-    perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
-
-    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
-    -- What other documents say, under a name or a merge that goes.
-    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
-    perform ledger_data.forget_vectors(v_tenant, p_document_id, v_claim_nos || v_affected);
-    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
-    v_affected := v_affected || array(
-        select record_no from ledger_data.claims
-        where tenant_id = v_tenant and subject_id = any(array(
-            select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
-        ))
-    );
-    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
-    begin
-        perform ledger_data.write_graphs();
-    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
-        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
-        for a in
-            select * from ledger_data.audiences
-            where tenant_id = v_tenant
-                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant))
-        loop
-            perform ledger_data.drop_audience_views(a);
-        end loop;
-    end;
-    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
-    perform ledger_data.write_graphs();
-    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
-    perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
-
-    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
-        select record_no from ledger_data.withdrawals
-        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
-    ) || ledger_data.transitions_under(v_tenant, v_orphans);
-    v_parted := array(
-        select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
-    );
-    v_count := ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, v_doomed);
-    perform ledger_data.store_clusters(v_tenant, v_parted);
-    return v_count;
-end
-$$;
-call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
-
--- Destroys all of a tenant but its log, which holds only salted digests. Returns the number of records destroyed.
-create or replace function ledger_data.erase_tenant(p_reason text, p_actor text) returns integer
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_doomed bigint[];
-    v_erased int8multirange;
-    v_last_no bigint;
-    v_had_flows boolean;
-    v_kept bigint[];
-begin
-    if current_setting('ledger.scopes') <> '*' then
-        raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
-    end if;
-    perform ledger_data.forget_messages(v_tenant, null);
-    delete from ledger_data.flows where tenant_id = v_tenant;
-    v_had_flows := found;
-    -- Writes that are under way end first, and are erased too. Later ones wait, and are kept.
-    perform from ledger_data.scope_sets where tenant_id = v_tenant for update;
-    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
-    perform from ledger_data.documents where tenant_id = v_tenant for update;
-    perform from ledger_data.revisions where tenant_id = v_tenant for update;
-    v_last_no := nextval('ledger_data.numbers');
-    v_doomed := array(select record_no from ledger_data.records(v_tenant));
-    if v_doomed = '{}' and v_had_flows then
-        return 0;
-    elsif v_doomed = '{}' then
-        raise sqlstate 'LG002' using message = format('Tenant %s holds nothing.', quote_literal(v_tenant));
-    end if;
-    -- Earlier audit records go too, so this one must answer for all that they did.
-    select int8multirange(int8range(0, max(n) + 1)) into v_erased from unnest(v_doomed) n;
-
-    update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
-    perform ledger_data.drop_views(v_tenant);
-    delete from ledger_data.id_salts where tenant_id = v_tenant;
-    delete from ledger_data.templates where tenant_id = v_tenant;
-    delete from ledger_data.model_calls where tenant_id = v_tenant;
-    delete from ledger_data.cluster_members where tenant_id = v_tenant;
-    delete from ledger_data.merge_marks where tenant_id = v_tenant;
-    delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
-    delete from ledger_data.summary_choices where tenant_id = v_tenant;
-    delete from ledger_data.jobs
-    where tenant_id = v_tenant and (queue, job_no) in (
-        select queue, job_no from ledger_data.jobs
-        where tenant_id = v_tenant and (last_error is not null or job_no < v_last_no) for update skip locked
-    );
-    perform ledger_data.destroy(
-        ledger_data.open_entry(v_tenant, p_actor), '{}', 'tenant', v_tenant, p_reason, v_doomed, v_erased
-    );
-    -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
-    delete from ledger_data.scope_sets s
-    where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
-    v_kept := array(
-        select record_no from ledger_data.claims where tenant_id = v_tenant
-        union all
-        select record_no from ledger_data.events where tenant_id = v_tenant
-    );
-    perform ledger_data.enqueue(v_tenant, 'validate', v_kept);
-    return cardinality(v_doomed);
-end
-$$;
-call ledger_data.expose('ledger_data.erase_tenant', '{ledger_reviewer}');
-
--- The entities that only this document mentions. One that was also supplied apart from it is not among them.
-create or replace function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
-language plpgsql stable as $$
-begin
-    return array(
-        select id from (
-            select unnest(array[subject_id, object_id]) from ledger_data.claims
-            where tenant_id = p_tenant and document_id = p_document_id
-            union
-            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = p_document_id
-            union
-            select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
-        ) mentioned (id)
-        where id is not null and not exists (
-            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> p_document_id
-        ) and not exists (
-            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
-        ) and not exists (
-            select from ledger_data.entities
-            where tenant_id = p_tenant and entity_id = id and document_id is distinct from p_document_id
-        ) and not exists (
-            select from ledger_data.events
-            where tenant_id = p_tenant and participants @> array[id] and document_id <> p_document_id
-        )
-    );
-end
-$$;
-
--- Retracts or reinstates targets, and decides their claims at once, so that no read waits for a worker.
--- Returns how many of the caller's visible claims changed state.
-create or replace function ledger_data.record_withdrawal(
-    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text
-) returns integer
-language plpgsql as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_visible int8multirange;
-    v_claim_nos bigint[];
-    v_changed bigint[];
-    v_named_nos bigint[];
-    v_withdrawal_nos bigint[];
-    e ledger_data.entry;
-begin
-    perform ledger_data.take_lock(v_tenant, 'decide');
-    v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
-    e := ledger_data.open_entry(v_tenant, p_actor);
-
-    with written as (
-        insert into ledger_data.withdrawals
-        with changed as materialized (
-            select t.target,
-                coalesce(
-                    standing.scopes,
-                    (select scopes from ledger_data.claims
-                        where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
-                    (select scopes from ledger_data.documents
-                        where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
-                    '{}'
-                ) as scopes
-            from (select distinct unnest(p_targets)) t (target)
-            left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
-            where (standing.target is null) = (p_action = 'retract')
-        )
-        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, target, p_reason from changed
-        returning record_no
-    )
-    select array_agg(record_no) into v_withdrawal_nos from written;
-    if v_withdrawal_nos is null and p_action = 'reinstate' then
-        raise sqlstate 'LG001' using message = format(
-            'The %s %s was not itself retracted or erased. See ledger.withdrawals for what was.',
-            p_kind, quote_literal(p_targets[1])
-        );
-    end if;
-
-    v_claim_nos := array(
-        select unnest(ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), p_kind, target))
-        from unnest(p_targets) target
-    );
-    v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
-    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
-    if p_action = 'reinstate' then
-        perform ledger_data.resume_extraction(v_tenant);
-    else
-        v_named_nos := array(select unnest(ledger_data.targeted_by_products(v_tenant, p_kind, t)) from unnest(p_targets) t);
-        perform ledger_data.reconsider_merges(
-            e, ledger_data.groundless_merges(v_tenant, v_named_nos), 'its grounds were withdrawn'
-        );
-        -- Such an answer would not be served again, since its evidence has changed. It is not kept either.
-        update ledger_data.model_calls set reply = null
-        where tenant_id = v_tenant and slot is not null and reply is not null and document_ids && array(
-            select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_changed)
-            union
-            select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
-        );
-    end if;
-    perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
-    return (select count(*) from unnest(v_changed) n where v_visible @> n);
-end
-$$;
-
--- The records that go when a document is erased, with the entities that only it mentions, and the workers' merges
--- that rested on it. Call it once the document is withdrawn.
-create or replace function ledger_data.records_from(p_tenant text, p_document_id text, p_claim_nos bigint[], p_orphans text[])
-returns bigint[]
-language plpgsql stable as $$
-declare
-    v_merge_nos bigint[] := ledger_data.groundless_merges(
-        p_tenant, ledger_data.targeted_by_products(p_tenant, 'document', p_document_id)
-    );
-begin
-    return p_claim_nos || array(
-        select distinct record_no from (
-            select tenant_id, record_no from ledger_data.documents where document_id = p_document_id
-            union all select tenant_id, record_no from ledger_data.revisions where document_id = p_document_id
-            union all select tenant_id, record_no from ledger_data.publications where document_id = p_document_id
-            union all select tenant_id, record_no from ledger_data.document_details where document_id = p_document_id
-            union all select tenant_id, record_no from ledger_data.extractions where document_id = p_document_id
-            union all select tenant_id, record_no from ledger_data.events where document_id = p_document_id
-            union all select tenant_id, record_no from ledger_data.entities where document_id = p_document_id
-            union all select tenant_id, record_no from ledger_data.entities where entity_id = any(p_orphans)
-            union all select tenant_id, record_no from ledger_data.merges where entity_id = any(p_orphans)
-            union all select tenant_id, record_no from ledger_data.merges where other_id = any(p_orphans)
-            union all select tenant_id, record_no from ledger_data.identities where entity_id = any(p_orphans)
-            union all select tenant_id, record_no from ledger_data.identities where canonical_id = any(p_orphans)
-            union all select tenant_id, record_no from ledger_data.merges where record_no = any(v_merge_nos)
-            union all
-            select i.tenant_id, i.record_no from ledger_data.merges m
-            join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
-            where m.record_no = any(v_merge_nos)
-            union all select tenant_id, record_no from ledger_data.decisions where claim_no = any(p_claim_nos)
-            union all select tenant_id, record_no from ledger_data.reviews where claim_no = any(p_claim_nos)
-            union all select tenant_id, record_no from ledger_data.support_checks where claim_no = any(p_claim_nos)
-            union all
-            select tenant_id, record_no from ledger_data.transitions
-            where claim_no <@ (select ledger_data.number_set(p_claim_nos))
-            union all
-            select w.tenant_id, w.record_no
-            from ledger_data.claims c
-            join ledger_data.withdrawals w on w.tenant_id = c.tenant_id and w.kind = 'claim' and w.target = c.claim_id
-            where c.record_no = any(p_claim_nos)
-        ) derived
-        where tenant_id = p_tenant
-    );
-end
-$$;
-
--- The claims, events and entity records whose treatment may change because of these other records.
-create or replace function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
-language plpgsql stable as $$
-declare
-    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
-    v_entity_ids text[];
-    v_sources text[];
-    v_merged_ids text[];
-    v_spellings text[];
-    v_all_change boolean;
-    v_others bigint[];
-begin
-    -- A withdrawal decides its claims itself. It leaves the events and the names that came with them.
-    v_others := array(
-        select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
-        from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
-    );
-    v_merged_ids := ledger_data.same_entities(r, array(
-        select unnest(array[entity_id, other_id]) from ledger_data.merges
-        where tenant_id = p_tenant and record_no = any(p_record_nos)
-    ));
-    v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
-        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos || v_others)
-    ));
-    v_others := v_others || array(
-        select record_no from ledger_data.events
-        where tenant_id = p_tenant and v_merged_ids <> '{}' and participants && v_merged_ids
-    );
-    v_sources := array(
-        select source_id from ledger_data.weights where tenant_id = p_tenant and record_no = any(p_record_nos)
-    );
-
-    -- Of a new vocabulary, only the spellings whose rules differ from the one before matter, unless it opens or closes.
-    with changes as (
-        select v.record_no, old.record_no as old_no, v.is_open <> coalesce(old.is_open, true) as flips
-        from ledger_data.vocabularies v
-        left join lateral (
-            select * from ledger_data.vocabularies
-            where tenant_id = p_tenant and record_no < v.record_no order by record_no desc limit 1
-        ) old on true
-        where v.tenant_id = p_tenant and v.record_no = any(p_record_nos)
-    )
-    select (select bool_or(flips) from changes), array(
-        select p.spelling from changes c
-        join ledger_data.predicates p on p.tenant_id = p_tenant and p.vocabulary_no in (c.record_no, c.old_no)
-        group by c.record_no, p.spelling, p.predicate, p.is_single, p.ttl_days, p.half_life_days, p.min_score,
-            p.accept_at, p.needs_review, p.subject_types, p.object_types, p.spellings, p.label
-        having count(*) = 1
-    ) into v_all_change, v_spellings;
-
-    return v_others || array(
-        select record_no from (
-            select record_no, entry_no from ledger_data.claims where tenant_id = p_tenant and subject_id = any(v_entity_ids)
-            union all
-            select record_no, entry_no from ledger_data.claims where tenant_id = p_tenant and object_id = any(v_entity_ids)
-            union all
-            select c.record_no, c.entry_no
-            from ledger_data.documents d
-            join ledger_data.claims c on c.tenant_id = d.tenant_id and c.document_id = d.document_id
-            where d.tenant_id = p_tenant and d.source_id = any(v_sources)
-            union all
-            select record_no, entry_no from ledger_data.claims
-            where tenant_id = p_tenant and (v_all_change or v_spellings <> '{}')
-                and (v_all_change or predicate in (select unnest(v_spellings)))
-        ) c
-        group by 1
-        order by 1
-    );
 end
 $$;
 
@@ -4375,9 +2143,8 @@ declare
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
-    v_barred jsonb := ledger_data.blind_refusals(v_tenant, p_rows);
     v_outcomes ledger_data.outcome[] := array(
-        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o
+        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o
     );
     v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
     v_new integer;
@@ -4402,9 +2169,7 @@ begin
     if v_new < v_wanted then
         -- A further publication changes the states of claims, and the document may have just come from another writer.
         perform ledger_data.take_lock(v_tenant, 'decide');
-        v_barred := ledger_data.blind_refusals(v_tenant, p_rows);
-        select array_agg(o::ledger_data.outcome) into v_outcomes
-        from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o;
+        select array_agg(o::ledger_data.outcome) into v_outcomes from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o;
     end if;
     v_given := array(
         select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
@@ -4444,7 +2209,11 @@ begin
     with changed as materialized (
         select g.policy_scope, g.document_id, g.revision, new.*
         from unnest(v_given) g
-        left join ledger_data.revision_details(v_tenant, g.document_id, g.revision) old on true,
+        left join lateral (
+            select * from ledger_data.document_details
+            where tenant_id = v_tenant and document_id = g.document_id
+            order by revision = g.revision desc, record_no desc limit 1
+        ) old on true,
             lateral (
                 select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
                     coalesce(g.metadata, old.metadata) as metadata
@@ -4596,257 +2365,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.append_claims', '{ledger_service}');
 
--- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
--- with no new date, which a loader applies only if no later row of its file follows. `p_barred` is from
--- `blind_refusals`.
-create or replace function ledger_data.document_outcomes(
-    e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean, p_barred jsonb
-) returns setof ledger_data.outcome
-language sql stable as $$
-    select g.line, g.document_id,
-        case
-            when refusal.reason is not null then 'refused'
-            when shown.is_present then 'present'
-            when p_hold_reverts and v.record_no is not null and (g.published_at is null or exists (
-                select from ledger_data.publications
-                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
-            )) then 'held'
-            else 'created'
-        end,
-        refusal.field, refusal.reason
-    from unnest(p_documents) g
-    left join lateral (
-        select * from ledger_data.documents where tenant_id = e.tenant_id and document_id = g.document_id offset 0
-    ) d on true
-    left join lateral (
-        select record_no from ledger_data.revisions
-        where tenant_id = e.tenant_id and document_id = g.document_id and revision = g.revision offset 0
-    ) v on true
-    cross join lateral (
-        select v.record_no is not null and case
-            when g.published_at is not null then v.record_no is not distinct from (
-                select revision_no from ledger_data.publications
-                where tenant_id = e.tenant_id and document_id = g.document_id and published_at = g.published_at
-                order by record_no desc limit 1
-            )
-            -- The current text, or the one shown until a publication that is dated ahead.
-            else v.record_no in (
-                select p.revision_no from unnest(array['infinity', e.recorded_at]) until, lateral (
-                    select revision_no from ledger_data.publications
-                    where tenant_id = e.tenant_id and document_id = g.document_id and published_at <= until
-                    order by published_at desc, record_no desc limit 1
-                ) p
-            )
-        end as is_present
-        offset 0
-    ) shown
-    left join lateral (
-        select * from (values
-            ('policy_scope', case when not ledger_data.holds(g.policy_scope) then 'you do not hold all these scopes' end),
-            ('document_id', case when not ledger_data.holds(d.scopes)
-                then 'this id is in use outside your scopes; choose another' end),
-            ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
-            ('document_id', p_barred ->> g.document_id),
-            ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
-            (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
-                case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
-                    'the document was first written with source %s and scopes %s, which are fixed; to move it, '
-                    'retract it and add it under a new id', quote_literal(d.source_id), d.scopes
-                ) end),
-            ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
-            ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present
-                then 'this event is stored with another payload or time; give this one a new id' end)
-        ) checks (field, reason)
-        where reason is not null
-        limit 1
-    ) refusal on true
-$$;
-
--- `p_allowed` lists the `vocabulary_effects` that the caller accepts. `p_added` is the vocabulary as it was given, if
--- the definition is the one in force with that added.
-create or replace function ledger_data.set_vocabulary(
-    p_definition jsonb, p_actor text, p_recorded_at timestamptz, p_allowed text[] default '{}', p_added jsonb default null
-) returns ledger_data.outcome
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_version text := p_definition ->> 'version';
-    v_stored jsonb;
-    v_no bigint;
-    v_verdict record;
-    r_old ledger_data.reading;
-    r_new ledger_data.reading;
-begin
-    perform ledger_data.take_lock(v_tenant, 'decide');
-    r_old := ledger_data.whole_reading(v_tenant);
-    select definition into v_stored from ledger_data.vocabularies where tenant_id = v_tenant and version = v_version;
-    if v_stored = p_definition then
-        -- Loading an old folder again must not roll the rules back.
-        return (0, v_version, 'present'::text, null::text, case when r_old.vocabulary_version <> v_version
-            then format('version %s stays in force; to go back, load these rules as a new version', r_old.vocabulary_version) end);
-    elsif 'rejects' <> all(p_allowed)
-        and exists (select from ledger_data.vocabularies where tenant_id = v_tenant and added = p_definition) then
-        return (0, v_version, 'present'::text, null::text,
-            format('it was added before, and version %s stays in force', r_old.vocabulary_version));
-    elsif v_stored is not null then
-        return (0, v_version, 'refused'::text, 'version'::text, format(
-            'version %s is stored with other rules; give these a new version, or add them to the present one '
-            'with --vocabulary add', quote_literal(v_version)
-        ));
-    end if;
-
-    -- The rules read a vocabulary from its rows. So it is stored to be tried, and rolled back if it is refused.
-    begin
-        v_no := ledger_data.store_vocabulary(ledger_data.open_entry(v_tenant, p_actor, p_recorded_at), p_definition, p_added);
-        r_new := ledger_data.whole_reading(v_tenant);
-        v_verdict := ledger_data.vocabulary_verdict(r_old, r_new, p_allowed);
-        if v_verdict.is_unwanted or v_verdict.reaches_hidden then
-            raise sqlstate 'LG001';
-        end if;
-    exception when sqlstate 'LG001' then
-        return (0, v_version, 'refused'::text, null::text, case
-            when not v_verdict.is_unwanted then 'it would affect claims outside your scopes. Have someone who holds all '
-                'scopes set it, or only add to the rules in force, with --vocabulary add (for set_vocabulary, mode="add")'
-            when p_added is not null
-                then format('it would %s. Make it agree with the rules in force, or change those first', v_verdict.effects)
-            else format(
-                'it would %s. Add it to the rules in force with --vocabulary add, or replace them on purpose with '
-                '--vocabulary replace (for set_vocabulary, mode="add" or mode="replace")', v_verdict.effects
-            )
-        end);
-    end;
-    perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
-    perform ledger_data.enqueue_names(v_tenant, array[v_no]);
-    return (0, v_version, 'created'::text, null::text, nullif(concat_ws('; ',
-        case when p_added is not null then format('it was added, and version %s is now in force', v_version)
-            else 'it replaces version ' || r_old.vocabulary_version || ', and the workers will hold the stored claims to it' end,
-        'that will ' || v_verdict.effects
-    ), ''));
-end
-$$;
-call ledger_data.expose('ledger_data.set_vocabulary', '{ledger_service}');
-
--- Returns the number of its record.
-create or replace function ledger_data.store_vocabulary(e ledger_data.entry, p_definition jsonb, p_added jsonb) returns bigint
-language plpgsql as $$
-declare
-    v_no bigint;
-begin
-    insert into ledger_data.vocabularies
-    values (e.*, '{}', default, default, p_definition ->> 'version', (p_definition -> 'open')::boolean, p_definition, p_added)
-    returning record_no into v_no;
-    insert into ledger_data.predicates
-    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), v_no, spelling, name, p.cardinality = 'one',
-        p.ttl_days, p.half_life_days, p.min_score, p.accept_at, p.review, nullif(p.subject_types, '{}'),
-        nullif(p.object_types, '{}'), name || p.aliases,
-        -- Each label is a table, so their number is bounded; and it must be a name that AGE does not use already.
-        case when n <= 1000 and name ~ '^[A-Za-z][A-Za-z0-9_]{0,62}$' and name !~ '_id_seq$'
-            and name <> all(ledger_data.vertex_labels()) then name end
-    from jsonb_each(p_definition -> 'predicates') with ordinality declared (name, rules, n),
-        jsonb_to_record(rules) p (
-            cardinality text, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
-            review boolean, subject_types text[], object_types text[], aliases text[]
-        ),
-        unnest(name || p.aliases) spelling;
-    return v_no;
-end
-$$;
-
--- What going from one vocabulary to another does to the claims that count or still may, in all scopes and whether or
--- not they have been validated. It `rejects` them, `drops` the rules that they had, or `restates` those rules.
-create or replace function ledger_data.vocabulary_effects(r_old ledger_data.reading, r_new ledger_data.reading)
-returns table (effect text, spelling text, changed_rules text, scopes text[], claims bigint)
-language plpgsql stable as $$
-declare
-    v_tenant text := r_old.tenant_id;
-    v_spellings text[] := array(select distinct predicate from ledger_data.claims where tenant_id = v_tenant);
-    v_changes jsonb;
-    v_claim_nos bigint[];
-begin
-    select jsonb_object_agg(name, jsonb_build_object('rules', rules, 'is_listed', is_listed)) into v_changes
-    from (
-        select used.name, n.predicate is not null as is_listed,
-            n.predicate is null and not r_new.is_open
-                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types) as may_reject,
-            nullif(concat_ws(', ',
-                case when coalesce(o.predicate, used.name) <> coalesce(n.predicate, used.name) then 'aliases' end,
-                case when coalesce(o.is_single, false) <> coalesce(n.is_single, false) then 'cardinality' end,
-                case when o.ttl_days is distinct from n.ttl_days then 'ttl_days' end,
-                case when o.half_life_days is distinct from n.half_life_days then 'half_life_days' end,
-                case when coalesce(o.min_score, 0) <> coalesce(n.min_score, 0) then 'min_score' end,
-                case when coalesce(o.accept_at, 0.5) <> coalesce(n.accept_at, 0.5) then 'accept_at' end,
-                case when coalesce(o.needs_review, false) <> coalesce(n.needs_review, false) then 'review' end
-            ), '') as rules
-        from unnest(v_spellings) used (name)
-        left join ledger_data.predicate_rules(r_old, used.name) o on true
-        left join ledger_data.predicate_rules(r_new, used.name) n on true
-    ) compared
-    where may_reject or rules is not null;
-    v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and v_changes ? predicate);
-
-    return query
-    with judged as materialized (
-        select c.predicate, k.scopes, v_changes -> c.predicate ->> 'rules' as rules, case
-            when not k.reviewed and n.reason is not null then 'rejects'
-            when v_changes -> c.predicate ->> 'rules' is null then null
-            when (v_changes -> c.predicate -> 'is_listed')::boolean then 'restates'
-            else 'drops'
-        end as outcome
-        from ledger_data.known_claims(r_old, v_claim_nos) k,
-            lateral (select predicate from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0) c,
-            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.scopes) o,
-            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.scopes) n
-        where k.state <> 'retracted' and k.grounding is distinct from 'not found'
-            and case when k.reviewed then k.stands else o.reason is null end
-    )
-    select j.outcome, j.predicate, j.rules, j.scopes, count(*) from judged j where j.outcome is not null group by 1, 2, 3, 4;
-end
-$$;
-
--- The definition in force. No other can come until this transaction ends.
-create or replace function ledger_data.vocabulary_to_change() returns jsonb
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-begin
-    perform ledger_data.take_lock(v_tenant, 'decide');
-    return (select definition from ledger_data.vocabularies where tenant_id = v_tenant order by record_no desc limit 1);
-end
-$$;
-call ledger_data.expose('ledger_data.vocabulary_to_change', '{ledger_service}');
-
--- What going from one vocabulary to another does to the claims that the caller sees, in words, and whether that is more
--- than `p_allowed`. Of other claims it tells only whether any is affected.
-create or replace function ledger_data.vocabulary_verdict(
-    r_old ledger_data.reading, r_new ledger_data.reading, p_allowed text[],
-    out is_unwanted boolean, out reaches_hidden boolean, out effects text
-)
-language plpgsql stable as $$
-declare
-    v_scopes text[] := ledger.scopes();
-begin
-    with found as materialized (
-        select * from ledger_data.vocabulary_effects(r_old, r_new)
-    ), seen as (
-        select effect, case effect when 'rejects' then spelling else spelling || ': ' || changed_rules end as name,
-            sum(claims) as claims
-        from found where scopes <@ v_scopes group by 1, 2
-    ), told as (
-        select effect, format(
-            '%s %s stored claim(s) (%s%s)',
-            case effect when 'rejects' then 'reject' when 'drops' then 'drop the rules of' else 'change the rules of' end,
-            to_char(sum(claims), 'FM999,999,999,999'), array_to_string((array_agg(name order by claims desc, name))[:5], '; '),
-            case when count(*) > 5 then format('; and %s more predicate(s)', count(*) - 5) end
-        ) as words
-        from seen group by effect
-    )
-    select coalesce(bool_or(effect <> all(p_allowed)), false), string_agg(words, ' and ' order by effect <> 'rejects', effect),
-        exists (select from found where not scopes <@ v_scopes)
-    into is_unwanted, effects, reaches_hidden
-    from told;
-end
-$$;
-
 create or replace view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
     c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
@@ -4880,96 +2398,6 @@ comment on column ledger.claims.flow_id is 'The instance that made it: default f
 comment on column ledger.claims.flow_version is 'The version of flow_template that the instance was running.';
 grant select on ledger.claims to ledger_analyst, ledger_service, ledger_worker;
 
-create or replace view ledger.conflicts with (security_invoker) as
-select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
-    (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
-    (rival).score as rival_score, (rival).claim_ids as rival_claim_ids,
-    ledger_data.live_sources(winners_claims) as source_ids, ledger_data.live_sources(claims) as rival_source_ids
-from ledger_data.present() r,
-    lateral (
-        select v.subject_id, v.predicate, v.status, v.fact as rival, v.claims,
-            first_value(v.fact) over fact as winner, first_value(v.claims) over fact as winners_claims
-        from ledger_data.judged_values(r, null, p_all => true) v
-        window fact as (partition by v.subject_id, v.predicate, v.fact_key order by v.status <> 'current')
-    ) ranked
-where status = 'conflict';
-
-comment on view ledger.conflicts is
-    'Values that hold now but lose to another, where a predicate has one value at a time. One row for each loser.';
-comment on column ledger.conflicts.object_id is 'With value, score and claim_ids: the winner, as in ledger.facts.';
-comment on column ledger.conflicts.source_ids is 'The sources of the winner''s live claims, each once.';
-grant select on ledger.conflicts to ledger_analyst, ledger_service, ledger_worker;
-
-create or replace view ledger.documents with (security_invoker) as
-select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,
-    p.revision as current_revision, p.published_at,
-    exists (select from ledger_data.origin_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
-from ledger_data.documents d
-left join lateral (
-    select p.published_at, v.revision from ledger_data.publications p
-    join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
-    where p.tenant_id = d.tenant_id and p.document_id = d.document_id
-    order by p.published_at desc, p.record_no desc limit 1
-) p on true
-left join ledger_data.revision_details(d.tenant_id, d.document_id, p.revision) t on true
-where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
-
-comment on view ledger.documents is 'One row for each document, with its latest publication.';
-comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
-comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
-grant select on ledger.documents to ledger_analyst, ledger_service, ledger_worker;
-
-create or replace view ledger.entities with (security_invoker) as
-select r.tenant_id, known.entity_id, m.id as merged_into, coalesce(e.name, known.entity_id) as name, e.type,
-    e.description, e.identifiers
-from ledger_data.present() r
-cross join lateral (
-    select entity_id from ledger_data.entities n
-    where tenant_id = r.tenant_id and scopes <@ r.scopes
-        and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, n.document_id, n.extractor_version))
-    union
-    select subject_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes
-    union
-    select object_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes and object_id is not null
-    union
-    select participant from ledger_data.events, unnest(participants) participant
-    where tenant_id = r.tenant_id and scopes <@ r.scopes
-) known
-left join ledger_data.merged_into(r, known.entity_id) m on true
-left join ledger_data.entity_record(r, r.scopes, known.entity_id) e on true;
-
-comment on view ledger.entities is 'Every entity that was named, or that a claim or an event mentions.';
-comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';
-comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
-grant select on ledger.entities to ledger_analyst, ledger_service, ledger_worker;
-
-create or replace view ledger.fact_versions with (security_invoker) as
-select v.* from ledger_data.present() r, ledger_data.versions(r, null, p_all => true) v;
-
-comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes.';
-comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
-comment on column ledger.fact_versions.ended_at is 'valid_to, or when another claim ended it.';
-comment on column ledger.fact_versions.status is
-    'Now: current, conflict, faded, unsupported, future, ended, overtaken, expired, outdated, candidate, rejected or retracted.';
-comment on column ledger.fact_versions.confidence is 'The support of claim_ids.';
-comment on column ledger.fact_versions.start_at is 'valid_from, or else when it was observed.';
-comment on column ledger.fact_versions.known_at is 'The ledger time of its first claim.';
-comment on column ledger.fact_versions.claim_ids is 'Its accepted and outdated claims or, with none, the others.';
-grant select on ledger.fact_versions to ledger_analyst, ledger_service, ledger_worker;
-
-create or replace view ledger.facts with (security_invoker) as
-select f.* from ledger_data.present() r, ledger_data.current_facts(r, null, p_all => true) f;
-
-comment on view ledger.facts is 'What is true now, worked out from the claims at each read. One row for each fact.';
-comment on column ledger.facts.value is 'Null where the fact has an object_id. value #>> ''{}'' gives plain text.';
-comment on column ledger.facts.valid_from is 'The earliest among its live claims; null for no lower bound.';
-comment on column ledger.facts.valid_to is 'When its last live claim ends or is ended, excluded; null for no known end.';
-comment on column ledger.facts.score is 'Support after decay.';
-comment on column ledger.facts.support is '1 - the product over sources of (1 - best confidence x weight).';
-comment on column ledger.facts.claim_ids is 'Its live claims, latest start first.';
-comment on column ledger.facts.expires_at is 'When the TTL of its last live claim runs out.';
-grant select on ledger.facts to ledger_analyst, ledger_service, ledger_worker;
-
 create or replace view ledger.lineage with (security_invoker) as
 select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
     ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
@@ -4998,73 +2426,7 @@ comment on column ledger.lineage.published_at is 'When the revision was first pu
 comment on column ledger.lineage.strength is 'This claim''s confidence x its source''s weight.';
 grant select on ledger.lineage to ledger_analyst, ledger_service, ledger_worker;
 
-create or replace view ledger.merge_proposals with (security_invoker) as
-select distinct on (least(a.id, b.id), greatest(a.id, b.id))
-    r.tenant_id,
-    case when is_turned then b.id else a.id end as entity_id,
-    case when is_turned then y.name else x.name end as name,
-    case when is_turned then a.id else b.id end as into_id,
-    case when is_turned then x.name else y.name end as into_name,
-    coalesce(x.type, y.type) as type, p.basis, p.score,
-    case p.state when 'review' then 'review' else 'judge' end as waits_for
-from ledger_data.present() r
-join ledger_data.merge_proposals p on p.tenant_id = r.tenant_id and p.scopes <@ r.scopes
-cross join ledger_data.canonical(r, p.entity_id) a
-cross join ledger_data.canonical(r, p.other_id) b
-cross join ledger_data.entity_record(r, r.scopes, a.id) x
-cross join ledger_data.entity_record(r, r.scopes, b.id) y
--- The id to keep is the user's.
-cross join lateral (select x.extractor_version is null or x.entity_id <> a.id and y.extractor_version is not null) t (is_turned)
-where a.id <> b.id and not ledger_data.same_entities(r, array[b.id])
-    && array(select * from ledger_data.kept_from(r, ledger_data.same_entities(r, array[a.id])))
-order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
-
-comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
-comment on column ledger.merge_proposals.basis is 'identifier, same name, spelling, words, initials or meaning.';
-comment on column ledger.merge_proposals.waits_for is 'review: only a reviewer can decide. judge: a model will, if one is configured.';
-grant select on ledger.merge_proposals to ledger_analyst, ledger_service, ledger_worker;
-
-create or replace view ledger.merges with (security_invoker) as
-select m.tenant_id, m.action, m.entity_id, m.other_id, m.reason, m.decided_by, m.role, m.actor,
-    (select known_at from ledger_data.seals s where s.tenant_id = m.tenant_id and s.entry_no = m.entry_no) as known_at,
-    m.scopes as policy_scope
-from ledger_data.merges m
-where m.tenant_id = (select ledger.tenant()) and m.scopes <@ (select ledger.scopes());
-
-comment on view ledger.merges is 'Each decision on whether two ids are one entity.';
-comment on column ledger.merges.policy_scope is 'It holds for, and shows to, those who hold all of these.';
-comment on column ledger.merges.action is 'merge (entity_id into other_id), unmerge, or keep apart.';
-grant select on ledger.merges to ledger_analyst, ledger_service, ledger_worker;
-
-create or replace view ledger.review_queue with (security_invoker) as
-select c.tenant_id, c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to,
-    c.confidence, w.weight, c.source_id, c.source_document_id, c.quote, c.extractor_version, c.recorded_at,
-    case
-        when not s.is_supported then 'review'
-        when t.grounding is not null and s.is_supported is null then 'check'
-        when p.needs_review then 'review'
-        else 'support'
-    end as waits_for,
-    c.reason
-from ledger_data.present() r
-cross join ledger.claims c
-join ledger_data.claims t on t.tenant_id = c.tenant_id and t.claim_id = c.claim_id
-left join ledger_data.support_checks s on s.tenant_id = t.tenant_id and s.claim_no = t.record_no
-cross join ledger_data.source_weight(c.tenant_id, c.source_id, null) w
-left join ledger_data.predicate_rules(r, c.predicate) p on true
-where c.state = 'candidate';
-
-comment on view ledger.review_queue is 'The candidates, which a reviewer can accept or reject.';
-comment on column ledger.review_queue.waits_for is
-    'review: only a reviewer can accept it. check: its quote is still to be checked. support: the workers will, once its FactVersion has enough.';
-grant select on ledger.review_queue to ledger_analyst, ledger_service, ledger_worker;
-
 alter table ledger_data.claims add constraint stance_is_known CHECK (stance = ANY (ARRAY['holds'::text, 'began'::text, 'denied'::text])) not valid;
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.claims', 'constraint', 'stance_is_known on ledger_data.claims', array['alter table ledger_data.claims validate constraint stance_is_known']);
-
-insert into ledger.schema_backlog (relation, kind, name, statements)
-values ('ledger_data.merge_verdicts', 'index', 'ledger_data.merge_verdicts_by_entity', array['drop index concurrently if exists ledger_data.merge_verdicts_by_entity', 'create index concurrently merge_verdicts_by_entity ON ledger_data.merge_verdicts USING btree (tenant_id, entity_id)']);
-
-call ledger_data.enqueue_refill('merges');

@@ -219,8 +219,8 @@ def test_an_export_is_one_snapshot_and_destroys_nothing(cli, db, repo, tmp_path)
     assert (tmp_path / "a.ttl").read_text() == "mine"
     assert "--format" in cli("export", tmp_path / "a.xlsx", code=1).stderr
 
-    assert "all the tenant's scopes" in cli("export", tmp_path / "all.csv").stderr
-    assert "all the tenant's scopes" not in cli("export", tmp_path / "some.csv", "--scope", "default").stderr
+    assert "all the tenant's scopes" in cli("export", tmp_path / "all").stderr
+    assert "all the tenant's scopes" not in cli("export", tmp_path / "some", "--scope", "default").stderr
 
     cli("load", tmp_path / "out", "--tenant", "copy")
     (tmp_path / "out" / "claims.jsonl").write_text("")

@@ -89,7 +89,7 @@ def test_a_curve_is_the_score_at_each_of_its_times(analyst, written):
 
 
 def test_a_document_comes_with_its_rivals_and_its_earlier_text(analyst, written):
-    report = written(analyst, document="port-guide")
+    report = written(analyst, document="port-guide", whole_texts=True)
     assert statuses(report)["site:dry-dock"] == "outdated"
     assert [(each["is_current"], "Dry Dock" in each["pieces"][0][1]) for each in report["texts"]] == [
         (True, False),
@@ -256,11 +256,11 @@ def test_limits_are_noted_and_change_no_score(db, repo, written, limit):
     say(repo, ACME, HQ, "bern", valid_from="2020")
     link(repo, [(f"from-{n}", "to") for n in range(10)])
     decide(db)
-    whole = written(repo, valid_at="2021")
+    whole = written(repo, valid_at="2021", whole_texts=True)
     assert whole["notes"] == []
 
     limit(claims=6, claims_per_fact=3, curve_samples=1)
-    report = written(repo, valid_at="2021")
+    report = written(repo, valid_at="2021", whole_texts=True)
     assert [note.split(". ")[0] for note in report["notes"]] == [
         "Left out: 10 of 16 claims",
         "Left out: the decay curves of 2 of 2 values",
@@ -276,7 +276,7 @@ def test_the_documents_own_text_is_the_last_to_be_cut(db, repo, written, limit):
         repo.add_document(name, f"{'😀' * 50}Oslo{name * 50}", source_id="registry")
         repo.append([{**claim, "source_document_id": name}])
     limit(characters=150, quote_margin=2)
-    report = written(repo, document="b")
+    report = written(repo, document="b", whole_texts=True)
     assert [each["pieces"] for each in report["texts"]] == [[[48, "😀😀Osloaa"]], [[0, f"{'😀' * 50}Oslo{'b' * 50}"]]]
     assert report["notes"] == ["Left out: all but the passages around the quotes, in 1 of the texts."]
 
@@ -285,10 +285,10 @@ def test_the_command(cli, repo, tmp_path, path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "holds no documents" in cli("report", code=1).stderr
     say(repo, ACME, HQ, "oslo", document="filing")
-    assert "all the tenant's scopes" in cli("report").stderr
+    cli("report")
     path.chmod(0o600)
     result = cli("report", "--entity", ACME, "--scope", "default", "--json")
-    assert (result.rows, "all the tenant's" in result.stderr) == ([{"path": "report.html"}], False)
+    assert result.rows == [{"path": "report.html"}]
     assert (data_in(path)["entity_id"], path.stat().st_mode & 0o777) == (ACME, 0o600)
 
     (tmp_path / "mine.html").write_text("<p>Mine")

@@ -210,7 +210,7 @@ def test_a_long_text_is_cut_to_its_quotes_with_a_visible_note(repo, opened, monk
     text = "".join(f"😀 line {n:04}\r\n" for n in range(3000))
     spans = {f"quote {n}": (1300 * n, 1300 * n + 11) for n in range(30)}
     cite(repo, "long", text, {**spans, "wide": (1000, 2000)})
-    page = opened(repo)
+    page = opened(repo, whole_texts=True)
     expect(page.locator(".notes")).to_contain_text("Left out: all but the passages around the quotes")
     for n in (29, 0, 15):
         rows(page, f"“quote {n}”").click()
@@ -220,6 +220,21 @@ def test_a_long_text_is_cut_to_its_quotes_with_a_visible_note(repo, opened, monk
     assert chosen_words(page) == text[1000:1461]
     gaps = [int(each.split()[0].replace(",", "")) for each in page.locator(".gap").all_text_contents()]
     assert sum(gaps) + len("".join(page.locator(".piece").all_text_contents())) == len(text)
+
+
+def test_quotes_are_marked_in_their_sentences_and_a_whole_chunk_is_left_out(repo, opened):
+    text = "😀 Bolt left. Acme is in 😀 Oslo now. Cog is late. Acme makes anvils."
+    cite(repo, "memo", text, {word: (text.index(word), text.index(word) + len(word)) for word in ("Oslo", "anvils")})
+    wide = {"source_document_id": "memo", "quote": text, "qualifiers": {"evidence": "chunk-wide"}}
+    repo.append([{"subject_id": ACME, "predicate": "SAYS", "value": "wide", "extractor_version": "test", **wide}])
+    page = opened(repo, entity=ACME)
+    for word in ("Oslo", "anvils"):
+        rows(page, f"“{word}”").click()
+        assert chosen_words(page) == word
+    expect(page.locator(".piece")).to_have_text(["Acme is in 😀 Oslo now.", "Acme makes anvils."])
+    rows(page, "“wide”").click()
+    expect(page.locator(".claim")).to_contain_text("It has no exact quote")
+    assert chosen_words(page) == ""
 
 
 def test_a_direction_override_does_not_reverse_a_quote(repo, opened):
@@ -310,7 +325,7 @@ def test_a_page_with_little_or_nothing_in_it(db, repo, opened):
 def test_redocred_fits_whole_in_a_small_page(db, repo, opened):
     repo.load(DATA / "redocred")
     work(db, only=["validate", "promote"])
-    page = opened(repo)
+    page = opened(repo, whole_texts=True)
     expect(page.locator("#matches")).to_have_text("16,841 statements")
     expect(page.locator("#graph-note")).to_contain_text("60 of 5,056 entities")
     assert page.locator(".notes").count() == 0

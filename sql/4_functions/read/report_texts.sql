@@ -1,5 +1,6 @@
 -- The revisions that these claims cite, and the current one of p_document_id. Each is in pieces of [offset, text]:
 -- one for the whole of it or, where there is no room, one for each stretch around its quotes.
+-- Unless p_limits has whole_texts, there is room only for the current revision of p_document_id.
 create or replace function ledger_data.report_texts(r ledger_data.reading, p_claim_nos bigint[], p_document_id text, p_limits jsonb)
 returns json
 language plpgsql stable as $$
@@ -7,6 +8,8 @@ declare
     v_margin integer := p_limits -> 'quote_margin';
     v_quote_length integer := p_limits -> 'quote_length';
     v_text_length integer := p_limits -> 'text_length';
+    v_whole_texts boolean := p_limits -> 'whole_texts';
+    v_own_no bigint := (select revision_no from ledger_data.known_publications(r, p_document_id) where place = 1);
 begin
     return (
         select coalesce(json_agg(json_build_object(
@@ -31,7 +34,7 @@ begin
         ) order by t.document_id collate "C", p.is_current desc, p.published_at desc, t.revision), '[]')
         from (
             select v.*, cited.stretches,
-                v.length <= v_text_length and sum(v.length) filter (where v.length <= v_text_length) over (
+                may.be_whole and sum(v.length) filter (where may.be_whole) over (
                     order by v.document_id = p_document_id desc, cited.claims desc, v.document_id collate "C", v.revision
                 ) <= (p_limits -> 'characters')::integer as is_whole
             from (
@@ -50,7 +53,11 @@ begin
                 lateral (
                     select * from ledger_data.revisions v
                     where v.tenant_id = r.tenant_id and v.record_no = cited.revision_no offset 0
-                ) v
+                ) v,
+                lateral (
+                    select v.length <= v_text_length and (v_whole_texts or v.record_no is not distinct from v_own_no)
+                        as be_whole
+                ) may
         ) t,
             lateral (
                 select min(published_at) as published_at, bool_or(place = 1) as is_current

@@ -49,6 +49,10 @@ begin
                 'end', c.span_end, 'confidence', c.confidence, 'weight', k.weight,
                 'decay', case when w.status = 'live' then nullif(round(w.decay * 1e9) / 1e9, 1) end,
                 'extractor_version', k.extractor_version,
+                -- With no quote to point at, its span is the whole chunk that a model read.
+                'is_chunk_wide', case
+                    when c.grounding = 'not found' or c.qualifiers ->> 'evidence' = 'chunk-wide' then true
+                end,
                 'reason', case when k.state = 'rejected' then (
                     select ledger_data.shortened(d.reason, v_length)
                     from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at) d

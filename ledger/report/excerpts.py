@@ -1,0 +1,56 @@
+"""Which words a report holds of a text that it does not hold whole."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from ledger.text import Offsets
+
+Piece = tuple[int, str]  # an offset, and the text from there
+
+STOP = r"(?:[.!?;][\"'”’)]*(?:\s|\Z)|[。！？；।؟۔])"  # noqa: RUF001
+BOUNDARY = re.compile(rf"{STOP}|[\n\r\f\v\x85\u2028\u2029]")
+ENDS_AT_STOP = re.compile(rf"{STOP}\s*\Z")
+# JSON and markup can hold a whole table on one line, with no stop in it.
+STRUCTURE = re.compile(r'[{}\[\]<>"]')
+
+
+def around(quotes: Iterable[Offsets], pieces: list[Piece], length: int, margin: int) -> list[Piece]:
+    """Cuts the pieces of a text down to each quote's sentence or row. They must reach `margin` beyond the quotes."""
+    offsets = [offset for offset, _ in pieces]
+    kept: list[Piece] = []
+    spans = []
+    for start, end in quotes:
+        offset, text = pieces[bisect_right(offsets, start) - 1]
+        before, quote = text[max(start - margin - offset, 0) : start - offset], text[start - offset : end - offset]
+        after = text[end - offset : end - offset + margin]
+        start -= _lead(before, quote, is_first=len(before) == start)
+        end += _rest(quote, after, is_last=end + len(after) == length)
+        spans.append((start, text[start - offset : end - offset]))
+    for start, text in sorted(spans):
+        if kept and (overlap := kept[-1][0] + len(kept[-1][1]) - start) >= 0:
+            kept[-1] = (kept[-1][0], kept[-1][1] + text[overlap:])
+        else:
+            kept.append((start, text))
+    return kept
+
+
+def _lead(before: str, quote: str, is_first: bool) -> int:
+    """How many characters of the sentence come before the quote. None count unless its start is in sight."""
+    # With the quote's first character, which may be the space that makes a full stop one.
+    starts = [each.end() for each in BOUNDARY.finditer(before + quote[:1] + "_")]
+    if not (starts or is_first):
+        return 0
+    lead = before[max(starts, default=0) :].lstrip()
+    return 0 if STRUCTURE.search(lead) else len(lead)
+
+
+def _rest(quote: str, after: str, is_last: bool) -> int:
+    """How many come after it."""
+    if ENDS_AT_STOP.search(quote) or BOUNDARY.match(quote[-1:]):
+        return 0
+    boundary = BOUNDARY.search(after)
+    if not (boundary or is_last):
+        return 0
+    rest = after[: boundary.end() if boundary else None].rstrip()
+    return 0 if STRUCTURE.search(rest) else len(rest)
