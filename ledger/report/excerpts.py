@@ -18,21 +18,33 @@ STRUCTURE = re.compile(r'[{}\[\]<>"]')
 def around(quotes: Iterable[Offsets], pieces: list[Piece], length: int, margin: int) -> list[Piece]:
     """Cuts the pieces of a text down to each quote's sentence or row. They must reach `margin` beyond the quotes."""
     offsets = [offset for offset, _ in pieces]
-    kept: list[Piece] = []
-    spans = []
+    spans: list[list[Offsets]] = [[] for _ in pieces]
     for start, end in quotes:
-        offset, text = pieces[bisect_right(offsets, start) - 1]
-        before, quote = text[max(start - margin - offset, 0) : start - offset], text[start - offset : end - offset]
-        after = text[end - offset : end - offset + margin]
-        start -= _lead(before, quote, is_first=len(before) == start)
-        end += _rest(quote, after, is_last=end + len(after) == length)
-        spans.append((start, text[start - offset : end - offset]))
-    for start, text in sorted(spans):
-        if kept and (overlap := kept[-1][0] + len(kept[-1][1]) - start) >= 0:
-            kept[-1] = (kept[-1][0], kept[-1][1] + text[overlap:])
+        place = bisect_right(offsets, start) - 1
+        offset, text = pieces[place]
+        start, end = start - offset, end - offset
+        before, quote, after = text[max(start - margin, 0) : start], text[start:end], text[end : end + margin]
+        lead = _lead(before, quote, is_first=len(before) == offset + start)
+        rest = _rest(quote, after, is_last=offset + end + len(after) == length)
+        spans[place].append((start - lead, end + rest))
+    return [
+        (offset + start, text[start:end])
+        for (offset, text), own in zip(pieces, spans, strict=True)
+        for start, end in _joined(own, text)
+    ]
+
+
+def _joined(spans: list[Offsets], text: str) -> list[Offsets]:
+    """White space alone is not worth a gap on the page."""
+    joined: list[Offsets] = []
+    for start, end in sorted(spans):
+        if joined and not text[joined[-1][1] : start].strip():
+            joined[-1] = (joined[-1][0], max(joined[-1][1], end))
         else:
-            kept.append((start, text))
-    return kept
+            joined.append((start, end))
+    if joined and text[joined[-1][1] :].isspace():
+        joined[-1] = (joined[-1][0], len(text))
+    return joined
 
 
 def _lead(before: str, quote: str, is_first: bool) -> int:

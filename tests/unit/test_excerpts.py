@@ -29,6 +29,11 @@ def test_a_quote_comes_with_its_own_sentence_or_row_and_no_other(text, quote, ke
     assert around([(start, start + len(quote))], [(0, text)], len(text), 150) == [(text.index(kept), kept)]
 
 
+def test_white_space_alone_leaves_no_gap():
+    text = "Acme owes 5. It pays late.\n"
+    assert around([(0, 4), (13, 15)], [(0, text)], len(text), 150) == [(0, text)]
+
+
 @given(st.text("a .\n😀", min_size=1), st.data())
 def test_pieces_are_true_to_the_text_and_hold_every_quote(text, data):
     places = st.sets(st.integers(0, len(text)), min_size=2, max_size=2).map(sorted)
