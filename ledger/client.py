@@ -189,7 +189,10 @@ class Ledger:
         scopes: Iterable[str] | AllScopes = ALL_SCOPES,
         timeout: float = 60,
     ) -> list[dict[str, Any]]:
-        """Reads an audience's graph as the workers last left it. Only for queries that you trust."""
+        """Reads an audience's graph as the workers last left it, or raises Busy while it holds what was retracted.
+
+        Only for queries that you trust.
+        """
         return queries.cypher(self._session(tenant, scopes), query, parameters or {}, timeout)
 
     def add_template(

@@ -10,9 +10,6 @@ declare
     v_cells text;
 begin
     select * into strict t from ledger_data.templates where tenant_id = r.tenant_id and name = p_name;
-    if ledger_data.graph_lags_withdrawal(r.tenant_id) then
-        raise lock_not_available using message = 'The graph has not caught up with a retraction. Try again once the workers have run.';
-    end if;
     -- A graph holds an entity under the id that stands for it.
     p_arguments := p_arguments || coalesce((
         select jsonb_object_agg(p.key, c.id)

@@ -10,6 +10,9 @@ declare
     v_whole_query float8 := (select sum(rarity) from unnest(s.rarities) rarity);
     v_best bigint[] := ledger_data.best_by_keywords(r, 'claim', s, p_allowed, p_net)
         || ledger_data.best_by_vector(r, 'claim', p_model, p_query, p_allowed, p_net);
+    v_stale bigint[] := ledger_data.stale_vectors(
+        r, p_model, v_best || array(select key::bigint from jsonb_object_keys(p_walked) key)
+    );
 begin
     return query
     with candidates as (
@@ -27,7 +30,7 @@ begin
     from candidates c, lateral (
         select (
             select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
-            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no and c.claim_no <> all(v_stale)
         ) as similarity,
             coalesce((select sum(score) from ledger_data.term_scores(r.tenant_id, s, c.claim_no)) / v_whole_query, 0)
                 as keywords,

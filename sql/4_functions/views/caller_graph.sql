@@ -25,6 +25,10 @@ begin
         when 'broken' then
             raise sqlstate 'LG004' using message = 'The graph is broken, as after a restore. `ledger work` makes it again.';
         else
+            if ledger_data.graph_lags_withdrawal(v_tenant) then
+                raise lock_not_available using
+                    message = 'The graph has not caught up with a retraction. Try again once the workers have run.';
+            end if;
             return v_graph;
     end case;
 end
