@@ -37,8 +37,8 @@ CONFIDENCES = {"TRUE": 1.0, "SUSPECTED": 0.5}
 # With prepend_metadata, such lines stand before each chunk's own text.
 METADATA_LINE = re.compile(r"[^:\n]+: [^\n]*\n")
 STORED_APART = (
-    "text unit(s) are not in their documents, and are stored as documents. Retracting or erasing the original does "
-    "not reach them: their metadata names it, as graphrag_document_ids"
+    "text unit(s) are not in their documents, and are stored as documents. They are retracted or erased with the "
+    "originals, which their metadata names as graphrag_document_ids"
 )
 MERGED = "description(s) were left out, since they draw on several documents and would outlast the withdrawal of one"
 

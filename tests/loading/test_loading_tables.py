@@ -194,6 +194,37 @@ def test_nothing_from_graphrag_outlasts_its_document(db, repo, tmp_path):
         assert described == [{"id": "BO", "description": "Met"}]
 
 
+@pytest.mark.citus
+def test_a_text_unit_that_is_stored_apart_goes_with_its_originals(db, repo, tmp_path):
+    tables = {
+        "documents": [{"id": "a", "text": "Ann met marker"}, {"id": "b", "text": "in Oslo."}],
+        "text_units": [{"id": "across", "text": "marker in Oslo.", "document_ids": ["a", "b"]}],
+        "relationships": [{"source": "ANN", "target": "BO", "text_unit_ids": ["across"]}],
+    }
+    for name, rows in tables.items():
+        save_parquet(tmp_path / f"{name}.parquet", rows)
+    repo.load(tmp_path)
+
+    def facts_after(decide, document):
+        decide(document=document, reason="test")
+        work(db, only=FACT_WORKERS)
+        return len(repo.facts())
+
+    work(db, only=FACT_WORKERS)
+    assert [each.change for each in repo.impact(document="a")] == ["removed"]
+    steps = [(repo.retract, "a"), (repo.retract, "b"), (repo.reinstate, "a"), (repo.reinstate, "b")]
+    assert [facts_after(*each) for each in steps] == [0, 0, 0, 1]
+    # One that was retracted for a reason of its own stays so.
+    steps = [(repo.retract, "across"), (repo.retract, "a"), (repo.reinstate, "a")]
+    assert [facts_after(*each) for each in steps] == [0, 0, 0]
+    repo.erase(document="a")
+    assert db.sql("select text from ledger.revisions") == [{"text": "in Oslo."}]
+
+    for one, other in ("xy", "yx"):
+        repo.add_document(one, one, source_id="s", metadata={"graphrag_document_ids": [one, other]})
+    assert repo.erase(document="x") > 0
+
+
 @needs_data
 def test_graphrags_own_sample(db, repo):
     report = repo.load(DATA / "graphrag-output")

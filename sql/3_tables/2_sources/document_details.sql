@@ -10,4 +10,6 @@ create table if not exists ledger_data.document_details (
 );
 create index if not exists document_details_by_revision
     on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);
+create index if not exists document_details_of_copies
+    on ledger_data.document_details (tenant_id) where metadata ? 'graphrag_document_ids';
 call ledger_data.guard_records('ledger_data.document_details');

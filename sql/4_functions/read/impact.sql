@@ -11,7 +11,9 @@ begin
     if r.tenant_id is null then
         return;
     end if;
-    v_targeted := ledger_data.require_targets(r.tenant_id, kind, array[id]);
+    v_targeted := ledger_data.require_targets(
+        r.tenant_id, kind, id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id])
+    );
     v_before := ledger_data.fellow_claims(r, v_targeted);
     v_after := array(select unnest(v_before) except select unnest(v_targeted));
     -- Claims that lose their support return to candidate, and what they had ended comes back.

@@ -10,6 +10,8 @@ declare
     v_count integer;
     v_affected bigint[];
     v_parted text[];
+    v_copy text;
+    v_in_copies integer := 0;
     a ledger_data.audiences;
     e ledger_data.entry;
 begin
@@ -38,6 +40,9 @@ begin
             'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
         );
     end if;
+    foreach v_copy in array ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', array[p_document_id]) loop
+        v_in_copies := v_in_copies + ledger_data.erase_document(v_copy, p_reason, p_actor);
+    end loop;
     perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
     v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
     v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
@@ -85,7 +90,7 @@ begin
     );
     v_count := ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, v_doomed);
     perform ledger_data.store_clusters(v_tenant, v_parted);
-    return v_count;
+    return v_count + v_in_copies;
 end
 $$;
 call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
