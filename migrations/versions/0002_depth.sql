@@ -2,15 +2,30 @@
 
 set local check_function_bodies = off;  -- A body may name what comes later.
 
+create or replace view ledger.entities as select null::text as tenant_id, null::text as entity_id, null::text as merged_into, null::text as name, null::text as type, null::text as description, null::jsonb as identifiers where false;
+
+create or replace view ledger.merge_proposals as select null::text as tenant_id, null::text as entity_id, null::text as name, null::text as into_id, null::text as into_name, null::text as type, null::text as basis, null::double precision as score, null::text as waits_for where false;
+
 drop routine
     ledger_data.act_as(text,text,text),
     ledger_data.act_in_statement(text,text,text),
+    ledger_data.clusters(text[]),
+    ledger_data.entity_to_describe(bigint),
+    ledger_data.exact_matches(bigint[]),
+    ledger_data.kept_from(text,text[]),
+    ledger_data.members(ledger_data.reading,text),
+    ledger_data.merge(text,text,text,text),
+    ledger_data.merged_into(ledger_data.reading,text),
+    ledger_data.parent(text,text),
     ledger_data.public_body(json),
     ledger_data.record_digest(json),
+    ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
     ledger_data.records(text),
     ledger_data.start_flow(text,text,integer,json,jsonb,text[]),
+    ledger_data.store_merges(jsonb),
     ledger_data.store_names(bigint[],integer,json),
     ledger_data.store_terms(bigint[],jsonb),
+    ledger_data.store_verdict(text,text,text),
     ledger_data.texts_to_index(bigint[]);
 
 -- `ledger` holds what users query. It is made before any migration, with the tables that record the migrations.
@@ -118,6 +133,8 @@ begin
 end
 $$;
 
+alter type ledger_data.reading add attribute is_per_claim boolean;
+
 alter type ledger_data.route add attribute to_cut boolean;
 
 alter type ledger_data.route add attribute to_extract boolean;
@@ -126,7 +143,33 @@ comment on table ledger_data.record is 'citus: stays on the coordinator';
 
 alter table ledger_data.claims add column stance text;
 
+-- The numbers of the merges and unmerges. Like positions in the log they have no scopes, so a reader finds the latest
+-- in one step, however many are hidden.
+create table if not exists ledger_data.merge_marks (
+    tenant_id text not null,
+    merge_no bigint not null,
+    entry_no bigint not null,
+    primary key (tenant_id, merge_no)
+);
+alter table ledger_data.merge_marks enable row level security;
+call ledger_data.show_to_readers('ledger_data.merge_marks');
+
 comment on table ledger_data.analysts is 'citus: copied to every node';
+
+-- What all standing merges come to, so that most reads need not replay them. It serves a reader who holds `scopes`,
+-- which are those of every merge in the cluster, and knows merge_no. With no such row, the merges are replayed.
+create table if not exists ledger_data.cluster_members (
+    tenant_id text not null,
+    entity_id text not null,
+    canonical_id text not null,
+    scopes text[] not null,
+    merge_no bigint not null,  -- the row has been true since this merge or unmerge
+    primary key (tenant_id, entity_id)
+);
+create index if not exists cluster_members_by_canonical on ledger_data.cluster_members (tenant_id, canonical_id);
+alter table ledger_data.cluster_members enable row level security;
+call ledger_data.show_to_readers('ledger_data.cluster_members');
+comment on table ledger_data.cluster_members is 'derived: merges';
 
 comment on table ledger_data.communities is 'derived: facts';
 
@@ -147,6 +190,8 @@ comment on table ledger_data.facts is 'derived: facts';
 comment on table ledger_data.graph_changes is 'derived: facts';
 
 comment on table ledger_data.merge_proposals is 'derived: names';
+
+alter table ledger_data.merge_verdicts add column scopes text[] default '{}'::text[] not null;
 
 comment on table ledger_data.name_keys is 'derived: names';
 
@@ -216,6 +261,17 @@ create or replace function ledger_data.act_in_statement(
 language sql as $$
     -- citus: dropped (it would name the caller too late for the statement to be routed)
     select ledger_data.act_as(p_tenant, p_scopes, p_lock_timeout, p_code)
+$$;
+
+-- Is the caller an operator, who holds all scopes now and to come? For views, which also call planned_tenant on Citus,
+-- so that no plan keeps the answer.
+create or replace function ledger_data.reads_every_scope() returns boolean
+language plpgsql stable as $$
+-- citus: immutable
+begin
+    return ledger_data.names_its_caller(ledger_data.acting_role())
+        and current_setting('ledger.scopes', true) is not distinct from '*';
+end
 $$;
 
 -- Refuses code that was written for a schema which this one no longer serves.
@@ -308,11 +364,196 @@ begin
 end
 $$;
 
+-- All that resolution goes by within these scopes, for the entities that these ids belong to. Withdrawn names are left
+-- out, and so are identifiers that the vocabulary does not declare.
+create or replace function ledger_data.clusters(p_entity_ids text[], p_scopes text[])
+returns table (
+    root text, members text[], is_supplied boolean, first_no bigint, names jsonb, apart text[], verdicts jsonb
+)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), p_scopes);
+    v_types jsonb := (
+        select definition -> 'entity_types' from ledger_data.vocabularies
+        where tenant_id = r.tenant_id and record_no = r.vocabulary_no
+    );
+begin
+    return query
+    select roots.id, m.ids,
+        -- An id that only claims use is the user's too.
+        named.is_supplied or named.ids < cardinality(m.ids), named.first_no, coalesce(named.names, '[]'),
+        array(select * from ledger_data.kept_from(r, m.ids)),
+        (select coalesce(jsonb_agg(jsonb_build_array(mine, theirs, verdict)), '[]') from unnest(m.ids) mine, lateral (
+            select other_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and entity_id = mine
+                and scopes <@ p_scopes
+            union all
+            select entity_id, verdict from ledger_data.merge_verdicts where tenant_id = r.tenant_id and other_id = mine
+                and scopes <@ p_scopes
+            offset 0
+        ) v (theirs, verdict))
+    from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
+        lateral (select array(select id from ledger_data.members(r, roots.id)) as ids offset 0) m,
+        lateral (
+            select bool_or(n.is_supplied) as is_supplied, count(distinct n.entity_id) as ids, min(n.first_no) as first_no,
+                jsonb_agg(jsonb_build_object(
+                    'entity_id', n.entity_id, 'name', n.name, 'type', n.type, 'scopes', n.scopes, 'identifiers', (
+                        select jsonb_object_agg(key, value) from jsonb_each(n.identifiers)
+                        where v_types -> n.type -> 'identifiers' ? key
+                    )
+                ) order by n.first_no) filter (where ledger_data.any_stands(r.tenant_id, n.documents, n.versions)) as names
+            from (
+                select entity_id, name, type, scopes, identifiers, bool_or(extractor_version is null) as is_supplied,
+                    min(record_no) as first_no, array_agg(document_id) as documents, array_agg(extractor_version) as versions
+                from ledger_data.entities e
+                where tenant_id = r.tenant_id and entity_id = any(m.ids) and scopes <@ p_scopes
+                    -- A user corrects a name or an identifier by supplying the entity again.
+                    and (extractor_version is not null or not ledger_data.is_replaced(row(e.*)))
+                group by 1, 2, 3, 4, 5
+            ) n
+        ) named;
+end
+$$;
+call ledger_data.expose('ledger_data.clusters', '{ledger_worker}');
+
+-- All the ids of a record's entity. An audience that does not see every merge takes them for several entities.
+create or replace function ledger_data.entity_to_describe(p_record_no bigint) returns table (entity_ids text[], audiences jsonb)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    r ledger_data.reading := ledger_data.whole_reading(v_tenant);
+begin
+    return query
+    select ledger_data.same_entities(r, array[e.entity_id]),
+        (select coalesce(jsonb_agg(a.scopes), '[]') from ledger_data.audiences a where a.tenant_id = v_tenant)
+        || jsonb_build_array(r.scopes)
+    from ledger_data.entities e where e.tenant_id = v_tenant and e.record_no = p_record_no;
+end
+$$;
+call ledger_data.expose('ledger_data.entity_to_describe', '{ledger_worker}');
+
+-- For each identifier of these names, and the normal form of each extracted one, the entities that share it within
+-- these scopes.
+create or replace function ledger_data.exact_matches(p_name_nos bigint[], p_scopes text[])
+returns table (key bigint, entity_ids text[])
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select wanted, array_agg(distinct n.entity_id)
+    from (
+        select distinct unnest(case when is_extracted then name_key || identifier_keys else identifier_keys end)
+        from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
+    ) own (wanted),
+        lateral (
+            select n.entity_id from ledger_data.name_keys k,
+                lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
+            where k.tenant_id = v_tenant and k.key = wanted and n.scopes <@ p_scopes
+            order by k.name_no limit 200
+        ) n
+    group by 1 having count(distinct n.entity_id) > 1
+    order by 1;
+end
+$$;
+call ledger_data.expose('ledger_data.exact_matches', '{ledger_worker}');
+
+-- Clears what was made from the entity records of a document that is being erased, and queues its remaking from
+-- the others. Call it while the records are still there.
+create or replace function ledger_data.forget_entities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+    v_mentioned text[] := array(
+        select distinct entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+    );
+    -- Those that were merged through an orphan may still belong together.
+    v_parted text[] := array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and (entity_id = any(p_orphans) or other_id = any(p_orphans))
+    );
+    v_record_nos bigint[] := array(
+        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        union
+        select record_no from ledger_data.entities where tenant_id = p_tenant and entity_id = any(p_orphans)
+    );
+    v_renamed text[];
+    v_name_nos bigint[];
+    v_described text[];
+    v_remaining bigint[];
+begin
+    -- The entities that lose a name or an identifier.
+    v_renamed := p_orphans || array(
+        select entity_id from (
+            select distinct entity_id, name, type, scopes, identifiers from ledger_data.entities
+            where tenant_id = p_tenant and document_id = p_document_id offset 0
+        ) e
+        where not exists (
+            select from ledger_data.entities
+            where tenant_id = p_tenant and entity_id = e.entity_id and document_id is distinct from p_document_id
+                and (name, type, scopes, identifiers) is not distinct from (e.name, e.type, e.scopes, e.identifiers)
+            offset 0
+        )
+    );
+    v_name_nos := array(select name_no from ledger_data.entity_names where tenant_id = p_tenant and entity_id = any(v_renamed));
+    with names as (
+        delete from ledger_data.entity_names where tenant_id = p_tenant and name_no = any(v_name_nos)
+        returning name_no, name_key || identifier_keys || loose_keys as keys
+    ), vectors as (
+        delete from ledger_data.name_vectors
+        where tenant_id = p_tenant and name_no = any(v_name_nos)
+            and model = any(array(select model from ledger_data.embedders where tenant_id = p_tenant))
+        returning name_no, keys
+    )
+    delete from ledger_data.name_keys
+    where tenant_id = p_tenant and ctid = any(array(
+        select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
+        from (table names union all table vectors) gone, unnest(keys) filed
+    ));
+    v_remaining := array(
+        select min(record_no) from ledger_data.entities
+        where tenant_id = p_tenant and entity_id = any(v_renamed) and document_id is distinct from p_document_id
+            and entity_id <> all(p_orphans)
+        group by entity_id, name, type, scopes, identifiers, extractor_version is null
+    );
+    perform ledger_data.enqueue_names(p_tenant, v_remaining);
+
+    delete from ledger_data.merge_verdicts
+    where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed));
+    v_renamed := ledger_data.same_entities(r, v_renamed || v_parted);
+    with dropped as (
+        delete from ledger_data.merge_proposals
+        where tenant_id = p_tenant and (entity_id = any(v_renamed) or other_id = any(v_renamed))
+        returning entity_id, other_id
+    )
+    select v_parted || array(select unnest(array[entity_id, other_id]) from dropped) into v_parted;
+    perform ledger_data.enqueue_resolution(p_tenant, ledger_data.same_entities(r, v_parted));
+
+    with dropped as (
+        delete from ledger_data.entity_descriptions
+        where tenant_id = p_tenant and (entity_id = any(p_orphans) or source_nos && v_record_nos)
+        returning entity_id
+    )
+    select array(select entity_id from dropped) into v_described;
+    perform ledger_data.mark_undescribed(p_tenant, v_mentioned || v_parted || v_described);
+    delete from ledger_data.undescribed where tenant_id = p_tenant and entity_id = any(p_orphans);
+end
+$$;
+
+-- False once an id is erased, which may happen while a worker has it in hand.
+create or replace function ledger_data.is_on_record(p_tenant text, p_entity_id text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (select from ledger_data.entities where tenant_id = p_tenant and entity_id = p_entity_id)
+        or exists (select from ledger_data.merges where tenant_id = p_tenant and other_id = p_entity_id);
+end
+$$;
+
 -- A reviewer's refusal: the workers will never merge these two, nor others that are one with them.
 create or replace function ledger_data.keep_apart(p_entity_id text, p_other_id text, p_reason text, p_actor text) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
@@ -322,14 +563,46 @@ begin
         raise sqlstate 'LG001' using message = format(
             '%L and %L are one entity. Unmerge one of them, which also keeps them apart.', p_entity_id, p_other_id
         );
-    elsif p_other_id not in (select * from ledger_data.kept_from(v_tenant, array[p_entity_id])) then
-        perform ledger_data.record_merge(
-            ledger_data.open_entry(v_tenant, p_actor), 'keep apart', p_entity_id, p_other_id, p_reason, 'review'
-        );
     end if;
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    foreach r in array ledger_data.decision_readings(p_entity_id, p_other_id, null) loop
+        perform ledger_data.record_apart(e, r, p_entity_id, p_other_id, p_reason);
+    end loop;
 end
 $$;
 call ledger_data.expose('ledger_data.keep_apart', '{ledger_service}');
+
+-- The ids that a reviewer ever unmerged or kept apart from any of these. Only a reviewer joins such a pair again.
+create or replace function ledger_data.kept_from(r ledger_data.reading, p_entity_ids text[]) returns setof text
+language sql stable as $$
+    select theirs from unnest(p_entity_ids) id, lateral (
+        (select other_id, action, decided_by, scopes from ledger_data.merges where tenant_id = r.tenant_id and entity_id = id
+            order by entry_no, record_no)  -- picks the right index while the table has no statistics
+        union all
+        select entity_id, action, decided_by, scopes from ledger_data.merges where tenant_id = r.tenant_id and other_id = id
+        offset 0
+    ) apart (theirs, action, decided_by, scopes)
+    where action <> 'merge' and decided_by = 'review' and apart.scopes <@ r.scopes
+$$;
+
+-- Notes those of these entities that were extracted, and have several descriptions. Needs the `embed` lock.
+create or replace function ledger_data.mark_undescribed(p_tenant text, p_entity_ids text[]) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+begin
+    insert into ledger_data.undescribed
+    select p_tenant, roots.id
+    from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots
+    where not exists (select from ledger_data.undescribed where tenant_id = p_tenant and entity_id = roots.id offset 0)
+        and (
+            select bool_or(extractor_version is not null) and min(description) <> max(description)
+            from ledger_data.members(r, roots.id) m,
+                lateral (select * from ledger_data.entities where tenant_id = p_tenant and entity_id = m.id offset 0) e
+        )
+    on conflict do nothing;
+end
+$$;
 
 -- Names that are in the index, in the form of names_to_index. It takes the `embed` lock, so nothing is erased before
 -- refile_names.
@@ -390,6 +663,82 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.refile_names', '{ledger_worker}');
+
+-- The sets of scopes within which these names share a key with another entity's, each with those names. Narrower sets
+-- come first. A name is paired with its own set, and with the first 16 sets that have the key.
+create or replace function ledger_data.resolution_scopes(p_name_nos bigint[]) returns table (scopes text[], name_nos bigint[])
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    with own as materialized (
+        select name_no, entity_id, scopes, unnest(case when is_extracted then name_key || identifier_keys else identifier_keys end) as key
+        from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
+    ), shared as materialized (
+        select wanted.key, sets.* from (select distinct key from own) wanted, lateral (
+            select n.scopes, min(n.entity_id) as least_id, max(n.entity_id) as greatest_id,
+                row_number() over (order by min(n.name_no)) as place
+            from ledger_data.name_keys k,
+                lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
+            where k.tenant_id = v_tenant and k.key = wanted.key
+            group by n.scopes
+        ) sets
+    )
+    select both_scopes, array_agg(distinct own.name_no)
+    from own join shared using (key), ledger_data.scope_set(own.scopes || shared.scopes) both_scopes
+    where (least_id, greatest_id) <> (own.entity_id, own.entity_id) and (place <= 16 or shared.scopes <@ own.scopes)
+    group by 1 order by cardinality(both_scopes), 1;
+end
+$$;
+call ledger_data.expose('ledger_data.resolution_scopes', '{ledger_worker}');
+
+-- A job names an entity by one of its records. While jobs wait, further changes gather in `undescribed`.
+create or replace function ledger_data.schedule_describing() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_record_nos bigint[];
+    r ledger_data.reading := ledger_data.whole_reading(v_tenant);
+begin
+    if exists (
+        select from ledger_data.jobs j
+        where tenant_id = v_tenant and queue = 'describe' and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
+    ) then
+        return;
+    end if;
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    with taken as (delete from ledger_data.undescribed where tenant_id = v_tenant returning entity_id)
+    select array_agg(e.record_no) into v_record_nos
+    from (select distinct c.id from taken, ledger_data.canonical(r, taken.entity_id) c) roots,
+        lateral (
+            select record_no from ledger_data.entities
+            where tenant_id = v_tenant and entity_id = any(ledger_data.same_entities(r, array[roots.id])) limit 1
+        ) e;
+    perform ledger_data.enqueue(v_tenant, 'describe', v_record_nos, p_size => 1);
+end
+$$;
+call ledger_data.expose('ledger_data.schedule_describing', '{ledger_worker}');
+
+-- Records a worker's merges in order, after lock_merges. Each names the two ids whose records were its grounds.
+create or replace function ledger_data.store_merges(p_merges jsonb, p_scopes text[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    m record;
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, 'resolve');
+begin
+    for m in select * from jsonb_to_recordset(p_merges) g (entity_id text, into_id text, basis text) loop
+        perform ledger_data.record_merge(e, p_scopes, m.entity_id, m.into_id, case m.basis
+            when 'identifier' then 'they share a declared identifier'
+            when 'same name' then 'their names are equal once normalised'
+            when 'judge' then 'the model judged them the same'
+        end, case m.basis when 'judge' then 'judge' else 'resolve' end);
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.store_merges', '{ledger_worker}');
 
 -- Files the rows of names_to_index under their keys, and queues what is new. A repeated mention changes nothing.
 -- p_count is how many entity records those rows came from.
@@ -453,6 +802,49 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.store_names', '{ledger_worker}');
+
+-- A row without a state withdraws its pair, from all who hold its scopes. The ids of a pair come in a fixed order.
+create or replace function ledger_data.store_proposals(p_rows jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    p ledger_data.merge_proposals;
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    for p in select * from jsonb_populate_recordset(null::ledger_data.merge_proposals, p_rows) loop
+        if p.state is null then
+            delete from ledger_data.merge_proposals
+            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes @> p.scopes;
+        elsif ledger_data.is_on_record(v_tenant, p.entity_id) and ledger_data.is_on_record(v_tenant, p.other_id) then
+            -- An identifier outweighs whatever likeness was found first.
+            delete from ledger_data.merge_proposals
+            where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes = p.scopes
+                and p.basis = 'identifier' and basis <> p.basis;
+            continue when exists (
+                select from ledger_data.merge_proposals
+                where tenant_id = v_tenant and entity_id = p.entity_id and other_id = p.other_id and scopes <@ p.scopes
+            );
+            insert into ledger_data.merge_proposals (tenant_id, scopes, entity_id, other_id, basis, score, state)
+            values (v_tenant, p.scopes, p.entity_id, p.other_id, p.basis, p.score, p.state);
+        end if;
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.store_proposals', '{ledger_worker}');
+
+create or replace function ledger_data.store_verdict(p_entity_id text, p_other_id text, p_verdict text, p_scopes text[])
+returns void
+language plpgsql security definer set lock_timeout = 0 set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    insert into ledger_data.merge_verdicts
+    select v_tenant, least(p_entity_id, p_other_id), greatest(p_entity_id, p_other_id), p_verdict, p_scopes
+    where ledger_data.is_on_record(v_tenant, p_entity_id) and ledger_data.is_on_record(v_tenant, p_other_id);
+end
+$$;
+call ledger_data.expose('ledger_data.store_verdict', '{ledger_worker}');
 
 -- Tidies up after those of an instance's discarded jobs that were to cut or to extract.
 create or replace function ledger_data.abandon_ingestion(p_tenant text, p_flow_id text, p_jobs ledger_data.jobs[])
@@ -839,6 +1231,11 @@ begin
             where r.kind = l.kind and r.record_no = l.record_no offset 0
         ) r
     where l.tenant_id = v_tenant and l.position > after and r.scopes <@ v_scopes
+        -- A weight is often given before its source's first document, and must not be missed then.
+        and case when l.kind = 'weight' or l.kind = 'withdrawal' and r.body ->> 'kind' = 'source' then coalesce((
+            select bool_or(d.scopes <@ v_scopes) from ledger_data.documents d
+            where d.tenant_id = v_tenant and d.source_id = coalesce(r.body ->> 'source_id', r.body ->> 'target')
+        ), true) else true end
     order by l.position
     limit max_rows;
 end
@@ -1058,6 +1455,553 @@ language sql stable as $$
     where tenant_id = p_tenant
 $$;
 
+-- The readings in which a reviewer's decision on two ids is to be recorded: one for p_published if that is given,
+-- and else one for each of pair_scopes.
+create or replace function ledger_data.decision_readings(p_entity_id text, p_other_id text, p_published text[])
+returns ledger_data.reading[]
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_sets jsonb;
+begin
+    if not ledger_data.holds(p_published) then
+        raise insufficient_privilege using message = 'policy_scope: you can publish a merge only to scopes that you hold.';
+    end if;
+    v_sets := case when p_published <> '{}' then jsonb_build_array(ledger_data.scope_set(p_published))
+        else ledger_data.pair_scopes(r, p_entity_id, p_other_id) end;
+    return array(
+        select jsonb_populate_record(r, jsonb_build_object('scopes', scopes)) from jsonb_array_elements(v_sets) scopes
+    );
+end
+$$;
+
+-- An id, and every id that may have stood for it: a graph may still hold it under any of them.
+create or replace function ledger_data.ever_known_as(r ledger_data.reading, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select p_entity_id
+    union all
+    select distinct h.other_id
+    from ledger_data.was_merged(r, r.scopes, p_entity_id) m, ledger_data.merge_history(r, r.scopes, array[m.id]) h
+    where r.merges_no is not null
+    offset 0
+$$;
+
+-- The workers' merges, and their undoings, that may have rested on these withdrawn entity records: those of an id
+-- which no standing record within the merge's scopes names in the same way.
+create or replace function ledger_data.groundless_merges(p_tenant text, p_record_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select distinct m.record_no
+        from (
+            select distinct entity_id, name, type, identifiers, scopes from ledger_data.entities
+            where tenant_id = p_tenant and record_no = any(p_record_nos) offset 0
+        ) gone, lateral (
+            select record_no, scopes, decided_by from ledger_data.merges where tenant_id = p_tenant and entity_id = gone.entity_id
+            union all
+            select record_no, scopes, decided_by from ledger_data.merges where tenant_id = p_tenant and other_id = gone.entity_id
+            offset 0
+        ) m
+        -- A merge with no scopes is the whole tenant's, and may have rested on anything.
+        where m.decided_by <> 'review' and (gone.scopes <@ m.scopes or m.scopes = '{}') and not exists (
+            select from ledger_data.entities e
+            where e.tenant_id = p_tenant and e.entity_id = gone.entity_id and (e.scopes <@ m.scopes or m.scopes = '{}')
+                and (e.name, e.type, e.identifiers) is not distinct from (gone.name, gone.type, gone.identifiers)
+                and not exists (select from ledger_data.origin_withdrawal(p_tenant, e.document_id, e.extractor_version))
+            offset 0
+        )
+    );
+end
+$$;
+
+-- A canonical id, and then the ids that are merged into it, within the reading's scopes or else these.
+create or replace function ledger_data.members(r ledger_data.reading, p_canonical_id text, p_scopes text[] default null)
+returns table (id text)
+language sql stable as $$
+    select p_canonical_id
+    union all
+    select merged.id from (
+        select exists (select from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_canonical_id)) as is_stored
+        where r.merges_no is not null
+        offset 0
+    ) own, lateral (
+        select entity_id from ledger_data.cluster_members
+        where own.is_stored and tenant_id = r.tenant_id and canonical_id = p_canonical_id and merge_no <= r.merges_no
+        union all
+        select replayed.entity_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_canonical_id) m,
+            ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
+        where not own.is_stored and replayed.canonical_id = p_canonical_id
+        offset 0
+    ) merged (id)
+    where merged.id <> p_canonical_id
+$$;
+
+-- Returns the id that stands for both from now on, for the caller.
+create or replace function ledger_data.merge(
+    p_entity_id text, p_into_id text, p_published text[], p_reason text, p_actor text
+) returns text
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_from text;
+    v_into text;
+    e ledger_data.entry;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.present();
+    perform ledger_data.require_entity(r, id) from unnest(array[p_entity_id, p_into_id]) id;
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    foreach r in array ledger_data.decision_readings(p_entity_id, p_into_id, p_published) loop
+        select a.id, b.id into v_from, v_into
+        from ledger_data.canonical(r, p_entity_id) a, ledger_data.canonical(r, p_into_id) b;
+        continue when v_from = v_into;
+        if v_from <> p_entity_id then
+            raise sqlstate 'LG001' using message = format(
+                '%1$L is already merged into %2$L. Merge %2$L instead, or unmerge %1$L first.', p_entity_id, v_from
+            );
+        end if;
+        perform ledger_data.record_merge(e, r.scopes, v_from, v_into, p_reason, 'review');
+    end loop;
+    r := ledger_data.present();
+    return (select id from ledger_data.canonical(r, p_into_id));
+end
+$$;
+call ledger_data.expose('ledger_data.merge', '{ledger_service}');
+
+-- The merges and unmerges that a reading knows of within these scopes, and that link these ids with any other,
+-- directly or not. A merge stands until an unmerge of the same ids and scopes follows it.
+create or replace function ledger_data.merge_history(r ledger_data.reading, p_scopes text[], p_entity_ids text[])
+returns table (merge_no bigint, entity_id text, other_id text, scopes text[], decided_by text, stands boolean)
+language sql stable as $$
+    with recursive reached (id) as (
+        select unnest(p_entity_ids)
+        union
+        select linked.id from reached, lateral (
+            select m.other_id, m.record_no, m.action, m.scopes from ledger_data.merges m
+            where m.tenant_id = r.tenant_id and m.entity_id = reached.id
+            union all
+            select m.entity_id, m.record_no, m.action, m.scopes from ledger_data.merges m
+            where m.tenant_id = r.tenant_id and m.other_id = reached.id
+            offset 0
+        ) linked (id, record_no, action, scopes)
+        where linked.action = 'merge' and linked.record_no <= r.merges_no and linked.scopes <@ p_scopes
+    )
+    select m.record_no, m.entity_id, m.other_id, m.scopes, m.decided_by,
+        m.action = 'merge' and m.record_no = max(m.record_no) over (partition by m.entity_id, m.other_id, m.scopes)
+    from reached, lateral (select * from ledger_data.merges where tenant_id = r.tenant_id and entity_id = reached.id offset 0) m
+    where m.action <> 'keep apart' and m.record_no <= r.merges_no and m.scopes <@ p_scopes
+$$;
+
+-- The id that stands for an entity, within the reading's scopes or else these. No row unless that is another's.
+create or replace function ledger_data.merged_into(r ledger_data.reading, p_entity_id text, p_scopes text[] default null)
+returns table (id text)
+language sql stable as $$
+    select found.id from (
+        select coalesce(
+            (select s.id from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_entity_id) s),
+            (select replayed.canonical_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_entity_id) m,
+                ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
+                where replayed.entity_id = p_entity_id)
+        ) as id
+        where r.merges_no is not null
+        offset 0
+    ) found
+    where found.id <> p_entity_id
+$$;
+
+-- Makes new merges or unmerges count for readers at once, and has the workers bring states and views into line.
+create or replace function ledger_data.note_merges(e ledger_data.entry, p_merge_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_last_no bigint := (select max(n) from unnest(p_merge_nos) n);
+begin
+    insert into ledger_data.merge_marks values (e.tenant_id, v_last_no, e.entry_no);
+    perform ledger_data.enqueue(e.tenant_id, 'validate', p_merge_nos);
+    perform ledger_data.enqueue_names(e.tenant_id, p_merge_nos);
+end
+$$;
+
+-- Who sees a reviewer's decision on two ids: whoever can see both. These are the least sets of scopes that do so,
+-- among the reviewer's own. If only other scopes show why the pair was proposed, it needs those too.
+create or replace function ledger_data.pair_scopes(r ledger_data.reading, p_entity_id text, p_other_id text) returns jsonb
+language plpgsql stable as $$
+declare
+    v_ours jsonb := ledger_data.scopes_naming(r, p_entity_id);
+    v_theirs jsonb := ledger_data.scopes_naming(r, p_other_id);
+    v_proposed jsonb := (
+        select jsonb_agg(scopes) from ledger_data.merge_proposals
+        where tenant_id = r.tenant_id and entity_id in (p_entity_id, p_other_id) and other_id in (p_entity_id, p_other_id)
+            and scopes <@ r.scopes
+    );
+begin
+    return (
+        with unions as materialized (
+            select distinct ledger_data.scope_set(array(select jsonb_array_elements_text(ours || theirs || proposed))) as scopes
+            from jsonb_array_elements(coalesce(v_ours, v_theirs, jsonb_build_array(r.scopes))) ours,
+                jsonb_array_elements(coalesce(v_theirs, '[[]]')) theirs,
+                jsonb_array_elements(coalesce(v_proposed, '[[]]')) proposed
+        )
+        select jsonb_agg(scopes order by scopes) from unions u
+        where not exists (select from unions narrower where narrower.scopes <@ u.scopes and narrower.scopes <> u.scopes)
+    );
+end
+$$;
+
+-- Undoes those of these merges that stand, and has the workers make again any that still has grounds.
+-- Needs the `decide` lock.
+create or replace function ledger_data.reconsider_merges(e ledger_data.entry, p_merge_nos bigint[], p_reason text) returns void
+language plpgsql as $$
+declare
+    v_merge_nos bigint[] := ledger_data.standing_merges(e.tenant_id, p_merge_nos);
+    v_ids text[] := array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = e.tenant_id and record_no = any(v_merge_nos)
+    );
+begin
+    v_ids := ledger_data.same_entities(ledger_data.whole_reading(e.tenant_id), v_ids);
+    perform ledger_data.undo_merges(e, v_merge_nos, p_reason, 'resolve');
+    perform ledger_data.enqueue_resolution(e.tenant_id, v_ids);
+end
+$$;
+
+-- Keeps two entities apart for the holders of a reading's scopes. False if they were so already.
+create or replace function ledger_data.record_apart(
+    e ledger_data.entry, r ledger_data.reading, p_entity_id text, p_other_id text, p_reason text
+) returns boolean
+language plpgsql as $$
+begin
+    if p_other_id in (select * from ledger_data.kept_from(r, array[p_entity_id])) then
+        return false;
+    end if;
+    insert into ledger_data.merges
+    values (e.*, r.scopes, default, default, 'keep apart', p_entity_id, p_other_id, p_reason, 'review');
+    return true;
+end
+$$;
+
+-- Joins two clusters for those who hold p_scopes. Needs the `decide` lock.
+create or replace function ledger_data.record_merge(
+    e ledger_data.entry, p_scopes text[], p_entity_id text, p_other_id text, p_reason text, p_decided_by text
+) returns void
+language plpgsql as $$
+declare
+    v_ids text[] := array[p_entity_id, p_other_id];
+    v_merge_no bigint;
+    v_loser text;
+    v_winner text;
+    v_scopes text[];
+    v_unstored text[];
+begin
+    -- The workers read with the scopes that are in use.
+    if not p_scopes <@ ledger_data.all_scopes(e.tenant_id) then
+        perform ledger_data.note_scope_set(e, ledger_data.scope_set(p_scopes));
+    end if;
+    -- An id that has merges but no row is one that was unmerged, or whose rows are still to be filled in.
+    v_unstored := array(
+        select id from unnest(v_ids) id
+        where not exists (select from ledger_data.cluster_members where tenant_id = e.tenant_id and entity_id = id offset 0)
+    );
+    perform ledger_data.store_clusters(e.tenant_id, v_unstored);
+    insert into ledger_data.merges
+    values (e.*, ledger_data.scope_set(p_scopes), default, default, 'merge', p_entity_id, p_other_id, p_reason, p_decided_by)
+    returning record_no into v_merge_no;
+    perform ledger_data.note_merges(e, array[v_merge_no]);
+
+    -- The last step of a replay, which leaves the winner's rows alone unless they come to need more scopes.
+    insert into ledger_data.cluster_members select e.tenant_id, id, id, '{}', v_merge_no from unnest(v_ids) id
+    on conflict do nothing;
+    select loser.canonical_id, winner.canonical_id, p_scopes || loser.scopes || winner.scopes into v_loser, v_winner, v_scopes
+    from ledger_data.cluster_members loser, ledger_data.cluster_members winner
+    where loser.tenant_id = e.tenant_id and loser.entity_id = p_entity_id
+        and winner.tenant_id = e.tenant_id and winner.entity_id = p_other_id;
+    v_scopes := ledger_data.scope_set(v_scopes);
+    v_ids := array(
+        select entity_id from ledger_data.cluster_members
+        where tenant_id = e.tenant_id and entity_id in (v_loser, v_winner) and (canonical_id, scopes) <> (v_winner, v_scopes)
+    );
+    update ledger_data.cluster_members set canonical_id = v_winner, scopes = v_scopes, merge_no = v_merge_no
+    where tenant_id = e.tenant_id and canonical_id = any(v_ids);
+end
+$$;
+
+-- Fills cluster_members. A worker's merge with no scopes shows to the whole tenant, whatever its grounds were, so where
+-- there are several sets of scopes it is made again within those of its grounds.
+create or replace function ledger_data.refill_clusters(p_tenant text) returns void
+language plpgsql as $$
+declare
+    v_ids text[];
+    v_unscoped bigint[];
+begin
+    perform ledger_data.take_lock(p_tenant, 'decide');
+    select array_agg(entity_id), array_agg(record_no) filter (where scopes = '{}' and decided_by <> 'review')
+    into v_ids, v_unscoped from ledger_data.merges where tenant_id = p_tenant and action = 'merge';
+    perform ledger_data.store_clusters(p_tenant, v_ids);
+    if v_unscoped is not null and (select count(distinct scopes) > 1 from ledger_data.scope_sets where tenant_id = p_tenant) then
+        perform ledger_data.reconsider_merges(
+            ledger_data.open_entry(p_tenant, 'remake'), v_unscoped, 'it is decided again for each set of scopes'
+        );
+    end if;
+end
+$$;
+
+-- Which ids are one entity for a holder of these scopes. Taking the standing merges that they may see in order, each
+-- puts the whole cluster of its entity_id under the id that stands for its other_id.
+-- It gives a row for each id of a standing merge that is linked with these ids. `under_id` and `merge_no` say where an
+-- id was put, and by which merge, when it stopped standing for its cluster.
+create or replace function ledger_data.replay_merges(r ledger_data.reading, p_scopes text[], p_entity_ids text[])
+returns table (entity_id text, canonical_id text, under_id text, merge_no bigint)
+language plpgsql stable set enable_seqscan = off rows 3 as $$
+declare
+    v_merge_nos bigint[];
+    v_ends text[];  -- of each merge in turn, its two ids
+    v_ids text[];
+    v_places integer[];  -- of v_ends in v_ids
+    v_above integer[];  -- like v_under, but with its paths shortened
+    v_under integer[];
+    v_put_by bigint[];
+    v_root integer;
+    v_loser integer;
+begin
+    select array_agg(h.merge_no order by h.merge_no), array_agg(array[h.entity_id, h.other_id] order by h.merge_no)
+    into v_merge_nos, v_ends
+    from ledger_data.merge_history(r, p_scopes, p_entity_ids) h where h.stands;
+    if v_merge_nos is null then
+        return;
+    end if;
+    select array_agg(distinct id order by id), array_agg(place order by n) into v_ids, v_places
+    from (select id, n, dense_rank() over (order by id) as place from unnest(v_ends) with ordinality e (id, n)) ends;
+    v_above := array(select generate_series(1, cardinality(v_ids)));
+    v_under := array_fill(null::integer, array[cardinality(v_ids)]);
+    v_put_by := v_under;
+    for n in 1 .. cardinality(v_places) loop
+        v_loser := v_root;
+        v_root := v_places[n];
+        while v_above[v_root] <> v_root loop
+            v_above[v_root] := v_above[v_above[v_root]];
+            v_root := v_above[v_root];
+        end loop;
+        if n % 2 = 0 and v_loser <> v_root then
+            v_above[v_loser] := v_root;
+            v_under[v_loser] := v_root;
+            v_put_by[v_loser] := v_merge_nos[n / 2];
+        end if;
+    end loop;
+    for n in 1 .. cardinality(v_ids) loop
+        v_root := n;
+        while v_above[v_root] <> v_root loop
+            v_above[v_root] := v_above[v_above[v_root]];
+            v_root := v_above[v_root];
+        end loop;
+        entity_id := v_ids[n];
+        canonical_id := v_ids[v_root];
+        under_id := v_ids[v_under[n]];
+        merge_no := v_put_by[n];
+        return next;
+    end loop;
+end
+$$;
+
+-- These ids, with all that are one entity with any of them.
+create or replace function ledger_data.same_entities(r ledger_data.reading, p_entity_ids text[]) returns text[]
+language plpgsql stable as $$
+begin
+    if r.merges_no is null then
+        return p_entity_ids;
+    end if;
+    return array(
+        select m.id
+        from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
+            ledger_data.members(r, roots.id) m
+    );
+end
+$$;
+
+-- The sets of scopes in which a reading finds this very id, as a JSON list, or null. At most 16, the smallest and oldest.
+create or replace function ledger_data.scopes_naming(r ledger_data.reading, p_entity_id text) returns jsonb
+language plpgsql stable as $$
+begin
+    return (
+        select jsonb_agg(scopes) from (
+            select scopes from (
+                select tenant_id, record_no, scopes from ledger_data.entities where entity_id = p_entity_id
+                union all select tenant_id, record_no, scopes from ledger_data.claims where subject_id = p_entity_id
+                union all select tenant_id, record_no, scopes from ledger_data.claims where object_id = p_entity_id
+                union all select tenant_id, record_no, scopes from ledger_data.events where participants @> array[p_entity_id]
+            ) mentions
+            where tenant_id = r.tenant_id and scopes <@ r.scopes
+            group by scopes order by cardinality(scopes), min(record_no) limit 16
+        ) sets
+    );
+end
+$$;
+
+-- Those of these merges that have not been undone.
+create or replace function ledger_data.standing_merges(p_tenant text, p_merge_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+    v_ids text[] := array(select entity_id from ledger_data.merges where tenant_id = p_tenant and record_no = any(p_merge_nos));
+begin
+    return array(
+        select merge_no from ledger_data.merge_history(r, r.scopes, v_ids) where stands intersect select unnest(p_merge_nos)
+    );
+end
+$$;
+
+-- Works cluster_members out again for these ids, and all that they were ever linked with. Needs the `decide` lock.
+create or replace function ledger_data.store_clusters(p_tenant text, p_entity_ids text[]) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+    v_linked text[];
+    v_merge_no bigint;
+    v_standing jsonb;
+    v_members ledger_data.cluster_members[];
+begin
+    select array_agg(entity_id) || array_agg(other_id), max(merge_no),
+        jsonb_agg(jsonb_build_object('entity_id', entity_id, 'scopes', scopes)) filter (where stands)
+    into v_linked, v_merge_no, v_standing
+    from ledger_data.merge_history(r, r.scopes, p_entity_ids);
+    with replayed as materialized (
+        select * from ledger_data.replay_merges(r, r.scopes, p_entity_ids)
+    ), needs as (
+        select canonical_id, array_agg(distinct scope) filter (where scope is not null) as scopes
+        from replayed join jsonb_to_recordset(v_standing) m (entity_id text, scopes text[]) using (entity_id)
+        left join unnest(m.scopes) scope on true
+        group by 1
+    )
+    select array_agg((p_tenant, entity_id, canonical_id, ledger_data.scope_set(scopes), v_merge_no)::ledger_data.cluster_members)
+    into v_members from replayed join needs using (canonical_id);
+    delete from ledger_data.cluster_members where tenant_id = p_tenant and entity_id = any(p_entity_ids || v_linked);
+    insert into ledger_data.cluster_members select * from unnest(v_members);
+end
+$$;
+
+-- No row unless cluster_members has the answer for this reading and these scopes.
+create or replace function ledger_data.stored_canonical(r ledger_data.reading, p_scopes text[], p_entity_id text)
+returns table (id text)
+language sql stable as $$
+    select canonical_id from ledger_data.cluster_members
+    where tenant_id = r.tenant_id and entity_id = p_entity_id and scopes <@ p_scopes and merge_no <= r.merges_no
+$$;
+
+-- Each unmerge has the scopes of its merge. Only a reviewer's keeps the two apart. Needs the `decide` lock.
+create or replace function ledger_data.undo_merges(e ledger_data.entry, p_merge_nos bigint[], p_reason text, p_decided_by text)
+returns void
+language plpgsql as $$
+declare
+    v_merges ledger_data.merges[] := array(
+        select row(m.*)::ledger_data.merges from ledger_data.merges m
+        where tenant_id = e.tenant_id and record_no = any(p_merge_nos) order by record_no
+    );
+    v_unmerge_nos bigint[];
+    v_ids text[] := array(select distinct unnest(array[entity_id, other_id]) from unnest(v_merges));
+begin
+    if v_merges = '{}' then
+        return;
+    end if;
+    with written as (
+        insert into ledger_data.merges
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), 'unmerge', entity_id, other_id, p_reason,
+            p_decided_by
+        from unnest(v_merges)
+        returning record_no
+    )
+    select array_agg(record_no) into v_unmerge_nos from written;
+    perform ledger_data.note_merges(e, v_unmerge_nos);
+    perform ledger_data.store_clusters(e.tenant_id, v_ids);
+end
+$$;
+
+-- Parts an entity from the one that it was put under, as the caller sees them. It keeps the ids that were merged into
+-- it. Returns the id that it left.
+create or replace function ledger_data.unmerge(p_entity_id text, p_reason text, p_actor text) returns text
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_left text;
+    v_merge_no bigint;
+    e ledger_data.entry;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.present();
+    perform ledger_data.require_entity(r, p_entity_id);
+    select under_id into v_left from ledger_data.replay_merges(r, r.scopes, array[p_entity_id]) where entity_id = p_entity_id;
+    if v_left is null then
+        raise sqlstate 'LG001' using message = format(
+            '%L is not merged into another entity. Name the one that was: see ledger.merges.', p_entity_id
+        );
+    end if;
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    -- Merges in several scopes may each join the two. The one that does is the latest on the way between them.
+    while v_left = any(ledger_data.same_entities(r, array[p_entity_id])) loop
+        with recursive replayed as materialized (
+            select * from ledger_data.replay_merges(r, r.scopes, array[p_entity_id])
+        ), climb as (
+            select under_id, merge_no from replayed where entity_id in (p_entity_id, v_left)
+            union all
+            select above.under_id, above.merge_no from climb join replayed above on above.entity_id = climb.under_id
+        )
+        select merge_no into strict v_merge_no from climb group by 1 having count(*) = 1 order by 1 desc nulls last limit 1;
+        perform ledger_data.undo_merges(e, array[v_merge_no], p_reason, 'review');
+        r := ledger_data.present();
+    end loop;
+    return v_left;
+end
+$$;
+call ledger_data.expose('ledger_data.unmerge', '{ledger_service}');
+
+-- Takes the ids that are about to be erased out of their clusters. Others that reviewers had joined through one of
+-- them stay joined. Needs the `decide` lock.
+create or replace function ledger_data.unmerge_orphans(e ledger_data.entry, p_orphans text[]) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(e.tenant_id);
+    v_orphan text;
+    v_links jsonb;
+    v_link record;
+    v_first record;
+begin
+    foreach v_orphan in array array(select m.id from unnest(p_orphans) o, ledger_data.was_merged(r, r.scopes, o) m) loop
+        r := ledger_data.whole_reading(e.tenant_id);
+        -- First the id that the orphan was merged into, which goes on standing for the others.
+        select jsonb_agg(jsonb_build_object(
+            'merge_no', merge_no, 'id', case v_orphan when entity_id then other_id else entity_id end, 'scopes', scopes,
+            'is_reviewed', decided_by = 'review'
+        ) order by entity_id <> v_orphan, merge_no) into v_links
+        from ledger_data.merge_history(r, r.scopes, array[v_orphan]) where stands and v_orphan in (entity_id, other_id);
+        perform ledger_data.undo_merges(
+            e, array(select merge_no from jsonb_to_recordset(v_links) l (merge_no bigint)), 'erased', 'erase'
+        );
+        select * into v_first from jsonb_to_recordset(v_links) l (id text, scopes text[], is_reviewed boolean) where is_reviewed;
+        for v_link in
+            select * from jsonb_to_recordset(v_links) l (id text, scopes text[], is_reviewed boolean)
+            where is_reviewed and id <> v_first.id
+        loop
+            perform ledger_data.record_merge(
+                e, v_link.scopes || v_first.scopes, v_link.id, v_first.id, 'both were merged with an id that was erased', 'review'
+            );
+        end loop;
+    end loop;
+end
+$$;
+
+-- The id, if a merge within these scopes names it. Only then is a replay worth its cost.
+create or replace function ledger_data.was_merged(r ledger_data.reading, p_scopes text[], p_entity_id text)
+returns table (id text)
+language sql stable as $$
+    select m.id from (
+        select entity_id, scopes from ledger_data.merges where tenant_id = r.tenant_id and entity_id = p_entity_id
+        union all
+        select other_id, scopes from ledger_data.merges where tenant_id = r.tenant_id and other_id = p_entity_id
+        offset 0
+    ) m (id, scopes)
+    where m.scopes <@ p_scopes
+    limit 1
+$$;
+
 -- A page of facts, in order of subject and fact id. It judges a few subjects at a time, until the page is full.
 create or replace function ledger_data.facts_after(
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8, p_subject text, p_predicate text,
@@ -1092,7 +2036,7 @@ begin
                 order by 1 limit least(v_left + 10, 200))
             union
             -- An entity's id need not be the subject of any claim.
-            (select distinct canonical_id from ledger_data.identities where tenant_id = r.tenant_id and canonical_id > v_last
+            (select distinct other_id from ledger_data.merges where tenant_id = r.tenant_id and other_id > v_last
                 order by 1 limit least(v_left + 10, 200))
             order by 1 limit least(v_left + 10, 200)
         );
@@ -1120,6 +2064,41 @@ begin
     order by f.predicate collate "C", f.object_id collate "C", f.value;
 end
 $$;
+
+-- Runs a template on the graph of the caller's own audience. Each row comes back as an array of AGE's text.
+create or replace function ledger_data.run_template(p_name text, p_arguments jsonb, p_limit integer) returns setof text[]
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_graph text := ledger_data.caller_graph();
+    v_tag text := '$q' || md5(gen_random_uuid()::text) || '$';
+    t ledger_data.templates;
+    v_columns text;
+    v_cells text;
+begin
+    select * into strict t from ledger_data.templates where tenant_id = r.tenant_id and name = p_name;
+    -- A graph holds an entity under the id that stands for it.
+    p_arguments := p_arguments || coalesce((
+        select jsonb_object_agg(p.key, c.id)
+        from jsonb_each_text(t.parameters) p, ledger_data.canonical(r, p_arguments ->> p.key) c
+        where p.value = 'entity_id'
+    ), '{}');
+    select string_agg(format('c%s agtype', n), ', '), string_agg(format('agtype_out(c%s)::text', n), ', ')
+    into v_columns, v_cells from generate_subscripts(t.columns, 1) n;
+    set local search_path = pg_catalog, ag_catalog, pg_temp;
+    set local enable_seqscan = on;
+    -- AGE 1.5 writes even in a read-only transaction, so whatever the query did is rolled back. Its rows stay.
+    begin
+        return query execute format(
+            E'select array[%s] from cypher(%L, %s%s\n%s, $1) as (%s) limit $2', v_cells, v_graph, v_tag, t.query, v_tag, v_columns
+        ) using agtype_in(p_arguments::text::cstring), p_limit;
+        raise sqlstate 'LG000';
+    exception when sqlstate 'LG000' then
+        return;
+    end;
+end
+$$;
+call ledger_data.expose('ledger_data.run_template', '{ledger_service, ledger_worker}');
 
 create or replace function ledger.changes(since timestamptz, until timestamptz default null, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
@@ -1233,7 +2212,9 @@ begin
     if r.tenant_id is null then
         return;
     end if;
-    v_targeted := ledger_data.require_targets(r.tenant_id, kind, array[id]);
+    v_targeted := ledger_data.require_targets(
+        r.tenant_id, kind, id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id])
+    );
     v_before := ledger_data.fellow_claims(r, v_targeted);
     v_after := array(select unnest(v_before) except select unnest(v_targeted));
     -- Claims that lose their support return to candidate, and what they had ended comes back.
@@ -1281,7 +2262,7 @@ declare
     r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
     v_id text := of_entity;
 begin
-    if r.identities_no is not null then
+    if r.merges_no is not null then
         v_id := (select id from ledger_data.canonical(r, of_entity));
     end if;
     return query
@@ -1336,6 +2317,88 @@ begin
             from (select distinct id from unnest(v_entity_ids || v_entity_id) id where id is not null) named
             left join ledger_data.entity_record(r, r.scopes, named.id) e on true
         )
+    );
+end
+$$;
+
+-- How the scores of decaying facts run over world time: the rules themselves, asked at each of some times.
+-- An object from fact_id and value_key to a list of [time, score]. Facts with few claims come first.
+create or replace function ledger_data.report_curves(r ledger_data.reading, p_claim_nos bigint[], p_limits jsonb) returns jsonb
+language plpgsql stable as $$
+declare
+    -- In half-lives from where a claim starts to decay, and closest where the curve bends most.
+    c_steps constant float8[] := '{0.2, 0.4, 0.7, 1, 1.4, 1.9, 2.5, 3.2, 4, 5, 7, 10}';
+    c_most_steps constant integer := 60;  -- for one fact
+    v_decaying bigint[];
+begin
+    if not exists (
+        select from ledger_data.predicates
+        where tenant_id = r.tenant_id and vocabulary_no = r.vocabulary_no and half_life_days is not null
+    ) then
+        return '{}';
+    end if;
+    v_decaying := array(
+        select claim_no from ledger_data.known_claims(r, p_claim_nos) where stands and half_life_days is not null
+    );
+    return (
+        with facts as (
+            select array_agg((w.claim).known.claim_no) as claim_nos, array_agg(w.claim) as claims,
+                min((w.claim).known.claim_id collate "C") as first_id
+            from ledger_data.weighed_claims(r, v_decaying) w
+            group by w.subject_id, w.predicate, w.fact_key
+        ), sampled as materialized (
+            select f.claim_nos, f.first_id, array(
+                -- Where a score may jump or turn, and the moment before.
+                select turn - lead
+                from unnest(f.claims) c,
+                    unnest(array[
+                        (c.known).start_at, (c.known).last_seen, (c.known).outdated_at, c.ends_at, c.expires_at
+                    ]) turn,
+                    unnest('{0, 1 millisecond}'::interval[]) lead
+                where turn is not null
+                union
+                select r.valid_at
+                union
+                select to_timestamp(min(second)) from (
+                    select s.second, ntile(c_most_steps) over (order by s.second) as tile
+                    from unnest(f.claims) c, lateral (select (c.known).*) k, unnest(c_steps) step,
+                        lateral (values
+                            (k.valid_to is null, greatest(k.start_at, k.last_seen), step),
+                            (k.valid_from is null, least(k.start_at, k.valid_to), -step)
+                        ) side (decays, edge, half_lives),
+                        lateral (
+                            select date_part('epoch', side.edge) + side.half_lives * k.half_life_days * 86400 as second
+                        ) s
+                    where side.decays and s.second between date_part('epoch', timestamptz '0001-01-01 00:00+00')
+                        and date_part('epoch', least(c.ends_at, c.expires_at, k.outdated_at, '9999-12-31 00:00+00'))
+                ) steps
+                group by tile
+            ) as times
+            from facts f
+        ), chosen as (
+            select * from (
+                select *, sum(cardinality(claim_nos)::bigint * cardinality(times)) over (
+                    order by cardinality(claim_nos), first_id
+                ) as work
+                from sampled
+            ) running
+            where work <= (p_limits -> 'curve_samples')::integer
+        )
+        select coalesce(jsonb_object_agg(key, points), '{}') from (
+            select v.key, jsonb_agg(
+                jsonb_build_array(ledger_data.milliseconds(sampled_at), coalesce(v.score, 0)) order by sampled_at
+            ) as points
+            from chosen, unnest(chosen.times) sampled_at,
+                lateral (
+                    select (j.fact).fact_id || j.value_key as key, (j.fact).score
+                    from ledger_data.judged_values((
+                        r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
+                        r.is_open, r.merges_no, r.is_per_claim
+                    )::ledger_data.reading, chosen.claim_nos) j
+                    offset 0
+                ) v
+            group by v.key
+        ) curves
     );
 end
 $$;
@@ -1663,6 +2726,8 @@ begin
             update ledger_data.audiences set graph_name = null where tenant_id = v_tenant;
             perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
             perform ledger_data.enqueue_projection(v_tenant, null);
+        when 'merges' then
+            perform ledger_data.refill_clusters(v_tenant);
         when 'vectors' then
             null;  -- With `embedders` empty, each `embed` worker starts on its own model by itself.
     end case;
@@ -1686,7 +2751,40 @@ begin
 end
 $$;
 
--- The merges of a load folder, in order. What was decided here about a pair stands, so loading again undoes nothing.
+-- One row of a load folder's merges, for the holders of a reading's scopes. What was decided here about the pair stands.
+create or replace function ledger_data.restore_merge(
+    e ledger_data.entry, r ledger_data.reading, m ledger_data.merges, out status text, out reason text
+)
+language plpgsql as $$
+declare
+    v_from text := (select id from ledger_data.canonical(r, m.entity_id));
+    v_into text := (select id from ledger_data.canonical(r, m.other_id));
+begin
+    status := 'present';
+    if m.action = 'keep apart' and v_from = v_into then
+        status := 'refused';
+        reason := format('%L and %L are one entity here; unmerge one of them', m.entity_id, m.other_id);
+    elsif m.action = 'keep apart' then
+        status := case when ledger_data.record_apart(e, r, m.entity_id, m.other_id, m.reason) then 'created' else status end;
+    elsif v_from = v_into then
+        null;
+    elsif m.other_id in (select * from ledger_data.kept_from(r, array[m.entity_id])) then
+        reason := format('%s stays apart from %s, as was decided here', m.entity_id, m.other_id);
+    -- A worker's merge names the ids that were its grounds, which need not stand for their clusters.
+    elsif m.decided_by <> 'review' then
+        status := 'created';
+        perform ledger_data.record_merge(e, r.scopes, m.entity_id, m.other_id, m.reason, m.decided_by);
+    elsif v_from <> m.entity_id then
+        status := 'refused';
+        reason := format('%L is merged into %L here; unmerge it first', m.entity_id, v_from);
+    else
+        status := 'created';
+        perform ledger_data.record_merge(e, r.scopes, v_from, v_into, m.reason, m.decided_by);
+    end if;
+end
+$$;
+
+-- The merges of a load folder, in order. Loading again undoes nothing.
 create or replace function ledger_data.restore_merges(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -1694,50 +2792,32 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     -- An export may merge into an id that only hidden records name. With nothing hidden here, any id may be given.
     v_sees_all boolean := ledger_data.holds(ledger_data.all_scopes(v_tenant));
-    v_from text;
-    v_into text;
-    v_is_apart boolean;
-    v_reason text;
-    v_status text;
+    v_readings ledger_data.reading[];
+    v_outcomes ledger_data.outcome[];
     e ledger_data.entry;
     r ledger_data.reading;
+    m ledger_data.merges;
     g record;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
-    for g in
-        select * from jsonb_to_recordset(p_rows) m (line integer, action text, entity_id text, other_id text, reason text)
+    for g in select line, jsonb_populate_record(null::ledger_data.merges, item) as given
+        from jsonb_array_elements(p_rows) item, jsonb_to_record(item) numbered (line integer)
     loop
+        m := g.given;
         r := ledger_data.present();
         begin
-            perform ledger_data.require_entity(r, id) from unnest(array[g.entity_id, g.other_id]) id where not v_sees_all;
-        exception when sqlstate 'LG002' then
-            return next (g.line, g.entity_id, 'refused'::text, null::text, sqlerrm);
+            perform ledger_data.require_entity(r, id) from unnest(array[m.entity_id, m.other_id]) id where not v_sees_all;
+            v_readings := ledger_data.decision_readings(m.entity_id, m.other_id, m.scopes);
+        exception when sqlstate 'LG002' or insufficient_privilege then
+            return next (g.line, m.entity_id, 'refused'::text, null::text, sqlerrm);
             continue;
         end;
-        select a.id, b.id into v_from, v_into
-        from ledger_data.canonical(r, g.entity_id) a, ledger_data.canonical(r, g.other_id) b;
-        v_is_apart := g.other_id in (select * from ledger_data.kept_from(v_tenant, array[g.entity_id]));
-        v_status := 'present';
-        v_reason := null;
-        if g.action = 'keep apart' and v_from = v_into then
-            v_status := 'refused';
-            v_reason := format('%L and %L are one entity here; unmerge one of them', g.entity_id, g.other_id);
-        elsif g.action = 'keep apart' and not v_is_apart then
-            v_status := 'created';
-            perform ledger_data.record_merge(e, g.action, g.entity_id, g.other_id, g.reason, 'review');
-        elsif g.action = 'keep apart' or v_from = v_into then
-            null;
-        elsif v_is_apart then
-            v_reason := format('%s stays apart from %s, as was decided here', g.entity_id, g.other_id);
-        elsif v_from <> g.entity_id then
-            v_status := 'refused';
-            v_reason := format('%L is merged into %L here; unmerge it first', g.entity_id, v_from);
-        else
-            v_status := 'created';
-            perform ledger_data.record_merge(e, g.action, v_from, v_into, g.reason, 'review');
-        end if;
-        return next (g.line, g.entity_id, v_status, null::text, v_reason);
+        v_outcomes := array(
+            select (g.line, m.entity_id, o.status, null, o.reason)::ledger_data.outcome
+            from generate_subscripts(v_readings, 1) n, ledger_data.restore_merge(e, v_readings[n], m) o
+        );
+        return query select * from unnest(v_outcomes) order by status = 'refused' desc, status = 'created' desc limit 1;
     end loop;
 end
 $$;
@@ -1762,7 +2842,7 @@ returns table (
     entity_id text, name text, type text, description text, identifiers jsonb, document_id text, extractor_version text
 )
 language sql stable as $$
-    select e.* from ledger_data.members(r, p_canonical_id) m, lateral (
+    select e.* from ledger_data.members(r, p_canonical_id, p_scopes) m, lateral (
         select entity_id, name, type, description, identifiers, document_id, extractor_version from ledger_data.entities e
         cross join ledger_data.known_by(r.tenant_id, e.entry_no, r.known_at)
         where e.tenant_id = r.tenant_id and e.entity_id = m.id and e.scopes <@ p_scopes
@@ -1771,6 +2851,52 @@ language sql stable as $$
             ))
         order by e.entry_no desc, e.record_no desc
     ) e
+$$;
+
+-- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
+-- With p_same_value, rivals are left out: a promotion or a vector concerns one value, however long its fact's history.
+create or replace function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[], p_same_value boolean default false)
+returns bigint[]
+language plpgsql stable as $$
+begin
+    -- With no merges the same takes half the time.
+    if r.merges_no is null then
+        return array(
+            select fellow.record_no
+            from (
+                select distinct c.subject_id, unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
+                    case when p.is_single and not p_same_value then null else c.value_key end as key
+                from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
+                where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
+            ) fact, ledger_data.claims_of_fact(r.tenant_id, fact.subject_id, fact.spelling, fact.key) fellow
+            order by 1
+        );
+    end if;
+    return array(
+        select fellow.record_no
+        from (
+            select distinct coalesce(s.id, c.subject_id) as subject_id,
+                unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
+                case when p.is_single and not p_same_value then null else coalesce(o.id, c.object_id) end as object_id,
+                case when p.is_single and not p_same_value then null when o.id is null then c.value_key
+                    else ledger_data.value_key(o.id, null) end as value_key
+            from ledger_data.claims c
+            left join ledger_data.predicate_rules(r, c.predicate) p on true
+            left join ledger_data.merged_into(r, c.subject_id) s on true
+            left join ledger_data.merged_into(r, c.object_id) o on true
+            where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
+        ) fact,
+            ledger_data.members(r, fact.subject_id) subject,
+            ledger_data.members(r, fact.object_id) object,
+            lateral (
+                select case when object.id <> fact.object_id then ledger_data.value_key(object.id, null)
+                    else fact.value_key end as key
+                offset 0
+            ) k,
+            ledger_data.claims_of_fact(r.tenant_id, subject.id, fact.spelling, k.key) fellow
+        order by 1
+    );
+end
 $$;
 
 -- The claims that a reading may see, in any state: the numbered ones or, with p_all, all. Give p_all as a
@@ -1792,26 +2918,23 @@ language sql stable as $$
         coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
     from (
         select coalesce(s.id, c.subject_id) as subject, c.*
-        from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
+        from ledger_data.claims c
+        left join ledger_data.merged_into(r, c.subject_id, case when r.is_per_claim then c.scopes end) s on true
         where not p_all and c.record_no = any(p_claim_nos)
         union all
         select c.subject_id, c.* from ledger_data.claims c
         where p_all and not exists (select from ledger_data.merged_into(r, c.subject_id))
         union all
-        select once.canonical_id, c.*
-        from (
-            select distinct canonical_id, entity_id from ledger_data.identities
-            where tenant_id = r.tenant_id
-        ) once, ledger_data.merged_into(r, once.entity_id) s,
-            lateral (
-                select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = once.entity_id offset 0
-            ) c
-        where p_all and s.id = once.canonical_id
+        select root.id, c.*
+        from (select distinct other_id from ledger_data.merges where tenant_id = r.tenant_id) root (id),
+            ledger_data.members(r, root.id) m,
+            lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = m.id offset 0) c
+        where p_all and m.id <> root.id
     ) c
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
-    left join ledger_data.merged_into(r, c.object_id) o on true
+    left join ledger_data.merged_into(r, c.object_id, case when r.is_per_claim then c.scopes end) o on true
     cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
 $$;
@@ -1838,11 +2961,11 @@ declare
     v_no bigint;
     v_version text;
     v_is_open boolean;
-    v_identities_no bigint := (
-        select i.record_no from ledger_data.identities i
-        cross join ledger_data.known_by(p_tenant, i.entry_no, p_known_at)
-        where i.tenant_id = p_tenant
-        order by i.record_no desc
+    v_merges_no bigint := (
+        select m.merge_no from ledger_data.merge_marks m
+        cross join ledger_data.known_by(p_tenant, m.entry_no, p_known_at)
+        where m.tenant_id = p_tenant
+        order by m.merge_no desc
         limit 1
     );
 begin
@@ -1854,7 +2977,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), v_identities_no
+        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false
     );
 end
 $$;
@@ -1872,6 +2995,18 @@ language sql stable as $$
     offset 0
 $$;
 
+-- The point of view of a worker, which sees every scope. What it decides about a claim shows to all who may see that
+-- claim, and so must owe nothing to a merge that is hidden from them.
+create or replace function ledger_data.whole_reading(p_tenant text) returns ledger_data.reading
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, ledger_data.all_scopes(p_tenant));
+begin
+    r.is_per_claim := true;
+    return r;
+end
+$$;
+
 -- The retraction or erasure in force on a target, if there is one.
 create or replace function ledger_data.withdrawal(p_tenant text, p_kind text, p_target text, p_known_at timestamptz default null)
 returns table (record_no bigint, scopes text[], action text, kind text, target text, reason text)
@@ -1884,6 +3019,50 @@ language sql stable as $$
         limit 1
     ) latest
     where action <> 'reinstate'
+$$;
+
+-- Scores the p_net best claims by keywords, as many by vector, and those that the walk reached. `p_walked` holds
+-- each one's part from the walk, and `p_allowed`, unless null, the only claims to look at.
+create or replace function ledger_data.claim_relevance(
+    r ledger_data.reading, p_terms text[], p_model text, p_query halfvec, p_walked jsonb, p_allowed bigint[], p_net bigint
+) returns table (claim_no bigint, relevance float8)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'claim', p_terms);
+    v_whole_query float8 := (select sum(rarity) from unnest(s.rarities) rarity);
+    v_best bigint[] := ledger_data.best_by_keywords(r, 'claim', s, p_allowed, p_net)
+        || ledger_data.best_by_vector(r, 'claim', p_model, p_query, p_allowed, p_net);
+    v_stale bigint[] := ledger_data.stale_vectors(
+        r, p_model, v_best || array(select key::bigint from jsonb_object_keys(p_walked) key)
+    );
+begin
+    return query
+    with candidates as (
+        select unnest(v_best) as claim_no
+        union
+        select key::bigint from jsonb_object_keys(p_walked) key
+        where p_allowed is null or key::bigint in (select unnest(p_allowed))
+    )
+    select c.claim_no, round(1e6 * (0.55 * greatest(0, coalesce(signals.similarity, case
+        -- A claim that has fallen since known_at has lost its vector. The other signals stand in for it.
+        when r.known_at is not null and not exists (
+            select from ledger_data.latest_decision(r.tenant_id, c.claim_no, null) where state in ('accepted', 'outdated')
+        ) then least(signals.keywords + signals.walk, 1)
+    end)) + 0.25 * signals.keywords + 0.1 * signals.walk)) / 1e6
+    from candidates c, lateral (
+        select (
+            select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no and c.claim_no <> all(v_stale)
+        ) as similarity,
+            coalesce((select sum(score) from ledger_data.term_scores(r.tenant_id, s, c.claim_no)) / v_whole_query, 0)
+                as keywords,
+            coalesce((p_walked -> c.claim_no::text)::float8, 0) as walk
+        offset 0
+    ) signals
+    order by 2 desc, 1
+    limit p_net;
+end
 $$;
 
 -- The visible claims with an entity at either end. The limit keeps a hub as cheap as any other entity.
@@ -1907,6 +3086,37 @@ $$;
 create or replace function ledger_data.rarity(p_holding float8, p_items float8) returns float8
 language sql immutable as $$
     select ln(1 + (p_items - p_holding + 0.5) / (p_holding + 0.5))
+$$;
+
+-- Those of these claims whose vector may still spell a name that was retracted. Only the workers can replace it, so
+-- until they have, it must not raise a fact.
+create or replace function ledger_data.stale_vectors(r ledger_data.reading, p_model text, p_claim_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_whole ledger_data.reading;
+    v_fellows bigint[];
+    v_sentences text[];
+begin
+    if not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id and scopes <@ r.scopes)
+        or not exists (
+            select from ledger_data.jobs
+            where tenant_id = r.tenant_id and queue in ('validate', 'promote', 'project', 'embed:' || p_model)
+        )
+    then
+        return '{}';
+    end if;
+    v_whole := ledger_data.whole_reading(r.tenant_id);
+    v_fellows := ledger_data.fellow_claims(v_whole, p_claim_nos, p_same_value => true);
+    v_fellows := array(
+        select record_no from ledger_data.claims
+        where tenant_id = r.tenant_id and record_no = any(v_fellows) and scopes <@ r.scopes
+    );
+    v_sentences := array(select sentence from ledger_data.sentences(v_whole, v_fellows));
+    return array(
+        select claim_no from ledger_data.fact_vectors
+        where tenant_id = r.tenant_id and model = p_model and claim_no = any(p_claim_nos) and sentence <> all(v_sentences)
+    );
+end
 $$;
 
 -- Files the items of texts_to_index, given as a map from number to [length, frequency of each term].
@@ -2069,6 +3279,43 @@ begin
 end
 $$;
 
+-- The name of the graph for the caller's tenant and scopes, or an error that says why there is none to read.
+create or replace function ledger_data.caller_graph() returns text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_graph text;
+begin
+    select graph_name into v_graph from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes;
+    if ledger_data.graph_state(null) = 'no AGE' then
+        raise sqlstate 'LG004' using
+            message = 'Cypher needs Apache AGE, which this server lacks. See docs/deploying.md for one that has it.';
+    elsif not exists (select from ledger_data.audiences where tenant_id = v_tenant) then
+        raise sqlstate 'LG002' using
+            message = format('Tenant %s has no graph yet. Load something, and run `ledger work`.', v_tenant);
+    elsif not found then
+        raise sqlstate 'LG002' using message = format(
+            'Tenant %s has no audience for the scopes %s. Run `ledger work` if they are new, or declare one with '
+            '`ledger add-audience`.', v_tenant, array_to_string(v_scopes, ', ')
+        );
+    end if;
+    case ledger_data.graph_state(v_graph)
+        when 'not built' then
+            raise sqlstate 'LG002' using message = 'The graph is not built yet. Run `ledger work`.';
+        when 'broken' then
+            raise sqlstate 'LG004' using message = 'The graph is broken, as after a restore. `ledger work` makes it again.';
+        else
+            if ledger_data.graph_lags_withdrawal(v_tenant) then
+                raise lock_not_available using
+                    message = 'The graph has not caught up with a retraction. Try again once the workers have run.';
+            end if;
+            return v_graph;
+    end case;
+end
+$$;
+call ledger_data.expose('ledger_data.caller_graph', '{ledger_service, ledger_worker}');
+
 -- Throws away all that can be rebuilt. Needs the `project`, `graph` and `embed` locks.
 create or replace function ledger_data.drop_views(p_tenant text) returns void
 language plpgsql as $$
@@ -2107,6 +3354,121 @@ end
 $$;
 call ledger_data.expose('ledger_data.rebuild', '{ledger_worker}');
 
+-- Brings the stored facts into line for the facts of these records, records transitions, and leaves the changes for
+-- write_graphs. It runs while the job before it writes its graphs. If that job has not got so far, or has died,
+-- this raises LG005: then write the graphs, and call it again.
+-- With p_job_no, a fact that was stored after that job had been queued is left alone. In a large load, a fact with a long
+-- history would otherwise be worked out again by every job.
+create or replace function ledger_data.refresh(
+    p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text, p_job_no bigint default null
+) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_seen_no bigint;
+    v_fellows bigint[];
+    v_fresh bigint[];
+    v_touched bigint[];
+    v_gone ledger_data.facts[];
+    v_versions ledger_data.projected_version[];
+    v_changes ledger_data.graph_changes[];
+    v_done text[] := '{}';
+    a ledger_data.audiences;
+    e ledger_data.entry;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    -- A job that tells of a change to claims is queued under the `decide` lock, so any later decision shows that it committed.
+    v_seen_no := coalesce((select max(record_no) from ledger_data.decisions where tenant_id = v_tenant), 0);
+    perform ledger_data.sync_audiences(v_tenant);
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    r := ledger_data.reading_for(v_tenant, ledger_data.all_scopes(v_tenant), p_now);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    for a in
+        select * from ledger_data.audiences where tenant_id = v_tenant order by cardinality(scopes), audience_no
+    loop
+        if p_audience_no is null or a.audience_no = p_audience_no then
+            r.scopes := a.scopes;
+            v_fresh := array(
+                select fact_no from ledger_data.facts
+                where tenant_id = v_tenant and audience_no = a.audience_no and fact_no = any(v_fellows) and seen_no > p_job_no
+            );
+            v_touched := case when v_fresh = '{}' then v_fellows else array(
+                select unnest(v_fellows) except select unnest(ledger_data.fellow_claims(r, v_fresh)) order by 1
+            ) end;
+            select * into v_gone, v_versions from ledger_data.store_facts(r, a.audience_no, v_touched, v_seen_no);
+            perform ledger_data.record_transitions(e, a, v_versions, v_done, r.valid_at);
+            perform ledger_data.note_changed_facts(a, v_touched, v_gone);
+            if ledger_data.graph_state(a.graph_name) = 'ready' then
+                v_changes := v_changes
+                    || (v_tenant, a.audience_no, r, v_touched, p_record_nos, v_gone, v_versions)::ledger_data.graph_changes;
+            end if;
+        end if;
+        v_done := v_done || a.scopes::text;
+    end loop;
+    perform ledger_data.await_graphs(v_tenant);
+    insert into ledger_data.graph_changes select * from unnest(v_changes);
+end
+$$;
+call ledger_data.expose('ledger_data.refresh', '{ledger_worker}');
+
+-- The documents, within these scopes, that hold a piece of one of these: the text units that a load of GraphRAG's
+-- output could not find in their originals. They are withdrawn with them. A copy has no copies, so this never circles.
+create or replace function ledger_data.copies_of(p_tenant text, p_scopes text[], p_kind text, p_targets text[]) returns text[]
+language plpgsql stable as $$
+declare
+    v_originals text[];
+begin
+    if p_kind is distinct from 'document' then
+        return '{}';
+    end if;
+    v_originals := array(
+        select unnest(p_targets)
+        except
+        select document_id from ledger_data.document_details
+        where tenant_id = p_tenant and document_id = any(p_targets) and metadata ? 'graphrag_document_ids'
+    );
+    return array(
+        select distinct document_id from ledger_data.document_details
+        where tenant_id = p_tenant and metadata ? 'graphrag_document_ids'
+            and metadata -> 'graphrag_document_ids' ?| v_originals and scopes <@ p_scopes
+    );
+end
+$$;
+
+-- The copies that were retracted along with an original, and whose originals will all stand once these are reinstated.
+create or replace function ledger_data.copies_to_reinstate(p_tenant text, p_kind text, p_targets text[]) returns text[]
+language plpgsql stable as $$
+declare
+    v_copy text;
+    v_originals text[];
+    v_latest ledger_data.withdrawals;
+    v_kept text[] := '{}';
+begin
+    foreach v_copy in array ledger_data.copies_of(p_tenant, ledger.scopes(), p_kind, p_targets) loop
+        v_originals := array(
+            select jsonb_path_query(metadata, '$.graphrag_document_ids[*]') #>> '{}' from ledger_data.document_details
+            where tenant_id = p_tenant and document_id = v_copy
+        );
+        select * into v_latest from ledger_data.withdrawals
+        where tenant_id = p_tenant and kind = 'document' and target = v_copy order by entry_no desc, record_no desc limit 1;
+        continue when v_latest.action is distinct from 'retract';
+        perform from ledger_data.withdrawals
+        where tenant_id = p_tenant and kind = 'document' and target = any(v_originals) and entry_no = v_latest.entry_no;
+        continue when not found;
+        perform from (
+            select distinct on (target) action from ledger_data.withdrawals
+            where tenant_id = p_tenant and kind = 'document' and target = any(v_originals) and target <> all(p_targets)
+            order by target, entry_no desc, record_no desc
+        ) others
+        where action <> 'reinstate';
+        continue when found;
+        v_kept := v_kept || v_copy;
+    end loop;
+    return v_kept;
+end
+$$;
+
 -- Writes an erasure's audit record, and then deletes the records that it names.
 create or replace function ledger_data.destroy(
     e ledger_data.entry, p_scopes text[], p_kind text, p_target text, p_reason text, p_record_nos bigint[],
@@ -2122,6 +3484,400 @@ begin
         execute format('delete from %s where tenant_id = $1 and record_no = any($2)', v_table)
         using e.tenant_id, p_record_nos;
     end loop;
+end
+$$;
+
+-- Destroys a document and all that came from it. Returns the number of records destroyed.
+create or replace function ledger_data.erase_document(p_document_id text, p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[];
+    v_claim_nos bigint[];
+    v_orphans text[];
+    v_doomed bigint[];
+    v_affected bigint[];
+    v_parted text[];
+    v_copy text;
+    v_in_copies integer := 0;
+    a ledger_data.audiences;
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
+    -- These row locks wait for writers that are citing the document, and hold off new ones.
+    select scopes into v_scopes from ledger_data.documents
+    where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes) for update;
+    if not found then
+        -- It may have been sent to a flow, and not be stored yet.
+        if not exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id)
+            and (select bool_and(ledger_data.holds(f.scopes))
+                from ledger_data.messages m
+                join ledger_data.jobs j using (tenant_id, queue, job_no) join ledger_data.flows f using (tenant_id, flow_id)
+                where m.tenant_id = v_tenant and p_document_id = any(m.document_ids)) then
+            perform ledger_data.forget_messages(v_tenant, p_document_id);
+            -- If it was stored meanwhile, that is erased too.
+            perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
+            return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
+        end if;
+        raise sqlstate 'LG002' using message = format(
+            'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
+        );
+    end if;
+    foreach v_copy in array ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', array[p_document_id]) loop
+        v_in_copies := v_in_copies + ledger_data.erase_document(v_copy, p_reason, p_actor);
+    end loop;
+    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
+    v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
+    v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
+
+    -- Unmerging and retracting first lets the usual path take it all out of the graphs.
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    perform ledger_data.unmerge_orphans(e, v_orphans);
+    perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
+
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
+    -- What other documents say, under a name or a merge that goes.
+    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
+    perform ledger_data.forget_vectors(v_tenant, p_document_id, v_claim_nos || v_affected);
+    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    v_affected := v_affected || array(
+        select record_no from ledger_data.claims
+        where tenant_id = v_tenant and subject_id = any(array(
+            select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+        ))
+    );
+    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
+    begin
+        perform ledger_data.write_graphs();
+    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
+        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
+        for a in
+            select * from ledger_data.audiences
+            where tenant_id = v_tenant
+                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant))
+        loop
+            perform ledger_data.drop_audience_views(a);
+        end loop;
+    end;
+    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
+    perform ledger_data.write_graphs();
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+    perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
+
+    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
+        select record_no from ledger_data.withdrawals
+        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
+    );
+    v_parted := array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
+    );
+    perform ledger_data.destroy(
+        ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
+        ledger_data.number_set(v_doomed)
+    );
+    perform ledger_data.store_clusters(v_tenant, v_parted);
+    return cardinality(v_doomed) + v_in_copies;
+end
+$$;
+call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
+
+-- Destroys all of a tenant but its log, which holds only salted digests. Returns the number of records destroyed.
+create or replace function ledger_data.erase_tenant(p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_doomed bigint[];
+    v_erased int8multirange;
+    v_last_no bigint;
+    v_had_flows boolean;
+    v_kept bigint[];
+begin
+    if current_setting('ledger.scopes') <> '*' then
+        raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
+    end if;
+    perform ledger_data.forget_messages(v_tenant, null);
+    delete from ledger_data.flows where tenant_id = v_tenant;
+    v_had_flows := found;
+    -- Writes that are under way end first, and are erased too. Later ones wait, and are kept.
+    perform from ledger_data.scope_sets where tenant_id = v_tenant for update;
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
+    perform from ledger_data.documents where tenant_id = v_tenant for update;
+    perform from ledger_data.revisions where tenant_id = v_tenant for update;
+    v_last_no := nextval('ledger_data.numbers');
+    v_doomed := array(select record_no from ledger_data.records(v_tenant));
+    if v_doomed = '{}' and v_had_flows then
+        return 0;
+    elsif v_doomed = '{}' then
+        raise sqlstate 'LG002' using message = format('Tenant %s holds nothing.', quote_literal(v_tenant));
+    end if;
+    -- Earlier audit records go too, so this one must answer for all that they did.
+    select int8multirange(int8range(0, max(n) + 1)) into v_erased from unnest(v_doomed) n;
+
+    update ledger_data.audiences set is_declared = false where tenant_id = v_tenant;
+    perform ledger_data.drop_views(v_tenant);
+    delete from ledger_data.id_salts where tenant_id = v_tenant;
+    delete from ledger_data.templates where tenant_id = v_tenant;
+    delete from ledger_data.model_calls where tenant_id = v_tenant;
+    delete from ledger_data.cluster_members where tenant_id = v_tenant;
+    delete from ledger_data.merge_marks where tenant_id = v_tenant;
+    delete from ledger_data.merge_verdicts where tenant_id = v_tenant;
+    delete from ledger_data.summary_choices where tenant_id = v_tenant;
+    delete from ledger_data.jobs
+    where tenant_id = v_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
+        where tenant_id = v_tenant and (last_error is not null or job_no < v_last_no) for update skip locked
+    );
+    perform ledger_data.destroy(
+        ledger_data.open_entry(v_tenant, p_actor), '{}', 'tenant', v_tenant, p_reason, v_doomed, v_erased
+    );
+    -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
+    delete from ledger_data.scope_sets s
+    where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
+    v_kept := array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant
+        union all
+        select record_no from ledger_data.events where tenant_id = v_tenant
+    );
+    perform ledger_data.enqueue(v_tenant, 'validate', v_kept);
+    return cardinality(v_doomed);
+end
+$$;
+call ledger_data.expose('ledger_data.erase_tenant', '{ledger_reviewer}');
+
+-- The entities that only this document mentions. One that was also supplied apart from it is not among them.
+create or replace function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
+language plpgsql stable as $$
+begin
+    return array(
+        select id from (
+            select unnest(array[subject_id, object_id]) from ledger_data.claims
+            where tenant_id = p_tenant and document_id = p_document_id
+            union
+            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = p_document_id
+            union
+            select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        ) mentioned (id)
+        where id is not null and not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> p_document_id
+        ) and not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
+        ) and not exists (
+            select from ledger_data.entities
+            where tenant_id = p_tenant and entity_id = id and document_id is distinct from p_document_id
+        ) and not exists (
+            select from ledger_data.events
+            where tenant_id = p_tenant and participants @> array[id] and document_id <> p_document_id
+        )
+    );
+end
+$$;
+
+-- Retracts or reinstates targets, and decides their claims at once, so that no read waits for a worker.
+-- Returns how many of the caller's visible claims changed state.
+create or replace function ledger_data.record_withdrawal(
+    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text
+) returns integer
+language plpgsql as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_visible int8multirange;
+    v_claim_nos bigint[];
+    v_changed bigint[];
+    v_named_nos bigint[];
+    v_withdrawal_nos bigint[];
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
+    e := ledger_data.open_entry(v_tenant, p_actor);
+
+    with written as (
+        insert into ledger_data.withdrawals
+        with changed as materialized (
+            select t.target,
+                coalesce(
+                    standing.scopes,
+                    (select scopes from ledger_data.claims
+                        where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
+                    (select scopes from ledger_data.documents
+                        where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
+                    '{}'
+                ) as scopes
+            from (select distinct unnest(p_targets)) t (target)
+            left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
+            where (standing.target is null) = (p_action = 'retract')
+        )
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, target, p_reason from changed
+        returning record_no
+    )
+    select array_agg(record_no) into v_withdrawal_nos from written;
+    if v_withdrawal_nos is null and p_action = 'reinstate' then
+        raise sqlstate 'LG001' using message = format(
+            'The %s %s was not itself retracted or erased. See ledger.withdrawals for what was.',
+            p_kind, quote_literal(p_targets[1])
+        );
+    end if;
+
+    v_claim_nos := array(
+        select unnest(ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), p_kind, target))
+        from unnest(p_targets) target
+    );
+    v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
+    if p_action = 'reinstate' then
+        perform ledger_data.resume_extraction(v_tenant);
+    else
+        v_named_nos := array(select unnest(ledger_data.targeted_by_products(v_tenant, p_kind, t)) from unnest(p_targets) t);
+        perform ledger_data.reconsider_merges(
+            e, ledger_data.groundless_merges(v_tenant, v_named_nos), 'its grounds were withdrawn'
+        );
+        -- Such an answer would not be served again, since its evidence has changed. It is not kept either.
+        update ledger_data.model_calls set reply = null
+        where tenant_id = v_tenant and slot is not null and reply is not null and document_ids && array(
+            select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_changed)
+            union
+            select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
+        );
+    end if;
+    perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
+    return (select count(*) from unnest(v_changed) n where v_visible @> n);
+end
+$$;
+
+-- The records that go when a document is erased, with the entities that only it mentions, and the workers' merges
+-- that rested on it. Call it once the document is withdrawn.
+create or replace function ledger_data.records_from(p_tenant text, p_document_id text, p_claim_nos bigint[], p_orphans text[])
+returns bigint[]
+language plpgsql stable as $$
+declare
+    v_merge_nos bigint[] := ledger_data.groundless_merges(
+        p_tenant, ledger_data.targeted_by_products(p_tenant, 'document', p_document_id)
+    );
+begin
+    return p_claim_nos || array(
+        select distinct record_no from (
+            select tenant_id, record_no from ledger_data.documents where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.revisions where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.publications where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.document_details where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.extractions where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.events where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.entities where document_id = p_document_id
+            union all select tenant_id, record_no from ledger_data.entities where entity_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.merges where entity_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.merges where other_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.identities where entity_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.identities where canonical_id = any(p_orphans)
+            union all select tenant_id, record_no from ledger_data.merges where record_no = any(v_merge_nos)
+            union all
+            select i.tenant_id, i.record_no from ledger_data.merges m
+            join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
+            where m.record_no = any(v_merge_nos)
+            union all select tenant_id, record_no from ledger_data.decisions where claim_no = any(p_claim_nos)
+            union all select tenant_id, record_no from ledger_data.reviews where claim_no = any(p_claim_nos)
+            union all select tenant_id, record_no from ledger_data.support_checks where claim_no = any(p_claim_nos)
+            union all
+            select tenant_id, record_no from ledger_data.transitions
+            where claim_no <@ (select ledger_data.number_set(p_claim_nos))
+            union all
+            select w.tenant_id, w.record_no
+            from ledger_data.claims c
+            join ledger_data.withdrawals w on w.tenant_id = c.tenant_id and w.kind = 'claim' and w.target = c.claim_id
+            where c.record_no = any(p_claim_nos)
+        ) derived
+        where tenant_id = p_tenant
+    );
+end
+$$;
+
+create or replace function ledger_data.reinstate(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_copies text[] := ledger_data.copies_to_reinstate(ledger.tenant(), p_kind, p_targets);
+begin
+    return ledger_data.record_withdrawal('reinstate', p_kind, p_targets || v_copies, p_reason, p_actor);
+end
+$$;
+call ledger_data.expose('ledger_data.reinstate', '{ledger_reviewer}');
+
+create or replace function ledger_data.retract(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_copies text[] := ledger_data.copies_of(ledger.tenant(), ledger.scopes(), p_kind, p_targets);
+begin
+    return ledger_data.record_withdrawal('retract', p_kind, p_targets || v_copies, p_reason, p_actor);
+end
+$$;
+call ledger_data.expose('ledger_data.retract', '{ledger_service}');
+
+-- The claims, events and entity records whose treatment may change because of these other records.
+create or replace function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+    v_entity_ids text[];
+    v_sources text[];
+    v_merged_ids text[];
+    v_spellings text[];
+    v_all_change boolean;
+    v_others bigint[];
+begin
+    -- A withdrawal decides its claims itself. It leaves the events and the names that came with them.
+    v_others := array(
+        select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
+        from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
+    );
+    v_merged_ids := ledger_data.same_entities(r, array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and record_no = any(p_record_nos)
+    ));
+    v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos || v_others)
+    ));
+    v_others := v_others || array(
+        select record_no from ledger_data.events
+        where tenant_id = p_tenant and v_merged_ids <> '{}' and participants && v_merged_ids
+    );
+    v_sources := array(
+        select source_id from ledger_data.weights where tenant_id = p_tenant and record_no = any(p_record_nos)
+    );
+
+    -- Of a new vocabulary, only the spellings whose rules differ from the one before matter, unless it opens or closes.
+    with changes as (
+        select v.record_no, old.record_no as old_no, v.is_open <> coalesce(old.is_open, true) as flips
+        from ledger_data.vocabularies v
+        left join lateral (
+            select * from ledger_data.vocabularies
+            where tenant_id = p_tenant and record_no < v.record_no order by record_no desc limit 1
+        ) old on true
+        where v.tenant_id = p_tenant and v.record_no = any(p_record_nos)
+    )
+    select (select bool_or(flips) from changes), array(
+        select p.spelling from changes c
+        join ledger_data.predicates p on p.tenant_id = p_tenant and p.vocabulary_no in (c.record_no, c.old_no)
+        group by c.record_no, p.spelling, p.predicate, p.is_single, p.ttl_days, p.half_life_days, p.min_score,
+            p.accept_at, p.needs_review, p.subject_types, p.object_types, p.spellings, p.label
+        having count(*) = 1
+    ) into v_all_change, v_spellings;
+
+    return v_others || array(
+        select record_no from (
+            select record_no, entry_no from ledger_data.claims where tenant_id = p_tenant and subject_id = any(v_entity_ids)
+            union all
+            select record_no, entry_no from ledger_data.claims where tenant_id = p_tenant and object_id = any(v_entity_ids)
+            union all
+            select c.record_no, c.entry_no
+            from ledger_data.documents d
+            join ledger_data.claims c on c.tenant_id = d.tenant_id and c.document_id = d.document_id
+            where d.tenant_id = p_tenant and d.source_id = any(v_sources)
+            union all
+            select record_no, entry_no from ledger_data.claims
+            where tenant_id = p_tenant and (v_all_change or v_spellings <> '{}')
+                and (v_all_change or predicate in (select unnest(v_spellings)))
+        ) c
+        group by 1
+        order by 1
+    );
 end
 $$;
 
@@ -2398,6 +4154,77 @@ comment on column ledger.claims.flow_id is 'The instance that made it: default f
 comment on column ledger.claims.flow_version is 'The version of flow_template that the instance was running.';
 grant select on ledger.claims to ledger_analyst, ledger_service, ledger_worker;
 
+create or replace view ledger.conflicts with (security_invoker) as
+select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
+    (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
+    (rival).score as rival_score, (rival).claim_ids as rival_claim_ids,
+    ledger_data.live_sources(winners_claims) as source_ids, ledger_data.live_sources(claims) as rival_source_ids
+from ledger_data.present() r,
+    lateral (
+        select v.subject_id, v.predicate, v.status, v.fact as rival, v.claims,
+            first_value(v.fact) over fact as winner, first_value(v.claims) over fact as winners_claims
+        from ledger_data.judged_values(r, null, p_all => true) v
+        window fact as (partition by v.subject_id, v.predicate, v.fact_key order by v.status <> 'current')
+    ) ranked
+where status = 'conflict';
+
+comment on view ledger.conflicts is
+    'Values that hold now but lose to another, where a predicate has one value at a time. One row for each loser.';
+comment on column ledger.conflicts.object_id is 'With value, score and claim_ids: the winner, as in ledger.facts.';
+comment on column ledger.conflicts.source_ids is 'The sources of the winner''s live claims, each once.';
+grant select on ledger.conflicts to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.entities with (security_invoker) as
+select r.tenant_id, known.entity_id, m.id as merged_into, coalesce(e.name, known.entity_id) as name, e.type,
+    e.description, e.identifiers
+from ledger_data.present() r
+cross join lateral (
+    select entity_id from ledger_data.entities n
+    where tenant_id = r.tenant_id and scopes <@ r.scopes
+        and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, n.document_id, n.extractor_version))
+    union
+    select subject_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes
+    union
+    select object_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes and object_id is not null
+    union
+    select participant from ledger_data.events, unnest(participants) participant
+    where tenant_id = r.tenant_id and scopes <@ r.scopes
+) known
+left join ledger_data.merged_into(r, known.entity_id) m on true
+left join ledger_data.entity_record(r, r.scopes, known.entity_id) e on true;
+
+comment on view ledger.entities is 'Every entity that was named, or that a claim or an event mentions.';
+comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';
+comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
+grant select on ledger.entities to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.fact_versions with (security_invoker) as
+select v.* from ledger_data.present() r, ledger_data.versions(r, null, p_all => true) v;
+
+comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes.';
+comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
+comment on column ledger.fact_versions.ended_at is 'valid_to, or when another claim ended it.';
+comment on column ledger.fact_versions.status is
+    'Now: current, conflict, faded, unsupported, future, ended, overtaken, expired, outdated, candidate, rejected or retracted.';
+comment on column ledger.fact_versions.confidence is 'The support of claim_ids.';
+comment on column ledger.fact_versions.start_at is 'valid_from, or else when it was observed.';
+comment on column ledger.fact_versions.known_at is 'The ledger time of its first claim.';
+comment on column ledger.fact_versions.claim_ids is 'Its accepted and outdated claims or, with none, the others.';
+grant select on ledger.fact_versions to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.facts with (security_invoker) as
+select f.* from ledger_data.present() r, ledger_data.current_facts(r, null, p_all => true) f;
+
+comment on view ledger.facts is 'What is true now, worked out from the claims at each read. One row for each fact.';
+comment on column ledger.facts.value is 'Null where the fact has an object_id. value #>> ''{}'' gives plain text.';
+comment on column ledger.facts.valid_from is 'The earliest among its live claims; null for no lower bound.';
+comment on column ledger.facts.valid_to is 'When its last live claim ends or is ended, excluded; null for no known end.';
+comment on column ledger.facts.score is 'Support after decay.';
+comment on column ledger.facts.support is '1 - the product over sources of (1 - best confidence x weight).';
+comment on column ledger.facts.claim_ids is 'Its live claims, latest start first.';
+comment on column ledger.facts.expires_at is 'When the TTL of its last live claim runs out.';
+grant select on ledger.facts to ledger_analyst, ledger_service, ledger_worker;
+
 create or replace view ledger.lineage with (security_invoker) as
 select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
     ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
@@ -2426,7 +4253,121 @@ comment on column ledger.lineage.published_at is 'When the revision was first pu
 comment on column ledger.lineage.strength is 'This claim''s confidence x its source''s weight.';
 grant select on ledger.lineage to ledger_analyst, ledger_service, ledger_worker;
 
+create or replace view ledger.merge_proposals with (security_invoker) as
+select distinct on (least(a.id, b.id), greatest(a.id, b.id))
+    r.tenant_id,
+    case when is_turned then b.id else a.id end as entity_id,
+    case when is_turned then y.name else x.name end as name,
+    case when is_turned then a.id else b.id end as into_id,
+    case when is_turned then x.name else y.name end as into_name,
+    coalesce(x.type, y.type) as type, p.basis, p.score,
+    case p.state when 'review' then 'review' else 'judge' end as waits_for
+from ledger_data.present() r
+join ledger_data.merge_proposals p on p.tenant_id = r.tenant_id and p.scopes <@ r.scopes
+cross join ledger_data.canonical(r, p.entity_id) a
+cross join ledger_data.canonical(r, p.other_id) b
+cross join ledger_data.entity_record(r, r.scopes, a.id) x
+cross join ledger_data.entity_record(r, r.scopes, b.id) y
+-- The id to keep is the user's.
+cross join lateral (select x.extractor_version is null or x.entity_id <> a.id and y.extractor_version is not null) t (is_turned)
+where a.id <> b.id and not ledger_data.same_entities(r, array[b.id])
+    && array(select * from ledger_data.kept_from(r, ledger_data.same_entities(r, array[a.id])))
+order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
+
+comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
+comment on column ledger.merge_proposals.basis is 'identifier, same name, spelling, words, initials or meaning.';
+comment on column ledger.merge_proposals.waits_for is 'review: only a reviewer can decide. judge: a model will, if one is configured.';
+grant select on ledger.merge_proposals to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.merges with (security_invoker) as
+select m.tenant_id, m.action, m.entity_id, m.other_id, m.reason, m.decided_by, m.role, m.actor,
+    (select known_at from ledger_data.seals s where s.tenant_id = m.tenant_id and s.entry_no = m.entry_no) as known_at,
+    m.scopes as policy_scope
+from ledger_data.merges m
+where m.tenant_id = (select ledger.tenant()) and m.scopes <@ (select ledger.scopes());
+
+comment on view ledger.merges is 'Each decision on whether two ids are one entity.';
+comment on column ledger.merges.policy_scope is 'It holds for, and shows to, those who hold all of these.';
+comment on column ledger.merges.action is 'merge (entity_id into other_id), unmerge, or keep apart.';
+grant select on ledger.merges to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.review_queue with (security_invoker) as
+select c.tenant_id, c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to,
+    c.confidence, w.weight, c.source_id, c.source_document_id, c.quote, c.extractor_version, c.recorded_at,
+    case
+        when not s.is_supported then 'review'
+        when t.grounding is not null and s.is_supported is null then 'check'
+        when p.needs_review then 'review'
+        else 'support'
+    end as waits_for,
+    c.reason
+from ledger_data.present() r
+cross join ledger.claims c
+join ledger_data.claims t on t.tenant_id = c.tenant_id and t.claim_id = c.claim_id
+left join ledger_data.support_checks s on s.tenant_id = t.tenant_id and s.claim_no = t.record_no
+cross join ledger_data.source_weight(c.tenant_id, c.source_id, null) w
+left join ledger_data.predicate_rules(r, c.predicate) p on true
+where c.state = 'candidate';
+
+comment on view ledger.review_queue is 'The candidates, which a reviewer can accept or reject.';
+comment on column ledger.review_queue.waits_for is
+    'review: only a reviewer can accept it. check: its quote is still to be checked. support: the workers will, once its FactVersion has enough.';
+grant select on ledger.review_queue to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.sources with (security_invoker) as
+select s.tenant_id, s.source_id, w.weight,
+    exists (select from ledger_data.withdrawal(s.tenant_id, 'source', s.source_id)) as is_retracted
+from (
+    select tenant_id, source_id from ledger_data.weights
+    union
+    select tenant_id, source_id from ledger_data.documents where scopes <@ (select ledger.scopes())
+) s, ledger_data.source_weight(s.tenant_id, s.source_id, null) w
+where s.tenant_id = (select ledger.tenant())
+    and (ledger_data.reads_every_scope() or exists (
+        select from ledger_data.documents d
+        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and d.scopes <@ (select ledger.scopes())
+    ));
+
+comment on view ledger.sources is 'Publishers and systems, with their weights now.';
+comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
+grant select on ledger.sources to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.weights with (security_invoker) as
+select w.tenant_id, w.source_id, w.weight, w.role, w.actor,
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+from ledger_data.weights w
+where w.tenant_id = (select ledger.tenant())
+    and (ledger_data.reads_every_scope() or exists (
+        select from ledger_data.documents d
+        where d.tenant_id = w.tenant_id and d.source_id = w.source_id and d.scopes <@ (select ledger.scopes())
+    ));
+
+comment on view ledger.weights is 'Each weight that a source was given, and when.';
+grant select on ledger.weights to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.withdrawals with (security_invoker) as
+select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+from ledger_data.withdrawals w
+where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scopes())
+    and (w.kind <> 'source' or ledger_data.reads_every_scope() or exists (
+        select from ledger_data.documents d
+        where d.tenant_id = w.tenant_id and d.source_id = w.target and d.scopes <@ (select ledger.scopes())
+    ));
+
+comment on view ledger.withdrawals is 'The audit trail of retractions, erasures and reinstatements.';
+comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
+grant select on ledger.withdrawals to ledger_analyst, ledger_service, ledger_worker;
+
 alter table ledger_data.claims add constraint stance_is_known CHECK (stance = ANY (ARRAY['holds'::text, 'began'::text, 'denied'::text])) not valid;
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.claims', 'constraint', 'stance_is_known on ledger_data.claims', array['alter table ledger_data.claims validate constraint stance_is_known']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.document_details', 'index', 'ledger_data.document_details_of_copies', array['drop index concurrently if exists ledger_data.document_details_of_copies', 'create index concurrently document_details_of_copies ON ledger_data.document_details USING btree (tenant_id) WHERE (metadata ? ''graphrag_document_ids''::text)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.merge_verdicts', 'index', 'ledger_data.merge_verdicts_by_entity', array['drop index concurrently if exists ledger_data.merge_verdicts_by_entity', 'create index concurrently merge_verdicts_by_entity ON ledger_data.merge_verdicts USING btree (tenant_id, entity_id)']);
+
+call ledger_data.enqueue_refill('merges');

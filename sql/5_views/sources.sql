@@ -6,7 +6,11 @@ from (
     union
     select tenant_id, source_id from ledger_data.documents where scopes <@ (select ledger.scopes())
 ) s, ledger_data.source_weight(s.tenant_id, s.source_id, null) w
-where s.tenant_id = (select ledger.tenant());
+where s.tenant_id = (select ledger.tenant())
+    and (ledger_data.reads_every_scope() or exists (
+        select from ledger_data.documents d
+        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and d.scopes <@ (select ledger.scopes())
+    ));
 
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
 comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';

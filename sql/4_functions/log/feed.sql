@@ -14,6 +14,11 @@ begin
             where r.kind = l.kind and r.record_no = l.record_no offset 0
         ) r
     where l.tenant_id = v_tenant and l.position > after and r.scopes <@ v_scopes
+        -- A weight is often given before its source's first document, and must not be missed then.
+        and case when l.kind = 'weight' or l.kind = 'withdrawal' and r.body ->> 'kind' = 'source' then coalesce((
+            select bool_or(d.scopes <@ v_scopes) from ledger_data.documents d
+            where d.tenant_id = v_tenant and d.source_id = coalesce(r.body ->> 'source_id', r.body ->> 'target')
+        ), true) else true end
     order by l.position
     limit max_rows;
 end
