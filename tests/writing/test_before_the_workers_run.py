@@ -23,6 +23,8 @@ def test_cypher_never_shows_a_retracted_fact(db, repo):
         owned()
     work(db)
     assert owned() == ["forge"]
+    repo.reinstate(document="mill", reason="right after all")
+    assert owned() == ["forge"]
 
 
 def test_a_retracted_name_raises_no_fact(db, repo):

@@ -5,10 +5,12 @@ begin
     return exists (select from ledger_data.withdrawals where tenant_id = p_tenant) and exists (
         select from ledger_data.jobs j
         where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project') and j.entry_no is null and exists (
-            select from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(j.record_nos)
+            select from ledger_data.withdrawals
+            where tenant_id = p_tenant and record_no = any(j.record_nos) and action <> 'reinstate'
             union all
-            select from ledger_data.decisions
-            where tenant_id = p_tenant and claim_no = any(j.record_nos) and state = 'retracted'
+            select from ledger_data.decisions d, ledger_data.latest_decision(p_tenant, d.claim_no, null) latest
+            where d.tenant_id = p_tenant and d.claim_no = any(j.record_nos) and d.state = 'retracted'
+                and latest.state = 'retracted'
             union all
             select from (
                 select tenant_id, record_no, document_id, extractor_version from ledger_data.entities
