@@ -97,6 +97,7 @@ def reads(folder, known_at):
         "changes": lambda repo: repo.changes("2000", known_at),
         "feed": lambda repo: repo.feed(),
         "report": lambda repo: written("report.html", repo.report),
+        "scope_sets": lambda repo: repo.scope_sets(),
         "communities": lambda repo: repo.communities(),
         "graph_statistics": lambda repo: repo.graph_statistics(),
         "summaries": lambda repo: repo.summaries(),
