@@ -10,6 +10,7 @@ drop routine
     ledger_data.act_as(text,text,text),
     ledger_data.act_in_statement(text,text,text),
     ledger_data.clusters(text[]),
+    ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
     ledger_data.entity_to_describe(bigint),
     ledger_data.exact_matches(bigint[]),
     ledger_data.kept_from(text,text[]),
@@ -21,6 +22,7 @@ drop routine
     ledger_data.record_digest(json),
     ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
     ledger_data.records(text),
+    ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
     ledger_data.start_flow(text,text,integer,json,jsonb,text[]),
     ledger_data.store_merges(jsonb),
     ledger_data.store_names(bigint[],integer,json),
@@ -133,6 +135,35 @@ begin
 end
 $$;
 
+-- A claim as a load folder holds it. Only one that a reviewer's verdict binds has a state and a reason.
+do $$ begin
+create type ledger_data.folder_claim as (
+    claim_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    valid_to_precision text,
+    confidence float8,
+    ttl_days float8,
+    description text,
+    qualifiers jsonb,
+    policy_scope text[],
+    source_document_id text,
+    source_revision text,
+    span_start integer,
+    span_end integer,
+    extractor_version text,
+    observed_at timestamptz,
+    extraction json,
+    state text,
+    reason text
+);
+exception when duplicate_object then null; end $$;
+
 alter type ledger_data.reading add attribute is_per_claim boolean;
 
 alter type ledger_data.route add attribute to_cut boolean;
@@ -142,6 +173,10 @@ alter type ledger_data.route add attribute to_extract boolean;
 comment on table ledger_data.record is 'citus: stays on the coordinator';
 
 alter table ledger_data.claims add column stance text;
+
+alter table ledger_data.vocabularies add column added jsonb;
+
+alter table ledger_data.withdrawals add column cited_id text;
 
 -- The numbers of the merges and unmerges. Like positions in the log they have no scopes, so a reader finds the latest
 -- in one step, however many are hidden.
@@ -289,6 +324,177 @@ begin
             'Upgrade claim-ledger.', v_revision, v_oldest_code, p_code
         );
     end if;
+end
+$$;
+
+-- Maps to a reason the id of each new document, among rows as `add_documents` takes them, that may be an erased one come
+-- back. Nothing may recognise the erased text, so that is every one of its family, unless it has another time of its own.
+create or replace function ledger_data.blind_refusals(p_tenant text, p_rows jsonb) returns jsonb
+language plpgsql stable as $$
+declare
+    v_ids text[] := array(
+        select document_id from jsonb_to_recordset(p_rows) g (document_id text)
+        where ledger_data.digest_family(document_id) is not null
+    );
+    v_scopes text[] := ledger.scopes();
+    v_names text[];
+    v_hidden text[];
+    v_stored text[];
+begin
+    if v_ids = '{}' then
+        return '{}';
+    end if;
+    -- An export carries an erasure as a retraction.
+    select array_agg(target), array_agg(target) filter (where not scopes <@ v_scopes) into v_names, v_hidden
+    from (
+        select distinct on (target) target, action, scopes from ledger_data.withdrawals
+        where tenant_id = p_tenant and kind = 'document' and target ~ '#erased-[0-9a-f]{8}(@[0-9TZ]+)?$'
+        order by target, entry_no desc, record_no desc
+    ) latest
+    where action <> 'reinstate';
+    if v_names is null then
+        return '{}';
+    end if;
+    v_stored := array(
+        select document_id from ledger_data.documents where tenant_id = p_tenant and document_id = any(v_ids)
+    );
+    return (
+        with given as materialized (
+            select document_id as id, ledger_data.digest_family(document_id) as family,
+                case when is_date_assumed is not true then ledger_data.time_in_name(published_at) end as at
+            from jsonb_to_recordset(p_rows) g (document_id text, published_at timestamptz, is_date_assumed boolean)
+            where document_id not in (select unnest(v_stored))
+        ), bars as materialized (
+            select name, substring(name from '^(.*)#') as family, substring(name from '@[0-9TZ]+$') as at,
+                name = any(v_hidden) is true as is_hidden
+            from unnest(v_names) name
+        )
+        select coalesce(jsonb_object_agg(id, reason), '{}') from (
+            select g.id, case when bool_and(b.is_hidden) then 'this id is in use outside your scopes; choose another' else format(
+                'its id is made from its text, and it may be the one that was erased as %1$L, which nothing is kept to '
+                'recognise. Once that one is out of the file, a reviewer can let the others in: '
+                'ledger reinstate --document %1$L', min(b.name) filter (where not b.is_hidden)
+            ) end as reason
+            from given g join bars b on b.family = g.family and (b.at = g.at) is not false
+            group by g.id
+        ) refused
+    );
+end
+$$;
+
+-- What an erasure keeps in place of an id that would confirm a guess at the text: FAMILY#erased-AUDIENCE, and @TIME if
+-- the document had one stated time. Erasures that agree in all three share a name, so one reinstatement lifts them.
+create or replace function ledger_data.blinded_name(p_tenant text, p_document_id text, p_scopes text[]) returns text
+language plpgsql stable as $$
+declare
+    v_family text := ledger_data.digest_family(p_document_id);
+    v_time timestamptz := (
+        select min(published_at) from ledger_data.publications where tenant_id = p_tenant and document_id = p_document_id
+        having bool_and(is_stated) and min(published_at) = max(published_at)
+    );
+begin
+    -- GraphRAG's dates are those of its input files, which change when they are copied.
+    return v_family || '#erased-' || left(ledger_data.digest(variadic p_scopes), 8)
+        || coalesce(case when v_family <> 'sha512' then ledger_data.time_in_name(v_time) end, '');
+end
+$$;
+
+-- Destroys a document's records, and keeps nothing by which a guess at its text could be confirmed. Returns how many
+-- records went.
+create or replace function ledger_data.destroy_document(
+    e ledger_data.entry, p_scopes text[], p_document_id text, p_reason text, p_record_nos bigint[]
+) returns integer
+language plpgsql as $$
+declare
+    v_blinded text := ledger_data.blinded_name(e.tenant_id, p_document_id, p_scopes);
+    v_secret uuid := gen_random_uuid();
+    v_left_out text[] := array(
+        select target from ledger_data.withdrawals w
+        where tenant_id = e.tenant_id and cited_id = p_document_id
+            and not exists (select from ledger_data.claims where tenant_id = e.tenant_id and claim_id = w.target)
+    );
+    v_doomed bigint[];
+    v_erased_before int8multirange;
+begin
+    -- Withdrawals that hold such an id, or the digest of a claim that an export left out. An earlier erasure may be
+    -- among them, and this one must then answer for what that destroyed.
+    select array_agg(record_no), range_agg(erased) into v_doomed, v_erased_before from ledger_data.withdrawals
+    where tenant_id = e.tenant_id
+        and (v_blinded is not null and kind = 'document' and target = p_document_id or kind = 'claim' and target = any(v_left_out));
+    v_doomed := array(select distinct unnest(v_doomed || p_record_nos));
+    -- An extracted entity's id may outlive its name, in what others said about it.
+    update ledger_data.id_salts set secret = v_secret where tenant_id = e.tenant_id;
+    perform ledger_data.destroy(
+        e, p_scopes, 'document', coalesce(v_blinded, p_document_id), p_reason, v_doomed,
+        ledger_data.number_set(v_doomed) + coalesce(v_erased_before, '{}')
+    );
+    return cardinality(v_doomed);
+end
+$$;
+
+-- Null unless a document's id has the form of a digest of its text. Then it is what the id shares with its kin, and owes
+-- nothing to the text: the file of a row or message that had no id, or `sha512` for ids such as GraphRAG's.
+create or replace function ledger_data.digest_family(p_document_id text) returns text
+language sql immutable as $$
+    select case
+        when p_document_id ~ '^[0-9a-f]{128}$' then 'sha512'
+        when p_document_id ~ '#[0-9a-f]{24}(-[0-9]+)?$'
+            -- The middle of a long id is a digest of the whole, so that goes too.
+            then regexp_replace(regexp_replace(p_document_id, '#[^#]*$', ''), '^(.{100}).{21,}(.{80})$', '\1~\2')
+    end
+$$;
+
+-- For a document that is not stored: the scopes of the latest withdrawal that still holds a digest of it, if one does.
+create or replace function ledger_data.leftover_scopes(p_tenant text, p_document_id text) returns text[]
+language plpgsql stable as $$
+declare
+    v_is_digest boolean := ledger_data.digest_family(p_document_id) is not null;
+begin
+    if exists (select from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id) then
+        return null;
+    end if;
+    return (
+        select scopes from ledger_data.withdrawals
+        where tenant_id = p_tenant and (v_is_digest and kind = 'document' and target = p_document_id or cited_id = p_document_id)
+        order by kind = 'document' desc, entry_no desc, record_no desc limit 1
+    );
+end
+$$;
+
+-- A time as it ends a blinded name.
+create or replace function ledger_data.time_in_name(p_time timestamptz) returns text
+language sql stable as $$
+    select to_char(p_time at time zone 'UTC', '"@"YYYYMMDD"T"HH24MISS"Z"')
+$$;
+
+-- Other documents' transitions from a time when one of these ids stood for their subject or object. A version's id is
+-- a digest of that id. Call it once they are unmerged.
+create or replace function ledger_data.transitions_under(p_tenant text, p_orphans text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+    v_standing_for text[];
+    v_first_no bigint;
+    v_members text[];
+    v_claim_nos bigint[];
+    v_version_ids text[];
+begin
+    select array_agg(other_id), min(record_no) into v_standing_for, v_first_no from ledger_data.merges
+    where tenant_id = p_tenant and other_id = any(p_orphans) and action = 'merge';
+    if v_standing_for is null then
+        return '{}';
+    end if;
+    v_members := array(select entity_id from ledger_data.merge_history(r, r.scopes, v_standing_for));
+    v_claim_nos := array(
+        select record_no from ledger_data.claims where tenant_id = p_tenant and subject_id = any(v_members)
+        union
+        select record_no from ledger_data.claims where tenant_id = p_tenant and object_id = any(v_members)
+    );
+    v_version_ids := array(select ledger_data.version_id(k) from ledger_data.known_claims(r, v_claim_nos) k);
+    return array(
+        select record_no from ledger_data.transitions
+        where tenant_id = p_tenant and record_no > v_first_no and claim_no = any(v_claim_nos) and version_id <> all(v_version_ids)
+    );
 end
 $$;
 
@@ -846,6 +1052,441 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_verdict', '{ledger_worker}');
 
+create or replace function ledger_data.all_facts(r ledger_data.reading) returns setof ledger_data.fact
+language sql stable as $$
+    select f.*
+    from (select ledger_data.claims_about(r, null, null) as claim_nos offset 0) chosen,
+        ledger_data.current_facts(r, chosen.claim_nos) f
+$$;
+
+-- The verdicts that bind claims, whether their own or their statement's. Worked out for a few thousand at a time.
+create or replace function ledger_data.all_verdicts(r ledger_data.reading)
+returns table (claim_no bigint, verdict text, reason text)
+language sql stable as $$
+    select distinct v.key::bigint, v.value ->> 0, v.value ->> 1
+    from (
+        select array_agg(claim_no) as claim_nos from ledger_data.reviews
+        where tenant_id = r.tenant_id and scopes <@ r.scopes
+        group by claim_no / 10000
+    ) reviewed, jsonb_each(ledger_data.verdicts(r, ledger_data.fellow_claims(r, reviewed.claim_nos))) v
+$$;
+
+create or replace function ledger_data.as_folder_claim(
+    r ledger_data.reading, c ledger_data.claims, p_state text default null, p_reason text default null
+) returns setof ledger_data.folder_claim
+language sql stable as $$
+    select c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_from_precision, c.valid_to,
+        c.valid_to_precision, c.confidence, c.ttl_days, c.description, c.qualifiers, c.scopes, c.document_id, c.revision,
+        c.span_start, c.span_end, c.extractor_version,
+        -- Left out where it is the default, which counts as a date that a writer gave only if the publication's does.
+        case when (c.observed_at, c.observed_is_stated) <> (
+            select published_at, is_stated from ledger_data.publications
+            where tenant_id = r.tenant_id and revision_no = c.revision_no order by published_at, record_no limit 1
+        ) then c.observed_at end,
+        case when c.grounding is not null then (
+            select json_strip_nulls(json_build_object(
+                'grounding', c.grounding, 'offered_quote', left(c.offered_quote, 100000), 'event_id', c.event_id,
+                'is_supported', s.is_supported, 'checker', s.checker
+            ))
+            from (select) one
+            left join ledger_data.support_checks s on s.tenant_id = r.tenant_id and s.claim_no = c.record_no
+        ) end,
+        p_state, p_reason
+$$;
+
+-- What extracted an entity or an event, and from where. Null for one that was not extracted.
+create or replace function ledger_data.as_folder_extraction(
+    r ledger_data.reading, p_extractor_version text, p_revision_no bigint, p_start integer, p_end integer
+) returns table (extraction json)
+language sql stable as $$
+    select case when p_extractor_version is not null then json_build_object(
+        'extractor_version', p_extractor_version,
+        'source_revision', (
+            select revision from ledger_data.revisions where tenant_id = r.tenant_id and record_no = p_revision_no
+        ),
+        'source_span', json_build_object('start', p_start, 'end', p_end)
+    ) end
+$$;
+
+-- With their entities' names, and the evidence of the foremost claim.
+create or replace function ledger_data.csv_facts(r ledger_data.reading)
+returns table (
+    subject_id text, subject_name text, predicate text, object_id text, object_name text, value jsonb,
+    valid_from timestamptz, valid_to timestamptz, score float8, support float8, qualifiers jsonb, source_id text,
+    document_id text, quote text, claim_ids text[]
+)
+language sql stable as $$
+    select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
+        f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
+        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids
+    from ledger_data.all_facts(r) f
+    cross join lateral (
+        select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
+    ) c
+    left join ledger_data.entity_record(r, r.scopes, f.subject_id) s on true
+    left join lateral (
+        select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0
+    ) o on true
+    order by f.subject_id collate "C", f.predicate collate "C", f.fact_id
+$$;
+
+-- The dates before a time that writers gave to a revision.
+-- A claim of an undated text was observed when that was recorded, which is no date that a writer gave. If the text was
+-- dated earlier afterwards, a load can give such a claim again only by appending it before that date arrives.
+create or replace function ledger_data.dates_before(r ledger_data.reading, p_revision_no bigint, p_time timestamptz)
+returns table (published_at timestamptz)
+language sql stable as $$
+    select p.published_at from ledger_data.publications p
+    where p.tenant_id = r.tenant_id and p.revision_no = p_revision_no and p.is_stated and p.published_at < p_time
+        and p.scopes <@ r.scopes
+$$;
+
+-- A source's documents within a reading's scopes, withdrawn or not.
+-- Sources are shared by the tenant, so an export of only some scopes leaves out those that have none.
+create or replace function ledger_data.documents_from(r ledger_data.reading, p_source_id text)
+returns table (document_id text)
+language sql stable as $$
+    select d.document_id from ledger_data.documents d
+    where d.tenant_id = r.tenant_id and d.source_id = p_source_id and d.scopes <@ r.scopes
+$$;
+
+-- With their states and quotes.
+create or replace function ledger_data.export_claims(r ledger_data.reading)
+returns table (
+    claim_id text, state text, reason text, subject_id text, predicate text, object_id text, value jsonb,
+    valid_from timestamptz, valid_from_precision text, valid_to timestamptz, valid_to_precision text, confidence float8,
+    observed_at timestamptz, ttl_days float8, description text, qualifiers jsonb, scopes text[], source_id text,
+    document_id text, revision text, span_start integer, span_end integer, quote text, extractor_version text,
+    event_id text, recorded_at timestamptz
+)
+language sql stable as $$
+    select c.claim_id, coalesce(d.state, 'candidate'), d.reason, c.subject_id, c.predicate, c.object_id, c.value,
+        c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, c.observed_at, c.ttl_days,
+        c.description, c.qualifiers, c.scopes, c.source_id, c.document_id, c.revision, c.span_start, c.span_end,
+        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
+        c.recorded_at
+    from ledger_data.standing_claims(r) c left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
+    order by c.record_no
+$$;
+
+create or replace function ledger_data.export_facts(r ledger_data.reading) returns setof ledger_data.fact
+language sql stable as $$
+    select * from ledger_data.all_facts(r) order by fact_id
+$$;
+
+-- Oldest first, since a reader gets the latest. One that a later row replaces for all its readers is left out.
+create or replace function ledger_data.folder_entities(r ledger_data.reading)
+returns table (
+    entity_id text, name text, type text, description text, identifiers jsonb, source_document_id text,
+    policy_scope text[], extraction json
+)
+language sql stable as $$
+    select e.entity_id, e.name, e.type, e.description, e.identifiers, e.document_id, e.scopes, x.extraction
+    from ledger_data.standing_entities(r) e,
+        ledger_data.as_folder_extraction(r, e.extractor_version, e.revision_no, e.span_start, e.span_end) x
+    where e.extractor_version is not null or not exists (
+        select from ledger_data.entities later
+        where later.tenant_id = r.tenant_id and later.entity_id = e.entity_id and later.extractor_version is null
+            and (later.entry_no, later.record_no) > (e.entry_no, e.record_no) and later.scopes = e.scopes
+            and later.document_id is not distinct from e.document_id
+        offset 0
+    )
+    order by e.entry_no, e.record_no
+$$;
+
+-- Those that programs recorded. The payload is JSON, as it was stored.
+create or replace function ledger_data.folder_events(r ledger_data.reading)
+returns table (
+    event_id text, source_id text, type text, "time" timestamptz, participants text[], policy_scope text[], payload text
+)
+language sql stable as $$
+    select e.event_id, d.source_id, e.type, e.time, e.participants, e.scopes, (
+        select convert_from(body, 'UTF8') from ledger_data.revisions
+        where tenant_id = r.tenant_id and record_no = e.revision_no
+    )
+    from ledger_data.standing_events(r) e, lateral (
+        select source_id from ledger_data.documents where tenant_id = r.tenant_id and document_id = e.document_id offset 0
+    ) d
+    where e.extractor_version is null
+    order by e.record_no
+$$;
+
+create or replace function ledger_data.folder_extracted_events(r ledger_data.reading)
+returns table (
+    event_id text, source_document_id text, type text, "time" timestamptz, participants text[], description text,
+    extraction json
+)
+language sql stable as $$
+    select e.event_id, e.document_id, e.type, e.time, e.participants, e.description, x.extraction
+    from ledger_data.standing_events(r) e,
+        ledger_data.as_folder_extraction(r, e.extractor_version, e.revision_no, e.span_start, e.span_end) x
+    where e.extractor_version is not null
+    order by e.record_no
+$$;
+
+-- Those that a load must append before their text gets its date (see dates_before).
+create or replace function ledger_data.folder_first_claims(r ledger_data.reading) returns setof ledger_data.folder_claim
+language sql stable as $$
+    select f.* from ledger_data.standing_claims(r) c, ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims) f
+    where not c.observed_is_stated
+        and exists (select from ledger_data.dates_before(r, c.revision_no, c.observed_at) offset 0)
+    order by c.record_no
+$$;
+
+-- The merges in force, in the order that they were made, which builds the same trees. Then the pairs that a
+-- reviewer keeps apart. Those of entities that nothing in the export mentions are left out.
+create or replace function ledger_data.folder_merges(r ledger_data.reading)
+returns table (action text, entity_id text, other_id text, reason text, decided_by text, policy_scope text[])
+language sql stable as $$
+    select case when m.action = 'merge' then 'merge' else 'keep apart' end, m.entity_id, m.other_id, m.reason,
+        m.decided_by, nullif(m.scopes, '{}')
+    from ledger_data.merges m
+    where m.tenant_id = r.tenant_id and m.scopes <@ r.scopes
+        and exists (select from ledger_data.mentioned_ids(r, m.entity_id) offset 0)
+        and case when m.action = 'merge' then m.record_no <@ (
+            select ledger_data.number_set(array_agg(h.merge_no))
+            from (select array_agg(distinct entity_id) as ids from ledger_data.merges where tenant_id = r.tenant_id) merged,
+                ledger_data.merge_history(r, r.scopes, merged.ids) h
+            where h.stands
+        ) else m.decided_by = 'review' and m.other_id <> all(ledger_data.same_entities(r, array[m.entity_id]))
+            and exists (select from ledger_data.mentioned_ids(r, m.other_id) offset 0)
+        end
+    order by m.action <> 'merge', m.record_no
+$$;
+
+-- In the order of arrival, which decides between two texts of one time.
+-- With p_only_first, those that a load must add before the others (see dates_before), and the texts that were recorded
+-- at the same time, since their order decides which is current.
+create or replace function ledger_data.folder_publications(r ledger_data.reading, p_only_first boolean)
+returns table (
+    document_id text, source_id text, title text, uri text, metadata jsonb, published_at timestamptz,
+    recorded_at timestamptz, policy_scope text[], page_starts integer[], text text
+)
+language sql stable as $$
+    with backdated as (
+        select u.document_id, u.published_at from ledger_data.publications u
+        where u.tenant_id = r.tenant_id and not u.is_stated
+            and exists (select from ledger_data.dates_before(r, u.revision_no, u.published_at) offset 0)
+    )
+    select d.document_id, d.source_id, t.title, t.uri, t.metadata, case when p.is_stated then p.published_at end,
+        case when p.is_stated then p.recorded_at else p.published_at end, d.scopes, v.page_starts,
+        convert_from(v.body, 'UTF8')
+    from ledger_data.standing_documents(r) d
+    cross join lateral (
+        select * from ledger_data.publications where tenant_id = r.tenant_id and document_id = d.document_id offset 0
+    ) p
+    cross join lateral (
+        select * from ledger_data.revisions where tenant_id = r.tenant_id and record_no = p.revision_no offset 0
+    ) v
+    left join ledger_data.revision_details(r.tenant_id, v.document_id, v.revision) t on true
+    where d.kind = 'document' and (
+        not p_only_first
+        -- The first test is made once, and in most tenants ends the query.
+        or exists (select from backdated) and not p.is_stated and (p.document_id, p.published_at) in (table backdated)
+    )
+    order by d.record_no, p.record_no
+$$;
+
+create or replace function ledger_data.folder_retractions(r ledger_data.reading, p_every_source boolean)
+returns table (kind text, target text, reason text, policy_scope text[], source_document_id text)
+language sql stable as $$
+    select w.kind, w.target, case w.action when 'erase' then left('erased: ' || w.reason, 100000) else w.reason end,
+        nullif(w.scopes, '{}'),
+        coalesce(
+            (select v.cited_id from ledger_data.withdrawals v where v.tenant_id = r.tenant_id and v.record_no = w.record_no),
+            (select c.document_id from ledger_data.claims c
+                where w.kind = 'claim' and c.tenant_id = r.tenant_id and c.claim_id = w.target and c.scopes <@ r.scopes)
+        )
+    from (select distinct kind, target from ledger_data.withdrawals where tenant_id = r.tenant_id and kind <> 'tenant') t,
+        ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
+    where w.scopes <@ r.scopes
+        and (w.kind <> 'source' or p_every_source or exists (select from ledger_data.documents_from(r, w.target)))
+    order by w.record_no
+$$;
+
+-- Those that folder_unreviewed_claims leaves out, with their verdicts.
+create or replace function ledger_data.folder_reviewed_claims(r ledger_data.reading)
+returns setof ledger_data.folder_claim
+language sql stable as $$
+    select f.* from ledger_data.all_verdicts(r) v,
+        lateral (select * from ledger_data.standing_claims(r) where record_no = v.claim_no offset 0) c,
+        ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims, v.verdict, v.reason) f
+    where c.grounding is distinct from 'not found'
+    order by c.record_no
+$$;
+
+-- Those whose weight was set.
+create or replace function ledger_data.folder_sources(r ledger_data.reading, p_every_source boolean)
+returns table (source_id text, weight float8)
+language sql stable as $$
+    select s.source_id, w.weight
+    from (select distinct source_id from ledger_data.weights where tenant_id = r.tenant_id) s,
+        ledger_data.source_weight(r.tenant_id, s.source_id, null) w
+    where p_every_source or exists (select from ledger_data.documents_from(r, s.source_id))
+    order by s.source_id
+$$;
+
+-- Those that no verdict binds. None can bind a claim whose quote was not found.
+create or replace function ledger_data.folder_unreviewed_claims(r ledger_data.reading)
+returns setof ledger_data.folder_claim
+language sql stable as $$
+    select f.* from ledger_data.standing_claims(r) c, ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims) f
+    where c.grounding is not distinct from 'not found'
+        or not (select ledger_data.number_set(array_agg(v.claim_no)) from ledger_data.all_verdicts(r) v) @> c.record_no
+    order by c.record_no
+$$;
+
+create or replace function ledger_data.folder_vocabulary(r ledger_data.reading) returns table (definition jsonb)
+language sql stable as $$
+    select definition from ledger_data.vocabularies where tenant_id = r.tenant_id and record_no = r.vocabulary_no
+$$;
+
+-- Those that the facts are about.
+create or replace function ledger_data.graphml_entities(r ledger_data.reading)
+returns table (entity_id text, name text, type text, description text)
+language sql stable as $$
+    select n.id, coalesce(e.name, n.id), e.type, e.description
+    from (select distinct unnest(array_remove(array[subject_id, object_id], null)) as id from ledger_data.all_facts(r)) n
+    left join ledger_data.entity_record(r, r.scopes, n.id) e on true
+    order by n.id collate "C"
+$$;
+
+create or replace function ledger_data.holds_anything(r ledger_data.reading) returns table (holds_anything boolean)
+language sql stable as $$
+    select exists (select from ledger_data.documents where tenant_id = r.tenant_id and scopes <@ r.scopes)
+        or exists (select from ledger_data.entities where tenant_id = r.tenant_id and scopes <@ r.scopes)
+        or r.vocabulary_no is not null
+        or exists (select from ledger_data.weights where tenant_id = r.tenant_id)
+        or exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id and scopes <@ r.scopes)
+$$;
+
+-- Those of an entity's ids that a standing claim, entity record or event mentions.
+create or replace function ledger_data.mentioned_ids(r ledger_data.reading, p_entity_id text) returns table (id text)
+language sql stable as $$
+    select id from unnest(ledger_data.same_entities(r, array[p_entity_id])) id
+    where exists (select from ledger_data.standing_claims(r) c where c.subject_id = id offset 0)
+        or exists (select from ledger_data.standing_claims(r) c where c.object_id = id offset 0)
+        or exists (select from ledger_data.standing_entities(r) e where e.entity_id = id offset 0)
+        or exists (select from ledger_data.standing_events(r) e where e.participants @> array[id] offset 0)
+$$;
+
+create or replace function ledger_data.prov_documents(r ledger_data.reading)
+returns table (document_id text, source_id text, scopes text[])
+language sql stable as $$
+    select d.document_id, d.source_id, d.scopes from ledger_data.standing_documents(r) d order by d.record_no
+$$;
+
+-- All that are mentioned, and those that they are merged into.
+create or replace function ledger_data.prov_entities(r ledger_data.reading)
+returns table (entity_id text, name text, type text, description text, merged_into text)
+language sql stable as $$
+    select n.id, coalesce(e.name, n.id), e.type, e.description, m.id
+    from (
+        select distinct unnest(array_remove(array[given, (select id from ledger_data.merged_into(r, given))], null)) as id
+        from (
+            select unnest(array[subject_id, object_id]) as given from ledger_data.standing_claims(r)
+            union
+            select unnest(participants) from ledger_data.standing_events(r)
+            union
+            select entity_id from ledger_data.standing_entities(r)
+        ) mentioned
+    ) n
+    left join ledger_data.merged_into(r, n.id) m on true
+    left join ledger_data.entity_record(r, r.scopes, n.id) e on true
+    order by n.id collate "C"
+$$;
+
+create or replace function ledger_data.prov_events(r ledger_data.reading)
+returns table (
+    event_id text, type text, "time" timestamptz, participants text[], description text, document_id text, revision text
+)
+language sql stable as $$
+    select e.event_id, e.type, e.time, e.participants, e.description, e.document_id,
+        (select revision from ledger_data.revisions where tenant_id = r.tenant_id and record_no = e.revision_no)
+    from ledger_data.standing_events(r) e
+    order by e.record_no
+$$;
+
+-- Each revision that an extractor version made claims from.
+create or replace function ledger_data.prov_extractions(r ledger_data.reading)
+returns table (extractor_version text, document_id text, revision text)
+language sql stable as $$
+    select distinct c.extractor_version, c.document_id, c.revision from ledger_data.standing_claims(r) c order by 1, 2, 3
+$$;
+
+-- Each reviewer's together. A claim's reviews are numbered from 1.
+create or replace function ledger_data.prov_reviews(r ledger_data.reading)
+returns table (claim_id text, verdict text, reason text, recorded_at timestamptz, reviewer text, number bigint)
+language sql stable as $$
+    select v.claim_id, v.verdict, v.reason, v.recorded_at, coalesce(v.actor, v.role),
+        row_number() over (partition by v.claim_no order by v.record_no)
+    from ledger_data.reviews v,
+        lateral (select from ledger_data.standing_claims(r) where record_no = v.claim_no offset 0) c
+    where v.tenant_id = r.tenant_id
+    order by coalesce(v.actor, v.role), v.record_no
+$$;
+
+-- Each with the times that it was published, and the revision that was first published before it.
+create or replace function ledger_data.prov_revisions(r ledger_data.reading)
+returns table (document_id text, revision text, title text, uri text, times timestamptz[], earlier text)
+language sql stable as $$
+    select v.document_id, v.revision, t.title, t.uri, p.times,
+        lag(v.revision) over (partition by v.document_id order by p.times[1], v.record_no)
+    from ledger_data.revisions v
+    cross join ledger_data.origin_stands(r.tenant_id, v.document_id)
+    cross join lateral (
+        select array_agg(published_at order by published_at) as times from ledger_data.publications
+        where tenant_id = r.tenant_id and revision_no = v.record_no
+    ) p
+    left join ledger_data.revision_details(r.tenant_id, v.document_id, v.revision) t on true
+    where v.tenant_id = r.tenant_id and v.scopes <@ r.scopes
+    order by v.document_id, p.times[1], v.record_no
+$$;
+
+create or replace function ledger_data.prov_sources(r ledger_data.reading) returns table (source_id text, weight float8)
+language sql stable as $$
+    select s.source_id, w.weight
+    from (select distinct source_id from ledger_data.standing_documents(r)) s,
+        ledger_data.source_weight(r.tenant_id, s.source_id, null) w
+    order by s.source_id
+$$;
+
+-- The claims within a reading's scopes that are not withdrawn now, themselves or with their origin. Unlike
+-- unwithdrawn_claims, it gives them as they were written, with no merge or alias resolved.
+create or replace function ledger_data.standing_claims(r ledger_data.reading) returns setof ledger_data.claims
+language sql stable as $$
+    select c.* from ledger_data.claims c
+    cross join ledger_data.origin_stands(r.tenant_id, c.document_id, c.extractor_version)
+    where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and (
+        not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
+        or not exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id))
+    )
+$$;
+
+-- The documents within a reading's scopes that are not withdrawn now, themselves or with their source.
+create or replace function ledger_data.standing_documents(r ledger_data.reading) returns setof ledger_data.documents
+language sql stable as $$
+    select d.* from ledger_data.documents d
+    cross join ledger_data.origin_stands(r.tenant_id, d.document_id)
+    where d.tenant_id = r.tenant_id and d.scopes <@ r.scopes
+$$;
+
+-- The entity records within a reading's scopes whose origin is not withdrawn now.
+create or replace function ledger_data.standing_entities(r ledger_data.reading) returns setof ledger_data.entities
+language sql stable as $$
+    select e.* from ledger_data.entities e
+    cross join ledger_data.origin_stands(r.tenant_id, e.document_id, e.extractor_version)
+    where e.tenant_id = r.tenant_id and e.scopes <@ r.scopes
+$$;
+
+-- The events within a reading's scopes whose origin is not withdrawn now.
+create or replace function ledger_data.standing_events(r ledger_data.reading) returns setof ledger_data.events
+language sql stable as $$
+    select e.* from ledger_data.events e
+    cross join ledger_data.origin_stands(r.tenant_id, e.document_id, e.extractor_version)
+    where e.tenant_id = r.tenant_id and e.scopes <@ r.scopes
+$$;
+
 -- Tidies up after those of an instance's discarded jobs that were to cut or to extract.
 create or replace function ledger_data.abandon_ingestion(p_tenant text, p_flow_id text, p_jobs ledger_data.jobs[])
 returns void
@@ -871,6 +1512,12 @@ begin
             and record_nos[1] in (select unnest(p_chunk_nos));
     end if;
 end
+$$;
+
+-- The settings that a chunk was cut with. No row if it is gone.
+create or replace function ledger_data.chunking_of(r ledger_data.reading, p_chunk_no bigint) returns table (chunking jsonb)
+language sql stable as $$
+    select chunking from ledger_data.chunks where tenant_id = r.tenant_id and chunk_no = p_chunk_no and scopes <@ r.scopes
 $$;
 
 -- Revisions are too many, and too quick to cut, for a job each. With no route they are cut only for search.
@@ -924,6 +1571,26 @@ begin
     );
 end
 $$;
+
+-- Maps the ids that an extractor has made to those that the same mentions got before, under an earlier salt.
+create or replace function ledger_data.extracted_ids(p_entities jsonb) returns jsonb
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (
+        select coalesce(jsonb_object_agg(g.entity_id, earlier.entity_id), '{}')
+        from jsonb_to_recordset(p_entities) g (entity_id text, name text, type text, identifiers jsonb), lateral (
+            select entity_id from ledger_data.entities
+            where tenant_id = v_tenant and left(name, 100) = left(g.name, 100) and name <> '' and name = g.name
+                and type = g.type and identifiers is not distinct from g.identifiers and extractor_version is not null
+            limit 1
+        ) earlier
+        where earlier.entity_id <> g.entity_id
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.extracted_ids', '{ledger_worker}');
 
 -- The queues of the two steps from a revision to claims. Stored jobs and templates hold these names.
 create or replace function ledger_data.cutting_queue() returns text
@@ -1018,6 +1685,19 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_chunks', '{ledger_worker}');
 
+-- Those of these texts, given as a JSON array, that an extractor version has not read in a document.
+create or replace function ledger_data.unextracted_texts(
+    r ledger_data.reading, p_document_id text, p_extractor_version text, p_texts jsonb
+) returns table (text text)
+language sql stable as $$
+    select distinct given from jsonb_array_elements_text(p_texts) given
+    where not exists (
+        select from ledger_data.extractions x
+        where x.tenant_id = r.tenant_id and x.document_id = p_document_id and x.chunk_digest = ledger_data.digest(given)
+            and x.extractor_version = p_extractor_version and x.scopes <@ r.scopes
+    )
+$$;
+
 -- Sends these stored revisions, chunks or claims along a route.
 create or replace function ledger_data.deliver(p_tenant text, p_route ledger_data.route, p_record_nos bigint[]) returns void
 language plpgsql as $$
@@ -1087,6 +1767,45 @@ language sql immutable as $$
     select coalesce(p_definition -> 'flow' -> (p_queue || ':{id}'), p_definition -> 'class' -> (p_queue || ':{class}'))
         is not null
 $$;
+
+-- p_messages lists objects with a body and its document_ids. Each reader of the queue gets its own copy.
+create or replace function ledger_data.send_messages(p_route jsonb, p_messages json) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_route ledger_data.route := ledger_data.as_route(p_route);
+    v_document_ids text[] := array(
+        select distinct unnest(document_ids) from json_to_recordset(p_messages) m (document_ids text[])
+    );
+    v_erased text;
+    v_barred text;
+    v_messages ledger_data.messages[];
+begin
+    -- An erasure that is under way ends first. A later one waits, and finds these messages.
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_document_ids) for key share;
+    select min(id) into v_erased from unnest(v_document_ids) id, ledger_data.withdrawal(v_tenant, 'document', id) w
+    where w.action = 'erase';
+    select min(value) into v_barred from jsonb_each_text(ledger_data.blind_refusals(
+        v_tenant, (select jsonb_agg(jsonb_build_object('document_id', id)) from unnest(v_document_ids) id)
+    ));
+    if v_barred is not null then
+        raise sqlstate 'LG001' using message = 'A message names a document that is not stored: ' || v_barred;
+    end if;
+    if v_erased is not null then
+        raise sqlstate 'LG001' using message = format(
+            'The document %s was erased, and takes no messages until a reviewer reinstates it.', quote_literal(v_erased)
+        );
+    end if;
+    v_messages := array(
+        select (v_tenant, reader, nextval('ledger_data.numbers'), m.*)::ledger_data.messages
+        from json_to_recordset(p_messages) m (document_ids text[], body json), unnest(v_route.readers) reader
+    );
+    insert into ledger_data.jobs (tenant_id, queue, job_no, flow_id, record_nos, size)
+    select v_tenant, queue, job_no, v_route.flow_id, array[job_no], 1 from unnest(v_messages);
+    insert into ledger_data.messages select * from unnest(v_messages);
+end
+$$;
+call ledger_data.expose('ledger_data.send_messages', '{ledger_service, ledger_worker}');
 
 -- Starts an instance for the caller's tenant and scopes, or a stopped one again.
 create or replace function ledger_data.start_flow(
@@ -1356,10 +2075,11 @@ language sql stable as $$
             from ledger_data.reviews
         ) t
         union all
-        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'withdrawal', w.tenant_id, w.record_no, w.entry_no, w.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('cited_id', to_json(w.cited_id)) || '}'
+        from ledger_data.withdrawals w, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, kind, target,
                 reason, erased
-            from ledger_data.withdrawals
         ) t
         union all
         select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -1409,10 +2129,11 @@ language sql stable as $$
             from ledger_data.identities
         ) t
         union all
-        select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'vocabulary', v.tenant_id, v.record_no, v.entry_no, v.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('added', to_json(v.added)) || '}'
+        from ledger_data.vocabularies v, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version, is_open,
                 definition
-            from ledger_data.vocabularies
         ) t
         union all
         select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -2570,6 +3291,27 @@ begin
 end
 $$;
 
+-- The details that were given with a revision, or else the document's latest.
+create or replace function ledger_data.revision_details(
+    p_tenant text, p_document_id text, p_revision text, p_known_at timestamptz default null
+) returns table (title text, uri text, metadata jsonb)
+language sql stable as $$
+    select t.title, t.uri, t.metadata from ledger_data.document_details t
+    cross join ledger_data.known_by(p_tenant, t.entry_no, p_known_at)
+    where t.tenant_id = p_tenant and t.document_id = p_document_id
+    order by t.revision = p_revision desc, t.record_no desc
+    limit 1
+$$;
+
+-- known_claims, less the retracted. One that raced the withdrawal of its origin may not have that state yet.
+create or replace function ledger_data.unwithdrawn_claims(r ledger_data.reading, p_claim_nos bigint[])
+returns setof ledger_data.known_claim
+language sql stable as $$
+    select k.* from ledger_data.known_claims(r, p_claim_nos) k
+    cross join ledger_data.origin_stands(r.tenant_id, k.document_id, k.extractor_version, r.known_at)
+    where k.state <> 'retracted'
+$$;
+
 create or replace function ledger.walk(
     of_entity text, predicates text[] default null, direction text default 'out', max_depth integer default 3,
     valid_at timestamptz default null, known_at timestamptz default null, max_rows integer default 1000
@@ -2776,6 +3518,31 @@ begin
 end
 $$;
 
+-- The retracted claims that were ever given this reason. They may not be stored, since an export carries only their
+-- retractions.
+create or replace function ledger_data.claims_retracted_for(r ledger_data.reading, p_reason text)
+returns table (claim_id text)
+language sql stable as $$
+    select w.target from ledger_data.withdrawals w
+    where w.tenant_id = r.tenant_id and w.kind = 'claim' and w.reason = p_reason and w.scopes <@ r.scopes
+        and exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', w.target))
+$$;
+
+-- Those of a document's claims whose quote a revision holds. None unless that revision is the current one.
+create or replace function ledger_data.claims_still_quoted(
+    r ledger_data.reading, p_document_id text, p_revision text, p_claim_ids text[]
+) returns table (claim_id text, quote text)
+language sql stable as $$
+    select c.claim_id, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
+    from ledger_data.known_publications(r, p_document_id) p, ledger_data.revisions v, ledger_data.claims c
+    where p.place = 1 and v.tenant_id = r.tenant_id and v.record_no = p.revision_no and v.revision = p_revision
+        and c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.claim_id = any(p_claim_ids)
+        and c.scopes <@ r.scopes
+        -- Searching the text is slow where the quote is gone, and has been done for these.
+        and case when (select state from ledger_data.latest_decision(r.tenant_id, c.record_no, null)) = 'outdated'
+            then false else ledger_data.holds_quote(v.record_no, row(c.*)::ledger_data.claims) end
+$$;
+
 -- One row of a load folder's merges, for the holders of a reading's scopes. What was decided here about the pair stands.
 create or replace function ledger_data.restore_merge(
     e ledger_data.entry, r ledger_data.reading, m ledger_data.merges, out status text, out reason text
@@ -2847,6 +3614,95 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');
+
+-- The retractions of a load folder. An export leaves out what was withdrawn, so a target may not be stored. Its
+-- retraction is recorded all the same, and then bars it. A target that was reinstated here stays so.
+create or replace function ledger_data.restore_retractions(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_all_scopes text[] := ledger_data.all_scopes(v_tenant);
+    v_scopes text[] := ledger.scopes();
+    v_earlier ledger_data.withdrawals;
+    v_written bigint[] := '{}';
+    v_no bigint;
+    e ledger_data.entry;
+    g record;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    for g in
+        select * from jsonb_to_recordset(p_rows) w (
+            line integer, kind text, target text, reason text, policy_scope text[], source_document_id text
+        )
+    loop
+        select * into v_earlier from ledger_data.withdrawals
+        where tenant_id = v_tenant and kind = g.kind and target = g.target order by entry_no desc, record_no desc limit 1;
+        if not ledger_data.holds(g.policy_scope) then
+            return next (g.line, g.target, 'refused'::text, 'policy_scope'::text, 'you do not hold all these scopes'::text);
+        elsif v_earlier.target is not null and ledger_data.holds(v_earlier.scopes) then
+            return next (g.line, g.target, 'present'::text, null::text, case when v_earlier.action = 'reinstate'
+                then format('%s %s stays reinstated, as was decided here', g.kind, g.target) end);
+        elsif ledger_data.targeted_claims(v_tenant, v_scopes, g.kind, g.target) <> '{}' or exists (
+            select from ledger_data.targeted_documents(v_tenant, g.kind, g.target) where scopes <@ v_scopes
+        ) then
+            perform ledger_data.record_withdrawal('retract', g.kind, array[g.target], g.reason, p_actor);
+            return next (g.line, g.target, 'created'::text, null::text,
+                format('%s %s was stored here, and is now retracted', g.kind, g.target));
+        elsif v_earlier.target is not null or ledger_data.targeted_claims(v_tenant, v_all_scopes, g.kind, g.target) <> '{}'
+            or exists (select from ledger_data.targeted_documents(v_tenant, g.kind, g.target))
+        then
+            return next (g.line, g.target, 'refused'::text, 'target'::text, 'this id is in use outside your scopes'::text);
+        else
+            insert into ledger_data.withdrawals values (
+                e.*, ledger_data.scope_set(g.policy_scope), default, default, 'retract', g.kind, g.target, g.reason, null,
+                case when g.kind = 'claim' then g.source_document_id end
+            )
+            returning record_no into v_no;
+            v_written := v_written || v_no;
+            perform ledger_data.note_scope_set(e, ledger_data.scope_set(g.policy_scope)) where g.policy_scope <> '{}';
+            return next (g.line, g.target, 'created'::text, null::text, null::text);
+        end if;
+    end loop;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+end
+$$;
+call ledger_data.expose('ledger_data.restore_retractions', '{ledger_reviewer}');
+
+-- A document's claims in any state, each with its quote and, if it is itself retracted, the reason.
+create or replace function ledger_data.stored_claims(r ledger_data.reading, p_document_id text)
+returns table (
+    claim_id text, retraction text, subject_id text, predicate text, object_id text, value jsonb, valid_from timestamptz,
+    valid_to timestamptz, qualifiers jsonb, extractor_version text, quote text
+)
+language sql stable as $$
+    select c.claim_id, w.reason, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to, c.qualifiers,
+        c.extractor_version, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
+    from ledger_data.claims c left join ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id) w on true
+    where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.scopes <@ r.scopes
+$$;
+
+-- The lines of a load folder's history that are stored already. A document can show one text several times at one
+-- time, so each line says which occurrence it is.
+create or replace function ledger_data.stored_publications(r ledger_data.reading, p_rows jsonb) returns table (line integer)
+language sql stable as $$
+    select g.line from jsonb_to_recordset(p_rows) g (
+        line integer, document_id text, source_id text, policy_scope text[], revision text, published_at timestamptz,
+        recorded_at timestamptz, occurrence integer
+    )
+    where g.occurrence <= (
+        select count(*) from ledger_data.documents d, lateral (
+            select record_no from ledger_data.revisions
+            where tenant_id = r.tenant_id and document_id = d.document_id and revision = g.revision offset 0
+        ) v, lateral (
+            select from ledger_data.publications where tenant_id = r.tenant_id and revision_no = v.record_no
+                and published_at = coalesce(g.published_at, g.recorded_at) offset 0
+        ) p
+        where d.tenant_id = r.tenant_id and d.document_id = g.document_id and d.source_id = g.source_id
+            and d.scopes = ledger_data.scope_set(g.policy_scope) and d.scopes <@ r.scopes
+    )
+$$;
 
 -- The caller's point of view at given times. Volatile, so that what follows sees the seal that it may have waited for.
 create or replace function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
@@ -2975,6 +3831,17 @@ language sql stable as $$
     where d.tenant_id = p_tenant and d.claim_no = p_claim_no
     order by d.entry_no desc, d.record_no desc
     limit 1
+$$;
+
+-- One row unless a document, its source or an extractor version is withdrawn. Join it to a table to filter that.
+create or replace function ledger_data.origin_stands(
+    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
+) returns table (stands boolean)
+language sql stable as $$
+    select true
+    -- The first test is made once for a query, and then spares each row its lookups in most tenants.
+    where not exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
+        or not exists (select from ledger_data.origin_withdrawal(p_tenant, p_document_id, p_extractor_version, p_known_at))
 $$;
 
 create or replace function ledger_data.reading_for(
@@ -3249,17 +4116,12 @@ end
 $$;
 call ledger_data.expose('ledger_data.texts_to_index', '{ledger_worker}');
 
--- The title that was given with a revision, or else the document's latest.
 create or replace function ledger_data.title_of(p_tenant text, p_revision_no bigint, p_known_at timestamptz) returns text
 language plpgsql stable as $$
 begin
     return (
-        select t.title from ledger_data.revisions v, lateral (
-            select * from ledger_data.document_details t
-            cross join ledger_data.known_by(p_tenant, t.entry_no, p_known_at)
-            where t.tenant_id = p_tenant and t.document_id = v.document_id
-            order by t.revision = v.revision desc, t.record_no desc limit 1
-        ) t
+        select t.title
+        from ledger_data.revisions v, ledger_data.revision_details(p_tenant, v.document_id, v.revision, p_known_at) t
         where v.tenant_id = p_tenant and v.record_no = p_revision_no
     );
 end
@@ -3521,6 +4383,7 @@ declare
     v_claim_nos bigint[];
     v_orphans text[];
     v_doomed bigint[];
+    v_count integer;
     v_affected bigint[];
     v_parted text[];
     v_copy text;
@@ -3543,6 +4406,11 @@ begin
             -- If it was stored meanwhile, that is erased too.
             perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
             return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
+        end if;
+        -- Only its id may be left, from an export or an erasure by 0.1.0.
+        v_scopes := ledger_data.leftover_scopes(v_tenant, p_document_id);
+        if v_scopes is not null and ledger_data.holds(v_scopes) then
+            return ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, '{}');
         end if;
         raise sqlstate 'LG002' using message = format(
             'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
@@ -3592,16 +4460,13 @@ begin
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
         select record_no from ledger_data.withdrawals
         where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
-    );
+    ) || ledger_data.transitions_under(v_tenant, v_orphans);
     v_parted := array(
         select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
     );
-    perform ledger_data.destroy(
-        ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
-        ledger_data.number_set(v_doomed)
-    );
+    v_count := ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, v_doomed);
     perform ledger_data.store_clusters(v_tenant, v_parted);
-    return cardinality(v_doomed) + v_in_copies;
+    return v_count + v_in_copies;
 end
 $$;
 call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
@@ -3924,8 +4789,9 @@ declare
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
+    v_barred jsonb := ledger_data.blind_refusals(v_tenant, p_rows);
     v_outcomes ledger_data.outcome[] := array(
-        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o
+        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o
     );
     v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
     v_new integer;
@@ -3950,7 +4816,9 @@ begin
     if v_new < v_wanted then
         -- A further publication changes the states of claims, and the document may have just come from another writer.
         perform ledger_data.take_lock(v_tenant, 'decide');
-        select array_agg(o::ledger_data.outcome) into v_outcomes from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o;
+        v_barred := ledger_data.blind_refusals(v_tenant, p_rows);
+        select array_agg(o::ledger_data.outcome) into v_outcomes
+        from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o;
     end if;
     v_given := array(
         select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
@@ -3990,11 +4858,7 @@ begin
     with changed as materialized (
         select g.policy_scope, g.document_id, g.revision, new.*
         from unnest(v_given) g
-        left join lateral (
-            select * from ledger_data.document_details
-            where tenant_id = v_tenant and document_id = g.document_id
-            order by revision = g.revision desc, record_no desc limit 1
-        ) old on true,
+        left join ledger_data.revision_details(v_tenant, g.document_id, g.revision) old on true,
             lateral (
                 select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
                     coalesce(g.metadata, old.metadata) as metadata
@@ -4146,6 +5010,257 @@ end
 $$;
 call ledger_data.expose('ledger_data.append_claims', '{ledger_service}');
 
+-- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
+-- with no new date, which a loader applies only if no later row of its file follows. `p_barred` is from
+-- `blind_refusals`.
+create or replace function ledger_data.document_outcomes(
+    e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean, p_barred jsonb
+) returns setof ledger_data.outcome
+language sql stable as $$
+    select g.line, g.document_id,
+        case
+            when refusal.reason is not null then 'refused'
+            when shown.is_present then 'present'
+            when p_hold_reverts and v.record_no is not null and (g.published_at is null or exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
+            )) then 'held'
+            else 'created'
+        end,
+        refusal.field, refusal.reason
+    from unnest(p_documents) g
+    left join lateral (
+        select * from ledger_data.documents where tenant_id = e.tenant_id and document_id = g.document_id offset 0
+    ) d on true
+    left join lateral (
+        select record_no from ledger_data.revisions
+        where tenant_id = e.tenant_id and document_id = g.document_id and revision = g.revision offset 0
+    ) v on true
+    cross join lateral (
+        select v.record_no is not null and case
+            when g.published_at is not null then v.record_no is not distinct from (
+                select revision_no from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = g.document_id and published_at = g.published_at
+                order by record_no desc limit 1
+            )
+            -- The current text, or the one shown until a publication that is dated ahead.
+            else v.record_no in (
+                select p.revision_no from unnest(array['infinity', e.recorded_at]) until, lateral (
+                    select revision_no from ledger_data.publications
+                    where tenant_id = e.tenant_id and document_id = g.document_id and published_at <= until
+                    order by published_at desc, record_no desc limit 1
+                ) p
+            )
+        end as is_present
+        offset 0
+    ) shown
+    left join lateral (
+        select * from (values
+            ('policy_scope', case when not ledger_data.holds(g.policy_scope) then 'you do not hold all these scopes' end),
+            ('document_id', case when not ledger_data.holds(d.scopes)
+                then 'this id is in use outside your scopes; choose another' end),
+            ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
+            ('document_id', p_barred ->> g.document_id),
+            ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
+            (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
+                case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
+                    'the document was first written with source %s and scopes %s, which are fixed; to move it, '
+                    'retract it and add it under a new id', quote_literal(d.source_id), d.scopes
+                ) end),
+            ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
+            ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present
+                then 'this event is stored with another payload or time; give this one a new id' end)
+        ) checks (field, reason)
+        where reason is not null
+        limit 1
+    ) refusal on true
+$$;
+
+-- `p_allowed` lists the `vocabulary_effects` that the caller accepts. `p_added` is the vocabulary as it was given, if
+-- the definition is the one in force with that added.
+create or replace function ledger_data.set_vocabulary(
+    p_definition jsonb, p_actor text, p_recorded_at timestamptz, p_allowed text[] default '{}', p_added jsonb default null
+) returns ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_version text := p_definition ->> 'version';
+    v_stored jsonb;
+    v_no bigint;
+    v_verdict record;
+    r_old ledger_data.reading;
+    r_new ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r_old := ledger_data.whole_reading(v_tenant);
+    select definition into v_stored from ledger_data.vocabularies where tenant_id = v_tenant and version = v_version;
+    if v_stored = p_definition then
+        -- Loading an old folder again must not roll the rules back.
+        return (0, v_version, 'present'::text, null::text, case when r_old.vocabulary_version <> v_version
+            then format('version %s stays in force; to go back, load these rules as a new version', r_old.vocabulary_version) end);
+    elsif 'rejects' <> all(p_allowed)
+        and exists (select from ledger_data.vocabularies where tenant_id = v_tenant and added = p_definition) then
+        return (0, v_version, 'present'::text, null::text,
+            format('it was added before, and version %s stays in force', r_old.vocabulary_version));
+    elsif v_stored is not null then
+        return (0, v_version, 'refused'::text, 'version'::text, format(
+            'version %s is stored with other rules; give these a new version, or add them to the present one '
+            'with --vocabulary add', quote_literal(v_version)
+        ));
+    end if;
+
+    -- The rules read a vocabulary from its rows. So it is stored to be tried, and rolled back if it is refused.
+    begin
+        v_no := ledger_data.store_vocabulary(ledger_data.open_entry(v_tenant, p_actor, p_recorded_at), p_definition, p_added);
+        r_new := ledger_data.whole_reading(v_tenant);
+        v_verdict := ledger_data.vocabulary_verdict(r_old, r_new, p_allowed);
+        if v_verdict.is_unwanted or v_verdict.reaches_hidden then
+            raise sqlstate 'LG001';
+        end if;
+    exception when sqlstate 'LG001' then
+        return (0, v_version, 'refused'::text, null::text, case
+            when not v_verdict.is_unwanted then 'it would affect claims outside your scopes. Have someone who holds all '
+                'scopes set it, or only add to the rules in force, with --vocabulary add (for set_vocabulary, mode="add")'
+            when p_added is not null
+                then format('it would %s. Make it agree with the rules in force, or change those first', v_verdict.effects)
+            else format(
+                'it would %s. Add it to the rules in force with --vocabulary add, or replace them on purpose with '
+                '--vocabulary replace (for set_vocabulary, mode="add" or mode="replace")', v_verdict.effects
+            )
+        end);
+    end;
+    perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
+    perform ledger_data.enqueue_names(v_tenant, array[v_no]);
+    return (0, v_version, 'created'::text, null::text, nullif(concat_ws('; ',
+        case when p_added is not null then format('it was added, and version %s is now in force', v_version)
+            else 'it replaces version ' || r_old.vocabulary_version || ', and the workers will hold the stored claims to it' end,
+        'that will ' || v_verdict.effects
+    ), ''));
+end
+$$;
+call ledger_data.expose('ledger_data.set_vocabulary', '{ledger_service}');
+
+-- Returns the number of its record.
+create or replace function ledger_data.store_vocabulary(e ledger_data.entry, p_definition jsonb, p_added jsonb) returns bigint
+language plpgsql as $$
+declare
+    v_no bigint;
+begin
+    insert into ledger_data.vocabularies
+    values (e.*, '{}', default, default, p_definition ->> 'version', (p_definition -> 'open')::boolean, p_definition, p_added)
+    returning record_no into v_no;
+    insert into ledger_data.predicates
+    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), v_no, spelling, name, p.cardinality = 'one',
+        p.ttl_days, p.half_life_days, p.min_score, p.accept_at, p.review, nullif(p.subject_types, '{}'),
+        nullif(p.object_types, '{}'), name || p.aliases,
+        -- Each label is a table, so their number is bounded; and it must be a name that AGE does not use already.
+        case when n <= 1000 and name ~ '^[A-Za-z][A-Za-z0-9_]{0,62}$' and name !~ '_id_seq$'
+            and name <> all(ledger_data.vertex_labels()) then name end
+    from jsonb_each(p_definition -> 'predicates') with ordinality declared (name, rules, n),
+        jsonb_to_record(rules) p (
+            cardinality text, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
+            review boolean, subject_types text[], object_types text[], aliases text[]
+        ),
+        unnest(name || p.aliases) spelling;
+    return v_no;
+end
+$$;
+
+-- What going from one vocabulary to another does to the claims that count or still may, in all scopes and whether or
+-- not they have been validated. It `rejects` them, `drops` the rules that they had, or `restates` those rules.
+create or replace function ledger_data.vocabulary_effects(r_old ledger_data.reading, r_new ledger_data.reading)
+returns table (effect text, spelling text, changed_rules text, scopes text[], claims bigint)
+language plpgsql stable as $$
+declare
+    v_tenant text := r_old.tenant_id;
+    v_spellings text[] := array(select distinct predicate from ledger_data.claims where tenant_id = v_tenant);
+    v_changes jsonb;
+    v_claim_nos bigint[];
+begin
+    select jsonb_object_agg(name, jsonb_build_object('rules', rules, 'is_listed', is_listed)) into v_changes
+    from (
+        select used.name, n.predicate is not null as is_listed,
+            n.predicate is null and not r_new.is_open
+                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types) as may_reject,
+            nullif(concat_ws(', ',
+                case when coalesce(o.predicate, used.name) <> coalesce(n.predicate, used.name) then 'aliases' end,
+                case when coalesce(o.is_single, false) <> coalesce(n.is_single, false) then 'cardinality' end,
+                case when o.ttl_days is distinct from n.ttl_days then 'ttl_days' end,
+                case when o.half_life_days is distinct from n.half_life_days then 'half_life_days' end,
+                case when coalesce(o.min_score, 0) <> coalesce(n.min_score, 0) then 'min_score' end,
+                case when coalesce(o.accept_at, 0.5) <> coalesce(n.accept_at, 0.5) then 'accept_at' end,
+                case when coalesce(o.needs_review, false) <> coalesce(n.needs_review, false) then 'review' end
+            ), '') as rules
+        from unnest(v_spellings) used (name)
+        left join ledger_data.predicate_rules(r_old, used.name) o on true
+        left join ledger_data.predicate_rules(r_new, used.name) n on true
+    ) compared
+    where may_reject or rules is not null;
+    v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and v_changes ? predicate);
+
+    return query
+    with judged as materialized (
+        select c.predicate, k.scopes, v_changes -> c.predicate ->> 'rules' as rules, case
+            when not k.reviewed and n.reason is not null then 'rejects'
+            when v_changes -> c.predicate ->> 'rules' is null then null
+            when (v_changes -> c.predicate -> 'is_listed')::boolean then 'restates'
+            else 'drops'
+        end as outcome
+        from ledger_data.known_claims(r_old, v_claim_nos) k,
+            lateral (select predicate from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0) c,
+            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.scopes) o,
+            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.scopes) n
+        where k.state <> 'retracted' and k.grounding is distinct from 'not found'
+            and case when k.reviewed then k.stands else o.reason is null end
+    )
+    select j.outcome, j.predicate, j.rules, j.scopes, count(*) from judged j where j.outcome is not null group by 1, 2, 3, 4;
+end
+$$;
+
+-- The definition in force. No other can come until this transaction ends.
+create or replace function ledger_data.vocabulary_to_change() returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    return (select definition from ledger_data.vocabularies where tenant_id = v_tenant order by record_no desc limit 1);
+end
+$$;
+call ledger_data.expose('ledger_data.vocabulary_to_change', '{ledger_service}');
+
+-- What going from one vocabulary to another does to the claims that the caller sees, in words, and whether that is more
+-- than `p_allowed`. Of other claims it tells only whether any is affected.
+create or replace function ledger_data.vocabulary_verdict(
+    r_old ledger_data.reading, r_new ledger_data.reading, p_allowed text[],
+    out is_unwanted boolean, out reaches_hidden boolean, out effects text
+)
+language plpgsql stable as $$
+declare
+    v_scopes text[] := ledger.scopes();
+begin
+    with found as materialized (
+        select * from ledger_data.vocabulary_effects(r_old, r_new)
+    ), seen as (
+        select effect, case effect when 'rejects' then spelling else spelling || ': ' || changed_rules end as name,
+            sum(claims) as claims
+        from found where scopes <@ v_scopes group by 1, 2
+    ), told as (
+        select effect, format(
+            '%s %s stored claim(s) (%s%s)',
+            case effect when 'rejects' then 'reject' when 'drops' then 'drop the rules of' else 'change the rules of' end,
+            to_char(sum(claims), 'FM999,999,999,999'), array_to_string((array_agg(name order by claims desc, name))[:5], '; '),
+            case when count(*) > 5 then format('; and %s more predicate(s)', count(*) - 5) end
+        ) as words
+        from seen group by effect
+    )
+    select coalesce(bool_or(effect <> all(p_allowed)), false), string_agg(words, ' and ' order by effect <> 'rejects', effect),
+        exists (select from found where not scopes <@ v_scopes)
+    into is_unwanted, effects, reaches_hidden
+    from told;
+end
+$$;
+
 create or replace view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
     c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
@@ -4198,6 +5313,25 @@ comment on view ledger.conflicts is
 comment on column ledger.conflicts.object_id is 'With value, score and claim_ids: the winner, as in ledger.facts.';
 comment on column ledger.conflicts.source_ids is 'The sources of the winner''s live claims, each once.';
 grant select on ledger.conflicts to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.documents with (security_invoker) as
+select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,
+    p.revision as current_revision, p.published_at,
+    exists (select from ledger_data.origin_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
+from ledger_data.documents d
+left join lateral (
+    select p.published_at, v.revision from ledger_data.publications p
+    join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
+    where p.tenant_id = d.tenant_id and p.document_id = d.document_id
+    order by p.published_at desc, p.record_no desc limit 1
+) p on true
+left join ledger_data.revision_details(d.tenant_id, d.document_id, p.revision) t on true
+where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+
+comment on view ledger.documents is 'One row for each document, with its latest publication.';
+comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
+comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
+grant select on ledger.documents to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.entities with (security_invoker) as
 select r.tenant_id, known.entity_id, m.id as merged_into, coalesce(e.name, known.entity_id) as name, e.type,

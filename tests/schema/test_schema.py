@@ -69,8 +69,11 @@ def test_nothing_is_overwritten(db, superuser, role):
     db.repository("default", ["default"]).set_weight("registry", 0.9)
     work(db)
     guarded = set(tables(superuser)) - DISPOSABLE - {"record"}
-    empty = [name for name in guarded if not superuser.execute(f"select from ledger_data.{name}").rowcount]
-    assert empty == ["identities"]  # Only release 0.1.0 wrote these.
+    superuser.execute(  # Only release 0.1.0 wrote these.
+        "insert into ledger_data.identities select tenant_id, entry_no, recorded_at, role, actor, scopes,"
+        " nextval('ledger_data.numbers'), salt, entity_id, other_id from ledger_data.merges"
+    )
+    assert [name for name in guarded if not superuser.execute(f"select from ledger_data.{name}").rowcount] == []
     superuser.execute(f"set session_replication_role = replica; set role {role}")
     superuser.execute("set ledger.tenant = 'default'; set ledger.scopes = '*'")
     for name in guarded:
