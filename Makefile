@@ -4,7 +4,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 SHARED ?= ../shared
 
-.PHONY: demo test test-unit test-long test-conda-forge test-pgbouncer test-citus test-installs lint soak bench bench-growth revision
+.PHONY: demo test test-unit test-long test-conda-forge test-pgbouncer test-next test-citus test-installs lint soak bench bench-growth revision
 
 demo: .venv/installed
 	$(BIN)/ledger demo
@@ -25,6 +25,11 @@ test-conda-forge: .venv/installed
 
 test-pgbouncer: .venv/installed
 	$(BIN)/pytest --pgbouncer -m "core and not needs_session"
+
+# Debian's next release still changes, so this is no part of .ci/run.
+test-next: .venv/installed
+	$(BIN)/python -m pytest -p tests.support.next_build tests/graph tests/plans
+	$(BIN)/python -m pytest -p tests.support.next_build -m core --ignore=tests/graph --ignore=tests/plans
 
 test-citus: .venv/installed
 	$(BIN)/pytest --citus --numprocesses=auto --maxprocesses=4 -m "core or citus"

@@ -13,11 +13,9 @@ from ledger.progress import Progress
 
 SUITE = "trixie"
 MAJOR = 17
-PACKAGES = [f"postgresql-{MAJOR}{suffix}" for suffix in ("", "-age", "-pgvector")]
-PROGRAMS = f"usr/lib/postgresql/{MAJOR}/bin"
 
 # Of the dependencies, only shared libraries are ever loaded, and these ones serve only JIT or packaging.
-NEEDED = re.compile(rf"postgresql-(client-)?{MAJOR}|zlib|lib(?!llvm|z3|perl|.*-perl$|c-l10n|c-bin|db5|gdbm)")
+NEEDED = re.compile(r"postgresql-(client-)?\d+|zlib|lib(?!llvm|z3|perl|.*-perl$|c-l10n|c-bin|db5|gdbm)")
 
 # The machine's name, then Debian's name for it and its dynamic loader.
 ARCHITECTURES = {"x86_64": ("amd64", "ld-linux-x86-64.so.2"), "aarch64": ("arm64", "ld-linux-aarch64.so.1")}
@@ -34,6 +32,7 @@ def install(cache: Path, mirror: str | None, progress: Progress) -> Path:
     """Return the folder of runnable programs, fetching them first if the cache lacks them."""
     machine = platform.machine()
     target = cache / "postgresql" / f"{SUITE}-{MAJOR}-{machine}"
+    programs = f"usr/lib/postgresql/{MAJOR}/bin"
 
     def fetch(tree: Path) -> None:
         require_apt()
@@ -42,9 +41,9 @@ def install(cache: Path, mirror: str | None, progress: Progress) -> Path:
         mirrors = [mirror] if mirror else host_mirrors()
         progress.announce(f"Downloading PostgreSQL {MAJOR} with AGE and pgvector into {cache} (only once).")
         _unpack(_download(tree.with_name("apt"), machine, mirrors, progress), tree, progress)
-        _wrap_programs(tree, machine)
+        _wrap_programs(tree / programs, machine)
 
-    return install_once(target, PROGRAMS, fetch, progress)
+    return install_once(target, programs, fetch, progress)
 
 
 def _download(folder: Path, machine: str, mirrors: list[str], progress: Progress) -> list[Path]:
@@ -55,7 +54,8 @@ def _download(folder: Path, machine: str, mirrors: list[str], progress: Progress
     names: list[str] = []
     apt = Apt(folder, ARCHITECTURES[machine][0], report)
     apt.update(mirrors, SUITE)
-    names.extend(filter(NEEDED.match, apt.with_dependencies(PACKAGES)))
+    packages = [f"postgresql-{MAJOR}{suffix}" for suffix in ("", "-age", "-pgvector")]
+    names.extend(filter(NEEDED.match, apt.with_dependencies(packages)))
     return apt.download(names)
 
 
@@ -69,8 +69,7 @@ def _unpack(archives: list[Path], tree: Path, progress: Progress) -> None:
             progress.update(f"Unpacked {done} of {len(archives)} packages")
 
 
-def _wrap_programs(tree: Path, machine: str) -> None:
-    programs = tree / PROGRAMS
+def _wrap_programs(programs: Path, machine: str) -> None:
     originals = programs.rename(programs.with_name("libexec"))
     programs.mkdir()
     programs.chmod(0o755)
