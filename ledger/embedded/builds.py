@@ -16,7 +16,6 @@ WITHOUT_AGE = "This server comes from conda-forge and has no Apache AGE, so ever
 
 class Build(NamedTuple):
     programs: Path
-    has_age: bool
     notice: str = ""
     """What to tell someone whose new home gets this build."""
 
@@ -46,7 +45,7 @@ def install(settings: Settings, major: str | None, progress: Progress) -> Build:
     if name != "conda-forge":
         # A home keeps its build for good, so a failed download is an error, and never a reason to go without AGE.
         try:
-            return Build(debian.install(cache, settings.debian_mirror, progress), has_age=True)
+            return Build(debian.install(cache, settings.debian_mirror, progress))
         except EmbeddedServerError as error:
             if major is not None:
                 raise
@@ -55,4 +54,4 @@ def install(settings: Settings, major: str | None, progress: Progress) -> Build:
                     f"{error}\nFor a server with everything but Cypher, set LEDGER_EMBEDDED=conda-forge."
                 ) from error
             notice = f"{WITHOUT_AGE} Debian's build has AGE, but cannot be used: {error}"
-    return Build(conda_forge.install(cache, progress), has_age=False, notice=notice)
+    return Build(conda_forge.install(cache, progress), notice=notice)

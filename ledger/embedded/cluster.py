@@ -86,12 +86,16 @@ class PostgresCluster:
         return f"ledger-{status.st_dev}-{status.st_ino}"
 
     def _is_whole(self) -> bool:
-        """A server whose programs were deleted keeps running, but can load no extension."""
+        """A server whose programs were deleted keeps running, but can load no extension.
+
+        One that an earlier release started may lack a setting that is enforced now.
+        """
         try:
-            program = os.fsdecode((self._data / "postmaster.opts").read_bytes().partition(b' "-D"')[0])
+            program, _, options = os.fsdecode((self._data / "postmaster.opts").read_bytes()).partition(' "-D"')
         except FileNotFoundError:
             return False
-        return Path(program).exists() and (self.sockets / SOCKET_NAME).exists()
+        has_settings = all(f'"--{name}=' in options for name in configuration.enforced())
+        return has_settings and Path(program).exists() and (self.sockets / SOCKET_NAME).exists()
 
     def _shut_down(self, postmaster: Postmaster) -> None:
         """PostgreSQL 17 hangs if asked for a clean shutdown while it recovers from a backend's crash.
@@ -125,7 +129,7 @@ class PostgresCluster:
         account.take(partial)
         options = ["--username=postgres", "--auth-local=trust", "--auth-host=reject", "--no-instructions"]
         options += ["--encoding=UTF8", "--locale-provider=builtin", "--locale=C.UTF-8", "--data-checksums"]
-        options += [f"--set={name}={value}" for name, value in configuration.defaults(build.has_age).items()]
+        options += [f"--set={name}={value}" for name, value in configuration.DEFAULTS.items()]
         with locked(self._in_use) as in_use:
             run(
                 [*account.prefix, build.programs / "initdb", "--pgdata", partial, *options],

@@ -20,10 +20,6 @@ DEFAULTS = {
 }
 
 
-def defaults(has_age: bool) -> dict[str, str]:
-    return {**DEFAULTS, "shared_preload_libraries": "age" if has_age else ""}
-
-
 def enforced() -> dict[str, str]:
     """Settings given on the command line, where no file can change them."""
     # Debian's build reads the host's time zones. Where there are none, only the POSIX spelling is known.
@@ -33,6 +29,8 @@ def enforced() -> dict[str, str]:
         "port": str(PORT),
         # Relative to the data folder, so that no home is too long for a socket's name.
         "unix_socket_directories": "../socket",
+        # Not AGE: some ordinary SQL crashes a connection that has loaded it, and with that the whole server.
+        "shared_preload_libraries": "",
         "fsync": "on",
         "synchronous_commit": "on",
         "full_page_writes": "on",

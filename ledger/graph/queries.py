@@ -2,7 +2,6 @@
 
 import json
 import re
-import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -23,14 +22,9 @@ def cypher(session: Session, query: str, parameters: Mapping[str, Any], timeout:
     values = json.dumps(fields.checked(fields.JsonObject, "parameters", dict(parameters)), ensure_ascii=False)
     with _rolled_back(session) as transaction, transaction.time_limit(timeout):
         graph = transaction.value("select ledger_data.caller_graph()")
-        transaction.run("set local search_path = ag_catalog, pg_catalog")
-        # AGE takes the query only as a dollar-quoted constant. A random tag cannot be closed from inside it.
-        tag = f"$q{secrets.token_hex(8)}$"
-        columns = ", ".join(f"c{n} ag_catalog.agtype" for n in range(len(names)))
-        rows = transaction.run(
-            f"select * from ag_catalog.cypher('{graph}', {tag}{query.replace('%', '%%')}\n{tag}, %s) as ({columns})",
-            values,
-        ).all()
+        rows = transaction.column(
+            "select * from ledger_data.run_cypher(%s, %s, %s, %s, null)", graph, query, len(names), values
+        )
     return [dict(zip(names, map(from_agtype, row), strict=True)) for row in rows]
 
 

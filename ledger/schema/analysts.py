@@ -9,6 +9,7 @@ from psycopg import sql
 from ledger.db.database import Database
 from ledger.errors import InvalidInput, PermissionDenied
 from ledger.records.caller import AllScopes, Caller
+from ledger.schema import prerequisites
 
 
 def add_analyst(database: Database, name: str, caller: Caller) -> str | None:
@@ -37,6 +38,7 @@ def add_analyst(database: Database, name: str, caller: Caller) -> str | None:
             transaction.run(sql.SQL("create role {} login password {}").format(role, hashed).as_string())
         transaction.run(sql.SQL("grant ledger_analyst to {}").format(role).as_string())
         transaction.run("select ledger_data.bind_analyst(%s, %s, %s)", name, caller.tenant, list(caller.scopes))
+        transaction.run(prerequisites.BAR_ANALYSTS_FROM_AGE)
     return password
 
 

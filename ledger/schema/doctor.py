@@ -40,7 +40,9 @@ def examine(database: Database) -> list[Diagnosis]:
         *(usable := _run(database, "schema", _schema)),
         *_run(database, "extensions", _pgvector),
         *_run(database, "extensions", _age),
+        *_run(database, "extensions", _age_preload),  # before the check of the graphs, which loads AGE
         *_run(database, "roles", _roles),
+        *_run(database, "roles", _analysts_and_age),
     ]
     if all(each.level != "problem" for each in usable):
         findings += [*_run(database, "drift", _drift), *_run(database, "graphs", _graphs)]
@@ -96,7 +98,7 @@ def _pgvector(transaction: Transaction) -> Verdicts:
 def _age(transaction: Transaction) -> Verdicts:
     installed, offered = _extension(transaction, "age")
     without = "so everything works but Cypher"
-    mend = "Preload it, and have a superuser run `ledger migrate`, or the SQL of `ledger roles --owner LOGIN`."
+    mend = "Have a superuser run `ledger migrate`, or the SQL of `ledger roles --owner LOGIN`."
     if not offered:
         yield "warning", f"The server has no Apache AGE, {without}."
     elif not installed:
@@ -113,6 +115,30 @@ def _age(transaction: Transaction) -> Verdicts:
         yield "ok", f"Apache AGE {installed}."
         if int(transaction.value("show max_locks_per_transaction")) < LOCKS_FOR_GRAPHS:
             yield "warning", f"With many predicates, graphs need max_locks_per_transaction = {LOCKS_FOR_GRAPHS}."
+
+
+def _age_preload(transaction: Transaction) -> Verdicts:
+    # Only a superuser may read which libraries are preloaded, but everyone sees the settings that a loaded one adds.
+    if not transaction.value("select exists (select from pg_settings where starts_with(name, 'age.'))"):
+        return
+    if transaction.value("select pg_backend_pid()") != transaction.driver.info.backend_pid:
+        yield "warning", "Not checked whether the server preloads Apache AGE: that takes a connection with no pooler."
+        return
+    mend = "Take it out of shared_preload_libraries and session_preload_libraries, and restart the server."
+    yield "warning", f"The server preloads Apache AGE, so any login can crash it with one query. {mend}"
+
+
+def _analysts_and_age(transaction: Transaction) -> Verdicts:
+    if not _extension(transaction, "age")[0]:
+        return
+    if transaction.value("select current_setting('server_version_num')::integer < 180000"):
+        is_on_path = not transaction.value("select exists (select from pg_proc where probin = '$libdir/age')")
+        mend = "Have a superuser run `ledger migrate`."
+    else:
+        is_on_path, mend = True, "See docs/deploying.md for how to bar them on PostgreSQL 18."
+    analysts = transaction.rows(f"{prerequisites.ANALYSTS} order by 1")
+    if logins := [each["login"] for each in analysts if each["library_path"] is None or not is_on_path]:
+        yield "warning", f"These analysts can load Apache AGE, and then crash the server: {', '.join(logins)}. {mend}"
 
 
 def _roles(transaction: Transaction) -> Verdicts:
@@ -207,8 +233,7 @@ def _fault(transaction: Transaction, graph: str) -> str | None:
     try:
         # Rolling back frees the graph's locks, of which all graphs together would take too many.
         with translated_errors(), closing(transaction.connection.begin_nested()):
-            transaction.run("set local search_path = ag_catalog, pg_catalog")
-            transaction.run(f"select * from cypher('{graph}', $$ match (n:Entity) return 1 limit 1 $$) as (n agtype)")
+            transaction.run("select ledger_data.run_cypher(%s, 'match (n:Entity) return 1', 1, '{}', 1)", graph)
     except LedgerError as error:
-        return f"fails in Cypher, as it also would if AGE were not preloaded ({error})"
+        return f"fails in Cypher ({error})"
     return None

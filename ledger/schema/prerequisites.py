@@ -103,18 +103,53 @@ $rights$;
 AGE = """\
 do $$
 begin
-    -- Unless the server preloads AGE, each connection would need LOAD, which an ordinary role may not run.
-    if exists (select from pg_available_extensions where name = 'age') and exists (
-        select from pg_settings
-        where name in ('shared_preload_libraries', 'session_preload_libraries') and setting ~ '\\mage\\M'
-    ) then
+    if exists (select from pg_available_extensions where name = 'age') then
         create extension if not exists age;
         grant usage on schema ag_catalog to ledger_owner, ledger_worker;
         -- Lets the workers clear away a graph that a restore has broken.
         grant select, delete on ag_catalog.ag_graph, ag_catalog.ag_label to ledger_owner;
     end if;
+exception when insufficient_privilege or feature_not_supported then
+    null;  -- AGE is optional, and a managed service may offer it without allowing it.
+end
+$$;
+"""
+
+# The logins that are analysts and nothing more, each with the path on which its connections look for libraries.
+ANALYSTS = """\
+select rolname as login, (
+            select split_part(setting, '=', 2) from pg_db_role_setting, unnest(setconfig) setting
+            where (setrole, setdatabase) = (r.oid, 0) and starts_with(setting, 'dynamic_library_path=')
+        ) as library_path
+        from pg_roles r
+        where rolcanlogin and pg_has_role(oid, to_regrole('ledger_analyst'), 'member') and not exists (
+            select from unnest(array['ledger_owner', 'ledger_service', 'ledger_worker']) wider
+            where pg_has_role(r.oid, to_regrole(wider), 'member')
+        )"""
+
+BAR_ANALYSTS_FROM_AGE = f"""\
+-- Some ordinary SQL crashes a connection that has loaded AGE, and with that the whole server. No right guards the
+-- loading: a parameter of AGE's type is enough. So AGE alone is looked for on dynamic_library_path, and an analyst's
+-- is empty. PostgreSQL 18 looks for every library there, so an empty path that came from 17 must go.
+do $$
+declare
+    can_bar boolean := current_setting('server_version_num')::integer < 180000;
+    analyst record;
+begin
+    if can_bar and exists (select from pg_proc where probin = '$libdir/age') then
+        update pg_proc set probin = 'age' where probin = '$libdir/age';
+    end if;
+    for analyst in
+        {ANALYSTS}
+    loop
+        if can_bar and analyst.library_path is null and exists (select from pg_proc where probin = 'age') then
+            execute format('alter role %I set dynamic_library_path = %L', analyst.login, '');
+        elsif not can_bar and analyst.library_path = '' then
+            execute format('alter role %I reset dynamic_library_path', analyst.login);
+        end if;
+    end loop;
 exception when insufficient_privilege then
-    null;  -- AGE is optional.
+    null;  -- This takes a superuser. `ledger doctor` names the analysts who are not barred.
 end
 $$;
 """
@@ -125,4 +160,4 @@ def script(owner: str | None = None) -> str:
     if owner is not None and not (owner.isprintable() and 0 < len(owner.encode()) <= 63 and "$rights$" not in owner):
         raise InvalidInput("it must be the name of a login, in 1 to 63 bytes", "owner")
     rights = _RIGHTS.format(owner="current_user" if owner is None else sql.Literal(owner).as_string())
-    return "\n".join([ROLES, rights, AGE])
+    return "\n".join([ROLES, rights, AGE, BAR_ANALYSTS_FROM_AGE])

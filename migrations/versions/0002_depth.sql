@@ -99,7 +99,7 @@ $$;
 
 create table if not exists ledger.schema_backlog (
     step integer generated always as identity primary key,
-    relation text not null,  -- the table that it reads through
+    relation text,  -- the table that it reads through, or null if there are many
     kind text not null,  -- with `name`, the object as schema_objects() lists it
     name text not null,
     statements text[] not null  -- they can be run again after a failure
@@ -1847,6 +1847,149 @@ end
 $$;
 call ledger_data.expose('ledger_data.start_flow', '{ledger_reviewer}');
 
+create or replace function ledger_data.create_graph(p_audience_no bigint) returns text
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
+declare
+    v_graph text := 'ledger_graph_' || p_audience_no;
+    v_label text;
+begin
+    if not has_database_privilege(current_database(), 'create') then
+        raise insufficient_privilege using message =
+            'ledger_owner may not make graphs in this database, as after a restore. '
+            'Run `ledger migrate` as the database''s owner.';
+    end if;
+    -- After a restore, AGE's catalogue may hold the new schema's oid for a graph that is still broken.
+    -- Each try draws another oid, so one try more than there are graphs is enough.
+    for v_tries_left in reverse (select count(*) from ag_graph)..0 loop
+        begin
+            perform create_graph(v_graph);
+            exit;
+        exception when unique_violation then
+            if v_tries_left = 0 then
+                raise;
+            end if;
+        end;
+    end loop;
+    execute format('grant usage on schema %I to ledger_worker', v_graph);
+    execute format('grant select on all tables in schema %I to ledger_worker', v_graph);
+    foreach v_label in array ledger_data.vertex_labels() loop
+        perform ledger_data.create_label(v_graph, v_label, 'v');
+        execute format('create index %I on %I.%I (id)', '_id_' || v_label, v_graph, v_label);
+        perform ledger_data.index_id_property(v_graph, v_label);
+    end loop;
+    -- For `(:Entity {id: ...})` and `{name: ...}`.
+    execute format('create index "_properties_Entity" on %I."Entity" using gin (properties)', v_graph);
+    foreach v_label in array array[
+        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED',
+        'IN_COMMUNITY'
+    ] loop
+        perform ledger_data.edge_label(v_graph, v_label);
+    end loop;
+    return v_graph;
+end
+$$;
+
+-- For `WHERE n.id = ...`. The key is no agtype constant, because printing one loads AGE, and analysts may print any
+-- index's definition. The planner folds the call into the constant that Cypher uses.
+create or replace function ledger_data.index_id_property(p_graph text, p_label text) returns void
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp as $$
+begin
+    execute format(
+        $ddl$create index %I on %I.%I using hash (agtype_access_operator(properties, agtype_in('"id"')))$ddl$,
+        '_id_property_' || p_label, p_graph, p_label
+    );
+end
+$$;
+
+-- Entities and sources are in the graph while a lineage edge leads to them.
+create or replace function ledger_data.project_entities(
+    r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_source integer := _label_id(a.graph_name, 'Source');
+    v_properties jsonb := (
+        select jsonb_object_agg(key, json_strip_nulls(json_build_object(
+            'id', key, 'name', coalesce(e.name, key), 'type', e.type
+        ))::text)
+        from jsonb_object_keys(p_entities) key left join ledger_data.entity_record(r, a.scopes, key) e on true
+    );
+    v_unused text[];
+begin
+    with touched as materialized (
+        select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
+            or exists (select from "MENTIONS" where end_id = vertex offset 0)
+            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used,
+            agtype_in((v_properties ->> key)::cstring) as properties,
+            (select properties from "Entity" where id = vertex) as stored
+        from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
+    ), changed as (
+        delete from "Entity"
+        where id = any(array(select vertex from touched where not is_used or stored <> properties))
+        returning id
+    ), added as (
+        -- Reading `changed` makes it run first, as the primary key that AGE 1.8 gives the table demands.
+        insert into "Entity" select vertex, properties from touched
+        where is_used and (stored is null or vertex in (select id from changed))
+    )
+    select array(select key from touched where not is_used) into v_unused;
+    delete from ledger_data.vertices
+    where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(v_unused);
+
+    with touched as materialized (
+        select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
+        from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
+    ), unused as (
+        delete from "Source" where id = any(array(select vertex from touched where not is_used))
+    ), added as (
+        insert into "Source" select vertex, agtype_in(json_build_object('id', key)::text::cstring) from touched
+        where is_used and not exists (select from "Source" where id = vertex)
+    )
+    select array(select key from touched where not is_used) into v_unused;
+    delete from ledger_data.vertices
+    where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Source' and id = any(v_unused);
+end
+$$;
+
+-- Every Cypher query runs here. Each row comes back as an array of AGE's text. A null limit is none.
+create or replace function ledger_data.run_cypher(
+    p_graph text, p_query text, p_columns integer, p_arguments text, p_limit integer
+) returns setof text[]
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp as $$
+declare
+    -- AGE takes the query only as a dollar-quoted constant. A random tag cannot be closed from inside it.
+    v_tag text := '$q' || md5(gen_random_uuid()::text) || '$';
+    v_snapshot pg_snapshot := pg_current_snapshot();
+    v_columns text;
+    v_cells text;
+begin
+    -- AGE finds paths in a copy of the graph that the connection keeps, and can miss the commit of an erasure. 1.8, which
+    -- has the trigger named below, can miss any. 1.5 misses one only while an older transaction is open, and it leaks
+    -- memory with each copy, so its copy is kept otherwise.
+    if to_regproc('age_invalidate_graph_cache') is not null or pg_snapshot_xmin(v_snapshot) <> pg_snapshot_xmax(v_snapshot) then
+        perform ag_catalog.age_delete_global_graphs(null);
+    end if;
+    select string_agg(format('c%s agtype', n), ', '), string_agg(format('agtype_out(c%s)::text', n), ', ')
+    into v_columns, v_cells from generate_series(1, p_columns) n;
+    -- AGE 1.5 writes even in a read-only transaction, so whatever the query did is rolled back. Its rows stay.
+    begin
+        perform ag_catalog.agtype_in('1');  -- loads AGE, which must be there before the query is parsed
+        return query execute format(
+            E'select array[%s] from cypher(%L, %s%s\n%s, $1) as (%s) limit $2', v_cells, p_graph, v_tag, p_query, v_tag, v_columns
+        ) using agtype_in(p_arguments::cstring), p_limit;
+        raise sqlstate 'LG000';
+    exception
+        when sqlstate 'LG000' then
+            return;
+        when query_canceled or others then
+            -- AGE would take a copy that it had only begun for the whole graph.
+            perform ag_catalog.age_delete_global_graphs(null);
+            raise;
+    end;
+end
+$$;
+
 -- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
 create or replace function ledger_data.check_log(p_after bigint, p_until bigint)
 returns table ("position" bigint, kind text, id text, problem text)
@@ -2817,10 +2960,7 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.present();
     v_graph text := ledger_data.caller_graph();
-    v_tag text := '$q' || md5(gen_random_uuid()::text) || '$';
     t ledger_data.templates;
-    v_columns text;
-    v_cells text;
 begin
     select * into strict t from ledger_data.templates where tenant_id = r.tenant_id and name = p_name;
     -- A graph holds an entity under the id that stands for it.
@@ -2829,19 +2969,8 @@ begin
         from jsonb_each_text(t.parameters) p, ledger_data.canonical(r, p_arguments ->> p.key) c
         where p.value = 'entity_id'
     ), '{}');
-    select string_agg(format('c%s agtype', n), ', '), string_agg(format('agtype_out(c%s)::text', n), ', ')
-    into v_columns, v_cells from generate_subscripts(t.columns, 1) n;
-    set local search_path = pg_catalog, ag_catalog, pg_temp;
     set local enable_seqscan = on;
-    -- AGE 1.5 writes even in a read-only transaction, so whatever the query did is rolled back. Its rows stay.
-    begin
-        return query execute format(
-            E'select array[%s] from cypher(%L, %s%s\n%s, $1) as (%s) limit $2', v_cells, v_graph, v_tag, t.query, v_tag, v_columns
-        ) using agtype_in(p_arguments::text::cstring), p_limit;
-        raise sqlstate 'LG000';
-    exception when sqlstate 'LG000' then
-        return;
-    end;
+    return query select * from ledger_data.run_cypher(v_graph, t.query, cardinality(t.columns), p_arguments::text, p_limit);
 end
 $$;
 call ledger_data.expose('ledger_data.run_template', '{ledger_service, ledger_worker}');

@@ -1,6 +1,6 @@
 create table if not exists ledger.schema_backlog (
     step integer generated always as identity primary key,
-    relation text not null,  -- the table that it reads through
+    relation text,  -- the table that it reads through, or null if there are many
     kind text not null,  -- with `name`, the object as schema_objects() lists it
     name text not null,
     statements text[] not null  -- they can be run again after a failure

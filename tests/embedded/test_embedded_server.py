@@ -36,7 +36,7 @@ def server(home):
 def test_graphs_and_vectors_work(server):
     query(server, "CREATE EXTENSION age; CREATE EXTENSION vector; SELECT ag_catalog.create_graph('people')")
     cypher = "SELECT n::text FROM ag_catalog.cypher('people', $$ RETURN 42 $$) AS (n ag_catalog.agtype)"
-    assert query(server, cypher) == "42"
+    assert psql(server, f"LOAD 'age'; {cypher}").stdout.split() == ["LOAD", "42"]
     assert query(server, "SELECT '[0,3]'::vector <-> '[4,0]'") == 5
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from ledger import Ledger
 from ledger.testing import WordEmbedder
-from tests.support import citus
+from tests.support import age, citus
 from tests.support.processes import command, eventually, finish, run_sql
 from tests.upgrade import checks, surface
 from tests.upgrade.releases import FILES
@@ -94,6 +94,23 @@ def test_an_embedded_home_upgrades_itself(released, make_server, tmp_path, monke
     assert command(None, "facts", "--valid-at=2024", "--json") == facts
     command(None, "verify", "--checkpoint", tmp_path / "checkpoint.json")
     assert "Upgrade claim-ledger" in released.command("facts", code=1)
+
+
+def test_a_home_whose_server_still_runs_stops_giving_age_to_analysts(released, make_server, tmp_path, monkeypatch):
+    server = make_server(tmp_path)
+    monkeypatch.setenv("LEDGER_HOME", str(tmp_path))
+    released.command("load", FILES / "folder")
+    released.command("work", "--until-idle", "--without=embeddings")
+    analyst = released.command("add-analyst", "dana", "--scope=default").splitlines()[0]
+    edges = ["cypher", "MATCH (a:Entity)-[]->(b:Entity) RETURN a.id, b.id ORDER BY a.id, b.id", "--json"]
+    earlier = released.command(*edges)
+    indexes = "select schemaname, tablename from pg_indexes where indexdef ~ 'agtype_access_operator' order by 1, 2"
+    indexed = run_sql(server.url(database="ledger"), indexes)
+
+    assert command(None, *edges) == earlier != ""
+    age.assert_browsing_is_safe(analyst)
+    assert run_sql(analyst, indexes) == indexed
+    assert {json.loads(line)["level"] for line in command(None, "doctor", "--json").splitlines()} == {"ok"}
 
 
 @pytest.mark.citus

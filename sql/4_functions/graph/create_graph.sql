@@ -26,11 +26,7 @@ begin
     foreach v_label in array ledger_data.vertex_labels() loop
         perform ledger_data.create_label(v_graph, v_label, 'v');
         execute format('create index %I on %I.%I (id)', '_id_' || v_label, v_graph, v_label);
-        -- For `WHERE n.id = ...`.
-        execute format(
-            $ddl$create index %I on %I.%I using hash (agtype_access_operator(properties, '"id"'::agtype))$ddl$,
-            '_key_' || v_label, v_graph, v_label
-        );
+        perform ledger_data.index_id_property(v_graph, v_label);
     end loop;
     -- For `(:Entity {id: ...})` and `{name: ...}`.
     execute format('create index "_properties_Entity" on %I."Entity" using gin (properties)', v_graph);

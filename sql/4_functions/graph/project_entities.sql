@@ -24,9 +24,11 @@ begin
     ), changed as (
         delete from "Entity"
         where id = any(array(select vertex from touched where not is_used or stored <> properties))
+        returning id
     ), added as (
+        -- Reading `changed` makes it run first, as the primary key that AGE 1.8 gives the table demands.
         insert into "Entity" select vertex, properties from touched
-        where is_used and (stored is null or stored <> properties)
+        where is_used and (stored is null or vertex in (select id from changed))
     )
     select array(select key from touched where not is_used) into v_unused;
     delete from ledger_data.vertices
