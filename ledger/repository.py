@@ -453,7 +453,7 @@ class Repository:
         extractor: str | None = None,
         reason: str,
     ) -> int:
-        """Withdraws one of these, with effect at once. Returns how many of your claims it retracted."""
+        """Withdraws one of these within your scopes, at once. Returns how many of your claims it retracted."""
         return deciding.retract(self._session, Target.one_of(claim, document, source, extractor), reason)
 
     def reinstate(

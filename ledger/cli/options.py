@@ -156,8 +156,8 @@ def subject_and_predicate(command: Command) -> Command:
 
 def target(command: Command) -> Command:
     for name, what in (
-        ("extractor", "All the claims of one extractor version."),
-        ("source", "A source, with all its documents."),
+        ("extractor", "The claims of one extractor version, within your scopes."),
+        ("source", "A source, with its documents within your scopes."),
         ("document", "A document or an event, with all its claims."),
         ("claim", "One claim."),
     ):

@@ -252,7 +252,10 @@ class Merge(Owned):
 
 
 class Retraction(Owned):
-    """Its target need not be stored. It then bars it, and `policy_scope` says who may know that."""
+    """Its target need not be stored. It then bars it, and `policy_scope` says who may know that.
+
+    For a source or an extractor version, `policy_scope` is also what it covers: by default, all that the caller holds.
+    """
 
     kind: Literal["claim", "document", "source", "extractor"]
     target: Id

@@ -145,9 +145,8 @@ def merge(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
 
 def retract(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
     def row(retraction: Retraction) -> Row:
-        is_tenant_wide = retraction.kind in ("source", "extractor")
-        scopes = [] if is_tenant_wide else retraction.policy_scope or call.caller.default_scopes
-        return retraction.model_dump() | {"policy_scope": scopes}
+        unstated = [] if retraction.kind in ("source", "extractor") else call.caller.default_scopes
+        return retraction.model_dump() | {"policy_scope": retraction.policy_scope or unstated}
 
     return _as_reviewer(call, Retraction, given, "restore_retractions", row)
 

@@ -2,9 +2,15 @@
 
 set local check_function_bodies = off;  -- A body may name what comes later.
 
+create or replace view ledger.documents as select null::text as tenant_id, null::text as document_id, null::text as source_id, null::text[] as policy_scope, null::text as kind, null::text as title, null::text as uri, null::jsonb as metadata, null::text as current_revision, null::timestamp with time zone as published_at, null::boolean as is_retracted, null::timestamp with time zone as recorded_at where false;
+
 create or replace view ledger.entities as select null::text as tenant_id, null::text as entity_id, null::text as merged_into, null::text as name, null::text as type, null::text as description, null::jsonb as identifiers where false;
 
+create or replace view ledger.events as select null::text as tenant_id, null::text as event_id, null::text as episode_id, null::text as document_id, null::text as type, null::timestamp with time zone as "time", null::text[] as participants, null::text as description, null::integer as span_start, null::integer as span_end, null::text as quote, null::text as extractor_version, null::boolean as is_retracted, null::timestamp with time zone as recorded_at where false;
+
 create or replace view ledger.merge_proposals as select null::text as tenant_id, null::text as entity_id, null::text as name, null::text as into_id, null::text as into_name, null::text as type, null::text as basis, null::double precision as score, null::text as waits_for where false;
+
+create or replace view ledger.sources as select null::text as tenant_id, null::text as source_id, null::double precision as weight, null::boolean as is_retracted where false;
 
 drop routine
     ledger_data.act_as(text,text,text),
@@ -17,10 +23,12 @@ drop routine
     ledger_data.members(ledger_data.reading,text),
     ledger_data.merge(text,text,text,text),
     ledger_data.merged_into(ledger_data.reading,text),
+    ledger_data.origin_withdrawal(text,text,text,timestamp with time zone),
     ledger_data.parent(text,text),
     ledger_data.public_body(json),
     ledger_data.record_digest(json),
     ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
+    ledger_data.record_withdrawal(text,text,text[],text,text),
     ledger_data.records(text),
     ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
     ledger_data.start_flow(text,text,integer,json,jsonb,text[]),
@@ -28,7 +36,9 @@ drop routine
     ledger_data.store_names(bigint[],integer,json),
     ledger_data.store_terms(bigint[],jsonb),
     ledger_data.store_verdict(text,text,text),
-    ledger_data.texts_to_index(bigint[]);
+    ledger_data.texts_to_index(bigint[]),
+    ledger_data.withdrawal(text,text,text,timestamp with time zone),
+    ledger_data.withdrawal_refusal(text,text,text);
 
 -- `ledger` holds what users query. It is made before any migration, with the tables that record the migrations.
 -- This schema holds what is behind it.
@@ -298,6 +308,18 @@ language sql as $$
     select ledger_data.act_as(p_tenant, p_scopes, p_lock_timeout, p_code)
 $$;
 
+-- Does the first set of scopes take in the second? On either side, the empty set stands for the whole tenant.
+create or replace function ledger_data.covers(p_outer text[], p_inner text[]) returns boolean
+language sql immutable as $$
+    select p_outer = '{}' or p_inner <> '{}' and p_inner <@ p_outer
+$$;
+
+-- The scopes that the caller's retractions cover. Empty for one who holds all, now and to come.
+create or replace function ledger_data.reach() returns text[]
+language sql stable as $$
+    select ledger_data.scope_set(coalesce(nullif(current_setting('ledger.scopes'), '*'), '{}')::text[])
+$$;
+
 -- Is the caller an operator, who holds all scopes now and to come? For views, which also call planned_tenant on Citus,
 -- so that no plan keeps the answer.
 create or replace function ledger_data.reads_every_scope() returns boolean
@@ -528,6 +550,53 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.schedule_communities', '{ledger_worker}');
+
+-- The state that is forced on a claim, whatever its support, or null where support decides. The first of these
+-- wins: a withdrawal, a quote that was not found, a reviewer (p_verdicts, from `verdicts`), the vocabulary, and for
+-- an extracted claim the check of its quote. A candidate with no reason is waiting for that check.
+create or replace function ledger_data.ruling(r ledger_data.reading, p_verdicts jsonb, k ledger_data.known_claim)
+returns table (ruling text, reason text, reviewed boolean, needs_review boolean)
+language sql stable as $$
+    select
+        case
+            when withdrawn is not null then 'retracted'
+            when k.grounding = 'not found' then 'rejected'
+            when verdict is not null then verdict ->> 0
+            when misfit is not null then 'rejected'
+            when k.grounding = 'found' and (checked).is_supported is not true then 'candidate'
+        end,
+        coalesce(
+            withdrawn,
+            case when k.grounding = 'not found' then (
+                select format('the quote %s is not in the chunk', to_json(offered_quote)) from ledger_data.claims
+                where tenant_id = r.tenant_id and record_no = k.claim_no
+            ) end,
+            verdict ->> 1,
+            misfit,
+            case when not (checked).is_supported then 'the quote does not support it, says ' || (checked).checker end
+        ),
+        withdrawn is null and k.grounding is distinct from 'not found' and verdict is not null,
+        needs_review
+    from (
+        select m.reason as misfit, m.needs_review, p_verdicts -> k.claim_no::text as verdict,
+            case when exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id) then (
+                select case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason
+                from (
+                    select kind, target, reason from ledger_data.withdrawal(r.tenant_id, 'claim', k.claim_id)
+                    union all
+                    select kind, target, reason
+                    from ledger_data.origin_withdrawal(r.tenant_id, k.document_id, k.extractor_version, null, k.scopes)
+                ) w
+                limit 1
+            ) end as withdrawn,
+            case when k.grounding = 'found' then (
+                select row(s.*)::ledger_data.support_checks from ledger_data.support_checks s
+                where tenant_id = r.tenant_id and claim_no = k.claim_no
+            ) end as checked
+        from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
+        offset 0
+    ) found
+$$;
 
 create or replace function ledger_data.is_distributed() returns boolean
 language sql immutable as $$
@@ -1287,21 +1356,41 @@ language sql stable as $$
     order by d.record_no, p.record_no
 $$;
 
+-- The retractions in force. One that was lifted for some of its scopes would bar those in the copy, so the sets that
+-- it still covers stand in for it.
 create or replace function ledger_data.folder_retractions(r ledger_data.reading, p_every_source boolean)
 returns table (kind text, target text, reason text, policy_scope text[], source_document_id text)
 language sql stable as $$
     select w.kind, w.target, case w.action when 'erase' then left('erased: ' || w.reason, 100000) else w.reason end,
-        nullif(w.scopes, '{}'),
-        coalesce(
-            (select v.cited_id from ledger_data.withdrawals v where v.tenant_id = r.tenant_id and v.record_no = w.record_no),
-            (select c.document_id from ledger_data.claims c
-                where w.kind = 'claim' and c.tenant_id = r.tenant_id and c.claim_id = w.target and c.scopes <@ r.scopes)
+        nullif(part.scopes, '{}'),
+        coalesce(w.cited_id, (
+            select c.document_id from ledger_data.claims c
+            where w.kind = 'claim' and c.tenant_id = r.tenant_id and c.claim_id = w.target and c.scopes <@ r.scopes
+        ))
+    from ledger_data.withdrawals w, lateral (
+        select coalesce(array_agg(later.scopes::text), '{}') as sets from ledger_data.withdrawals later
+        where later.tenant_id = r.tenant_id and later.kind = w.kind and later.target = w.target
+            and later.entry_no > w.entry_no and later.action = 'reinstate' and later.scopes <@ r.scopes
+            and ledger_data.covers(w.scopes, later.scopes)
+            and not exists (select from ledger_data.withdrawal(r.tenant_id, w.kind, w.target, later.scopes))
+    ) lifted, lateral (
+        select w.scopes
+        union
+        select s.scopes from ledger_data.targeted_scopes(r.tenant_id, w.kind, w.target) s
+        where lifted.sets <> '{}' and w.scopes = '{}' and s.scopes <@ r.scopes
+    ) part
+    where w.tenant_id = r.tenant_id and w.scopes <@ r.scopes and w.kind <> 'tenant' and w.action in ('retract', 'erase')
+        and not exists (
+            select from ledger_data.withdrawals later
+            where later.tenant_id = r.tenant_id and later.kind = w.kind and later.target = w.target
+                and (later.entry_no, later.record_no) > (w.entry_no, w.record_no)
+                and (w.kind in ('claim', 'document') or later.scopes = w.scopes)
+            offset 0
         )
-    from (select distinct kind, target from ledger_data.withdrawals where tenant_id = r.tenant_id and kind <> 'tenant') t,
-        ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
-    where w.scopes <@ r.scopes
+        and exists (select from ledger_data.withdrawal(r.tenant_id, w.kind, w.target, part.scopes))
+        and not exists (select from unnest(lifted.sets) s where ledger_data.covers(part.scopes, s::text[]))
         and (w.kind <> 'source' or p_every_source or exists (select from ledger_data.documents_from(r, w.target)))
-    order by w.record_no
+    order by w.entry_no, cardinality(part.scopes), w.record_no, part.scopes
 $$;
 
 -- Those that folder_unreviewed_claims leaves out, with their verdicts.
@@ -1456,7 +1545,7 @@ $$;
 create or replace function ledger_data.standing_claims(r ledger_data.reading) returns setof ledger_data.claims
 language sql stable as $$
     select c.* from ledger_data.claims c
-    cross join ledger_data.origin_stands(r.tenant_id, c.document_id, c.extractor_version)
+    cross join ledger_data.origin_stands(r.tenant_id, c.document_id, c.extractor_version, null, c.scopes)
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and (
         not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
         or not exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id))
@@ -1513,6 +1602,37 @@ begin
     end if;
 end
 $$;
+
+-- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
+create or replace function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
+returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    c ledger_data.chunks;
+begin
+    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id)) or exists (
+        select from ledger_data.extractions x
+        where x.tenant_id = v_tenant and x.document_id = c.document_id and x.chunk_digest = c.digest
+            and x.extractor_version = p_extractor_version
+    ) then
+        return;
+    elsif exists (select from ledger_data.withdrawal(v_tenant, 'extractor', p_extractor_version, c.scopes)) then
+        raise sqlstate 'LG001' using message = format(
+            'Extractor version %s is retracted. Change the model or its settings, or reinstate it.', p_extractor_version
+        );
+    end if;
+    return query
+    select c.document_id,
+        (select d.title from ledger.documents d where d.document_id = c.document_id),
+        (select min(p.published_at) from ledger_data.publications p
+            where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
+        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
+        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant);
+end
+$$;
+call ledger_data.expose('ledger_data.chunk_to_extract', '{ledger_worker}');
 
 -- The settings that a chunk was cut with. No row if it is gone.
 create or replace function ledger_data.chunking_of(r ledger_data.reading, p_chunk_no bigint) returns table (chunking jsonb)
@@ -1767,6 +1887,47 @@ language sql immutable as $$
     select coalesce(p_definition -> 'flow' -> (p_queue || ':{id}'), p_definition -> 'class' -> (p_queue || ':{class}'))
         is not null
 $$;
+
+-- What a job's numbers stand for, in order. A stored record that has been withdrawn is left out.
+create or replace function ledger_data.read_messages(p_queue text, p_record_nos bigint[])
+returns table (record_no bigint, document_ids text[], body json)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select m.job_no, m.document_ids, m.body from ledger_data.messages m
+    where m.tenant_id = v_tenant and m.queue = p_queue and m.job_no = any(p_record_nos) and m.body is not null
+    union all
+    select stored.record_no, array[stored.document_id], stored.body
+    from (
+        select v.record_no, v.document_id, json_build_object(
+            'document_id', v.document_id, 'revision', v.revision, 'text', convert_from(v.body, 'UTF8')
+        ) as body
+        from ledger_data.revisions v where v.tenant_id = v_tenant and v.record_no = any(p_record_nos)
+        union all
+        select c.chunk_no, c.document_id, json_build_object(
+            'document_id', c.document_id, 'revision', v.revision, 'span_start', c.span_start, 'span_end', c.span_end,
+            'text', ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+        )
+        from ledger_data.chunks c join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+        where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
+        union all
+        select c.record_no, c.document_id, json_build_object(
+            'document_id', c.document_id, 'revision', c.revision, 'span_start', c.span_start, 'span_end', c.span_end,
+            'text', ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end), 'claim_id', c.claim_id,
+            'subject_id', c.subject_id, 'predicate', c.predicate, 'object_id', c.object_id, 'value', c.value
+        )
+        from ledger_data.claims c
+        where c.tenant_id = v_tenant and c.record_no = any(p_record_nos)
+            and not exists (select from ledger_data.withdrawal(v_tenant, 'claim', c.claim_id))
+            and not exists (select from ledger_data.withdrawal(v_tenant, 'extractor', c.extractor_version, c.scopes))
+    ) stored
+    where not exists (select from ledger_data.origin_withdrawal(v_tenant, stored.document_id))
+    order by 1;
+end
+$$;
+call ledger_data.expose('ledger_data.read_messages', '{ledger_worker}');
 
 -- p_messages lists objects with a body and its document_ids. Each reader of the queue gets its own copy.
 create or replace function ledger_data.send_messages(p_route jsonb, p_messages json) returns void
@@ -3437,7 +3598,7 @@ create or replace function ledger_data.unwithdrawn_claims(r ledger_data.reading,
 returns setof ledger_data.known_claim
 language sql stable as $$
     select k.* from ledger_data.known_claims(r, p_claim_nos) k
-    cross join ledger_data.origin_stands(r.tenant_id, k.document_id, k.extractor_version, r.known_at)
+    cross join ledger_data.origin_stands(r.tenant_id, k.document_id, k.extractor_version, r.known_at, k.scopes)
     where k.state <> 'retracted'
 $$;
 
@@ -3672,6 +3833,62 @@ language sql stable as $$
             then false else ledger_data.holds_quote(v.record_no, row(c.*)::ledger_data.claims) end
 $$;
 
+-- The extracted events that an export carries.
+create or replace function ledger_data.restore_events(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
+    v_outcomes ledger_data.outcome[];
+    v_written bigint[];
+    v_record_nos bigint[];
+    v_rows ledger_data.events[];
+begin
+    with checked as materialized (
+        select g.*, c.scopes, c.revision_no, refusal.*
+        from jsonb_to_recordset(p_rows) g (
+            line integer, event_id text, source_document_id text, source_revision text, extractor_version text,
+            span_start integer, span_end integer, type text, time timestamptz, participants text[], description text
+        )
+        cross join ledger_data.cited_revision(v_tenant, g.source_document_id, g.source_revision, false) c
+        left join lateral (
+            select c.field, c.reason where c.reason is not null
+            union all
+            select 'source_span', format('it ends at %s, but the text has only %s characters', g.span_end, c.length)
+            where g.span_end > c.length
+            union all
+            select 'extractor_version', reason
+            from ledger_data.withdrawal_refusal(v_tenant, 'extractor', g.extractor_version, c.scopes)
+            union all
+            select 'event_id', 'this id is in use by another event; choose another' from ledger_data.events
+            where tenant_id = v_tenant and event_id = g.event_id and document_id <> g.source_document_id
+            limit 1
+        ) refusal on true
+    )
+    select array_agg((line, event_id, 'refused', field, reason)::ledger_data.outcome), array_agg(record_no),
+        array_agg((
+            e.*, scopes, record_no, gen_random_uuid(), event_id, source_document_id, revision_no, type, time,
+            participants, description, span_start, span_end, extractor_version
+        )::ledger_data.events) filter (where reason is null)
+    into v_outcomes, v_record_nos, v_rows
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
+    with written as (
+        insert into ledger_data.events select * from unnest(v_rows) order by event_id
+        on conflict (tenant_id, event_id) do nothing
+        returning record_no
+    )
+    select array(select record_no from written) into v_written;
+    perform ledger_data.enqueue(v_tenant, 'project', v_written);
+    return query
+    select o.line, o.id, case when o.reason is not null then o.status
+        when o.record_no in (select unnest(v_written)) then 'created' else 'present' end, o.field, o.reason
+    from unnest(v_outcomes, v_record_nos) o (line, id, status, field, reason, record_no);
+end
+$$;
+call ledger_data.expose('ledger_data.restore_events', '{ledger_reviewer}');
+
 -- One row of a load folder's merges, for the holders of a reading's scopes. What was decided here about the pair stands.
 create or replace function ledger_data.restore_merge(
     e ledger_data.entry, r ledger_data.reading, m ledger_data.merges, out status text, out reason text
@@ -3746,13 +3963,13 @@ call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');
 
 -- The retractions of a load folder. An export leaves out what was withdrawn, so a target may not be stored. Its
 -- retraction is recorded all the same, and then bars it. A target that was reinstated here stays so.
+-- That of a source or an extractor version covers its policy_scope or, with none, all that the caller holds.
 create or replace function ledger_data.restore_retractions(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_all_scopes text[] := ledger_data.all_scopes(v_tenant);
-    v_scopes text[] := ledger.scopes();
+    v_reach text[];
     v_earlier ledger_data.withdrawals;
     v_written bigint[] := '{}';
     v_no bigint;
@@ -3762,35 +3979,42 @@ begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     for g in
-        select * from jsonb_to_recordset(p_rows) w (
+        select *, kind in ('source', 'extractor') as is_by_scope
+        from jsonb_to_recordset(p_rows) w (
             line integer, kind text, target text, reason text, policy_scope text[], source_document_id text
         )
     loop
+        g.policy_scope := coalesce(nullif(ledger_data.scope_set(g.policy_scope), '{}'), ledger_data.reach());
+        v_reach := case when g.is_by_scope then g.policy_scope else ledger_data.reach() end;
         select * into v_earlier from ledger_data.withdrawals
-        where tenant_id = v_tenant and kind = g.kind and target = g.target order by entry_no desc, record_no desc limit 1;
+        where tenant_id = v_tenant and kind = g.kind and target = g.target and (
+            not g.is_by_scope or ledger_data.covers(scopes, v_reach)
+            or action = 'reinstate' and ledger_data.covers(v_reach, scopes)
+        )
+        order by entry_no desc, record_no desc limit 1;
         if not ledger_data.holds(g.policy_scope) then
             return next (g.line, g.target, 'refused'::text, 'policy_scope'::text, 'you do not hold all these scopes'::text);
-        elsif v_earlier.target is not null and ledger_data.holds(v_earlier.scopes) then
+        elsif v_earlier.target is not null and (g.is_by_scope or ledger_data.holds(v_earlier.scopes)) then
             return next (g.line, g.target, 'present'::text, null::text, case when v_earlier.action = 'reinstate'
                 then format('%s %s stays reinstated, as was decided here', g.kind, g.target) end);
-        elsif ledger_data.targeted_claims(v_tenant, v_scopes, g.kind, g.target) <> '{}' or exists (
-            select from ledger_data.targeted_documents(v_tenant, g.kind, g.target) where scopes <@ v_scopes
+        elsif exists (
+            select from ledger_data.targeted_scopes(v_tenant, g.kind, g.target) where ledger_data.covers(v_reach, scopes)
         ) then
-            perform ledger_data.record_withdrawal('retract', g.kind, array[g.target], g.reason, p_actor);
+            perform ledger_data.record_withdrawal('retract', g.kind, array[g.target], g.reason, p_actor, v_reach);
             return next (g.line, g.target, 'created'::text, null::text,
                 format('%s %s was stored here, and is now retracted', g.kind, g.target));
-        elsif v_earlier.target is not null or ledger_data.targeted_claims(v_tenant, v_all_scopes, g.kind, g.target) <> '{}'
-            or exists (select from ledger_data.targeted_documents(v_tenant, g.kind, g.target))
+        elsif not g.is_by_scope
+            and (v_earlier.target is not null or exists (select from ledger_data.targeted_scopes(v_tenant, g.kind, g.target)))
         then
             return next (g.line, g.target, 'refused'::text, 'target'::text, 'this id is in use outside your scopes'::text);
         else
             insert into ledger_data.withdrawals values (
-                e.*, ledger_data.scope_set(g.policy_scope), default, default, 'retract', g.kind, g.target, g.reason, null,
+                e.*, g.policy_scope, default, default, 'retract', g.kind, g.target, g.reason, null,
                 case when g.kind = 'claim' then g.source_document_id end
             )
             returning record_no into v_no;
             v_written := v_written || v_no;
-            perform ledger_data.note_scope_set(e, ledger_data.scope_set(g.policy_scope)) where g.policy_scope <> '{}';
+            perform ledger_data.note_scope_set(e, g.policy_scope) where g.policy_scope <> '{}';
             return next (g.line, g.target, 'created'::text, null::text, null::text);
         end if;
     end loop;
@@ -3964,13 +4188,37 @@ $$;
 
 -- One row unless a document, its source or an extractor version is withdrawn. Join it to a table to filter that.
 create or replace function ledger_data.origin_stands(
-    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
+    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null,
+    p_claim_scopes text[] default null
 ) returns table (stands boolean)
 language sql stable as $$
     select true
     -- The first test is made once for a query, and then spares each row its lookups in most tenants.
     where not exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
-        or not exists (select from ledger_data.origin_withdrawal(p_tenant, p_document_id, p_extractor_version, p_known_at))
+        or not exists (
+            select from ledger_data.origin_withdrawal(p_tenant, p_document_id, p_extractor_version, p_known_at, p_claim_scopes)
+        )
+$$;
+
+-- The withdrawal in force on a document, on its source or on an extractor version, if there is one.
+-- Extracted names and events have their document's scopes. A claim may need more, so give its own.
+create or replace function ledger_data.origin_withdrawal(
+    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null,
+    p_claim_scopes text[] default null
+) returns table (record_no bigint, kind text, target text, reason text)
+language sql stable as $$
+    select w.record_no, w.kind, w.target, w.reason
+    from (select) one
+    left join lateral (
+        select source_id, scopes from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id offset 0
+    ) d on true,
+        lateral (values
+            ('document', p_document_id, d.scopes), ('source', d.source_id, d.scopes),
+            ('extractor', p_extractor_version, coalesce(p_claim_scopes, d.scopes))
+        ) origin (kind, target, scopes),
+        ledger_data.withdrawal(p_tenant, origin.kind, origin.target, origin.scopes, p_known_at) w
+    where exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
+    limit 1
 $$;
 
 create or replace function ledger_data.reading_for(
@@ -4028,14 +4276,17 @@ begin
 end
 $$;
 
--- The retraction or erasure in force on a target, if there is one.
-create or replace function ledger_data.withdrawal(p_tenant text, p_kind text, p_target text, p_known_at timestamptz default null)
-returns table (record_no bigint, scopes text[], action text, kind text, target text, reason text)
+-- The retraction or erasure in force on a target, if there is one. A source or an extractor version is withdrawn for
+-- some scopes, so give those of the record in question. Without them, only what covers the whole tenant counts.
+create or replace function ledger_data.withdrawal(
+    p_tenant text, p_kind text, p_target text, p_scopes text[] default null, p_known_at timestamptz default null
+) returns table (record_no bigint, scopes text[], action text, kind text, target text, reason text)
 language sql stable as $$
     select * from (
         select record_no, scopes, action, kind, target, reason from ledger_data.withdrawals w
         cross join ledger_data.known_by(p_tenant, w.entry_no, p_known_at)
         where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target
+            and (w.kind in ('claim', 'document') or ledger_data.covers(w.scopes, p_scopes))
         order by w.entry_no desc, w.record_no desc
         limit 1
     ) latest
@@ -4692,14 +4943,18 @@ end
 $$;
 
 -- Retracts or reinstates targets, and decides their claims at once, so that no read waits for a worker.
+-- It keeps to p_reach, which is the caller's own or a part of it, but a document takes all its claims along.
 -- Returns how many of the caller's visible claims changed state.
 create or replace function ledger_data.record_withdrawal(
-    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text
+    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text, p_reach text[] default null
 ) returns integer
 language plpgsql as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_reach text[] := coalesce(p_reach, ledger_data.reach());
     v_visible int8multirange;
+    v_all_scopes text[];
+    v_document_ids text[];
     v_claim_nos bigint[];
     v_changed bigint[];
     v_named_nos bigint[];
@@ -4707,24 +4962,16 @@ declare
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
+    v_all_scopes := ledger_data.all_scopes(v_tenant);
     v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
     e := ledger_data.open_entry(v_tenant, p_actor);
 
     with written as (
         insert into ledger_data.withdrawals
         with changed as materialized (
-            select t.target,
-                coalesce(
-                    standing.scopes,
-                    (select scopes from ledger_data.claims
-                        where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
-                    (select scopes from ledger_data.documents
-                        where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
-                    '{}'
-                ) as scopes
-            from (select distinct unnest(p_targets)) t (target)
-            left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
-            where (standing.target is null) = (p_action = 'retract')
+            select t.target, s.scopes
+            from (select distinct unnest(p_targets)) t (target),
+                ledger_data.scopes_to_withdraw(v_tenant, p_action, p_kind, t.target, v_reach) s
         )
         select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, target, p_reason from changed
         returning record_no
@@ -4736,10 +4983,20 @@ begin
             p_kind, quote_literal(p_targets[1])
         );
     end if;
+    -- Or a reader of all scopes would miss the row for scopes that nothing uses yet.
+    if p_kind in ('source', 'extractor') and not v_reach <@ v_all_scopes then
+        perform ledger_data.note_scope_set(e, v_reach);
+    end if;
 
+    v_document_ids := array(
+        select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
+        where ledger_data.covers(v_reach, d.scopes)
+    );
     v_claim_nos := array(
-        select unnest(ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), p_kind, target))
-        from unnest(p_targets) target
+        select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = any(v_document_ids)
+    ) || array(
+        select unnest(ledger_data.targeted_claims(v_tenant, coalesce(nullif(v_reach, '{}'), v_all_scopes), p_kind, target))
+        from unnest(p_targets) target where p_kind in ('claim', 'extractor')
     );
     v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
     perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
@@ -4755,7 +5012,7 @@ begin
         where tenant_id = v_tenant and slot is not null and reply is not null and document_ids && array(
             select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_changed)
             union
-            select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
+            select unnest(v_document_ids)
         );
     end if;
     perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
@@ -4819,6 +5076,43 @@ end
 $$;
 call ledger_data.expose('ledger_data.reinstate', '{ledger_reviewer}');
 
+-- The caller's visible claims under these targets. A hidden target gets the same error as a missing one.
+create or replace function ledger_data.require_targets(p_tenant text, p_kind text, p_targets text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_scopes text[] := ledger.scopes();
+    v_all bigint[] := '{}';
+    v_found bigint[];
+    v_target text;
+begin
+    foreach v_target in array p_targets loop
+        v_found := ledger_data.targeted_claims(p_tenant, v_scopes, p_kind, v_target);
+        if v_found = '{}'
+            and not exists (
+                select from ledger_data.targeted_documents(p_tenant, p_kind, v_target) where scopes <@ v_scopes
+            )
+            and not exists (
+                select from ledger_data.extractors where tenant_id = p_tenant and p_kind = 'extractor' and version = v_target
+            )
+            and not exists (
+                select from ledger_data.withdrawals w, ledger_data.withdrawal(p_tenant, p_kind, v_target, w.scopes) standing
+                where w.tenant_id = p_tenant and w.kind = p_kind and w.target = v_target
+                    and standing.scopes <@ v_scopes
+            )
+            and not exists (
+                select from ledger_data.weights where tenant_id = p_tenant and p_kind = 'source' and source_id = v_target
+            )
+        then
+            raise sqlstate 'LG002' using message = format(
+                'There is no %s %s in tenant %s within your scopes.', p_kind, quote_literal(v_target), p_tenant
+            );
+        end if;
+        v_all := v_all || v_found;
+    end loop;
+    return v_all;
+end
+$$;
+
 create or replace function ledger_data.retract(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -4828,6 +5122,52 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.retract', '{ledger_service}');
+
+-- The sets of scopes that need a row, to retract or reinstate a target within p_reach. None if that changes nothing.
+-- A reader sees only the rows within their scopes. So a source or an extractor version gets one for each set in which
+-- it is stored and for the shared part of each earlier row, besides the one for p_reach that governs later writes.
+create or replace function ledger_data.scopes_to_withdraw(
+    p_tenant text, p_action text, p_kind text, p_target text, p_reach text[]
+) returns table (scopes text[])
+language sql stable as $$
+    with concerned as (
+        select s.scopes from ledger_data.targeted_scopes(p_tenant, p_kind, p_target) s
+        union
+        select w.scopes from ledger_data.withdrawal(p_tenant, p_kind, p_target) w where p_kind in ('claim', 'document')
+        union
+        select p_reach where p_kind in ('source', 'extractor')
+        union
+        select array(select s from unnest(w.scopes) s where ledger_data.covers(p_reach, array[s]))
+        from ledger_data.withdrawals w
+        where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target and p_kind in ('source', 'extractor')
+    ), changing as (
+        select c.scopes from concerned c
+        where ledger_data.covers(p_reach, c.scopes) and (p_action = 'reinstate')
+            = exists (select from ledger_data.withdrawal(p_tenant, p_kind, p_target, c.scopes))
+    )
+    -- Everyone sees a row for the whole tenant, so it needs no others.
+    select scopes from changing where scopes = '{}' or not exists (select from changing where scopes = '{}')
+$$;
+
+-- The sets of scopes in which a target is stored. A source's claims go by their documents, on which they rest.
+create or replace function ledger_data.targeted_scopes(p_tenant text, p_kind text, p_target text) returns table (scopes text[])
+language sql stable as $$
+    select scopes from ledger_data.targeted_documents(p_tenant, p_kind, p_target)
+    union
+    select scopes from ledger_data.claims where tenant_id = p_tenant and p_kind = 'claim' and claim_id = p_target
+    union
+    select scopes from ledger_data.claims where tenant_id = p_tenant and p_kind = 'extractor' and extractor_version = p_target
+    union
+    select d.scopes from (
+        select document_id from ledger_data.entities
+        where tenant_id = p_tenant and p_kind = 'extractor' and extractor_version = p_target
+        union
+        select document_id from ledger_data.events
+        where tenant_id = p_tenant and p_kind = 'extractor' and extractor_version = p_target
+    ) mention, lateral (
+        select scopes from ledger_data.documents where tenant_id = p_tenant and document_id = mention.document_id offset 0
+    ) d
+$$;
 
 -- The claims, events and entity records whose treatment may change because of these other records.
 create or replace function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
@@ -5081,7 +5421,9 @@ begin
                     coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
                         then 'you do not hold all these scopes' end) as reason
                 from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
-                left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
+                left join ledger_data.withdrawal_refusal(
+                    v_tenant, 'extractor', batch.extractor_version, batch.policy_scope || c.scopes
+                ) w on true
                 offset 0
             ) cited,
             unnest(batch.claims) g,
@@ -5139,6 +5481,58 @@ end
 $$;
 call ledger_data.expose('ledger_data.append_claims', '{ledger_service}');
 
+-- The revision that a writer means by a document and a prefix of its name, or the reason why there is none.
+-- With no prefix it is the only revision or, where p_take_current, the current one.
+create or replace function ledger_data.cited_revision(p_tenant text, p_document_id text, p_prefix text, p_take_current boolean)
+returns table (
+    revision_no bigint, revision text, length integer, source_id text, scopes text[], kind text,
+    published_at timestamptz, is_stated boolean, field text, reason text
+)
+language sql stable as $$
+    select v.record_no, v.revision, v.length, d.source_id, d.scopes, d.kind, first.published_at, first.is_stated,
+        case when d.source_id is null or withdrawn.reason is not null then 'source_document_id'
+            else 'source_revision' end,
+        case
+            when withdrawn.reason is not null then withdrawn.reason
+            when d.source_id is null then format(
+                'there is no document %s within your scopes; add it before its claims', quote_literal(p_document_id)
+            )
+            when v.record_no is null then format('the document has no revision that starts with %s', p_prefix)
+            when v.matches > 1 and p_prefix is null
+                then 'the document has several revisions; name one, or give a quote instead of a span'
+            when v.matches > 1 then format('several revisions start with %s; give more of it', p_prefix)
+        end
+    from (select) one
+    left join lateral (
+        select * from ledger_data.documents
+        where tenant_id = p_tenant and document_id = p_document_id and ledger_data.holds(scopes) offset 0
+    ) d on true
+    left join lateral (
+        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'document', p_document_id) w
+        where exists (select from ledger_data.withdrawal(p_tenant, 'document', p_document_id) where ledger_data.holds(scopes))
+        union all
+        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'source', d.source_id, d.scopes) w
+        limit 1
+    ) withdrawn on true
+    left join lateral (
+        select record_no, revision, length, count(*) over () as matches from ledger_data.revisions
+        where tenant_id = p_tenant and document_id = d.document_id and case
+            when p_prefix is not null then starts_with(revision, p_prefix)
+            when p_take_current then record_no = (
+                select revision_no from ledger_data.publications
+                where tenant_id = p_tenant and document_id = d.document_id
+                order by published_at desc, record_no desc limit 1
+            )
+            else true
+        end
+        limit 1
+    ) v on true
+    left join lateral (
+        select published_at, is_stated from ledger_data.publications
+        where tenant_id = p_tenant and revision_no = v.record_no order by published_at, record_no limit 1
+    ) first on true
+$$;
+
 -- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
 -- with no new date, which a loader applies only if no later row of its file follows. `p_barred` is from
 -- `blind_refusals`.
@@ -5190,7 +5584,9 @@ language sql stable as $$
                 then 'this id is in use outside your scopes; choose another' end),
             ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
             ('document_id', p_barred ->> g.document_id),
-            ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
+            ('source_id', (
+                select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id, g.policy_scope)
+            )),
             (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
                 case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
                     'the document was first written with source %s and scopes %s, which are fixed; to move it, '
@@ -5390,6 +5786,22 @@ begin
 end
 $$;
 
+-- Why a withdrawn target takes no writes with these scopes. A writer who may not see a document learns only that
+-- its id is not free.
+create or replace function ledger_data.withdrawal_refusal(
+    p_tenant text, p_kind text, p_target text, p_scopes text[] default null
+) returns table (reason text)
+language sql stable as $$
+    select case when kind <> 'document' or ledger_data.holds(scopes)
+        then format(
+            '%s %s is %s, and takes no new writes until a reviewer reinstates it',
+            kind, quote_literal(target), case action when 'erase' then 'erased' else 'retracted' end
+        )
+        else 'this id is in use outside your scopes; choose another'
+    end
+    from ledger_data.withdrawal(p_tenant, p_kind, p_target, p_scopes)
+$$;
+
 create or replace view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
     c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
@@ -5485,6 +5897,19 @@ comment on view ledger.entities is 'Every entity that was named, or that a claim
 comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';
 comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
 grant select on ledger.entities to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.events with (security_invoker) as
+select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, e.document_id, e.type,
+    e.time, e.participants, e.description, e.span_start, e.span_end,
+    ledger_data.excerpt(v.body, v.marks, e.span_start, e.span_end) as quote, e.extractor_version,
+    exists (select from ledger_data.origin_withdrawal(e.tenant_id, e.document_id, e.extractor_version)) as is_retracted,
+    e.recorded_at
+from ledger_data.events e
+join ledger_data.revisions v on v.tenant_id = e.tenant_id and v.record_no = e.revision_no
+where e.tenant_id = (select ledger.tenant()) and e.scopes <@ (select ledger.scopes());
+
+comment on view ledger.events is 'What happened, when and to whom. Its claims have its event_id.';
+grant select on ledger.events to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.fact_versions with (security_invoker) as
 select v.* from ledger_data.present() r, ledger_data.versions(r, null, p_all => true) v;
@@ -5603,12 +6028,19 @@ comment on column ledger.review_queue.waits_for is
 grant select on ledger.review_queue to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.sources with (security_invoker) as
-select s.tenant_id, s.source_id, w.weight,
-    exists (select from ledger_data.withdrawal(s.tenant_id, 'source', s.source_id)) as is_retracted
+select s.tenant_id, s.source_id, w.weight, s.is_retracted
 from (
-    select tenant_id, source_id from ledger_data.weights
-    union
-    select tenant_id, source_id from ledger_data.documents where scopes <@ (select ledger.scopes())
+    select tenant_id, source_id, coalesce(bool_and(is_retracted) filter (where is_used), bool_and(is_retracted)) as is_retracted
+    from (
+        select tenant_id, source_id, is_used,
+            exists (select from ledger_data.withdrawal(known.tenant_id, 'source', known.source_id, known.scopes)) as is_retracted
+        from (
+            select tenant_id, source_id, (select ledger.scopes()) as scopes, false as is_used from ledger_data.weights
+            union
+            select tenant_id, source_id, scopes, true from ledger_data.documents where scopes <@ (select ledger.scopes())
+        ) known
+    ) by_scopes
+    group by tenant_id, source_id
 ) s, ledger_data.source_weight(s.tenant_id, s.source_id, null) w
 where s.tenant_id = (select ledger.tenant())
     and (ledger_data.reads_every_scope() or exists (
@@ -5618,6 +6050,7 @@ where s.tenant_id = (select ledger.tenant())
 
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
 comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
+comment on column ledger.sources.is_retracted is 'It is retracted for all of its documents that you can see.';
 grant select on ledger.sources to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.weights with (security_invoker) as
@@ -5635,7 +6068,8 @@ grant select on ledger.weights to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.withdrawals with (security_invoker) as
 select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.recorded_at,
-    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at,
+    w.scopes as policy_scope
 from ledger_data.withdrawals w
 where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scopes())
     and (w.kind <> 'source' or ledger_data.reads_every_scope() or exists (
@@ -5645,6 +6079,8 @@ where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scop
 
 comment on view ledger.withdrawals is 'The audit trail of retractions, erasures and reinstatements.';
 comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
+comment on column ledger.withdrawals.policy_scope is
+    'Who may see this row. For a source or an extractor it is also what the row covers. Empty for the whole tenant.';
 grant select on ledger.withdrawals to ledger_analyst, ledger_service, ledger_worker;
 
 alter table ledger_data.claims add constraint stance_is_known CHECK (stance = ANY (ARRAY['holds'::text, 'began'::text, 'denied'::text])) not valid;

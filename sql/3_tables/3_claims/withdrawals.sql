@@ -1,4 +1,5 @@
 -- The latest row for a target says whether it is withdrawn. An erasure's row is its audit record.
+-- A row for a source or an extractor version speaks only for the records within its scopes or, if it has none, for all.
 create table if not exists ledger_data.withdrawals (
     like ledger_data.record including all excluding comments,
     action text not null check (action in ('retract', 'erase', 'reinstate')),

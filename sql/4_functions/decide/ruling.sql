@@ -28,10 +28,12 @@ language sql stable as $$
         select m.reason as misfit, m.needs_review, p_verdicts -> k.claim_no::text as verdict,
             case when exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id) then (
                 select case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason
-                from (values
-                    ('claim', k.claim_id), ('document', k.document_id), ('source', k.source_id),
-                    ('extractor', k.extractor_version)
-                ) t (kind, target), ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
+                from (
+                    select kind, target, reason from ledger_data.withdrawal(r.tenant_id, 'claim', k.claim_id)
+                    union all
+                    select kind, target, reason
+                    from ledger_data.origin_withdrawal(r.tenant_id, k.document_id, k.extractor_version, null, k.scopes)
+                ) w
                 limit 1
             ) end as withdrawn,
             case when k.grounding = 'found' then (

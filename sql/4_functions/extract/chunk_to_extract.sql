@@ -13,7 +13,7 @@ begin
             and x.extractor_version = p_extractor_version
     ) then
         return;
-    elsif exists (select from ledger_data.withdrawal(v_tenant, 'extractor', p_extractor_version)) then
+    elsif exists (select from ledger_data.withdrawal(v_tenant, 'extractor', p_extractor_version, c.scopes)) then
         raise sqlstate 'LG001' using message = format(
             'Extractor version %s is retracted. Change the model or its settings, or reinstate it.', p_extractor_version
         );

@@ -31,7 +31,7 @@ begin
         from ledger_data.claims c
         where c.tenant_id = v_tenant and c.record_no = any(p_record_nos)
             and not exists (select from ledger_data.withdrawal(v_tenant, 'claim', c.claim_id))
-            and not exists (select from ledger_data.withdrawal(v_tenant, 'extractor', c.extractor_version))
+            and not exists (select from ledger_data.withdrawal(v_tenant, 'extractor', c.extractor_version, c.scopes))
     ) stored
     where not exists (select from ledger_data.origin_withdrawal(v_tenant, stored.document_id))
     order by 1;

@@ -25,7 +25,7 @@ begin
             where g.span_end > c.length
             union all
             select 'extractor_version', reason
-            from ledger_data.withdrawal_refusal(v_tenant, 'extractor', g.extractor_version)
+            from ledger_data.withdrawal_refusal(v_tenant, 'extractor', g.extractor_version, c.scopes)
             union all
             select 'event_id', 'this id is in use by another event; choose another' from ledger_data.events
             where tenant_id = v_tenant and event_id = g.event_id and document_id <> g.source_document_id

@@ -16,7 +16,11 @@ begin
             and not exists (
                 select from ledger_data.extractors where tenant_id = p_tenant and p_kind = 'extractor' and version = v_target
             )
-            and not exists (select from ledger_data.withdrawal(p_tenant, p_kind, v_target) where scopes <@ v_scopes)
+            and not exists (
+                select from ledger_data.withdrawals w, ledger_data.withdrawal(p_tenant, p_kind, v_target, w.scopes) standing
+                where w.tenant_id = p_tenant and w.kind = p_kind and w.target = v_target
+                    and standing.scopes <@ v_scopes
+            )
             and not exists (
                 select from ledger_data.weights where tenant_id = p_tenant and p_kind = 'source' and source_id = v_target
             )

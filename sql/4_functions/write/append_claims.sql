@@ -60,7 +60,9 @@ begin
                     coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
                         then 'you do not hold all these scopes' end) as reason
                 from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
-                left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
+                left join ledger_data.withdrawal_refusal(
+                    v_tenant, 'extractor', batch.extractor_version, batch.policy_scope || c.scopes
+                ) w on true
                 offset 0
             ) cited,
             unnest(batch.claims) g,

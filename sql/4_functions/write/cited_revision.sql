@@ -28,7 +28,7 @@ language sql stable as $$
         select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'document', p_document_id) w
         where exists (select from ledger_data.withdrawal(p_tenant, 'document', p_document_id) where ledger_data.holds(scopes))
         union all
-        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'source', d.source_id) w
+        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'source', d.source_id, d.scopes) w
         limit 1
     ) withdrawn on true
     left join lateral (

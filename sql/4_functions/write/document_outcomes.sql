@@ -49,7 +49,9 @@ language sql stable as $$
                 then 'this id is in use outside your scopes; choose another' end),
             ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
             ('document_id', p_barred ->> g.document_id),
-            ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
+            ('source_id', (
+                select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id, g.policy_scope)
+            )),
             (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
                 case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
                     'the document was first written with source %s and scopes %s, which are fixed; to move it, '

@@ -7,6 +7,7 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from itertools import combinations
 from math import prod
 from typing import NamedTuple
 
@@ -142,6 +143,11 @@ class Fact(NamedTuple):
     qualifiers: dict | None
 
 
+def within(kind, name, scopes):
+    """A target in every set of scopes that a holder of these can see."""
+    return {(kind, name, frozenset(some)) for n in range(len(scopes)) for some in combinations(scopes, n + 1)}
+
+
 class Model:
     def __init__(self):
         self.weights = {}
@@ -151,7 +157,7 @@ class Model:
         self.observations = {}
         self.standings = {}
         self.reviews = []
-        self.withdrawn = set()
+        self.withdrawn = set()  # of a kind, a name, and a set of scopes in which it is withdrawn
         self.merges = []
 
     # Writing
@@ -159,8 +165,12 @@ class Model:
     def set_vocabulary(self, version, is_open, predicates):
         self.vocabularies.setdefault(version, (is_open, {name: Rules(**rules) for name, rules in predicates.items()}))
 
-    def takes_writes(self, **origins):
-        return self.withdrawn.isdisjoint(origins.items())
+    def takes_document(self, document_id, source, scopes):
+        scopes = frozenset(scopes)
+        return self.withdrawn.isdisjoint({("document", document_id, scopes), ("source", source, scopes)})
+
+    def is_withdrawn(self, claim):
+        return not self.withdrawn.isdisjoint(self.origins(claim))
 
     def is_news(self, document_id, text, published_at):
         """Whether this would add a publication."""
@@ -189,18 +199,16 @@ class Model:
             if ruling and ruling.by_reviewer:
                 self.standings[claim.id] = ruling
 
-    def retract(self, kind, name):
-        self.withdrawn.add((kind, name))
-        self._rule_on(kind, name)
+    def retract(self, kind, name, scopes):
+        self._withdraw(self.withdrawn | within(kind, name, scopes))
 
-    def reinstate(self, kind, name):
-        if (kind, name) in self.withdrawn:
-            self.withdrawn.remove((kind, name))
-            self._rule_on(kind, name)
+    def reinstate(self, kind, name, scopes):
+        self._withdraw(self.withdrawn - within(kind, name, scopes))
 
-    def _rule_on(self, kind, name):
+    def _withdraw(self, withdrawn):
+        changed, self.withdrawn = self.withdrawn ^ withdrawn, withdrawn
         for claim in self.claims.values():
-            if (kind, name) in self.origins(claim):
+            if changed & self.origins(claim):
                 self.standings[claim.id] = self.ruling(claim) or Standing()
 
     def merge(self, entity, into, scopes):
@@ -257,12 +265,18 @@ class Model:
         return self.version(claim), claim.document
 
     def origins(self, claim):
-        source = self.documents[claim.document].source
-        return {("claim", claim.id), ("document", claim.document), ("source", source), ("extractor", claim.extractor)}
+        """Each with the scopes that it takes to withdraw the claim that way."""
+        document = self.documents[claim.document]
+        return {
+            ("claim", claim.id, claim.scopes),
+            ("document", claim.document, document.scopes),
+            ("source", document.source, document.scopes),
+            ("extractor", claim.extractor, claim.scopes),
+        }
 
     def ruling(self, claim):
         """What is forced whatever the support: by a withdrawal, else a reviewer, else the vocabulary."""
-        if self.withdrawn & self.origins(claim):
+        if self.is_withdrawn(claim):
             return Standing("retracted")
         own = [each for each in self.reviews if each.claim_id == claim.id]
         alike = [each for each in self.reviews if self.statement(self.claims[each.claim_id]) == self.statement(claim)]

@@ -107,20 +107,21 @@ class History(RuleBasedStateMachine):
             self.do("append", [replace(claim, id=self.next_claim_id(), **pools.details(self.rng))])
         self.maybe_work()
 
-    @precondition(lambda self: len(self.model.withdrawn) < 3)
+    @precondition(lambda self: len({each[:2] for each in self.twin.stored_withdrawals()}) < 3)
     @rule()
     def retract(self):
-        origins = dict(self.model.origins(self.rng.choice(list(self.model.claims.values()))))
-        kind = self.rng.choice(["claim", "claim", "document", "document", "source", "extractor"])
-        scopes, at = pools.SCOPES, self.rng.choice(self.twin.moments())
+        origins = self.model.origins(self.rng.choice(list(self.model.claims.values())))
+        kind = self.rng.choice(["claim", "claim", "document", "document", "source", "source", "extractor"])
+        [(name, needed)] = [each[1:] for each in origins if each[0] == kind]
+        scopes, at = self.rng.choice([sorted(needed), pools.SCOPES]), self.rng.choice(self.twin.moments())
         # `impact` tells of the facts once the workers have run, so it is checked where they run before and after.
         if self.rng.random() < 0.5:
-            self.do("retract", kind, origins[kind])
+            self.do("retract", kind, name, scopes)
             return
         self.work()
-        predicted = self.twin.sql(f"select * from ledger.impact('{kind}', '{origins[kind]}', '{at.isoformat()}')")
+        predicted = self.twin.sql(f"select * from ledger.impact('{kind}', '{name}', '{at.isoformat()}')", scopes)
         before = self.twin.check_facts(scopes, at)
-        self.do("retract", kind, origins[kind])
+        self.do("retract", kind, name, scopes)
         self.work()
         after = self.twin.check_facts(scopes, at)
 
@@ -135,10 +136,11 @@ class History(RuleBasedStateMachine):
                 expected[change["fact_id"]] = new
         assert summary(after) == expected
 
-    @precondition(lambda self: self.model.withdrawn)
+    @precondition(lambda self: self.twin.stored_withdrawals())
     @rule()
     def reinstate(self):
-        self.do("reinstate", *self.rng.choice(sorted(self.model.withdrawn)))
+        kind, name, scopes = self.rng.choice(sorted(self.twin.stored_withdrawals()))
+        self.do("reinstate", kind, name, self.rng.choice([scopes, pools.SCOPES]))
         self.maybe_work()
 
     @rule()
@@ -190,9 +192,9 @@ class History(RuleBasedStateMachine):
     @rule()
     def record_event(self):
         source, scopes = self.rng.choice(list(DOCUMENTS.values()))
-        if not self.model.takes_writes(source=source):
-            return
         event_id = f"e{len(self.model.documents)}"
+        if not self.model.takes_document(event_id, source, scopes):
+            return
         cites = {"document": event_id, "revision": "payload", "quote": "payload", "scopes": frozenset(scopes)}
         claims = [
             Claim(self.next_claim_id(), **cites, **pools.statement(self.rng, "acme"), **pools.details(self.rng))

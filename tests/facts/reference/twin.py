@@ -44,7 +44,7 @@ class Twin:
     def publish(self, document_id, source, scopes, text, published_at):
         row = {"document_id": document_id, "source_id": source, "policy_scope": scopes, "text": text}
         [outcome] = self.repo.add_documents([{**row, "published_at": published_at}])
-        if not self.model.takes_writes(document=document_id, source=source):
+        if not self.model.takes_document(document_id, source, scopes):
             assert outcome.status == "refused"
         elif not self.model.is_news(document_id, text, published_at):
             assert outcome.status == "present"
@@ -80,7 +80,7 @@ class Twin:
             self._expect(claim, outcome)
 
     def _expect(self, claim, outcome):
-        if self.model.takes_writes(**dict(self.model.origins(claim))):
+        if not self.model.is_withdrawn(claim):
             assert outcome.status == "created", outcome
             self.model.append(claim)
         else:
@@ -90,13 +90,18 @@ class Twin:
         (self.repo.accept if verdict == "accepted" else self.repo.reject)(claim_id, "looked at")
         self.model.review(claim_id, verdict)
 
-    def retract(self, kind, name):
-        self.repo.retract(**{kind: name}, reason="wrong")
-        self.model.retract(kind, name)
+    def retract(self, kind, name, scopes=pools.SCOPES):
+        self.reader(scopes).retract(**{kind: name}, reason="wrong")
+        self.model.retract(kind, name, scopes)
 
-    def reinstate(self, kind, name):
-        self.repo.reinstate(**{kind: name}, reason="right after all")
-        self.model.reinstate(kind, name)
+    def reinstate(self, kind, name, scopes=pools.SCOPES):
+        self.reader(scopes).reinstate(**{kind: name}, reason="right after all")
+        self.model.reinstate(kind, name, scopes)
+
+    def stored_withdrawals(self):
+        """Those in force on some claim, each with the fewest scopes that can lift it."""
+        origins = {origin for claim in self.model.claims.values() for origin in self.model.origins(claim)}
+        return [(kind, name, sorted(scopes)) for kind, name, scopes in origins & self.model.withdrawn]
 
     def merge(self, entity, into, scopes):
         is_taken = self.model.merge(entity, into, scopes)
