@@ -157,7 +157,7 @@ class Repository:
         return [Outcome(n, each.id, each.status, each.field, each.reason) for n, each in enumerate(of_claims, start=1)]
 
     def set_weight(self, source_id: str, weight: float) -> Outcome:
-        """From now on in ledger time. A source's weight is shared by the whole tenant."""
+        """From now on in ledger time. The whole tenant shares it, so you must see all the source's documents."""
         source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight))
         [outcome] = definitions.set_weights(WriteCall(self._session), [(1, source)], is_loaded=False)
         return raise_if_refused(outcome)

@@ -5665,6 +5665,60 @@ end
 $$;
 call ledger_data.expose('ledger_data.set_vocabulary', '{ledger_service}');
 
+-- A weight counts for the whole tenant, so changing it takes the scopes of all the source's documents.
+create or replace function ledger_data.set_weights(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry;
+    v_numbers bigint[];
+    v_outcomes ledger_data.outcome[];
+    v_rows ledger_data.weights[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_numbers := ledger_data.draw_numbers(jsonb_array_length(p_rows));
+    with given as materialized (
+        select *, (not is_known or weight <> in_force and not is_repeat) and not is_refused as is_new, not is_loaded and not is_known
+            and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
+            as is_unused
+        from (
+            -- A source given with no weight keeps the one that it has.
+            select g.line, g.source_id, coalesce(g.weight, w.weight) as weight, w.weight as in_force, g.is_loaded,
+                exists (select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id) as is_known,
+                -- Loading an unchanged folder again must not undo a weight that was set since.
+                g.is_loaded and coalesce(g.weight = (
+                    select weight from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id and is_loaded
+                    order by entry_no desc, record_no desc limit 1
+                ), false) as is_repeat
+            from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, is_loaded boolean),
+                ledger_data.source_weight(v_tenant, g.source_id, null) w
+        ) compared, lateral (
+            select weight <> in_force and not is_repeat and exists (
+                select from ledger_data.targeted_documents(v_tenant, 'source', compared.source_id) where not ledger_data.holds(scopes)
+            ) as is_refused
+        ) shared
+    )
+    select array_agg((line, source_id, case when is_refused then 'refused' when is_new then 'created' else 'present' end,
+        case when is_refused then 'weight' end, case
+            when is_refused then format(
+                'source %L also has documents outside your scopes, whose facts would change; set its weight with all '
+                'scopes, or give your documents a source of their own', source_id
+            )
+            when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
+            when is_unused then format('%s is a new source, with no documents yet', source_id)
+        end)::ledger_data.outcome),
+        array_agg((e.*, '{}', record_no, gen_random_uuid(), source_id, weight, is_loaded)::ledger_data.weights) filter (where is_new)
+    into v_outcomes, v_rows
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from given) numbered;
+    insert into ledger_data.weights select * from unnest(v_rows);
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select record_no from unnest(v_rows)));
+    return query select * from unnest(v_outcomes);
+end
+$$;
+call ledger_data.expose('ledger_data.set_weights', '{ledger_service}');
+
 -- Returns the number of its record.
 create or replace function ledger_data.store_vocabulary(e ledger_data.entry, p_definition jsonb, p_added jsonb) returns bigint
 language plpgsql as $$

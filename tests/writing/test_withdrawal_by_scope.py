@@ -162,3 +162,18 @@ def test_a_loaded_retraction_keeps_to_its_scopes(holder, tmp_path, loader, state
     holder().export(tmp_path / "export")
     exported = json.loads((tmp_path / "export" / "retractions.jsonl").read_text())
     assert exported.get("policy_scope") == (["hr"] if left else None)
+
+
+def test_one_scope_cannot_weigh_down_a_source_that_others_use(db, holder):
+    hr = holder("hr")
+    with pytest.raises(InvalidInput, match="also has documents outside your scopes"):
+        hr.set_weight("registry", 0)
+    work(db)
+    assert values(holder("sales").facts()) == ["sales-mill"]
+
+    hr.set_weight("registry", 0.8)
+    say(hr, ACME, "OWNS", "forge", source="payroll")
+    hr.set_weight("payroll", 0)
+    holder("hr", "sales").set_weight("registry", 0)
+    work(db)
+    assert holder().facts() == []

@@ -1,3 +1,4 @@
+-- A weight counts for the whole tenant, so changing it takes the scopes of all the source's documents.
 create or replace function ledger_data.set_weights(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -12,7 +13,7 @@ begin
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_numbers := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     with given as materialized (
-        select *, not is_known or weight <> in_force and not is_repeat as is_new, not is_loaded and not is_known
+        select *, (not is_known or weight <> in_force and not is_repeat) and not is_refused as is_new, not is_loaded and not is_known
             and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
             as is_unused
         from (
@@ -26,9 +27,18 @@ begin
                 ), false) as is_repeat
             from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, is_loaded boolean),
                 ledger_data.source_weight(v_tenant, g.source_id, null) w
-        ) compared
+        ) compared, lateral (
+            select weight <> in_force and not is_repeat and exists (
+                select from ledger_data.targeted_documents(v_tenant, 'source', compared.source_id) where not ledger_data.holds(scopes)
+            ) as is_refused
+        ) shared
     )
-    select array_agg((line, source_id, case when is_new then 'created' else 'present' end, null, case
+    select array_agg((line, source_id, case when is_refused then 'refused' when is_new then 'created' else 'present' end,
+        case when is_refused then 'weight' end, case
+            when is_refused then format(
+                'source %L also has documents outside your scopes, whose facts would change; set its weight with all '
+                'scopes, or give your documents a source of their own', source_id
+            )
             when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
             when is_unused then format('%s is a new source, with no documents yet', source_id)
         end)::ledger_data.outcome),
