@@ -114,6 +114,7 @@ class AsyncRepository(_Wrapper[Repository]):
     retract = _awaitable(Repository.retract)
     reinstate = _awaitable(Repository.reinstate)
     erase = _awaitable(Repository.erase)
+    move = _awaitable(Repository.move)
     export = _awaitable(Repository.export)
     verify = _awaitable(Repository.verify)
     checkpoint = _awaitable(Repository.checkpoint)

@@ -472,6 +472,15 @@ class Repository:
         """Destroys a document and all that came from it, for good. Returns how many records went."""
         return deciding.erase_document(self._session, document, reason)
 
+    def move(
+        self, *, document: str, policy_scope: list[str] | None = None, source_id: str | None = None, reason: str
+    ) -> int:
+        """Changes the scopes or the source of a document, or of all a file's rows, and keeps its claims and reviews.
+
+        You must hold both the old scopes and the new. Returns how many documents changed.
+        """
+        return deciding.move(self._session, document, policy_scope, source_id, reason)
+
     def export(
         self, /, path: Pathname, format: str | None = None, *, progress: Progress | None = None, **export_options: Any
     ) -> exporting.ExportReport:

@@ -1,4 +1,4 @@
-"""Commands that review, withdraw and erase."""
+"""Commands that review, withdraw, move and erase."""
 
 import sys
 
@@ -81,6 +81,22 @@ def reinstate(run: Invocation, reason: str, **target: str | None) -> None:
     """Lift a retraction, or free an erased document's id."""
     count = run.repo.reinstate(**target, reason=reason)
     run.output.result({"reinstated": count}, f"Reinstated, with {count:,} claim(s).")
+    run.note_backlog()
+
+
+@click.command()
+@click.option("--document", metavar="ID", required=True, help="A document, an event, or a file of rows or messages.")
+@click.option("--to-scope", "to_scopes", metavar="NAME", multiple=True, help="A scope to give it; repeatable.")
+@click.option("--to-source", metavar="ID", help="The source to give it.")
+@click.option("--reason", required=True, help="Why. Only those who can see it afterwards are told.")
+@options.actor
+@options.shared
+def move(run: Invocation, document: str, to_scopes: tuple[str, ...], to_source: str | None, reason: str) -> None:
+    """Give a document other scopes or another source. It keeps its claims and reviews."""
+    if not to_scopes and to_source is None:
+        raise click.UsageError("Give --to-scope, --to-source, or both. --scope only says which scopes you hold.")
+    count = run.repo.move(document=document, policy_scope=list(to_scopes) or None, source_id=to_source, reason=reason)
+    run.output.result({"moved": count}, f"Moved {count:,} document(s)." if count else "It is already there.")
     run.note_backlog()
 
 

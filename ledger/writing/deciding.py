@@ -1,4 +1,4 @@
-"""What people decide: reviews, retractions, reinstatements and erasures."""
+"""What people decide: reviews, retractions, reinstatements, erasures and moves."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -75,6 +75,15 @@ def _naming_parts(session: Session, target: Target) -> Iterator[None]:
         raise NotFound(
             f"{error} That file is stored as {count:,} document(s), such as {first!r}. Name each: see ledger.documents."
         ) from None
+
+
+def move(session: Session, document_id: str, policy_scope: list[str] | None, source_id: str | None, reason: str) -> int:
+    document_id = fields.checked(fields.Id, "document", document_id)
+    policy_scope = fields.optional(fields.Scopes, "policy_scope", policy_scope)
+    source_id = fields.optional(fields.Id, "source_id", source_id)
+    if policy_scope is None and source_id is None:
+        raise InvalidInput("Give the document's new policy_scope, its new source_id, or both.")
+    return int(_decide(session, "move", document_id, policy_scope, source_id, reason=reason))
 
 
 def erase_tenant(session: Session, reason: str) -> int:

@@ -3,3 +3,6 @@ alter type ledger_data.reading rename attribute identities_no to merges_no;
 -- A pair may now have a verdict for each set of scopes. Earlier ones drew only on what all readers of the pair may see.
 alter table ledger_data.merge_verdicts replica identity full;
 alter table ledger_data.merge_verdicts drop constraint merge_verdicts_pkey;
+
+-- action_is_known takes its place, and also allows a move.
+alter table ledger_data.withdrawals drop constraint withdrawals_action_check;

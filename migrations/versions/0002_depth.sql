@@ -19,6 +19,8 @@ drop routine
     ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
     ledger_data.entity_to_describe(bigint),
     ledger_data.exact_matches(bigint[]),
+    ledger_data.forget(text,text,text[]),
+    ledger_data.forget_vectors(text,text,bigint[]),
     ledger_data.kept_from(text,text[]),
     ledger_data.members(ledger_data.reading,text),
     ledger_data.merge(text,text,text,text),
@@ -3027,6 +3029,456 @@ language sql stable as $$
     limit 1
 $$;
 
+-- Has the workers show moved documents to their new audience, and go on with what was waiting for the originals.
+-- p_numbers is from store_copies.
+create or replace function ledger_data.enqueue_moved(p_tenant text, p_ids text[], p_scopes text[], p_numbers jsonb) returns void
+language plpgsql as $$
+declare
+    v_new bigint[] := array(select value::bigint from jsonb_each(p_numbers) order by 1);
+    v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = p_tenant and record_no = any(v_new) order by 1);
+    v_event_nos bigint[] := array(select record_no from ledger_data.events where tenant_id = p_tenant and record_no = any(v_new));
+    v_entity_nos bigint[] := array(select record_no from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_new));
+    v_chunk_nos bigint[] := array(select chunk_no from ledger_data.chunks where tenant_id = p_tenant and chunk_no = any(v_new) order by 1);
+    v_uncut bigint[] := array(
+        select v.record_no from ledger_data.documents d, lateral (
+            select record_no from ledger_data.revisions where tenant_id = p_tenant and document_id = d.document_id offset 0
+        ) v
+        where d.tenant_id = p_tenant and d.document_id = any(p_ids) and d.kind = 'document'
+            and not exists (select from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0)
+    );
+    v_barred_flows text[] := array(select flow_id from ledger_data.flows where tenant_id = p_tenant and not p_scopes <@ scopes);
+    v_waiting ledger_data.jobs[] := array(
+        select row(j.*)::ledger_data.jobs from ledger_data.jobs j
+        where tenant_id = p_tenant and flow_id <> all(v_barred_flows)
+            and (queue = ledger_data.cutting_queue() or flow_id <> 'default' and queue not in (ledger_data.extraction_queue(), 'check'))
+        order by job_no
+    );
+begin
+    perform ledger_data.enqueue(p_tenant, 'validate', v_claim_nos || v_entity_nos);
+    perform ledger_data.enqueue(p_tenant, 'project', v_event_nos);
+    perform ledger_data.enqueue_names(p_tenant, v_entity_nos);
+    perform ledger_data.enqueue(p_tenant, 'index', v_chunk_nos, p_size => 500);
+    perform ledger_data.enqueue(
+        p_tenant, j.queue, array(select (p_numbers -> n::text)::bigint from unnest(j.record_nos) n where p_numbers ? n::text),
+        p_settings => j.settings, p_flow_id => j.flow_id
+    )
+    from unnest(v_waiting) j;
+    perform ledger_data.enqueue_cutting(p_tenant, v_uncut);
+    perform ledger_data.resume_extraction(p_tenant);
+end
+$$;
+
+-- Erases documents that are being moved, and these merges with them. Unlike erase_document, it leaves other merges of
+-- their entities, and the model's replies. Returns the ids whose merges went.
+create or replace function ledger_data.erase_originals(
+    p_tenant text, p_ids text[], p_scopes text[], p_merge_nos bigint[], p_actor text
+) returns text[]
+language plpgsql as $$
+declare
+    e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);
+    v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids));
+    v_doomed bigint[];
+    v_merge_nos bigint[];
+    v_merged_ids text[];
+    v_id text;
+begin
+    perform ledger_data.undo_merges(e, ledger_data.standing_merges(p_tenant, p_merge_nos), 'moved', 'erase');
+    perform ledger_data.record_withdrawal('retract', 'document', p_ids, 'moved', p_actor);
+    v_merge_nos := p_merge_nos || array(
+        select record_no from ledger_data.merges where tenant_id = p_tenant and record_no > e.entry_no and entry_no = e.entry_no
+    );
+    v_doomed := v_merge_nos || ledger_data.records_to_move(p_tenant, p_ids);
+    v_merged_ids := array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = p_tenant and record_no = any(v_doomed)
+    );
+    perform ledger_data.clear_views(p_tenant, p_ids, v_claim_nos, v_doomed);
+
+    -- The merges go with the first document, and so does what release 0.1.0 recorded of their effect.
+    v_doomed := v_merge_nos || array(
+        select i.record_no from ledger_data.merges m
+        join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
+        where m.tenant_id = p_tenant and m.record_no = any(p_merge_nos)
+    );
+    foreach v_id in array p_ids loop
+        perform ledger_data.forget(p_tenant, v_id, ledger_data.orphans_of(p_tenant, v_id), p_keep_replies => true);
+        v_doomed := v_doomed || ledger_data.records_to_move(p_tenant, array[v_id]);
+        perform ledger_data.destroy(
+            ledger_data.open_entry(p_tenant, p_actor), p_scopes, 'document', v_id, 'moved', v_doomed, ledger_data.number_set(v_doomed)
+        );
+        v_doomed := '{}';
+    end loop;
+    return v_merged_ids;
+end
+$$;
+
+-- The reviewers' decisions on merges that go along with these documents, as a map from their numbers to their new
+-- scopes. Such a decision has an id that its audience knows only from the documents. Afterwards it is for those who
+-- can see both its ids.
+create or replace function ledger_data.merges_to_carry(p_tenant text, p_ids text[], p_old text[], p_new text[]) returns jsonb
+language plpgsql stable as $$
+declare
+    v_named text[] := array(
+        select unnest(array[subject_id, object_id]) from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids)
+        union
+        select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = any(p_ids)
+        union
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_ids)
+    );
+    v_carried jsonb := '{}';
+    v_scopes text[];
+    v_id text;
+    m record;
+begin
+    for m in
+        select record_no, scopes, array[entity_id, other_id] as ids from (
+            select * from ledger_data.merges where tenant_id = p_tenant and entity_id = any(v_named)
+            union
+            select * from ledger_data.merges where tenant_id = p_tenant and other_id = any(v_named)
+        ) touching
+        where decided_by = 'review' and ledger_data.covers(scopes, p_old) and not p_new <@ scopes and p_new <> p_old
+    loop
+        continue when not exists (
+            select from unnest(m.ids) id
+            where id = any(v_named) and not exists (
+                select from ledger_data.scopes_naming_elsewhere(p_tenant, id, p_ids) s where ledger_data.covers(m.scopes, s.scopes)
+            )
+        );
+        v_scopes := ledger_data.moved_scopes(m.scopes, p_old, p_new);
+        foreach v_id in array m.ids loop
+            continue when v_id = any(v_named);
+            v_scopes := ledger_data.scope_set(v_scopes || (
+                select s.scopes from ledger_data.scopes_naming_elsewhere(p_tenant, v_id, p_ids) s
+                where ledger_data.covers(m.scopes, s.scopes) or s.scopes <@ v_scopes
+                order by s.scopes <@ v_scopes desc, cardinality(s.scopes), s.scopes limit 1
+            ));
+        end loop;
+        v_carried := v_carried || jsonb_build_object(m.record_no, v_scopes);
+    end loop;
+    return v_carried;
+end
+$$;
+
+-- Gives a document other scopes, another source, or both. A null keeps what it has. The id of a file that is stored as
+-- many documents stands for them all. Returns how many documents changed.
+create or replace function ledger_data.move(p_document_id text, p_scopes text[], p_source_id text, p_reason text, p_actor text)
+returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := case when p_scopes is not null then ledger_data.scope_set(p_scopes) end;
+    v_ids text[];
+    v_count integer := 0;
+    alike record;
+begin
+    if v_scopes = '{}' then
+        raise sqlstate 'LG001' using message = 'A document needs at least one scope. To keep its own, leave policy_scope out.';
+    elsif not ledger_data.holds(coalesce(v_scopes, '{}')) then
+        raise insufficient_privilege using message = 'To move a document, you must hold both its present scopes and its new ones.';
+    end if;
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
+    v_ids := array(
+        select document_id from ledger_data.documents
+        where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes)
+    );
+    if v_ids = '{}' then
+        v_ids := array(
+            select document_id from ledger_data.documents
+            where tenant_id = v_tenant and starts_with(document_id, p_document_id || '#') and ledger_data.holds(scopes)
+        );
+    end if;
+    if v_ids = '{}' then
+        raise sqlstate 'LG002' using message = format(
+            'There is no document %L in tenant %s within your scopes.', p_document_id, v_tenant
+        );
+    end if;
+    -- These row locks wait for writers that are citing the documents, and hold off new ones.
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by document_id for update;
+    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = any(v_ids) for update;
+    for alike in
+        select scopes, array_agg(document_id order by record_no) as ids from ledger_data.documents
+        where tenant_id = v_tenant and document_id = any(v_ids) and (scopes <> v_scopes or source_id <> p_source_id)
+        group by scopes
+    loop
+        perform ledger_data.move_documents(
+            v_tenant, alike.ids, alike.scopes, coalesce(v_scopes, alike.scopes), p_source_id, p_reason, p_actor
+        );
+        v_count := v_count + cardinality(alike.ids);
+    end loop;
+    return v_count;
+end
+$$;
+call ledger_data.expose('ledger_data.move', '{ledger_reviewer}');
+
+-- Moves documents that all have the scopes p_old. A record's scopes are hashed and never change, so this erases the
+-- records and appends copies of them. Needs the locks that `move` takes.
+create or replace function ledger_data.move_documents(
+    p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text, p_reason text, p_actor text
+) returns void
+language plpgsql as $$
+declare
+    v_retractions jsonb := ledger_data.retractions_to_carry(p_tenant, p_ids, p_old, p_new, p_source_id);
+    v_merge_scopes jsonb := ledger_data.merges_to_carry(p_tenant, p_ids, p_old, p_new);
+    v_merge_nos bigint[] := array(select jsonb_object_keys(v_merge_scopes)::bigint);
+    v_copies jsonb[] := ledger_data.moved_copies(p_tenant, p_ids, p_old, p_new, p_source_id, v_merge_scopes);
+    v_numbers jsonb;
+    v_merged_ids text[];
+    v_claim_nos bigint[];
+    e ledger_data.entry;
+begin
+    v_merged_ids := ledger_data.erase_originals(p_tenant, p_ids, p_old, v_merge_nos, p_actor);
+
+    -- These rows lift the erasures. Those who lose the document are not told why.
+    e := ledger_data.open_entry(p_tenant, p_actor);
+    insert into ledger_data.withdrawals
+    select e.*, told.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), 'move', 'document', id, told.reason
+    from unnest(p_ids) id, (select p_old, 'moved' where not p_new <@ p_old union all select p_new, p_reason) told (scopes, reason);
+
+    v_numbers := ledger_data.store_copies(p_tenant, v_copies);
+    e := ledger_data.open_entry(p_tenant, p_actor);
+    insert into ledger_data.withdrawals
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), 'retract', kind, target, reason
+    from jsonb_to_recordset(v_retractions) w (kind text, target text, scopes text[], reason text);
+    perform ledger_data.note_scope_set(e, p_new);
+    perform ledger_data.note_scope_set(e, array(select jsonb_array_elements_text(scopes)))
+    from (select distinct copy -> 'scopes' from unnest(v_copies) copy where copy ->> 'table' = 'claims') sets (scopes);
+    if v_merge_nos <> '{}' then
+        perform ledger_data.note_merges(e, array(select (v_numbers -> n::text)::bigint from unnest(v_merge_nos) n));
+    end if;
+    perform ledger_data.store_clusters(p_tenant, v_merged_ids);
+
+    -- The copied decisions stand, unless the new source or the new audience's types rule otherwise.
+    v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids));
+    perform ledger_data.apply_rulings(e, 'move', v_claim_nos);
+    perform ledger_data.enqueue_moved(p_tenant, p_ids, p_new, v_numbers);
+end
+$$;
+
+-- The digest that a stored claim would have had with these scopes, so that appending it again is a retry.
+-- Only its present digest tells whether the writer gave `observed_at`.
+create or replace function ledger_data.moved_content(p_claim jsonb, p_scopes text[]) returns text
+language plpgsql stable as $$
+declare
+    c ledger_data.claims := jsonb_populate_record(null::ledger_data.claims, p_claim);
+    g ledger_data.incoming_claim := jsonb_populate_record(null::ledger_data.incoming_claim, p_claim);
+begin
+    if ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, c.scopes)::uuid <> c.content then
+        g.observed_at := null;
+    end if;
+    return ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, p_scopes);
+end
+$$;
+
+-- The rows that a move will append, with their new scopes and source but still under their old numbers.
+-- p_merge_scopes is from merges_to_carry.
+create or replace function ledger_data.moved_copies(
+    p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text, p_merge_scopes jsonb
+) returns jsonb[]
+language plpgsql stable as $$
+declare
+    v_record_nos bigint[] := ledger_data.records_to_move(p_tenant, p_ids);
+    v_chunk_nos bigint[] := array(
+        select c.chunk_no from ledger_data.revisions v,
+            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        where v.tenant_id = p_tenant and v.document_id = any(p_ids)
+    );
+    -- The latest record names an entity. So a correction that followed a moved name is said again after its copy.
+    v_correction_nos bigint[] := array(
+        select max(later.record_no)
+        from (
+            select entity_id, max(record_no) as record_no from ledger_data.entities
+            where tenant_id = p_tenant and document_id = any(p_ids) group by 1
+        ) moved, lateral (
+            select * from ledger_data.entities where tenant_id = p_tenant and entity_id = moved.entity_id offset 0
+        ) later
+        where later.record_no > moved.record_no and later.extractor_version is null and ledger_data.holds(later.scopes)
+        group by later.entity_id, later.scopes
+    );
+    v_barred_flows text[] := array(select flow_id from ledger_data.flows where tenant_id = p_tenant and not p_new <@ scopes);
+    v_rows jsonb[] := ledger_data.rows_as_json(p_tenant, 'chunks', 'chunk_no', v_chunk_nos);
+    v_table text;
+begin
+    -- The workers make transitions, and their own merges, again for the new audience.
+    for v_table in
+        select relname from pg_class
+        where oid = any(ledger_data.record_tables()) and relname not in ('transitions', 'merges', 'identities')
+    loop
+        v_rows := v_rows || ledger_data.rows_as_json(p_tenant, v_table, 'record_no', v_record_nos);
+    end loop;
+    return array(
+        select old || jsonb_strip_nulls(jsonb_build_object(
+            'scopes', new.scopes, 'source_id', p_source_id,
+            'content', case when old ->> 'table' = 'claims' then ledger_data.moved_content(old, new.scopes) end
+        ))
+        from unnest(v_rows) old,
+            ledger_data.moved_scopes(array(select jsonb_array_elements_text(old -> 'scopes')), p_old, p_new) new (scopes)
+        union all
+        select old || jsonb_build_object('scopes', p_merge_scopes -> (old ->> 'record_no'))
+        from unnest(ledger_data.rows_as_json(p_tenant, 'merges', 'record_no', array(select jsonb_object_keys(p_merge_scopes)::bigint))) old
+        union all
+        select unnest(ledger_data.rows_as_json(p_tenant, 'entities', 'record_no', v_correction_nos))
+        union all
+        select old || '{"is_queued": false}'
+        from unnest(ledger_data.rows_as_json(p_tenant, 'unread_chunks', 'chunk_no', v_chunk_nos)) old
+        where old ->> 'flow_id' <> all(v_barred_flows)
+    );
+end
+$$;
+
+-- A record's scopes once its document has gone from p_old to p_new. It keeps any further scopes of its own.
+create or replace function ledger_data.moved_scopes(p_scopes text[], p_old text[], p_new text[]) returns text[]
+language plpgsql immutable as $$
+begin
+    if p_scopes = p_old then
+        return p_new;
+    end if;
+    return ledger_data.scope_set(p_new || array(select unnest(p_scopes) except select unnest(p_old)));
+end
+$$;
+
+-- All that came from these documents, and their own retractions and reinstatements since they were stored.
+create or replace function ledger_data.records_to_move(p_tenant text, p_ids text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_scopes text[] := ledger_data.all_scopes(p_tenant);
+begin
+    return array(
+        select unnest(ledger_data.records_from(p_tenant, id, ledger_data.targeted_claims(p_tenant, v_scopes, 'document', id), '{}'))
+        from unnest(p_ids) id
+    ) || array(
+        select w.record_no from ledger_data.documents d, lateral (
+            select record_no from ledger_data.withdrawals
+            where tenant_id = p_tenant and kind = 'document' and target = d.document_id and entry_no > d.entry_no
+                and action in ('retract', 'reinstate')
+            offset 0
+        ) w
+        where d.tenant_id = p_tenant and d.document_id = any(p_ids)
+    );
+end
+$$;
+
+-- A source or an extractor version may be retracted for the old scopes alone. What fell with it must not come back, so
+-- this lists the documents and claims that need a retraction of their own. Changing a document's source does free it.
+-- It refuses a move into a retraction, which takes no new writes.
+create or replace function ledger_data.retractions_to_carry(p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text)
+returns jsonb
+language plpgsql stable as $$
+declare
+    v_carried jsonb;
+    v_refusal text;
+begin
+    if not exists (select from ledger_data.withdrawals where tenant_id = p_tenant and kind in ('source', 'extractor')) then
+        return '[]';
+    end if;
+    with moved as materialized (
+        select *, ledger_data.moved_scopes(scopes, p_old, p_new) as new_scopes from (
+            select 'document' as kind, document_id as target, scopes, 'source' as origin_kind,
+                coalesce(p_source_id, source_id) as origin, coalesce(p_source_id = source_id, true) as is_same
+            from ledger_data.documents where tenant_id = p_tenant and document_id = any(p_ids)
+            union
+            select 'claim', claim_id, scopes, 'extractor', extractor_version, true
+            from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids)
+            union
+            select 'mention', null, p_old, 'extractor', extractor_version, true
+            from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_ids)
+            union
+            select 'mention', null, p_old, 'extractor', extractor_version, true
+            from ledger_data.events where tenant_id = p_tenant and document_id = any(p_ids)
+        ) records
+    )
+    select jsonb_agg(jsonb_build_object(
+            'kind', m.kind, 'target', m.target, 'scopes', m.new_scopes, 'reason', format('%s %s: %s', was.kind, was.target, was.reason)
+        )) filter (
+            -- A retraction that the new audience cannot see does not do.
+            where was.target is not null and m.kind <> 'mention' and (will.scopes <@ m.new_scopes) is not true and own.target is null
+        ),
+        min(case
+            when was.target is null and will.target is not null then format(
+                'The %s %L is retracted for the new scopes, and takes no new writes until a reviewer reinstates it.', m.origin_kind, m.origin
+            )
+            when was.target is not null and will.target is null and m.kind = 'mention' then format(
+                'The extractor %L is retracted for the present scopes but not the new ones, so the names and events that it found '
+                'would come back. Retract it for the new scopes too, or reinstate it.', m.origin
+            )
+        end)
+    into v_carried, v_refusal
+    from moved m
+    left join ledger_data.withdrawal(p_tenant, m.origin_kind, m.origin, m.scopes) was on m.is_same
+    left join ledger_data.withdrawal(p_tenant, m.origin_kind, m.origin, m.new_scopes) will on true
+    left join ledger_data.withdrawal(p_tenant, m.kind, m.target) own on true;
+    if v_refusal is not null then
+        raise sqlstate 'LG001' using message = v_refusal;
+    end if;
+    return coalesce(v_carried, '[]');
+end
+$$;
+
+-- The rows of a table that have one of these numbers, each with the table's name under "table".
+-- As JSON, so that a move carries every column, including those that later releases add.
+create or replace function ledger_data.rows_as_json(p_tenant text, p_table text, p_key text, p_numbers bigint[]) returns jsonb[]
+language plpgsql stable as $$
+declare
+    v_rows jsonb[];
+begin
+    execute format(
+        'select array_agg(to_jsonb(row(t.*)::ledger_data.%1$I) || jsonb_build_object(''table'', %1$L)) '
+        'from ledger_data.%1$I t where tenant_id = $1 and %2$I = any($2)', p_table, p_key
+    ) into v_rows using p_tenant, p_numbers;
+    return coalesce(v_rows, '{}');
+end
+$$;
+
+-- The sets of scopes in which something other than these documents uses this very id.
+create or replace function ledger_data.scopes_naming_elsewhere(p_tenant text, p_entity_id text, p_ids text[])
+returns table (scopes text[])
+language sql stable as $$
+    select distinct scopes from (
+        select tenant_id, document_id, scopes from ledger_data.entities where entity_id = p_entity_id
+        union all select tenant_id, document_id, scopes from ledger_data.claims where subject_id = p_entity_id
+        union all select tenant_id, document_id, scopes from ledger_data.claims where object_id = p_entity_id
+        union all select tenant_id, document_id, scopes from ledger_data.events where participants @> array[p_entity_id]
+    ) mentions
+    where tenant_id = p_tenant and (document_id = any(p_ids)) is not true
+$$;
+
+-- Appends rows from moved_copies under new numbers. Each old entry becomes a new one and the order is kept, since it
+-- says which decision is the latest and which claims a review binds. Returns a map from old numbers to new.
+create or replace function ledger_data.store_copies(p_tenant text, p_copies jsonb[]) returns jsonb
+language plpgsql as $$
+declare
+    v_old bigint[] := array(
+        select distinct (copy -> key)::bigint from unnest(p_copies) copy, unnest('{entry_no, record_no, chunk_no}'::text[]) key
+        where copy ? key order by 1
+    );
+    v_numbers jsonb := (
+        select jsonb_object_agg(old, new) from unnest(v_old, ledger_data.draw_numbers(cardinality(v_old))) pairs (old, new)
+    );
+    v_entry_nos bigint[] := array(
+        select distinct (v_numbers -> (copy ->> 'entry_no'))::bigint from unnest(p_copies) copy where copy ? 'entry_no'
+    );
+    batch record;
+begin
+    insert into ledger_data.pending select p_tenant, unnest(v_entry_nos);
+    -- Each table after those that it refers to.
+    for batch in
+        select name, array_agg(copy || jsonb_build_object('salt', gen_random_uuid()) || (
+            select jsonb_object_agg(key, v_numbers -> (copy ->> key))
+            from unnest('{entry_no, record_no, chunk_no, revision_no, claim_no}'::text[]) key
+        )) as rows
+        from (select copy ->> 'table', copy from unnest(p_copies) copy) copies (name, copy)
+        group by name
+        order by array_position(
+            '{ledger_data.unread_chunks, ledger_data.chunks}' || ledger_data.record_tables(), ('ledger_data.' || name)::regclass
+        ) desc
+    loop
+        execute format(
+            'insert into ledger_data.%1$I select r.* from unnest($1) copy, jsonb_populate_record(null::ledger_data.%1$I, copy) r',
+            batch.name
+        ) using batch.rows;
+    end loop;
+    return v_numbers;
+end
+$$;
+
 -- A page of facts, in order of subject and fact id. It judges a few subjects at a time, until the page is full.
 create or replace function ledger_data.facts_after(
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8, p_subject text, p_predicate text,
@@ -3992,6 +4444,9 @@ begin
             or action = 'reinstate' and ledger_data.covers(v_reach, scopes)
         )
         order by entry_no desc, record_no desc limit 1;
+        if v_earlier.action = 'move' then
+            v_earlier := null;
+        end if;
         if not ledger_data.holds(g.policy_scope) then
             return next (g.line, g.target, 'refused'::text, 'policy_scope'::text, 'you do not hold all these scopes'::text);
         elsif v_earlier.target is not null and (g.is_by_scope or ledger_data.holds(v_earlier.scopes)) then
@@ -4290,7 +4745,7 @@ language sql stable as $$
         order by w.entry_no desc, w.record_no desc
         limit 1
     ) latest
-    where action <> 'reinstate'
+    where action in ('retract', 'erase')
 $$;
 
 -- Scores the p_net best claims by keywords, as many by vector, and those that the walk reached. `p_walked` holds
@@ -4546,6 +5001,31 @@ begin
 end
 $$;
 
+-- Drops the vectors of documents that are being erased, and of these claims. Needs the `embed` lock.
+create or replace function ledger_data.forget_vectors(p_tenant text, p_document_ids text[], p_claim_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_chunk_nos bigint[] := array(
+        select c.chunk_no from ledger_data.revisions v,
+            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        where v.tenant_id = p_tenant and v.document_id = any(p_document_ids)
+        union
+        -- Chunks that were replaced keep their signs until these jobs run, and nothing says whose they were.
+        select n from ledger_data.jobs j, unnest(j.record_nos) n
+        where j.tenant_id = p_tenant and j.queue like 'embed\_passages:%'
+            and not exists (select from ledger_data.chunks where tenant_id = p_tenant and chunk_no = n offset 0)
+    );
+    v_model text;
+begin
+    delete from ledger_data.passage_vectors where tenant_id = p_tenant and chunk_no = any(v_chunk_nos);
+    for v_model in select model from ledger_data.embedders where tenant_id = p_tenant loop
+        delete from ledger_data.fact_vectors where tenant_id = p_tenant and model = v_model and claim_no = any(p_claim_nos);
+        perform ledger_data.file_signs(p_tenant, v_model, 'claim', p_claim_nos);
+        perform ledger_data.file_signs(p_tenant, v_model, 'passage', v_chunk_nos);
+    end loop;
+end
+$$;
+
 -- The name of the graph for the caller's tenant and scopes, or an error that says why there is none to read.
 create or replace function ledger_data.caller_graph() returns text
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
@@ -4679,6 +5159,44 @@ end
 $$;
 call ledger_data.expose('ledger_data.refresh', '{ledger_worker}');
 
+-- Takes documents that have been retracted, and whose records are about to be destroyed, out of the vectors, the stored
+-- facts and the graphs. Needs the `decide`, `project`, `graph` and `embed` locks.
+create or replace function ledger_data.clear_views(p_tenant text, p_document_ids text[], p_claim_nos bigint[], p_doomed bigint[])
+returns void
+language plpgsql as $$
+declare
+    v_affected bigint[];
+    a ledger_data.audiences;
+begin
+    -- What other documents say, under a name or a merge that goes.
+    v_affected := ledger_data.affected_by(p_tenant, p_doomed);
+    perform ledger_data.forget_vectors(p_tenant, p_document_ids, p_claim_nos || v_affected);
+    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    v_affected := v_affected || array(
+        select record_no from ledger_data.claims
+        where tenant_id = p_tenant and subject_id = any(array(
+            select subject_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
+        ))
+    );
+    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(p_tenant), v_affected);
+    begin
+        perform ledger_data.write_graphs();
+    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
+        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
+        for a in
+            select * from ledger_data.audiences
+            where tenant_id = p_tenant
+                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = p_tenant))
+        loop
+            perform ledger_data.drop_audience_views(a);
+        end loop;
+    end;
+    perform ledger_data.refresh(v_affected || p_doomed, null, null, 'erase');
+    perform ledger_data.write_graphs();
+    perform ledger_data.enqueue(p_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+end
+$$;
+
 -- The documents, within these scopes, that hold a piece of one of these: the text units that a load of GraphRAG's
 -- output could not find in their originals. They are withdrawn with them. A copy has no copies, so this never circles.
 create or replace function ledger_data.copies_of(p_tenant text, p_scopes text[], p_kind text, p_targets text[]) returns text[]
@@ -4764,11 +5282,9 @@ declare
     v_orphans text[];
     v_doomed bigint[];
     v_count integer;
-    v_affected bigint[];
     v_parted text[];
     v_copy text;
     v_in_copies integer := 0;
-    a ledger_data.audiences;
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
@@ -4809,32 +5325,7 @@ begin
     perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
-    -- What other documents say, under a name or a merge that goes.
-    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
-    perform ledger_data.forget_vectors(v_tenant, p_document_id, v_claim_nos || v_affected);
-    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
-    v_affected := v_affected || array(
-        select record_no from ledger_data.claims
-        where tenant_id = v_tenant and subject_id = any(array(
-            select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
-        ))
-    );
-    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
-    begin
-        perform ledger_data.write_graphs();
-    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
-        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
-        for a in
-            select * from ledger_data.audiences
-            where tenant_id = v_tenant
-                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant))
-        loop
-            perform ledger_data.drop_audience_views(a);
-        end loop;
-    end;
-    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
-    perform ledger_data.write_graphs();
-    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+    perform ledger_data.clear_views(v_tenant, array[p_document_id], v_claim_nos, v_doomed);
     perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
@@ -4913,6 +5404,29 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.erase_tenant', '{ledger_reviewer}');
+
+-- Clears what workers made from a document that is being erased, or about the entities that go with it.
+-- A move keeps the replies that workers paid for, which no reader sees.
+create or replace function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[], p_keep_replies boolean default false)
+returns void
+language plpgsql as $$
+begin
+    perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
+    -- All cached answers go, since any of them may use a name that the document gave.
+    delete from ledger_data.model_calls
+    where tenant_id = p_tenant
+        and (slot is not null or not p_keep_replies and (p_document_id = any(document_ids) or entity_ids && p_orphans));
+    perform ledger_data.forget_terms(p_tenant, p_document_id);
+    perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
+    -- An error message can quote what it failed on. A job that is locked is finishing or being released.
+    update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and last_error is not null for update skip locked
+    );
+    perform ledger_data.forget_messages(p_tenant, p_document_id);
+end
+$$;
 
 -- The entities that only this document mentions. One that was also supplied apart from it is not among them.
 create or replace function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
@@ -5378,14 +5892,13 @@ begin
         select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
             batch.source_document_id as document_id,
             cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
-            cited.is_stated, cited.scopes, k.value_key,
-            ledger_data.digest(
-                g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
-                g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
-                g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
-                g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
-                g.qualifiers::text, cited.scopes::text, g.grounding
-            ) as content,
+            cited.is_stated, cited.scopes, k.value_key, k.content,
+            -- A claim that was moved keeps the id that its first scopes gave it.
+            case when cited.was_moved and g.claim_id is null then (
+                select min(old.claim_id) from ledger_data.claims old
+                where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
+                    and old.value_key = k.value_key and old.content = k.content::uuid and starts_with(old.claim_id, 'clm_')
+            ) end as moved_id,
             -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
             case when v_has_retractions and g.claim_id is null then (
                 select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
@@ -5416,6 +5929,10 @@ begin
             lateral (
                 select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
                     ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
+                    exists (
+                        select from ledger_data.withdrawals
+                        where tenant_id = v_tenant and kind = 'document' and target = batch.source_document_id and action = 'move'
+                    ) as was_moved,
                     case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
                         else 'policy_scope' end as field,
                     coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
@@ -5427,7 +5944,12 @@ begin
                 offset 0
             ) cited,
             unnest(batch.claims) g,
-            lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
+            lateral (
+                select value_key,
+                    ledger_data.claim_content(g, value_key, batch.source_document_id, cited.revision, cited.scopes) as content
+                from (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) keyed
+                offset 0
+            ) k
     )
     select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
             else (line, given_id, 'refused', field, reason)::ledger_data.outcome end),
@@ -5444,7 +5966,7 @@ begin
         )::ledger_data.claims end)
     into v_outcomes, v_contents, v_claim_nos, v_rows
     from (
-        select * from (select *, coalesce(given_id, repeats, 'clm_' || content) as claim_id from looked_up) named
+        select * from (select *, coalesce(given_id, repeats, moved_id, 'clm_' || content) as claim_id from looked_up) named
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
         -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
         order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
@@ -5533,6 +6055,20 @@ language sql stable as $$
     ) first on true
 $$;
 
+-- The digest that tells a retry from another claim, and names a claim that was given no id.
+create or replace function ledger_data.claim_content(
+    g ledger_data.incoming_claim, p_value_key uuid, p_document_id text, p_revision text, p_scopes text[]
+) returns text
+language sql stable as $$
+    select ledger_data.digest(
+        g.subject_id, g.predicate, p_value_key::text, p_document_id, p_revision, g.span_start::text, g.span_end::text,
+        g.extractor_version, ledger_data.instant_key(g.valid_from), g.valid_from_precision,
+        ledger_data.instant_key(g.valid_to), g.valid_to_precision, g.confidence::text,
+        ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description, g.qualifiers::text, p_scopes::text,
+        g.grounding
+    )
+$$;
+
 -- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
 -- with no new date, which a loader applies only if no later row of its file follows. `p_barred` is from
 -- `blind_refusals`.
@@ -5589,8 +6125,8 @@ language sql stable as $$
             )),
             (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
                 case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
-                    'the document was first written with source %s and scopes %s, which are fixed; to move it, '
-                    'retract it and add it under a new id', quote_literal(d.source_id), d.scopes
+                    'the document is stored with source %s and scopes %s; to change those, a reviewer uses '
+                    '`ledger move` or repo.move', quote_literal(d.source_id), d.scopes
                 ) end),
             ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
             ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present
@@ -6131,11 +6667,16 @@ where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scop
         where d.tenant_id = w.tenant_id and d.source_id = w.target and d.scopes <@ (select ledger.scopes())
     ));
 
-comment on view ledger.withdrawals is 'The audit trail of retractions, erasures and reinstatements.';
+comment on view ledger.withdrawals is 'The audit trail of retractions, erasures, reinstatements and moves.';
 comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
 comment on column ledger.withdrawals.policy_scope is
     'Who may see this row. For a source or an extractor it is also what the row covers. Empty for the whole tenant.';
 grant select on ledger.withdrawals to ledger_analyst, ledger_service, ledger_worker;
+
+alter table ledger_data.withdrawals add constraint action_is_known CHECK (action = ANY (ARRAY['retract'::text, 'erase'::text, 'reinstate'::text, 'move'::text])) not valid;
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.withdrawals', 'constraint', 'action_is_known on ledger_data.withdrawals', array['alter table ledger_data.withdrawals validate constraint action_is_known']);
 
 alter table ledger_data.claims add constraint stance_is_known CHECK (stance = ANY (ARRAY['holds'::text, 'began'::text, 'denied'::text])) not valid;
 

@@ -9,7 +9,7 @@ where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scop
         where d.tenant_id = w.tenant_id and d.source_id = w.target and d.scopes <@ (select ledger.scopes())
     ));
 
-comment on view ledger.withdrawals is 'The audit trail of retractions, erasures and reinstatements.';
+comment on view ledger.withdrawals is 'The audit trail of retractions, erasures, reinstatements and moves.';
 comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
 comment on column ledger.withdrawals.policy_scope is
     'Who may see this row. For a source or an extractor it is also what the row covers. Empty for the whole tenant.';

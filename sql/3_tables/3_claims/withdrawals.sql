@@ -1,8 +1,9 @@
 -- The latest row for a target says whether it is withdrawn. An erasure's row is its audit record.
+-- A move erases a document and writes it anew, so its row follows an erasure's, and lifts it.
 -- A row for a source or an extractor version speaks only for the records within its scopes or, if it has none, for all.
 create table if not exists ledger_data.withdrawals (
     like ledger_data.record including all excluding comments,
-    action text not null check (action in ('retract', 'erase', 'reinstate')),
+    action text not null constraint action_is_known check (action in ('retract', 'erase', 'reinstate', 'move')),
     kind text not null check (kind in ('claim', 'document', 'source', 'extractor', 'tenant')),
     target text not null,
     reason text not null,

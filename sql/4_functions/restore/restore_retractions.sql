@@ -29,6 +29,9 @@ begin
             or action = 'reinstate' and ledger_data.covers(v_reach, scopes)
         )
         order by entry_no desc, record_no desc limit 1;
+        if v_earlier.action = 'move' then
+            v_earlier := null;
+        end if;
         if not ledger_data.holds(g.policy_scope) then
             return next (g.line, g.target, 'refused'::text, 'policy_scope'::text, 'you do not hold all these scopes'::text);
         elsif v_earlier.target is not null and (g.is_by_scope or ledger_data.holds(v_earlier.scopes)) then

@@ -12,5 +12,5 @@ language sql stable as $$
         order by w.entry_no desc, w.record_no desc
         limit 1
     ) latest
-    where action <> 'reinstate'
+    where action in ('retract', 'erase')
 $$;

@@ -1,11 +1,11 @@
--- Drops the vectors of a document that is being erased, and of these claims. Needs the `embed` lock.
-create or replace function ledger_data.forget_vectors(p_tenant text, p_document_id text, p_claim_nos bigint[]) returns void
+-- Drops the vectors of documents that are being erased, and of these claims. Needs the `embed` lock.
+create or replace function ledger_data.forget_vectors(p_tenant text, p_document_ids text[], p_claim_nos bigint[]) returns void
 language plpgsql as $$
 declare
     v_chunk_nos bigint[] := array(
         select c.chunk_no from ledger_data.revisions v,
             lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
-        where v.tenant_id = p_tenant and v.document_id = p_document_id
+        where v.tenant_id = p_tenant and v.document_id = any(p_document_ids)
         union
         -- Chunks that were replaced keep their signs until these jobs run, and nothing says whose they were.
         select n from ledger_data.jobs j, unnest(j.record_nos) n

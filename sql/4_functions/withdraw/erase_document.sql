@@ -8,11 +8,9 @@ declare
     v_orphans text[];
     v_doomed bigint[];
     v_count integer;
-    v_affected bigint[];
     v_parted text[];
     v_copy text;
     v_in_copies integer := 0;
-    a ledger_data.audiences;
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
@@ -53,32 +51,7 @@ begin
     perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
-    -- What other documents say, under a name or a merge that goes.
-    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
-    perform ledger_data.forget_vectors(v_tenant, p_document_id, v_claim_nos || v_affected);
-    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
-    v_affected := v_affected || array(
-        select record_no from ledger_data.claims
-        where tenant_id = v_tenant and subject_id = any(array(
-            select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
-        ))
-    );
-    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
-    begin
-        perform ledger_data.write_graphs();
-    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
-        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
-        for a in
-            select * from ledger_data.audiences
-            where tenant_id = v_tenant
-                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant))
-        loop
-            perform ledger_data.drop_audience_views(a);
-        end loop;
-    end;
-    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
-    perform ledger_data.write_graphs();
-    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+    perform ledger_data.clear_views(v_tenant, array[p_document_id], v_claim_nos, v_doomed);
     perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(

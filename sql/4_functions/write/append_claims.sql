@@ -17,14 +17,13 @@ begin
         select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
             batch.source_document_id as document_id,
             cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
-            cited.is_stated, cited.scopes, k.value_key,
-            ledger_data.digest(
-                g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
-                g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
-                g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
-                g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
-                g.qualifiers::text, cited.scopes::text, g.grounding
-            ) as content,
+            cited.is_stated, cited.scopes, k.value_key, k.content,
+            -- A claim that was moved keeps the id that its first scopes gave it.
+            case when cited.was_moved and g.claim_id is null then (
+                select min(old.claim_id) from ledger_data.claims old
+                where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
+                    and old.value_key = k.value_key and old.content = k.content::uuid and starts_with(old.claim_id, 'clm_')
+            ) end as moved_id,
             -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
             case when v_has_retractions and g.claim_id is null then (
                 select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
@@ -55,6 +54,10 @@ begin
             lateral (
                 select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
                     ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
+                    exists (
+                        select from ledger_data.withdrawals
+                        where tenant_id = v_tenant and kind = 'document' and target = batch.source_document_id and action = 'move'
+                    ) as was_moved,
                     case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
                         else 'policy_scope' end as field,
                     coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
@@ -66,7 +69,12 @@ begin
                 offset 0
             ) cited,
             unnest(batch.claims) g,
-            lateral (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) k
+            lateral (
+                select value_key,
+                    ledger_data.claim_content(g, value_key, batch.source_document_id, cited.revision, cited.scopes) as content
+                from (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) keyed
+                offset 0
+            ) k
     )
     select array_agg(case when reason is null then (line, claim_id, 'created', null, null)::ledger_data.outcome
             else (line, given_id, 'refused', field, reason)::ledger_data.outcome end),
@@ -83,7 +91,7 @@ begin
         )::ledger_data.claims end)
     into v_outcomes, v_contents, v_claim_nos, v_rows
     from (
-        select * from (select *, coalesce(given_id, repeats, 'clm_' || content) as claim_id from looked_up) named
+        select * from (select *, coalesce(given_id, repeats, moved_id, 'clm_' || content) as claim_id from looked_up) named
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
         -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
         order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line

@@ -54,8 +54,8 @@ language sql stable as $$
             )),
             (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
                 case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
-                    'the document was first written with source %s and scopes %s, which are fixed; to move it, '
-                    'retract it and add it under a new id', quote_literal(d.source_id), d.scopes
+                    'the document is stored with source %s and scopes %s; to change those, a reviewer uses '
+                    '`ledger move` or repo.move', quote_literal(d.source_id), d.scopes
                 ) end),
             ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
             ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present

@@ -1,0 +1,50 @@
+-- Gives a document other scopes, another source, or both. A null keeps what it has. The id of a file that is stored as
+-- many documents stands for them all. Returns how many documents changed.
+create or replace function ledger_data.move(p_document_id text, p_scopes text[], p_source_id text, p_reason text, p_actor text)
+returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := case when p_scopes is not null then ledger_data.scope_set(p_scopes) end;
+    v_ids text[];
+    v_count integer := 0;
+    alike record;
+begin
+    if v_scopes = '{}' then
+        raise sqlstate 'LG001' using message = 'A document needs at least one scope. To keep its own, leave policy_scope out.';
+    elsif not ledger_data.holds(coalesce(v_scopes, '{}')) then
+        raise insufficient_privilege using message = 'To move a document, you must hold both its present scopes and its new ones.';
+    end if;
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
+    v_ids := array(
+        select document_id from ledger_data.documents
+        where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes)
+    );
+    if v_ids = '{}' then
+        v_ids := array(
+            select document_id from ledger_data.documents
+            where tenant_id = v_tenant and starts_with(document_id, p_document_id || '#') and ledger_data.holds(scopes)
+        );
+    end if;
+    if v_ids = '{}' then
+        raise sqlstate 'LG002' using message = format(
+            'There is no document %L in tenant %s within your scopes.', p_document_id, v_tenant
+        );
+    end if;
+    -- These row locks wait for writers that are citing the documents, and hold off new ones.
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by document_id for update;
+    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = any(v_ids) for update;
+    for alike in
+        select scopes, array_agg(document_id order by record_no) as ids from ledger_data.documents
+        where tenant_id = v_tenant and document_id = any(v_ids) and (scopes <> v_scopes or source_id <> p_source_id)
+        group by scopes
+    loop
+        perform ledger_data.move_documents(
+            v_tenant, alike.ids, alike.scopes, coalesce(v_scopes, alike.scopes), p_source_id, p_reason, p_actor
+        );
+        v_count := v_count + cardinality(alike.ids);
+    end loop;
+    return v_count;
+end
+$$;
+call ledger_data.expose('ledger_data.move', '{ledger_reviewer}');

@@ -1,0 +1,55 @@
+-- The rows that a move will append, with their new scopes and source but still under their old numbers.
+-- p_merge_scopes is from merges_to_carry.
+create or replace function ledger_data.moved_copies(
+    p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text, p_merge_scopes jsonb
+) returns jsonb[]
+language plpgsql stable as $$
+declare
+    v_record_nos bigint[] := ledger_data.records_to_move(p_tenant, p_ids);
+    v_chunk_nos bigint[] := array(
+        select c.chunk_no from ledger_data.revisions v,
+            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        where v.tenant_id = p_tenant and v.document_id = any(p_ids)
+    );
+    -- The latest record names an entity. So a correction that followed a moved name is said again after its copy.
+    v_correction_nos bigint[] := array(
+        select max(later.record_no)
+        from (
+            select entity_id, max(record_no) as record_no from ledger_data.entities
+            where tenant_id = p_tenant and document_id = any(p_ids) group by 1
+        ) moved, lateral (
+            select * from ledger_data.entities where tenant_id = p_tenant and entity_id = moved.entity_id offset 0
+        ) later
+        where later.record_no > moved.record_no and later.extractor_version is null and ledger_data.holds(later.scopes)
+        group by later.entity_id, later.scopes
+    );
+    v_barred_flows text[] := array(select flow_id from ledger_data.flows where tenant_id = p_tenant and not p_new <@ scopes);
+    v_rows jsonb[] := ledger_data.rows_as_json(p_tenant, 'chunks', 'chunk_no', v_chunk_nos);
+    v_table text;
+begin
+    -- The workers make transitions, and their own merges, again for the new audience.
+    for v_table in
+        select relname from pg_class
+        where oid = any(ledger_data.record_tables()) and relname not in ('transitions', 'merges', 'identities')
+    loop
+        v_rows := v_rows || ledger_data.rows_as_json(p_tenant, v_table, 'record_no', v_record_nos);
+    end loop;
+    return array(
+        select old || jsonb_strip_nulls(jsonb_build_object(
+            'scopes', new.scopes, 'source_id', p_source_id,
+            'content', case when old ->> 'table' = 'claims' then ledger_data.moved_content(old, new.scopes) end
+        ))
+        from unnest(v_rows) old,
+            ledger_data.moved_scopes(array(select jsonb_array_elements_text(old -> 'scopes')), p_old, p_new) new (scopes)
+        union all
+        select old || jsonb_build_object('scopes', p_merge_scopes -> (old ->> 'record_no'))
+        from unnest(ledger_data.rows_as_json(p_tenant, 'merges', 'record_no', array(select jsonb_object_keys(p_merge_scopes)::bigint))) old
+        union all
+        select unnest(ledger_data.rows_as_json(p_tenant, 'entities', 'record_no', v_correction_nos))
+        union all
+        select old || '{"is_queued": false}'
+        from unnest(ledger_data.rows_as_json(p_tenant, 'unread_chunks', 'chunk_no', v_chunk_nos)) old
+        where old ->> 'flow_id' <> all(v_barred_flows)
+    );
+end
+$$;
