@@ -5,6 +5,10 @@ language plpgsql stable as $$
 declare
     v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);
 begin
+    -- Or withdrawing a large table would look through all its claims for each of its entities.
+    if exists (select from ledger_data.origin_withdrawal(r.tenant_id, p_document_id)) then
+        return false;
+    end if;
     return not exists (select from ledger_data.merged_into(r, p_entity_id)) and (exists (
         select from ledger_data.claims c, ledger_data.latest_decision(r.tenant_id, c.record_no, null) d
         where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.revision_no = p_revision_no
