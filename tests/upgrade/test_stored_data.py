@@ -94,3 +94,22 @@ def test_a_new_column_is_hashed_once_it_is_set(db, superuser, said):
     superuser.execute("update ledger_data.claims set stance = 'denied' where claim_id = 'doubted'")
     [fault, _] = checks.faults(db, said)
     assert fault.startswith("claim 'doubted'")
+
+
+def test_its_documents_move_whole(db):
+    repo = db.repository(story.TENANT, ALL_SCOPES)
+
+    def read():
+        facts = repo.facts(valid_at=story.WORLD_TIMES[-1])
+        claims = db.sql("select claim_id, state from ledger.claims order by 1", tenant=story.TENANT)
+        return claims, [(each.fact_id, each.score, each.claim_ids) for each in facts]
+
+    before, checkpoint = read(), repo.checkpoint()
+    documents = db.sql("select document_id, policy_scope from ledger.documents", tenant=story.TENANT)
+    for there_and_back in (["moved"], []):
+        for each in documents:
+            repo.move(document=each["document_id"], policy_scope=each["policy_scope"] + there_and_back, reason="a test")
+        assert read() == before
+    size = repo.checkpoint().size
+    assert repo.load(FILES / "folder").problems == []
+    assert (repo.checkpoint().size, repo.verify(checkpoint).ok) == (size, True)
