@@ -254,7 +254,7 @@ def test_a_document_takes_the_repositorys_scopes(db):
 
 def test_a_documents_source_and_scopes_are_fixed(db, revision):
     repo = db.repository("default", ALL_SCOPES)
-    with pytest.raises(InvalidInput, match=r"source_id: .* retract it and add it under a new id"):
+    with pytest.raises(InvalidInput, match=r"source_id: .* a reviewer uses `ledger move`"):
         repo.add_document("doc", "New text.", source_id="news")
     with pytest.raises(InvalidInput, match="policy_scope: "):
         repo.add_document("doc", TEXT, source_id="registry", policy_scope=["deals"])
