@@ -3118,8 +3118,8 @@ begin
     );
     perform ledger_data.clear_views(p_tenant, p_ids, v_claim_nos, v_doomed);
 
-    -- The merges go with the first document, and so does what release 0.1.0 recorded of their effect.
-    v_doomed := v_merge_nos || array(
+    -- These go with the first document. The identities are what release 0.1.0 recorded of the merges' effect.
+    v_doomed := v_merge_nos || ledger_data.left_out_retractions(p_tenant, p_ids) || array(
         select i.record_no from ledger_data.merges m
         join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
         where m.tenant_id = p_tenant and m.record_no = any(p_merge_nos)
@@ -3133,6 +3133,20 @@ begin
         v_doomed := '{}';
     end loop;
     return v_merged_ids;
+end
+$$;
+
+-- The retractions of these documents' claims that came in an export without the claims, and any reinstatements of those.
+create or replace function ledger_data.left_out_retractions(p_tenant text, p_ids text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_claim_ids text[] := array(
+        select target from ledger_data.withdrawals w
+        where tenant_id = p_tenant and kind = 'claim' and cited_id = any(p_ids)
+            and not exists (select from ledger_data.claims where tenant_id = p_tenant and claim_id = w.target)
+    );
+begin
+    return array(select record_no from ledger_data.withdrawals where tenant_id = p_tenant and kind = 'claim' and target = any(v_claim_ids));
 end
 $$;
 
@@ -3216,6 +3230,7 @@ begin
             'There is no document %L in tenant %s within your scopes.', p_document_id, v_tenant
         );
     end if;
+    v_ids := v_ids || ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', v_ids);
     -- These row locks wait for writers that are citing the documents, and hold off new ones.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by document_id for update;
     perform from ledger_data.revisions where tenant_id = v_tenant and document_id = any(v_ids) for update;
@@ -3300,7 +3315,7 @@ create or replace function ledger_data.moved_copies(
 ) returns jsonb[]
 language plpgsql stable as $$
 declare
-    v_record_nos bigint[] := ledger_data.records_to_move(p_tenant, p_ids);
+    v_record_nos bigint[] := ledger_data.records_to_move(p_tenant, p_ids) || ledger_data.left_out_retractions(p_tenant, p_ids);
     v_chunk_nos bigint[] := array(
         select c.chunk_no from ledger_data.revisions v,
             lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c

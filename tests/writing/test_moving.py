@@ -244,6 +244,28 @@ def test_what_was_retracted_stays_so(db, repo, hr, mover, memo, target):
     assert (states(db)[memo[0]], states(db)[memo[3]]) == ("accepted", "retracted")
 
 
+def test_copies_of_its_text_and_retractions_of_claims_that_an_export_left_out_go_along(db, repo, mover, tmp_path):
+    repo.add_document("memo", TEXT, source_id="registry")
+    repo.add_document("unit", SECRET, source_id="registry", metadata={"graphrag_document_ids": ["memo"]})
+    row = {"kind": "claim", "target": "gone", "reason": SECRET, "source_document_id": "memo"}
+    repo.load(write_folder(tmp_path / "folder", retractions=[row]), as_reviewer=True)
+    assert to_hr(mover) == 2
+    assert db.sql("select * from ledger.documents", scopes=["default"]) == []
+    query = "select target, policy_scope from ledger.withdrawals where kind = 'claim'"
+    assert db.sql(query) == [{"target": "gone", "policy_scope": ["hr"]}]
+
+
+def test_erasing_a_moved_row_leaves_no_digest_of_its_text(db, repo, mover, tmp_path):
+    (tmp_path / "notes.csv").write_text("text\nMy PIN is 4821.\n")
+    repo.ingest(tmp_path / "notes.csv", root=tmp_path, extract=False)
+    [row] = db.sql("select document_id from ledger.documents")
+    checkpoint = mover.checkpoint()
+    to_hr(mover, "notes.csv")
+    mover.erase(document=row["document_id"])
+    assert row["document_id"] not in repr(mover.feed())
+    assert mover.verify(checkpoint).ok
+
+
 def test_a_loaded_retraction_still_reaches_it(hr, mover, memo, tmp_path):
     to_hr(mover)
     folder = write_folder(tmp_path / "folder", retractions=[{"kind": "document", "target": "memo", "reason": "forged"}])

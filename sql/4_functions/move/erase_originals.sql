@@ -23,8 +23,8 @@ begin
     );
     perform ledger_data.clear_views(p_tenant, p_ids, v_claim_nos, v_doomed);
 
-    -- The merges go with the first document, and so does what release 0.1.0 recorded of their effect.
-    v_doomed := v_merge_nos || array(
+    -- These go with the first document. The identities are what release 0.1.0 recorded of the merges' effect.
+    v_doomed := v_merge_nos || ledger_data.left_out_retractions(p_tenant, p_ids) || array(
         select i.record_no from ledger_data.merges m
         join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
         where m.tenant_id = p_tenant and m.record_no = any(p_merge_nos)

@@ -31,6 +31,7 @@ begin
             'There is no document %L in tenant %s within your scopes.', p_document_id, v_tenant
         );
     end if;
+    v_ids := v_ids || ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', v_ids);
     -- These row locks wait for writers that are citing the documents, and hold off new ones.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by document_id for update;
     perform from ledger_data.revisions where tenant_id = v_tenant and document_id = any(v_ids) for update;

@@ -5,7 +5,7 @@ create or replace function ledger_data.moved_copies(
 ) returns jsonb[]
 language plpgsql stable as $$
 declare
-    v_record_nos bigint[] := ledger_data.records_to_move(p_tenant, p_ids);
+    v_record_nos bigint[] := ledger_data.records_to_move(p_tenant, p_ids) || ledger_data.left_out_retractions(p_tenant, p_ids);
     v_chunk_nos bigint[] := array(
         select c.chunk_no from ledger_data.revisions v,
             lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
