@@ -106,6 +106,8 @@ class AsyncRepository(_Wrapper[Repository]):
     review_queue = _awaitable(Repository.review_queue)
     accept = _awaitable(Repository.accept)
     reject = _awaitable(Repository.reject)
+    prefer = _awaitable(Repository.prefer)
+    unprefer = _awaitable(Repository.unprefer)
     merge = _awaitable(Repository.merge)
     unmerge = _awaitable(Repository.unmerge)
     merge_proposals = _awaitable(Repository.merge_proposals)

@@ -156,9 +156,12 @@ class Repository:
         raise_if_refused(of_event)
         return [Outcome(n, each.id, each.status, each.field, each.reason) for n, each in enumerate(of_claims, start=1)]
 
-    def set_weight(self, source_id: str, weight: float) -> Outcome:
-        """From now on in ledger time. The whole tenant shares it, so you must see all the source's documents."""
-        source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight))
+    def set_weight(self, source_id: str, weight: float, *, group: str | None = None) -> Outcome:
+        """From now on in ledger time, for the whole tenant. The sources of one `group` count as one witness.
+
+        You must see all the source's documents. Without a `group` it keeps the one that it has. Its own id takes it out of any.
+        """
+        source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight), group=group)
         [outcome] = definitions.set_weights(WriteCall(self._session), [(1, source)], is_loaded=False)
         return raise_if_refused(outcome)
 
@@ -411,6 +414,13 @@ class Repository:
 
     def reject(self, claim_ids: str | Iterable[str], reason: str) -> None:
         deciding.review(self._session, claim_ids, "rejected", reason)
+
+    def prefer(self, claim_id: str, reason: str) -> None:
+        """Makes the claim's value win its contest, for as long as the claim is live. Later news can still end it."""
+        deciding.prefer(self._session, claim_id, True, reason)
+
+    def unprefer(self, claim_id: str, reason: str = "undone by a reviewer") -> None:
+        deciding.prefer(self._session, claim_id, False, reason)
 
     def merge(
         self, entity_id: str, into: str, reason: str = "the same entity", *, policy_scope: list[str] | None = None

@@ -21,7 +21,10 @@ class Remake(Worker):
             self.surroundings.run_in_each(tenants, "select ledger_data.refile(%s, %s)", part, version)
 
     def run(self, job: Job) -> None:
-        """A migration has emptied the tables of the job's part."""
+        """A migration has emptied the tables of the job's part, or changed the rules for the job's claims."""
         assert job.settings is not None
         with job.finishing() as transaction:
-            transaction.run("select ledger_data.refill(%s)", job.settings["part"])
+            if job.record_nos:
+                transaction.run("select ledger_data.rejudge(%s::bigint[])", job.records)
+            else:
+                transaction.run("select ledger_data.refill(%s)", job.settings["part"])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import groupby
+from operator import itemgetter
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field
@@ -89,7 +90,9 @@ def why(session: Session, subject: str, predicate: str | None, view: View) -> li
     )
     explanations = []
     for _, of_fact in groupby(rows, key=lambda row: row["fact_id"]):
-        values = [list(group) for _, group in groupby(of_fact, key=lambda row: (row["object_id"], row["value_text"]))]
+        values = [
+            list(group) for _, group in groupby(of_fact, key=itemgetter("object_id", "value_text", "unit", "is_denial"))
+        ]
         first, *rivals = [_judged(group) for group in values]
         explanations.append(Explanation.from_row(values[0][0], **vars(first), rivals=rivals))
     return explanations
@@ -100,6 +103,7 @@ def _judged(rows: list[RowMapping]) -> JudgedValue:
         Evidence.from_row(
             row,
             status=row["claim_status"],
+            reason=row["claim_reason"],
             decisions=[
                 Decision.from_row(each, known_at=each["known_at"] and datetime.fromisoformat(each["known_at"]))
                 for each in row["decisions"]
@@ -107,7 +111,9 @@ def _judged(rows: list[RowMapping]) -> JudgedValue:
         )
         for row in rows
     ]
-    return JudgedValue.from_row(rows[0], status=rows[0]["value_status"], evidence=evidence)
+    return JudgedValue.from_row(
+        rows[0], status=rows[0]["value_status"], reason=rows[0]["value_reason"], evidence=evidence
+    )
 
 
 def review_queue(session: Session, limit: int) -> list[Candidate]:

@@ -27,6 +27,7 @@ from ledger.records.fields import (
 )
 
 State = Literal["candidate", "accepted", "rejected", "retracted", "outdated"]
+Stance = Literal["holds", "began", "denied"]
 REVISION_PREFIX = re.compile(r"(?:sha256:)?([0-9a-f]{1,64})")
 
 
@@ -72,11 +73,17 @@ class Assertion(Owned):
     ttl_days: Days | None = None
     description: Text | None = None
     qualifiers: JsonObject | None = None
+    stance: Stance | None = None
+    unit: Id | None = None
 
     @model_validator(mode="after")
     def _says_one_thing_for_some_time(self) -> Self:
         if (self.object_id is None) == (self.value is None):
             raise InvalidInput("give exactly one of object_id and value", "object_id")
+        if self.unit is not None and self.value is None:
+            raise InvalidInput("only a value can have one, not an object_id", "unit")
+        if self.stance == "began" and self.valid_from is None:
+            raise InvalidInput("it is required with the stance began, to say when", "valid_from")
         if self.valid_to is not None:
             try:
                 end = times.parse(str(self.valid_to)).as_end()
@@ -166,6 +173,7 @@ class Entity(Owned):
 class Source(Owned):
     source_id: Id
     weight: Share | None = None
+    group: Id | None = None
 
 
 # What only a load folder holds: the records, and the further fields, that let an export give the same facts.

@@ -71,6 +71,9 @@ class Fact(FromRow):
     qualifiers: dict[str, Any] | None
     last_seen: datetime
     expires_at: datetime | None
+    belief: float
+    is_contested: bool
+    unit: str | None
 
 
 @dataclass(frozen=True)
@@ -146,6 +149,8 @@ class FactVersion(FromRow):
     last_seen: datetime
     known_at: datetime | None
     claim_ids: list[str]
+    unit: str | None
+    is_denial: bool
 
 
 @dataclass(frozen=True)
@@ -185,11 +190,14 @@ class Evidence(FromRow):
     quote: str
     extractor_version: str
     decisions: list[Decision]
+    stance: str
+    witness: str
+    reason: str | None
 
 
 @dataclass(frozen=True)
 class JudgedValue(FromRow):
-    """One value of a fact. It has a score only while it has a live claim."""
+    """One value of a fact, or its denial. It has a score only while it has a live claim. `reason` is for people."""
 
     object_id: str | None
     value: Value | None
@@ -197,6 +205,9 @@ class JudgedValue(FromRow):
     score: float | None
     support: float | None
     evidence: list[Evidence]
+    unit: str | None
+    is_denial: bool
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -207,6 +218,8 @@ class Explanation(JudgedValue):
     subject_id: str
     predicate: str
     rivals: list[JudgedValue]
+    belief: float | None
+    is_contested: bool
 
 
 @dataclass(frozen=True)
@@ -254,6 +267,8 @@ class RecordedClaim(FromRow):
     extractor_version: str
     flow_id: str | None
     known_at: datetime | None
+    stance: str
+    unit: str | None
 
 
 @dataclass(frozen=True)
@@ -270,6 +285,8 @@ class FactChange(FromRow):
     new_value: Value | None
     new_score: float | None
     new_claim_ids: list[str] | None
+    old_unit: str | None
+    new_unit: str | None
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,8 @@ def as_row(line: int, claim: Claim) -> Row:
         "ttl_days": claim.ttl_days,
         "description": claim.description or None,
         "qualifiers": claim.qualifiers or None,
+        "stance": claim.stance,
+        "unit": claim.unit,
     }
     if claim.valid_from is not None:
         row["valid_from"], row["valid_from_precision"] = times.parse(str(claim.valid_from))

@@ -41,6 +41,10 @@ def review(
     _decide(session, "review", ids, verdict, reason=reason)
 
 
+def prefer(session: Session, claim_id: str, is_preferred: bool, reason: str) -> None:
+    _decide(session, "prefer", fields.checked(fields.Id, "claim_id", claim_id), is_preferred, reason=reason)
+
+
 def retract(session: Session, target: Target, reason: str) -> int:
     with _naming_parts(session, target):
         return int(_decide(session, "retract", target.kind, [target.id], reason=reason))

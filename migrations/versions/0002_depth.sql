@@ -2,45 +2,66 @@
 
 set local check_function_bodies = off;  -- A body may name what comes later.
 
-create or replace view ledger.documents as select null::text as tenant_id, null::text as document_id, null::text as source_id, null::text[] as policy_scope, null::text as kind, null::text as title, null::text as uri, null::jsonb as metadata, null::text as current_revision, null::timestamp with time zone as published_at, null::boolean as is_retracted, null::timestamp with time zone as recorded_at where false;
+create or replace view ledger.claims as select null::text as tenant_id, null::text as claim_id, null::text[] as policy_scope, null::text as state, null::text as reason, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::text as source_id, null::text as source_document_id, null::text as source_revision, null::integer as span_start, null::integer as span_end, null::integer as page, null::text as quote, null::text as extractor_version, null::text as event_id, null::timestamp with time zone as valid_from, null::text as valid_from_precision, null::timestamp with time zone as valid_to, null::text as valid_to_precision, null::double precision as confidence, null::timestamp with time zone as observed_at, null::timestamp with time zone as last_seen, null::timestamp with time zone as outdated_at, null::double precision as ttl_days, null::text as description, null::jsonb as qualifiers, null::timestamp with time zone as recorded_at, null::timestamp with time zone as known_at, null::text as role, null::text as actor, null::text as flow_id, null::text as flow_template, null::integer as flow_version where false;
+
+create or replace view ledger.conflicts as select null::text as tenant_id, null::text as fact_id, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::double precision as score, null::text[] as claim_ids, null::text as rival_object_id, null::jsonb as rival_value, null::double precision as rival_score, null::text[] as rival_claim_ids, null::text[] as source_ids, null::text[] as rival_source_ids where false;
 
 create or replace view ledger.entities as select null::text as tenant_id, null::text as entity_id, null::text as merged_into, null::text as name, null::text as type, null::text as description, null::jsonb as identifiers where false;
 
-create or replace view ledger.events as select null::text as tenant_id, null::text as event_id, null::text as episode_id, null::text as document_id, null::text as type, null::timestamp with time zone as "time", null::text[] as participants, null::text as description, null::integer as span_start, null::integer as span_end, null::text as quote, null::text as extractor_version, null::boolean as is_retracted, null::timestamp with time zone as recorded_at where false;
+create or replace view ledger.fact_versions as select null::text as tenant_id, null::text as version_id, null::text as fact_id, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::timestamp with time zone as valid_from, null::timestamp with time zone as valid_to, null::timestamp with time zone as ended_at, null::text[] as policy_scope, null::text as status, null::double precision as confidence, null::double precision as ttl_days, null::timestamp with time zone as start_at, null::timestamp with time zone as last_seen, null::timestamp with time zone as known_at, null::text[] as claim_ids where false;
+
+create or replace view ledger.lineage as select null::text as tenant_id, null::text as fact_id, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::double precision as score, null::text as version_id, null::text as claim_id, null::double precision as confidence, null::double precision as weight, null::double precision as strength, null::text as source_id, null::text as source_document_id, null::text as source_revision, null::integer as span_start, null::integer as span_end, null::integer as page, null::text as quote, null::text as extractor_version, null::text as episode_id, null::text as event_id, null::timestamp with time zone as published_at, null::boolean as is_foremost where false;
 
 create or replace view ledger.merge_proposals as select null::text as tenant_id, null::text as entity_id, null::text as name, null::text as into_id, null::text as into_name, null::text as type, null::text as basis, null::double precision as score, null::text as waits_for where false;
+
+create or replace view ledger.review_queue as select null::text as tenant_id, null::text as claim_id, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::timestamp with time zone as valid_from, null::timestamp with time zone as valid_to, null::double precision as confidence, null::double precision as weight, null::text as source_id, null::text as source_document_id, null::text as quote, null::text as extractor_version, null::timestamp with time zone as recorded_at, null::text as waits_for, null::text as reason where false;
 
 create or replace view ledger.sources as select null::text as tenant_id, null::text as source_id, null::double precision as weight, null::boolean as is_retracted where false;
 
 drop routine
+    ledger.why(text,text,timestamp with time zone,timestamp with time zone,double precision),
     ledger_data.act_as(text,text,text),
     ledger_data.act_in_statement(text,text,text),
     ledger_data.clusters(text[]),
-    ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
+    ledger_data.combined_strength(text[],double precision[]),
+    ledger_data.endings(ledger_data.known_claim[]),
     ledger_data.entity_to_describe(bigint),
     ledger_data.exact_matches(bigint[]),
-    ledger_data.forget(text,text,text[]),
-    ledger_data.forget_vectors(text,text,bigint[]),
+    ledger_data.judged_values(ledger_data.reading,bigint[],boolean),
     ledger_data.kept_from(text,text[]),
+    ledger_data.known_claims(ledger_data.reading,bigint[],boolean),
+    ledger_data.latest_decision(text,bigint,timestamp with time zone),
+    ledger_data.live_sources(ledger_data.weighed_claim[]),
     ledger_data.members(ledger_data.reading,text),
     ledger_data.merge(text,text,text,text),
     ledger_data.merged_into(ledger_data.reading,text),
-    ledger_data.origin_withdrawal(text,text,text,timestamp with time zone),
     ledger_data.parent(text,text),
     ledger_data.public_body(json),
+    ledger_data.record_decisions(ledger_data.entry,ledger_data.reading,text,ledger_data.proposal[]),
     ledger_data.record_digest(json),
     ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
-    ledger_data.record_withdrawal(text,text,text[],text,text),
     ledger_data.records(text),
-    ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
+    ledger_data.ruling(ledger_data.reading,jsonb,ledger_data.known_claim),
+    ledger_data.sighting(ledger_data.claims),
+    ledger_data.source_weight(text,text,timestamp with time zone),
     ledger_data.start_flow(text,text,integer,json,jsonb,text[]),
     ledger_data.store_merges(jsonb),
     ledger_data.store_names(bigint[],integer,json),
     ledger_data.store_terms(bigint[],jsonb),
     ledger_data.store_verdict(text,text,text),
+    ledger_data.support(text[],double precision[]),
     ledger_data.texts_to_index(bigint[]),
-    ledger_data.withdrawal(text,text,text,timestamp with time zone),
-    ledger_data.withdrawal_refusal(text,text,text);
+    ledger_data.unwithdrawn_claims(ledger_data.reading,bigint[]),
+    ledger_data.value_key(text,jsonb),
+    ledger_data.version_id(ledger_data.known_claim),
+    ledger_data.versions(ledger_data.reading,bigint[],boolean),
+    ledger_data.versions_of(ledger_data.weighed_claim[],text),
+    ledger_data.weighed_claims(ledger_data.reading,bigint[],boolean);
+
+drop type
+    ledger_data.ending,
+    ledger_data.known_claim,
+    ledger_data.weighed_claim;
 
 -- `ledger` holds what users query. It is made before any migration, with the tables that record the migrations.
 -- This schema holds what is behind it.
@@ -111,7 +132,7 @@ $$;
 
 create table if not exists ledger.schema_backlog (
     step integer generated always as identity primary key,
-    relation text,  -- the table that it reads through, or null if there are many
+    relation text not null,  -- the table that it reads through
     kind text not null,  -- with `name`, the object as schema_objects() lists it
     name text not null,
     statements text[] not null  -- they can be run again after a failure
@@ -147,6 +168,30 @@ begin
 end
 $$;
 
+-- A time for which one claim keeps another from counting.
+do $$ begin
+create type ledger_data.ending as (
+    span tstzrange,
+    ended_by text,
+    cause text,  -- news, own word, restated, called off, or dropped: by a publication, and not by a claim
+    status text  -- what the stopped claim is meanwhile
+);
+exception when duplicate_object then null; end $$;
+
+alter type ledger_data.fact add attribute belief double precision;
+
+alter type ledger_data.fact add attribute is_contested boolean;
+
+alter type ledger_data.fact add attribute unit text;
+
+alter type ledger_data.fact_change add attribute old_unit text;
+
+alter type ledger_data.fact_change add attribute new_unit text;
+
+alter type ledger_data.fact_version add attribute unit text;
+
+alter type ledger_data.fact_version add attribute is_denial boolean;
+
 -- A claim as a load folder holds it. Only one that a reviewer's verdict binds has a state and a reason.
 do $$ begin
 create type ledger_data.folder_claim as (
@@ -176,19 +221,168 @@ create type ledger_data.folder_claim as (
 );
 exception when duplicate_object then null; end $$;
 
+alter type ledger_data.incoming_claim add attribute stance text;
+
+alter type ledger_data.incoming_claim add attribute unit text;
+
+-- A claim with its state, weight and predicate rules as one reading knows them.
+-- The fields of fixed width that are never null come first, where the server finds them without a search.
+do $$ begin
+create type ledger_data.known_claim as (
+    claim_no bigint,
+    entry_no bigint,
+    weight float8,
+    strength float8,
+    observed_at timestamptz,
+    min_score float8,
+    accept_at float8,
+    value_key uuid,
+    observed_is_stated boolean,
+    reviewed boolean,
+    stands boolean,  -- accepted or outdated
+    is_single boolean,  -- cardinality one
+    is_denial boolean,
+    stance text,  -- holds, began or denied; or implied, for the denial that the rules make of a valid_to
+    claim_id text,
+    source_id text,
+    witness text,
+    scopes text[],
+    subject_id text,  -- with object_id: merges resolved
+    predicate text,  -- aliases resolved
+    object_id text,
+    value jsonb,
+    unit text,
+    valid_from timestamptz,
+    valid_from_precision text,
+    valid_to timestamptz,
+    qualifiers jsonb,
+    state text,
+    renewed_at timestamptz,
+    stated_renewed_at timestamptz,
+    outdated_at timestamptz,
+    counts_from timestamptz,  -- set only in a run that does not reach back before its start
+    runs jsonb,  -- for each run of publications, the fields above that it has of its own
+    ttl_days float8,
+    half_life_days float8,
+    document_id text,
+    extractor_version text,
+    grounding text
+);
+exception when duplicate_object then null; end $$;
+
+-- What one run looks for in one lane: see `lanes`.
+do $$ begin
+create type ledger_data.lane_search as (
+    run_no integer,
+    side integer,
+    first_place integer,
+    last_place integer,
+    bar timestamptz,
+    until timestamptz,
+    cause text
+);
+exception when duplicate_object then null; end $$;
+
+alter type ledger_data.projected_version add attribute unit text;
+
+alter type ledger_data.projected_version add attribute is_denial boolean;
+
 alter type ledger_data.reading add attribute is_per_claim boolean;
 
 alter type ledger_data.route add attribute to_cut boolean;
 
 alter type ledger_data.route add attribute to_extract boolean;
 
+-- A claim as one unbroken run of publications held it, or the denial that its valid_to implies.
+do $$ begin
+create type ledger_data.run as (
+    known ledger_data.known_claim,
+    is_firm boolean,
+    endings ledger_data.ending[]
+);
+exception when duplicate_object then null; end $$;
+
+-- What a side ranks by. The fields are in order of weight, and in each the smaller value is the better.
+do $$ begin
+create type ledger_data.standing as (
+    preference bigint,  -- minus the number of the reviewer's record
+    is_to_come boolean,  -- none of its claims has started
+    doubt float8,  -- minus its evidence
+    start_distance interval,
+    unseen_for interval,
+    is_denial boolean,
+    value_text text collate "C",
+    value_type text collate "C",
+    unit text collate "C",
+    -- The rest never decides. It tells the workers how soon decay could change the order.
+    score float8,
+    age_days float8,
+    fading_support float8  -- null unless the side rests on one claim, which is ageing
+);
+exception when duplicate_object then null; end $$;
+
+-- A claim at one world time.
+do $$ begin
+create type ledger_data.weighed_claim as (
+    known ledger_data.known_claim,
+    status text,  -- live, or the reason why not
+    start_at timestamptz,
+    last_seen timestamptz,
+    ends_at timestamptz,
+    ending ledger_data.ending,  -- what stops it now or, if nothing does, next
+    expires_at timestamptz,
+    age_days float8,
+    decay float8,
+    -- These two are about all times and all its runs. They are null for a fact's only claim, if it has one run.
+    terms tstzmultirange,  -- when it counts, from its start on
+    endings ledger_data.ending[]
+);
+exception when duplicate_object then null; end $$;
+
+-- One value's assertions, or its denials, at one world time. The figures are those of its live claims.
+do $$ begin
+create type ledger_data.weighed_side as (
+    claims ledger_data.weighed_claim[],  -- foremost first: the live claim with the latest start
+    status text,
+    claim_ids text[],
+    support float8,
+    score float8,
+    belief float8,
+    is_contested boolean,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    last_seen timestamptz,
+    expires_at timestamptz,
+    qualifiers jsonb,
+    rank ledger_data.standing,
+    opponent ledger_data.standing  -- the side that beats it or, for the winner, the best that it beats
+);
+exception when duplicate_object then null; end $$;
+
 comment on table ledger_data.record is 'citus: stays on the coordinator';
+
+alter table ledger_data.weights add column source_group text;
 
 alter table ledger_data.claims add column stance text;
 
-alter table ledger_data.vocabularies add column added jsonb;
+alter table ledger_data.claims add column unit text;
 
-alter table ledger_data.withdrawals add column cited_id text;
+alter table ledger_data.claims add column observed_is_given boolean;
+
+alter table ledger_data.decisions add column runs jsonb;
+
+alter table ledger_data.decisions add column is_reworded boolean;
+
+-- A reviewer's choice of the side that this claim is on, or the end of that choice.
+create table if not exists ledger_data.preferences (
+    like ledger_data.record including all excluding comments,
+    claim_no bigint not null,
+    claim_id text not null,
+    is_preferred boolean not null,
+    reason text not null
+);
+create index if not exists preferences_by_claim on ledger_data.preferences (tenant_id, claim_no, entry_no, record_no);
+call ledger_data.guard_records('ledger_data.preferences');
 
 -- The numbers of the merges and unmerges. Like positions in the log they have no scopes, so a reader finds the latest
 -- in one step, however many are hidden.
@@ -310,29 +504,6 @@ language sql as $$
     select ledger_data.act_as(p_tenant, p_scopes, p_lock_timeout, p_code)
 $$;
 
--- Does the first set of scopes take in the second? On either side, the empty set stands for the whole tenant.
-create or replace function ledger_data.covers(p_outer text[], p_inner text[]) returns boolean
-language sql immutable as $$
-    select p_outer = '{}' or p_inner <> '{}' and p_inner <@ p_outer
-$$;
-
--- The scopes that the caller's retractions cover. Empty for one who holds all, now and to come.
-create or replace function ledger_data.reach() returns text[]
-language sql stable as $$
-    select ledger_data.scope_set(coalesce(nullif(current_setting('ledger.scopes'), '*'), '{}')::text[])
-$$;
-
--- Is the caller an operator, who holds all scopes now and to come? For views, which also call planned_tenant on Citus,
--- so that no plan keeps the answer.
-create or replace function ledger_data.reads_every_scope() returns boolean
-language plpgsql stable as $$
--- citus: immutable
-begin
-    return ledger_data.names_its_caller(ledger_data.acting_role())
-        and current_setting('ledger.scopes', true) is not distinct from '*';
-end
-$$;
-
 -- Refuses code that was written for a schema which this one no longer serves.
 create or replace function ledger_data.require_served(p_code text) returns void
 language plpgsql stable as $$
@@ -348,177 +519,6 @@ begin
             'Upgrade claim-ledger.', v_revision, v_oldest_code, p_code
         );
     end if;
-end
-$$;
-
--- Maps to a reason the id of each new document, among rows as `add_documents` takes them, that may be an erased one come
--- back. Nothing may recognise the erased text, so that is every one of its family, unless it has another time of its own.
-create or replace function ledger_data.blind_refusals(p_tenant text, p_rows jsonb) returns jsonb
-language plpgsql stable as $$
-declare
-    v_ids text[] := array(
-        select document_id from jsonb_to_recordset(p_rows) g (document_id text)
-        where ledger_data.digest_family(document_id) is not null
-    );
-    v_scopes text[] := ledger.scopes();
-    v_names text[];
-    v_hidden text[];
-    v_stored text[];
-begin
-    if v_ids = '{}' then
-        return '{}';
-    end if;
-    -- An export carries an erasure as a retraction.
-    select array_agg(target), array_agg(target) filter (where not scopes <@ v_scopes) into v_names, v_hidden
-    from (
-        select distinct on (target) target, action, scopes from ledger_data.withdrawals
-        where tenant_id = p_tenant and kind = 'document' and target ~ '#erased-[0-9a-f]{8}(@[0-9TZ]+)?$'
-        order by target, entry_no desc, record_no desc
-    ) latest
-    where action <> 'reinstate';
-    if v_names is null then
-        return '{}';
-    end if;
-    v_stored := array(
-        select document_id from ledger_data.documents where tenant_id = p_tenant and document_id = any(v_ids)
-    );
-    return (
-        with given as materialized (
-            select document_id as id, ledger_data.digest_family(document_id) as family,
-                case when is_date_assumed is not true then ledger_data.time_in_name(published_at) end as at
-            from jsonb_to_recordset(p_rows) g (document_id text, published_at timestamptz, is_date_assumed boolean)
-            where document_id not in (select unnest(v_stored))
-        ), bars as materialized (
-            select name, substring(name from '^(.*)#') as family, substring(name from '@[0-9TZ]+$') as at,
-                name = any(v_hidden) is true as is_hidden
-            from unnest(v_names) name
-        )
-        select coalesce(jsonb_object_agg(id, reason), '{}') from (
-            select g.id, case when bool_and(b.is_hidden) then 'this id is in use outside your scopes; choose another' else format(
-                'its id is made from its text, and it may be the one that was erased as %1$L, which nothing is kept to '
-                'recognise. Once that one is out of the file, a reviewer can let the others in: '
-                'ledger reinstate --document %1$L', min(b.name) filter (where not b.is_hidden)
-            ) end as reason
-            from given g join bars b on b.family = g.family and (b.at = g.at) is not false
-            group by g.id
-        ) refused
-    );
-end
-$$;
-
--- What an erasure keeps in place of an id that would confirm a guess at the text: FAMILY#erased-AUDIENCE, and @TIME if
--- the document had one stated time. Erasures that agree in all three share a name, so one reinstatement lifts them.
-create or replace function ledger_data.blinded_name(p_tenant text, p_document_id text, p_scopes text[]) returns text
-language plpgsql stable as $$
-declare
-    v_family text := ledger_data.digest_family(p_document_id);
-    v_time timestamptz := (
-        select min(published_at) from ledger_data.publications where tenant_id = p_tenant and document_id = p_document_id
-        having bool_and(is_stated) and min(published_at) = max(published_at)
-    );
-begin
-    -- GraphRAG's dates are those of its input files, which change when they are copied.
-    return v_family || '#erased-' || left(ledger_data.digest(variadic p_scopes), 8)
-        || coalesce(case when v_family <> 'sha512' then ledger_data.time_in_name(v_time) end, '');
-end
-$$;
-
--- Destroys a document's records, and keeps nothing by which a guess at its text could be confirmed. Returns how many
--- records went.
-create or replace function ledger_data.destroy_document(
-    e ledger_data.entry, p_scopes text[], p_document_id text, p_reason text, p_record_nos bigint[]
-) returns integer
-language plpgsql as $$
-declare
-    v_blinded text := ledger_data.blinded_name(e.tenant_id, p_document_id, p_scopes);
-    v_secret uuid := gen_random_uuid();
-    v_left_out text[] := array(
-        select target from ledger_data.withdrawals w
-        where tenant_id = e.tenant_id and cited_id = p_document_id
-            and not exists (select from ledger_data.claims where tenant_id = e.tenant_id and claim_id = w.target)
-    );
-    v_doomed bigint[];
-    v_erased_before int8multirange;
-begin
-    -- Withdrawals that hold such an id, or the digest of a claim that an export left out. An earlier erasure may be
-    -- among them, and this one must then answer for what that destroyed.
-    select array_agg(record_no), range_agg(erased) into v_doomed, v_erased_before from ledger_data.withdrawals
-    where tenant_id = e.tenant_id
-        and (v_blinded is not null and kind = 'document' and target = p_document_id or kind = 'claim' and target = any(v_left_out));
-    v_doomed := array(select distinct unnest(v_doomed || p_record_nos));
-    -- An extracted entity's id may outlive its name, in what others said about it.
-    update ledger_data.id_salts set secret = v_secret where tenant_id = e.tenant_id;
-    perform ledger_data.destroy(
-        e, p_scopes, 'document', coalesce(v_blinded, p_document_id), p_reason, v_doomed,
-        ledger_data.number_set(v_doomed) + coalesce(v_erased_before, '{}')
-    );
-    return cardinality(v_doomed);
-end
-$$;
-
--- Null unless a document's id has the form of a digest of its text. Then it is what the id shares with its kin, and owes
--- nothing to the text: the file of a row or message that had no id, or `sha512` for ids such as GraphRAG's.
-create or replace function ledger_data.digest_family(p_document_id text) returns text
-language sql immutable as $$
-    select case
-        when p_document_id ~ '^[0-9a-f]{128}$' then 'sha512'
-        when p_document_id ~ '#[0-9a-f]{24}(-[0-9]+)?$'
-            -- The middle of a long id is a digest of the whole, so that goes too.
-            then regexp_replace(regexp_replace(p_document_id, '#[^#]*$', ''), '^(.{100}).{21,}(.{80})$', '\1~\2')
-    end
-$$;
-
--- For a document that is not stored: the scopes of the latest withdrawal that still holds a digest of it, if one does.
-create or replace function ledger_data.leftover_scopes(p_tenant text, p_document_id text) returns text[]
-language plpgsql stable as $$
-declare
-    v_is_digest boolean := ledger_data.digest_family(p_document_id) is not null;
-begin
-    if exists (select from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id) then
-        return null;
-    end if;
-    return (
-        select scopes from ledger_data.withdrawals
-        where tenant_id = p_tenant and (v_is_digest and kind = 'document' and target = p_document_id or cited_id = p_document_id)
-        order by kind = 'document' desc, entry_no desc, record_no desc limit 1
-    );
-end
-$$;
-
--- A time as it ends a blinded name.
-create or replace function ledger_data.time_in_name(p_time timestamptz) returns text
-language sql stable as $$
-    select to_char(p_time at time zone 'UTC', '"@"YYYYMMDD"T"HH24MISS"Z"')
-$$;
-
--- Other documents' transitions from a time when one of these ids stood for their subject or object. A version's id is
--- a digest of that id. Call it once they are unmerged.
-create or replace function ledger_data.transitions_under(p_tenant text, p_orphans text[]) returns bigint[]
-language plpgsql stable as $$
-declare
-    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
-    v_standing_for text[];
-    v_first_no bigint;
-    v_members text[];
-    v_claim_nos bigint[];
-    v_version_ids text[];
-begin
-    select array_agg(other_id), min(record_no) into v_standing_for, v_first_no from ledger_data.merges
-    where tenant_id = p_tenant and other_id = any(p_orphans) and action = 'merge';
-    if v_standing_for is null then
-        return '{}';
-    end if;
-    v_members := array(select entity_id from ledger_data.merge_history(r, r.scopes, v_standing_for));
-    v_claim_nos := array(
-        select record_no from ledger_data.claims where tenant_id = p_tenant and subject_id = any(v_members)
-        union
-        select record_no from ledger_data.claims where tenant_id = p_tenant and object_id = any(v_members)
-    );
-    v_version_ids := array(select ledger_data.version_id(k) from ledger_data.known_claims(r, v_claim_nos) k);
-    return array(
-        select record_no from ledger_data.transitions
-        where tenant_id = p_tenant and record_no > v_first_no and claim_no = any(v_claim_nos) and version_id <> all(v_version_ids)
-    );
 end
 $$;
 
@@ -553,6 +553,337 @@ end
 $$;
 call ledger_data.expose('ledger_data.schedule_communities', '{ledger_worker}');
 
+-- Gives these claims their rulings, and frees those whose ruling has been lifted. Returns those that changed.
+create or replace function ledger_data.apply_rulings(e ledger_data.entry, p_decided_by text, p_claim_nos bigint[])
+returns bigint[]
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(e.tenant_id);
+    v_verdicts jsonb := '{}';
+    v_proposals ledger_data.proposal[];
+begin
+    if exists (select from ledger_data.reviews where tenant_id = e.tenant_id) then
+        v_verdicts := ledger_data.verdicts(r, ledger_data.fellow_claims(r, p_claim_nos, p_same_value => true));
+    elsif not exists (select from ledger_data.withdrawals where tenant_id = e.tenant_id) then
+        -- Only the vocabulary and the checks of quotes are left to rule, and most new claims concern neither.
+        p_claim_nos := array(
+            select c.record_no from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
+            where c.tenant_id = e.tenant_id and c.record_no = any(p_claim_nos) and (
+                c.grounding is not null or p.predicate is null and not r.is_open
+                or p.subject_types is not null or p.object_types is not null
+                or exists (
+                    select from ledger_data.decisions
+                    where tenant_id = e.tenant_id and claim_no = c.record_no and state = 'rejected' offset 0
+                )
+            )
+        );
+    end if;
+    if p_claim_nos = '{}' then
+        return '{}';
+    end if;
+    select array(
+        select (
+            k.claim_no, coalesce(ruling, 'candidate'),
+            coalesce(reason, case
+                when k.state = 'retracted' then 'reinstated'
+                when k.reviewed then 'the review was of another statement'
+                else 'fits the vocabulary'
+            end),
+            g.reviewed
+        )::ledger_data.proposal
+        from ledger_data.known_claims(r, p_claim_nos) k, ledger_data.ruling(r, v_verdicts, k) g
+        where case
+            when reason is null then k.state in ('rejected', 'retracted') or k.reviewed
+            -- Accepting an outdated claim may approve the sentence that its quote is in now.
+            when ruling = 'accepted' then not (k.state = 'accepted' and k.reviewed)
+            else true
+        end
+        order by k.claim_no
+    ) into v_proposals;
+    return ledger_data.record_decisions(e, r, p_decided_by, v_proposals);
+end
+$$;
+
+-- The runs of these claims on one document, from all its publications.
+create or replace function ledger_data.follow_publications(p_claims ledger_data.claims[]) returns jsonb[]
+language plpgsql stable as $$
+declare
+    v_runs jsonb[] := array_fill(null::jsonb, array[cardinality(p_claims)]);
+    -- A table's row does not reach back to when the table lacked it.
+    v_was_lacking boolean[] := array_fill(false, array[cardinality(p_claims)]);
+    v_asked ledger_data.claims[];
+    v_places integer[];
+    v_made boolean[];
+    c ledger_data.claims;
+    p ledger_data.publications;
+    i integer;
+begin
+    c := p_claims[1];
+    for p in
+        select * from ledger_data.publications
+        where tenant_id = c.tenant_id and document_id = c.document_id order by published_at, record_no
+    loop
+        v_asked := '{}';
+        v_places := '{}';
+        for i in 1..cardinality(p_claims) loop
+            c := p_claims[i];
+            if v_runs[i] is null and c.revision_no = p.revision_no then
+                v_runs[i] := (
+                    select jsonb_build_array(ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]))
+                    from ledger_data.first_observed(c)
+                );
+            elsif v_runs[i] is not null or c.extractor_version = 'table' and c.valid_from is null and not v_was_lacking[i] then
+                v_asked := v_asked || c;
+                v_places := v_places || i;
+            end if;
+        end loop;
+        continue when v_places = '{}';
+        v_made := ledger_data.still_made(p.revision_no, v_asked);
+        for n in 1..cardinality(v_places) loop
+            i := v_places[n];
+            if v_runs[i] is null then
+                v_was_lacking[i] := not v_made[n];
+            else
+                v_runs[i] := ledger_data.next_runs(v_runs[i], v_asked[n], p, v_made[n]);
+            end if;
+        end loop;
+    end loop;
+    return v_runs;
+end
+$$;
+
+create or replace function ledger_data.new_run(p_observed_at timestamptz, p_is_stated boolean, p_reaches_back boolean) returns jsonb
+language sql stable as $$
+    select jsonb_build_object(
+        'observed_at', p_observed_at, 'observed_is_stated', p_is_stated,
+        'counts_from', case when not p_reaches_back then p_observed_at end,
+        'renewed_at', null, 'stated_renewed_at', null, 'outdated_at', null
+    )
+$$;
+
+-- A claim's runs after one more publication of its document. Their keys are fields of `known_claim`.
+create or replace function ledger_data.next_runs(p_runs jsonb, c ledger_data.claims, p ledger_data.publications, p_is_made boolean)
+returns jsonb
+language sql stable as $$
+    select case
+        when p_runs -> -1 ->> 'outdated_at' is null then jsonb_set(p_runs, '{-1}', p_runs -> -1 || case
+            when not p_is_made then jsonb_build_object('outdated_at', p.published_at)
+            when p.is_stated then jsonb_build_object('renewed_at', p.published_at, 'stated_renewed_at', p.published_at)
+            else jsonb_build_object('renewed_at', p.published_at)
+        end)
+        when p_is_made then p_runs || ledger_data.new_run(p.published_at, p.is_stated, c.valid_from is not null)
+        else p_runs
+    end
+$$;
+
+-- For each claim of one value, scopes and polarity: the support of the claims whose windows overlap its own, or as much
+-- of it as reaches p_accept_at.
+-- Windows are taken in order of start, so evidence that has ended before one is unlinked for all that follow.
+create or replace function ledger_data.pooled_support(
+    p_windows tstzrange[], p_witnesses text[], p_strengths float8[], p_accept_at float8
+) returns float8[]
+language plpgsql immutable as $$
+declare
+    v_spans tstzrange[];
+    v_witnesses text[];
+    v_strengths float8[];
+    v_next integer[];
+    v_met_witnesses text[];
+    v_met_strengths float8[];
+    v_supports float8[] := array_fill(0, array[cardinality(p_windows)]);
+    v_support float8;
+    v_met integer;
+    v_last integer;
+    i integer;
+    w record;
+begin
+    -- What one witness says again and again with one strength is one piece of evidence.
+    select array_agg(span order by place), array_agg(witness order by place), array_agg(strength order by place),
+        array_agg(place order by place)
+    into v_spans, v_witnesses, v_strengths, v_next
+    from (
+        select *, row_number() over (order by span, strength desc, witness collate "C") as place from (
+            select witness, strength, unnest(range_agg(span)) as span
+            from unnest(p_windows, p_witnesses, p_strengths) c (span, witness, strength) group by 1, 2
+        ) pieces
+    ) placed;
+    -- v_next[i + 1] is the piece after piece i, and v_next[1] the first.
+    v_next := v_next || cardinality(v_next) + 1;
+    for w in select span, array_agg(n) as claims from unnest(p_windows) with ordinality u (span, n) group by 1 order by 1 loop
+        v_met_witnesses := '{}';
+        v_met_strengths := '{}';
+        v_met := 0;
+        v_last := 0;
+        loop
+            i := v_next[v_last + 1];
+            exit when v_spans[i] >> w.span is not false;
+            if v_spans[i] << w.span then
+                v_next[v_last + 1] := v_next[i + 1];
+                continue;
+            end if;
+            v_last := i;
+            v_met := v_met + 1;
+            v_met_witnesses[v_met] := v_witnesses[i];
+            v_met_strengths[v_met] := v_strengths[i];
+            -- Adding up only at each power of two keeps the work in step with the pieces.
+            exit when v_met & (v_met - 1) = 0 and ledger_data.support(v_met_witnesses, v_met_strengths) >= p_accept_at;
+        end loop;
+        v_support := ledger_data.support(v_met_witnesses, v_met_strengths);
+        foreach i in array w.claims loop
+            v_supports[i] := v_support;
+        end loop;
+    end loop;
+    return v_supports;
+end
+$$;
+
+-- Makes a claim's side win its contest for as long as the claim is live or, without p_is_preferred, undoes that.
+create or replace function ledger_data.prefer(p_claim_id text, p_is_preferred boolean, p_reason text, p_actor text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_claim_no bigint;
+    v_state text;
+    v_scopes text[];
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_claim_no := (ledger_data.require_targets(v_tenant, 'claim', array[p_claim_id]))[1];
+    v_state := coalesce((select state from ledger_data.latest_decision(v_tenant, v_claim_no, null)), 'candidate');
+    if p_is_preferred and v_state not in ('accepted', 'outdated') then
+        raise sqlstate 'LG001' using message = format(
+            'Claim %s takes no part in its fact, since its state is %s. Only an accepted claim can be preferred.',
+            p_claim_id, v_state
+        );
+    elsif not p_is_preferred and not exists (
+        select from ledger_data.preference(ledger_data.whole_reading(v_tenant), v_claim_no)
+    ) then
+        raise sqlstate 'LG001' using message = format('Claim %s is not preferred, so there is nothing to undo.', p_claim_id);
+    end if;
+    v_scopes := (select scopes from ledger_data.claims where tenant_id = v_tenant and record_no = v_claim_no);
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    insert into ledger_data.preferences
+    select e.*, v_scopes, nextval('ledger_data.numbers'), gen_random_uuid(), v_claim_no, p_claim_id, p_is_preferred, p_reason;
+    perform ledger_data.enqueue(v_tenant, 'project', array[v_claim_no]);
+end
+$$;
+call ledger_data.expose('ledger_data.prefer', '{ledger_reviewer}');
+
+-- What support makes of these claims, which must be whole values: each that should be accepted and is not, or is
+-- accepted and should not be. Rulings are read afresh, since a claim may not have been through validation yet.
+create or replace function ledger_data.promotions(r ledger_data.reading, p_claim_nos bigint[], p_verdicts jsonb)
+returns ledger_data.proposal[]
+language plpgsql stable as $$
+begin
+    return array(
+        select (
+            c.claim_no, case when v.is_enough then 'accepted' else 'candidate' end,
+            case when pool.needs_review then 'the predicate needs review' else format(
+                'support %s %s %s', c.support, case when v.is_enough then 'reaches' else 'is below' end, pool.accept_at
+            ) end,
+            false
+        )::ledger_data.proposal
+        from (
+            select *, ledger_data.support(witnesses, strengths) as whole_support from (
+                select min(k.accept_at) as accept_at, bool_or(g.needs_review) as needs_review,
+                    array_agg(k.witness) as witnesses, array_agg(k.strength) as strengths,
+                    array_agg(tstzrange(k.valid_from, k.valid_to)) as windows,
+                    coalesce(max(k.valid_from) >= min(k.valid_to), false) as has_gaps,
+                    array_agg(k.claim_no) as claim_nos, array_agg(case when g.ruling is null then k.stands end) as standing
+                from ledger_data.known_claims(r, p_claim_nos) k, ledger_data.ruling(r, p_verdicts, k) g
+                where g.ruling is null or g.ruling = 'accepted'
+                group by k.value_key, k.subject_id, k.predicate, k.is_denial, k.scopes
+                offset 0
+            ) grouped
+            offset 0
+        ) pool,
+            lateral (
+                -- Most often all the windows overlap, and each claim has the support of them all.
+                select claim_no, stands, coalesce(support, pool.whole_support) as support from (
+                    select unnest(pool.claim_nos) as claim_no, unnest(pool.standing) as stands,
+                        unnest(case when pool.has_gaps and pool.whole_support >= pool.accept_at then
+                            ledger_data.pooled_support(pool.windows, pool.witnesses, pool.strengths, pool.accept_at)
+                        end) as support
+                ) paired
+            ) c,
+            lateral (select c.support >= pool.accept_at and not pool.needs_review as is_enough) v
+        where c.stands <> v.is_enough
+        order by c.claim_no
+    );
+end
+$$;
+
+-- The one writer of decisions. It records the proposals that change something, and returns their claims' numbers.
+-- An acceptance is recorded as `outdated` if a later publication dropped the quote. Needs the `decide` lock.
+create or replace function ledger_data.record_decisions(
+    e ledger_data.entry, r ledger_data.reading, p_decided_by text, p_proposals ledger_data.proposal[],
+    p_publication_nos bigint[] default '{}'
+) returns bigint[]
+language plpgsql as $$
+declare
+    v_changed bigint[];
+    v_sightings jsonb := ledger_data.sightings(
+        e.tenant_id, array(select claim_no from unnest(p_proposals) where state = 'accepted'), p_publication_nos
+    );
+begin
+    with written as (
+        insert into ledger_data.decisions
+        with changed as materialized (
+            select c.scopes, c.record_no, c.claim_id, new.state,
+                coalesce(p.reason, case
+                    when s.is_reworded then 'a later publication changed the sentence around the quote'
+                    when new.state = 'outdated' then 'a later publication dropped the quote'
+                    else 'a later publication holds the quote'
+                end) as reason,
+                p.reviewed, s.*
+            from unnest(p_proposals) p
+            cross join lateral (
+                select scopes, record_no, claim_id from ledger_data.claims
+                where tenant_id = e.tenant_id and record_no = p.claim_no offset 0
+            ) c
+            cross join lateral (
+                select (seen ->> 'renewed_at')::timestamptz as renewed_at,
+                    (seen ->> 'stated_renewed_at')::timestamptz as stated_renewed_at,
+                    (seen ->> 'outdated_at')::timestamptz as outdated_at, seen -> 'runs' as runs,
+                    (seen -> 'is_reworded')::boolean as is_reworded
+                from (select v_sightings -> p.claim_no::text as seen) looked_up
+            ) s
+            left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
+            cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
+            where (new.state, p.reviewed, s.runs, s.is_reworded) is distinct from
+                (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.runs, old.is_reworded)
+                or new.state in ('rejected', 'candidate') and p.reason is distinct from old.reason
+        )
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, state, reason,
+            p_decided_by, reviewed, r.vocabulary_version, renewed_at, stated_renewed_at, outdated_at, runs, is_reworded
+        from changed
+        returning claim_no
+    )
+    select coalesce(array_agg(claim_no), '{}') into v_changed from written;
+    return v_changed;
+end
+$$;
+
+-- After new publications: renews the claims that they still make, and outdates the others.
+create or replace function ledger_data.renew(p_tenant text, p_actor text, p_publication_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);
+    v_proposals ledger_data.proposal[] := array(
+        select (c.record_no, 'accepted', null, d.reviewed)::ledger_data.proposal
+        from ledger_data.publications p
+        join ledger_data.claims c on c.tenant_id = p.tenant_id and c.document_id = p.document_id
+        cross join ledger_data.latest_decision(p_tenant, c.record_no, null) d
+        where p.tenant_id = p_tenant and p.record_no = any(p_publication_nos) and d.state in ('accepted', 'outdated')
+    );
+begin
+    perform ledger_data.enqueue(p_tenant, 'project', ledger_data.record_decisions(
+        e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals, p_publication_nos
+    ));
+    perform ledger_data.enqueue_names(p_tenant, p_publication_nos);
+end
+$$;
+
 -- The state that is forced on a claim, whatever its support, or null where support decides. The first of these
 -- wins: a withdrawal, a quote that was not found, a reviewer (p_verdicts, from `verdicts`), the vocabulary, and for
 -- an extracted claim the check of its quote. A candidate with no reason is waiting for that check.
@@ -583,12 +914,10 @@ language sql stable as $$
         select m.reason as misfit, m.needs_review, p_verdicts -> k.claim_no::text as verdict,
             case when exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id) then (
                 select case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason
-                from (
-                    select kind, target, reason from ledger_data.withdrawal(r.tenant_id, 'claim', k.claim_id)
-                    union all
-                    select kind, target, reason
-                    from ledger_data.origin_withdrawal(r.tenant_id, k.document_id, k.extractor_version, null, k.scopes)
-                ) w
+                from (values
+                    ('claim', k.claim_id), ('document', k.document_id), ('source', k.source_id),
+                    ('extractor', k.extractor_version)
+                ) t (kind, target), ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
                 limit 1
             ) end as withdrawn,
             case when k.grounding = 'found' then (
@@ -598,6 +927,169 @@ language sql stable as $$
         from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
         offset 0
     ) found
+$$;
+
+-- What later publications did to these claims' quotes, as a map from claim number to the fields of a decision. Claims
+-- on a document that was published only once are left out. p_new_nos are publications that have just been added. Where
+-- one is its document's latest, the runs that are already on record need only one more step.
+create or replace function ledger_data.sightings(p_tenant text, p_claim_nos bigint[], p_new_nos bigint[]) returns jsonb
+language plpgsql stable as $$
+declare
+    v_republished jsonb := (
+        select jsonb_object_agg(document_id, true)
+        from (select distinct document_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)) d
+        where exists (select from ledger_data.publications where tenant_id = p_tenant and document_id = d.document_id offset 1)
+    );
+begin
+    if v_republished is null then
+        return null;
+    end if;
+    return (
+        select jsonb_object_agg((s.claim).record_no, jsonb_build_object(
+            'runs', s.runs, 'outdated_at', s.runs -> -1 -> 'outdated_at',
+            'renewed_at', seen.renewed_at, 'stated_renewed_at', seen.stated_renewed_at,
+            'is_reworded', s.runs -> -1 ->> 'outdated_at' is not null and (s.claim).extractor_version <> 'table'
+                and ledger_data.holds_quote((g.latest).revision_no, s.claim)
+        ))
+        from (
+            select array_agg(row(c.*)::ledger_data.claims) as claims, array_agg(old.runs) as runs,
+                old.runs is not null as goes_on, any_value(p.latest) as latest
+            from ledger_data.claims c
+            cross join lateral (
+                select row(p.*)::ledger_data.publications as latest from ledger_data.publications p
+                where tenant_id = p_tenant and document_id = c.document_id order by published_at desc, record_no desc limit 1
+            ) p
+            left join ledger_data.latest_decision(p_tenant, c.record_no, null) old on (p.latest).record_no = any(p_new_nos)
+            where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and v_republished ? c.document_id
+            group by c.document_id, 3
+        ) g,
+            lateral (
+                select claim, case when g.goes_on then ledger_data.next_runs(runs, claim, g.latest, is_made) else runs end as runs
+                from (
+                    select unnest(g.claims) as claim,
+                        unnest(case when g.goes_on then g.runs else ledger_data.follow_publications(g.claims) end) as runs,
+                        unnest(case when g.goes_on then ledger_data.still_made((g.latest).revision_no, g.claims) end) as is_made
+                ) paired
+                offset 0
+            ) s,
+            lateral (
+                -- The first publication of a later run renews the claim too.
+                select max(coalesce(renewed_at, case when n > 1 then observed_at end)) as renewed_at,
+                    max(coalesce(stated_renewed_at, case when n > 1 and observed_is_stated then observed_at end))
+                        as stated_renewed_at
+                from rows from (jsonb_to_recordset(s.runs) as (
+                    observed_at timestamptz, observed_is_stated boolean, renewed_at timestamptz, stated_renewed_at timestamptz
+                )) with ordinality run (observed_at, observed_is_stated, renewed_at, stated_renewed_at, n)
+            ) seen
+    );
+end
+$$;
+
+-- For each of these claims on one document: does this revision of it still make the claim? A table does if it has the
+-- row. Prose does only if the sentence around the quote is unchanged, or "approved" would be renewed by "not approved".
+create or replace function ledger_data.still_made(p_revision_no bigint, p_claims ledger_data.claims[]) returns boolean[]
+language plpgsql stable as $$
+declare
+    c_reach constant integer := 400;
+    v_tenant text := (p_claims[1]).tenant_id;
+    v_length integer := (select length from ledger_data.revisions where tenant_id = v_tenant and record_no = p_revision_no);
+    v_by_line bytea;
+    v_by_paragraph bytea;
+    v_answers boolean[];
+    c ledger_data.claims;
+begin
+    foreach c in array p_claims loop
+        if c.extractor_version = 'table' or c.revision_no = p_revision_no then
+            v_answers := v_answers || ledger_data.holds_quote(p_revision_no, c);
+        -- After one edit, most quotes have the same surroundings as far from the start, or from the end, as before.
+        elsif exists (
+            select from unnest(array[0, v_length - c.revision_length]) shift, lateral (
+                select greatest(c.span_start + shift - c_reach, 0) as first, least(c.span_end + shift + c_reach, v_length) as last
+            ) w
+            where case when w.first < w.last then ledger_data.quote(v_tenant, p_revision_no, w.first, w.last) end = (
+                select ledger_data.quote(
+                    v_tenant, c.revision_no, greatest(c.span_start - c_reach, 0), least(c.span_end + c_reach, c.revision_length)
+                )
+            )
+        ) then
+            v_answers := v_answers || true;
+        else
+            if v_by_line is null then
+                select convert_to(ledger_data.marked_sentences(text, true), 'UTF8'),
+                    convert_to(ledger_data.marked_sentences(text, false), 'UTF8')
+                into v_by_line, v_by_paragraph
+                from ledger_data.quote(v_tenant, p_revision_no, 0, greatest(v_length, 1)) text;
+            end if;
+            -- Lines alone would miss a paragraph that was wrapped anew, and paragraphs alone a list with one new line.
+            v_answers := v_answers || exists (
+                select from ledger_data.wordings(c) w, unnest(array[true, false]) by_line
+                where position(convert_to(
+                    ledger_data.sentence_around(v_tenant, w.revision_no, w.span_start, w.span_end, c_reach, by_line), 'UTF8'
+                ) in case when by_line then v_by_line else v_by_paragraph end) > 0
+            );
+        end if;
+    end loop;
+    return v_answers;
+end
+$$;
+
+-- The reviewers' verdicts that bind these claims, which must be whole values, as a map from claim number to
+-- [verdict, reason, number of the reviewed claim]. A claim with no review of its own takes the latest on its
+-- statement (the same FactVersion from the same document), if it was appended after the first.
+create or replace function ledger_data.verdicts(r ledger_data.reading, p_claim_nos bigint[]) returns jsonb
+language plpgsql stable as $$
+begin
+    if not exists (select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = any(p_claim_nos)) then
+        return '{}';
+    end if;
+    return (
+        select jsonb_object_agg(claim_no, verdict) from (
+            select k.claim_no, case
+                when v.verdict is not null then jsonb_build_array(v.verdict, v.reason, k.claim_no)
+                when k.entry_no > min(v.first_entry_no) over statement then first_value(
+                    jsonb_build_array(v.verdict, 'as reviewed on ' || k.claim_id, k.claim_no)
+                ) over statement
+            end as verdict
+            from ledger_data.known_claims(r, p_claim_nos) k
+            left join lateral (
+                select verdict, reason, record_no, min(entry_no) over () as first_entry_no from ledger_data.reviews
+                where tenant_id = r.tenant_id and claim_no = k.claim_no
+                order by entry_no desc, record_no desc
+                limit 1
+            ) v on true
+            window statement as (
+                partition by k.value_key, k.subject_id, k.predicate, k.is_denial, k.valid_from, k.valid_to, k.scopes, k.document_id
+                order by v.record_no desc nulls last
+                rows between unbounded preceding and unbounded following
+            )
+        ) bound
+        where verdict is not null
+    );
+end
+$$;
+
+-- The places whose sentences count as making a claim: its own, and the one that held its quote each time that a
+-- reviewer accepted it.
+create or replace function ledger_data.wordings(c ledger_data.claims)
+returns table (revision_no bigint, span_start integer, span_end integer)
+language sql stable as $$
+    select c.revision_no, c.span_start, c.span_end
+    union all
+    select shown.revision_no, place - 1, place - 1 + c.span_end - c.span_start
+    from ledger_data.reviews v,
+        lateral (
+            select p.revision_no from ledger_data.publications p
+            where p.tenant_id = c.tenant_id and p.document_id = c.document_id and p.entry_no <= v.entry_no
+            order by p.published_at desc, p.record_no desc
+            limit 1
+        ) shown,
+        lateral (
+            select strpos(convert_from(body, 'UTF8'), ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end))
+            from ledger_data.revisions
+            where tenant_id = c.tenant_id and record_no = shown.revision_no and ledger_data.holds_quote(shown.revision_no, c)
+            offset 0
+        ) found (place)
+    where v.tenant_id = c.tenant_id and v.claim_no = c.record_no and v.verdict = 'accepted' and shown.revision_no <> c.revision_no
 $$;
 
 create or replace function ledger_data.is_distributed() returns boolean
@@ -1358,41 +1850,16 @@ language sql stable as $$
     order by d.record_no, p.record_no
 $$;
 
--- The retractions in force. One that was lifted for some of its scopes would bar those in the copy, so the sets that
--- it still covers stand in for it.
 create or replace function ledger_data.folder_retractions(r ledger_data.reading, p_every_source boolean)
-returns table (kind text, target text, reason text, policy_scope text[], source_document_id text)
+returns table (kind text, target text, reason text, policy_scope text[])
 language sql stable as $$
     select w.kind, w.target, case w.action when 'erase' then left('erased: ' || w.reason, 100000) else w.reason end,
-        nullif(part.scopes, '{}'),
-        coalesce(w.cited_id, (
-            select c.document_id from ledger_data.claims c
-            where w.kind = 'claim' and c.tenant_id = r.tenant_id and c.claim_id = w.target and c.scopes <@ r.scopes
-        ))
-    from ledger_data.withdrawals w, lateral (
-        select coalesce(array_agg(later.scopes::text), '{}') as sets from ledger_data.withdrawals later
-        where later.tenant_id = r.tenant_id and later.kind = w.kind and later.target = w.target
-            and later.entry_no > w.entry_no and later.action = 'reinstate' and later.scopes <@ r.scopes
-            and ledger_data.covers(w.scopes, later.scopes)
-            and not exists (select from ledger_data.withdrawal(r.tenant_id, w.kind, w.target, later.scopes))
-    ) lifted, lateral (
-        select w.scopes
-        union
-        select s.scopes from ledger_data.targeted_scopes(r.tenant_id, w.kind, w.target) s
-        where lifted.sets <> '{}' and w.scopes = '{}' and s.scopes <@ r.scopes
-    ) part
-    where w.tenant_id = r.tenant_id and w.scopes <@ r.scopes and w.kind <> 'tenant' and w.action in ('retract', 'erase')
-        and not exists (
-            select from ledger_data.withdrawals later
-            where later.tenant_id = r.tenant_id and later.kind = w.kind and later.target = w.target
-                and (later.entry_no, later.record_no) > (w.entry_no, w.record_no)
-                and (w.kind in ('claim', 'document') or later.scopes = w.scopes)
-            offset 0
-        )
-        and exists (select from ledger_data.withdrawal(r.tenant_id, w.kind, w.target, part.scopes))
-        and not exists (select from unnest(lifted.sets) s where ledger_data.covers(part.scopes, s::text[]))
+        nullif(w.scopes, '{}')
+    from (select distinct kind, target from ledger_data.withdrawals where tenant_id = r.tenant_id and kind <> 'tenant') t,
+        ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
+    where w.scopes <@ r.scopes
         and (w.kind <> 'source' or p_every_source or exists (select from ledger_data.documents_from(r, w.target)))
-    order by w.entry_no, cardinality(part.scopes), w.record_no, part.scopes
+    order by w.record_no
 $$;
 
 -- Those that folder_unreviewed_claims leaves out, with their verdicts.
@@ -1547,7 +2014,7 @@ $$;
 create or replace function ledger_data.standing_claims(r ledger_data.reading) returns setof ledger_data.claims
 language sql stable as $$
     select c.* from ledger_data.claims c
-    cross join ledger_data.origin_stands(r.tenant_id, c.document_id, c.extractor_version, null, c.scopes)
+    cross join ledger_data.origin_stands(r.tenant_id, c.document_id, c.extractor_version)
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and (
         not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
         or not exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id))
@@ -1604,37 +2071,6 @@ begin
     end if;
 end
 $$;
-
--- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
-create or replace function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
-returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text)
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger.tenant();
-    c ledger_data.chunks;
-begin
-    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
-    if not found or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id)) or exists (
-        select from ledger_data.extractions x
-        where x.tenant_id = v_tenant and x.document_id = c.document_id and x.chunk_digest = c.digest
-            and x.extractor_version = p_extractor_version
-    ) then
-        return;
-    elsif exists (select from ledger_data.withdrawal(v_tenant, 'extractor', p_extractor_version, c.scopes)) then
-        raise sqlstate 'LG001' using message = format(
-            'Extractor version %s is retracted. Change the model or its settings, or reinstate it.', p_extractor_version
-        );
-    end if;
-    return query
-    select c.document_id,
-        (select d.title from ledger.documents d where d.document_id = c.document_id),
-        (select min(p.published_at) from ledger_data.publications p
-            where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
-        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
-        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant);
-end
-$$;
-call ledger_data.expose('ledger_data.chunk_to_extract', '{ledger_worker}');
 
 -- The settings that a chunk was cut with. No row if it is gone.
 create or replace function ledger_data.chunking_of(r ledger_data.reading, p_chunk_no bigint) returns table (chunking jsonb)
@@ -1693,26 +2129,6 @@ begin
     );
 end
 $$;
-
--- Maps the ids that an extractor has made to those that the same mentions got before, under an earlier salt.
-create or replace function ledger_data.extracted_ids(p_entities jsonb) returns jsonb
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger.tenant();
-begin
-    return (
-        select coalesce(jsonb_object_agg(g.entity_id, earlier.entity_id), '{}')
-        from jsonb_to_recordset(p_entities) g (entity_id text, name text, type text, identifiers jsonb), lateral (
-            select entity_id from ledger_data.entities
-            where tenant_id = v_tenant and left(name, 100) = left(g.name, 100) and name <> '' and name = g.name
-                and type = g.type and identifiers is not distinct from g.identifiers and extractor_version is not null
-            limit 1
-        ) earlier
-        where earlier.entity_id <> g.entity_id
-    );
-end
-$$;
-call ledger_data.expose('ledger_data.extracted_ids', '{ledger_worker}');
 
 -- The queues of the two steps from a revision to claims. Stored jobs and templates hold these names.
 create or replace function ledger_data.cutting_queue() returns text
@@ -1890,86 +2306,6 @@ language sql immutable as $$
         is not null
 $$;
 
--- What a job's numbers stand for, in order. A stored record that has been withdrawn is left out.
-create or replace function ledger_data.read_messages(p_queue text, p_record_nos bigint[])
-returns table (record_no bigint, document_ids text[], body json)
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger.tenant();
-begin
-    return query
-    select m.job_no, m.document_ids, m.body from ledger_data.messages m
-    where m.tenant_id = v_tenant and m.queue = p_queue and m.job_no = any(p_record_nos) and m.body is not null
-    union all
-    select stored.record_no, array[stored.document_id], stored.body
-    from (
-        select v.record_no, v.document_id, json_build_object(
-            'document_id', v.document_id, 'revision', v.revision, 'text', convert_from(v.body, 'UTF8')
-        ) as body
-        from ledger_data.revisions v where v.tenant_id = v_tenant and v.record_no = any(p_record_nos)
-        union all
-        select c.chunk_no, c.document_id, json_build_object(
-            'document_id', c.document_id, 'revision', v.revision, 'span_start', c.span_start, 'span_end', c.span_end,
-            'text', ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
-        )
-        from ledger_data.chunks c join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
-        where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
-        union all
-        select c.record_no, c.document_id, json_build_object(
-            'document_id', c.document_id, 'revision', c.revision, 'span_start', c.span_start, 'span_end', c.span_end,
-            'text', ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end), 'claim_id', c.claim_id,
-            'subject_id', c.subject_id, 'predicate', c.predicate, 'object_id', c.object_id, 'value', c.value
-        )
-        from ledger_data.claims c
-        where c.tenant_id = v_tenant and c.record_no = any(p_record_nos)
-            and not exists (select from ledger_data.withdrawal(v_tenant, 'claim', c.claim_id))
-            and not exists (select from ledger_data.withdrawal(v_tenant, 'extractor', c.extractor_version, c.scopes))
-    ) stored
-    where not exists (select from ledger_data.origin_withdrawal(v_tenant, stored.document_id))
-    order by 1;
-end
-$$;
-call ledger_data.expose('ledger_data.read_messages', '{ledger_worker}');
-
--- p_messages lists objects with a body and its document_ids. Each reader of the queue gets its own copy.
-create or replace function ledger_data.send_messages(p_route jsonb, p_messages json) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_route ledger_data.route := ledger_data.as_route(p_route);
-    v_document_ids text[] := array(
-        select distinct unnest(document_ids) from json_to_recordset(p_messages) m (document_ids text[])
-    );
-    v_erased text;
-    v_barred text;
-    v_messages ledger_data.messages[];
-begin
-    -- An erasure that is under way ends first. A later one waits, and finds these messages.
-    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_document_ids) for key share;
-    select min(id) into v_erased from unnest(v_document_ids) id, ledger_data.withdrawal(v_tenant, 'document', id) w
-    where w.action = 'erase';
-    select min(value) into v_barred from jsonb_each_text(ledger_data.blind_refusals(
-        v_tenant, (select jsonb_agg(jsonb_build_object('document_id', id)) from unnest(v_document_ids) id)
-    ));
-    if v_barred is not null then
-        raise sqlstate 'LG001' using message = 'A message names a document that is not stored: ' || v_barred;
-    end if;
-    if v_erased is not null then
-        raise sqlstate 'LG001' using message = format(
-            'The document %s was erased, and takes no messages until a reviewer reinstates it.', quote_literal(v_erased)
-        );
-    end if;
-    v_messages := array(
-        select (v_tenant, reader, nextval('ledger_data.numbers'), m.*)::ledger_data.messages
-        from json_to_recordset(p_messages) m (document_ids text[], body json), unnest(v_route.readers) reader
-    );
-    insert into ledger_data.jobs (tenant_id, queue, job_no, flow_id, record_nos, size)
-    select v_tenant, queue, job_no, v_route.flow_id, array[job_no], 1 from unnest(v_messages);
-    insert into ledger_data.messages select * from unnest(v_messages);
-end
-$$;
-call ledger_data.expose('ledger_data.send_messages', '{ledger_service, ledger_worker}');
-
 -- Starts an instance for the caller's tenant and scopes, or a stopped one again.
 create or replace function ledger_data.start_flow(
     p_flow_id text, p_template text, p_version integer, p_definition json, p_parameters jsonb
@@ -2009,174 +2345,6 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.start_flow', '{ledger_reviewer}');
-
-create or replace function ledger_data.create_graph(p_audience_no bigint) returns text
-language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
-declare
-    v_graph text := 'ledger_graph_' || p_audience_no;
-    v_label text;
-begin
-    if not has_database_privilege(current_database(), 'create') then
-        raise insufficient_privilege using message =
-            'ledger_owner may not make graphs in this database, as after a restore. '
-            'Run `ledger migrate` as the database''s owner.';
-    end if;
-    -- After a restore, AGE's catalogue may hold the new schema's oid for a graph that is still broken.
-    -- Each try draws another oid, so one try more than there are graphs is enough.
-    for v_tries_left in reverse (select count(*) from ag_graph)..0 loop
-        begin
-            perform create_graph(v_graph);
-            exit;
-        exception when unique_violation then
-            if v_tries_left = 0 then
-                raise;
-            end if;
-        end;
-    end loop;
-    execute format('grant usage on schema %I to ledger_worker', v_graph);
-    execute format('grant select on all tables in schema %I to ledger_worker', v_graph);
-    foreach v_label in array ledger_data.vertex_labels() loop
-        perform ledger_data.create_label(v_graph, v_label, 'v');
-        execute format('create index %I on %I.%I (id)', '_id_' || v_label, v_graph, v_label);
-        perform ledger_data.index_id_property(v_graph, v_label);
-    end loop;
-    -- For `(:Entity {id: ...})` and `{name: ...}`.
-    execute format('create index "_properties_Entity" on %I."Entity" using gin (properties)', v_graph);
-    foreach v_label in array array[
-        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED',
-        'IN_COMMUNITY'
-    ] loop
-        perform ledger_data.edge_label(v_graph, v_label);
-    end loop;
-    return v_graph;
-end
-$$;
-
--- For `WHERE n.id = ...`. The key is no agtype constant, because printing one loads AGE, and analysts may print any
--- index's definition. The planner folds the call into the constant that Cypher uses.
-create or replace function ledger_data.index_id_property(p_graph text, p_label text) returns void
-language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp as $$
-begin
-    execute format(
-        $ddl$create index %I on %I.%I using hash (agtype_access_operator(properties, agtype_in('"id"')))$ddl$,
-        '_id_property_' || p_label, p_graph, p_label
-    );
-end
-$$;
-
--- Does a standing claim or an event of this revision mention the entity?
-create or replace function ledger_data.mentions(r ledger_data.reading, p_document_id text, p_revision_no bigint, p_entity_id text)
-returns boolean
-language plpgsql stable as $$
-declare
-    v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);
-begin
-    -- Or withdrawing a large table would look through all its claims for each of its entities.
-    if exists (select from ledger_data.origin_withdrawal(r.tenant_id, p_document_id)) then
-        return false;
-    end if;
-    return not exists (select from ledger_data.merged_into(r, p_entity_id)) and (exists (
-        select from ledger_data.claims c, ledger_data.latest_decision(r.tenant_id, c.record_no, null) d
-        where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.revision_no = p_revision_no
-            and (c.subject_id = any(v_ids) or c.object_id = any(v_ids)) and c.scopes <@ r.scopes
-            and d.state in ('accepted', 'outdated')
-    ) or exists (
-        select from ledger_data.events v
-        where v.tenant_id = r.tenant_id and v.document_id = p_document_id and v.revision_no = p_revision_no
-            and v.participants && v_ids and v.scopes <@ r.scopes
-            and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, v.document_id, v.extractor_version))
-    ));
-end
-$$;
-
--- Entities and sources are in the graph while a lineage edge leads to them.
-create or replace function ledger_data.project_entities(
-    r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
-) returns void
-language plpgsql as $$
-declare
-    v_entity integer := _label_id(a.graph_name, 'Entity');
-    v_source integer := _label_id(a.graph_name, 'Source');
-    v_properties jsonb := (
-        select jsonb_object_agg(key, json_strip_nulls(json_build_object(
-            'id', key, 'name', coalesce(e.name, key), 'type', e.type
-        ))::text)
-        from jsonb_object_keys(p_entities) key left join ledger_data.entity_record(r, a.scopes, key) e on true
-    );
-    v_unused text[];
-begin
-    with touched as materialized (
-        select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
-            or exists (select from "MENTIONS" where end_id = vertex offset 0)
-            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used,
-            agtype_in((v_properties ->> key)::cstring) as properties,
-            (select properties from "Entity" where id = vertex) as stored
-        from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
-    ), changed as (
-        delete from "Entity"
-        where id = any(array(select vertex from touched where not is_used or stored <> properties))
-        returning id
-    ), added as (
-        -- Reading `changed` makes it run first, as the primary key that AGE 1.8 gives the table demands.
-        insert into "Entity" select vertex, properties from touched
-        where is_used and (stored is null or vertex in (select id from changed))
-    )
-    select array(select key from touched where not is_used) into v_unused;
-    delete from ledger_data.vertices
-    where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(v_unused);
-
-    with touched as materialized (
-        select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
-        from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
-    ), unused as (
-        delete from "Source" where id = any(array(select vertex from touched where not is_used))
-    ), added as (
-        insert into "Source" select vertex, agtype_in(json_build_object('id', key)::text::cstring) from touched
-        where is_used and not exists (select from "Source" where id = vertex)
-    )
-    select array(select key from touched where not is_used) into v_unused;
-    delete from ledger_data.vertices
-    where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Source' and id = any(v_unused);
-end
-$$;
-
--- Every Cypher query runs here. Each row comes back as an array of AGE's text. A null limit is none.
-create or replace function ledger_data.run_cypher(
-    p_graph text, p_query text, p_columns integer, p_arguments text, p_limit integer
-) returns setof text[]
-language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp as $$
-declare
-    -- AGE takes the query only as a dollar-quoted constant. A random tag cannot be closed from inside it.
-    v_tag text := '$q' || md5(gen_random_uuid()::text) || '$';
-    v_snapshot pg_snapshot := pg_current_snapshot();
-    v_columns text;
-    v_cells text;
-begin
-    -- AGE finds paths in a copy of the graph that the connection keeps, and can miss the commit of an erasure. 1.8, which
-    -- has the trigger named below, can miss any. 1.5 misses one only while an older transaction is open, and it leaks
-    -- memory with each copy, so its copy is kept otherwise.
-    if to_regproc('age_invalidate_graph_cache') is not null or pg_snapshot_xmin(v_snapshot) <> pg_snapshot_xmax(v_snapshot) then
-        perform ag_catalog.age_delete_global_graphs(null);
-    end if;
-    select string_agg(format('c%s agtype', n), ', '), string_agg(format('agtype_out(c%s)::text', n), ', ')
-    into v_columns, v_cells from generate_series(1, p_columns) n;
-    -- AGE 1.5 writes even in a read-only transaction, so whatever the query did is rolled back. Its rows stay.
-    begin
-        perform ag_catalog.agtype_in('1');  -- loads AGE, which must be there before the query is parsed
-        return query execute format(
-            E'select array[%s] from cypher(%L, %s%s\n%s, $1) as (%s) limit $2', v_cells, p_graph, v_tag, p_query, v_tag, v_columns
-        ) using agtype_in(p_arguments::cstring), p_limit;
-        raise sqlstate 'LG000';
-    exception
-        when sqlstate 'LG000' then
-            return;
-        when query_canceled or others then
-            -- AGE would take a copy that it had only begun for the whole graph.
-            perform ag_catalog.age_delete_global_graphs(null);
-            raise;
-    end;
-end
-$$;
 
 -- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
 create or replace function ledger_data.check_log(p_after bigint, p_until bigint)
@@ -2281,11 +2449,6 @@ begin
             where r.kind = l.kind and r.record_no = l.record_no offset 0
         ) r
     where l.tenant_id = v_tenant and l.position > after and r.scopes <@ v_scopes
-        -- A weight is often given before its source's first document, and must not be missed then.
-        and case when l.kind = 'weight' or l.kind = 'withdrawal' and r.body ->> 'kind' = 'source' then coalesce((
-            select bool_or(d.scopes <@ v_scopes) from ledger_data.documents d
-            where d.tenant_id = v_tenant and d.source_id = coalesce(r.body ->> 'source_id', r.body ->> 'target')
-        ), true) else true end
     order by l.position
     limit max_rows;
 end
@@ -2301,13 +2464,14 @@ language sql immutable as $$
         when 'claim' then '{claim_id, subject_id, predicate, object_id, value, source_id, document_id, revision,
             span_start, span_end, extractor_version, event_id, valid_from, valid_from_precision, valid_to,
             valid_to_precision, confidence, observed_at, observed_is_stated, ttl_days, description, qualifiers,
-            grounding, offered_quote, flow_id, flow_template, flow_version}'::text[]
+            grounding, offered_quote, flow_id, flow_template, flow_version, stance, unit}'::text[]
         when 'decision' then '{claim_id, state, reason, decided_by, reviewed, vocabulary_version, renewed_at,
-            stated_renewed_at, outdated_at}'
+            stated_renewed_at, outdated_at, is_reworded}'
+        when 'preference' then '{claim_id, is_preferred, reason}'
         when 'review' then '{claim_id, verdict, reason}'
         when 'withdrawal' then '{action, kind, target, reason}'
         when 'transition' then '{version_id, status, seen_at}'
-        when 'weight' then '{source_id, weight, is_loaded}'
+        when 'weight' then '{source_id, weight, is_loaded, source_group}'
         when 'document' then '{document_id, source_id, kind}'
         when 'publication' then '{document_id, published_at, is_stated}'
         when 'event' then '{event_id, document_id, type, time, participants, description, span_start, span_end,
@@ -2385,7 +2549,9 @@ language sql stable as $$
     select kind, record_no, entry_no, scopes, body
     from (
         select 'claim' as kind, c.tenant_id, c.record_no, c.entry_no, c.scopes,
-            left(to_json(t)::text, -1) || ledger_data.later_field('stance', to_json(c.stance)) || '}' as body
+            left(to_json(t)::text, -1) || ledger_data.later_field('stance', to_json(c.stance))
+                || ledger_data.later_field('unit', to_json(c.unit))
+                || ledger_data.later_field('observed_is_given', to_json(c.observed_is_given)) || '}' as body
         from ledger_data.claims c, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_id, content,
                 subject_id, predicate, object_id, value, value_key, source_id, document_id, revision, revision_no,
@@ -2394,10 +2560,18 @@ language sql stable as $$
                 qualifiers, grounding, offered_quote, flow_id, flow_template, flow_version
         ) t
         union all
-        select 'decision', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'decision', d.tenant_id, d.record_no, d.entry_no, d.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('runs', to_json(d.runs))
+                || ledger_data.later_field('is_reworded', to_json(d.is_reworded)) || '}'
+        from ledger_data.decisions d, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id, state,
                 reason, decided_by, reviewed, vocabulary_version, renewed_at, stated_renewed_at, outdated_at
-            from ledger_data.decisions
+        ) t
+        union all
+        select 'preference', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id,
+                is_preferred, reason
+            from ledger_data.preferences
         ) t
         union all
         select 'review', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -2406,11 +2580,10 @@ language sql stable as $$
             from ledger_data.reviews
         ) t
         union all
-        select 'withdrawal', w.tenant_id, w.record_no, w.entry_no, w.scopes,
-            left(to_json(t)::text, -1) || ledger_data.later_field('cited_id', to_json(w.cited_id)) || '}'
-        from ledger_data.withdrawals w, lateral (
+        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, kind, target,
                 reason, erased
+            from ledger_data.withdrawals
         ) t
         union all
         select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -2419,10 +2592,11 @@ language sql stable as $$
             from ledger_data.transitions
         ) t
         union all
-        select 'weight', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'weight', w.tenant_id, w.record_no, w.entry_no, w.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('source_group', to_json(w.source_group)) || '}'
+        from ledger_data.weights w, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, source_id, weight,
                 is_loaded
-            from ledger_data.weights
         ) t
         union all
         select 'document', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -2460,11 +2634,10 @@ language sql stable as $$
             from ledger_data.identities
         ) t
         union all
-        select 'vocabulary', v.tenant_id, v.record_no, v.entry_no, v.scopes,
-            left(to_json(t)::text, -1) || ledger_data.later_field('added', to_json(v.added)) || '}'
-        from ledger_data.vocabularies v, lateral (
+        select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version, is_open,
                 definition
+            from ledger_data.vocabularies
         ) t
         union all
         select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -3054,471 +3227,6 @@ language sql stable as $$
     limit 1
 $$;
 
--- Has the workers show moved documents to their new audience, and go on with what was waiting for the originals.
--- p_numbers is from store_copies.
-create or replace function ledger_data.enqueue_moved(p_tenant text, p_ids text[], p_scopes text[], p_numbers jsonb) returns void
-language plpgsql as $$
-declare
-    v_new bigint[] := array(select value::bigint from jsonb_each(p_numbers) order by 1);
-    v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = p_tenant and record_no = any(v_new) order by 1);
-    v_event_nos bigint[] := array(select record_no from ledger_data.events where tenant_id = p_tenant and record_no = any(v_new));
-    v_entity_nos bigint[] := array(select record_no from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_new));
-    v_chunk_nos bigint[] := array(select chunk_no from ledger_data.chunks where tenant_id = p_tenant and chunk_no = any(v_new) order by 1);
-    v_uncut bigint[] := array(
-        select v.record_no from ledger_data.documents d, lateral (
-            select record_no from ledger_data.revisions where tenant_id = p_tenant and document_id = d.document_id offset 0
-        ) v
-        where d.tenant_id = p_tenant and d.document_id = any(p_ids) and d.kind = 'document'
-            and not exists (select from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0)
-    );
-    v_barred_flows text[] := array(select flow_id from ledger_data.flows where tenant_id = p_tenant and not p_scopes <@ scopes);
-    v_waiting ledger_data.jobs[] := array(
-        select row(j.*)::ledger_data.jobs from ledger_data.jobs j
-        where tenant_id = p_tenant and flow_id <> all(v_barred_flows)
-            and (queue = ledger_data.cutting_queue() or flow_id <> 'default' and queue not in (ledger_data.extraction_queue(), 'check'))
-        order by job_no
-    );
-begin
-    perform ledger_data.enqueue(p_tenant, 'validate', v_claim_nos || v_entity_nos);
-    perform ledger_data.enqueue(p_tenant, 'project', v_event_nos);
-    perform ledger_data.enqueue_names(p_tenant, v_entity_nos);
-    perform ledger_data.enqueue(p_tenant, 'index', v_chunk_nos, p_size => 500);
-    perform ledger_data.enqueue(
-        p_tenant, j.queue, array(select (p_numbers -> n::text)::bigint from unnest(j.record_nos) n where p_numbers ? n::text),
-        p_settings => j.settings, p_flow_id => j.flow_id
-    )
-    from unnest(v_waiting) j;
-    perform ledger_data.enqueue_cutting(p_tenant, v_uncut);
-    perform ledger_data.resume_extraction(p_tenant);
-end
-$$;
-
--- Erases documents that are being moved, and these merges with them. Unlike erase_document, it leaves other merges of
--- their entities, and the model's replies. Returns the ids whose merges went.
-create or replace function ledger_data.erase_originals(
-    p_tenant text, p_ids text[], p_scopes text[], p_merge_nos bigint[], p_actor text
-) returns text[]
-language plpgsql as $$
-declare
-    e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);
-    v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids));
-    v_doomed bigint[];
-    v_merge_nos bigint[];
-    v_merged_ids text[];
-    v_id text;
-begin
-    perform ledger_data.undo_merges(e, ledger_data.standing_merges(p_tenant, p_merge_nos), 'moved', 'erase');
-    perform ledger_data.record_withdrawal('retract', 'document', p_ids, 'moved', p_actor);
-    v_merge_nos := p_merge_nos || array(
-        select record_no from ledger_data.merges where tenant_id = p_tenant and record_no > e.entry_no and entry_no = e.entry_no
-    );
-    v_doomed := v_merge_nos || ledger_data.records_to_move(p_tenant, p_ids);
-    v_merged_ids := array(
-        select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = p_tenant and record_no = any(v_doomed)
-    );
-    perform ledger_data.clear_views(p_tenant, p_ids, v_claim_nos, v_doomed);
-
-    -- These go with the first document. The identities are what release 0.1.0 recorded of the merges' effect.
-    v_doomed := v_merge_nos || ledger_data.left_out_retractions(p_tenant, p_ids) || array(
-        select i.record_no from ledger_data.merges m
-        join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
-        where m.tenant_id = p_tenant and m.record_no = any(p_merge_nos)
-    );
-    foreach v_id in array p_ids loop
-        perform ledger_data.forget(p_tenant, v_id, ledger_data.orphans_of(p_tenant, v_id), p_keep_replies => true);
-        v_doomed := v_doomed || ledger_data.records_to_move(p_tenant, array[v_id]);
-        perform ledger_data.destroy(
-            ledger_data.open_entry(p_tenant, p_actor), p_scopes, 'document', v_id, 'moved', v_doomed, ledger_data.number_set(v_doomed)
-        );
-        v_doomed := '{}';
-    end loop;
-    return v_merged_ids;
-end
-$$;
-
--- The retractions of these documents' claims that came in an export without the claims, and any reinstatements of those.
-create or replace function ledger_data.left_out_retractions(p_tenant text, p_ids text[]) returns bigint[]
-language plpgsql stable as $$
-declare
-    v_claim_ids text[] := array(
-        select target from ledger_data.withdrawals w
-        where tenant_id = p_tenant and kind = 'claim' and cited_id = any(p_ids)
-            and not exists (select from ledger_data.claims where tenant_id = p_tenant and claim_id = w.target)
-    );
-begin
-    return array(select record_no from ledger_data.withdrawals where tenant_id = p_tenant and kind = 'claim' and target = any(v_claim_ids));
-end
-$$;
-
--- The reviewers' decisions on merges that go along with these documents, as a map from their numbers to their new
--- scopes. Such a decision has an id that its audience knows only from the documents. Afterwards it is for those who
--- can see both its ids.
-create or replace function ledger_data.merges_to_carry(p_tenant text, p_ids text[], p_old text[], p_new text[]) returns jsonb
-language plpgsql stable as $$
-declare
-    v_named text[] := array(
-        select unnest(array[subject_id, object_id]) from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids)
-        union
-        select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = any(p_ids)
-        union
-        select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_ids)
-    );
-    v_carried jsonb := '{}';
-    v_scopes text[];
-    v_id text;
-    m record;
-begin
-    for m in
-        select record_no, scopes, array[entity_id, other_id] as ids from (
-            select * from ledger_data.merges where tenant_id = p_tenant and entity_id = any(v_named)
-            union
-            select * from ledger_data.merges where tenant_id = p_tenant and other_id = any(v_named)
-        ) touching
-        where decided_by = 'review' and ledger_data.covers(scopes, p_old) and not p_new <@ scopes and p_new <> p_old
-    loop
-        continue when not exists (
-            select from unnest(m.ids) id
-            where id = any(v_named) and not exists (
-                select from ledger_data.scopes_naming_elsewhere(p_tenant, id, p_ids) s where ledger_data.covers(m.scopes, s.scopes)
-            )
-        );
-        v_scopes := ledger_data.moved_scopes(m.scopes, p_old, p_new);
-        foreach v_id in array m.ids loop
-            continue when v_id = any(v_named);
-            v_scopes := ledger_data.scope_set(v_scopes || (
-                select s.scopes from ledger_data.scopes_naming_elsewhere(p_tenant, v_id, p_ids) s
-                where ledger_data.covers(m.scopes, s.scopes) or s.scopes <@ v_scopes
-                order by s.scopes <@ v_scopes desc, cardinality(s.scopes), s.scopes limit 1
-            ));
-        end loop;
-        v_carried := v_carried || jsonb_build_object(m.record_no, v_scopes);
-    end loop;
-    return v_carried;
-end
-$$;
-
--- Gives a document other scopes, another source, or both. A null keeps what it has. The id of a file that is stored as
--- many documents stands for them all. Returns how many documents changed.
-create or replace function ledger_data.move(p_document_id text, p_scopes text[], p_source_id text, p_reason text, p_actor text)
-returns integer
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_scopes text[] := case when p_scopes is not null then ledger_data.scope_set(p_scopes) end;
-    v_ids text[];
-    v_count integer := 0;
-    alike record;
-begin
-    if v_scopes = '{}' then
-        raise sqlstate 'LG001' using message = 'A document needs at least one scope. To keep its own, leave policy_scope out.';
-    elsif not ledger_data.holds(coalesce(v_scopes, '{}')) then
-        raise insufficient_privilege using message = 'To move a document, you must hold both its present scopes and its new ones.';
-    end if;
-    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
-    v_ids := array(
-        select document_id from ledger_data.documents
-        where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes)
-    );
-    if v_ids = '{}' then
-        v_ids := array(
-            select document_id from ledger_data.documents
-            where tenant_id = v_tenant and starts_with(document_id, p_document_id || '#') and ledger_data.holds(scopes)
-        );
-    end if;
-    if v_ids = '{}' then
-        raise sqlstate 'LG002' using message = format(
-            'There is no document %L in tenant %s within your scopes.', p_document_id, v_tenant
-        );
-    end if;
-    v_ids := v_ids || ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', v_ids);
-    -- These row locks wait for writers that are citing the documents, and hold off new ones.
-    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by document_id for update;
-    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = any(v_ids) for update;
-    for alike in
-        select scopes, array_agg(document_id order by record_no) as ids from ledger_data.documents
-        where tenant_id = v_tenant and document_id = any(v_ids) and (scopes <> v_scopes or source_id <> p_source_id)
-        group by scopes
-    loop
-        perform ledger_data.move_documents(
-            v_tenant, alike.ids, alike.scopes, coalesce(v_scopes, alike.scopes), p_source_id, p_reason, p_actor
-        );
-        v_count := v_count + cardinality(alike.ids);
-    end loop;
-    return v_count;
-end
-$$;
-call ledger_data.expose('ledger_data.move', '{ledger_reviewer}');
-
--- Moves documents that all have the scopes p_old. A record's scopes are hashed and never change, so this erases the
--- records and appends copies of them. Needs the locks that `move` takes.
-create or replace function ledger_data.move_documents(
-    p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text, p_reason text, p_actor text
-) returns void
-language plpgsql as $$
-declare
-    v_retractions jsonb := ledger_data.retractions_to_carry(p_tenant, p_ids, p_old, p_new, p_source_id);
-    v_merge_scopes jsonb := ledger_data.merges_to_carry(p_tenant, p_ids, p_old, p_new);
-    v_merge_nos bigint[] := array(select jsonb_object_keys(v_merge_scopes)::bigint);
-    v_copies jsonb[] := ledger_data.moved_copies(p_tenant, p_ids, p_old, p_new, p_source_id, v_merge_scopes);
-    v_numbers jsonb;
-    v_merged_ids text[];
-    v_claim_nos bigint[];
-    e ledger_data.entry;
-begin
-    v_merged_ids := ledger_data.erase_originals(p_tenant, p_ids, p_old, v_merge_nos, p_actor);
-
-    -- These rows lift the erasures. Those who lose the document are not told why.
-    e := ledger_data.open_entry(p_tenant, p_actor);
-    insert into ledger_data.withdrawals
-    select e.*, told.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), 'move', 'document', id, told.reason
-    from unnest(p_ids) id, (select p_old, 'moved' where not p_new <@ p_old union all select p_new, p_reason) told (scopes, reason);
-
-    v_numbers := ledger_data.store_copies(p_tenant, v_copies);
-    e := ledger_data.open_entry(p_tenant, p_actor);
-    insert into ledger_data.withdrawals
-    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), 'retract', kind, target, reason
-    from jsonb_to_recordset(v_retractions) w (kind text, target text, scopes text[], reason text);
-    perform ledger_data.note_scope_set(e, p_new);
-    perform ledger_data.note_scope_set(e, array(select jsonb_array_elements_text(scopes)))
-    from (select distinct copy -> 'scopes' from unnest(v_copies) copy where copy ->> 'table' = 'claims') sets (scopes);
-    if v_merge_nos <> '{}' then
-        perform ledger_data.note_merges(e, array(select (v_numbers -> n::text)::bigint from unnest(v_merge_nos) n));
-    end if;
-    perform ledger_data.store_clusters(p_tenant, v_merged_ids);
-
-    -- The copied decisions stand, unless the new source or the new audience's types rule otherwise.
-    v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids));
-    perform ledger_data.apply_rulings(e, 'move', v_claim_nos);
-    perform ledger_data.enqueue_moved(p_tenant, p_ids, p_new, v_numbers);
-end
-$$;
-
--- The digest that a stored claim would have had with these scopes, so that appending it again is a retry.
--- Only its present digest tells whether the writer gave `observed_at`.
-create or replace function ledger_data.moved_content(p_claim jsonb, p_scopes text[]) returns text
-language plpgsql stable as $$
-declare
-    c ledger_data.claims := jsonb_populate_record(null::ledger_data.claims, p_claim);
-    g ledger_data.incoming_claim := jsonb_populate_record(null::ledger_data.incoming_claim, p_claim);
-begin
-    if ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, c.scopes)::uuid <> c.content then
-        g.observed_at := null;
-    end if;
-    return ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, p_scopes);
-end
-$$;
-
--- The rows that a move will append, with their new scopes and source but still under their old numbers.
--- p_merge_scopes is from merges_to_carry.
-create or replace function ledger_data.moved_copies(
-    p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text, p_merge_scopes jsonb
-) returns jsonb[]
-language plpgsql stable as $$
-declare
-    v_record_nos bigint[] := ledger_data.records_to_move(p_tenant, p_ids) || ledger_data.left_out_retractions(p_tenant, p_ids);
-    v_chunk_nos bigint[] := array(
-        select c.chunk_no from ledger_data.revisions v,
-            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
-        where v.tenant_id = p_tenant and v.document_id = any(p_ids)
-    );
-    -- The latest record names an entity. So a correction that followed a moved name is said again after its copy.
-    v_correction_nos bigint[] := array(
-        select max(later.record_no)
-        from (
-            select entity_id, max(record_no) as record_no from ledger_data.entities
-            where tenant_id = p_tenant and document_id = any(p_ids) group by 1
-        ) moved, lateral (
-            select * from ledger_data.entities where tenant_id = p_tenant and entity_id = moved.entity_id offset 0
-        ) later
-        where later.record_no > moved.record_no and later.extractor_version is null and ledger_data.holds(later.scopes)
-        group by later.entity_id, later.scopes
-    );
-    v_barred_flows text[] := array(select flow_id from ledger_data.flows where tenant_id = p_tenant and not p_new <@ scopes);
-    v_rows jsonb[] := ledger_data.rows_as_json(p_tenant, 'chunks', 'chunk_no', v_chunk_nos);
-    v_table text;
-begin
-    -- The workers make transitions, and their own merges, again for the new audience.
-    for v_table in
-        select relname from pg_class
-        where oid = any(ledger_data.record_tables()) and relname not in ('transitions', 'merges', 'identities')
-    loop
-        v_rows := v_rows || ledger_data.rows_as_json(p_tenant, v_table, 'record_no', v_record_nos);
-    end loop;
-    return array(
-        select old || jsonb_strip_nulls(jsonb_build_object(
-            'scopes', new.scopes, 'source_id', p_source_id,
-            'content', case when old ->> 'table' = 'claims' then ledger_data.moved_content(old, new.scopes) end
-        ))
-        from unnest(v_rows) old,
-            ledger_data.moved_scopes(array(select jsonb_array_elements_text(old -> 'scopes')), p_old, p_new) new (scopes)
-        union all
-        select old || jsonb_build_object('scopes', p_merge_scopes -> (old ->> 'record_no'))
-        from unnest(ledger_data.rows_as_json(p_tenant, 'merges', 'record_no', array(select jsonb_object_keys(p_merge_scopes)::bigint))) old
-        union all
-        select unnest(ledger_data.rows_as_json(p_tenant, 'entities', 'record_no', v_correction_nos))
-        union all
-        select old || '{"is_queued": false}'
-        from unnest(ledger_data.rows_as_json(p_tenant, 'unread_chunks', 'chunk_no', v_chunk_nos)) old
-        where old ->> 'flow_id' <> all(v_barred_flows)
-    );
-end
-$$;
-
--- A record's scopes once its document has gone from p_old to p_new. It keeps any further scopes of its own.
-create or replace function ledger_data.moved_scopes(p_scopes text[], p_old text[], p_new text[]) returns text[]
-language plpgsql immutable as $$
-begin
-    if p_scopes = p_old then
-        return p_new;
-    end if;
-    return ledger_data.scope_set(p_new || array(select unnest(p_scopes) except select unnest(p_old)));
-end
-$$;
-
--- All that came from these documents, and their own retractions and reinstatements since they were stored.
-create or replace function ledger_data.records_to_move(p_tenant text, p_ids text[]) returns bigint[]
-language plpgsql stable as $$
-declare
-    v_scopes text[] := ledger_data.all_scopes(p_tenant);
-begin
-    return array(
-        select unnest(ledger_data.records_from(p_tenant, id, ledger_data.targeted_claims(p_tenant, v_scopes, 'document', id), '{}'))
-        from unnest(p_ids) id
-    ) || array(
-        select w.record_no from ledger_data.documents d, lateral (
-            select record_no from ledger_data.withdrawals
-            where tenant_id = p_tenant and kind = 'document' and target = d.document_id and entry_no > d.entry_no
-                and action in ('retract', 'reinstate')
-            offset 0
-        ) w
-        where d.tenant_id = p_tenant and d.document_id = any(p_ids)
-    );
-end
-$$;
-
--- A source or an extractor version may be retracted for the old scopes alone. What fell with it must not come back, so
--- this lists the documents and claims that need a retraction of their own. Changing a document's source does free it.
--- It refuses a move into a retraction, which takes no new writes.
-create or replace function ledger_data.retractions_to_carry(p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text)
-returns jsonb
-language plpgsql stable as $$
-declare
-    v_carried jsonb;
-    v_refusal text;
-begin
-    if not exists (select from ledger_data.withdrawals where tenant_id = p_tenant and kind in ('source', 'extractor')) then
-        return '[]';
-    end if;
-    with moved as materialized (
-        select *, ledger_data.moved_scopes(scopes, p_old, p_new) as new_scopes from (
-            select 'document' as kind, document_id as target, scopes, 'source' as origin_kind,
-                coalesce(p_source_id, source_id) as origin, coalesce(p_source_id = source_id, true) as is_same
-            from ledger_data.documents where tenant_id = p_tenant and document_id = any(p_ids)
-            union
-            select 'claim', claim_id, scopes, 'extractor', extractor_version, true
-            from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids)
-            union
-            select 'mention', null, p_old, 'extractor', extractor_version, true
-            from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_ids)
-            union
-            select 'mention', null, p_old, 'extractor', extractor_version, true
-            from ledger_data.events where tenant_id = p_tenant and document_id = any(p_ids)
-        ) records
-    )
-    select jsonb_agg(jsonb_build_object(
-            'kind', m.kind, 'target', m.target, 'scopes', m.new_scopes, 'reason', format('%s %s: %s', was.kind, was.target, was.reason)
-        )) filter (
-            -- A retraction that the new audience cannot see does not do.
-            where was.target is not null and m.kind <> 'mention' and (will.scopes <@ m.new_scopes) is not true and own.target is null
-        ),
-        min(case
-            when was.target is null and will.target is not null then format(
-                'The %s %L is retracted for the new scopes, and takes no new writes until a reviewer reinstates it.', m.origin_kind, m.origin
-            )
-            when was.target is not null and will.target is null and m.kind = 'mention' then format(
-                'The extractor %L is retracted for the present scopes but not the new ones, so the names and events that it found '
-                'would come back. Retract it for the new scopes too, or reinstate it.', m.origin
-            )
-        end)
-    into v_carried, v_refusal
-    from moved m
-    left join ledger_data.withdrawal(p_tenant, m.origin_kind, m.origin, m.scopes) was on m.is_same
-    left join ledger_data.withdrawal(p_tenant, m.origin_kind, m.origin, m.new_scopes) will on true
-    left join ledger_data.withdrawal(p_tenant, m.kind, m.target) own on true;
-    if v_refusal is not null then
-        raise sqlstate 'LG001' using message = v_refusal;
-    end if;
-    return coalesce(v_carried, '[]');
-end
-$$;
-
--- The rows of a table that have one of these numbers, each with the table's name under "table".
--- As JSON, so that a move carries every column, including those that later releases add.
-create or replace function ledger_data.rows_as_json(p_tenant text, p_table text, p_key text, p_numbers bigint[]) returns jsonb[]
-language plpgsql stable as $$
-declare
-    v_rows jsonb[];
-begin
-    execute format(
-        'select array_agg(to_jsonb(row(t.*)::ledger_data.%1$I) || jsonb_build_object(''table'', %1$L)) '
-        'from ledger_data.%1$I t where tenant_id = $1 and %2$I = any($2)', p_table, p_key
-    ) into v_rows using p_tenant, p_numbers;
-    return coalesce(v_rows, '{}');
-end
-$$;
-
--- The sets of scopes in which something other than these documents uses this very id.
-create or replace function ledger_data.scopes_naming_elsewhere(p_tenant text, p_entity_id text, p_ids text[])
-returns table (scopes text[])
-language sql stable as $$
-    select distinct scopes from (
-        select tenant_id, document_id, scopes from ledger_data.entities where entity_id = p_entity_id
-        union all select tenant_id, document_id, scopes from ledger_data.claims where subject_id = p_entity_id
-        union all select tenant_id, document_id, scopes from ledger_data.claims where object_id = p_entity_id
-        union all select tenant_id, document_id, scopes from ledger_data.events where participants @> array[p_entity_id]
-    ) mentions
-    where tenant_id = p_tenant and (document_id = any(p_ids)) is not true
-$$;
-
--- Appends rows from moved_copies under new numbers. Each old entry becomes a new one and the order is kept, since it
--- says which decision is the latest and which claims a review binds. Returns a map from old numbers to new.
-create or replace function ledger_data.store_copies(p_tenant text, p_copies jsonb[]) returns jsonb
-language plpgsql as $$
-declare
-    v_old bigint[] := array(
-        select distinct (copy -> key)::bigint from unnest(p_copies) copy, unnest('{entry_no, record_no, chunk_no}'::text[]) key
-        where copy ? key order by 1
-    );
-    v_numbers jsonb := (
-        select jsonb_object_agg(old, new) from unnest(v_old, ledger_data.draw_numbers(cardinality(v_old))) pairs (old, new)
-    );
-    v_entry_nos bigint[] := array(
-        select distinct (v_numbers -> (copy ->> 'entry_no'))::bigint from unnest(p_copies) copy where copy ? 'entry_no'
-    );
-    batch record;
-begin
-    insert into ledger_data.pending select p_tenant, unnest(v_entry_nos);
-    -- Each table after those that it refers to.
-    for batch in
-        select name, array_agg(copy || jsonb_build_object('salt', gen_random_uuid()) || (
-            select jsonb_object_agg(key, v_numbers -> (copy ->> key))
-            from unnest('{entry_no, record_no, chunk_no, revision_no, claim_no}'::text[]) key
-        )) as rows
-        from (select copy ->> 'table', copy from unnest(p_copies) copy) copies (name, copy)
-        group by name
-        order by array_position(
-            '{ledger_data.unread_chunks, ledger_data.chunks}' || ledger_data.record_tables(), ('ledger_data.' || name)::regclass
-        ) desc
-    loop
-        execute format(
-            'insert into ledger_data.%1$I select r.* from unnest($1) copy, jsonb_populate_record(null::ledger_data.%1$I, copy) r',
-            batch.name
-        ) using batch.rows;
-    end loop;
-    return v_numbers;
-end
-$$;
-
 -- A page of facts, in order of subject and fact id. It judges a few subjects at a time, until the page is full.
 create or replace function ledger_data.facts_after(
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8, p_subject text, p_predicate text,
@@ -3582,52 +3290,6 @@ begin
 end
 $$;
 
--- Is something that was withdrawn still on its way out of the graphs?
-create or replace function ledger_data.graph_lags_withdrawal(p_tenant text) returns boolean
-language plpgsql stable as $$
-begin
-    return exists (select from ledger_data.withdrawals where tenant_id = p_tenant) and exists (
-        select from ledger_data.jobs j
-        where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project') and j.entry_no is null and exists (
-            select from ledger_data.withdrawals
-            where tenant_id = p_tenant and record_no = any(j.record_nos) and action <> 'reinstate'
-            union all
-            select from ledger_data.decisions d, ledger_data.latest_decision(p_tenant, d.claim_no, null) latest
-            where d.tenant_id = p_tenant and d.claim_no = any(j.record_nos) and d.state = 'retracted'
-                and latest.state = 'retracted'
-            union all
-            select from (
-                select tenant_id, record_no, document_id, extractor_version from ledger_data.entities
-                union all
-                select tenant_id, record_no, document_id, extractor_version from ledger_data.events
-            ) o, ledger_data.origin_withdrawal(p_tenant, o.document_id, o.extractor_version)
-            where o.tenant_id = p_tenant and o.record_no = any(j.record_nos)
-        )
-    );
-end
-$$;
-
--- Runs a template on the graph of the caller's own audience. Each row comes back as an array of AGE's text.
-create or replace function ledger_data.run_template(p_name text, p_arguments jsonb, p_limit integer) returns setof text[]
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    r ledger_data.reading := ledger_data.present();
-    v_graph text := ledger_data.caller_graph();
-    t ledger_data.templates;
-begin
-    select * into strict t from ledger_data.templates where tenant_id = r.tenant_id and name = p_name;
-    -- A graph holds an entity under the id that stands for it.
-    p_arguments := p_arguments || coalesce((
-        select jsonb_object_agg(p.key, c.id)
-        from jsonb_each_text(t.parameters) p, ledger_data.canonical(r, p_arguments ->> p.key) c
-        where p.value = 'entity_id'
-    ), '{}');
-    set local enable_seqscan = on;
-    return query select * from ledger_data.run_cypher(v_graph, t.query, cardinality(t.columns), p_arguments::text, p_limit);
-end
-$$;
-call ledger_data.expose('ledger_data.run_template', '{ledger_service, ledger_worker}');
-
 create or replace function ledger.changes(since timestamptz, until timestamptz default null, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
 language plpgsql set search_path = pg_catalog, pg_temp as $$
@@ -3663,6 +3325,42 @@ begin
 end
 $$;
 
+-- In plain words, why a claim does not count at the reading's world time. For a live claim, only what is not obvious.
+create or replace function ledger_data.claim_reason(r ledger_data.reading, c ledger_data.weighed_claim) returns text
+language plpgsql stable as $$
+declare
+    k ledger_data.known_claim := c.known;
+    e ledger_data.ending := c.ending;
+begin
+    if not k.stands then
+        return concat_ws(
+            ': ', 'it is ' || replace(k.state, 'candidate', 'only a candidate'),
+            (select reason from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at))
+        );
+    elsif c.status = 'live' then
+        return case when k.stance = 'implied' then format('its source says that the value ended on %s', ledger_data.moment(k.valid_to))
+            else (select 'a reviewer preferred it: ' || reason from ledger_data.preference(r, k.claim_no)) end;
+    end if;
+    return case
+        when c.status = 'restated' then format('its source gave another end in %s', e.ended_by)
+        when c.status = 'cancelled' then format('its source called it off in %s', e.ended_by)
+        when c.status = 'outdated' then format('the publication of %s no longer says so', ledger_data.moment(k.outdated_at))
+        when c.status = 'future' then format('it starts on %s', ledger_data.moment(c.start_at))
+        when c.status = 'expired' then format(
+            'it expired on %s, when its ttl_days of %s ran out', ledger_data.moment(c.expires_at), k.ttl_days
+        )
+        when e.cause = 'news' then format(
+            'news in %s ended it on %s, and its source has not seen it since', e.ended_by, ledger_data.moment(c.ends_at)
+        )
+        when e.cause = 'own word' then format(
+            'its own source said otherwise in %s, from %s%s', e.ended_by, ledger_data.moment(c.ends_at),
+            ' until ' || ledger_data.moment(upper(e.span))
+        )
+        else format('it ended on %s', ledger_data.moment(c.ends_at))
+    end;
+end
+$$;
+
 create or replace function ledger.compare_extractors(first text, second text)
 returns table (
     source_document_id text, subject_id text, predicate text, object_id text, value jsonb, found_by text,
@@ -3689,6 +3387,24 @@ comment on function ledger.compare_extractors is
     'Each statement that either of two extractor versions drew from a document, and which of them did.';
 call ledger_data.expose('ledger.compare_extractors', '{public}');
 
+-- The facts that differ between two readings, each of its own claims. A score that only decays is no change.
+create or replace function ledger_data.compare_facts(
+    r_before ledger_data.reading, p_before bigint[], r_after ledger_data.reading, p_after bigint[]
+) returns setof ledger_data.fact_change
+language sql stable as $$
+    select fact_id, coalesce(b.subject_id, a.subject_id), coalesce(b.predicate, a.predicate),
+        case
+            when b.subject_id is null then 'added'
+            when a.subject_id is null then 'removed'
+            when (b.object_id, b.value, b.unit) is distinct from (a.object_id, a.value, a.unit) then 'replaced'
+            else 'evidence'
+        end,
+        b.object_id, b.value, b.score, b.claim_ids, a.object_id, a.value, a.score, a.claim_ids, b.unit, a.unit
+    from ledger_data.current_facts(r_before, p_before) b
+    full join ledger_data.current_facts(r_after, p_after) a using (fact_id)
+    where (b.support, b.claim_ids, b.is_contested) is distinct from (a.support, a.claim_ids, a.is_contested)
+$$;
+
 create or replace function ledger.facts_at(
     valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0,
     of_subject text default null, of_predicate text default null
@@ -3708,6 +3424,56 @@ comment on function ledger.facts_at is
     'The facts at world time valid_at, as the ledger knew them at known_at. A null time means now.';
 call ledger_data.expose('ledger.facts_at', '{public}');
 
+-- When the score of these live claims fell under min_score, found by halving. Null if they have not had it yet.
+create or replace function ledger_data.faded_at(p_claims ledger_data.weighed_claim[], p_valid_at timestamptz) returns timestamptz
+language plpgsql stable as $$
+declare
+    v_live ledger_data.known_claim[] := array(select known from unnest(p_claims) where status = 'live');
+    v_early timestamptz := (
+        select max(greatest(start_at, last_seen)) from unnest(p_claims)
+        where status = 'live' and greatest(start_at, last_seen) <= p_valid_at
+    );
+    v_late timestamptz := p_valid_at;
+    v_tried timestamptz := v_early;
+begin
+    while v_late - v_early > interval '1 second' loop
+        if (
+            select ledger_data.support(array_agg(k.witness), array_agg(k.strength * a.decay)) >= min(k.min_score)
+            from unnest(v_live) k, ledger_data.ageing(k, v_tried) a
+        ) then
+            v_early := v_tried;
+        elsif v_tried = v_early then
+            return null;
+        else
+            v_late := v_tried;
+        end if;
+        v_tried := v_early + make_interval(secs => date_part('epoch', v_late - v_early) / 2);
+    end loop;
+    return case when v_early is not null then v_late end;
+end
+$$;
+
+-- Why one side ranks above another, as the end of a sentence about the better one.
+create or replace function ledger_data.ground(p_better ledger_data.standing, p_worse ledger_data.standing) returns text
+language sql stable as $$
+    select case
+        when p_better.preference is distinct from p_worse.preference then 'was preferred by a reviewer'
+        when p_better.is_to_come <> p_worse.is_to_come then 'has already started'
+        when p_better.doubt <> p_worse.doubt then (
+            -- As few places as tell the two apart.
+            select format('has more evidence (%s against %s)', round(more, places), round(less, places))
+            from (select -p_better.doubt::numeric as more, -p_worse.doubt::numeric as less) e, generate_series(2, 9) places
+            where round(more, places) <> round(less, places)
+            order by places
+            limit 1
+        )
+        when p_better.start_distance is distinct from p_worse.start_distance then 'has as much evidence, and is newer'
+        when p_better.unseen_for is distinct from p_worse.unseen_for then 'has as much evidence, and was seen later'
+        when p_worse.is_denial then 'is in a tie, where an assertion comes before a denial'
+        else 'is in a tie, and its text sorts first'
+    end
+$$;
+
 create or replace function ledger.history(
     of_subject text, of_predicate text default null, valid_at timestamptz default null,
     known_at timestamptz default null, min_weight float8 default 0
@@ -3720,11 +3486,12 @@ begin
     return query
     select v.*
     from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
-        ledger_data.versions(r, chosen.claim_nos) v
+        ledger_data.versions(r, chosen.claim_nos, p_by_term => true) v
     order by v.subject_id collate "C", v.predicate collate "C", v.start_at, v.version_id;
 end
 $$;
-comment on function ledger.history is 'Every FactVersion of a subject, in order of start, with its status at valid_at.';
+comment on function ledger.history is
+    'Every FactVersion of a subject, in order of start, with its status at valid_at. One that went away and came back has a row for each term.';
 call ledger_data.expose('ledger.history', '{public}');
 
 create or replace function ledger.impact(kind text, id text, valid_at timestamptz default null)
@@ -3740,9 +3507,7 @@ begin
     if r.tenant_id is null then
         return;
     end if;
-    v_targeted := ledger_data.require_targets(
-        r.tenant_id, kind, id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id])
-    );
+    v_targeted := ledger_data.require_targets(r.tenant_id, kind, array[id]);
     v_before := ledger_data.fellow_claims(r, v_targeted);
     v_after := array(select unnest(v_before) except select unnest(v_targeted));
     -- Claims that lose their support return to candidate, and what they had ended comes back.
@@ -3767,6 +3532,17 @@ language sql stable as $$
     from ledger_data.publications p
     cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
     where p.tenant_id = r.tenant_id and p.document_id = p_document_id and p.scopes <@ r.scopes
+$$;
+
+create or replace function ledger_data.live_sources(p_claims ledger_data.weighed_claim[]) returns text[]
+language sql immutable as $$
+    select array(select distinct (c.known).source_id collate "C" from unnest(p_claims) c where c.status = 'live' order by 1)
+$$;
+
+-- A time in a sentence: the day alone where it is midnight in UTC.
+create or replace function ledger_data.moment(p_time timestamptz) returns text
+language sql stable as $$
+    select replace(to_char(p_time at time zone 'UTC', 'YYYY-MM-DD HH24:MI "UTC"'), ' 00:00 UTC', '')
 $$;
 
 create or replace function ledger_data.names_of(p_entity_ids text[]) returns table (given text, name text)
@@ -3849,6 +3625,48 @@ begin
 end
 $$;
 
+-- Which of these claims a report has room for. A fact is judged on all its claims or left out, so that a limit never
+-- changes a score; but of a fact with very many, only some are shown.
+create or replace function ledger_data.report_claims(
+    r ledger_data.reading, p_claim_nos bigint[], p_entity_id text, p_document_id text, p_limits jsonb,
+    out judged bigint[], out shown bigint[], out total bigint
+)
+language plpgsql stable as $$
+declare
+    v_per_fact integer := p_limits -> 'claims_per_fact';
+    v_crowded bigint[];
+begin
+    with facts as (
+        select array_agg(k.claim_no) as claim_nos, count(*) as size,
+            sum(least(count(*), v_per_fact)) over (
+                order by k.subject_id = p_entity_id desc, count(distinct k.value_key) filter (where k.stands) > 1 desc,
+                    bool_or(k.stands) desc, max(k.claim_no) desc
+            ) <= (p_limits -> 'claims')::integer as fits
+        from ledger_data.unwithdrawn_claims(r, p_claim_nos) k
+        group by k.subject_id, k.predicate, case when not k.is_single then k.value_key end
+    )
+    select array(select unnest(claim_nos) from facts where fits and size <= v_per_fact),
+        array(select unnest(claim_nos) from facts where fits and size > v_per_fact),
+        (select coalesce(sum(size), 0) from facts)
+    into shown, v_crowded, total;
+
+    judged := shown || v_crowded;
+    shown := shown || array(
+        select claim_no from (
+            select (w.known).claim_no, row_number() over (
+                partition by v.subject_id, v.predicate, v.fact_key
+                -- The winner and its rivals each get a claim before any gets a second.
+                order by v.status = 'current' and w.ordinality = 1 desc, w.status = 'live' and w.ordinality = 1 desc,
+                    (w.known).document_id = p_document_id desc, w.status = 'live' desc, w.ordinality,
+                    w.start_at desc, (w.known).claim_id collate "C"
+            ) as place
+            from ledger_data.judged_values(r, v_crowded) v, unnest(v.claims) with ordinality w
+        ) ranked
+        where place <= v_per_fact
+    );
+end
+$$;
+
 -- How the scores of decaying facts run over world time: the rules themselves, asked at each of some times.
 -- An object from fact_id and value_key to a list of [time, score]. Facts with few claims come first.
 create or replace function ledger_data.report_curves(r ledger_data.reading, p_claim_nos bigint[], p_limits jsonb) returns jsonb
@@ -3870,18 +3688,17 @@ begin
     );
     return (
         with facts as (
-            select array_agg((w.claim).known.claim_no) as claim_nos, array_agg(w.claim) as claims,
-                min((w.claim).known.claim_id collate "C") as first_id
-            from ledger_data.weighed_claims(r, v_decaying) w
-            group by w.subject_id, w.predicate, w.fact_key
+            select array_agg((w.known).claim_no) as claim_nos, array_agg(w) as claims,
+                min((w.known).claim_id collate "C") as first_id
+            from ledger_data.judged_values(r, v_decaying) v, unnest(v.claims) w
+            where (w.known).stance <> 'implied'
+            group by v.subject_id, v.predicate, v.fact_key
         ), sampled as materialized (
             select f.claim_nos, f.first_id, array(
                 -- Where a score may jump or turn, and the moment before.
                 select turn - lead
                 from unnest(f.claims) c,
-                    unnest(array[
-                        (c.known).start_at, (c.known).last_seen, (c.known).outdated_at, c.ends_at, c.expires_at
-                    ]) turn,
+                    unnest(ledger_data.turns_of(c) || c.last_seen) turn,
                     unnest('{0, 1 millisecond}'::interval[]) lead
                 where turn is not null
                 union
@@ -3891,8 +3708,8 @@ begin
                     select s.second, ntile(c_most_steps) over (order by s.second) as tile
                     from unnest(f.claims) c, lateral (select (c.known).*) k, unnest(c_steps) step,
                         lateral (values
-                            (k.valid_to is null, greatest(k.start_at, k.last_seen), step),
-                            (k.valid_from is null, least(k.start_at, k.valid_to), -step)
+                            (k.valid_to is null, greatest(c.start_at, c.last_seen), step),
+                            (k.valid_from is null, least(c.start_at, k.valid_to), -step)
                         ) side (decays, edge, half_lives),
                         lateral (
                             select date_part('epoch', side.edge) + side.half_lives * k.half_life_days * 86400 as second
@@ -3918,7 +3735,7 @@ begin
             ) as points
             from chosen, unnest(chosen.times) sampled_at,
                 lateral (
-                    select (j.fact).fact_id || j.value_key as key, (j.fact).score
+                    select (j.fact).fact_id || j.value_key || j.is_denial as key, (j.fact).score
                     from ledger_data.judged_values((
                         r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
                         r.is_open, r.merges_no, r.is_per_claim
@@ -3927,75 +3744,6 @@ begin
                 ) v
             group by v.key
         ) curves
-    );
-end
-$$;
-
--- The revisions that these claims cite, and the current one of p_document_id. Each is in pieces of [offset, text]:
--- one for the whole of it or, where there is no room, one for each stretch around its quotes.
--- Unless p_limits has whole_texts, there is room only for the current revision of p_document_id.
-create or replace function ledger_data.report_texts(r ledger_data.reading, p_claim_nos bigint[], p_document_id text, p_limits jsonb)
-returns json
-language plpgsql stable as $$
-declare
-    v_margin integer := p_limits -> 'quote_margin';
-    v_quote_length integer := p_limits -> 'quote_length';
-    v_text_length integer := p_limits -> 'text_length';
-    v_whole_texts boolean := p_limits -> 'whole_texts';
-    v_own_no bigint := (select revision_no from ledger_data.known_publications(r, p_document_id) where place = 1);
-begin
-    return (
-        select coalesce(json_agg(json_build_object(
-            'number', t.record_no, 'document_id', t.document_id, 'revision', t.revision, 'length', t.length,
-            'title', ledger_data.shortened(
-                ledger_data.title_of(r.tenant_id, t.record_no, r.known_at), (p_limits -> 'label_length')::integer
-            ),
-            'source_id', (
-                select d.source_id from ledger_data.documents d
-                where d.tenant_id = r.tenant_id and d.document_id = t.document_id
-            ),
-            'published_at', ledger_data.milliseconds(p.published_at), 'is_current', p.is_current,
-            'page_starts', t.page_starts, 'is_whole', t.is_whole,
-            'pieces', (
-                select coalesce(json_agg(json_build_array(
-                    lower(piece), ledger_data.excerpt(t.body, t.marks, lower(piece), upper(piece))
-                ) order by piece), '[]')
-                from unnest(
-                    int4multirange(int4range(0, t.length)) * case when t.is_whole then '{(,)}' else t.stretches end
-                ) piece
-            )
-        ) order by t.document_id collate "C", p.is_current desc, p.published_at desc, t.revision), '[]')
-        from (
-            select v.*, cited.stretches,
-                may.be_whole and sum(v.length) filter (where may.be_whole) over (
-                    order by v.document_id = p_document_id desc, cited.claims desc, v.document_id collate "C", v.revision
-                ) <= (p_limits -> 'characters')::integer as is_whole
-            from (
-                select revision_no, count(*) as claims,
-                    range_agg(int4range(span_start - v_margin, least(span_end, span_start + v_quote_length) + v_margin))
-                        as stretches
-                from (
-                    select revision_no, span_start, span_end from ledger_data.claims
-                    where tenant_id = r.tenant_id and record_no = any(p_claim_nos) and scopes <@ r.scopes
-                    union all
-                    select revision_no, 0, v_quote_length from ledger_data.known_publications(r, p_document_id)
-                    where place = 1
-                ) spans
-                group by 1
-            ) cited,
-                lateral (
-                    select * from ledger_data.revisions v
-                    where v.tenant_id = r.tenant_id and v.record_no = cited.revision_no offset 0
-                ) v,
-                lateral (
-                    select v.length <= v_text_length and (v_whole_texts or v.record_no is not distinct from v_own_no)
-                        as be_whole
-                ) may
-        ) t,
-            lateral (
-                select min(published_at) as published_at, bool_or(place = 1) as is_current
-                from ledger_data.known_publications(r, t.document_id) where revision_no = t.record_no
-            ) p
     );
 end
 $$;
@@ -4017,7 +3765,7 @@ begin
         'status', j.status, 'score', f.score, 'support', f.support,
         'qualifiers', ledger_data.shortened(nullif(f.qualifiers, '{}')::text, v_length),
         'half_life_days', (j.claims[1]).known.half_life_days, 'min_score', nullif((j.claims[1]).known.min_score, 0),
-        'curve', v_curves -> (f.fact_id || j.value_key), 'claims', shown.claims,
+        'curve', v_curves -> (f.fact_id || j.value_key || j.is_denial), 'claims', shown.claims,
         'claims_left_out', nullif(cardinality(j.claims) - cardinality(shown.claim_nos), 0),
         'versions', (
             select json_agg(json_build_object(
@@ -4032,9 +3780,7 @@ begin
             from ledger_data.versions_of(j.claims, j.status) v,
                 lateral (
                     select max(coalesce(ledger_data.stops_at(c.ends_at, c.expires_at, k.outdated_at), 'infinity')) as until
-                    from unnest(j.claims) c, lateral (select (c.known).*) k
-                    where (k.valid_from, k.valid_to, k.scopes, k.stands)
-                        is not distinct from (v.valid_from, v.valid_to, v.scopes, v.stands)
+                    from unnest(v.claims) c, lateral (select (c.known).*) k
                 ) stop,
                 lateral (
                     select * from ledger_data.claims c
@@ -4051,10 +3797,6 @@ begin
                 'end', c.span_end, 'confidence', c.confidence, 'weight', k.weight,
                 'decay', case when w.status = 'live' then nullif(round(w.decay * 1e9) / 1e9, 1) end,
                 'extractor_version', k.extractor_version,
-                -- With no quote to point at, its span is the whole chunk that a model read.
-                'is_chunk_wide', case
-                    when c.grounding = 'not found' or c.qualifiers ->> 'evidence' = 'chunk-wide' then true
-                end,
                 'reason', case when k.state = 'rejected' then (
                     select ledger_data.shortened(d.reason, v_length)
                     from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at) d
@@ -4069,7 +3811,7 @@ begin
         ) shown
     where shown.claim_nos is not null
     order by j.subject_id collate "C", j.predicate collate "C", j.fact_key, j.status <> 'current', f.score desc nulls last,
-        (j.claims[1]).known.start_at desc, j.value_key;
+        (j.claims[1]).start_at desc, j.value_key, j.is_denial;
 end
 $$;
 
@@ -4085,13 +3827,68 @@ language sql stable as $$
     limit 1
 $$;
 
+-- In plain words, why a judged side has its status.
+create or replace function ledger_data.side_reason(
+    r ledger_data.reading, p_status text, f ledger_data.fact, p_claims ledger_data.weighed_claim[],
+    p_rank ledger_data.standing, p_opponent ledger_data.standing
+) returns text
+language plpgsql stable as $$
+declare
+    k ledger_data.known_claim := (p_claims[1]).known;
+    v_opponent text := case when p_opponent.is_denial then 'its denial' when k.is_denial then 'the value'
+        else concat_ws(' ', p_opponent.value_text, nullif(p_opponent.unit, '')) end;
+    v_faded_at timestamptz := case when p_status = 'faded' then ledger_data.faded_at(p_claims, r.valid_at) end;
+begin
+    if f.claim_ids is null then
+        return ledger_data.claim_reason(r, p_claims[1]);
+    end if;
+    return case
+        when p_status = 'current' and p_opponent.doubt is not null
+            then format('it beats %s because it %s', v_opponent, ledger_data.ground(p_rank, p_opponent))
+        when p_status = 'current' and f.is_contested then 'its claims agree on the value, but differ on a qualifier'
+        when p_status = 'current' then 'nothing that counts is against it'
+        when p_status = 'upheld' then 'no assertion of this value outranks the denial'
+        when p_status in ('conflict', 'denied', 'overruled')
+            then format('it loses to %s, which %s', v_opponent, ledger_data.ground(p_opponent, p_rank))
+        when p_status = 'future' then format(
+            'it is no rival until it starts, on %s',
+            ledger_data.moment((select min(start_at) from unnest(p_claims) where status = 'live'))
+        )
+        when p_status = 'unsupported'
+            then format('its live claims have a support of %s, under the accept_at of %s', f.support, k.accept_at)
+        when p_status = 'faded' then format(
+            'its score %s under the min_score of %s%s', case when v_faded_at is null then 'is' else 'fell' end, k.min_score,
+            ' on ' || ledger_data.moment(v_faded_at)
+        )
+    end;
+end
+$$;
+
 -- known_claims, less the retracted. One that raced the withdrawal of its origin may not have that state yet.
 create or replace function ledger_data.unwithdrawn_claims(r ledger_data.reading, p_claim_nos bigint[])
 returns setof ledger_data.known_claim
 language sql stable as $$
     select k.* from ledger_data.known_claims(r, p_claim_nos) k
-    cross join ledger_data.origin_stands(r.tenant_id, k.document_id, k.extractor_version, r.known_at, k.scopes)
+    cross join ledger_data.origin_stands(r.tenant_id, k.document_id, k.extractor_version, r.known_at)
     where k.state <> 'retracted'
+$$;
+
+-- With p_by_term, a FactVersion that went away and came back has a row for each of its terms.
+create or replace function ledger_data.versions(
+    r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false, p_by_term boolean default false
+) returns setof ledger_data.fact_version
+language sql stable as $$
+    select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, (j.fact).value,
+        v.valid_from, v.valid_to, t.ended_at, v.scopes, t.status, t.confidence, v.ttl_days, t.start_at, t.last_seen,
+        (select min(known_at) from ledger_data.seals where tenant_id = r.tenant_id and entry_no = any(v.entry_nos)),
+        t.claim_ids, (j.fact).unit, j.is_denial
+    from ledger_data.judged_values(r, p_claim_nos, p_all) j, ledger_data.versions_of(j.claims, j.status) v,
+        lateral (select p_by_term and not v.terms @> range_merge(v.terms) as has_gaps) g,
+        lateral (
+            select v.start_at, v.ended_at, v.status, v.confidence, v.last_seen, v.claim_ids where g.has_gaps is not true
+            union all
+            select * from ledger_data.terms_of(v.claims, v.status, r.valid_at) where g.has_gaps
+        ) t
 $$;
 
 create or replace function ledger.walk(
@@ -4169,7 +3966,8 @@ create or replace function ledger.why(
     age_days float8, decay float8, valid_from timestamptz, valid_to timestamptz, ended_by text,
     last_seen timestamptz, expires_at timestamptz, source_id text, source_document_id text, source_revision text,
     span_start integer, span_end integer, page integer, quote text, extractor_version text, decisions jsonb,
-    stops_at timestamptz
+    stops_at timestamptz, unit text, is_denial boolean, belief float8, is_contested boolean, value_reason text,
+    stance text, witness text, claim_reason text
 )
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
@@ -4179,22 +3977,27 @@ begin
     return query
     select (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, v.status, (v.fact).score,
         (v.fact).support, k.claim_id, k.state, w.status, c.confidence, k.weight, k.strength, w.age_days,
-        round(w.decay * 1e9) / 1e9, k.valid_from, w.ends_at, w.ended_by, k.last_seen,
+        round(w.decay * 1e9) / 1e9, k.valid_from, w.ends_at, (w.ending).ended_by, w.last_seen,
         case when w.expires_at < '9999-12-31 00:00+00' then w.expires_at end, k.source_id, c.document_id, c.revision,
         c.span_start, c.span_end,
         (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
             where t.tenant_id = r.tenant_id and t.record_no = c.revision_no),
         ledger_data.quote(r.tenant_id, c.revision_no, c.span_start, c.span_end),
         c.extractor_version, ledger_data.decisions_on(r, k.claim_no),
-        ledger_data.stops_at(w.ends_at, w.expires_at, k.outdated_at)
+        ledger_data.stops_at(w.ends_at, w.expires_at, k.outdated_at), k.unit, v.is_denial,
+        case when v.status = 'current' then (v.fact).belief end, (v.fact).is_contested, side.reason, k.stance, k.witness,
+        ledger_data.claim_reason(r, w.claim)
     from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
         ledger_data.judged_values(r, chosen.claim_nos) v,
-        unnest(v.claims) with ordinality w,
+        lateral (select ledger_data.side_reason(r, v.status, v.fact, v.claims, v.rank, v.opponent) as reason offset 0) side,
+        lateral (select unnest(v.claims) as claim, generate_subscripts(v.claims, 1) as place) u,
+        lateral (select (u.claim).*, u.claim) w,
         lateral (select (w.known).*) k,
         lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
     order by v.subject_id collate "C", v.predicate collate "C",
         case when v.fact_key is not null then coalesce(k.object_id, k.value::text) end collate "C", v.fact_key,
-        v.status <> 'current', (v.fact).score desc nulls last, (v.claims[1]).known.start_at desc, v.value_key, w.ordinality;
+        v.status <> 'current', (v.fact).score is null, v.is_denial, case when (v.fact).score is not null then v.rank end,
+        (v.claims[1]).start_at desc, v.value_key, u.place;
 end
 $$;
 comment on function ledger.why is
@@ -4275,6 +4078,9 @@ begin
             update ledger_data.audiences set graph_name = null where tenant_id = v_tenant;
             perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
             perform ledger_data.enqueue_projection(v_tenant, null);
+        when 'rules' then
+            v_record_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant order by 1);
+            perform ledger_data.enqueue(v_tenant, 'remake', v_record_nos, p_size => 2000, p_settings => '{"part": "rules"}');
         when 'merges' then
             perform ledger_data.refill_clusters(v_tenant);
         when 'vectors' then
@@ -4283,6 +4089,27 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.refill', '{ledger_worker}');
+
+-- Judges stored claims again after the rules have changed: their runs here, and the rest as for a new claim.
+create or replace function ledger_data.rejudge(p_claim_nos bigint[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_proposals ledger_data.proposal[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_proposals := array(
+        select (n, 'accepted', null, d.reviewed)::ledger_data.proposal
+        from unnest(p_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
+        where d.state in ('accepted', 'outdated')
+    );
+    perform ledger_data.record_decisions(
+        ledger_data.open_entry(v_tenant, 'remake'), ledger_data.whole_reading(v_tenant), 'publication', v_proposals
+    );
+    perform ledger_data.enqueue(v_tenant, 'promote', p_claim_nos);
+end
+$$;
+call ledger_data.expose('ledger_data.rejudge', '{ledger_worker}');
 
 -- Call it under the part's lock, before filing. What an older worker filed after a remaking would stay stale.
 create or replace function ledger_data.require_version(p_tenant text, p_part text, p_version integer) returns void
@@ -4324,62 +4151,6 @@ language sql stable as $$
         and case when (select state from ledger_data.latest_decision(r.tenant_id, c.record_no, null)) = 'outdated'
             then false else ledger_data.holds_quote(v.record_no, row(c.*)::ledger_data.claims) end
 $$;
-
--- The extracted events that an export carries.
-create or replace function ledger_data.restore_events(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
-returns setof ledger_data.outcome
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
-    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
-    v_outcomes ledger_data.outcome[];
-    v_written bigint[];
-    v_record_nos bigint[];
-    v_rows ledger_data.events[];
-begin
-    with checked as materialized (
-        select g.*, c.scopes, c.revision_no, refusal.*
-        from jsonb_to_recordset(p_rows) g (
-            line integer, event_id text, source_document_id text, source_revision text, extractor_version text,
-            span_start integer, span_end integer, type text, time timestamptz, participants text[], description text
-        )
-        cross join ledger_data.cited_revision(v_tenant, g.source_document_id, g.source_revision, false) c
-        left join lateral (
-            select c.field, c.reason where c.reason is not null
-            union all
-            select 'source_span', format('it ends at %s, but the text has only %s characters', g.span_end, c.length)
-            where g.span_end > c.length
-            union all
-            select 'extractor_version', reason
-            from ledger_data.withdrawal_refusal(v_tenant, 'extractor', g.extractor_version, c.scopes)
-            union all
-            select 'event_id', 'this id is in use by another event; choose another' from ledger_data.events
-            where tenant_id = v_tenant and event_id = g.event_id and document_id <> g.source_document_id
-            limit 1
-        ) refusal on true
-    )
-    select array_agg((line, event_id, 'refused', field, reason)::ledger_data.outcome), array_agg(record_no),
-        array_agg((
-            e.*, scopes, record_no, gen_random_uuid(), event_id, source_document_id, revision_no, type, time,
-            participants, description, span_start, span_end, extractor_version
-        )::ledger_data.events) filter (where reason is null)
-    into v_outcomes, v_record_nos, v_rows
-    from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
-    with written as (
-        insert into ledger_data.events select * from unnest(v_rows) order by event_id
-        on conflict (tenant_id, event_id) do nothing
-        returning record_no
-    )
-    select array(select record_no from written) into v_written;
-    perform ledger_data.enqueue(v_tenant, 'project', v_written);
-    return query
-    select o.line, o.id, case when o.reason is not null then o.status
-        when o.record_no in (select unnest(v_written)) then 'created' else 'present' end, o.field, o.reason
-    from unnest(v_outcomes, v_record_nos) o (line, id, status, field, reason, record_no);
-end
-$$;
-call ledger_data.expose('ledger_data.restore_events', '{ledger_reviewer}');
 
 -- One row of a load folder's merges, for the holders of a reading's scopes. What was decided here about the pair stands.
 create or replace function ledger_data.restore_merge(
@@ -4453,71 +4224,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');
 
--- The retractions of a load folder. An export leaves out what was withdrawn, so a target may not be stored. Its
--- retraction is recorded all the same, and then bars it. A target that was reinstated here stays so.
--- That of a source or an extractor version covers its policy_scope or, with none, all that the caller holds.
-create or replace function ledger_data.restore_retractions(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
-returns setof ledger_data.outcome
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_reach text[];
-    v_earlier ledger_data.withdrawals;
-    v_written bigint[] := '{}';
-    v_no bigint;
-    e ledger_data.entry;
-    g record;
-begin
-    perform ledger_data.take_lock(v_tenant, 'decide');
-    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
-    for g in
-        select *, kind in ('source', 'extractor') as is_by_scope
-        from jsonb_to_recordset(p_rows) w (
-            line integer, kind text, target text, reason text, policy_scope text[], source_document_id text
-        )
-    loop
-        g.policy_scope := coalesce(nullif(ledger_data.scope_set(g.policy_scope), '{}'), ledger_data.reach());
-        v_reach := case when g.is_by_scope then g.policy_scope else ledger_data.reach() end;
-        select * into v_earlier from ledger_data.withdrawals
-        where tenant_id = v_tenant and kind = g.kind and target = g.target and (
-            not g.is_by_scope or ledger_data.covers(scopes, v_reach)
-            or action = 'reinstate' and ledger_data.covers(v_reach, scopes)
-        )
-        order by entry_no desc, record_no desc limit 1;
-        if v_earlier.action = 'move' then
-            v_earlier := null;
-        end if;
-        if not ledger_data.holds(g.policy_scope) then
-            return next (g.line, g.target, 'refused'::text, 'policy_scope'::text, 'you do not hold all these scopes'::text);
-        elsif v_earlier.target is not null and (g.is_by_scope or ledger_data.holds(v_earlier.scopes)) then
-            return next (g.line, g.target, 'present'::text, null::text, case when v_earlier.action = 'reinstate'
-                then format('%s %s stays reinstated, as was decided here', g.kind, g.target) end);
-        elsif exists (
-            select from ledger_data.targeted_scopes(v_tenant, g.kind, g.target) where ledger_data.covers(v_reach, scopes)
-        ) then
-            perform ledger_data.record_withdrawal('retract', g.kind, array[g.target], g.reason, p_actor, v_reach);
-            return next (g.line, g.target, 'created'::text, null::text,
-                format('%s %s was stored here, and is now retracted', g.kind, g.target));
-        elsif not g.is_by_scope
-            and (v_earlier.target is not null or exists (select from ledger_data.targeted_scopes(v_tenant, g.kind, g.target)))
-        then
-            return next (g.line, g.target, 'refused'::text, 'target'::text, 'this id is in use outside your scopes'::text);
-        else
-            insert into ledger_data.withdrawals values (
-                e.*, g.policy_scope, default, default, 'retract', g.kind, g.target, g.reason, null,
-                case when g.kind = 'claim' then g.source_document_id end
-            )
-            returning record_no into v_no;
-            v_written := v_written || v_no;
-            perform ledger_data.note_scope_set(e, g.policy_scope) where g.policy_scope <> '{}';
-            return next (g.line, g.target, 'created'::text, null::text, null::text);
-        end if;
-    end loop;
-    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
-end
-$$;
-call ledger_data.expose('ledger_data.restore_retractions', '{ledger_reviewer}');
-
 -- A document's claims in any state, each with its quote and, if it is itself retracted, the reason.
 create or replace function ledger_data.stored_claims(r ledger_data.reading, p_document_id text)
 returns table (
@@ -4552,6 +4258,55 @@ language sql stable as $$
     )
 $$;
 
+-- How far a world time is from the period that a source vouches for, and what that leaves of the claim's strength.
+create or replace function ledger_data.ageing(k ledger_data.known_claim, p_valid_at timestamptz)
+returns table (age_days float8, decay float8)
+language sql immutable as $$
+    -- least() keeps power from raising where the result would be too small to hold.
+    select a.age_days, case when k.half_life_days is null then 1
+        else power(0.5::float8, least(a.age_days / k.half_life_days, 200)) end
+    from ledger_data.timing(k) t, lateral (
+        -- An implied denial, like a claim first observed after its own end, vouches only for that end.
+        select date_part('epoch', greatest(
+            least(t.start_at, k.valid_to) - p_valid_at,
+            p_valid_at - coalesce(k.valid_to, greatest(t.start_at, t.last_seen)),
+            interval '0'
+        )) / 86400 as age_days
+    ) a
+$$;
+
+-- A claim as one of its runs. A claim whose document was published only once is its own run, and takes a null.
+create or replace function ledger_data.as_run(k ledger_data.known_claim, p_run jsonb) returns ledger_data.known_claim
+language sql stable as $$
+    select case when p_run is null then k else jsonb_populate_record(k, p_run || '{"runs": null}') end
+$$;
+
+-- Dempster's rule, for a side with this evidence and its opponents. Every mass is divided by the largest, since
+-- e to the evidence of a few hundred sources is too large to hold.
+create or replace function ledger_data.belief(p_evidence float8, p_against float8[]) returns float8
+language plpgsql immutable as $$
+declare
+    v_most float8 := (select max(e) from unnest(p_evidence || p_against) e);
+    v_one float8 := exp(greatest(-v_most, -200));
+begin
+    return (
+        select round(1e9 * sum(mass) filter (where n = 1) / (v_one + sum(mass order by mass))) / 1e9
+        from unnest(p_evidence || p_against) with ordinality s (evidence, n),
+            lateral (select exp(greatest(evidence - v_most, -200)) - v_one as mass) m
+    );
+end
+$$;
+
+create or replace function ledger_data.bounds_of(p_terms tstzmultirange, p_endings ledger_data.ending[]) returns timestamptz[]
+language plpgsql immutable as $$
+begin
+    return array(
+        select unnest(array[lower(span), upper(span)])
+        from (select unnest(p_terms) union all select span from unnest(p_endings)) spans (span)
+    );
+end
+$$;
+
 -- The caller's point of view at given times. Volatile, so that what follows sees the seal that it may have waited for.
 create or replace function ledger_data.caller_reading(p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
 returns ledger_data.reading
@@ -4563,6 +4318,97 @@ begin
     end if;
     return ledger_data.reading_for(ledger.tenant(), ledger.scopes(), p_valid_at, p_known_at, p_min_weight);
 end
+$$;
+
+create or replace function ledger_data.combined_strength(p_witnesses text[], p_strengths float8[]) returns float8
+language plpgsql immutable as $$
+begin
+    -- The bounds keep ln and exp from raising at a strength of 1.
+    return (
+        select 1 - exp(greatest(sum(ln(greatest(1 - best, 1e-40)) order by best), -90))
+        from (select max(strength) as best from unnest(p_witnesses, p_strengths) c (witness, strength) group by witness) s
+    );
+end
+$$;
+
+-- Rules 5 and 6: decides between the sides of one fact, which come best first.
+create or replace function ledger_data.contest(p_sides ledger_data.weighed_side[]) returns setof ledger_data.weighed_side
+language plpgsql stable rows 1 as $$
+declare
+    -- The sides so far, so that a value and its denial can find each other.
+    v_keys uuid[];
+    v_ranks ledger_data.standing[];
+    v_has_denials boolean := cardinality(p_sides) > 1 and exists (select from unnest(p_sides) where (rank).is_denial);
+    v_key uuid;
+    v_above integer;
+    v_against float8[];
+    v_winner ledger_data.weighed_side;
+    s ledger_data.weighed_side;
+begin
+    foreach s in array p_sides loop
+        if s.status is not null then
+            return next s;
+            continue;
+        end if;
+        if v_has_denials then
+            v_key := (s.claims[1]).known.value_key;
+            v_above := array_position(v_keys, v_key);
+            v_keys := v_keys || v_key;
+            v_ranks := v_ranks || s.rank;
+        end if;
+        if v_above is not null then
+            s.status := case when (s.rank).is_denial then 'overruled' else 'denied' end;
+            s.opponent := v_ranks[v_above];
+        elsif (s.rank).is_denial then
+            s.status := 'upheld';
+        elsif v_winner.status is null then
+            v_winner := s;
+            v_winner.status := 'current';
+            continue;
+        elsif (s.rank).is_to_come and not (v_winner.rank).is_to_come then
+            s.status := 'future';
+        else
+            s.status := 'conflict';
+            s.opponent := v_winner.rank;
+        end if;
+        if s.opponent = v_winner.rank and s.status in ('conflict', 'overruled') then
+            if v_against is null then
+                v_winner.opponent := s.rank;
+            end if;
+            v_against := v_against || -(s.rank).doubt;
+        end if;
+        return next s;
+    end loop;
+    if v_winner.status is not null then
+        v_winner.is_contested := v_winner.is_contested or v_against is not null;
+        v_winner.belief := case when v_against is null then v_winner.score
+            else ledger_data.belief(-(v_winner.rank).doubt, v_against) end;
+        return next v_winner;
+    end if;
+end
+$$;
+
+create or replace function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+returns setof ledger_data.fact
+language sql stable as $$
+    -- Subject and predicate come from the grouping columns, through which a filter can pass.
+    select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value,
+        (v.fact).valid_from, (v.fact).valid_to, (v.fact).score, (v.fact).support, (v.fact).claim_ids,
+        (v.fact).qualifiers, (v.fact).last_seen, (v.fact).expires_at, (v.fact).belief, (v.fact).is_contested,
+        (v.fact).unit
+    from ledger_data.judged_values(r, p_claim_nos, p_all) v
+    where v.status = 'current'
+$$;
+
+-- Why a side with live claims takes no part in the contest, or null.
+create or replace function ledger_data.dropped_as(
+    k ledger_data.known_claim, p_support float8, p_is_reviewed boolean, p_score float8
+) returns text
+language sql immutable as $$
+    select case
+        when p_support < k.accept_at and not p_is_reviewed then 'unsupported'
+        when p_score < k.min_score and not k.is_denial then 'faded'
+    end
 $$;
 
 -- What names a canonical entity, under any of its ids, for a holder of these scopes. Withdrawn records do not count.
@@ -4580,6 +4426,17 @@ language sql stable as $$
             ))
         order by e.entry_no desc, e.record_no desc
     ) e
+$$;
+
+-- Unlike support, this does not level off: forty sources have more of it than fourteen.
+create or replace function ledger_data.evidence(p_witnesses text[], p_strengths float8[]) returns float8
+language plpgsql immutable strict as $$
+begin
+    return (
+        select round(1e9 * sum(-ln(1 - least(best, 0.999999)) order by best)) / 1e9
+        from (select max(strength) as best from unnest(p_witnesses, p_strengths) c (witness, strength) group by witness) w
+    );
+end
 $$;
 
 -- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
@@ -4628,6 +4485,82 @@ begin
 end
 $$;
 
+-- Unless its writer said otherwise, a claim was observed when its revision was first published. That publication may
+-- have been recorded after the claim was. Claims from release 0.1.0 do not say whether the time was given.
+create or replace function ledger_data.first_observed(c ledger_data.claims)
+returns table (observed_at timestamptz, is_stated boolean)
+language sql stable as $$
+    select coalesce(p.published_at, c.observed_at), coalesce(p.is_stated, c.observed_is_stated)
+    from (select) one
+    left join (
+        select published_at, is_stated from ledger_data.publications
+        where tenant_id = c.tenant_id and revision_no = c.revision_no and coalesce(not c.observed_is_given, exists (
+            select from ledger_data.publications
+            where tenant_id = c.tenant_id and revision_no = c.revision_no and published_at = c.observed_at
+        ))
+        order by published_at, record_no
+        limit 1
+    ) p on true
+$$;
+
+-- The rules in order, for the claims of one fact. Steps that could change nothing are left out.
+create or replace function ledger_data.judge_fact(r ledger_data.reading, p_claims ledger_data.known_claim[])
+returns ledger_data.weighed_side[]
+language plpgsql stable set plan_cache_mode = force_generic_plan set jit = off as $$
+declare
+    v_some_key uuid := (p_claims[1]).value_key;
+    v_runs ledger_data.run[];
+    v_has_contraries boolean;
+    v_has_ends boolean;
+    v_claims ledger_data.weighed_claim[];
+begin
+    select array_agg((ledger_data.as_run(k, run), null, null)::ledger_data.run),
+        bool_or(k.is_denial or k.value_key <> v_some_key), bool_or(k.valid_to is not null)
+    into v_runs, v_has_contraries, v_has_ends
+    from unnest(p_claims) k left join jsonb_array_elements(k.runs) run on true;
+    if v_has_contraries or v_has_ends then
+        v_runs := ledger_data.stop_runs(ledger_data.take_back(v_runs));
+    end if;
+    v_claims := ledger_data.weigh_runs(v_runs, r.valid_at);
+    if v_has_ends then
+        v_claims := ledger_data.without_idle_denials(v_claims);
+    end if;
+    return ledger_data.sides_of(r, v_claims);
+end
+$$;
+
+-- One row for each side of each fact: a value's assertions, or its denials. It has the side's status, its figures and
+-- all its claims. A side with no live claim has the status of its foremost claim.
+create or replace function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+returns table (
+    subject_id text, predicate text, fact_key uuid, value_key uuid, is_denial boolean, status text, fact ledger_data.fact,
+    claims ledger_data.weighed_claim[], rank ledger_data.standing, opponent ledger_data.standing
+)
+language sql stable as $$
+    select f.subject_id, f.predicate, f.fact_key, k.value_key, k.is_denial, s.status,
+        (
+            r.tenant_id, 'fact_' || ledger_data.digest(f.subject_id, f.predicate, f.fact_key::text),
+            f.subject_id, f.predicate, k.object_id, k.value, nullif(s.valid_from, '-infinity'),
+            nullif(s.valid_to, 'infinity'), s.score, s.support, s.claim_ids, s.qualifiers, s.last_seen,
+            case when s.expires_at < '9999-12-31 00:00+00' then s.expires_at end, s.belief, s.is_contested, k.unit
+        )::ledger_data.fact,
+        s.claims, s.rank, s.opponent
+    from (
+        select k.subject_id, k.predicate, case when not k.is_single then k.value_key end as fact_key,
+            array_agg(k::ledger_data.known_claim) as claims, count(*) = 1 and bool_and(k.runs -> 1 is null) as is_lone
+        from ledger_data.known_claims(r, p_claim_nos, p_all) k
+        group by 1, 2, 3
+    ) f,
+        lateral (
+            select lone.known, s.*
+            from (select ledger_data.as_run(f.claims[1], (f.claims[1]).runs -> 0) as known where f.is_lone offset 0) lone,
+                ledger_data.lone_side(r, lone.known) s
+            union all
+            select (s.claims[1]).known, s.* from ledger_data.contest(ledger_data.judge_fact(r, f.claims)) s where not f.is_lone
+        ) s,
+        lateral (select (s.known).*) k
+$$;
+
 -- The claims that a reading may see, in any state: the numbered ones or, with p_all, all. Give p_all as a
 -- constant, so that the plan holds only the way that it takes.
 -- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
@@ -4638,12 +4571,13 @@ language sql stable as $$
     select c.record_no, c.entry_no, w.weight,
         -- Twelve places, so that 0.6 x 0.6 is not weaker than 0.4 x 0.9.
         round(round(c.confidence * 1e12) * w.weight) / 1e12,
-        coalesce(c.valid_from, c.observed_at), greatest(c.observed_at, d.renewed_at), coalesce(p.min_score, 0),
-        coalesce(p.accept_at, 0.5), case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end,
+        c.observed_at, coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5),
+        case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end, c.observed_is_stated,
         coalesce(d.reviewed, false), coalesce(d.state in ('accepted', 'outdated'), false), coalesce(p.is_single, false),
-        c.claim_id, c.source_id, c.scopes, c.subject, coalesce(p.predicate, c.predicate), coalesce(o.id, c.object_id),
-        c.value, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers, coalesce(d.state, 'candidate'),
-        greatest(case when c.observed_is_stated then c.observed_at end, d.stated_renewed_at), d.outdated_at,
+        coalesce(c.stance = 'denied', false), ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.claim_id,
+        c.source_id, coalesce(w.source_group, c.source_id), c.scopes, c.subject, coalesce(p.predicate, c.predicate),
+        coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
+        coalesce(d.state, 'candidate'), d.renewed_at, d.stated_renewed_at, d.outdated_at, null::timestamptz, d.runs,
         coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
     from (
         select coalesce(s.id, c.subject_id) as subject, c.*
@@ -4668,52 +4602,143 @@ language sql stable as $$
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
 $$;
 
+-- Rule 2, as a search that `stop_runs` can do in about linear time. Each way in which one run can stop another is a
+-- lane. A firm run stands in its lanes at its start, with a height. Each run also looks along some lanes, from some
+-- time on, for runs of another side that are at least as high as its own bar. Those stop it.
+-- The last three arguments leave out lanes that would be empty: has its value rivals, denials, or implied denials?
+create or replace function ledger_data.lanes(
+    k ledger_data.known_claim, p_is_firm boolean, p_has_rivals boolean, p_is_denied boolean, p_is_closed boolean
+) returns table (lane text, is_looking boolean, at timestamptz, height timestamptz, until timestamptz, cause text)
+language sql stable as $$
+    select concat_ws(' ', family, name, case when cause = 'own word' or name = 'undated end' then k.source_id end),
+        is_looking, coalesce(at, '-infinity'), coalesce(height, '-infinity'),
+        coalesce(
+            case when is_looking and name = 'open' then t.start_at when is_looking or cause = 'own word' then t.counts_to end,
+            'infinity'
+        ),
+        cause
+    from ledger_data.timing(k) t,
+        lateral (
+            select interval '1 microsecond' as tick, k.stance = 'implied' as is_implied, k.valid_from is not null as is_dated,
+                k.valid_to is null as is_open, k.valid_to is null and not k.is_denial as asserts_open,
+                case when k.valid_from_precision in ('year', 'month') then k.valid_from_precision else 'time' end as bare,
+                case when k.valid_from_precision in ('year', 'month', 'day') then
+                    (k.valid_from at time zone 'UTC' + ('1 ' || k.valid_from_precision)::interval) at time zone 'UTC'
+                end as period_end,
+                -- What a run stopped before its quote was dropped stays stopped.
+                p_is_firm and t.start_at < coalesce(least(k.outdated_at, t.counts_to), 'infinity') as can_stop
+            offset 0
+        ) c,
+        lateral (
+            select case when bare = 'time' then t.start_at + tick else period_end end as starts_later,
+                -- A sighting later than this outlives the run's news.
+                greatest(t.start_at, case when period_end is not null then least(period_end - tick, k.observed_at) end)
+                    as news_date,
+                greatest(k.observed_at + tick, k.renewed_at) as said_later,
+                'same time ' || ledger_data.instant_key(k.observed_at) as same_time
+            offset 0
+        ) d,
+        lateral (
+            -- Between claims: rival values, and a value and its denials.
+            select family, way.* from (values
+                ('rivals', p_has_rivals and not k.is_denial), (k.value_key::text, p_is_denied and not is_implied)
+            ) f (family, is_member), (values
+                (false, 'news', 'news', is_dated, t.start_at, news_date),
+                (false, 'news', 'open news', is_dated and is_open, t.start_at, news_date),
+                (true, 'news', case when is_open then 'news' else 'open news' end, true, starts_later, t.stated_seen),
+
+                (false, 'own word', same_time, true, t.start_at, k.observed_at),
+                (true, 'own word', same_time, true, starts_later, k.renewed_at),
+
+                -- A run does not start later than one whose bare year or month it starts in.
+                (false, 'own word', bare, true, t.start_at, k.observed_at),
+                (true, 'own word', 'time', true, t.start_at, said_later),
+                (true, 'own word', 'month', true, date_trunc('month', t.start_at, 'UTC'), said_later),
+                (true, 'own word', 'year', true, date_trunc('year', t.start_at, 'UTC'), said_later),
+
+                (false, 'own word', 'present', k.stance <> 'began', t.start_at, k.observed_at),
+                (true, 'own word', 'present', not is_dated, null, said_later)
+            ) way
+            where is_member
+            union all
+            -- Between an implied denial and the open assertions of its value.
+            select k.value_key::text, way.* from (values
+                (false, 'news', 'end', is_implied, t.start_at, t.start_at),
+                (true, 'news', 'end', asserts_open, t.start_at + tick, t.stated_seen),
+
+                (false, 'own word', 'end', is_implied, t.start_at, k.observed_at),
+                (true, 'own word', 'end', asserts_open, t.start_at + tick, greatest(k.observed_at, k.renewed_at)),
+
+                (false, 'own word', 'undated end', is_implied and not is_dated, t.start_at, k.observed_at),
+                (true, 'own word', 'undated end', asserts_open and not is_dated, null, said_later),
+                (true, 'news', 'undated end', asserts_open and not is_dated, t.stated_seen, k.observed_at + tick),
+
+                (false, 'own word', 'open', asserts_open and k.stance <> 'began', t.start_at, k.observed_at),
+                (true, 'own word', 'open', is_implied, null, said_later)
+            ) way
+            where p_is_closed
+        ) way (family, is_looking, cause, name, applies, at, height)
+    where applies and (is_looking or can_stop)
+$$;
+
 create or replace function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
 returns table (
     claim_id text, state text, reason text, reviewed boolean, renewed_at timestamptz, stated_renewed_at timestamptz,
-    outdated_at timestamptz
+    outdated_at timestamptz, runs jsonb, is_reworded boolean
 )
 language sql stable as $$
-    select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at from ledger_data.decisions d
+    select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at, runs, is_reworded
+    from ledger_data.decisions d
     cross join ledger_data.known_by(p_tenant, d.entry_no, p_known_at)
     where d.tenant_id = p_tenant and d.claim_no = p_claim_no
     order by d.entry_no desc, d.record_no desc
     limit 1
 $$;
 
+-- What `judge_fact` and `contest` would make of a fact with one claim in one run. Most facts are such, and this is
+-- inlined arithmetic.
+create or replace function ledger_data.lone_side(r ledger_data.reading, k ledger_data.known_claim)
+returns setof ledger_data.weighed_side
+language sql stable as $$
+    select array[(k, w.*, null, null)::ledger_data.weighed_claim],
+        case when live.score is null then w.status else coalesce(
+            ledger_data.dropped_as(k, live.support, k.reviewed, live.score), case when k.is_denial then 'upheld' else 'current' end
+        ) end,
+        live.claim_ids, live.support, live.score, live.score, false, live.valid_from, live.valid_to, live.last_seen,
+        live.expires_at, nullif(k.qualifiers, '{}'), null::ledger_data.standing, null::ledger_data.standing
+    from (select * from ledger_data.weighed(k, r.valid_at, null) offset 0) w
+    left join lateral (
+        select array[k.claim_id] as claim_ids, ledger_data.support(array[k.witness], array[k.strength]) as support,
+            ledger_data.support(array[k.witness], array[k.strength * w.decay]) as score, t.counts_from as valid_from,
+            w.ends_at as valid_to, w.last_seen, w.expires_at
+        from ledger_data.timing(k) t
+        where w.status = 'live'
+    ) live on true
+$$;
+
 -- One row unless a document, its source or an extractor version is withdrawn. Join it to a table to filter that.
 create or replace function ledger_data.origin_stands(
-    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null,
-    p_claim_scopes text[] default null
+    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
 ) returns table (stands boolean)
 language sql stable as $$
     select true
     -- The first test is made once for a query, and then spares each row its lookups in most tenants.
     where not exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
-        or not exists (
-            select from ledger_data.origin_withdrawal(p_tenant, p_document_id, p_extractor_version, p_known_at, p_claim_scopes)
-        )
+        or not exists (select from ledger_data.origin_withdrawal(p_tenant, p_document_id, p_extractor_version, p_known_at))
 $$;
 
--- The withdrawal in force on a document, on its source or on an extractor version, if there is one.
--- Extracted names and events have their document's scopes. A claim may need more, so give its own.
-create or replace function ledger_data.origin_withdrawal(
-    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null,
-    p_claim_scopes text[] default null
-) returns table (record_no bigint, kind text, target text, reason text)
+-- The reviewer's preference for a claim that a reading knows, unless it was undone.
+create or replace function ledger_data.preference(r ledger_data.reading, p_claim_no bigint)
+returns table (record_no bigint, reason text)
 language sql stable as $$
-    select w.record_no, w.kind, w.target, w.reason
-    from (select) one
-    left join lateral (
-        select source_id, scopes from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id offset 0
-    ) d on true,
-        lateral (values
-            ('document', p_document_id, d.scopes), ('source', d.source_id, d.scopes),
-            ('extractor', p_extractor_version, coalesce(p_claim_scopes, d.scopes))
-        ) origin (kind, target, scopes),
-        ledger_data.withdrawal(p_tenant, origin.kind, origin.target, origin.scopes, p_known_at) w
-    where exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
-    limit 1
+    select record_no, reason from (
+        select p.record_no, p.reason, p.is_preferred from ledger_data.preferences p
+        cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
+        where p.tenant_id = r.tenant_id and p.claim_no = p_claim_no
+        order by p.entry_no desc, p.record_no desc
+        limit 1
+    ) latest
+    where is_preferred
 $$;
 
 create or replace function ledger_data.reading_for(
@@ -4746,17 +4771,469 @@ begin
 end
 $$;
 
+-- Raise it with any change that lets stored claims read differently. Release 0.1.0 had version 1.
+create or replace function ledger.rules_version() returns integer
+language sql immutable set search_path = pg_catalog, pg_temp as $$
+    select 2
+$$;
+comment on function ledger.rules_version is 'The version of the fact rules. An answer is repeatable under one version.';
+call ledger_data.expose('ledger.rules_version', '{public}');
+
+-- The qualifiers of a side's live claims, less the claims that a later start has passed and the keys on which the
+-- rest differ.
+create or replace function ledger_data.shared_qualifiers(p_claims ledger_data.weighed_claim[])
+returns table (qualifiers jsonb, do_differ boolean)
+language plpgsql stable strict rows 1 as $$
+begin
+    return query
+    with live as (
+        select (c.known).qualifiers as given, c.start_at >= greatest(
+            max((c.known).valid_from) over (), max(c.start_at) over (partition by (c.known).source_id)
+        ) as is_latest
+        from unnest(p_claims) c
+        where c.status = 'live'
+    ), keys as (
+        select key, (array_agg(value order by value::text collate "C"))[1] as value, count(distinct value) = 1 as is_shared
+        from live, jsonb_each(given) where is_latest group by key
+    )
+    select jsonb_object_agg(key, value) filter (where is_shared), bool_or(not is_shared) from keys;
+end
+$$;
+
+-- Rules 3 and 4 for the sides of one fact, best first. Those that are left in the contest have no status yet.
+create or replace function ledger_data.sides_of(r ledger_data.reading, p_claims ledger_data.weighed_claim[])
+returns ledger_data.weighed_side[]
+language plpgsql stable as $$
+declare
+    v_has_preferences boolean := exists (select from ledger_data.preferences where tenant_id = r.tenant_id);
+    v_preferences jsonb;
+begin
+    if v_has_preferences then
+        select jsonb_object_agg(c.claim_no, p.record_no) into v_preferences
+        from (select (w.known).claim_no from unnest(p_claims) w where w.status = 'live' offset 0) c,
+            ledger_data.preference(r, c.claim_no) p;
+    end if;
+    return array(
+        select (
+            s.claims, d.status, s.claim_ids, s.support, s.score, null, coalesce(shared.do_differ, false), s.valid_from,
+            s.valid_to, s.last_seen, s.expires_at, shared.qualifiers, d.rank, null
+        )::ledger_data.weighed_side
+        from (
+            select array_agg(c order by is_live desc, k.stands desc, c.start_at desc, k.strength desc,
+                    k.claim_id collate "C") as claims,
+                array_agg(k.claim_id order by c.start_at desc, k.strength desc, k.claim_id collate "C")
+                    filter (where is_live) as claim_ids,
+                ledger_data.support(
+                    array_agg(k.witness) filter (where is_live), array_agg(k.strength) filter (where is_live)
+                ) as support,
+                ledger_data.support(
+                    array_agg(k.witness) filter (where is_live), array_agg(k.strength * c.decay) filter (where is_live)
+                ) as score,
+                ledger_data.evidence(
+                    array_agg(k.witness) filter (where is_live), array_agg(k.strength * c.decay) filter (where is_live)
+                ) as evidence,
+                bool_or(k.reviewed) filter (where is_live) as is_reviewed,
+                bool_or(k.qualifiers is not null and k.stance <> 'implied') filter (where is_live) as has_qualifiers,
+                max((v_preferences -> k.claim_no::text)::bigint) filter (where is_live and k.stance <> 'implied')
+                    as preference,
+                min(c.start_at) filter (where is_live) as first_start,
+                min(greatest(t.stated_start - r.valid_at, r.valid_at - t.stated_start)) filter (where is_live)
+                    as start_distance,
+                max(t.stated_seen) filter (where is_live) as stated_seen,
+                min(c.age_days) filter (where is_live) as age_days,
+                min(coalesce(t.counts_from, '-infinity')) filter (where is_live) as valid_from,
+                max(coalesce(c.ends_at, 'infinity')) filter (where is_live) as valid_to,
+                max(c.last_seen) filter (where is_live) as last_seen,
+                max(coalesce(c.expires_at, 'infinity')) filter (where is_live) as expires_at
+            from unnest(p_claims) c, lateral (select (c.known).*, c.status = 'live' as is_live) k,
+                ledger_data.timing(c.known) t
+            group by k.value_key, k.is_denial
+            offset 0
+        ) s
+        left join ledger_data.shared_qualifiers(case when s.has_qualifiers then s.claims end) shared on true,
+            lateral (select (s.claims[1]).known offset 0) foremost,
+            lateral (select (foremost.known).*) k,
+            lateral (
+                select case when s.claim_ids is null then (s.claims[1]).status
+                        else ledger_data.dropped_as(foremost.known, s.support, s.is_reviewed, s.score) end as status,
+                    (
+                        -s.preference, s.first_start > r.valid_at, -s.evidence, s.start_distance, r.valid_at - s.stated_seen,
+                        k.is_denial, coalesce(k.object_id, k.value #>> '{}'), coalesce(jsonb_typeof(k.value), 'an entity'),
+                        coalesce(k.unit, ''), s.score, s.age_days,
+                        case when cardinality(s.claim_ids) = 1 and s.age_days > 0 then s.support end
+                    )::ledger_data.standing as rank
+            ) d
+        order by d.rank
+    );
+end
+$$;
+
 create or replace function ledger_data.source_weight(p_tenant text, p_source_id text, p_known_at timestamptz)
-returns table (weight float8)
+returns table (weight float8, source_group text)
 language sql stable as $$
-    select coalesce((
-        select w.weight from ledger_data.weights w
+    select coalesce(w.weight, 0.8), w.source_group
+    from (select) one
+    left join (
+        select w.weight, w.source_group from ledger_data.weights w
         cross join ledger_data.known_by(p_tenant, w.entry_no, p_known_at)
         where w.tenant_id = p_tenant and w.source_id = p_source_id
         order by w.entry_no desc, w.record_no desc
         limit 1
-    ), 0.8)
+    ) w on true
     offset 0
+$$;
+
+-- The built-in extractor of release 0.1.0 gave no stance, and gave a valid_from where the text told of a beginning.
+create or replace function ledger_data.stance_of(p_stance text, p_grounding text, p_valid_from timestamptz) returns text
+language sql immutable as $$
+    select coalesce(p_stance, case when p_grounding is not null and p_valid_from is not null then 'began' else 'holds' end)
+$$;
+
+-- Rule 2: gives each run of one fact its endings, by the searches that `lanes` asks for.
+-- The searches go in order of rising bar, so a run that is too low for one is too low for all that follow. Two arrays
+-- of links, which are shortened as they are used, lead past such runs and past the searcher's own side.
+create or replace function ledger_data.stop_runs(p_runs ledger_data.run[]) returns ledger_data.run[]
+language plpgsql stable as $$
+declare
+    v_some_key uuid := (p_runs[1]).known.value_key;
+    -- The runs that stand in the lanes, lane by lane and in order of start.
+    v_sides integer[];
+    v_heights timestamptz[];
+    v_starts timestamptz[];
+    v_ends timestamptz[];
+    v_ids text[];
+    v_denies boolean[];
+    v_past_low integer[];
+    v_past_side integer[];
+    v_searches ledger_data.lane_search[];
+    v_found ledger_data.ending[];
+    s ledger_data.lane_search;
+    i integer;
+    j integer;
+begin
+    with runs as (
+        select n, (u).known, (u).is_firm, k.claim_id, k.is_denial,
+            dense_rank() over (order by k.value_key, k.is_denial)::integer as side,
+            bool_or(k.value_key <> v_some_key) over () as has_rivals,
+            bool_or(k.stance = 'denied') over value as is_denied, bool_or(k.stance = 'implied') over value as is_closed
+        from (select unnest(p_runs) as u, generate_subscripts(p_runs, 1) as n) numbered, lateral (select (u).known.*) k
+        where k.stands and (u).endings is null
+        window value as (partition by k.value_key)
+    ), placed as (
+        select n, claim_id, is_denial, side, l.is_looking, l.at, l.height, l.until, l.cause, l.lane,
+            count(*) filter (where not l.is_looking) over (
+                order by l.lane collate "C", l.at, l.is_looking desc, claim_id collate "C", n rows unbounded preceding
+            )::integer as place
+        from runs, ledger_data.lanes(known, is_firm, has_rivals, is_denied, is_closed) l
+    ), bounded as (
+        select *, max(place) over (partition by lane collate "C") as lane_end from placed
+    )
+    select
+        array_agg(side order by place) filter (where not is_looking),
+        array_agg(height order by place) filter (where not is_looking),
+        array_agg(at order by place) filter (where not is_looking),
+        array_agg(until order by place) filter (where not is_looking),
+        array_agg(claim_id order by place) filter (where not is_looking),
+        array_agg(is_denial order by place) filter (where not is_looking),
+        array_agg(place + 1 order by place) filter (where not is_looking),
+        array_agg((n, side, place + 1, lane_end, height, until, cause)::ledger_data.lane_search order by height)
+            filter (where is_looking and place < lane_end)
+    into v_sides, v_heights, v_starts, v_ends, v_ids, v_denies, v_past_low, v_searches
+    from bounded;
+    v_past_side := v_past_low;
+    foreach s in array coalesce(v_searches, '{}') loop
+        i := s.first_place;
+        v_found := null;
+        while i <= s.last_place and v_starts[i] < s.until loop
+            if v_heights[i] < s.bar then
+                j := v_past_low[i];
+                if v_heights[j] < s.bar then
+                    v_past_low[i] := v_past_low[j];
+                end if;
+            elsif v_sides[i] = s.side then
+                j := v_past_side[i];
+                if v_heights[j] < s.bar then
+                    v_past_side[i] := v_past_low[j];
+                elsif v_sides[j] = s.side then
+                    v_past_side[i] := v_past_side[j];
+                end if;
+            else
+                v_found := v_found || (
+                    tstzrange(v_starts[i], nullif(v_ends[i], 'infinity')), v_ids[i], s.cause,
+                    case when v_denies[i] then 'ended' else 'overtaken' end
+                )::ledger_data.ending;
+                exit when v_ends[i] >= s.until;
+                j := i + 1;
+            end if;
+            i := j;
+        end loop;
+        if v_found is not null then
+            p_runs[s.run_no].endings := (p_runs[s.run_no]).endings || v_found;
+        end if;
+    end loop;
+    return p_runs;
+end
+$$;
+
+-- 1 - the product over witnesses of (1 - that witness's best strength). Nine places, so that thresholds are exact.
+-- Most values have one claim, and for them this is inlined arithmetic.
+create or replace function ledger_data.support(p_witnesses text[], p_strengths float8[]) returns float8
+language sql immutable as $$
+    select round(1e9 * case
+        when cardinality(p_witnesses) > 1 then ledger_data.combined_strength(p_witnesses, p_strengths) else p_strengths[1]
+    end) / 1e9
+$$;
+
+-- Rule 1, for the runs of one fact: finds which are firm, and which their own source took back. It then adds the
+-- denials that a valid_to implies, where there is an open assertion for them to be contrary to.
+create or replace function ledger_data.take_back(p_runs ledger_data.run[]) returns ledger_data.run[]
+language plpgsql stable as $$
+begin
+    return array(
+        with standing as (
+            select k as known, k.*, k.reviewed or version.is_enough as is_firm
+            from (
+                select array_agg(u.known) as claims,
+                    ledger_data.support(array_agg(k.witness), array_agg(k.strength)) >= min(k.accept_at) as is_enough
+                from unnest(p_runs) u, lateral (select (u.known).*) k
+                where k.stands
+                group by k.value_key, k.is_denial, k.valid_from, k.valid_to, k.scopes
+                offset 0
+            ) version, unnest(version.claims) k
+        ), compared as (
+            -- Each of these pairs is a time and a claim id. If any later end differs, the least or the greatest does.
+            select *, min(stated_end) over later as one_end, max(stated_end) over later as other_end,
+                max(stated_open) over later as last_open,
+                array_agg(known) filter (where is_firm and is_denial) over (partition by value_key, source_id) as denials,
+                bool_or(valid_to is null and not is_denial) over (partition by value_key) as is_asserted_open
+            from standing, lateral (
+                select case when is_firm and valid_to is not null
+                        then array[ledger_data.sortable(valid_to), claim_id] collate "C" end as stated_end,
+                    case when is_firm and valid_to is null and stance <> 'began'
+                        then array[ledger_data.sortable(observed_at), claim_id] collate "C" end as stated_open
+            ) e
+            window later as (
+                partition by value_key, source_id, is_denial, valid_from order by observed_at desc
+                groups between unbounded preceding and 1 preceding
+            )
+        ), judged as materialized (
+            select c.known, c.is_firm, c.is_asserted_open and c.valid_to is not null and not c.is_denial as implies,
+                case
+                    when one_end[1] <> ledger_data.sortable(c.valid_to) then one_end[2]
+                    when other_end[1] <> ledger_data.sortable(c.valid_to) then other_end[2]
+                    when last_open[1] >= ledger_data.sortable(c.valid_to) then last_open[2]
+                end as restated_by,
+                case when not c.is_denial and c.valid_from > c.observed_at then (
+                    select min(d.claim_id collate "C") from unnest(c.denials) d
+                    where d.observed_at > c.observed_at and d.observed_at < c.valid_from
+                        and tstzrange(d.valid_from, d.valid_to) @> c.valid_from
+                ) end as called_off_by
+            from compared c
+        )
+        select (known, is_firm, case
+            when restated_by is not null then array[('(,)', restated_by, 'restated', 'restated')::ledger_data.ending]
+            when called_off_by is not null then array[('(,)', called_off_by, 'called off', 'cancelled')::ledger_data.ending]
+        end)::ledger_data.run
+        from judged
+        union all
+        select (jsonb_populate_record(known, '{"stance": "implied", "is_denial": true}'), is_firm, null)::ledger_data.run
+        from judged where implies and restated_by is null and called_off_by is null
+        union all
+        select u from unnest(p_runs) u where not (u.known).stands
+    );
+end
+$$;
+
+-- The terms of a FactVersion that went away and came back, each with the claims that count in it. The term that the
+-- world time falls in has the version's status. So has the first, if the version counts before it starts.
+create or replace function ledger_data.terms_of(p_claims ledger_data.weighed_claim[], p_status text, p_valid_at timestamptz)
+returns table (
+    start_at timestamptz, ended_at timestamptz, status text, confidence float8, last_seen timestamptz, claim_ids text[]
+)
+language plpgsql stable as $$
+declare
+    v_starts timestamptz[] := array(select lower(unnest(range_agg(c.terms))) from unnest(p_claims) c);
+    -- What the version became at each time when one of its claims was stopped.
+    v_causes jsonb := (
+        select jsonb_object_agg(ledger_data.sortable(lower(e.span)), e.status order by e.status)
+        from unnest(p_claims) c, unnest(c.endings) e
+        where lower(e.span) is not null
+    );
+begin
+    return query
+    select v_starts[t.n], t.ended_at,
+        case
+            when p_valid_at >= t.ended_at then coalesce(v_causes ->> ledger_data.sortable(t.ended_at), 'ended')
+            when p_valid_at < v_starts[t.n] and t.n > 1 then 'future'
+            else p_status
+        end,
+        t.confidence, t.last_seen, t.claim_ids
+    from (
+        select n, nullif(max(ends_at), 'infinity') as ended_at,
+            ledger_data.support(array_agg(witness), array_agg(strength)) as confidence, max(seen) as last_seen,
+            array_agg(claim_id order by place) as claim_ids
+        from (
+            select width_bucket(lower(term), v_starts) as n, c.ordinality as place, k.claim_id, k.witness, k.strength,
+                max(coalesce(upper(term), 'infinity')) as ends_at, max(c.last_seen) as seen
+            from unnest(p_claims) with ordinality c, lateral (select (c.known).*) k, unnest(c.terms) term
+            group by 1, 2, 3, 4, 5
+        ) parts
+        group by n
+    ) t;
+end
+$$;
+
+-- The times that the rules compare, for one run. A date is stated if a writer gave it.
+create or replace function ledger_data.timing(k ledger_data.known_claim)
+returns table (
+    start_at timestamptz, counts_from timestamptz, counts_to timestamptz, last_seen timestamptz,
+    stated_start timestamptz, stated_seen timestamptz
+)
+language sql immutable as $$
+    select coalesce(s.given_start, k.observed_at),
+        greatest(k.counts_from, s.given_start, case when k.is_denial and s.given_start is null then k.observed_at end),
+        case when k.stance <> 'implied' then k.valid_to end,
+        greatest(k.observed_at, k.renewed_at),
+        coalesce(s.given_start, s.stated_observed),
+        case when k.stance = 'began' then k.valid_from else greatest(s.stated_observed, k.stated_renewed_at) end
+    from (
+        select case when k.stance = 'implied' then k.valid_to else k.valid_from end as given_start,
+            case when k.observed_is_stated then k.observed_at end as stated_observed
+    ) s
+$$;
+
+-- The times at which a claim may start or stop counting, or its end may start to deny its value. Some may be null.
+create or replace function ledger_data.turns_of(c ledger_data.weighed_claim) returns timestamptz[]
+language sql stable as $$
+    select array[c.start_at, c.ends_at, c.expires_at, (c.known).valid_to, (c.known).outdated_at]
+        || case when c.endings is not null then ledger_data.bounds_of(c.terms, c.endings) end
+$$;
+
+create or replace function ledger_data.version_id(k ledger_data.known_claim) returns text
+language sql stable as $$
+    select 'ver_' || ledger_data.digest(
+        k.subject_id, k.predicate, k.value_key::text || case when k.is_denial then ' denied' else '' end,
+        ledger_data.instant_key(k.valid_from), ledger_data.instant_key(k.valid_to), k.scopes::text
+    )
+$$;
+
+-- The FactVersions of one judged side. Each is described by its standing claims or, with none, by the others.
+create or replace function ledger_data.versions_of(p_claims ledger_data.weighed_claim[], p_side_status text)
+returns table (
+    version_id text, valid_from timestamptz, valid_to timestamptz, scopes text[], stands boolean, status text,
+    start_at timestamptz, ended_at timestamptz, confidence float8, ttl_days float8, last_seen timestamptz,
+    claim_nos bigint[], claim_ids text[], entry_nos bigint[], claims ledger_data.weighed_claim[], terms tstzmultirange
+)
+language sql stable as $$
+    -- Most values have one claim. The same row as below then needs no window and no sorts.
+    select ledger_data.version_id(c.known), k.valid_from, k.valid_to, k.scopes, k.stands,
+        case when c.status = 'live' then p_side_status else c.status end, c.start_at, c.ends_at,
+        ledger_data.support(array[k.witness], array[k.strength]), k.ttl_days, c.last_seen, array[k.claim_no],
+        array[k.claim_id], array[k.entry_no], p_claims, c.terms
+    from unnest(p_claims) c, lateral (select (c.known).*) k
+    where cardinality(p_claims) = 1 and k.stance <> 'implied'
+    union all
+    select min(ledger_data.version_id(c.known)), k.valid_from, k.valid_to, k.scopes, bool_or(k.stands),
+        case when bool_or(c.status = 'live') then p_side_status else (array_agg(c.status order by w.place))[1] end,
+        max(c.start_at) filter (where w.describes),
+        nullif(max(coalesce(c.ends_at, 'infinity')) filter (where w.describes), 'infinity'),
+        ledger_data.support(
+            array_agg(k.witness) filter (where w.describes), array_agg(k.strength) filter (where w.describes)
+        ),
+        nullif(max(coalesce(k.ttl_days, 'infinity')) filter (where w.describes), 'infinity'),
+        max(c.last_seen) filter (where w.describes),
+        array_agg(k.claim_no order by w.place) filter (where w.describes),
+        array_agg(k.claim_id order by w.place) filter (where w.describes),
+        array_agg(k.entry_no), array_agg(w.claim order by w.place) filter (where w.describes),
+        range_agg(c.terms) filter (where w.describes)
+    from (
+        select claim, place, (claim).known.stands = bool_or((claim).known.stands) over version as describes
+        from (select unnest(p_claims) as claim, generate_subscripts(p_claims, 1) as place) numbered
+        where (claim).known.stance <> 'implied'
+        window version as (
+            partition by (claim).known.valid_from, (claim).known.valid_to, (claim).known.scopes order by place
+        )
+    ) w,
+        lateral (select (w.claim).*) c,
+        lateral (select (c.known).*) k
+    where cardinality(p_claims) > 1
+    group by k.valid_from, k.valid_to, k.scopes
+$$;
+
+-- Rules 3 and 4 for each claim of one fact. A claim with several runs is given as its latest live one, which has the
+-- least age and the latest end, or else as the one that best says why it is not live.
+create or replace function ledger_data.weigh_runs(p_runs ledger_data.run[], p_valid_at timestamptz)
+returns ledger_data.weighed_claim[]
+language plpgsql stable as $$
+declare
+    v_claims ledger_data.weighed_claim[];
+    v_has_several boolean;
+begin
+    select array_agg((u.known, w.*, c.terms, c.endings)::ledger_data.weighed_claim), bool_or(k.outdated_at is not null)
+    into v_claims, v_has_several
+    from unnest(p_runs) u,
+        lateral (select (u.known).*) k,
+        ledger_data.timing(u.known) t,
+        lateral (
+            select case when u.endings is not null then (
+                select e from unnest(u.endings) e
+                -- Outside its window, it is described by the nearest moment inside.
+                where upper_inf(e.span)
+                    or upper(e.span) > greatest(least(p_valid_at, t.counts_to - interval '1 microsecond'), t.counts_from)
+                order by lower(e.span), e.cause, e.ended_by collate "C"
+                limit 1
+            ) end as ending
+            offset 0
+        ) stop,
+        ledger_data.weighed(u.known, p_valid_at, stop.ending) w,
+        lateral (
+            select tstzmultirange(tstzrange(t.start_at, null) * tstzrange(null, least(t.counts_to, k.outdated_at)))
+                    - case when u.endings is null then '{}' else (select range_agg(span) from unnest(u.endings)) end as terms,
+                u.endings || case when k.outdated_at is not null
+                    then array[(tstzrange(k.outdated_at, null), null, 'dropped', 'outdated')::ledger_data.ending]
+                end as endings
+        ) c;
+    if not v_has_several then
+        return v_claims;
+    end if;
+    return array(
+        select (
+            c.known, c.status, c.start_at, c.last_seen, c.ends_at, c.ending, c.expires_at, c.age_days, c.decay, g.terms,
+            array(select e from unnest(g.runs) run, unnest(run.endings) e)
+        )::ledger_data.weighed_claim
+        from (
+            select range_agg(w.terms) as terms, array_agg(w order by w.status = 'live' desc, w.status = 'future',
+                w.status = 'outdated', (w.known).observed_at desc) as runs
+            from unnest(v_claims) w
+            group by (w.known).claim_no, (w.known).stance
+        ) g, lateral (select (g.runs[1]).*) c
+    );
+end
+$$;
+
+-- One run at a world time: is it live, and how far has it decayed? p_ending is what stops it then, or next.
+create or replace function ledger_data.weighed(k ledger_data.known_claim, p_valid_at timestamptz, p_ending ledger_data.ending)
+returns table (
+    status text, start_at timestamptz, last_seen timestamptz, ends_at timestamptz, ending ledger_data.ending,
+    expires_at timestamptz, age_days float8, decay float8
+)
+language sql stable as $$
+    select
+        case
+            when not k.stands then k.state
+            when p_ending.cause in ('restated', 'called off') then p_ending.status
+            when p_valid_at >= k.outdated_at then 'outdated'
+            when p_valid_at < t.counts_from then 'future'
+            when p_valid_at >= d.ends_at then coalesce(p_ending.status, 'ended')
+            when p_valid_at >= d.expires_at then 'expired'
+            else 'live'
+        end,
+        t.start_at, t.last_seen, d.ends_at, p_ending, d.expires_at, a.age_days, a.decay
+    from ledger_data.timing(k) t, ledger_data.ageing(k, p_valid_at) a, lateral (
+        select case when lower(p_ending.span) is null then t.counts_to
+                else greatest(lower(p_ending.span), t.counts_from) end as ends_at,
+            t.last_seen + k.ttl_days * interval '24 hours' as expires_at
+    ) d
 $$;
 
 -- The point of view of a worker, which sees every scope. What it decides about a claim shows to all who may see that
@@ -4771,64 +5248,47 @@ begin
 end
 $$;
 
--- The retraction or erasure in force on a target, if there is one. A source or an extractor version is withdrawn for
--- some scopes, so give those of the record in question. Without them, only what covers the whole tenant counts.
-create or replace function ledger_data.withdrawal(
-    p_tenant text, p_kind text, p_target text, p_scopes text[] default null, p_known_at timestamptz default null
-) returns table (record_no bigint, scopes text[], action text, kind text, target text, reason text)
+-- The retraction or erasure in force on a target, if there is one.
+create or replace function ledger_data.withdrawal(p_tenant text, p_kind text, p_target text, p_known_at timestamptz default null)
+returns table (record_no bigint, scopes text[], action text, kind text, target text, reason text)
 language sql stable as $$
     select * from (
         select record_no, scopes, action, kind, target, reason from ledger_data.withdrawals w
         cross join ledger_data.known_by(p_tenant, w.entry_no, p_known_at)
         where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target
-            and (w.kind in ('claim', 'document') or ledger_data.covers(w.scopes, p_scopes))
         order by w.entry_no desc, w.record_no desc
         limit 1
     ) latest
-    where action in ('retract', 'erase')
+    where action <> 'reinstate'
 $$;
 
--- Scores the p_net best claims by keywords, as many by vector, and those that the walk reached. `p_walked` holds
--- each one's part from the walk, and `p_allowed`, unless null, the only claims to look at.
-create or replace function ledger_data.claim_relevance(
-    r ledger_data.reading, p_terms text[], p_model text, p_query halfvec, p_walked jsonb, p_allowed bigint[], p_net bigint
-) returns table (claim_no bigint, relevance float8)
+-- Rule 3: an implied denial joins a side only while it is live and contrary to all of its value's live assertions.
+create or replace function ledger_data.without_idle_denials(p_claims ledger_data.weighed_claim[])
+returns ledger_data.weighed_claim[]
 language plpgsql stable as $$
-#variable_conflict use_column
-declare
-    s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'claim', p_terms);
-    v_whole_query float8 := (select sum(rarity) from unnest(s.rarities) rarity);
-    v_best bigint[] := ledger_data.best_by_keywords(r, 'claim', s, p_allowed, p_net)
-        || ledger_data.best_by_vector(r, 'claim', p_model, p_query, p_allowed, p_net);
-    v_stale bigint[] := ledger_data.stale_vectors(
-        r, p_model, v_best || array(select key::bigint from jsonb_object_keys(p_walked) key)
-    );
 begin
-    return query
-    with candidates as (
-        select unnest(v_best) as claim_no
-        union
-        select key::bigint from jsonb_object_keys(p_walked) key
-        where p_allowed is null or key::bigint in (select unnest(p_allowed))
-    )
-    select c.claim_no, round(1e6 * (0.55 * greatest(0, coalesce(signals.similarity, case
-        -- A claim that has fallen since known_at has lost its vector. The other signals stand in for it.
-        when r.known_at is not null and not exists (
-            select from ledger_data.latest_decision(r.tenant_id, c.claim_no, null) where state in ('accepted', 'outdated')
-        ) then least(signals.keywords + signals.walk, 1)
-    end)) + 0.25 * signals.keywords + 0.1 * signals.walk)) / 1e6
-    from candidates c, lateral (
-        select (
-            select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
-            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no and c.claim_no <> all(v_stale)
-        ) as similarity,
-            coalesce((select sum(score) from ledger_data.term_scores(r.tenant_id, s, c.claim_no)) / v_whole_query, 0)
-                as keywords,
-            coalesce((p_walked -> c.claim_no::text)::float8, 0) as walk
-        offset 0
-    ) signals
-    order by 2 desc, 1
-    limit p_net;
+    return array(
+        with claims as (
+            select c as claim, c.status, c.start_at, k.value_key, k.stance, k.source_id, k.observed_at, k.valid_to, a.asserts,
+                -- The denial may be contrary to such an assertion although that one starts after it.
+                k.valid_from is null and k.source_id = first_value(k.source_id) over (
+                    partition by k.value_key order by a.asserts desc, c.start_at desc
+                ) as is_undated_own
+            from unnest(p_claims) c, lateral (select (c.known).*) k,
+                lateral (select c.status = 'live' and not k.is_denial as asserts) a
+        )
+        select claim from (
+            select *, bool_and(valid_to is null) filter (where asserts) over value as are_open,
+                max(start_at) filter (where asserts) over value as latest_start,
+                max(start_at) filter (where asserts and not is_undated_own) over value as latest_other_start
+            from claims
+            window value as (partition by value_key)
+        ) c
+        where stance <> 'implied' or status = 'live' and are_open and (
+            latest_start < start_at
+            or is_undated_own and latest_start < observed_at and coalesce(latest_other_start < start_at, true)
+        )
+    );
 end
 $$;
 
@@ -4853,37 +5313,6 @@ $$;
 create or replace function ledger_data.rarity(p_holding float8, p_items float8) returns float8
 language sql immutable as $$
     select ln(1 + (p_items - p_holding + 0.5) / (p_holding + 0.5))
-$$;
-
--- Those of these claims whose vector may still spell a name that was retracted. Only the workers can replace it, so
--- until they have, it must not raise a fact.
-create or replace function ledger_data.stale_vectors(r ledger_data.reading, p_model text, p_claim_nos bigint[]) returns bigint[]
-language plpgsql stable as $$
-declare
-    v_whole ledger_data.reading;
-    v_fellows bigint[];
-    v_sentences text[];
-begin
-    if not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id and scopes <@ r.scopes)
-        or not exists (
-            select from ledger_data.jobs
-            where tenant_id = r.tenant_id and queue in ('validate', 'promote', 'project', 'embed:' || p_model)
-        )
-    then
-        return '{}';
-    end if;
-    v_whole := ledger_data.whole_reading(r.tenant_id);
-    v_fellows := ledger_data.fellow_claims(v_whole, p_claim_nos, p_same_value => true);
-    v_fellows := array(
-        select record_no from ledger_data.claims
-        where tenant_id = r.tenant_id and record_no = any(v_fellows) and scopes <@ r.scopes
-    );
-    v_sentences := array(select sentence from ledger_data.sentences(v_whole, v_fellows));
-    return array(
-        select claim_no from ledger_data.fact_vectors
-        where tenant_id = r.tenant_id and model = p_model and claim_no = any(p_claim_nos) and sentence <> all(v_sentences)
-    );
-end
 $$;
 
 -- Files the items of texts_to_index, given as a map from number to [length, frequency of each term].
@@ -5041,67 +5470,121 @@ begin
 end
 $$;
 
--- Drops the vectors of documents that are being erased, and of these claims. Needs the `embed` lock.
-create or replace function ledger_data.forget_vectors(p_tenant text, p_document_ids text[], p_claim_nos bigint[]) returns void
-language plpgsql as $$
+-- A text without its white space, and with chr(1) around each sentence. With p_by_line a line break also ends one, as
+-- in a list or a form, unless the next line reads like the rest of a wrapped sentence.
+create or replace function ledger_data.marked_sentences(p_text text, p_by_line boolean) returns text
+language sql immutable as $$
+    select regexp_replace(chr(1) || regexp_replace(
+        regexp_replace(
+            p_text,
+            '[.!?\u2026]["''\u201d\u2019)\]]*\s+(?![a-z\u00df-\u00ff\u0430-\u044f\s])|[\u3002\uff01\uff1f]|\n\s*\n'
+                || case when p_by_line then '|\n(?=\s*(?:[^a-z\u00df-\u00ff\u0430-\u044f\s]|[\w ]{1,40}:))' else '' end,
+            '\&' || chr(1), 'g'
+        ),
+        '[\s\u00a0]+', '', 'g'
+    ) || chr(1), '\u0001+', chr(1), 'g')
+$$;
+
+-- The sentences that a span touches, as `marked_sentences` gives them. A sentence that runs on for more than
+-- p_reach characters to one side is cut there, and has no mark on that side.
+create or replace function ledger_data.sentence_around(
+    p_tenant text, p_revision_no bigint, p_start integer, p_end integer, p_reach integer, p_by_line boolean
+) returns text
+language plpgsql stable as $$
 declare
-    v_chunk_nos bigint[] := array(
-        select c.chunk_no from ledger_data.revisions v,
-            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
-        where v.tenant_id = p_tenant and v.document_id = any(p_document_ids)
-        union
-        -- Chunks that were replaced keep their signs until these jobs run, and nothing says whose they were.
-        select n from ledger_data.jobs j, unnest(j.record_nos) n
-        where j.tenant_id = p_tenant and j.queue like 'embed\_passages:%'
-            and not exists (select from ledger_data.chunks where tenant_id = p_tenant and chunk_no = n offset 0)
-    );
-    v_model text;
+    v_length integer := (select length from ledger_data.revisions where tenant_id = p_tenant and record_no = p_revision_no);
+    v_first integer := greatest(p_start - p_reach, 0);
+    v_last integer := least(p_end + p_reach, v_length);
+    v_text text := ledger_data.quote(p_tenant, p_revision_no, v_first, v_last);
+    v_sentences text[] := string_to_array(btrim(ledger_data.marked_sentences(v_text, p_by_line), chr(1)), chr(1));
+    -- The span, counted without white space.
+    v_start integer := length(regexp_replace(left(v_text, p_start - v_first), '[\s\u00a0\u0001]+', '', 'g'));
+    v_end integer := length(regexp_replace(left(v_text, p_end - v_first), '[\s\u00a0\u0001]+', '', 'g'));
 begin
-    delete from ledger_data.passage_vectors where tenant_id = p_tenant and chunk_no = any(v_chunk_nos);
-    for v_model in select model from ledger_data.embedders where tenant_id = p_tenant loop
-        delete from ledger_data.fact_vectors where tenant_id = p_tenant and model = v_model and claim_no = any(p_claim_nos);
-        perform ledger_data.file_signs(p_tenant, v_model, 'claim', p_claim_nos);
-        perform ledger_data.file_signs(p_tenant, v_model, 'passage', v_chunk_nos);
-    end loop;
+    return (
+        select concat(
+            case when min(n) > 1 or v_first = 0 then chr(1) end, string_agg(sentence, chr(1) order by n),
+            case when max(n) < cardinality(v_sentences) or v_last = v_length then chr(1) end
+        )
+        from (
+            select *, sum(length(sentence)) over (order by n) as ends_at
+            from unnest(v_sentences) with ordinality s (sentence, n)
+        ) placed
+        where ends_at > v_start and ends_at - length(sentence) < v_end
+    );
 end
 $$;
 
--- The name of the graph for the caller's tenant and scopes, or an error that says why there is none to read.
-create or replace function ledger_data.caller_graph() returns text
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger.tenant();
-    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
-    v_graph text;
-begin
-    select graph_name into v_graph from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes;
-    if ledger_data.graph_state(null) = 'no AGE' then
-        raise sqlstate 'LG004' using
-            message = 'Cypher needs Apache AGE, which this server lacks. See docs/deploying.md for one that has it.';
-    elsif not exists (select from ledger_data.audiences where tenant_id = v_tenant) then
-        raise sqlstate 'LG002' using
-            message = format('Tenant %s has no graph yet. Load something, and run `ledger work`.', v_tenant);
-    elsif not found then
-        raise sqlstate 'LG002' using message = format(
-            'Tenant %s has no audience for the scopes %s. Run `ledger work` if they are new, or declare one with '
-            '`ledger add-audience`.', v_tenant, array_to_string(v_scopes, ', ')
-        );
-    end if;
-    case ledger_data.graph_state(v_graph)
-        when 'not built' then
-            raise sqlstate 'LG002' using message = 'The graph is not built yet. Run `ledger work`.';
-        when 'broken' then
-            raise sqlstate 'LG004' using message = 'The graph is broken, as after a restore. `ledger work` makes it again.';
-        else
-            if ledger_data.graph_lags_withdrawal(v_tenant) then
-                raise lock_not_available using
-                    message = 'The graph has not caught up with a retraction. Try again once the workers have run.';
-            end if;
-            return v_graph;
-    end case;
-end
+-- A time as text that sorts as the time does.
+create or replace function ledger_data.sortable(p_time timestamptz) returns text
+language sql stable as $$
+    select lpad(to_char(p_time at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS.US'), 27, '0')
 $$;
-call ledger_data.expose('ledger_data.caller_graph', '{ledger_service, ledger_worker}');
+
+-- Tells values apart as the rules do: 1 is 1.0, but neither "1" nor the entity 1, nor 1 USD.
+create or replace function ledger_data.value_key(p_object_id text, p_value jsonb, p_unit text default null) returns uuid
+language sql stable as $$
+    select ledger_data.digest(
+        p_object_id,
+        case jsonb_typeof(p_value) when 'number' then trim_scale(p_value::numeric)::text else p_value::text end
+            || coalesce(' ' || p_unit, '')
+    )::uuid
+$$;
+
+-- What each standing value among these claims should be embedded as. Names are read with the value's own scopes.
+create or replace function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
+returns table (claim_no bigint, sentence text)
+language sql stable as $$
+    with standing as materialized (
+        select min(claim_no) as claim_no, scopes, scopes::text as prefix, subject_id, predicate, object_id,
+            min((value #>> '{}') || coalesce(' ' || unit, '')) as value
+        from ledger_data.known_claims(r, p_claim_nos)
+        where stands and not is_denial
+        group by value_key, subject_id, predicate, object_id, scopes
+    ), named as materialized (
+        -- Each entity is looked up once, however many of the values name it.
+        select jsonb_object_agg(prefix || id, left(e.name, 2000)) as names
+        from (select distinct prefix, unnest(array[subject_id, object_id]) as id from standing) ends,
+            ledger_data.entity_record(r, prefix::text[], id) e
+    )
+    select claim_no, left(concat_ws(
+        ' ', coalesce(names ->> (prefix || subject_id), subject_id), lower(translate(predicate, '_', ' ')),
+        coalesce(names ->> (prefix || object_id), object_id, value)
+    ), 2000)
+    from named, standing
+$$;
+
+-- How long a value surely keeps its status as scores move, or null for ever. In one half-life a score at most halves
+-- or doubles, so it cannot meet min_score or the side that beats it sooner than this. Each visit gives a closer bound, down to an hour.
+-- Where the two each rest on one ageing claim, they halve in step: the order then holds until the gap is
+-- lost in rounding, and for ever if they are twins in support and age.
+create or replace function ledger_data.days_until_decay_matters(
+    p_status text, p_score float8, p_best_score float8, p_min_score float8, p_half_life_days float8,
+    p_any_rising boolean, p_in_step boolean, p_are_twins boolean
+) returns float8
+language sql immutable as $$
+    select case when p_half_life_days is not null then nullif(least(
+        case when p_min_score > 0 and p_score is not null
+                and (p_status in ('current', 'conflict', 'denied', 'future') or p_status = 'faded' and p_any_rising)
+            then least(365000, greatest(
+                p_half_life_days * abs(ln(greatest(p_score, 1e-9) / greatest(p_min_score, 1e-9))) / ln(2) * 0.999,
+                least(1 / 24.0, p_half_life_days / 1000)
+            ))
+        end,
+        case when p_status in ('conflict', 'denied', 'overruled')
+                and (p_any_rising or greatest(p_score, p_best_score) > 0 and p_are_twins is not true)
+            then least(365000, greatest(
+                p_half_life_days * ln(
+                    greatest(p_score - 1e-9, p_best_score - 1e-9, 1e-9) / (least(p_score, p_best_score) + 1e-9)
+                ) / ln(2) / 2,
+                case when p_in_step and not p_any_rising
+                    then p_half_life_days * ln(greatest(p_best_score - p_score, 1e-9) / 4e-9) / ln(2) end,
+                least(1 / 24.0, p_half_life_days / 1000)
+            ))
+        end,
+        'infinity'
+    ), 'infinity') end
+$$;
 
 -- Throws away all that can be rebuilt. Needs the `project`, `graph` and `embed` locks.
 create or replace function ledger_data.drop_views(p_tenant text) returns void
@@ -5199,98 +5682,81 @@ end
 $$;
 call ledger_data.expose('ledger_data.refresh', '{ledger_worker}');
 
--- Takes documents that have been retracted, and whose records are about to be destroyed, out of the vectors, the stored
--- facts and the graphs. Needs the `decide`, `project`, `graph` and `embed` locks.
-create or replace function ledger_data.clear_views(p_tenant text, p_document_ids text[], p_claim_nos bigint[], p_doomed bigint[])
-returns void
+-- Replaces an audience's stored facts for these claims, which must be whole facts.
+-- Returns the facts that were there before, and the versions of the new ones.
+create or replace function ledger_data.store_facts(
+    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_seen_no bigint,
+    out gone ledger_data.facts[], out versions ledger_data.projected_version[]
+)
 language plpgsql as $$
 declare
-    v_affected bigint[];
-    a ledger_data.audiences;
+    v_facts ledger_data.facts[];
 begin
-    -- What other documents say, under a name or a merge that goes.
-    v_affected := ledger_data.affected_by(p_tenant, p_doomed);
-    perform ledger_data.forget_vectors(p_tenant, p_document_ids, p_claim_nos || v_affected);
-    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
-    v_affected := v_affected || array(
-        select record_no from ledger_data.claims
-        where tenant_id = p_tenant and subject_id = any(array(
-            select subject_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
-        ))
-    );
-    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(p_tenant), v_affected);
-    begin
-        perform ledger_data.write_graphs();
-    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
-        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
-        for a in
-            select * from ledger_data.audiences
-            where tenant_id = p_tenant
-                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = p_tenant))
-        loop
-            perform ledger_data.drop_audience_views(a);
-        end loop;
-    end;
-    perform ledger_data.refresh(v_affected || p_doomed, null, null, 'erase');
-    perform ledger_data.write_graphs();
-    perform ledger_data.enqueue(p_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
-end
-$$;
+    with deleted as (
+        delete from ledger_data.facts
+        where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
+        returning *
+    )
+    select array_agg(deleted::ledger_data.facts) into gone from deleted;
 
--- The documents, within these scopes, that hold a piece of one of these: the text units that a load of GraphRAG's
--- output could not find in their originals. They are withdrawn with them. A copy has no copies, so this never circles.
-create or replace function ledger_data.copies_of(p_tenant text, p_scopes text[], p_kind text, p_targets text[]) returns text[]
-language plpgsql stable as $$
-declare
-    v_originals text[];
-begin
-    if p_kind is distinct from 'document' then
-        return '{}';
-    end if;
-    v_originals := array(
-        select unnest(p_targets)
-        except
-        select document_id from ledger_data.document_details
-        where tenant_id = p_tenant and document_id = any(p_targets) and metadata ? 'graphrag_document_ids'
-    );
-    return array(
-        select distinct document_id from ledger_data.document_details
-        where tenant_id = p_tenant and metadata ? 'graphrag_document_ids'
-            and metadata -> 'graphrag_document_ids' ?| v_originals and scopes <@ p_scopes
-    );
-end
-$$;
-
--- The copies that were retracted along with an original, and whose originals will all stand once these are reinstated.
-create or replace function ledger_data.copies_to_reinstate(p_tenant text, p_kind text, p_targets text[]) returns text[]
-language plpgsql stable as $$
-declare
-    v_copy text;
-    v_originals text[];
-    v_latest ledger_data.withdrawals;
-    v_kept text[] := '{}';
-begin
-    foreach v_copy in array ledger_data.copies_of(p_tenant, ledger.scopes(), p_kind, p_targets) loop
-        v_originals := array(
-            select jsonb_path_query(metadata, '$.graphrag_document_ids[*]') #>> '{}' from ledger_data.document_details
-            where tenant_id = p_tenant and document_id = v_copy
-        );
-        select * into v_latest from ledger_data.withdrawals
-        where tenant_id = p_tenant and kind = 'document' and target = v_copy order by entry_no desc, record_no desc limit 1;
-        continue when v_latest.action is distinct from 'retract';
-        perform from ledger_data.withdrawals
-        where tenant_id = p_tenant and kind = 'document' and target = any(v_originals) and entry_no = v_latest.entry_no;
-        continue when not found;
-        perform from (
-            select distinct on (target) action from ledger_data.withdrawals
-            where tenant_id = p_tenant and kind = 'document' and target = any(v_originals) and target <> all(p_targets)
-            order by target, entry_no desc, record_no desc
-        ) others
-        where action <> 'reinstate';
-        continue when found;
-        v_kept := v_kept || v_copy;
-    end loop;
-    return v_kept;
+    with judged as materialized (
+        select v.subject_id, v.predicate, v.fact_key, v.is_denial, v.status, v.fact, v.claims, v.rank, v.opponent, s.*,
+            min(s.first_no) over fact as fact_no, bool_or(s.is_rising) over fact as any_rising,
+            bool_or((v.opponent).score is not null) over fact as has_contest
+        from ledger_data.judged_values(r, p_claim_nos) v,
+            lateral (
+                select min((c.known).claim_no) as first_no,
+                    bool_or(c.status = 'live' and c.start_at > r.valid_at) as is_rising,
+                    -- The next time at which any of the rules' comparisons with the clock turns.
+                    min((select min(turn) from unnest(ledger_data.turns_of(c)) turn where turn > r.valid_at)) as turns_at,
+                    -- Decay may break a tie, and starts just after this.
+                    min(greatest(c.start_at, c.last_seen) + interval '1 microsecond')
+                        filter (where greatest(c.start_at, c.last_seen) >= r.valid_at) as ages_at
+                from unnest(v.claims) c where (c.known).stands
+            ) s
+        where s.first_no is not null
+        window fact as (partition by v.subject_id, v.predicate, v.fact_key)
+    )
+    select array(
+        select (
+            r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
+            case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
+            case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
+            case when status = 'current' and (fact).object_id is not null
+                then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
+            expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
+        )::ledger_data.facts
+        from (
+            select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
+                min(least(turns_at, case when has_contest then ages_at end)) over (partition by fact_no) as expire_at,
+                min(least(
+                    ledger_data.days_until_decay_matters(
+                        status, (fact).score, (opponent).score, case when not is_denial then (claims[1]).known.min_score end,
+                        (claims[1]).known.half_life_days, any_rising,
+                        (rank).fading_support + (opponent).fading_support is not null,
+                        (rank).fading_support = (opponent).fading_support and (rank).age_days = (opponent).age_days
+                    ),
+                    -- While one start comes nearer and another recedes, the gap between them closes by two days a day.
+                    case when (rank).doubt = (opponent).doubt and any_rising then greatest(
+                        abs(date_part('epoch', (rank).start_distance - (opponent).start_distance)) / 86400 / 2, 1 / 24.0
+                    ) end
+                )) over (partition by fact_no) as days_to_decay
+            from judged
+            order by fact_no, status = 'current' desc
+        ) j
+    ), array(
+        select (
+            case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
+            j.fact_no, v.confidence,
+            row_number() over (partition by j.fact_no order by j.is_denial, v.start_at desc, v.confidence desc, v.version_id)
+                = 1,
+            v.version_id, v.status, v.scopes, v.claim_nos, v.claim_ids, (j.fact).object_id, (j.fact).value, v.valid_from,
+            v.valid_to, v.ttl_days, (j.fact).unit, j.is_denial
+        )::ledger_data.projected_version
+        from judged j, ledger_data.versions_of(j.claims, j.status) v
+        where v.stands
+    ) into v_facts, versions;
+    insert into ledger_data.facts select * from unnest(v_facts);
 end
 $$;
 
@@ -5321,10 +5787,9 @@ declare
     v_claim_nos bigint[];
     v_orphans text[];
     v_doomed bigint[];
-    v_count integer;
+    v_affected bigint[];
     v_parted text[];
-    v_copy text;
-    v_in_copies integer := 0;
+    a ledger_data.audiences;
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
@@ -5343,18 +5808,10 @@ begin
             perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
             return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
         end if;
-        -- Only its id may be left, from an export or an erasure by 0.1.0.
-        v_scopes := ledger_data.leftover_scopes(v_tenant, p_document_id);
-        if v_scopes is not null and ledger_data.holds(v_scopes) then
-            return ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, '{}');
-        end if;
         raise sqlstate 'LG002' using message = format(
             'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
         );
     end if;
-    foreach v_copy in array ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', array[p_document_id]) loop
-        v_in_copies := v_in_copies + ledger_data.erase_document(v_copy, p_reason, p_actor);
-    end loop;
     perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
     v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
     v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
@@ -5365,19 +5822,47 @@ begin
     perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
-    perform ledger_data.clear_views(v_tenant, array[p_document_id], v_claim_nos, v_doomed);
+    -- What other documents say, under a name or a merge that goes.
+    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
+    perform ledger_data.forget_vectors(v_tenant, p_document_id, v_claim_nos || v_affected);
+    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    v_affected := v_affected || array(
+        select record_no from ledger_data.claims
+        where tenant_id = v_tenant and subject_id = any(array(
+            select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+        ))
+    );
+    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
+    begin
+        perform ledger_data.write_graphs();
+    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
+        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
+        for a in
+            select * from ledger_data.audiences
+            where tenant_id = v_tenant
+                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant))
+        loop
+            perform ledger_data.drop_audience_views(a);
+        end loop;
+    end;
+    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
+    perform ledger_data.write_graphs();
+    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
     perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
         select record_no from ledger_data.withdrawals
         where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
-    ) || ledger_data.transitions_under(v_tenant, v_orphans);
+    );
     v_parted := array(
         select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
     );
-    v_count := ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, v_doomed);
+    perform ledger_data.destroy(
+        ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
+        ledger_data.number_set(v_doomed)
+    );
     perform ledger_data.store_clusters(v_tenant, v_parted);
-    return v_count + v_in_copies;
+    return cardinality(v_doomed);
 end
 $$;
 call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
@@ -5445,29 +5930,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.erase_tenant', '{ledger_reviewer}');
 
--- Clears what workers made from a document that is being erased, or about the entities that go with it.
--- A move keeps the replies that workers paid for, which no reader sees.
-create or replace function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[], p_keep_replies boolean default false)
-returns void
-language plpgsql as $$
-begin
-    perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
-    -- All cached answers go, since any of them may use a name that the document gave.
-    delete from ledger_data.model_calls
-    where tenant_id = p_tenant
-        and (slot is not null or not p_keep_replies and (p_document_id = any(document_ids) or entity_ids && p_orphans));
-    perform ledger_data.forget_terms(p_tenant, p_document_id);
-    perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
-    -- An error message can quote what it failed on. A job that is locked is finishing or being released.
-    update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
-    where tenant_id = p_tenant and (queue, job_no) in (
-        select queue, job_no from ledger_data.jobs
-        where tenant_id = p_tenant and last_error is not null for update skip locked
-    );
-    perform ledger_data.forget_messages(p_tenant, p_document_id);
-end
-$$;
-
 -- The entities that only this document mentions. One that was also supplied apart from it is not among them.
 create or replace function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
 language plpgsql stable as $$
@@ -5497,18 +5959,14 @@ end
 $$;
 
 -- Retracts or reinstates targets, and decides their claims at once, so that no read waits for a worker.
--- It keeps to p_reach, which is the caller's own or a part of it, but a document takes all its claims along.
 -- Returns how many of the caller's visible claims changed state.
 create or replace function ledger_data.record_withdrawal(
-    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text, p_reach text[] default null
+    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text
 ) returns integer
 language plpgsql as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_reach text[] := coalesce(p_reach, ledger_data.reach());
     v_visible int8multirange;
-    v_all_scopes text[];
-    v_document_ids text[];
     v_claim_nos bigint[];
     v_changed bigint[];
     v_named_nos bigint[];
@@ -5516,16 +5974,24 @@ declare
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
-    v_all_scopes := ledger_data.all_scopes(v_tenant);
     v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
     e := ledger_data.open_entry(v_tenant, p_actor);
 
     with written as (
         insert into ledger_data.withdrawals
         with changed as materialized (
-            select t.target, s.scopes
-            from (select distinct unnest(p_targets)) t (target),
-                ledger_data.scopes_to_withdraw(v_tenant, p_action, p_kind, t.target, v_reach) s
+            select t.target,
+                coalesce(
+                    standing.scopes,
+                    (select scopes from ledger_data.claims
+                        where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
+                    (select scopes from ledger_data.documents
+                        where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
+                    '{}'
+                ) as scopes
+            from (select distinct unnest(p_targets)) t (target)
+            left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
+            where (standing.target is null) = (p_action = 'retract')
         )
         select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, target, p_reason from changed
         returning record_no
@@ -5537,20 +6003,10 @@ begin
             p_kind, quote_literal(p_targets[1])
         );
     end if;
-    -- Or a reader of all scopes would miss the row for scopes that nothing uses yet.
-    if p_kind in ('source', 'extractor') and not v_reach <@ v_all_scopes then
-        perform ledger_data.note_scope_set(e, v_reach);
-    end if;
 
-    v_document_ids := array(
-        select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
-        where ledger_data.covers(v_reach, d.scopes)
-    );
     v_claim_nos := array(
-        select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = any(v_document_ids)
-    ) || array(
-        select unnest(ledger_data.targeted_claims(v_tenant, coalesce(nullif(v_reach, '{}'), v_all_scopes), p_kind, target))
-        from unnest(p_targets) target where p_kind in ('claim', 'extractor')
+        select unnest(ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), p_kind, target))
+        from unnest(p_targets) target
     );
     v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
     perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
@@ -5566,7 +6022,7 @@ begin
         where tenant_id = v_tenant and slot is not null and reply is not null and document_ids && array(
             select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_changed)
             union
-            select unnest(v_document_ids)
+            select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
         );
     end if;
     perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
@@ -5605,6 +6061,7 @@ begin
             where m.record_no = any(v_merge_nos)
             union all select tenant_id, record_no from ledger_data.decisions where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.reviews where claim_no = any(p_claim_nos)
+            union all select tenant_id, record_no from ledger_data.preferences where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.support_checks where claim_no = any(p_claim_nos)
             union all
             select tenant_id, record_no from ledger_data.transitions
@@ -5618,109 +6075,6 @@ begin
         where tenant_id = p_tenant
     );
 end
-$$;
-
-create or replace function ledger_data.reinstate(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_copies text[] := ledger_data.copies_to_reinstate(ledger.tenant(), p_kind, p_targets);
-begin
-    return ledger_data.record_withdrawal('reinstate', p_kind, p_targets || v_copies, p_reason, p_actor);
-end
-$$;
-call ledger_data.expose('ledger_data.reinstate', '{ledger_reviewer}');
-
--- The caller's visible claims under these targets. A hidden target gets the same error as a missing one.
-create or replace function ledger_data.require_targets(p_tenant text, p_kind text, p_targets text[]) returns bigint[]
-language plpgsql stable as $$
-declare
-    v_scopes text[] := ledger.scopes();
-    v_all bigint[] := '{}';
-    v_found bigint[];
-    v_target text;
-begin
-    foreach v_target in array p_targets loop
-        v_found := ledger_data.targeted_claims(p_tenant, v_scopes, p_kind, v_target);
-        if v_found = '{}'
-            and not exists (
-                select from ledger_data.targeted_documents(p_tenant, p_kind, v_target) where scopes <@ v_scopes
-            )
-            and not exists (
-                select from ledger_data.extractors where tenant_id = p_tenant and p_kind = 'extractor' and version = v_target
-            )
-            and not exists (
-                select from ledger_data.withdrawals w, ledger_data.withdrawal(p_tenant, p_kind, v_target, w.scopes) standing
-                where w.tenant_id = p_tenant and w.kind = p_kind and w.target = v_target
-                    and standing.scopes <@ v_scopes
-            )
-            and not exists (
-                select from ledger_data.weights where tenant_id = p_tenant and p_kind = 'source' and source_id = v_target
-            )
-        then
-            raise sqlstate 'LG002' using message = format(
-                'There is no %s %s in tenant %s within your scopes.', p_kind, quote_literal(v_target), p_tenant
-            );
-        end if;
-        v_all := v_all || v_found;
-    end loop;
-    return v_all;
-end
-$$;
-
-create or replace function ledger_data.retract(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_copies text[] := ledger_data.copies_of(ledger.tenant(), ledger.scopes(), p_kind, p_targets);
-begin
-    return ledger_data.record_withdrawal('retract', p_kind, p_targets || v_copies, p_reason, p_actor);
-end
-$$;
-call ledger_data.expose('ledger_data.retract', '{ledger_service}');
-
--- The sets of scopes that need a row, to retract or reinstate a target within p_reach. None if that changes nothing.
--- A reader sees only the rows within their scopes. So a source or an extractor version gets one for each set in which
--- it is stored and for the shared part of each earlier row, besides the one for p_reach that governs later writes.
-create or replace function ledger_data.scopes_to_withdraw(
-    p_tenant text, p_action text, p_kind text, p_target text, p_reach text[]
-) returns table (scopes text[])
-language sql stable as $$
-    with concerned as (
-        select s.scopes from ledger_data.targeted_scopes(p_tenant, p_kind, p_target) s
-        union
-        select w.scopes from ledger_data.withdrawal(p_tenant, p_kind, p_target) w where p_kind in ('claim', 'document')
-        union
-        select p_reach where p_kind in ('source', 'extractor')
-        union
-        select array(select s from unnest(w.scopes) s where ledger_data.covers(p_reach, array[s]))
-        from ledger_data.withdrawals w
-        where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target and p_kind in ('source', 'extractor')
-    ), changing as (
-        select c.scopes from concerned c
-        where ledger_data.covers(p_reach, c.scopes) and (p_action = 'reinstate')
-            = exists (select from ledger_data.withdrawal(p_tenant, p_kind, p_target, c.scopes))
-    )
-    -- Everyone sees a row for the whole tenant, so it needs no others.
-    select scopes from changing where scopes = '{}' or not exists (select from changing where scopes = '{}')
-$$;
-
--- The sets of scopes in which a target is stored. A source's claims go by their documents, on which they rest.
-create or replace function ledger_data.targeted_scopes(p_tenant text, p_kind text, p_target text) returns table (scopes text[])
-language sql stable as $$
-    select scopes from ledger_data.targeted_documents(p_tenant, p_kind, p_target)
-    union
-    select scopes from ledger_data.claims where tenant_id = p_tenant and p_kind = 'claim' and claim_id = p_target
-    union
-    select scopes from ledger_data.claims where tenant_id = p_tenant and p_kind = 'extractor' and extractor_version = p_target
-    union
-    select d.scopes from (
-        select document_id from ledger_data.entities
-        where tenant_id = p_tenant and p_kind = 'extractor' and extractor_version = p_target
-        union
-        select document_id from ledger_data.events
-        where tenant_id = p_tenant and p_kind = 'extractor' and extractor_version = p_target
-    ) mention, lateral (
-        select scopes from ledger_data.documents where tenant_id = p_tenant and document_id = mention.document_id offset 0
-    ) d
 $$;
 
 -- The claims, events and entity records whose treatment may change because of these other records.
@@ -5812,9 +6166,8 @@ declare
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
-    v_barred jsonb := ledger_data.blind_refusals(v_tenant, p_rows);
     v_outcomes ledger_data.outcome[] := array(
-        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o
+        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o
     );
     v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
     v_new integer;
@@ -5839,9 +6192,7 @@ begin
     if v_new < v_wanted then
         -- A further publication changes the states of claims, and the document may have just come from another writer.
         perform ledger_data.take_lock(v_tenant, 'decide');
-        v_barred := ledger_data.blind_refusals(v_tenant, p_rows);
-        select array_agg(o::ledger_data.outcome) into v_outcomes
-        from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o;
+        select array_agg(o::ledger_data.outcome) into v_outcomes from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o;
     end if;
     v_given := array(
         select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
@@ -5932,18 +6283,20 @@ begin
         select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
             batch.source_document_id as document_id,
             cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
-            cited.is_stated, cited.scopes, k.value_key, k.content,
-            -- A claim that was moved keeps the id that its first scopes gave it.
-            case when cited.was_moved and g.claim_id is null then (
-                select min(old.claim_id) from ledger_data.claims old
-                where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
-                    and old.value_key = k.value_key and old.content = k.content::uuid and starts_with(old.claim_id, 'clm_')
-            ) end as moved_id,
+            cited.is_stated, cited.scopes, k.value_key, k.stance,
+            ledger_data.digest(
+                g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
+                g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
+                g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
+                g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
+                g.qualifiers::text, cited.scopes::text || coalesce(k.stance, ''), g.grounding
+            ) as content,
             -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
             case when v_has_retractions and g.claim_id is null then (
                 select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
                 where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
                     and old.value_key = k.value_key and old.revision <> cited.revision
+                    and old.stance is not distinct from k.stance
                     and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
                         is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
                             g.valid_from, g.valid_to, g.qualifiers)
@@ -5969,25 +6322,19 @@ begin
             lateral (
                 select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
                     ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
-                    exists (
-                        select from ledger_data.withdrawals
-                        where tenant_id = v_tenant and kind = 'document' and target = batch.source_document_id and action = 'move'
-                    ) as was_moved,
                     case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
                         else 'policy_scope' end as field,
                     coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
                         then 'you do not hold all these scopes' end) as reason
                 from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
-                left join ledger_data.withdrawal_refusal(
-                    v_tenant, 'extractor', batch.extractor_version, batch.policy_scope || c.scopes
-                ) w on true
+                left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
                 offset 0
             ) cited,
             unnest(batch.claims) g,
             lateral (
-                select value_key,
-                    ledger_data.claim_content(g, value_key, batch.source_document_id, cited.revision, cited.scopes) as content
-                from (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) keyed
+                -- A stance that the claim would have anyway is not stored, so saying it makes no other claim.
+                select ledger_data.value_key(g.object_id, g.value, g.unit) as value_key,
+                    nullif(g.stance, ledger_data.stance_of(null, g.grounding, g.valid_from)) as stance
                 offset 0
             ) k
     )
@@ -6002,11 +6349,12 @@ begin
             (given).valid_from_precision, (given).valid_to, (given).valid_to_precision, (given).confidence,
             coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
-            (given).flow_id, (given).flow_template, (given).flow_version, null
+            (given).flow_id, (given).flow_template, (given).flow_version, stance, (given).unit,
+            (given).observed_at is not null
         )::ledger_data.claims end)
     into v_outcomes, v_contents, v_claim_nos, v_rows
     from (
-        select * from (select *, coalesce(given_id, repeats, moved_id, 'clm_' || content) as claim_id from looked_up) named
+        select * from (select *, coalesce(given_id, repeats, 'clm_' || content) as claim_id from looked_up) named
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
         -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
         order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
@@ -6043,205 +6391,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.append_claims', '{ledger_service}');
 
--- The revision that a writer means by a document and a prefix of its name, or the reason why there is none.
--- With no prefix it is the only revision or, where p_take_current, the current one.
-create or replace function ledger_data.cited_revision(p_tenant text, p_document_id text, p_prefix text, p_take_current boolean)
-returns table (
-    revision_no bigint, revision text, length integer, source_id text, scopes text[], kind text,
-    published_at timestamptz, is_stated boolean, field text, reason text
-)
-language sql stable as $$
-    select v.record_no, v.revision, v.length, d.source_id, d.scopes, d.kind, first.published_at, first.is_stated,
-        case when d.source_id is null or withdrawn.reason is not null then 'source_document_id'
-            else 'source_revision' end,
-        case
-            when withdrawn.reason is not null then withdrawn.reason
-            when d.source_id is null then format(
-                'there is no document %s within your scopes; add it before its claims', quote_literal(p_document_id)
-            )
-            when v.record_no is null then format('the document has no revision that starts with %s', p_prefix)
-            when v.matches > 1 and p_prefix is null
-                then 'the document has several revisions; name one, or give a quote instead of a span'
-            when v.matches > 1 then format('several revisions start with %s; give more of it', p_prefix)
-        end
-    from (select) one
-    left join lateral (
-        select * from ledger_data.documents
-        where tenant_id = p_tenant and document_id = p_document_id and ledger_data.holds(scopes) offset 0
-    ) d on true
-    left join lateral (
-        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'document', p_document_id) w
-        where exists (select from ledger_data.withdrawal(p_tenant, 'document', p_document_id) where ledger_data.holds(scopes))
-        union all
-        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'source', d.source_id, d.scopes) w
-        limit 1
-    ) withdrawn on true
-    left join lateral (
-        select record_no, revision, length, count(*) over () as matches from ledger_data.revisions
-        where tenant_id = p_tenant and document_id = d.document_id and case
-            when p_prefix is not null then starts_with(revision, p_prefix)
-            when p_take_current then record_no = (
-                select revision_no from ledger_data.publications
-                where tenant_id = p_tenant and document_id = d.document_id
-                order by published_at desc, record_no desc limit 1
-            )
-            else true
-        end
-        limit 1
-    ) v on true
-    left join lateral (
-        select published_at, is_stated from ledger_data.publications
-        where tenant_id = p_tenant and revision_no = v.record_no order by published_at, record_no limit 1
-    ) first on true
-$$;
-
--- The digest that tells a retry from another claim, and names a claim that was given no id.
-create or replace function ledger_data.claim_content(
-    g ledger_data.incoming_claim, p_value_key uuid, p_document_id text, p_revision text, p_scopes text[]
-) returns text
-language sql stable as $$
-    select ledger_data.digest(
-        g.subject_id, g.predicate, p_value_key::text, p_document_id, p_revision, g.span_start::text, g.span_end::text,
-        g.extractor_version, ledger_data.instant_key(g.valid_from), g.valid_from_precision,
-        ledger_data.instant_key(g.valid_to), g.valid_to_precision, g.confidence::text,
-        ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description, g.qualifiers::text, p_scopes::text,
-        g.grounding
-    )
-$$;
-
--- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
--- with no new date, which a loader applies only if no later row of its file follows. `p_barred` is from
--- `blind_refusals`.
-create or replace function ledger_data.document_outcomes(
-    e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean, p_barred jsonb
-) returns setof ledger_data.outcome
-language sql stable as $$
-    select g.line, g.document_id,
-        case
-            when refusal.reason is not null then 'refused'
-            when shown.is_present then 'present'
-            when p_hold_reverts and v.record_no is not null and (g.published_at is null or exists (
-                select from ledger_data.publications
-                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
-            )) then 'held'
-            else 'created'
-        end,
-        refusal.field, refusal.reason
-    from unnest(p_documents) g
-    left join lateral (
-        select * from ledger_data.documents where tenant_id = e.tenant_id and document_id = g.document_id offset 0
-    ) d on true
-    left join lateral (
-        select record_no from ledger_data.revisions
-        where tenant_id = e.tenant_id and document_id = g.document_id and revision = g.revision offset 0
-    ) v on true
-    cross join lateral (
-        select v.record_no is not null and case
-            when g.published_at is not null then v.record_no is not distinct from (
-                select revision_no from ledger_data.publications
-                where tenant_id = e.tenant_id and document_id = g.document_id and published_at = g.published_at
-                order by record_no desc limit 1
-            )
-            -- The current text, or the one shown until a publication that is dated ahead.
-            else v.record_no in (
-                select p.revision_no from unnest(array['infinity', e.recorded_at]) until, lateral (
-                    select revision_no from ledger_data.publications
-                    where tenant_id = e.tenant_id and document_id = g.document_id and published_at <= until
-                    order by published_at desc, record_no desc limit 1
-                ) p
-            )
-        end as is_present
-        offset 0
-    ) shown
-    left join lateral (
-        select * from (values
-            ('policy_scope', case when not ledger_data.holds(g.policy_scope) then 'you do not hold all these scopes' end),
-            ('document_id', case when not ledger_data.holds(d.scopes)
-                then 'this id is in use outside your scopes; choose another' end),
-            ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
-            ('document_id', p_barred ->> g.document_id),
-            ('source_id', (
-                select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id, g.policy_scope)
-            )),
-            (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
-                case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
-                    'the document is stored with source %s and scopes %s; to change those, a reviewer uses '
-                    '`ledger move` or repo.move', quote_literal(d.source_id), d.scopes
-                ) end),
-            ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
-            ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present
-                then 'this event is stored with another payload or time; give this one a new id' end)
-        ) checks (field, reason)
-        where reason is not null
-        limit 1
-    ) refusal on true
-$$;
-
--- `p_allowed` lists the `vocabulary_effects` that the caller accepts. `p_added` is the vocabulary as it was given, if
--- the definition is the one in force with that added.
-create or replace function ledger_data.set_vocabulary(
-    p_definition jsonb, p_actor text, p_recorded_at timestamptz, p_allowed text[] default '{}', p_added jsonb default null
-) returns ledger_data.outcome
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-    v_version text := p_definition ->> 'version';
-    v_stored jsonb;
-    v_no bigint;
-    v_verdict record;
-    r_old ledger_data.reading;
-    r_new ledger_data.reading;
-begin
-    perform ledger_data.take_lock(v_tenant, 'decide');
-    r_old := ledger_data.whole_reading(v_tenant);
-    select definition into v_stored from ledger_data.vocabularies where tenant_id = v_tenant and version = v_version;
-    if v_stored = p_definition then
-        -- Loading an old folder again must not roll the rules back.
-        return (0, v_version, 'present'::text, null::text, case when r_old.vocabulary_version <> v_version
-            then format('version %s stays in force; to go back, load these rules as a new version', r_old.vocabulary_version) end);
-    elsif 'rejects' <> all(p_allowed)
-        and exists (select from ledger_data.vocabularies where tenant_id = v_tenant and added = p_definition) then
-        return (0, v_version, 'present'::text, null::text,
-            format('it was added before, and version %s stays in force', r_old.vocabulary_version));
-    elsif v_stored is not null then
-        return (0, v_version, 'refused'::text, 'version'::text, format(
-            'version %s is stored with other rules; give these a new version, or add them to the present one '
-            'with --vocabulary add', quote_literal(v_version)
-        ));
-    end if;
-
-    -- The rules read a vocabulary from its rows. So it is stored to be tried, and rolled back if it is refused.
-    begin
-        v_no := ledger_data.store_vocabulary(ledger_data.open_entry(v_tenant, p_actor, p_recorded_at), p_definition, p_added);
-        r_new := ledger_data.whole_reading(v_tenant);
-        v_verdict := ledger_data.vocabulary_verdict(r_old, r_new, p_allowed);
-        if v_verdict.is_unwanted or v_verdict.reaches_hidden then
-            raise sqlstate 'LG001';
-        end if;
-    exception when sqlstate 'LG001' then
-        return (0, v_version, 'refused'::text, null::text, case
-            when not v_verdict.is_unwanted then 'it would affect claims outside your scopes. Have someone who holds all '
-                'scopes set it, or only add to the rules in force, with --vocabulary add (for set_vocabulary, mode="add")'
-            when p_added is not null
-                then format('it would %s. Make it agree with the rules in force, or change those first', v_verdict.effects)
-            else format(
-                'it would %s. Add it to the rules in force with --vocabulary add, or replace them on purpose with '
-                '--vocabulary replace (for set_vocabulary, mode="add" or mode="replace")', v_verdict.effects
-            )
-        end);
-    end;
-    perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
-    perform ledger_data.enqueue_names(v_tenant, array[v_no]);
-    return (0, v_version, 'created'::text, null::text, nullif(concat_ws('; ',
-        case when p_added is not null then format('it was added, and version %s is now in force', v_version)
-            else 'it replaces version ' || r_old.vocabulary_version || ', and the workers will hold the stored claims to it' end,
-        'that will ' || v_verdict.effects
-    ), ''));
-end
-$$;
-call ledger_data.expose('ledger_data.set_vocabulary', '{ledger_service}');
-
--- A weight counts for the whole tenant, so changing it takes the scopes of all the source's documents.
 create or replace function ledger_data.set_weights(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -6256,36 +6405,31 @@ begin
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_numbers := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     with given as materialized (
-        select *, (not is_known or weight <> in_force and not is_repeat) and not is_refused as is_new, not is_loaded and not is_known
+        select *, not is_known or is_change and not is_repeat as is_new, not is_loaded and not is_known
             and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
             as is_unused
         from (
-            -- A source given with no weight keeps the one that it has.
+            -- A source given with no weight, or no group, keeps the one that it has. Its own name is no group.
             select g.line, g.source_id, coalesce(g.weight, w.weight) as weight, w.weight as in_force, g.is_loaded,
+                n.source_group, coalesce(g.weight <> w.weight, false) or n.source_group is distinct from w.source_group as is_change,
                 exists (select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id) as is_known,
                 -- Loading an unchanged folder again must not undo a weight that was set since.
-                g.is_loaded and coalesce(g.weight = (
-                    select weight from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id and is_loaded
+                g.is_loaded and coalesce((
+                    select coalesce(g.weight = weight, true) and coalesce(g."group" = coalesce(source_group, source_id), g."group" is null)
+                    from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id and is_loaded
                     order by entry_no desc, record_no desc limit 1
                 ), false) as is_repeat
-            from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, is_loaded boolean),
-                ledger_data.source_weight(v_tenant, g.source_id, null) w
-        ) compared, lateral (
-            select weight <> in_force and not is_repeat and exists (
-                select from ledger_data.targeted_documents(v_tenant, 'source', compared.source_id) where not ledger_data.holds(scopes)
-            ) as is_refused
-        ) shared
+            from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, "group" text, is_loaded boolean),
+                ledger_data.source_weight(v_tenant, g.source_id, null) w,
+                lateral (select nullif(coalesce(g."group", w.source_group), g.source_id) as source_group) n
+        ) compared
     )
-    select array_agg((line, source_id, case when is_refused then 'refused' when is_new then 'created' else 'present' end,
-        case when is_refused then 'weight' end, case
-            when is_refused then format(
-                'source %L also has documents outside your scopes, whose facts would change; set its weight with all '
-                'scopes, or give your documents a source of their own', source_id
-            )
+    select array_agg((line, source_id, case when is_new then 'created' else 'present' end, null, case
             when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
             when is_unused then format('%s is a new source, with no documents yet', source_id)
         end)::ledger_data.outcome),
-        array_agg((e.*, '{}', record_no, gen_random_uuid(), source_id, weight, is_loaded)::ledger_data.weights) filter (where is_new)
+        array_agg((e.*, '{}', record_no, gen_random_uuid(), source_id, weight, is_loaded, source_group)::ledger_data.weights)
+            filter (where is_new)
     into v_outcomes, v_rows
     from (select *, v_numbers[row_number() over (order by line)] as record_no from given) numbered;
     insert into ledger_data.weights select * from unnest(v_rows);
@@ -6294,143 +6438,6 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.set_weights', '{ledger_service}');
-
--- Returns the number of its record.
-create or replace function ledger_data.store_vocabulary(e ledger_data.entry, p_definition jsonb, p_added jsonb) returns bigint
-language plpgsql as $$
-declare
-    v_no bigint;
-begin
-    insert into ledger_data.vocabularies
-    values (e.*, '{}', default, default, p_definition ->> 'version', (p_definition -> 'open')::boolean, p_definition, p_added)
-    returning record_no into v_no;
-    insert into ledger_data.predicates
-    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), v_no, spelling, name, p.cardinality = 'one',
-        p.ttl_days, p.half_life_days, p.min_score, p.accept_at, p.review, nullif(p.subject_types, '{}'),
-        nullif(p.object_types, '{}'), name || p.aliases,
-        -- Each label is a table, so their number is bounded; and it must be a name that AGE does not use already.
-        case when n <= 1000 and name ~ '^[A-Za-z][A-Za-z0-9_]{0,62}$' and name !~ '_id_seq$'
-            and name <> all(ledger_data.vertex_labels()) then name end
-    from jsonb_each(p_definition -> 'predicates') with ordinality declared (name, rules, n),
-        jsonb_to_record(rules) p (
-            cardinality text, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
-            review boolean, subject_types text[], object_types text[], aliases text[]
-        ),
-        unnest(name || p.aliases) spelling;
-    return v_no;
-end
-$$;
-
--- What going from one vocabulary to another does to the claims that count or still may, in all scopes and whether or
--- not they have been validated. It `rejects` them, `drops` the rules that they had, or `restates` those rules.
-create or replace function ledger_data.vocabulary_effects(r_old ledger_data.reading, r_new ledger_data.reading)
-returns table (effect text, spelling text, changed_rules text, scopes text[], claims bigint)
-language plpgsql stable as $$
-declare
-    v_tenant text := r_old.tenant_id;
-    v_spellings text[] := array(select distinct predicate from ledger_data.claims where tenant_id = v_tenant);
-    v_changes jsonb;
-    v_claim_nos bigint[];
-begin
-    select jsonb_object_agg(name, jsonb_build_object('rules', rules, 'is_listed', is_listed)) into v_changes
-    from (
-        select used.name, n.predicate is not null as is_listed,
-            n.predicate is null and not r_new.is_open
-                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types) as may_reject,
-            nullif(concat_ws(', ',
-                case when coalesce(o.predicate, used.name) <> coalesce(n.predicate, used.name) then 'aliases' end,
-                case when coalesce(o.is_single, false) <> coalesce(n.is_single, false) then 'cardinality' end,
-                case when o.ttl_days is distinct from n.ttl_days then 'ttl_days' end,
-                case when o.half_life_days is distinct from n.half_life_days then 'half_life_days' end,
-                case when coalesce(o.min_score, 0) <> coalesce(n.min_score, 0) then 'min_score' end,
-                case when coalesce(o.accept_at, 0.5) <> coalesce(n.accept_at, 0.5) then 'accept_at' end,
-                case when coalesce(o.needs_review, false) <> coalesce(n.needs_review, false) then 'review' end
-            ), '') as rules
-        from unnest(v_spellings) used (name)
-        left join ledger_data.predicate_rules(r_old, used.name) o on true
-        left join ledger_data.predicate_rules(r_new, used.name) n on true
-    ) compared
-    where may_reject or rules is not null;
-    v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and v_changes ? predicate);
-
-    return query
-    with judged as materialized (
-        select c.predicate, k.scopes, v_changes -> c.predicate ->> 'rules' as rules, case
-            when not k.reviewed and n.reason is not null then 'rejects'
-            when v_changes -> c.predicate ->> 'rules' is null then null
-            when (v_changes -> c.predicate -> 'is_listed')::boolean then 'restates'
-            else 'drops'
-        end as outcome
-        from ledger_data.known_claims(r_old, v_claim_nos) k,
-            lateral (select predicate from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0) c,
-            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.scopes) o,
-            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.scopes) n
-        where k.state <> 'retracted' and k.grounding is distinct from 'not found'
-            and case when k.reviewed then k.stands else o.reason is null end
-    )
-    select j.outcome, j.predicate, j.rules, j.scopes, count(*) from judged j where j.outcome is not null group by 1, 2, 3, 4;
-end
-$$;
-
--- The definition in force. No other can come until this transaction ends.
-create or replace function ledger_data.vocabulary_to_change() returns jsonb
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger_data.writing_tenant();
-begin
-    perform ledger_data.take_lock(v_tenant, 'decide');
-    return (select definition from ledger_data.vocabularies where tenant_id = v_tenant order by record_no desc limit 1);
-end
-$$;
-call ledger_data.expose('ledger_data.vocabulary_to_change', '{ledger_service}');
-
--- What going from one vocabulary to another does to the claims that the caller sees, in words, and whether that is more
--- than `p_allowed`. Of other claims it tells only whether any is affected.
-create or replace function ledger_data.vocabulary_verdict(
-    r_old ledger_data.reading, r_new ledger_data.reading, p_allowed text[],
-    out is_unwanted boolean, out reaches_hidden boolean, out effects text
-)
-language plpgsql stable as $$
-declare
-    v_scopes text[] := ledger.scopes();
-begin
-    with found as materialized (
-        select * from ledger_data.vocabulary_effects(r_old, r_new)
-    ), seen as (
-        select effect, case effect when 'rejects' then spelling else spelling || ': ' || changed_rules end as name,
-            sum(claims) as claims
-        from found where scopes <@ v_scopes group by 1, 2
-    ), told as (
-        select effect, format(
-            '%s %s stored claim(s) (%s%s)',
-            case effect when 'rejects' then 'reject' when 'drops' then 'drop the rules of' else 'change the rules of' end,
-            to_char(sum(claims), 'FM999,999,999,999'), array_to_string((array_agg(name order by claims desc, name))[:5], '; '),
-            case when count(*) > 5 then format('; and %s more predicate(s)', count(*) - 5) end
-        ) as words
-        from seen group by effect
-    )
-    select coalesce(bool_or(effect <> all(p_allowed)), false), string_agg(words, ' and ' order by effect <> 'rejects', effect),
-        exists (select from found where not scopes <@ v_scopes)
-    into is_unwanted, effects, reaches_hidden
-    from told;
-end
-$$;
-
--- Why a withdrawn target takes no writes with these scopes. A writer who may not see a document learns only that
--- its id is not free.
-create or replace function ledger_data.withdrawal_refusal(
-    p_tenant text, p_kind text, p_target text, p_scopes text[] default null
-) returns table (reason text)
-language sql stable as $$
-    select case when kind <> 'document' or ledger_data.holds(scopes)
-        then format(
-            '%s %s is %s, and takes no new writes until a reviewer reinstates it',
-            kind, quote_literal(target), case action when 'erase' then 'erased' else 'retracted' end
-        )
-        else 'this id is in use outside your scopes; choose another'
-    end
-    from ledger_data.withdrawal(p_tenant, p_kind, p_target, p_scopes)
-$$;
 
 create or replace view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
@@ -6441,12 +6448,14 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
     (select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) from ledger_data.revisions v
         where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as quote,
     c.extractor_version, c.event_id, c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
-    c.confidence, c.observed_at, greatest(c.observed_at, d.renewed_at) as last_seen, d.outdated_at, c.ttl_days,
+    c.confidence, o.observed_at, greatest(o.observed_at, d.renewed_at) as last_seen, d.outdated_at, c.ttl_days,
     c.description, c.qualifiers, c.recorded_at,
     (select known_at from ledger_data.seals s where s.tenant_id = c.tenant_id and s.entry_no = c.entry_no) as known_at,
-    c.role, c.actor, c.flow_id, c.flow_template, c.flow_version
+    c.role, c.actor, c.flow_id, c.flow_template, c.flow_version,
+    ledger_data.stance_of(c.stance, c.grounding, c.valid_from) as stance, c.unit
 from ledger_data.claims c
 left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
+cross join ledger_data.first_observed(c) o
 where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
 
 comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';
@@ -6460,6 +6469,7 @@ comment on column ledger.claims.span_end is 'Excluded.';
 comment on column ledger.claims.page is 'Where the span starts, from 1, if the document has pages.';
 comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" has 2025-01-01 and precision year.';
 comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
+comment on column ledger.claims.stance is 'holds: true when said. began: started at valid_from, and may have ended. denied: not so.';
 comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';
 comment on column ledger.claims.flow_id is 'The instance that made it: default for ingest, which has no template, and null for a plain append.';
 comment on column ledger.claims.flow_version is 'The version of flow_template that the instance was running.';
@@ -6469,20 +6479,26 @@ create or replace view ledger.conflicts with (security_invoker) as
 select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
     (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
     (rival).score as rival_score, (rival).claim_ids as rival_claim_ids,
-    ledger_data.live_sources(winners_claims) as source_ids, ledger_data.live_sources(claims) as rival_source_ids
+    ledger_data.live_sources(winners_claims) as source_ids, ledger_data.live_sources(claims) as rival_source_ids,
+    status as rival_status, (winner).unit, (rival).unit as rival_unit, (winner).belief, denial_claim_ids
 from ledger_data.present() r,
     lateral (
         select v.subject_id, v.predicate, v.status, v.fact as rival, v.claims,
-            first_value(v.fact) over fact as winner, first_value(v.claims) over fact as winners_claims
+            first_value(case when v.status = 'current' then v.fact end) over fact as winner,
+            first_value(case when v.status = 'current' then v.claims end) over fact as winners_claims,
+            max((v.fact).claim_ids) filter (where v.status in ('upheld', 'overruled'))
+                over (partition by v.subject_id, v.predicate, v.value_key) as denial_claim_ids
         from ledger_data.judged_values(r, null, p_all => true) v
+        where v.status in ('current', 'conflict', 'denied', 'upheld', 'overruled')
         window fact as (partition by v.subject_id, v.predicate, v.fact_key order by v.status <> 'current')
     ) ranked
-where status = 'conflict';
-
-comment on view ledger.conflicts is
-    'Values that hold now but lose to another, where a predicate has one value at a time. One row for each loser.';
-comment on column ledger.conflicts.object_id is 'With value, score and claim_ids: the winner, as in ledger.facts.';
+where status in ('conflict', 'denied');
+comment on view ledger.conflicts is 'Values that are asserted now, but lose to another or to their own denial. One row for each loser.';
+comment on column ledger.conflicts.object_id is
+    'With value, unit, score, belief and claim_ids: the winner, as in ledger.facts. Null where no value wins.';
 comment on column ledger.conflicts.source_ids is 'The sources of the winner''s live claims, each once.';
+comment on column ledger.conflicts.rival_status is 'conflict: it loses to the winner. denied: it loses to its own denial.';
+comment on column ledger.conflicts.denial_claim_ids is 'The live claims that deny the rival, or say that it has ended.';
 grant select on ledger.conflicts to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.documents with (security_invoker) as
@@ -6528,27 +6544,14 @@ comment on column ledger.entities.merged_into is 'The id that facts use for it. 
 comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
 grant select on ledger.entities to ledger_analyst, ledger_service, ledger_worker;
 
-create or replace view ledger.events with (security_invoker) as
-select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, e.document_id, e.type,
-    e.time, e.participants, e.description, e.span_start, e.span_end,
-    ledger_data.excerpt(v.body, v.marks, e.span_start, e.span_end) as quote, e.extractor_version,
-    exists (select from ledger_data.origin_withdrawal(e.tenant_id, e.document_id, e.extractor_version)) as is_retracted,
-    e.recorded_at
-from ledger_data.events e
-join ledger_data.revisions v on v.tenant_id = e.tenant_id and v.record_no = e.revision_no
-where e.tenant_id = (select ledger.tenant()) and e.scopes <@ (select ledger.scopes());
-
-comment on view ledger.events is 'What happened, when and to whom. Its claims have its event_id.';
-grant select on ledger.events to ledger_analyst, ledger_service, ledger_worker;
-
 create or replace view ledger.fact_versions with (security_invoker) as
 select v.* from ledger_data.present() r, ledger_data.versions(r, null, p_all => true) v;
 
-comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes.';
+comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes. Its denials are a version of their own.';
 comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
 comment on column ledger.fact_versions.ended_at is 'valid_to, or when another claim ended it.';
 comment on column ledger.fact_versions.status is
-    'Now: current, conflict, faded, unsupported, future, ended, overtaken, expired, outdated, candidate, rejected or retracted.';
+    'Now: current, conflict, denied, faded, unsupported, future, ended, overtaken, restated, cancelled, expired, outdated, candidate, rejected or retracted. A live denial is upheld or overruled.';
 comment on column ledger.fact_versions.confidence is 'The support of claim_ids.';
 comment on column ledger.fact_versions.start_at is 'valid_from, or else when it was observed.';
 comment on column ledger.fact_versions.known_at is 'The ledger time of its first claim.';
@@ -6563,7 +6566,9 @@ comment on column ledger.facts.value is 'Null where the fact has an object_id. v
 comment on column ledger.facts.valid_from is 'The earliest among its live claims; null for no lower bound.';
 comment on column ledger.facts.valid_to is 'When its last live claim ends or is ended, excluded; null for no known end.';
 comment on column ledger.facts.score is 'Support after decay.';
-comment on column ledger.facts.support is '1 - the product over sources of (1 - best confidence x weight).';
+comment on column ledger.facts.support is '1 - the product over witnesses of (1 - best confidence x weight).';
+comment on column ledger.facts.belief is 'Its score, less what its rivals and its denial take from it.';
+comment on column ledger.facts.is_contested is 'It has a rival or a denial, or its claims differ on a qualifier.';
 comment on column ledger.facts.claim_ids is 'Its live claims, latest start first.';
 comment on column ledger.facts.expires_at is 'When the TTL of its last live claim runs out.';
 grant select on ledger.facts to ledger_analyst, ledger_service, ledger_worker;
@@ -6579,7 +6584,8 @@ select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.
     c.extractor_version, ledger_data.episode_id(c.document_id, c.revision) as episode_id, c.event_id,
     (select min(published_at) from ledger_data.publications p
         where p.tenant_id = r.tenant_id and p.revision_no = c.revision_no) as published_at,
-    k.claim_id = (v.fact).claim_ids[1] as is_foremost
+    k.claim_id = (v.fact).claim_ids[1] as is_foremost, k.unit, k.stance, k.witness, (v.fact).belief,
+    (v.fact).is_contested
 from ledger_data.present() r,
     ledger_data.judged_values(r, null, p_all => true) v,
     unnest(v.claims) w,
@@ -6658,73 +6664,34 @@ comment on column ledger.review_queue.waits_for is
 grant select on ledger.review_queue to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.sources with (security_invoker) as
-select s.tenant_id, s.source_id, w.weight, s.is_retracted
+select s.tenant_id, s.source_id, w.weight,
+    exists (select from ledger_data.withdrawal(s.tenant_id, 'source', s.source_id)) as is_retracted, w.source_group
 from (
-    select tenant_id, source_id, coalesce(bool_and(is_retracted) filter (where is_used), bool_and(is_retracted)) as is_retracted
-    from (
-        select tenant_id, source_id, is_used,
-            exists (select from ledger_data.withdrawal(known.tenant_id, 'source', known.source_id, known.scopes)) as is_retracted
-        from (
-            select tenant_id, source_id, (select ledger.scopes()) as scopes, false as is_used from ledger_data.weights
-            union
-            select tenant_id, source_id, scopes, true from ledger_data.documents where scopes <@ (select ledger.scopes())
-        ) known
-    ) by_scopes
-    group by tenant_id, source_id
+    select tenant_id, source_id from ledger_data.weights
+    union
+    select tenant_id, source_id from ledger_data.documents where scopes <@ (select ledger.scopes())
 ) s, ledger_data.source_weight(s.tenant_id, s.source_id, null) w
-where s.tenant_id = (select ledger.tenant())
-    and (ledger_data.reads_every_scope() or exists (
-        select from ledger_data.documents d
-        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and d.scopes <@ (select ledger.scopes())
-    ));
+where s.tenant_id = (select ledger.tenant());
 
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
 comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
-comment on column ledger.sources.is_retracted is 'It is retracted for all of its documents that you can see.';
+comment on column ledger.sources.source_group is 'The sources of one group count as one witness.';
 grant select on ledger.sources to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.weights with (security_invoker) as
 select w.tenant_id, w.source_id, w.weight, w.role, w.actor,
-    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at,
+    w.source_group
 from ledger_data.weights w
-where w.tenant_id = (select ledger.tenant())
-    and (ledger_data.reads_every_scope() or exists (
-        select from ledger_data.documents d
-        where d.tenant_id = w.tenant_id and d.source_id = w.source_id and d.scopes <@ (select ledger.scopes())
-    ));
+where w.tenant_id = (select ledger.tenant());
 
 comment on view ledger.weights is 'Each weight that a source was given, and when.';
 grant select on ledger.weights to ledger_analyst, ledger_service, ledger_worker;
-
-create or replace view ledger.withdrawals with (security_invoker) as
-select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.recorded_at,
-    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at,
-    w.scopes as policy_scope
-from ledger_data.withdrawals w
-where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scopes())
-    and (w.kind <> 'source' or ledger_data.reads_every_scope() or exists (
-        select from ledger_data.documents d
-        where d.tenant_id = w.tenant_id and d.source_id = w.target and d.scopes <@ (select ledger.scopes())
-    ));
-
-comment on view ledger.withdrawals is 'The audit trail of retractions, erasures, reinstatements and moves.';
-comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
-comment on column ledger.withdrawals.policy_scope is
-    'Who may see this row. For a source or an extractor it is also what the row covers. Empty for the whole tenant.';
-grant select on ledger.withdrawals to ledger_analyst, ledger_service, ledger_worker;
-
-alter table ledger_data.withdrawals add constraint action_is_known CHECK (action = ANY (ARRAY['retract'::text, 'erase'::text, 'reinstate'::text, 'move'::text])) not valid;
-
-insert into ledger.schema_backlog (relation, kind, name, statements)
-values ('ledger_data.withdrawals', 'constraint', 'action_is_known on ledger_data.withdrawals', array['alter table ledger_data.withdrawals validate constraint action_is_known']);
 
 alter table ledger_data.claims add constraint stance_is_known CHECK (stance = ANY (ARRAY['holds'::text, 'began'::text, 'denied'::text])) not valid;
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.claims', 'constraint', 'stance_is_known on ledger_data.claims', array['alter table ledger_data.claims validate constraint stance_is_known']);
-
-insert into ledger.schema_backlog (relation, kind, name, statements)
-values ('ledger_data.document_details', 'index', 'ledger_data.document_details_of_copies', array['drop index concurrently if exists ledger_data.document_details_of_copies', 'create index concurrently document_details_of_copies ON ledger_data.document_details USING btree (tenant_id) WHERE (metadata ? ''graphrag_document_ids''::text)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merge_verdicts', 'index', 'ledger_data.merge_verdicts_by_entity', array['drop index concurrently if exists ledger_data.merge_verdicts_by_entity', 'create index concurrently merge_verdicts_by_entity ON ledger_data.merge_verdicts USING btree (tenant_id, entity_id)']);

@@ -14,6 +14,9 @@ create type ledger_data.fact as (
     claim_ids text[],
     qualifiers jsonb,
     last_seen timestamptz,
-    expires_at timestamptz
+    expires_at timestamptz,
+    belief float8,
+    is_contested boolean,
+    unit text
 );
 exception when duplicate_object then null; end $$;

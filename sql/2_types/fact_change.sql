@@ -12,6 +12,8 @@ create type ledger_data.fact_change as (
     new_object_id text,
     new_value jsonb,
     new_score float8,
-    new_claim_ids text[]
+    new_claim_ids text[],
+    old_unit text,
+    new_unit text
 );
 exception when duplicate_object then null; end $$;

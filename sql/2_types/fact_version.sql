@@ -18,6 +18,8 @@ create type ledger_data.fact_version as (
     start_at timestamptz,
     last_seen timestamptz,
     known_at timestamptz,
-    claim_ids text[]
+    claim_ids text[],
+    unit text,
+    is_denial boolean
 );
 exception when duplicate_object then null; end $$;

@@ -26,6 +26,8 @@ create type ledger_data.incoming_claim as (
     offered_quote text,
     flow_id text,
     flow_template text,
-    flow_version integer
+    flow_version integer,
+    stance text,
+    unit text
 );
 exception when duplicate_object then null; end $$;

@@ -6,28 +6,35 @@ create type ledger_data.known_claim as (
     entry_no bigint,
     weight float8,
     strength float8,
-    start_at timestamptz,
-    last_seen timestamptz,
+    observed_at timestamptz,
     min_score float8,
     accept_at float8,
     value_key uuid,
+    observed_is_stated boolean,
     reviewed boolean,
     stands boolean,  -- accepted or outdated
     is_single boolean,  -- cardinality one
+    is_denial boolean,
+    stance text,  -- holds, began or denied; or implied, for the denial that the rules make of a valid_to
     claim_id text,
     source_id text,
+    witness text,
     scopes text[],
     subject_id text,  -- with object_id: merges resolved
     predicate text,  -- aliases resolved
     object_id text,
     value jsonb,
+    unit text,
     valid_from timestamptz,
     valid_from_precision text,
     valid_to timestamptz,
     qualifiers jsonb,
     state text,
-    stated_seen timestamptz,  -- as last_seen, but only from dates that a writer gave
+    renewed_at timestamptz,
+    stated_renewed_at timestamptz,
     outdated_at timestamptz,
+    counts_from timestamptz,  -- set only in a run that does not reach back before its start
+    runs jsonb,  -- for each run of publications, the fields above that it has of its own
     ttl_days float8,
     half_life_days float8,
     document_id text,

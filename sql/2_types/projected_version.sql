@@ -14,6 +14,8 @@ create type ledger_data.projected_version as (
     value jsonb,
     valid_from timestamptz,
     valid_to timestamptz,
-    ttl_days float8
+    ttl_days float8,
+    unit text,
+    is_denial boolean
 );
 exception when duplicate_object then null; end $$;

@@ -7,12 +7,14 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
     (select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) from ledger_data.revisions v
         where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as quote,
     c.extractor_version, c.event_id, c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
-    c.confidence, c.observed_at, greatest(c.observed_at, d.renewed_at) as last_seen, d.outdated_at, c.ttl_days,
+    c.confidence, o.observed_at, greatest(o.observed_at, d.renewed_at) as last_seen, d.outdated_at, c.ttl_days,
     c.description, c.qualifiers, c.recorded_at,
     (select known_at from ledger_data.seals s where s.tenant_id = c.tenant_id and s.entry_no = c.entry_no) as known_at,
-    c.role, c.actor, c.flow_id, c.flow_template, c.flow_version
+    c.role, c.actor, c.flow_id, c.flow_template, c.flow_version,
+    ledger_data.stance_of(c.stance, c.grounding, c.valid_from) as stance, c.unit
 from ledger_data.claims c
 left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
+cross join ledger_data.first_observed(c) o
 where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
 
 comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';
@@ -26,6 +28,7 @@ comment on column ledger.claims.span_end is 'Excluded.';
 comment on column ledger.claims.page is 'Where the span starts, from 1, if the document has pages.';
 comment on column ledger.claims.valid_to is 'Excluded. A claim valid to "2024" has 2025-01-01 and precision year.';
 comment on column ledger.claims.last_seen is 'observed_at, or the latest later publication that holds the quote.';
+comment on column ledger.claims.stance is 'holds: true when said. began: started at valid_from, and may have ended. denied: not so.';
 comment on column ledger.claims.known_at is 'Ledger time: given after commit, and null until then.';
 comment on column ledger.claims.flow_id is 'The instance that made it: default for ingest, which has no template, and null for a plain append.';
 comment on column ledger.claims.flow_version is 'The version of flow_template that the instance was running.';

@@ -9,7 +9,8 @@ select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.
     c.extractor_version, ledger_data.episode_id(c.document_id, c.revision) as episode_id, c.event_id,
     (select min(published_at) from ledger_data.publications p
         where p.tenant_id = r.tenant_id and p.revision_no = c.revision_no) as published_at,
-    k.claim_id = (v.fact).claim_ids[1] as is_foremost
+    k.claim_id = (v.fact).claim_ids[1] as is_foremost, k.unit, k.stance, k.witness, (v.fact).belief,
+    (v.fact).is_contested
 from ledger_data.present() r,
     ledger_data.judged_values(r, null, p_all => true) v,
     unnest(v.claims) w,

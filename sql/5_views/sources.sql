@@ -1,5 +1,5 @@
 create or replace view ledger.sources with (security_invoker) as
-select s.tenant_id, s.source_id, w.weight, s.is_retracted
+select s.tenant_id, s.source_id, w.weight, s.is_retracted, w.source_group
 from (
     select tenant_id, source_id, coalesce(bool_and(is_retracted) filter (where is_used), bool_and(is_retracted)) as is_retracted
     from (
@@ -22,4 +22,5 @@ where s.tenant_id = (select ledger.tenant())
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
 comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
 comment on column ledger.sources.is_retracted is 'It is retracted for all of its documents that you can see.';
+comment on column ledger.sources.source_group is 'The sources of one group count as one witness.';
 grant select on ledger.sources to ledger_analyst, ledger_service, ledger_worker;

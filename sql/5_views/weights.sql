@@ -1,6 +1,7 @@
 create or replace view ledger.weights with (security_invoker) as
 select w.tenant_id, w.source_id, w.weight, w.role, w.actor,
-    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at,
+    w.source_group
 from ledger_data.weights w
 where w.tenant_id = (select ledger.tenant())
     and (ledger_data.reads_every_scope() or exists (

@@ -33,7 +33,9 @@ create table if not exists ledger_data.claims (
     flow_id text,
     flow_template text,
     flow_version integer,
-    stance text constraint stance_is_known check (stance in ('holds', 'began', 'denied')),  -- null where none was given
+    stance text constraint stance_is_known check (stance in ('holds', 'began', 'denied')),  -- see `stance_of`
+    unit text,
+    observed_is_given boolean,  -- false where observed_at is only that of the revision's first publication
     unique (tenant_id, claim_id),
     foreign key (tenant_id, revision_no, document_id, revision, revision_length)
         references ledger_data.revisions (tenant_id, record_no, document_id, revision, length),

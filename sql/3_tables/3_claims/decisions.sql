@@ -12,7 +12,9 @@ create table if not exists ledger_data.decisions (
     -- What later publications did to the quote. Null while the document has only one.
     renewed_at timestamptz,
     stated_renewed_at timestamptz,
-    outdated_at timestamptz
+    outdated_at timestamptz,
+    runs jsonb,  -- the unbroken runs of publications that make the claim: see `next_runs`
+    is_reworded boolean  -- the latest publication has the quote, but in another sentence
 );
 create index if not exists decisions_by_claim on ledger_data.decisions (tenant_id, claim_no, entry_no, record_no);
 call ledger_data.guard_records('ledger_data.decisions');

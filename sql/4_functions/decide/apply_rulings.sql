@@ -39,7 +39,8 @@ begin
         from ledger_data.known_claims(r, p_claim_nos) k, ledger_data.ruling(r, v_verdicts, k) g
         where case
             when reason is null then k.state in ('rejected', 'retracted') or k.reviewed
-            when ruling = 'accepted' then not (k.stands and k.reviewed)
+            -- Accepting an outdated claim may approve the sentence that its quote is in now.
+            when ruling = 'accepted' then not (k.state = 'accepted' and k.reviewed)
             else true
         end
         order by k.claim_no

@@ -1,4 +1,4 @@
--- After new publications: renews the claims whose quotes they hold, and outdates the others.
+-- After new publications: renews the claims that they still make, and outdates the others.
 create or replace function ledger_data.renew(p_tenant text, p_actor text, p_publication_nos bigint[]) returns void
 language plpgsql as $$
 declare
@@ -8,16 +8,12 @@ declare
         from ledger_data.publications p
         join ledger_data.claims c on c.tenant_id = p.tenant_id and c.document_id = p.document_id
         cross join ledger_data.latest_decision(p_tenant, c.record_no, null) d
-        where p.tenant_id = p_tenant and p.record_no = any(p_publication_nos)
-            and case d.state
-                when 'accepted' then true
-                -- Looking back through every publication is only worth it if this one could change the answer.
-                when 'outdated' then p.published_at < d.outdated_at or ledger_data.holds_quote(p.revision_no, row(c.*))
-            end
+        where p.tenant_id = p_tenant and p.record_no = any(p_publication_nos) and d.state in ('accepted', 'outdated')
     );
 begin
-    perform ledger_data.record_decisions(e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals);
-    perform ledger_data.enqueue(p_tenant, 'project', array(select claim_no from unnest(v_proposals)));
+    perform ledger_data.enqueue(p_tenant, 'project', ledger_data.record_decisions(
+        e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals, p_publication_nos
+    ));
     perform ledger_data.enqueue_names(p_tenant, p_publication_nos);
 end
 $$;

@@ -23,7 +23,7 @@ begin
                 limit 1
             ) v on true
             window statement as (
-                partition by k.value_key, k.subject_id, k.predicate, k.valid_from, k.valid_to, k.scopes, k.document_id
+                partition by k.value_key, k.subject_id, k.predicate, k.is_denial, k.valid_from, k.valid_to, k.scopes, k.document_id
                 order by v.record_no desc nulls last
                 rows between unbounded preceding and unbounded following
             )

@@ -5,13 +5,14 @@ language sql immutable as $$
         when 'claim' then '{claim_id, subject_id, predicate, object_id, value, source_id, document_id, revision,
             span_start, span_end, extractor_version, event_id, valid_from, valid_from_precision, valid_to,
             valid_to_precision, confidence, observed_at, observed_is_stated, ttl_days, description, qualifiers,
-            grounding, offered_quote, flow_id, flow_template, flow_version}'::text[]
+            grounding, offered_quote, flow_id, flow_template, flow_version, stance, unit}'::text[]
         when 'decision' then '{claim_id, state, reason, decided_by, reviewed, vocabulary_version, renewed_at,
-            stated_renewed_at, outdated_at}'
+            stated_renewed_at, outdated_at, is_reworded}'
+        when 'preference' then '{claim_id, is_preferred, reason}'
         when 'review' then '{claim_id, verdict, reason}'
         when 'withdrawal' then '{action, kind, target, reason}'
         when 'transition' then '{version_id, status, seen_at}'
-        when 'weight' then '{source_id, weight, is_loaded}'
+        when 'weight' then '{source_id, weight, is_loaded, source_group}'
         when 'document' then '{document_id, source_id, kind}'
         when 'publication' then '{document_id, published_at, is_stated}'
         when 'event' then '{event_id, document_id, type, time, participants, description, span_start, span_end,

@@ -7,7 +7,9 @@ language sql stable as $$
     select kind, record_no, entry_no, scopes, body
     from (
         select 'claim' as kind, c.tenant_id, c.record_no, c.entry_no, c.scopes,
-            left(to_json(t)::text, -1) || ledger_data.later_field('stance', to_json(c.stance)) || '}' as body
+            left(to_json(t)::text, -1) || ledger_data.later_field('stance', to_json(c.stance))
+                || ledger_data.later_field('unit', to_json(c.unit))
+                || ledger_data.later_field('observed_is_given', to_json(c.observed_is_given)) || '}' as body
         from ledger_data.claims c, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_id, content,
                 subject_id, predicate, object_id, value, value_key, source_id, document_id, revision, revision_no,
@@ -16,10 +18,18 @@ language sql stable as $$
                 qualifiers, grounding, offered_quote, flow_id, flow_template, flow_version
         ) t
         union all
-        select 'decision', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'decision', d.tenant_id, d.record_no, d.entry_no, d.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('runs', to_json(d.runs))
+                || ledger_data.later_field('is_reworded', to_json(d.is_reworded)) || '}'
+        from ledger_data.decisions d, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id, state,
                 reason, decided_by, reviewed, vocabulary_version, renewed_at, stated_renewed_at, outdated_at
-            from ledger_data.decisions
+        ) t
+        union all
+        select 'preference', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+            select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id,
+                is_preferred, reason
+            from ledger_data.preferences
         ) t
         union all
         select 'review', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -41,10 +51,11 @@ language sql stable as $$
             from ledger_data.transitions
         ) t
         union all
-        select 'weight', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'weight', w.tenant_id, w.record_no, w.entry_no, w.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('source_group', to_json(w.source_group)) || '}'
+        from ledger_data.weights w, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, source_id, weight,
                 is_loaded
-            from ledger_data.weights
         ) t
         union all
         select 'document', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (

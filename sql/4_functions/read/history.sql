@@ -10,9 +10,10 @@ begin
     return query
     select v.*
     from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
-        ledger_data.versions(r, chosen.claim_nos) v
+        ledger_data.versions(r, chosen.claim_nos, p_by_term => true) v
     order by v.subject_id collate "C", v.predicate collate "C", v.start_at, v.version_id;
 end
 $$;
-comment on function ledger.history is 'Every FactVersion of a subject, in order of start, with its status at valid_at.';
+comment on function ledger.history is
+    'Every FactVersion of a subject, in order of start, with its status at valid_at. One that went away and came back has a row for each term.';
 call ledger_data.expose('ledger.history', '{public}');

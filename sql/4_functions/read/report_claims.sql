@@ -31,7 +31,7 @@ begin
                 -- The winner and its rivals each get a claim before any gets a second.
                 order by v.status = 'current' and w.ordinality = 1 desc, w.status = 'live' and w.ordinality = 1 desc,
                     (w.known).document_id = p_document_id desc, w.status = 'live' desc, w.ordinality,
-                    (w.known).start_at desc, (w.known).claim_id collate "C"
+                    w.start_at desc, (w.known).claim_id collate "C"
             ) as place
             from ledger_data.judged_values(r, v_crowded) v, unnest(v.claims) with ordinality w
         ) ranked

@@ -19,18 +19,17 @@ begin
     );
     return (
         with facts as (
-            select array_agg((w.claim).known.claim_no) as claim_nos, array_agg(w.claim) as claims,
-                min((w.claim).known.claim_id collate "C") as first_id
-            from ledger_data.weighed_claims(r, v_decaying) w
-            group by w.subject_id, w.predicate, w.fact_key
+            select array_agg((w.known).claim_no) as claim_nos, array_agg(w) as claims,
+                min((w.known).claim_id collate "C") as first_id
+            from ledger_data.judged_values(r, v_decaying) v, unnest(v.claims) w
+            where (w.known).stance <> 'implied'
+            group by v.subject_id, v.predicate, v.fact_key
         ), sampled as materialized (
             select f.claim_nos, f.first_id, array(
                 -- Where a score may jump or turn, and the moment before.
                 select turn - lead
                 from unnest(f.claims) c,
-                    unnest(array[
-                        (c.known).start_at, (c.known).last_seen, (c.known).outdated_at, c.ends_at, c.expires_at
-                    ]) turn,
+                    unnest(ledger_data.turns_of(c) || c.last_seen) turn,
                     unnest('{0, 1 millisecond}'::interval[]) lead
                 where turn is not null
                 union
@@ -40,8 +39,8 @@ begin
                     select s.second, ntile(c_most_steps) over (order by s.second) as tile
                     from unnest(f.claims) c, lateral (select (c.known).*) k, unnest(c_steps) step,
                         lateral (values
-                            (k.valid_to is null, greatest(k.start_at, k.last_seen), step),
-                            (k.valid_from is null, least(k.start_at, k.valid_to), -step)
+                            (k.valid_to is null, greatest(c.start_at, c.last_seen), step),
+                            (k.valid_from is null, least(c.start_at, k.valid_to), -step)
                         ) side (decays, edge, half_lives),
                         lateral (
                             select date_part('epoch', side.edge) + side.half_lives * k.half_life_days * 86400 as second
@@ -67,7 +66,7 @@ begin
             ) as points
             from chosen, unnest(chosen.times) sampled_at,
                 lateral (
-                    select (j.fact).fact_id || j.value_key as key, (j.fact).score
+                    select (j.fact).fact_id || j.value_key || j.is_denial as key, (j.fact).score
                     from ledger_data.judged_values((
                         r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
                         r.is_open, r.merges_no, r.is_per_claim

@@ -15,7 +15,7 @@ begin
         'status', j.status, 'score', f.score, 'support', f.support,
         'qualifiers', ledger_data.shortened(nullif(f.qualifiers, '{}')::text, v_length),
         'half_life_days', (j.claims[1]).known.half_life_days, 'min_score', nullif((j.claims[1]).known.min_score, 0),
-        'curve', v_curves -> (f.fact_id || j.value_key), 'claims', shown.claims,
+        'curve', v_curves -> (f.fact_id || j.value_key || j.is_denial), 'claims', shown.claims,
         'claims_left_out', nullif(cardinality(j.claims) - cardinality(shown.claim_nos), 0),
         'versions', (
             select json_agg(json_build_object(
@@ -30,9 +30,7 @@ begin
             from ledger_data.versions_of(j.claims, j.status) v,
                 lateral (
                     select max(coalesce(ledger_data.stops_at(c.ends_at, c.expires_at, k.outdated_at), 'infinity')) as until
-                    from unnest(j.claims) c, lateral (select (c.known).*) k
-                    where (k.valid_from, k.valid_to, k.scopes, k.stands)
-                        is not distinct from (v.valid_from, v.valid_to, v.scopes, v.stands)
+                    from unnest(v.claims) c, lateral (select (c.known).*) k
                 ) stop,
                 lateral (
                     select * from ledger_data.claims c
@@ -67,6 +65,6 @@ begin
         ) shown
     where shown.claim_nos is not null
     order by j.subject_id collate "C", j.predicate collate "C", j.fact_key, j.status <> 'current', f.score desc nulls last,
-        (j.claims[1]).known.start_at desc, j.value_key;
+        (j.claims[1]).start_at desc, j.value_key, j.is_denial;
 end
 $$;

@@ -7,7 +7,8 @@ create or replace function ledger.why(
     age_days float8, decay float8, valid_from timestamptz, valid_to timestamptz, ended_by text,
     last_seen timestamptz, expires_at timestamptz, source_id text, source_document_id text, source_revision text,
     span_start integer, span_end integer, page integer, quote text, extractor_version text, decisions jsonb,
-    stops_at timestamptz
+    stops_at timestamptz, unit text, is_denial boolean, belief float8, is_contested boolean, value_reason text,
+    stance text, witness text, claim_reason text
 )
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
@@ -17,22 +18,27 @@ begin
     return query
     select (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, v.status, (v.fact).score,
         (v.fact).support, k.claim_id, k.state, w.status, c.confidence, k.weight, k.strength, w.age_days,
-        round(w.decay * 1e9) / 1e9, k.valid_from, w.ends_at, w.ended_by, k.last_seen,
+        round(w.decay * 1e9) / 1e9, k.valid_from, w.ends_at, (w.ending).ended_by, w.last_seen,
         case when w.expires_at < '9999-12-31 00:00+00' then w.expires_at end, k.source_id, c.document_id, c.revision,
         c.span_start, c.span_end,
         (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
             where t.tenant_id = r.tenant_id and t.record_no = c.revision_no),
         ledger_data.quote(r.tenant_id, c.revision_no, c.span_start, c.span_end),
         c.extractor_version, ledger_data.decisions_on(r, k.claim_no),
-        ledger_data.stops_at(w.ends_at, w.expires_at, k.outdated_at)
+        ledger_data.stops_at(w.ends_at, w.expires_at, k.outdated_at), k.unit, v.is_denial,
+        case when v.status = 'current' then (v.fact).belief end, (v.fact).is_contested, side.reason, k.stance, k.witness,
+        ledger_data.claim_reason(r, w.claim)
     from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
         ledger_data.judged_values(r, chosen.claim_nos) v,
-        unnest(v.claims) with ordinality w,
+        lateral (select ledger_data.side_reason(r, v.status, v.fact, v.claims, v.rank, v.opponent) as reason offset 0) side,
+        lateral (select unnest(v.claims) as claim, generate_subscripts(v.claims, 1) as place) u,
+        lateral (select (u.claim).*, u.claim) w,
         lateral (select (w.known).*) k,
         lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
     order by v.subject_id collate "C", v.predicate collate "C",
         case when v.fact_key is not null then coalesce(k.object_id, k.value::text) end collate "C", v.fact_key,
-        v.status <> 'current', (v.fact).score desc nulls last, (v.claims[1]).known.start_at desc, v.value_key, w.ordinality;
+        v.status <> 'current', (v.fact).score is null, v.is_denial, case when (v.fact).score is not null then v.rank end,
+        (v.claims[1]).start_at desc, v.value_key, u.place;
 end
 $$;
 comment on function ledger.why is

@@ -27,6 +27,9 @@ begin
             update ledger_data.audiences set graph_name = null where tenant_id = v_tenant;
             perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
             perform ledger_data.enqueue_projection(v_tenant, null);
+        when 'rules' then
+            v_record_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant order by 1);
+            perform ledger_data.enqueue(v_tenant, 'remake', v_record_nos, p_size => 2000, p_settings => '{"part": "rules"}');
         when 'merges' then
             perform ledger_data.refill_clusters(v_tenant);
         when 'vectors' then

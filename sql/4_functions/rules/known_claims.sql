@@ -8,12 +8,13 @@ language sql stable as $$
     select c.record_no, c.entry_no, w.weight,
         -- Twelve places, so that 0.6 x 0.6 is not weaker than 0.4 x 0.9.
         round(round(c.confidence * 1e12) * w.weight) / 1e12,
-        coalesce(c.valid_from, c.observed_at), greatest(c.observed_at, d.renewed_at), coalesce(p.min_score, 0),
-        coalesce(p.accept_at, 0.5), case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end,
+        c.observed_at, coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5),
+        case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end, c.observed_is_stated,
         coalesce(d.reviewed, false), coalesce(d.state in ('accepted', 'outdated'), false), coalesce(p.is_single, false),
-        c.claim_id, c.source_id, c.scopes, c.subject, coalesce(p.predicate, c.predicate), coalesce(o.id, c.object_id),
-        c.value, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers, coalesce(d.state, 'candidate'),
-        greatest(case when c.observed_is_stated then c.observed_at end, d.stated_renewed_at), d.outdated_at,
+        coalesce(c.stance = 'denied', false), ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.claim_id,
+        c.source_id, coalesce(w.source_group, c.source_id), c.scopes, c.subject, coalesce(p.predicate, c.predicate),
+        coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
+        coalesce(d.state, 'candidate'), d.renewed_at, d.stated_renewed_at, d.outdated_at, null::timestamptz, d.runs,
         coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
     from (
         select coalesce(s.id, c.subject_id) as subject, c.*

@@ -4,9 +4,9 @@ returns table (claim_no bigint, sentence text)
 language sql stable as $$
     with standing as materialized (
         select min(claim_no) as claim_no, scopes, scopes::text as prefix, subject_id, predicate, object_id,
-            min(value #>> '{}') as value
+            min((value #>> '{}') || coalesce(' ' || unit, '')) as value
         from ledger_data.known_claims(r, p_claim_nos)
-        where stands
+        where stands and not is_denial
         group by value_key, subject_id, predicate, object_id, scopes
     ), named as materialized (
         -- Each entity is looked up once, however many of the values name it.

@@ -16,28 +16,18 @@ begin
     select array_agg(deleted::ledger_data.facts) into gone from deleted;
 
     with judged as materialized (
-        select v.subject_id, v.predicate, v.fact_key, v.status, v.fact, v.age_days, v.claims, s.*,
-            min(s.first_no) over fact as fact_no,
-            max((v.fact).score) filter (where v.status = 'current') over fact as best_score,
-            max(v.age_days) filter (where v.status = 'current') over fact as best_age_days,
-            max(s.fading_support) filter (where v.status = 'current') over fact as best_fading_support,
-            bool_or(s.is_rising) over fact as any_rising, bool_or(v.status = 'conflict') over fact as is_contested
+        select v.subject_id, v.predicate, v.fact_key, v.is_denial, v.status, v.fact, v.claims, v.rank, v.opponent, s.*,
+            min(s.first_no) over fact as fact_no, bool_or(s.is_rising) over fact as any_rising,
+            bool_or((v.opponent).score is not null) over fact as has_contest
         from ledger_data.judged_values(r, p_claim_nos) v,
             lateral (
                 select min((c.known).claim_no) as first_no,
-                    bool_or(c.status = 'live' and (c.known).start_at > r.valid_at) as is_rising,
-                    case when cardinality((v.fact).claim_ids) = 1 and v.age_days > 0 then (v.fact).support end
-                        as fading_support,
+                    bool_or(c.status = 'live' and c.start_at > r.valid_at) as is_rising,
                     -- The next time at which any of the rules' comparisons with the clock turns.
-                    min(least(
-                        case when (c.known).start_at > r.valid_at then (c.known).start_at end,
-                        case when c.ends_at > r.valid_at then c.ends_at end,
-                        case when c.expires_at > r.valid_at then c.expires_at end,
-                        case when (c.known).outdated_at > r.valid_at then (c.known).outdated_at end
-                    )) as turns_at,
-                    -- Age breaks ties between rivals, and starts to grow just after this.
-                    min(greatest((c.known).start_at, (c.known).last_seen) + interval '1 microsecond')
-                        filter (where greatest((c.known).start_at, (c.known).last_seen) >= r.valid_at) as ages_at
+                    min((select min(turn) from unnest(ledger_data.turns_of(c)) turn where turn > r.valid_at)) as turns_at,
+                    -- Decay may break a tie, and starts just after this.
+                    min(greatest(c.start_at, c.last_seen) + interval '1 microsecond')
+                        filter (where greatest(c.start_at, c.last_seen) >= r.valid_at) as ages_at
                 from unnest(v.claims) c where (c.known).stands
             ) s
         where s.first_no is not null
@@ -54,16 +44,18 @@ begin
         )::ledger_data.facts
         from (
             select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
-                min(least(turns_at, case when is_contested then ages_at end)) over (partition by fact_no) as expire_at,
+                min(least(turns_at, case when has_contest then ages_at end)) over (partition by fact_no) as expire_at,
                 min(least(
                     ledger_data.days_until_decay_matters(
-                        status, (fact).score, best_score, (claims[1]).known.min_score, (claims[1]).known.half_life_days,
-                        any_rising, fading_support + best_fading_support is not null,
-                        fading_support = best_fading_support and age_days = best_age_days
+                        status, (fact).score, (opponent).score, case when not is_denial then (claims[1]).known.min_score end,
+                        (claims[1]).known.half_life_days, any_rising,
+                        (rank).fading_support + (opponent).fading_support is not null,
+                        (rank).fading_support = (opponent).fading_support and (rank).age_days = (opponent).age_days
                     ),
-                    -- While one age falls and another grows, the gap between them closes by two days a day.
-                    case when status = 'conflict' and (fact).score = best_score and any_rising
-                        then greatest(abs(age_days - best_age_days) / 2, 1 / 24.0) end
+                    -- While one start comes nearer and another recedes, the gap between them closes by two days a day.
+                    case when (rank).doubt = (opponent).doubt and any_rising then greatest(
+                        abs(date_part('epoch', (rank).start_distance - (opponent).start_distance)) / 86400 / 2, 1 / 24.0
+                    ) end
                 )) over (partition by fact_no) as days_to_decay
             from judged
             order by fact_no, status = 'current' desc
@@ -72,9 +64,10 @@ begin
         select (
             case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
             j.fact_no, v.confidence,
-            row_number() over (partition by j.fact_no order by v.start_at desc, v.confidence desc, v.version_id) = 1,
+            row_number() over (partition by j.fact_no order by j.is_denial, v.start_at desc, v.confidence desc, v.version_id)
+                = 1,
             v.version_id, v.status, v.scopes, v.claim_nos, v.claim_ids, (j.fact).object_id, (j.fact).value, v.valid_from,
-            v.valid_to, v.ttl_days
+            v.valid_to, v.ttl_days, (j.fact).unit, j.is_denial
         )::ledger_data.projected_version
         from judged j, ledger_data.versions_of(j.claims, j.status) v
         where v.stands

@@ -29,6 +29,7 @@ begin
             where m.record_no = any(v_merge_nos)
             union all select tenant_id, record_no from ledger_data.decisions where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.reviews where claim_no = any(p_claim_nos)
+            union all select tenant_id, record_no from ledger_data.preferences where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.support_checks where claim_no = any(p_claim_nos)
             union all
             select tenant_id, record_no from ledger_data.transitions

@@ -17,7 +17,7 @@ begin
         select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
             batch.source_document_id as document_id,
             cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
-            cited.is_stated, cited.scopes, k.value_key, k.content,
+            cited.is_stated, cited.scopes, k.value_key, k.content, ledger_data.stored_stance(g) as stance,
             -- A claim that was moved keeps the id that its first scopes gave it.
             case when cited.was_moved and g.claim_id is null then (
                 select min(old.claim_id) from ledger_data.claims old
@@ -29,6 +29,7 @@ begin
                 select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
                 where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
                     and old.value_key = k.value_key and old.revision <> cited.revision
+                    and old.stance is not distinct from ledger_data.stored_stance(g)
                     and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
                         is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
                             g.valid_from, g.valid_to, g.qualifiers)
@@ -72,7 +73,7 @@ begin
             lateral (
                 select value_key,
                     ledger_data.claim_content(g, value_key, batch.source_document_id, cited.revision, cited.scopes) as content
-                from (select ledger_data.value_key(g.object_id, g.value) as value_key offset 0) keyed
+                from (select ledger_data.value_key(g.object_id, g.value, g.unit) as value_key offset 0) keyed
                 offset 0
             ) k
     )
@@ -87,7 +88,8 @@ begin
             (given).valid_from_precision, (given).valid_to, (given).valid_to_precision, (given).confidence,
             coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
-            (given).flow_id, (given).flow_template, (given).flow_version, null
+            (given).flow_id, (given).flow_template, (given).flow_version, stance, (given).unit,
+            (given).observed_at is not null
         )::ledger_data.claims end)
     into v_outcomes, v_contents, v_claim_nos, v_rows
     from (

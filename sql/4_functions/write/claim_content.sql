@@ -7,7 +7,7 @@ language sql stable as $$
         g.subject_id, g.predicate, p_value_key::text, p_document_id, p_revision, g.span_start::text, g.span_end::text,
         g.extractor_version, ledger_data.instant_key(g.valid_from), g.valid_from_precision,
         ledger_data.instant_key(g.valid_to), g.valid_to_precision, g.confidence::text,
-        ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description, g.qualifiers::text, p_scopes::text,
-        g.grounding
+        ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description, g.qualifiers::text,
+        p_scopes::text || coalesce(ledger_data.stored_stance(g), ''), g.grounding
     )
 $$;

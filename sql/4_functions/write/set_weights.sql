@@ -13,22 +13,25 @@ begin
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_numbers := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     with given as materialized (
-        select *, (not is_known or weight <> in_force and not is_repeat) and not is_refused as is_new, not is_loaded and not is_known
+        select *, (not is_known or is_change and not is_repeat) and not is_refused as is_new, not is_loaded and not is_known
             and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
             as is_unused
         from (
-            -- A source given with no weight keeps the one that it has.
+            -- A source given with no weight, or no group, keeps the one that it has. Its own name is no group.
             select g.line, g.source_id, coalesce(g.weight, w.weight) as weight, w.weight as in_force, g.is_loaded,
+                n.source_group, coalesce(g.weight <> w.weight, false) or n.source_group is distinct from w.source_group as is_change,
                 exists (select from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id) as is_known,
                 -- Loading an unchanged folder again must not undo a weight that was set since.
-                g.is_loaded and coalesce(g.weight = (
-                    select weight from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id and is_loaded
+                g.is_loaded and coalesce((
+                    select coalesce(g.weight = weight, true) and coalesce(g."group" = coalesce(source_group, source_id), g."group" is null)
+                    from ledger_data.weights where tenant_id = v_tenant and source_id = g.source_id and is_loaded
                     order by entry_no desc, record_no desc limit 1
                 ), false) as is_repeat
-            from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, is_loaded boolean),
-                ledger_data.source_weight(v_tenant, g.source_id, null) w
+            from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, "group" text, is_loaded boolean),
+                ledger_data.source_weight(v_tenant, g.source_id, null) w,
+                lateral (select nullif(coalesce(g."group", w.source_group), g.source_id) as source_group) n
         ) compared, lateral (
-            select weight <> in_force and not is_repeat and exists (
+            select is_change and not is_repeat and exists (
                 select from ledger_data.targeted_documents(v_tenant, 'source', compared.source_id) where not ledger_data.holds(scopes)
             ) as is_refused
         ) shared
@@ -42,7 +45,8 @@ begin
             when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
             when is_unused then format('%s is a new source, with no documents yet', source_id)
         end)::ledger_data.outcome),
-        array_agg((e.*, '{}', record_no, gen_random_uuid(), source_id, weight, is_loaded)::ledger_data.weights) filter (where is_new)
+        array_agg((e.*, '{}', record_no, gen_random_uuid(), source_id, weight, is_loaded, source_group)::ledger_data.weights)
+            filter (where is_new)
     into v_outcomes, v_rows
     from (select *, v_numbers[row_number() over (order by line)] as record_no from given) numbered;
     insert into ledger_data.weights select * from unnest(v_rows);

@@ -1,0 +1,18 @@
+-- What a side ranks by. The fields are in order of weight, and in each the smaller value is the better.
+do $$ begin
+create type ledger_data.standing as (
+    preference bigint,  -- minus the number of the reviewer's record
+    is_to_come boolean,  -- none of its claims has started
+    doubt float8,  -- minus its evidence
+    start_distance interval,
+    unseen_for interval,
+    is_denial boolean,
+    value_text text collate "C",
+    value_type text collate "C",
+    unit text collate "C",
+    -- The rest never decides. It tells the workers how soon decay could change the order.
+    score float8,
+    age_days float8,
+    fading_support float8  -- null unless the side rests on one claim, which is ageing
+);
+exception when duplicate_object then null; end $$;

@@ -1,0 +1,47 @@
+-- The runs of these claims on one document, from all its publications.
+create or replace function ledger_data.follow_publications(p_claims ledger_data.claims[]) returns jsonb[]
+language plpgsql stable as $$
+declare
+    v_runs jsonb[] := array_fill(null::jsonb, array[cardinality(p_claims)]);
+    -- A table's row does not reach back to when the table lacked it.
+    v_was_lacking boolean[] := array_fill(false, array[cardinality(p_claims)]);
+    v_asked ledger_data.claims[];
+    v_places integer[];
+    v_made boolean[];
+    c ledger_data.claims;
+    p ledger_data.publications;
+    i integer;
+begin
+    c := p_claims[1];
+    for p in
+        select * from ledger_data.publications
+        where tenant_id = c.tenant_id and document_id = c.document_id order by published_at, record_no
+    loop
+        v_asked := '{}';
+        v_places := '{}';
+        for i in 1..cardinality(p_claims) loop
+            c := p_claims[i];
+            if v_runs[i] is null and c.revision_no = p.revision_no then
+                v_runs[i] := (
+                    select jsonb_build_array(ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]))
+                    from ledger_data.first_observed(c)
+                );
+            elsif v_runs[i] is not null or c.extractor_version = 'table' and c.valid_from is null and not v_was_lacking[i] then
+                v_asked := v_asked || c;
+                v_places := v_places || i;
+            end if;
+        end loop;
+        continue when v_places = '{}';
+        v_made := ledger_data.still_made(p.revision_no, v_asked);
+        for n in 1..cardinality(v_places) loop
+            i := v_places[n];
+            if v_runs[i] is null then
+                v_was_lacking[i] := not v_made[n];
+            else
+                v_runs[i] := ledger_data.next_runs(v_runs[i], v_asked[n], p, v_made[n]);
+            end if;
+        end loop;
+    end loop;
+    return v_runs;
+end
+$$;

@@ -1,0 +1,55 @@
+-- What later publications did to these claims' quotes, as a map from claim number to the fields of a decision. Claims
+-- on a document that was published only once are left out. p_new_nos are publications that have just been added. Where
+-- one is its document's latest, the runs that are already on record need only one more step.
+create or replace function ledger_data.sightings(p_tenant text, p_claim_nos bigint[], p_new_nos bigint[]) returns jsonb
+language plpgsql stable as $$
+declare
+    v_republished jsonb := (
+        select jsonb_object_agg(document_id, true)
+        from (select distinct document_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)) d
+        where exists (select from ledger_data.publications where tenant_id = p_tenant and document_id = d.document_id offset 1)
+    );
+begin
+    if v_republished is null then
+        return null;
+    end if;
+    return (
+        select jsonb_object_agg((s.claim).record_no, jsonb_build_object(
+            'runs', s.runs, 'outdated_at', s.runs -> -1 -> 'outdated_at',
+            'renewed_at', seen.renewed_at, 'stated_renewed_at', seen.stated_renewed_at,
+            'is_reworded', s.runs -> -1 ->> 'outdated_at' is not null and (s.claim).extractor_version <> 'table'
+                and ledger_data.holds_quote((g.latest).revision_no, s.claim)
+        ))
+        from (
+            select array_agg(row(c.*)::ledger_data.claims) as claims, array_agg(old.runs) as runs,
+                old.runs is not null as goes_on, any_value(p.latest) as latest
+            from ledger_data.claims c
+            cross join lateral (
+                select row(p.*)::ledger_data.publications as latest from ledger_data.publications p
+                where tenant_id = p_tenant and document_id = c.document_id order by published_at desc, record_no desc limit 1
+            ) p
+            left join ledger_data.latest_decision(p_tenant, c.record_no, null) old on (p.latest).record_no = any(p_new_nos)
+            where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and v_republished ? c.document_id
+            group by c.document_id, 3
+        ) g,
+            lateral (
+                select claim, case when g.goes_on then ledger_data.next_runs(runs, claim, g.latest, is_made) else runs end as runs
+                from (
+                    select unnest(g.claims) as claim,
+                        unnest(case when g.goes_on then g.runs else ledger_data.follow_publications(g.claims) end) as runs,
+                        unnest(case when g.goes_on then ledger_data.still_made((g.latest).revision_no, g.claims) end) as is_made
+                ) paired
+                offset 0
+            ) s,
+            lateral (
+                -- The first publication of a later run renews the claim too.
+                select max(coalesce(renewed_at, case when n > 1 then observed_at end)) as renewed_at,
+                    max(coalesce(stated_renewed_at, case when n > 1 and observed_is_stated then observed_at end))
+                        as stated_renewed_at
+                from rows from (jsonb_to_recordset(s.runs) as (
+                    observed_at timestamptz, observed_is_stated boolean, renewed_at timestamptz, stated_renewed_at timestamptz
+                )) with ordinality run (observed_at, observed_is_stated, renewed_at, stated_renewed_at, n)
+            ) seen
+    );
+end
+$$;

@@ -1,0 +1,47 @@
+-- For each of these claims on one document: does this revision of it still make the claim? A table does if it has the
+-- row. Prose does only if the sentence around the quote is unchanged, or "approved" would be renewed by "not approved".
+create or replace function ledger_data.still_made(p_revision_no bigint, p_claims ledger_data.claims[]) returns boolean[]
+language plpgsql stable as $$
+declare
+    c_reach constant integer := 400;
+    v_tenant text := (p_claims[1]).tenant_id;
+    v_length integer := (select length from ledger_data.revisions where tenant_id = v_tenant and record_no = p_revision_no);
+    v_by_line bytea;
+    v_by_paragraph bytea;
+    v_answers boolean[];
+    c ledger_data.claims;
+begin
+    foreach c in array p_claims loop
+        if c.extractor_version = 'table' or c.revision_no = p_revision_no then
+            v_answers := v_answers || ledger_data.holds_quote(p_revision_no, c);
+        -- After one edit, most quotes have the same surroundings as far from the start, or from the end, as before.
+        elsif exists (
+            select from unnest(array[0, v_length - c.revision_length]) shift, lateral (
+                select greatest(c.span_start + shift - c_reach, 0) as first, least(c.span_end + shift + c_reach, v_length) as last
+            ) w
+            where case when w.first < w.last then ledger_data.quote(v_tenant, p_revision_no, w.first, w.last) end = (
+                select ledger_data.quote(
+                    v_tenant, c.revision_no, greatest(c.span_start - c_reach, 0), least(c.span_end + c_reach, c.revision_length)
+                )
+            )
+        ) then
+            v_answers := v_answers || true;
+        else
+            if v_by_line is null then
+                select convert_to(ledger_data.marked_sentences(text, true), 'UTF8'),
+                    convert_to(ledger_data.marked_sentences(text, false), 'UTF8')
+                into v_by_line, v_by_paragraph
+                from ledger_data.quote(v_tenant, p_revision_no, 0, greatest(v_length, 1)) text;
+            end if;
+            -- Lines alone would miss a paragraph that was wrapped anew, and paragraphs alone a list with one new line.
+            v_answers := v_answers || exists (
+                select from ledger_data.wordings(c) w, unnest(array[true, false]) by_line
+                where position(convert_to(
+                    ledger_data.sentence_around(v_tenant, w.revision_no, w.span_start, w.span_end, c_reach, by_line), 'UTF8'
+                ) in case when by_line then v_by_line else v_by_paragraph end) > 0
+            );
+        end if;
+    end loop;
+    return v_answers;
+end
+$$;

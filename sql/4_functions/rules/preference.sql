@@ -1,0 +1,13 @@
+-- The reviewer's preference for a claim that a reading knows, unless it was undone.
+create or replace function ledger_data.preference(r ledger_data.reading, p_claim_no bigint)
+returns table (record_no bigint, reason text)
+language sql stable as $$
+    select record_no, reason from (
+        select p.record_no, p.reason, p.is_preferred from ledger_data.preferences p
+        cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
+        where p.tenant_id = r.tenant_id and p.claim_no = p_claim_no
+        order by p.entry_no desc, p.record_no desc
+        limit 1
+    ) latest
+    where is_preferred
+$$;
