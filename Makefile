@@ -47,6 +47,7 @@ bench: .venv/installed
 bench-growth: .venv/installed
 	$(BIN)/python -m benchmarks.extremes $(SHARED)/peers
 	$(BIN)/python -m benchmarks.growth $(SHARED)/peers
+	$(BIN)/python -m benchmarks.large_facts
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -3333,10 +3333,10 @@ declare
     e ledger_data.ending := c.ending;
 begin
     if not k.stands then
-        return concat_ws(
-            ': ', 'it is ' || replace(k.state, 'candidate', 'only a candidate'),
-            (select reason from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at))
-        );
+        return format('it is %s: %s', replace(k.state, 'candidate', 'only a candidate'), coalesce(
+            (select reason from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at)),
+            'it waits for the workers, for more support or for a reviewer'
+        ));
     elsif c.status = 'live' then
         return case when k.stance = 'implied' then format('its source says that the value ended on %s', ledger_data.moment(k.valid_to))
             else (select 'a reviewer preferred it: ' || reason from ledger_data.preference(r, k.claim_no)) end;
@@ -5055,7 +5055,7 @@ declare
     v_starts timestamptz[] := array(select lower(unnest(range_agg(c.terms))) from unnest(p_claims) c);
     -- What the version became at each time when one of its claims was stopped.
     v_causes jsonb := (
-        select jsonb_object_agg(ledger_data.sortable(lower(e.span)), e.status order by e.status)
+        select jsonb_object_agg(ledger_data.sortable(lower(e.span)), e.status order by e.status = 'outdated', e.status)
         from unnest(p_claims) c, unnest(c.endings) e
         where lower(e.span) is not null
     );

@@ -1,4 +1,4 @@
-"""The example of docs/concepts.md, through Python, SQL and the command line."""
+"""The example of docs/rules.md, through Python, SQL and the command line."""
 
 import pytest
 

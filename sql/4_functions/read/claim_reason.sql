@@ -6,10 +6,10 @@ declare
     e ledger_data.ending := c.ending;
 begin
     if not k.stands then
-        return concat_ws(
-            ': ', 'it is ' || replace(k.state, 'candidate', 'only a candidate'),
-            (select reason from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at))
-        );
+        return format('it is %s: %s', replace(k.state, 'candidate', 'only a candidate'), coalesce(
+            (select reason from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at)),
+            'it waits for the workers, for more support or for a reviewer'
+        ));
     elsif c.status = 'live' then
         return case when k.stance = 'implied' then format('its source says that the value ended on %s', ledger_data.moment(k.valid_to))
             else (select 'a reviewer preferred it: ' || reason from ledger_data.preference(r, k.claim_no)) end;

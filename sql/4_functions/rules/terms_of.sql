@@ -9,7 +9,7 @@ declare
     v_starts timestamptz[] := array(select lower(unnest(range_agg(c.terms))) from unnest(p_claims) c);
     -- What the version became at each time when one of its claims was stopped.
     v_causes jsonb := (
-        select jsonb_object_agg(ledger_data.sortable(lower(e.span)), e.status order by e.status)
+        select jsonb_object_agg(ledger_data.sortable(lower(e.span)), e.status order by e.status = 'outdated', e.status)
         from unnest(p_claims) c, unnest(c.endings) e
         where lower(e.span) is not null
     );
