@@ -29,10 +29,16 @@ SHAPES: dict[str, tuple[int, Callable[[int], dict[str, Any]]]] = {
     "sources deny": (SOURCES, lambda n: {"source": n, "value": n % 3, "stance": ["holds", "denied"][n % 2]}),
     "dated versions": (VERSIONS, lambda n: {"value": n, "valid_from": day(n)}),
     "undated versions": (VERSIONS, lambda n: {"value": n % 2}),
-    "closed versions": (VERSIONS, lambda n: {"value": n % 2, "valid_from": day(n), "valid_to": day(n)}),
+    "closed versions": (VERSIONS, lambda n: {"value": n % 2, "valid_from": day(n), "valid_to": day(n + 1)}),
     "weak versions": (
         VERSIONS,
-        lambda n: {"source": n % 2, "value": 1, "valid_from": day(n // 2), "valid_to": day(n // 2), "confidence": 0.5},
+        lambda n: {
+            "source": n % 2,
+            "value": 1,
+            "valid_from": day(n // 2),
+            "valid_to": day(n // 2 + 1),
+            "confidence": 0.5,
+        },
     ),
 }
 
@@ -45,7 +51,8 @@ def costs(db: Ledger, shape: str, size: int) -> list[float]:
     sources = [str(each.pop("source", "one")) for each in said]
     repo.add_documents({"document_id": source, "source_id": source, "text": "Text."} for source in set(sources))
     cited = {"subject_id": "it", "predicate": "P", "quote": "Text.", "extractor_version": "generated"}
-    repo.append({**each, **cited, "source_document_id": source} for each, source in zip(said, sources, strict=True))
+    claims = ({**each, **cited, "source_document_id": source} for each, source in zip(said, sources, strict=True))
+    assert {outcome.status for outcome in repo.append(claims)} == {"created"}
     work = 1000 * seconds(partial(db.work, only=FACT_WORKERS))
     return [work, *(median_ms(read, ["it"] * 3) for read in (repo.facts, repo.history, repo.why))]
 
@@ -55,14 +62,14 @@ def measure(shapes: tuple[str, ...]) -> Figures:
         for shape in shapes:
             size = SHAPES[shape][0]
             small, large = costs(db, shape, size // 10), costs(db, shape, size)
-            yield f"{size:,} {shape}, ms", large
-            yield "  times a tenth of them", [b / a for a, b in zip(small, large, strict=True)]
+            for name, *both in zip(("workers", "facts", "history", "why"), small, large, strict=True):
+                yield f"{size:,} {shape}: {name}, ms", both
 
 
 @click.command()
 @click.argument("shapes", nargs=-1, type=click.Choice(list(SHAPES)))
 def main(shapes: tuple[str, ...]) -> None:
-    show(["workers", "facts", "history", "why"], measure(shapes or tuple(SHAPES)))
+    show(["a tenth", "all"], measure(shapes or tuple(SHAPES)))
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ drop routine
     ledger_data.act_in_statement(text,text,text),
     ledger_data.clusters(text[]),
     ledger_data.combined_strength(text[],double precision[]),
+    ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
     ledger_data.endings(ledger_data.known_claim[]),
     ledger_data.entity_to_describe(bigint),
     ledger_data.exact_matches(bigint[]),
@@ -42,6 +43,7 @@ drop routine
     ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
     ledger_data.records(text),
     ledger_data.ruling(ledger_data.reading,jsonb,ledger_data.known_claim),
+    ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
     ledger_data.sighting(ledger_data.claims),
     ledger_data.source_weight(text,text,timestamp with time zone),
     ledger_data.start_flow(text,text,integer,json,jsonb,text[]),
@@ -132,7 +134,7 @@ $$;
 
 create table if not exists ledger.schema_backlog (
     step integer generated always as identity primary key,
-    relation text not null,  -- the table that it reads through
+    relation text,  -- the table that it reads through, or null if there are many
     kind text not null,  -- with `name`, the object as schema_objects() lists it
     name text not null,
     statements text[] not null  -- they can be run again after a failure
@@ -384,6 +386,10 @@ create table if not exists ledger_data.preferences (
 create index if not exists preferences_by_claim on ledger_data.preferences (tenant_id, claim_no, entry_no, record_no);
 call ledger_data.guard_records('ledger_data.preferences');
 
+alter table ledger_data.vocabularies add column added jsonb;
+
+alter table ledger_data.withdrawals add column cited_id text;
+
 -- The numbers of the merges and unmerges. Like positions in the log they have no scopes, so a reader finds the latest
 -- in one step, however many are hidden.
 create table if not exists ledger_data.merge_marks (
@@ -504,6 +510,17 @@ language sql as $$
     select ledger_data.act_as(p_tenant, p_scopes, p_lock_timeout, p_code)
 $$;
 
+-- Is the caller an operator, who holds all scopes now and to come? For views, which also call planned_tenant on Citus,
+-- so that no plan keeps the answer.
+create or replace function ledger_data.reads_every_scope() returns boolean
+language plpgsql stable as $$
+-- citus: immutable
+begin
+    return ledger_data.names_its_caller(ledger_data.acting_role())
+        and current_setting('ledger.scopes', true) is not distinct from '*';
+end
+$$;
+
 -- Refuses code that was written for a schema which this one no longer serves.
 create or replace function ledger_data.require_served(p_code text) returns void
 language plpgsql stable as $$
@@ -519,6 +536,177 @@ begin
             'Upgrade claim-ledger.', v_revision, v_oldest_code, p_code
         );
     end if;
+end
+$$;
+
+-- Maps to a reason the id of each new document, among rows as `add_documents` takes them, that may be an erased one come
+-- back. Nothing may recognise the erased text, so that is every one of its family, unless it has another time of its own.
+create or replace function ledger_data.blind_refusals(p_tenant text, p_rows jsonb) returns jsonb
+language plpgsql stable as $$
+declare
+    v_ids text[] := array(
+        select document_id from jsonb_to_recordset(p_rows) g (document_id text)
+        where ledger_data.digest_family(document_id) is not null
+    );
+    v_scopes text[] := ledger.scopes();
+    v_names text[];
+    v_hidden text[];
+    v_stored text[];
+begin
+    if v_ids = '{}' then
+        return '{}';
+    end if;
+    -- An export carries an erasure as a retraction.
+    select array_agg(target), array_agg(target) filter (where not scopes <@ v_scopes) into v_names, v_hidden
+    from (
+        select distinct on (target) target, action, scopes from ledger_data.withdrawals
+        where tenant_id = p_tenant and kind = 'document' and target ~ '#erased-[0-9a-f]{8}(@[0-9TZ]+)?$'
+        order by target, entry_no desc, record_no desc
+    ) latest
+    where action <> 'reinstate';
+    if v_names is null then
+        return '{}';
+    end if;
+    v_stored := array(
+        select document_id from ledger_data.documents where tenant_id = p_tenant and document_id = any(v_ids)
+    );
+    return (
+        with given as materialized (
+            select document_id as id, ledger_data.digest_family(document_id) as family,
+                case when is_date_assumed is not true then ledger_data.time_in_name(published_at) end as at
+            from jsonb_to_recordset(p_rows) g (document_id text, published_at timestamptz, is_date_assumed boolean)
+            where document_id not in (select unnest(v_stored))
+        ), bars as materialized (
+            select name, substring(name from '^(.*)#') as family, substring(name from '@[0-9TZ]+$') as at,
+                name = any(v_hidden) is true as is_hidden
+            from unnest(v_names) name
+        )
+        select coalesce(jsonb_object_agg(id, reason), '{}') from (
+            select g.id, case when bool_and(b.is_hidden) then 'this id is in use outside your scopes; choose another' else format(
+                'its id is made from its text, and it may be the one that was erased as %1$L, which nothing is kept to '
+                'recognise. Once that one is out of the file, a reviewer can let the others in: '
+                'ledger reinstate --document %1$L', min(b.name) filter (where not b.is_hidden)
+            ) end as reason
+            from given g join bars b on b.family = g.family and (b.at = g.at) is not false
+            group by g.id
+        ) refused
+    );
+end
+$$;
+
+-- What an erasure keeps in place of an id that would confirm a guess at the text: FAMILY#erased-AUDIENCE, and @TIME if
+-- the document had one stated time. Erasures that agree in all three share a name, so one reinstatement lifts them.
+create or replace function ledger_data.blinded_name(p_tenant text, p_document_id text, p_scopes text[]) returns text
+language plpgsql stable as $$
+declare
+    v_family text := ledger_data.digest_family(p_document_id);
+    v_time timestamptz := (
+        select min(published_at) from ledger_data.publications where tenant_id = p_tenant and document_id = p_document_id
+        having bool_and(is_stated) and min(published_at) = max(published_at)
+    );
+begin
+    -- GraphRAG's dates are those of its input files, which change when they are copied.
+    return v_family || '#erased-' || left(ledger_data.digest(variadic p_scopes), 8)
+        || coalesce(case when v_family <> 'sha512' then ledger_data.time_in_name(v_time) end, '');
+end
+$$;
+
+-- Destroys a document's records, and keeps nothing by which a guess at its text could be confirmed. Returns how many
+-- records went.
+create or replace function ledger_data.destroy_document(
+    e ledger_data.entry, p_scopes text[], p_document_id text, p_reason text, p_record_nos bigint[]
+) returns integer
+language plpgsql as $$
+declare
+    v_blinded text := ledger_data.blinded_name(e.tenant_id, p_document_id, p_scopes);
+    v_secret uuid := gen_random_uuid();
+    v_left_out text[] := array(
+        select target from ledger_data.withdrawals w
+        where tenant_id = e.tenant_id and cited_id = p_document_id
+            and not exists (select from ledger_data.claims where tenant_id = e.tenant_id and claim_id = w.target)
+    );
+    v_doomed bigint[];
+    v_erased_before int8multirange;
+begin
+    -- Withdrawals that hold such an id, or the digest of a claim that an export left out. An earlier erasure may be
+    -- among them, and this one must then answer for what that destroyed.
+    select array_agg(record_no), range_agg(erased) into v_doomed, v_erased_before from ledger_data.withdrawals
+    where tenant_id = e.tenant_id
+        and (v_blinded is not null and kind = 'document' and target = p_document_id or kind = 'claim' and target = any(v_left_out));
+    v_doomed := array(select distinct unnest(v_doomed || p_record_nos));
+    -- An extracted entity's id may outlive its name, in what others said about it.
+    update ledger_data.id_salts set secret = v_secret where tenant_id = e.tenant_id;
+    perform ledger_data.destroy(
+        e, p_scopes, 'document', coalesce(v_blinded, p_document_id), p_reason, v_doomed,
+        ledger_data.number_set(v_doomed) + coalesce(v_erased_before, '{}')
+    );
+    return cardinality(v_doomed);
+end
+$$;
+
+-- Null unless a document's id has the form of a digest of its text. Then it is what the id shares with its kin, and owes
+-- nothing to the text: the file of a row or message that had no id, or `sha512` for ids such as GraphRAG's.
+create or replace function ledger_data.digest_family(p_document_id text) returns text
+language sql immutable as $$
+    select case
+        when p_document_id ~ '^[0-9a-f]{128}$' then 'sha512'
+        when p_document_id ~ '#[0-9a-f]{24}(-[0-9]+)?$'
+            -- The middle of a long id is a digest of the whole, so that goes too.
+            then regexp_replace(regexp_replace(p_document_id, '#[^#]*$', ''), '^(.{100}).{21,}(.{80})$', '\1~\2')
+    end
+$$;
+
+-- For a document that is not stored: the scopes of the latest withdrawal that still holds a digest of it, if one does.
+create or replace function ledger_data.leftover_scopes(p_tenant text, p_document_id text) returns text[]
+language plpgsql stable as $$
+declare
+    v_is_digest boolean := ledger_data.digest_family(p_document_id) is not null;
+begin
+    if exists (select from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id) then
+        return null;
+    end if;
+    return (
+        select scopes from ledger_data.withdrawals
+        where tenant_id = p_tenant and (v_is_digest and kind = 'document' and target = p_document_id or cited_id = p_document_id)
+        order by kind = 'document' desc, entry_no desc, record_no desc limit 1
+    );
+end
+$$;
+
+-- A time as it ends a blinded name.
+create or replace function ledger_data.time_in_name(p_time timestamptz) returns text
+language sql stable as $$
+    select to_char(p_time at time zone 'UTC', '"@"YYYYMMDD"T"HH24MISS"Z"')
+$$;
+
+-- Other documents' transitions from a time when one of these ids stood for their subject or object. A version's id is
+-- a digest of that id. Call it once they are unmerged.
+create or replace function ledger_data.transitions_under(p_tenant text, p_orphans text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+    v_standing_for text[];
+    v_first_no bigint;
+    v_members text[];
+    v_claim_nos bigint[];
+    v_version_ids text[];
+begin
+    select array_agg(other_id), min(record_no) into v_standing_for, v_first_no from ledger_data.merges
+    where tenant_id = p_tenant and other_id = any(p_orphans) and action = 'merge';
+    if v_standing_for is null then
+        return '{}';
+    end if;
+    v_members := array(select entity_id from ledger_data.merge_history(r, r.scopes, v_standing_for));
+    v_claim_nos := array(
+        select record_no from ledger_data.claims where tenant_id = p_tenant and subject_id = any(v_members)
+        union
+        select record_no from ledger_data.claims where tenant_id = p_tenant and object_id = any(v_members)
+    );
+    v_version_ids := array(select ledger_data.version_id(k) from ledger_data.known_claims(r, v_claim_nos) k);
+    return array(
+        select record_no from ledger_data.transitions
+        where tenant_id = p_tenant and record_no > v_first_no and claim_no = any(v_claim_nos) and version_id <> all(v_version_ids)
+    );
 end
 $$;
 
@@ -1851,10 +2039,15 @@ language sql stable as $$
 $$;
 
 create or replace function ledger_data.folder_retractions(r ledger_data.reading, p_every_source boolean)
-returns table (kind text, target text, reason text, policy_scope text[])
+returns table (kind text, target text, reason text, policy_scope text[], source_document_id text)
 language sql stable as $$
     select w.kind, w.target, case w.action when 'erase' then left('erased: ' || w.reason, 100000) else w.reason end,
-        nullif(w.scopes, '{}')
+        nullif(w.scopes, '{}'),
+        coalesce(
+            (select v.cited_id from ledger_data.withdrawals v where v.tenant_id = r.tenant_id and v.record_no = w.record_no),
+            (select c.document_id from ledger_data.claims c
+                where w.kind = 'claim' and c.tenant_id = r.tenant_id and c.claim_id = w.target and c.scopes <@ r.scopes)
+        )
     from (select distinct kind, target from ledger_data.withdrawals where tenant_id = r.tenant_id and kind <> 'tenant') t,
         ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
     where w.scopes <@ r.scopes
@@ -2130,6 +2323,26 @@ begin
 end
 $$;
 
+-- Maps the ids that an extractor has made to those that the same mentions got before, under an earlier salt.
+create or replace function ledger_data.extracted_ids(p_entities jsonb) returns jsonb
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (
+        select coalesce(jsonb_object_agg(g.entity_id, earlier.entity_id), '{}')
+        from jsonb_to_recordset(p_entities) g (entity_id text, name text, type text, identifiers jsonb), lateral (
+            select entity_id from ledger_data.entities
+            where tenant_id = v_tenant and left(name, 100) = left(g.name, 100) and name <> '' and name = g.name
+                and type = g.type and identifiers is not distinct from g.identifiers and extractor_version is not null
+            limit 1
+        ) earlier
+        where earlier.entity_id <> g.entity_id
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.extracted_ids', '{ledger_worker}');
+
 -- The queues of the two steps from a revision to claims. Stored jobs and templates hold these names.
 create or replace function ledger_data.cutting_queue() returns text
 language sql immutable as $$
@@ -2306,6 +2519,45 @@ language sql immutable as $$
         is not null
 $$;
 
+-- p_messages lists objects with a body and its document_ids. Each reader of the queue gets its own copy.
+create or replace function ledger_data.send_messages(p_route jsonb, p_messages json) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_route ledger_data.route := ledger_data.as_route(p_route);
+    v_document_ids text[] := array(
+        select distinct unnest(document_ids) from json_to_recordset(p_messages) m (document_ids text[])
+    );
+    v_erased text;
+    v_barred text;
+    v_messages ledger_data.messages[];
+begin
+    -- An erasure that is under way ends first. A later one waits, and finds these messages.
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_document_ids) for key share;
+    select min(id) into v_erased from unnest(v_document_ids) id, ledger_data.withdrawal(v_tenant, 'document', id) w
+    where w.action = 'erase';
+    select min(value) into v_barred from jsonb_each_text(ledger_data.blind_refusals(
+        v_tenant, (select jsonb_agg(jsonb_build_object('document_id', id)) from unnest(v_document_ids) id)
+    ));
+    if v_barred is not null then
+        raise sqlstate 'LG001' using message = 'A message names a document that is not stored: ' || v_barred;
+    end if;
+    if v_erased is not null then
+        raise sqlstate 'LG001' using message = format(
+            'The document %s was erased, and takes no messages until a reviewer reinstates it.', quote_literal(v_erased)
+        );
+    end if;
+    v_messages := array(
+        select (v_tenant, reader, nextval('ledger_data.numbers'), m.*)::ledger_data.messages
+        from json_to_recordset(p_messages) m (document_ids text[], body json), unnest(v_route.readers) reader
+    );
+    insert into ledger_data.jobs (tenant_id, queue, job_no, flow_id, record_nos, size)
+    select v_tenant, queue, job_no, v_route.flow_id, array[job_no], 1 from unnest(v_messages);
+    insert into ledger_data.messages select * from unnest(v_messages);
+end
+$$;
+call ledger_data.expose('ledger_data.send_messages', '{ledger_service, ledger_worker}');
+
 -- Starts an instance for the caller's tenant and scopes, or a stopped one again.
 create or replace function ledger_data.start_flow(
     p_flow_id text, p_template text, p_version integer, p_definition json, p_parameters jsonb
@@ -2345,6 +2597,149 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.start_flow', '{ledger_reviewer}');
+
+create or replace function ledger_data.create_graph(p_audience_no bigint) returns text
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp set client_min_messages = warning as $$
+declare
+    v_graph text := 'ledger_graph_' || p_audience_no;
+    v_label text;
+begin
+    if not has_database_privilege(current_database(), 'create') then
+        raise insufficient_privilege using message =
+            'ledger_owner may not make graphs in this database, as after a restore. '
+            'Run `ledger migrate` as the database''s owner.';
+    end if;
+    -- After a restore, AGE's catalogue may hold the new schema's oid for a graph that is still broken.
+    -- Each try draws another oid, so one try more than there are graphs is enough.
+    for v_tries_left in reverse (select count(*) from ag_graph)..0 loop
+        begin
+            perform create_graph(v_graph);
+            exit;
+        exception when unique_violation then
+            if v_tries_left = 0 then
+                raise;
+            end if;
+        end;
+    end loop;
+    execute format('grant usage on schema %I to ledger_worker', v_graph);
+    execute format('grant select on all tables in schema %I to ledger_worker', v_graph);
+    foreach v_label in array ledger_data.vertex_labels() loop
+        perform ledger_data.create_label(v_graph, v_label, 'v');
+        execute format('create index %I on %I.%I (id)', '_id_' || v_label, v_graph, v_label);
+        perform ledger_data.index_id_property(v_graph, v_label);
+    end loop;
+    -- For `(:Entity {id: ...})` and `{name: ...}`.
+    execute format('create index "_properties_Entity" on %I."Entity" using gin (properties)', v_graph);
+    foreach v_label in array array[
+        'CONTAINS', 'REFERENCES', 'HAS_VERSION', 'LATEST', 'SUPPORTED_BY', 'ABOUT', 'INVOLVES', 'MENTIONS', 'RELATED',
+        'IN_COMMUNITY'
+    ] loop
+        perform ledger_data.edge_label(v_graph, v_label);
+    end loop;
+    return v_graph;
+end
+$$;
+
+-- For `WHERE n.id = ...`. The key is no agtype constant, because printing one loads AGE, and analysts may print any
+-- index's definition. The planner folds the call into the constant that Cypher uses.
+create or replace function ledger_data.index_id_property(p_graph text, p_label text) returns void
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp as $$
+begin
+    execute format(
+        $ddl$create index %I on %I.%I using hash (agtype_access_operator(properties, agtype_in('"id"')))$ddl$,
+        '_id_property_' || p_label, p_graph, p_label
+    );
+end
+$$;
+
+-- Entities and sources are in the graph while a lineage edge leads to them.
+create or replace function ledger_data.project_entities(
+    r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_source integer := _label_id(a.graph_name, 'Source');
+    v_properties jsonb := (
+        select jsonb_object_agg(key, json_strip_nulls(json_build_object(
+            'id', key, 'name', coalesce(e.name, key), 'type', e.type
+        ))::text)
+        from jsonb_object_keys(p_entities) key left join ledger_data.entity_record(r, a.scopes, key) e on true
+    );
+    v_unused text[];
+begin
+    with touched as materialized (
+        select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
+            or exists (select from "MENTIONS" where end_id = vertex offset 0)
+            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used,
+            agtype_in((v_properties ->> key)::cstring) as properties,
+            (select properties from "Entity" where id = vertex) as stored
+        from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
+    ), changed as (
+        delete from "Entity"
+        where id = any(array(select vertex from touched where not is_used or stored <> properties))
+        returning id
+    ), added as (
+        -- Reading `changed` makes it run first, as the primary key that AGE 1.8 gives the table demands.
+        insert into "Entity" select vertex, properties from touched
+        where is_used and (stored is null or vertex in (select id from changed))
+    )
+    select array(select key from touched where not is_used) into v_unused;
+    delete from ledger_data.vertices
+    where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(v_unused);
+
+    with touched as materialized (
+        select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
+        from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
+    ), unused as (
+        delete from "Source" where id = any(array(select vertex from touched where not is_used))
+    ), added as (
+        insert into "Source" select vertex, agtype_in(json_build_object('id', key)::text::cstring) from touched
+        where is_used and not exists (select from "Source" where id = vertex)
+    )
+    select array(select key from touched where not is_used) into v_unused;
+    delete from ledger_data.vertices
+    where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Source' and id = any(v_unused);
+end
+$$;
+
+-- Every Cypher query runs here. Each row comes back as an array of AGE's text. A null limit is none.
+create or replace function ledger_data.run_cypher(
+    p_graph text, p_query text, p_columns integer, p_arguments text, p_limit integer
+) returns setof text[]
+language plpgsql set search_path = pg_catalog, ag_catalog, pg_temp as $$
+declare
+    -- AGE takes the query only as a dollar-quoted constant. A random tag cannot be closed from inside it.
+    v_tag text := '$q' || md5(gen_random_uuid()::text) || '$';
+    v_snapshot pg_snapshot := pg_current_snapshot();
+    v_columns text;
+    v_cells text;
+begin
+    -- AGE finds paths in a copy of the graph that the connection keeps, and can miss the commit of an erasure. 1.8, which
+    -- has the trigger named below, can miss any. 1.5 misses one only while an older transaction is open, and it leaks
+    -- memory with each copy, so its copy is kept otherwise.
+    if to_regproc('age_invalidate_graph_cache') is not null or pg_snapshot_xmin(v_snapshot) <> pg_snapshot_xmax(v_snapshot) then
+        perform ag_catalog.age_delete_global_graphs(null);
+    end if;
+    select string_agg(format('c%s agtype', n), ', '), string_agg(format('agtype_out(c%s)::text', n), ', ')
+    into v_columns, v_cells from generate_series(1, p_columns) n;
+    -- AGE 1.5 writes even in a read-only transaction, so whatever the query did is rolled back. Its rows stay.
+    begin
+        perform ag_catalog.agtype_in('1');  -- loads AGE, which must be there before the query is parsed
+        return query execute format(
+            E'select array[%s] from cypher(%L, %s%s\n%s, $1) as (%s) limit $2', v_cells, p_graph, v_tag, p_query, v_tag, v_columns
+        ) using agtype_in(p_arguments::cstring), p_limit;
+        raise sqlstate 'LG000';
+    exception
+        when sqlstate 'LG000' then
+            return;
+        when query_canceled or others then
+            -- AGE would take a copy that it had only begun for the whole graph.
+            perform ag_catalog.age_delete_global_graphs(null);
+            raise;
+    end;
+end
+$$;
 
 -- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
 create or replace function ledger_data.check_log(p_after bigint, p_until bigint)
@@ -2449,6 +2844,11 @@ begin
             where r.kind = l.kind and r.record_no = l.record_no offset 0
         ) r
     where l.tenant_id = v_tenant and l.position > after and r.scopes <@ v_scopes
+        -- A weight is often given before its source's first document, and must not be missed then.
+        and case when l.kind = 'weight' or l.kind = 'withdrawal' and r.body ->> 'kind' = 'source' then coalesce((
+            select bool_or(d.scopes <@ v_scopes) from ledger_data.documents d
+            where d.tenant_id = v_tenant and d.source_id = coalesce(r.body ->> 'source_id', r.body ->> 'target')
+        ), true) else true end
     order by l.position
     limit max_rows;
 end
@@ -2580,10 +2980,11 @@ language sql stable as $$
             from ledger_data.reviews
         ) t
         union all
-        select 'withdrawal', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'withdrawal', w.tenant_id, w.record_no, w.entry_no, w.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('cited_id', to_json(w.cited_id)) || '}'
+        from ledger_data.withdrawals w, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, action, kind, target,
                 reason, erased
-            from ledger_data.withdrawals
         ) t
         union all
         select 'transition', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -2634,10 +3035,11 @@ language sql stable as $$
             from ledger_data.identities
         ) t
         union all
-        select 'vocabulary', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'vocabulary', v.tenant_id, v.record_no, v.entry_no, v.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('added', to_json(v.added)) || '}'
+        from ledger_data.vocabularies v, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, version, is_open,
                 definition
-            from ledger_data.vocabularies
         ) t
         union all
         select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -3290,6 +3692,52 @@ begin
 end
 $$;
 
+-- Is something that was withdrawn still on its way out of the graphs?
+create or replace function ledger_data.graph_lags_withdrawal(p_tenant text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (select from ledger_data.withdrawals where tenant_id = p_tenant) and exists (
+        select from ledger_data.jobs j
+        where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project') and j.entry_no is null and exists (
+            select from ledger_data.withdrawals
+            where tenant_id = p_tenant and record_no = any(j.record_nos) and action <> 'reinstate'
+            union all
+            select from ledger_data.decisions d, ledger_data.latest_decision(p_tenant, d.claim_no, null) latest
+            where d.tenant_id = p_tenant and d.claim_no = any(j.record_nos) and d.state = 'retracted'
+                and latest.state = 'retracted'
+            union all
+            select from (
+                select tenant_id, record_no, document_id, extractor_version from ledger_data.entities
+                union all
+                select tenant_id, record_no, document_id, extractor_version from ledger_data.events
+            ) o, ledger_data.origin_withdrawal(p_tenant, o.document_id, o.extractor_version)
+            where o.tenant_id = p_tenant and o.record_no = any(j.record_nos)
+        )
+    );
+end
+$$;
+
+-- Runs a template on the graph of the caller's own audience. Each row comes back as an array of AGE's text.
+create or replace function ledger_data.run_template(p_name text, p_arguments jsonb, p_limit integer) returns setof text[]
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_graph text := ledger_data.caller_graph();
+    t ledger_data.templates;
+begin
+    select * into strict t from ledger_data.templates where tenant_id = r.tenant_id and name = p_name;
+    -- A graph holds an entity under the id that stands for it.
+    p_arguments := p_arguments || coalesce((
+        select jsonb_object_agg(p.key, c.id)
+        from jsonb_each_text(t.parameters) p, ledger_data.canonical(r, p_arguments ->> p.key) c
+        where p.value = 'entity_id'
+    ), '{}');
+    set local enable_seqscan = on;
+    return query select * from ledger_data.run_cypher(v_graph, t.query, cardinality(t.columns), p_arguments::text, p_limit);
+end
+$$;
+call ledger_data.expose('ledger_data.run_template', '{ledger_service, ledger_worker}');
+
 create or replace function ledger.changes(since timestamptz, until timestamptz default null, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
 language plpgsql set search_path = pg_catalog, pg_temp as $$
@@ -3507,7 +3955,9 @@ begin
     if r.tenant_id is null then
         return;
     end if;
-    v_targeted := ledger_data.require_targets(r.tenant_id, kind, array[id]);
+    v_targeted := ledger_data.require_targets(
+        r.tenant_id, kind, id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id])
+    );
     v_before := ledger_data.fellow_claims(r, v_targeted);
     v_after := array(select unnest(v_before) except select unnest(v_targeted));
     -- Claims that lose their support return to candidate, and what they had ended comes back.
@@ -3748,6 +4198,75 @@ begin
 end
 $$;
 
+-- The revisions that these claims cite, and the current one of p_document_id. Each is in pieces of [offset, text]:
+-- one for the whole of it or, where there is no room, one for each stretch around its quotes.
+-- Unless p_limits has whole_texts, there is room only for the current revision of p_document_id.
+create or replace function ledger_data.report_texts(r ledger_data.reading, p_claim_nos bigint[], p_document_id text, p_limits jsonb)
+returns json
+language plpgsql stable as $$
+declare
+    v_margin integer := p_limits -> 'quote_margin';
+    v_quote_length integer := p_limits -> 'quote_length';
+    v_text_length integer := p_limits -> 'text_length';
+    v_whole_texts boolean := p_limits -> 'whole_texts';
+    v_own_no bigint := (select revision_no from ledger_data.known_publications(r, p_document_id) where place = 1);
+begin
+    return (
+        select coalesce(json_agg(json_build_object(
+            'number', t.record_no, 'document_id', t.document_id, 'revision', t.revision, 'length', t.length,
+            'title', ledger_data.shortened(
+                ledger_data.title_of(r.tenant_id, t.record_no, r.known_at), (p_limits -> 'label_length')::integer
+            ),
+            'source_id', (
+                select d.source_id from ledger_data.documents d
+                where d.tenant_id = r.tenant_id and d.document_id = t.document_id
+            ),
+            'published_at', ledger_data.milliseconds(p.published_at), 'is_current', p.is_current,
+            'page_starts', t.page_starts, 'is_whole', t.is_whole,
+            'pieces', (
+                select coalesce(json_agg(json_build_array(
+                    lower(piece), ledger_data.excerpt(t.body, t.marks, lower(piece), upper(piece))
+                ) order by piece), '[]')
+                from unnest(
+                    int4multirange(int4range(0, t.length)) * case when t.is_whole then '{(,)}' else t.stretches end
+                ) piece
+            )
+        ) order by t.document_id collate "C", p.is_current desc, p.published_at desc, t.revision), '[]')
+        from (
+            select v.*, cited.stretches,
+                may.be_whole and sum(v.length) filter (where may.be_whole) over (
+                    order by v.document_id = p_document_id desc, cited.claims desc, v.document_id collate "C", v.revision
+                ) <= (p_limits -> 'characters')::integer as is_whole
+            from (
+                select revision_no, count(*) as claims,
+                    range_agg(int4range(span_start - v_margin, least(span_end, span_start + v_quote_length) + v_margin))
+                        as stretches
+                from (
+                    select revision_no, span_start, span_end from ledger_data.claims
+                    where tenant_id = r.tenant_id and record_no = any(p_claim_nos) and scopes <@ r.scopes
+                    union all
+                    select revision_no, 0, v_quote_length from ledger_data.known_publications(r, p_document_id)
+                    where place = 1
+                ) spans
+                group by 1
+            ) cited,
+                lateral (
+                    select * from ledger_data.revisions v
+                    where v.tenant_id = r.tenant_id and v.record_no = cited.revision_no offset 0
+                ) v,
+                lateral (
+                    select v.length <= v_text_length and (v_whole_texts or v.record_no is not distinct from v_own_no)
+                        as be_whole
+                ) may
+        ) t,
+            lateral (
+                select min(published_at) as published_at, bool_or(place = 1) as is_current
+                from ledger_data.known_publications(r, t.document_id) where revision_no = t.record_no
+            ) p
+    );
+end
+$$;
+
 -- Each value that has a shown claim, as the rules judge it, with its versions, its claims and its curve.
 create or replace function ledger_data.report_values(r ledger_data.reading, p_judged bigint[], p_shown bigint[], p_limits jsonb)
 returns table (subject_id text, object_id text, body json)
@@ -3797,6 +4316,10 @@ begin
                 'end', c.span_end, 'confidence', c.confidence, 'weight', k.weight,
                 'decay', case when w.status = 'live' then nullif(round(w.decay * 1e9) / 1e9, 1) end,
                 'extractor_version', k.extractor_version,
+                -- With no quote to point at, its span is the whole chunk that a model read.
+                'is_chunk_wide', case
+                    when c.grounding = 'not found' or c.qualifiers ->> 'evidence' = 'chunk-wide' then true
+                end,
                 'reason', case when k.state = 'rejected' then (
                     select ledger_data.shortened(d.reason, v_length)
                     from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at) d
@@ -4223,6 +4746,61 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');
+
+-- The retractions of a load folder. An export leaves out what was withdrawn, so a target may not be stored. Its
+-- retraction is recorded all the same, and then bars it. A target that was reinstated here stays so.
+create or replace function ledger_data.restore_retractions(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_all_scopes text[] := ledger_data.all_scopes(v_tenant);
+    v_scopes text[] := ledger.scopes();
+    v_earlier ledger_data.withdrawals;
+    v_written bigint[] := '{}';
+    v_no bigint;
+    e ledger_data.entry;
+    g record;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    for g in
+        select * from jsonb_to_recordset(p_rows) w (
+            line integer, kind text, target text, reason text, policy_scope text[], source_document_id text
+        )
+    loop
+        select * into v_earlier from ledger_data.withdrawals
+        where tenant_id = v_tenant and kind = g.kind and target = g.target order by entry_no desc, record_no desc limit 1;
+        if not ledger_data.holds(g.policy_scope) then
+            return next (g.line, g.target, 'refused'::text, 'policy_scope'::text, 'you do not hold all these scopes'::text);
+        elsif v_earlier.target is not null and ledger_data.holds(v_earlier.scopes) then
+            return next (g.line, g.target, 'present'::text, null::text, case when v_earlier.action = 'reinstate'
+                then format('%s %s stays reinstated, as was decided here', g.kind, g.target) end);
+        elsif ledger_data.targeted_claims(v_tenant, v_scopes, g.kind, g.target) <> '{}' or exists (
+            select from ledger_data.targeted_documents(v_tenant, g.kind, g.target) where scopes <@ v_scopes
+        ) then
+            perform ledger_data.record_withdrawal('retract', g.kind, array[g.target], g.reason, p_actor);
+            return next (g.line, g.target, 'created'::text, null::text,
+                format('%s %s was stored here, and is now retracted', g.kind, g.target));
+        elsif v_earlier.target is not null or ledger_data.targeted_claims(v_tenant, v_all_scopes, g.kind, g.target) <> '{}'
+            or exists (select from ledger_data.targeted_documents(v_tenant, g.kind, g.target))
+        then
+            return next (g.line, g.target, 'refused'::text, 'target'::text, 'this id is in use outside your scopes'::text);
+        else
+            insert into ledger_data.withdrawals values (
+                e.*, ledger_data.scope_set(g.policy_scope), default, default, 'retract', g.kind, g.target, g.reason, null,
+                case when g.kind = 'claim' then g.source_document_id end
+            )
+            returning record_no into v_no;
+            v_written := v_written || v_no;
+            perform ledger_data.note_scope_set(e, ledger_data.scope_set(g.policy_scope)) where g.policy_scope <> '{}';
+            return next (g.line, g.target, 'created'::text, null::text, null::text);
+        end if;
+    end loop;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
+end
+$$;
+call ledger_data.expose('ledger_data.restore_retractions', '{ledger_reviewer}');
 
 -- A document's claims in any state, each with its quote and, if it is itself retracted, the reason.
 create or replace function ledger_data.stored_claims(r ledger_data.reading, p_document_id text)
@@ -5292,6 +5870,50 @@ begin
 end
 $$;
 
+-- Scores the p_net best claims by keywords, as many by vector, and those that the walk reached. `p_walked` holds
+-- each one's part from the walk, and `p_allowed`, unless null, the only claims to look at.
+create or replace function ledger_data.claim_relevance(
+    r ledger_data.reading, p_terms text[], p_model text, p_query halfvec, p_walked jsonb, p_allowed bigint[], p_net bigint
+) returns table (claim_no bigint, relevance float8)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'claim', p_terms);
+    v_whole_query float8 := (select sum(rarity) from unnest(s.rarities) rarity);
+    v_best bigint[] := ledger_data.best_by_keywords(r, 'claim', s, p_allowed, p_net)
+        || ledger_data.best_by_vector(r, 'claim', p_model, p_query, p_allowed, p_net);
+    v_stale bigint[] := ledger_data.stale_vectors(
+        r, p_model, v_best || array(select key::bigint from jsonb_object_keys(p_walked) key)
+    );
+begin
+    return query
+    with candidates as (
+        select unnest(v_best) as claim_no
+        union
+        select key::bigint from jsonb_object_keys(p_walked) key
+        where p_allowed is null or key::bigint in (select unnest(p_allowed))
+    )
+    select c.claim_no, round(1e6 * (0.55 * greatest(0, coalesce(signals.similarity, case
+        -- A claim that has fallen since known_at has lost its vector. The other signals stand in for it.
+        when r.known_at is not null and not exists (
+            select from ledger_data.latest_decision(r.tenant_id, c.claim_no, null) where state in ('accepted', 'outdated')
+        ) then least(signals.keywords + signals.walk, 1)
+    end)) + 0.25 * signals.keywords + 0.1 * signals.walk)) / 1e6
+    from candidates c, lateral (
+        select (
+            select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no and c.claim_no <> all(v_stale)
+        ) as similarity,
+            coalesce((select sum(score) from ledger_data.term_scores(r.tenant_id, s, c.claim_no)) / v_whole_query, 0)
+                as keywords,
+            coalesce((p_walked -> c.claim_no::text)::float8, 0) as walk
+        offset 0
+    ) signals
+    order by 2 desc, 1
+    limit p_net;
+end
+$$;
+
 -- The visible claims with an entity at either end. The limit keeps a hub as cheap as any other entity.
 create or replace function ledger_data.claims_touching(r ledger_data.reading, p_canonical_id text, p_limit integer)
 returns table (claim_no bigint, document_id text)
@@ -5313,6 +5935,37 @@ $$;
 create or replace function ledger_data.rarity(p_holding float8, p_items float8) returns float8
 language sql immutable as $$
     select ln(1 + (p_items - p_holding + 0.5) / (p_holding + 0.5))
+$$;
+
+-- Those of these claims whose vector may still spell a name that was retracted. Only the workers can replace it, so
+-- until they have, it must not raise a fact.
+create or replace function ledger_data.stale_vectors(r ledger_data.reading, p_model text, p_claim_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_whole ledger_data.reading;
+    v_fellows bigint[];
+    v_sentences text[];
+begin
+    if not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id and scopes <@ r.scopes)
+        or not exists (
+            select from ledger_data.jobs
+            where tenant_id = r.tenant_id and queue in ('validate', 'promote', 'project', 'embed:' || p_model)
+        )
+    then
+        return '{}';
+    end if;
+    v_whole := ledger_data.whole_reading(r.tenant_id);
+    v_fellows := ledger_data.fellow_claims(v_whole, p_claim_nos, p_same_value => true);
+    v_fellows := array(
+        select record_no from ledger_data.claims
+        where tenant_id = r.tenant_id and record_no = any(v_fellows) and scopes <@ r.scopes
+    );
+    v_sentences := array(select sentence from ledger_data.sentences(v_whole, v_fellows));
+    return array(
+        select claim_no from ledger_data.fact_vectors
+        where tenant_id = r.tenant_id and model = p_model and claim_no = any(p_claim_nos) and sentence <> all(v_sentences)
+    );
+end
 $$;
 
 -- Files the items of texts_to_index, given as a map from number to [length, frequency of each term].
@@ -5554,6 +6207,43 @@ language sql stable as $$
     from named, standing
 $$;
 
+-- The name of the graph for the caller's tenant and scopes, or an error that says why there is none to read.
+create or replace function ledger_data.caller_graph() returns text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_graph text;
+begin
+    select graph_name into v_graph from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes;
+    if ledger_data.graph_state(null) = 'no AGE' then
+        raise sqlstate 'LG004' using
+            message = 'Cypher needs Apache AGE, which this server lacks. See docs/deploying.md for one that has it.';
+    elsif not exists (select from ledger_data.audiences where tenant_id = v_tenant) then
+        raise sqlstate 'LG002' using
+            message = format('Tenant %s has no graph yet. Load something, and run `ledger work`.', v_tenant);
+    elsif not found then
+        raise sqlstate 'LG002' using message = format(
+            'Tenant %s has no audience for the scopes %s. Run `ledger work` if they are new, or declare one with '
+            '`ledger add-audience`.', v_tenant, array_to_string(v_scopes, ', ')
+        );
+    end if;
+    case ledger_data.graph_state(v_graph)
+        when 'not built' then
+            raise sqlstate 'LG002' using message = 'The graph is not built yet. Run `ledger work`.';
+        when 'broken' then
+            raise sqlstate 'LG004' using message = 'The graph is broken, as after a restore. `ledger work` makes it again.';
+        else
+            if ledger_data.graph_lags_withdrawal(v_tenant) then
+                raise lock_not_available using
+                    message = 'The graph has not caught up with a retraction. Try again once the workers have run.';
+            end if;
+            return v_graph;
+    end case;
+end
+$$;
+call ledger_data.expose('ledger_data.caller_graph', '{ledger_service, ledger_worker}');
+
 -- How long a value surely keeps its status as scores move, or null for ever. In one half-life a score at most halves
 -- or doubles, so it cannot meet min_score or the side that beats it sooner than this. Each visit gives a closer bound, down to an hour.
 -- Where the two each rest on one ageing claim, they halve in step: the order then holds until the gap is
@@ -5760,6 +6450,63 @@ begin
 end
 $$;
 
+-- The documents, within these scopes, that hold a piece of one of these: the text units that a load of GraphRAG's
+-- output could not find in their originals. They are withdrawn with them. A copy has no copies, so this never circles.
+create or replace function ledger_data.copies_of(p_tenant text, p_scopes text[], p_kind text, p_targets text[]) returns text[]
+language plpgsql stable as $$
+declare
+    v_originals text[];
+begin
+    if p_kind is distinct from 'document' then
+        return '{}';
+    end if;
+    v_originals := array(
+        select unnest(p_targets)
+        except
+        select document_id from ledger_data.document_details
+        where tenant_id = p_tenant and document_id = any(p_targets) and metadata ? 'graphrag_document_ids'
+    );
+    return array(
+        select distinct document_id from ledger_data.document_details
+        where tenant_id = p_tenant and metadata ? 'graphrag_document_ids'
+            and metadata -> 'graphrag_document_ids' ?| v_originals and scopes <@ p_scopes
+    );
+end
+$$;
+
+-- The copies that were retracted along with an original, and whose originals will all stand once these are reinstated.
+create or replace function ledger_data.copies_to_reinstate(p_tenant text, p_kind text, p_targets text[]) returns text[]
+language plpgsql stable as $$
+declare
+    v_copy text;
+    v_originals text[];
+    v_latest ledger_data.withdrawals;
+    v_kept text[] := '{}';
+begin
+    foreach v_copy in array ledger_data.copies_of(p_tenant, ledger.scopes(), p_kind, p_targets) loop
+        v_originals := array(
+            select jsonb_path_query(metadata, '$.graphrag_document_ids[*]') #>> '{}' from ledger_data.document_details
+            where tenant_id = p_tenant and document_id = v_copy
+        );
+        select * into v_latest from ledger_data.withdrawals
+        where tenant_id = p_tenant and kind = 'document' and target = v_copy order by entry_no desc, record_no desc limit 1;
+        continue when v_latest.action is distinct from 'retract';
+        perform from ledger_data.withdrawals
+        where tenant_id = p_tenant and kind = 'document' and target = any(v_originals) and entry_no = v_latest.entry_no;
+        continue when not found;
+        perform from (
+            select distinct on (target) action from ledger_data.withdrawals
+            where tenant_id = p_tenant and kind = 'document' and target = any(v_originals) and target <> all(p_targets)
+            order by target, entry_no desc, record_no desc
+        ) others
+        where action <> 'reinstate';
+        continue when found;
+        v_kept := v_kept || v_copy;
+    end loop;
+    return v_kept;
+end
+$$;
+
 -- Writes an erasure's audit record, and then deletes the records that it names.
 create or replace function ledger_data.destroy(
     e ledger_data.entry, p_scopes text[], p_kind text, p_target text, p_reason text, p_record_nos bigint[],
@@ -5787,8 +6534,11 @@ declare
     v_claim_nos bigint[];
     v_orphans text[];
     v_doomed bigint[];
+    v_count integer;
     v_affected bigint[];
     v_parted text[];
+    v_copy text;
+    v_in_copies integer := 0;
     a ledger_data.audiences;
     e ledger_data.entry;
 begin
@@ -5808,10 +6558,18 @@ begin
             perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
             return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
         end if;
+        -- Only its id may be left, from an export or an erasure by 0.1.0.
+        v_scopes := ledger_data.leftover_scopes(v_tenant, p_document_id);
+        if v_scopes is not null and ledger_data.holds(v_scopes) then
+            return ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, '{}');
+        end if;
         raise sqlstate 'LG002' using message = format(
             'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
         );
     end if;
+    foreach v_copy in array ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', array[p_document_id]) loop
+        v_in_copies := v_in_copies + ledger_data.erase_document(v_copy, p_reason, p_actor);
+    end loop;
     perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
     v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
     v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
@@ -5853,16 +6611,13 @@ begin
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
         select record_no from ledger_data.withdrawals
         where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
-    );
+    ) || ledger_data.transitions_under(v_tenant, v_orphans);
     v_parted := array(
         select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
     );
-    perform ledger_data.destroy(
-        ledger_data.open_entry(v_tenant, p_actor), v_scopes, 'document', p_document_id, p_reason, v_doomed,
-        ledger_data.number_set(v_doomed)
-    );
+    v_count := ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, v_doomed);
     perform ledger_data.store_clusters(v_tenant, v_parted);
-    return cardinality(v_doomed);
+    return v_count + v_in_copies;
 end
 $$;
 call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
@@ -6077,6 +6832,26 @@ begin
 end
 $$;
 
+create or replace function ledger_data.reinstate(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_copies text[] := ledger_data.copies_to_reinstate(ledger.tenant(), p_kind, p_targets);
+begin
+    return ledger_data.record_withdrawal('reinstate', p_kind, p_targets || v_copies, p_reason, p_actor);
+end
+$$;
+call ledger_data.expose('ledger_data.reinstate', '{ledger_reviewer}');
+
+create or replace function ledger_data.retract(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_copies text[] := ledger_data.copies_of(ledger.tenant(), ledger.scopes(), p_kind, p_targets);
+begin
+    return ledger_data.record_withdrawal('retract', p_kind, p_targets || v_copies, p_reason, p_actor);
+end
+$$;
+call ledger_data.expose('ledger_data.retract', '{ledger_service}');
+
 -- The claims, events and entity records whose treatment may change because of these other records.
 create or replace function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
 language plpgsql stable as $$
@@ -6166,8 +6941,9 @@ declare
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
+    v_barred jsonb := ledger_data.blind_refusals(v_tenant, p_rows);
     v_outcomes ledger_data.outcome[] := array(
-        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o
+        select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o
     );
     v_wanted integer := (select count(*) from unnest(v_outcomes) where status = 'created');
     v_new integer;
@@ -6192,7 +6968,9 @@ begin
     if v_new < v_wanted then
         -- A further publication changes the states of claims, and the document may have just come from another writer.
         perform ledger_data.take_lock(v_tenant, 'decide');
-        select array_agg(o::ledger_data.outcome) into v_outcomes from ledger_data.document_outcomes(e, v_given, p_hold_reverts) o;
+        v_barred := ledger_data.blind_refusals(v_tenant, p_rows);
+        select array_agg(o::ledger_data.outcome) into v_outcomes
+        from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o;
     end if;
     v_given := array(
         select g from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
@@ -6391,6 +7169,136 @@ end
 $$;
 call ledger_data.expose('ledger_data.append_claims', '{ledger_service}');
 
+-- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
+-- with no new date, which a loader applies only if no later row of its file follows. `p_barred` is from
+-- `blind_refusals`.
+create or replace function ledger_data.document_outcomes(
+    e ledger_data.entry, p_documents ledger_data.incoming_document[], p_hold_reverts boolean, p_barred jsonb
+) returns setof ledger_data.outcome
+language sql stable as $$
+    select g.line, g.document_id,
+        case
+            when refusal.reason is not null then 'refused'
+            when shown.is_present then 'present'
+            when p_hold_reverts and v.record_no is not null and (g.published_at is null or exists (
+                select from ledger_data.publications
+                where tenant_id = e.tenant_id and revision_no = v.record_no and published_at = g.published_at
+            )) then 'held'
+            else 'created'
+        end,
+        refusal.field, refusal.reason
+    from unnest(p_documents) g
+    left join lateral (
+        select * from ledger_data.documents where tenant_id = e.tenant_id and document_id = g.document_id offset 0
+    ) d on true
+    left join lateral (
+        select record_no from ledger_data.revisions
+        where tenant_id = e.tenant_id and document_id = g.document_id and revision = g.revision offset 0
+    ) v on true
+    cross join lateral (
+        select v.record_no is not null and case
+            when g.published_at is not null then v.record_no is not distinct from (
+                select revision_no from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = g.document_id and published_at = g.published_at
+                order by record_no desc limit 1
+            )
+            -- The current text, or the one shown until a publication that is dated ahead.
+            else v.record_no in (
+                select p.revision_no from unnest(array['infinity', e.recorded_at]) until, lateral (
+                    select revision_no from ledger_data.publications
+                    where tenant_id = e.tenant_id and document_id = g.document_id and published_at <= until
+                    order by published_at desc, record_no desc limit 1
+                ) p
+            )
+        end as is_present
+        offset 0
+    ) shown
+    left join lateral (
+        select * from (values
+            ('policy_scope', case when not ledger_data.holds(g.policy_scope) then 'you do not hold all these scopes' end),
+            ('document_id', case when not ledger_data.holds(d.scopes)
+                then 'this id is in use outside your scopes; choose another' end),
+            ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
+            ('document_id', p_barred ->> g.document_id),
+            ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
+            (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
+                case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
+                    'the document was first written with source %s and scopes %s, which are fixed; to move it, '
+                    'retract it and add it under a new id', quote_literal(d.source_id), d.scopes
+                ) end),
+            ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
+            ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present
+                then 'this event is stored with another payload or time; give this one a new id' end)
+        ) checks (field, reason)
+        where reason is not null
+        limit 1
+    ) refusal on true
+$$;
+
+-- `p_allowed` lists the `vocabulary_effects` that the caller accepts. `p_added` is the vocabulary as it was given, if
+-- the definition is the one in force with that added.
+create or replace function ledger_data.set_vocabulary(
+    p_definition jsonb, p_actor text, p_recorded_at timestamptz, p_allowed text[] default '{}', p_added jsonb default null
+) returns ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_version text := p_definition ->> 'version';
+    v_stored jsonb;
+    v_no bigint;
+    v_verdict record;
+    r_old ledger_data.reading;
+    r_new ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r_old := ledger_data.whole_reading(v_tenant);
+    select definition into v_stored from ledger_data.vocabularies where tenant_id = v_tenant and version = v_version;
+    if v_stored = p_definition then
+        -- Loading an old folder again must not roll the rules back.
+        return (0, v_version, 'present'::text, null::text, case when r_old.vocabulary_version <> v_version
+            then format('version %s stays in force; to go back, load these rules as a new version', r_old.vocabulary_version) end);
+    elsif 'rejects' <> all(p_allowed)
+        and exists (select from ledger_data.vocabularies where tenant_id = v_tenant and added = p_definition) then
+        return (0, v_version, 'present'::text, null::text,
+            format('it was added before, and version %s stays in force', r_old.vocabulary_version));
+    elsif v_stored is not null then
+        return (0, v_version, 'refused'::text, 'version'::text, format(
+            'version %s is stored with other rules; give these a new version, or add them to the present one '
+            'with --vocabulary add', quote_literal(v_version)
+        ));
+    end if;
+
+    -- The rules read a vocabulary from its rows. So it is stored to be tried, and rolled back if it is refused.
+    begin
+        v_no := ledger_data.store_vocabulary(ledger_data.open_entry(v_tenant, p_actor, p_recorded_at), p_definition, p_added);
+        r_new := ledger_data.whole_reading(v_tenant);
+        v_verdict := ledger_data.vocabulary_verdict(r_old, r_new, p_allowed);
+        if v_verdict.is_unwanted or v_verdict.reaches_hidden then
+            raise sqlstate 'LG001';
+        end if;
+    exception when sqlstate 'LG001' then
+        return (0, v_version, 'refused'::text, null::text, case
+            when not v_verdict.is_unwanted then 'it would affect claims outside your scopes. Have someone who holds all '
+                'scopes set it, or only add to the rules in force, with --vocabulary add (for set_vocabulary, mode="add")'
+            when p_added is not null
+                then format('it would %s. Make it agree with the rules in force, or change those first', v_verdict.effects)
+            else format(
+                'it would %s. Add it to the rules in force with --vocabulary add, or replace them on purpose with '
+                '--vocabulary replace (for set_vocabulary, mode="add" or mode="replace")', v_verdict.effects
+            )
+        end);
+    end;
+    perform ledger_data.enqueue(v_tenant, 'validate', array[v_no]);
+    perform ledger_data.enqueue_names(v_tenant, array[v_no]);
+    return (0, v_version, 'created'::text, null::text, nullif(concat_ws('; ',
+        case when p_added is not null then format('it was added, and version %s is now in force', v_version)
+            else 'it replaces version ' || r_old.vocabulary_version || ', and the workers will hold the stored claims to it' end,
+        'that will ' || v_verdict.effects
+    ), ''));
+end
+$$;
+call ledger_data.expose('ledger_data.set_vocabulary', '{ledger_service}');
+
 create or replace function ledger_data.set_weights(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -6438,6 +7346,127 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.set_weights', '{ledger_service}');
+
+-- Returns the number of its record.
+create or replace function ledger_data.store_vocabulary(e ledger_data.entry, p_definition jsonb, p_added jsonb) returns bigint
+language plpgsql as $$
+declare
+    v_no bigint;
+begin
+    insert into ledger_data.vocabularies
+    values (e.*, '{}', default, default, p_definition ->> 'version', (p_definition -> 'open')::boolean, p_definition, p_added)
+    returning record_no into v_no;
+    insert into ledger_data.predicates
+    select e.*, '{}', nextval('ledger_data.numbers'), gen_random_uuid(), v_no, spelling, name, p.cardinality = 'one',
+        p.ttl_days, p.half_life_days, p.min_score, p.accept_at, p.review, nullif(p.subject_types, '{}'),
+        nullif(p.object_types, '{}'), name || p.aliases,
+        -- Each label is a table, so their number is bounded; and it must be a name that AGE does not use already.
+        case when n <= 1000 and name ~ '^[A-Za-z][A-Za-z0-9_]{0,62}$' and name !~ '_id_seq$'
+            and name <> all(ledger_data.vertex_labels()) then name end
+    from jsonb_each(p_definition -> 'predicates') with ordinality declared (name, rules, n),
+        jsonb_to_record(rules) p (
+            cardinality text, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
+            review boolean, subject_types text[], object_types text[], aliases text[]
+        ),
+        unnest(name || p.aliases) spelling;
+    return v_no;
+end
+$$;
+
+-- What going from one vocabulary to another does to the claims that count or still may, in all scopes and whether or
+-- not they have been validated. It `rejects` them, `drops` the rules that they had, or `restates` those rules.
+create or replace function ledger_data.vocabulary_effects(r_old ledger_data.reading, r_new ledger_data.reading)
+returns table (effect text, spelling text, changed_rules text, scopes text[], claims bigint)
+language plpgsql stable as $$
+declare
+    v_tenant text := r_old.tenant_id;
+    v_spellings text[] := array(select distinct predicate from ledger_data.claims where tenant_id = v_tenant);
+    v_changes jsonb;
+    v_claim_nos bigint[];
+begin
+    select jsonb_object_agg(name, jsonb_build_object('rules', rules, 'is_listed', is_listed)) into v_changes
+    from (
+        select used.name, n.predicate is not null as is_listed,
+            n.predicate is null and not r_new.is_open
+                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types) as may_reject,
+            nullif(concat_ws(', ',
+                case when coalesce(o.predicate, used.name) <> coalesce(n.predicate, used.name) then 'aliases' end,
+                case when coalesce(o.is_single, false) <> coalesce(n.is_single, false) then 'cardinality' end,
+                case when o.ttl_days is distinct from n.ttl_days then 'ttl_days' end,
+                case when o.half_life_days is distinct from n.half_life_days then 'half_life_days' end,
+                case when coalesce(o.min_score, 0) <> coalesce(n.min_score, 0) then 'min_score' end,
+                case when coalesce(o.accept_at, 0.5) <> coalesce(n.accept_at, 0.5) then 'accept_at' end,
+                case when coalesce(o.needs_review, false) <> coalesce(n.needs_review, false) then 'review' end
+            ), '') as rules
+        from unnest(v_spellings) used (name)
+        left join ledger_data.predicate_rules(r_old, used.name) o on true
+        left join ledger_data.predicate_rules(r_new, used.name) n on true
+    ) compared
+    where may_reject or rules is not null;
+    v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and v_changes ? predicate);
+
+    return query
+    with judged as materialized (
+        select c.predicate, k.scopes, v_changes -> c.predicate ->> 'rules' as rules, case
+            when not k.reviewed and n.reason is not null then 'rejects'
+            when v_changes -> c.predicate ->> 'rules' is null then null
+            when (v_changes -> c.predicate -> 'is_listed')::boolean then 'restates'
+            else 'drops'
+        end as outcome
+        from ledger_data.known_claims(r_old, v_claim_nos) k,
+            lateral (select predicate from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0) c,
+            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.scopes) o,
+            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.scopes) n
+        where k.state <> 'retracted' and k.grounding is distinct from 'not found'
+            and case when k.reviewed then k.stands else o.reason is null end
+    )
+    select j.outcome, j.predicate, j.rules, j.scopes, count(*) from judged j where j.outcome is not null group by 1, 2, 3, 4;
+end
+$$;
+
+-- The definition in force. No other can come until this transaction ends.
+create or replace function ledger_data.vocabulary_to_change() returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    return (select definition from ledger_data.vocabularies where tenant_id = v_tenant order by record_no desc limit 1);
+end
+$$;
+call ledger_data.expose('ledger_data.vocabulary_to_change', '{ledger_service}');
+
+-- What going from one vocabulary to another does to the claims that the caller sees, in words, and whether that is more
+-- than `p_allowed`. Of other claims it tells only whether any is affected.
+create or replace function ledger_data.vocabulary_verdict(
+    r_old ledger_data.reading, r_new ledger_data.reading, p_allowed text[],
+    out is_unwanted boolean, out reaches_hidden boolean, out effects text
+)
+language plpgsql stable as $$
+declare
+    v_scopes text[] := ledger.scopes();
+begin
+    with found as materialized (
+        select * from ledger_data.vocabulary_effects(r_old, r_new)
+    ), seen as (
+        select effect, case effect when 'rejects' then spelling else spelling || ': ' || changed_rules end as name,
+            sum(claims) as claims
+        from found where scopes <@ v_scopes group by 1, 2
+    ), told as (
+        select effect, format(
+            '%s %s stored claim(s) (%s%s)',
+            case effect when 'rejects' then 'reject' when 'drops' then 'drop the rules of' else 'change the rules of' end,
+            to_char(sum(claims), 'FM999,999,999,999'), array_to_string((array_agg(name order by claims desc, name))[:5], '; '),
+            case when count(*) > 5 then format('; and %s more predicate(s)', count(*) - 5) end
+        ) as words
+        from seen group by effect
+    )
+    select coalesce(bool_or(effect <> all(p_allowed)), false), string_agg(words, ' and ' order by effect <> 'rejects', effect),
+        exists (select from found where not scopes <@ v_scopes)
+    into is_unwanted, effects, reaches_hidden
+    from told;
+end
+$$;
 
 create or replace view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
@@ -6671,7 +7700,11 @@ from (
     union
     select tenant_id, source_id from ledger_data.documents where scopes <@ (select ledger.scopes())
 ) s, ledger_data.source_weight(s.tenant_id, s.source_id, null) w
-where s.tenant_id = (select ledger.tenant());
+where s.tenant_id = (select ledger.tenant())
+    and (ledger_data.reads_every_scope() or exists (
+        select from ledger_data.documents d
+        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and d.scopes <@ (select ledger.scopes())
+    ));
 
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
 comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
@@ -6683,15 +7716,36 @@ select w.tenant_id, w.source_id, w.weight, w.role, w.actor,
     (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at,
     w.source_group
 from ledger_data.weights w
-where w.tenant_id = (select ledger.tenant());
+where w.tenant_id = (select ledger.tenant())
+    and (ledger_data.reads_every_scope() or exists (
+        select from ledger_data.documents d
+        where d.tenant_id = w.tenant_id and d.source_id = w.source_id and d.scopes <@ (select ledger.scopes())
+    ));
 
 comment on view ledger.weights is 'Each weight that a source was given, and when.';
 grant select on ledger.weights to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.withdrawals with (security_invoker) as
+select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+from ledger_data.withdrawals w
+where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scopes())
+    and (w.kind <> 'source' or ledger_data.reads_every_scope() or exists (
+        select from ledger_data.documents d
+        where d.tenant_id = w.tenant_id and d.source_id = w.target and d.scopes <@ (select ledger.scopes())
+    ));
+
+comment on view ledger.withdrawals is 'The audit trail of retractions, erasures and reinstatements.';
+comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
+grant select on ledger.withdrawals to ledger_analyst, ledger_service, ledger_worker;
 
 alter table ledger_data.claims add constraint stance_is_known CHECK (stance = ANY (ARRAY['holds'::text, 'began'::text, 'denied'::text])) not valid;
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.claims', 'constraint', 'stance_is_known on ledger_data.claims', array['alter table ledger_data.claims validate constraint stance_is_known']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.document_details', 'index', 'ledger_data.document_details_of_copies', array['drop index concurrently if exists ledger_data.document_details_of_copies', 'create index concurrently document_details_of_copies ON ledger_data.document_details USING btree (tenant_id) WHERE (metadata ? ''graphrag_document_ids''::text)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merge_verdicts', 'index', 'ledger_data.merge_verdicts_by_entity', array['drop index concurrently if exists ledger_data.merge_verdicts_by_entity', 'create index concurrently merge_verdicts_by_entity ON ledger_data.merge_verdicts USING btree (tenant_id, entity_id)']);
