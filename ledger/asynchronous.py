@@ -97,6 +97,7 @@ class AsyncRepository(_Wrapper[Repository]):
     names = _awaitable(Repository.names)
     entity = _awaitable(Repository.entity)
     changes = _awaitable(Repository.changes)
+    compare_extractors = _awaitable(Repository.compare_extractors)
     feed = _awaitable(Repository.feed)
     report = _awaitable(Repository.report)
     scope_sets = _awaitable(Repository.scope_sets)

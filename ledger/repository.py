@@ -44,6 +44,7 @@ from ledger.records.fields import Fields, checked
 from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Source, State
 from ledger.records.results import (
     Candidate,
+    ComparedStatement,
     Explanation,
     Fact,
     FactChange,
@@ -362,6 +363,10 @@ class Repository:
     def changes(self, since: TimeLike, until: TimeLike | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""
         return self._read(reading.changes, since, until)
+
+    def compare_extractors(self, first: str, second: str) -> list[ComparedStatement]:
+        """Each statement that either version drew from a document. Another window, stance or unit makes another."""
+        return self._read(reading.compare_extractors, first, second)
 
     def feed(self, after: int = 0, limit: int = 1000) -> list[FeedItem]:
         """The records after a position, in order. Pass the last position that you saw to go on."""

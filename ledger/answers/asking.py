@@ -140,7 +140,9 @@ def _of_fact(fact: FoundFact) -> Exhibit:
         if time
     )
     value = fact.object_name if fact.value is None else fact.value
-    text = f"{fact.subject_name} {fact.predicate.lower().replace('_', ' ')} {value}{window}."
+    unit = f" {fact.unit}" if fact.unit else ""
+    doubt = " (contested)" if fact.is_contested else ""
+    text = f"{fact.subject_name} {fact.predicate.lower().replace('_', ' ')} {value}{unit}{window}{doubt}."
     return Exhibit("fact", text, fact.evidence[:CITATIONS_OF_A_FACT])
 
 

@@ -89,6 +89,7 @@ def status(run: Invocation) -> None:
         output.line(f"Tenant {report.tenant_id}: " + ", ".join(f"{n:,} {name}" for name, n in report.counts.items()))
         if others := [tenant for tenant in run.db.tenants() if tenant != run.tenant]:
             output.line("Other tenants: " + ", ".join(others[:20]) + (", ..." if len(others) > 20 else ""))
+        output.line(f"Fact rules: version {report.rules_version}")
         for audience in report.audiences:
             output.line(f"Graph for {', '.join(audience.scopes)}: {audience.graph_state}")
         for usage in report.model_usage:

@@ -32,9 +32,10 @@ def show(value: object) -> str:
     return printable(as_json(value) if isinstance(value, bool | dict | list) else str(value))
 
 
-def show_value(object_id: str | None, value: object) -> str:
+def show_value(object_id: str | None, value: object, unit: str | None = None, is_denial: bool = False) -> str:
     """An entity's id bare and a literal as JSON, so that 1, "1" and an entity 1 can be told apart."""
-    return show(object_id if value is None else as_json(value))
+    shown = show(object_id if value is None else as_json(value)) + (f" {show(unit)}" if unit else "")
+    return f"not {shown}" if is_denial else shown
 
 
 def show_score(score: float | None) -> str:

@@ -6,7 +6,7 @@ import click
 
 from ledger.cli import layout, options
 from ledger.cli.options import Invocation
-from ledger.cli.output import as_json, show_score
+from ledger.cli.output import as_json
 
 FIND = "`ledger entities NAME` finds an id."
 
@@ -56,7 +56,7 @@ def why(run: Invocation, subject: str | None, **asked: Any) -> None:
 def history(run: Invocation, subject: str | None, **asked: Any) -> None:
     """List every version of a subject's facts, in order of start."""
     rows = run.repo.history(_required(subject), **asked)
-    run.output.rows(rows, map(layout.version, rows), f"No such claims in tenant {run.tenant}. {FIND}")
+    run.output.rows(rows, layout.history(rows), f"No such claims in tenant {run.tenant}. {FIND}")
     run.note_backlog()
 
 
@@ -74,7 +74,7 @@ def neighbours(run: Invocation, **asked: Any) -> None:
             "predicate": row.fact.predicate,
             "entity": row.entity_id,
             "name": row.name,
-            "score": show_score(row.fact.score),
+            **layout.standing(row.fact),
         }
         for row in rows
     )
@@ -90,6 +90,17 @@ def changes(run: Invocation, since: str, until: str | None) -> None:
     """Show how the facts believed at UNTIL (default: now) differ from those believed at SINCE."""
     rows = run.repo.changes(since, until)
     run.output.rows(rows, map(layout.change, rows), "No fact changed.")
+
+
+@click.command("compare-extractors")
+@click.argument("first")
+@click.argument("second")
+@options.shared
+@options.with_names
+def compare_extractors(run: Invocation, first: str, second: str) -> None:
+    """List what two extractor versions drew from each document, and which of them did."""
+    rows = run.repo.compare_extractors(first, second)
+    run.output.rows(rows, map(layout.compared, rows), "Neither version found anything.")
 
 
 @click.command()

@@ -68,14 +68,16 @@ def load(run: Invocation, path: Path, **asked: Any) -> None:
 @click.command("set-weight", context_settings={"ignore_unknown_options": True})
 @click.argument("source_id")
 @click.argument("weight", type=float)
+@click.option("--group", metavar="ID", help="The sources of one group count as one witness. Its own id means none.")
 @options.actor
 @options.shared
-def set_weight(run: Invocation, source_id: str, weight: float) -> None:
+def set_weight(run: Invocation, source_id: str, weight: float, group: str | None) -> None:
     """Set how far a source is trusted, from 0 to 1."""
-    outcome = run.repo.set_weight(source_id, weight)
+    outcome = run.repo.set_weight(source_id, weight, group=group)
+    grouped = "" if group is None else ", in no group" if group == source_id else f", in the group {group}"
     run.output.result(
-        {"source_id": source_id, "weight": weight, "status": outcome.status},
-        f"{source_id} {'now weighs' if outcome.status == 'created' else 'already weighed'} {weight:g}.",
+        {"source_id": source_id, "weight": weight, "status": outcome.status} | ({"group": group} if group else {}),
+        f"{source_id} {'now weighs' if outcome.status == 'created' else 'already weighed'} {weight:g}{grouped}.",
     )
     if outcome.reason:
         run.output.note(f"Note that {outcome.reason}.")

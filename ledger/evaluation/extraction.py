@@ -25,7 +25,7 @@ from ledger.settings import Settings
 from ledger.text import chunking
 
 R = TypeVar("R", bound=Record)
-Triple = tuple[str, str, str, str]  # document, subject, predicate, object
+Triple = tuple[str, str, str, str, str, bool]  # document, subject, predicate, object, unit, whether it is denied
 STAGES = ("extracted", "grounded", "supported")
 CHECKS_AT_ONCE = 10
 
@@ -119,18 +119,22 @@ def _statement(chunk: Chunk, row: Row, entities: dict[str, Row]) -> support.Stat
         quote=chunk.text[start:end],
         subject=entities[row["subject_id"]]["name"],
         object=entities[row["object_id"]]["name"] if "object_id" in row else str(row["value"]),
+        stance=row.get("stance", "began" if "valid_from" in row else "holds"),
     )
 
 
 def _triple_of(statement: support.Statement) -> Triple:
-    return _triple(statement.document_id, statement.subject, statement.predicate, statement.object)
+    said = (statement.subject, statement.predicate, statement.object, statement.unit, statement.stance)
+    return _triple(statement.document_id, *said)
 
 
-def _triple(document_id: str, subject: str, predicate: str, object: str) -> Triple:
+def _triple(
+    document_id: str, subject: str, predicate: str, object: str, unit: str | None, stance: str | None
+) -> Triple:
     def plain(text: str) -> str:
         return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
-    return document_id, plain(subject), plain(predicate), plain(object)
+    return document_id, plain(subject), plain(predicate), plain(object), (unit or "").casefold(), stance == "denied"
 
 
 def _expected(folder: Path, vocabulary: Vocabulary, document_ids: set[str]) -> set[Triple]:
@@ -143,6 +147,8 @@ def _expected(folder: Path, vocabulary: Vocabulary, document_ids: set[str]) -> s
             names.get(claim.subject_id) or claim.subject_id,
             meanings.get(claim.predicate, claim.predicate),
             str(claim.value) if claim.object_id is None else names.get(claim.object_id) or claim.object_id,
+            claim.unit,
+            claim.stance,
         )
         for claim in _records(Claim, folder / "claims.jsonl")
         if claim.source_document_id in document_ids

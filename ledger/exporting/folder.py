@@ -27,13 +27,7 @@ def write(snapshot: Snapshot, folder: Path) -> None:
         rules = Vocabulary.of(definition).model_dump_json(exclude_defaults=True)
         (folder / "vocabulary.json").write_text(rules + "\n", encoding="utf-8")
     save("sources", snapshot.rows("sources", "folder_sources", p_every_source=sees_all))
-    # These rows stand again in documents and claims, and are counted there.
-    save("first_documents", snapshot.rows("repeated", "folder_publications", p_only_first=True))
-    if snapshot.counts["repeated"]:
-        first_claims = _claims(snapshot, "folder_first_claims", "repeated")
-        save("first_claims", (row | {"observed_at": None} for row in first_claims))
-    del snapshot.counts["repeated"]
-    save("documents", snapshot.rows("publications", "folder_publications", p_only_first=False))
+    save("documents", snapshot.rows("publications", "folder_publications"))
     events = snapshot.rows("events", "folder_events")
     save("events", (row | {"payload": json.loads(row["payload"])} for row in events))
     save("entities", snapshot.rows("entities", "folder_entities"))
@@ -56,8 +50,8 @@ def write(snapshot: Snapshot, folder: Path) -> None:
         snapshot.notes.append(f"It holds {' and '.join(needs_reviewer)}, so load it with --as-reviewer.")
 
 
-def _claims(snapshot: Snapshot, function: str, counted_as: str = "claims") -> Iterator[Row]:
-    for row in snapshot.rows(counted_as, function):
+def _claims(snapshot: Snapshot, function: str) -> Iterator[Row]:
+    for row in snapshot.rows("claims", function):
         row |= spelling.window(row)
         del row["valid_from_precision"], row["valid_to_precision"]
         row["source_span"] = {"start": row.pop("span_start"), "end": row.pop("span_end")}

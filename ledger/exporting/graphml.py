@@ -9,9 +9,10 @@ from ledger.exporting import spelling
 from ledger.exporting.snapshot import Snapshot
 
 KEYS = {
-    "node": dict.fromkeys(("label", "kind", "entity_id", "type", "description"), "string"),
+    "node": dict.fromkeys(("label", "kind", "entity_id", "type", "description", "unit"), "string"),
     "edge": dict.fromkeys(("label", "predicate", "valid_from", "valid_to", "qualifiers", "claim_ids"), "string")
-    | dict.fromkeys(("score", "support"), "double"),
+    | dict.fromkeys(("score", "support", "belief"), "double")
+    | {"is_contested": "boolean"},
 }
 # XML 1.0 has no way to write these.
 NOT_XML = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -42,7 +43,8 @@ def write(snapshot: Snapshot, file: TextIO) -> None:
     for fact in snapshot.rows("facts", "export_facts"):
         if fact["object_id"] is None:
             target = f"_value_{fact['fact_id']}"
-            value = {"label": fact["value"], "kind": "value", "type": spelling.value_type(fact["value"])}
+            label = f"{spelling.as_text(fact['value'])} {fact['unit']}" if fact["unit"] else fact["value"]
+            value = {"label": label, "kind": "value", "type": spelling.value_type(fact["value"]), "unit": fact["unit"]}
             element("node", value, id=target)
         else:
             target = _token(fact["object_id"])

@@ -38,6 +38,7 @@ class Provenance:
             "ledger:predicate": row["predicate"],
             "ledger:object": row["object_id"] and self._iri("entity", row["object_id"]),
             "ledger:value": row["value"],
+            "ledger:unit": row["unit"],
             "ledger:validFrom": row["valid_from"],
             "ledger:validTo": row["valid_to"],
             "ledger:qualifiers": row["qualifiers"] and spelling.as_json(row["qualifiers"]),
@@ -45,7 +46,7 @@ class Provenance:
 
     def _documents(self) -> Iterator[Resource]:
         for row in self._rows("sources", "prov_sources"):
-            said = {"rdfs:label": row["source_id"], "ledger:weight": row["weight"]}
+            said = {"rdfs:label": row["source_id"], "ledger:weight": row["weight"], "ledger:group": row["source_group"]}
             yield Resource(self._iri("source", row["source_id"]), ("prov:Agent", "ledger:Source"), said)
         for row in self._rows("documents", "prov_documents"):
             said = {
@@ -104,13 +105,16 @@ class Provenance:
                 "prov:generatedAtTime": row["recorded_at"],
                 "rdfs:comment": row["description"],
                 "ledger:state": row["state"],
+                "ledger:stance": row["stance"],
                 "ledger:confidence": row["confidence"],
                 "ledger:observedAt": row["observed_at"],
                 "ledger:ttlDays": row["ttl_days"],
                 "ledger:scope": row["scopes"],
                 "ledger:event": row["event_id"] and self._iri("event", row["event_id"]),
             }
-            yield Resource(self._iri("claim", row["claim_id"]), ("prov:Entity", "ledger:Claim"), said)
+            # A class of its own, so that a query which ignores the stance cannot take it for an assertion.
+            kind = "ledger:Denial" if row["stance"] == "denied" else "ledger:Claim"
+            yield Resource(self._iri("claim", row["claim_id"]), ("prov:Entity", kind), said)
 
     def _reviews(self) -> Iterator[Resource]:
         last = None
@@ -146,5 +150,7 @@ class Provenance:
                 "prov:wasDerivedFrom": [self._iri("claim", each) for each in row["claim_ids"]],
                 "ledger:score": row["score"],
                 "ledger:support": row["support"],
+                "ledger:belief": row["belief"],
+                "ledger:isContested": row["is_contested"],
             }
             yield Resource(self._iri("fact", row["fact_id"]), ("prov:Entity", "ledger:Fact"), said)

@@ -17,13 +17,15 @@ CELL_LENGTH = 32_767
 
 COLUMNS = {
     "facts": (
-        *("subject_id", "subject_name", "predicate", "object_id", "object_name", "value", "value_type", "valid_from"),
-        *("valid_to", "score", "support", "qualifiers", "source_id", "document_id", "quote", "claim_ids"),
+        *("subject_id", "subject_name", "predicate", "object_id", "object_name", "value", "unit", "value_type"),
+        *("valid_from", "valid_to", "score", "support", "belief", "is_contested", "qualifiers", "source_id"),
+        *("document_id", "quote", "claim_ids"),
     ),
+    # The stance comes before the statement, so that nobody reads a denial as an assertion.
     "claims": (
-        *("claim_id", "state", "reason", "subject_id", "predicate", "object_id", "value", "value_type", "valid_from"),
-        *("valid_to", "confidence", "observed_at", "ttl_days", "description", "qualifiers", "scopes", "source_id"),
-        *("document_id", "revision", "span_start", "span_end", "quote", "extractor_version"),
+        *("claim_id", "state", "reason", "stance", "subject_id", "predicate", "object_id", "value", "unit"),
+        *("value_type", "valid_from", "valid_to", "confidence", "observed_at", "ttl_days", "description", "qualifiers"),
+        *("scopes", "source_id", "document_id", "revision", "span_start", "span_end", "quote", "extractor_version"),
     ),
 }
 

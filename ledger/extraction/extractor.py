@@ -19,7 +19,7 @@ from ledger.text.chunking import Chunking
 
 MAX_TOKENS = 4096
 # Raise this when the same reply would come to other records.
-READER_VERSION = 1
+READER_VERSION = 2
 OPEN = Vocabulary(version="none", open=True)
 
 
@@ -106,7 +106,8 @@ def _add_new(items: replies.Items, more: replies.Items) -> bool:
 
     def said(relation: replies.RelationItem) -> object:
         words = (relation.quote, relation.subject, relation.predicate, str(relation.object))
-        return (*(each.casefold().strip(" .") for each in words), relation.valid_from, relation.valid_to)
+        details = (relation.valid_from, relation.valid_to, relation.unit or None, relation.stance == "denied")
+        return (*(each.casefold().strip(" .") for each in words), *details)
 
     before = len(items.entities) + len(items.relations) + len(items.events)
     items.entities = list({(each.name, each.type): each for each in more.entities + items.entities}.values())

@@ -24,6 +24,8 @@ UNKNOWN_TYPE = "thing"
 # A comma must part thousands: "1,5" could be a decimal, and stays text.
 NUMBER = re.compile(r"-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d{0,14})(\.\d{1,15})?", re.ASCII)
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+# What models write where they should write null.
+NO_UNIT = ("", "null", "none", "n/a")
 
 
 @dataclass(frozen=True)
@@ -174,11 +176,18 @@ class Findings:
         start, end = span or self._whole
         window = [dates.resolve(each, self._chunk.published_at) for each in (relation.valid_from, relation.valid_to)]
         value = self._literal(relation)
+        unit = _tidy(relation.unit or "")
+        has_unit = unit.lower() not in NO_UNIT
+        if has_unit and value is None:
+            self.refusals.append(refusal(relation, "unit: it was left out, since the object is an entity"))
         claim = Claim(
             subject_id=self._entity(relation.subject, relation.subject_type),
             predicate=self._predicates.get(_key(relation.predicate), _key(relation.predicate)),
             object_id=self._entity(str(relation.object), relation.object_type) if value is None else None,
             value=value,
+            unit=unit if has_unit and value is not None else None,
+            # A beginning with no date says only that it was so.
+            stance="holds" if relation.stance == "began" and window[0] is None else relation.stance,
             valid_from=window[0],
             valid_to=dates.through(window[1]),
             confidence=relation.confidence,

@@ -2,9 +2,10 @@
 
 import json
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args
 
 from ledger.models.chat import object_schema
+from ledger.records.inputs import Stance
 from ledger.records.vocabulary import Predicate, Vocabulary
 
 LITERAL_TYPES = ("text", "number", "boolean")
@@ -21,10 +22,16 @@ and one sentence on what the passage says of it.
 relations: each statement that the passage makes about an entity.
 - quote: the words that state it, copied from the passage letter for letter. Take the whole clause, with any negation.
 - subject and object: names, never pronouns. If the object is not an entity, object_type is text, number or boolean.
-- valid_from and valid_to: the first and last date on which it held, as YYYY, YYYY-MM or YYYY-MM-DD, or null if the \
-passage does not say. Work out dates such as "last year" from the document's date; if that is unknown, use null.
+- unit: the currency or measure of a value, such as USD, kg or %, or null. Leave it out of the object. Write numbers \
+in full.
+- stance: "holds" if the passage says that it is so, or gives the date on which it ended. "began" if it only says when \
+it started, and not whether it is still so. "denied" if it says that it is not so, or is over without saying since \
+when: "not", "denies", "former", "no longer". Never put a negation in the predicate.
+- valid_from and valid_to: the first and last date on which it held or, if denied, did not hold, as YYYY, YYYY-MM or \
+YYYY-MM-DD, or null if the passage does not say. Work out dates such as "last year" from the document's date; \
+if that is unknown, use null.
 - confidence: from 0 to 1, how surely the passage asserts it.
-Leave out what the passage denies, or only asks or supposes.
+Leave out what the passage only asks or supposes.
 
 events: each thing that happened at some time, with its quote, its time and the names of its participants.
 """
@@ -64,7 +71,7 @@ def passage(text: str, title: str | None, published_at: datetime | None) -> str:
 
 
 def schema(vocabulary: Vocabulary) -> dict[str, Any]:
-    text, date = {"type": "string"}, {"type": ["string", "null"]}
+    text, optional = {"type": "string"}, {"type": ["string", "null"]}
 
     def choice(names: list[str], is_closed: bool) -> dict[str, Any]:
         return {**text, "enum": names} if is_closed and 0 < len(names) <= MOST_CHOICES else text
@@ -85,13 +92,15 @@ def schema(vocabulary: Vocabulary) -> dict[str, Any]:
             predicate=choice(sorted(vocabulary.predicates), not vocabulary.open),
             object=text,
             object_type=choice([*kinds, *(each for each in LITERAL_TYPES if each not in kinds)], has_types),
+            unit=optional,
+            stance=choice(list(get_args(Stance)), True),
             description=text,
-            valid_from=date,
-            valid_to=date,
+            valid_from=optional,
+            valid_to=optional,
             confidence={"type": "number"},
         ),
         events=list_of(
-            quote=text, type=text, description=text, time=date, participants={"type": "array", "items": text}
+            quote=text, type=text, description=text, time=optional, participants={"type": "array", "items": text}
         ),
     )
 

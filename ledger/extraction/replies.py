@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
 from ledger.errors import InvalidInput, UnusableReply
 from ledger.records.fields import Id, Record, Scalar, Share, Text, Words
+from ledger.records.inputs import Stance
 
 
 class Item(Record):
@@ -38,6 +39,13 @@ class RelationItem(Item):
     valid_from: Text | None = None
     valid_to: Text | None = None
     confidence: Share = 1.0
+    stance: Stance | None = None
+    unit: Text | None = None
+
+    @field_validator("stance", mode="before")
+    @classmethod
+    def _in_any_case(cls, given: object) -> object:
+        return (given.strip().lower() or None) if isinstance(given, str) else given
 
 
 class EventItem(Item):

@@ -13,6 +13,7 @@ from ledger.db.session import Session
 from ledger.records import fields
 from ledger.records.results import (
     Candidate,
+    ComparedStatement,
     Decision,
     Evidence,
     Explanation,
@@ -131,6 +132,17 @@ def changes(session: Session, since: TimeLike, until: TimeLike | None) -> list[F
         fields.instant("until", until),
     )
     return [FactChange.from_row(row) for row in rows]
+
+
+def compare_extractors(session: Session, first: str, second: str) -> list[ComparedStatement]:
+    rows = session.rows(
+        'select * from ledger.compare_extractors(%s, %s) order by source_document_id collate "C",'
+        ' subject_id collate "C", predicate collate "C", coalesce(object_id, value::text) collate "C", found_by,'
+        ' valid_from, valid_to, stance, unit collate "C"',
+        fields.checked(fields.Id, "first", first),
+        fields.checked(fields.Id, "second", second),
+    )
+    return [ComparedStatement.from_row(row) for row in rows]
 
 
 def feed(session: Session, after: int, limit: int) -> list[FeedItem]:

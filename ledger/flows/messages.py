@@ -16,6 +16,7 @@ from ledger.errors import InvalidInput
 from ledger.ingesting.readers import READERS
 from ledger.jobs.routes import Route
 from ledger.records.fields import DocumentText, Id, JsonObject, Record, Text, Time
+from ledger.records.inputs import Stance
 from ledger.records.results import Value
 from ledger.writing.files import DEFAULT_SOURCE
 
@@ -91,7 +92,7 @@ class StoredChunk(Stored):
 
 
 class StoredClaim(Stored):
-    """`text` is its quote. It may still be a candidate."""
+    """`text` is its quote. It may still be a candidate, and with the stance `denied` it says the opposite."""
 
     span_start: int
     span_end: int
@@ -100,6 +101,8 @@ class StoredClaim(Stored):
     predicate: str
     object_id: str | None = None
     value: Value | None = None
+    unit: str | None = None
+    stance: Stance = "holds"
 
 
 @dataclass(frozen=True)

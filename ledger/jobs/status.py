@@ -57,6 +57,7 @@ class Status:
     model_usage: list[Usage]
     queues: list[Queue]
     problems: list[str]
+    rules_version: int
 
     @property
     def healthy(self) -> bool:
@@ -75,6 +76,7 @@ def read(session: Session) -> Status:
         counts |= {"claims": sum(states.values()), **states}
         counts["facts"] = transaction.value("select count(*) from ledger.facts_at()")
         usage = [Usage.from_row(row) for row in transaction.rows("select * from ledger_data.model_usage()")]
+        rules_version = transaction.value("select ledger.rules_version()")
         waiting = queues(transaction)
         graphs = transaction.rows("select * from ledger_data.audience_graphs()")
         overdue = transaction.rows("select * from ledger_data.overdue() where seconds > %s", MAX_LAG_SECONDS)
@@ -89,7 +91,7 @@ def read(session: Session) -> Status:
         for name in sorted({row["tenant_id"] for row in graphs if row["graph_state"] == "broken"})
     ]
     audiences = [Audience.from_row(row) for row in graphs if row["tenant_id"] == tenant]
-    return Status(tenant, counts, audiences, usage, waiting, problems)
+    return Status(tenant, counts, audiences, usage, waiting, problems, rules_version)
 
 
 def queues(transaction: Transaction) -> list[Queue]:

@@ -12,7 +12,7 @@ SHARES = frozenset({"confidence", "weight"})
 NUMBERS = frozenset({"ttl_days", "source_span.start", "source_span.end"})
 LISTS = frozenset({"policy_scope", "participants", "page_starts"})
 JSON = frozenset({"qualifiers", "metadata", "identifiers", "payload", "claims", "source_span", "extraction"})
-KEYWORDS = frozenset({"state", "value_type", "action", "kind"})
+KEYWORDS = frozenset({"state", "stance", "value_type", "action", "kind"})
 VERBATIM = frozenset({"text", "quote"})
 
 TRUTHS = {"true": True, "false": False}

@@ -269,7 +269,8 @@ class _EarlierClaims:
 
 def _statement(claim: Mapping[Any, Any]) -> Hashable:
     plain = [claim.get(name) for name in ("subject_id", "predicate", "object_id", "value", "valid_from", "valid_to")]
-    return *plain, isinstance(claim.get("value"), bool), json.dumps(claim.get("qualifiers"), sort_keys=True)
+    said = isinstance(claim.get("value"), bool), claim.get("unit"), claim.get("stance") == "denied"
+    return *plain, *said, json.dumps(claim.get("qualifiers"), sort_keys=True)
 
 
 def _retract_changed(call: WriteCall, document: Document, claim_ids: set[str], unread: str) -> int:

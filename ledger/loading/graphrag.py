@@ -33,7 +33,7 @@ COLUMNS = {
     "covariates": ("subject_id", "type", "text_unit_id"),
 }
 # A suspicion from a source of the default weight stays a candidate.
-CONFIDENCES = {"TRUE": 1.0, "SUSPECTED": 0.5}
+CONFIDENCES = {"TRUE": 1.0, "FALSE": 1.0, "SUSPECTED": 0.5}
 # With prepend_metadata, such lines stand before each chunk's own text.
 METADATA_LINE = re.compile(r"[^:\n]+: [^\n]*\n")
 STORED_APART = (
@@ -181,9 +181,6 @@ class _Output:
 
     def covariate(self, row: TableRow) -> Iterator[TableRow]:
         status = _stated(row, "status").upper()
-        if status == "FALSE":
-            self.counts["covariate(s) have the status FALSE, and were left out"] += 1
-            return
         if not (predicate := re.sub(r"\W+", "_", _stated(row, "type")).strip("_").upper()):
             raise InvalidInput("it is blank", "type")
         object_id = _stated(row, "object_id")
@@ -193,6 +190,7 @@ class _Output:
             "predicate": predicate,
             "object_id": object_id or None,
             "value": None if object_id else _stated(row, "description") or True,
+            "stance": "denied" if status == "FALSE" else None,
             "confidence": CONFIDENCES.get(status, CONFIDENCES["SUSPECTED"]),
             "description": row.get("description"),
             "valid_from": start,

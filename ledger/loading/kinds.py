@@ -34,7 +34,7 @@ DOCUMENTS = Kind(
 KINDS = (
     Kind("retractions", inputs.Retraction, restoring.retract, ("kind", "target")),
     Kind("sources", inputs.Source, definitions.set_weights, ("source_id", "weight")),
-    # Only an export has these two, so they are known by their files' names alone.
+    # Only an export of release 0.1.0 has these two, so they are known by their files' names alone.
     DOCUMENTS._replace(name="first_documents", marks=()),
     CLAIMS._replace(name="first_claims", marks=()),
     DOCUMENTS,

@@ -80,16 +80,25 @@ def _profile(transaction: Transaction, asked: AboutEntity, most: int) -> Rows:
 
 
 def _dependencies(transaction: Transaction, asked: AboutEntity, most: int) -> Rows:
-    statement = "select entity_id, name, claim_ids from ledger.walk(%s, '{DEPENDS_ON}', 'out', 1, %s, %s, %s)"
+    statement = (
+        "select entity_id, name, claim_ids, is_contested from ledger.walk(%s, '{DEPENDS_ON}', 'out', 1, %s, %s, %s)"
+    )
     return _dicts(transaction, statement, asked.entity_id, *asked.clocks, most)
 
 
 def _timeline(transaction: Transaction, asked: Timeline, most: int) -> Rows:
-    statement = (
-        "select predicate, object_id, value, valid_from, ended_at as valid_to, status, claim_ids"
-        " from ledger.history(%s, %s, %s, %s) where status not in ('candidate', 'rejected', 'retracted', 'unsupported')"
-        ' order by start_at, predicate collate "C", version_id limit %s'
-    )
+    statement = """
+        select predicate, object_id, value, term_from as valid_from, ended_at as valid_to, status, claim_ids, unit,
+            is_denial
+        from (
+            select *,
+                case when start_at > min(start_at) over (partition by version_id) then start_at else valid_from end
+                    as term_from
+            from ledger.history(%s, %s, %s, %s)
+        ) terms
+        where status not in ('candidate', 'rejected', 'retracted', 'unsupported')
+        order by start_at, predicate collate "C", version_id limit %s
+    """
     return _dicts(transaction, statement, asked.entity_id, asked.predicate, *asked.clocks, most)
 
 
@@ -104,7 +113,12 @@ BUILT_IN = {
         "An entity's name and type, with one row for each of its current facts.", AboutEntity, _profile
     ),
     "dependency_neighbors": Intent("What an entity directly DEPENDS_ON, ordered by id.", AboutEntity, _dependencies),
-    "timeline": Intent("The accepted values of an entity's facts over time, earliest first.", Timeline, _timeline),
+    "timeline": Intent(
+        "The accepted values of an entity's facts over time, earliest first. "
+        "A row with is_denial true says that its value does not hold.",
+        Timeline,
+        _timeline,
+    ),
     "walk": Intent(
         "Follows facts from an entity, one row for each hop. For who ultimately owns it, follow OWNS in; "
         "for what breaks if it fails, follow DEPENDS_ON in.",

@@ -290,6 +290,24 @@ class FactChange(FromRow):
 
 
 @dataclass(frozen=True)
+class ComparedStatement(FromRow):
+    """What one or both of two extractor versions drew from a document, with the states of each one's claims."""
+
+    source_document_id: str
+    subject_id: str
+    predicate: str
+    object_id: str | None
+    value: Value | None
+    found_by: Literal["first", "second", "both"]
+    first_states: list[str] | None
+    second_states: list[str] | None
+    valid_from: datetime | None
+    valid_to: datetime | None
+    stance: str
+    unit: str | None
+
+
+@dataclass(frozen=True)
 class FeedItem(FromRow):
     position: int
     known_at: datetime

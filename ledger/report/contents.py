@@ -116,7 +116,7 @@ def _communities(report: Json) -> list[Json]:
 def _notes(report: Json, view: View, whole_texts: bool) -> Iterator[str]:
     """What a reader must know before trusting the page to be complete."""
     values, texts = report["values"], report["texts"]
-    shown = sum(len(value["claims"]) for value in values)
+    shown = len({claim["claim_id"] for value in values for claim in value["claims"]})
     if shown < report["claims"]:
         yield (
             f"Left out: {report['claims'] - shown:,} of {report['claims']:,} claims. A report holds "

@@ -45,17 +45,20 @@ function drawEvidence(claim) {
       " ",
       theirs(value.predicate, "predicate"),
       " ",
-      value.object ? link(value.object) : theirs(objectText(value)),
+      value.object ? [negation(value), link(value.object)] : theirs(objectText(value)),
     ),
     html(
       "p",
       {},
       badge(value.status),
       " ",
+      value.is_contested && [badge("contested"), " "],
       STATUSES[value.status],
       " ",
       value.score != null && [`Score `, html("b", { title: value.score }, share(value.score)), decayNote(value)],
+      value.belief != null && [" Belief ", html("b", { title: value.belief }, share(value.belief)), "."],
     ),
+    value.reason && html("p", { class: "reason" }, theirs(asSentence(value.reason))),
     html(
       "p",
       { class: "muted" },
@@ -105,13 +108,15 @@ function claimCard(claim, isChosen) {
       "span",
       { class: "label" },
       html("b", {}, theirs(claim.text.source_id)),
+      claim.group && theirs(`group ${claim.group}`, "muted"),
       html("span", { class: "muted" }, factors.filter(Boolean).join(" × ")),
       badge(claim.status),
     ),
     claim.is_left_out
       ? html("span", { class: "muted" }, "It has no exact quote, and the passage that it cites is left out.")
       : theirs(quoteOf(claim, QUOTE_PREVIEW), "quoted"),
-    claim.reason && theirs(claim.reason),
+    claim.stance && html("span", { class: "muted" }, STANCES[claim.stance]),
+    claim.reason && theirs(asSentence(claim.reason)),
     html(
       "span",
       { class: "muted" },

@@ -31,7 +31,7 @@ function matchingValues() {
   const { entity, community } = filter;
   const matches = values.filter(
     (value) =>
-      (!status || value.status === status) &&
+      (!status || value.status === status || (status === "contested" && value.is_contested)) &&
       (!predicate || value.predicate === predicate) &&
       (!source || value.claims.some((claim) => claim.text.source_id === source)) &&
       (!entity || value.subject === entity || value.object === entity) &&
@@ -84,7 +84,7 @@ function drawFilter(matches) {
 
 function setUpFilter() {
   const choices = {
-    status: values.map((value) => value.status),
+    status: values.flatMap((value) => (value.is_contested ? [value.status, "contested"] : value.status)),
     predicate: values.map((value) => value.predicate),
     source: texts.map((text) => text.source_id),
   };

@@ -11,6 +11,8 @@ const TABS = [
   { name: "Conflicts", pick: conflictsAmong, draw: (items) => paged(items, conflictRows) },
   { name: "Documents", pick: documentsAmong, draw: (items) => paged(items, documentRow) },
 ];
+const WINNERS = ["current", "upheld"];
+const LOSERS = ["conflict", "denied", "overruled"];
 const claimOfRow = new WeakMap();
 let openTab = TABS[0];
 
@@ -33,7 +35,7 @@ function factRow(value) {
     theirs(value.subject.name),
     theirs(value.predicate, "predicate"),
     theirs(objectText(value)),
-    badge(value.status),
+    standing(value),
     meter(value.score),
   );
 }
@@ -41,8 +43,8 @@ function factRow(value) {
 // A conflict is shown whole, even if only one side of it matches.
 function conflictsAmong(matches) {
   return [...new Set(matches.map((value) => facts.get(value.fact)))]
-    .map((members) => members.filter((value) => value.status === "current" || value.status === "conflict"))
-    .filter((members) => members.some((value) => value.status === "conflict"));
+    .map((members) => members.filter((value) => [...WINNERS, ...LOSERS].includes(value.status)))
+    .filter((members) => members.some((value) => LOSERS.includes(value.status)));
 }
 
 function conflictRows(members) {
@@ -75,7 +77,7 @@ function documentRow(text) {
     theirs(titleOf(text)),
     theirs(text.source_id, "muted"),
     html("span", { class: "muted" }, day(text.published_at), !text.is_current && " (replaced)"),
-    html("span", { class: "muted" }, counted(text.claims.length, "claim")),
+    html("span", { class: "muted" }, counted(new Set(text.claims.map((claim) => claim.claim_id)).size, "claim")),
   );
 }
 

@@ -25,6 +25,7 @@ function drawReading() {
     "Valid at": moment(report.valid_at),
     "Known at": moment(report.known_at),
     "Least weight": report.min_weight > 0 && String(report.min_weight),
+    Rules: `version ${report.rules_version}`,
     Claims: number(report.claims),
   };
   put(

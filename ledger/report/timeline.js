@@ -1,4 +1,4 @@
-// One row for each FactVersion, on an axis of world time. The height of a decaying one is its value's score.
+// One row for each term of a FactVersion, on an axis of world time. The height of a decaying one is its value's score.
 
 const DAY = 86_400_000;
 const TRACK_HEIGHT = 36;
@@ -140,7 +140,7 @@ function track(value, version, scale) {
   return svg(
     "svg",
     {
-      class: `track ${version.status}`,
+      class: `track ${version.status}${value.is_denial ? " denial" : ""}`,
       viewBox: `0 0 100 ${TRACK_HEIGHT}`,
       preserveAspectRatio: "none",
       role: "img",

@@ -4,15 +4,26 @@ const STATUSES = {
   current: "This is the fact.",
   live: "It counts towards the score.",
   conflict: "It holds, but another value wins.",
+  denied: "It is asserted, but its denial wins.",
+  upheld: "This denial stands.",
+  overruled: "This denial loses to the value that it denies.",
+  restated: "Its own source later gave it another end.",
+  cancelled: "Its own source called it off before it started.",
+  contested: "It wins, but there is evidence against it.",
   faded: "Its score has decayed below the predicate's min_score.",
   unsupported: "What is left of it has too little support.",
   future: "It has not started yet.",
   ended: "Its window has closed.",
-  overtaken: "Another value ended it.",
+  overtaken: "Another value or a denial ended it.",
   expired: "Its time to live ran out.",
   outdated: "A later publication dropped its quote.",
   candidate: "It waits for support, a worker or a reviewer.",
   rejected: "A reviewer or the vocabulary rejected it.",
+};
+const STANCES = {
+  began: "It says when this began, and not whether it still holds.",
+  denied: "It denies the value.",
+  implied: "It denies the value from the end that it gives.",
 };
 
 const number = (n) => n.toLocaleString("en");
@@ -36,10 +47,15 @@ function period({ valid_from: from, from_precision: fromPrecision, until, until_
 }
 
 // Text is in quotation marks, so that 1, "1" and an entity named 1 can be told apart.
-const objectText = (value) => value.object?.name ?? (value.value_type === "string" ? `“${value.value}”` : value.value);
+const literal = ({ value, value_type: type, unit }) =>
+  (type === "string" ? `“${value}”` : value) + (unit ? ` ${unit}` : "");
+const negation = (value) => (value.is_denial ? "not " : "");
+const objectText = (value) => negation(value) + (value.object?.name ?? literal(value));
+const asSentence = (reason) => `${reason[0].toUpperCase()}${reason.slice(1)}.`;
 const sentence = (value) => `${value.subject.name} ${value.predicate} ${objectText(value)}`;
 const titleOf = (text) => text.title || text.document_id;
 
 const badge = (status) => html("span", { class: `badge ${status}`, title: STATUSES[status] }, status);
+const standing = (value) => badge(value.is_contested ? "contested" : value.status);
 const topic = (value) => [theirs(value.subject.name), " ", theirs(value.predicate, "predicate")];
 const statement = (value) => [topic(value), " ", theirs(objectText(value))];

@@ -105,7 +105,7 @@ def _write_claims(call: WriteCall, transaction: Transaction, batch: Sequence[Row
 
 
 def _with_observation_respelt(transaction: Transaction, rows: Sequence[Row]) -> list[Row]:
-    """A claim is the same whether its `observed_at` was given or was the default, which an export cannot tell."""
+    """A claim is the same whether its `observed_at` was given or the default. Release 0.1.0 did not record which."""
     stored = {
         each.claim_id: each for each in transaction.run(STORED_OBSERVATIONS, [row.get("claim_id") for row in rows])
     }

@@ -19,13 +19,19 @@ create or replace view ledger.review_queue as select null::text as tenant_id, nu
 create or replace view ledger.sources as select null::text as tenant_id, null::text as source_id, null::double precision as weight, null::boolean as is_retracted where false;
 
 drop routine
+    ledger.compare_extractors(text,text),
+    ledger.walk(text,text[],text,integer,timestamp with time zone,timestamp with time zone,integer),
     ledger.why(text,text,timestamp with time zone,timestamp with time zone,double precision),
     ledger_data.act_as(text,text,text),
     ledger_data.act_in_statement(text,text,text),
+    ledger_data.claims_to_check(bigint[]),
     ledger_data.clusters(text[]),
     ledger_data.combined_strength(text[],double precision[]),
+    ledger_data.community_digests(ledger_data.reading,bigint,bigint[]),
+    ledger_data.community_facts(ledger_data.reading,bigint,bigint[]),
     ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
     ledger_data.endings(ledger_data.known_claim[]),
+    ledger_data.entity_profile(text,timestamp with time zone,timestamp with time zone),
     ledger_data.entity_to_describe(bigint),
     ledger_data.exact_matches(bigint[]),
     ledger_data.judged_values(ledger_data.reading,bigint[],boolean),
@@ -36,7 +42,10 @@ drop routine
     ledger_data.members(ledger_data.reading,text),
     ledger_data.merge(text,text,text,text),
     ledger_data.merged_into(ledger_data.reading,text),
+    ledger_data.note_changed_facts(ledger_data.audiences,bigint[],ledger_data.facts[]),
     ledger_data.parent(text,text),
+    ledger_data.project_edges(ledger_data.audiences,bigint[],ledger_data.facts[],jsonb),
+    ledger_data.project_graph(ledger_data.reading,ledger_data.audiences,bigint[],bigint[],ledger_data.facts[],ledger_data.projected_version[]),
     ledger_data.public_body(json),
     ledger_data.record_decisions(ledger_data.entry,ledger_data.reading,text,ledger_data.proposal[]),
     ledger_data.record_digest(json),
@@ -47,6 +56,7 @@ drop routine
     ledger_data.sighting(ledger_data.claims),
     ledger_data.source_weight(text,text,timestamp with time zone),
     ledger_data.start_flow(text,text,integer,json,jsonb,text[]),
+    ledger_data.store_facts(ledger_data.reading,bigint,bigint[],bigint),
     ledger_data.store_merges(jsonb),
     ledger_data.store_names(bigint[],integer,json),
     ledger_data.store_terms(bigint[],jsonb),
@@ -59,6 +69,15 @@ drop routine
     ledger_data.versions(ledger_data.reading,bigint[],boolean),
     ledger_data.versions_of(ledger_data.weighed_claim[],text),
     ledger_data.weighed_claims(ledger_data.reading,bigint[],boolean);
+
+drop table
+    ledger_data.communities,
+    ledger_data.community_members,
+    ledger_data.community_progress,
+    ledger_data.facts,
+    ledger_data.graph_changes,
+    ledger_data.summaries,
+    ledger_data.vertices;
 
 drop type
     ledger_data.ending,
@@ -219,7 +238,9 @@ create type ledger_data.folder_claim as (
     observed_at timestamptz,
     extraction json,
     state text,
-    reason text
+    reason text,
+    stance text,
+    unit text
 );
 exception when duplicate_object then null; end $$;
 
@@ -418,10 +439,51 @@ alter table ledger_data.cluster_members enable row level security;
 call ledger_data.show_to_readers('ledger_data.cluster_members');
 comment on table ledger_data.cluster_members is 'derived: merges';
 
+-- Each audience's hierarchy, as the worker last left it. Reads work size and rank out anew.
+create table if not exists ledger_data.communities (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    parent_no bigint,
+    level integer not null,
+    is_leaf boolean not null,
+    size integer not null,
+    rank integer not null,
+    shape text not null,  -- a digest of the numbers of its members' relations, which holds nothing of their text
+    primary key (tenant_id, audience_no, community_no)
+);
+create index if not exists communities_by_parent
+    on ledger_data.communities (tenant_id, parent_no) where parent_no is not null;
+alter table ledger_data.communities enable row level security;
 comment on table ledger_data.communities is 'derived: facts';
 
+-- An entity has a row at each level of its branch.
+create table if not exists ledger_data.community_members (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    entity_id text not null,
+    primary key (tenant_id, audience_no, entity_id, community_no),
+    foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
+);
+-- The condition keeps a lookup by entity off this index, when it is planned while the table is still empty.
+create index if not exists community_members_by_community
+    on ledger_data.community_members (tenant_id, audience_no, community_no)
+where community_no is not null;
+alter table ledger_data.community_members enable row level security;
 comment on table ledger_data.community_members is 'derived: facts';
 
+-- Whether an audience's communities have caught up with its stored facts.
+create table if not exists ledger_data.community_progress (
+    tenant_id text not null,
+    audience_no bigint not null,
+    change_no bigint not null default nextval('ledger_data.numbers'),
+    seen_no bigint not null default 0,  -- the change_no that the last finished run started from
+    -- Replaced by a run and by an erasure, so that a result worked out before either is not stored.
+    generation bigint not null default nextval('ledger_data.numbers'),
+    primary key (tenant_id, audience_no)
+);
+alter table ledger_data.community_progress enable row level security;
 comment on table ledger_data.community_progress is 'derived: facts';
 
 comment on table ledger_data.embedders is 'derived: vectors';
@@ -432,8 +494,46 @@ comment on table ledger_data.entity_names is 'derived: names';
 
 comment on table ledger_data.fact_vectors is 'derived: vectors';
 
+-- Each audience's facts as the workers last saw them. Reads never use this; graphs are made from it.
+create table if not exists ledger_data.facts (
+    tenant_id text not null,
+    audience_no bigint not null,
+    fact_no bigint not null,  -- the number of its first standing claim, which finds it even after its id changes
+    fact_id text not null,
+    subject_id text not null,
+    predicate text not null,
+    is_single boolean not null,
+    object_id text,  -- this and the next four are null unless the fact has a current value
+    value jsonb,
+    support float8,
+    claim_ids text[],
+    label text,  -- of its edge in the entity graph
+    expire_at timestamptz,
+    decay_at timestamptz,
+    seen_no bigint not null,  -- the tenant's latest decision when this was worked out
+    is_contested boolean not null,
+    primary key (tenant_id, audience_no, fact_no)
+);
+create index if not exists facts_due_to_expire on ledger_data.facts (tenant_id, expire_at) where expire_at is not null;
+create index if not exists facts_due_to_decay on ledger_data.facts (tenant_id, decay_at) where decay_at is not null;
+alter table ledger_data.facts enable row level security;
 comment on table ledger_data.facts is 'derived: facts';
 
+-- What has changed in an audience's stored facts, and is not yet in its graph. The stored facts do not change again
+-- until it is, so the graph is always written from the very rows that this describes.
+create table if not exists ledger_data.graph_changes (
+    tenant_id text not null,
+    audience_no bigint not null,
+    reading ledger_data.reading not null,
+    claim_nos bigint[] storage external not null,
+    record_nos bigint[] storage external not null,
+    gone ledger_data.facts[] storage external,
+    versions ledger_data.projected_version[] storage external not null,
+    primary key (tenant_id, audience_no)
+);
+alter table ledger_data.graph_changes alter column gone set statistics 0, alter column reading set statistics 0,
+    alter column versions set statistics 0;
+alter table ledger_data.graph_changes enable row level security;
 comment on table ledger_data.graph_changes is 'derived: facts';
 
 comment on table ledger_data.merge_proposals is 'derived: names';
@@ -461,12 +561,40 @@ comment on table ledger_data.search_postings is 'derived: keywords';
 
 comment on table ledger_data.search_totals is 'derived: keywords';
 
+-- What a model wrote about a community. Extracts are not stored.
+create table if not exists ledger_data.summaries (
+    tenant_id text not null,
+    audience_no bigint not null,
+    community_no bigint not null,
+    title text not null,
+    text text not null,
+    findings jsonb not null,
+    inputs jsonb not null,  -- from each claim's id to the sentence that the model got for it, also by way of a child
+    basis text not null,  -- tells when the community has gained or lost facts since
+    document_ids text[] not null,  -- with entity_ids: whose erasure takes it along
+    entity_ids text[] not null,
+    model text not null,
+    position bigint not null,
+    primary key (tenant_id, audience_no, community_no),
+    foreign key (tenant_id, audience_no, community_no) references ledger_data.communities on delete cascade
+);
+alter table ledger_data.summaries enable row level security;
 comment on table ledger_data.summaries is 'derived: facts';
 
 comment on table ledger_data.undescribed is 'derived: names';
 
 comment on table ledger_data.vector_signs is 'derived: vectors';
 
+-- Numbers for the vertices that no single record stands for.
+create table if not exists ledger_data.vertices (
+    tenant_id text not null,
+    audience_no bigint not null,
+    label text not null,
+    id text not null,
+    vertex_no bigint not null default nextval('ledger_data.numbers'),
+    primary key (tenant_id, audience_no, label, id)
+);
+alter table ledger_data.vertices enable row level security;
 comment on table ledger_data.vertices is 'derived: facts';
 
 comment on table ledger_data.flow_definitions is 'citus: stays on the coordinator';
@@ -707,6 +835,145 @@ begin
         select record_no from ledger_data.transitions
         where tenant_id = p_tenant and record_no > v_first_no and claim_no = any(v_claim_nos) and version_id <> all(v_version_ids)
     );
+end
+$$;
+
+-- For each community that still has a relation inside it: its extract, and the model's summary if that may be served.
+-- It may while every claim that went into it is live here, in a fact that still reads the same.
+create or replace function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, size integer, rank integer, title text, findings jsonb, sentences jsonb, basis text,
+    written ledger_data.summaries
+)
+language sql stable as $$
+    select g.community_no, e.size, (select count(distinct id)::integer from unnest(g.documents) d, unnest(d::text[]) id),
+        e.title, g.findings, k.sentences, k.basis, (
+            select row(s.*)::ledger_data.summaries from ledger_data.summaries s
+            where s.tenant_id = r.tenant_id and s.audience_no = p_audience_no and s.community_no = g.community_no
+                and k.sentences @> s.inputs
+        )
+    from (
+        select community_no,
+            array_agg(subject_id) filter (where is_inside) || array_agg(object_id) filter (where is_inside) as ids,
+            array_agg(subject) filter (where is_inside) || array_agg(object) filter (where is_inside) as names,
+            array_agg(document_ids::text) filter (where is_inside) as documents,
+            jsonb_agg(jsonb_build_object('text', sentence || '.', 'claim_ids', claim_ids[:3]) order by place)
+                filter (where place <= 10) as findings,
+            jsonb_agg(jsonb_build_object('sentence', sentence, 'ids', claim_ids, 'nos', claim_nos)) as statements
+        from ledger_data.community_statements(r, p_audience_no, p_community_nos)
+        group by community_no
+        having bool_or(is_inside)
+    ) g,
+        lateral (
+            select count(*)::integer as size,
+                array_to_string((array_agg(name order by degree desc, id collate "C"))[:3], ', ') as title
+            from (select id, name, count(*) as degree from unnest(g.ids, g.names) m (id, name) group by 1, 2) members
+        ) e,
+        lateral (
+            select jsonb_object_agg(id, s.sentence) as sentences, md5(array_agg(no order by no)::text) as basis
+            from jsonb_to_recordset(g.statements) s (sentence text, ids text[], nos bigint[]), unnest(s.ids, s.nos) c (id, no)
+        ) k
+$$;
+
+-- The facts that hold now about the members of these communities, or of all with a null. They come from the rules,
+-- not from the stored facts, so nothing that is built on them waits for a worker.
+create or replace function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, subject_id text, predicate text, object_id text, value jsonb, score float8, is_inside boolean,
+    claim_ids text[], claim_nos bigint[], document_ids text[], unit text, is_contested boolean
+)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    v_community_nos bigint[] := coalesce(p_community_nos, array(
+        select community_no from ledger_data.communities where tenant_id = r.tenant_id and audience_no = p_audience_no
+    ));
+    v_wanted int8multirange := ledger_data.number_set(v_community_nos);
+    v_subjects text[] := ledger_data.same_entities(r, array(
+        select distinct entity_id from ledger_data.community_members
+        where tenant_id = r.tenant_id and audience_no = p_audience_no and community_no = any(v_community_nos)
+    ));
+    v_claim_nos bigint[] := array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_subjects)
+    );
+begin
+    return query
+    select m.community_no, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value, (v.fact).score,
+        coalesce(m.community_no = any(v.objects_communities), false), (v.fact).claim_ids, v.claim_nos, v.document_ids,
+        (v.fact).unit, (v.fact).is_contested
+    from (
+        select v.subject_id, v.predicate, v.fact, live.*, array(
+            select community_no from ledger_data.community_members
+            where tenant_id = r.tenant_id and audience_no = p_audience_no
+                and entity_id = nullif((v.fact).object_id, v.subject_id)
+        ) as objects_communities
+        from ledger_data.judged_values(r, v_claim_nos) v,
+            lateral (
+                select array_agg((c.known).claim_no) as claim_nos, array_agg((c.known).document_id) as document_ids
+                from unnest(v.claims) c where c.status = 'live'
+            ) live
+        where v.status = 'current'
+        offset 0
+    ) v,
+        lateral (
+            select community_no from ledger_data.community_members
+            where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = v.subject_id offset 0
+        ) m
+    where v_wanted @> m.community_no;
+end
+$$;
+
+-- Those facts as sentences, with the names that the audience may see. Place 1 is a community's strongest: relations
+-- among its members come first, then the higher score, then the better connected ends.
+create or replace function ledger_data.community_statements(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
+returns table (
+    community_no bigint, place bigint, sentence text, subject_id text, object_id text, subject text, object text,
+    is_inside boolean, claim_ids text[], claim_nos bigint[], document_ids text[]
+)
+language sql stable as $$
+    with facts as materialized (
+        select * from ledger_data.community_facts(r, p_audience_no, p_community_nos)
+    ), names as materialized (
+        select jsonb_object_agg(id, left(coalesce((select name from ledger_data.entity_record(r, r.scopes, id)), id), 256)) as by_id
+        from (select subject_id from facts union select object_id from facts where object_id is not null) e (id)
+    ), degrees as materialized (
+        select jsonb_object_agg(id, degree) as by_id from (
+            select id, count(*) as degree
+            from (select distinct subject_id, predicate, object_id from facts where object_id is not null) f,
+                unnest(array[subject_id, object_id]) id
+            group by id
+        ) counted
+    )
+    select community_no,
+        row_number() over (
+            partition by community_no
+            order by is_inside desc, round(score::numeric, 2) desc, degree desc, claim_ids[1] collate "C"
+        ),
+        concat_ws(
+            ' ', subject, lower(translate(predicate, '_', ' ')), coalesce(object, left(value #>> '{}', 400)), unit,
+            case when is_contested then '(contested)' end
+        ),
+        subject_id, object_id, subject, object, is_inside, claim_ids, claim_nos, document_ids
+    from (
+        select f.*, (select by_id from names) ->> subject_id as subject, (select by_id from names) ->> object_id as object,
+            coalesce(((select by_id from degrees) -> subject_id)::integer, 0)
+                + coalesce(((select by_id from degrees) -> object_id)::integer, 0) as degree
+        from facts f
+    ) named
+$$;
+
+-- All that the fact workers do for communities. Changes that an audience cannot see leave it alone.
+create or replace function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[])
+returns void
+language plpgsql as $$
+begin
+    if p_gone is not null or exists (
+        select from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ) then
+        insert into ledger_data.community_progress values (a.tenant_id, a.audience_no)
+        on conflict (tenant_id, audience_no) do update set change_no = excluded.change_no;
+    end if;
 end
 $$;
 
@@ -1372,6 +1639,44 @@ end
 $$;
 call ledger_data.expose('ledger_data.clusters', '{ledger_worker}');
 
+-- What a holder of these scopes knows of one id: its name, a few descriptions and a few facts, each with its origins.
+create or replace function ledger_data.entity_evidence(p_entity_id text, p_name text, p_scopes text[])
+returns table (kind text, text text, document_ids text[], entity_id text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), p_scopes);
+    v_claim_nos bigint[] := ledger_data.fellow_claims(r, array(
+        (select record_no from ledger_data.claims
+            where tenant_id = r.tenant_id and subject_id = p_entity_id and scopes <@ p_scopes limit 10)
+        union all
+        (select record_no from ledger_data.claims
+            where tenant_id = r.tenant_id and object_id = p_entity_id and scopes <@ p_scopes limit 10)
+    ));
+begin
+    return query
+    (select 'name', name, array[document_id], entity_id from ledger_data.entities e
+        where tenant_id = r.tenant_id and entity_id = p_entity_id and name = p_name and scopes <@ p_scopes
+            and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version))
+        limit 1)
+    union all
+    (select 'description', description, array[document_id], entity_id
+        from ledger_data.standing_descriptions(r, array[p_entity_id], 3) limit 3)
+    union all
+    (select 'fact',
+        concat_ws(
+            ' ', left(coalesce(s.name, f.subject_id), 100), f.predicate, coalesce(o.name, f.object_id, f.value #>> '{}'), f.unit
+        ),
+        array[s.document_id, o.document_id]
+            || array(select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = any(f.claim_ids)),
+        case when s.entity_id = any(ledger_data.same_entities(r, array[p_entity_id])) then o.entity_id else s.entity_id end
+    from (select * from ledger_data.current_facts(r, v_claim_nos) order by score desc, fact_id limit 5) f
+    left join ledger_data.entity_record(r, p_scopes, f.subject_id) s on true
+    left join ledger_data.entity_record(r, p_scopes, f.object_id) o on true);
+end
+$$;
+call ledger_data.expose('ledger_data.entity_evidence', '{ledger_worker}');
+
 -- All the ids of a record's entity. An audience that does not see every merge takes them for several entities.
 create or replace function ledger_data.entity_to_describe(p_record_no bigint) returns table (entity_ids text[], audiences jsonb)
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
@@ -1829,11 +2134,11 @@ language sql stable as $$
     select c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_from_precision, c.valid_to,
         c.valid_to_precision, c.confidence, c.ttl_days, c.description, c.qualifiers, c.scopes, c.document_id, c.revision,
         c.span_start, c.span_end, c.extractor_version,
-        -- Left out where it is the default, which counts as a date that a writer gave only if the publication's does.
-        case when (c.observed_at, c.observed_is_stated) <> (
-            select published_at, is_stated from ledger_data.publications
-            where tenant_id = r.tenant_id and revision_no = c.revision_no order by published_at, record_no limit 1
-        ) then c.observed_at end,
+        -- Left out where no writer gave it. Claims from release 0.1.0 do not say, and are read as in first_observed.
+        case when coalesce(c.observed_is_given, not exists (
+            select from ledger_data.publications
+            where tenant_id = r.tenant_id and revision_no = c.revision_no and published_at = c.observed_at
+        )) then c.observed_at end,
         case when c.grounding is not null then (
             select json_strip_nulls(json_build_object(
                 'grounding', c.grounding, 'offered_quote', left(c.offered_quote, 100000), 'event_id', c.event_id,
@@ -1842,7 +2147,7 @@ language sql stable as $$
             from (select) one
             left join ledger_data.support_checks s on s.tenant_id = r.tenant_id and s.claim_no = c.record_no
         ) end,
-        p_state, p_reason
+        p_state, p_reason, coalesce(c.stance, nullif(ledger_data.stance_of(null, c.grounding, c.valid_from), 'holds')), c.unit
 $$;
 
 -- What extracted an entity or an event, and from where. Null for one that was not extracted.
@@ -1864,12 +2169,13 @@ create or replace function ledger_data.csv_facts(r ledger_data.reading)
 returns table (
     subject_id text, subject_name text, predicate text, object_id text, object_name text, value jsonb,
     valid_from timestamptz, valid_to timestamptz, score float8, support float8, qualifiers jsonb, source_id text,
-    document_id text, quote text, claim_ids text[]
+    document_id text, quote text, claim_ids text[], unit text, belief float8, is_contested boolean
 )
 language sql stable as $$
     select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
         f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids
+        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids, f.unit, f.belief,
+        f.is_contested
     from ledger_data.all_facts(r) f
     cross join lateral (
         select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
@@ -1879,17 +2185,6 @@ language sql stable as $$
         select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0
     ) o on true
     order by f.subject_id collate "C", f.predicate collate "C", f.fact_id
-$$;
-
--- The dates before a time that writers gave to a revision.
--- A claim of an undated text was observed when that was recorded, which is no date that a writer gave. If the text was
--- dated earlier afterwards, a load can give such a claim again only by appending it before that date arrives.
-create or replace function ledger_data.dates_before(r ledger_data.reading, p_revision_no bigint, p_time timestamptz)
-returns table (published_at timestamptz)
-language sql stable as $$
-    select p.published_at from ledger_data.publications p
-    where p.tenant_id = r.tenant_id and p.revision_no = p_revision_no and p.is_stated and p.published_at < p_time
-        and p.scopes <@ r.scopes
 $$;
 
 -- A source's documents within a reading's scopes, withdrawn or not.
@@ -1908,15 +2203,17 @@ returns table (
     valid_from timestamptz, valid_from_precision text, valid_to timestamptz, valid_to_precision text, confidence float8,
     observed_at timestamptz, ttl_days float8, description text, qualifiers jsonb, scopes text[], source_id text,
     document_id text, revision text, span_start integer, span_end integer, quote text, extractor_version text,
-    event_id text, recorded_at timestamptz
+    event_id text, recorded_at timestamptz, stance text, unit text
 )
 language sql stable as $$
     select c.claim_id, coalesce(d.state, 'candidate'), d.reason, c.subject_id, c.predicate, c.object_id, c.value,
-        c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, c.observed_at, c.ttl_days,
+        c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, o.observed_at, c.ttl_days,
         c.description, c.qualifiers, c.scopes, c.source_id, c.document_id, c.revision, c.span_start, c.span_end,
         ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
-        c.recorded_at
-    from ledger_data.standing_claims(r) c left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
+        c.recorded_at, ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit
+    from ledger_data.standing_claims(r) c
+    cross join ledger_data.first_observed(row(c.*)::ledger_data.claims) o
+    left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
     order by c.record_no
 $$;
 
@@ -1975,15 +2272,6 @@ language sql stable as $$
     order by e.record_no
 $$;
 
--- Those that a load must append before their text gets its date (see dates_before).
-create or replace function ledger_data.folder_first_claims(r ledger_data.reading) returns setof ledger_data.folder_claim
-language sql stable as $$
-    select f.* from ledger_data.standing_claims(r) c, ledger_data.as_folder_claim(r, row(c.*)::ledger_data.claims) f
-    where not c.observed_is_stated
-        and exists (select from ledger_data.dates_before(r, c.revision_no, c.observed_at) offset 0)
-    order by c.record_no
-$$;
-
 -- The merges in force, in the order that they were made, which builds the same trees. Then the pairs that a
 -- reviewer keeps apart. Those of entities that nothing in the export mentions are left out.
 create or replace function ledger_data.folder_merges(r ledger_data.reading)
@@ -2006,19 +2294,12 @@ language sql stable as $$
 $$;
 
 -- In the order of arrival, which decides between two texts of one time.
--- With p_only_first, those that a load must add before the others (see dates_before), and the texts that were recorded
--- at the same time, since their order decides which is current.
-create or replace function ledger_data.folder_publications(r ledger_data.reading, p_only_first boolean)
+create or replace function ledger_data.folder_publications(r ledger_data.reading)
 returns table (
     document_id text, source_id text, title text, uri text, metadata jsonb, published_at timestamptz,
     recorded_at timestamptz, policy_scope text[], page_starts integer[], text text
 )
 language sql stable as $$
-    with backdated as (
-        select u.document_id, u.published_at from ledger_data.publications u
-        where u.tenant_id = r.tenant_id and not u.is_stated
-            and exists (select from ledger_data.dates_before(r, u.revision_no, u.published_at) offset 0)
-    )
     select d.document_id, d.source_id, t.title, t.uri, t.metadata, case when p.is_stated then p.published_at end,
         case when p.is_stated then p.recorded_at else p.published_at end, d.scopes, v.page_starts,
         convert_from(v.body, 'UTF8')
@@ -2030,11 +2311,7 @@ language sql stable as $$
         select * from ledger_data.revisions where tenant_id = r.tenant_id and record_no = p.revision_no offset 0
     ) v
     left join ledger_data.revision_details(r.tenant_id, v.document_id, v.revision) t on true
-    where d.kind = 'document' and (
-        not p_only_first
-        -- The first test is made once, and in most tenants ends the query.
-        or exists (select from backdated) and not p.is_stated and (p.document_id, p.published_at) in (table backdated)
-    )
+    where d.kind = 'document'
     order by d.record_no, p.record_no
 $$;
 
@@ -2066,11 +2343,11 @@ language sql stable as $$
     order by c.record_no
 $$;
 
--- Those whose weight was set.
+-- Those whose weight or group was set.
 create or replace function ledger_data.folder_sources(r ledger_data.reading, p_every_source boolean)
-returns table (source_id text, weight float8)
+returns table (source_id text, weight float8, "group" text)
 language sql stable as $$
-    select s.source_id, w.weight
+    select s.source_id, w.weight, w.source_group
     from (select distinct source_id from ledger_data.weights where tenant_id = r.tenant_id) s,
         ledger_data.source_weight(r.tenant_id, s.source_id, null) w
     where p_every_source or exists (select from ledger_data.documents_from(r, s.source_id))
@@ -2194,9 +2471,10 @@ language sql stable as $$
     order by v.document_id, p.times[1], v.record_no
 $$;
 
-create or replace function ledger_data.prov_sources(r ledger_data.reading) returns table (source_id text, weight float8)
+create or replace function ledger_data.prov_sources(r ledger_data.reading)
+returns table (source_id text, weight float8, source_group text)
 language sql stable as $$
-    select s.source_id, w.weight
+    select s.source_id, w.weight, w.source_group
     from (select distinct source_id from ledger_data.standing_documents(r)) s,
         ledger_data.source_weight(r.tenant_id, s.source_id, null) w
     order by s.source_id
@@ -2270,6 +2548,40 @@ create or replace function ledger_data.chunking_of(r ledger_data.reading, p_chun
 language sql stable as $$
     select chunking from ledger_data.chunks where tenant_id = r.tenant_id and chunk_no = p_chunk_no and scopes <@ r.scopes
 $$;
+
+-- Each claim in the names that its own document gave, with its quote and the text just before, for pronouns.
+create or replace function ledger_data.claims_to_check(p_claim_nos bigint[])
+returns table (
+    claim_no bigint, document_id text, title text, published_at timestamptz, before text, quote text, subject text,
+    predicate text, object text, valid_from timestamptz, valid_from_precision text, valid_to timestamptz,
+    valid_to_precision text, stance text, unit text
+)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select c.record_no, c.document_id, (select d.title from ledger.documents d where d.document_id = c.document_id),
+        case when c.observed_is_stated then c.observed_at end,
+        case when c.span_start = 0 then ''
+            else ledger_data.quote(v_tenant, c.revision_no, greatest(c.span_start - 300, 0), c.span_start) end,
+        ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end), names.subject, c.predicate,
+        coalesce(names.object, c.value #>> '{}'), c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
+        ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit
+    from ledger_data.claims c
+    cross join lateral (
+        select min(e.name) filter (where e.entity_id = c.subject_id) as subject,
+            min(e.name) filter (where e.entity_id = c.object_id) as object
+        from ledger_data.entities e
+        where e.tenant_id = v_tenant and e.entity_id in (c.subject_id, c.object_id) and e.document_id = c.document_id
+    ) names
+    left join ledger_data.latest_decision(v_tenant, c.record_no, null) d on true
+    where c.tenant_id = v_tenant and c.record_no = any(p_claim_nos) and coalesce(d.state, 'candidate') = 'candidate'
+        and not exists (select from ledger_data.support_checks s where s.tenant_id = v_tenant and s.claim_no = c.record_no)
+    order by c.record_no;
+end
+$$;
+call ledger_data.expose('ledger_data.claims_to_check', '{ledger_worker}');
 
 -- Revisions are too many, and too quick to cut, for a job each. With no route they are cut only for search.
 create or replace function ledger_data.enqueue_cutting(
@@ -2519,6 +2831,48 @@ language sql immutable as $$
         is not null
 $$;
 
+-- What a job's numbers stand for, in order. A stored record that has been withdrawn is left out.
+create or replace function ledger_data.read_messages(p_queue text, p_record_nos bigint[])
+returns table (record_no bigint, document_ids text[], body json)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select m.job_no, m.document_ids, m.body from ledger_data.messages m
+    where m.tenant_id = v_tenant and m.queue = p_queue and m.job_no = any(p_record_nos) and m.body is not null
+    union all
+    select stored.record_no, array[stored.document_id], stored.body
+    from (
+        select v.record_no, v.document_id, json_build_object(
+            'document_id', v.document_id, 'revision', v.revision, 'text', convert_from(v.body, 'UTF8')
+        ) as body
+        from ledger_data.revisions v where v.tenant_id = v_tenant and v.record_no = any(p_record_nos)
+        union all
+        select c.chunk_no, c.document_id, json_build_object(
+            'document_id', c.document_id, 'revision', v.revision, 'span_start', c.span_start, 'span_end', c.span_end,
+            'text', ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+        )
+        from ledger_data.chunks c join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+        where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
+        union all
+        select c.record_no, c.document_id, json_build_object(
+            'document_id', c.document_id, 'revision', c.revision, 'span_start', c.span_start, 'span_end', c.span_end,
+            'text', ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end), 'claim_id', c.claim_id,
+            'subject_id', c.subject_id, 'predicate', c.predicate, 'object_id', c.object_id, 'value', c.value,
+            'unit', c.unit, 'stance', ledger_data.stance_of(c.stance, c.grounding, c.valid_from)
+        )
+        from ledger_data.claims c
+        where c.tenant_id = v_tenant and c.record_no = any(p_record_nos)
+            and not exists (select from ledger_data.withdrawal(v_tenant, 'claim', c.claim_id))
+            and not exists (select from ledger_data.withdrawal(v_tenant, 'extractor', c.extractor_version))
+    ) stored
+    where not exists (select from ledger_data.origin_withdrawal(v_tenant, stored.document_id))
+    order by 1;
+end
+$$;
+call ledger_data.expose('ledger_data.read_messages', '{ledger_worker}');
+
 -- p_messages lists objects with a body and its document_ids. Each reader of the queue gets its own copy.
 create or replace function ledger_data.send_messages(p_route jsonb, p_messages json) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -2652,6 +3006,44 @@ begin
 end
 $$;
 
+-- The entity graph: one edge for each current fact between entities.
+create or replace function ledger_data.project_edges(
+    a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[], p_entities jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    -- Above the ids that AGE gives, since a predicate may share its label with a lineage edge.
+    v_base constant bigint := 2 ^ 47;
+    v_stored ledger_data.facts[] := array(
+        select row(f.*)::ledger_data.facts from ledger_data.facts f
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos) and label is not null
+    );
+    edges record;
+begin
+    for edges in
+        select is_new, label, array_agg(v_base + fact_no) as nos,
+            array_agg(_graphid(v_entity, (p_entities -> subject_id)::bigint)) as starts,
+            array_agg(_graphid(v_entity, (p_entities -> object_id)::bigint)) as ends,
+            array_agg(to_json(p)::text) as properties
+        from (
+            select false as is_new, * from unnest(p_gone)
+            union all
+            select true, * from unnest(v_stored)
+        ) f, lateral (select claim_ids[1] as claim_id, claim_ids, support, fact_id, predicate, is_contested) p
+        where label is not null
+        group by 1, 2
+        order by 1, 2
+    loop
+        execute format(case when edges.is_new
+            then 'insert into %I.%I select _graphid($1, n), s, e, agtype_in(p::cstring) from unnest($2, $3, $4, $5) u (n, s, e, p)'
+            else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e) where start_id = s and end_id = e and id = _graphid($1, n)'
+        end, a.graph_name, edges.label)
+        using ledger_data.edge_label(a.graph_name, edges.label), edges.nos, edges.starts, edges.ends, edges.properties;
+    end loop;
+end
+$$;
+
 -- Entities and sources are in the graph while a lineage edge leads to them.
 create or replace function ledger_data.project_entities(
     r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
@@ -2700,6 +3092,155 @@ begin
     select array(select key from touched where not is_used) into v_unused;
     delete from ledger_data.vertices
     where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Source' and id = any(v_unused);
+end
+$$;
+
+-- Replaces the part of a graph that rests on these claims and other records, from the stored facts.
+-- It writes AGE's label tables directly, which is a hundred times faster than MERGE. Vertices take the numbers of the
+-- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
+create or replace function ledger_data.project_graph(
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[],
+    p_gone ledger_data.facts[], p_versions ledger_data.projected_version[]
+) returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    v_claims ledger_data.claims[] := array(
+        select row(c.*)::ledger_data.claims from ledger_data.claims c
+        where tenant_id = a.tenant_id and record_no = any(p_claim_nos) and scopes <@ a.scopes
+    );
+    v_events ledger_data.events[] := array(
+        select touched::ledger_data.events from (
+            select * from ledger_data.events where tenant_id = a.tenant_id and record_no = any(p_record_nos)
+            union
+            select * from ledger_data.events
+            where tenant_id = a.tenant_id
+                and event_id = any(array(select event_id from unnest(v_claims) where event_id is not null))
+        ) touched
+        where scopes <@ a.scopes
+    );
+    v_entity_ids text[] := array(
+        select distinct ever.id from (
+            select unnest(array[subject_id, object_id]) from unnest(v_claims)
+            union select unnest(array[subject_id, object_id]) from unnest(p_gone)
+            union select unnest(participants) from unnest(v_events)
+            union select entity_id from ledger_data.entities where tenant_id = a.tenant_id and record_no = any(p_record_nos)
+        ) mentioned (id), ledger_data.ever_known_as(r, mentioned.id) ever
+        where mentioned.id is not null
+    );
+    v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', v_entity_ids);
+    v_sources jsonb := ledger_data.vertex_numbers(a, 'Source', array(select distinct source_id from unnest(v_claims)));
+    v_standing bigint[];
+begin
+    perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
+    perform ledger_data.project_edges(a, p_claim_nos, p_gone, v_entities);
+    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, p_versions, v_entities, v_sources);
+    perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
+    perform ledger_data.project_entities(r, a, v_entities, v_sources);
+    perform ledger_data.project_members(a, v_entities);
+end
+$$;
+
+-- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
+create or replace function ledger_data.project_lineage(
+    r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_versions ledger_data.projected_version[],
+    p_entities jsonb, p_sources jsonb
+) returns bigint[]
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_source integer := _label_id(a.graph_name, 'Source');
+    v_event integer := _label_id(a.graph_name, 'Event');
+    v_fact integer := _label_id(a.graph_name, 'Fact');
+    v_version integer := _label_id(a.graph_name, 'FactVersion');
+    v_has_version integer := _label_id(a.graph_name, 'HAS_VERSION');
+    v_latest integer := _label_id(a.graph_name, 'LATEST');
+    v_supported_by integer := _label_id(a.graph_name, 'SUPPORTED_BY');
+    v_about integer := _label_id(a.graph_name, 'ABOUT');
+    v_references integer := _label_id(a.graph_name, 'REFERENCES');
+    v_standing bigint[];
+begin
+    with facts as (
+        delete from "Fact" where id = any(array(select _graphid(v_fact, n) from unnest(p_claim_nos) n)) returning id
+    ), versions as (
+        delete from "FactVersion" where id = any(array(select _graphid(v_version, n) from unnest(p_claim_nos) n))
+        returning id
+    ), has_version as (
+        delete from "HAS_VERSION"
+        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+    ), latest as (
+        delete from "LATEST"
+        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+    ), about as (
+        delete from "ABOUT" where start_id = any(array(select id from facts))
+    ), supported_by as (
+        delete from "SUPPORTED_BY" where start_id = any(array(select id from versions))
+    )
+    delete from "REFERENCES" where end_id = any(array(select id from facts));
+
+    with facts as materialized (
+        select fact_no, fact_id, subject_id, predicate, is_contested from ledger_data.facts
+        where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
+    ), versions as materialized (
+        select * from unnest(p_versions)
+    ), standing as materialized (
+        select v.fact_no, v.version_no, c.*
+        from versions v, lateral (
+            select c.record_no, coalesce(s.id, c.subject_id) as subject_id, coalesce(o.id, c.object_id) as object_id,
+                c.source_id, coalesce((
+                    select record_no from ledger_data.events
+                    where c.event_id is not null and tenant_id = a.tenant_id and event_id = c.event_id and scopes <@ c.scopes
+                ), c.revision_no) as event_no
+            from ledger_data.claims c
+            left join ledger_data.merged_into(r, c.subject_id) s on true
+            left join ledger_data.merged_into(r, c.object_id) o on true
+            where c.tenant_id = a.tenant_id and c.record_no = any(v.claim_nos) offset 0
+        ) c
+    ), new_facts as (
+        insert into "Fact"
+        -- From a row, since json_build_object looks up the type of every key as well.
+        select _graphid(v_fact, fact_no), agtype_in(to_json(p)::text::cstring)
+        from facts, lateral (select fact_id as id, subject_id, predicate, is_contested) p
+    ), new_versions as (
+        insert into "FactVersion"
+        select _graphid(v_version, version_no), agtype_in(json_strip_nulls(to_json(p))::text::cstring)
+        from versions, lateral (
+            select version_id as id, object_id,
+                -- AGE's integers have 64 bits; with an exponent it reads a float.
+                case when jsonb_typeof(value) = 'number' and value::text ~ '^-?\d{19,}$'
+                    then (value::text || 'e0')::json else value::json end as value,
+                unit, is_denial, valid_from, valid_to, scopes, status, confidence, ttl_days, claim_ids
+        ) p
+    ), has_version as (
+        insert into "HAS_VERSION"
+        select _graphid(v_has_version, version_no), _graphid(v_fact, fact_no), _graphid(v_version, version_no) from versions
+    ), latest as (
+        insert into "LATEST"
+        select _graphid(v_latest, version_no), _graphid(v_fact, fact_no), _graphid(v_version, version_no) from versions
+        where is_latest
+    ), supported_by as (
+        -- Edges take the number of a claim that makes them, which is quicker than AGE's own sequence. Between the
+        -- jobs of one unmerge two edges may share it, and AGE 1.5 does not mind.
+        insert into "SUPPORTED_BY"
+        select _graphid(v_supported_by, min(record_no)), _graphid(v_version, version_no),
+            _graphid(v_source, (p_sources -> source_id)::bigint)
+        from standing group by version_no, source_id
+    ), about as (
+        insert into "ABOUT"
+        select _graphid(v_about, min(2 * record_no + side)), _graphid(v_fact, fact_no),
+            _graphid(v_entity, (p_entities -> id)::bigint)
+        from (
+            select fact_no, record_no, subject_id as id, 0 as side from standing
+            union all
+            select fact_no, record_no, object_id, 1 from standing where object_id is not null
+        ) ends
+        group by fact_no, id
+    ), refers as (
+        insert into "REFERENCES"
+        select _graphid(v_references, min(record_no)), _graphid(v_event, event_no), _graphid(v_fact, fact_no)
+        from standing group by fact_no, event_no
+    )
+    select array_agg(record_no) into v_standing from standing;
+    return v_standing;
 end
 $$;
 
@@ -3675,7 +4216,10 @@ $$;
 
 -- One row for each current fact of the entity, or one row with no fact. No row if the caller knows no such entity.
 create or replace function ledger_data.entity_profile(p_entity_id text, p_valid_at timestamptz, p_known_at timestamptz)
-returns table (entity_id text, name text, type text, predicate text, object_id text, value jsonb, claim_ids text[])
+returns table (
+    entity_id text, name text, type text, predicate text, object_id text, value jsonb, claim_ids text[], unit text,
+    is_contested boolean
+)
 language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
@@ -3683,12 +4227,12 @@ declare
     v_claim_nos bigint[] := ledger_data.claims_about(r, coalesce(p_entity_id, ''), null);
 begin
     return query
-    select c.id, coalesce(e.name, c.id), e.type, f.predicate, f.object_id, f.value, f.claim_ids
+    select c.id, coalesce(e.name, c.id), e.type, f.predicate, f.object_id, f.value, f.claim_ids, f.unit, f.is_contested
     from ledger_data.canonical(r, p_entity_id) c
     left join ledger_data.entity_record(r, r.scopes, c.id) e on true
     left join ledger_data.current_facts(r, v_claim_nos) f on true
     where e.name is not null or f.fact_id is not null or exists (select from ledger_data.hops(r, array[c.id], null, 'in'))
-    order by f.predicate collate "C", f.object_id collate "C", f.value;
+    order by f.predicate collate "C", f.object_id collate "C", f.value, f.unit collate "C";
 end
 $$;
 
@@ -3812,27 +4356,41 @@ $$;
 create or replace function ledger.compare_extractors(first text, second text)
 returns table (
     source_document_id text, subject_id text, predicate text, object_id text, value jsonb, found_by text,
-    first_states text[], second_states text[]
+    first_states text[], second_states text[], valid_from timestamptz, valid_to timestamptz, stance text, unit text
 )
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.present();
-    v_claim_nos bigint[] := ledger_data.targeted_claims(r.tenant_id, r.scopes, 'extractor', first)
-        || ledger_data.targeted_claims(r.tenant_id, r.scopes, 'extractor', second);
+    v_claim_nos bigint[] := '{}';
+    v_its_nos bigint[];
+    v_version text;
 begin
+    foreach v_version in array array[first, second] loop
+        v_its_nos := ledger_data.targeted_claims(r.tenant_id, r.scopes, 'extractor', v_version);
+        -- A version that read a text and found nothing exists too. A hidden one gets the same error as a missing one.
+        if v_its_nos = '{}' and not exists (
+            select from ledger_data.extractions x
+            where x.tenant_id = r.tenant_id and x.extractor_version = v_version and x.scopes <@ r.scopes
+        ) then
+            raise sqlstate 'LG002' using message = format(
+                'There is no extractor version %s in tenant %s within your scopes.', quote_nullable(v_version), r.tenant_id
+            );
+        end if;
+        v_claim_nos := v_claim_nos || v_its_nos;
+    end loop;
     return query
     select k.document_id, k.subject_id, k.predicate, k.object_id, k.value,
-        case when bool_and(k.extractor_version = first) then 'first'
-            when bool_and(k.extractor_version = second) then 'second' else 'both' end,
+        case when not bool_or(k.extractor_version = second) then 'first'
+            when not bool_or(k.extractor_version = first) then 'second' else 'both' end,
         array_agg(distinct k.state) filter (where k.extractor_version = first),
-        array_agg(distinct k.state) filter (where k.extractor_version = second)
+        array_agg(distinct k.state) filter (where k.extractor_version = second), k.valid_from, k.valid_to, k.stance, k.unit
     from ledger_data.known_claims(r, v_claim_nos) k
-    group by 1, 2, 3, 4, 5;
+    group by 1, 2, 3, 4, 5, k.valid_from, k.valid_to, k.stance, k.unit;
 end
 $$;
 comment on function ledger.compare_extractors is
-    'Each statement that either of two extractor versions drew from a document, and which of them did.';
+    'Each statement that either of two extractor versions drew from a document, with its window, stance and unit, and which of them did.';
 call ledger_data.expose('ledger.compare_extractors', '{public}');
 
 -- The facts that differ between two readings, each of its own claims. A score that only decays is no change.
@@ -4061,6 +4619,7 @@ begin
         'tenant_id', r.tenant_id, 'scopes', r.scopes, 'entity_id', v_entity_id,
         'valid_at', ledger_data.milliseconds(r.valid_at),
         'known_at', ledger_data.milliseconds(coalesce(r.known_at, statement_timestamp())), 'min_weight', r.min_weight,
+        'rules_version', ledger.rules_version(),
         'claims', v_claims.total, 'values', v_values, 'communities', v_communities,
         'texts', ledger_data.report_texts(r, v_claims.shown, p_document_id, p_limits),
         'entities', (
@@ -4089,7 +4648,8 @@ begin
     with facts as (
         select array_agg(k.claim_no) as claim_nos, count(*) as size,
             sum(least(count(*), v_per_fact)) over (
-                order by k.subject_id = p_entity_id desc, count(distinct k.value_key) filter (where k.stands) > 1 desc,
+                order by k.subject_id = p_entity_id desc,
+                    count(distinct (k.value_key, k.is_denial)) filter (where k.stands) > 1 desc,
                     bool_or(k.stands) desc, max(k.claim_no) desc
             ) <= (p_limits -> 'claims')::integer as fits
         from ledger_data.unwithdrawn_claims(r, p_claim_nos) k
@@ -4267,7 +4827,8 @@ begin
 end
 $$;
 
--- Each value that has a shown claim, as the rules judge it, with its versions, its claims and its curve.
+-- Each value or denial that has a shown claim, as the rules judge it, with its claims, its curve and its versions. A
+-- version that went away and came back is there once for each term.
 create or replace function ledger_data.report_values(r ledger_data.reading, p_judged bigint[], p_shown bigint[], p_limits jsonb)
 returns table (subject_id text, object_id text, body json)
 language plpgsql stable as $$
@@ -4281,26 +4842,37 @@ begin
         'fact_id', f.fact_id, 'subject_id', j.subject_id, 'predicate', j.predicate, 'object_id', f.object_id,
         -- As text, since JavaScript would round a long number.
         'value', ledger_data.shortened(f.value #>> '{}', v_length), 'value_type', jsonb_typeof(f.value),
-        'status', j.status, 'score', f.score, 'support', f.support,
+        'status', j.status, 'score', f.score, 'support', f.support, 'unit', f.unit, 'is_denial', nullif(j.is_denial, false),
+        'belief', case when j.status = 'current' then f.belief end,
+        'is_contested', case when j.status = 'current' then nullif(f.is_contested, false) end,
+        'reason', ledger_data.shortened(ledger_data.side_reason(r, j.status, j.fact, j.claims, j.rank, j.opponent), v_length),
         'qualifiers', ledger_data.shortened(nullif(f.qualifiers, '{}')::text, v_length),
         'half_life_days', (j.claims[1]).known.half_life_days, 'min_score', nullif((j.claims[1]).known.min_score, 0),
         'curve', v_curves -> (f.fact_id || j.value_key || j.is_denial), 'claims', shown.claims,
         'claims_left_out', nullif(cardinality(j.claims) - cardinality(shown.claim_nos), 0),
         'versions', (
-            select json_agg(json_build_object(
-                'status', v.status, 'start', ledger_data.milliseconds(v.start_at),
-                'valid_from', ledger_data.milliseconds(v.valid_from),
-                'last_seen', ledger_data.milliseconds(v.last_seen),
-                'until', ledger_data.milliseconds(stop.until), 'from_precision', stated.valid_from_precision,
-                'until_precision', case when stop.until = v.valid_to then stated.valid_to_precision end,
+            -- The denial that an end implies has none.
+            select coalesce(json_agg(json_build_object(
+                'status', t.status, 'start', ledger_data.milliseconds(t.start_at),
+                'valid_from', ledger_data.milliseconds(case when t.is_first then v.valid_from else t.start_at end),
+                'last_seen', ledger_data.milliseconds(t.last_seen), 'until', ledger_data.milliseconds(t.until),
+                'from_precision', case when t.is_first then stated.valid_from_precision end,
+                'until_precision', case when t.until = v.valid_to then stated.valid_to_precision end,
                 'is_accepted', v.stands,
                 'claim', (select min(array_position(shown.claim_nos, claim_no)) - 1 from unnest(v.claim_nos) claim_no)
-            ) order by v.start_at, v.valid_from, v.valid_to, v.scopes)
+            ) order by t.start_at, v.valid_from, v.valid_to, v.scopes), '[]')
             from ledger_data.versions_of(j.claims, j.status) v,
                 lateral (
                     select max(coalesce(ledger_data.stops_at(c.ends_at, c.expires_at, k.outdated_at), 'infinity')) as until
                     from unnest(v.claims) c, lateral (select (c.known).*) k
                 ) stop,
+                lateral (select not v.terms @> range_merge(v.terms) as has_gaps) g,
+                lateral (
+                    select v.start_at, stop.until, v.status, v.last_seen, true as is_first where g.has_gaps is not true
+                    union all
+                    select start_at, least(ended_at, stop.until), status, last_seen, start_at = min(start_at) over ()
+                    from ledger_data.terms_of(v.claims, v.status, r.valid_at) where g.has_gaps
+                ) t,
                 lateral (
                     select * from ledger_data.claims c
                     where c.tenant_id = r.tenant_id and c.record_no = v.claim_nos[1] offset 0
@@ -4311,21 +4883,20 @@ begin
     from ledger_data.judged_values(r, p_judged) j,
         lateral (select (j.fact).*) f,
         lateral (
-            select array_agg(k.claim_no order by w.ordinality) as claim_nos, json_agg(json_build_object(
+            select array_agg(k.claim_no order by u.place) as claim_nos, json_agg(json_build_object(
                 'claim_id', k.claim_id, 'status', w.status, 'text', c.revision_no, 'start', c.span_start,
                 'end', c.span_end, 'confidence', c.confidence, 'weight', k.weight,
                 'decay', case when w.status = 'live' then nullif(round(w.decay * 1e9) / 1e9, 1) end,
-                'extractor_version', k.extractor_version,
+                'extractor_version', k.extractor_version, 'stance', nullif(k.stance, 'holds'),
+                'group', nullif(k.witness, k.source_id),
                 -- With no quote to point at, its span is the whole chunk that a model read.
                 'is_chunk_wide', case
                     when c.grounding = 'not found' or c.qualifiers ->> 'evidence' = 'chunk-wide' then true
                 end,
-                'reason', case when k.state = 'rejected' then (
-                    select ledger_data.shortened(d.reason, v_length)
-                    from ledger_data.latest_decision(r.tenant_id, k.claim_no, r.known_at) d
-                ) end
-            ) order by w.ordinality) as claims
-            from unnest(j.claims) with ordinality w,
+                'reason', ledger_data.shortened(ledger_data.claim_reason(r, u.claim), v_length)
+            ) order by u.place) as claims
+            from (select unnest(j.claims) as claim, generate_subscripts(j.claims, 1) as place) u,
+                lateral (select (u.claim).*) w,
                 lateral (select (w.known).*) k,
                 lateral (
                     select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0
@@ -4419,7 +4990,7 @@ create or replace function ledger.walk(
     valid_at timestamptz default null, known_at timestamptz default null, max_rows integer default 1000
 ) returns table (
     depth integer, from_id text, entity_id text, name text, subject_id text, predicate text, object_id text,
-    claim_ids text[], path text[], cut_short boolean
+    claim_ids text[], path text[], cut_short boolean, is_contested boolean
 )
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
@@ -4443,7 +5014,7 @@ begin
         from (
             select * from (
                 select distinct on ((h.fact).fact_id) v_depth as depth, h.from_id, h.to_id, (h.fact).fact_id,
-                    (h.fact).subject_id, (h.fact).predicate, (h.fact).object_id, (h.fact).claim_ids,
+                    (h.fact).subject_id, (h.fact).predicate, (h.fact).object_id, (h.fact).claim_ids, (h.fact).is_contested,
                     (v_paths -> h.from_id) || to_jsonb(h.to_id) as path
                 from ledger_data.hops(r, v_frontier, predicates, v_direction) h
                 where not v_taken ? (h.fact).fact_id
@@ -4467,10 +5038,10 @@ begin
     end loop;
     return query
     select h.depth, h.from_id, h.to_id, coalesce(e.name, h.to_id), h.subject_id, h.predicate, h.object_id, h.claim_ids,
-        h.path, v_cut_short
+        h.path, v_cut_short, h.is_contested
     from rows from (jsonb_to_recordset(v_hops) as (
         depth integer, from_id text, to_id text, subject_id text, predicate text, object_id text, claim_ids text[],
-        path text[]
+        path text[], is_contested boolean
     )) with ordinality h
     left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true
     order by h.ordinality;
@@ -4806,14 +5377,31 @@ call ledger_data.expose('ledger_data.restore_retractions', '{ledger_reviewer}');
 create or replace function ledger_data.stored_claims(r ledger_data.reading, p_document_id text)
 returns table (
     claim_id text, retraction text, subject_id text, predicate text, object_id text, value jsonb, valid_from timestamptz,
-    valid_to timestamptz, qualifiers jsonb, extractor_version text, quote text
+    valid_to timestamptz, qualifiers jsonb, extractor_version text, quote text, stance text, unit text
 )
 language sql stable as $$
     select c.claim_id, w.reason, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to, c.qualifiers,
-        c.extractor_version, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
+        c.extractor_version, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.stance, c.unit
     from ledger_data.claims c left join ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id) w on true
     where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.scopes <@ r.scopes
 $$;
+
+-- When these claims were observed, and whether they could have got that time by default.
+create or replace function ledger_data.stored_observations(p_claim_ids text[])
+returns table (claim_id text, observed_at timestamptz, is_default boolean)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    return query
+    select c.claim_id, c.observed_at, exists (
+        select from ledger_data.publications
+        where tenant_id = v_tenant and revision_no = c.revision_no and published_at = c.observed_at
+    )
+    from ledger_data.claims c where c.tenant_id = v_tenant and c.claim_id = any(p_claim_ids) and ledger_data.holds(c.scopes);
+end
+$$;
+call ledger_data.expose('ledger_data.stored_observations', '{ledger_service}');
 
 -- The lines of a load folder's history that are stored already. A document can show one text several times at one
 -- time, so each line says which occurrence it is.
@@ -6064,7 +6652,8 @@ begin
         ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end)
     from ledger_data.chunks c where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
     union all
-    select c.record_no, 'claim', null, left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}'), 2000)
+    select c.record_no, 'claim', null,
+        left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}', c.unit), 2000)
     from ledger_data.claims c
     where c.tenant_id = v_tenant and c.record_no = any(p_record_nos) and (p_refile or not exists (
         select from ledger_data.search_items i where i.tenant_id = v_tenant and i.item_no = c.record_no offset 0
@@ -6414,7 +7003,7 @@ begin
             case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
             case when status = 'current' and (fact).object_id is not null
                 then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
-            expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
+            expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no, status = 'current' and (fact).is_contested
         )::ledger_data.facts
         from (
             select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
@@ -6439,7 +7028,7 @@ begin
             case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
             j.fact_no, v.confidence,
             row_number() over (partition by j.fact_no order by j.is_denial, v.start_at desc, v.confidence desc, v.version_id)
-                = 1,
+                = 1 and not j.is_denial,
             v.version_id, v.status, v.scopes, v.claim_nos, v.claim_ids, (j.fact).object_id, (j.fact).value, v.valid_from,
             v.valid_to, v.ttl_days, (j.fact).unit, j.is_denial
         )::ledger_data.projected_version
@@ -7749,5 +8338,7 @@ values ('ledger_data.document_details', 'index', 'ledger_data.document_details_o
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merge_verdicts', 'index', 'ledger_data.merge_verdicts_by_entity', array['drop index concurrently if exists ledger_data.merge_verdicts_by_entity', 'create index concurrently merge_verdicts_by_entity ON ledger_data.merge_verdicts USING btree (tenant_id, entity_id)']);
+
+call ledger_data.enqueue_refill('facts');
 
 call ledger_data.enqueue_refill('merges');

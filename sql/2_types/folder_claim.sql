@@ -23,6 +23,8 @@ create type ledger_data.folder_claim as (
     observed_at timestamptz,
     extraction json,
     state text,
-    reason text
+    reason text,
+    stance text,
+    unit text
 );
 exception when duplicate_object then null; end $$;

@@ -199,6 +199,7 @@ def test_what_the_quote_does_not_support_waits_for_review(model, db, repo, file)
         "before": "Acme is old. ",
         "quote": quote,
         "statement": "Acme makes anvils.",
+        "stance": "holds",
         "through": "2090",
     }
     [waiting] = repo.review_queue()
@@ -398,6 +399,33 @@ def test_a_dry_run_stores_and_sends_nothing(model, cli, db, file):
     assert (row["documents"], row["chunks_to_extract"], row["calls"]) == (3, 3, 9)
     assert row["prompt_tokens"] > row["completion_tokens"] > 0
     assert (model.requests, db.tenants()) == ([], [])
+
+
+def test_stances_and_units_are_stored_and_checked(model, db, repo, file):
+    text = "Acme denies making anvils. Acme earns $5. Acme began to make nails. Acme joined Guild in 2010."
+    number, company = {"object_type": "number"}, {"object_type": "company"}
+    relations = [
+        relation("Acme denies making anvils", "Acme", "MAKES", "anvils", stance="Denied", unit="none"),
+        relation("Acme earns $5", "Acme", "EARNS", "5", stance="holds", unit="USD", **number),
+        relation("Acme began to make nails", "Acme", "MAKES", "nails", stance="began", unit=None),
+        relation("Acme denies making anvils", "Acme", "FORGES", "anvils", stance="former"),
+        # With no stance, as an earlier version's stored replies have it.
+        relation("Acme joined Guild in 2010", "Acme", "IS_IN", "Guild", valid_from="2010", unit="kg", **company),
+    ]
+    model.script["extract"] = {**NOTHING, "relations": relations}
+    repo.ingest(file(text))
+    work(db)
+    assert named_facts(db) == {("Acme", "EARNS", 5), ("Acme", "MAKES", "nails"), ("Acme", "IS_IN", "Guild")}
+    assert [fact.unit for fact in repo.facts(predicate="EARNS")] == ["USD"]
+    checked = [each for asked in model.asked("check") for each in json.loads(asked)["statements"].values()]
+    assert {each["statement"]: each["stance"] for each in checked} == {
+        "It is not true that Acme makes anvils.": "denied",
+        "Acme earns 5 USD.": "holds",
+        "Acme makes nails.": "holds",
+        "Acme is in Guild.": "began",
+    }
+    [extraction] = db.sql("select refusals from ledger.extractions")
+    assert [each["reason"].partition(":")[0] for each in extraction["refusals"]] == ["stance", "unit"]
 
 
 def test_two_versions_can_be_compared(model, db, repo, file):

@@ -156,8 +156,10 @@ def test_graphrag_gets_no_invented_span(db, repo, tmp_path):
     [problem] = repo.load(tmp_path).problems
     assert problem.reason == "there is no text unit 'lost' (row 2)"
     work(db, only=FACT_WORKERS)
+    assert db.sql("select predicate from ledger.claims where stance = 'denied'") == [{"predicate": "DENIED"}]
     query = "select predicate, source_document_id, quote, qualifiers ->> 'evidence', state, valid_to::date::text"
     assert [tuple(row.values()) for row in db.sql(f"{query} from ledger.claims order by 1, 2")] == [
+        ("DENIED", "d", "Ann left.", "quote", "accepted", None),
         ("EXACT_ONE", "d", "Ann left.", "quote", "accepted", "2024-04-02"),
         ("RELATED_TO", "d", first, "chunk-wide", "accepted", None),
         ("RELATED_TO", "u2", second, "chunk-wide", "accepted", None),

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from ledger import Ledger
 from ledger.jobs.workers import FACT_WORKERS
 from ledger.report import contents
-from tests.support.common import ACME, DATA, HQ, WordEmbedder, link, needs_data, one_at_a_time, say, work
+from tests.support.common import ACME, DATA, HQ, WordEmbedder, disputed, link, needs_data, one_at_a_time, say, work
 from tests.support.saltmarsh import TENANT, saltmarsh
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -338,3 +338,30 @@ def test_redocred_fits_whole_in_a_small_page(db, repo, opened):
     rows(page, "University of Toronto").first.click()
     assert "University of Toronto" in chosen_words(page)
     expect(page.locator("mark.chosen").first).to_be_in_viewport()
+
+
+def test_units_denials_contests_and_terms_are_shown(db, repo, opened):
+    disputed(db, repo)
+    # Its end contests the other's word, as a denial that has no version of its own.
+    say(repo, "ann", "LEADS", ACME, valid_from="2010", observed_at="2024")
+    say(repo, "ann", "LEADS", ACME, valid_from="2010", valid_to="2019", source="blog")
+    work(db, only=["validate", "promote"])
+    page = opened(repo)
+    expect(page.locator("#reading")).to_contain_text("version 2")
+    rows, evidence = page.locator("#list .row"), page.locator("#evidence")
+    rows.filter(has_text="5 USD").filter(has_text="contested").click()
+    expect(evidence).to_contain_text("Belief 0.78.")
+    expect(evidence).to_contain_text("It beats 5 JPY because it has more evidence")
+    rows.filter(has_text="org:bolt").click()
+    expect(evidence.locator("h2")).to_have_text("org:acme OWNS not org:bolt")
+    rows.filter(has_text="not org:acme").click()
+    expect(evidence).to_contain_text("Its source says that the value ended on 2020-01-01")
+
+    page.get_by_role("tab", name="Conflicts").click()
+    expect(rows.filter(has_text="org:cog").locator(".badge")).to_have_text(["upheld", "denied"])
+    page.get_by_role("tab", name="Timeline").click()
+    expect(rows.filter(has_text="active").locator("small")).to_have_text(["2018 to 2020-01-01", "from 2021-01-01"])
+    expect(page.locator(".track.denial")).to_have_count(3)
+    page.get_by_role("tab", name="Facts").click()
+    page.select_option("#status", "contested")
+    expect(rows).to_have_count(3)

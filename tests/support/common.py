@@ -69,6 +69,24 @@ def one_at_a_time(repo, version="1", mode=None, **rules):
     )
 
 
+def disputed(db, repo):
+    """Acme with rival units, an overruled and an upheld denial, and a status that came back."""
+    single = {name: {"cardinality": "one"} for name in (HQ, "REVENUE", "STATUS")}
+    repo.set_vocabulary({"version": "1", "open": True, "predicates": single})
+    repo.set_weight("registry", 0.9, group="state")
+    repo.set_weight("blog", 0.6)
+    say(repo, ACME, "REVENUE", value=5, unit="USD")
+    say(repo, ACME, "REVENUE", value=5, unit="JPY", source="blog")
+    say(repo, ACME, HQ, "oslo", valid_from="2010", stance="began")
+    say(repo, ACME, HQ, "oslo", stance="denied", source="blog")
+    say(repo, ACME, "OWNS", "org:bolt", stance="denied")
+    say(repo, ACME, "SUED", "org:cog", source="blog")
+    say(repo, ACME, "SUED", "org:cog", stance="denied")
+    say(repo, ACME, "STATUS", "active", valid_from="2018", observed_at="2022")
+    say(repo, ACME, "STATUS", "suspended", valid_from="2020", valid_to="2020", observed_at="2023")
+    work(db, only=["validate", "promote"])
+
+
 def values(facts):
     return [fact.value if fact.object_id is None else fact.object_id for fact in facts]
 

@@ -15,6 +15,7 @@ create table if not exists ledger_data.facts (
     expire_at timestamptz,
     decay_at timestamptz,
     seen_no bigint not null,  -- the tenant's latest decision when this was worked out
+    is_contested boolean not null,
     primary key (tenant_id, audience_no, fact_no)
 );
 create index if not exists facts_due_to_expire on ledger_data.facts (tenant_id, expire_at) where expire_at is not null;

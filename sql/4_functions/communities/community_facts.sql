@@ -3,7 +3,7 @@
 create or replace function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
 returns table (
     community_no bigint, subject_id text, predicate text, object_id text, value jsonb, score float8, is_inside boolean,
-    claim_ids text[], claim_nos bigint[], document_ids text[]
+    claim_ids text[], claim_nos bigint[], document_ids text[], unit text, is_contested boolean
 )
 language plpgsql stable as $$
 #variable_conflict use_column
@@ -22,7 +22,8 @@ declare
 begin
     return query
     select m.community_no, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value, (v.fact).score,
-        coalesce(m.community_no = any(v.objects_communities), false), (v.fact).claim_ids, v.claim_nos, v.document_ids
+        coalesce(m.community_no = any(v.objects_communities), false), (v.fact).claim_ids, v.claim_nos, v.document_ids,
+        (v.fact).unit, (v.fact).is_contested
     from (
         select v.subject_id, v.predicate, v.fact, live.*, array(
             select community_no from ledger_data.community_members

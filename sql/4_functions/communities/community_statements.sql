@@ -24,7 +24,10 @@ language sql stable as $$
             partition by community_no
             order by is_inside desc, round(score::numeric, 2) desc, degree desc, claim_ids[1] collate "C"
         ),
-        concat_ws(' ', subject, lower(translate(predicate, '_', ' ')), coalesce(object, left(value #>> '{}', 400))),
+        concat_ws(
+            ' ', subject, lower(translate(predicate, '_', ' ')), coalesce(object, left(value #>> '{}', 400)), unit,
+            case when is_contested then '(contested)' end
+        ),
         subject_id, object_id, subject, object, is_inside, claim_ids, claim_nos, document_ids
     from (
         select f.*, (select by_id from names) ->> subject_id as subject, (select by_id from names) ->> object_id as object,

@@ -23,7 +23,9 @@ begin
         from ledger_data.standing_descriptions(r, array[p_entity_id], 3) limit 3)
     union all
     (select 'fact',
-        concat_ws(' ', left(coalesce(s.name, f.subject_id), 100), f.predicate, coalesce(o.name, f.object_id, f.value #>> '{}')),
+        concat_ws(
+            ' ', left(coalesce(s.name, f.subject_id), 100), f.predicate, coalesce(o.name, f.object_id, f.value #>> '{}'), f.unit
+        ),
         array[s.document_id, o.document_id]
             || array(select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = any(f.claim_ids)),
         case when s.entity_id = any(ledger_data.same_entities(r, array[p_entity_id])) then o.entity_id else s.entity_id end

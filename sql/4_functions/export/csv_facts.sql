@@ -3,12 +3,13 @@ create or replace function ledger_data.csv_facts(r ledger_data.reading)
 returns table (
     subject_id text, subject_name text, predicate text, object_id text, object_name text, value jsonb,
     valid_from timestamptz, valid_to timestamptz, score float8, support float8, qualifiers jsonb, source_id text,
-    document_id text, quote text, claim_ids text[]
+    document_id text, quote text, claim_ids text[], unit text, belief float8, is_contested boolean
 )
 language sql stable as $$
     select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
         f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids
+        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids, f.unit, f.belief,
+        f.is_contested
     from ledger_data.all_facts(r) f
     cross join lateral (
         select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0

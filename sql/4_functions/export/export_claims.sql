@@ -5,14 +5,16 @@ returns table (
     valid_from timestamptz, valid_from_precision text, valid_to timestamptz, valid_to_precision text, confidence float8,
     observed_at timestamptz, ttl_days float8, description text, qualifiers jsonb, scopes text[], source_id text,
     document_id text, revision text, span_start integer, span_end integer, quote text, extractor_version text,
-    event_id text, recorded_at timestamptz
+    event_id text, recorded_at timestamptz, stance text, unit text
 )
 language sql stable as $$
     select c.claim_id, coalesce(d.state, 'candidate'), d.reason, c.subject_id, c.predicate, c.object_id, c.value,
-        c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, c.observed_at, c.ttl_days,
+        c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, o.observed_at, c.ttl_days,
         c.description, c.qualifiers, c.scopes, c.source_id, c.document_id, c.revision, c.span_start, c.span_end,
         ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
-        c.recorded_at
-    from ledger_data.standing_claims(r) c left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
+        c.recorded_at, ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit
+    from ledger_data.standing_claims(r) c
+    cross join ledger_data.first_observed(row(c.*)::ledger_data.claims) o
+    left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
     order by c.record_no
 $$;

@@ -1,17 +1,10 @@
 -- In the order of arrival, which decides between two texts of one time.
--- With p_only_first, those that a load must add before the others (see dates_before), and the texts that were recorded
--- at the same time, since their order decides which is current.
-create or replace function ledger_data.folder_publications(r ledger_data.reading, p_only_first boolean)
+create or replace function ledger_data.folder_publications(r ledger_data.reading)
 returns table (
     document_id text, source_id text, title text, uri text, metadata jsonb, published_at timestamptz,
     recorded_at timestamptz, policy_scope text[], page_starts integer[], text text
 )
 language sql stable as $$
-    with backdated as (
-        select u.document_id, u.published_at from ledger_data.publications u
-        where u.tenant_id = r.tenant_id and not u.is_stated
-            and exists (select from ledger_data.dates_before(r, u.revision_no, u.published_at) offset 0)
-    )
     select d.document_id, d.source_id, t.title, t.uri, t.metadata, case when p.is_stated then p.published_at end,
         case when p.is_stated then p.recorded_at else p.published_at end, d.scopes, v.page_starts,
         convert_from(v.body, 'UTF8')
@@ -23,10 +16,6 @@ language sql stable as $$
         select * from ledger_data.revisions where tenant_id = r.tenant_id and record_no = p.revision_no offset 0
     ) v
     left join ledger_data.revision_details(r.tenant_id, v.document_id, v.revision) t on true
-    where d.kind = 'document' and (
-        not p_only_first
-        -- The first test is made once, and in most tenants ends the query.
-        or exists (select from backdated) and not p.is_stated and (p.document_id, p.published_at) in (table backdated)
-    )
+    where d.kind = 'document'
     order by d.record_no, p.record_no
 $$;

@@ -3,7 +3,7 @@ create or replace function ledger_data.claims_to_check(p_claim_nos bigint[])
 returns table (
     claim_no bigint, document_id text, title text, published_at timestamptz, before text, quote text, subject text,
     predicate text, object text, valid_from timestamptz, valid_from_precision text, valid_to timestamptz,
-    valid_to_precision text
+    valid_to_precision text, stance text, unit text
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -15,7 +15,8 @@ begin
         case when c.span_start = 0 then ''
             else ledger_data.quote(v_tenant, c.revision_no, greatest(c.span_start - 300, 0), c.span_start) end,
         ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end), names.subject, c.predicate,
-        coalesce(names.object, c.value #>> '{}'), c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision
+        coalesce(names.object, c.value #>> '{}'), c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
+        ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit
     from ledger_data.claims c
     cross join lateral (
         select min(e.name) filter (where e.entity_id = c.subject_id) as subject,

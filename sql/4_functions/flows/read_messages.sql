@@ -26,7 +26,8 @@ begin
         select c.record_no, c.document_id, json_build_object(
             'document_id', c.document_id, 'revision', c.revision, 'span_start', c.span_start, 'span_end', c.span_end,
             'text', ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end), 'claim_id', c.claim_id,
-            'subject_id', c.subject_id, 'predicate', c.predicate, 'object_id', c.object_id, 'value', c.value
+            'subject_id', c.subject_id, 'predicate', c.predicate, 'object_id', c.object_id, 'value', c.value,
+            'unit', c.unit, 'stance', ledger_data.stance_of(c.stance, c.grounding, c.valid_from)
         )
         from ledger_data.claims c
         where c.tenant_id = v_tenant and c.record_no = any(p_record_nos)

@@ -22,7 +22,7 @@ begin
             select false as is_new, * from unnest(p_gone)
             union all
             select true, * from unnest(v_stored)
-        ) f, lateral (select claim_ids[1] as claim_id, claim_ids, support, fact_id, predicate) p
+        ) f, lateral (select claim_ids[1] as claim_id, claim_ids, support, fact_id, predicate, is_contested) p
         where label is not null
         group by 1, 2
         order by 1, 2

@@ -36,7 +36,7 @@ begin
     delete from "REFERENCES" where end_id = any(array(select id from facts));
 
     with facts as materialized (
-        select fact_no, fact_id, subject_id, predicate from ledger_data.facts
+        select fact_no, fact_id, subject_id, predicate, is_contested from ledger_data.facts
         where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
     ), versions as materialized (
         select * from unnest(p_versions)
@@ -57,7 +57,7 @@ begin
         insert into "Fact"
         -- From a row, since json_build_object looks up the type of every key as well.
         select _graphid(v_fact, fact_no), agtype_in(to_json(p)::text::cstring)
-        from facts, lateral (select fact_id as id, subject_id, predicate) p
+        from facts, lateral (select fact_id as id, subject_id, predicate, is_contested) p
     ), new_versions as (
         insert into "FactVersion"
         select _graphid(v_version, version_no), agtype_in(json_strip_nulls(to_json(p))::text::cstring)
@@ -66,7 +66,7 @@ begin
                 -- AGE's integers have 64 bits; with an exponent it reads a float.
                 case when jsonb_typeof(value) = 'number' and value::text ~ '^-?\d{19,}$'
                     then (value::text || 'e0')::json else value::json end as value,
-                valid_from, valid_to, scopes, status, confidence, ttl_days, claim_ids
+                unit, is_denial, valid_from, valid_to, scopes, status, confidence, ttl_days, claim_ids
         ) p
     ), has_version as (
         insert into "HAS_VERSION"

@@ -31,6 +31,7 @@ begin
         'tenant_id', r.tenant_id, 'scopes', r.scopes, 'entity_id', v_entity_id,
         'valid_at', ledger_data.milliseconds(r.valid_at),
         'known_at', ledger_data.milliseconds(coalesce(r.known_at, statement_timestamp())), 'min_weight', r.min_weight,
+        'rules_version', ledger.rules_version(),
         'claims', v_claims.total, 'values', v_values, 'communities', v_communities,
         'texts', ledger_data.report_texts(r, v_claims.shown, p_document_id, p_limits),
         'entities', (

@@ -12,7 +12,8 @@ begin
     with facts as (
         select array_agg(k.claim_no) as claim_nos, count(*) as size,
             sum(least(count(*), v_per_fact)) over (
-                order by k.subject_id = p_entity_id desc, count(distinct k.value_key) filter (where k.stands) > 1 desc,
+                order by k.subject_id = p_entity_id desc,
+                    count(distinct (k.value_key, k.is_denial)) filter (where k.stands) > 1 desc,
                     bool_or(k.stands) desc, max(k.claim_no) desc
             ) <= (p_limits -> 'claims')::integer as fits
         from ledger_data.unwithdrawn_claims(r, p_claim_nos) k

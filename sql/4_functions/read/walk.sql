@@ -3,7 +3,7 @@ create or replace function ledger.walk(
     valid_at timestamptz default null, known_at timestamptz default null, max_rows integer default 1000
 ) returns table (
     depth integer, from_id text, entity_id text, name text, subject_id text, predicate text, object_id text,
-    claim_ids text[], path text[], cut_short boolean
+    claim_ids text[], path text[], cut_short boolean, is_contested boolean
 )
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
@@ -27,7 +27,7 @@ begin
         from (
             select * from (
                 select distinct on ((h.fact).fact_id) v_depth as depth, h.from_id, h.to_id, (h.fact).fact_id,
-                    (h.fact).subject_id, (h.fact).predicate, (h.fact).object_id, (h.fact).claim_ids,
+                    (h.fact).subject_id, (h.fact).predicate, (h.fact).object_id, (h.fact).claim_ids, (h.fact).is_contested,
                     (v_paths -> h.from_id) || to_jsonb(h.to_id) as path
                 from ledger_data.hops(r, v_frontier, predicates, v_direction) h
                 where not v_taken ? (h.fact).fact_id
@@ -51,10 +51,10 @@ begin
     end loop;
     return query
     select h.depth, h.from_id, h.to_id, coalesce(e.name, h.to_id), h.subject_id, h.predicate, h.object_id, h.claim_ids,
-        h.path, v_cut_short
+        h.path, v_cut_short, h.is_contested
     from rows from (jsonb_to_recordset(v_hops) as (
         depth integer, from_id text, to_id text, subject_id text, predicate text, object_id text, claim_ids text[],
-        path text[]
+        path text[], is_contested boolean
     )) with ordinality h
     left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true
     order by h.ordinality;

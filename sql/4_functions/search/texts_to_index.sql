@@ -13,7 +13,8 @@ begin
         ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end)
     from ledger_data.chunks c where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
     union all
-    select c.record_no, 'claim', null, left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}'), 2000)
+    select c.record_no, 'claim', null,
+        left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}', c.unit), 2000)
     from ledger_data.claims c
     where c.tenant_id = v_tenant and c.record_no = any(p_record_nos) and (p_refile or not exists (
         select from ledger_data.search_items i where i.tenant_id = v_tenant and i.item_no = c.record_no offset 0

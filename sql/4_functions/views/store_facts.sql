@@ -40,7 +40,7 @@ begin
             case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
             case when status = 'current' and (fact).object_id is not null
                 then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
-            expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no
+            expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no, status = 'current' and (fact).is_contested
         )::ledger_data.facts
         from (
             select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
@@ -65,7 +65,7 @@ begin
             case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
             j.fact_no, v.confidence,
             row_number() over (partition by j.fact_no order by j.is_denial, v.start_at desc, v.confidence desc, v.version_id)
-                = 1,
+                = 1 and not j.is_denial,
             v.version_id, v.status, v.scopes, v.claim_nos, v.claim_ids, (j.fact).object_id, (j.fact).value, v.valid_from,
             v.valid_to, v.ttl_days, (j.fact).unit, j.is_denial
         )::ledger_data.projected_version
