@@ -44,7 +44,7 @@ class RelationItem(Item):
 
     @field_validator("stance", mode="before")
     @classmethod
-    def _in_any_case(cls, given: object) -> object:
+    def _in_any_case(cls, given: Any) -> Any:
         return (given.strip().lower() or None) if isinstance(given, str) else given
 
 

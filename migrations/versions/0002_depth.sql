@@ -6,7 +6,11 @@ create or replace view ledger.claims as select null::text as tenant_id, null::te
 
 create or replace view ledger.conflicts as select null::text as tenant_id, null::text as fact_id, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::double precision as score, null::text[] as claim_ids, null::text as rival_object_id, null::jsonb as rival_value, null::double precision as rival_score, null::text[] as rival_claim_ids, null::text[] as source_ids, null::text[] as rival_source_ids where false;
 
+create or replace view ledger.documents as select null::text as tenant_id, null::text as document_id, null::text as source_id, null::text[] as policy_scope, null::text as kind, null::text as title, null::text as uri, null::jsonb as metadata, null::text as current_revision, null::timestamp with time zone as published_at, null::boolean as is_retracted, null::timestamp with time zone as recorded_at where false;
+
 create or replace view ledger.entities as select null::text as tenant_id, null::text as entity_id, null::text as merged_into, null::text as name, null::text as type, null::text as description, null::jsonb as identifiers where false;
+
+create or replace view ledger.events as select null::text as tenant_id, null::text as event_id, null::text as episode_id, null::text as document_id, null::text as type, null::timestamp with time zone as "time", null::text[] as participants, null::text as description, null::integer as span_start, null::integer as span_end, null::text as quote, null::text as extractor_version, null::boolean as is_retracted, null::timestamp with time zone as recorded_at where false;
 
 create or replace view ledger.fact_versions as select null::text as tenant_id, null::text as version_id, null::text as fact_id, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::timestamp with time zone as valid_from, null::timestamp with time zone as valid_to, null::timestamp with time zone as ended_at, null::text[] as policy_scope, null::text as status, null::double precision as confidence, null::double precision as ttl_days, null::timestamp with time zone as start_at, null::timestamp with time zone as last_seen, null::timestamp with time zone as known_at, null::text[] as claim_ids where false;
 
@@ -34,6 +38,8 @@ drop routine
     ledger_data.entity_profile(text,timestamp with time zone,timestamp with time zone),
     ledger_data.entity_to_describe(bigint),
     ledger_data.exact_matches(bigint[]),
+    ledger_data.forget(text,text,text[]),
+    ledger_data.forget_vectors(text,text,bigint[]),
     ledger_data.judged_values(ledger_data.reading,bigint[],boolean),
     ledger_data.kept_from(text,text[]),
     ledger_data.known_claims(ledger_data.reading,bigint[],boolean),
@@ -43,6 +49,7 @@ drop routine
     ledger_data.merge(text,text,text,text),
     ledger_data.merged_into(ledger_data.reading,text),
     ledger_data.note_changed_facts(ledger_data.audiences,bigint[],ledger_data.facts[]),
+    ledger_data.origin_withdrawal(text,text,text,timestamp with time zone),
     ledger_data.parent(text,text),
     ledger_data.project_edges(ledger_data.audiences,bigint[],ledger_data.facts[],jsonb),
     ledger_data.project_graph(ledger_data.reading,ledger_data.audiences,bigint[],bigint[],ledger_data.facts[],ledger_data.projected_version[]),
@@ -50,6 +57,7 @@ drop routine
     ledger_data.record_decisions(ledger_data.entry,ledger_data.reading,text,ledger_data.proposal[]),
     ledger_data.record_digest(json),
     ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
+    ledger_data.record_withdrawal(text,text,text[],text,text),
     ledger_data.records(text),
     ledger_data.ruling(ledger_data.reading,jsonb,ledger_data.known_claim),
     ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
@@ -68,7 +76,9 @@ drop routine
     ledger_data.version_id(ledger_data.known_claim),
     ledger_data.versions(ledger_data.reading,bigint[],boolean),
     ledger_data.versions_of(ledger_data.weighed_claim[],text),
-    ledger_data.weighed_claims(ledger_data.reading,bigint[],boolean);
+    ledger_data.weighed_claims(ledger_data.reading,bigint[],boolean),
+    ledger_data.withdrawal(text,text,text,timestamp with time zone),
+    ledger_data.withdrawal_refusal(text,text,text);
 
 drop table
     ledger_data.communities,
@@ -636,6 +646,18 @@ create or replace function ledger_data.act_in_statement(
 language sql as $$
     -- citus: dropped (it would name the caller too late for the statement to be routed)
     select ledger_data.act_as(p_tenant, p_scopes, p_lock_timeout, p_code)
+$$;
+
+-- Does the first set of scopes take in the second? On either side, the empty set stands for the whole tenant.
+create or replace function ledger_data.covers(p_outer text[], p_inner text[]) returns boolean
+language sql immutable as $$
+    select p_outer = '{}' or p_inner <> '{}' and p_inner <@ p_outer
+$$;
+
+-- The scopes that the caller's retractions cover. Empty for one who holds all, now and to come.
+create or replace function ledger_data.reach() returns text[]
+language sql stable as $$
+    select ledger_data.scope_set(coalesce(nullif(current_setting('ledger.scopes'), '*'), '{}')::text[])
 $$;
 
 -- Is the caller an operator, who holds all scopes now and to come? For views, which also call planned_tenant on Citus,
@@ -1369,10 +1391,12 @@ language sql stable as $$
         select m.reason as misfit, m.needs_review, p_verdicts -> k.claim_no::text as verdict,
             case when exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id) then (
                 select case w.kind when 'claim' then '' else format('%s %s: ', w.kind, w.target) end || w.reason
-                from (values
-                    ('claim', k.claim_id), ('document', k.document_id), ('source', k.source_id),
-                    ('extractor', k.extractor_version)
-                ) t (kind, target), ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
+                from (
+                    select kind, target, reason from ledger_data.withdrawal(r.tenant_id, 'claim', k.claim_id)
+                    union all
+                    select kind, target, reason
+                    from ledger_data.origin_withdrawal(r.tenant_id, k.document_id, k.extractor_version, null, k.scopes)
+                ) w
                 limit 1
             ) end as withdrawn,
             case when k.grounding = 'found' then (
@@ -2315,21 +2339,41 @@ language sql stable as $$
     order by d.record_no, p.record_no
 $$;
 
+-- The retractions in force. One that was lifted for some of its scopes would bar those in the copy, so the sets that
+-- it still covers stand in for it.
 create or replace function ledger_data.folder_retractions(r ledger_data.reading, p_every_source boolean)
 returns table (kind text, target text, reason text, policy_scope text[], source_document_id text)
 language sql stable as $$
     select w.kind, w.target, case w.action when 'erase' then left('erased: ' || w.reason, 100000) else w.reason end,
-        nullif(w.scopes, '{}'),
-        coalesce(
-            (select v.cited_id from ledger_data.withdrawals v where v.tenant_id = r.tenant_id and v.record_no = w.record_no),
-            (select c.document_id from ledger_data.claims c
-                where w.kind = 'claim' and c.tenant_id = r.tenant_id and c.claim_id = w.target and c.scopes <@ r.scopes)
+        nullif(part.scopes, '{}'),
+        coalesce(w.cited_id, (
+            select c.document_id from ledger_data.claims c
+            where w.kind = 'claim' and c.tenant_id = r.tenant_id and c.claim_id = w.target and c.scopes <@ r.scopes
+        ))
+    from ledger_data.withdrawals w, lateral (
+        select coalesce(array_agg(later.scopes::text), '{}') as sets from ledger_data.withdrawals later
+        where later.tenant_id = r.tenant_id and later.kind = w.kind and later.target = w.target
+            and later.entry_no > w.entry_no and later.action = 'reinstate' and later.scopes <@ r.scopes
+            and ledger_data.covers(w.scopes, later.scopes)
+            and not exists (select from ledger_data.withdrawal(r.tenant_id, w.kind, w.target, later.scopes))
+    ) lifted, lateral (
+        select w.scopes
+        union
+        select s.scopes from ledger_data.targeted_scopes(r.tenant_id, w.kind, w.target) s
+        where lifted.sets <> '{}' and w.scopes = '{}' and s.scopes <@ r.scopes
+    ) part
+    where w.tenant_id = r.tenant_id and w.scopes <@ r.scopes and w.kind <> 'tenant' and w.action in ('retract', 'erase')
+        and not exists (
+            select from ledger_data.withdrawals later
+            where later.tenant_id = r.tenant_id and later.kind = w.kind and later.target = w.target
+                and (later.entry_no, later.record_no) > (w.entry_no, w.record_no)
+                and (w.kind in ('claim', 'document') or later.scopes = w.scopes)
+            offset 0
         )
-    from (select distinct kind, target from ledger_data.withdrawals where tenant_id = r.tenant_id and kind <> 'tenant') t,
-        ledger_data.withdrawal(r.tenant_id, t.kind, t.target) w
-    where w.scopes <@ r.scopes
+        and exists (select from ledger_data.withdrawal(r.tenant_id, w.kind, w.target, part.scopes))
+        and not exists (select from unnest(lifted.sets) s where ledger_data.covers(part.scopes, s::text[]))
         and (w.kind <> 'source' or p_every_source or exists (select from ledger_data.documents_from(r, w.target)))
-    order by w.record_no
+    order by w.entry_no, cardinality(part.scopes), w.record_no, part.scopes
 $$;
 
 -- Those that folder_unreviewed_claims leaves out, with their verdicts.
@@ -2485,7 +2529,7 @@ $$;
 create or replace function ledger_data.standing_claims(r ledger_data.reading) returns setof ledger_data.claims
 language sql stable as $$
     select c.* from ledger_data.claims c
-    cross join ledger_data.origin_stands(r.tenant_id, c.document_id, c.extractor_version)
+    cross join ledger_data.origin_stands(r.tenant_id, c.document_id, c.extractor_version, null, c.scopes)
     where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and (
         not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id)
         or not exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id))
@@ -2542,6 +2586,37 @@ begin
     end if;
 end
 $$;
+
+-- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
+create or replace function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
+returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    c ledger_data.chunks;
+begin
+    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id)) or exists (
+        select from ledger_data.extractions x
+        where x.tenant_id = v_tenant and x.document_id = c.document_id and x.chunk_digest = c.digest
+            and x.extractor_version = p_extractor_version
+    ) then
+        return;
+    elsif exists (select from ledger_data.withdrawal(v_tenant, 'extractor', p_extractor_version, c.scopes)) then
+        raise sqlstate 'LG001' using message = format(
+            'Extractor version %s is retracted. Change the model or its settings, or reinstate it.', p_extractor_version
+        );
+    end if;
+    return query
+    select c.document_id,
+        (select d.title from ledger.documents d where d.document_id = c.document_id),
+        (select min(p.published_at) from ledger_data.publications p
+            where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
+        c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
+        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant);
+end
+$$;
+call ledger_data.expose('ledger_data.chunk_to_extract', '{ledger_worker}');
 
 -- The settings that a chunk was cut with. No row if it is gone.
 create or replace function ledger_data.chunking_of(r ledger_data.reading, p_chunk_no bigint) returns table (chunking jsonb)
@@ -2865,7 +2940,7 @@ begin
         from ledger_data.claims c
         where c.tenant_id = v_tenant and c.record_no = any(p_record_nos)
             and not exists (select from ledger_data.withdrawal(v_tenant, 'claim', c.claim_id))
-            and not exists (select from ledger_data.withdrawal(v_tenant, 'extractor', c.extractor_version))
+            and not exists (select from ledger_data.withdrawal(v_tenant, 'extractor', c.extractor_version, c.scopes))
     ) stored
     where not exists (select from ledger_data.origin_withdrawal(v_tenant, stored.document_id))
     order by 1;
@@ -3003,6 +3078,31 @@ begin
         $ddl$create index %I on %I.%I using hash (agtype_access_operator(properties, agtype_in('"id"')))$ddl$,
         '_id_property_' || p_label, p_graph, p_label
     );
+end
+$$;
+
+-- Does a standing claim or an event of this revision mention the entity?
+create or replace function ledger_data.mentions(r ledger_data.reading, p_document_id text, p_revision_no bigint, p_entity_id text)
+returns boolean
+language plpgsql stable as $$
+declare
+    v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);
+begin
+    -- Or withdrawing a large table would look through all its claims for each of its entities.
+    if exists (select from ledger_data.origin_withdrawal(r.tenant_id, p_document_id)) then
+        return false;
+    end if;
+    return not exists (select from ledger_data.merged_into(r, p_entity_id)) and (exists (
+        select from ledger_data.claims c, ledger_data.latest_decision(r.tenant_id, c.record_no, null) d
+        where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.revision_no = p_revision_no
+            and (c.subject_id = any(v_ids) or c.object_id = any(v_ids)) and c.scopes <@ r.scopes
+            and d.state in ('accepted', 'outdated')
+    ) or exists (
+        select from ledger_data.events v
+        where v.tenant_id = r.tenant_id and v.document_id = p_document_id and v.revision_no = p_revision_no
+            and v.participants && v_ids and v.scopes <@ r.scopes
+            and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, v.document_id, v.extractor_version))
+    ));
 end
 $$;
 
@@ -4170,6 +4270,471 @@ language sql stable as $$
     limit 1
 $$;
 
+-- Has the workers show moved documents to their new audience, and go on with what was waiting for the originals.
+-- p_numbers is from store_copies.
+create or replace function ledger_data.enqueue_moved(p_tenant text, p_ids text[], p_scopes text[], p_numbers jsonb) returns void
+language plpgsql as $$
+declare
+    v_new bigint[] := array(select value::bigint from jsonb_each(p_numbers) order by 1);
+    v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = p_tenant and record_no = any(v_new) order by 1);
+    v_event_nos bigint[] := array(select record_no from ledger_data.events where tenant_id = p_tenant and record_no = any(v_new));
+    v_entity_nos bigint[] := array(select record_no from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_new));
+    v_chunk_nos bigint[] := array(select chunk_no from ledger_data.chunks where tenant_id = p_tenant and chunk_no = any(v_new) order by 1);
+    v_uncut bigint[] := array(
+        select v.record_no from ledger_data.documents d, lateral (
+            select record_no from ledger_data.revisions where tenant_id = p_tenant and document_id = d.document_id offset 0
+        ) v
+        where d.tenant_id = p_tenant and d.document_id = any(p_ids) and d.kind = 'document'
+            and not exists (select from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0)
+    );
+    v_barred_flows text[] := array(select flow_id from ledger_data.flows where tenant_id = p_tenant and not p_scopes <@ scopes);
+    v_waiting ledger_data.jobs[] := array(
+        select row(j.*)::ledger_data.jobs from ledger_data.jobs j
+        where tenant_id = p_tenant and flow_id <> all(v_barred_flows)
+            and (queue = ledger_data.cutting_queue() or flow_id <> 'default' and queue not in (ledger_data.extraction_queue(), 'check'))
+        order by job_no
+    );
+begin
+    perform ledger_data.enqueue(p_tenant, 'validate', v_claim_nos || v_entity_nos);
+    perform ledger_data.enqueue(p_tenant, 'project', v_event_nos);
+    perform ledger_data.enqueue_names(p_tenant, v_entity_nos);
+    perform ledger_data.enqueue(p_tenant, 'index', v_chunk_nos, p_size => 500);
+    perform ledger_data.enqueue(
+        p_tenant, j.queue, array(select (p_numbers -> n::text)::bigint from unnest(j.record_nos) n where p_numbers ? n::text),
+        p_settings => j.settings, p_flow_id => j.flow_id
+    )
+    from unnest(v_waiting) j;
+    perform ledger_data.enqueue_cutting(p_tenant, v_uncut);
+    perform ledger_data.resume_extraction(p_tenant);
+end
+$$;
+
+-- Erases documents that are being moved, and these merges with them. Unlike erase_document, it leaves other merges of
+-- their entities, and the model's replies. Returns the ids whose merges went.
+create or replace function ledger_data.erase_originals(
+    p_tenant text, p_ids text[], p_scopes text[], p_merge_nos bigint[], p_actor text
+) returns text[]
+language plpgsql as $$
+declare
+    e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);
+    v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids));
+    v_doomed bigint[];
+    v_merge_nos bigint[];
+    v_merged_ids text[];
+    v_id text;
+begin
+    perform ledger_data.undo_merges(e, ledger_data.standing_merges(p_tenant, p_merge_nos), 'moved', 'erase');
+    perform ledger_data.record_withdrawal('retract', 'document', p_ids, 'moved', p_actor);
+    v_merge_nos := p_merge_nos || array(
+        select record_no from ledger_data.merges where tenant_id = p_tenant and record_no > e.entry_no and entry_no = e.entry_no
+    );
+    v_doomed := v_merge_nos || ledger_data.records_to_move(p_tenant, p_ids);
+    v_merged_ids := array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = p_tenant and record_no = any(v_doomed)
+    );
+    perform ledger_data.clear_views(p_tenant, p_ids, v_claim_nos, v_doomed);
+
+    -- These go with the first document. The identities are what release 0.1.0 recorded of the merges' effect.
+    v_doomed := v_merge_nos || ledger_data.left_out_retractions(p_tenant, p_ids) || array(
+        select i.record_no from ledger_data.merges m
+        join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
+        where m.tenant_id = p_tenant and m.record_no = any(p_merge_nos)
+    );
+    foreach v_id in array p_ids loop
+        perform ledger_data.forget(p_tenant, v_id, ledger_data.orphans_of(p_tenant, v_id), p_keep_replies => true);
+        v_doomed := v_doomed || ledger_data.records_to_move(p_tenant, array[v_id]);
+        perform ledger_data.destroy(
+            ledger_data.open_entry(p_tenant, p_actor), p_scopes, 'document', v_id, 'moved', v_doomed, ledger_data.number_set(v_doomed)
+        );
+        v_doomed := '{}';
+    end loop;
+    return v_merged_ids;
+end
+$$;
+
+-- The retractions of these documents' claims that came in an export without the claims, and any reinstatements of those.
+create or replace function ledger_data.left_out_retractions(p_tenant text, p_ids text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_claim_ids text[] := array(
+        select target from ledger_data.withdrawals w
+        where tenant_id = p_tenant and kind = 'claim' and cited_id = any(p_ids)
+            and not exists (select from ledger_data.claims where tenant_id = p_tenant and claim_id = w.target)
+    );
+begin
+    return array(select record_no from ledger_data.withdrawals where tenant_id = p_tenant and kind = 'claim' and target = any(v_claim_ids));
+end
+$$;
+
+-- The reviewers' decisions on merges that go along with these documents, as a map from their numbers to their new
+-- scopes. Such a decision has an id that its audience knows only from the documents. Afterwards it is for those who
+-- can see both its ids.
+create or replace function ledger_data.merges_to_carry(p_tenant text, p_ids text[], p_old text[], p_new text[]) returns jsonb
+language plpgsql stable as $$
+declare
+    v_named text[] := array(
+        select unnest(array[subject_id, object_id]) from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids)
+        union
+        select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = any(p_ids)
+        union
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_ids)
+    );
+    v_carried jsonb := '{}';
+    v_scopes text[];
+    v_id text;
+    m record;
+begin
+    for m in
+        select record_no, scopes, array[entity_id, other_id] as ids from (
+            select * from ledger_data.merges where tenant_id = p_tenant and entity_id = any(v_named)
+            union
+            select * from ledger_data.merges where tenant_id = p_tenant and other_id = any(v_named)
+        ) touching
+        where decided_by = 'review' and ledger_data.covers(scopes, p_old) and not p_new <@ scopes and p_new <> p_old
+    loop
+        continue when not exists (
+            select from unnest(m.ids) id
+            where id = any(v_named) and not exists (
+                select from ledger_data.scopes_naming_elsewhere(p_tenant, id, p_ids) s where ledger_data.covers(m.scopes, s.scopes)
+            )
+        );
+        v_scopes := ledger_data.moved_scopes(m.scopes, p_old, p_new);
+        foreach v_id in array m.ids loop
+            continue when v_id = any(v_named);
+            v_scopes := ledger_data.scope_set(v_scopes || (
+                select s.scopes from ledger_data.scopes_naming_elsewhere(p_tenant, v_id, p_ids) s
+                where ledger_data.covers(m.scopes, s.scopes) or s.scopes <@ v_scopes
+                order by s.scopes <@ v_scopes desc, cardinality(s.scopes), s.scopes limit 1
+            ));
+        end loop;
+        v_carried := v_carried || jsonb_build_object(m.record_no, v_scopes);
+    end loop;
+    return v_carried;
+end
+$$;
+
+-- Gives a document other scopes, another source, or both. A null keeps what it has. The id of a file that is stored as
+-- many documents stands for them all. Returns how many documents changed.
+create or replace function ledger_data.move(p_document_id text, p_scopes text[], p_source_id text, p_reason text, p_actor text)
+returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := case when p_scopes is not null then ledger_data.scope_set(p_scopes) end;
+    v_ids text[];
+    v_count integer := 0;
+    alike record;
+begin
+    if v_scopes = '{}' then
+        raise sqlstate 'LG001' using message = 'A document needs at least one scope. To keep its own, leave policy_scope out.';
+    elsif not ledger_data.holds(coalesce(v_scopes, '{}')) then
+        raise insufficient_privilege using message = 'To move a document, you must hold both its present scopes and its new ones.';
+    end if;
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
+    v_ids := array(
+        select document_id from ledger_data.documents
+        where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes)
+    );
+    if v_ids = '{}' then
+        v_ids := array(
+            select document_id from ledger_data.documents
+            where tenant_id = v_tenant and starts_with(document_id, p_document_id || '#') and ledger_data.holds(scopes)
+        );
+    end if;
+    if v_ids = '{}' then
+        raise sqlstate 'LG002' using message = format(
+            'There is no document %L in tenant %s within your scopes.', p_document_id, v_tenant
+        );
+    end if;
+    v_ids := v_ids || ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', v_ids);
+    -- These row locks wait for writers that are citing the documents, and hold off new ones.
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by document_id for update;
+    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = any(v_ids) for update;
+    for alike in
+        select scopes, array_agg(document_id order by record_no) as ids from ledger_data.documents
+        where tenant_id = v_tenant and document_id = any(v_ids) and (scopes <> v_scopes or source_id <> p_source_id)
+        group by scopes
+    loop
+        perform ledger_data.move_documents(
+            v_tenant, alike.ids, alike.scopes, coalesce(v_scopes, alike.scopes), p_source_id, p_reason, p_actor
+        );
+        v_count := v_count + cardinality(alike.ids);
+    end loop;
+    return v_count;
+end
+$$;
+call ledger_data.expose('ledger_data.move', '{ledger_reviewer}');
+
+-- Moves documents that all have the scopes p_old. A record's scopes are hashed and never change, so this erases the
+-- records and appends copies of them. Needs the locks that `move` takes.
+create or replace function ledger_data.move_documents(
+    p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text, p_reason text, p_actor text
+) returns void
+language plpgsql as $$
+declare
+    v_retractions jsonb := ledger_data.retractions_to_carry(p_tenant, p_ids, p_old, p_new, p_source_id);
+    v_merge_scopes jsonb := ledger_data.merges_to_carry(p_tenant, p_ids, p_old, p_new);
+    v_merge_nos bigint[] := array(select jsonb_object_keys(v_merge_scopes)::bigint);
+    v_copies jsonb[] := ledger_data.moved_copies(p_tenant, p_ids, p_old, p_new, p_source_id, v_merge_scopes);
+    v_numbers jsonb;
+    v_merged_ids text[];
+    v_claim_nos bigint[];
+    e ledger_data.entry;
+begin
+    v_merged_ids := ledger_data.erase_originals(p_tenant, p_ids, p_old, v_merge_nos, p_actor);
+
+    -- These rows lift the erasures. Those who lose the document are not told why.
+    e := ledger_data.open_entry(p_tenant, p_actor);
+    insert into ledger_data.withdrawals
+    select e.*, told.scopes, nextval('ledger_data.numbers'), gen_random_uuid(), 'move', 'document', id, told.reason
+    from unnest(p_ids) id, (select p_old, 'moved' where not p_new <@ p_old union all select p_new, p_reason) told (scopes, reason);
+
+    v_numbers := ledger_data.store_copies(p_tenant, v_copies);
+    e := ledger_data.open_entry(p_tenant, p_actor);
+    insert into ledger_data.withdrawals
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), 'retract', kind, target, reason
+    from jsonb_to_recordset(v_retractions) w (kind text, target text, scopes text[], reason text);
+    perform ledger_data.note_scope_set(e, p_new);
+    perform ledger_data.note_scope_set(e, array(select jsonb_array_elements_text(scopes)))
+    from (select distinct copy -> 'scopes' from unnest(v_copies) copy where copy ->> 'table' = 'claims') sets (scopes);
+    if v_merge_nos <> '{}' then
+        perform ledger_data.note_merges(e, array(select (v_numbers -> n::text)::bigint from unnest(v_merge_nos) n));
+    end if;
+    perform ledger_data.store_clusters(p_tenant, v_merged_ids);
+
+    -- The copied decisions stand, unless the new source or the new audience's types rule otherwise.
+    v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids));
+    perform ledger_data.apply_rulings(e, 'move', v_claim_nos);
+    perform ledger_data.enqueue_moved(p_tenant, p_ids, p_new, v_numbers);
+end
+$$;
+
+-- The digest that a stored claim would have had with these scopes, so that appending it again is a retry.
+-- Only its present digest tells whether the writer gave `observed_at`.
+create or replace function ledger_data.moved_content(p_claim jsonb, p_scopes text[]) returns text
+language plpgsql stable as $$
+declare
+    c ledger_data.claims := jsonb_populate_record(null::ledger_data.claims, p_claim);
+    g ledger_data.incoming_claim := jsonb_populate_record(null::ledger_data.incoming_claim, p_claim);
+begin
+    if ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, c.scopes)::uuid <> c.content then
+        g.observed_at := null;
+    end if;
+    return ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, p_scopes);
+end
+$$;
+
+-- The rows that a move will append, with their new scopes and source but still under their old numbers.
+-- p_merge_scopes is from merges_to_carry.
+create or replace function ledger_data.moved_copies(
+    p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text, p_merge_scopes jsonb
+) returns jsonb[]
+language plpgsql stable as $$
+declare
+    v_record_nos bigint[] := ledger_data.records_to_move(p_tenant, p_ids) || ledger_data.left_out_retractions(p_tenant, p_ids);
+    v_chunk_nos bigint[] := array(
+        select c.chunk_no from ledger_data.revisions v,
+            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        where v.tenant_id = p_tenant and v.document_id = any(p_ids)
+    );
+    -- The latest record names an entity. So a correction that followed a moved name is said again after its copy.
+    v_correction_nos bigint[] := array(
+        select max(later.record_no)
+        from (
+            select entity_id, max(record_no) as record_no from ledger_data.entities
+            where tenant_id = p_tenant and document_id = any(p_ids) group by 1
+        ) moved, lateral (
+            select * from ledger_data.entities where tenant_id = p_tenant and entity_id = moved.entity_id offset 0
+        ) later
+        where later.record_no > moved.record_no and later.extractor_version is null and ledger_data.holds(later.scopes)
+        group by later.entity_id, later.scopes
+    );
+    v_barred_flows text[] := array(select flow_id from ledger_data.flows where tenant_id = p_tenant and not p_new <@ scopes);
+    v_rows jsonb[] := ledger_data.rows_as_json(p_tenant, 'chunks', 'chunk_no', v_chunk_nos);
+    v_table text;
+begin
+    -- The workers make transitions, and their own merges, again for the new audience.
+    for v_table in
+        select relname from pg_class
+        where oid = any(ledger_data.record_tables()) and relname not in ('transitions', 'merges', 'identities')
+    loop
+        v_rows := v_rows || ledger_data.rows_as_json(p_tenant, v_table, 'record_no', v_record_nos);
+    end loop;
+    return array(
+        select old || jsonb_strip_nulls(jsonb_build_object(
+            'scopes', new.scopes, 'source_id', p_source_id,
+            'content', case when old ->> 'table' = 'claims' then ledger_data.moved_content(old, new.scopes) end
+        ))
+        from unnest(v_rows) old,
+            ledger_data.moved_scopes(array(select jsonb_array_elements_text(old -> 'scopes')), p_old, p_new) new (scopes)
+        union all
+        select old || jsonb_build_object('scopes', p_merge_scopes -> (old ->> 'record_no'))
+        from unnest(ledger_data.rows_as_json(p_tenant, 'merges', 'record_no', array(select jsonb_object_keys(p_merge_scopes)::bigint))) old
+        union all
+        select unnest(ledger_data.rows_as_json(p_tenant, 'entities', 'record_no', v_correction_nos))
+        union all
+        select old || '{"is_queued": false}'
+        from unnest(ledger_data.rows_as_json(p_tenant, 'unread_chunks', 'chunk_no', v_chunk_nos)) old
+        where old ->> 'flow_id' <> all(v_barred_flows)
+    );
+end
+$$;
+
+-- A record's scopes once its document has gone from p_old to p_new. It keeps any further scopes of its own.
+create or replace function ledger_data.moved_scopes(p_scopes text[], p_old text[], p_new text[]) returns text[]
+language plpgsql immutable as $$
+begin
+    if p_scopes = p_old then
+        return p_new;
+    end if;
+    return ledger_data.scope_set(p_new || array(select unnest(p_scopes) except select unnest(p_old)));
+end
+$$;
+
+-- All that came from these documents, and their own retractions and reinstatements since they were stored.
+create or replace function ledger_data.records_to_move(p_tenant text, p_ids text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_scopes text[] := ledger_data.all_scopes(p_tenant);
+begin
+    return array(
+        select unnest(ledger_data.records_from(p_tenant, id, ledger_data.targeted_claims(p_tenant, v_scopes, 'document', id), '{}'))
+        from unnest(p_ids) id
+    ) || array(
+        select w.record_no from ledger_data.documents d, lateral (
+            select record_no from ledger_data.withdrawals
+            where tenant_id = p_tenant and kind = 'document' and target = d.document_id and entry_no > d.entry_no
+                and action in ('retract', 'reinstate')
+            offset 0
+        ) w
+        where d.tenant_id = p_tenant and d.document_id = any(p_ids)
+    );
+end
+$$;
+
+-- A source or an extractor version may be retracted for the old scopes alone. What fell with it must not come back, so
+-- this lists the documents and claims that need a retraction of their own. Changing a document's source does free it.
+-- It refuses a move into a retraction, which takes no new writes.
+create or replace function ledger_data.retractions_to_carry(p_tenant text, p_ids text[], p_old text[], p_new text[], p_source_id text)
+returns jsonb
+language plpgsql stable as $$
+declare
+    v_carried jsonb;
+    v_refusal text;
+begin
+    if not exists (select from ledger_data.withdrawals where tenant_id = p_tenant and kind in ('source', 'extractor')) then
+        return '[]';
+    end if;
+    with moved as materialized (
+        select *, ledger_data.moved_scopes(scopes, p_old, p_new) as new_scopes from (
+            select 'document' as kind, document_id as target, scopes, 'source' as origin_kind,
+                coalesce(p_source_id, source_id) as origin, coalesce(p_source_id = source_id, true) as is_same
+            from ledger_data.documents where tenant_id = p_tenant and document_id = any(p_ids)
+            union
+            select 'claim', claim_id, scopes, 'extractor', extractor_version, true
+            from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_ids)
+            union
+            select 'mention', null, p_old, 'extractor', extractor_version, true
+            from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_ids)
+            union
+            select 'mention', null, p_old, 'extractor', extractor_version, true
+            from ledger_data.events where tenant_id = p_tenant and document_id = any(p_ids)
+        ) records
+    )
+    select jsonb_agg(jsonb_build_object(
+            'kind', m.kind, 'target', m.target, 'scopes', m.new_scopes, 'reason', format('%s %s: %s', was.kind, was.target, was.reason)
+        )) filter (
+            -- A retraction that the new audience cannot see does not do.
+            where was.target is not null and m.kind <> 'mention' and (will.scopes <@ m.new_scopes) is not true and own.target is null
+        ),
+        min(case
+            when was.target is null and will.target is not null then format(
+                'The %s %L is retracted for the new scopes, and takes no new writes until a reviewer reinstates it.', m.origin_kind, m.origin
+            )
+            when was.target is not null and will.target is null and m.kind = 'mention' then format(
+                'The extractor %L is retracted for the present scopes but not the new ones, so the names and events that it found '
+                'would come back. Retract it for the new scopes too, or reinstate it.', m.origin
+            )
+        end)
+    into v_carried, v_refusal
+    from moved m
+    left join ledger_data.withdrawal(p_tenant, m.origin_kind, m.origin, m.scopes) was on m.is_same
+    left join ledger_data.withdrawal(p_tenant, m.origin_kind, m.origin, m.new_scopes) will on true
+    left join ledger_data.withdrawal(p_tenant, m.kind, m.target) own on true;
+    if v_refusal is not null then
+        raise sqlstate 'LG001' using message = v_refusal;
+    end if;
+    return coalesce(v_carried, '[]');
+end
+$$;
+
+-- The rows of a table that have one of these numbers, each with the table's name under "table".
+-- As JSON, so that a move carries every column, including those that later releases add.
+create or replace function ledger_data.rows_as_json(p_tenant text, p_table text, p_key text, p_numbers bigint[]) returns jsonb[]
+language plpgsql stable as $$
+declare
+    v_rows jsonb[];
+begin
+    execute format(
+        'select array_agg(to_jsonb(row(t.*)::ledger_data.%1$I) || jsonb_build_object(''table'', %1$L)) '
+        'from ledger_data.%1$I t where tenant_id = $1 and %2$I = any($2)', p_table, p_key
+    ) into v_rows using p_tenant, p_numbers;
+    return coalesce(v_rows, '{}');
+end
+$$;
+
+-- The sets of scopes in which something other than these documents uses this very id.
+create or replace function ledger_data.scopes_naming_elsewhere(p_tenant text, p_entity_id text, p_ids text[])
+returns table (scopes text[])
+language sql stable as $$
+    select distinct scopes from (
+        select tenant_id, document_id, scopes from ledger_data.entities where entity_id = p_entity_id
+        union all select tenant_id, document_id, scopes from ledger_data.claims where subject_id = p_entity_id
+        union all select tenant_id, document_id, scopes from ledger_data.claims where object_id = p_entity_id
+        union all select tenant_id, document_id, scopes from ledger_data.events where participants @> array[p_entity_id]
+    ) mentions
+    where tenant_id = p_tenant and (document_id = any(p_ids)) is not true
+$$;
+
+-- Appends rows from moved_copies under new numbers. Each old entry becomes a new one and the order is kept, since it
+-- says which decision is the latest and which claims a review binds. Returns a map from old numbers to new.
+create or replace function ledger_data.store_copies(p_tenant text, p_copies jsonb[]) returns jsonb
+language plpgsql as $$
+declare
+    v_old bigint[] := array(
+        select distinct (copy -> key)::bigint from unnest(p_copies) copy, unnest('{entry_no, record_no, chunk_no}'::text[]) key
+        where copy ? key order by 1
+    );
+    v_numbers jsonb := (
+        select jsonb_object_agg(old, new) from unnest(v_old, ledger_data.draw_numbers(cardinality(v_old))) pairs (old, new)
+    );
+    v_entry_nos bigint[] := array(
+        select distinct (v_numbers -> (copy ->> 'entry_no'))::bigint from unnest(p_copies) copy where copy ? 'entry_no'
+    );
+    batch record;
+begin
+    insert into ledger_data.pending select p_tenant, unnest(v_entry_nos);
+    -- Each table after those that it refers to.
+    for batch in
+        select name, array_agg(copy || jsonb_build_object('salt', gen_random_uuid()) || (
+            select jsonb_object_agg(key, v_numbers -> (copy ->> key))
+            from unnest('{entry_no, record_no, chunk_no, revision_no, claim_no}'::text[]) key
+        )) as rows
+        from (select copy ->> 'table', copy from unnest(p_copies) copy) copies (name, copy)
+        group by name
+        order by array_position(
+            '{ledger_data.unread_chunks, ledger_data.chunks}' || ledger_data.record_tables(), ('ledger_data.' || name)::regclass
+        ) desc
+    loop
+        execute format(
+            'insert into ledger_data.%1$I select r.* from unnest($1) copy, jsonb_populate_record(null::ledger_data.%1$I, copy) r',
+            batch.name
+        ) using batch.rows;
+    end loop;
+    return v_numbers;
+end
+$$;
+
 -- A page of facts, in order of subject and fact id. It judges a few subjects at a time, until the page is full.
 create or replace function ledger_data.facts_after(
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8, p_subject text, p_predicate text,
@@ -4963,7 +5528,7 @@ create or replace function ledger_data.unwithdrawn_claims(r ledger_data.reading,
 returns setof ledger_data.known_claim
 language sql stable as $$
     select k.* from ledger_data.known_claims(r, p_claim_nos) k
-    cross join ledger_data.origin_stands(r.tenant_id, k.document_id, k.extractor_version, r.known_at)
+    cross join ledger_data.origin_stands(r.tenant_id, k.document_id, k.extractor_version, r.known_at, k.scopes)
     where k.state <> 'retracted'
 $$;
 
@@ -5246,6 +5811,62 @@ language sql stable as $$
             then false else ledger_data.holds_quote(v.record_no, row(c.*)::ledger_data.claims) end
 $$;
 
+-- The extracted events that an export carries.
+create or replace function ledger_data.restore_events(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
+    v_outcomes ledger_data.outcome[];
+    v_written bigint[];
+    v_record_nos bigint[];
+    v_rows ledger_data.events[];
+begin
+    with checked as materialized (
+        select g.*, c.scopes, c.revision_no, refusal.*
+        from jsonb_to_recordset(p_rows) g (
+            line integer, event_id text, source_document_id text, source_revision text, extractor_version text,
+            span_start integer, span_end integer, type text, time timestamptz, participants text[], description text
+        )
+        cross join ledger_data.cited_revision(v_tenant, g.source_document_id, g.source_revision, false) c
+        left join lateral (
+            select c.field, c.reason where c.reason is not null
+            union all
+            select 'source_span', format('it ends at %s, but the text has only %s characters', g.span_end, c.length)
+            where g.span_end > c.length
+            union all
+            select 'extractor_version', reason
+            from ledger_data.withdrawal_refusal(v_tenant, 'extractor', g.extractor_version, c.scopes)
+            union all
+            select 'event_id', 'this id is in use by another event; choose another' from ledger_data.events
+            where tenant_id = v_tenant and event_id = g.event_id and document_id <> g.source_document_id
+            limit 1
+        ) refusal on true
+    )
+    select array_agg((line, event_id, 'refused', field, reason)::ledger_data.outcome), array_agg(record_no),
+        array_agg((
+            e.*, scopes, record_no, gen_random_uuid(), event_id, source_document_id, revision_no, type, time,
+            participants, description, span_start, span_end, extractor_version
+        )::ledger_data.events) filter (where reason is null)
+    into v_outcomes, v_record_nos, v_rows
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
+    with written as (
+        insert into ledger_data.events select * from unnest(v_rows) order by event_id
+        on conflict (tenant_id, event_id) do nothing
+        returning record_no
+    )
+    select array(select record_no from written) into v_written;
+    perform ledger_data.enqueue(v_tenant, 'project', v_written);
+    return query
+    select o.line, o.id, case when o.reason is not null then o.status
+        when o.record_no in (select unnest(v_written)) then 'created' else 'present' end, o.field, o.reason
+    from unnest(v_outcomes, v_record_nos) o (line, id, status, field, reason, record_no);
+end
+$$;
+call ledger_data.expose('ledger_data.restore_events', '{ledger_reviewer}');
+
 -- One row of a load folder's merges, for the holders of a reading's scopes. What was decided here about the pair stands.
 create or replace function ledger_data.restore_merge(
     e ledger_data.entry, r ledger_data.reading, m ledger_data.merges, out status text, out reason text
@@ -5320,13 +5941,13 @@ call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');
 
 -- The retractions of a load folder. An export leaves out what was withdrawn, so a target may not be stored. Its
 -- retraction is recorded all the same, and then bars it. A target that was reinstated here stays so.
+-- That of a source or an extractor version covers its policy_scope or, with none, all that the caller holds.
 create or replace function ledger_data.restore_retractions(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_all_scopes text[] := ledger_data.all_scopes(v_tenant);
-    v_scopes text[] := ledger.scopes();
+    v_reach text[];
     v_earlier ledger_data.withdrawals;
     v_written bigint[] := '{}';
     v_no bigint;
@@ -5336,35 +5957,45 @@ begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     for g in
-        select * from jsonb_to_recordset(p_rows) w (
+        select *, kind in ('source', 'extractor') as is_by_scope
+        from jsonb_to_recordset(p_rows) w (
             line integer, kind text, target text, reason text, policy_scope text[], source_document_id text
         )
     loop
+        g.policy_scope := coalesce(nullif(ledger_data.scope_set(g.policy_scope), '{}'), ledger_data.reach());
+        v_reach := case when g.is_by_scope then g.policy_scope else ledger_data.reach() end;
         select * into v_earlier from ledger_data.withdrawals
-        where tenant_id = v_tenant and kind = g.kind and target = g.target order by entry_no desc, record_no desc limit 1;
+        where tenant_id = v_tenant and kind = g.kind and target = g.target and (
+            not g.is_by_scope or ledger_data.covers(scopes, v_reach)
+            or action = 'reinstate' and ledger_data.covers(v_reach, scopes)
+        )
+        order by entry_no desc, record_no desc limit 1;
+        if v_earlier.action = 'move' then
+            v_earlier := null;
+        end if;
         if not ledger_data.holds(g.policy_scope) then
             return next (g.line, g.target, 'refused'::text, 'policy_scope'::text, 'you do not hold all these scopes'::text);
-        elsif v_earlier.target is not null and ledger_data.holds(v_earlier.scopes) then
+        elsif v_earlier.target is not null and (g.is_by_scope or ledger_data.holds(v_earlier.scopes)) then
             return next (g.line, g.target, 'present'::text, null::text, case when v_earlier.action = 'reinstate'
                 then format('%s %s stays reinstated, as was decided here', g.kind, g.target) end);
-        elsif ledger_data.targeted_claims(v_tenant, v_scopes, g.kind, g.target) <> '{}' or exists (
-            select from ledger_data.targeted_documents(v_tenant, g.kind, g.target) where scopes <@ v_scopes
+        elsif exists (
+            select from ledger_data.targeted_scopes(v_tenant, g.kind, g.target) where ledger_data.covers(v_reach, scopes)
         ) then
-            perform ledger_data.record_withdrawal('retract', g.kind, array[g.target], g.reason, p_actor);
+            perform ledger_data.record_withdrawal('retract', g.kind, array[g.target], g.reason, p_actor, v_reach);
             return next (g.line, g.target, 'created'::text, null::text,
                 format('%s %s was stored here, and is now retracted', g.kind, g.target));
-        elsif v_earlier.target is not null or ledger_data.targeted_claims(v_tenant, v_all_scopes, g.kind, g.target) <> '{}'
-            or exists (select from ledger_data.targeted_documents(v_tenant, g.kind, g.target))
+        elsif not g.is_by_scope
+            and (v_earlier.target is not null or exists (select from ledger_data.targeted_scopes(v_tenant, g.kind, g.target)))
         then
             return next (g.line, g.target, 'refused'::text, 'target'::text, 'this id is in use outside your scopes'::text);
         else
             insert into ledger_data.withdrawals values (
-                e.*, ledger_data.scope_set(g.policy_scope), default, default, 'retract', g.kind, g.target, g.reason, null,
+                e.*, g.policy_scope, default, default, 'retract', g.kind, g.target, g.reason, null,
                 case when g.kind = 'claim' then g.source_document_id end
             )
             returning record_no into v_no;
             v_written := v_written || v_no;
-            perform ledger_data.note_scope_set(e, ledger_data.scope_set(g.policy_scope)) where g.policy_scope <> '{}';
+            perform ledger_data.note_scope_set(e, g.policy_scope) where g.policy_scope <> '{}';
             return next (g.line, g.target, 'created'::text, null::text, null::text);
         end if;
     end loop;
@@ -5884,13 +6515,37 @@ $$;
 
 -- One row unless a document, its source or an extractor version is withdrawn. Join it to a table to filter that.
 create or replace function ledger_data.origin_stands(
-    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null
+    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null,
+    p_claim_scopes text[] default null
 ) returns table (stands boolean)
 language sql stable as $$
     select true
     -- The first test is made once for a query, and then spares each row its lookups in most tenants.
     where not exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
-        or not exists (select from ledger_data.origin_withdrawal(p_tenant, p_document_id, p_extractor_version, p_known_at))
+        or not exists (
+            select from ledger_data.origin_withdrawal(p_tenant, p_document_id, p_extractor_version, p_known_at, p_claim_scopes)
+        )
+$$;
+
+-- The withdrawal in force on a document, on its source or on an extractor version, if there is one.
+-- Extracted names and events have their document's scopes. A claim may need more, so give its own.
+create or replace function ledger_data.origin_withdrawal(
+    p_tenant text, p_document_id text, p_extractor_version text default null, p_known_at timestamptz default null,
+    p_claim_scopes text[] default null
+) returns table (record_no bigint, kind text, target text, reason text)
+language sql stable as $$
+    select w.record_no, w.kind, w.target, w.reason
+    from (select) one
+    left join lateral (
+        select source_id, scopes from ledger_data.documents where tenant_id = p_tenant and document_id = p_document_id offset 0
+    ) d on true,
+        lateral (values
+            ('document', p_document_id, d.scopes), ('source', d.source_id, d.scopes),
+            ('extractor', p_extractor_version, coalesce(p_claim_scopes, d.scopes))
+        ) origin (kind, target, scopes),
+        ledger_data.withdrawal(p_tenant, origin.kind, origin.target, origin.scopes, p_known_at) w
+    where exists (select from ledger_data.withdrawals where tenant_id = p_tenant)
+    limit 1
 $$;
 
 -- The reviewer's preference for a claim that a reading knows, unless it was undone.
@@ -6414,18 +7069,21 @@ begin
 end
 $$;
 
--- The retraction or erasure in force on a target, if there is one.
-create or replace function ledger_data.withdrawal(p_tenant text, p_kind text, p_target text, p_known_at timestamptz default null)
-returns table (record_no bigint, scopes text[], action text, kind text, target text, reason text)
+-- The retraction or erasure in force on a target, if there is one. A source or an extractor version is withdrawn for
+-- some scopes, so give those of the record in question. Without them, only what covers the whole tenant counts.
+create or replace function ledger_data.withdrawal(
+    p_tenant text, p_kind text, p_target text, p_scopes text[] default null, p_known_at timestamptz default null
+) returns table (record_no bigint, scopes text[], action text, kind text, target text, reason text)
 language sql stable as $$
     select * from (
         select record_no, scopes, action, kind, target, reason from ledger_data.withdrawals w
         cross join ledger_data.known_by(p_tenant, w.entry_no, p_known_at)
         where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target
+            and (w.kind in ('claim', 'document') or ledger_data.covers(w.scopes, p_scopes))
         order by w.entry_no desc, w.record_no desc
         limit 1
     ) latest
-    where action <> 'reinstate'
+    where action in ('retract', 'erase')
 $$;
 
 -- Rule 3: an implied denial joins a side only while it is live and contrary to all of its value's live assertions.
@@ -6773,6 +7431,31 @@ language sql stable as $$
     )::uuid
 $$;
 
+-- Drops the vectors of documents that are being erased, and of these claims. Needs the `embed` lock.
+create or replace function ledger_data.forget_vectors(p_tenant text, p_document_ids text[], p_claim_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_chunk_nos bigint[] := array(
+        select c.chunk_no from ledger_data.revisions v,
+            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        where v.tenant_id = p_tenant and v.document_id = any(p_document_ids)
+        union
+        -- Chunks that were replaced keep their signs until these jobs run, and nothing says whose they were.
+        select n from ledger_data.jobs j, unnest(j.record_nos) n
+        where j.tenant_id = p_tenant and j.queue like 'embed\_passages:%'
+            and not exists (select from ledger_data.chunks where tenant_id = p_tenant and chunk_no = n offset 0)
+    );
+    v_model text;
+begin
+    delete from ledger_data.passage_vectors where tenant_id = p_tenant and chunk_no = any(v_chunk_nos);
+    for v_model in select model from ledger_data.embedders where tenant_id = p_tenant loop
+        delete from ledger_data.fact_vectors where tenant_id = p_tenant and model = v_model and claim_no = any(p_claim_nos);
+        perform ledger_data.file_signs(p_tenant, v_model, 'claim', p_claim_nos);
+        perform ledger_data.file_signs(p_tenant, v_model, 'passage', v_chunk_nos);
+    end loop;
+end
+$$;
+
 -- What each standing value among these claims should be embedded as. Names are read with the value's own scopes.
 create or replace function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
 returns table (claim_no bigint, sentence text)
@@ -7039,6 +7722,44 @@ begin
 end
 $$;
 
+-- Takes documents that have been retracted, and whose records are about to be destroyed, out of the vectors, the stored
+-- facts and the graphs. Needs the `decide`, `project`, `graph` and `embed` locks.
+create or replace function ledger_data.clear_views(p_tenant text, p_document_ids text[], p_claim_nos bigint[], p_doomed bigint[])
+returns void
+language plpgsql as $$
+declare
+    v_affected bigint[];
+    a ledger_data.audiences;
+begin
+    -- What other documents say, under a name or a merge that goes.
+    v_affected := ledger_data.affected_by(p_tenant, p_doomed);
+    perform ledger_data.forget_vectors(p_tenant, p_document_ids, p_claim_nos || v_affected);
+    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
+    v_affected := v_affected || array(
+        select record_no from ledger_data.claims
+        where tenant_id = p_tenant and subject_id = any(array(
+            select subject_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
+        ))
+    );
+    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(p_tenant), v_affected);
+    begin
+        perform ledger_data.write_graphs();
+    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
+        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
+        for a in
+            select * from ledger_data.audiences
+            where tenant_id = p_tenant
+                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = p_tenant))
+        loop
+            perform ledger_data.drop_audience_views(a);
+        end loop;
+    end;
+    perform ledger_data.refresh(v_affected || p_doomed, null, null, 'erase');
+    perform ledger_data.write_graphs();
+    perform ledger_data.enqueue(p_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+end
+$$;
+
 -- The documents, within these scopes, that hold a piece of one of these: the text units that a load of GraphRAG's
 -- output could not find in their originals. They are withdrawn with them. A copy has no copies, so this never circles.
 create or replace function ledger_data.copies_of(p_tenant text, p_scopes text[], p_kind text, p_targets text[]) returns text[]
@@ -7124,11 +7845,9 @@ declare
     v_orphans text[];
     v_doomed bigint[];
     v_count integer;
-    v_affected bigint[];
     v_parted text[];
     v_copy text;
     v_in_copies integer := 0;
-    a ledger_data.audiences;
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
@@ -7169,32 +7888,7 @@ begin
     perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
-    -- What other documents say, under a name or a merge that goes.
-    v_affected := ledger_data.affected_by(v_tenant, v_doomed);
-    perform ledger_data.forget_vectors(v_tenant, p_document_id, v_claim_nos || v_affected);
-    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
-    v_affected := v_affected || array(
-        select record_no from ledger_data.claims
-        where tenant_id = v_tenant and subject_id = any(array(
-            select subject_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
-        ))
-    );
-    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(v_tenant), v_affected);
-    begin
-        perform ledger_data.write_graphs();
-    exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
-        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
-        for a in
-            select * from ledger_data.audiences
-            where tenant_id = v_tenant
-                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = v_tenant))
-        loop
-            perform ledger_data.drop_audience_views(a);
-        end loop;
-    end;
-    perform ledger_data.refresh(v_affected || v_doomed, null, null, 'erase');
-    perform ledger_data.write_graphs();
-    perform ledger_data.enqueue(v_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
+    perform ledger_data.clear_views(v_tenant, array[p_document_id], v_claim_nos, v_doomed);
     perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
@@ -7274,6 +7968,29 @@ end
 $$;
 call ledger_data.expose('ledger_data.erase_tenant', '{ledger_reviewer}');
 
+-- Clears what workers made from a document that is being erased, or about the entities that go with it.
+-- A move keeps the replies that workers paid for, which no reader sees.
+create or replace function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[], p_keep_replies boolean default false)
+returns void
+language plpgsql as $$
+begin
+    perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
+    -- All cached answers go, since any of them may use a name that the document gave.
+    delete from ledger_data.model_calls
+    where tenant_id = p_tenant
+        and (slot is not null or not p_keep_replies and (p_document_id = any(document_ids) or entity_ids && p_orphans));
+    perform ledger_data.forget_terms(p_tenant, p_document_id);
+    perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
+    -- An error message can quote what it failed on. A job that is locked is finishing or being released.
+    update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
+    where tenant_id = p_tenant and (queue, job_no) in (
+        select queue, job_no from ledger_data.jobs
+        where tenant_id = p_tenant and last_error is not null for update skip locked
+    );
+    perform ledger_data.forget_messages(p_tenant, p_document_id);
+end
+$$;
+
 -- The entities that only this document mentions. One that was also supplied apart from it is not among them.
 create or replace function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
 language plpgsql stable as $$
@@ -7303,14 +8020,18 @@ end
 $$;
 
 -- Retracts or reinstates targets, and decides their claims at once, so that no read waits for a worker.
+-- It keeps to p_reach, which is the caller's own or a part of it, but a document takes all its claims along.
 -- Returns how many of the caller's visible claims changed state.
 create or replace function ledger_data.record_withdrawal(
-    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text
+    p_action text, p_kind text, p_targets text[], p_reason text, p_actor text, p_reach text[] default null
 ) returns integer
 language plpgsql as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_reach text[] := coalesce(p_reach, ledger_data.reach());
     v_visible int8multirange;
+    v_all_scopes text[];
+    v_document_ids text[];
     v_claim_nos bigint[];
     v_changed bigint[];
     v_named_nos bigint[];
@@ -7318,24 +8039,16 @@ declare
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
+    v_all_scopes := ledger_data.all_scopes(v_tenant);
     v_visible := ledger_data.number_set(ledger_data.require_targets(v_tenant, p_kind, p_targets));
     e := ledger_data.open_entry(v_tenant, p_actor);
 
     with written as (
         insert into ledger_data.withdrawals
         with changed as materialized (
-            select t.target,
-                coalesce(
-                    standing.scopes,
-                    (select scopes from ledger_data.claims
-                        where p_kind = 'claim' and tenant_id = v_tenant and claim_id = t.target),
-                    (select scopes from ledger_data.documents
-                        where p_kind = 'document' and tenant_id = v_tenant and document_id = t.target),
-                    '{}'
-                ) as scopes
-            from (select distinct unnest(p_targets)) t (target)
-            left join ledger_data.withdrawal(v_tenant, p_kind, t.target) standing on true
-            where (standing.target is null) = (p_action = 'retract')
+            select t.target, s.scopes
+            from (select distinct unnest(p_targets)) t (target),
+                ledger_data.scopes_to_withdraw(v_tenant, p_action, p_kind, t.target, v_reach) s
         )
         select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, p_kind, target, p_reason from changed
         returning record_no
@@ -7347,10 +8060,20 @@ begin
             p_kind, quote_literal(p_targets[1])
         );
     end if;
+    -- Or a reader of all scopes would miss the row for scopes that nothing uses yet.
+    if p_kind in ('source', 'extractor') and not v_reach <@ v_all_scopes then
+        perform ledger_data.note_scope_set(e, v_reach);
+    end if;
 
+    v_document_ids := array(
+        select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
+        where ledger_data.covers(v_reach, d.scopes)
+    );
     v_claim_nos := array(
-        select unnest(ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), p_kind, target))
-        from unnest(p_targets) target
+        select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = any(v_document_ids)
+    ) || array(
+        select unnest(ledger_data.targeted_claims(v_tenant, coalesce(nullif(v_reach, '{}'), v_all_scopes), p_kind, target))
+        from unnest(p_targets) target where p_kind in ('claim', 'extractor')
     );
     v_changed := ledger_data.apply_rulings(e, p_action, v_claim_nos);
     perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
@@ -7366,7 +8089,7 @@ begin
         where tenant_id = v_tenant and slot is not null and reply is not null and document_ids && array(
             select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_changed)
             union
-            select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
+            select unnest(v_document_ids)
         );
     end if;
     perform ledger_data.enqueue_names(v_tenant, v_withdrawal_nos) where p_kind <> 'claim';
@@ -7431,6 +8154,43 @@ end
 $$;
 call ledger_data.expose('ledger_data.reinstate', '{ledger_reviewer}');
 
+-- The caller's visible claims under these targets. A hidden target gets the same error as a missing one.
+create or replace function ledger_data.require_targets(p_tenant text, p_kind text, p_targets text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_scopes text[] := ledger.scopes();
+    v_all bigint[] := '{}';
+    v_found bigint[];
+    v_target text;
+begin
+    foreach v_target in array p_targets loop
+        v_found := ledger_data.targeted_claims(p_tenant, v_scopes, p_kind, v_target);
+        if v_found = '{}'
+            and not exists (
+                select from ledger_data.targeted_documents(p_tenant, p_kind, v_target) where scopes <@ v_scopes
+            )
+            and not exists (
+                select from ledger_data.extractors where tenant_id = p_tenant and p_kind = 'extractor' and version = v_target
+            )
+            and not exists (
+                select from ledger_data.withdrawals w, ledger_data.withdrawal(p_tenant, p_kind, v_target, w.scopes) standing
+                where w.tenant_id = p_tenant and w.kind = p_kind and w.target = v_target
+                    and standing.scopes <@ v_scopes
+            )
+            and not exists (
+                select from ledger_data.weights where tenant_id = p_tenant and p_kind = 'source' and source_id = v_target
+            )
+        then
+            raise sqlstate 'LG002' using message = format(
+                'There is no %s %s in tenant %s within your scopes.', p_kind, quote_literal(v_target), p_tenant
+            );
+        end if;
+        v_all := v_all || v_found;
+    end loop;
+    return v_all;
+end
+$$;
+
 create or replace function ledger_data.retract(p_kind text, p_targets text[], p_reason text, p_actor text) returns integer
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -7440,6 +8200,52 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.retract', '{ledger_service}');
+
+-- The sets of scopes that need a row, to retract or reinstate a target within p_reach. None if that changes nothing.
+-- A reader sees only the rows within their scopes. So a source or an extractor version gets one for each set in which
+-- it is stored and for the shared part of each earlier row, besides the one for p_reach that governs later writes.
+create or replace function ledger_data.scopes_to_withdraw(
+    p_tenant text, p_action text, p_kind text, p_target text, p_reach text[]
+) returns table (scopes text[])
+language sql stable as $$
+    with concerned as (
+        select s.scopes from ledger_data.targeted_scopes(p_tenant, p_kind, p_target) s
+        union
+        select w.scopes from ledger_data.withdrawal(p_tenant, p_kind, p_target) w where p_kind in ('claim', 'document')
+        union
+        select p_reach where p_kind in ('source', 'extractor')
+        union
+        select array(select s from unnest(w.scopes) s where ledger_data.covers(p_reach, array[s]))
+        from ledger_data.withdrawals w
+        where w.tenant_id = p_tenant and w.kind = p_kind and w.target = p_target and p_kind in ('source', 'extractor')
+    ), changing as (
+        select c.scopes from concerned c
+        where ledger_data.covers(p_reach, c.scopes) and (p_action = 'reinstate')
+            = exists (select from ledger_data.withdrawal(p_tenant, p_kind, p_target, c.scopes))
+    )
+    -- Everyone sees a row for the whole tenant, so it needs no others.
+    select scopes from changing where scopes = '{}' or not exists (select from changing where scopes = '{}')
+$$;
+
+-- The sets of scopes in which a target is stored. A source's claims go by their documents, on which they rest.
+create or replace function ledger_data.targeted_scopes(p_tenant text, p_kind text, p_target text) returns table (scopes text[])
+language sql stable as $$
+    select scopes from ledger_data.targeted_documents(p_tenant, p_kind, p_target)
+    union
+    select scopes from ledger_data.claims where tenant_id = p_tenant and p_kind = 'claim' and claim_id = p_target
+    union
+    select scopes from ledger_data.claims where tenant_id = p_tenant and p_kind = 'extractor' and extractor_version = p_target
+    union
+    select d.scopes from (
+        select document_id from ledger_data.entities
+        where tenant_id = p_tenant and p_kind = 'extractor' and extractor_version = p_target
+        union
+        select document_id from ledger_data.events
+        where tenant_id = p_tenant and p_kind = 'extractor' and extractor_version = p_target
+    ) mention, lateral (
+        select scopes from ledger_data.documents where tenant_id = p_tenant and document_id = mention.document_id offset 0
+    ) d
+$$;
 
 -- The claims, events and entity records whose treatment may change because of these other records.
 create or replace function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
@@ -7650,20 +8456,19 @@ begin
         select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
             batch.source_document_id as document_id,
             cited.revision_no, cited.revision, cited.length, cited.source_id, cited.kind, cited.published_at,
-            cited.is_stated, cited.scopes, k.value_key, k.stance,
-            ledger_data.digest(
-                g.subject_id, g.predicate, k.value_key::text, batch.source_document_id, cited.revision,
-                g.span_start::text, g.span_end::text, g.extractor_version, ledger_data.instant_key(g.valid_from),
-                g.valid_from_precision, ledger_data.instant_key(g.valid_to), g.valid_to_precision,
-                g.confidence::text, ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description,
-                g.qualifiers::text, cited.scopes::text || coalesce(k.stance, ''), g.grounding
-            ) as content,
+            cited.is_stated, cited.scopes, k.value_key, k.content, ledger_data.stored_stance(g) as stance,
+            -- A claim that was moved keeps the id that its first scopes gave it.
+            case when cited.was_moved and g.claim_id is null then (
+                select min(old.claim_id) from ledger_data.claims old
+                where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
+                    and old.value_key = k.value_key and old.content = k.content::uuid and starts_with(old.claim_id, 'clm_')
+            ) end as moved_id,
             -- A row that cites by quote moves to each new revision. That must not bring a retracted claim back.
             case when v_has_retractions and g.claim_id is null then (
                 select old.claim_id from ledger_data.claims old, ledger_data.withdrawal(v_tenant, 'claim', old.claim_id)
                 where old.tenant_id = v_tenant and old.subject_id = g.subject_id and old.predicate = g.predicate
                     and old.value_key = k.value_key and old.revision <> cited.revision
-                    and old.stance is not distinct from k.stance
+                    and old.stance is not distinct from ledger_data.stored_stance(g)
                     and (old.document_id, old.scopes, old.extractor_version, old.valid_from, old.valid_to, old.qualifiers)
                         is not distinct from (batch.source_document_id, cited.scopes, g.extractor_version,
                             g.valid_from, g.valid_to, g.qualifiers)
@@ -7689,19 +8494,25 @@ begin
             lateral (
                 select c.revision_no, c.revision, c.length, c.source_id, c.kind, c.published_at, c.is_stated,
                     ledger_data.scope_set(batch.policy_scope || c.scopes) as scopes,
+                    exists (
+                        select from ledger_data.withdrawals
+                        where tenant_id = v_tenant and kind = 'document' and target = batch.source_document_id and action = 'move'
+                    ) as was_moved,
                     case when c.reason is not null then c.field when w.reason is not null then 'extractor_version'
                         else 'policy_scope' end as field,
                     coalesce(c.reason, w.reason, case when not ledger_data.holds(coalesce(batch.policy_scope, '{}'))
                         then 'you do not hold all these scopes' end) as reason
                 from ledger_data.cited_revision(v_tenant, batch.source_document_id, batch.source_revision, false) c
-                left join ledger_data.withdrawal_refusal(v_tenant, 'extractor', batch.extractor_version) w on true
+                left join ledger_data.withdrawal_refusal(
+                    v_tenant, 'extractor', batch.extractor_version, batch.policy_scope || c.scopes
+                ) w on true
                 offset 0
             ) cited,
             unnest(batch.claims) g,
             lateral (
-                -- A stance that the claim would have anyway is not stored, so saying it makes no other claim.
-                select ledger_data.value_key(g.object_id, g.value, g.unit) as value_key,
-                    nullif(g.stance, ledger_data.stance_of(null, g.grounding, g.valid_from)) as stance
+                select value_key,
+                    ledger_data.claim_content(g, value_key, batch.source_document_id, cited.revision, cited.scopes) as content
+                from (select ledger_data.value_key(g.object_id, g.value, g.unit) as value_key offset 0) keyed
                 offset 0
             ) k
     )
@@ -7721,7 +8532,7 @@ begin
         )::ledger_data.claims end)
     into v_outcomes, v_contents, v_claim_nos, v_rows
     from (
-        select * from (select *, coalesce(given_id, repeats, 'clm_' || content) as claim_id from looked_up) named
+        select * from (select *, coalesce(given_id, repeats, moved_id, 'clm_' || content) as claim_id from looked_up) named
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
         -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
         order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
@@ -7757,6 +8568,72 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.append_claims', '{ledger_service}');
+
+-- The revision that a writer means by a document and a prefix of its name, or the reason why there is none.
+-- With no prefix it is the only revision or, where p_take_current, the current one.
+create or replace function ledger_data.cited_revision(p_tenant text, p_document_id text, p_prefix text, p_take_current boolean)
+returns table (
+    revision_no bigint, revision text, length integer, source_id text, scopes text[], kind text,
+    published_at timestamptz, is_stated boolean, field text, reason text
+)
+language sql stable as $$
+    select v.record_no, v.revision, v.length, d.source_id, d.scopes, d.kind, first.published_at, first.is_stated,
+        case when d.source_id is null or withdrawn.reason is not null then 'source_document_id'
+            else 'source_revision' end,
+        case
+            when withdrawn.reason is not null then withdrawn.reason
+            when d.source_id is null then format(
+                'there is no document %s within your scopes; add it before its claims', quote_literal(p_document_id)
+            )
+            when v.record_no is null then format('the document has no revision that starts with %s', p_prefix)
+            when v.matches > 1 and p_prefix is null
+                then 'the document has several revisions; name one, or give a quote instead of a span'
+            when v.matches > 1 then format('several revisions start with %s; give more of it', p_prefix)
+        end
+    from (select) one
+    left join lateral (
+        select * from ledger_data.documents
+        where tenant_id = p_tenant and document_id = p_document_id and ledger_data.holds(scopes) offset 0
+    ) d on true
+    left join lateral (
+        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'document', p_document_id) w
+        where exists (select from ledger_data.withdrawal(p_tenant, 'document', p_document_id) where ledger_data.holds(scopes))
+        union all
+        select w.reason from ledger_data.withdrawal_refusal(p_tenant, 'source', d.source_id, d.scopes) w
+        limit 1
+    ) withdrawn on true
+    left join lateral (
+        select record_no, revision, length, count(*) over () as matches from ledger_data.revisions
+        where tenant_id = p_tenant and document_id = d.document_id and case
+            when p_prefix is not null then starts_with(revision, p_prefix)
+            when p_take_current then record_no = (
+                select revision_no from ledger_data.publications
+                where tenant_id = p_tenant and document_id = d.document_id
+                order by published_at desc, record_no desc limit 1
+            )
+            else true
+        end
+        limit 1
+    ) v on true
+    left join lateral (
+        select published_at, is_stated from ledger_data.publications
+        where tenant_id = p_tenant and revision_no = v.record_no order by published_at, record_no limit 1
+    ) first on true
+$$;
+
+-- The digest that tells a retry from another claim, and names a claim that was given no id.
+create or replace function ledger_data.claim_content(
+    g ledger_data.incoming_claim, p_value_key uuid, p_document_id text, p_revision text, p_scopes text[]
+) returns text
+language sql stable as $$
+    select ledger_data.digest(
+        g.subject_id, g.predicate, p_value_key::text, p_document_id, p_revision, g.span_start::text, g.span_end::text,
+        g.extractor_version, ledger_data.instant_key(g.valid_from), g.valid_from_precision,
+        ledger_data.instant_key(g.valid_to), g.valid_to_precision, g.confidence::text,
+        ledger_data.instant_key(g.observed_at), g.ttl_days::text, g.description, g.qualifiers::text,
+        p_scopes::text || coalesce(ledger_data.stored_stance(g), ''), g.grounding
+    )
+$$;
 
 -- What adding each document would do now. `created` means a new publication. `held` is a return to an earlier text
 -- with no new date, which a loader applies only if no later row of its file follows. `p_barred` is from
@@ -7809,11 +8686,13 @@ language sql stable as $$
                 then 'this id is in use outside your scopes; choose another' end),
             ('document_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'document', g.document_id))),
             ('document_id', p_barred ->> g.document_id),
-            ('source_id', (select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id))),
+            ('source_id', (
+                select reason from ledger_data.withdrawal_refusal(e.tenant_id, 'source', g.source_id, g.policy_scope)
+            )),
             (case when d.source_id <> g.source_id then 'source_id' else 'policy_scope' end,
                 case when (d.source_id, d.scopes) <> (g.source_id, g.policy_scope) then format(
-                    'the document was first written with source %s and scopes %s, which are fixed; to move it, '
-                    'retract it and add it under a new id', quote_literal(d.source_id), d.scopes
+                    'the document is stored with source %s and scopes %s; to change those, a reviewer uses '
+                    '`ledger move` or repo.move', quote_literal(d.source_id), d.scopes
                 ) end),
             ('document_id', case when d.kind <> g.kind then format('this id already names a stored %s', d.kind) end),
             ('event_id', case when d.kind = 'event' and d.entry_no <> e.entry_no and not shown.is_present
@@ -7888,6 +8767,7 @@ end
 $$;
 call ledger_data.expose('ledger_data.set_vocabulary', '{ledger_service}');
 
+-- A weight counts for the whole tenant, so changing it takes the scopes of all the source's documents.
 create or replace function ledger_data.set_weights(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -7902,7 +8782,7 @@ begin
     e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
     v_numbers := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     with given as materialized (
-        select *, not is_known or is_change and not is_repeat as is_new, not is_loaded and not is_known
+        select *, (not is_known or is_change and not is_repeat) and not is_refused as is_new, not is_loaded and not is_known
             and not exists (select from ledger_data.targeted_documents(v_tenant, 'source', source_id) where ledger_data.holds(scopes))
             as is_unused
         from (
@@ -7919,9 +8799,18 @@ begin
             from jsonb_to_recordset(p_rows) g (line integer, source_id text, weight float8, "group" text, is_loaded boolean),
                 ledger_data.source_weight(v_tenant, g.source_id, null) w,
                 lateral (select nullif(coalesce(g."group", w.source_group), g.source_id) as source_group) n
-        ) compared
+        ) compared, lateral (
+            select is_change and not is_repeat and exists (
+                select from ledger_data.targeted_documents(v_tenant, 'source', compared.source_id) where not ledger_data.holds(scopes)
+            ) as is_refused
+        ) shared
     )
-    select array_agg((line, source_id, case when is_new then 'created' else 'present' end, null, case
+    select array_agg((line, source_id, case when is_refused then 'refused' when is_new then 'created' else 'present' end,
+        case when is_refused then 'weight' end, case
+            when is_refused then format(
+                'source %L also has documents outside your scopes, whose facts would change; set its weight with all '
+                'scopes, or give your documents a source of their own', source_id
+            )
             when not is_new and weight <> in_force then format('%s keeps the weight %s, which was set later', source_id, in_force)
             when is_unused then format('%s is a new source, with no documents yet', source_id)
         end)::ledger_data.outcome),
@@ -7960,6 +8849,12 @@ begin
         unnest(name || p.aliases) spelling;
     return v_no;
 end
+$$;
+
+-- A stance that the claim would have anyway is not stored, so saying it makes no other claim.
+create or replace function ledger_data.stored_stance(g ledger_data.incoming_claim) returns text
+language sql immutable as $$
+    select nullif(g.stance, ledger_data.stance_of(null, g.grounding, g.valid_from))
 $$;
 
 -- What going from one vocabulary to another does to the claims that count or still may, in all scopes and whether or
@@ -8055,6 +8950,22 @@ begin
     into is_unwanted, effects, reaches_hidden
     from told;
 end
+$$;
+
+-- Why a withdrawn target takes no writes with these scopes. A writer who may not see a document learns only that
+-- its id is not free.
+create or replace function ledger_data.withdrawal_refusal(
+    p_tenant text, p_kind text, p_target text, p_scopes text[] default null
+) returns table (reason text)
+language sql stable as $$
+    select case when kind <> 'document' or ledger_data.holds(scopes)
+        then format(
+            '%s %s is %s, and takes no new writes until a reviewer reinstates it',
+            kind, quote_literal(target), case action when 'erase' then 'erased' else 'retracted' end
+        )
+        else 'this id is in use outside your scopes; choose another'
+    end
+    from ledger_data.withdrawal(p_tenant, p_kind, p_target, p_scopes)
 $$;
 
 create or replace view ledger.claims with (security_invoker) as
@@ -8161,6 +9072,19 @@ comment on view ledger.entities is 'Every entity that was named, or that a claim
 comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';
 comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
 grant select on ledger.entities to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.events with (security_invoker) as
+select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, e.document_id, e.type,
+    e.time, e.participants, e.description, e.span_start, e.span_end,
+    ledger_data.excerpt(v.body, v.marks, e.span_start, e.span_end) as quote, e.extractor_version,
+    exists (select from ledger_data.origin_withdrawal(e.tenant_id, e.document_id, e.extractor_version)) as is_retracted,
+    e.recorded_at
+from ledger_data.events e
+join ledger_data.revisions v on v.tenant_id = e.tenant_id and v.record_no = e.revision_no
+where e.tenant_id = (select ledger.tenant()) and e.scopes <@ (select ledger.scopes());
+
+comment on view ledger.events is 'What happened, when and to whom. Its claims have its event_id.';
+grant select on ledger.events to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.fact_versions with (security_invoker) as
 select v.* from ledger_data.present() r, ledger_data.versions(r, null, p_all => true) v;
@@ -8282,12 +9206,19 @@ comment on column ledger.review_queue.waits_for is
 grant select on ledger.review_queue to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.sources with (security_invoker) as
-select s.tenant_id, s.source_id, w.weight,
-    exists (select from ledger_data.withdrawal(s.tenant_id, 'source', s.source_id)) as is_retracted, w.source_group
+select s.tenant_id, s.source_id, w.weight, s.is_retracted, w.source_group
 from (
-    select tenant_id, source_id from ledger_data.weights
-    union
-    select tenant_id, source_id from ledger_data.documents where scopes <@ (select ledger.scopes())
+    select tenant_id, source_id, coalesce(bool_and(is_retracted) filter (where is_used), bool_and(is_retracted)) as is_retracted
+    from (
+        select tenant_id, source_id, is_used,
+            exists (select from ledger_data.withdrawal(known.tenant_id, 'source', known.source_id, known.scopes)) as is_retracted
+        from (
+            select tenant_id, source_id, (select ledger.scopes()) as scopes, false as is_used from ledger_data.weights
+            union
+            select tenant_id, source_id, scopes, true from ledger_data.documents where scopes <@ (select ledger.scopes())
+        ) known
+    ) by_scopes
+    group by tenant_id, source_id
 ) s, ledger_data.source_weight(s.tenant_id, s.source_id, null) w
 where s.tenant_id = (select ledger.tenant())
     and (ledger_data.reads_every_scope() or exists (
@@ -8297,6 +9228,7 @@ where s.tenant_id = (select ledger.tenant())
 
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
 comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
+comment on column ledger.sources.is_retracted is 'It is retracted for all of its documents that you can see.';
 comment on column ledger.sources.source_group is 'The sources of one group count as one witness.';
 grant select on ledger.sources to ledger_analyst, ledger_service, ledger_worker;
 
@@ -8316,7 +9248,8 @@ grant select on ledger.weights to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.withdrawals with (security_invoker) as
 select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.recorded_at,
-    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at
+    (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at,
+    w.scopes as policy_scope
 from ledger_data.withdrawals w
 where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scopes())
     and (w.kind <> 'source' or ledger_data.reads_every_scope() or exists (
@@ -8324,9 +9257,16 @@ where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scop
         where d.tenant_id = w.tenant_id and d.source_id = w.target and d.scopes <@ (select ledger.scopes())
     ));
 
-comment on view ledger.withdrawals is 'The audit trail of retractions, erasures and reinstatements.';
+comment on view ledger.withdrawals is 'The audit trail of retractions, erasures, reinstatements and moves.';
 comment on column ledger.withdrawals.kind is 'What target names: claim, document, source, extractor or tenant.';
+comment on column ledger.withdrawals.policy_scope is
+    'Who may see this row. For a source or an extractor it is also what the row covers. Empty for the whole tenant.';
 grant select on ledger.withdrawals to ledger_analyst, ledger_service, ledger_worker;
+
+alter table ledger_data.withdrawals add constraint action_is_known CHECK (action = ANY (ARRAY['retract'::text, 'erase'::text, 'reinstate'::text, 'move'::text])) not valid;
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.withdrawals', 'constraint', 'action_is_known on ledger_data.withdrawals', array['alter table ledger_data.withdrawals validate constraint action_is_known']);
 
 alter table ledger_data.claims add constraint stance_is_known CHECK (stance = ANY (ARRAY['holds'::text, 'began'::text, 'denied'::text])) not valid;
 

@@ -8,6 +8,7 @@ import pytest
 import rdflib
 
 from ledger import ALL_SCOPES, NotFound
+from ledger.flows import StoredClaim
 from tests.support.common import ACME, HQ, ROOT, disputed, say, work
 
 FACT_WORKERS = ["validate", "promote"]
@@ -44,6 +45,13 @@ def test_tables_and_events_carry_them(cli, db, repo, tmp_path):
     assert "in no group" in cli("set-weight", "wire", 0.7, "--group", "wire").stdout
     grouped = db.sql("select source_id from ledger.sources where source_group = 'agency' order by 1")
     assert [row["source_id"] for row in grouped] == ["paper", "scale"]
+
+
+def test_a_flows_message_carries_them(db, repo):
+    say(repo, "a", "OWES", value=5, unit="USD", stance="denied")
+    [row] = db.sql("select body from ledger_data.read_messages('', array(select record_no from ledger_data.claims))")
+    message = StoredClaim.of(row["body"])
+    assert (message.unit, message.stance) == ("USD", "denied")
 
 
 @pytest.mark.core

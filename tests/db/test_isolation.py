@@ -123,7 +123,7 @@ def calls(superuser, tenant, scopes):
         **dict.fromkeys(["terms", "titles"], f"array[reverse('{HIDDEN[::-1]}')]"),
         "model": "'words (64)'",
         "query": "array_fill(1, array[64])",
-        "first": f"reverse('{HIDDEN[::-1]}')",
+        **dict.fromkeys(["first", "second"], f"reverse('{HIDDEN[::-1]}')"),
         "direction": "'both'",
         "since": "'2000-01-01'",
         **dict.fromkeys(["id", "target", "document_id"], f"reverse('{f'{HIDDEN}-2'[::-1]}')"),
@@ -147,7 +147,7 @@ def calls(superuser, tenant, scopes):
 
 def says_hidden(result):
     # A refusal may repeat the id that was asked for.
-    text = re.sub(rf"no document \W+{HIDDEN}-2", "", repr(result))
+    text = re.sub(rf"no document \W+{HIDDEN}-2|no extractor version \W+{HIDDEN}\b", "", repr(result))
     return HIDDEN in text or HIDDEN.encode().hex() in text
 
 

@@ -91,7 +91,9 @@ def test_an_embedded_home_upgrades_itself(released, make_server, tmp_path, monke
     assert "city:lisbon" in facts
     released.command("stop")
 
-    assert command(None, "facts", "--valid-at=2024", "--json") == facts
+    now = command(None, "facts", "--valid-at=2024", "--json")
+    for old, new in zip(facts.splitlines(), now.splitlines(), strict=True):
+        assert json.loads(old).items() <= json.loads(new).items()  # Fields may be added.
     command(None, "verify", "--checkpoint", tmp_path / "checkpoint.json")
     assert "Upgrade claim-ledger" in released.command("facts", code=1)
 

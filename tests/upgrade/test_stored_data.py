@@ -56,6 +56,13 @@ def test_its_waiting_jobs_are_done_and_its_files_add_nothing(model, cluster, dat
         assert [text for text in embedder.seen if "Bergen" in text or "buoys" in text] == []
 
         repos = [db.repository(tenant, ALL_SCOPES) for tenant in story.TENANTS]
+        # The extractor's prompt has changed, so its new version reads the notes once more, and finds the same.
+        of_notes = db.repository(story.NOTES_TENANT, ALL_SCOPES)
+        before = {each.fact_id: each.score for each in of_notes.facts()}
+        of_notes.ingest(FILES / "notes", root=FILES, published_at="2024-05-01", policy_scope=["default"])
+        work(db)
+        assert {each.fact_id: each.score for each in of_notes.facts()} == before
+
         sizes, calls = [each.checkpoint().size for each in repos], len(model.requests)
         folder, table, notes = story.load_files(db, FILES)
         work(db)
