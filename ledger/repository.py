@@ -160,7 +160,8 @@ class Repository:
     def set_weight(self, source_id: str, weight: float, *, group: str | None = None) -> Outcome:
         """From now on in ledger time, for the whole tenant. The sources of one `group` count as one witness.
 
-        You must see all the source's documents. Without a `group` it keeps the one that it has. Its own id takes it out of any.
+        You must see all the source's documents. Without a `group` it keeps the one that it has. Its own id takes it
+        out of any.
         """
         source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight), group=group)
         [outcome] = definitions.set_weights(WriteCall(self._session), [(1, source)], is_loaded=False)

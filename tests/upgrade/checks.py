@@ -27,7 +27,16 @@ def assert_it_says_the_same(db, said):
     earlier = json.loads((said / "answers.json").read_text())
     now = story.answers(db, earlier["known_at"])
     for name, rows in earlier["answers"].items():
-        assert now[name] == rows, name
+        assert with_the_fields_of(rows, now[name]) == rows, name
+
+
+def with_the_fields_of(earlier, now):
+    """Results may gain fields. They may not lose any, nor gain or lose rows."""
+    if isinstance(earlier, dict) and isinstance(now, dict):
+        return {name: with_the_fields_of(value, now[name]) for name, value in earlier.items()}
+    if isinstance(earlier, list) and isinstance(now, list):
+        return [with_the_fields_of(*pair) for pair in zip(earlier, now, strict=True)]
+    return now
 
 
 def assert_the_work_goes_on(db, said, model):

@@ -42,7 +42,8 @@ def said(version):
 def test_the_story_has_every_kind_of_record(superuser):
     [(tables,)] = superuser.execute("select ledger_data.record_tables()::text[]")
     assert len(tables) >= 19
-    assert [name for name in tables if not superuser.execute(f"select from {name}").rowcount] == []
+    empty = [name for name in tables if not superuser.execute(f"select from {name}").rowcount]
+    assert empty == ["ledger_data.preferences"]  # No release has had these yet.
 
 
 def test_it_verifies_and_gives_the_same_facts_feed_and_proof(db, said):

@@ -155,7 +155,7 @@ def test_a_misspelt_target_is_an_error(repo, story):
 
 
 A = "Acme owns the mill. Acme owns the forge."
-B = "Update: Acme owns the mill. The forge was sold."
+B = "An update. Acme owns the mill. The forge was sold."
 
 
 def cite(repo, revision):
@@ -319,7 +319,7 @@ def test_erasure_leaves_what_other_scopes_wrote_of_an_entity(db, repo):
     assert db.sql("select name from ledger.entities") == [{"name": "Ada"}]
 
 
-def test_a_quote_inside_a_longer_word_or_number_is_not_held(db, repo):
+def test_a_tables_quote_inside_a_longer_word_or_number_is_not_held(db, repo):
     cases = [
         ("Fleet: 14", "Fleet: 14", "Fleet: 140", "outdated"),
         ("Fleet: 14.", "Fleet: 14", "Fleet: 14.5", "outdated"),
@@ -330,7 +330,7 @@ def test_a_quote_inside_a_longer_word_or_number_is_not_held(db, repo):
         ("东京是首都", "是首都", "据说东京是首都了", "accepted"),
         ("x " * 30_000 + "Fleet: 14", "Fleet: 14", "Fleet: 14 " + "y " * 30_000, "accepted"),
     ]
-    base = {"subject_id": ACME, "predicate": "P", "extractor_version": "1"}
+    base = {"subject_id": ACME, "predicate": "P", "extractor_version": "table"}
     repo.add_documents({"document_id": n, "source_id": "s", "text": case[0]} for n, case in enumerate(cases))
     repo.append(
         {**base, "claim_id": n, "value": n, "source_document_id": n, "quote": c[1]} for n, c in enumerate(cases)
