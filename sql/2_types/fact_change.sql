@@ -4,7 +4,7 @@ create type ledger_data.fact_change as (
     fact_id text,
     subject_id text,
     predicate text,
-    change text,  -- added, removed, replaced, or evidence: the same value on other claims or support
+    change text,  -- added, removed, replaced, or evidence: the same value on other claims or support, or its contest began or ended
     old_object_id text,
     old_value jsonb,
     old_score float8,
