@@ -322,6 +322,8 @@ alter type ledger_data.projected_version add attribute is_denial boolean;
 
 alter type ledger_data.reading add attribute is_per_claim boolean;
 
+alter type ledger_data.reading add attribute undone_merges bigint[];
+
 alter type ledger_data.route add attribute to_cut boolean;
 
 alter type ledger_data.route add attribute to_extract boolean;
@@ -3755,8 +3757,10 @@ language sql stable as $$
 $$;
 
 -- The workers' merges, and their undoings, that may have rested on these withdrawn entity records: those of an id
--- which no standing record within the merge's scopes names in the same way.
-create or replace function ledger_data.groundless_merges(p_tenant text, p_record_nos bigint[]) returns bigint[]
+-- which no standing record within the merge's scopes names in the same way. In a preview, the records are
+-- not withdrawn yet.
+create or replace function ledger_data.groundless_merges(p_tenant text, p_record_nos bigint[], p_is_preview boolean default false)
+returns bigint[]
 language plpgsql stable as $$
 begin
     return array(
@@ -3776,6 +3780,7 @@ begin
             where e.tenant_id = p_tenant and e.entity_id = gone.entity_id and (e.scopes <@ m.scopes or m.scopes = '{}')
                 and (e.name, e.type, e.identifiers) is not distinct from (gone.name, gone.type, gone.identifiers)
                 and not exists (select from ledger_data.origin_withdrawal(p_tenant, e.document_id, e.extractor_version))
+                and not (p_is_preview and e.record_no = any(p_record_nos))
             offset 0
         )
     );
@@ -3857,6 +3862,7 @@ language sql stable as $$
     )
     select m.record_no, m.entity_id, m.other_id, m.scopes, m.decided_by,
         m.action = 'merge' and m.record_no = max(m.record_no) over (partition by m.entity_id, m.other_id, m.scopes)
+            and m.record_no <> all(coalesce(r.undone_merges, '{}'))
     from reached, lateral (select * from ledger_data.merges where tenant_id = r.tenant_id and entity_id = reached.id offset 0) m
     where m.action <> 'keep apart' and m.record_no <= r.merges_no and m.scopes <@ p_scopes
 $$;
@@ -4152,6 +4158,7 @@ returns table (id text)
 language sql stable as $$
     select canonical_id from ledger_data.cluster_members
     where tenant_id = r.tenant_id and entity_id = p_entity_id and scopes <@ p_scopes and merge_no <= r.merges_no
+        and r.undone_merges is null
 $$;
 
 -- Each unmerge has the scopes of its merge. Only a reviewer's keeps the two apart. Needs the `decide` lock.
@@ -5071,6 +5078,11 @@ language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), valid_at);
+    r_after ledger_data.reading := r;
+    r_promoting ledger_data.reading;
+    v_ids text[];
+    v_named_nos bigint[];
+    v_parted text[];
     v_targeted bigint[];
     v_before bigint[];
     v_after bigint[];
@@ -5078,19 +5090,36 @@ begin
     if r.tenant_id is null then
         return;
     end if;
-    v_targeted := ledger_data.require_targets(
-        r.tenant_id, kind, id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id])
-    );
-    v_before := ledger_data.fellow_claims(r, v_targeted);
+    v_ids := id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id]);
+    v_targeted := ledger_data.require_targets(r.tenant_id, kind, v_ids);
+    -- The workers' merges go with their grounds, and that changes the facts of the entities that they joined.
+    if r.merges_no is not null then
+        v_named_nos := array(select unnest(ledger_data.targeted_by_products(r.tenant_id, kind, t)) from unnest(v_ids) t);
+        v_named_nos := array(
+            select record_no from ledger_data.entities
+            where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes
+        );
+        v_named_nos := ledger_data.groundless_merges(r.tenant_id, v_named_nos, p_is_preview => true);
+        select array_agg(record_no), array_agg(entity_id) into r_after.undone_merges, v_parted from ledger_data.merges
+        where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes;
+        v_parted := ledger_data.same_entities(r, v_parted);
+    end if;
+    v_before := ledger_data.fellow_claims(r, v_targeted || array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_parted)
+        union
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = any(v_parted)
+    ));
     v_after := array(select unnest(v_before) except select unnest(v_targeted));
     -- Claims that lose their support return to candidate, and what they had ended comes back.
+    r_promoting := r_after;
+    r_promoting.is_per_claim := true;
     v_after := array(
         select unnest(v_after)
         except
-        select claim_no from unnest(ledger_data.promotions(r, v_after, ledger_data.verdicts(r, v_before)))
+        select claim_no from unnest(ledger_data.promotions(r_promoting, v_after, ledger_data.verdicts(r_promoting, v_before)))
         where state = 'candidate'
     );
-    return query select * from ledger_data.compare_facts(r, v_before, r, v_after);
+    return query select * from ledger_data.compare_facts(r, v_before, r_after, v_after);
 end
 $$;
 comment on function ledger.impact is
@@ -5313,7 +5342,7 @@ begin
                     select (j.fact).fact_id || j.value_key || j.is_denial as key, (j.fact).score
                     from ledger_data.judged_values((
                         r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
-                        r.is_open, r.merges_no, r.is_per_claim
+                        r.is_open, r.merges_no, r.is_per_claim, r.undone_merges
                     )::ledger_data.reading, chosen.claim_nos) j
                     offset 0
                 ) v
@@ -6587,7 +6616,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false
+        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false, null::bigint[]
     );
 end
 $$;

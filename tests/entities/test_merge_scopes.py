@@ -115,6 +115,43 @@ def test_erasure_leaves_no_record_of_a_merge_that_rested_on_it(db, everyone, wit
     assert everyone.verify().ok
 
 
+def test_a_preview_shows_the_facts_that_an_undone_merge_would_part(db, everyone, witness):
+    witness_id, _ = witness
+    employee = memo(db, everyone)
+    say(everyone, employee, "WORKS_IN", "sales", scopes=["hr"])
+    work(db)
+    before = {(each.subject_id, each.predicate) for each in everyone.facts()}
+    preview = {(each.change, each.subject_id, each.predicate) for each in everyone.impact(document="memo")}
+    assert preview >= {("removed", witness_id, "WORKS_IN"), ("added", employee, "WORKS_IN")}
+
+    everyone.retract(document="memo", reason="wrong")
+    after = {(each.subject_id, each.predicate) for each in everyone.facts()}
+    assert preview == {("removed", *each) for each in before - after} | {("added", *each) for each in after - before}
+
+
+def test_the_upgrade_confines_a_workers_merge_that_the_whole_tenant_saw(db, repo, everyone, witness, superuser):
+    witness_id, _ = witness
+    employee = memo(db, everyone)
+    say(repo, employee, "LIKES", "tea")
+    superuser.execute("""
+        set ledger.tenant = 'default'; set ledger.scopes = '*';
+        -- As release 0.1.0 wrote it: with no scopes.
+        insert into ledger_data.merges
+        select tenant_id, entry_no, recorded_at, role, actor, '{}', nextval('ledger_data.numbers'), salt, action,
+            entity_id, other_id, reason, decided_by
+        from ledger_data.merges;
+        insert into ledger_data.merge_marks
+        select tenant_id, record_no, entry_no from ledger_data.merges where scopes = '{}'
+    """)
+    work(db)
+    assert {each.subject_id for each in repo.facts()} == {witness_id}
+
+    superuser.execute("call ledger_data.enqueue_refill('merges')")
+    work(db)
+    assert {each.subject_id for each in repo.facts()} == {witness_id, employee}
+    assert {each.subject_id for each in everyone.facts()} == {witness_id}
+
+
 def test_public_grounds_merge_for_the_public_though_hidden_ones_came_first(db, repo, everyone):
     first, second = mention(repo, "Acme Works"), mention(repo, "ACME WORKS")
     hidden = "project:falcon"

@@ -4,4 +4,5 @@ returns table (id text)
 language sql stable as $$
     select canonical_id from ledger_data.cluster_members
     where tenant_id = r.tenant_id and entity_id = p_entity_id and scopes <@ p_scopes and merge_no <= r.merges_no
+        and r.undone_merges is null
 $$;
