@@ -23,8 +23,9 @@ from ledger.entities.descriptions import DescribedEntity
 from ledger.entities.finding import FoundEntity
 from ledger.entities.proposals import MergeProposal
 from ledger.errors import InvalidInput
+from ledger.exporting import review_sheet as sheet_writing
 from ledger.extraction.extractor import Ingestion
-from ledger.facts import paging, reading
+from ledger.facts import paging, reading, review_queue
 from ledger.facts.paging import Page
 from ledger.facts.reading import View
 from ledger.facts.scopes import sets_in_use
@@ -34,6 +35,7 @@ from ledger.ingesting.storing import IngestReport
 from ledger.jobs import waiting
 from ledger.jobs.waiting import Stage
 from ledger.loading import LoadReport
+from ledger.loading import review_sheet as sheet_loading
 from ledger.models import embedding
 from ledger.models.chat import Chat
 from ledger.models.embedding import Embedder
@@ -43,7 +45,6 @@ from ledger.records import fields
 from ledger.records.fields import Fields, checked
 from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Source, State
 from ledger.records.results import (
-    Candidate,
     ComparedStatement,
     Explanation,
     Fact,
@@ -54,7 +55,9 @@ from ledger.records.results import (
     Outcome,
     Problem,
     RecordedClaim,
+    ReviewItem,
     SearchResults,
+    WaitsFor,
 )
 from ledger.records.times import TimeLike
 from ledger.records.vocabulary import Vocabulary
@@ -411,15 +414,61 @@ class Repository:
 
     # Deciding
 
-    def review_queue(self, limit: int = 100) -> list[Candidate]:
-        """Candidates, oldest first; those that only a reviewer can accept come before the rest."""
-        return self._read(reading.review_queue, limit)
+    def review_queue(
+        self,
+        limit: int = 100,
+        *,
+        subject: str | None = None,
+        predicate: str | None = None,
+        source: str | None = None,
+        waits_for: WaitsFor | None = None,
+    ) -> list[ReviewItem]:
+        """The start of the queue: what only a reviewer can accept, contests, reworded claims, and other candidates.
 
-    def accept(self, claim_ids: str | Iterable[str], reason: str = "accepted by a reviewer") -> None:
+        Contests come least believed first, with a row for each side. All else comes oldest first.
+        """
+        return self._read(review_queue.first, review_queue.Filter.checked(subject, predicate, source, waits_for), limit)
+
+    def review_page(
+        self,
+        *,
+        subject: str | None = None,
+        predicate: str | None = None,
+        source: str | None = None,
+        waits_for: WaitsFor | None = None,
+        after: str | None = None,
+        limit: int = 100,
+    ) -> Page[ReviewItem]:
+        """The queue a page at a time. `after` is the `next` of the page before."""
+        asked = review_queue.Filter.checked(subject, predicate, source, waits_for)
+        return self._read(review_queue.page, asked, after, limit)
+
+    def export_review_queue(
+        self,
+        path: Pathname,
+        *,
+        subject: str | None = None,
+        predicate: str | None = None,
+        source: str | None = None,
+        waits_for: WaitsFor | None = None,
+    ) -> exporting.ExportReport:
+        """Writes the queue to a new CSV file, with empty `verdict` and `reason` columns for `load_verdicts`."""
+        asked = review_queue.Filter.checked(subject, predicate, source, waits_for)
+        return self._read(sheet_writing.write, Path(path), asked)
+
+    def load_verdicts(self, path: Pathname, *, on_problem: Callable[[Problem], None] | None = None) -> LoadReport:
+        """Records the verdicts in such a file. Good rows are kept, and the report names each bad one."""
+        return sheet_loading.load(self._session, Path(path), on_problem)
+
+    def accept(self, claim_ids: str | Iterable[str], reason: str = deciding.ACCEPTED) -> None:
         deciding.review(self._session, claim_ids, "accepted", reason)
 
     def reject(self, claim_ids: str | Iterable[str], reason: str) -> None:
         deciding.review(self._session, claim_ids, "rejected", reason)
+
+    def confirm_outdated(self, claim_ids: str | Iterable[str], reason: str = deciding.CONFIRMED) -> None:
+        """Takes reworded claims off the queue. Each stays outdated, and still counts for the time before the change."""
+        deciding.confirm_outdated(self._session, claim_ids, reason)
 
     def prefer(self, claim_id: str, reason: str) -> None:
         """Makes the claim's value win its contest, for as long as the claim is live. Later news can still end it."""

@@ -21,6 +21,7 @@ from ledger.cli import (
     plans,
     reading,
     reporting,
+    reviewing,
     searching,
     writing,
 )
@@ -61,6 +62,7 @@ for module in (
     plans,
     reading,
     reporting,
+    reviewing,
     searching,
     writing,
 ):

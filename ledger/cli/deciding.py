@@ -1,4 +1,4 @@
-"""Commands that review, withdraw, move and erase."""
+"""Commands that withdraw, move and erase."""
 
 import sys
 
@@ -6,52 +6,7 @@ import click
 
 from ledger.cli import layout, options
 from ledger.cli.options import Invocation
-from ledger.cli.output import as_json, printable, show_score, show_value
-
-
-@click.command()
-@click.argument("action", type=click.Choice(["list", "accept", "reject"]), default="list")
-@click.argument("claim_ids", nargs=-1)
-@click.option("--reason", help="Why. Needed to reject.")
-@click.option("--limit", default=100, show_default=True, help="How many candidates to list.")
-@options.actor
-@options.shared
-def review(run: Invocation, action: str, claim_ids: tuple[str, ...], reason: str | None, limit: int) -> None:
-    """List the candidates, or accept or reject claims. Your verdict stands over the workers'."""
-    if (action == "list") == bool(claim_ids):
-        raise click.UsageError("Give claim ids to accept or reject, and none to list.")
-    if action == "list":
-        _list_candidates(run, limit)
-        return
-    if action == "accept":
-        run.repo.accept(claim_ids, *[reason] if reason is not None else [])
-    elif reason is None:
-        raise click.UsageError("Give a --reason for the rejection.")
-    else:
-        run.repo.reject(claim_ids, reason)
-    for claim_id in claim_ids:
-        run.output.result({"claim_id": claim_id, "verdict": f"{action}ed"}, f"{claim_id}: {action}ed")
-
-
-def _list_candidates(run: Invocation, limit: int) -> None:
-    rows = run.repo.review_queue(limit)
-    cells = (
-        {
-            "claim": row.claim_id,
-            "waits for": row.waits_for,
-            "subject": row.subject_id,
-            "predicate": row.predicate,
-            "value": show_value(row.object_id, row.value),
-            "source": row.source_id,
-            "strength": show_score(row.confidence * row.weight),
-            "quote": as_json(row.quote),
-        }
-        for row in rows
-    )
-    run.output.rows(rows, cells, f"No candidates in tenant {run.tenant}.")
-    if rows and len(rows) == limit:
-        run.output.note("There may be more. Raise --limit to see them.")
-    run.note_backlog()
+from ledger.cli.output import printable
 
 
 @click.command()

@@ -36,6 +36,7 @@ def write(snapshot: Snapshot, folder: Path) -> None:
     save("claims", _claims(snapshot, "folder_unreviewed_claims"))
     save("claims", _claims(snapshot, "folder_reviewed_claims"), "reviews")
     save("merges", snapshot.rows("merges", "folder_merges"), "merges")
+    save("preferences", snapshot.rows("preferences", "folder_preferences"), "preferences")
     save("retractions", snapshot.rows("retractions", "folder_retractions", p_every_source=sees_all), "retractions")
 
     sizes = {file.name: file.stat().st_size for file in sorted(folder.iterdir())}

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import TextIO
 
@@ -31,14 +31,19 @@ COLUMNS = {
 
 
 def write(snapshot: Snapshot, file: TextIO, listing: str) -> None:
+    rows = (row | {"value_type": spelling.value_type(row["value"])} for row in _rows(snapshot, listing))
+    snapshot.notes += write_rows(file, COLUMNS[listing], rows)
+
+
+def write_rows(file: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> list[str]:
+    """Returns notes for the user."""
     # Without the mark, Excel reads UTF-8 as the system's code page.
     file.write("\ufeff")
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(COLUMNS[listing])
+    writer.writerow(columns)
     shortened = 0
-    for row in _rows(snapshot, listing):
-        row["value_type"] = spelling.value_type(row["value"])
-        cells = [cell(row[name]) for name in COLUMNS[listing]]
+    for row in rows:
+        cells = [cell(row[name]) for name in columns]
         for index, each in enumerate(cells):
             # Excel counts in UTF-16.
             if (
@@ -49,8 +54,7 @@ def write(snapshot: Snapshot, file: TextIO, listing: str) -> None:
                 cells[index] = units[: 2 * CELL_LENGTH - 2].decode("utf-16-le", "ignore") + "\u2026"
                 shortened += 1
         writer.writerow(cells)
-    if shortened:
-        snapshot.notes.append(f"{shortened:,} cell(s) were cut to the {CELL_LENGTH:,} characters that Excel takes.")
+    return [f"{shortened:,} cell(s) were cut to the {CELL_LENGTH:,} characters that Excel takes."] if shortened else []
 
 
 def cell(value: object) -> str | int | float:

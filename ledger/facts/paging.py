@@ -17,6 +17,7 @@ from ledger.records.results import Fact, RecordedClaim
 
 T = TypeVar("T")
 PageSize = Annotated[int, Field(ge=1, le=10_000)]
+KEYS = {1: tuple[fields.Id], 2: tuple[fields.Id, fields.Id]}
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def facts(
             "select * from ledger_data.facts_after(%s, %s, %s, %s, %s, %s, %s, %s)",
             *(*view, *about, *_key(after, 2), limit + 1),
         )
-    return _page([Fact.from_row(row) for row in rows], limit, lambda each: (each.subject_id, each.fact_id))
+    return page_of([Fact.from_row(row) for row in rows], limit, lambda each: (each.subject_id, each.fact_id))
 
 
 def claims(
@@ -56,10 +57,10 @@ def claims(
             " order by claim_id limit %s",
             *(*_key(after, 1), *given.values(), limit + 1),
         )
-    return _page([RecordedClaim.from_row(row) for row in rows], limit, lambda each: (each.claim_id,))
+    return page_of([RecordedClaim.from_row(row) for row in rows], limit, lambda each: (each.claim_id,))
 
 
-def _page(items: list[T], limit: int, key: Callable[[T], Sequence[str]]) -> Page[T]:
+def page_of(items: list[T], limit: int, key: Callable[[T], Sequence[object]]) -> Page[T]:
     """One item more than the limit shows that there is a next page."""
     if len(items) <= limit:
         return Page(items, None)
@@ -69,10 +70,12 @@ def _page(items: list[T], limit: int, key: Callable[[T], Sequence[str]]) -> Page
 def _key(after: str | None, length: int) -> list[str]:
     if after is None:
         return [""] * length
+    return decoded(after, lambda key: list(fields.checked(KEYS[length], "after", key)))
+
+
+def decoded(after: str, check: Callable[[object], T]) -> T:
+    """The key in a page's `next`. `check` raises ValueError if it is that of another kind of page."""
     try:
-        key: list[str] = fields.checked(list[fields.Id], "after", json.loads(urlsafe_b64decode(after + "==")))
+        return check(json.loads(urlsafe_b64decode(after + "==")))
     except (ValueError, TypeError, RecursionError):
-        key = []
-    if len(key) != length:
-        raise InvalidInput("it is not the `next` of a page of this kind", "after")
-    return key
+        raise InvalidInput("it is not the `next` of a page of this kind", "after") from None

@@ -12,7 +12,6 @@ from sqlalchemy import RowMapping
 from ledger.db.session import Session
 from ledger.records import fields
 from ledger.records.results import (
-    Candidate,
     ComparedStatement,
     Decision,
     Evidence,
@@ -115,14 +114,6 @@ def _judged(rows: list[RowMapping]) -> JudgedValue:
     return JudgedValue.from_row(
         rows[0], status=rows[0]["value_status"], reason=rows[0]["value_reason"], evidence=evidence
     )
-
-
-def review_queue(session: Session, limit: int) -> list[Candidate]:
-    rows = session.rows(
-        "select * from ledger.review_queue order by waits_for <> 'review', recorded_at, claim_id limit %s",
-        fields.checked(fields.Count, "limit", limit),
-    )
-    return [Candidate.from_row(row) for row in rows]
 
 
 def changes(session: Session, since: TimeLike, until: TimeLike | None) -> list[FactChange]:

@@ -48,4 +48,6 @@ KINDS = (
     Kind("extracted_events", inputs.ExtractedEvent, restoring.add_extracted_events, ("event_id", "extraction")),
     CLAIMS,
     Kind("merges", inputs.Merge, restoring.merge, ("entity_id", "other_id")),
+    # Its columns are those of a claim too, so it is known by its file's name alone.
+    Kind("preferences", inputs.Preference, restoring.prefer, ()),
 )

@@ -259,6 +259,11 @@ class Merge(Owned):
         return self
 
 
+class Preference(Owned):
+    claim_id: Id
+    reason: Words
+
+
 class Retraction(Owned):
     """Its target need not be stored. It then bars it, and `policy_scope` says who may know that.
 

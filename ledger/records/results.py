@@ -222,8 +222,13 @@ class Explanation(JudgedValue):
     is_contested: bool
 
 
+WaitsFor = Literal["review", "contest", "wording", "check", "support"]
+
+
 @dataclass(frozen=True)
-class Candidate(FromRow):
+class ReviewItem(FromRow):
+    """A claim in the review queue. Only a side of a contest has `fact_id`, `belief` and `status`."""
+
     claim_id: str
     subject_id: str
     predicate: str
@@ -237,8 +242,14 @@ class Candidate(FromRow):
     source_document_id: str
     quote: str
     extractor_version: str
-    waits_for: Literal["review", "check", "support"]
+    waits_for: WaitsFor
     reason: str | None
+    stance: str
+    unit: str | None
+    fact_id: str | None
+    belief: float | None
+    status: str | None
+    new_sentence: str | None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from ledger.records import fields
 from ledger.records.results import FactChange
 
 ClaimIds = Annotated[list[fields.Id], Field(min_length=1, max_length=limits.LIST_LENGTH)]
+# The reasons of the verdicts that need none.
+ACCEPTED, CONFIRMED = "accepted by a reviewer", "confirmed by a reviewer"
 
 
 class Target(NamedTuple):
@@ -37,8 +39,15 @@ def _decide(session: Session, call: str, *arguments: object, reason: str) -> Any
 def review(
     session: Session, claim_ids: str | Iterable[str], verdict: Literal["accepted", "rejected"], reason: str
 ) -> None:
-    ids = fields.checked(ClaimIds, "claim_ids", [claim_ids] if isinstance(claim_ids, str) else claim_ids)
-    _decide(session, "review", ids, verdict, reason=reason)
+    _decide(session, "review", _listed(claim_ids), verdict, reason=reason)
+
+
+def confirm_outdated(session: Session, claim_ids: str | Iterable[str], reason: str) -> None:
+    _decide(session, "confirm_outdated", _listed(claim_ids), reason=reason)
+
+
+def _listed(claim_ids: str | Iterable[str]) -> list[str]:
+    return list(fields.checked(ClaimIds, "claim_ids", [claim_ids] if isinstance(claim_ids, str) else claim_ids))
 
 
 def prefer(session: Session, claim_id: str, is_preferred: bool, reason: str) -> None:

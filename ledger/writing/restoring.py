@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from ledger.db.database import Row, Transaction
 from ledger.errors import InvalidInput
 from ledger.records.fields import instant
-from ledger.records.inputs import ExtractedEvent, LoadedClaim, LoadedDocument, Merge, Retraction
+from ledger.records.inputs import ExtractedEvent, LoadedClaim, LoadedDocument, Merge, Preference, Retraction
 from ledger.records.results import Outcome
 from ledger.writing import claims, documents
 from ledger.writing.call import Numbered, R, WriteCall
@@ -141,6 +141,10 @@ def add_extracted_events(call: WriteCall, given: Iterable[Numbered]) -> Iterator
 
 def merge(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
     return _as_reviewer(call, Merge, given, "restore_merges", lambda each: {**dict(each), "scopes": each.policy_scope})
+
+
+def prefer(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:
+    return _as_reviewer(call, Preference, given, "restore_preferences", Preference.model_dump)
 
 
 def retract(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:

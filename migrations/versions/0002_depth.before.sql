@@ -6,3 +6,6 @@ alter table ledger_data.merge_verdicts drop constraint merge_verdicts_pkey;
 
 -- action_is_known takes its place, and also allows a move.
 alter table ledger_data.withdrawals drop constraint withdrawals_action_check;
+
+-- A wider check, `verdict_is_known`, takes its place.
+alter table ledger_data.reviews drop constraint reviews_verdict_check;

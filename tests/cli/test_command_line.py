@@ -71,7 +71,7 @@ def test_review(cli, db, repo):
     cli("review", "accept", one, "--actor", "auditor")
     assert states(db) == {one: "accepted", two: "rejected"}
     assert "accepted by review (auditor)" in cli("why", ACME).stdout
-    assert "No candidates" in cli("review", "list").stderr
+    assert "Nothing to review" in cli("review", "list").stderr
 
 
 def test_each_read_prints_a_table_and_json(cli, db, repo):

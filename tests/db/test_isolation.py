@@ -289,6 +289,7 @@ def test_each_role_can_do_its_own_work_and_no_more(db, repo, login):
         "append": lambda db, repo: say(repo, ACME, "OWNS", "mill"),
         "retract": lambda db, repo: repo.retract(claim="gone", reason="again"),
         "review": lambda db, repo: repo.accept(claim),
+        "prefer": lambda db, repo: repo.prefer(claim, "right"),
         "load a state": lambda db, repo: repo.append(
             [{**loaded, "extractor_version": "1", "state": "accepted"}], as_reviewer=True
         ),
@@ -313,7 +314,7 @@ def test_each_role_can_do_its_own_work_and_no_more(db, repo, login):
         "analyst": set(),
         "service": {"append", "retract"},
         "worker": {"work", "cypher", "summarise", "rebuild"},
-        "reviewer": {"append", "retract", "review", "load a state", "reinstate", "erase"},
+        "reviewer": {"append", "retract", "review", "prefer", "load a state", "reinstate", "erase"},
     }
 
 

@@ -22,6 +22,7 @@ from tests.support.processes import command, eventually, new_server, run_sql
 WRITES = {
     *("add_document", "add_documents", "append", "add_entities", "record_event", "set_weight", "set_vocabulary"),
     *("load", "ingest", "accept", "reject", "merge", "unmerge", "keep_apart", "retract", "reinstate", "erase"),
+    *("prefer", "unprefer", "confirm_outdated", "load_verdicts"),
 }
 
 
@@ -102,6 +103,8 @@ def reads(folder, known_at):
         "graph_statistics": lambda repo: repo.graph_statistics(),
         "summaries": lambda repo: repo.summaries(),
         "review_queue": lambda repo: repo.review_queue(),
+        "review_page": lambda repo: repo.review_page().items,
+        "export_review_queue": lambda repo: written("queue.csv", repo.export_review_queue),
         "merge_proposals": lambda repo: repo.merge_proposals(),
         "impact": lambda repo: repo.impact(source="registry"),
         "export": lambda repo: written("export", repo.export),

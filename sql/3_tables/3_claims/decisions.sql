@@ -17,4 +17,5 @@ create table if not exists ledger_data.decisions (
     is_reworded boolean  -- the latest publication has the quote, but in another sentence
 );
 create index if not exists decisions_by_claim on ledger_data.decisions (tenant_id, claim_no, entry_no, record_no);
+create index if not exists decisions_reworded on ledger_data.decisions (tenant_id, claim_no) where is_reworded;
 call ledger_data.guard_records('ledger_data.decisions');

@@ -4,7 +4,9 @@
 create or replace function ledger_data.verdicts(r ledger_data.reading, p_claim_nos bigint[]) returns jsonb
 language plpgsql stable as $$
 begin
-    if not exists (select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = any(p_claim_nos)) then
+    if not exists (
+        select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = any(p_claim_nos) and verdict <> 'outdated'
+    ) then
         return '{}';
     end if;
     return (
@@ -18,7 +20,7 @@ begin
             from ledger_data.known_claims(r, p_claim_nos) k
             left join lateral (
                 select verdict, reason, record_no, min(entry_no) over () as first_entry_no from ledger_data.reviews
-                where tenant_id = r.tenant_id and claim_no = k.claim_no
+                where tenant_id = r.tenant_id and claim_no = k.claim_no and verdict <> 'outdated'
                 order by entry_no desc, record_no desc
                 limit 1
             ) v on true

@@ -1,0 +1,137 @@
+"""The command with which a reviewer works through the queue."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from ledger.cli import options
+from ledger.cli.options import Invocation
+from ledger.cli.output import as_json, show_score, show_value
+from ledger.records.results import ReviewItem, WaitsFor
+
+FILTERS = ("subject", "predicate", "source", "waits_for")
+# Any other is refused, since `accept CLAIM --source S` must not seem to have narrowed anything.
+OPTIONS_OF = {
+    "list": (*FILTERS, "limit", "after"),
+    "accept": ("reason",),
+    "reject": ("reason",),
+    "prefer": ("reason", "undo"),
+    "outdated": ("reason",),
+    "export": FILTERS,
+    "load": (),
+}
+
+
+@click.command()
+@click.argument("action", type=click.Choice(list(OPTIONS_OF)), default="list")
+@click.argument("targets", nargs=-1, metavar="[CLAIM...|FILE]")
+@click.option("--reason", help="Why. Needed to reject or prefer.")
+@click.option("--undo", is_flag=True, help="With prefer: end the claim's preference.")
+@click.option("--subject", metavar="ID", help="Only the rows about this entity.")
+@click.option("--predicate", metavar="NAME", help="Only the rows with this predicate.")
+@click.option("--source", metavar="ID", help="Only this source's claims, and the contests that it is in.")
+@click.option("--waits-for", type=click.Choice(get_args(WaitsFor)), help="Only the rows that wait for this.")
+@click.option("--limit", type=int, help="How many rows to list.  [default: 100]")
+@click.option("--after", metavar="KEY", help="Go on from where the last list ended.")
+@options.actor
+@options.shared
+@options.with_names
+def review(run: Invocation, action: str, targets: tuple[str, ...], **asked: Any) -> None:
+    """List what waits for a reviewer, or decide it. Your verdict stands over the workers'.
+
+    \b
+    accept CLAIM...    Make claims count, or approve their changed sentences.
+    reject CLAIM...    Make them count for no time at all.
+    prefer CLAIM       Make its side win its contest.
+    outdated CLAIM...  Agree that their changed sentences no longer make them.
+    export FILE        Write the queue as CSV, with columns for verdicts.
+    load FILE          Record the verdicts in such a file.
+    """
+    given = {name: value for name, value in asked.items() if value is not None and value is not False}
+    if stray := [name for name in given if name not in OPTIONS_OF[action]]:
+        raise click.UsageError(f"--{stray[0].replace('_', '-')} does not go with {action}.")
+    if action == "list":
+        if targets:
+            raise click.UsageError("Give no claim ids to list. Narrow the list with --subject or --source.")
+        _list(run, given)
+    elif action in ("export", "load"):
+        if len(targets) != 1:
+            raise click.UsageError(f"Give one file to {action}.")
+        if action == "export":
+            _export(run, Path(targets[0]), given)
+        else:
+            _load(run, Path(targets[0]))
+    else:
+        _decide(run, "unprefer" if given.pop("undo", False) else action, targets, given)
+
+
+def _list(run: Invocation, given: dict[str, Any]) -> None:
+    page = run.repo.review_page(**given)
+    cells = [_cells(row) for row in page.items]
+    used = {name for row in cells for name, cell in row.items() if cell is not None}
+    shown = ({name: cell for name, cell in row.items() if name in used} for row in cells)
+    run.output.rows(page.items, shown, f"Nothing to review in tenant {run.tenant}.")
+    if page.next:
+        run.output.note(f"There is more. Add --after {page.next}")
+    run.note_backlog()
+
+
+def _cells(row: ReviewItem) -> dict[str, object]:
+    return {
+        "claim": row.claim_id,
+        "waits for": row.waits_for,
+        "subject": row.subject_id,
+        "predicate": row.predicate,
+        "value": show_value(row.object_id, row.value),
+        "unit": row.unit,
+        "stance": row.stance,
+        "until": row.valid_to,
+        "status": row.status,
+        "belief": None if row.belief is None else show_score(row.belief),
+        "source": row.source_id,
+        "strength": show_score(row.confidence * row.weight),
+        "quote": as_json(row.quote),
+        "new sentence": row.new_sentence and as_json(row.new_sentence),
+    }
+
+
+def _decide(run: Invocation, action: str, claim_ids: tuple[str, ...], given: dict[str, str]) -> None:
+    is_preference = action in ("prefer", "unprefer")
+    if not claim_ids or (is_preference and len(claim_ids) > 1):
+        raise click.UsageError("Give one claim id." if is_preference else "Give one or more claim ids.")
+    if action in ("reject", "prefer") and "reason" not in given:
+        raise click.UsageError(f"Give a --reason to {action} a claim.")
+    if is_preference:
+        (run.repo.prefer if action == "prefer" else run.repo.unprefer)(claim_ids[0], **given)
+    elif action == "reject":
+        run.repo.reject(claim_ids, **given)
+    else:
+        (run.repo.accept if action == "accept" else run.repo.confirm_outdated)(claim_ids, **given)
+    verdict = {"prefer": "preferred", "unprefer": "no longer preferred", "outdated": "outdated"}.get(
+        action, f"{action}ed"
+    )
+    for claim_id in claim_ids:
+        run.output.result({"claim_id": claim_id, "verdict": verdict}, f"{claim_id}: {verdict}")
+
+
+def _export(run: Invocation, path: Path, given: dict[str, Any]) -> None:
+    report = run.repo.export_review_queue(path, **given)
+    run.output.result({"path": str(path), **report.counts}, f"{path}: {report.counts['rows']:,} rows")
+    for note in report.notes:
+        run.output.note(note)
+    run.note_backlog()
+
+
+def _load(run: Invocation, path: Path) -> None:
+    report = run.repo.load_verdicts(path, on_problem=lambda problem: run.output.note(str(problem)))
+    count = report.counts[path.name]
+    run.output.result(
+        {"file": path.name, **{status: count[status] for status in ("created", "present", "refused")}},
+        f"{path.name}: {count['created']:,} recorded, {count['present']:,} already present, "
+        f"{count['refused']:,} refused",
+    )
+    for note in report.notes:
+        run.output.note(note)
+    if report.refused:
+        raise SystemExit(1)
