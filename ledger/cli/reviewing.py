@@ -18,7 +18,7 @@ OPTIONS_OF = {
     "reject": ("reason",),
     "prefer": ("reason", "undo"),
     "outdated": ("reason",),
-    "export": FILTERS,
+    "export": (*FILTERS, "all_scopes"),
     "load": (),
 }
 
@@ -34,6 +34,7 @@ OPTIONS_OF = {
 @click.option("--waits-for", type=click.Choice(get_args(WaitsFor)), help="Only the rows that wait for this.")
 @click.option("--limit", type=int, help="How many rows to list.  [default: 100]")
 @click.option("--after", metavar="KEY", help="Go on from where the last list ended.")
+@options.all_scopes
 @options.actor
 @options.shared
 @options.with_names
@@ -116,6 +117,7 @@ def _decide(run: Invocation, action: str, claim_ids: tuple[str, ...], given: dic
 
 
 def _export(run: Invocation, path: Path, given: dict[str, Any]) -> None:
+    run.require_chosen_scopes(given.pop("all_scopes", False))
     report = run.repo.export_review_queue(path, **given)
     run.output.result({"path": str(path), **report.counts}, f"{path}: {report.counts['rows']:,} rows")
     for note in report.notes:

@@ -322,7 +322,47 @@ alter type ledger_data.projected_version add attribute is_denial boolean;
 
 alter type ledger_data.reading add attribute is_per_claim boolean;
 
-alter type ledger_data.reading add attribute undone_merges bigint[];
+-- Why a claim is in the review queue, and where.
+do $$ begin
+create type ledger_data.review_entry as (
+    claim_no bigint,
+    waits_for text,
+    place bigint,  -- among the sides of its contest or, for any other claim, in the order of recording
+    fact_id text,  -- this and the rest are only for a contest
+    belief float8,
+    status text,
+    reason text
+);
+exception when duplicate_object then null; end $$;
+
+-- A row of ledger.review_queue.
+do $$ begin
+create type ledger_data.review_row as (
+    tenant_id text,
+    claim_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    value jsonb,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    confidence float8,
+    weight float8,
+    source_id text,
+    source_document_id text,
+    quote text,
+    extractor_version text,
+    recorded_at timestamptz,
+    waits_for text,
+    reason text,
+    stance text,
+    unit text,
+    fact_id text,
+    belief float8,
+    status text,
+    new_sentence text
+);
+exception when duplicate_object then null; end $$;
 
 alter type ledger_data.route add attribute to_cut boolean;
 
@@ -1083,6 +1123,37 @@ begin
 end
 $$;
 
+-- Records that the changed sentences around these claims' quotes no longer make them. That takes them off the review
+-- queue and changes no state, so each still counts for the time before the change.
+create or replace function ledger_data.confirm_outdated(p_claim_ids text[], p_reason text, p_actor text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_claim_nos bigint[];
+    v_claim_id text;
+    e ledger_data.entry;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_claim_nos := ledger_data.require_targets(v_tenant, 'claim', p_claim_ids);
+    select c.claim_id into v_claim_id
+    from ledger_data.claims c left join ledger_data.latest_decision(v_tenant, c.record_no, null) d on true
+    where c.tenant_id = v_tenant and c.record_no = any(v_claim_nos) and d.is_reworded is not true;
+    if found then
+        raise sqlstate 'LG001' using message = format(
+            'Claim %s was not outdated by a changed sentence, so there is nothing to confirm. If it is wrong, reject it.',
+            v_claim_id
+        );
+    end if;
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    with confirmed as materialized (
+        select scopes, record_no, claim_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+    )
+    insert into ledger_data.reviews
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, 'outdated', p_reason from confirmed;
+end
+$$;
+call ledger_data.expose('ledger_data.confirm_outdated', '{ledger_reviewer}');
+
 -- The runs of these claims on one document, from all its publications.
 create or replace function ledger_data.follow_publications(p_claims ledger_data.claims[]) returns jsonb[]
 language plpgsql stable as $$
@@ -1520,7 +1591,9 @@ $$;
 create or replace function ledger_data.verdicts(r ledger_data.reading, p_claim_nos bigint[]) returns jsonb
 language plpgsql stable as $$
 begin
-    if not exists (select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = any(p_claim_nos)) then
+    if not exists (
+        select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = any(p_claim_nos) and verdict <> 'outdated'
+    ) then
         return '{}';
     end if;
     return (
@@ -1534,7 +1607,7 @@ begin
             from ledger_data.known_claims(r, p_claim_nos) k
             left join lateral (
                 select verdict, reason, record_no, min(entry_no) over () as first_entry_no from ledger_data.reviews
-                where tenant_id = r.tenant_id and claim_no = k.claim_no
+                where tenant_id = r.tenant_id and claim_no = k.claim_no and verdict <> 'outdated'
                 order by entry_no desc, record_no desc
                 limit 1
             ) v on true
@@ -2319,6 +2392,16 @@ language sql stable as $$
     order by m.action <> 'merge', m.record_no
 $$;
 
+-- The preferences that were not undone, in the order that they were made, since the latest wins.
+create or replace function ledger_data.folder_preferences(r ledger_data.reading) returns table (claim_id text, reason text)
+language sql stable as $$
+    select p.claim_id, p.reason
+    from ledger_data.preferences p, ledger_data.preference(r, p.claim_no) latest,
+        lateral (select from ledger_data.standing_claims(r) where record_no = p.claim_no offset 0) c
+    where p.tenant_id = r.tenant_id and p.record_no = latest.record_no
+    order by p.record_no
+$$;
+
 -- In the order of arrival, which decides between two texts of one time.
 create or replace function ledger_data.folder_publications(r ledger_data.reading)
 returns table (
@@ -2488,13 +2571,19 @@ language sql stable as $$
     select distinct c.extractor_version, c.document_id, c.revision from ledger_data.standing_claims(r) c order by 1, 2, 3
 $$;
 
--- Each reviewer's together. A claim's reviews are numbered from 1.
+-- Each reviewer's together. A claim's reviews, with its preferences among them, are numbered from 1.
 create or replace function ledger_data.prov_reviews(r ledger_data.reading)
 returns table (claim_id text, verdict text, reason text, recorded_at timestamptz, reviewer text, number bigint)
 language sql stable as $$
     select v.claim_id, v.verdict, v.reason, v.recorded_at, coalesce(v.actor, v.role),
         row_number() over (partition by v.claim_no order by v.record_no)
-    from ledger_data.reviews v,
+    from (
+        select tenant_id, record_no, claim_no, claim_id, verdict, reason, recorded_at, actor, role from ledger_data.reviews
+        union all
+        select tenant_id, record_no, claim_no, claim_id, case when is_preferred then 'preferred' else 'no longer preferred' end,
+            reason, recorded_at, actor, role
+        from ledger_data.preferences
+    ) v,
         lateral (select from ledger_data.standing_claims(r) where record_no = v.claim_no offset 0) c
     where v.tenant_id = r.tenant_id
     order by coalesce(v.actor, v.role), v.record_no
@@ -3757,10 +3846,8 @@ language sql stable as $$
 $$;
 
 -- The workers' merges, and their undoings, that may have rested on these withdrawn entity records: those of an id
--- which no standing record within the merge's scopes names in the same way. In a preview, the records are
--- not withdrawn yet.
-create or replace function ledger_data.groundless_merges(p_tenant text, p_record_nos bigint[], p_is_preview boolean default false)
-returns bigint[]
+-- which no standing record within the merge's scopes names in the same way.
+create or replace function ledger_data.groundless_merges(p_tenant text, p_record_nos bigint[]) returns bigint[]
 language plpgsql stable as $$
 begin
     return array(
@@ -3780,7 +3867,6 @@ begin
             where e.tenant_id = p_tenant and e.entity_id = gone.entity_id and (e.scopes <@ m.scopes or m.scopes = '{}')
                 and (e.name, e.type, e.identifiers) is not distinct from (gone.name, gone.type, gone.identifiers)
                 and not exists (select from ledger_data.origin_withdrawal(p_tenant, e.document_id, e.extractor_version))
-                and not (p_is_preview and e.record_no = any(p_record_nos))
             offset 0
         )
     );
@@ -3862,7 +3948,6 @@ language sql stable as $$
     )
     select m.record_no, m.entity_id, m.other_id, m.scopes, m.decided_by,
         m.action = 'merge' and m.record_no = max(m.record_no) over (partition by m.entity_id, m.other_id, m.scopes)
-            and m.record_no <> all(coalesce(r.undone_merges, '{}'))
     from reached, lateral (select * from ledger_data.merges where tenant_id = r.tenant_id and entity_id = reached.id offset 0) m
     where m.action <> 'keep apart' and m.record_no <= r.merges_no and m.scopes <@ p_scopes
 $$;
@@ -4158,7 +4243,6 @@ returns table (id text)
 language sql stable as $$
     select canonical_id from ledger_data.cluster_members
     where tenant_id = r.tenant_id and entity_id = p_entity_id and scopes <@ p_scopes and merge_no <= r.merges_no
-        and r.undone_merges is null
 $$;
 
 -- Each unmerge has the scopes of its merge. Only a reviewer's keeps the two apart. Needs the `decide` lock.
@@ -4786,6 +4870,68 @@ begin
 end
 $$;
 
+-- A page of the review queue, or with no limit all the rest. The queue has four parts, and one that the page does not
+-- reach is not worked out. A row's key is its part, belief, fact id and place.
+create or replace function ledger_data.review_queue_after(
+    p_valid_at timestamptz, p_subject text, p_predicate text, p_source text, p_waits_for text,
+    p_after_part integer, p_after_belief float8, p_after_fact text, p_after_place bigint, p_limit integer
+) returns table (judged_at timestamptz, part integer, place bigint, item ledger_data.review_row)
+language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off
+set extra_float_digits = 1 as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, null, 0);
+    v_subjects text[];
+    v_spellings text[];
+    v_entries ledger_data.review_entry[];
+    v_left integer := p_limit;
+    v_after bigint;
+begin
+    if p_subject is not null then
+        v_subjects := ledger_data.same_entities(r, array[p_subject]);
+    end if;
+    if p_predicate is not null then
+        v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
+    end if;
+    for v_part in greatest(p_after_part, 1)..4 loop
+        continue when v_part <> case p_waits_for when 'review' then 1 when 'contest' then 2 when 'wording' then 3 else 4 end
+            and p_waits_for is not null;
+        v_after := case when v_part = p_after_part then p_after_place else 0 end;
+        if v_part = 2 then
+            v_entries := array(
+                select row(e.*)::ledger_data.review_entry from ledger_data.open_contests(r, v_subjects, v_spellings, p_source) e
+                where p_after_part < 2 or (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, v_after)
+                order by e.belief, e.fact_id, e.place
+                limit v_left
+            );
+        elsif v_part = 3 then
+            v_entries := array(
+                select row(e.*)::ledger_data.review_entry
+                from ledger_data.reworded_claims(r, v_subjects, v_spellings, p_source, v_after) e
+                order by e.place
+                limit v_left
+            );
+        else
+            v_entries := array(
+                select row(e.*)::ledger_data.review_entry
+                from ledger_data.waiting_candidates(r, v_subjects, v_spellings, p_source, v_part = 1, v_after) e
+                where p_waits_for is null or e.waits_for = p_waits_for
+                order by e.place
+                limit v_left
+            );
+        end if;
+        return query
+        select r.valid_at, v_part, e.place, row(q.*)::ledger_data.review_row
+        from unnest(v_entries) with ordinality e, ledger_data.as_review_row(
+            r, (e.claim_no, e.waits_for, e.place, e.fact_id, e.belief, e.status, e.reason)::ledger_data.review_entry
+        ) q
+        order by e.ordinality;
+        v_left := v_left - cardinality(v_entries);
+        exit when v_left = 0;
+    end loop;
+end
+$$;
+
 -- One row for each current fact of the entity, or one row with no fact. No row if the caller knows no such entity.
 create or replace function ledger_data.entity_profile(p_entity_id text, p_valid_at timestamptz, p_known_at timestamptz)
 returns table (
@@ -5078,11 +5224,6 @@ language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), valid_at);
-    r_after ledger_data.reading := r;
-    r_promoting ledger_data.reading;
-    v_ids text[];
-    v_named_nos bigint[];
-    v_parted text[];
     v_targeted bigint[];
     v_before bigint[];
     v_after bigint[];
@@ -5090,36 +5231,19 @@ begin
     if r.tenant_id is null then
         return;
     end if;
-    v_ids := id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id]);
-    v_targeted := ledger_data.require_targets(r.tenant_id, kind, v_ids);
-    -- The workers' merges go with their grounds, and that changes the facts of the entities that they joined.
-    if r.merges_no is not null then
-        v_named_nos := array(select unnest(ledger_data.targeted_by_products(r.tenant_id, kind, t)) from unnest(v_ids) t);
-        v_named_nos := array(
-            select record_no from ledger_data.entities
-            where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes
-        );
-        v_named_nos := ledger_data.groundless_merges(r.tenant_id, v_named_nos, p_is_preview => true);
-        select array_agg(record_no), array_agg(entity_id) into r_after.undone_merges, v_parted from ledger_data.merges
-        where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes;
-        v_parted := ledger_data.same_entities(r, v_parted);
-    end if;
-    v_before := ledger_data.fellow_claims(r, v_targeted || array(
-        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_parted)
-        union
-        select record_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = any(v_parted)
-    ));
+    v_targeted := ledger_data.require_targets(
+        r.tenant_id, kind, id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id])
+    );
+    v_before := ledger_data.fellow_claims(r, v_targeted);
     v_after := array(select unnest(v_before) except select unnest(v_targeted));
     -- Claims that lose their support return to candidate, and what they had ended comes back.
-    r_promoting := r_after;
-    r_promoting.is_per_claim := true;
     v_after := array(
         select unnest(v_after)
         except
-        select claim_no from unnest(ledger_data.promotions(r_promoting, v_after, ledger_data.verdicts(r_promoting, v_before)))
+        select claim_no from unnest(ledger_data.promotions(r, v_after, ledger_data.verdicts(r, v_before)))
         where state = 'candidate'
     );
-    return query select * from ledger_data.compare_facts(r, v_before, r_after, v_after);
+    return query select * from ledger_data.compare_facts(r, v_before, r, v_after);
 end
 $$;
 comment on function ledger.impact is
@@ -5342,7 +5466,7 @@ begin
                     select (j.fact).fact_id || j.value_key || j.is_denial as key, (j.fact).score
                     from ledger_data.judged_values((
                         r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
-                        r.is_open, r.merges_no, r.is_per_claim, r.undone_merges
+                        r.is_open, r.merges_no, r.is_per_claim
                     )::ledger_data.reading, chosen.claim_nos) j
                     offset 0
                 ) v
@@ -5968,6 +6092,39 @@ end
 $$;
 call ledger_data.expose('ledger_data.restore_merges', '{ledger_reviewer}');
 
+-- The preferences of a load folder, in order. Their claims need not be accepted, since the workers have yet to see them.
+-- A claim that was ever preferred here stays as it is, so that loading again undoes nothing.
+create or replace function ledger_data.restore_preferences(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_claim_no bigint;
+    v_scopes text[];
+    v_written bigint[] := '{}';
+    e ledger_data.entry;
+    g record;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    e := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    for g in select * from jsonb_to_recordset(p_rows) p (line integer, claim_id text, reason text) loop
+        select record_no, scopes into v_claim_no, v_scopes from ledger_data.claims
+        where tenant_id = v_tenant and claim_id = g.claim_id;
+        if v_claim_no is null or not ledger_data.holds(v_scopes) then
+            return next (g.line, g.claim_id, 'refused'::text, 'claim_id'::text, 'there is no such claim within your scopes'::text);
+        elsif exists (select from ledger_data.preferences where tenant_id = v_tenant and claim_no = v_claim_no) then
+            return next (g.line, g.claim_id, 'present'::text, null::text, null::text);
+        else
+            insert into ledger_data.preferences values (e.*, v_scopes, default, default, v_claim_no, g.claim_id, true, g.reason);
+            v_written := v_written || v_claim_no;
+            return next (g.line, g.claim_id, 'created'::text, null::text, null::text);
+        end if;
+    end loop;
+    perform ledger_data.enqueue(v_tenant, 'project', v_written);
+end
+$$;
+call ledger_data.expose('ledger_data.restore_preferences', '{ledger_reviewer}');
+
 -- The retractions of a load folder. An export leaves out what was withdrawn, so a target may not be stored. Its
 -- retraction is recorded all the same, and then bars it. A target that was reinstated here stays so.
 -- That of a source or an extractor version covers its policy_scope or, with none, all that the caller holds.
@@ -6082,6 +6239,273 @@ language sql stable as $$
         where d.tenant_id = r.tenant_id and d.document_id = g.document_id and d.source_id = g.source_id
             and d.scopes = ledger_data.scope_set(g.policy_scope) and d.scopes <@ r.scopes
     )
+$$;
+
+create or replace function ledger_data.as_review_row(r ledger_data.reading, e ledger_data.review_entry)
+returns setof ledger_data.review_row
+language sql stable as $$
+    select r.tenant_id, c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to,
+        c.confidence, w.weight, c.source_id, c.document_id,
+        (select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) from ledger_data.revisions v
+            where v.tenant_id = r.tenant_id and v.record_no = c.revision_no),
+        c.extractor_version, c.recorded_at, e.waits_for, coalesce(e.reason, d.reason),
+        ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit, e.fact_id, e.belief, e.status,
+        case when e.waits_for = 'wording' then ledger_data.shown_sentence(row(c.*)::ledger_data.claims) end
+    from (select * from ledger_data.claims where tenant_id = r.tenant_id and record_no = e.claim_no offset 0) c
+    cross join ledger_data.source_weight(r.tenant_id, c.source_id, null) w
+    left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
+$$;
+
+-- The claims within a reading's scopes that have one of these subjects and spellings. A null stands for any.
+create or replace function ledger_data.claims_among(r ledger_data.reading, p_subjects text[], p_spellings text[])
+returns setof ledger_data.claims
+language sql stable as $$
+    select * from (
+        select c.* from ledger_data.claims c where p_subjects is null and c.tenant_id = r.tenant_id
+        union all
+        select c.* from ledger_data.claims c
+        where p_subjects is not null and c.tenant_id = r.tenant_id and c.subject_id = any(p_subjects)
+    ) c
+    where c.scopes <@ r.scopes and (p_spellings is null or c.predicate = any(p_spellings))
+$$;
+
+-- What a sheet of verdicts must know about those of these claims that the caller may see. It takes the `decide` lock,
+-- so that this stays true while the same transaction records the verdicts.
+create or replace function ledger_data.claims_under_review(p_claim_ids text[])
+returns table (
+    claim_id text, fact text, state text, is_quoted boolean, new_sentence text, waits_for_wording boolean,
+    reviews jsonb, preferences jsonb
+)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.present();
+    return query
+    select k.claim_id, ledger_data.digest(k.subject_id, k.predicate, case when not k.is_single then k.value_key::text end)::text,
+        k.state, k.grounding is distinct from 'not found',
+        case when d.is_reworded then ledger_data.shown_sentence(row(c.*)::ledger_data.claims) end,
+        case when d.is_reworded then not ledger_data.is_confirmed_outdated(row(c.*)::ledger_data.claims) else false end,
+        (select coalesce(jsonb_agg(jsonb_build_array(v.verdict, v.reason) order by v.record_no), '[]')
+            from ledger_data.reviews v where v.tenant_id = v_tenant and v.claim_no = k.claim_no),
+        (select coalesce(jsonb_agg(
+            jsonb_build_array(case when p.is_preferred then 'preferred' else 'undone' end, p.reason) order by p.record_no
+        ), '[]') from ledger_data.preferences p where p.tenant_id = v_tenant and p.claim_no = k.claim_no)
+    from unnest(p_claim_ids) given (id)
+    cross join lateral (select * from ledger_data.claims t where t.tenant_id = v_tenant and t.claim_id = given.id offset 0) c
+    cross join lateral (select * from ledger_data.known_claims(r, array[c.record_no]) offset 0) k
+    left join ledger_data.latest_decision(v_tenant, c.record_no, null) d on true;
+end
+$$;
+call ledger_data.expose('ledger_data.claims_under_review', '{ledger_reviewer}');
+
+-- All claims of the facts that could be contested: two of the claims stand, they do not simply agree, and not all have
+-- ended. Finding those costs far less than judging every fact.
+create or replace function ledger_data.disputed_claims(r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text)
+returns bigint[]
+language plpgsql stable set plan_cache_mode = force_generic_plan set jit = off as $$
+begin
+    return array(
+        select unnest(f.claim_nos)
+        from (
+            select array_agg(c.record_no) as claim_nos
+            from ledger_data.claims_among(r, p_subjects, p_spellings) c
+            left join ledger_data.predicate_rules(r, c.predicate) p on true
+            left join ledger_data.merged_into(r, c.subject_id) s on true
+            left join ledger_data.merged_into(r, c.object_id) o on true
+            cross join lateral (
+                select case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end as key
+            ) v
+            group by coalesce(s.id, c.subject_id) collate "C", coalesce(p.predicate, c.predicate) collate "C",
+                case when p.is_single is not true then v.key end
+            having count(*) > 1
+                and (min(v.key::text) <> max(v.key::text)
+                    or bool_or(c.stance = 'denied' or c.valid_to is not null or c.qualifiers is not null))
+                and bool_or(c.valid_to is null or c.valid_to > r.valid_at)
+                and (p_source is null or bool_or(c.source_id = p_source))
+            offset 0
+        ) f
+        where exists (
+            select from unnest(f.claim_nos) n, ledger_data.latest_decision(r.tenant_id, n, null) d
+            where d.state in ('accepted', 'outdated')
+            offset 1
+        )
+    );
+end
+$$;
+
+-- Has a reviewer said that the sentence which holds a claim's quote now no longer makes the claim?
+create or replace function ledger_data.is_confirmed_outdated(c ledger_data.claims) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from (
+            select entry_no from ledger_data.reviews
+            where tenant_id = c.tenant_id and claim_no = c.record_no and verdict = 'outdated'
+            offset 0
+        ) v
+        where ledger_data.shown_sentence(c, v.entry_no) = ledger_data.shown_sentence(c)
+    );
+end
+$$;
+
+-- One entry for each side of each contest that no reviewer has decided: a contested fact, or a value that loses to its
+-- denial. With p_source, those in which that source has a live claim, and still with all their sides.
+create or replace function ledger_data.open_contests(r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text)
+returns setof ledger_data.review_entry
+language sql stable as $$
+    select claim_no, 'contest'::text, place, fact_id, contest_belief, status,
+        case
+            when is_implied then 'it says that the value has ended'
+            when status = 'conflict' then 'another value wins'
+            when status = 'denied' then 'its denial wins'
+            when status = 'upheld' then 'this denial wins'
+            when status = 'overruled' then 'the value wins over this denial'
+            when place = 1 and sides = 1 then 'its claims differ on a qualifier'
+            else 'this value wins'
+        end
+    from (
+        select *, row_number() over (fact order by status <> 'current', rank) as place, count(*) over fact as sides,
+            min(open_belief) over fact as contest_belief, bool_or(has_source) over fact as concerns_source,
+            bool_or(status = 'current' and (rank).preference is not null) over fact as is_decided
+        from (
+            select (v.fact).fact_id, v.status, v.rank, foremost.claim_no, foremost.is_implied,
+                -- How far the side that prevails is believed, where something opposes it.
+                case
+                    when v.status = 'current' and (v.fact).is_contested then (v.fact).belief
+                    when v.status = 'denied' and (v.opponent).preference is null
+                        then ledger_data.belief(-(v.opponent).doubt, array[-(v.rank).doubt])
+                end as open_belief,
+                bool_or(v.status = 'denied' and (v.opponent).preference is null)
+                    over (partition by (v.fact).fact_id, v.value_key) as is_open_denial,
+                p_source is null or p_source = any(ledger_data.live_sources(v.claims)) as has_source
+            from (select ledger_data.disputed_claims(r, p_subjects, p_spellings, p_source) as nos offset 0) disputed,
+                ledger_data.judged_values(r, disputed.nos) v,
+                lateral (
+                    -- A preference for a claim does not reach the denial that its end implies.
+                    select (w.known).claim_no, (w.known).stance = 'implied' as is_implied
+                    from unnest(v.claims) with ordinality w
+                    where w.status = 'live'
+                    order by 2, w.ordinality
+                    limit 1
+                ) foremost
+            where v.status in ('current', 'conflict', 'overruled', 'denied', 'upheld')
+        ) side
+        where status not in ('denied', 'upheld') or is_open_denial
+        window fact as (partition by fact_id)
+    ) placed
+    where contest_belief is not null and not is_decided and concerns_source
+$$;
+
+-- The claims after a record number whose quotes are now in a sentence that no reviewer has judged, oldest first.
+create or replace function ledger_data.reworded_claims(
+    r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text, p_after bigint
+) returns setof ledger_data.review_entry
+language sql stable as $$
+    select once.claim_no, 'wording'::text, once.claim_no, null::text, null::float8, null::text, null::text
+    from (
+        select distinct claim_no from ledger_data.decisions
+        where tenant_id = r.tenant_id and is_reworded and claim_no > p_after
+        order by claim_no
+        offset 0
+    ) once,
+        ledger_data.latest_decision(r.tenant_id, once.claim_no, null) d,
+        lateral (
+            select from ledger_data.claims c
+            where d.is_reworded and c.tenant_id = r.tenant_id and c.record_no = once.claim_no and c.scopes <@ r.scopes
+                and (p_subjects is null or c.subject_id = any(p_subjects))
+                and (p_spellings is null or c.predicate = any(p_spellings))
+                and (p_source is null or c.source_id = p_source)
+                and not ledger_data.is_confirmed_outdated(row(c.*)::ledger_data.claims)
+            offset 0
+        ) waiting
+$$;
+
+-- The sentence that holds a claim's quote in its document's latest publication, or in the latest by some entry. It is
+-- the one that `wordings` takes as approved, on one line. Null if the quote is not there.
+create or replace function ledger_data.shown_sentence(c ledger_data.claims, p_entry_no bigint default null) returns text
+language plpgsql stable as $$
+declare
+    c_reach constant integer := 400;
+    c_space constant text := '[\s\u00a0\u0001]';
+    v_quote text := ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end);
+    v_revision_no bigint := (
+        select revision_no from ledger_data.publications
+        where tenant_id = c.tenant_id and document_id = c.document_id and (p_entry_no is null or entry_no <= p_entry_no)
+        order by published_at desc, record_no desc
+        limit 1
+    );
+    v_start integer;
+    v_length integer;
+    v_text text;
+    v_bare text;
+    v_first integer;
+begin
+    select strpos(convert_from(body, 'UTF8'), v_quote) - 1, length into v_start, v_length
+    from ledger_data.revisions where tenant_id = c.tenant_id and record_no = v_revision_no;
+    if v_start is null or v_start < 0 then
+        return null;
+    end if;
+    v_text := ledger_data.quote(
+        c.tenant_id, v_revision_no, greatest(v_start - c_reach, 0), least(v_start + length(v_quote) + c_reach, v_length)
+    );
+    -- `sentence_around` drops the white space, so its sentence is looked up among the words.
+    v_bare := replace(
+        ledger_data.sentence_around(c.tenant_id, v_revision_no, v_start, v_start + length(v_quote), c_reach, true), chr(1), ''
+    );
+    v_first := strpos(regexp_replace(v_text, c_space, '', 'g'), v_bare);
+    return (
+        select string_agg(
+            substring(word from greatest(v_first - before, 1) for v_first + length(v_bare) - greatest(v_first, before + 1)),
+            ' ' order by n
+        )
+        from (
+            select word, n, (sum(length(word)) over (order by n))::integer - length(word) as before
+            from regexp_split_to_table(v_text, c_space || '+') with ordinality w (word, n)
+            where word <> ''
+        ) placed
+        where before + length(word) >= v_first and before + 1 < v_first + length(v_bare)
+    );
+end
+$$;
+
+-- The candidates after a record number, oldest first. p_for_reviewer keeps those that only a reviewer can accept or,
+-- if false, the others.
+create or replace function ledger_data.waiting_candidates(
+    r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text, p_for_reviewer boolean, p_after bigint
+) returns setof ledger_data.review_entry
+language sql stable as $$
+    select c.record_no, c.waits_for, c.record_no, null::text, null::float8, null::text, null::text
+    from (
+        select c.record_no, w.waits_for
+        from (
+            select record_no, predicate, grounding from ledger_data.claims_among(r, p_subjects, p_spellings)
+            where record_no > p_after and (p_source is null or source_id = p_source)
+            order by record_no
+            offset 0
+        ) c
+        left join lateral (
+            select is_supported from ledger_data.support_checks
+            where c.grounding is not null and tenant_id = r.tenant_id and claim_no = c.record_no
+            offset 0
+        ) s on true
+        left join ledger_data.predicate_rules(r, c.predicate) p on true
+        cross join lateral (
+            select case
+                when not s.is_supported then 'review'
+                when c.grounding is not null and s.is_supported is null then 'check'
+                when p.needs_review then 'review'
+                else 'support'
+            end as waits_for
+        ) w
+        where p_for_reviewer is null or (w.waits_for = 'review') = p_for_reviewer
+        order by c.record_no
+        offset 0
+    ) c
+    left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
+    where coalesce(d.state, 'candidate') = 'candidate'
 $$;
 
 -- How far a world time is from the period that a source vouches for, and what that leaves of the claim's strength.
@@ -6616,7 +7040,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false, null::bigint[]
+        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false
     );
 end
 $$;
@@ -9211,27 +9635,48 @@ comment on column ledger.merges.policy_scope is 'It holds for, and shows to, tho
 comment on column ledger.merges.action is 'merge (entity_id into other_id), unmerge, or keep apart.';
 grant select on ledger.merges to ledger_analyst, ledger_service, ledger_worker;
 
-create or replace view ledger.review_queue with (security_invoker) as
-select c.tenant_id, c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to,
-    c.confidence, w.weight, c.source_id, c.source_document_id, c.quote, c.extractor_version, c.recorded_at,
-    case
-        when not s.is_supported then 'review'
-        when t.grounding is not null and s.is_supported is null then 'check'
-        when p.needs_review then 'review'
-        else 'support'
-    end as waits_for,
-    c.reason
-from ledger_data.present() r
-cross join ledger.claims c
-join ledger_data.claims t on t.tenant_id = c.tenant_id and t.claim_id = c.claim_id
-left join ledger_data.support_checks s on s.tenant_id = t.tenant_id and s.claim_no = t.record_no
-cross join ledger_data.source_weight(c.tenant_id, c.source_id, null) w
-left join ledger_data.predicate_rules(r, c.predicate) p on true
-where c.state = 'candidate';
+create or replace view ledger.preferences with (security_invoker) as
+select p.tenant_id, p.record_no as preference_no, p.claim_id, p.is_preferred, p.reason, p.role, p.actor, p.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = p.tenant_id and s.entry_no = p.entry_no) as known_at,
+    exists (
+        select from ledger_data.preference(r, p.claim_no) latest,
+            lateral (select ledger_data.fellow_claims(r, array[p.claim_no]) as nos where latest.record_no = p.record_no offset 0) fellow,
+            ledger_data.judged_values(r, fellow.nos) v, unnest(v.claims) w
+        where v.status in ('current', 'upheld')
+            and (w.known).claim_no = p.claim_no and w.status = 'live' and (w.known).stance <> 'implied'
+    ) as is_in_force
+from ledger_data.present() r, ledger_data.preferences p
+where p.tenant_id = r.tenant_id and p.scopes <@ r.scopes;
 
-comment on view ledger.review_queue is 'The candidates, which a reviewer can accept or reject.';
+comment on view ledger.preferences is 'Each time that a reviewer preferred a claim''s side, or undid that.';
+comment on column ledger.preferences.preference_no is 'Orders them. Among the live claims of one fact, the latest wins.';
+comment on column ledger.preferences.is_preferred is 'False where it undoes the claim''s earlier preference.';
+comment on column ledger.preferences.role is 'The database role that wrote it, which the caller cannot choose.';
+comment on column ledger.preferences.actor is 'Who the caller said was acting.';
+comment on column ledger.preferences.is_in_force is 'It is the claim''s latest, the claim is live now, and its side prevails.';
+grant select on ledger.preferences to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.review_queue with (security_invoker) as
+select q.*
+from ledger_data.present() r,
+    lateral (
+        select * from ledger_data.waiting_candidates(r, null, null, null, null, 0)
+        union all
+        select * from ledger_data.open_contests(r, null, null, null)
+        union all
+        select * from ledger_data.reworded_claims(r, null, null, null, 0)
+    ) e,
+    ledger_data.as_review_row(r, row(e.*)::ledger_data.review_entry) q;
+
+comment on view ledger.review_queue is
+    'The claims that a reviewer can decide: candidates, one for each side of a contest, and those whose sentence changed.';
 comment on column ledger.review_queue.waits_for is
-    'review: only a reviewer can accept it. check: its quote is still to be checked. support: the workers will, once its FactVersion has enough.';
+    'review: only a reviewer can accept it. contest: its side is one of several. wording: its quote is now in another sentence. check: its quote is still to be checked. support: the workers will accept it, once it has enough.';
+comment on column ledger.review_queue.fact_id is 'In a contest: the same for all its sides.';
+comment on column ledger.review_queue.belief is 'In a contest: how far the side that prevails is believed. The same for all its sides.';
+comment on column ledger.review_queue.status is
+    'In a contest: current, conflict or denied for a value; upheld or overruled for a denial.';
+comment on column ledger.review_queue.new_sentence is 'For wording: the sentence that holds the quote in the latest publication.';
 grant select on ledger.review_queue to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.sources with (security_invoker) as
@@ -9301,6 +9746,14 @@ alter table ledger_data.claims add constraint stance_is_known CHECK (stance = AN
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.claims', 'constraint', 'stance_is_known on ledger_data.claims', array['alter table ledger_data.claims validate constraint stance_is_known']);
+
+alter table ledger_data.reviews add constraint verdict_is_known CHECK (verdict = ANY (ARRAY['accepted'::text, 'rejected'::text, 'outdated'::text])) not valid;
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.reviews', 'constraint', 'verdict_is_known on ledger_data.reviews', array['alter table ledger_data.reviews validate constraint verdict_is_known']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.decisions', 'index', 'ledger_data.decisions_reworded', array['drop index concurrently if exists ledger_data.decisions_reworded', 'create index concurrently decisions_reworded ON ledger_data.decisions USING btree (tenant_id, claim_no) WHERE is_reworded']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.document_details', 'index', 'ledger_data.document_details_of_copies', array['drop index concurrently if exists ledger_data.document_details_of_copies', 'create index concurrently document_details_of_copies ON ledger_data.document_details USING btree (tenant_id) WHERE (metadata ? ''graphrag_document_ids''::text)']);

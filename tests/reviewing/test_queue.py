@@ -146,3 +146,11 @@ def test_confirming_that_a_claim_is_outdated_keeps_its_past(db, repo):
     assert (listed(repo), values(repo.facts())) == ([], ["approved"])
     with pytest.raises(InvalidInput, match="nothing to confirm"):
         repo.confirm_outdated(claim)
+
+
+def test_a_claim_that_says_a_value_has_ended_is_a_side(db, repo):
+    still = say(repo, ACME, "OWNS", "mill", valid_from="2010", observed_at="2024")
+    ended = say(repo, ACME, "OWNS", "mill", source="news", valid_from="2010", valid_to="2020", observed_at="2024")
+    work(db)
+    reasons = {each.claim_id: each.reason for each in repo.review_queue(waits_for="contest")}
+    assert (reasons.keys(), reasons[ended]) == ({still, ended}, "it says that the value has ended")

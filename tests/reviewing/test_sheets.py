@@ -155,3 +155,11 @@ def test_sheets_on_the_command_line(cli, db, repo, tmp_path):
     path.write_text("name,age\nAnn,3\n")
     assert "needs the columns claim_id and verdict" in cli("review", "load", path, code=1).stderr
     assert "cannot be read" in cli("review", "load", tmp_path / "missing.csv", code=1).stderr
+
+
+def test_a_sheet_mixes_sets_of_scopes_only_when_asked(cli, db, tmp_path):
+    for scope in ("public", "secret"):
+        say(db.repository("default", [scope]), ACME, "OWNS", scope, scopes=[scope])
+    assert "several sets of scopes" in cli("review", "export", tmp_path / "a.csv", code=2).stderr
+    assert cli("review", "export", tmp_path / "a.csv", "--scope", "public", "--json").rows[0]["rows"] == 1
+    assert cli("review", "export", tmp_path / "b.csv", "--all-scopes", "--json").rows[0]["rows"] == 2

@@ -22,6 +22,7 @@ def fill(db, tenant, scope, word):
     say(repo, ACME, HQ, f"{word}-old", valid_from="2000", document=f"{word}-0", **said)
     say(repo, ACME, HQ, f"{word}-1", valid_from="2020", document=f"{word}-1", claim_id=f"{word}-claim", **said)
     say(repo, ACME, HQ, f"{word}-2", valid_from="2020", document=f"{word}-2", **said)
+    say(repo, ACME, HQ, f"{word}-rival", valid_from="2020", confidence=0.7, **said | {"source": "news"})
     say(repo, word, "OWNS", ACME, confidence=0.1, document=f"{word}-3", **said)
     liked = say(repo, word, "LIKES", ACME, document=f"{word}-4", **said)
     repo.accept(liked, word)
