@@ -1164,6 +1164,7 @@ declare
     v_asked ledger_data.claims[];
     v_places integer[];
     v_made boolean[];
+    v_first jsonb;
     c ledger_data.claims;
     p ledger_data.publications;
     i integer;
@@ -1178,10 +1179,10 @@ begin
         for i in 1..cardinality(p_claims) loop
             c := p_claims[i];
             if v_runs[i] is null and c.revision_no = p.revision_no then
-                v_runs[i] := (
-                    select jsonb_build_array(ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]))
-                    from ledger_data.first_observed(c)
-                );
+                -- Citus cannot assign a query's result to an element of an array.
+                select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
+                from ledger_data.first_observed(c);
+                v_runs[i] := jsonb_build_array(v_first);
             elsif v_runs[i] is not null or c.extractor_version = 'table' and c.valid_from is null and not v_was_lacking[i] then
                 v_asked := v_asked || c;
                 v_places := v_places || i;
@@ -1292,6 +1293,7 @@ create or replace function ledger_data.prefer(p_claim_id text, p_is_preferred bo
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    r ledger_data.reading := ledger_data.whole_reading(v_tenant);
     v_claim_no bigint;
     v_state text;
     v_scopes text[];
@@ -1306,7 +1308,7 @@ begin
             p_claim_id, v_state
         );
     elsif not p_is_preferred and not exists (
-        select from ledger_data.preference(ledger_data.whole_reading(v_tenant), v_claim_no)
+        select from ledger_data.preference(r, v_claim_no)
     ) then
         raise sqlstate 'LG001' using message = format('Claim %s is not preferred, so there is nothing to undo.', p_claim_id);
     end if;
@@ -4898,27 +4900,27 @@ begin
             and p_waits_for is not null;
         v_after := case when v_part = p_after_part then p_after_place else 0 end;
         if v_part = 2 then
-            v_entries := array(
+            select array(
                 select row(e.*)::ledger_data.review_entry from ledger_data.open_contests(r, v_subjects, v_spellings, p_source) e
                 where p_after_part < 2 or (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, v_after)
                 order by e.belief, e.fact_id, e.place
                 limit v_left
-            );
+            ) into v_entries;
         elsif v_part = 3 then
-            v_entries := array(
+            select array(
                 select row(e.*)::ledger_data.review_entry
                 from ledger_data.reworded_claims(r, v_subjects, v_spellings, p_source, v_after) e
                 order by e.place
                 limit v_left
-            );
+            ) into v_entries;
         else
-            v_entries := array(
+            select array(
                 select row(e.*)::ledger_data.review_entry
                 from ledger_data.waiting_candidates(r, v_subjects, v_spellings, p_source, v_part = 1, v_after) e
                 where p_waits_for is null or e.waits_for = p_waits_for
                 order by e.place
                 limit v_left
-            );
+            ) into v_entries;
         end if;
         return query
         select r.valid_at, v_part, e.place, row(q.*)::ledger_data.review_row

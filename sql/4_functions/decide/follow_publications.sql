@@ -8,6 +8,7 @@ declare
     v_asked ledger_data.claims[];
     v_places integer[];
     v_made boolean[];
+    v_first jsonb;
     c ledger_data.claims;
     p ledger_data.publications;
     i integer;
@@ -22,10 +23,10 @@ begin
         for i in 1..cardinality(p_claims) loop
             c := p_claims[i];
             if v_runs[i] is null and c.revision_no = p.revision_no then
-                v_runs[i] := (
-                    select jsonb_build_array(ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]))
-                    from ledger_data.first_observed(c)
-                );
+                -- Citus cannot assign a query's result to an element of an array.
+                select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
+                from ledger_data.first_observed(c);
+                v_runs[i] := jsonb_build_array(v_first);
             elsif v_runs[i] is not null or c.extractor_version = 'table' and c.valid_from is null and not v_was_lacking[i] then
                 v_asked := v_asked || c;
                 v_places := v_places || i;

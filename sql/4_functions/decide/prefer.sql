@@ -3,6 +3,7 @@ create or replace function ledger_data.prefer(p_claim_id text, p_is_preferred bo
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    r ledger_data.reading := ledger_data.whole_reading(v_tenant);
     v_claim_no bigint;
     v_state text;
     v_scopes text[];
@@ -17,7 +18,7 @@ begin
             p_claim_id, v_state
         );
     elsif not p_is_preferred and not exists (
-        select from ledger_data.preference(ledger_data.whole_reading(v_tenant), v_claim_no)
+        select from ledger_data.preference(r, v_claim_no)
     ) then
         raise sqlstate 'LG001' using message = format('Claim %s is not preferred, so there is nothing to undo.', p_claim_id);
     end if;

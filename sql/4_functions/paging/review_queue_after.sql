@@ -26,27 +26,27 @@ begin
             and p_waits_for is not null;
         v_after := case when v_part = p_after_part then p_after_place else 0 end;
         if v_part = 2 then
-            v_entries := array(
+            select array(
                 select row(e.*)::ledger_data.review_entry from ledger_data.open_contests(r, v_subjects, v_spellings, p_source) e
                 where p_after_part < 2 or (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, v_after)
                 order by e.belief, e.fact_id, e.place
                 limit v_left
-            );
+            ) into v_entries;
         elsif v_part = 3 then
-            v_entries := array(
+            select array(
                 select row(e.*)::ledger_data.review_entry
                 from ledger_data.reworded_claims(r, v_subjects, v_spellings, p_source, v_after) e
                 order by e.place
                 limit v_left
-            );
+            ) into v_entries;
         else
-            v_entries := array(
+            select array(
                 select row(e.*)::ledger_data.review_entry
                 from ledger_data.waiting_candidates(r, v_subjects, v_spellings, p_source, v_part = 1, v_after) e
                 where p_waits_for is null or e.waits_for = p_waits_for
                 order by e.place
                 limit v_left
-            );
+            ) into v_entries;
         end if;
         return query
         select r.valid_at, v_part, e.place, row(q.*)::ledger_data.review_row
