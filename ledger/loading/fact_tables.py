@@ -242,7 +242,7 @@ class _EarlierClaims:
                 if row["retraction"]:
                     if row["retraction"] != CHANGED:
                         self._retracted[_statement(row)] = row["claim_id"]
-                elif row["claim_id"].startswith("row_") or row["extractor_version"] == EXTRACTOR:
+                elif row["is_row"]:
                     self.left_over.add(row["claim_id"])
         transaction.run("close earlier")
 
@@ -269,7 +269,7 @@ class _EarlierClaims:
 
 def _statement(claim: Mapping[Any, Any]) -> Hashable:
     plain = [claim.get(name) for name in ("subject_id", "predicate", "object_id", "value", "valid_from", "valid_to")]
-    said = isinstance(claim.get("value"), bool), claim.get("unit"), claim.get("stance") == "denied"
+    said = isinstance(claim.get("value"), bool), claim.get("unit"), claim.get("stance") or "holds"
     return *plain, *said, json.dumps(claim.get("qualifiers"), sort_keys=True)
 
 

@@ -19,7 +19,7 @@ CURRENT_TEXT = """
     join ledger.revisions v on (v.document_id, v.revision) = (d.document_id, d.current_revision)
     where d.document_id = %s
 """
-STANDING_QUOTES = "select quote from ledger.claims where source_document_id = %s and state in ('candidate', 'accepted')"
+COUNTING_QUOTES = "select quote from ledger.claims where source_document_id = %s and state in ('candidate', 'accepted')"
 
 
 class WouldEndFacts(Exception):
@@ -37,7 +37,7 @@ class Guard:
             for text in transaction.column(CURRENT_TEXT, document.document_id):
                 if text != document.text:
                     self._earlier_lines = set(text.splitlines()) - {""}
-                    quotes = transaction.column(STANDING_QUOTES, document.document_id)
+                    quotes = transaction.column(COUNTING_QUOTES, document.document_id)
                     self.rows_gone = len(set(quotes).difference(row_texts(None)))
 
     @property

@@ -202,9 +202,10 @@ class Grounding(Record):
 
 
 class LoadedClaim(Claim):
-    """`reason` is that of the reviewer's verdict in `state`."""
+    """`reason` is that of the reviewer's verdict in `state`, which covers the sentences in `approved_revisions` too."""
 
     reason: Words | None = None
+    approved_revisions: list[Id] | None = Field(default=None, max_length=limits.LIST_LENGTH)
     extraction: Grounding | None = None
 
 

@@ -81,7 +81,9 @@ def append_claims(call: WriteCall, given: Iterable[Numbered], reads_ahead: bool 
         if claim.reason:
             if claim.state not in ("accepted", "rejected"):
                 raise InvalidInput("it goes with the state accepted or rejected", "reason")
-            row["review"] = (row.pop("state"), claim.reason)
+            row["review"] = (row.pop("state"), claim.reason, tuple(claim.approved_revisions or ()))
+        elif claim.approved_revisions:
+            raise InvalidInput("it goes with a reviewer's state and reason", "approved_revisions")
         if claim.extraction:
             require_reviewer(call, "extraction")
             row |= claim.extraction.model_dump(exclude_none=True)
@@ -125,11 +127,14 @@ def _judge(call: WriteCall, transaction: Transaction, rows: Sequence[Row]) -> No
     if checks := [row for row in rows if "checker" in row]:
         transaction.run("select ledger_data.restore_checks(%s::jsonb)", to_json(checks).decode())
     if reviews := {row["claim_id"]: row["review"] for row in rows if "review" in row}:
-        alike: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        alike: defaultdict[tuple[str, str, tuple[str, ...]], list[str]] = defaultdict(list)
         for claim_id in transaction.column(OPEN_TO_REVIEW, list(reviews)):
             alike[reviews[claim_id]].append(claim_id)
-        for (verdict, reason), ids in alike.items():
-            transaction.run("select ledger_data.review(%s, %s, %s, %s)", ids, verdict, reason, call.caller.actor)
+        for (verdict, reason, revisions), ids in alike.items():
+            for revision in revisions or (None,):
+                transaction.run(
+                    "select ledger_data.review(%s, %s, %s, %s, %s)", ids, verdict, reason, call.caller.actor, revision
+                )
 
 
 def add_extracted_events(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:

@@ -40,6 +40,7 @@ drop routine
     ledger_data.exact_matches(bigint[]),
     ledger_data.forget(text,text,text[]),
     ledger_data.forget_vectors(text,text,bigint[]),
+    ledger_data.holds_quote(bigint,ledger_data.claims),
     ledger_data.judged_values(ledger_data.reading,bigint[],boolean),
     ledger_data.kept_from(text,text[]),
     ledger_data.known_claims(ledger_data.reading,bigint[],boolean),
@@ -59,6 +60,7 @@ drop routine
     ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
     ledger_data.record_withdrawal(text,text,text[],text,text),
     ledger_data.records(text),
+    ledger_data.review(text[],text,text,text),
     ledger_data.ruling(ledger_data.reading,jsonb,ledger_data.known_claim),
     ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
     ledger_data.sighting(ledger_data.claims),
@@ -250,7 +252,8 @@ create type ledger_data.folder_claim as (
     state text,
     reason text,
     stance text,
-    unit text
+    unit text,
+    approved_revisions text[]
 );
 exception when duplicate_object then null; end $$;
 
@@ -322,6 +325,8 @@ alter type ledger_data.projected_version add attribute is_denial boolean;
 
 alter type ledger_data.reading add attribute is_per_claim boolean;
 
+alter type ledger_data.reading add attribute undone_merges bigint[];
+
 -- Why a claim is in the review queue, and where.
 do $$ begin
 create type ledger_data.review_entry as (
@@ -379,8 +384,8 @@ exception when duplicate_object then null; end $$;
 
 -- What a side ranks by. The fields are in order of weight, and in each the smaller value is the better.
 do $$ begin
-create type ledger_data.standing as (
-    preference bigint,  -- minus the number of the reviewer's record
+create type ledger_data.side_rank as (
+    preference numeric,  -- minus its place among the reviewers' preferences
     is_to_come boolean,  -- none of its claims has started
     doubt float8,  -- minus its evidence
     start_distance interval,
@@ -429,8 +434,8 @@ create type ledger_data.weighed_side as (
     last_seen timestamptz,
     expires_at timestamptz,
     qualifiers jsonb,
-    rank ledger_data.standing,
-    opponent ledger_data.standing  -- the side that beats it or, for the winner, the best that it beats
+    rank ledger_data.side_rank,
+    opponent ledger_data.side_rank  -- the side that beats it or, for the winner, the best that it beats
 );
 exception when duplicate_object then null; end $$;
 
@@ -458,6 +463,8 @@ create table if not exists ledger_data.preferences (
 );
 create index if not exists preferences_by_claim on ledger_data.preferences (tenant_id, claim_no, entry_no, record_no);
 call ledger_data.guard_records('ledger_data.preferences');
+
+alter table ledger_data.reviews add column reworded_in text;
 
 alter table ledger_data.vocabularies add column added jsonb;
 
@@ -1146,10 +1153,13 @@ begin
     end if;
     e := ledger_data.open_entry(v_tenant, p_actor);
     with confirmed as materialized (
-        select scopes, record_no, claim_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+        select c.scopes, c.record_no, c.claim_id, w.revision
+        from ledger_data.claims c, ledger_data.rewording(v_tenant, c.record_no, c.document_id) w
+        where c.tenant_id = v_tenant and c.record_no = any(v_claim_nos)
     )
     insert into ledger_data.reviews
-    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, 'outdated', p_reason from confirmed;
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, 'outdated', p_reason, revision
+    from confirmed;
 end
 $$;
 call ledger_data.expose('ledger_data.confirm_outdated', '{ledger_reviewer}');
@@ -1183,7 +1193,8 @@ begin
                 select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
                 from ledger_data.first_observed(c);
                 v_runs[i] := jsonb_build_array(v_first);
-            elsif v_runs[i] is not null or c.extractor_version = 'table' and c.valid_from is null and not v_was_lacking[i] then
+            elsif v_runs[i] is not null
+                or ledger_data.is_table_row(c.claim_id, c.extractor_version) and c.valid_from is null and not v_was_lacking[i] then
                 v_asked := v_asked || c;
                 v_places := v_places || i;
             end if;
@@ -1436,6 +1447,80 @@ begin
 end
 $$;
 
+-- A verdict on a reworded claim is about its new sentence. p_reworded_in names that revision, for a loaded verdict.
+create or replace function ledger_data.review(
+    p_claim_ids text[], p_verdict text, p_reason text, p_actor text, p_reworded_in text default null
+) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_claim_nos bigint[];
+    v_claim_id text;
+    e ledger_data.entry;
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_claim_nos := ledger_data.require_targets(v_tenant, 'claim', p_claim_ids);
+    select d.claim_id into v_claim_id
+    from unnest(v_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
+    where d.state = 'retracted';
+    if found then
+        raise sqlstate 'LG001' using
+            message = format('Claim %s is retracted. Reinstate it before reviewing it.', v_claim_id);
+    end if;
+    select claim_id into v_claim_id from ledger_data.claims
+    where tenant_id = v_tenant and record_no = any(v_claim_nos) and grounding = 'not found';
+    if found then
+        raise sqlstate 'LG001' using message = format(
+            'The quote of claim %s is not in its document. If it is true, append it with a quote that is.', v_claim_id
+        );
+    end if;
+
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    with reviewed as materialized (
+        select c.scopes, c.record_no, c.claim_id, coalesce(p_reworded_in, w.revision) as revision
+        from ledger_data.claims c left join ledger_data.rewording(v_tenant, c.record_no, c.document_id) w on true
+        where c.tenant_id = v_tenant and c.record_no = any(v_claim_nos)
+    )
+    insert into ledger_data.reviews
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason, revision
+    from reviewed;
+
+    -- A review also reaches the re-extractions of its statement.
+    r := ledger_data.whole_reading(v_tenant);
+    v_claim_nos := array(
+        select key::bigint from jsonb_each(ledger_data.verdicts(r, ledger_data.fellow_claims(r, v_claim_nos)))
+        where (value -> 2)::bigint in (select unnest(v_claim_nos))
+    );
+    perform ledger_data.enqueue(v_tenant, 'promote', ledger_data.apply_rulings(e, 'review', v_claim_nos));
+end
+$$;
+call ledger_data.expose('ledger_data.review', '{ledger_reviewer}');
+
+-- The later revisions on whose changed sentence a reviewer gave this verdict.
+create or replace function ledger_data.reviewed_revisions(c ledger_data.claims, p_verdict text)
+returns table (revision_no bigint, revision text)
+language sql stable as $$
+    select t.record_no, t.revision
+    from ledger_data.reviews v, lateral (
+        select record_no, revision from ledger_data.revisions
+        where tenant_id = c.tenant_id and document_id = c.document_id and revision = v.reworded_in offset 0
+    ) t
+    where v.tenant_id = c.tenant_id and v.claim_no = c.record_no and v.verdict = p_verdict
+$$;
+
+-- The revision that has a claim's quote in a changed sentence, if that is why the claim is outdated now.
+create or replace function ledger_data.rewording(p_tenant text, p_claim_no bigint, p_document_id text)
+returns table (revision_no bigint, revision text)
+language sql stable as $$
+    select t.record_no, t.revision
+    from ledger_data.latest_decision(p_tenant, p_claim_no, null) d, lateral (
+        select revision_no from ledger_data.publications
+        where d.is_reworded and tenant_id = p_tenant and document_id = p_document_id
+        order by published_at desc, record_no desc limit 1
+    ) p, lateral (select * from ledger_data.revisions where tenant_id = p_tenant and record_no = p.revision_no offset 0) t
+$$;
+
 -- The state that is forced on a claim, whatever its support, or null where support decides. The first of these
 -- wins: a withdrawal, a quote that was not found, a reviewer (p_verdicts, from `verdicts`), the vocabulary, and for
 -- an extracted claim the check of its quote. A candidate with no reason is waiting for that check.
@@ -1502,8 +1587,9 @@ begin
         select jsonb_object_agg((s.claim).record_no, jsonb_build_object(
             'runs', s.runs, 'outdated_at', s.runs -> -1 -> 'outdated_at',
             'renewed_at', seen.renewed_at, 'stated_renewed_at', seen.stated_renewed_at,
-            'is_reworded', s.runs -> -1 ->> 'outdated_at' is not null and (s.claim).extractor_version <> 'table'
-                and ledger_data.holds_quote((g.latest).revision_no, s.claim)
+            'is_reworded', s.runs -> -1 ->> 'outdated_at' is not null
+                and not ledger_data.is_table_row((s.claim).claim_id, (s.claim).extractor_version)
+                and ledger_data.find_quote((g.latest).revision_no, s.claim) is not null
         ))
         from (
             select array_agg(row(c.*)::ledger_data.claims) as claims, array_agg(old.runs) as runs,
@@ -1553,8 +1639,8 @@ declare
     c ledger_data.claims;
 begin
     foreach c in array p_claims loop
-        if c.extractor_version = 'table' or c.revision_no = p_revision_no then
-            v_answers := v_answers || ledger_data.holds_quote(p_revision_no, c);
+        if ledger_data.is_table_row(c.claim_id, c.extractor_version) or c.revision_no = p_revision_no then
+            v_answers := v_answers || (ledger_data.find_quote(p_revision_no, c) is not null);
         -- After one edit, most quotes have the same surroundings as far from the start, or from the end, as before.
         elsif exists (
             select from unnest(array[0, v_length - c.revision_length]) shift, lateral (
@@ -1624,28 +1710,18 @@ begin
 end
 $$;
 
--- The places whose sentences count as making a claim: its own, and the one that held its quote each time that a
--- reviewer accepted it.
+-- The places whose sentences count as making a claim: its own, and each changed one that a reviewer accepted.
 create or replace function ledger_data.wordings(c ledger_data.claims)
 returns table (revision_no bigint, span_start integer, span_end integer)
 language sql stable as $$
     select c.revision_no, c.span_start, c.span_end
     union all
-    select shown.revision_no, place - 1, place - 1 + c.span_end - c.span_start
-    from ledger_data.reviews v,
-        lateral (
-            select p.revision_no from ledger_data.publications p
-            where p.tenant_id = c.tenant_id and p.document_id = c.document_id and p.entry_no <= v.entry_no
-            order by p.published_at desc, p.record_no desc
-            limit 1
-        ) shown,
-        lateral (
-            select strpos(convert_from(body, 'UTF8'), ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end))
-            from ledger_data.revisions
-            where tenant_id = c.tenant_id and record_no = shown.revision_no and ledger_data.holds_quote(shown.revision_no, c)
-            offset 0
-        ) found (place)
-    where v.tenant_id = c.tenant_id and v.claim_no = c.record_no and v.verdict = 'accepted' and shown.revision_no <> c.revision_no
+    select revision_no, place, place + c.span_end - c.span_start
+    from (
+        select revision_no, ledger_data.find_quote(revision_no, c) as place
+        from ledger_data.reviewed_revisions(c, 'accepted') offset 0
+    ) approved
+    where place is not null
 $$;
 
 create or replace function ledger_data.is_distributed() returns boolean
@@ -1987,6 +2063,31 @@ end
 $$;
 call ledger_data.expose('ledger_data.names_to_refile', '{ledger_worker}');
 
+-- Is an entity record neither withdrawn, nor replaced by its user, nor from text that a later revision dropped?
+create or replace function ledger_data.record_stands(e ledger_data.entities) returns boolean
+language plpgsql stable as $$
+declare
+    v_current bigint;
+    v_chunk ledger_data.claims;
+begin
+    if exists (select from ledger_data.origin_withdrawal(e.tenant_id, e.document_id, e.extractor_version)) then
+        return false;
+    elsif e.extractor_version is null then
+        return not ledger_data.is_replaced(e);
+    end if;
+    select revision_no into v_current from ledger_data.publications
+    where tenant_id = e.tenant_id and document_id = e.document_id order by published_at desc, record_no desc limit 1;
+    if e.revision_no is null or e.revision_no = v_current then
+        return true;
+    end if;
+    -- An unchanged chunk is not extracted again, so it is looked for as a claim's quote is.
+    select tenant_id, record_no, length, e.span_start, e.span_end
+    into v_chunk.tenant_id, v_chunk.revision_no, v_chunk.revision_length, v_chunk.span_start, v_chunk.span_end
+    from ledger_data.revisions where tenant_id = e.tenant_id and record_no = e.revision_no;
+    return ledger_data.find_quote(v_current, v_chunk) is not null;
+end
+$$;
+
 -- Gives the rows of names_to_refile their new keys, and has them resolved again. Their vectors' keys stay.
 create or replace function ledger_data.refile_names(p_version integer, p_rows json) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -2235,11 +2336,7 @@ language sql stable as $$
     select c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_from_precision, c.valid_to,
         c.valid_to_precision, c.confidence, c.ttl_days, c.description, c.qualifiers, c.scopes, c.document_id, c.revision,
         c.span_start, c.span_end, c.extractor_version,
-        -- Left out where no writer gave it. Claims from release 0.1.0 do not say, and are read as in first_observed.
-        case when coalesce(c.observed_is_given, not exists (
-            select from ledger_data.publications
-            where tenant_id = r.tenant_id and revision_no = c.revision_no and published_at = c.observed_at
-        )) then c.observed_at end,
+        (select c.observed_at from ledger_data.is_observed_by_default(c) where not is_default),
         case when c.grounding is not null then (
             select json_strip_nulls(json_build_object(
                 'grounding', c.grounding, 'offered_quote', left(c.offered_quote, 100000), 'event_id', c.event_id,
@@ -2248,7 +2345,10 @@ language sql stable as $$
             from (select) one
             left join ledger_data.support_checks s on s.tenant_id = r.tenant_id and s.claim_no = c.record_no
         ) end,
-        p_state, p_reason, coalesce(c.stance, nullif(ledger_data.stance_of(null, c.grounding, c.valid_from), 'holds')), c.unit
+        p_state, p_reason, coalesce(c.stance, nullif(ledger_data.stance_of(null, c.grounding, c.valid_from), 'holds')), c.unit,
+        case when p_state = 'accepted' then (
+            select array_agg(distinct revision) from ledger_data.reviewed_revisions(c, 'accepted')
+        ) end
 $$;
 
 -- What extracted an entity or an event, and from where. Null for one that was not extracted.
@@ -2401,7 +2501,7 @@ language sql stable as $$
     from ledger_data.preferences p, ledger_data.preference(r, p.claim_no) latest,
         lateral (select from ledger_data.standing_claims(r) where record_no = p.claim_no offset 0) c
     where p.tenant_id = r.tenant_id and p.record_no = latest.record_no
-    order by p.record_no
+    order by latest.place
 $$;
 
 -- In the order of arrival, which decides between two texts of one time.
@@ -3602,7 +3702,7 @@ language sql immutable as $$
         when 'decision' then '{claim_id, state, reason, decided_by, reviewed, vocabulary_version, renewed_at,
             stated_renewed_at, outdated_at, is_reworded}'
         when 'preference' then '{claim_id, is_preferred, reason}'
-        when 'review' then '{claim_id, verdict, reason}'
+        when 'review' then '{claim_id, verdict, reason, reworded_in}'
         when 'withdrawal' then '{action, kind, target, reason}'
         when 'transition' then '{version_id, status, seen_at}'
         when 'weight' then '{source_id, weight, is_loaded, source_group}'
@@ -3708,10 +3808,11 @@ language sql stable as $$
             from ledger_data.preferences
         ) t
         union all
-        select 'review', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'review', v.tenant_id, v.record_no, v.entry_no, v.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('reworded_in', to_json(v.reworded_in)) || '}'
+        from ledger_data.reviews v, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id,
                 verdict, reason
-            from ledger_data.reviews
         ) t
         union all
         select 'withdrawal', w.tenant_id, w.record_no, w.entry_no, w.scopes,
@@ -3848,8 +3949,10 @@ language sql stable as $$
 $$;
 
 -- The workers' merges, and their undoings, that may have rested on these withdrawn entity records: those of an id
--- which no standing record within the merge's scopes names in the same way.
-create or replace function ledger_data.groundless_merges(p_tenant text, p_record_nos bigint[]) returns bigint[]
+-- which no standing record within the merge's scopes names in the same way. In a preview, the records are
+-- not withdrawn yet.
+create or replace function ledger_data.groundless_merges(p_tenant text, p_record_nos bigint[], p_is_preview boolean default false)
+returns bigint[]
 language plpgsql stable as $$
 begin
     return array(
@@ -3869,6 +3972,7 @@ begin
             where e.tenant_id = p_tenant and e.entity_id = gone.entity_id and (e.scopes <@ m.scopes or m.scopes = '{}')
                 and (e.name, e.type, e.identifiers) is not distinct from (gone.name, gone.type, gone.identifiers)
                 and not exists (select from ledger_data.origin_withdrawal(p_tenant, e.document_id, e.extractor_version))
+                and not (p_is_preview and e.record_no = any(p_record_nos))
             offset 0
         )
     );
@@ -3950,6 +4054,7 @@ language sql stable as $$
     )
     select m.record_no, m.entity_id, m.other_id, m.scopes, m.decided_by,
         m.action = 'merge' and m.record_no = max(m.record_no) over (partition by m.entity_id, m.other_id, m.scopes)
+            and m.record_no <> all(coalesce(r.undone_merges, '{}'))
     from reached, lateral (select * from ledger_data.merges where tenant_id = r.tenant_id and entity_id = reached.id offset 0) m
     where m.action <> 'keep apart' and m.record_no <= r.merges_no and m.scopes <@ p_scopes
 $$;
@@ -4245,6 +4350,7 @@ returns table (id text)
 language sql stable as $$
     select canonical_id from ledger_data.cluster_members
     where tenant_id = r.tenant_id and entity_id = p_entity_id and scopes <@ p_scopes and merge_no <= r.merges_no
+        and r.undone_merges is null
 $$;
 
 -- Each unmerge has the scopes of its merge. Only a reviewer's keeps the two apart. Needs the `decide` lock.
@@ -4515,6 +4621,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[] := case when p_scopes is not null then ledger_data.scope_set(p_scopes) end;
     v_ids text[];
+    v_sets text[];
     v_count integer := 0;
     alike record;
 begin
@@ -4537,6 +4644,15 @@ begin
     if v_ids = '{}' then
         raise sqlstate 'LG002' using message = format(
             'There is no document %L in tenant %s within your scopes.', p_document_id, v_tenant
+        );
+    end if;
+    v_sets := array(
+        select distinct scopes::text from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by 1
+    );
+    if v_scopes is not null and cardinality(array_remove(v_sets, v_scopes::text)) > 1 then
+        raise sqlstate 'LG001' using message = format(
+            'The parts of %L have different scopes: %s. One move would show them all to the same readers. Move each '
+            'part by its own id, or hold only the scopes of those that should move.', p_document_id, array_to_string(v_sets, ', ')
         );
     end if;
     v_ids := v_ids || ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', v_ids);
@@ -5180,7 +5296,7 @@ end
 $$;
 
 -- Why one side ranks above another, as the end of a sentence about the better one.
-create or replace function ledger_data.ground(p_better ledger_data.standing, p_worse ledger_data.standing) returns text
+create or replace function ledger_data.ground(p_better ledger_data.side_rank, p_worse ledger_data.side_rank) returns text
 language sql stable as $$
     select case
         when p_better.preference is distinct from p_worse.preference then 'was preferred by a reviewer'
@@ -5226,6 +5342,11 @@ language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), valid_at);
+    r_after ledger_data.reading := r;
+    r_promoting ledger_data.reading;
+    v_ids text[];
+    v_named_nos bigint[];
+    v_parted text[];
     v_targeted bigint[];
     v_before bigint[];
     v_after bigint[];
@@ -5233,19 +5354,36 @@ begin
     if r.tenant_id is null then
         return;
     end if;
-    v_targeted := ledger_data.require_targets(
-        r.tenant_id, kind, id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id])
-    );
-    v_before := ledger_data.fellow_claims(r, v_targeted);
+    v_ids := id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id]);
+    v_targeted := ledger_data.require_targets(r.tenant_id, kind, v_ids);
+    -- The workers' merges go with their grounds, and that changes the facts of the entities that they joined.
+    if r.merges_no is not null then
+        v_named_nos := array(select unnest(ledger_data.targeted_by_products(r.tenant_id, kind, t)) from unnest(v_ids) t);
+        v_named_nos := array(
+            select record_no from ledger_data.entities
+            where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes
+        );
+        v_named_nos := ledger_data.groundless_merges(r.tenant_id, v_named_nos, p_is_preview => true);
+        select array_agg(record_no), array_agg(entity_id) into r_after.undone_merges, v_parted from ledger_data.merges
+        where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes;
+        v_parted := ledger_data.same_entities(r, v_parted);
+    end if;
+    v_before := ledger_data.fellow_claims(r, v_targeted || array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_parted)
+        union
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = any(v_parted)
+    ));
     v_after := array(select unnest(v_before) except select unnest(v_targeted));
     -- Claims that lose their support return to candidate, and what they had ended comes back.
+    r_promoting := r_after;
+    r_promoting.is_per_claim := true;
     v_after := array(
         select unnest(v_after)
         except
-        select claim_no from unnest(ledger_data.promotions(r, v_after, ledger_data.verdicts(r, v_before)))
+        select claim_no from unnest(ledger_data.promotions(r_promoting, v_after, ledger_data.verdicts(r_promoting, v_before)))
         where state = 'candidate'
     );
-    return query select * from ledger_data.compare_facts(r, v_before, r, v_after);
+    return query select * from ledger_data.compare_facts(r, v_before, r_after, v_after);
 end
 $$;
 comment on function ledger.impact is
@@ -5468,7 +5606,7 @@ begin
                     select (j.fact).fact_id || j.value_key || j.is_denial as key, (j.fact).score
                     from ledger_data.judged_values((
                         r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
-                        r.is_open, r.merges_no, r.is_per_claim
+                        r.is_open, r.merges_no, r.is_per_claim, r.undone_merges
                     )::ledger_data.reading, chosen.claim_nos) j
                     offset 0
                 ) v
@@ -5644,7 +5782,7 @@ $$;
 -- In plain words, why a judged side has its status.
 create or replace function ledger_data.side_reason(
     r ledger_data.reading, p_status text, f ledger_data.fact, p_claims ledger_data.weighed_claim[],
-    p_rank ledger_data.standing, p_opponent ledger_data.standing
+    p_rank ledger_data.side_rank, p_opponent ledger_data.side_rank
 ) returns text
 language plpgsql stable as $$
 declare
@@ -5913,12 +6051,12 @@ declare
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     v_proposals := array(
-        select (n, 'accepted', null, d.reviewed)::ledger_data.proposal
+        select (n, 'accepted', 'its publications were read again, under new rules', d.reviewed)::ledger_data.proposal
         from unnest(p_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
         where d.state in ('accepted', 'outdated')
     );
     perform ledger_data.record_decisions(
-        ledger_data.open_entry(v_tenant, 'remake'), ledger_data.whole_reading(v_tenant), 'publication', v_proposals
+        ledger_data.open_entry(v_tenant, 'remake'), ledger_data.whole_reading(v_tenant), 'remake', v_proposals
     );
     perform ledger_data.enqueue(v_tenant, 'promote', p_claim_nos);
 end
@@ -5939,31 +6077,6 @@ begin
         );
     end if;
 end
-$$;
-
--- The retracted claims that were ever given this reason. They may not be stored, since an export carries only their
--- retractions.
-create or replace function ledger_data.claims_retracted_for(r ledger_data.reading, p_reason text)
-returns table (claim_id text)
-language sql stable as $$
-    select w.target from ledger_data.withdrawals w
-    where w.tenant_id = r.tenant_id and w.kind = 'claim' and w.reason = p_reason and w.scopes <@ r.scopes
-        and exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', w.target))
-$$;
-
--- Those of a document's claims whose quote a revision holds. None unless that revision is the current one.
-create or replace function ledger_data.claims_still_quoted(
-    r ledger_data.reading, p_document_id text, p_revision text, p_claim_ids text[]
-) returns table (claim_id text, quote text)
-language sql stable as $$
-    select c.claim_id, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
-    from ledger_data.known_publications(r, p_document_id) p, ledger_data.revisions v, ledger_data.claims c
-    where p.place = 1 and v.tenant_id = r.tenant_id and v.record_no = p.revision_no and v.revision = p_revision
-        and c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.claim_id = any(p_claim_ids)
-        and c.scopes <@ r.scopes
-        -- Searching the text is slow where the quote is gone, and has been done for these.
-        and case when (select state from ledger_data.latest_decision(r.tenant_id, c.record_no, null)) = 'outdated'
-            then false else ledger_data.holds_quote(v.record_no, row(c.*)::ledger_data.claims) end
 $$;
 
 -- The extracted events that an export carries.
@@ -6192,19 +6305,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.restore_retractions', '{ledger_reviewer}');
 
--- A document's claims in any state, each with its quote and, if it is itself retracted, the reason.
-create or replace function ledger_data.stored_claims(r ledger_data.reading, p_document_id text)
-returns table (
-    claim_id text, retraction text, subject_id text, predicate text, object_id text, value jsonb, valid_from timestamptz,
-    valid_to timestamptz, qualifiers jsonb, extractor_version text, quote text, stance text, unit text
-)
-language sql stable as $$
-    select c.claim_id, w.reason, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to, c.qualifiers,
-        c.extractor_version, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.stance, c.unit
-    from ledger_data.claims c left join ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id) w on true
-    where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.scopes <@ r.scopes
-$$;
-
 -- When these claims were observed, and whether they could have got that time by default.
 create or replace function ledger_data.stored_observations(p_claim_ids text[])
 returns table (claim_id text, observed_at timestamptz, is_default boolean)
@@ -6343,12 +6443,8 @@ create or replace function ledger_data.is_confirmed_outdated(c ledger_data.claim
 language plpgsql stable as $$
 begin
     return exists (
-        select from (
-            select entry_no from ledger_data.reviews
-            where tenant_id = c.tenant_id and claim_no = c.record_no and verdict = 'outdated'
-            offset 0
-        ) v
-        where ledger_data.shown_sentence(c, v.entry_no) = ledger_data.shown_sentence(c)
+        select from (select revision_no from ledger_data.reviewed_revisions(c, 'outdated') offset 0) v
+        where ledger_data.shown_sentence(c, v.revision_no) = ledger_data.shown_sentence(c)
     );
 end
 $$;
@@ -6425,29 +6521,27 @@ language sql stable as $$
         ) waiting
 $$;
 
--- The sentence that holds a claim's quote in its document's latest publication, or in the latest by some entry. It is
+-- The sentence that holds a claim's quote in its document's latest publication, or in this revision. It is
 -- the one that `wordings` takes as approved, on one line. Null if the quote is not there.
-create or replace function ledger_data.shown_sentence(c ledger_data.claims, p_entry_no bigint default null) returns text
+create or replace function ledger_data.shown_sentence(c ledger_data.claims, p_revision_no bigint default null) returns text
 language plpgsql stable as $$
 declare
     c_reach constant integer := 400;
     c_space constant text := '[\s\u00a0\u0001]';
     v_quote text := ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end);
-    v_revision_no bigint := (
+    v_revision_no bigint := coalesce(p_revision_no, (
         select revision_no from ledger_data.publications
-        where tenant_id = c.tenant_id and document_id = c.document_id and (p_entry_no is null or entry_no <= p_entry_no)
+        where tenant_id = c.tenant_id and document_id = c.document_id
         order by published_at desc, record_no desc
         limit 1
-    );
-    v_start integer;
-    v_length integer;
+    ));
+    v_start integer := ledger_data.find_quote(v_revision_no, c);
+    v_length integer := (select length from ledger_data.revisions where tenant_id = c.tenant_id and record_no = v_revision_no);
     v_text text;
     v_bare text;
     v_first integer;
 begin
-    select strpos(convert_from(body, 'UTF8'), v_quote) - 1, length into v_start, v_length
-    from ledger_data.revisions where tenant_id = c.tenant_id and record_no = v_revision_no;
-    if v_start is null or v_start < 0 then
+    if v_start is null then
         return null;
     end if;
     v_text := ledger_data.quote(
@@ -6589,7 +6683,7 @@ language plpgsql stable rows 1 as $$
 declare
     -- The sides so far, so that a value and its denial can find each other.
     v_keys uuid[];
-    v_ranks ledger_data.standing[];
+    v_ranks ledger_data.side_rank[];
     v_has_denials boolean := cardinality(p_sides) > 1 and exists (select from unnest(p_sides) where (rank).is_denial);
     v_key uuid;
     v_above integer;
@@ -6738,21 +6832,28 @@ end
 $$;
 
 -- Unless its writer said otherwise, a claim was observed when its revision was first published. That publication may
--- have been recorded after the claim was. Claims from release 0.1.0 do not say whether the time was given.
+-- have been recorded after the claim was.
 create or replace function ledger_data.first_observed(c ledger_data.claims)
 returns table (observed_at timestamptz, is_stated boolean)
 language sql stable as $$
     select coalesce(p.published_at, c.observed_at), coalesce(p.is_stated, c.observed_is_stated)
-    from (select) one
-    left join (
+    from ledger_data.is_observed_by_default(c) d
+    left join lateral (
         select published_at, is_stated from ledger_data.publications
-        where tenant_id = c.tenant_id and revision_no = c.revision_no and coalesce(not c.observed_is_given, exists (
-            select from ledger_data.publications
-            where tenant_id = c.tenant_id and revision_no = c.revision_no and published_at = c.observed_at
-        ))
+        where d.is_default and tenant_id = c.tenant_id and revision_no = c.revision_no
         order by published_at, record_no
         limit 1
     ) p on true
+$$;
+
+-- One row: did a claim take its observed_at from a publication? Claims from release 0.1.0 do not say, so for them it
+-- is enough that a publication has that time.
+create or replace function ledger_data.is_observed_by_default(c ledger_data.claims) returns table (is_default boolean)
+language sql stable as $$
+    select coalesce(not c.observed_is_given, exists (
+        select from ledger_data.publications
+        where tenant_id = c.tenant_id and revision_no = c.revision_no and published_at = c.observed_at
+    ))
 $$;
 
 -- The rules in order, for the claims of one fact. Steps that could change nothing are left out.
@@ -6786,7 +6887,7 @@ $$;
 create or replace function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns table (
     subject_id text, predicate text, fact_key uuid, value_key uuid, is_denial boolean, status text, fact ledger_data.fact,
-    claims ledger_data.weighed_claim[], rank ledger_data.standing, opponent ledger_data.standing
+    claims ledger_data.weighed_claim[], rank ledger_data.side_rank, opponent ledger_data.side_rank
 )
 language sql stable as $$
     select f.subject_id, f.predicate, f.fact_key, k.value_key, k.is_denial, s.status,
@@ -6957,7 +7058,7 @@ language sql stable as $$
             ledger_data.dropped_as(k, live.support, k.reviewed, live.score), case when k.is_denial then 'upheld' else 'current' end
         ) end,
         live.claim_ids, live.support, live.score, live.score, false, live.valid_from, live.valid_to, live.last_seen,
-        live.expires_at, nullif(k.qualifiers, '{}'), null::ledger_data.standing, null::ledger_data.standing
+        live.expires_at, nullif(k.qualifiers, '{}'), null::ledger_data.side_rank, null::ledger_data.side_rank
     from (select * from ledger_data.weighed(k, r.valid_at, null) offset 0) w
     left join lateral (
         select array[k.claim_id] as claim_ids, ledger_data.support(array[k.witness], array[k.strength]) as support,
@@ -7003,12 +7104,13 @@ language sql stable as $$
     limit 1
 $$;
 
--- The reviewer's preference for a claim that a reading knows, unless it was undone.
+-- The reviewer's preference for a claim that a reading knows, unless it was undone. `place` rises with the time that
+-- it was made, which a move keeps although it gives a new number.
 create or replace function ledger_data.preference(r ledger_data.reading, p_claim_no bigint)
-returns table (record_no bigint, reason text)
+returns table (record_no bigint, reason text, place numeric)
 language sql stable as $$
-    select record_no, reason from (
-        select p.record_no, p.reason, p.is_preferred from ledger_data.preferences p
+    select record_no, reason, extract(epoch from recorded_at) * 1e21 + record_no from (
+        select p.record_no, p.recorded_at, p.reason, p.is_preferred from ledger_data.preferences p
         cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
         where p.tenant_id = r.tenant_id and p.claim_no = p_claim_no
         order by p.entry_no desc, p.record_no desc
@@ -7042,7 +7144,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false
+        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false, null::bigint[]
     );
 end
 $$;
@@ -7085,7 +7187,7 @@ declare
     v_preferences jsonb;
 begin
     if v_has_preferences then
-        select jsonb_object_agg(c.claim_no, p.record_no) into v_preferences
+        select jsonb_object_agg(c.claim_no, p.place) into v_preferences
         from (select (w.known).claim_no from unnest(p_claims) w where w.status = 'live' offset 0) c,
             ledger_data.preference(r, c.claim_no) p;
     end if;
@@ -7110,7 +7212,7 @@ begin
                 ) as evidence,
                 bool_or(k.reviewed) filter (where is_live) as is_reviewed,
                 bool_or(k.qualifiers is not null and k.stance <> 'implied') filter (where is_live) as has_qualifiers,
-                max((v_preferences -> k.claim_no::text)::bigint) filter (where is_live and k.stance <> 'implied')
+                max((v_preferences -> k.claim_no::text)::numeric) filter (where is_live and k.stance <> 'implied')
                     as preference,
                 min(c.start_at) filter (where is_live) as first_start,
                 min(greatest(t.stated_start - r.valid_at, r.valid_at - t.stated_start)) filter (where is_live)
@@ -7137,7 +7239,7 @@ begin
                         k.is_denial, coalesce(k.object_id, k.value #>> '{}'), coalesce(jsonb_typeof(k.value), 'an entity'),
                         coalesce(k.unit, ''), s.score, s.age_days,
                         case when cardinality(s.claim_ids) = 1 and s.age_days > 0 then s.support end
-                    )::ledger_data.standing as rank
+                    )::ledger_data.side_rank as rank
             ) d
         order by d.rank
     );
@@ -7822,6 +7924,111 @@ begin
         group by term
     ) counted, lateral (select ledger_data.rarity(n, v_items) / ln(1 + v_items) as rarity) weighed;
     return s;
+end
+$$;
+
+-- The retracted claims that were ever given this reason. They may not be stored, since an export carries only their
+-- retractions.
+create or replace function ledger_data.claims_retracted_for(r ledger_data.reading, p_reason text)
+returns table (claim_id text)
+language sql stable as $$
+    select w.target from ledger_data.withdrawals w
+    where w.tenant_id = r.tenant_id and w.kind = 'claim' and w.reason = p_reason and w.scopes <@ r.scopes
+        and exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', w.target))
+$$;
+
+-- Those of a document's claims whose quote a revision holds. None unless that revision is the current one.
+create or replace function ledger_data.claims_still_quoted(
+    r ledger_data.reading, p_document_id text, p_revision text, p_claim_ids text[]
+) returns table (claim_id text, quote text)
+language sql stable as $$
+    select c.claim_id, ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end)
+    from ledger_data.known_publications(r, p_document_id) p, ledger_data.revisions v, ledger_data.claims c
+    where p.place = 1 and v.tenant_id = r.tenant_id and v.record_no = p.revision_no and v.revision = p_revision
+        and c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.claim_id = any(p_claim_ids)
+        and c.scopes <@ r.scopes
+        -- Searching the text is slow where the quote is gone, and has been done for these.
+        and case when (select state from ledger_data.latest_decision(r.tenant_id, c.record_no, null)) = 'outdated'
+            then false else ledger_data.find_quote(v.record_no, row(c.*)::ledger_data.claims) is not null end
+$$;
+
+-- Did a claim come from a table of facts? A row may give its own id or its own extractor version. With both it cannot be told.
+create or replace function ledger_data.is_table_row(p_claim_id text, p_extractor_version text) returns boolean
+language sql immutable as $$
+    select p_extractor_version = 'table' or starts_with(p_claim_id, 'row_')
+$$;
+
+-- A document's claims in any state, each with its quote and, if it is itself retracted, the reason.
+create or replace function ledger_data.stored_claims(r ledger_data.reading, p_document_id text)
+returns table (
+    claim_id text, retraction text, subject_id text, predicate text, object_id text, value jsonb, valid_from timestamptz,
+    valid_to timestamptz, qualifiers jsonb, is_row boolean, quote text, stance text, unit text
+)
+language sql stable as $$
+    select c.claim_id, w.reason, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_to, c.qualifiers,
+        ledger_data.is_table_row(c.claim_id, c.extractor_version),
+        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.stance, c.unit
+    from ledger_data.claims c left join ledger_data.withdrawal(r.tenant_id, 'claim', c.claim_id) w on true
+    where c.tenant_id = r.tenant_id and c.document_id = p_document_id and c.scopes <@ r.scopes
+$$;
+
+-- Where a revision holds a claim's quote, or null. Places near the old one come first. "Fleet: 14" is not held by
+-- "Fleet: 140": an end of the quote that was the end of a word must still be one.
+create or replace function ledger_data.find_quote(p_revision_no bigint, p_claim ledger_data.claims) returns integer
+language plpgsql stable as $$
+declare
+    v_quote text;
+    v_starts_word boolean;
+    v_ends_word boolean;
+    v_length integer;
+    v_shift integer;
+    v_pieces text[];
+    w record;
+begin
+    if p_revision_no = p_claim.revision_no then
+        return p_claim.span_start;
+    end if;
+    select quote, not ledger_data.runs_on(left(around, margin), quote),
+        not ledger_data.runs_on(quote, substr(around, margin + length(quote) + 1))
+    into v_quote, v_starts_word, v_ends_word
+    from (
+        select least(p_claim.span_start, 2) as margin, ledger_data.quote(
+            p_claim.tenant_id, p_claim.revision_no, greatest(p_claim.span_start - 2, 0),
+            least(p_claim.span_end + 2, p_claim.revision_length)
+        ) as around
+        offset 0
+    ) a, substr(around, margin + 1, p_claim.span_end - p_claim.span_start) quote;
+    select length, length - p_claim.revision_length into v_length, v_shift
+    from ledger_data.revisions where tenant_id = p_claim.tenant_id and record_no = p_revision_no;
+
+    -- After one edit a quote is as far from the start, or from the end, as it was. After several it is
+    -- usually near those places. Only otherwise is all the text read.
+    for w in
+        select greatest(p_claim.span_start + back, 0) as first, least(p_claim.span_end + ahead, v_length) as last
+        from (values
+            (-2, 2), (v_shift - 2, v_shift + 2), (least(v_shift, 0) - 20000, greatest(v_shift, 0) + 20000),
+            (-p_claim.span_start, v_length)
+        ) reach (back, ahead)
+    loop
+        continue when w.first >= w.last;
+        -- Ruling it out on the bytes is much cheaper than decoding a long text.
+        exit when w.last - w.first = v_length and (
+            select position(convert_to(v_quote, 'UTF8') in body) = 0 from ledger_data.revisions
+            where tenant_id = p_claim.tenant_id and record_no = p_revision_no
+        );
+        v_pieces := string_to_array(ledger_data.quote(p_claim.tenant_id, p_revision_no, w.first, w.last), v_quote);
+        for n in 2..cardinality(v_pieces) loop
+            -- Where the window cuts off what is beside the quote, a wider one decides.
+            continue when n = 2 and w.first > 0 and length(v_pieces[1]) < 2
+                or n = cardinality(v_pieces) and w.last < v_length and length(v_pieces[n]) < 2;
+            if not (v_starts_word and ledger_data.runs_on(v_pieces[n - 1], v_quote))
+                and not (v_ends_word and ledger_data.runs_on(v_quote, v_pieces[n])) then
+                return w.first + length(array_to_string(v_pieces[:n - 1], v_quote));
+            end if;
+        end loop;
+        exit when w.first = 0 and w.last = v_length;
+    end loop;
+    return null;
 end
 $$;
 
@@ -9484,6 +9691,26 @@ comment on column ledger.conflicts.source_ids is 'The sources of the winner''s l
 comment on column ledger.conflicts.rival_status is 'conflict: it loses to the winner. denied: it loses to its own denial.';
 comment on column ledger.conflicts.denial_claim_ids is 'The live claims that deny the rival, or say that it has ended.';
 grant select on ledger.conflicts to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.decisions with (security_invoker) as
+select d.tenant_id, d.record_no as decision_no, d.claim_id,
+    coalesce((
+        select p.state from ledger_data.decisions p
+        where p.tenant_id = d.tenant_id and p.claim_no = d.claim_no
+            and (p.entry_no, p.record_no) < (d.entry_no, d.record_no)
+        order by p.entry_no desc, p.record_no desc limit 1
+    ), 'candidate') as previous_state,
+    d.state, d.reason, d.decided_by, d.role, d.actor, d.vocabulary_version, d.recorded_at,
+    (select known_at from ledger_data.seals s where s.tenant_id = d.tenant_id and s.entry_no = d.entry_no) as known_at
+from ledger_data.decisions d
+where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+
+comment on view ledger.decisions is 'Each change of a claim''s state, and each renewal by a later publication.';
+comment on column ledger.decisions.decision_no is 'Orders the decisions on one claim.';
+comment on column ledger.decisions.decided_by is 'validate, promote, review, retract, reinstate, publication, move, or remake after an upgrade.';
+comment on column ledger.decisions.role is 'The database role that wrote it, which the caller cannot choose.';
+comment on column ledger.decisions.actor is 'Who the caller said was acting.';
+grant select on ledger.decisions to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.documents with (security_invoker) as
 select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,

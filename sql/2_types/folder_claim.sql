@@ -25,6 +25,7 @@ create type ledger_data.folder_claim as (
     state text,
     reason text,
     stance text,
-    unit text
+    unit text,
+    approved_revisions text[]
 );
 exception when duplicate_object then null; end $$;

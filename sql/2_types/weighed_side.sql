@@ -13,7 +13,7 @@ create type ledger_data.weighed_side as (
     last_seen timestamptz,
     expires_at timestamptz,
     qualifiers jsonb,
-    rank ledger_data.standing,
-    opponent ledger_data.standing  -- the side that beats it or, for the winner, the best that it beats
+    rank ledger_data.side_rank,
+    opponent ledger_data.side_rank  -- the side that beats it or, for the winner, the best that it beats
 );
 exception when duplicate_object then null; end $$;

@@ -13,7 +13,7 @@ where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scop
 
 comment on view ledger.decisions is 'Each change of a claim''s state, and each renewal by a later publication.';
 comment on column ledger.decisions.decision_no is 'Orders the decisions on one claim.';
-comment on column ledger.decisions.decided_by is 'validate, promote, review, retract, reinstate or publication.';
+comment on column ledger.decisions.decided_by is 'validate, promote, review, retract, reinstate, publication, move, or remake after an upgrade.';
 comment on column ledger.decisions.role is 'The database role that wrote it, which the caller cannot choose.';
 comment on column ledger.decisions.actor is 'Who the caller said was acting.';
 grant select on ledger.decisions to ledger_analyst, ledger_service, ledger_worker;

@@ -77,6 +77,20 @@ def test_a_reviewer_can_approve_the_changed_sentence_but_not_the_next(db, repo):
     assert states(db) == {"approved": "outdated"}
 
 
+@pytest.mark.parametrize("approves_the_change", [False, True])
+def test_an_export_keeps_which_sentences_were_approved(db, repo, tmp_path, approves_the_change):
+    cite(repo, publish(repo, "The plan was approved.", 2020), "approved")
+    repo.accept("approved")
+    publish(repo, "Some disapproved. The plan was approved in part.", 2021)
+    if approves_the_change:
+        repo.accept("approved")
+        publish(repo, "All agreed. The plan was approved in part.", 2022)
+    repo.export(tmp_path / "folder")
+    assert db.repository("copy", ["default"]).load(tmp_path / "folder", as_reviewer=True).problems == []
+    work(db)
+    assert states(db, "copy") == states(db) == {"approved": "accepted" if approves_the_change else "outdated"}
+
+
 @pytest.mark.parametrize("order", permutations(range(3)))
 def test_a_status_that_comes_back_has_two_terms_in_any_order_of_arrival(db, repo, order):
     one_at_a_time(repo)
@@ -138,3 +152,24 @@ def test_a_row_does_not_reach_back_to_when_its_table_lacked_it(db, repo):
         ["Oslo"],
         ["Bern", "Oslo"],
     ]
+
+
+def test_a_table_with_its_own_extractor_version_is_still_a_table(db, repo, tmp_path):
+    file, head = tmp_path / "offices.csv", "subject_id,predicate,value,extractor_version\nacme,IN,Oslo,mine\n"
+    for year, text in [("2020", head), ("2022", head + "acme,IN,Bern,mine\n")]:
+        file.write_text(text)
+        assert repo.load(file, published_at=year).problems == []
+    work(db)
+    assert [values(repo.facts(valid_at=year)) for year in ("2021", "2023")] == [["Oslo"], ["Bern", "Oslo"]]
+
+
+def test_a_retracted_row_can_be_loaded_again_with_another_stance(db, repo, tmp_path):
+    file = tmp_path / "offices.csv"
+    file.write_text("subject_id,predicate,value,valid_from\nacme,IN,Oslo,2010\n")
+    repo.load(file)
+    work(db)
+    repo.retract(claim=repo.facts()[0].claim_ids[0], reason="it only began")
+    file.write_text("subject_id,predicate,value,valid_from,stance\nacme,IN,Oslo,2010,began\n")
+    repo.load(file)
+    work(db)
+    assert values(repo.facts()) == ["Oslo"]

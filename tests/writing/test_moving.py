@@ -192,6 +192,26 @@ def test_a_file_of_rows_moves_in_one_call_and_each_row_is_extracted_once(model, 
     assert (len(model.asked("extract")), len(model.asked("check"))) == (2, 2)
 
 
+def test_a_file_whose_rows_have_different_scopes_is_not_opened_as_a_whole(db, repo, mover, tmp_path):
+    file = tmp_path / "tickets.csv"
+    file.write_text("id,text,policy_scope\n1,The printer jams.,default\n2,A complaint.,hr\n")
+    mover.ingest(file, root=tmp_path, extract=False)
+    with pytest.raises(InvalidInput, match=r"different scopes: \{default\}, \{hr\}"):
+        mover.move(document="tickets.csv", policy_scope=["support"], reason="tidy")
+    one_scope = db.repository("default", ["default", "support"])
+    assert one_scope.move(document="tickets.csv", policy_scope=["support"], reason="tidy") == 1
+
+
+def test_the_latest_preference_still_wins_after_a_move(db, repo, mover):
+    one_at_a_time(repo)
+    claims = [say(repo, ACME, HQ, town, source=town, document=town, observed_at="2024") for town in ("bern", "oslo")]
+    work(db)
+    for claim_id in claims:
+        repo.prefer(claim_id, "checked")
+    mover.move(document="bern", source_id="gazette", reason="misfiled")
+    assert values(repo.facts()) == ["oslo"]
+
+
 def test_revisions_keep_their_order_and_reviews_their_reach(db, repo, hr, mover):
     def claim(claim_id, text):
         cited = {"source_document_id": "memo", "quote": text, "extractor_version": claim_id}

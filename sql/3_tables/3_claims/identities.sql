@@ -1,4 +1,4 @@
--- What the merges came to, as release 0.1.0 recorded it. These are in the log, so they stay. Nothing reads or adds any.
+-- What the merges came to, as release 0.1.0 recorded it. These are in the log, so they stay. No rule reads them, and none is added.
 create table if not exists ledger_data.identities (
     like ledger_data.record including all excluding comments,
     entity_id text not null,

@@ -6,6 +6,7 @@ create table if not exists ledger_data.reviews (
     -- `outdated` only takes a reworded claim off the review queue, and binds no state.
     verdict text not null constraint verdict_is_known check (verdict in ('accepted', 'rejected', 'outdated')),
     reason text not null,
+    reworded_in text,  -- the revision whose changed sentence the verdict is about
     foreign key (tenant_id, claim_no) references ledger_data.claims (tenant_id, record_no)
 );
 create index if not exists reviews_by_claim on ledger_data.reviews (tenant_id, claim_no, entry_no, record_no);

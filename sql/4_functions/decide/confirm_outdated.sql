@@ -21,10 +21,13 @@ begin
     end if;
     e := ledger_data.open_entry(v_tenant, p_actor);
     with confirmed as materialized (
-        select scopes, record_no, claim_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+        select c.scopes, c.record_no, c.claim_id, w.revision
+        from ledger_data.claims c, ledger_data.rewording(v_tenant, c.record_no, c.document_id) w
+        where c.tenant_id = v_tenant and c.record_no = any(v_claim_nos)
     )
     insert into ledger_data.reviews
-    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, 'outdated', p_reason from confirmed;
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, 'outdated', p_reason, revision
+    from confirmed;
 end
 $$;
 call ledger_data.expose('ledger_data.confirm_outdated', '{ledger_reviewer}');

@@ -27,7 +27,8 @@ begin
                 select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
                 from ledger_data.first_observed(c);
                 v_runs[i] := jsonb_build_array(v_first);
-            elsif v_runs[i] is not null or c.extractor_version = 'table' and c.valid_from is null and not v_was_lacking[i] then
+            elsif v_runs[i] is not null
+                or ledger_data.is_table_row(c.claim_id, c.extractor_version) and c.valid_from is null and not v_was_lacking[i] then
                 v_asked := v_asked || c;
                 v_places := v_places || i;
             end if;

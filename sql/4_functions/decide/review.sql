@@ -1,4 +1,7 @@
-create or replace function ledger_data.review(p_claim_ids text[], p_verdict text, p_reason text, p_actor text) returns void
+-- A verdict on a reworded claim is about its new sentence. p_reworded_in names that revision, for a loaded verdict.
+create or replace function ledger_data.review(
+    p_claim_ids text[], p_verdict text, p_reason text, p_actor text, p_reworded_in text default null
+) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
@@ -26,10 +29,13 @@ begin
 
     e := ledger_data.open_entry(v_tenant, p_actor);
     with reviewed as materialized (
-        select scopes, record_no, claim_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos)
+        select c.scopes, c.record_no, c.claim_id, coalesce(p_reworded_in, w.revision) as revision
+        from ledger_data.claims c left join ledger_data.rewording(v_tenant, c.record_no, c.document_id) w on true
+        where c.tenant_id = v_tenant and c.record_no = any(v_claim_nos)
     )
     insert into ledger_data.reviews
-    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason from reviewed;
+    select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), record_no, claim_id, p_verdict, p_reason, revision
+    from reviewed;
 
     -- A review also reaches the re-extractions of its statement.
     r := ledger_data.whole_reading(v_tenant);

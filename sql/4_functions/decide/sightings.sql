@@ -17,8 +17,9 @@ begin
         select jsonb_object_agg((s.claim).record_no, jsonb_build_object(
             'runs', s.runs, 'outdated_at', s.runs -> -1 -> 'outdated_at',
             'renewed_at', seen.renewed_at, 'stated_renewed_at', seen.stated_renewed_at,
-            'is_reworded', s.runs -> -1 ->> 'outdated_at' is not null and (s.claim).extractor_version <> 'table'
-                and ledger_data.holds_quote((g.latest).revision_no, s.claim)
+            'is_reworded', s.runs -> -1 ->> 'outdated_at' is not null
+                and not ledger_data.is_table_row((s.claim).claim_id, (s.claim).extractor_version)
+                and ledger_data.find_quote((g.latest).revision_no, s.claim) is not null
         ))
         from (
             select array_agg(row(c.*)::ledger_data.claims) as claims, array_agg(old.runs) as runs,

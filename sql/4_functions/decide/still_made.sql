@@ -12,8 +12,8 @@ declare
     c ledger_data.claims;
 begin
     foreach c in array p_claims loop
-        if c.extractor_version = 'table' or c.revision_no = p_revision_no then
-            v_answers := v_answers || ledger_data.holds_quote(p_revision_no, c);
+        if ledger_data.is_table_row(c.claim_id, c.extractor_version) or c.revision_no = p_revision_no then
+            v_answers := v_answers || (ledger_data.find_quote(p_revision_no, c) is not null);
         -- After one edit, most quotes have the same surroundings as far from the start, or from the end, as before.
         elsif exists (
             select from unnest(array[0, v_length - c.revision_length]) shift, lateral (

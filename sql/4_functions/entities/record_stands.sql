@@ -19,6 +19,6 @@ begin
     select tenant_id, record_no, length, e.span_start, e.span_end
     into v_chunk.tenant_id, v_chunk.revision_no, v_chunk.revision_length, v_chunk.span_start, v_chunk.span_end
     from ledger_data.revisions where tenant_id = e.tenant_id and record_no = e.revision_no;
-    return ledger_data.holds_quote(v_current, v_chunk);
+    return ledger_data.find_quote(v_current, v_chunk) is not null;
 end
 $$;

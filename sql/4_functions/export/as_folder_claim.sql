@@ -5,11 +5,7 @@ language sql stable as $$
     select c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_from_precision, c.valid_to,
         c.valid_to_precision, c.confidence, c.ttl_days, c.description, c.qualifiers, c.scopes, c.document_id, c.revision,
         c.span_start, c.span_end, c.extractor_version,
-        -- Left out where no writer gave it. Claims from release 0.1.0 do not say, and are read as in first_observed.
-        case when coalesce(c.observed_is_given, not exists (
-            select from ledger_data.publications
-            where tenant_id = r.tenant_id and revision_no = c.revision_no and published_at = c.observed_at
-        )) then c.observed_at end,
+        (select c.observed_at from ledger_data.is_observed_by_default(c) where not is_default),
         case when c.grounding is not null then (
             select json_strip_nulls(json_build_object(
                 'grounding', c.grounding, 'offered_quote', left(c.offered_quote, 100000), 'event_id', c.event_id,
@@ -18,5 +14,8 @@ language sql stable as $$
             from (select) one
             left join ledger_data.support_checks s on s.tenant_id = r.tenant_id and s.claim_no = c.record_no
         ) end,
-        p_state, p_reason, coalesce(c.stance, nullif(ledger_data.stance_of(null, c.grounding, c.valid_from), 'holds')), c.unit
+        p_state, p_reason, coalesce(c.stance, nullif(ledger_data.stance_of(null, c.grounding, c.valid_from), 'holds')), c.unit,
+        case when p_state = 'accepted' then (
+            select array_agg(distinct revision) from ledger_data.reviewed_revisions(c, 'accepted')
+        ) end
 $$;

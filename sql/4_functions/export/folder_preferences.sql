@@ -5,5 +5,5 @@ language sql stable as $$
     from ledger_data.preferences p, ledger_data.preference(r, p.claim_no) latest,
         lateral (select from ledger_data.standing_claims(r) where record_no = p.claim_no offset 0) c
     where p.tenant_id = r.tenant_id and p.record_no = latest.record_no
-    order by p.record_no
+    order by latest.place
 $$;

@@ -9,7 +9,7 @@ language sql immutable as $$
         when 'decision' then '{claim_id, state, reason, decided_by, reviewed, vocabulary_version, renewed_at,
             stated_renewed_at, outdated_at, is_reworded}'
         when 'preference' then '{claim_id, is_preferred, reason}'
-        when 'review' then '{claim_id, verdict, reason}'
+        when 'review' then '{claim_id, verdict, reason, reworded_in}'
         when 'withdrawal' then '{action, kind, target, reason}'
         when 'transition' then '{version_id, status, seen_at}'
         when 'weight' then '{source_id, weight, is_loaded, source_group}'

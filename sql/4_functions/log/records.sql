@@ -32,10 +32,11 @@ language sql stable as $$
             from ledger_data.preferences
         ) t
         union all
-        select 'review', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'review', v.tenant_id, v.record_no, v.entry_no, v.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('reworded_in', to_json(v.reworded_in)) || '}'
+        from ledger_data.reviews v, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_no, claim_id,
                 verdict, reason
-            from ledger_data.reviews
         ) t
         union all
         select 'withdrawal', w.tenant_id, w.record_no, w.entry_no, w.scopes,

@@ -7,6 +7,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[] := case when p_scopes is not null then ledger_data.scope_set(p_scopes) end;
     v_ids text[];
+    v_sets text[];
     v_count integer := 0;
     alike record;
 begin
@@ -29,6 +30,15 @@ begin
     if v_ids = '{}' then
         raise sqlstate 'LG002' using message = format(
             'There is no document %L in tenant %s within your scopes.', p_document_id, v_tenant
+        );
+    end if;
+    v_sets := array(
+        select distinct scopes::text from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by 1
+    );
+    if v_scopes is not null and cardinality(array_remove(v_sets, v_scopes::text)) > 1 then
+        raise sqlstate 'LG001' using message = format(
+            'The parts of %L have different scopes: %s. One move would show them all to the same readers. Move each '
+            'part by its own id, or hold only the scopes of those that should move.', p_document_id, array_to_string(v_sets, ', ')
         );
     end if;
     v_ids := v_ids || ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', v_ids);

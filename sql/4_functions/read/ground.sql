@@ -1,5 +1,5 @@
 -- Why one side ranks above another, as the end of a sentence about the better one.
-create or replace function ledger_data.ground(p_better ledger_data.standing, p_worse ledger_data.standing) returns text
+create or replace function ledger_data.ground(p_better ledger_data.side_rank, p_worse ledger_data.side_rank) returns text
 language sql stable as $$
     select case
         when p_better.preference is distinct from p_worse.preference then 'was preferred by a reviewer'

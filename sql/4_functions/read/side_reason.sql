@@ -1,7 +1,7 @@
 -- In plain words, why a judged side has its status.
 create or replace function ledger_data.side_reason(
     r ledger_data.reading, p_status text, f ledger_data.fact, p_claims ledger_data.weighed_claim[],
-    p_rank ledger_data.standing, p_opponent ledger_data.standing
+    p_rank ledger_data.side_rank, p_opponent ledger_data.side_rank
 ) returns text
 language plpgsql stable as $$
 declare

@@ -7,12 +7,12 @@ declare
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     v_proposals := array(
-        select (n, 'accepted', null, d.reviewed)::ledger_data.proposal
+        select (n, 'accepted', 'its publications were read again, under new rules', d.reviewed)::ledger_data.proposal
         from unnest(p_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
         where d.state in ('accepted', 'outdated')
     );
     perform ledger_data.record_decisions(
-        ledger_data.open_entry(v_tenant, 'remake'), ledger_data.whole_reading(v_tenant), 'publication', v_proposals
+        ledger_data.open_entry(v_tenant, 'remake'), ledger_data.whole_reading(v_tenant), 'remake', v_proposals
     );
     perform ledger_data.enqueue(v_tenant, 'promote', p_claim_nos);
 end

@@ -3,12 +3,8 @@ create or replace function ledger_data.is_confirmed_outdated(c ledger_data.claim
 language plpgsql stable as $$
 begin
     return exists (
-        select from (
-            select entry_no from ledger_data.reviews
-            where tenant_id = c.tenant_id and claim_no = c.record_no and verdict = 'outdated'
-            offset 0
-        ) v
-        where ledger_data.shown_sentence(c, v.entry_no) = ledger_data.shown_sentence(c)
+        select from (select revision_no from ledger_data.reviewed_revisions(c, 'outdated') offset 0) v
+        where ledger_data.shown_sentence(c, v.revision_no) = ledger_data.shown_sentence(c)
     );
 end
 $$;

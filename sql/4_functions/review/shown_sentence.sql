@@ -1,26 +1,24 @@
--- The sentence that holds a claim's quote in its document's latest publication, or in the latest by some entry. It is
+-- The sentence that holds a claim's quote in its document's latest publication, or in this revision. It is
 -- the one that `wordings` takes as approved, on one line. Null if the quote is not there.
-create or replace function ledger_data.shown_sentence(c ledger_data.claims, p_entry_no bigint default null) returns text
+create or replace function ledger_data.shown_sentence(c ledger_data.claims, p_revision_no bigint default null) returns text
 language plpgsql stable as $$
 declare
     c_reach constant integer := 400;
     c_space constant text := '[\s\u00a0\u0001]';
     v_quote text := ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end);
-    v_revision_no bigint := (
+    v_revision_no bigint := coalesce(p_revision_no, (
         select revision_no from ledger_data.publications
-        where tenant_id = c.tenant_id and document_id = c.document_id and (p_entry_no is null or entry_no <= p_entry_no)
+        where tenant_id = c.tenant_id and document_id = c.document_id
         order by published_at desc, record_no desc
         limit 1
-    );
-    v_start integer;
-    v_length integer;
+    ));
+    v_start integer := ledger_data.find_quote(v_revision_no, c);
+    v_length integer := (select length from ledger_data.revisions where tenant_id = c.tenant_id and record_no = v_revision_no);
     v_text text;
     v_bare text;
     v_first integer;
 begin
-    select strpos(convert_from(body, 'UTF8'), v_quote) - 1, length into v_start, v_length
-    from ledger_data.revisions where tenant_id = c.tenant_id and record_no = v_revision_no;
-    if v_start is null or v_start < 0 then
+    if v_start is null then
         return null;
     end if;
     v_text := ledger_data.quote(

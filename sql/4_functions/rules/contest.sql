@@ -4,7 +4,7 @@ language plpgsql stable rows 1 as $$
 declare
     -- The sides so far, so that a value and its denial can find each other.
     v_keys uuid[];
-    v_ranks ledger_data.standing[];
+    v_ranks ledger_data.side_rank[];
     v_has_denials boolean := cardinality(p_sides) > 1 and exists (select from unnest(p_sides) where (rank).is_denial);
     v_key uuid;
     v_above integer;

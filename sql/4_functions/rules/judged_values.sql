@@ -3,7 +3,7 @@
 create or replace function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
 returns table (
     subject_id text, predicate text, fact_key uuid, value_key uuid, is_denial boolean, status text, fact ledger_data.fact,
-    claims ledger_data.weighed_claim[], rank ledger_data.standing, opponent ledger_data.standing
+    claims ledger_data.weighed_claim[], rank ledger_data.side_rank, opponent ledger_data.side_rank
 )
 language sql stable as $$
     select f.subject_id, f.predicate, f.fact_key, k.value_key, k.is_denial, s.status,

@@ -8,7 +8,7 @@ language sql stable as $$
             ledger_data.dropped_as(k, live.support, k.reviewed, live.score), case when k.is_denial then 'upheld' else 'current' end
         ) end,
         live.claim_ids, live.support, live.score, live.score, false, live.valid_from, live.valid_to, live.last_seen,
-        live.expires_at, nullif(k.qualifiers, '{}'), null::ledger_data.standing, null::ledger_data.standing
+        live.expires_at, nullif(k.qualifiers, '{}'), null::ledger_data.side_rank, null::ledger_data.side_rank
     from (select * from ledger_data.weighed(k, r.valid_at, null) offset 0) w
     left join lateral (
         select array[k.claim_id] as claim_ids, ledger_data.support(array[k.witness], array[k.strength]) as support,

@@ -7,7 +7,7 @@ declare
     v_preferences jsonb;
 begin
     if v_has_preferences then
-        select jsonb_object_agg(c.claim_no, p.record_no) into v_preferences
+        select jsonb_object_agg(c.claim_no, p.place) into v_preferences
         from (select (w.known).claim_no from unnest(p_claims) w where w.status = 'live' offset 0) c,
             ledger_data.preference(r, c.claim_no) p;
     end if;
@@ -32,7 +32,7 @@ begin
                 ) as evidence,
                 bool_or(k.reviewed) filter (where is_live) as is_reviewed,
                 bool_or(k.qualifiers is not null and k.stance <> 'implied') filter (where is_live) as has_qualifiers,
-                max((v_preferences -> k.claim_no::text)::bigint) filter (where is_live and k.stance <> 'implied')
+                max((v_preferences -> k.claim_no::text)::numeric) filter (where is_live and k.stance <> 'implied')
                     as preference,
                 min(c.start_at) filter (where is_live) as first_start,
                 min(greatest(t.stated_start - r.valid_at, r.valid_at - t.stated_start)) filter (where is_live)
@@ -59,7 +59,7 @@ begin
                         k.is_denial, coalesce(k.object_id, k.value #>> '{}'), coalesce(jsonb_typeof(k.value), 'an entity'),
                         coalesce(k.unit, ''), s.score, s.age_days,
                         case when cardinality(s.claim_ids) = 1 and s.age_days > 0 then s.support end
-                    )::ledger_data.standing as rank
+                    )::ledger_data.side_rank as rank
             ) d
         order by d.rank
     );

@@ -10,5 +10,5 @@ language sql stable as $$
         and c.scopes <@ r.scopes
         -- Searching the text is slow where the quote is gone, and has been done for these.
         and case when (select state from ledger_data.latest_decision(r.tenant_id, c.record_no, null)) = 'outdated'
-            then false else ledger_data.holds_quote(v.record_no, row(c.*)::ledger_data.claims) end
+            then false else ledger_data.find_quote(v.record_no, row(c.*)::ledger_data.claims) is not null end
 $$;

@@ -1,7 +1,7 @@
 -- What a side ranks by. The fields are in order of weight, and in each the smaller value is the better.
 do $$ begin
-create type ledger_data.standing as (
-    preference bigint,  -- minus the number of the reviewer's record
+create type ledger_data.side_rank as (
+    preference numeric,  -- minus its place among the reviewers' preferences
     is_to_come boolean,  -- none of its claims has started
     doubt float8,  -- minus its evidence
     start_distance interval,

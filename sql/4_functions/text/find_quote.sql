@@ -1,6 +1,6 @@
--- Does a revision hold a claim's quote, anywhere? "Fleet: 14" is not held by "Fleet: 140": an end of the quote that
--- was the end of a word must still be one.
-create or replace function ledger_data.holds_quote(p_revision_no bigint, p_claim ledger_data.claims) returns boolean
+-- Where a revision holds a claim's quote, or null. Places near the old one come first. "Fleet: 14" is not held by
+-- "Fleet: 140": an end of the quote that was the end of a word must still be one.
+create or replace function ledger_data.find_quote(p_revision_no bigint, p_claim ledger_data.claims) returns integer
 language plpgsql stable as $$
 declare
     v_quote text;
@@ -12,7 +12,7 @@ declare
     w record;
 begin
     if p_revision_no = p_claim.revision_no then
-        return true;
+        return p_claim.span_start;
     end if;
     select quote, not ledger_data.runs_on(left(around, margin), quote),
         not ledger_data.runs_on(quote, substr(around, margin + length(quote) + 1))
@@ -49,11 +49,11 @@ begin
                 or n = cardinality(v_pieces) and w.last < v_length and length(v_pieces[n]) < 2;
             if not (v_starts_word and ledger_data.runs_on(v_pieces[n - 1], v_quote))
                 and not (v_ends_word and ledger_data.runs_on(v_quote, v_pieces[n])) then
-                return true;
+                return w.first + length(array_to_string(v_pieces[:n - 1], v_quote));
             end if;
         end loop;
         exit when w.first = 0 and w.last = v_length;
     end loop;
-    return false;
+    return null;
 end
 $$;
