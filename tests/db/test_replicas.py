@@ -22,7 +22,7 @@ from tests.support.processes import command, eventually, new_server, run_sql
 WRITES = {
     *("add_document", "add_documents", "append", "add_entities", "record_event", "set_weight", "set_vocabulary"),
     *("load", "ingest", "accept", "reject", "merge", "unmerge", "keep_apart", "retract", "reinstate", "erase"),
-    *("prefer", "unprefer", "confirm_outdated", "load_verdicts"),
+    *("prefer", "unprefer", "confirm_outdated", "load_verdicts", "move"),
 }
 
 
@@ -107,6 +107,7 @@ def reads(folder, known_at):
         "export_review_queue": lambda repo: written("queue.csv", repo.export_review_queue),
         "merge_proposals": lambda repo: repo.merge_proposals(),
         "impact": lambda repo: repo.impact(source="registry"),
+        "compare_extractors": lambda repo: repo.compare_extractors("open", "open"),
         "export": lambda repo: written("export", repo.export),
         "verify": lambda repo: repo.verify(),
         "checkpoint": lambda repo: repo.checkpoint(),
