@@ -1,106 +1,17 @@
-"""The fact rules in plain Python, sharing no code with the product. Slow on purpose: nothing is cached or indexed.
+"""What one tenant holds at one ledger time, in plain Python. To read the past, keep a copy.
 
-A `Model` is one tenant at one ledger time. To read the past, keep a copy.
+This keeps the records and the decisions. `rules` says what follows from them.
 """
 
-import json
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from dataclasses import replace
 from itertools import combinations
-from math import prod
 from typing import NamedTuple
 
-ALWAYS, NEVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
-DAY = timedelta(days=1)
+from tests.facts.reference import rules
+from tests.facts.reference.records import NEVER, Document, Predicate, Value, first_instant, grouped
+from tests.facts.reference.runs import runs_of
+
 DEFAULT_WEIGHT = 0.8
-
-
-def first_instant(time):
-    return datetime.fromisoformat(time + {4: "-01-01", 7: "-01"}.get(len(time), "")).replace(tzinfo=UTC)
-
-
-def as_end(time):
-    """A bare year or month runs through that year or month. Any other time is the end itself."""
-    start = first_instant(time)
-    days_into_next = {4: 366, 7: 31}.get(len(time))
-    return (start + days_into_next * DAY).replace(day=1) if days_into_next else start
-
-
-def grouped(items, key):
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
-
-
-class Value(NamedTuple):
-    """The JSON keeps 1, "1" and true apart, which Python would not."""
-
-    text: str
-    json: str  # empty for an entity
-
-    @classmethod
-    def of(cls, object_id, value):
-        if object_id is not None:
-            return cls(object_id, "")
-        return cls(value if isinstance(value, str) else json.dumps(value), json.dumps(value))
-
-    @property
-    def is_entity(self):
-        return not self.json
-
-
-@dataclass(frozen=True)
-class Rules:
-    cardinality: str = "many"
-    ttl_days: float | None = None
-    half_life_days: float | None = None
-    min_score: float = 0
-    accept_at: float = 0.5
-    review: bool = False
-    aliases: tuple = ()
-
-
-class Publication(NamedTuple):
-    at: datetime
-    is_dated: bool
-    text: str
-
-
-@dataclass
-class Document:
-    source: str
-    scopes: frozenset
-    publications: list = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Claim:
-    """Times are as the writer spelled them. `revision` is the text itself, and `scopes` include the document's."""
-
-    id: str
-    subject: str
-    predicate: str
-    value: Value
-    document: str
-    revision: str
-    quote: str
-    extractor: str
-    scopes: frozenset
-    valid_from: str | None = None
-    valid_to: str | None = None
-    observed_at: str | None = None
-    confidence: float = 1
-    ttl_days: float | None = None
-    qualifiers: dict | None = None
-
-    @property
-    def window(self):
-        return (
-            first_instant(self.valid_from) if self.valid_from else ALWAYS,
-            as_end(self.valid_to) if self.valid_to else NEVER,
-        )
 
 
 class Standing(NamedTuple):
@@ -120,29 +31,6 @@ class Review(NamedTuple):
     earlier_claims: frozenset
 
 
-@dataclass(frozen=True)
-class Known:
-    """A claim, with all that the ledger adds to it."""
-
-    claim: Claim
-    source: str
-    strength: float
-    start: datetime
-    last_seen: datetime
-    last_stated: datetime | None
-    outdated_at: datetime
-    end: datetime
-
-
-class Fact(NamedTuple):
-    score: float
-    support: float
-    claim_ids: list
-    valid_from: datetime | None
-    valid_to: datetime | None
-    qualifiers: dict | None
-
-
 def within(kind, name, scopes):
     """A target in every set of scopes that a holder of these can see."""
     return {(kind, name, frozenset(some)) for n in range(len(scopes)) for some in combinations(scopes, n + 1)}
@@ -151,19 +39,26 @@ def within(kind, name, scopes):
 class Model:
     def __init__(self):
         self.weights = {}
+        self.groups = {}
         self.vocabularies = {}
         self.documents = {}
         self.claims = {}
-        self.observations = {}
         self.standings = {}
         self.reviews = []
+        self.preferred = []  # claim ids, the latest last
         self.withdrawn = set()  # of a kind, a name, and a set of scopes in which it is withdrawn
         self.merges = []
 
     # Writing
 
+    def set_weight(self, source, weight, group=None):
+        self.weights[source] = weight
+        if group:
+            self.groups[source] = group
+
     def set_vocabulary(self, version, is_open, predicates):
-        self.vocabularies.setdefault(version, (is_open, {name: Rules(**rules) for name, rules in predicates.items()}))
+        predicates = {name: Predicate(**settings) for name, settings in predicates.items()}
+        self.vocabularies.setdefault(version, (is_open, predicates))
 
     def takes_document(self, document_id, source, scopes):
         scopes = frozenset(scopes)
@@ -187,10 +82,6 @@ class Model:
     def append(self, claim):
         self.claims[claim.id] = claim
         self.standings[claim.id] = Standing()
-        # A claim is never updated, so its default is the first publication that is known when it arrives.
-        first = next(each for each in self.documents[claim.document].publications if each.text == claim.revision)
-        stated = claim.observed_at and Publication(first_instant(claim.observed_at), True, claim.revision)
-        self.observations[claim.id] = stated or first
 
     def review(self, claim_id, verdict):
         self.reviews.append(Review(claim_id, verdict, frozenset(self.claims)))
@@ -198,6 +89,13 @@ class Model:
             ruling = self.statement(claim) == self.statement(self.claims[claim_id]) and self.ruling(claim)
             if ruling and ruling.by_reviewer:
                 self.standings[claim.id] = ruling
+
+    def prefer(self, claim_id):
+        self.unprefer(claim_id)
+        self.preferred.append(claim_id)
+
+    def unprefer(self, claim_id):
+        self.preferred = [each for each in self.preferred if each != claim_id]
 
     def retract(self, kind, name, scopes):
         self._withdraw(self.withdrawn | within(kind, name, scopes))
@@ -228,24 +126,30 @@ class Model:
                 self.merges.remove(merge)
 
     def work(self):
-        for claims in grouped(self.claims.values(), self.version).values():
-            rules = self.meaning(claims[0].predicate)[1]
-            rulings = {each.id: self.ruling(each) for each in claims}
-            counted = [self.known(each) for each in claims if rulings[each.id] in (None, Standing("accepted", True))]
-            is_enough = support((each.source, each.strength) for each in counted) >= rules.accept_at
-            state = "accepted" if is_enough and not rules.review else "candidate"
-            for claim in claims:
-                self.standings[claim.id] = rulings[claim.id] or Standing(state)
+        rulings = {claim.id: self.ruling(claim) for claim in self.claims.values()}
+        counted = [
+            self.voices(claim, claim.scopes)[0]
+            for claim in self.claims.values()
+            if rulings[claim.id] in (None, Standing("accepted", True))
+        ]
+        promoted = {
+            voice.claim.id
+            for (_, name), voices in self.by_topic(counted).items()
+            for voice in voices
+            if rules.is_promoted(voice, voices, self.meaning(name)[1])
+        }
+        for claim_id, ruling in rulings.items():
+            self.standings[claim_id] = ruling or Standing("accepted" if claim_id in promoted else "candidate")
 
     # What the ledger knows of one claim
 
     def meaning(self, predicate):
-        """Its canonical name, its rules, and whether the vocabulary lets it pass."""
+        """Its canonical name, its settings, and whether the vocabulary lets it pass."""
         is_open, predicates = [(True, {}), *self.vocabularies.values()][-1]
-        for name, rules in predicates.items():
-            if predicate == name or predicate in rules.aliases:
-                return name, rules, True
-        return predicate, Rules(), is_open
+        for name, settings in predicates.items():
+            if predicate == name or predicate in settings.aliases:
+                return name, settings, True
+        return predicate, Predicate(), is_open
 
     def parents(self, scopes):
         return parents_after(self.merges, scopes)
@@ -259,7 +163,8 @@ class Model:
 
     def version(self, claim):
         claim = self.resolved(claim, claim.scopes)
-        return claim.subject, self.meaning(claim.predicate)[0], claim.value, claim.window, claim.scopes
+        predicate = self.meaning(claim.predicate)[0]
+        return claim.subject, predicate, claim.value, claim.is_denial, claim.window, claim.scopes
 
     def statement(self, claim):
         return self.version(claim), claim.document
@@ -288,68 +193,53 @@ class Model:
     def weight(self, claim):
         return self.weights.get(self.documents[claim.document].source, DEFAULT_WEIGHT)
 
-    def known(self, claim, scopes=()):
-        document = self.documents[claim.document]
-        first = [each.text for each in document.publications].index(claim.revision)
-        since = document.publications[first:]
-        last = max(n for n, each in enumerate(since) if claim.quote in each.text)
-        observed = self.observations[claim.id]
-        sightings = [observed, *(each for each in since[1:] if claim.quote in each.text)]
-        return Known(
-            self.resolved(claim, scopes),
-            document.source,
-            strength=round(claim.confidence * self.weight(claim), 12),
-            start=first_instant(claim.valid_from) if claim.valid_from else observed.at,
-            last_seen=max(each.at for each in sightings),
-            last_stated=max((each.at for each in sightings if each.is_dated), default=None),
-            outdated_at=since[last + 1].at if since[last + 1 :] else NEVER,
-            end=claim.window[1],
-        )
+    def runs(self, claim):
+        return runs_of(claim, self.documents[claim.document].publications)
+
+    def voices(self, claim, scopes):
+        """One for each run, under the merges that these scopes show."""
+        source = self.documents[claim.document].source
+        return [
+            rules.Voice(
+                self.resolved(claim, scopes),
+                run,
+                source,
+                # Taken as: a group that is named after a source is one witness with that source.
+                witness=self.groups.get(source, source),
+                strength=round(claim.confidence * self.weight(claim), 12),
+                by_reviewer=self.standings[claim.id].by_reviewer,
+                preference=self.preferred.index(claim.id) + 1 if claim.id in self.preferred else 0,
+            )
+            for run in self.runs(claim)
+        ]
+
+    def by_topic(self, voices):
+        return grouped(voices, lambda each: (each.claim.subject, self.meaning(each.claim.predicate)[0]))
 
     # Reading
 
     def states(self, scopes):
         def state(claim):
             state = self.standings[claim.id].state
-            return "outdated" if state == "accepted" and self.known(claim).outdated_at != NEVER else state
+            return "outdated" if state == "accepted" and self.runs(claim)[-1].dropped_at != NEVER else state
 
         return {claim.id: state(claim) for claim in self.claims.values() if claim.scopes <= set(scopes)}
 
     def read(self, scopes, at, min_weight=0):
         """The facts and the conflicts, each by (subject, predicate, value)."""
-        taken = [  # Rule 1
-            self.known(claim, scopes)
+        taken = [
+            voice
             for claim in self.claims.values()
             if self.standings[claim.id].state == "accepted"
             and claim.scopes <= set(scopes)
             and self.weight(claim) >= min_weight
+            for voice in self.voices(claim, scopes)
         ]
         facts, conflicts = {}, {}
-        topics = grouped(taken, lambda each: (each.claim.subject, self.meaning(each.claim.predicate)[0]))
-        for (subject, predicate), claims in topics.items():
-            rules = self.meaning(predicate)[1]
-            ended = [replace(each, end=end_of(each, claims, rules)) for each in claims]
-            live = grouped((each for each in ended if is_live(each, rules, at)), lambda each: each.claim.value)
-            judged = [self._judge(value, of_value, rules, at) for value, of_value in live.items()]
-            for place, (_, value, fact) in enumerate(sorted(filter(None, judged))):  # Rule 5
-                (conflicts if place and rules.cardinality == "one" else facts)[subject, predicate, value] = fact
+        for (subject, name), voices in self.by_topic(taken).items():
+            for found, by_value in zip((facts, conflicts), rules.read(voices, self.meaning(name)[1], at), strict=True):
+                found.update({(subject, name, value): each for value, each in by_value.items()})
         return facts, conflicts
-
-    def _judge(self, value, live, rules, at):
-        """(rank, value, fact), or None if rule 3 or 4 drops the value."""
-        left = support((each.source, each.strength) for each in live)
-        if left < rules.accept_at and not any(self.standings[each.claim.id].by_reviewer for each in live):
-            return None
-        score = support((each.source, each.strength * decay(each, rules, at)) for each in live)
-        if score < rules.min_score:
-            return None
-        rank = (all(each.start > at for each in live), -score, min(age(each, at) for each in live))
-        # The rules leave 1 against "1" open. Any fixed order will do; this is the product's.
-        rank += (value.text, value.json.startswith('"'))
-        live = sorted(live, key=lambda each: (NEVER - each.start, -each.strength, each.claim.id))
-        since, until = min(each.claim.window[0] for each in live), max(each.end for each in live)
-        window = (None if since == ALWAYS else since, None if until == NEVER else until)
-        return rank, value, Fact(score, left, [each.claim.id for each in live], *window, live[0].claim.qualifiers)
 
 
 def parents_after(merges, scopes):
@@ -362,50 +252,3 @@ def parents_after(merges, scopes):
 
 def root(parents, entity):
     return root(parents, parents[entity]) if entity in parents else entity
-
-
-def support(strengths):
-    """Of (source, strength) pairs."""
-    by_source = grouped(strengths, lambda pair: pair[0]).values()
-    return round(1 - prod(1 - max(strength for _, strength in pairs) for pairs in by_source), 9)
-
-
-def end_of(known, others, rules):
-    """Rule 2."""
-    if known.claim.valid_to:
-        return known.end
-    ends = [(ending(known, other, rules), other) for other in others if not only_competes(other, known)]
-    return min((end for end, other in ends if known.start < end < other.outdated_at), default=NEVER)
-
-
-def ending(known, other, rules):
-    if other.claim.value == known.claim.value:
-        return other.claim.window[1]
-    if rules.cardinality != "one":
-        return NEVER
-    if other.claim.valid_from:
-        is_inside_start = known.claim.valid_from and other.start < as_end(known.claim.valid_from)
-        return NEVER if is_inside_start else other.start
-    return other.start if other.source == known.source else NEVER
-
-
-def only_competes(other, known):
-    is_earlier = other.last_stated and known.last_stated and other.last_stated < known.last_stated
-    return is_earlier and other.strength < known.strength
-
-
-def is_live(known, rules, at):
-    """Rule 3."""
-    ttl_days = known.claim.ttl_days or rules.ttl_days
-    until = min(known.end, known.outdated_at)
-    return known.claim.window[0] <= at < until and (ttl_days is None or at < known.last_seen + ttl_days * DAY)
-
-
-def age(known, at):
-    """Rule 4, in days."""
-    until = known.end if known.claim.valid_to else max(known.start, known.last_seen)
-    return max(min(known.start, until) - at, at - until, timedelta(0)) / DAY
-
-
-def decay(known, rules, at):
-    return 0.5 ** (age(known, at) / rules.half_life_days) if rules.half_life_days else 1
