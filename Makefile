@@ -4,7 +4,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 SHARED ?= ../shared
 
-.PHONY: demo test test-unit test-long test-conda-forge test-pgbouncer test-next test-citus test-installs lint soak bench bench-growth revision
+.PHONY: demo test test-unit test-long test-model test-conda-forge test-pgbouncer test-next test-citus test-installs lint soak bench bench-growth revision
 
 demo: .venv/installed
 	$(BIN)/ledger demo
@@ -19,6 +19,9 @@ test-unit: .venv/installed
 
 test-long: .venv/installed
 	$(BIN)/pytest -m long
+
+test-model: .venv/installed
+	$(BIN)/python -m tests.facts.reference.long_run
 
 test-conda-forge: .venv/installed
 	$(BIN)/pytest --server=conda-forge -m "core and not needs_age"

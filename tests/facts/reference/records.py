@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
@@ -72,11 +72,10 @@ class Publication(NamedTuple):
     text: str
 
 
-@dataclass
-class Document:
+class Document(NamedTuple):
     source: str
     scopes: frozenset
-    publications: list = field(default_factory=list)
+    publications: list
 
 
 @dataclass(frozen=True)

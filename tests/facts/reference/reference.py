@@ -3,7 +3,9 @@
 This keeps the records and the decisions. `rules` says what follows from them.
 """
 
+from copy import copy
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -49,6 +51,11 @@ class Model:
         self.withdrawn = set()  # of a kind, a name, and a set of scopes in which it is withdrawn
         self.merges = []
 
+    def copy(self):
+        other = Model()
+        vars(other).update({name: copy(records) for name, records in vars(self).items()})
+        return other
+
     # Writing
 
     def set_weight(self, source, weight, group=None):
@@ -75,9 +82,10 @@ class Model:
         return [each.text for each in publications if each.at == first_instant(published_at)][-1:] != [text]
 
     def publish(self, document_id, source, scopes, publication):
-        document = self.documents.setdefault(document_id, Document(source, frozenset(scopes)))
+        document = self.documents.get(document_id) or Document(source, frozenset(scopes), [])
         # The sort is stable, so arrival breaks ties.
-        document.publications = sorted([*document.publications, publication], key=lambda each: each.at)
+        publications = sorted([*document.publications, publication], key=lambda each: each.at)
+        self.documents[document_id] = document._replace(publications=publications)
 
     def append(self, claim):
         self.claims[claim.id] = claim
@@ -86,7 +94,7 @@ class Model:
     def review(self, claim_id, verdict):
         self.reviews.append(Review(claim_id, verdict, frozenset(self.claims)))
         for claim in self.claims.values():
-            ruling = self.statement(claim) == self.statement(self.claims[claim_id]) and self.ruling(claim)
+            ruling = self.are_alike(claim, self.claims[claim_id]) and self.ruling(claim)
             if ruling and ruling.by_reviewer:
                 self.standings[claim.id] = ruling
 
@@ -121,7 +129,7 @@ class Model:
         """Takes out whichever merge joins it to its parent, until none does."""
         parent = self.parents(scopes)[entity]
         for merge in list(self.merges):
-            parents = parents_after(self.merges[: self.merges.index(merge) + 1], scopes)
+            parents = parents_after(tuple(self.merges[: self.merges.index(merge) + 1]), frozenset(scopes))
             if root(parents, entity) == root(parents, parent):
                 self.merges.remove(merge)
 
@@ -152,7 +160,7 @@ class Model:
         return predicate, Predicate(), is_open
 
     def parents(self, scopes):
-        return parents_after(self.merges, scopes)
+        return parents_after(tuple(self.merges), frozenset(scopes))
 
     def canonical(self, entity, scopes):
         return root(self.parents(scopes), entity)
@@ -166,8 +174,9 @@ class Model:
         predicate = self.meaning(claim.predicate)[0]
         return claim.subject, predicate, claim.value, claim.is_denial, claim.window, claim.scopes
 
-    def statement(self, claim):
-        return self.version(claim), claim.document
+    def are_alike(self, claim, other):
+        """Whether one verdict may cover both."""
+        return claim.document == other.document and self.version(claim) == self.version(other)
 
     def origins(self, claim):
         """Each with the scopes that it takes to withdraw the claim that way."""
@@ -184,7 +193,7 @@ class Model:
         if self.is_withdrawn(claim):
             return Standing("retracted")
         own = [each for each in self.reviews if each.claim_id == claim.id]
-        alike = [each for each in self.reviews if self.statement(self.claims[each.claim_id]) == self.statement(claim)]
+        alike = [each for each in self.reviews if self.are_alike(self.claims[each.claim_id], claim)]
         reviews = own or (alike if alike and claim.id not in alike[0].earlier_claims else [])
         if reviews:
             return Standing(reviews[-1].verdict, by_reviewer=True)
@@ -242,10 +251,11 @@ class Model:
         return facts, conflicts
 
 
+@lru_cache
 def parents_after(merges, scopes):
     parents = {}
     for merge in merges:
-        if merge.scopes <= set(scopes) and root(parents, merge.entity) != root(parents, merge.into):
+        if merge.scopes <= scopes and root(parents, merge.entity) != root(parents, merge.into):
             parents[root(parents, merge.entity)] = root(parents, merge.into)
     return parents
 

@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 from tests.facts.reference import pools
-from tests.facts.reference.reference import DAY, Model, Publication, Value, first_instant
+from tests.facts.reference.records import DAY, Publication, Value, first_instant
+from tests.facts.reference.reference import Model
 from tests.facts.reference.twin import Twin
 from tests.support.common import graph_contents, work
 
@@ -26,7 +27,7 @@ RULES = {
 def publications(rng, scopes, prefix="d", count=9):
     """Arguments for `Twin.publish`, by date. A document's dates differ, since only arrival could break a tie."""
     return [
-        (f"{prefix}{n}", pools.SOURCES[n % 3], document_scopes, pools.text(rng), day)
+        (f"{prefix}{n}", pools.SOURCES[n % 3], document_scopes, (pools.prose if n % 4 else pools.table)(rng), day)
         for n in range(count)
         for document_scopes in [rng.choice(scopes)]
         for day in sorted(rng.sample(pools.DAYS, rng.choice([1, 1, 2, 4])))
@@ -74,8 +75,9 @@ def test_facts_and_edges_follow_the_model_as_time_passes(db, rules, seed):
     rng, twin = Random(f"{rules} {seed}"), Twin(db)
     twin.set_vocabulary("1", True, {"HQ": {**RULES[rules], "aliases": ["AT", "SEAT"]}})
     twin.set_weight("registry", 1)
-    twin.set_weight("forum", 0.5)
-    shown = [*publications(rng, [["a"]]), *[(f"undated{n}", pools.SOURCES[n], ["a"], "One.", None) for n in range(2)]]
+    twin.set_weight("news", 0.8, "wire")
+    twin.set_weight("forum", 0.5, "wire")
+    shown = [*publications(rng, [["a"]]), *[(f"undated{n}", pools.SOURCES[n], ["a"], "Twö.", None) for n in range(2)]]
     for publication in shown:
         twin.publish(*publication)
     claims = [replace(claim, scopes=frozenset("a")) for claim in crowd(rng, shown, subjects(120))]
@@ -110,8 +112,8 @@ def test_arrival_order_and_worker_runs_do_not_change_the_facts(db, seed):
     # Each line keeps its own order, since a later weight or vocabulary is meant to replace an earlier one.
     lines = [[("set_vocabulary", "1", *pools.vocabulary(rng)), ("set_vocabulary", "2", is_open, predicates)]]
     lines += [[("set_weight", source, rng.choice(pools.WEIGHTS[1:])) for _ in range(2)] for source in pools.SOURCES]
-    # A claim takes its default date from its revision's first publication, so that comes before any claim.
-    firsts = {(each[0], each[3]): each for each in reversed(shown)}.values()
+    # A claim needs one publication of its revision before it, which need not be the earliest.
+    firsts = {(each[0], each[3]): each for each in rng.sample(shown, len(shown))}.values()
     lines += [[("publish", *each)] for each in shown if each not in firsts]
 
     twins = []

@@ -1,6 +1,5 @@
 """Random histories, played on the product and on the reference model."""
 
-import copy
 import sys
 from dataclasses import replace
 from random import Random
@@ -12,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from hypothesis.stateful import run_state_machine_as_test as run
 
 from tests.facts.reference import pools
-from tests.facts.reference.reference import DAY, Claim, Value
+from tests.facts.reference.records import DAY, Claim, Value
 from tests.facts.reference.twin import Twin
 
 pytestmark = pytest.mark.citus
@@ -65,7 +64,7 @@ class History(RuleBasedStateMachine):
         self.work()
         # Hypothesis leaves most kinds of step out of each example, so every history begins with some of each.
         steps = [self.append, self.revise, self.review, self.retract, self.set_weight, self.set_vocabulary]
-        steps += [self.name_entity, self.record_event, self.pass_time, self.merge, self.merge]
+        steps += [self.name_entity, self.record_event, self.pass_time, self.merge, self.merge, self.prefer]
         for step in self.rng.sample(steps, len(steps)):
             step()
             self.agrees_with_the_model()
@@ -83,8 +82,7 @@ class History(RuleBasedStateMachine):
 
     def publish(self, document_id):
         shown = self.model.documents[document_id].publications if document_id in self.model.documents else []
-        earlier = shown and pools.maybe(self.rng, 0.4, shown)
-        text = earlier.text if earlier else pools.text(self.rng)
+        text = pools.next_text(self.rng, shown)
         self.do("publish", document_id, *DOCUMENTS[document_id], text, pools.maybe(self.rng, 0.8, pools.DAYS))
 
     @rule()
@@ -99,12 +97,21 @@ class History(RuleBasedStateMachine):
         claims = [claim for claim in self.model.claims.values() if self.model.standings[claim.id].state != "retracted"]
         if not claims:
             return
-        reviewed = {self.model.statement(self.model.claims[each.claim_id]) for each in self.model.reviews}
-        alike = [claim for claim in claims if self.model.statement(claim) in reviewed]
+        reviewed = [self.model.claims[each.claim_id] for each in self.model.reviews]
+        alike = [claim for claim in claims if any(self.model.are_alike(claim, each) for each in reviewed)]
         claim = self.rng.choice(alike if alike and self.rng.random() < 0.5 else claims)
         self.do("review", claim.id, self.rng.choice(["accepted", "accepted", "rejected"]))
         if claim.document in DOCUMENTS and self.rng.random() < 0.5:
             self.do("append", [replace(claim, id=self.next_claim_id(), **pools.details(self.rng))])
+        self.maybe_work()
+
+    @rule()
+    def prefer(self):
+        accepted = [name for name, standing in self.model.standings.items() if standing.state == "accepted"]
+        if self.model.preferred and self.rng.random() < 0.3:
+            self.do("unprefer", self.rng.choice(self.model.preferred))
+        elif accepted:
+            self.do("prefer", self.rng.choice(accepted))
         self.maybe_work()
 
     @precondition(lambda self: len({each[:2] for each in self.twin.stored_withdrawals()}) < 3)
@@ -157,7 +164,8 @@ class History(RuleBasedStateMachine):
 
     @rule()
     def set_weight(self):
-        self.do("set_weight", self.rng.choice(pools.SOURCES), self.rng.choice(pools.WEIGHTS))
+        group = pools.maybe(self.rng, 0.5, pools.GROUPS)
+        self.do("set_weight", self.rng.choice(pools.SOURCES), self.rng.choice(pools.WEIGHTS), group)
         self.maybe_work()
 
     @rule()
@@ -196,6 +204,7 @@ class History(RuleBasedStateMachine):
         if not self.model.takes_document(event_id, source, scopes):
             return
         cites = {"document": event_id, "revision": "payload", "quote": "payload", "scopes": frozenset(scopes)}
+        cites["extractor"] = self.rng.choice(pools.EXTRACTORS)
         claims = [
             Claim(self.next_claim_id(), **cites, **pools.statement(self.rng, "acme"), **pools.details(self.rng))
             for _ in range(self.rng.randint(0, 2))
@@ -226,23 +235,24 @@ class History(RuleBasedStateMachine):
             return self.rng.choice([["a"], *pools.AUDIENCES, pools.SCOPES]), self.rng.choice(moments), min_weight
 
         self.twin.check_states(self.rng.choice([*pools.AUDIENCES, pools.SCOPES]))
-        self.twin.check_conflicts("acme", *view())
-        read = view()
-        facts = self.twin.check_facts(*read)
-        self.earlier_reads.append((self.twin.repo.settle(), copy.deepcopy(self.model), read, facts))
+        self.twin.check_why("acme", *view())
+        read, known = view(), len(self.earlier_reads)
+        self.earlier_reads.append((known, read, self.twin.check_facts(*read)))
+        self.twin.remember(known)
 
         # An earlier read gives just what it gave, and a new question about that time gets the answer of that time.
-        known_at, model, (scopes, at, min_weight), facts = self.rng.choice(self.earlier_reads)
-        assert self.twin.reader(scopes).facts(valid_at=at, known_at=known_at, min_weight=min_weight) == facts
+        known, read, facts = self.rng.choice(self.earlier_reads)
+        assert self.twin.check_facts(*read, known) == facts
         if self.rng.random() < 0.5:
-            self.twin.check_facts(*view(), model=model, known_at=known_at)
+            self.twin.check_facts(*view(), known)
         else:
-            self.twin.check_conflicts("acme", *view(), model=model, known_at=known_at)
+            self.twin.check_why("acme", *view(), known)
 
     def teardown(self):
         # At the end only, since a rebuild would wipe out the drift of the steps before it.
         if self.model.claims and sys.exception() is None:
             self.work()
+            self.twin.check_conflicts(pools.SCOPES)
             self.twin.check_rebuild(self.superuser)
 
 

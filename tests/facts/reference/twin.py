@@ -1,29 +1,44 @@
 """One tenant of the product and one model, written to together and compared."""
 
 import hashlib
-import itertools
 import json
-from collections import Counter
 from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import pytest
 
 from ledger import InvalidInput
 from tests.facts.reference import pools
-from tests.facts.reference.reference import DAY, NEVER, Fact, Model, Publication, Value, first_instant
+from tests.facts.reference.records import DAY, NEVER, TABLE, Publication, Value, first_instant
+from tests.facts.reference.reference import Model
 from tests.support.common import graph_contents, work
 
-TENANT_NUMBERS = itertools.count()
+
+class Difference(AssertionError):
+    """`keys` are those on which the product and the model differ."""
+
+    def __init__(self, what, found, expected):
+        self.keys = [key for key in {**found, **expected} if found.get(key) != expected.get(key)]
+        lines = [f"{key}\n  product: {found.get(key)}\n  model:   {expected.get(key)}" for key in self.keys[:5]]
+        super().__init__("\n".join([f"{what}: {len(self.keys)} differ", *lines]))
+
+
+def compare(what, found, expected):
+    """`found` is pairs, so that a repeated row shows."""
+    assert len(dict(found)) == len(found), f"{what}: a row is repeated"
+    if dict(found) != expected:
+        raise Difference(what, dict(found), expected)
 
 
 class Twin:
     def __init__(self, db):
         self.db = db
-        self.tenant = f"t{next(TENANT_NUMBERS)}"
+        self.tenant = f"t{uuid4().hex[:12]}"
         self.repo = self.reader(pools.SCOPES)
         self.model = Model()
         self.clock = first_instant("2019")
+        self.past = {}
 
     def reader(self, scopes):
         return self.db.repository(self.tenant, scopes)
@@ -33,31 +48,37 @@ class Twin:
 
     # Writing
 
-    def set_weight(self, source, weight):
-        self.repo.set_weight(source, weight)
-        self.model.weights[source] = weight
+    def set_weight(self, source, weight, group=None):
+        self.repo.set_weight(source, weight, **({"group": group} if group else {}))
+        self.model.set_weight(source, weight, group)
 
     def set_vocabulary(self, version, is_open, predicates):
         self.repo.set_vocabulary({"version": version, "open": is_open, "predicates": predicates}, mode="replace")
         self.model.set_vocabulary(version, is_open, predicates)
 
-    def publish(self, document_id, source, scopes, text, published_at):
-        row = {"document_id": document_id, "source_id": source, "policy_scope": scopes, "text": text}
-        [outcome] = self.repo.add_documents([{**row, "published_at": published_at}])
-        if not self.model.takes_document(document_id, source, scopes):
-            assert outcome.status == "refused"
-        elif not self.model.is_news(document_id, text, published_at):
-            assert outcome.status == "present"
-        else:
-            assert outcome.status == "created"
-            at = first_instant(published_at) if published_at else self._last_recording_time()
-            self.model.publish(document_id, source, scopes, Publication(at, bool(published_at), text))
+    def publish(self, *publication):
+        self.publish_all([publication])
 
-    def _last_recording_time(self):
+    def publish_all(self, publications):
+        """Each is a document's id, source, scopes, text and date. No two may be of one document."""
+        names = ("document_id", "source_id", "policy_scope", "text", "published_at")
+        outcomes = self.repo.add_documents([dict(zip(names, each, strict=True)) for each in publications])
+        recorded = self._recording_times() if any(each[-1] is None for each in publications) else {}
+        for (document_id, source, scopes, text, published_at), outcome in zip(publications, outcomes, strict=True):
+            if not self.model.takes_document(document_id, source, scopes):
+                assert outcome.status == "refused"
+            elif not self.model.is_news(document_id, text, published_at):
+                assert outcome.status == "present"
+            else:
+                assert outcome.status == "created"
+                at = first_instant(published_at) if published_at else recorded[document_id]
+                assert published_at or abs(at - datetime.now(UTC)) < timedelta(minutes=5)
+                self.model.publish(document_id, source, scopes, Publication(at, bool(published_at), text))
+
+    def _recording_times(self):
         """The one input that the model must take from the product."""
-        [row] = self.sql("select max(published_at) as at from ledger.publications where not is_stated")
-        assert abs(row["at"] - datetime.now(UTC)) < timedelta(minutes=5)
-        return row["at"]
+        query = "select document_id, max(published_at) as at from ledger.publications where not is_stated group by 1"
+        return {row["document_id"]: row["at"] for row in self.sql(query)}
 
     def append(self, claims):
         outcomes = self.repo.append([cited(claim, self.model) for claim in claims])
@@ -90,6 +111,14 @@ class Twin:
         (self.repo.accept if verdict == "accepted" else self.repo.reject)(claim_id, "looked at")
         self.model.review(claim_id, verdict)
 
+    def prefer(self, claim_id):
+        self.repo.prefer(claim_id, "better sourced")
+        self.model.prefer(claim_id)
+
+    def unprefer(self, claim_id):
+        self.repo.unprefer(claim_id, "second thoughts")
+        self.model.unprefer(claim_id)
+
     def retract(self, kind, name, scopes=pools.SCOPES):
         self.reader(scopes).retract(**{kind: name}, reason="wrong")
         self.model.retract(kind, name, scopes)
@@ -116,42 +145,71 @@ class Twin:
         work(self.db, tenant=self.tenant, clock=lambda: self.clock)
         self.model.work()
 
+    def remember(self, name):
+        """Lets later checks read at this ledger time, as `known=name`."""
+        self.past[name] = self.repo.settle(), self.model.copy()
+
     # Comparing
 
     def moments(self):
         """The times at which a rule may turn, the instants before them, and some between."""
         edges = {first_instant(time) for time in pools.TIMES}
         for claim in self.model.claims.values():
-            known = self.model.known(claim)
-            edges |= {known.last_seen, known.outdated_at, known.last_seen + (claim.ttl_days or 366) * DAY}
+            for voice in self.model.voices(claim, claim.scopes):
+                expiry = voice.last_seen + (claim.ttl_days or 366) * DAY
+                edges |= {voice.observed_at, voice.last_seen, voice.run.dropped_at, expiry}
         offsets = (timedelta(0), timedelta(0), -timedelta.resolution, 100 * DAY)
         return [edge + offset for edge in sorted(edges - {NEVER}) for offset in offsets]
 
+    def _as_known(self, known):
+        return (None, self.model) if known is None else self.past[known]
+
     def check_states(self, scopes):
         rows = self.sql("select claim_id, state from ledger.claims", scopes)
-        assert {row["claim_id"]: row["state"] for row in rows} == self.model.states(scopes)
+        compare("States", [(row["claim_id"], row["state"]) for row in rows], self.model.states(scopes))
 
-    def check_facts(self, scopes, at, min_weight=0, *, model=None, known_at=None):
+    def check_facts(self, scopes, at, min_weight=0, known=None):
+        known_at, model = self._as_known(known)
         found = self.reader(scopes).facts(valid_at=at, known_at=known_at, min_weight=min_weight)
-        expected, _ = (model or self.model).read(scopes, at, min_weight)
-        assert Counter(map(key, found)) == Counter(list(expected)), (scopes, at, min_weight)
-        for fact in found:
-            wanted = expected[key(fact)]
-            wanted = wanted._replace(score=near(wanted.score), support=near(wanted.support))
-            assert Fact(*(getattr(fact, name) for name in Fact._fields)) == wanted, (scopes, at, min_weight)
+        facts, _ = model.read(scopes, at, min_weight)
+        compare(
+            f"Facts for {scopes} at {at}, min_weight {min_weight}",
+            [(key(vars(fact)), described(fact)) for fact in found],
+            {about: described(fact, near) for about, fact in facts.items()},
+        )
         return found
 
-    def check_conflicts(self, subject, scopes, at, min_weight=0, *, model=None, known_at=None):
+    def check_why(self, subject, scopes, at, min_weight=0, known=None):
+        known_at, model = self._as_known(known)
         found = self.reader(scopes).why(subject, valid_at=at, known_at=known_at, min_weight=min_weight)
-        facts, conflicts = (model or self.model).read(scopes, at, min_weight)
-        subject = (model or self.model).canonical(subject, scopes)
-        rivals = [(each, rival) for each in found for rival in each.rivals]
-        for status, judged, expected in [("current", [(x, x) for x in found], facts), ("conflict", rivals, conflicts)]:
-            assert {
-                (subject, each.predicate, Value.of(value.object_id, value.value)): value.score
-                for each, value in judged
-                if value.status == status
-            } == {about: near(fact.score) for about, fact in expected.items() if about[0] == subject}, (scopes, at)
+        facts, conflicts = model.read(scopes, at, min_weight)
+        expected = {about: ("current", near(fact.score)) for about, fact in facts.items()}
+        expected |= {about: (each.status, near(each.score)) for about, each in conflicts.items()}
+        compare(
+            f"Why for {scopes} at {at}, min_weight {min_weight}",
+            [
+                (key({**vars(each), **vars(value)}), (value.status, value.score))
+                for each in found
+                for value in [each, *each.rivals]
+                if value.status in ("current", "conflict", "denied")
+            ],
+            {about: each for about, each in expected.items() if about[0] == model.canonical(subject, scopes)},
+        )
+
+    def check_conflicts(self, scopes):
+        """The view, which knows only the present."""
+        rows = self.sql("select *, now() from ledger.conflicts", scopes)
+        _, conflicts = self.model.read(scopes, rows[0]["now"] if rows else datetime.now(UTC))
+
+        def winner(row):
+            return None if row["score"] is None else key(row)[2]
+
+        compare(
+            f"Conflicts for {scopes}",
+            [(key(row, "rival_"), (row["rival_status"], row["rival_score"], winner(row))) for row in rows],
+            # Scores decay while the query starts.
+            {about: (each.status, near(each.score, 1e-6), each.winner) for about, each in conflicts.items()},
+        )
 
     def graphs(self):
         audiences = self.sql(f"select scopes from ledger_data.audience_graphs('{self.tenant}')")
@@ -187,21 +245,32 @@ class Twin:
         assert bool(vectors_before) == any(each.state == "accepted" for each in self.model.standings.values())
 
 
-def near(number):
+def near(number, within=1.5e-9):
     """Two ways to round may differ in the ninth place."""
-    return pytest.approx(number, abs=1.5e-9, rel=0)
+    return pytest.approx(number, abs=within, rel=0)
 
 
-def key(fact):
-    return fact.subject_id, fact.predicate, Value.of(fact.object_id, fact.value)
+def key(row, prefix=""):
+    value = Value.of(*(row[prefix + name] for name in ("object_id", "value", "unit")))
+    return row["subject_id"], row["predicate"], value
+
+
+def described(fact, number=float):
+    """A fact of the product's or of the model's."""
+    return {
+        **{name: number(getattr(fact, name)) for name in ("score", "support", "belief")},
+        **{name: getattr(fact, name) for name in ("is_contested", "valid_from", "valid_to", "qualifiers")},
+        "claim_ids": sorted(fact.claim_ids),
+    }
 
 
 def said(claim):
-    same = ("predicate", "valid_from", "valid_to", "observed_at", "confidence", "ttl_days", "qualifiers")
+    same = ("predicate", "stance", "valid_from", "valid_to", "observed_at", "confidence", "ttl_days", "qualifiers")
     return {
         "claim_id": claim.id,
         "subject_id": claim.subject,
         **({"object_id": claim.value.text} if claim.value.is_entity else {"value": json.loads(claim.value.json)}),
+        "unit": claim.value.unit or None,
         "extractor_version": claim.extractor,
         "policy_scope": sorted(claim.scopes),
         **{name: getattr(claim, name) for name in same},
@@ -211,12 +280,14 @@ def said(claim):
 def cited(claim, model):
     # Scopes that the document has are left for the product to add.
     own_scopes = claim.scopes - model.documents[claim.document].scopes
+    # One row can be the start of another.
+    start = claim.revision.index(claim.quote + "\n" * (claim.extractor == TABLE))
     return {
         **said(claim),
         "policy_scope": sorted(own_scopes) or None,
         "source_document_id": claim.document,
         "source_revision": hashlib.sha256(claim.revision.encode()).hexdigest(),
-        "quote": claim.quote,
+        "source_span": {"start": start, "end": start + len(claim.quote)},
     }
 
 
