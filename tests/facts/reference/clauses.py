@@ -63,6 +63,7 @@ class Clause(Enum):
     QUALIFIERS_DIFFER = "qualifiers differ"
     QUOTE_RETURNS = "a quote returns after a gap"
     SENTENCE_CHANGED = "a quote is in a changed sentence"
+    WORDING_APPROVED = "a reviewer accepted a claim in a changed sentence"
     SPACING_CHANGED = "a sentence differs only in white space"
     NEW_ROW = "an earlier publication of a table lacked a row"
 

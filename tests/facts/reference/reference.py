@@ -31,6 +31,7 @@ class Review(NamedTuple):
     claim_id: str
     verdict: str
     earlier_claims: frozenset
+    shown: str  # the latest text of the claim's document
 
 
 def within(kind, name, scopes):
@@ -92,7 +93,8 @@ class Model:
         self.standings[claim.id] = Standing()
 
     def review(self, claim_id, verdict):
-        self.reviews.append(Review(claim_id, verdict, frozenset(self.claims)))
+        shown = self.documents[self.claims[claim_id].document].publications[-1].text
+        self.reviews.append(Review(claim_id, verdict, frozenset(self.claims), shown))
         for claim in self.claims.values():
             ruling = self.are_alike(claim, self.claims[claim_id]) and self.ruling(claim)
             if ruling and ruling.by_reviewer:
@@ -203,7 +205,8 @@ class Model:
         return self.weights.get(self.documents[claim.document].source, DEFAULT_WEIGHT)
 
     def runs(self, claim):
-        return runs_of(claim, self.documents[claim.document].publications)
+        approved = [each.shown for each in self.reviews if each.claim_id == claim.id and each.verdict == "accepted"]
+        return runs_of(claim, self.documents[claim.document].publications, approved)
 
     def voices(self, claim, scopes):
         """One for each run, under the merges that these scopes show."""

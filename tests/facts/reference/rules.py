@@ -44,6 +44,8 @@ class Voice:
 
     @cached_property
     def start(self):
+        if self.implied_by:
+            return self.implied_by.window[1]
         return self.claim.window[0] if self.claim.valid_from else self.observed_at
 
     @cached_property
@@ -51,8 +53,13 @@ class Voice:
         return self.claim.window[1]
 
     @property
+    def starts_at_a_date(self):
+        """At a valid_from or a valid_to."""
+        return bool(self.claim.valid_from or self.implied_by)
+
+    @property
     def has_stated_start(self):
-        return bool(self.claim.valid_from) or self.run.observed.is_stated
+        return self.starts_at_a_date or self.run.observed.is_stated
 
     @property
     def sightings(self):
@@ -90,9 +97,9 @@ def starts_later(d, c):
 
 
 def implied_denial(voice):
-    # Taken as: it has a valid_from, and it shares its claim's run, review and preference.
-    denial = replace(voice.claim, stance="denied", valid_from=voice.end.isoformat(), valid_to=None)
-    return replace(voice, claim=denial, implied_by=voice.claim)
+    # Taken as: it has no valid_from, and shares its claim's run and review, but not its preference.
+    denial = replace(voice.claim, stance="denied", valid_from=None, valid_to=None)
+    return replace(voice, claim=denial, implied_by=voice.claim, preference=0)
 
 
 def are_contrary(a, b, predicate):
@@ -196,7 +203,7 @@ def stops(c, voices, predicate, at):
 
 
 def is_news(d, c):
-    if not (d.claim.valid_from and starts_later(d, c)):
+    if not (d.starts_at_a_date and starts_later(d, c)):
         return False
     if Clause.BOTH_CLOSED(not c.is_open and not d.is_open) or Clause.SEEN_SINCE(is_after_start(c.stated_last_seen, d)):
         return False
@@ -208,8 +215,8 @@ def is_news(d, c):
 
 
 def is_after_start(seen, d):
-    if seen <= d.start:
-        return False
+    if seen <= d.start or d.implied_by:
+        return seen > d.start
     # Taken as: 2 April is after 1 April, from its first instant on.
     if seen >= end_of_period(d.claim.valid_from) or Clause.SEEN_AFTER_REPORT(seen > d.observed_at):
         return True
