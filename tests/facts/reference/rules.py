@@ -239,7 +239,10 @@ def is_own_word(d, c):
 
 
 def holds_from(voice):
-    return voice.claim.window[0] if voice.run.reaches_back else voice.start
+    # Taken as: where a run does not reach back, neither does the denial that it implies.
+    if voice.run.reaches_back or (voice.implied_by or voice.claim).valid_from:
+        return voice.claim.window[0]
+    return voice.observed_at
 
 
 def is_live(voice, stopped, predicate, at):
@@ -348,7 +351,8 @@ def belief(side, opposed):
     def m(each):
         return Decimal(each.evidence).exp() - 1  # too large for a float, from about fifty sources on
 
-    return float(m(side) / (1 + sum(map(m, [side, *opposed]))))
+    # Unopposed, the formula gives the score too, except for the cap on a strength of 1.
+    return float(m(side) / (1 + sum(map(m, [side, *opposed])))) if opposed else side.score
 
 
 # Values
