@@ -180,7 +180,8 @@ class Tenant:
             self.each(kind)
         # Reviews, withdrawals, weights and publications must show before the workers have run.
         self.all_do("check_facts", *self.view())
-        self.all_do("work")
+        self.all_do("work", self.twin.clock + rng.choice([0, 60, 151, 366]) * DAY)
+        self.all_do("check_edges")
         self.all_do("check_states", pools.SCOPES)
         self.all_do("check_conflicts", self.view()[0])
         for _ in range(3):

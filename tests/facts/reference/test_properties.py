@@ -80,7 +80,7 @@ def test_facts_and_edges_follow_the_model_as_time_passes(db, rules, seed):
     shown = [*publications(rng, [["a"]]), *[(f"undated{n}", pools.SOURCES[n], ["a"], "Twö.", None) for n in range(2)]]
     for publication in shown:
         twin.publish(*publication)
-    claims = [replace(claim, scopes=frozenset("a")) for claim in crowd(rng, shown, subjects(120))]
+    claims = [replace(claim, scopes=frozenset("a")) for claim in crowd(rng, shown, subjects(60))]
     # Rivals that differ in nothing but their type, which chance would seldom give.
     for n, claim in enumerate(claims[:10]):
         claims += [

@@ -43,16 +43,16 @@ def test_a_later_review_reaches_the_claims_that_took_the_first_at_once(db, repo)
 
 
 @pytest.mark.parametrize(
-    ("bern", "zug"),
+    ("half_life_days", "bern", "zug"),
     [
-        pytest.param([{"valid_from": "2020", "observed_at": "2022"}], [{"valid_to": "2030"}], id="one starts to age"),
+        pytest.param(3650, [{"valid_from": "2020", "observed_at": "2022"}], [{"valid_to": "2030"}], id="one decays"),
         pytest.param(
-            [{"observed_at": "2020-06"}], [{"observed_at": "2020"}, {"observed_at": "2024"}], id="one draws near"
+            None, [{"observed_at": "2020-06"}], [{"observed_at": "2020"}, {"observed_at": "2024"}], id="one draws near"
         ),
     ],
 )
-def test_the_graph_follows_a_tie_that_age_alone_turns(db, repo, bern, zug):
-    one_at_a_time(repo)
+def test_the_graph_follows_a_tie_that_time_alone_turns(db, repo, half_life_days, bern, zug):
+    one_at_a_time(repo, half_life_days=half_life_days)
     for city, claims in (("bern", bern), ("zug", zug)):
         for dates in claims:
             say(repo, ACME, HQ, city, source=city, **{"observed_at": "2020", **dates})

@@ -141,7 +141,8 @@ class Twin:
         self.model.unmerge(entity, pools.SCOPES)
         self.repo.unmerge(entity)
 
-    def work(self):
+    def work(self, clock=None):
+        self.clock = clock or self.clock
         work(self.db, tenant=self.tenant, clock=lambda: self.clock)
         self.model.work()
 
@@ -221,11 +222,15 @@ class Twin:
         assert {claim.scopes for claim in self.model.claims.values()} <= set(map(frozenset, graphs))
         for scopes, graph in graphs.items():
             facts, _ = self.model.read(scopes, self.clock)
-            assert entity_edges(graph) == [
-                (subject, predicate, value.text, fact.claim_ids[0], near(fact.support))
-                for (subject, predicate, value), fact in sorted(facts.items())
-                if value.is_entity
-            ], (scopes, self.clock)
+            compare(
+                f"Edges for {scopes} at {self.clock}",
+                [(edge[:3], edge[3:]) for edge in entity_edges(graph)],
+                {
+                    (subject, predicate, value.text): (fact.claim_ids[0], near(fact.support))
+                    for (subject, predicate, value), fact in facts.items()
+                    if value.is_entity
+                },
+            )
 
     def check_rebuild(self, superuser):
         """Only after `work`."""
