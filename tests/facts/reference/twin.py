@@ -247,7 +247,8 @@ class Twin:
             stale, missing = before - graphs[scopes], graphs[scopes] - before
             assert (stale, missing) == ({}, {}), (scopes, self.clock)
         assert vectors_before == vectors()
-        assert bool(vectors_before) == any(each.state == "accepted" for each in self.model.standings.values())
+        accepted = [each for each in self.model.claims.values() if self.model.standings[each.id].state == "accepted"]
+        assert bool(vectors_before) == any(not each.is_denial for each in accepted)
 
 
 def near(number, within=1.5e-9):
