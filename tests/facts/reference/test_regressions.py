@@ -61,3 +61,18 @@ def test_the_graph_follows_a_tie_that_time_alone_turns(db, repo, half_life_days,
         work(db, clock=at(year, 1, 1))
         assert [fact.object_id for fact in repo.facts(valid_at=year)] == [winner]
         assert [end for _, _, end, _, _ in entity_edges(graph_contents(db))] == [winner]
+
+
+def test_impact_pools_support_as_the_workers_will(db):
+    """A merge that is hidden from a claim's readers does not keep it accepted."""
+    repo = db.repository("default", ["default", "deals"])
+    firm = say(repo, ACME, HQ, "london", scopes=["default"])
+    say(repo, ACME, HQ, "london", source="blog", scopes=["default"], confidence=0.4)
+    other = say(repo, "org:acme-ltd", HQ, "london", source="news", scopes=["default"])
+    repo.merge("org:acme-ltd", ACME, policy_scope=["default", "deals"])
+    work(db)
+
+    [change] = repo.impact(claim=firm)
+    repo.retract(claim=firm, reason="wrong")
+    work(db)
+    assert [change.new_claim_ids] == [fact.claim_ids for fact in repo.facts()] == [[other]]
