@@ -31,7 +31,7 @@ class Review(NamedTuple):
     claim_id: str
     verdict: str
     earlier_claims: frozenset
-    shown: str  # the latest text of the claim's document
+    shown: str  # the latest text of its document, if the claim was outdated
 
 
 def within(kind, name, scopes):
@@ -93,10 +93,11 @@ class Model:
         self.standings[claim.id] = Standing()
 
     def review(self, claim_id, verdict):
-        shown = self.documents[self.claims[claim_id].document].publications[-1].text
+        reviewed = self.claims[claim_id]
+        shown = self.documents[reviewed.document].publications[-1].text if self.state(reviewed) == "outdated" else ""
         self.reviews.append(Review(claim_id, verdict, frozenset(self.claims), shown))
         for claim in self.claims.values():
-            ruling = self.are_alike(claim, self.claims[claim_id]) and self.ruling(claim)
+            ruling = self.are_alike(claim, reviewed) and self.ruling(claim)
             if ruling and ruling.by_reviewer:
                 self.standings[claim.id] = ruling
 
@@ -230,12 +231,12 @@ class Model:
 
     # Reading
 
-    def states(self, scopes):
-        def state(claim):
-            state = self.standings[claim.id].state
-            return "outdated" if state == "accepted" and self.runs(claim)[-1].dropped_at != NEVER else state
+    def state(self, claim):
+        state = self.standings[claim.id].state
+        return "outdated" if state == "accepted" and self.runs(claim)[-1].dropped_at != NEVER else state
 
-        return {claim.id: state(claim) for claim in self.claims.values() if claim.scopes <= set(scopes)}
+    def states(self, scopes):
+        return {claim.id: self.state(claim) for claim in self.claims.values() if claim.scopes <= set(scopes)}
 
     def read(self, scopes, at, min_weight=0):
         """The facts and the conflicts, each by (subject, predicate, value)."""

@@ -112,7 +112,9 @@ class History:
         yield self.step("set_weight", self.rng.choice(self.sources), self.rng.choice(pools.WEIGHTS), group)
 
     def review(self, claims):
-        if not self.model.is_withdrawn(claim := self.rng.choice(claims)):
+        outdated = [each for each in claims if self.model.state(each) == "outdated"]
+        claim = (outdated and pools.maybe(self.rng, 0.3, outdated)) or self.rng.choice(claims)
+        if not self.model.is_withdrawn(claim):
             yield self.step("review", claim.id, self.rng.choice(["accepted", "accepted", "rejected"]))
 
     def preference(self, claims):
