@@ -83,8 +83,8 @@ def test_types_functions_and_tables_change_under_a_users_view(revise, db, repo, 
     text = revise(
         ("source_weight.sql", "0.8", "0.6"),
         # The views rest on functions of this type, so all of those are dropped and made again.
-        ("weighed_claim.sql", "ended_by text", "ended_by varchar"),
-        ("weights.sql", "-- from a load folder", "\n    , note text check (note <> '')"),
+        ("weighed_claim.sql", "status text", "status varchar"),
+        ("weights.sql", "-- the sources of one group are one witness", "\n    , note text check (note <> '')"),
         ("retry_jobs.sql", "{ledger_worker}", "{ledger_service, ledger_worker}"),
         ("feed.sql", "The records after", "All records after"),
     )
@@ -103,7 +103,10 @@ def test_types_functions_and_tables_change_under_a_users_view(revise, db, repo, 
     ("edit", "words"),
     [
         (("claims.sql", "    offered_quote text,", "    offered_quote varchar,"), "cannot be remade"),
-        (("weights.sql", "-- from a load folder", "\n    , note text default ''"), "must be null in old rows"),
+        (
+            ("weights.sql", "-- the sources of one group are one witness", "\n    , note text default ''"),
+            "must be null in old rows",
+        ),
         (("locks.sql", "name text not null,", "name text not null, at float8 default random(),"), "would rewrite"),
         (("weights.sql", "create index", "create unique index"), "writers would wait"),
         (("weights.sql", "(tenant_id, source_id,", "(tenant_id, weight,"), "a new name"),

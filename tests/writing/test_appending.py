@@ -58,6 +58,7 @@ def test_every_field_is_kept(db):
         observed_at="2026-04-03T10:00:00+02:00",
         ttl_days=365,
         description="Acme moved.",
+        stance="began",
         qualifiers={"district": "Grünerløkka", "floor": None},
     )
     assert [(each.id, each.status) for each in repo.append([claim])] == [("clm_01", "created")]
@@ -92,6 +93,8 @@ def test_every_field_is_kept(db):
         "outdated_at": None,
         "ttl_days": 365,
         "description": "Acme moved.",
+        "stance": "began",
+        "unit": None,
         "qualifiers": {"district": "Grünerløkka", "floor": None},
         "role": "ledger_operator",
         **dict.fromkeys(["flow_id", "flow_template", "flow_version"]),
