@@ -493,7 +493,9 @@ create table if not exists ledger_data.cluster_members (
     merge_no bigint not null,  -- the row has been true since this merge or unmerge
     primary key (tenant_id, entity_id)
 );
-create index if not exists cluster_members_by_canonical on ledger_data.cluster_members (tenant_id, canonical_id);
+-- The condition keeps a lookup by entity_id off this index, which looks as good while the table is empty.
+create index if not exists cluster_members_by_canonical
+    on ledger_data.cluster_members (tenant_id, canonical_id) where canonical_id is not null;
 alter table ledger_data.cluster_members enable row level security;
 call ledger_data.show_to_readers('ledger_data.cluster_members');
 comment on table ledger_data.cluster_members is 'derived: merges';
@@ -9989,6 +9991,12 @@ values ('ledger_data.document_details', 'index', 'ledger_data.document_details_o
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merge_verdicts', 'index', 'ledger_data.merge_verdicts_by_entity', array['drop index concurrently if exists ledger_data.merge_verdicts_by_entity', 'create index concurrently merge_verdicts_by_entity ON ledger_data.merge_verdicts USING btree (tenant_id, entity_id)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other_id', array['drop index concurrently if exists ledger_data.merges_by_other_id', 'create index concurrently merges_by_other_id ON ledger_data.merges USING btree (tenant_id, other_id) WHERE (other_id IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other', array['drop index concurrently if exists ledger_data.merges_by_other']);
 
 call ledger_data.enqueue_refill('facts');
 

@@ -12,6 +12,7 @@ from ledger.entities import candidates
 from ledger.testing import _vector
 from tests.support.common import MARKER, WordEmbedder, dump, say, values, work
 from tests.support.mentions import WITHOUT_A_MODEL, mention
+from tests.support.processes import run_sql
 from tests.support.scripted_model import NOTHING, Raw, approve, condense, last_message, relation
 
 TYPES = {"version": "1", "open": True, "entity_types": {"company": {"identifiers": ["lei", "ticker"]}}}
@@ -313,6 +314,7 @@ def test_work_grows_near_linearly(cluster, monkeypatch):
     def cost(size):
         name = cluster.create()
         compared.clear()
+        run_sql(cluster.url(name, "postgres"), "analyze")  # The worst statistics: those of empty tables.
         with Ledger.connect(cluster.url(name), WordEmbedder()) as db:
             resolution.mention(db.repository("default", ["default"]), resolution.names(size))
             work(db, only=WITHOUT_A_MODEL)

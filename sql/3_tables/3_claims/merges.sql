@@ -9,5 +9,7 @@ create table if not exists ledger_data.merges (
     check (entity_id <> other_id)
 );
 create index if not exists merges_by_entity on ledger_data.merges (tenant_id, entity_id, entry_no, record_no);
-create index if not exists merges_by_other on ledger_data.merges (tenant_id, other_id);
+-- The condition keeps a lookup by entity_id off this index, which looks as good while the table is empty.
+create index if not exists merges_by_other_id
+    on ledger_data.merges (tenant_id, other_id) where other_id is not null;
 call ledger_data.guard_records('ledger_data.merges');

@@ -8,7 +8,9 @@ create table if not exists ledger_data.cluster_members (
     merge_no bigint not null,  -- the row has been true since this merge or unmerge
     primary key (tenant_id, entity_id)
 );
-create index if not exists cluster_members_by_canonical on ledger_data.cluster_members (tenant_id, canonical_id);
+-- The condition keeps a lookup by entity_id off this index, which looks as good while the table is empty.
+create index if not exists cluster_members_by_canonical
+    on ledger_data.cluster_members (tenant_id, canonical_id) where canonical_id is not null;
 alter table ledger_data.cluster_members enable row level security;
 call ledger_data.show_to_readers('ledger_data.cluster_members');
 comment on table ledger_data.cluster_members is 'derived: merges';

@@ -45,7 +45,7 @@ def holds(text, claim, approved):
 def runs_of(claim, publications, approved):
     """From the earliest publication of the claim's revision on. `publications` are in order of time.
 
-    `approved` are the texts that the document showed when a reviewer accepted it as outdated. Their sentences count too.
+    `approved` are the texts that the document showed when a reviewer accepted it as outdated. Their sentences count.
     """
     first = [each.text for each in publications].index(claim.revision)
     stretches = [
