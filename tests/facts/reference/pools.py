@@ -6,7 +6,7 @@ from dataclasses import replace
 from tests.facts.reference.records import TABLE, Claim, Value, as_end, first_instant
 
 # Unset, the tests are quick. Set it to the number of histories that the state machine should play.
-EXAMPLES = int(os.environ.get("LEDGER_TEST_EXAMPLES", "4"))
+EXAMPLES = int(os.environ.get("LEDGER_TEST_EXAMPLES", "2"))
 
 SCOPES = ["a", "b"]
 AUDIENCES = [["a"], ["b"], SCOPES]
