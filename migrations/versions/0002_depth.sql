@@ -325,7 +325,7 @@ alter type ledger_data.projected_version add attribute is_denial boolean;
 
 alter type ledger_data.reading add attribute is_per_claim boolean;
 
-alter type ledger_data.reading add attribute undone_merges bigint[];
+alter type ledger_data.reading add attribute replayed_ids jsonb;
 
 -- Why a claim is in the review queue, and where.
 do $$ begin
@@ -483,15 +483,16 @@ call ledger_data.show_to_readers('ledger_data.merge_marks');
 
 comment on table ledger_data.analysts is 'citus: copied to every node';
 
--- What all standing merges come to, so that most reads need not replay them. It serves a reader who holds `scopes`,
--- which are those of every merge in the cluster, and knows merge_no. With no such row, the merges are replayed.
+-- What the standing merges come to, so that most reads need not replay them. A cluster has rows for each set of scopes
+-- that sees it differently. A reader is served by the widest set that they hold, if they know its merge_no. With no
+-- such row, the merges are replayed.
 create table if not exists ledger_data.cluster_members (
     tenant_id text not null,
     entity_id text not null,
     canonical_id text not null,
     scopes text[] not null,
     merge_no bigint not null,  -- the row has been true since this merge or unmerge
-    primary key (tenant_id, entity_id)
+    primary key (tenant_id, entity_id, scopes)
 );
 -- The condition keeps a lookup by entity_id off this index, which looks as good while the table is empty.
 create index if not exists cluster_members_by_canonical
@@ -3988,16 +3989,16 @@ language sql stable as $$
     select p_canonical_id
     union all
     select merged.id from (
-        select exists (select from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_canonical_id)) as is_stored
+        select (select s.scopes from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_canonical_id) s) as scopes
         where r.merges_no is not null
         offset 0
     ) own, lateral (
         select entity_id from ledger_data.cluster_members
-        where own.is_stored and tenant_id = r.tenant_id and canonical_id = p_canonical_id and merge_no <= r.merges_no
+        where tenant_id = r.tenant_id and canonical_id = p_canonical_id and scopes = own.scopes and merge_no <= r.merges_no
         union all
         select replayed.entity_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_canonical_id) m,
             ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
-        where not own.is_stored and replayed.canonical_id = p_canonical_id
+        where own.scopes is null and replayed.canonical_id = p_canonical_id
         offset 0
     ) merged (id)
     where merged.id <> p_canonical_id
@@ -4056,7 +4057,6 @@ language sql stable as $$
     )
     select m.record_no, m.entity_id, m.other_id, m.scopes, m.decided_by,
         m.action = 'merge' and m.record_no = max(m.record_no) over (partition by m.entity_id, m.other_id, m.scopes)
-            and m.record_no <> all(coalesce(r.undone_merges, '{}'))
     from reached, lateral (select * from ledger_data.merges where tenant_id = r.tenant_id and entity_id = reached.id offset 0) m
     where m.action <> 'keep apart' and m.record_no <= r.merges_no and m.scopes <@ p_scopes
 $$;
@@ -4067,6 +4067,7 @@ returns table (id text)
 language sql stable as $$
     select found.id from (
         select coalesce(
+            r.replayed_ids ->> p_entity_id,
             (select s.id from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_entity_id) s),
             (select replayed.canonical_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_entity_id) m,
                 ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
@@ -4158,12 +4159,12 @@ declare
     v_merge_no bigint;
     v_loser text;
     v_winner text;
-    v_scopes text[];
+    v_scopes text[] := ledger_data.scope_set(p_scopes);
     v_unstored text[];
 begin
     -- The workers read with the scopes that are in use.
     if not p_scopes <@ ledger_data.all_scopes(e.tenant_id) then
-        perform ledger_data.note_scope_set(e, ledger_data.scope_set(p_scopes));
+        perform ledger_data.note_scope_set(e, v_scopes);
     end if;
     -- An id that has merges but no row is one that was unmerged, or whose rows are still to be filled in.
     v_unstored := array(
@@ -4172,24 +4173,25 @@ begin
     );
     perform ledger_data.store_clusters(e.tenant_id, v_unstored);
     insert into ledger_data.merges
-    values (e.*, ledger_data.scope_set(p_scopes), default, default, 'merge', p_entity_id, p_other_id, p_reason, p_decided_by)
+    values (e.*, v_scopes, default, default, 'merge', p_entity_id, p_other_id, p_reason, p_decided_by)
     returning record_no into v_merge_no;
     perform ledger_data.note_merges(e, array[v_merge_no]);
 
-    -- The last step of a replay, which leaves the winner's rows alone unless they come to need more scopes.
-    insert into ledger_data.cluster_members select e.tenant_id, id, id, '{}', v_merge_no from unnest(v_ids) id
+    if exists (
+        select from ledger_data.cluster_members where tenant_id = e.tenant_id and entity_id = any(v_ids)
+        group by entity_id having not bool_or(scopes = v_scopes) or not bool_and(scopes <@ v_scopes)
+    ) then
+        perform ledger_data.store_clusters(e.tenant_id, v_ids);
+        return;
+    end if;
+    -- Only those who see all of both clusters see this merge, so it is the last step of their replay.
+    insert into ledger_data.cluster_members select e.tenant_id, id, id, v_scopes, v_merge_no from unnest(v_ids) id
     on conflict do nothing;
-    select loser.canonical_id, winner.canonical_id, p_scopes || loser.scopes || winner.scopes into v_loser, v_winner, v_scopes
-    from ledger_data.cluster_members loser, ledger_data.cluster_members winner
-    where loser.tenant_id = e.tenant_id and loser.entity_id = p_entity_id
-        and winner.tenant_id = e.tenant_id and winner.entity_id = p_other_id;
-    v_scopes := ledger_data.scope_set(v_scopes);
-    v_ids := array(
-        select entity_id from ledger_data.cluster_members
-        where tenant_id = e.tenant_id and entity_id in (v_loser, v_winner) and (canonical_id, scopes) <> (v_winner, v_scopes)
-    );
-    update ledger_data.cluster_members set canonical_id = v_winner, scopes = v_scopes, merge_no = v_merge_no
-    where tenant_id = e.tenant_id and canonical_id = any(v_ids);
+    select min(canonical_id) filter (where entity_id = p_entity_id), min(canonical_id) filter (where entity_id = p_other_id)
+    into v_loser, v_winner
+    from ledger_data.cluster_members where tenant_id = e.tenant_id and entity_id = any(v_ids) and scopes = v_scopes;
+    update ledger_data.cluster_members set canonical_id = v_winner, merge_no = v_merge_no
+    where tenant_id = e.tenant_id and canonical_id = v_loser and scopes = v_scopes and v_loser <> v_winner;
 end
 $$;
 
@@ -4217,8 +4219,9 @@ $$;
 -- puts the whole cluster of its entity_id under the id that stands for its other_id.
 -- It gives a row for each id of a standing merge that is linked with these ids. `under_id` and `merge_no` say where an
 -- id was put, and by which merge, when it stopped standing for its cluster.
-create or replace function ledger_data.replay_merges(r ledger_data.reading, p_scopes text[], p_entity_ids text[])
-returns table (entity_id text, canonical_id text, under_id text, merge_no bigint)
+create or replace function ledger_data.replay_merges(
+    r ledger_data.reading, p_scopes text[], p_entity_ids text[], p_left_out bigint[] default '{}'
+) returns table (entity_id text, canonical_id text, under_id text, merge_no bigint)
 language plpgsql stable set enable_seqscan = off rows 3 as $$
 declare
     v_merge_nos bigint[];
@@ -4233,7 +4236,7 @@ declare
 begin
     select array_agg(h.merge_no order by h.merge_no), array_agg(array[h.entity_id, h.other_id] order by h.merge_no)
     into v_merge_nos, v_ends
-    from ledger_data.merge_history(r, p_scopes, p_entity_ids) h where h.stands;
+    from ledger_data.merge_history(r, p_scopes, p_entity_ids) h where h.stands and h.merge_no <> all(p_left_out);
     if v_merge_nos is null then
         return;
     end if;
@@ -4270,6 +4273,29 @@ begin
 end
 $$;
 
+-- The reading, with the cluster of this id worked out once, so that its claims need no replay each. A null id stands for
+-- every cluster that has changed since the reading's ledger time.
+create or replace function ledger_data.replaying(r ledger_data.reading, p_entity_id text) returns ledger_data.reading
+language plpgsql stable as $$
+declare
+    v_ids text[] := array[p_entity_id];
+begin
+    if r.merges_no is null or r.known_at is null then
+        return r;
+    elsif p_entity_id is null then
+        v_ids := array(
+            select entity_id from ledger_data.merges where tenant_id = r.tenant_id and record_no > r.merges_no
+            union
+            select other_id from ledger_data.merges where tenant_id = r.tenant_id and record_no > r.merges_no
+            union
+            select entity_id from ledger_data.cluster_members where tenant_id = r.tenant_id and merge_no > r.merges_no
+        );
+    end if;
+    r.replayed_ids := (select jsonb_object_agg(entity_id, canonical_id) from ledger_data.replay_merges(r, r.scopes, v_ids));
+    return r;
+end
+$$;
+
 -- These ids, with all that are one entity with any of them.
 create or replace function ledger_data.same_entities(r ledger_data.reading, p_entity_ids text[]) returns text[]
 language plpgsql stable as $$
@@ -4282,6 +4308,29 @@ begin
         from (select distinct c.id from unnest(p_entity_ids) given, ledger_data.canonical(r, given) c) roots,
             ledger_data.members(r, roots.id) m
     );
+end
+$$;
+
+-- Every union of some of these sets of scopes, each given as text: the ways in which readers can see merges that have
+-- them. Where those would be too many to store, only the union of all.
+create or replace function ledger_data.scope_unions(p_sets text[]) returns text[]
+language plpgsql stable as $$
+declare
+    c_most constant integer := 16;
+    v_unions text[] := '{}';
+    v_set text;
+begin
+    foreach v_set in array p_sets loop
+        v_unions := array(
+            select v_set
+            union
+            select unnest(array[u, ledger_data.scope_set(u::text[] || v_set::text[])::text]) from unnest(v_unions) u
+        );
+        if cardinality(v_unions) > c_most then
+            return array[ledger_data.scope_set(array(select unnest(s::text[]) from unnest(p_sets) s))::text];
+        end if;
+    end loop;
+    return v_unions;
 end
 $$;
 
@@ -4325,34 +4374,62 @@ declare
     v_linked text[];
     v_merge_no bigint;
     v_standing jsonb;
+    v_roots jsonb := (select jsonb_object_agg(entity_id, canonical_id) from ledger_data.replay_merges(r, r.scopes, p_entity_ids));
     v_members ledger_data.cluster_members[];
+    v_new ledger_data.cluster_members[];
+    v_has_lost boolean;
 begin
-    select array_agg(entity_id) || array_agg(other_id), max(merge_no),
+    select p_entity_ids || array_agg(entity_id) || array_agg(other_id), max(merge_no),
         jsonb_agg(jsonb_build_object('entity_id', entity_id, 'scopes', scopes)) filter (where stands)
     into v_linked, v_merge_no, v_standing
     from ledger_data.merge_history(r, r.scopes, p_entity_ids);
-    with replayed as materialized (
-        select * from ledger_data.replay_merges(r, r.scopes, p_entity_ids)
-    ), needs as (
-        select canonical_id, array_agg(distinct scope) filter (where scope is not null) as scopes
-        from replayed join jsonb_to_recordset(v_standing) m (entity_id text, scopes text[]) using (entity_id)
-        left join unnest(m.scopes) scope on true
-        group by 1
-    )
-    select array_agg((p_tenant, entity_id, canonical_id, ledger_data.scope_set(scopes), v_merge_no)::ledger_data.cluster_members)
-    into v_members from replayed join needs using (canonical_id);
-    delete from ledger_data.cluster_members where tenant_id = p_tenant and entity_id = any(p_entity_ids || v_linked);
-    insert into ledger_data.cluster_members select * from unnest(v_members);
+    v_members := array(
+        select (p_tenant, m.entity_id, m.canonical_id, seen.scopes, v_merge_no)::ledger_data.cluster_members
+        from (
+            select view::text[] as scopes, array_agg(id) as ids, jsonb_object_agg(root, true) as roots
+            from (
+                select v_roots ->> entity_id as root, array_agg(distinct scopes::text) as sets,
+                    jsonb_agg(distinct entity_id) as ids
+                from jsonb_to_recordset(v_standing) m (entity_id text, scopes text[]) group by 1
+            ) cluster, unnest(ledger_data.scope_unions(cluster.sets)) view, jsonb_array_elements_text(cluster.ids) id
+            group by view
+        ) seen, ledger_data.replay_merges(r, seen.scopes, seen.ids) m
+        -- A merge that was undone may lead the replay on to another cluster.
+        where seen.roots ? (v_roots ->> m.entity_id)
+    );
+    -- While a cluster only grows, its old rows keep their merge_no, and so go on serving earlier readings.
+    select coalesce(bool_or(is_old and not is_wanted), false),
+        array_agg((p_tenant, entity_id, canonical_id, scopes, v_merge_no)::ledger_data.cluster_members) filter (where not is_old)
+    into v_has_lost, v_new
+    from (
+        select entity_id, canonical_id, scopes, bool_or(is_old) as is_old, bool_or(not is_old) as is_wanted
+        from (
+            select entity_id, canonical_id, scopes, true from ledger_data.cluster_members
+            where tenant_id = p_tenant and entity_id = any(v_linked)
+            union all
+            select entity_id, canonical_id, scopes, false from unnest(v_members)
+        ) both_kinds (entity_id, canonical_id, scopes, is_old)
+        group by 1, 2, 3
+    ) compared;
+    if v_has_lost then
+        delete from ledger_data.cluster_members where tenant_id = p_tenant and entity_id = any(v_linked);
+        v_new := v_members;
+    end if;
+    insert into ledger_data.cluster_members select * from unnest(v_new);
 end
 $$;
 
 -- No row unless cluster_members has the answer for this reading and these scopes.
 create or replace function ledger_data.stored_canonical(r ledger_data.reading, p_scopes text[], p_entity_id text)
-returns table (id text)
+returns table (id text, scopes text[])
 language sql stable as $$
-    select canonical_id from ledger_data.cluster_members
-    where tenant_id = r.tenant_id and entity_id = p_entity_id and scopes <@ p_scopes and merge_no <= r.merges_no
-        and r.undone_merges is null
+    select canonical_id, scopes from (
+        select canonical_id, scopes, merge_no from ledger_data.cluster_members
+        where tenant_id = r.tenant_id and entity_id = p_entity_id and scopes <@ p_scopes
+        order by cardinality(scopes) desc
+        limit 1
+    ) widest
+    where merge_no <= r.merges_no
 $$;
 
 -- Each unmerge has the scopes of its merge. Only a reviewer's keeps the two apart. Needs the `decide` lock.
@@ -4457,17 +4534,17 @@ begin
 end
 $$;
 
--- The id, if a merge within these scopes names it. Only then is a replay worth its cost.
+-- The id, if a known merge within these scopes names it. Only then is a replay worth its cost.
 create or replace function ledger_data.was_merged(r ledger_data.reading, p_scopes text[], p_entity_id text)
 returns table (id text)
 language sql stable as $$
     select m.id from (
-        select entity_id, scopes from ledger_data.merges where tenant_id = r.tenant_id and entity_id = p_entity_id
+        select entity_id, scopes, record_no from ledger_data.merges where tenant_id = r.tenant_id and entity_id = p_entity_id
         union all
-        select other_id, scopes from ledger_data.merges where tenant_id = r.tenant_id and other_id = p_entity_id
+        select other_id, scopes, record_no from ledger_data.merges where tenant_id = r.tenant_id and other_id = p_entity_id
         offset 0
-    ) m (id, scopes)
-    where m.scopes <@ p_scopes
+    ) m (id, scopes, record_no)
+    where m.scopes <@ p_scopes and m.record_no <= r.merges_no
     limit 1
 $$;
 
@@ -5125,8 +5202,8 @@ returns setof ledger_data.fact_change
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
-    r_before ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, since), since, 0);
-    r_after ledger_data.reading := ledger_data.caller_reading(coalesce(valid_at, until), until, 0);
+    r_before ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(coalesce(valid_at, since), since, 0), null);
+    r_after ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(coalesce(valid_at, until), until, 0), null);
     v_claim_nos bigint[] := ledger_data.claims_about(r_after, null, null);
 begin
     return query select * from ledger_data.compare_facts(r_before, v_claim_nos, r_after, v_claim_nos);
@@ -5256,7 +5333,7 @@ create or replace function ledger.facts_at(
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
-    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_subject);
 begin
     return query
     select f.*
@@ -5325,7 +5402,7 @@ create or replace function ledger.history(
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
-    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_subject);
 begin
     return query
     select v.*
@@ -5348,6 +5425,7 @@ declare
     r_promoting ledger_data.reading;
     v_ids text[];
     v_named_nos bigint[];
+    v_undone bigint[];
     v_parted text[];
     v_targeted bigint[];
     v_before bigint[];
@@ -5366,9 +5444,12 @@ begin
             where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes
         );
         v_named_nos := ledger_data.groundless_merges(r.tenant_id, v_named_nos, p_is_preview => true);
-        select array_agg(record_no), array_agg(entity_id) into r_after.undone_merges, v_parted from ledger_data.merges
+        select array_agg(record_no), array_agg(entity_id) into v_undone, v_parted from ledger_data.merges
         where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes;
         v_parted := ledger_data.same_entities(r, v_parted);
+        r_after.replayed_ids := (select jsonb_object_agg(part, part) from unnest(v_parted) part) || coalesce((
+            select jsonb_object_agg(m.entity_id, m.canonical_id) from ledger_data.replay_merges(r, r.scopes, v_parted, v_undone) m
+        ), '{}');
     end if;
     v_before := ledger_data.fellow_claims(r, v_targeted || array(
         select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_parted)
@@ -5431,7 +5512,7 @@ create or replace function ledger.neighbours(
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
-    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_entity);
     v_id text := of_entity;
 begin
     if r.merges_no is not null then
@@ -5608,7 +5689,7 @@ begin
                     select (j.fact).fact_id || j.value_key || j.is_denial as key, (j.fact).score
                     from ledger_data.judged_values((
                         r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
-                        r.is_open, r.merges_no, r.is_per_claim, r.undone_merges
+                        r.is_open, r.merges_no, r.is_per_claim, r.replayed_ids
                     )::ledger_data.reading, chosen.claim_nos) j
                     offset 0
                 ) v
@@ -5926,7 +6007,7 @@ create or replace function ledger.why(
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
-    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_subject);
 begin
     return query
     select (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, v.status, (v.fact).score,
@@ -7146,7 +7227,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false, null::bigint[]
+        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false, null::jsonb
     );
 end
 $$;

@@ -11,6 +11,6 @@ create type ledger_data.reading as (
     is_open boolean,
     merges_no bigint,  -- the last known merge or unmerge; null while nothing was ever merged
     is_per_claim boolean,  -- each claim is read with only the merges that its own scopes show
-    undone_merges bigint[]  -- in a preview, the merges to read as if they had been undone
+    replayed_ids jsonb  -- for the ids of some clusters, the id that stands for each: see `replaying` and `impact`
 );
 exception when duplicate_object then null; end $$;

@@ -3,7 +3,7 @@
 import pytest
 
 from ledger import ALL_SCOPES, PermissionDenied
-from tests.support.common import ACME, HQ, at, graph_contents, one_at_a_time, say, values, work
+from tests.support.common import ACME, HQ, at, graph_contents, link, one_at_a_time, say, values, work
 from tests.support.mentions import WITHOUT_A_MODEL, mention
 
 pytestmark = pytest.mark.citus
@@ -25,7 +25,7 @@ def seen(db, scopes=("default",)):
         "view": db.sql("select subject_id, object_id from ledger.facts order by 1, 2", scopes=scopes),
         "entities": db.sql("select entity_id, merged_into, name from ledger.entities order by 1", scopes=scopes),
         "states": db.sql("select claim_id, state from ledger.claims order by 1", scopes=scopes),
-        "merges": db.sql("select * from ledger.merges", scopes=scopes),
+        "merges": db.sql("select * from ledger.merges order by entity_id", scopes=scopes),
         "feed": [each.record for each in repo.feed() if each.kind in ("merge", "identity")],
         "proposals": repo.merge_proposals(),
     }
@@ -152,6 +152,26 @@ def test_the_upgrade_confines_a_workers_merge_that_the_whole_tenant_saw(db, repo
     assert {each.subject_id for each in everyone.facts()} == {witness_id}
 
 
+def test_a_cluster_is_not_replayed_for_each_claim_of_a_reader_who_sees_part_of_it(db, repo, everyone, superuser):
+    size = 60
+    link(repo, [(f"e{n}", f"o{n}") for n in range(size + 1)])
+    say(everyone, "hidden", "LINKS", "o0", scopes=["hr"])
+    work(db, only=["validate", "promote"])
+    for n in range(1, size):
+        everyone.merge(f"e{n}", "e0")
+    earlier = everyone.settle()
+    everyone.merge("hidden", "e0")
+    everyone.merge(f"e{size}", "e0")
+    superuser.execute("set ledger.tenant = 'default'; set ledger.scopes = '{default}'")
+    merges_read = "select idx_tup_fetch from pg_stat_xact_user_tables where relname = 'merges'"
+    for known_at, count in [(None, size + 1), (earlier, size)]:
+        with superuser.transaction():
+            [(before,)] = superuser.execute(merges_read)
+            facts = superuser.execute("select from ledger.facts_at(null, %s, of_subject => 'e0')", [known_at])
+            assert facts.rowcount == count
+            assert superuser.execute(merges_read).fetchone()[0] - before < 5 * size
+
+
 def test_public_grounds_merge_for_the_public_though_hidden_ones_came_first(db, repo, everyone):
     first, second = mention(repo, "Acme Works"), mention(repo, "ACME WORKS")
     hidden = "project:falcon"
@@ -181,7 +201,7 @@ def test_a_reviewers_merge_is_for_those_who_see_both_ids(db, repo, everyone):
     everyone.keep_apart("kite", "falcon", "another deal")
     work(db, clock=at(2030, 1, 1))
     assert (seen(db), graph_contents(db, scopes=["default"])) == before
-    assert [row["entity_id"] for row in seen(db, ["deals"])["merges"]] == ["osprey", "kite"]
+    assert [row["entity_id"] for row in seen(db, ["deals"])["merges"]] == ["kite", "osprey"]
     assert {each.subject_id for each in everyone.facts()} == {"falcon", "kite"}
 
     everyone.merge("acme-as", ACME)

@@ -5,16 +5,16 @@ language sql stable as $$
     select p_canonical_id
     union all
     select merged.id from (
-        select exists (select from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_canonical_id)) as is_stored
+        select (select s.scopes from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_canonical_id) s) as scopes
         where r.merges_no is not null
         offset 0
     ) own, lateral (
         select entity_id from ledger_data.cluster_members
-        where own.is_stored and tenant_id = r.tenant_id and canonical_id = p_canonical_id and merge_no <= r.merges_no
+        where tenant_id = r.tenant_id and canonical_id = p_canonical_id and scopes = own.scopes and merge_no <= r.merges_no
         union all
         select replayed.entity_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_canonical_id) m,
             ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
-        where not own.is_stored and replayed.canonical_id = p_canonical_id
+        where own.scopes is null and replayed.canonical_id = p_canonical_id
         offset 0
     ) merged (id)
     where merged.id <> p_canonical_id

@@ -4,6 +4,7 @@ returns table (id text)
 language sql stable as $$
     select found.id from (
         select coalesce(
+            r.replayed_ids ->> p_entity_id,
             (select s.id from ledger_data.stored_canonical(r, coalesce(p_scopes, r.scopes), p_entity_id) s),
             (select replayed.canonical_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_entity_id) m,
                 ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed

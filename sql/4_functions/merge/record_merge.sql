@@ -8,12 +8,12 @@ declare
     v_merge_no bigint;
     v_loser text;
     v_winner text;
-    v_scopes text[];
+    v_scopes text[] := ledger_data.scope_set(p_scopes);
     v_unstored text[];
 begin
     -- The workers read with the scopes that are in use.
     if not p_scopes <@ ledger_data.all_scopes(e.tenant_id) then
-        perform ledger_data.note_scope_set(e, ledger_data.scope_set(p_scopes));
+        perform ledger_data.note_scope_set(e, v_scopes);
     end if;
     -- An id that has merges but no row is one that was unmerged, or whose rows are still to be filled in.
     v_unstored := array(
@@ -22,23 +22,24 @@ begin
     );
     perform ledger_data.store_clusters(e.tenant_id, v_unstored);
     insert into ledger_data.merges
-    values (e.*, ledger_data.scope_set(p_scopes), default, default, 'merge', p_entity_id, p_other_id, p_reason, p_decided_by)
+    values (e.*, v_scopes, default, default, 'merge', p_entity_id, p_other_id, p_reason, p_decided_by)
     returning record_no into v_merge_no;
     perform ledger_data.note_merges(e, array[v_merge_no]);
 
-    -- The last step of a replay, which leaves the winner's rows alone unless they come to need more scopes.
-    insert into ledger_data.cluster_members select e.tenant_id, id, id, '{}', v_merge_no from unnest(v_ids) id
+    if exists (
+        select from ledger_data.cluster_members where tenant_id = e.tenant_id and entity_id = any(v_ids)
+        group by entity_id having not bool_or(scopes = v_scopes) or not bool_and(scopes <@ v_scopes)
+    ) then
+        perform ledger_data.store_clusters(e.tenant_id, v_ids);
+        return;
+    end if;
+    -- Only those who see all of both clusters see this merge, so it is the last step of their replay.
+    insert into ledger_data.cluster_members select e.tenant_id, id, id, v_scopes, v_merge_no from unnest(v_ids) id
     on conflict do nothing;
-    select loser.canonical_id, winner.canonical_id, p_scopes || loser.scopes || winner.scopes into v_loser, v_winner, v_scopes
-    from ledger_data.cluster_members loser, ledger_data.cluster_members winner
-    where loser.tenant_id = e.tenant_id and loser.entity_id = p_entity_id
-        and winner.tenant_id = e.tenant_id and winner.entity_id = p_other_id;
-    v_scopes := ledger_data.scope_set(v_scopes);
-    v_ids := array(
-        select entity_id from ledger_data.cluster_members
-        where tenant_id = e.tenant_id and entity_id in (v_loser, v_winner) and (canonical_id, scopes) <> (v_winner, v_scopes)
-    );
-    update ledger_data.cluster_members set canonical_id = v_winner, scopes = v_scopes, merge_no = v_merge_no
-    where tenant_id = e.tenant_id and canonical_id = any(v_ids);
+    select min(canonical_id) filter (where entity_id = p_entity_id), min(canonical_id) filter (where entity_id = p_other_id)
+    into v_loser, v_winner
+    from ledger_data.cluster_members where tenant_id = e.tenant_id and entity_id = any(v_ids) and scopes = v_scopes;
+    update ledger_data.cluster_members set canonical_id = v_winner, merge_no = v_merge_no
+    where tenant_id = e.tenant_id and canonical_id = v_loser and scopes = v_scopes and v_loser <> v_winner;
 end
 $$;

@@ -2,8 +2,9 @@
 -- puts the whole cluster of its entity_id under the id that stands for its other_id.
 -- It gives a row for each id of a standing merge that is linked with these ids. `under_id` and `merge_no` say where an
 -- id was put, and by which merge, when it stopped standing for its cluster.
-create or replace function ledger_data.replay_merges(r ledger_data.reading, p_scopes text[], p_entity_ids text[])
-returns table (entity_id text, canonical_id text, under_id text, merge_no bigint)
+create or replace function ledger_data.replay_merges(
+    r ledger_data.reading, p_scopes text[], p_entity_ids text[], p_left_out bigint[] default '{}'
+) returns table (entity_id text, canonical_id text, under_id text, merge_no bigint)
 language plpgsql stable set enable_seqscan = off rows 3 as $$
 declare
     v_merge_nos bigint[];
@@ -18,7 +19,7 @@ declare
 begin
     select array_agg(h.merge_no order by h.merge_no), array_agg(array[h.entity_id, h.other_id] order by h.merge_no)
     into v_merge_nos, v_ends
-    from ledger_data.merge_history(r, p_scopes, p_entity_ids) h where h.stands;
+    from ledger_data.merge_history(r, p_scopes, p_entity_ids) h where h.stands and h.merge_no <> all(p_left_out);
     if v_merge_nos is null then
         return;
     end if;

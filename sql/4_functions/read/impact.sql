@@ -8,6 +8,7 @@ declare
     r_promoting ledger_data.reading;
     v_ids text[];
     v_named_nos bigint[];
+    v_undone bigint[];
     v_parted text[];
     v_targeted bigint[];
     v_before bigint[];
@@ -26,9 +27,12 @@ begin
             where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes
         );
         v_named_nos := ledger_data.groundless_merges(r.tenant_id, v_named_nos, p_is_preview => true);
-        select array_agg(record_no), array_agg(entity_id) into r_after.undone_merges, v_parted from ledger_data.merges
+        select array_agg(record_no), array_agg(entity_id) into v_undone, v_parted from ledger_data.merges
         where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes;
         v_parted := ledger_data.same_entities(r, v_parted);
+        r_after.replayed_ids := (select jsonb_object_agg(part, part) from unnest(v_parted) part) || coalesce((
+            select jsonb_object_agg(m.entity_id, m.canonical_id) from ledger_data.replay_merges(r, r.scopes, v_parted, v_undone) m
+        ), '{}');
     end if;
     v_before := ledger_data.fellow_claims(r, v_targeted || array(
         select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_parted)

@@ -4,7 +4,7 @@ create or replace function ledger.neighbours(
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
-    r ledger_data.reading := ledger_data.caller_reading(valid_at, known_at, min_weight);
+    r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_entity);
     v_id text := of_entity;
 begin
     if r.merges_no is not null then

@@ -69,7 +69,7 @@ begin
                     select (j.fact).fact_id || j.value_key || j.is_denial as key, (j.fact).score
                     from ledger_data.judged_values((
                         r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
-                        r.is_open, r.merges_no, r.is_per_claim, r.undone_merges
+                        r.is_open, r.merges_no, r.is_per_claim, r.replayed_ids
                     )::ledger_data.reading, chosen.claim_nos) j
                     offset 0
                 ) v

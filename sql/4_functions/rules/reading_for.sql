@@ -23,7 +23,7 @@ begin
     limit 1;
     return (
         p_tenant, p_scopes, coalesce(p_valid_at, statement_timestamp()), p_known_at, coalesce(p_min_weight, 0),
-        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false, null::bigint[]
+        v_no, v_version, coalesce(v_is_open, true), v_merges_no, false, null::jsonb
     );
 end
 $$;
