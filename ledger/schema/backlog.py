@@ -36,7 +36,7 @@ end
 $$;
 """
 STEPS = """\
-select name, statements || format('call ledger_data.schema_step_done(%s)', step) as statements
+select kind, name, statements || format('call ledger_data.schema_step_done(%s)', step) as statements
 from ledger.schema_backlog order by step"""
 
 FOR_PSQL = f"""\
@@ -62,8 +62,10 @@ def finish(database: Database, progress: Progress) -> None:
         if not turn.value("select pg_try_advisory_xact_lock(%s)", LOCK):
             log.info("Another migration is building the remaining indexes.")
             return
-        for name, statements in turn.run(STEPS).all():
-            progress.announce(f"Finishing {name}. Writers are not held up, and this waits for long transactions.")
+        for kind, name, statements in turn.run(STEPS).all():
+            progress.announce(
+                f"Finishing the {kind} {name}. Writers are not held up, and this waits for long transactions."
+            )
             _run_alone(database, statements)
 
 

@@ -139,6 +139,16 @@ def test_derived_tables_are_made_anew_and_refilled_by_the_workers(revise, db, re
         assert contents(upgraded) == before
 
 
+def test_a_migration_says_what_it_is_finishing(admin, caplog):
+    run_sql(
+        admin,
+        "insert into ledger.schema_backlog (kind, name, statements) values ('indexes', 'of the graphs', '{select 1}')",
+    )
+    with caplog.at_level("INFO"):
+        migrating.migrate(admin)
+    assert "Finishing the indexes of the graphs." in caplog.text
+
+
 def test_an_index_is_built_while_others_write(index_on_a_large_table, cluster, database, admin):
     building = "select 1 from pg_stat_progress_create_index where datname = current_database() and phase ~ 'waiting'"
     with ThreadPoolExecutor() as threads, psycopg.connect(admin) as report:
