@@ -43,6 +43,16 @@ def test_each_ground_on_which_a_value_wins(db, repo):
     assert claim_reasons(repo)[oslo] == "a reviewer preferred it: I rang them"
 
 
+def test_news_ends_a_beginning_that_was_reported_after_it(db, repo):
+    one_at_a_time(repo)
+    say(repo, ACME, HQ, "oslo", source="a", observed_at="2024", valid_from="2010", stance="began", claim_id="old")
+    say(repo, ACME, HQ, "bern", source="b", observed_at="2015", valid_from="2015", claim_id="move")
+    work(db)
+    assert claim_reasons(repo)["old"] == (
+        "news in move ended it on 2015-01-01, and its source says only that it began, not that it still held"
+    )
+
+
 def test_what_stopped_each_claim(db, repo):
     one_at_a_time(repo)
     for claim_id, value, source, observed_at, fields in [

@@ -22,6 +22,11 @@ begin
         when c.status = 'expired' then format(
             'it expired on %s, when its ttl_days of %s ran out', ledger_data.moment(c.expires_at), k.ttl_days
         )
+        -- Its source may well have spoken since, and `why` shows that as when it was last seen.
+        when e.cause = 'news' and k.stance = 'began' then format(
+            'news in %s ended it on %s, and its source says only that it began, not that it still held',
+            e.ended_by, ledger_data.moment(c.ends_at)
+        )
         when e.cause = 'news' then format(
             'news in %s ended it on %s, and its source has not seen it since', e.ended_by, ledger_data.moment(c.ends_at)
         )
