@@ -72,7 +72,10 @@ def _list(run: Invocation, given: dict[str, Any]) -> None:
     cells = [_cells(row) for row in page.items]
     used = {name for row in cells for name, cell in row.items() if cell is not None}
     shown = ({name: cell for name, cell in row.items() if name in used} for row in cells)
-    run.output.rows(page.items, shown, f"Nothing to review in tenant {run.tenant}.")
+    # A mistyped filter must not read as an empty queue.
+    narrowed = " and ".join(f"--{name.replace('_', '-')}" for name in (*FILTERS, "after") if name in given)
+    matching = f" that matches {narrowed}" if narrowed else ""
+    run.output.rows(page.items, shown, f"Nothing to review in tenant {run.tenant}{matching}.")
     if page.next:
         run.output.note(f"There is more. Add --after {page.next}")
     run.note_backlog()

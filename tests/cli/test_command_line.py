@@ -66,6 +66,7 @@ def test_review(cli, db, repo):
     one, two = (say(repo, ACME, HQ, city, source="forum") for city in ("oslo", "bern"))
     work(db)
     assert [row["claim_id"] for row in cli("review", "--json").rows] == [one, two]
+    assert "that matches --subject and --source." in cli("review", "--subject", "acne", "--source", "forum").stderr
     cli("review", "reject", two, code=2)
     cli("review", "reject", two, "--reason", "gossip")
     cli("review", "accept", one, "--actor", "auditor")
