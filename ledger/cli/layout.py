@@ -28,19 +28,20 @@ def standing(row: Fact) -> Cells:
 
 
 def history(rows: Iterable[FactVersion]) -> Iterator[Cells]:
-    """A version that went away and came back has several rows. Each after the first is from its own start."""
-    seen: set[str] = set()
+    """A row with no valid_from is open to the past, unless it follows a term of its fact that has ended."""
+    ended: set[str] = set()
     for row in rows:
         yield {
             "predicate": row.predicate,
             "value": show_value(row.object_id, row.value, row.unit, row.is_denial),
-            "from": row.start_at if row.version_id in seen else row.valid_from,
+            "from": row.start_at if row.fact_id in ended else row.valid_from,
             "until": row.ended_at,
             "status": row.status,
             "confidence": show_score(row.confidence),
             "scopes": row.policy_scope,
         }
-        seen.add(row.version_id)
+        if row.ended_at:
+            ended.add(row.fact_id)
 
 
 def compared(row: ComparedStatement) -> Cells:

@@ -784,7 +784,9 @@ begin
             from unnest(v_names) name
         )
         select coalesce(jsonb_object_agg(id, reason), '{}') from (
-            select g.id, case when bool_and(b.is_hidden) then 'this id is in use outside your scopes; choose another' else format(
+            select g.id, case when bool_and(b.is_hidden)
+                then 'its id is made from its text, and such ids are in use outside your scopes; give it an id of its own'
+            else format(
                 'its id is made from its text, and it may be the one that was erased as %1$L, which nothing is kept to '
                 'recognise. Once that one is out of the file, a reviewer can let the others in: '
                 'ledger reinstate --document %1$L', min(b.name) filter (where not b.is_hidden)
@@ -1396,7 +1398,8 @@ begin
         insert into ledger_data.decisions
         with changed as materialized (
             select c.scopes, c.record_no, c.claim_id, new.state,
-                coalesce(p.reason, case
+                -- Support is no reason for being outdated.
+                coalesce(case when new.state <> 'outdated' or p_decided_by <> 'promote' then p.reason end, case
                     when s.is_reworded then 'a later publication changed the sentence around the quote'
                     when new.state = 'outdated' then 'a later publication dropped the quote'
                     else 'a later publication holds the quote'
@@ -5395,8 +5398,8 @@ language sql stable as $$
         )
         when p_better.start_distance is distinct from p_worse.start_distance then 'has as much evidence, and is newer'
         when p_better.unseen_for is distinct from p_worse.unseen_for then 'has as much evidence, and was seen later'
-        when p_worse.is_denial then 'is in a tie, where an assertion comes before a denial'
-        else 'is in a tie, and its text sorts first'
+        when p_worse.is_denial then 'is an assertion, in a tie'
+        else 'sorts first as text, in a tie'
     end
 $$;
 

@@ -29,8 +29,8 @@ def test_each_ground_on_which_a_value_wins(db, repo):
     assert reasons(repo) == [("oslo", "current", "nothing that counts is against it")]
     add("bern", "b", "2024", valid_from="2010")
     assert reasons(repo) == [
-        ("bern", "current", "it beats oslo because it is in a tie, and its text sorts first"),
-        ("oslo", "conflict", "it loses to bern, which is in a tie, and its text sorts first"),
+        ("bern", "current", "it beats oslo because it sorts first as text, in a tie"),
+        ("oslo", "conflict", "it loses to bern, which sorts first as text, in a tie"),
     ]
     add("rome", "c", "2025", valid_from="2010")
     assert reasons(repo)[0][2] == "it beats bern because it has as much evidence, and was seen later"

@@ -64,6 +64,13 @@ def test_prose_holds_a_quote_only_in_an_unchanged_sentence(db, repo):
     ]
 
 
+def test_a_claim_that_is_outdated_on_arrival_says_why(db, repo):
+    cite(repo, publish(repo, "Oslo.", 2020), "Oslo")
+    publish(repo, "Bern.", 2021)
+    work(db)
+    assert db.sql("select state, reason from ledger.claims") == [{"state": "outdated", "reason": REASONS["dropped"]}]
+
+
 def test_a_reviewer_can_approve_the_changed_sentence_but_not_the_next(db, repo):
     cite(repo, publish(repo, "The plan was approved.", 2020), "approved")
     work(db)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.common import values, work
 
-pytestmark = pytest.mark.core
+pytestmark = pytest.mark.citus
 
 HEADER = "subject,predicate,value,valid_from,claim_id,extractor_version"
 FIRST = ["a,P,Ann,2024-02-01,,", "b,P,Bo,2024-03-13,,", "c,P,Cy,,c1,"]

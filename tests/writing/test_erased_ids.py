@@ -10,7 +10,7 @@ from ledger import ALL_SCOPES, InvalidInput, NotFound
 from tests.support.common import ACME, dump, say, work
 from tests.support.files import save_parquet
 
-pytestmark = pytest.mark.core
+pytestmark = pytest.mark.citus
 
 PIN = "My PIN is 4821"
 

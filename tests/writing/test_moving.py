@@ -20,7 +20,7 @@ from tests.support.common import (
 from tests.support.mentions import mention
 from tests.support.scripted_model import NOTHING, approve, condense, reader, summariser
 
-pytestmark = pytest.mark.core
+pytestmark = pytest.mark.citus
 
 SECRET = "zyxwvut"
 TEXT = f"Acme owns {SECRET}. Acme left for {SECRET}ville. Acme sold {SECRET}."

@@ -5,7 +5,7 @@ import pytest
 from ledger import ALL_SCOPES, InvalidInput
 from tests.support.common import ACME, HQ, say, values, work, write_folder
 
-pytestmark = pytest.mark.core
+pytestmark = pytest.mark.citus
 
 
 def facts(db, repo):

@@ -12,7 +12,7 @@ from tests.support.common import ACME, WordEmbedder, say, states, values, work, 
 from tests.support.mentions import mention
 from tests.support.scripted_model import NOTHING, approve, reader
 
-pytestmark = pytest.mark.core
+pytestmark = pytest.mark.citus
 
 each_target = pytest.mark.parametrize("target", [{"source": "registry"}, {"extractor": "test"}], ids=str)
 

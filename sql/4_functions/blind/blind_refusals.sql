@@ -41,7 +41,9 @@ begin
             from unnest(v_names) name
         )
         select coalesce(jsonb_object_agg(id, reason), '{}') from (
-            select g.id, case when bool_and(b.is_hidden) then 'this id is in use outside your scopes; choose another' else format(
+            select g.id, case when bool_and(b.is_hidden)
+                then 'its id is made from its text, and such ids are in use outside your scopes; give it an id of its own'
+            else format(
                 'its id is made from its text, and it may be the one that was erased as %1$L, which nothing is kept to '
                 'recognise. Once that one is out of the file, a reviewer can let the others in: '
                 'ledger reinstate --document %1$L', min(b.name) filter (where not b.is_hidden)

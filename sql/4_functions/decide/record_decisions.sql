@@ -15,7 +15,8 @@ begin
         insert into ledger_data.decisions
         with changed as materialized (
             select c.scopes, c.record_no, c.claim_id, new.state,
-                coalesce(p.reason, case
+                -- Support is no reason for being outdated.
+                coalesce(case when new.state <> 'outdated' or p_decided_by <> 'promote' then p.reason end, case
                     when s.is_reworded then 'a later publication changed the sentence around the quote'
                     when new.state = 'outdated' then 'a later publication dropped the quote'
                     else 'a later publication holds the quote'

@@ -14,7 +14,7 @@ language sql stable as $$
         )
         when p_better.start_distance is distinct from p_worse.start_distance then 'has as much evidence, and is newer'
         when p_better.unseen_for is distinct from p_worse.unseen_for then 'has as much evidence, and was seen later'
-        when p_worse.is_denial then 'is in a tie, where an assertion comes before a denial'
-        else 'is in a tie, and its text sorts first'
+        when p_worse.is_denial then 'is an assertion, in a tie'
+        else 'sorts first as text, in a tie'
     end
 $$;
