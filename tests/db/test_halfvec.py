@@ -1,6 +1,7 @@
 """Sending vectors to pgvector."""
 
 import json
+from functools import partial
 
 import numpy as np
 import psycopg
@@ -15,8 +16,8 @@ from ledger.db.database import Database
 @pytest.mark.core
 def test_vectors_arrive_with_unit_length_and_leave_a_callers_connection_as_it_was(cluster, database):
     vectors = np.array([[3e6, 4e6], [0, 0], [0, -1e-9]], np.float32)
-    url = cluster.url(database).replace("postgresql:", "postgresql+psycopg:")
-    engine = sqlalchemy.create_engine(url, pool_size=1, max_overflow=0)
+    connect = partial(psycopg.connect, cluster.url(database))
+    engine = sqlalchemy.create_engine("postgresql+psycopg://", creator=connect, pool_size=1, max_overflow=0)
     with Database(engine).transaction() as transaction:
         literals = [transaction.value("select %s::halfvec::text", halfvec.literal(each)) for each in vectors]
         transaction.run("set local search_path = pg_catalog")
