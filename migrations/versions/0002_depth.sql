@@ -1196,7 +1196,7 @@ begin
             if v_runs[i] is null and c.revision_no = p.revision_no then
                 -- Citus cannot assign a query's result to an element of an array.
                 select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
-                from ledger_data.first_observed(c);
+                from ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given);
                 v_runs[i] := jsonb_build_array(v_first);
             elsif v_runs[i] is not null
                 or ledger_data.is_table_row(c.claim_id, c.extractor_version) and c.valid_from is null and not v_was_lacking[i] then
@@ -2342,7 +2342,7 @@ language sql stable as $$
     select c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_from_precision, c.valid_to,
         c.valid_to_precision, c.confidence, c.ttl_days, c.description, c.qualifiers, c.scopes, c.document_id, c.revision,
         c.span_start, c.span_end, c.extractor_version,
-        (select c.observed_at from ledger_data.is_observed_by_default(c) where not is_default),
+        (select c.observed_at from ledger_data.is_observed_by_default(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_given) where not is_default),
         case when c.grounding is not null then (
             select json_strip_nulls(json_build_object(
                 'grounding', c.grounding, 'offered_quote', left(c.offered_quote, 100000), 'event_id', c.event_id,
@@ -2419,7 +2419,7 @@ language sql stable as $$
         ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
         c.recorded_at, ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit
     from ledger_data.standing_claims(r) c
-    cross join ledger_data.first_observed(row(c.*)::ledger_data.claims) o
+    cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
     order by c.record_no
 $$;
@@ -6141,11 +6141,11 @@ declare
     v_proposals ledger_data.proposal[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
-    v_proposals := array(
+    select array(
         select (n, 'accepted', 'its publications were read again, under new rules', d.reviewed)::ledger_data.proposal
         from unnest(p_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
         where d.state in ('accepted', 'outdated')
-    );
+    ) into v_proposals;
     perform ledger_data.record_decisions(
         ledger_data.open_entry(v_tenant, 'remake'), ledger_data.whole_reading(v_tenant), 'remake', v_proposals
     );
@@ -6443,7 +6443,7 @@ language sql stable as $$
             where v.tenant_id = r.tenant_id and v.record_no = c.revision_no),
         c.extractor_version, c.recorded_at, e.waits_for, coalesce(e.reason, d.reason),
         ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit, e.fact_id, e.belief, e.status,
-        case when e.waits_for = 'wording' then ledger_data.shown_sentence(row(c.*)::ledger_data.claims) end
+        case when e.waits_for = 'wording' then ledger_data.shown_sentence(c.tenant_id, c.record_no) end
     from (select * from ledger_data.claims where tenant_id = r.tenant_id and record_no = e.claim_no offset 0) c
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, null) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
@@ -6479,8 +6479,8 @@ begin
     return query
     select k.claim_id, ledger_data.digest(k.subject_id, k.predicate, case when not k.is_single then k.value_key::text end)::text,
         k.state, k.grounding is distinct from 'not found',
-        case when d.is_reworded then ledger_data.shown_sentence(row(c.*)::ledger_data.claims) end,
-        case when d.is_reworded then not ledger_data.is_confirmed_outdated(row(c.*)::ledger_data.claims) else false end,
+        case when d.is_reworded then ledger_data.shown_sentence(c.tenant_id, c.record_no) end,
+        case when d.is_reworded then not ledger_data.is_confirmed_outdated(c.tenant_id, c.record_no) else false end,
         (select coalesce(jsonb_agg(jsonb_build_array(v.verdict, v.reason) order by v.record_no), '[]')
             from ledger_data.reviews v where v.tenant_id = v_tenant and v.claim_no = k.claim_no),
         (select coalesce(jsonb_agg(
@@ -6530,12 +6530,16 @@ end
 $$;
 
 -- Has a reviewer said that the sentence which holds a claim's quote now no longer makes the claim?
-create or replace function ledger_data.is_confirmed_outdated(c ledger_data.claims) returns boolean
+create or replace function ledger_data.is_confirmed_outdated(p_tenant text, p_claim_no bigint) returns boolean
 language plpgsql stable as $$
+declare
+    c ledger_data.claims := (
+        select row(t.*)::ledger_data.claims from ledger_data.claims t where tenant_id = p_tenant and record_no = p_claim_no
+    );
 begin
     return exists (
         select from (select revision_no from ledger_data.reviewed_revisions(c, 'outdated') offset 0) v
-        where ledger_data.shown_sentence(c, v.revision_no) = ledger_data.shown_sentence(c)
+        where ledger_data.shown_sentence(p_tenant, p_claim_no, v.revision_no) = ledger_data.shown_sentence(p_tenant, p_claim_no)
     );
 end
 $$;
@@ -6607,18 +6611,22 @@ language sql stable as $$
                 and (p_subjects is null or c.subject_id = any(p_subjects))
                 and (p_spellings is null or c.predicate = any(p_spellings))
                 and (p_source is null or c.source_id = p_source)
-                and not ledger_data.is_confirmed_outdated(row(c.*)::ledger_data.claims)
+                and not ledger_data.is_confirmed_outdated(c.tenant_id, c.record_no)
             offset 0
         ) waiting
 $$;
 
 -- The sentence that holds a claim's quote in its document's latest publication, or in this revision. It is
 -- the one that `wordings` takes as approved, on one line. Null if the quote is not there.
-create or replace function ledger_data.shown_sentence(c ledger_data.claims, p_revision_no bigint default null) returns text
+create or replace function ledger_data.shown_sentence(p_tenant text, p_claim_no bigint, p_revision_no bigint default null)
+returns text
 language plpgsql stable as $$
 declare
     c_reach constant integer := 400;
     c_space constant text := '[\s\u00a0\u0001]';
+    c ledger_data.claims := (
+        select row(t.*)::ledger_data.claims from ledger_data.claims t where tenant_id = p_tenant and record_no = p_claim_no
+    );
     v_quote text := ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end);
     v_revision_no bigint := coalesce(p_revision_no, (
         select revision_no from ledger_data.publications
@@ -6924,14 +6932,15 @@ $$;
 
 -- Unless its writer said otherwise, a claim was observed when its revision was first published. That publication may
 -- have been recorded after the claim was.
-create or replace function ledger_data.first_observed(c ledger_data.claims)
-returns table (observed_at timestamptz, is_stated boolean)
+create or replace function ledger_data.first_observed(
+    p_tenant text, p_revision_no bigint, p_observed_at timestamptz, p_is_stated boolean, p_is_given boolean
+) returns table (observed_at timestamptz, is_stated boolean)
 language sql stable as $$
-    select coalesce(p.published_at, c.observed_at), coalesce(p.is_stated, c.observed_is_stated)
-    from ledger_data.is_observed_by_default(c) d
+    select coalesce(p.published_at, p_observed_at), coalesce(p.is_stated, p_is_stated)
+    from ledger_data.is_observed_by_default(p_tenant, p_revision_no, p_observed_at, p_is_given) d
     left join lateral (
         select published_at, is_stated from ledger_data.publications
-        where d.is_default and tenant_id = c.tenant_id and revision_no = c.revision_no
+        where d.is_default and tenant_id = p_tenant and revision_no = p_revision_no
         order by published_at, record_no
         limit 1
     ) p on true
@@ -6939,11 +6948,13 @@ $$;
 
 -- One row: did a claim take its observed_at from a publication? Claims from release 0.1.0 do not say, so for them it
 -- is enough that a publication has that time.
-create or replace function ledger_data.is_observed_by_default(c ledger_data.claims) returns table (is_default boolean)
+create or replace function ledger_data.is_observed_by_default(
+    p_tenant text, p_revision_no bigint, p_observed_at timestamptz, p_is_given boolean
+) returns table (is_default boolean)
 language sql stable as $$
-    select coalesce(not c.observed_is_given, exists (
+    select coalesce(not p_is_given, exists (
         select from ledger_data.publications
-        where tenant_id = c.tenant_id and revision_no = c.revision_no and published_at = c.observed_at
+        where tenant_id = p_tenant and revision_no = p_revision_no and published_at = p_observed_at
     ))
 $$;
 
@@ -9737,7 +9748,7 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
     ledger_data.stance_of(c.stance, c.grounding, c.valid_from) as stance, c.unit
 from ledger_data.claims c
 left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
-cross join ledger_data.first_observed(c) o
+cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
 where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
 
 comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';

@@ -117,7 +117,7 @@ def test_a_filled_ledger_is_distributed_whole_and_leaves_no_copy(cluster, undist
         assert "in 3 shard(s) each, on 2 node(s)" in cluster.distribute(undistributed, "--shards=3")
         # A process that was left running gets one error, and no wrong answer.
         with pytest.raises(Busy, match="just been distributed"):
-            repo.review_queue()
+            repo.facts()
         assert (repo.why(ACME, valid_at="2100"), repo.verify().checkpoint, graph_contents(db)) == before
     sizes = "select sum(pg_relation_size(logicalrelid)) from pg_dist_partition where partmethod = 'h'"
     assert run_sql(admin, sizes) == [(0,)]

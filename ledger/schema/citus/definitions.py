@@ -111,11 +111,11 @@ def policies(transaction: Transaction) -> tuple[list[Change], list[Change]]:
     return dropping, making
 
 
-def empty_the_views(transaction: Transaction) -> None:
+def empty_the_views(transaction: Transaction, on_the_nodes_too: bool = False) -> None:
     """Citus takes a type to depend on the functions of each view that uses it, and can then send none of them."""
     for name, columns in transaction.run(VIEW_COLUMNS).all():
         empty = f"create or replace view {name} as select {columns} where current_setting('{EMPTY}')::boolean"
-        transaction.run(on_the_coordinator_alone(empty))
+        transaction.run(empty if on_the_nodes_too else on_the_coordinator_alone(empty))
 
 
 def views(transaction: Transaction) -> dict[str, str]:

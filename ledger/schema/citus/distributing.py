@@ -118,6 +118,8 @@ def _recording(transaction: Transaction) -> Iterator[None]:
 def _undo(transaction: Transaction) -> None:
     """All but the views, which are put back afterwards unless the revision has replaced them."""
     definitions.empty_the_views(transaction)
+    # A node's view names the functions that were inlined into it, and would keep the revision from dropping them.
+    definitions.empty_the_views(transaction, on_the_nodes_too=True)
     _run(
         transaction,
         transaction.column("select statement from ledger.schema_originals where view is null order by step"),

@@ -25,7 +25,7 @@ begin
             if v_runs[i] is null and c.revision_no = p.revision_no then
                 -- Citus cannot assign a query's result to an element of an array.
                 select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
-                from ledger_data.first_observed(c);
+                from ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given);
                 v_runs[i] := jsonb_build_array(v_first);
             elsif v_runs[i] is not null
                 or ledger_data.is_table_row(c.claim_id, c.extractor_version) and c.valid_from is null and not v_was_lacking[i] then

@@ -5,7 +5,7 @@ language sql stable as $$
     select c.claim_id, c.subject_id, c.predicate, c.object_id, c.value, c.valid_from, c.valid_from_precision, c.valid_to,
         c.valid_to_precision, c.confidence, c.ttl_days, c.description, c.qualifiers, c.scopes, c.document_id, c.revision,
         c.span_start, c.span_end, c.extractor_version,
-        (select c.observed_at from ledger_data.is_observed_by_default(c) where not is_default),
+        (select c.observed_at from ledger_data.is_observed_by_default(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_given) where not is_default),
         case when c.grounding is not null then (
             select json_strip_nulls(json_build_object(
                 'grounding', c.grounding, 'offered_quote', left(c.offered_quote, 100000), 'event_id', c.event_id,

@@ -14,7 +14,7 @@ language sql stable as $$
         ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
         c.recorded_at, ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit
     from ledger_data.standing_claims(r) c
-    cross join ledger_data.first_observed(row(c.*)::ledger_data.claims) o
+    cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
     order by c.record_no
 $$;

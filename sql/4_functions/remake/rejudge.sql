@@ -6,11 +6,11 @@ declare
     v_proposals ledger_data.proposal[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
-    v_proposals := array(
+    select array(
         select (n, 'accepted', 'its publications were read again, under new rules', d.reviewed)::ledger_data.proposal
         from unnest(p_claim_nos) n, ledger_data.latest_decision(v_tenant, n, null) d
         where d.state in ('accepted', 'outdated')
-    );
+    ) into v_proposals;
     perform ledger_data.record_decisions(
         ledger_data.open_entry(v_tenant, 'remake'), ledger_data.whole_reading(v_tenant), 'remake', v_proposals
     );

@@ -15,8 +15,8 @@ begin
     return query
     select k.claim_id, ledger_data.digest(k.subject_id, k.predicate, case when not k.is_single then k.value_key::text end)::text,
         k.state, k.grounding is distinct from 'not found',
-        case when d.is_reworded then ledger_data.shown_sentence(row(c.*)::ledger_data.claims) end,
-        case when d.is_reworded then not ledger_data.is_confirmed_outdated(row(c.*)::ledger_data.claims) else false end,
+        case when d.is_reworded then ledger_data.shown_sentence(c.tenant_id, c.record_no) end,
+        case when d.is_reworded then not ledger_data.is_confirmed_outdated(c.tenant_id, c.record_no) else false end,
         (select coalesce(jsonb_agg(jsonb_build_array(v.verdict, v.reason) order by v.record_no), '[]')
             from ledger_data.reviews v where v.tenant_id = v_tenant and v.claim_no = k.claim_no),
         (select coalesce(jsonb_agg(

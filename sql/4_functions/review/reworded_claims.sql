@@ -17,7 +17,7 @@ language sql stable as $$
                 and (p_subjects is null or c.subject_id = any(p_subjects))
                 and (p_spellings is null or c.predicate = any(p_spellings))
                 and (p_source is null or c.source_id = p_source)
-                and not ledger_data.is_confirmed_outdated(row(c.*)::ledger_data.claims)
+                and not ledger_data.is_confirmed_outdated(c.tenant_id, c.record_no)
             offset 0
         ) waiting
 $$;

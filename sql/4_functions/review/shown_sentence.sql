@@ -1,10 +1,14 @@
 -- The sentence that holds a claim's quote in its document's latest publication, or in this revision. It is
 -- the one that `wordings` takes as approved, on one line. Null if the quote is not there.
-create or replace function ledger_data.shown_sentence(c ledger_data.claims, p_revision_no bigint default null) returns text
+create or replace function ledger_data.shown_sentence(p_tenant text, p_claim_no bigint, p_revision_no bigint default null)
+returns text
 language plpgsql stable as $$
 declare
     c_reach constant integer := 400;
     c_space constant text := '[\s\u00a0\u0001]';
+    c ledger_data.claims := (
+        select row(t.*)::ledger_data.claims from ledger_data.claims t where tenant_id = p_tenant and record_no = p_claim_no
+    );
     v_quote text := ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end);
     v_revision_no bigint := coalesce(p_revision_no, (
         select revision_no from ledger_data.publications
