@@ -12,11 +12,16 @@ from ledger.records import fields
 from ledger.records.results import PROBLEMS_KEPT, Outcome, Problem
 from ledger.writing import deciding, verdicts
 from ledger.writing.call import refused
-from ledger.writing.verdicts import Kind, Verdict
+from ledger.writing.verdicts import Verdict, VerdictKind
 
 NEEDED = ("claim_id", "verdict")
 READ = (*NEEDED, "reason", "new_sentence")
-KINDS: dict[str, Kind] = {"accept": "accepted", "reject": "rejected", "prefer": "preferred", "outdated": "outdated"}
+KINDS: dict[str, VerdictKind] = {
+    "accept": "accepted",
+    "reject": "rejected",
+    "prefer": "preferred",
+    "outdated": "outdated",
+}
 USUAL_REASONS = {"accepted": deciding.ACCEPTED, "outdated": deciding.CONFIRMED}
 
 

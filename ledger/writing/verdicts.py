@@ -14,7 +14,7 @@ from ledger.errors import InvalidInput
 from ledger.records.results import Outcome
 from ledger.writing.call import refused
 
-Kind = Literal["accepted", "rejected", "preferred", "outdated"]
+VerdictKind = Literal["accepted", "rejected", "preferred", "outdated"]
 UNDER_REVIEW = "select * from ledger_data.claims_under_review(%s::text[])"
 # Each batch holds the lock that the workers need in order to decide anything.
 BATCH = 500
@@ -25,7 +25,7 @@ class Verdict(NamedTuple):
 
     line: int
     claim_id: str
-    kind: Kind
+    kind: VerdictKind
     reason: str
     sentence: str | None
 
@@ -79,7 +79,7 @@ def _ambiguous(session: Session, verdicts: Sequence[Verdict]) -> Iterator[Outcom
 def _write(actor: str | None, batch: Sequence[Verdict], transaction: Transaction) -> list[Outcome]:
     claims = _claims(transaction, batch)
     outcomes = []
-    alike: defaultdict[tuple[Kind, str], list[str]] = defaultdict(list)
+    alike: defaultdict[tuple[VerdictKind, str], list[str]] = defaultdict(list)
     for each in batch:
         try:
             is_new = _is_new(each, claims.get(each.claim_id))
