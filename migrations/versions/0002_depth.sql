@@ -37,6 +37,7 @@ drop routine
     ledger_data.endings(ledger_data.known_claim[]),
     ledger_data.entity_profile(text,timestamp with time zone,timestamp with time zone),
     ledger_data.entity_to_describe(bigint),
+    ledger_data.ever_known_as(ledger_data.reading,text),
     ledger_data.exact_matches(bigint[]),
     ledger_data.forget(text,text,text[]),
     ledger_data.forget_vectors(text,text,bigint[]),
@@ -3394,6 +3395,101 @@ begin
 end
 $$;
 
+-- Episodes, events and mentions. Claims that belong to no recorded event hang on an event of type `publication`,
+-- which takes its revision's number. An episode is in the graph while it contains an event.
+create or replace function ledger_data.project_episodes(
+    r ledger_data.reading, a ledger_data.audiences, p_claims ledger_data.claims[], p_standing bigint[],
+    p_events ledger_data.events[], p_entities jsonb
+) returns void
+language plpgsql as $$
+declare
+    v_entity integer := _label_id(a.graph_name, 'Entity');
+    v_event integer := _label_id(a.graph_name, 'Event');
+    v_episode integer := _label_id(a.graph_name, 'Episode');
+    v_revision_nos bigint[] := array(
+        select revision_no from unnest(p_claims) union select revision_no from unnest(p_events)
+    );
+    v_standing int8multirange := ledger_data.number_set(p_standing);
+    -- For each entity with merges, the ids that it may have had. Once for the entity, and not for each of its ids.
+    v_earlier jsonb := (
+        select jsonb_object_agg(root.id, ledger_data.ever_known_as(r, array[root.id]))
+        from (
+            select distinct c.id
+            from jsonb_object_keys(p_entities) given, ledger_data.was_merged(r, r.scopes, given) m, ledger_data.canonical(r, m.id) c
+            where r.merges_no is not null
+        ) root
+    );
+begin
+    with events as (
+        delete from "Event" where id = any(array(
+            select _graphid(v_event, n) from unnest(v_revision_nos) n
+            union all select _graphid(v_event, record_no) from unnest(p_events)
+        ))
+        returning id
+    ), involves as (
+        delete from "INVOLVES" where start_id = any(array(select id from events))
+    ), contains as (
+        delete from "CONTAINS" where end_id = any(array(select id from events))
+    )
+    delete from "Episode" where id = any(array(select _graphid(v_episode, n) from unnest(v_revision_nos) n));
+
+    with touched as materialized (
+        select record_no, revision_no, event_id, type, time,
+            array(select distinct c.id from unnest(participants) participant, ledger_data.canonical(r, participant) c) as entity_ids,
+            not exists (select from ledger_data.origin_withdrawal(a.tenant_id, document_id, extractor_version)) as is_recorded
+        from unnest(p_events)
+        union all
+        select v.record_no, v.record_no, ledger_data.episode_id(v.document_id, v.revision), 'publication',
+            (select min(published_at) from ledger_data.publications where tenant_id = a.tenant_id and revision_no = v.record_no),
+            '{}', false
+        from ledger_data.revisions v where v.tenant_id = a.tenant_id and v.record_no = any(v_revision_nos)
+    ), events as materialized (
+        select _graphid(v_event, record_no) as id, * from touched
+        where is_recorded or exists (select from "REFERENCES" where start_id = _graphid(v_event, record_no) offset 0)
+    ), new_events as (
+        insert into "Event"
+        select id, agtype_in(json_strip_nulls(json_build_object('id', event_id, 'type', type, 'time', time))::text::cstring) from events
+    ), involves as (
+        insert into "INVOLVES" (start_id, end_id)
+        select id, _graphid(v_entity, (p_entities -> entity_id)::bigint) from events, unnest(entity_ids) entity_id
+    )
+    insert into "CONTAINS" (start_id, end_id) select _graphid(v_episode, revision_no), id from events;
+
+    with revisions as materialized (
+        select record_no, document_id, revision from ledger_data.revisions
+        where tenant_id = a.tenant_id and record_no = any(v_revision_nos)
+    )
+    insert into "Episode"
+    select _graphid(v_episode, v.record_no), agtype_in(json_build_object(
+        'id', ledger_data.episode_id(v.document_id, v.revision), 'document_id', v.document_id, 'revision', v.revision
+    )::text::cstring)
+    from revisions v
+    where exists (select from "CONTAINS" where start_id = _graphid(v_episode, v.record_no) offset 0);
+
+    with mentions as materialized (
+        select revision_no, (p_entities -> ever.id)::bigint as vertex_no,
+            -- A mention that these claims no longer make may still be made by others.
+            bool_or(stands and ever.id = c.id) or ledger_data.mentions(r, document_id, revision_no, ever.id) as is_wanted
+        from (
+            select document_id, revision_no, unnest(array[subject_id, object_id]) as id, v_standing @> record_no as stands
+            from unnest(p_claims)
+            union
+            select document_id, revision_no, unnest(participants), false from unnest(p_events)
+        ) m, ledger_data.canonical(r, m.id) c,
+            lateral (select m.id union all select jsonb_array_elements_text(v_earlier -> c.id)) ever (id)
+        where m.id is not null
+        group by document_id, revision_no, ever.id
+    ), pairs as (
+        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, vertex_no) as entity, is_wanted from mentions
+    ), unwanted as (
+        delete from "MENTIONS" using pairs where not is_wanted and start_id = episode and end_id = entity
+    )
+    insert into "MENTIONS" (start_id, end_id)
+    select episode, entity from pairs
+    where is_wanted and not exists (select from "MENTIONS" where start_id = episode and end_id = entity offset 0);
+end
+$$;
+
 -- Replaces the part of a graph that rests on these claims and other records, from the stored facts.
 -- It writes AGE's label tables directly, which is a hundred times faster than MERGE. Vertices take the numbers of the
 -- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
@@ -3417,15 +3513,16 @@ declare
         ) touched
         where scopes <@ a.scopes
     );
-    v_entity_ids text[] := array(
-        select distinct ever.id from (
+    v_mentioned text[] := array(
+        select id from (
             select unnest(array[subject_id, object_id]) from unnest(v_claims)
             union select unnest(array[subject_id, object_id]) from unnest(p_gone)
             union select unnest(participants) from unnest(v_events)
             union select entity_id from ledger_data.entities where tenant_id = a.tenant_id and record_no = any(p_record_nos)
-        ) mentioned (id), ledger_data.ever_known_as(r, mentioned.id) ever
-        where mentioned.id is not null
+        ) mentioned (id)
+        where id is not null
     );
+    v_entity_ids text[] := array(select distinct unnest(ledger_data.ever_known_as(r, v_mentioned)));
     v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', v_entity_ids);
     v_sources jsonb := ledger_data.vertex_numbers(a, 'Source', array(select distinct source_id from unnest(v_claims)));
     v_standing bigint[];
@@ -3943,15 +4040,15 @@ begin
 end
 $$;
 
--- An id, and every id that may have stood for it: a graph may still hold it under any of them.
-create or replace function ledger_data.ever_known_as(r ledger_data.reading, p_entity_id text) returns table (id text)
-language sql stable as $$
-    select p_entity_id
-    union all
-    select distinct h.other_id
-    from ledger_data.was_merged(r, r.scopes, p_entity_id) m, ledger_data.merge_history(r, r.scopes, array[m.id]) h
-    where r.merges_no is not null
-    offset 0
+-- These ids, and every id that may have stood for one of them: a graph may still hold it under any. Some may repeat.
+create or replace function ledger_data.ever_known_as(r ledger_data.reading, p_entity_ids text[]) returns text[]
+language plpgsql stable as $$
+begin
+    if r.merges_no is null then
+        return p_entity_ids;
+    end if;
+    return p_entity_ids || array(select distinct other_id from ledger_data.merge_history(r, r.scopes, p_entity_ids));
+end
 $$;
 
 -- The workers' merges, and their undoings, that may have rested on these withdrawn entity records: those of an id

@@ -13,6 +13,15 @@ declare
         select revision_no from unnest(p_claims) union select revision_no from unnest(p_events)
     );
     v_standing int8multirange := ledger_data.number_set(p_standing);
+    -- For each entity with merges, the ids that it may have had. Once for the entity, and not for each of its ids.
+    v_earlier jsonb := (
+        select jsonb_object_agg(root.id, ledger_data.ever_known_as(r, array[root.id]))
+        from (
+            select distinct c.id
+            from jsonb_object_keys(p_entities) given, ledger_data.was_merged(r, r.scopes, given) m, ledger_data.canonical(r, m.id) c
+            where r.merges_no is not null
+        ) root
+    );
 begin
     with events as (
         delete from "Event" where id = any(array(
@@ -69,7 +78,8 @@ begin
             from unnest(p_claims)
             union
             select document_id, revision_no, unnest(participants), false from unnest(p_events)
-        ) m, ledger_data.canonical(r, m.id) c, ledger_data.ever_known_as(r, m.id) ever
+        ) m, ledger_data.canonical(r, m.id) c,
+            lateral (select m.id union all select jsonb_array_elements_text(v_earlier -> c.id)) ever (id)
         where m.id is not null
         group by document_id, revision_no, ever.id
     ), pairs as (

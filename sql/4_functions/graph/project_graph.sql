@@ -21,15 +21,16 @@ declare
         ) touched
         where scopes <@ a.scopes
     );
-    v_entity_ids text[] := array(
-        select distinct ever.id from (
+    v_mentioned text[] := array(
+        select id from (
             select unnest(array[subject_id, object_id]) from unnest(v_claims)
             union select unnest(array[subject_id, object_id]) from unnest(p_gone)
             union select unnest(participants) from unnest(v_events)
             union select entity_id from ledger_data.entities where tenant_id = a.tenant_id and record_no = any(p_record_nos)
-        ) mentioned (id), ledger_data.ever_known_as(r, mentioned.id) ever
-        where mentioned.id is not null
+        ) mentioned (id)
+        where id is not null
     );
+    v_entity_ids text[] := array(select distinct unnest(ledger_data.ever_known_as(r, v_mentioned)));
     v_entities jsonb := ledger_data.vertex_numbers(a, 'Entity', v_entity_ids);
     v_sources jsonb := ledger_data.vertex_numbers(a, 'Source', array(select distinct source_id from unnest(v_claims)));
     v_standing bigint[];
