@@ -6,6 +6,7 @@ ID_LENGTH = 256
 DOCUMENT_LENGTH = 10_000_000
 TEXT_LENGTH = 100_000  # of a value, a quote, a name, a description or a reason
 JSON_LENGTH = 1_000_000  # of qualifiers or metadata
+DECIMAL_PLACES = 1_000
 NESTING = 32
 SCOPES = 256  # of one record
 LIST_LENGTH = 10_000  # of an event's claims or participants, or of the claims of one review

@@ -13,6 +13,7 @@ from ledger.errors import InvalidInput, NotFound, NotSettled, UnusableReply
 from ledger.facts import citations, reading
 from ledger.models.chat import Chat, ChatMessage, Request, object_schema
 from ledger.plans import PlanResult
+from ledger.records import exact
 from ledger.records.results import SearchResults
 
 DONE = "done"
@@ -46,7 +47,7 @@ def answer(
         each.subject_id: each.subject_name for each in found.facts
     }
     messages: list[ChatMessage] = [
-        {"role": "system", "content": INSTRUCTIONS + json.dumps(list(intents.values()))},
+        {"role": "system", "content": INSTRUCTIONS + exact.dumps(list(intents.values()))},
         {"role": "user", "content": f"Entities that may matter, by id: {_json(known)}\n\nQuestion: {question}"},
     ]
     steps: list[IntentRun] = []
@@ -109,4 +110,4 @@ def _exhibits(session: Session, result: PlanResult, asked: Mapping[str, Any]) ->
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return exact.dumps(value, ensure_ascii=False, default=str)

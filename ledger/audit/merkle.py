@@ -1,6 +1,5 @@
 """The Merkle tree of RFC 9162, with checkpoints and inclusion proofs. Nothing here needs a database."""
 
-import json
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
@@ -8,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from ledger.records import exact
 from ledger.records.fields import Record, Tenant
 
 Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -93,7 +93,7 @@ class Proof(Record):
 
     @property
     def claim(self) -> dict[str, Any]:
-        claim: dict[str, Any] = json.loads(self.record)
+        claim: dict[str, Any] = exact.loads(self.record)
         return claim
 
     def holds(self, checkpoint: Checkpoint) -> bool:

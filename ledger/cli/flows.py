@@ -1,6 +1,5 @@
 """Commands for flows."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from ledger.flows import File, Flow, calls
 from ledger.formats import json_files
 from ledger.ingesting.readers import READERS, file_tree
 from ledger.progress import Progress
+from ledger.records import exact
 from ledger.records.fields import Record
 
 
@@ -28,7 +28,7 @@ def _instance(run: Invocation, flow_id: str) -> Flow:
 
 
 def _print_indented(run: Invocation, value: object) -> None:
-    for line in json.dumps(value, indent=2, ensure_ascii=False).split("\n"):
+    for line in exact.dumps(value, indent=2, ensure_ascii=False).split("\n"):
         run.output.line(line)
 
 

@@ -33,6 +33,7 @@ def extraction_options(command: Command) -> Command:
 @click.option("--id-column", help="In tables: the column with each row's id.")
 @click.option("--published-at", metavar="TIME", help="The date of documents that state none.")
 @click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 01/02/2024.")
+@options.encoding
 @extraction_options
 @click.option("--no-extract", is_flag=True, help="Only store and chunk.")
 @click.option("--no-wait", is_flag=True, help="Leave the work to running workers.")

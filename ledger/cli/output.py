@@ -1,7 +1,6 @@
 """Printing: results on standard output, as a table or as JSON Lines, and notes on standard error."""
 
 import dataclasses
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, time
@@ -10,6 +9,9 @@ from typing import Any
 
 import click
 from pydantic import BaseModel
+from simplejson import RawJSON
+
+from ledger.records import exact
 
 # Users' text must not steer the terminal: control characters, and those that reorder what follows them.
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -43,7 +45,7 @@ def show_score(score: float | None) -> str:
 
 
 def as_json(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=_plain)
+    text = exact.dumps(value, ensure_ascii=False, default=_plain, use_decimal=False)
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
@@ -53,7 +55,7 @@ def _plain(value: Any) -> object:
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Decimal):
-        return int(value) if value.is_finite() and value == value.to_integral_value() else float(value)
+        return int(value) if value.is_finite() and value == value.to_integral_value() else RawJSON(str(value))
     if isinstance(value, BaseModel):
         return value.model_dump()
     return vars(value) if dataclasses.is_dataclass(value) else str(value)

@@ -7,7 +7,7 @@ import click
 from ledger import limits
 from ledger.cli import options
 from ledger.cli.options import Invocation
-from ledger.formats import utf8
+from ledger.formats import text_files
 
 
 @click.command()
@@ -47,7 +47,7 @@ def add_template(run: Invocation, name: str, file: Path, description: str, param
     Give a parameter's kind as --param NAME=KIND: entity_id, text, integer, number or boolean.
     """
     kinds = {each: str(kind) for each, kind in parameters.items()}
-    run.db.add_template(name, utf8.read(file, limits.TEXT_LENGTH), description, kinds, tenant=run.tenant)
+    run.db.add_template(name, text_files.read(file, limits.TEXT_LENGTH), description, kinds, tenant=run.tenant)
     run.output.result({"intent": name}, f"Tenant {run.tenant} has the intent {name}.")
 
 

@@ -29,6 +29,7 @@ def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[s
     type=click.Choice(get_args(Mode)),
     help="Add the folder's vocabulary to the one in force, or replace that whatever it does to stored claims.",
 )
+@options.encoding
 @click.option("--dates", type=click.Choice(get_args(Order)), help="How to read 01/02/2024.")
 @click.option(
     "--decimal", type=click.Choice(get_args(DecimalMark)), help="The decimal mark: how to read 1.234 and 1,234."

@@ -1,12 +1,12 @@
 """A load folder that gives the same facts in another tenant."""
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ledger.db.database import Row
 from ledger.exporting import spelling
 from ledger.exporting.snapshot import Snapshot
+from ledger.records import exact
 from ledger.records.caller import AllScopes
 from ledger.records.manifest import MANIFEST, Manifest
 from ledger.records.vocabulary import Vocabulary
@@ -29,7 +29,7 @@ def write(snapshot: Snapshot, folder: Path) -> None:
     save("sources", snapshot.rows("sources", "folder_sources", p_every_source=sees_all))
     save("documents", snapshot.rows("publications", "folder_publications"))
     events = snapshot.rows("events", "folder_events")
-    save("events", (row | {"payload": json.loads(row["payload"])} for row in events))
+    save("events", (row | {"payload": exact.loads(row["payload"])} for row in events))
     save("entities", snapshot.rows("entities", "folder_entities"))
     save("extracted_events", snapshot.rows("events", "folder_extracted_events"))
     # A review also binds the claims of its statement that are appended after it. Written last, it binds no others.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from decimal import Decimal
 from typing import NamedTuple, TextIO
 
 from ledger.exporting import spelling
@@ -12,7 +13,13 @@ PREFIXES = {
     "xsd": "http://www.w3.org/2001/XMLSchema#",
     "ledger": "urn:claim-ledger:term:",
 }
-DATATYPES = {bool: "xsd:boolean", int: "xsd:integer", float: "xsd:double", datetime: "xsd:dateTime"}
+DATATYPES = {
+    bool: "xsd:boolean",
+    int: "xsd:integer",
+    float: "xsd:double",
+    Decimal: "xsd:decimal",
+    datetime: "xsd:dateTime",
+}
 
 
 class Iri(NamedTuple):

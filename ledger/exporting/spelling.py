@@ -1,9 +1,11 @@
 """Values as the formats write them."""
 
-import json
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from typing import Any
+
+from ledger.records import exact
 
 LENGTHS = {"year": 4, "month": 7, "day": 10}
 
@@ -13,10 +15,12 @@ def instant(time: datetime) -> str:
 
 
 def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=instant)
+    return exact.dumps(value, ensure_ascii=False, default=instant)
 
 
 def as_text(value: object) -> str:
+    if isinstance(value, Decimal):
+        return f"{value:f}"  # xsd:decimal has no exponent.
     return value if isinstance(value, str) else instant(value) if isinstance(value, datetime) else as_json(value)
 
 

@@ -9,6 +9,7 @@ from typing import TextIO
 from ledger.db.database import Row
 from ledger.exporting import spelling
 from ledger.exporting.snapshot import Snapshot
+from ledger.records import exact
 
 # Where a cell starts, or would start for a program that splits at semicolons, tabs or line ends and ignores quotes.
 FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"\u00a0\u3000]{0,1000}+[=+\-@\uff1d\uff0b\uff0d\uff20])|^(?=\s)")
@@ -57,10 +58,10 @@ def write_rows(file: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> lis
     return [f"{shortened:,} cell(s) were cut to the {CELL_LENGTH:,} characters that Excel takes."] if shortened else []
 
 
-def cell(value: object) -> str | int | float:
+def cell(value: object) -> str | exact.Number:
     if value is None:
         return ""
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if isinstance(value, exact.Number) and not isinstance(value, bool):
         return value
     if isinstance(value, datetime):
         return spelling.instant(value).removesuffix("T00:00:00Z")

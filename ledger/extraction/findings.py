@@ -14,6 +14,7 @@ from ledger.db.database import Row
 from ledger.extraction import dates, prompt
 from ledger.extraction.grounding import Haystack
 from ledger.extraction.replies import EntityItem, EventItem, Items, RelationItem, refusal
+from ledger.records import exact
 from ledger.records.fields import instant
 from ledger.records.inputs import Claim, Span
 from ledger.records.results import Value
@@ -104,7 +105,7 @@ class Findings:
             "claims": self.claims,
             "refusals": self.refusals,
         }
-        return json.dumps(found, default=datetime.isoformat)
+        return exact.dumps(found, default=datetime.isoformat)
 
     def _locate(self, quote: str) -> tuple[int, int] | None:
         span = self._haystack.find(quote)
@@ -213,7 +214,7 @@ class Findings:
         if kind in self._types.values() or text in self._mentions:
             return None
         if kind == "number" and (number := NUMBER.fullmatch(text)):
-            return (float if number[1] else int)(text.replace(",", ""))
+            return (exact.fraction if number[1] else int)(text.replace(",", ""))
         if kind == "boolean":
             with suppress(KeyError):
                 return TRUTHS[text.lower()]

@@ -1,12 +1,12 @@
 """The items of an extractor's reply, each checked by itself."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, Field, field_validator
 
 from ledger.errors import InvalidInput, UnusableReply
+from ledger.records import exact
 from ledger.records.fields import Id, Record, Scalar, Share, Text, Words
 from ledger.records.inputs import Stance
 
@@ -68,14 +68,14 @@ class Items:
 
     def as_reply(self) -> str:
         lists: dict[str, list[Any]] = {"entities": self.entities, "relations": self.relations, "events": self.events}
-        return json.dumps(
+        return exact.dumps(
             {name: [each.model_dump() for each in items] for name, items in lists.items()}, ensure_ascii=False
         )
 
 
 def refusal(item: object, reason: str) -> dict[str, str]:
     # With escapes for all but ASCII, so that whatever was wrong with it can be stored.
-    shown = json.dumps(item.model_dump() if isinstance(item, Item) else item)
+    shown = exact.dumps(item.model_dump() if isinstance(item, Item) else item)
     return {"reason": reason.encode(errors="replace").decode().replace("\0", ""), "item": shown[:2000]}
 
 

@@ -1,6 +1,5 @@
 """What operators and services do with flows."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -18,10 +17,10 @@ from ledger.flows.messages import File
 from ledger.flows.parameters import Parameter
 from ledger.flows.processors import processor_class
 from ledger.flows.templates import Template, checked_name, unknown
-from ledger.formats import json_files, utf8
+from ledger.formats import json_files, text_files
 from ledger.jobs.routes import NO_FLOW
 from ledger.progress import Progress
-from ledger.records import fields
+from ledger.records import exact, fields
 from ledger.records.caller import ALL_SCOPES, DEFAULT, AllScopes, Caller
 from ledger.records.fields import Fields, Record
 
@@ -42,7 +41,7 @@ class Flows:
             raise InvalidInput("an instance has that id; choose another name", "name")
         draft = Template(name, 0, dict(template)) if isinstance(template, Mapping) else _read(name, Path(template))
         checking.check_template(draft, self.parameters())
-        return Template(name, self._store("template", name, json.dumps(draft.definition)), draft.definition)
+        return Template(name, self._store("template", name, exact.dumps(draft.definition)), draft.definition)
 
     def define(self, name: str, parameter: Parameter | Fields) -> None:
         """Stores a parameter definition, for instances that are started from now on."""
@@ -98,7 +97,7 @@ class Flows:
         with Session(self._database, caller).transaction() as transaction:
             transaction.run(
                 "select ledger_data.start_flow(%s, %s, %s, %s::json, %s::jsonb)",
-                *(flow_id, chosen.name, chosen.version, json.dumps(chosen.definition), json.dumps(values)),
+                *(flow_id, chosen.name, chosen.version, exact.dumps(chosen.definition), exact.dumps(values)),
             )
         return Flow(self._database, flow_id, caller.tenant)
 
@@ -220,6 +219,6 @@ def _checked(kind: type[Record], bodies: Iterable[object]) -> Iterator[Record]:
 
 def _read(name: str, path: Path) -> Template:
     with json_files.naming(path):
-        source = utf8.read(path, limits.JSON_LENGTH)
+        source = text_files.read(path, limits.JSON_LENGTH)
         definition: Any = json_files.parse(source)
     return Template(name, 0, definition, source, str(path))

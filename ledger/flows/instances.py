@@ -1,6 +1,5 @@
 """An instance: a template with its variables filled in, for one tenant and set of scopes."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from ledger.errors import NotFound
 from ledger.flows import templates
 from ledger.flows.templates import Place, Template
 from ledger.jobs.routes import Route
+from ledger.records import exact
 from ledger.records.caller import AllScopes, Caller
 
 # {{name}} is how to write {name} itself.
@@ -115,7 +115,7 @@ def _expand(value: Any, variables: Mapping[str, Any]) -> Any:
 def _fill(text: str, variables: Mapping[str, Any]) -> str:
     def replacement(match: re.Match[str]) -> str:
         value = match[1] or variables.get(match[2], match[0])
-        return value if isinstance(value, str) else json.dumps(value)
+        return value if isinstance(value, str) else exact.dumps(value)
 
     return VARIABLE.sub(replacement, text)
 

@@ -15,8 +15,9 @@ from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
 from ledger.ingesting.readers import READERS
 from ledger.jobs.routes import Route
+from ledger.records import exact
 from ledger.records.fields import DocumentText, Id, JsonObject, Record, Text, Time
-from ledger.records.inputs import Stance
+from ledger.records.inputs import Owned, Stance
 from ledger.records.results import Value
 from ledger.writing.files import DEFAULT_SOURCE
 
@@ -132,7 +133,10 @@ def send(transaction: Transaction, route: Route, bodies: Iterable[Record], cause
         named = body.name if isinstance(body, File) else getattr(body, "source_document_id", None)
         document_ids = [*filter(None, [named]), *(cause.document_ids if cause else ())]
         fields = {name: value for name, value in body if value is not None}
-        batch.append(to_json({"document_ids": document_ids, "body": fields}, inf_nan_mode="strings").decode())
+        message = {"document_ids": document_ids, "body": fields}
+        # Pydantic writes a Decimal as text, which a claim would take for its value.
+        is_record = isinstance(body, Owned)
+        batch.append(exact.dumps(message) if is_record else to_json(message, inf_nan_mode="strings").decode())
         characters += len(batch[-1])
         if len(batch) >= limits.BATCH_ROWS or characters >= limits.BATCH_CHARACTERS:
             flush()

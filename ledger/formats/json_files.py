@@ -15,7 +15,8 @@ from typing import Any, TextIO, TypeVar
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import utf8
+from ledger.formats import text_files
+from ledger.records import exact
 from ledger.text import Offsets
 
 T = TypeVar("T")
@@ -38,7 +39,7 @@ class InvalidJson(InvalidInput):
         self.line = line
 
 
-def parse(text: str, advice: str = "") -> object:
+def parse(text: str, advice: str = "", encoding: str | None = None) -> object:
     # Parsed, small values take some 25 times the room of their text. Only strings may make a line this long.
     if len(text) > limits.LINE_LENGTH and any(islice(TOKEN.finditer(text), limits.JSON_LENGTH, None)):
         raise InvalidJson(f"it holds more values than fit in the limit of {limits.JSON_LENGTH:,} characters of JSON")
@@ -46,10 +47,10 @@ def parse(text: str, advice: str = "") -> object:
         text.encode()
         return _DECODER.decode(text)
     except UnicodeEncodeError as error:
-        raise InvalidJson(utf8.NOT_UTF8, text.count("\n", 0, error.start) + 1) from None
+        raise InvalidJson(text_files.undecodable(encoding), text.count("\n", 0, error.start) + 1) from None
     except json.JSONDecodeError as error:
         if text[error.pos : error.pos + 1] == "\0":
-            raise InvalidJson(utf8.HOLDS_NUL, error.lineno) from None
+            raise InvalidJson(text_files.HOLDS_NUL, error.lineno) from None
         raise InvalidJson(f"it is not JSON ({error.msg}: column {error.colno}){advice}", error.lineno) from None
     except RecursionError:
         raise InvalidJson(f"it is nested deeper than the limit of {limits.NESTING} levels") from None
@@ -59,17 +60,17 @@ def parse(text: str, advice: str = "") -> object:
         raise InvalidJson("it holds a number with too many digits") from None
 
 
-def read_whole(path: Path) -> object:
-    with _opened_by_line(path) as file:
+def read_whole(path: Path, encoding: str | None = None) -> object:
+    with _opened_by_line(path, encoding) as file:
         text = file.read(limits.LINE_LENGTH + 1)
     if len(text) > limits.LINE_LENGTH:
         raise InvalidJson(f"the file is longer than the limit of {limits.LINE_LENGTH:,} characters")
-    return parse(text)
+    return parse(text, encoding=encoding)
 
 
-def read_lines(path: Path, max_length: int) -> Iterator[tuple[int, object]]:
+def read_lines(path: Path, max_length: int, encoding: str | None = None) -> Iterator[tuple[int, object]]:
     """Each line that is not blank, with its number: its JSON value, or the InvalidInput that says why it has none."""
-    with _opened_by_line(path) as file:
+    with _opened_by_line(path, encoding) as file:
         for number in count(1):
             if not (line := file.readline(max_length + 1)):
                 return
@@ -87,7 +88,7 @@ def read_lines(path: Path, max_length: int) -> Iterator[tuple[int, object]]:
                 return
             elif line and not line.isspace():
                 try:
-                    yield number, parse(line, "; each line must be one whole object")
+                    yield number, parse(line, "; each line must be one whole object", encoding)
                 except InvalidInput as error:
                     yield number, error
 
@@ -104,13 +105,13 @@ def read_records(path: Path, make: Callable[[object], T], max_length: int) -> It
                 raise InvalidJson(str(error), line) from None
 
 
-def read_array(path: Path, max_length: int) -> Iterator[tuple[int, object, Offsets]]:
+def read_array(path: Path, max_length: int, encoding: str | None = None) -> Iterator[tuple[int, object, Offsets]]:
     """Each item's first line, its value or the InvalidInput that says why it has none, and its characters.
 
     Objects that follow one another with no array around them are items too.
     """
-    utf8.check(path)
-    with utf8.opened(path) as file:
+    text_files.check(path, encoding)
+    with text_files.opened(path, encoding) as file:
         window = _Window(file)
         is_in_array = False
         while first := window.skip_gap():
@@ -145,9 +146,9 @@ def naming(path: Path) -> Iterator[None]:
         raise InvalidInput(f"{path}: {error}") from None
 
 
-def _opened_by_line(path: Path) -> AbstractContextManager[TextIO]:
-    """Bytes that are not UTF-8 are left for `parse` to find, so that they spoil only their own line."""
-    return utf8.opened(path, keeps_bad_bytes=True, keeps_line_ends=False)
+def _opened_by_line(path: Path, encoding: str | None) -> AbstractContextManager[TextIO]:
+    """Bytes that cannot be decoded are left for `parse` to find, so that they spoil only their own line."""
+    return text_files.opened(path, encoding, keeps_bad_bytes=True, keeps_line_ends=False)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -158,7 +159,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return result
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_object)
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=exact.fraction)
 
 
 class _Window:

@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from ledger.errors import InvalidInput
+from ledger.records import exact
 
 DecimalMark = Literal["point", "comma"]
 
@@ -28,7 +29,7 @@ CODE_OR_NUMBER = re.compile(r"[1-9]\d{0,2}([. ])\d{3}(?:\1\d{3})*", re.ASCII)
 LONGEST = 300
 
 
-def read(text: str, name: str, decimal: DecimalMark | None) -> int | float | None:
+def read(text: str, name: str, decimal: DecimalMark | None) -> exact.Number | None:
     """None if the text is no number. `decimal` says how to read 1.234, and `name` is the column to blame."""
     if len(text) > LONGEST:
         return None
@@ -47,8 +48,8 @@ def read(text: str, name: str, decimal: DecimalMark | None) -> int | float | Non
     return first
 
 
-def _value(match: re.Match[str]) -> int | float:
+def _value(match: re.Match[str]) -> exact.Number:
     whole = ("-" if match["sign"] else "") + (re.sub(r"\D", "", match["whole"]) or "0")
     if match["part"] or match["exponent"]:
-        return float(f"{whole}.{match['part'] or 0}{match['exponent'] or ''}")
+        return exact.fraction(f"{whole}.{match['part'] or 0}{match['exponent'] or ''}")
     return int(whole)

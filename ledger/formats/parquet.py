@@ -10,6 +10,7 @@ from typing import Any
 from uuid import UUID
 
 from ledger.errors import InvalidInput
+from ledger.records import exact
 
 ROWS_AT_ONCE = 1024
 BYTES_AT_ONCE = 8 << 20
@@ -71,7 +72,7 @@ def _plain(value: Any) -> Any:
         case float() if math.isnan(value):
             return None
         case Decimal():
-            return int(value) if value == value.to_integral_value() else float(value)
+            return int(value) if value == value.to_integral_value() else exact.fraction(str(value))
         case date() | time():
             return value.isoformat()
         case UUID():

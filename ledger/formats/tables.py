@@ -13,7 +13,7 @@ from typing import NamedTuple, TextIO
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import utf8
+from ledger.formats import text_files
 from ledger.text import Offsets
 
 DELIMITERS = ",;\t|"
@@ -24,6 +24,7 @@ class Header(NamedTuple):
     line: int
     columns: list[str]
     delimiter: str
+    encoding: str | None
 
 
 class SecondHeader(InvalidInput):
@@ -35,15 +36,15 @@ def key(column: str) -> str:
     return re.sub(r"[\s_-]+", "", column).casefold()
 
 
-def header(path: Path, is_wanted: Callable[[str], bool]) -> Header | None:
+def header(path: Path, is_wanted: Callable[[str], bool], encoding: str | None = None) -> Header | None:
     """The row that names most wanted columns, below any title. Failing that, the likeliest; None if all is blank."""
-    utf8.check(path)
+    text_files.check(path, encoding)
     # The limit belongs to the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_LENGTH))
     candidates: list[tuple[int, int, int, Header]] = []
     for delimiter in "\t" + DELIMITERS if path.suffix.lower() == ".tsv" else DELIMITERS:
         widest = 0
-        with closing(_records(path, delimiter)) as records:
+        with closing(_records(path, encoding, delimiter)) as records:
             for line, cells, _ in islice(records, HEADER_WITHIN):
                 if isinstance(cells, InvalidInput):
                     continue
@@ -52,10 +53,10 @@ def header(path: Path, is_wanted: Callable[[str], bool]) -> Header | None:
                 wanted = len({key(name) for name in names if is_wanted(name)})
                 # A title is narrower than the header. A row that is not is data, even if one cell of it says "text".
                 if width > widest or widest == 1 or wanted == width > 2:
-                    candidates.append((wanted, width, -line, Header(line, names, delimiter)))
+                    candidates.append((wanted, width, -line, Header(line, names, delimiter, encoding)))
                 widest = max(widest, width)
     if not candidates:
-        if utf8.read(path, limits.DOCUMENT_LINE_LENGTH).strip(DELIMITERS + ' \r\n"'):
+        if text_files.read(path, limits.DOCUMENT_LINE_LENGTH, encoding).strip(DELIMITERS + ' \r\n"'):
             raise InvalidInput("it has no header that can be read; check its quotation marks")
         return None
     best = max(candidates, key=lambda each: each[:3])[3]
@@ -93,7 +94,7 @@ def rows(
     least = max((names.index(name) + 1 for name in vital), default=0)
     keys = _keys(head.columns)
     known = set(keys) - {""}
-    for line, cells, span in _records(path, head.delimiter, not keeps_spaces or _is_padded(path, head)):
+    for line, cells, span in _records(path, head.encoding, head.delimiter, not keeps_spaces or _is_padded(path, head)):
         if line <= head.line:
             continue
         if isinstance(cells, InvalidInput):
@@ -139,12 +140,12 @@ def _has_swallowed_rows(cells: list[str], width: int) -> bool:
 
 
 def _is_padded(path: Path, head: Header) -> bool:
-    with utf8.opened(path) as file:
+    with text_files.opened(path, head.encoding) as file:
         return f"{head.delimiter} " in next(islice(file, head.line - 1, None), "")
 
 
 def _records(
-    path: Path, delimiter: str, skips_spaces: bool = True
+    path: Path, encoding: str | None, delimiter: str, skips_spaces: bool = True
 ) -> Generator[tuple[int, list[str] | InvalidInput, Offsets], None, None]:
     position = end = 0
 
@@ -155,7 +156,7 @@ def _records(
             position += len(text)
             yield text
 
-    with utf8.opened(path) as file:
+    with text_files.opened(path, encoding) as file:
         reader = csv.reader(lines(file), delimiter=delimiter, strict=True, skipinitialspace=skips_spaces)
         while True:
             line, start = reader.line_num + 1, position

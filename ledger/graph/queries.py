@@ -10,7 +10,7 @@ from ledger.db.database import Transaction
 from ledger.db.session import Session
 from ledger.errors import InvalidInput
 from ledger.graph import cypher_text
-from ledger.records import fields
+from ledger.records import exact, fields
 
 # AGE prints JSON with `::vertex`, `::edge`, `::path` or `::numeric` after some values.
 STRING_OR_ANNOTATION = re.compile(r'("(?:[^"\\]|\\.)*")|::[a-z]+')
@@ -19,7 +19,7 @@ STRING_OR_ANNOTATION = re.compile(r'("(?:[^"\\]|\\.)*")|::[a-z]+')
 def cypher(session: Session, query: str, parameters: Mapping[str, Any], timeout: float) -> list[dict[str, Any]]:
     query = fields.checked(fields.Words, "query", query).strip().removesuffix(";")
     names = cypher_text.returned_names(query)
-    values = json.dumps(fields.checked(fields.JsonObject, "parameters", dict(parameters)), ensure_ascii=False)
+    values = exact.dumps(fields.checked(fields.JsonObject, "parameters", dict(parameters)), ensure_ascii=False)
     with _rolled_back(session) as transaction, transaction.time_limit(timeout):
         graph = transaction.value("select ledger_data.caller_graph()")
         rows = transaction.column(

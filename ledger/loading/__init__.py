@@ -70,20 +70,18 @@ def _steps(call: WriteCall, path: Path, options: LoadOptions, report: LoadReport
             "A claim that cites a document takes these from it."
         )
     if vocabulary:
-        outcomes = _set_vocabulary(call, vocabulary, options.vocabulary, comes_with_records=bool(found))
+        outcomes = _set_vocabulary(call, vocabulary, options, comes_with_records=bool(found))
         yield FileLoad(VOCABULARY, outcomes, partial(at_line, vocabulary))
     for kind, file in found:
         outcomes = fact_tables.load(call, file, report) if file is table else kind.write(call, file.records(kind))
         yield FileLoad(file.path.name.lower() if path.is_dir() else file.path.name, outcomes, file.problem)
 
 
-def _set_vocabulary(
-    call: WriteCall, file: Path, mode: vocabularies.Mode | None, comes_with_records: bool
-) -> Iterator[Outcome]:
+def _set_vocabulary(call: WriteCall, file: Path, options: LoadOptions, comes_with_records: bool) -> Iterator[Outcome]:
     try:
-        vocabulary = Vocabulary.of(json_files.read_whole(file))
+        vocabulary = Vocabulary.of(json_files.read_whole(file, options.encoding))
     except InvalidInput as error:
         line = error.line if isinstance(error, json_files.InvalidJson) else 0
         yield Outcome(line, None, "refused", error.field, error.reason)
     else:
-        yield vocabularies.set_vocabulary(call, vocabulary, mode, comes_with_records)
+        yield vocabularies.set_vocabulary(call, vocabulary, options.vocabulary, comes_with_records)

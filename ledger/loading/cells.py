@@ -6,6 +6,8 @@ from typing import get_args
 from ledger.errors import InvalidInput
 from ledger.formats import columns, json_files, numbers
 from ledger.loading.options import LoadOptions, ValueType
+from ledger.records import exact
+from ledger.records.results import Value
 
 TIMES = frozenset({"valid_from", "valid_to", "observed_at", "published_at", "recorded_at", "time"})
 SHARES = frozenset({"confidence", "weight"})
@@ -56,7 +58,7 @@ def check(field: str, cell: str) -> None:
         raise InvalidInput(f"{text!r:.60} is an id that a spreadsheet has rounded; format the column as text", field)
 
 
-def value(text: str, value_type: object, decimal: numbers.DecimalMark | None) -> str | int | float | bool:
+def value(text: str, value_type: object, decimal: numbers.DecimalMark | None) -> Value:
     """With no type given, what is spelt like a number or a boolean is one."""
     if value_type not in (None, *get_args(ValueType)):
         raise InvalidInput(f"it must be text, number or boolean, not {value_type!r:.40}", "value_type")
@@ -82,7 +84,7 @@ def value(text: str, value_type: object, decimal: numbers.DecimalMark | None) ->
     return TRUTHS.get(text.lower(), text) if number is None else number
 
 
-def _number(text: str, field: str, decimal: numbers.DecimalMark | None) -> int | float:
+def _number(text: str, field: str, decimal: numbers.DecimalMark | None) -> exact.Number:
     if (number := numbers.read(text, field, decimal)) is None:
         raise InvalidInput(f"it must be a number, not {text!r:.40}", field)
     return number
@@ -92,4 +94,4 @@ def _share(text: str, field: str) -> float:
     # No share has thousands, so either mark is the decimal one.
     bare = text.removesuffix("%").rstrip()
     share = _number(bare, field, "comma" if "," in bare else "point")
-    return share if bare == text else float(f"{share:.15f}e-2")
+    return float(share) if bare == text else float(f"{share:.15f}e-2")

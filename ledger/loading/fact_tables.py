@@ -1,7 +1,6 @@
 """A table of facts with no documents behind it. The file is the document, and each row its own span."""
 
 import hashlib
-import json
 import re
 from collections.abc import Container, Hashable, Iterator, Mapping
 from typing import Any
@@ -14,6 +13,7 @@ from ledger.loading.kinds import CLAIMS
 from ledger.loading.record_files import NOWHERE, RecordFile
 from ledger.loading.reloading import Guard, WouldEndFacts
 from ledger.loading.results import LoadReport
+from ledger.records import exact
 from ledger.records.fields import Tenant, checked
 from ledger.records.inputs import Document, LoadedClaim
 from ledger.records.results import Outcome
@@ -260,7 +260,7 @@ class _EarlierClaims:
 
     def _id(self, claim: LoadedClaim, quote: str) -> str:
         said = claim.model_dump(exclude={"source_revision", "source_span"}, exclude_defaults=True)
-        content = json.dumps([self._document_id, quote, said], sort_keys=True)
+        content = exact.dumps([self._document_id, quote, said], sort_keys=True)
         # A row that is changed, and then changed back, needs a claim that is not retracted.
         while (claim_id := "row_" + hashlib.sha256(content.encode()).hexdigest()[:32]) in self._changed:
             content = claim_id
@@ -270,7 +270,7 @@ class _EarlierClaims:
 def _statement(claim: Mapping[Any, Any]) -> Hashable:
     plain = [claim.get(name) for name in ("subject_id", "predicate", "object_id", "value", "valid_from", "valid_to")]
     said = isinstance(claim.get("value"), bool), claim.get("unit"), claim.get("stance") or "holds"
-    return *plain, *said, json.dumps(claim.get("qualifiers"), sort_keys=True)
+    return *plain, *said, exact.dumps(claim.get("qualifiers"), sort_keys=True)
 
 
 def _retract_changed(call: WriteCall, document: Document, claim_ids: set[str], unread: str) -> int:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from ledger.formats.dates import Order
 from ledger.formats.numbers import DecimalMark
+from ledger.formats.text_files import Encoding
 from ledger.records.fields import Id, Record, Time
 from ledger.writing.vocabularies import Mode
 
@@ -16,6 +17,7 @@ class LoadOptions(Record):
     """`columns` maps a column to its field. The last three are for files that are their own document."""
 
     vocabulary: Mode | None = None
+    encoding: Encoding | None = None
     dates: Order | None = None
     decimal: DecimalMark | None = None
     value_type: ValueType | None = None

@@ -1,6 +1,5 @@
 """A file of records, in any of the formats."""
 
-import json
 import re
 from array import array
 from collections.abc import Iterable, Iterator
@@ -11,11 +10,12 @@ from pathlib import Path
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import json_files, parquet, tables, utf8
+from ledger.formats import json_files, parquet, tables, text_files
 from ledger.loading.kinds import DOCUMENTS, KINDS, Kind
 from ledger.loading.layouts import Layout, Typing
 from ledger.loading.options import LoadOptions
 from ledger.loading.results import at_line, at_row
+from ledger.records import exact
 from ledger.records.results import Outcome, Problem
 from ledger.text import Offsets
 from ledger.writing.call import Numbered
@@ -61,7 +61,7 @@ class RecordFile:
 
     def text(self) -> str:
         """The file as a document. The spans that `rows` gives after this are in it."""
-        return utf8.read(self.path, limits.DOCUMENT_LENGTH)
+        return text_files.read(self.path, limits.DOCUMENT_LENGTH, self.options.encoding)
 
     def problem(self, outcome: Outcome) -> Problem:
         return at_line(self.path, outcome)
@@ -83,7 +83,7 @@ class JsonLines(RecordFile):
         return text
 
     def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
-        for line, row in json_files.read_lines(self.path, kind.line_length):
+        for line, row in json_files.read_lines(self.path, kind.line_length, self.options.encoding):
             yield line, row, self._spans[line - 1] if self._spans else NOWHERE
 
 
@@ -101,7 +101,9 @@ class JsonArray(RecordFile):
         return Problem(str(self.path), self._lines[outcome.line - 1], outcome.field, reason)
 
     def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
-        for number, (line, item, span) in enumerate(json_files.read_array(self.path, kind.line_length), start=1):
+        for number, (line, item, span) in enumerate(
+            json_files.read_array(self.path, kind.line_length, self.options.encoding), start=1
+        ):
             if number > len(self._lines):
                 self._lines.append(line)
             if isinstance(item, dict) and len(item) == 1 and isinstance(inner := next(iter(item.values())), list):
@@ -115,7 +117,9 @@ class Table(RecordFile):
     @cached_property
     def _header(self) -> tables.Header | None:
         layouts = [self.layout(kind) for kind in KINDS]
-        header = tables.header(self.path, lambda name: any(layout.field(name) for layout in layouts))
+        header = tables.header(
+            self.path, lambda name: any(layout.field(name) for layout in layouts), self.options.encoding
+        )
         self._header_line = header.line if header else 0
         return header
 
@@ -158,7 +162,7 @@ class Parquet(RecordFile):
         lines: list[str] = []
         length = 0
         for row in parquet.rows(self.path):
-            lines.append(json.dumps({k: v for k, v in row.items() if v is not None}, ensure_ascii=False, default=str))
+            lines.append(exact.dumps({k: v for k, v in row.items() if v is not None}, ensure_ascii=False, default=str))
             self._spans.append((length, length + len(lines[-1])))
             if (length := length + len(lines[-1]) + 1) > limits.DOCUMENT_LENGTH:
                 raise InvalidInput(

@@ -1,10 +1,10 @@
 """The kinds of field that records have, and how a refusal is worded."""
 
 import difflib
-import json
 import math
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
 from functools import cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -23,7 +23,7 @@ from pydantic_core import ErrorDetails
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.records import times
+from ledger.records import exact, times
 
 # PostgreSQL cannot store a NUL.
 STORABLE = r"^[^\x00]*$"
@@ -44,13 +44,25 @@ def _storable(text: str) -> str:
     return text
 
 
-def _scalar(value: object) -> str | int | float | bool:
+def _check_decimal(number: Decimal) -> None:
+    if not number.is_finite() or number.adjusted() >= 308:
+        raise ValueError("it must be a finite number, below 1e308")
+    if -int(number.as_tuple().exponent) > limits.DECIMAL_PLACES:
+        raise ValueError(f"it has more than the limit of {limits.DECIMAL_PLACES:,} decimal places")
+
+
+def _scalar(value: object) -> str | exact.Number | bool:
     if isinstance(value, str):
         if not value.strip():
             raise ValueError("it is blank")
         if len(value) > limits.TEXT_LENGTH:
             raise ValueError(f"it is longer than the limit of {limits.TEXT_LENGTH:,} characters")
         return _storable(value)
+    if isinstance(value, Decimal):
+        _check_decimal(value)
+        return exact.plainest(value)
+    if isinstance(value, date):
+        return times.as_value(value)
     if not isinstance(value, int | float):
         raise ValueError("it must be text, a number, true or false")
     if not abs(value) < 1e308:
@@ -74,6 +86,8 @@ def _check_json(value: object, depth: int) -> None:
         _storable(value)
     elif isinstance(value, float) and not math.isfinite(value):
         raise ValueError("it holds a number that is not finite")
+    elif isinstance(value, Decimal):
+        _check_decimal(value)
     elif not (value is None or isinstance(value, int | float)):
         raise ValueError(f"it holds a {type(value).__name__}, which is not JSON")
 
@@ -81,7 +95,7 @@ def _check_json(value: object, depth: int) -> None:
 def json_of_length(limit: int) -> AfterValidator:
     def check(value: object) -> object:
         _check_json(value, 0)
-        if len(json.dumps(value, ensure_ascii=False, separators=(",", ":"))) > limit:
+        if len(exact.dumps(value, ensure_ascii=False, separators=(",", ":"))) > limit:
             raise ValueError(f"it is longer than the limit of {limit:,} characters")
         return value
 
@@ -122,7 +136,7 @@ Tenant = Annotated[str, Field(max_length=limits.TENANT_LENGTH, pattern=NOT_BLANK
 Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH, pattern=STORABLE, coerce_numbers_to_str=True)]
 Words = Annotated[str, Field(max_length=limits.TEXT_LENGTH, pattern=NOT_BLANK, coerce_numbers_to_str=True)]
 DocumentText = Annotated[str, Field(max_length=limits.DOCUMENT_LENGTH, pattern=STORABLE, strict=True)]
-Scalar = Annotated[str | int | float | bool, PlainValidator(_scalar)]
+Scalar = Annotated[str | exact.Number | bool, PlainValidator(_scalar)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Limit = Annotated[int, Field(ge=1, le=limits.SEARCH_RESULTS)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), BeforeValidator(_not_boolean)]

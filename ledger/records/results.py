@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, ClassVar, Literal, Self
 
-Value = str | int | float | bool
+Value = str | int | float | Decimal | bool
 # A report lists at most this many problems, and as many notes. It counts them all.
 PROBLEMS_KEPT = 10_000
 

@@ -38,6 +38,13 @@ def spell(time: object) -> str:
     return text
 
 
+def as_value(time: object) -> str:
+    """One spelling for each time, since values are compared as text. An instant is in UTC, and midnight is its day."""
+    text = spell(time)
+    start, precision = parse(text)
+    return start.isoformat().replace("+00:00", "Z").removesuffix("T00:00:00Z") if precision == "instant" else text
+
+
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Moment:
     try:

@@ -2,9 +2,9 @@
 
 import base64
 import hashlib
-import json
 from importlib import resources
 
+from ledger.records import exact
 from ledger.report.contents import Json
 
 GENERATOR = '<meta name="generator" content="claim-ledger report">'
@@ -22,7 +22,7 @@ def render(report: Json) -> str:
         "form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
     )
     # Without a <, nothing can close the element or open a comment in it.
-    data = json.dumps(report, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    data = exact.dumps(report, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(_asset("report.html"))
     kind, title = _heading(report)
     return template.render(

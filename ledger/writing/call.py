@@ -8,12 +8,11 @@ from functools import partial
 from itertools import chain, repeat
 from typing import TypeVar
 
-from pydantic_core import to_json
-
 from ledger import limits
 from ledger.db.database import Row, Transaction
 from ledger.db.session import Session
 from ledger.errors import InvalidInput
+from ledger.records import exact
 from ledger.records.inputs import Owned
 from ledger.records.results import Outcome
 from ledger.writing.overlapping import Writers, yielding
@@ -63,7 +62,7 @@ class WriteCall:
         answers = transaction.run(
             f"select *{'' if self._recorded_at else ', statement_timestamp()'} from ledger_data.{function}"
             f"(%s::jsonb, %s, coalesce(%s, statement_timestamp()){', %s' * len(more)})",
-            to_json(rows).decode(),
+            exact.dumps(rows, ensure_ascii=False),
             self.caller.actor,
             self._recorded_at,
             *more,

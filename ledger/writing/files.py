@@ -1,10 +1,10 @@
 """How a file is named once it is stored as a document, whether it was loaded or ingested."""
 
 import hashlib
-import json
 import unicodedata
 
 from ledger import limits
+from ledger.records import exact
 
 DEFAULT_SOURCE = "files"
 
@@ -18,5 +18,5 @@ def fitted_id(name: str) -> str:
 
 
 def digest(value: object) -> str:
-    text = unicodedata.normalize("NFC", json.dumps(value, ensure_ascii=False))
+    text = unicodedata.normalize("NFC", exact.dumps(value, ensure_ascii=False))
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:24]

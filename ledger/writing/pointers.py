@@ -1,7 +1,8 @@
 """A payload's canonical text, and the spans in it that JSON Pointers (RFC 6901) name."""
 
-import json
 from collections.abc import Collection
+
+from ledger.records import exact
 
 
 def canonical(payload: object, pointers: Collection[str]) -> tuple[str, dict[str, tuple[int, int]]]:
@@ -20,7 +21,7 @@ def canonical(payload: object, pointers: Collection[str]) -> tuple[str, dict[str
         if isinstance(value, dict):
             emit("{")
             for index, key in enumerate(sorted(value)):
-                emit(("," if index else "") + json.dumps(key, ensure_ascii=False) + ":")
+                emit(("," if index else "") + exact.dumps(key, ensure_ascii=False) + ":")
                 visit(value[key], pointer + "/" + key.replace("~", "~0").replace("/", "~1"))
             emit("}")
         elif isinstance(value, list | tuple):
@@ -30,7 +31,7 @@ def canonical(payload: object, pointers: Collection[str]) -> tuple[str, dict[str
                 visit(item, f"{pointer}/{index}")
             emit("]")
         else:
-            emit(json.dumps(value, ensure_ascii=False))
+            emit(exact.dumps(value, ensure_ascii=False))
         if pointer in pointers:
             spans[pointer] = (start, length)
 

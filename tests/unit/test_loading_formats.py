@@ -193,7 +193,7 @@ def test_json_that_is_cut_short_or_wrapped_says_so(tmp_path):
     assert "not closed" in read(path, text[:-1])[2]
     assert "not closed" in read(path, text[:-20])[1]
     assert "wraps 2 items" in read(path, f'{{"claims": {text}}}')[0]
-    assert "UTF-8" in read(path, text.encode("utf-16"))[0]
+    assert "UTF-8" in read(path, text.encode("utf-16-le"))[0]
 
 
 def test_parquet_keeps_its_types(tmp_path):

@@ -51,9 +51,9 @@ def test_markdown_is_kept_exactly(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.html", "a.csv", "a.json", "a.jsonl"])
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_another_encoding_is_one_error(tmp_path, name, encoding):
-    assert "UTF-8" in refusal(tmp_path / name, ("text\n" + "plain\n" * 5000 + "café\nthé\n").encode(encoding))
+    assert "--encoding" in refusal(tmp_path / name, ("text\n" + "plain\n" * 5000 + "café\nthé\n").encode(encoding))
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ledger.errors import InvalidInput
 from ledger.formats.dates import Order
+from ledger.formats.text_files import Encoding
 from ledger.records.fields import Id, Record, Scopes, Time
 from ledger.records.inputs import Document
 from ledger.writing.files import DEFAULT_SOURCE
@@ -20,6 +21,7 @@ class ReadOptions(Record):
     published_at: Time = None
     policy_scope: Scopes | None = None
     dates: Order | None = None
+    encoding: Encoding | None = None
 
 
 @dataclass(frozen=True)

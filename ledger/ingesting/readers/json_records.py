@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import columns, json_files, utf8
+from ledger.formats import columns, json_files, text_files
 from ledger.ingesting.readers import chats, rows
 from ledger.ingesting.readers.found import Found
 from ledger.ingesting.readers.origin import Origin
@@ -18,13 +18,13 @@ Entry = tuple[int | None, str, object]
 
 
 def read_lines(origin: Origin) -> Iterator[Found]:
-    utf8.check(origin.path)
-    lines = json_files.read_lines(origin.path, limits.DOCUMENT_LINE_LENGTH)
+    text_files.check(origin.path, origin.options.encoding)
+    lines = json_files.read_lines(origin.path, limits.DOCUMENT_LINE_LENGTH, origin.options.encoding)
     return _read(origin, ((line, "", value) for line, value in lines))
 
 
 def read_whole(origin: Origin) -> Iterator[Found]:
-    text = utf8.read(origin.path, limits.DOCUMENT_LINE_LENGTH)
+    text = text_files.read(origin.path, limits.DOCUMENT_LINE_LENGTH, origin.options.encoding)
     value = (
         json_files.parse(text, "; a .json file holds one array or object, and a .jsonl file one a line")
         if text.strip()

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import dates, utf8
+from ledger.formats import dates, text_files
 from ledger.ingesting.readers.found import Found
 from ledger.ingesting.readers.origin import Origin
 
@@ -18,7 +18,7 @@ OPENING = 20_000  # characters in which the title and date are sought
 
 
 def read(origin: Origin) -> Iterator[Found]:
-    text = utf8.read(origin.path, limits.DOCUMENT_LENGTH)
+    text = text_files.read(origin.path, limits.DOCUMENT_LENGTH, origin.options.encoding)
     if not text.strip():
         return
     opening = re.sub(r"\r\n?", "\n", text[:OPENING])

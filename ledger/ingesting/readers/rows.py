@@ -27,7 +27,9 @@ def check_columns(names: Collection[str], options: ReadOptions) -> None:
 
 
 def read_table(origin: Origin) -> Iterator[Found]:
-    head = tables.header(origin.path, lambda name: bool(columns.find([name], *text_names(origin.options))))
+    head = tables.header(
+        origin.path, lambda name: bool(columns.find([name], *text_names(origin.options))), origin.options.encoding
+    )
     if head is None:
         return
     try:

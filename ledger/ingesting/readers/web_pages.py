@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import dates, utf8
+from ledger.formats import dates, text_files
 from ledger.ingesting.readers.found import Found
 from ledger.ingesting.readers.origin import Origin
 
@@ -31,7 +31,7 @@ LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 def read(origin: Origin) -> Iterator[Found]:
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(utf8.read(origin.path, limits.DOCUMENT_LENGTH))
+    page = LexborHTMLParser(text_files.read(origin.path, limits.DOCUMENT_LENGTH, origin.options.encoding))
     text = _visible(page.body) if page.body else ""
     if text:
         titles = (node.text() for selector in ("title:not(svg title)", "h1") for node in page.css(selector))
