@@ -207,8 +207,8 @@ class Repository:
     ) -> IngestReport:
         """Stores files as documents, for the workers to chunk and extract. A dry run only returns an `Estimate`.
 
-        `read_options` are `source_id`, `root`, `text_column`, `id_column`, `published_at`, `dates`, `encoding` and
-        `policy_scope`.
+        `read_options` are `source_id`, `root`, `text_column`, `id_column`, `published_at`, `dates`, `sheet`,
+        `encoding` and `policy_scope`.
         """
         listed = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
         files = storing.Files(readers.read(listed, ReadOptions(**read_options)), progress, on_problem)

@@ -33,6 +33,7 @@ def extraction_options(command: Command) -> Command:
 @click.option("--id-column", help="In tables: the column with each row's id.")
 @click.option("--published-at", metavar="TIME", help="The date of documents that state none.")
 @click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 01/02/2024.")
+@options.sheet
 @options.encoding
 @extraction_options
 @click.option("--no-extract", is_flag=True, help="Only store and chunk.")
@@ -43,8 +44,8 @@ def extraction_options(command: Command) -> Command:
 def ingest(run: Invocation, budget: int | None, no_extract: bool, no_wait: bool, **asked: Any) -> None:
     """Store files as documents, and extract claims from them with the configured model.
 
-    It reads text, Markdown, HTML, PDF, chat messages, and CSV or JSON with a text column. Running it again goes on
-    where it stopped, and extracts only the chunks that changed.
+    It reads text, Markdown, HTML, PDF, chat messages, and CSV, Excel or JSON with a text column. Running it again
+    goes on where it stopped, and extracts only the chunks that changed.
     """
     [started] = run.db.sql("select now()::text")[0].values()
     report = run.repo.ingest(

@@ -106,6 +106,7 @@ actor = click.option("--actor", metavar="NAME", default=_login_name, help="Who i
 
 all_scopes = click.option("--all-scopes", is_flag=True, help="Draw on every scope, though the tenant has several sets.")
 
+sheet = click.option("--sheet", metavar="NAME", help="Of a workbook: the one to read.  [default: all that show]")
 encoding = click.option("--encoding", metavar="NAME", help="Of files that are not Unicode, such as cp1252.")
 budget = click.option("--budget", type=int, metavar="TOKENS", help="The most that this run may spend on the model.")
 

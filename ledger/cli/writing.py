@@ -9,8 +9,8 @@ from ledger.cli import options
 from ledger.cli.options import Invocation
 from ledger.formats.dates import Order
 from ledger.formats.numbers import DecimalMark
-from ledger.loading.options import ValueType
 from ledger.progress import Progress
+from ledger.records.vocabulary import ValueType
 from ledger.writing.vocabularies import Mode
 
 
@@ -29,12 +29,13 @@ def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[s
     type=click.Choice(get_args(Mode)),
     help="Add the folder's vocabulary to the one in force, or replace that whatever it does to stored claims.",
 )
+@options.sheet
 @options.encoding
 @click.option("--dates", type=click.Choice(get_args(Order)), help="How to read 01/02/2024.")
 @click.option(
     "--decimal", type=click.Choice(get_args(DecimalMark)), help="The decimal mark: how to read 1.234 and 1,234."
 )
-@click.option("--value-type", type=click.Choice(get_args(ValueType)), help="The type of values that state none.")
+@click.option("--value-type", type=click.Choice(get_args(ValueType)), help="The type of values that have none.")
 @click.option("--null", metavar="TEXT", help="A cell that stands for no value, such as NULL.")
 @click.option(
     "--column", "columns", metavar="NAME=FIELD", multiple=True, callback=_renamings, help="Read a column as a field."
@@ -46,7 +47,7 @@ def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[s
 @options.actor
 @options.shared
 def load(run: Invocation, path: Path, **asked: Any) -> None:
-    """Load a load folder, GraphRAG's output, or one file of JSON Lines, JSON, CSV, TSV or Parquet.
+    """Load a load folder, GraphRAG's output, or one file of JSON Lines, JSON, CSV, TSV, Parquet or Excel.
 
     A table whose claims cite no documents is stored as their document.
 

@@ -14,7 +14,7 @@ from ledger.db.database import Row
 from ledger.extraction import dates, prompt
 from ledger.extraction.grounding import Haystack
 from ledger.extraction.replies import EntityItem, EventItem, Items, RelationItem, refusal
-from ledger.records import exact
+from ledger.records import exact, times
 from ledger.records.fields import instant
 from ledger.records.inputs import Claim, Span
 from ledger.records.results import Value
@@ -23,7 +23,7 @@ from ledger.writing.claims import as_row
 
 UNKNOWN_TYPE = "thing"
 # A comma must part thousands: "1,5" could be a decimal, and stays text.
-NUMBER = re.compile(r"-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d{0,14})(\.\d{1,15})?", re.ASCII)
+NUMBER = re.compile(r"-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d{0,99})(\.\d{1,100})?", re.ASCII)
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 # What models write where they should write null.
 NO_UNIT = ("", "null", "none", "n/a")
@@ -176,14 +176,18 @@ class Findings:
         span = self._locate(relation.quote)
         start, end = span or self._whole
         window = [dates.resolve(each, self._chunk.published_at) for each in (relation.valid_from, relation.valid_to)]
-        value = self._literal(relation)
+        predicate = self._predicates.get(_key(relation.predicate), _key(relation.predicate))
+        rules = self._vocabulary.predicates.get(predicate)
+        value = (
+            self._typed(relation.object, rules.value_type) if rules and rules.value_type else self._literal(relation)
+        )
         unit = _tidy(relation.unit or "")
         has_unit = unit.lower() not in NO_UNIT
         if has_unit and value is None:
             self.refusals.append(refusal(relation, "unit: it was left out, since the object is an entity"))
         claim = Claim(
             subject_id=self._entity(relation.subject, relation.subject_type),
-            predicate=self._predicates.get(_key(relation.predicate), _key(relation.predicate)),
+            predicate=predicate,
             object_id=self._entity(str(relation.object), relation.object_type) if value is None else None,
             value=value,
             unit=unit if has_unit and value is not None else None,
@@ -213,9 +217,18 @@ class Findings:
         text, kind = _tidy(relation.object), self._type(relation.object_type)
         if kind in self._types.values() or text in self._mentions:
             return None
-        if kind == "number" and (number := NUMBER.fullmatch(text)):
+        if kind in prompt.LITERAL_TYPES:
+            return self._typed(text, kind)
+        return text if kind in ("date", "string", UNKNOWN_TYPE) else None
+
+    def _typed(self, given: Value, value_type: str) -> Value:
+        """What cannot be read as that type stays text, for the vocabulary to reject if it asks for the type."""
+        if value_type == "number" and not isinstance(given, str):
+            return given
+        text = _tidy(given if isinstance(given, str) else exact.dumps(given))
+        if value_type == "number" and (number := NUMBER.fullmatch(text)):
             return (exact.fraction if number[1] else int)(text.replace(",", ""))
-        if kind == "boolean":
-            with suppress(KeyError):
-                return TRUTHS[text.lower()]
-        return text if kind in (*prompt.LITERAL_TYPES, "date", "string", UNKNOWN_TYPE) else None
+        if value_type == "date":
+            with suppress(ValueError):
+                return times.as_value(dates.resolve(text, self._chunk.published_at))
+        return TRUTHS.get(text.lower(), text) if value_type == "boolean" else text

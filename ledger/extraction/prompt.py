@@ -114,4 +114,6 @@ def bounded(schema: dict[str, Any], text: str) -> dict[str, Any]:
 def _describe(name: str, predicate: Predicate) -> str:
     ends = [" or ".join(each) or "anything" for each in (predicate.subject_types, predicate.object_types)]
     types = f" (from {ends[0]} to {ends[1]})" if predicate.subject_types or predicate.object_types else ""
+    if predicate.value_type:
+        types += f" (its object is a {predicate.value_type} value)"
     return f"- {name}{types}" + (f": {predicate.description}" if predicate.description else "")

@@ -4,7 +4,7 @@ import csv
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache
 from itertools import islice
@@ -14,10 +14,13 @@ from typing import NamedTuple, TextIO
 from ledger import limits
 from ledger.errors import InvalidInput
 from ledger.formats import text_files
+from ledger.formats.spills import Neighbour, Spills
 from ledger.text import Offsets
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30  # rows that are not blank
+# A row's first line, its cells or why it has none, its characters, and their text.
+_Record = tuple[int, list[str] | InvalidInput, Offsets, str]
 
 
 class Header(NamedTuple):
@@ -31,6 +34,23 @@ class SecondHeader(InvalidInput):
     """Another table starts here, and under the first header its rows would say something else."""
 
 
+class LaterHeaders:
+    """Knows a header among the rows below the first. `is_column` knows the names that another might have."""
+
+    def __init__(self, head: Header, is_column: Callable[[str], object]) -> None:
+        self._keys = _keys(head.columns)
+        self._known = set(self._keys) - {""}
+        self._is_column = is_column
+
+    def is_repeated(self, cells: list[str]) -> bool:
+        """Files that were joined repeat their header. Raises SecondHeader for one with other columns."""
+        if (spelt := _keys(cells)) != self._keys and _is_header(spelt, self._known, self._is_column):
+            raise SecondHeader(
+                "it is a header with other columns, so no row below it was read; give each table a file of its own"
+            )
+        return spelt == self._keys
+
+
 def key(column: str) -> str:
     """What `Document ID`, `document-id` and `documentId` have in common."""
     return re.sub(r"[\s_-]+", "", column).casefold()
@@ -41,23 +61,33 @@ def header(path: Path, is_wanted: Callable[[str], bool], encoding: str | None = 
     text_files.check(path, encoding)
     # The limit belongs to the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_LENGTH))
+    delimiters = "\t" + DELIMITERS if path.suffix.lower() == ".tsv" else DELIMITERS
+    found = choose_header((_first_rows(path, encoding, delimiter) for delimiter in delimiters), is_wanted)
+    if found is None and text_files.read(path, limits.DOCUMENT_LINE_LENGTH, encoding).strip(DELIMITERS + ' \r\n"'):
+        raise InvalidInput("it has no header that can be read; check its quotation marks")
+    return found
+
+
+def _first_rows(path: Path, encoding: str | None, delimiter: str) -> Iterator[Header]:
+    with closing(_records(path, encoding, delimiter)) as records:
+        for line, cells, *_ in islice(records, HEADER_WITHIN):
+            if not isinstance(cells, InvalidInput):
+                yield Header(line, [cell.strip() for cell in cells], delimiter, encoding)
+
+
+def choose_header(readings: Iterable[Iterable[Header]], is_wanted: Callable[[str], bool]) -> Header | None:
+    """Each reading has the first rows of one way to split the table."""
     candidates: list[tuple[int, int, int, Header]] = []
-    for delimiter in "\t" + DELIMITERS if path.suffix.lower() == ".tsv" else DELIMITERS:
+    for first_rows in readings:
         widest = 0
-        with closing(_records(path, encoding, delimiter)) as records:
-            for line, cells, _ in islice(records, HEADER_WITHIN):
-                if isinstance(cells, InvalidInput):
-                    continue
-                width = sum(bool(cell.strip()) for cell in cells)
-                names = [cell.strip() for cell in cells]
-                wanted = len({key(name) for name in names if is_wanted(name)})
-                # A title is narrower than the header. A row that is not is data, even if one cell of it says "text".
-                if width > widest or widest == 1 or wanted == width > 2:
-                    candidates.append((wanted, width, -line, Header(line, names, delimiter, encoding)))
-                widest = max(widest, width)
+        for row in first_rows:
+            width = sum(map(bool, row.columns))
+            wanted = len({key(name) for name in row.columns if is_wanted(name)})
+            # A title is narrower than the header. A row that is not is data, even if one cell of it says "text".
+            if width > widest or widest == 1 or wanted == width > 2:
+                candidates.append((wanted, width, -row.line, row))
+            widest = max(widest, width)
     if not candidates:
-        if text_files.read(path, limits.DOCUMENT_LINE_LENGTH, encoding).strip(DELIMITERS + ' \r\n"'):
-            raise InvalidInput("it has no header that can be read; check its quotation marks")
         return None
     best = max(candidates, key=lambda each: each[:3])[3]
     if not any(map(is_wanted, best.columns)):
@@ -83,34 +113,44 @@ def rows(
     vital: Collection[str] = (),
     keeps_spaces: bool = False,
     is_column: Callable[[str], object] = lambda _: False,
+    neighbours: Iterable[Neighbour] = (),
 ) -> Iterator[tuple[int, dict[str, str] | InvalidInput, Offsets]]:
     """Each row, with its first line and its characters in the file.
 
     Empty cells at a row's end may be missing or spare, unless one is `vital`. With `keeps_spaces`, those that start a
     cell are part of it, unless the header too has spaces after its delimiters. `is_column` knows the names that
-    another header might have.
+    another header might have. `neighbours` are the columns into which an unquoted 1,400 could spill unseen.
     """
     names = [name or f"column {number}" for number, name in enumerate(head.columns, start=1)]
     least = max((names.index(name) + 1 for name in vital), default=0)
-    keys = _keys(head.columns)
-    known = set(keys) - {""}
-    for line, cells, span in _records(path, head.encoding, head.delimiter, not keeps_spaces or _is_padded(path, head)):
-        if line <= head.line:
-            continue
+    later = LaterHeaders(head, is_column)
+    skips_spaces = not keeps_spaces or _is_padded(path, head)
+
+    def below_header() -> Iterator[_Record]:
+        return (each for each in _records(path, head.encoding, head.delimiter, skips_spaces) if each[0] > head.line)
+
+    spills = Spills(
+        names,
+        neighbours if head.delimiter == "," else (),
+        lambda: (cells for _, cells, *_ in below_header() if isinstance(cells, list) and len(cells) >= least),
+    )
+    for line, cells, span, text in below_header():
+        try:
+            if isinstance(cells, list) and later.is_repeated(cells):
+                continue
+        except SecondHeader as error:
+            yield line, error, (span[0], sys.maxsize)
+            return
         if isinstance(cells, InvalidInput):
             yield line, cells, span
-        elif (spelt := _keys(cells)) == keys:
-            continue  # Files that were joined repeat their header.
-        elif _is_header(spelt, known, is_column):
-            reason = "it is a header with other columns, so no row below it was read; give each table a file of its own"
-            yield line, SecondHeader(reason), (span[0], sys.maxsize)
-            return
         elif head.delimiter == "\t" and _has_swallowed_rows(cells, len(names)):
             reason = 'a " at the start of a cell has joined several rows; put the cell in quotes, and write its " twice'
             yield line, InvalidInput(reason), span
         elif len(cells) < least or any(vital or cell.strip() for cell in cells[len(names) :]):
             advice = f"put a cell that holds {head.delimiter!r} or a line break in double quotes"
             yield line, InvalidInput(f"the header has {len(names)} cells and this row has {len(cells)}; {advice}"), span
+        elif spill := spills.find(cells, text):
+            yield line, spill, span
         else:
             yield line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)), span
 
@@ -146,20 +186,23 @@ def _is_padded(path: Path, head: Header) -> bool:
 
 def _records(
     path: Path, encoding: str | None, delimiter: str, skips_spaces: bool = True
-) -> Generator[tuple[int, list[str] | InvalidInput, Offsets], None, None]:
+) -> Generator[_Record, None, None]:
     position = end = 0
+    taken: list[str] = []
 
     def lines(file: TextIO) -> Iterator[str]:
         nonlocal position, end
         while text := file.readline(limits.DOCUMENT_LINE_LENGTH):
             end = position + len(text.rstrip("\r\n"))
             position += len(text)
+            taken.append(text)
             yield text
 
     with text_files.opened(path, encoding) as file:
         reader = csv.reader(lines(file), delimiter=delimiter, strict=True, skipinitialspace=skips_spaces)
         while True:
             line, start = reader.line_num + 1, position
+            taken.clear()
             try:
                 cells = next(reader, None)
             except csv.Error as error:
@@ -171,11 +214,11 @@ def _records(
                 )
                 if too_long or reader.line_num > line:
                     # There is no telling where the next row starts.
-                    yield line, InvalidInput(f"{reason}. The rest of the file was not read"), (start, sys.maxsize)
+                    yield line, InvalidInput(f"{reason}. The rest of the file was not read"), (start, sys.maxsize), ""
                     return
-                yield line, InvalidInput(reason), (start, end)
+                yield line, InvalidInput(reason), (start, end), ""
             else:
                 if cells is None:
                     return
                 if any(cell.strip() for cell in cells):
-                    yield line, cells, (start, end)
+                    yield line, cells, (start, end), "".join(taken)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ledger.errors import InvalidInput
-from ledger.formats import json_files
+from ledger.formats import json_files, workbooks
 from ledger.loading import fact_tables, folders, graphrag
 from ledger.loading.folders import VOCABULARY
 from ledger.loading.kinds import CLAIMS
@@ -15,6 +15,7 @@ from ledger.loading.options import LoadOptions
 from ledger.loading.results import FileLoad, LoadReport, at_line
 from ledger.progress import Progress
 from ledger.records.caller import AllScopes
+from ledger.records.manifest import MANIFEST
 from ledger.records.results import PROBLEMS_KEPT, Outcome, Problem
 from ledger.records.vocabulary import Vocabulary
 from ledger.writing import vocabularies
@@ -51,20 +52,26 @@ def load(
 
 def _steps(call: WriteCall, path: Path, options: LoadOptions, report: LoadReport) -> Iterator[FileLoad]:
     files = folders.listed(path)
+    if options.sheet and path.suffix.lower() != workbooks.SUFFIX:
+        raise InvalidInput(f"--sheet is for a workbook, and {path} is not one.")
     if tables := graphrag.tables_among(files):
         yield from graphrag.steps(call, tables, options, report)
         return
     if path.is_dir() or path.name.lower() == VOCABULARY:
         folders.check_export(files, call.as_reviewer)
         vocabulary, found = folders.in_folder(path, files, options, report)
+    elif path.suffix.lower() == workbooks.SUFFIX:
+        vocabulary, found = None, folders.in_workbook(path, options, report)
     else:
         vocabulary, found = None, [folders.alone(path, options)]
     if isinstance(call.caller.scopes, AllScopes):
         # Before the entities, so that no running worker merges a pair that must stay apart. With fewer scopes, only
         # ids that are stored may be merged. Merges that state no scopes take them from the records, and so come last.
         found.sort(key=lambda each: not (each[0].name == "merges" and "policy_scope" in each[1].columns(each[0])))
-    table = next((file for kind, file in found if kind is CLAIMS and fact_tables.is_one(file)), None)
-    if table is None and (options.source_id or options.document_id or options.published_at):
+    of_facts = [file for kind, file in found if kind is CLAIMS and fact_tables.is_one(file)]
+    if len(of_facts) > 1 and options.document_id:
+        raise InvalidInput(f"--document-id names one table of facts, and {path} holds several. Choose with --sheet.")
+    if not of_facts and (options.source_id or options.document_id or options.published_at):
         raise InvalidInput(
             f"--source, --document-id and --published-at are for a table of facts, and {path} holds none. "
             "A claim that cites a document takes these from it."
@@ -72,9 +79,16 @@ def _steps(call: WriteCall, path: Path, options: LoadOptions, report: LoadReport
     if vocabulary:
         outcomes = _set_vocabulary(call, vocabulary, options, comes_with_records=bool(found))
         yield FileLoad(VOCABULARY, outcomes, partial(at_line, vocabulary))
+    # An export's values stay as they were stored, even those that its vocabulary rejects.
+    is_export = any(file.name == MANIFEST for file in files)
+    value_types = {} if is_export else vocabularies.value_types(call.session)
     for kind, file in found:
-        outcomes = fact_tables.load(call, file, report) if file is table else kind.write(call, file.records(kind))
-        yield FileLoad(file.path.name.lower() if path.is_dir() else file.path.name, outcomes, file.problem)
+        file.values.declared = value_types
+        name = (file.path.name.lower() if path.is_dir() else file.path.name) + file.part
+        outcomes = fact_tables.load(call, file, report) if file in of_facts else kind.write(call, file.records(kind))
+        yield FileLoad(name, outcomes, file.problem)
+        if file.values.note:
+            report.note(f"{name}: {file.values.note}")
 
 
 def _set_vocabulary(call: WriteCall, file: Path, options: LoadOptions, comes_with_records: bool) -> Iterator[Outcome]:

@@ -1,12 +1,11 @@
 """What one cell of a table means, given its field."""
 
 import re
-from typing import get_args
 
 from ledger.errors import InvalidInput
-from ledger.formats import columns, json_files, numbers
-from ledger.loading.options import LoadOptions, ValueType
-from ledger.records import exact
+from ledger.formats import columns, dates, json_files, numbers
+from ledger.loading.options import LoadOptions
+from ledger.records import exact, times
 from ledger.records.results import Value
 
 TIMES = frozenset({"valid_from", "valid_to", "observed_at", "published_at", "recorded_at", "time"})
@@ -19,7 +18,10 @@ VERBATIM = frozenset({"text", "quote"})
 
 TRUTHS = {"true": True, "false": False}
 # What databases, data frames and spreadsheets write where they have no value.
-NO_VALUE = re.compile(r"NULL|null|\\N|NaN|nan|None|<NA>|N/A|n/a|#N/A|#(?:REF|VALUE|NUM|NULL|DIV/0)!|#NAME\?|#{3,}")
+NO_VALUE = re.compile(
+    r"NULL|null|\\N|NaN|nan|None|<NA>|N/A|n/a|#N/A|"
+    r"#(?:REF|VALUE|NUM|NULL|DIV/0|SPILL|CALC)!|#NAME\?|#{3,}"
+)
 # An accountant's minus, full-width digits, and infinity.
 PERHAPS_A_NUMBER = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-|[-\uff0d]?[\uff10-\uff19][\uff0c\uff0e\uff10-\uff19]*|-?inf")
 # As a number, the version or section 1.10 would be the same value as 1.1.
@@ -46,22 +48,26 @@ def read(field: str, cell: str, options: LoadOptions) -> object:
     return text.lower() if field in KEYWORDS else text
 
 
-def check(field: str, cell: str) -> None:
+def check(field: str, cell: object) -> None:
     """Refuses what a program wrote in place of the user's own data."""
-    text = cell.strip()
+    text = str(cell).strip()
     if field not in VERBATIM and NO_VALUE.fullmatch(text):
         or_else = ", or --value-type text" if field == "value" else ""
         raise InvalidInput(
             f"{text!r:.60} may stand for no value; empty the cell, or give --null {text!r}{or_else}", field
         )
-    if field.endswith("_id") and ROUNDED_ID.fullmatch(text):
+    if field.endswith("_id") and (
+        ROUNDED_ID.fullmatch(text) or (isinstance(cell, float) and abs(cell) >= 10**exact.FLOAT_DIGITS)
+    ):
         raise InvalidInput(f"{text!r:.60} is an id that a spreadsheet has rounded; format the column as text", field)
 
 
-def value(text: str, value_type: object, decimal: numbers.DecimalMark | None) -> Value:
+def value(text: str, value_type: object, decimal: numbers.DecimalMark | None, order: dates.Order | None) -> Value:
     """With no type given, what is spelt like a number or a boolean is one."""
-    if value_type not in (None, *get_args(ValueType)):
-        raise InvalidInput(f"it must be text, number or boolean, not {value_type!r:.40}", "value_type")
+    if value_type == "date":
+        if (time := dates.read(text, "value", order)) is None:
+            raise InvalidInput("it is blank", "value")
+        return times.as_value(time)
     if value_type == "text":
         return text
     if value_type == "number":
@@ -85,7 +91,7 @@ def value(text: str, value_type: object, decimal: numbers.DecimalMark | None) ->
 
 
 def _number(text: str, field: str, decimal: numbers.DecimalMark | None) -> exact.Number:
-    if (number := numbers.read(text, field, decimal)) is None:
+    if (number := numbers.read(text, field, decimal, may_be_text=False)) is None:
         raise InvalidInput(f"it must be a number, not {text!r:.40}", field)
     return number
 

@@ -47,7 +47,7 @@ def is_one(file: RecordFile) -> bool:
 
 
 def load(call: WriteCall, file: RecordFile, report: LoadReport) -> Iterator[Outcome]:
-    name = file.path.name
+    name = file.path.name + file.part
     try:
         table = _Table(call, file)
         if not table.has_a_good_row():
@@ -173,10 +173,10 @@ class _Table:
         options = self._file.options
         real = self._file.path.resolve()
         return Document(
-            document_id=files.fitted_id(options.document_id or real.as_posix()),
+            document_id=files.fitted_id(options.document_id or real.as_posix() + self._file.part),
             source_id=options.source_id or files.DEFAULT_SOURCE,
             text=self.text,
-            title=self._file.path.name,
+            title=self._file.path.name + self._file.part,
             uri=real.as_uri(),
             published_at=options.published_at,
             policy_scope=self._scopes(),

@@ -1,21 +1,24 @@
 """Finding the files of a load, and what each holds."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ledger.errors import InvalidInput
-from ledger.formats import json_files
+from ledger.formats import json_files, workbooks
 from ledger.formats.tables import key
 from ledger.loading.kinds import CLAIMS, KINDS, Kind
 from ledger.loading.options import LoadOptions
-from ledger.loading.record_files import FORMATS, RecordFile
+from ledger.loading.record_files import FORMATS, RecordFile, Sheet
 from ledger.loading.results import LoadReport
 from ledger.records.manifest import MANIFEST, Manifest
 
 VOCABULARY = "vocabulary.json"
 BY_NAME = {kind.name: kind for kind in KINDS}
 NAMES = f"{VOCABULARY}, and {', '.join(kind.name for kind in KINDS if kind.marks)}, each as {', '.join(FORMATS)}"
-LIKELY_DATA = (*FORMATS, ".txt", ".xlsx", ".xls", ".ods", ".gz")
+# A workbook is not read in a folder, where it is often the original of a CSV file beside it.
+ALONE = (*FORMATS, workbooks.SUFFIX)
+LIKELY_DATA = (*ALONE, ".txt", ".xls", ".ods", ".gz")
 
 
 def listed(path: Path) -> list[Path]:
@@ -60,8 +63,9 @@ def in_folder(
                 raise InvalidInput(f"{path} holds both {found[stem].name} and {file.name}. Keep one.")
             found[stem] = file
         elif name.endswith(LIKELY_DATA) and not name.startswith((".", "~$")) and file.name != MANIFEST:
-            advice = "load it by its own path" if name.endswith(tuple(FORMATS)) else "save it as CSV or JSON"
-            report.note(f"{file.name} was not read: {advice}, or name it after its records, as in claims.csv.")
+            advice = "load it by its own path" if name.endswith(ALONE) else "save it as CSV or JSON"
+            or_else = "" if name.endswith(workbooks.SUFFIX) else ", or name it after its records, as in claims.csv"
+            report.note(f"{file.name} was not read: {advice}{or_else}.")
     if not found:
         raise InvalidInput(
             f"There is nothing to load at {path}. A load folder holds {NAMES}. Name any other file itself."
@@ -74,23 +78,46 @@ def alone(path: Path, options: LoadOptions) -> tuple[Kind, RecordFile]:
     """A file of any name. Unless that says what it holds, its columns do."""
     if path.suffix.lower() not in FORMATS:
         raise InvalidInput(
-            f"There is nothing to load at {path}. Give a folder, or a file saved as one of {', '.join(FORMATS)}. "
+            f"There is nothing to load at {path}. Give a folder, or a file saved as one of {', '.join(ALONE)}. "
             "For text, use `ledger ingest`."
         )
     file = _opened(path, options)
-    if kind := BY_NAME.get(path.stem.lower()):
-        return kind, file
+    return BY_NAME.get(path.stem.lower()) or _by_columns(file), file
+
+
+def in_workbook(path: Path, options: LoadOptions, report: LoadReport) -> list[tuple[Kind, RecordFile]]:
+    """Its sheets of records, in the order of loading. A sheet's name or its columns say what it holds."""
+    with json_files.naming(path):
+        sheets = [Sheet(path, options, name) for name in workbooks.sheet_names(path, options.sheet)]
+    found: list[tuple[Kind, RecordFile]] = []
+    unknown: list[InvalidInput] = []
+    for sheet in sheets:
+        with suppress(InvalidInput):  # Reading its rows will say why.
+            if not any(sheet.columns(CLAIMS)):
+                continue
+        try:
+            found.append((BY_NAME.get(sheet.sheet_name.lower()) or _by_columns(sheet), sheet))
+        except InvalidInput as error:
+            unknown.append(error)
+            report.note(f"{path.name}{sheet.part} was not read, since its columns do not say what it holds.")
+    if not found:
+        raise unknown[0] if unknown else InvalidInput(f"There is nothing to load at {path}: its sheets are empty.")
+    return sorted(found, key=lambda each: KINDS.index(each[0]))
+
+
+def _by_columns(file: RecordFile) -> Kind:
     try:
         names = list(dict.fromkeys(file.columns(BY_NAME["documents"])))
     except (InvalidInput, OSError):
-        return CLAIMS, file  # Reading its rows will say why.
+        return CLAIMS  # Reading its rows will say why.
     if kind := next(_fitting(file, names), None):
-        return kind, file
+        return kind
     if not names or any(key(name) in ("subject", "subjectid", "claims") for name in names):
-        return CLAIMS, file
+        return CLAIMS
     raise InvalidInput(
-        f"The columns of {path} do not say what it holds: {', '.join(names):.300}. Claims need subject_id, predicate, "
-        "and object_id or value: name them with --column NAME=FIELD. For rows of text, use `ledger ingest`."
+        f"The columns of {file.path}{file.part} do not say what it holds: {', '.join(names):.300}. "
+        "Claims need subject_id, predicate, and object_id or value: name them with --column NAME=FIELD. "
+        "For rows of text, use `ledger ingest`."
     )
 
 

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 from ledger import limits
 from ledger.errors import InvalidInput
@@ -12,9 +12,7 @@ from ledger.formats.tables import key
 from ledger.loading import cells
 from ledger.loading.kinds import CLAIMS, Kind
 from ledger.loading.options import LoadOptions
-
-# How a format holds its values: all as text, in typed columns, or as JSON.
-Typing = Literal["text", "columns", "json"]
+from ledger.loading.values import Typing, Values
 
 CLAIM_COLUMNS = {
     "subject": "subject_id",
@@ -34,7 +32,8 @@ MOST_COLUMNS = 1000
 
 
 class Layout:
-    def __init__(self, kind: Kind, options: LoadOptions, typing: Typing) -> None:
+    def __init__(self, kind: Kind, options: LoadOptions, typing: Typing, values: Values) -> None:
+        self._values = values
         self._options = options
         self._typing = typing
         self._fields = frozenset(kind.record.model_fields)
@@ -81,7 +80,8 @@ class Layout:
         if not isinstance(row, dict) or len(row) > MOST_COLUMNS:
             return row
         try:
-            fields = row if self._is_plain and row.keys() <= self._fields else self._convert(row)
+            is_plain = self._is_plain and not self._values.declared and row.keys() <= self._fields
+            fields = row if is_plain else self._convert(row)
             for name in self._times:
                 if time := fields.get(name):
                     fields[name] = dates.read(time, name, self._options.dates)
@@ -91,13 +91,15 @@ class Layout:
 
     def _convert(self, row: Mapping[str, Any]) -> dict[str, Any]:
         given = self._by_field(row)
-        value_type = given.pop("value_type", self._options.value_type)
-        value_type = value_type.strip().lower() if isinstance(value_type, str) else value_type
+        value_type = given.pop("value_type", None)
         fields: dict[str, Any] = {}
         for field, cell in given.items():
-            if isinstance(cell, str) and self._typing == "text" and not (field == "value" and value_type == "text"):
+            if field == "value":
+                fields[field] = self._values.read(cell, given.get("predicate"), value_type)
+                continue
+            if self._typing in ("text", "sheet"):
                 cells.check(field, cell)
-            fields[field] = self._value(cell, value_type) if field == "value" else self._cell(field, cell)
+            fields[field] = self._cell(field, cell)
         for field in [each for each in fields if "." in each and self.field(each)]:
             parent, _, inner = field.partition(".")
             if not isinstance(holder := fields.setdefault(parent, {}), dict) or inner in holder:
@@ -130,8 +132,3 @@ class Layout:
         if isinstance(cell, float) and cell.is_integer() and (field.endswith("_id") or field in cells.TIMES):
             return int(cell)  # Data frames make floats of a column of whole numbers that has a gap.
         return cells.read(field, cell, self._options) if isinstance(cell, str) else cell
-
-    def _value(self, cell: object, value_type: object) -> object:
-        if not isinstance(cell, str) or (self._typing != "text" and value_type is None):
-            return cell
-        return cells.value(cell.strip() if self._typing == "text" else cell, value_type, self._options.decimal)

@@ -1,22 +1,20 @@
 """What a caller may say about the files of a load."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from ledger.formats.dates import Order
 from ledger.formats.numbers import DecimalMark
 from ledger.formats.text_files import Encoding
 from ledger.records.fields import Id, Record, Time
+from ledger.records.vocabulary import ValueType
 from ledger.writing.vocabularies import Mode
-
-ValueType = Literal["text", "number", "boolean"]
 
 
 class LoadOptions(Record):
     """`columns` maps a column to its field. The last three are for files that are their own document."""
 
     vocabulary: Mode | None = None
+    sheet: Id | None = None
     encoding: Encoding | None = None
     dates: Order | None = None
     decimal: DecimalMark | None = None

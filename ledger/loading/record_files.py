@@ -5,16 +5,20 @@ from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import Any
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import json_files, parquet, tables, text_files
-from ledger.loading.kinds import DOCUMENTS, KINDS, Kind
-from ledger.loading.layouts import Layout, Typing
+from ledger.formats import json_files, numbers, parquet, tables, text_files, workbooks
+from ledger.formats.spills import Neighbour
+from ledger.loading import cells
+from ledger.loading.kinds import CLAIMS, DOCUMENTS, KINDS, Kind
+from ledger.loading.layouts import Layout
 from ledger.loading.options import LoadOptions
 from ledger.loading.results import at_line, at_row
+from ledger.loading.values import Typing, Values
 from ledger.records import exact
 from ledger.records.results import Outcome, Problem
 from ledger.text import Offsets
@@ -24,17 +28,23 @@ from ledger.writing.call import Numbered
 PlacedRow = tuple[int, object, Offsets]
 NOWHERE = (0, 0)
 SAMPLE = 20  # JSON records that are looked at to find the columns
+UNNAMED = "it has a value, but no name in the header"
+CLAIM_NEEDS = frozenset(
+    {"subject_id", "predicate", "source_document_id", "extractor_version", "source_span.start", "source_span.end"}
+)
 
 
 class RecordFile:
     typing: Typing = "json"
+    part = ""  # What follows the file's name in that of its document, if it is not the whole file.
 
     def __init__(self, path: Path, options: LoadOptions) -> None:
         self.path = path
         self.options = options
+        self.values = Values(options, self.typing, self._has_decimal_commas)
 
     def layout(self, kind: Kind) -> Layout:
-        return Layout(kind, self.options, self.typing)
+        return Layout(kind, self.options, self.typing, self.values)
 
     def columns(self, kind: Kind) -> Iterator[str]:
         """They may repeat."""
@@ -67,6 +77,19 @@ class RecordFile:
         return at_line(self.path, outcome)
 
     _header_line = 0
+
+    @cached_property
+    def _layouts(self) -> list[Layout]:
+        return [self.layout(kind) for kind in KINDS]
+
+    def _is_column(self, name: str) -> bool:
+        return any(layout.field(name) for layout in self._layouts)
+
+    def _has_decimal_commas(self) -> bool:
+        rows = (row for _, row, _ in self._rows(CLAIMS) if isinstance(row, dict))
+        return any(
+            isinstance(cell, str) and numbers.has_decimal_comma(cell.strip()) for row in rows for cell in row.values()
+        )
 
     def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
         raise NotImplementedError
@@ -116,15 +139,16 @@ class Table(RecordFile):
 
     @cached_property
     def _header(self) -> tables.Header | None:
-        layouts = [self.layout(kind) for kind in KINDS]
-        header = tables.header(
-            self.path, lambda name: any(layout.field(name) for layout in layouts), self.options.encoding
-        )
+        header = tables.header(self.path, self._is_column, self.options.encoding)
         self._header_line = header.line if header else 0
         return header
 
     def columns(self, kind: Kind) -> Iterator[str]:
         return filter(None, self._header.columns if self._header else [])
+
+    def _has_decimal_commas(self) -> bool:
+        # Spreadsheets write semicolons where the comma is the decimal mark.
+        return (self._header is not None and self._header.delimiter == ";") or super()._has_decimal_commas()
 
     def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
         if self._header is None:
@@ -135,35 +159,32 @@ class Table(RecordFile):
         named = [name for name in names if name]
         vital = [*named[:2], *(name for name in named if layout.field(name) == "policy_scope")]
         unnamed = [f"column {number}" for number, name in enumerate(names, start=1) if not name]
-        for line, row, span in tables.rows(self.path, self._header, vital, kind is DOCUMENTS, layout.field):
+        rows = tables.rows(self.path, self._header, vital, kind is DOCUMENTS, layout.field, _neighbours(layout, names))
+        for line, row, span in rows:
             if isinstance(row, dict) and unnamed:
-                cells = {name: row.pop(name).strip() for name in unnamed}
+                spare = {name: row.pop(name).strip() for name in unnamed}
                 # Data frames number their rows in a first column with no name.
                 if stray := [
-                    name for name, cell in cells.items() if cell and not (name == "column 1" and cell.isdigit())
+                    name for name, cell in spare.items() if cell and not (name == "column 1" and cell.isdigit())
                 ]:
-                    row = InvalidInput("it has a value, but no name in the header", stray[0])
+                    row = InvalidInput(UNNAMED, stray[0])
             yield line, row, span
 
 
-class Parquet(RecordFile):
+class TypedTable(RecordFile):
     """It has no text of its own, so as a document it is one line of JSON for each row."""
-
-    typing = "columns"
 
     def __init__(self, path: Path, options: LoadOptions) -> None:
         super().__init__(path, options)
-        self._spans: list[Offsets] = []
-
-    def columns(self, kind: Kind) -> Iterator[str]:
-        return iter(parquet.columns(self.path))
+        self._spans: dict[int, Offsets] = {}
 
     def text(self) -> str:
         lines: list[str] = []
         length = 0
-        for row in parquet.rows(self.path):
-            lines.append(exact.dumps({k: v for k, v in row.items() if v is not None}, ensure_ascii=False, default=str))
-            self._spans.append((length, length + len(lines[-1])))
+        for number, row in self._numbered():
+            given = {k: v for k, v in row.items() if v is not None} if isinstance(row, dict) else {}
+            lines.append(exact.dumps(given, ensure_ascii=False, default=str))
+            self._spans[number] = (length, length + len(lines[-1]))
             if (length := length + len(lines[-1]) + 1) > limits.DOCUMENT_LENGTH:
                 raise InvalidInput(
                     f"its rows are longer than the limit of {limits.DOCUMENT_LENGTH:,} characters; split it"
@@ -174,9 +195,58 @@ class Parquet(RecordFile):
         return at_row(self.path, _counting(outcome, "row"))
 
     def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
-        for number, row in enumerate(parquet.rows(self.path), start=1):
-            if any(value is not None for value in row.values()):
-                yield number, row, self._spans[number - 1] if self._spans else NOWHERE
+        for number, row in self._numbered():
+            if isinstance(row, InvalidInput) or any(value is not None for value in row.values()):
+                yield number, row, self._spans.get(number, NOWHERE)
+
+    def _numbered(self) -> Iterator[tuple[int, dict[str, Any] | InvalidInput]]:
+        raise NotImplementedError
+
+
+class Parquet(TypedTable):
+    typing = "columns"
+
+    def columns(self, kind: Kind) -> Iterator[str]:
+        return iter(parquet.columns(self.path))
+
+    def _numbered(self) -> Iterator[tuple[int, dict[str, Any] | InvalidInput]]:
+        return enumerate(parquet.rows(self.path), start=1)
+
+
+class Sheet(TypedTable):
+    typing = "sheet"
+
+    def __init__(self, path: Path, options: LoadOptions, name: str) -> None:
+        super().__init__(path, options)
+        self.sheet_name = name
+        self.part = f"#{name}"
+        self._sheet = workbooks.Sheet(path, name, self._is_column)
+
+    def columns(self, kind: Kind) -> Iterator[str]:
+        header = self._sheet.header
+        self._header_line = header.line if header else 0
+        return filter(None, header.columns if header else [])
+
+    def problem(self, outcome: Outcome) -> Problem:
+        return replace(super().problem(outcome), file=f"{self.path}{self.part}")
+
+    def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
+        named = set(self.columns(kind))
+        for number, row, span in super()._rows(kind):
+            if isinstance(row, dict) and (stray := [name for name in row if name not in named]):
+                row = InvalidInput(UNNAMED, stray[0])
+            yield number, row, span
+
+    def _numbered(self) -> Iterator[tuple[int, dict[str, Any] | InvalidInput]]:
+        return self._sheet.rows()
+
+
+def _neighbours(layout: Layout, names: list[str]) -> Iterator[Neighbour]:
+    """Were a required column to take the end of a number, the row would have a cell too many."""
+    fields = [layout.field(name) for name in names]
+    for place, (before, field) in enumerate(pairwise(fields), start=1):
+        if before == "value" and not CLAIM_NEEDS.intersection(fields[place:]):
+            yield Neighbour(place, "numbers" if field in cells.NUMBERS else "text" if field else "anything")
 
 
 def _counting(outcome: Outcome, unit: str) -> Outcome:

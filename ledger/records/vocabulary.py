@@ -1,12 +1,14 @@
 """The versioned list of predicates and their rules."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from ledger import limits
 from ledger.errors import InvalidInput
 from ledger.records.fields import Days, Id, Record, Share, Text, at_most
+
+ValueType = Literal["text", "number", "boolean", "date"]
 
 
 class Predicate(Record):
@@ -20,6 +22,18 @@ class Predicate(Record):
     object_types: list[Id] = Field(default_factory=list, max_length=limits.PREDICATES)
     aliases: list[Id] = Field(default_factory=list, max_length=100)
     description: Text | None = None
+    value_type: ValueType | None = None
+
+    @model_validator(mode="after")
+    def _takes_values_or_entities(self) -> Self:
+        if self.value_type and self.object_types:
+            raise InvalidInput("give either this, for values, or object_types, for entities", "value_type")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _with_a_type_only_if_set(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A version is compared with its stored definition, and those from before this rule do not mention it."""
+        return {name: rule for name, rule in serialize(self).items() if name != "value_type" or rule}
 
 
 class EntityType(Record):

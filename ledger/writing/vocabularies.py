@@ -3,9 +3,10 @@
 from typing import Any, Literal
 
 from ledger.db.database import Transaction
+from ledger.db.session import Session
 from ledger.errors import InvalidInput
 from ledger.records.results import Outcome
-from ledger.records.vocabulary import EntityType, Predicate, Vocabulary
+from ledger.records.vocabulary import EntityType, Predicate, ValueType, Vocabulary
 from ledger.writing import files
 from ledger.writing.call import WriteCall, refused
 
@@ -44,6 +45,18 @@ def set_vocabulary(call: WriteCall, given: Vocabulary, mode: Mode | None, comes_
         return Outcome(*answer.one())
 
     return call.session.write(write)
+
+
+def value_types(session: Session) -> dict[str, ValueType]:
+    """Of the predicates and aliases that have one, in the vocabulary in force."""
+    rows = session.rows("select definition from ledger.vocabularies where is_in_force")
+    predicates = Vocabulary.of(rows[0]["definition"]).predicates if rows else {}
+    return {
+        spelling: each.value_type
+        for name, each in predicates.items()
+        for spelling in (name, *each.aliases)
+        if each.value_type
+    }
 
 
 def _joined(present: Vocabulary, given: Vocabulary) -> Vocabulary:

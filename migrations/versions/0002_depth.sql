@@ -50,9 +50,11 @@ drop routine
     ledger_data.members(ledger_data.reading,text),
     ledger_data.merge(text,text,text,text),
     ledger_data.merged_into(ledger_data.reading,text),
+    ledger_data.misfit(ledger_data.reading,text,text,text,text[]),
     ledger_data.note_changed_facts(ledger_data.audiences,bigint[],ledger_data.facts[]),
     ledger_data.origin_withdrawal(text,text,text,timestamp with time zone),
     ledger_data.parent(text,text),
+    ledger_data.predicate_rules(ledger_data.reading,text),
     ledger_data.project_edges(ledger_data.audiences,bigint[],ledger_data.facts[],jsonb),
     ledger_data.project_graph(ledger_data.reading,ledger_data.audiences,bigint[],bigint[],ledger_data.facts[],ledger_data.projected_version[]),
     ledger_data.public_body(json),
@@ -453,6 +455,8 @@ alter table ledger_data.claims add column observed_is_given boolean;
 alter table ledger_data.decisions add column runs jsonb;
 
 alter table ledger_data.decisions add column is_reworded boolean;
+
+alter table ledger_data.predicates add column value_type text;
 
 -- A reviewer's choice of the side that this claim is on, or the end of that choice.
 create table if not exists ledger_data.preferences (
@@ -1103,6 +1107,7 @@ begin
             where c.tenant_id = e.tenant_id and c.record_no = any(p_claim_nos) and (
                 c.grounding is not null or p.predicate is null and not r.is_open
                 or p.subject_types is not null or p.object_types is not null
+                or not ledger_data.is_of_type(c.value, p.value_type)
                 or exists (
                     select from ledger_data.decisions
                     where tenant_id = e.tenant_id and claim_no = c.record_no and state = 'rejected' offset 0
@@ -1218,6 +1223,56 @@ begin
     end loop;
     return v_runs;
 end
+$$;
+
+-- Whether a claim's value, which is null where it names an entity, fits a predicate's value_type, if there is one.
+-- A date is text, in the forms that valid_from takes.
+create or replace function ledger_data.is_of_type(p_value jsonb, p_value_type text) returns boolean
+language sql stable as $$
+    select case
+        when p_value_type is null then true
+        when p_value is null then false
+        when p_value_type = 'date' then jsonb_typeof(p_value) = 'string'
+            and p_value #>> '{}' ~ '^[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ][0-9]{2}:[0-9:.+Z-]+)?)?)?$'
+            and pg_input_is_valid(
+                (p_value #>> '{}') || case length(p_value #>> '{}') when 4 then '-01-01' when 7 then '-01' else '' end,
+                'timestamptz'
+            )
+        else jsonb_typeof(p_value) = case p_value_type when 'text' then 'string' else p_value_type end
+    end
+$$;
+
+-- Why a claim does not fit the vocabulary, or null. An entity of unknown type fits: only evidence rejects.
+-- Types are read with the claim's own scopes, so that a hidden record cannot reject it.
+create or replace function ledger_data.misfit(
+    r ledger_data.reading, p_subject_id text, p_predicate text, p_object_id text, p_value jsonb, p_scopes text[]
+) returns table (reason text, needs_review boolean)
+language sql stable as $$
+    select
+        case
+            when p.predicate is null and not r.is_open then format('%s is not in the vocabulary', p_predicate)
+            when not ledger_data.is_of_type(p_value, p.value_type) then format(
+                '%s takes %s, not %s', p_predicate,
+                case p.value_type when 'text' then 'text' when 'date' then 'an ISO date' else 'a ' || p.value_type end,
+                case when p_value is null then 'an entity' when jsonb_typeof(p_value) <> 'string' then 'a ' || jsonb_typeof(p_value)
+                    when p.value_type = 'date' then 'other text' else 'text' end
+            )
+            when p.object_types is not null and p_object_id is null
+                then format('%s takes an entity of type %s, not a value', p_predicate, allowed.objects)
+            when p.subject_types is not null and (
+                select type <> all(p.subject_types) from ledger_data.entity_record(r, p_scopes, p_subject_id)
+            ) then format('the subject of %s must be of type %s', p_predicate, allowed.subjects)
+            when p.object_types is not null and (
+                select type <> all(p.object_types) from ledger_data.entity_record(r, p_scopes, p_object_id)
+            ) then format('the object of %s must be of type %s', p_predicate, allowed.objects)
+        end,
+        coalesce(p.needs_review, false)
+    from (select) one
+    left join ledger_data.predicate_rules(r, p_predicate) p on true,
+        lateral (
+            select array_to_string(p.subject_types, ' or ') as subjects,
+                array_to_string(p.object_types, ' or ') as objects
+        ) allowed
 $$;
 
 create or replace function ledger_data.new_run(p_observed_at timestamptz, p_is_stated boolean, p_reaches_back boolean) returns jsonb
@@ -1570,7 +1625,7 @@ language sql stable as $$
                 select row(s.*)::ledger_data.support_checks from ledger_data.support_checks s
                 where tenant_id = r.tenant_id and claim_no = k.claim_no
             ) end as checked
-        from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
+        from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.value, k.scopes) m
         offset 0
     ) found
 $$;
@@ -3819,7 +3874,7 @@ language sql immutable as $$
         when 'identity' then '{entity_id, canonical_id}'
         when 'vocabulary' then '{version, is_open, definition}'
         when 'predicate' then '{spelling, predicate, is_single, ttl_days, half_life_days, min_score, accept_at,
-            needs_review, subject_types, object_types, spellings, label}'
+            needs_review, subject_types, object_types, spellings, label, value_type}'
         when 'extractor' then '{version, definition}'
         when 'extraction' then '{document_id, chunk_digest, extractor_version, revision, span_start, span_end, claims,
             refusals}'
@@ -3980,11 +4035,12 @@ language sql stable as $$
                 definition
         ) t
         union all
-        select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'predicate', p.tenant_id, p.record_no, p.entry_no, p.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('value_type', to_json(p.value_type)) || '}'
+        from ledger_data.predicates p, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, vocabulary_no, spelling,
                 predicate, is_single, ttl_days, half_life_days, min_score, accept_at, needs_review, subject_types,
                 object_types, spellings, label
-            from ledger_data.predicates
         ) t
         union all
         select 'extractor', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -7307,6 +7363,20 @@ language sql stable as $$
     limit 1
 $$;
 
+-- No row where the vocabulary does not declare the spelling.
+create or replace function ledger_data.predicate_rules(r ledger_data.reading, p_spelling text)
+returns table (
+    predicate text, is_single boolean, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
+    needs_review boolean, subject_types text[], object_types text[], spellings text[], label text, value_type text
+)
+language sql stable as $$
+    select predicate, is_single, ttl_days, half_life_days, min_score, accept_at, needs_review, subject_types, object_types,
+        spellings, label, value_type
+    from ledger_data.predicates
+    where tenant_id = r.tenant_id and vocabulary_no = r.vocabulary_no and spelling = p_spelling
+    limit 1
+$$;
+
 -- The reviewer's preference for a claim that a reading knows, unless it was undone. `place` rises with the time that
 -- it was made, which a move keeps although it gives a new number.
 create or replace function ledger_data.preference(r ledger_data.reading, p_claim_no bigint)
@@ -9705,11 +9775,12 @@ begin
         nullif(p.object_types, '{}'), name || p.aliases,
         -- Each label is a table, so their number is bounded; and it must be a name that AGE does not use already.
         case when n <= 1000 and name ~ '^[A-Za-z][A-Za-z0-9_]{0,62}$' and name !~ '_id_seq$'
-            and name <> all(ledger_data.vertex_labels()) then name end
+            and name <> all(ledger_data.vertex_labels()) then name end,
+        p.value_type
     from jsonb_each(p_definition -> 'predicates') with ordinality declared (name, rules, n),
         jsonb_to_record(rules) p (
             cardinality text, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
-            review boolean, subject_types text[], object_types text[], aliases text[]
+            review boolean, subject_types text[], object_types text[], aliases text[], value_type text
         ),
         unnest(name || p.aliases) spelling;
     return v_no;
@@ -9737,7 +9808,8 @@ begin
     from (
         select used.name, n.predicate is not null as is_listed,
             n.predicate is null and not r_new.is_open
-                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types) as may_reject,
+                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types)
+                or n.value_type is distinct from o.value_type as may_reject,
             nullif(concat_ws(', ',
                 case when coalesce(o.predicate, used.name) <> coalesce(n.predicate, used.name) then 'aliases' end,
                 case when coalesce(o.is_single, false) <> coalesce(n.is_single, false) then 'cardinality' end,
@@ -9764,8 +9836,8 @@ begin
         end as outcome
         from ledger_data.known_claims(r_old, v_claim_nos) k,
             lateral (select predicate from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0) c,
-            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.scopes) o,
-            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.scopes) n
+            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.value, k.scopes) o,
+            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.value, k.scopes) n
         where k.state <> 'retracted' and k.grounding is distinct from 'not found'
             and case when k.reviewed then k.stands else o.reason is null end
     )

@@ -2,6 +2,7 @@
 
 import io
 
+import openpyxl
 import pyarrow
 import pyarrow.parquet
 from pypdf import PdfWriter
@@ -24,6 +25,18 @@ def pdf(*pages, password=None):
         writer.encrypt(password, "owner", algorithm="AES-128")
     writer.write(output := io.BytesIO())
     return output.getvalue()
+
+
+def save_workbook(path, change=lambda book: None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    book.save(path)
+    return path
 
 
 def save_parquet(path, rows):

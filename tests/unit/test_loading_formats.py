@@ -101,7 +101,7 @@ def test_a_row_may_state_its_values_type(tmp_path):
     typed = [("1", "Text"), ("007", "number"), ("1", "boolean"), ("true", "text")]
     found = [with_cells(tmp_path, {"value": value, "Value Type": kind})["value"] for value, kind in typed]
     assert json.dumps(found) == '["1", 7, true, "true"]'
-    assert "value_type: it must be" in with_cells(tmp_path, {"value_type": "date"})
+    assert "value_type: it must be" in with_cells(tmp_path, {"value_type": "money"})
 
 
 def test_lists_objects_and_shares_in_cells(tmp_path):
@@ -139,6 +139,48 @@ def test_a_cell_cannot_slip_into_another_column(tmp_path):
     assert "this row has 7" in read(path, f"{header},policy_scope\ndoc,q,1,acme,NAME,Acme,\n")[0]
     numbered, stray = read(path, f",{header},\n0,doc,q,1,acme,NAME,Acme,,\n1,doc,q,1,acme,NAME,Acme,,deals\n")
     assert (numbered["value"], stray) == ("Acme", "a.csv:3: column 9: it has a value, but no name in the header")
+
+
+@pytest.mark.parametrize("last", ["unit", "description", "qualifiers.note", "valid_from"])
+def test_an_unquoted_number_cannot_spill_into_an_optional_column(tmp_path, last):
+    table = f"source_document_id,quote,extractor_version,subject_id,predicate,value,{last}\ndoc,q,1,acme,STAFF,"
+    [problem] = read(tmp_path / "a.csv", table + "1,400\n")
+    assert problem.startswith(f"a.csv:2: value: 1,400 has no quotes, so its comma would put 400 in the column {last}")
+    assert read(tmp_path / "a.csv", table + '"1,400",\n', decimal="point")[0]["value"] == 1400
+
+
+@pytest.mark.parametrize(
+    ("last", "rows", "first_value"),
+    [
+        ("unit", ['1,"840"'], 1),
+        ("unit", ["1, 840"], 1),
+        ("ttl_days", ["5,365", "7,"], 5),
+        ("ttl_days", ["5,365", "7"], None),
+        ("qualifiers.page", ["5,123", "7,12"], 5),
+        ("qualifiers.page", ["5,123", "7,cover"], None),
+        ("unit,description", ["-12,400.50,USD"], None),
+    ],
+)
+def test_other_rows_show_whether_two_numbers_are_two_cells(tmp_path, last, rows, first_value):
+    header = f"source_document_id,quote,extractor_version,subject_id,predicate,value,{last}\n"
+    first, *others = read(tmp_path / "a.csv", header + "".join(f"doc,q,1,acme,N,{row}\n" for row in rows))
+    assert "has no quotes" in first if first_value is None else first["value"] == first_value
+    assert [each["value"] for each in others] == [7] * len(others)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.json", "a.jsonl"])
+def test_a_byte_order_mark_or_the_option_names_the_encoding(tmp_path, name):
+    claim = CLAIM | {"value": "café €", "quote": "q"}
+    text = f"{HEADER}\r\n{','.join(claim.values())}" if name == "a.csv" else json.dumps(claim, ensure_ascii=False)
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+        marked = f"\ufeff{text}".encode(encoding)
+        assert read(tmp_path / name, marked) == read(tmp_path / name, encoding="cp1252") == [claim]
+    assert "--encoding" in read(tmp_path / name, text.encode("cp1252"))[0]
+    assert read(tmp_path / name, encoding="cp1252") == [claim]
+    assert "it is not ascii" in read(tmp_path / name, encoding="ascii")[0]
+    for unknown in ("klingon", "hex"):
+        with pytest.raises(InvalidInput, match=r"encoding: .* is not known"):
+            LoadOptions(encoding=unknown)
 
 
 @pytest.mark.parametrize(

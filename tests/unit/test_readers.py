@@ -56,6 +56,22 @@ def test_another_encoding_is_one_error(tmp_path, name, encoding):
     assert "--encoding" in refusal(tmp_path / name, ("text\n" + "plain\n" * 5000 + "café\nthé\n").encode(encoding))
 
 
+@pytest.mark.parametrize(
+    ("name", "frame"),
+    [
+        ("a.txt", "%s"),
+        ("a.html", "<p>%s"),
+        ("a.csv", "text\n%s"),
+        ("a.json", '{"text": "%s"}'),
+        ("a.jsonl", '{"text": "%s"}'),
+    ],
+)
+def test_other_encodings_give_the_same_text(tmp_path, name, frame):
+    [marked] = items(tmp_path / name, (frame % "東京").encode("utf-16"))
+    [named] = items(tmp_path / name, (frame % "東京").encode("shift_jis"), encoding="shift_jis")
+    assert marked.text.strip() == named.text.strip() == "東京"
+
+
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "a.txt").open("wb") as file:
         file.truncate(500_000_000)

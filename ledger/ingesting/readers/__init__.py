@@ -21,6 +21,7 @@ READERS: dict[str, Callable[[Origin], Iterator[Found]]] = {
     ".pdf": pdf.read,
     ".csv": rows.read_table,
     ".tsv": rows.read_table,
+    ".xlsx": rows.read_workbook,
     ".json": json_records.read_whole,
     ".jsonl": json_records.read_lines,
     ".ndjson": json_records.read_lines,

@@ -21,6 +21,7 @@ class ReadOptions(Record):
     published_at: Time = None
     policy_scope: Scopes | None = None
     dates: Order | None = None
+    sheet: Id | None = None
     encoding: Encoding | None = None
 
 

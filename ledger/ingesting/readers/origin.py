@@ -13,8 +13,10 @@ from ledger.writing.documents import UndatedPart
 
 
 class Origin:
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: Path, options: ReadOptions, part: str = "") -> None:
+        """`part` follows the file's name, for one sheet of a workbook."""
         self.path = path
+        self._part = part
         self.options = options
         real = path.resolve()
         self._uri = real.as_uri()
@@ -27,6 +29,7 @@ class Origin:
             if root not in real.parents:
                 raise InvalidInput(f"{real} is not inside the folder {root}; give a --root that holds it")
             self._id = real.relative_to(root).as_posix()
+        self._id += part
 
     def id_from_key(self, key: str, published_at: str | None) -> str:
         """A part that has a name of its own. With another date, the same name is a revision."""
@@ -59,4 +62,4 @@ class Origin:
         return kind.of(fields | {field: value for field, value in stated.items() if value is not None})
 
     def found(self, item: Document | InvalidInput | Note, line: int | None = None) -> Found:
-        return Found(str(self.path), line, item)
+        return Found(f"{self.path}{self._part}", line, item)

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from ledger.errors import InvalidInput
-from ledger.formats import columns, tables
-from ledger.ingesting.readers.found import Found, ReadOptions
+from ledger.formats import columns, tables, workbooks
+from ledger.ingesting.readers.found import Found, Note, ReadOptions
 from ledger.ingesting.readers.origin import Origin
 from ledger.records.inputs import Document
 
@@ -43,6 +43,32 @@ def read_table(origin: Origin) -> Iterator[Found]:
             yield origin.found(row if isinstance(row, InvalidInput) else document(origin, row), line)
         except InvalidInput as error:
             yield origin.found(error, line)
+
+
+def read_workbook(origin: Origin) -> Iterator[Found]:
+    wanted = text_names(origin.options)
+    for name in workbooks.sheet_names(origin.path, origin.options.sheet):
+        sheet = workbooks.Sheet(origin.path, name, lambda column: bool(columns.find([column], *wanted)))
+        part = Origin(origin.path, origin.options, f"#{name}")
+        try:
+            if sheet.header:
+                yield from _read_sheet(part, sheet, sheet.header)
+        except InvalidInput as error:
+            yield part.found(error)
+
+
+def _read_sheet(origin: Origin, sheet: workbooks.Sheet, head: tables.Header) -> Iterator[Found]:
+    try:
+        check_columns(head.columns, origin.options)
+    except InvalidInput as error:
+        yield origin.found(error if origin.options.sheet else Note(f"passed over: {error}"))
+        return
+    columns.scope_column(head.columns)
+    for number, row in sheet.rows():
+        try:
+            yield origin.found(row if isinstance(row, InvalidInput) else document(origin, row), number)
+        except InvalidInput as error:
+            yield origin.found(error, number)
 
 
 def document(origin: Origin, row: Mapping[str, Any]) -> Document:

@@ -14,6 +14,7 @@ create table if not exists ledger_data.predicates (
     object_types text[],
     spellings text[] not null,
     label text,  -- its own edge label in the graphs, if it has one
+    value_type text,
     unique (tenant_id, vocabulary_no, spelling)
 );
 call ledger_data.guard_records('ledger_data.predicates');

@@ -16,6 +16,7 @@ begin
             where c.tenant_id = e.tenant_id and c.record_no = any(p_claim_nos) and (
                 c.grounding is not null or p.predicate is null and not r.is_open
                 or p.subject_types is not null or p.object_types is not null
+                or not ledger_data.is_of_type(c.value, p.value_type)
                 or exists (
                     select from ledger_data.decisions
                     where tenant_id = e.tenant_id and claim_no = c.record_no and state = 'rejected' offset 0

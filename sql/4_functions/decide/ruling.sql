@@ -40,7 +40,7 @@ language sql stable as $$
                 select row(s.*)::ledger_data.support_checks from ledger_data.support_checks s
                 where tenant_id = r.tenant_id and claim_no = k.claim_no
             ) end as checked
-        from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
+        from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.value, k.scopes) m
         offset 0
     ) found
 $$;

@@ -23,7 +23,7 @@ language sql immutable as $$
         when 'identity' then '{entity_id, canonical_id}'
         when 'vocabulary' then '{version, is_open, definition}'
         when 'predicate' then '{spelling, predicate, is_single, ttl_days, half_life_days, min_score, accept_at,
-            needs_review, subject_types, object_types, spellings, label}'
+            needs_review, subject_types, object_types, spellings, label, value_type}'
         when 'extractor' then '{version, definition}'
         when 'extraction' then '{document_id, chunk_digest, extractor_version, revision, span_start, span_end, claims,
             refusals}'

@@ -101,11 +101,12 @@ language sql stable as $$
                 definition
         ) t
         union all
-        select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'predicate', p.tenant_id, p.record_no, p.entry_no, p.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('value_type', to_json(p.value_type)) || '}'
+        from ledger_data.predicates p, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, vocabulary_no, spelling,
                 predicate, is_single, ttl_days, half_life_days, min_score, accept_at, needs_review, subject_types,
                 object_types, spellings, label
-            from ledger_data.predicates
         ) t
         union all
         select 'extractor', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (

@@ -13,11 +13,12 @@ begin
         nullif(p.object_types, '{}'), name || p.aliases,
         -- Each label is a table, so their number is bounded; and it must be a name that AGE does not use already.
         case when n <= 1000 and name ~ '^[A-Za-z][A-Za-z0-9_]{0,62}$' and name !~ '_id_seq$'
-            and name <> all(ledger_data.vertex_labels()) then name end
+            and name <> all(ledger_data.vertex_labels()) then name end,
+        p.value_type
     from jsonb_each(p_definition -> 'predicates') with ordinality declared (name, rules, n),
         jsonb_to_record(rules) p (
             cardinality text, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
-            review boolean, subject_types text[], object_types text[], aliases text[]
+            review boolean, subject_types text[], object_types text[], aliases text[], value_type text
         ),
         unnest(name || p.aliases) spelling;
     return v_no;

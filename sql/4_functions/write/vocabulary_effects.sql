@@ -13,7 +13,8 @@ begin
     from (
         select used.name, n.predicate is not null as is_listed,
             n.predicate is null and not r_new.is_open
-                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types) as may_reject,
+                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types)
+                or n.value_type is distinct from o.value_type as may_reject,
             nullif(concat_ws(', ',
                 case when coalesce(o.predicate, used.name) <> coalesce(n.predicate, used.name) then 'aliases' end,
                 case when coalesce(o.is_single, false) <> coalesce(n.is_single, false) then 'cardinality' end,
@@ -40,8 +41,8 @@ begin
         end as outcome
         from ledger_data.known_claims(r_old, v_claim_nos) k,
             lateral (select predicate from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0) c,
-            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.scopes) o,
-            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.scopes) n
+            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.value, k.scopes) o,
+            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.value, k.scopes) n
         where k.state <> 'retracted' and k.grounding is distinct from 'not found'
             and case when k.reviewed then k.stands else o.reason is null end
     )
