@@ -12,8 +12,14 @@ from ledger.flows.secrets import Secret
 from ledger.records import fields
 from ledger.records.fields import Record, Text
 
-Number = Annotated[float, Field(allow_inf_nan=False)]
-TYPES: dict[str, Any] = {"string": fields.Words, "integer": int, "number": Number, "boolean": bool, "secret": Secret}
+FiniteFloat = Annotated[float, Field(allow_inf_nan=False)]
+TYPES: dict[str, Any] = {
+    "string": fields.Words,
+    "integer": int,
+    "number": FiniteFloat,
+    "boolean": bool,
+    "secret": Secret,
+}
 
 
 class Parameter(Record):
@@ -22,8 +28,8 @@ class Parameter(Record):
     type: Literal["string", "integer", "number", "boolean", "secret"]
     default: Any = None
     optional: bool = False
-    minimum: Number | None = None
-    maximum: Number | None = None
+    minimum: FiniteFloat | None = None
+    maximum: FiniteFloat | None = None
     choices: Annotated[list[Any], Field(min_length=1, max_length=1000)] | None = None
     description: Text | None = None
 

@@ -12,7 +12,7 @@ TAIL = re.compile(r"\d{3}(?:\.\d+)?", re.ASCII)
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
 
 
-class Neighbour(NamedTuple):
+class NextColumn(NamedTuple):
     """An optional column that follows one of values: its place, and what it is meant to hold."""
 
     place: int
@@ -23,16 +23,16 @@ class Spills:
     """5,365 may also be a value and its ttl_days. So the other rows are asked, once, when such a pair is met."""
 
     def __init__(
-        self, names: list[str], neighbours: Iterable[Neighbour], all_rows: Callable[[], Iterable[list[str]]]
+        self, names: list[str], next_columns: Iterable[NextColumn], all_rows: Callable[[], Iterable[list[str]]]
     ) -> None:
         self._names = names
-        self._neighbours = list(neighbours)
+        self._next_columns = list(next_columns)
         self._all_rows = all_rows
         self._is_open = cache(self._is_open_to_spills)
 
     def find(self, cells: list[str], text: str) -> InvalidInput | None:
         """`text` is the row as it stands in the file, where a quotation mark or a space keeps two cells apart."""
-        for each in self._neighbours:
+        for each in self._next_columns:
             if (number := _joined(cells, each.place)) and number in text and self._is_open(each):
                 (head, tail), column = number.split(","), self._names[each.place]
                 return InvalidInput(
@@ -42,15 +42,15 @@ class Spills:
                 )
         return None
 
-    def _is_open_to_spills(self, neighbour: Neighbour) -> bool:
+    def _is_open_to_spills(self, column: NextColumn) -> bool:
         has_numbers = has_others = False
         for cells in self._all_rows():
-            if len(cells) <= neighbour.place:
+            if len(cells) <= column.place:
                 return True  # Its writer leaves cells off, so a row's length shows nothing.
-            if not _joined(cells, neighbour.place):
-                is_number = bool(NUMBER.fullmatch(cells[neighbour.place].strip()))
+            if not _joined(cells, column.place):
+                is_number = bool(NUMBER.fullmatch(cells[column.place].strip()))
                 has_numbers, has_others = has_numbers or is_number, has_others or not is_number
-        return not has_numbers and {"text": True, "numbers": False, "anything": has_others}[neighbour.holds]
+        return not has_numbers and {"text": True, "numbers": False, "anything": has_others}[column.holds]
 
 
 def _joined(cells: list[str], place: int) -> str | None:

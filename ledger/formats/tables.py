@@ -14,7 +14,7 @@ from typing import NamedTuple, TextIO
 from ledger import limits
 from ledger.errors import InvalidInput
 from ledger.formats import text_files
-from ledger.formats.spills import Neighbour, Spills
+from ledger.formats.spills import NextColumn, Spills
 from ledger.text import Offsets
 
 DELIMITERS = ",;\t|"
@@ -113,13 +113,13 @@ def rows(
     vital: Collection[str] = (),
     keeps_spaces: bool = False,
     is_column: Callable[[str], object] = lambda _: False,
-    neighbours: Iterable[Neighbour] = (),
+    next_columns: Iterable[NextColumn] = (),
 ) -> Iterator[tuple[int, dict[str, str] | InvalidInput, Offsets]]:
     """Each row, with its first line and its characters in the file.
 
     Empty cells at a row's end may be missing or spare, unless one is `vital`. With `keeps_spaces`, those that start a
     cell are part of it, unless the header too has spaces after its delimiters. `is_column` knows the names that
-    another header might have. `neighbours` are the columns into which an unquoted 1,400 could spill unseen.
+    another header might have. `next_columns` are the columns into which an unquoted 1,400 could spill unseen.
     """
     names = [name or f"column {number}" for number, name in enumerate(head.columns, start=1)]
     least = max((names.index(name) + 1 for name in vital), default=0)
@@ -131,7 +131,7 @@ def rows(
 
     spills = Spills(
         names,
-        neighbours if head.delimiter == "," else (),
+        next_columns if head.delimiter == "," else (),
         lambda: (cells for _, cells, *_ in below_header() if isinstance(cells, list) and len(cells) >= least),
     )
     for line, cells, span, text in below_header():

@@ -9,7 +9,7 @@ from ledger.formats import json_files, workbooks
 from ledger.formats.tables import key
 from ledger.loading.kinds import CLAIMS, KINDS, Kind
 from ledger.loading.options import LoadOptions
-from ledger.loading.record_files import FORMATS, RecordFile, Sheet
+from ledger.loading.record_files import FORMATS, RecordFile, Worksheet
 from ledger.loading.results import LoadReport
 from ledger.records.manifest import MANIFEST, Manifest
 
@@ -88,7 +88,7 @@ def alone(path: Path, options: LoadOptions) -> tuple[Kind, RecordFile]:
 def in_workbook(path: Path, options: LoadOptions, report: LoadReport) -> list[tuple[Kind, RecordFile]]:
     """Its sheets of records, in the order of loading. A sheet's name or its columns say what it holds."""
     with json_files.naming(path):
-        sheets = [Sheet(path, options, name) for name in workbooks.sheet_names(path, options.sheet)]
+        sheets = [Worksheet(path, options, name) for name in workbooks.sheet_names(path, options.sheet)]
     found: list[tuple[Kind, RecordFile]] = []
     unknown: list[InvalidInput] = []
     for sheet in sheets:

@@ -12,7 +12,7 @@ from typing import Any
 from ledger import limits
 from ledger.errors import InvalidInput
 from ledger.formats import json_files, numbers, parquet, tables, text_files, workbooks
-from ledger.formats.spills import Neighbour
+from ledger.formats.spills import NextColumn
 from ledger.loading import cells
 from ledger.loading.kinds import CLAIMS, DOCUMENTS, KINDS, Kind
 from ledger.loading.layouts import Layout
@@ -159,7 +159,9 @@ class Table(RecordFile):
         named = [name for name in names if name]
         vital = [*named[:2], *(name for name in named if layout.field(name) == "policy_scope")]
         unnamed = [f"column {number}" for number, name in enumerate(names, start=1) if not name]
-        rows = tables.rows(self.path, self._header, vital, kind is DOCUMENTS, layout.field, _neighbours(layout, names))
+        rows = tables.rows(
+            self.path, self._header, vital, kind is DOCUMENTS, layout.field, _next_columns(layout, names)
+        )
         for line, row, span in rows:
             if isinstance(row, dict) and unnamed:
                 spare = {name: row.pop(name).strip() for name in unnamed}
@@ -213,7 +215,7 @@ class Parquet(TypedTable):
         return enumerate(parquet.rows(self.path), start=1)
 
 
-class Sheet(TypedTable):
+class Worksheet(TypedTable):
     typing = "sheet"
 
     def __init__(self, path: Path, options: LoadOptions, name: str) -> None:
@@ -241,12 +243,12 @@ class Sheet(TypedTable):
         return self._sheet.rows()
 
 
-def _neighbours(layout: Layout, names: list[str]) -> Iterator[Neighbour]:
+def _next_columns(layout: Layout, names: list[str]) -> Iterator[NextColumn]:
     """Were a required column to take the end of a number, the row would have a cell too many."""
     fields = [layout.field(name) for name in names]
     for place, (before, field) in enumerate(pairwise(fields), start=1):
         if before == "value" and not CLAIM_NEEDS.intersection(fields[place:]):
-            yield Neighbour(place, "numbers" if field in cells.NUMBERS else "text" if field else "anything")
+            yield NextColumn(place, "numbers" if field in cells.NUMBERS else "text" if field else "anything")
 
 
 def _counting(outcome: Outcome, unit: str) -> Outcome:
