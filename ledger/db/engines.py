@@ -11,10 +11,12 @@ from urllib.parse import quote, urlencode
 import psycopg
 import sqlalchemy
 from psycopg.adapt import AdaptersMap
+from psycopg.types.json import set_json_loads
 from sqlalchemy import Connection, Dialect, Engine
 from sqlalchemy.pool import ConnectionPoolEntry
 
 from ledger.errors import InvalidInput
+from ledger.records import exact
 
 SECONDS_BETWEEN_PINGS = 2.0
 HAS_OUR_DEFAULTS = """
@@ -53,6 +55,7 @@ def create(url: str) -> Engine:
         hide_parameters=True,
         use_native_hstore=False,
     )
+    sqlalchemy.event.listen(engine, "connect", lambda driver, _: set_json_loads(exact.loads, driver))
     sqlalchemy.event.listen(engine, "connect", _note_defaults)
     sqlalchemy.event.listen(engine, "checkout", partial(_check_alive, engine.dialect))
     return engine
@@ -110,9 +113,25 @@ def borrowed(connection: Connection) -> Iterator[None]:
         isolation_level=psycopg.IsolationLevel.READ_COMMITTED,
         prepare_threshold=None,
         # A copy, since the workers register a dumper, and psycopg has no way to remove one.
-        _adapters=AdaptersMap(driver.adapters),
+        _adapters=_our_adapters(driver),
     ):
         yield
+
+
+@contextmanager
+def reading_exactly(driver: Any) -> Iterator[None]:
+    """For a connection that is in its owner's transaction, which may be an async one."""
+    theirs, driver._adapters = driver.adapters, _our_adapters(driver)
+    try:
+        yield
+    finally:
+        driver._adapters = theirs
+
+
+def _our_adapters(driver: psycopg.BaseConnection[Any]) -> AdaptersMap:
+    adapters = AdaptersMap(driver.adapters)
+    set_json_loads(exact.loads, adapters)
+    return adapters
 
 
 @contextmanager

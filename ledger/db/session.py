@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sqlalchemy import Connection, RowMapping
 
+from ledger.db import engines
 from ledger.db.async_bridge import Bridge
 from ledger.db.database import Database, Result, Transaction, translated_errors
 from ledger.errors import Busy, InvalidInput, Unavailable
@@ -84,7 +85,7 @@ class Session:
                 )
             if getattr(connection.connection.dbapi_connection, "autocommit", False):
                 raise InvalidInput("A connection in autocommit mode has no transaction to join. Leave it out.")
-            with connection.begin_nested():
+            with connection.begin_nested(), engines.reading_exactly(connection.connection.driver_connection):
                 transaction = Transaction(connection)
                 theirs = transaction.run(GET_CALLER).one()
                 transaction.run(ACT_AS, *self._settings)

@@ -111,6 +111,21 @@ def test_a_type_that_would_reject_stored_claims_must_be_meant(repo):
             repo.set_vocabulary(VOCABULARY, mode=mode)
 
 
+@pytest.mark.core
+def test_a_later_type_rejects_stored_claims_and_dropping_it_frees_them(db, repo, tmp_path):
+    repo.set_vocabulary({"version": "1", "predicates": {"REG": {}}})
+    path = table(tmp_path / "a.csv", "a,REG,12345678")
+    repo.load(path)
+    say(repo, "b", "REG", value=7)
+    assert facts(db, repo) == json.dumps([("REG", "a", 12345678), ("REG", "b", 7)])
+    repo.set_vocabulary({"version": "2", "predicates": {"REG": {"value_type": "text"}}}, mode="replace")
+    assert facts(db, repo) == "[]"
+    repo.load(path)
+    assert facts(db, repo) == json.dumps([("REG", "a", "12345678")])
+    repo.set_vocabulary({"version": "3", "predicates": {"REG": {}}})
+    assert facts(db, repo) == json.dumps([("REG", "a", "12345678"), ("REG", "b", 7)])
+
+
 def test_an_export_keeps_values_that_do_not_fit(db, typed, tmp_path):
     say(typed, "a", "STAFF", value="1,400")
     work(db, only=WORKERS)

@@ -44,7 +44,7 @@ begin
         select p.spelling from changes c
         join ledger_data.predicates p on p.tenant_id = p_tenant and p.vocabulary_no in (c.record_no, c.old_no)
         group by c.record_no, p.spelling, p.predicate, p.is_single, p.ttl_days, p.half_life_days, p.min_score,
-            p.accept_at, p.needs_review, p.subject_types, p.object_types, p.spellings, p.label
+            p.accept_at, p.needs_review, p.subject_types, p.object_types, p.spellings, p.label, p.value_type
         having count(*) = 1
     ) into v_all_change, v_spellings;
 
