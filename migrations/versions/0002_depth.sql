@@ -486,6 +486,8 @@ create table if not exists ledger_data.merge_marks (
 alter table ledger_data.merge_marks enable row level security;
 call ledger_data.show_to_readers('ledger_data.merge_marks');
 
+alter table ledger_data.pending add column opened_at timestamp with time zone;
+
 comment on table ledger_data.analysts is 'citus: copied to every node';
 
 -- What the standing merges come to, so that most reads need not replay them. A cluster has rows for each set of scopes
@@ -3884,6 +3886,25 @@ language sql immutable as $$
     end
 $$;
 
+-- May a seal that this snapshot does not see give a ledger time at or before p_known_at? The snapshot must be later than that.
+-- Such a seal took only entries that had committed by then, so the snapshot shows them as pending. It deleted them before it
+-- read the clock, and a row's xmax names its deleter whatever the snapshot.
+create or replace function ledger_data.is_being_sealed(p_tenant text, p_known_at timestamptz) returns boolean
+language plpgsql as $$
+begin
+    return exists (
+        select from (
+            -- xmax is the low 32 bits of a transaction's number. The whole is the nearest such number to the snapshot's.
+            select near + (xmax::text::bigint - near)::bit(32)::integer as deleter
+            from ledger_data.pending, (select pg_snapshot_xmax(pg_current_snapshot())::text::bigint) snapshot (near)
+            where tenant_id = p_tenant and xmax::text <> '0' and (opened_at <= p_known_at or opened_at is null)
+            offset 0
+        ) taken
+        where pg_xact_status(deleter::text::xid8) <> 'aborted'
+    );
+end
+$$;
+
 -- One row if an entry had its ledger time by p_known_at, and else none. A null stands for now, when all that has
 -- committed is known. Join it to a table to filter that: unlike a function that returns a boolean, it is inlined.
 create or replace function ledger_data.known_by(p_tenant text, p_entry_no bigint, p_known_at timestamptz)
@@ -3913,6 +3934,19 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.logged_claim', '{ledger_service, ledger_worker}');
+
+-- Where a lock orders the records, open the entry after taking it: "latest" goes by entry number.
+create or replace function ledger_data.open_entry(p_tenant text, p_actor text, p_recorded_at timestamptz default null)
+returns ledger_data.entry
+language plpgsql as $$
+declare
+    v_entry_no bigint := nextval('ledger_data.numbers');
+    v_now timestamptz := clock_timestamp();
+begin
+    insert into ledger_data.pending values (p_tenant, v_entry_no, v_now);
+    return (p_tenant, v_entry_no, least(p_recorded_at, v_now), ledger_data.acting_role(), p_actor);
+end
+$$;
 
 create or replace function ledger_data.record_digest(p_body text) returns bytea
 language sql stable as $$
@@ -4075,6 +4109,59 @@ language sql stable as $$
     ) records
     where tenant_id = p_tenant
 $$;
+
+-- Returns once the caller sees every record that will ever have a ledger time at or before p_known_at, or refuses.
+-- It neither writes nor locks, so it serves a read-only transaction.
+create or replace function ledger_data.require_settled(p_known_at timestamptz) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_has_one_snapshot boolean := current_setting('transaction_isolation') in ('repeatable read', 'serializable');
+begin
+    if p_known_at is null or ledger.tenant() is null or p_known_at <= ledger.settled_at() then
+        return;
+    end if;
+    -- A caller's clock may run a little ahead of ours.
+    if p_known_at > clock_timestamp() + interval '1 second' then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is in the future, so its answer could still change. Leave it out to read the present.',
+            p_known_at
+        );
+    end if;
+    if pg_is_in_recovery() then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is after the latest record (%s), and a replica cannot tell what is still to reach it. '
+            'Use ledger.settled_at() or an earlier time.',
+            p_known_at, coalesce(ledger.settled_at()::text, 'there is none')
+        );
+    end if;
+    if ledger_data.is_on_node() then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is not settled yet, and Citus cannot settle it in a query that also reads a view. '
+            'Use ledger.settled_at() or an earlier time.', p_known_at
+        );
+    end if;
+    if v_has_one_snapshot and p_known_at > now() then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is after the start of this transaction, which sees nothing that has committed since. '
+            'Use now() or an earlier time.', p_known_at
+        );
+    end if;
+    while clock_timestamp() <= p_known_at loop
+        perform pg_sleep_until(p_known_at);
+    end loop;
+    -- A seal that takes its entries after this test reads a later clock.
+    while ledger_data.is_being_sealed(ledger.tenant(), p_known_at) loop
+        if v_has_one_snapshot then
+            raise sqlstate 'LG003' using message = format(
+                'known_at %s is not settled: a write was getting its ledger time as this transaction began. '
+                'Run the transaction again, or use ledger.settled_at().', p_known_at
+            );
+        end if;
+        perform pg_sleep(0.005);
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.require_settled', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- The readings in which a reviewer's decision on two ids is to be recorded: one for p_published if that is given,
 -- and else one for each of pair_scopes.
@@ -5155,9 +5242,10 @@ declare
     v_entry_nos bigint[] := array(
         select distinct (v_numbers -> (copy ->> 'entry_no'))::bigint from unnest(p_copies) copy where copy ? 'entry_no'
     );
+    v_now timestamptz := clock_timestamp();
     batch record;
 begin
-    insert into ledger_data.pending select p_tenant, unnest(v_entry_nos);
+    insert into ledger_data.pending select p_tenant, unnest(v_entry_nos), v_now;
     -- Each table after those that it refers to.
     for batch in
         select name, array_agg(copy || jsonb_build_object('salt', gen_random_uuid()) || (

@@ -26,7 +26,6 @@ def test_a_databases_own_defaults_change_nothing(cluster, database, superuser, s
         repo = db.repository(scopes=["default"])
         say(repo, ACME, HQ, "oslo", valid_to="9999-12-31T23:00:00Z")
         work(db)
-        # A time after the latest record can only be settled in a read-committed transaction.
         [[now]] = superuser.execute("select clock_timestamp()")
         [fact] = repo.facts(ACME, known_at=now)
     assert (fact.valid_to.hour, fact.valid_to.utcoffset()) == (23, UTC.utcoffset(None))

@@ -146,17 +146,11 @@ def test_a_read_waits_for_a_seal_that_is_under_way(db, repo, cluster, database):
         assert repo.facts(known_at=stamped_before) == []
 
 
-@pytest.mark.needs_session
-def test_an_unsettled_time_is_refused(db, repo, cluster, database):
+def test_an_unsettled_time_is_refused(db, repo):
     say(repo, ACME, HQ, "oslo")
     work(db)
     with pytest.raises(NotSettled, match="in the future"):
         repo.facts(known_at=datetime.now(UTC) + timedelta(hours=1))
-    with psycopg.connect(cluster.url(database), autocommit=True) as reader:
-        reader.execute("set ledger.tenant = 'default'; set ledger.scopes = '*'; set default_transaction_read_only = on")
-        assert reader.execute("select count(*) from ledger.facts_at(null, ledger.settled_at())").fetchone() == (1,)
-        with pytest.raises(psycopg.Error, match="after the latest record"):
-            reader.execute("select * from ledger.facts_at(null, now())")
 
 
 def test_results_are_the_same_in_every_time_zone(cluster, database, monkeypatch):

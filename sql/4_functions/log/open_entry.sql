@@ -4,8 +4,9 @@ returns ledger_data.entry
 language plpgsql as $$
 declare
     v_entry_no bigint := nextval('ledger_data.numbers');
+    v_now timestamptz := clock_timestamp();
 begin
-    insert into ledger_data.pending values (p_tenant, v_entry_no);
-    return (p_tenant, v_entry_no, least(p_recorded_at, clock_timestamp()), ledger_data.acting_role(), p_actor);
+    insert into ledger_data.pending values (p_tenant, v_entry_no, v_now);
+    return (p_tenant, v_entry_no, least(p_recorded_at, v_now), ledger_data.acting_role(), p_actor);
 end
 $$;

@@ -1,6 +1,9 @@
--- Returns once no record can be given a ledger time at or before p_known_at, or refuses. It leaves nothing written.
+-- Returns once the caller sees every record that will ever have a ledger time at or before p_known_at, or refuses.
+-- It neither writes nor locks, so it serves a read-only transaction.
 create or replace function ledger_data.require_settled(p_known_at timestamptz) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_has_one_snapshot boolean := current_setting('transaction_isolation') in ('repeatable read', 'serializable');
 begin
     if p_known_at is null or ledger.tenant() is null or p_known_at <= ledger.settled_at() then
         return;
@@ -12,11 +15,10 @@ begin
             p_known_at
         );
     end if;
-    if current_setting('transaction_read_only')::boolean
-        or current_setting('transaction_isolation') <> 'read committed' then
+    if pg_is_in_recovery() then
         raise sqlstate 'LG003' using message = format(
-            'known_at %s is after the latest record (%s), and only a read-write, read-committed transaction can '
-            'settle that. Use ledger.settled_at() or an earlier time.',
+            'known_at %s is after the latest record (%s), and a replica cannot tell what is still to reach it. '
+            'Use ledger.settled_at() or an earlier time.',
             p_known_at, coalesce(ledger.settled_at()::text, 'there is none')
         );
     end if;
@@ -26,16 +28,25 @@ begin
             'Use ledger.settled_at() or an earlier time.', p_known_at
         );
     end if;
+    if v_has_one_snapshot and p_known_at > now() then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is after the start of this transaction, which sees nothing that has committed since. '
+            'Use now() or an earlier time.', p_known_at
+        );
+    end if;
     while clock_timestamp() <= p_known_at loop
         perform pg_sleep_until(p_known_at);
     end loop;
-    -- Wait out a seal that is under way; any later one reads a later clock. Rolling back frees the lock at once.
-    begin
-        perform ledger_data.take_lock(ledger.tenant(), 'seal');
-        raise sqlstate 'LG000';
-    exception when sqlstate 'LG000' then
-        return;
-    end;
+    -- A seal that takes its entries after this test reads a later clock.
+    while ledger_data.is_being_sealed(ledger.tenant(), p_known_at) loop
+        if v_has_one_snapshot then
+            raise sqlstate 'LG003' using message = format(
+                'known_at %s is not settled: a write was getting its ledger time as this transaction began. '
+                'Run the transaction again, or use ledger.settled_at().', p_known_at
+            );
+        end if;
+        perform pg_sleep(0.005);
+    end loop;
 end
 $$;
 call ledger_data.expose('ledger_data.require_settled', '{ledger_analyst, ledger_service, ledger_worker}');

@@ -1,4 +1,5 @@
 -- Gives all committed, pending entries one ledger time, and their records the next positions in the log.
+-- Never call it in a transaction that has opened an entry: is_being_sealed could not see that one.
 create or replace function ledger_data.seal() returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare

@@ -13,9 +13,10 @@ declare
     v_entry_nos bigint[] := array(
         select distinct (v_numbers -> (copy ->> 'entry_no'))::bigint from unnest(p_copies) copy where copy ? 'entry_no'
     );
+    v_now timestamptz := clock_timestamp();
     batch record;
 begin
-    insert into ledger_data.pending select p_tenant, unnest(v_entry_nos);
+    insert into ledger_data.pending select p_tenant, unnest(v_entry_nos), v_now;
     -- Each table after those that it refers to.
     for batch in
         select name, array_agg(copy || jsonb_build_object('salt', gen_random_uuid()) || (
