@@ -125,8 +125,15 @@ def programs() -> None:
 
 @click.command("add-analyst")
 @click.argument("name")
+@click.option(
+    "--timeout",
+    type=click.IntRange(0, 86400),
+    metavar="SECONDS",
+    help="How long one statement may take; 0 for no limit.  "
+    f"[default: what the login or the database has, or else {prerequisites.ANALYST_TIMEOUT_SECONDS}]",
+)
 @options.shared
-def add_analyst(run: Invocation, name: str) -> None:
+def add_analyst(run: Invocation, name: str, timeout: int | None) -> None:
     """Create a SQL login that can read only one tenant and the scopes given, and print its address.
 
     For a login that exists, it replaces the tenant and scopes, and leaves the password.
@@ -135,7 +142,7 @@ def add_analyst(run: Invocation, name: str) -> None:
         raise click.UsageError("Name the analyst's scopes with --scope.")
     url = run.db.url
     with databases.admin_database(Settings()) as database:
-        password = analysts.add_analyst(database, name, run.caller)
+        password = analysts.add_analyst(database, name, run.caller, timeout)
     address = analysts.address(url, user=name, password=password)
     run.output.note(f"{name} can read tenant {run.tenant} with the scopes {', '.join(run.scopes)}.")
     run.output.result({"login": name, "url": address}, address)

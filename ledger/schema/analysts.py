@@ -12,8 +12,11 @@ from ledger.records.caller import AllScopes, Caller
 from ledger.schema import prerequisites
 
 
-def add_analyst(database: Database, name: str, caller: Caller) -> str | None:
-    """Binds a login to the caller's tenant and scopes. Returns the password if the login is new."""
+def add_analyst(database: Database, name: str, caller: Caller, timeout: int | None = None) -> str | None:
+    """Binds a login to the caller's tenant and scopes. Returns the password if the login is new.
+
+    `timeout` is the seconds that a statement may take, and 0 is no limit. Without it, a login keeps any that it has.
+    """
     if isinstance(caller.scopes, AllScopes):
         raise PermissionDenied("An analyst needs named scopes.")
     if not name.isprintable() or not 0 < len(name.encode()) <= 63 or name.startswith(("pg_", "ledger_")):
@@ -39,6 +42,9 @@ def add_analyst(database: Database, name: str, caller: Caller) -> str | None:
         transaction.run(sql.SQL("grant ledger_analyst to {}").format(role).as_string())
         transaction.run("select ledger_data.bind_analyst(%s, %s, %s)", name, caller.tenant, list(caller.scopes))
         transaction.run(prerequisites.BAR_ANALYSTS_FROM_AGE)
+        if timeout is not None:
+            transaction.run(sql.SQL("alter role {} set statement_timeout = {}").format(role, f"{timeout}s").as_string())
+        transaction.run(prerequisites.LIMIT_ANALYSTS)
     return password
 
 

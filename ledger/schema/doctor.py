@@ -43,6 +43,7 @@ def examine(database: Database) -> list[Diagnosis]:
         *_run(database, "extensions", _age_preload),  # before the check of the graphs, which loads AGE
         *_run(database, "roles", _roles),
         *_run(database, "roles", _analysts_and_age),
+        *_run(database, "roles", _analysts_timeouts),
     ]
     if all(each.level != "problem" for each in usable):
         findings += [*_run(database, "drift", _drift), *_run(database, "graphs", _graphs)]
@@ -139,6 +140,13 @@ def _analysts_and_age(transaction: Transaction) -> Verdicts:
     analysts = transaction.rows(f"{prerequisites.ANALYSTS} order by 1")
     if logins := [each["login"] for each in analysts if each["library_path"] is None or not is_on_path]:
         yield "warning", f"These analysts can load Apache AGE, and then crash the server: {', '.join(logins)}. {mend}"
+
+
+def _analysts_timeouts(transaction: Transaction) -> Verdicts:
+    analysts = transaction.rows(f"{prerequisites.ANALYSTS_SETTINGS} order by 1")
+    if logins := [each["login"] for each in analysts if "statement_timeout" not in each["chosen"]]:
+        mend = "Have a superuser run `ledger migrate`."
+        yield "warning", f"These analysts' statements have no time-out: {', '.join(logins)}. {mend}"
 
 
 def _roles(transaction: Transaction) -> Verdicts:

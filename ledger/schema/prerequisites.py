@@ -154,10 +154,46 @@ end
 $$;
 """
 
+ANALYST_TIMEOUT_SECONDS = 300
+# Each analyst, with the names of the settings that someone has chosen for its login, this database or the whole server.
+ANALYSTS_SETTINGS = f"""\
+select login, array(
+            select split_part(setting, '=', 1) from pg_db_role_setting, unnest(setconfig) setting
+            where setrole in (0, to_regrole(quote_ident(login)))
+                and setdatabase in (0, (select oid from pg_database where datname = current_database()))
+            union
+            select name from pg_settings where source = 'configuration file' and name = 'statement_timeout'
+        ) as chosen
+        from ({ANALYSTS}) analysts"""
+
+LIMIT_ANALYSTS = f"""\
+-- A forgotten query must end. And compiling one on the views takes longer than running it.
+do $$
+declare
+    analyst record;
+begin
+    for analyst in
+        {ANALYSTS_SETTINGS}
+    loop
+        begin
+            if 'statement_timeout' <> all(analyst.chosen) then
+                execute format('alter role %I set statement_timeout = %L', analyst.login, '{ANALYST_TIMEOUT_SECONDS}s');
+            end if;
+            if 'jit' <> all(analyst.chosen) then
+                execute format('alter role %I set jit = off', analyst.login);
+            end if;
+        exception when insufficient_privilege then
+            null;  -- Someone else made this login. `ledger doctor` names the analysts who have no time-out.
+        end;
+    end loop;
+end
+$$;
+"""
+
 
 def script(owner: str | None = None) -> str:
     """All that must be done before `owner` can migrate. By default that is the role that runs it."""
     if owner is not None and not (owner.isprintable() and 0 < len(owner.encode()) <= 63 and "$rights$" not in owner):
         raise InvalidInput("it must be the name of a login, in 1 to 63 bytes", "owner")
     rights = _RIGHTS.format(owner="current_user" if owner is None else sql.Literal(owner).as_string())
-    return "\n".join([ROLES, rights, AGE, BAR_ANALYSTS_FROM_AGE])
+    return "\n".join([ROLES, rights, AGE, BAR_ANALYSTS_FROM_AGE, LIMIT_ANALYSTS])

@@ -111,6 +111,7 @@ def test_a_home_whose_server_still_runs_stops_giving_age_to_analysts(released, m
 
     assert command(None, *edges) == earlier != ""
     age.assert_browsing_is_safe(analyst)
+    assert run_sql(analyst, "show statement_timeout") == [("5min",)]
     assert run_sql(analyst, indexes) == indexed
     assert {json.loads(line)["level"] for line in command(None, "doctor", "--json").splitlines()} == {"ok"}
 
