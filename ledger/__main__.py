@@ -8,9 +8,12 @@ def main() -> None:
     gc.disable()
     from ledger import cli
 
+    cli.main(obj=_collect_from_now_on)
+
+
+def _collect_from_now_on() -> None:
     gc.freeze()
     gc.enable()
-    cli.main()
 
 
 if __name__ == "__main__":

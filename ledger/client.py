@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,7 +14,6 @@ from ledger.db.database import Database
 from ledger.db.replicas import Replica
 from ledger.db.session import Session
 from ledger.errors import InvalidInput
-from ledger.flows import Flows
 from ledger.graph import queries
 from ledger.jobs import runner, status
 from ledger.jobs.runner import WorkReport
@@ -34,6 +34,8 @@ from ledger.writing import deciding
 if TYPE_CHECKING:
     from sqlalchemy import orm
 
+    from ledger.flows import Flows
+
 
 class Ledger:
     """A pool of connections to one database. Keep one for the life of a process."""
@@ -51,7 +53,6 @@ class Ledger:
         self._replica = replica
         self._embedder = embedder
         self._fallbacks = fallbacks
-        self.flows = Flows(database)
 
     @classmethod
     def connect(
@@ -93,6 +94,12 @@ class Ledger:
     def url(self) -> str:
         """The address of the database, for psql or psycopg."""
         return self._database.url
+
+    @cached_property
+    def flows(self) -> "Flows":
+        from ledger.flows import Flows
+
+        return Flows(self._database)
 
     def repository(
         self,

@@ -3,11 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
-
-from rapidfuzz.distance import OSA
 
 from ledger.text import name_keys
 from ledger.text.names import normalise
@@ -38,7 +36,8 @@ def likeness(name: str, other: str, similarity: float | None) -> Likeness | None
     # Dates, versions and numbered things look alike, and would fill the queue.
     if a.numbers - b.numbers and b.numbers - a.numbers:
         return None
-    spelling = max(OSA.normalized_similarity(a.normal, b.normal), OSA.normalized_similarity(a.in_order, b.in_order))
+    alike = _similarity()
+    spelling = max(alike(a.normal, b.normal), alike(a.in_order, b.in_order))
     score = max(spelling, similarity or 0)
     if spelling >= NEAR_SPELLING:
         return Likeness(score, "spelling")
@@ -72,3 +71,10 @@ def _shape(name: str) -> Shape:
 def _trigrams(name: str) -> set[str]:
     padded = [f" {word} " for word in name_keys.words(normalise(name[:LONGEST_COMPARED]))]
     return {word[n : n + 3] for word in padded for n in range(len(word) - 2)}
+
+
+@cache
+def _similarity() -> Callable[[str, str], float]:
+    from rapidfuzz.distance import OSA
+
+    return OSA.normalized_similarity

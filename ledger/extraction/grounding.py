@@ -7,14 +7,14 @@ Only white space, quote marks and Unicode composition may differ. Texts are comp
 import re
 import unicodedata
 
-from ledger.text.scripts import UNSPACED
+from ledger.text.scripts import UNSPACED, compile_on_use
 
 QUOTE_MARKS = "\"'`\u00ab\u00bb\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f\u2039\u203a\u300c\u300d\u300e\u300f"
 AS_ONE_MARK = str.maketrans(dict.fromkeys(QUOTE_MARKS, '"'))
 # Combining marks, and the blocks of the Indic scripts, whose vowel signs \w leaves out.
 MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
 LETTER = rf"(?:(?!{UNSPACED})[\w{MARKS}])"
-TOKEN = re.compile(
+TOKEN = compile_on_use(
     rf"""
     (?:(?<![\w)])[-\u2212])?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*{LETTER}*  # a number, with its sign and its parts
     | {LETTER}+(?:['\u2019]t\b)?                                        # a word, with its n't

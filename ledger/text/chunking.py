@@ -12,10 +12,10 @@ from pydantic import Field, model_validator
 from ledger.errors import InvalidInput
 from ledger.records.fields import Record
 from ledger.text import Offsets
-from ledger.text.scripts import UNSPACED
+from ledger.text.scripts import UNSPACED, compile_on_use
 
-WORD_EDGE = re.compile(rf"(?<!\S)|(?!\S)|(?<={UNSPACED})|(?={UNSPACED})")
-WORD_START = re.compile(rf"(?<!\S)\S|{UNSPACED}|(?<={UNSPACED})\S")
+WORD_EDGE = compile_on_use(rf"(?<!\S)|(?!\S)|(?<={UNSPACED})|(?={UNSPACED})")
+WORD_START = compile_on_use(rf"(?<!\S)\S|{UNSPACED}|(?<={UNSPACED})\S")
 SENTENCE_END = re.compile(r"""[.!?]["')\u201d\u2019]?(?=\s+[^\sa-z])|[\u3002\uff01\uff1f][\u300d\u201d]?""")
 LINE_END = re.compile(r"[ \t]*[\r\n]")
 LONE_LINE_BREAK = re.compile(r"(?<![\r\n])\r?\n(?![ \t]*[\r\n])")

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from py_rust_stemmers import SnowballStemmer
 
-from ledger.text.scripts import UNSPACED
+from ledger.text.scripts import UNSPACED, compile_on_use
 
 # Raise this when any text would get other terms. The workers then file every passage and claim again.
 VERSION = 1
@@ -18,8 +18,8 @@ MENTION, TITLE = "@", "#"
 
 # `\w` leaves out combining marks, and so would cut up the words of Indic scripts.
 MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code)).startswith("M"))
-IS_UNSPACED = re.compile(UNSPACED)
-WORD = re.compile(rf"(?=[\w{MARKS}]){UNSPACED}|(?:(?!{UNSPACED})(?:[^\W_]|[{MARKS}]))+")
+IS_UNSPACED = compile_on_use(UNSPACED)
+WORD = compile_on_use(rf"(?=[\w{MARKS}]){UNSPACED}|(?:(?!{UNSPACED})(?:[^\W_]|[{MARKS}]))+")
 ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+|(?<=[\u0415\u0435])\u0308|\u0301")
 CYRILLIC = re.compile("[\u0400-\u04ff]")
 QUALIFIER = re.compile(r"\s*\([^()]*\)\s*$")

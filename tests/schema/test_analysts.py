@@ -6,7 +6,9 @@ import pytest
 from tests.support.processes import run_sql
 
 # The embedded server has no JIT for anyone, so the login's own setting is told by its source.
-SETTINGS = "select current_setting('statement_timeout'), setting from pg_settings where name = 'jit' and source = 'user'"
+SETTINGS = (
+    "select current_setting('statement_timeout'), setting from pg_settings where name = 'jit' and source = 'user'"
+)
 
 
 @pytest.fixture

@@ -35,8 +35,27 @@ def test_importing_loads_no_heavy_library():
     assert (heavy | {"rattler", "click", "sqlalchemy.orm", "yaml", "httpx"}) & set(loaded) == set()
 
 
+def test_a_command_imports_only_what_it_needs():
+    def loaded(*arguments):
+        code = (
+            "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from ledger.__main__ import main; main()"
+        )
+        done = subprocess.run([sys.executable, "-c", code, *arguments], check=True, capture_output=True, text=True)
+        return set(done.stdout.split())
+
+    assert {"sqlalchemy", "pydantic", "psycopg"} & loaded("--version") == set()
+    for_others = {"rapidfuzz", "ledger.flows", "ledger.evaluation", "ledger.schema.doctor"}
+    assert for_others & loaded("facts", "--help") == set()
+
+
+def test_garbage_is_collected_once_a_command_runs():
+    code = "import atexit, gc; atexit.register(lambda: print(gc.isenabled())); from ledger.__main__ import main; main()"
+    assert subprocess.run([sys.executable, "-c", code, "roles"], capture_output=True).stdout.endswith(b"True\n")
+
+
 def test_the_gpl_libraries_are_not_imported_until_they_are_used():
-    code = "import sys, ledger.cli, ledger.workers.communities; print({'igraph', 'leidenalg'} & set(sys.modules))"
+    code = "import sys, ledger.cli, ledger.workers.communities; ledger.cli.main.list_commands(None); "
+    code += "print({'igraph', 'leidenalg'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
