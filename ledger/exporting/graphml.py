@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TextIO
 from xml.sax.saxutils import escape
 
@@ -16,6 +17,7 @@ KEYS = {
 }
 # XML 1.0 has no way to write these.
 NOT_XML = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NEEDS_CARE = re.compile(r"[\x01-\x1f&<>\ufffe\uffff]")
 NOT_IN_A_TOKEN = re.compile(r"[^A-Za-z0-9:.-]")
 
 
@@ -24,14 +26,17 @@ def write(snapshot: Snapshot, file: TextIO) -> None:
 
     def element(tag: str, data: Mapping[str, object], **ids: str) -> None:
         nonlocal replaced
-        file.write(f"    <{tag} " + " ".join(f'{name}="{each}"' for name, each in ids.items()) + ">")
+        parts = [f"    <{tag}", *[f' {name}="{each}"' for name, each in ids.items()], ">"]
         for name in KEYS[tag]:
-            if data.get(name) is not None:
-                text, count = NOT_XML.subn("\ufffd", spelling.as_text(data[name]))
-                replaced += count
-                # A parser would turn a bare carriage return into a line feed.
-                file.write(f'<data key="{tag}.{name}">{escape(text, {chr(13): "&#13;"})}</data>')
-        file.write(f"</{tag}>\n")
+            if (value := data.get(name)) is not None:
+                text = spelling.as_text(value)
+                if NEEDS_CARE.search(text):
+                    text, count = NOT_XML.subn("\ufffd", text)
+                    replaced += count
+                    # A parser would turn a bare carriage return into a line feed.
+                    text = escape(text, {"\r": "&#13;"})
+                parts.append(f'<data key="{tag}.{name}">{text}</data>')
+        file.write(f"{''.join(parts)}</{tag}>\n")
 
     file.write('<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
     for tag, keys in KEYS.items():
@@ -60,6 +65,7 @@ def write(snapshot: Snapshot, file: TextIO) -> None:
         snapshot.notes.append(f"{replaced:,} control character(s) that XML cannot hold were written as U+FFFD.")
 
 
+@lru_cache(16_384)
 def _token(entity_id: str) -> str:
     """GraphML's ids are XML name tokens. No two entities get the same one."""
     return NOT_IN_A_TOKEN.sub(lambda match: f"_{ord(match[0]):x}_", entity_id)

@@ -3,7 +3,9 @@
 A claim is described, and never asserted as a triple of its own, since it may be rejected or hold only for a time.
 """
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import quote
 
 from ledger.db.database import Row
@@ -12,31 +14,41 @@ from ledger.exporting.rdf import Iri, Resource
 from ledger.exporting.snapshot import Snapshot
 
 
+NEEDS_NO_QUOTING = re.compile(r"[A-Za-z0-9_:~-][A-Za-z0-9_:~.-]*")
+
+
+def _segment(text: str) -> str:
+    if NEEDS_NO_QUOTING.fullmatch(text):
+        return text
+    # Dots too, if that is all there is: an id of ".." would climb the path.
+    return quote(text, safe=":") if text.strip(".") else "%2E" * len(text)
+
+
 class Provenance:
     def __init__(self, snapshot: Snapshot, base_iri: str | None) -> None:
         self._rows = snapshot.rows
         self._base = base_iri or f"urn:claim-ledger:tenant:{quote(snapshot.caller.tenant, safe='')}/"
+        # For what many claims refer to.
+        self._shared_iri = lru_cache(16_384)(self._iri)
 
     def nodes(self) -> Iterator[Resource]:
         for part in (self._documents, self._extractions, self._claims, self._reviews, self._entities, self._facts):
             yield from part()
 
-    def _iri(self, kind: str, *ids: object) -> Iri:
-        # Dots too, if that is all there is: an id of ".." would climb the path.
-        parts = (quote(str(each), safe=":") if str(each).strip(".") else "%2E" * len(str(each)) for each in ids)
-        return Iri(f"{self._base}{kind}/{'/'.join(parts)}")
+    def _iri(self, kind: str, *ids: str) -> Iri:
+        return Iri(f"{self._base}{kind}/{'/'.join(map(_segment, ids))}")
 
     def _revision(self, row: Row) -> Iri:
-        return self._iri("revision", row["document_id"], row["revision"])
+        return self._shared_iri("revision", row["document_id"], row["revision"])
 
     def _extraction(self, row: Row) -> Iri:
-        return self._iri("extraction", row["extractor_version"], row["document_id"], row["revision"])
+        return self._shared_iri("extraction", row["extractor_version"], row["document_id"], row["revision"])
 
     def _statement(self, row: Row) -> dict[str, object]:
         return {
-            "ledger:subject": self._iri("entity", row["subject_id"]),
+            "ledger:subject": self._shared_iri("entity", row["subject_id"]),
             "ledger:predicate": row["predicate"],
-            "ledger:object": row["object_id"] and self._iri("entity", row["object_id"]),
+            "ledger:object": row["object_id"] and self._shared_iri("entity", row["object_id"]),
             "ledger:value": row["value"],
             "ledger:unit": row["unit"],
             "ledger:validFrom": row["valid_from"],
@@ -90,7 +102,8 @@ class Provenance:
 
     def _claims(self) -> Iterator[Resource]:
         for row in self._rows("claims", "export_claims"):
-            span = self._iri("span", row["document_id"], row["revision"], f"{row['span_start']}-{row['span_end']}")
+            spans = self._shared_iri("span", row["document_id"], row["revision"])
+            span = Iri(f"{spans}/{row['span_start']}-{row['span_end']}")
             said = {
                 "prov:wasQuotedFrom": self._revision(row),
                 "prov:value": row["quote"],
@@ -101,7 +114,7 @@ class Provenance:
             said = self._statement(row) | {
                 "prov:wasDerivedFrom": span,
                 "prov:wasGeneratedBy": self._extraction(row),
-                "prov:wasAttributedTo": self._iri("source", row["source_id"]),
+                "prov:wasAttributedTo": self._shared_iri("source", row["source_id"]),
                 "prov:generatedAtTime": row["recorded_at"],
                 "rdfs:comment": row["description"],
                 "ledger:state": row["state"],
@@ -130,7 +143,7 @@ class Provenance:
                 "rdfs:comment": row["reason"],
             }
             yield Resource(
-                self._iri("review", row["claim_id"], row["number"]), ("prov:Activity", "ledger:Review"), said
+                self._iri("review", row["claim_id"], str(row["number"])), ("prov:Activity", "ledger:Review"), said
             )
 
     def _entities(self) -> Iterator[Resource]:

@@ -1,9 +1,11 @@
 """RDF as Turtle and as JSON-LD, written a node at a time. The RDF libraries hold a whole graph in memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from decimal import Decimal
-from typing import NamedTuple, TextIO
+from functools import lru_cache, partial
+from json.encoder import encode_basestring
+from typing import Any, NamedTuple, TextIO
 
 from ledger.exporting import spelling
 
@@ -22,10 +24,10 @@ DATATYPES = {
 }
 
 
-class Iri(NamedTuple):
-    """Already percent-encoded."""
+class Iri(str):
+    """Already percent-encoded, so neither format has anything to escape in it."""
 
-    text: str
+    __slots__ = ()
 
 
 class Resource(NamedTuple):
@@ -35,37 +37,43 @@ class Resource(NamedTuple):
     types: tuple[str, ...]
     properties: dict[str, object]
 
-    def statements(self) -> Iterator[tuple[str, list[object]]]:
-        for name, value in self.properties.items():
-            if value is not None and value != []:
-                yield name, value if isinstance(value, list) else [value]
+
+def _spellers(iri: str, typed: str) -> dict[type, Callable[[Any], str]]:
+    """How a format writes each type of value, given its templates for an IRI and for a literal with a datatype."""
+
+    def literal(datatype: str, value: object) -> str:
+        return typed % (spelling.as_text(value), datatype)
+
+    # Every escape of a JSON string is one of Turtle's too.
+    spellers: dict[type, Callable[[Any], str]] = {Iri: iri.__mod__, str: encode_basestring}
+    spellers |= {kind: partial(literal, datatype) for kind, datatype in DATATYPES.items()}
+    # These repeat from claim to claim. Equal floats, such as 0.0 and -0.0, may be spelt differently.
+    spellers |= {kind: lru_cache(4096)(spellers[kind]) for kind in (bool, int, datetime)}
+    spellers[list] = lambda values: ", ".join([spellers[type(each)](each) for each in values])
+    return spellers
 
 
 def write_turtle(nodes: Iterable[Resource], file: TextIO) -> None:
-    def term(value: object) -> str:
-        if isinstance(value, Iri):
-            return f"<{value.text}>"
-        # Every escape of a JSON string is one of Turtle's too.
-        literal = spelling.as_json(spelling.as_text(value))
-        return f"{literal}^^{DATATYPES[type(value)]}" if type(value) in DATATYPES else literal
-
+    spell = _spellers("<%s>", '"%s"^^%s')
     file.writelines(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
-    for node in nodes:
-        said = "".join(f" ;\n    {name} {', '.join(map(term, values))}" for name, values in node.statements())
-        file.write(f"\n{term(node.iri)} a {', '.join(node.types)}{said} .\n")
+    for iri, types, properties in nodes:
+        said = [
+            f" ;\n    {name} {terms}"
+            for name, value in properties.items()
+            if value is not None and (terms := spell[type(value)](value))
+        ]
+        file.write(f"\n<{iri}> a {', '.join(types)}{''.join(said)} .\n")
 
 
 def write_json_ld(nodes: Iterable[Resource], file: TextIO) -> None:
-    def term(value: object) -> object:
-        if isinstance(value, Iri):
-            return {"@id": value.text}
-        text = spelling.as_text(value)
-        return {"@value": text, "@type": DATATYPES[type(value)]} if type(value) in DATATYPES else text
-
+    spell = _spellers('{"@id": "%s"}', '{"@value": "%s", "@type": "%s"}')
     file.write(f'{{"@context": {spelling.as_json(PREFIXES)}, "@graph": [')
-    for number, node in enumerate(nodes):
-        said = {name: [term(each) for each in values] for name, values in node.statements()}
-        file.write(
-            ("," if number else "") + "\n" + spelling.as_json({"@id": node.iri.text, "@type": node.types, **said})
-        )
+    for number, (iri, types, properties) in enumerate(nodes):
+        said = [
+            f', "{name}": [{terms}]'
+            for name, value in properties.items()
+            if value is not None and (terms := spell[type(value)](value))
+        ]
+        kinds = '", "'.join(types)
+        file.write(f'{"," if number else ""}\n{{"@id": "{iri}", "@type": ["{kinds}"]{"".join(said)}}}')
     file.write("\n]}\n")

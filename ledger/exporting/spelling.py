@@ -21,7 +21,14 @@ def as_json(value: object) -> str:
 def as_text(value: object) -> str:
     if isinstance(value, Decimal):
         return f"{value:f}"  # xsd:decimal has no exponent.
-    return value if isinstance(value, str) else instant(value) if isinstance(value, datetime) else as_json(value)
+    if isinstance(value, str):
+        return value
+    # As JSON has them, in a tenth of the time.
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | float):
+        return repr(value)
+    return instant(value) if isinstance(value, datetime) else as_json(value)
 
 
 def value_type(value: object) -> str | None:

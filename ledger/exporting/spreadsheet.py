@@ -44,14 +44,10 @@ def write_rows(file: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> lis
     writer.writerow(columns)
     shortened = 0
     for row in rows:
-        cells = [cell(row[name]) for name in columns]
-        for index, each in enumerate(cells):
+        cells = ["" if (each := row[name]) is None else cell(each) for name in columns]
+        for index in [n for n, each in enumerate(cells) if type(each) is str and len(each) > CELL_LENGTH // 2]:
             # Excel counts in UTF-16.
-            if (
-                isinstance(each, str)
-                and len(each) > CELL_LENGTH // 2
-                and len(units := each.encode("utf-16-le")) > 2 * CELL_LENGTH
-            ):
+            if len(units := str(cells[index]).encode("utf-16-le")) > 2 * CELL_LENGTH:
                 cells[index] = units[: 2 * CELL_LENGTH - 2].decode("utf-16-le", "ignore") + "\u2026"
                 shortened += 1
         writer.writerow(cells)
@@ -59,13 +55,19 @@ def write_rows(file: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> lis
 
 
 def cell(value: object) -> str | exact.Number:
+    if type(value) is str and value[:1].isalnum() and value.isprintable() and ";" not in value:
+        return value  # Most text. FORMULA would look at each of its characters, and match at none.
     if value is None:
         return ""
     if isinstance(value, exact.Number) and not isinstance(value, bool):
         return value
     if isinstance(value, datetime):
         return spelling.instant(value).removesuffix("T00:00:00Z")
-    return FORMULA.sub("'", ", ".join(value) if isinstance(value, list) else spelling.as_text(value))
+    return FORMULA.sub("'", value) if isinstance(value, str) else cell(_text(value))
+
+
+def _text(value: object) -> str:
+    return ", ".join(value) if isinstance(value, list) else spelling.as_text(value)
 
 
 def _rows(snapshot: Snapshot, listing: str) -> Iterator[Row]:

@@ -2439,12 +2439,13 @@ returns table (
 language sql stable as $$
     select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
         f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids, f.unit, f.belief,
+        q.quote, f.claim_ids, f.unit, f.belief,
         f.is_contested
     from ledger_data.all_facts(r) f
     cross join lateral (
         select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
     ) c
+    left join ledger_data.span_text(c.tenant_id, c.revision_no, c.span_start, c.span_end) q on true
     left join ledger_data.entity_record(r, r.scopes, f.subject_id) s on true
     left join lateral (
         select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0
@@ -2474,10 +2475,11 @@ language sql stable as $$
     select c.claim_id, coalesce(d.state, 'candidate'), d.reason, c.subject_id, c.predicate, c.object_id, c.value,
         c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, o.observed_at, c.ttl_days,
         c.description, c.qualifiers, c.scopes, c.source_id, c.document_id, c.revision, c.span_start, c.span_end,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
+        q.quote, c.extractor_version, c.event_id,
         c.recorded_at, ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit
     from ledger_data.standing_claims(r) c
     cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
+    left join ledger_data.span_text(c.tenant_id, c.revision_no, c.span_start, c.span_end) q on true
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
     order by c.record_no
 $$;
@@ -2779,6 +2781,15 @@ language sql stable as $$
     from (select distinct source_id from ledger_data.standing_documents(r)) s,
         ledger_data.source_weight(r.tenant_id, s.source_id, null) w
     order by s.source_id
+$$;
+
+-- Like `quote`, but inlined: a function's own query would check the caller's tenant and scopes again for each row.
+create or replace function ledger_data.span_text(p_tenant text, p_revision_no bigint, p_start integer, p_end integer)
+returns table (quote text)
+language sql stable as $$
+    select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
+    where tenant_id = p_tenant and record_no = p_revision_no
+    offset 0
 $$;
 
 -- The claims within a reading's scopes that are not withdrawn now, themselves or with their origin. Unlike

@@ -8,12 +8,13 @@ returns table (
 language sql stable as $$
     select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
         f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids, f.unit, f.belief,
+        q.quote, f.claim_ids, f.unit, f.belief,
         f.is_contested
     from ledger_data.all_facts(r) f
     cross join lateral (
         select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
     ) c
+    left join ledger_data.span_text(c.tenant_id, c.revision_no, c.span_start, c.span_end) q on true
     left join ledger_data.entity_record(r, r.scopes, f.subject_id) s on true
     left join lateral (
         select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0

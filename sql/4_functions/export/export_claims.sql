@@ -11,10 +11,11 @@ language sql stable as $$
     select c.claim_id, coalesce(d.state, 'candidate'), d.reason, c.subject_id, c.predicate, c.object_id, c.value,
         c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, o.observed_at, c.ttl_days,
         c.description, c.qualifiers, c.scopes, c.source_id, c.document_id, c.revision, c.span_start, c.span_end,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
+        q.quote, c.extractor_version, c.event_id,
         c.recorded_at, ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit
     from ledger_data.standing_claims(r) c
     cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
+    left join ledger_data.span_text(c.tenant_id, c.revision_no, c.span_start, c.span_end) q on true
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
     order by c.record_no
 $$;
