@@ -51,6 +51,7 @@ bench-growth: .venv/installed
 	$(BIN)/python -m benchmarks.extremes $(SHARED)/peers
 	$(BIN)/python -m benchmarks.growth $(SHARED)/peers
 	$(BIN)/python -m benchmarks.large_facts
+	$(BIN)/python -m benchmarks.everything
 
 lint: .venv/installed
 	$(BIN)/ruff check .
