@@ -1,5 +1,5 @@
--- Analyses the tables that have grown tenfold. A load outruns autovacuum, and a plan made for an empty table
--- cannot tell one tenant-leading index from another.
+-- Analyses the tables that have grown tenfold or, if small, twofold. A load outruns autovacuum, and a plan made for a table
+-- of a few rows cannot tell one tenant-leading index from another.
 create or replace function ledger_data.analyse_grown_tables() returns void
 language plpgsql set default_statistics_target = 5 as $$
 declare
@@ -8,7 +8,8 @@ begin
     for v_table in
         select oid from pg_class
         where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
-            and (pg_relation_size(oid) / current_setting('block_size')::integer > 10 * relpages
+            and (pg_relation_size(oid) / current_setting('block_size')::integer
+                    > case when relpages < 10 then 2 else 10 end * relpages
                 -- An analysis during a load finds pages, but no committed rows, and reports the table as empty.
                 or relpages > 4 and reltuples < relpages)
     loop
