@@ -32,7 +32,7 @@ def measure(claims: int, chosen: Sequence[Case]) -> list[Cost | LedgerError]:
         tempfile.TemporaryDirectory() as folder,
         chdir(folder),
         # Also for the commands, which would load the real model.
-        mock.patch.object(embedding, "from_settings", lambda _: WordEmbedder()),
+        mock.patch.object(embedding, "from_settings", return_value=WordEmbedder()),
     ):
         with Ledger.connect() as db:
             if missing := untimed(db):

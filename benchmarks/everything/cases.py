@@ -23,7 +23,7 @@ STARTS = ["--version", "--help", "facts probe"]
 COMMANDS = {
     FIXED: [
         *("facts probe", "why probe", "history probe", "neighbours probe", "entity probe", "entities Probe"),
-        *("search Probe", "ask Probe", "query walk probe", "feed --limit 100", "summaries", "sql 'select 1'"),
+        *("search Probe", "ask Probe", "query walk probe", "feed --limit 100", "sql 'select 1'"),
         *("eval retrieval questions.jsonl", "report out.html --entity probe", "compare-extractors first second"),
         "cypher \"MATCH (a:Entity) WHERE a.id = 'probe' RETURN a.name\"",
         *("load claims.jsonl", "ingest note.txt --no-extract --no-wait", "set-weight probe 0.9"),
@@ -39,7 +39,8 @@ COMMANDS = {
         *("migrate", "doctor", "roles", "programs", "url"),
     ],
     LINEAR: [
-        *("facts", "changes 2000", "communities", "summarise --dry-run", "report out.html", "review export out.csv"),
+        *("facts", "changes 2000", "communities", "summaries", "summarise --dry-run"),
+        *("report out.html", "review export out.csv"),
         *("export out", "verify", "checkpoint", "prove link", "status", "rebuild", "add-audience --scope default"),
     ],
 }
@@ -79,7 +80,6 @@ REPOSITORY: dict[Job, dict[str, Callable[[Repository], object]]] = {
         "feed": lambda repo: repo.feed(limit=100),
         "report on a document": lambda repo: repo.report("out.html", document="probe"),
         "scope_sets": lambda repo: repo.scope_sets(),
-        "summaries": lambda repo: repo.summaries(),
         "review_queue": lambda repo: repo.review_queue(2),
         "review_page": lambda repo: repo.review_page(subject="probe"),
         "load_verdicts": lambda repo: repo.load_verdicts("verdicts.csv"),
@@ -109,6 +109,7 @@ REPOSITORY: dict[Job, dict[str, Callable[[Repository], object]]] = {
         "changes": lambda repo: repo.changes("2000"),
         "report": lambda repo: repo.report("out.html"),
         "communities": lambda repo: repo.communities(),
+        "summaries": lambda repo: repo.summaries(),
         "graph_statistics": lambda repo: repo.graph_statistics(),
         "export_review_queue": lambda repo: repo.export_review_queue("out.csv"),
         "export a folder": lambda repo: repo.export("out"),

@@ -10,7 +10,7 @@ from ledger.flows import templates
 
 HUB = generating.entity_id(0)
 LINK, SEAT = generating.MANY[0], generating.SINGLE[0]
-CYPHER = "MATCH (a:Entity)-[]->(b:Entity) WHERE a.id = $entity_id RETURN b.id AS id"
+CYPHER = f"MATCH (a:Entity)-[:{LINK}]->(b:Entity) WHERE a.id = $entity_id RETURN b.id AS id"
 # So that merges and withdrawals grow with the rest.
 CLAIMS_FOR_EACH_DECISION = 500
 

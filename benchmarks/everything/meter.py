@@ -15,7 +15,8 @@ from ledger.embedded.databases import DATABASE
 
 # Of the ledger's tables and its graphs. An index counts the entries that it gave, since some scans fetch no row.
 ROWS_READ = """
-    select relname, seq_tup_read from pg_stat_user_tables union all select indexrelname, idx_tup_read from pg_stat_user_indexes
+    select relname, seq_tup_read from pg_stat_user_tables
+    union all select indexrelname, idx_tup_read from pg_stat_user_indexes
 """
 ROWS_WRITTEN = "select sum(n_tup_ins + n_tup_upd + n_tup_del)::bigint from pg_stat_user_tables"
 RESTORE = (
@@ -43,7 +44,7 @@ class Meter:
         self._rows()
 
     def cost(self, work: Callable[[Ledger], object]) -> Cost:
-        """With what it leaves for the workers. Communities are left out, since any change has them all worked out again."""
+        """With what it leaves for the workers. Not communities, which any change has worked out again whole."""
         cpu = self._cpu_seconds()
         try:
             with Ledger.connect() as db:

@@ -13,7 +13,6 @@ from ledger.exporting import spelling
 from ledger.exporting.rdf import Iri, Resource
 from ledger.exporting.snapshot import Snapshot
 
-
 NEEDS_NO_QUOTING = re.compile(r"[A-Za-z0-9_:~-][A-Za-z0-9_:~.-]*")
 
 

@@ -2783,15 +2783,6 @@ language sql stable as $$
     order by s.source_id
 $$;
 
--- Like `quote`, but inlined: a function's own query would check the caller's tenant and scopes again for each row.
-create or replace function ledger_data.span_text(p_tenant text, p_revision_no bigint, p_start integer, p_end integer)
-returns table (quote text)
-language sql stable as $$
-    select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
-    where tenant_id = p_tenant and record_no = p_revision_no
-    offset 0
-$$;
-
 -- The claims within a reading's scopes that are not withdrawn now, themselves or with their origin. Unlike
 -- unwithdrawn_claims, it gives them as they were written, with no merge or alias resolved.
 create or replace function ledger_data.standing_claims(r ledger_data.reading) returns setof ledger_data.claims
@@ -5604,6 +5595,23 @@ language sql stable as $$
     from ledger_data.current_facts(r_before, p_before) b
     full join ledger_data.current_facts(r_after, p_after) a using (fact_id)
     where (b.support, b.claim_ids, b.is_contested) is distinct from (a.support, a.claim_ids, a.is_contested)
+$$;
+
+create or replace function ledger_data.decisions_on(r ledger_data.reading, p_claim_no bigint) returns jsonb
+language plpgsql stable as $$
+begin
+    return (
+        select coalesce(jsonb_agg(jsonb_build_object(
+            'state', d.state, 'reason', d.reason, 'decided_by', d.decided_by, 'role', d.role, 'actor', d.actor,
+            'vocabulary_version', d.vocabulary_version, 'known_at', s.known_at
+        ) order by d.entry_no, d.record_no), '[]')
+        from ledger_data.decisions d
+        left join lateral (
+            select known_at from ledger_data.seals where tenant_id = r.tenant_id and entry_no = d.entry_no offset 0
+        ) s on true
+        where d.tenant_id = r.tenant_id and d.claim_no = p_claim_no and (r.known_at is null or s.known_at <= r.known_at)
+    );
+end
 $$;
 
 create or replace function ledger.facts_at(
@@ -8473,6 +8481,15 @@ $$;
 create or replace function ledger_data.sortable(p_time timestamptz) returns text
 language sql stable as $$
     select lpad(to_char(p_time at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS.US'), 27, '0')
+$$;
+
+-- Like `quote`, but inlined: a function's own query would check the caller's tenant and scopes again for each row.
+create or replace function ledger_data.span_text(p_tenant text, p_revision_no bigint, p_start integer, p_end integer)
+returns table (quote text)
+language sql stable as $$
+    select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
+    where tenant_id = p_tenant and record_no = p_revision_no
+    offset 0
 $$;
 
 -- Tells values apart as the rules do: 1 is 1.0, but neither "1" nor the entity 1, nor 1 USD.

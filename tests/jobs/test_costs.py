@@ -5,6 +5,7 @@ import math
 import psycopg
 import sqlalchemy
 
+from benchmarks.everything import fixture
 from ledger import Ledger
 from ledger.db.database import Database
 from ledger.jobs import workers
@@ -125,3 +126,24 @@ def test_rivals_that_decay_in_step_are_left_alone(db, repo):
         say(repo, ACME, HQ, town, source=source, valid_from="2020", observed_at="2020")
     work(db, clock=at(2021, 1, 1))
     assert work(db, clock=at(2031, 1, 1)).records == {}
+
+
+def test_why_does_not_read_the_ledger_time_of_every_write(db, superuser, tmp_path):
+    fixture.build(db, tmp_path, 10_000)
+    superuser.execute("set ledger.tenant = 'default'; set ledger.scopes = '*'; set role ledger_operator")
+    with superuser.transaction():
+        assert superuser.execute("select * from ledger.why('probe')").fetchall()
+        [[read]] = superuser.execute("select pg_stat_get_xact_tuples_returned('ledger_data.seals_pkey'::regclass)")
+    assert 0 < read < 30
+
+
+def test_a_chain_of_merges_costs_in_proportion_to_its_length(db, repo):
+    length = 60
+    link(repo, [(f"link{n}", f"own{n}") for n in range(length + 1)])
+    work(db)
+    before = repo.checkpoint().size
+    for n in range(length):
+        repo.merge(f"link{n}", f"link{n + 1}")
+    assert max(work(db).records.values()) < 3 * length
+    assert repo.checkpoint().size - before == length
+    assert {fact.subject_id for fact in repo.facts()} == {f"link{length}"}

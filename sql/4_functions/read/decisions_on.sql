@@ -7,7 +7,9 @@ begin
             'vocabulary_version', d.vocabulary_version, 'known_at', s.known_at
         ) order by d.entry_no, d.record_no), '[]')
         from ledger_data.decisions d
-        left join ledger_data.seals s on s.tenant_id = d.tenant_id and s.entry_no = d.entry_no
+        left join lateral (
+            select known_at from ledger_data.seals where tenant_id = r.tenant_id and entry_no = d.entry_no offset 0
+        ) s on true
         where d.tenant_id = r.tenant_id and d.claim_no = p_claim_no and (r.known_at is null or s.known_at <= r.known_at)
     );
 end
