@@ -41,7 +41,8 @@ class Meter:
         self._run("alter system set autovacuum = off", "alter system set fsync = off", "select pg_reload_conf()")
         self._await_disconnection()
         self._run(f"create database prepared template {DATABASE}")
-        self._rows()
+        # So that the first piece of work is not charged with what came before it.
+        self.cost(lambda _: None)
 
     def cost(self, work: Callable[[Ledger], object]) -> Cost:
         """With what it leaves for the workers. Not communities, which any change has worked out again whole."""
