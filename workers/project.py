@@ -1,18 +1,16 @@
-"""Keeps each audience's stored facts and AGE graph in line with the claims."""
+"""Stores the facts, entities and documents that other writes have changed."""
 
-from ledger.db.database import Transaction
-from ledger.jobs.workers import Job
-
-from .refreshing import RefreshingWorker
+from ledger.jobs.workers import Job, Worker
 
 
-class Project(RefreshingWorker):
-    def schedule(self) -> None:
-        with self.surroundings.database.transaction() as transaction:
-            transaction.run("select ledger_data.schedule_graphs()")
+class Project(Worker):
+    lane = "project"
+    waits_for = ()
+    parts = ("graph",)
 
-    def refresh(self, transaction: Transaction, job: Job) -> None:
-        transaction.run(
-            "select ledger_data.project(%s::bigint[], %s, %s, %s)",
-            *(job.records, job.audience_no, self.surroundings.now(), max(job.job_nos)),
-        )
+    def run(self, job: Job) -> None:
+        job.session.seal()  # A stored FactVersion holds its ledger time.
+        with job.finishing() as transaction:
+            transaction.run(
+                "select ledger_data.project(%s::bigint[], %s, %s)", job.records, self.surroundings.now(), max(job.job_nos)
+            )

@@ -14,7 +14,7 @@ SECONDS_A_TURN = 20
 
 class Summarise(ModelWorker):
     # While claims are still being extracted, a summary would be behind as soon as it was paid for.
-    waits_for = (EXTRACTOR, "check", "validate", "promote", "project", "communities")
+    waits_for = (EXTRACTOR, "check", "validate", "promote", "project", "graph", "communities")
 
     def run(self, job: Job) -> None:
         around = self.surroundings

@@ -285,10 +285,15 @@ def _unless_busy(step: Callable[[], None]) -> bool:
 
 
 def chosen_workers(only: Sequence[str], without: Sequence[str]) -> list[str]:
-    def with_parts(names: Sequence[str]) -> set[str]:
-        listed = [names] if isinstance(names, str) else names
-        return {each for name in listed for each in (name, *workers.worker_class(name).parts)}
+    def listed(names: Sequence[str]) -> set[str]:
+        return {names} if isinstance(names, str) else set(names)
 
-    if chosen := (with_parts(only) or set(workers.worker_names())) - with_parts(without):
+    def parts(names: set[str]) -> set[str]:
+        return {part for name in names for part in workers.worker_class(name).parts}
+
+    wanted, unwanted = listed(only) or set(workers.worker_names()), listed(without)
+    kept = wanted - unwanted - parts(unwanted)
+    kept_parts = parts(kept if only else set(workers.loadable(kept)[0]))
+    if chosen := kept | kept_parts - unwanted:
         return sorted(chosen)
     raise InvalidInput("That leaves no worker to run.")

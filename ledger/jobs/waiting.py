@@ -14,8 +14,8 @@ Stage = Literal["facts", "graph", "search", "vectors"]
 FACTS = ("validate", "validate", "promote")
 QUEUES = {
     "facts": FACTS,
-    "graph": (*FACTS, "project"),
-    "search": (*FACTS, "project", "chunker", "names", "index"),
+    "graph": (*FACTS, "project", "graph"),
+    "search": (*FACTS, "project", "graph", "chunker", "names", "index"),
 }
 SHORTEST_PAUSE = 0.002
 LONGEST_PAUSE = 0.05

@@ -25,7 +25,7 @@ Clock = Callable[[], datetime]
 LOCK_TIMEOUT = "500ms"
 # Renewed while the job runs, so this is how long a dead worker's job waits.
 LEASE = timedelta(seconds=10)
-FACT_WORKERS = ("validate", "promote", "project", "expire", "decay")
+FACT_WORKERS = ("validate", "promote", "project", "graph", "expire", "decay")
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ class Worker(ABC):
     spare = 0
     # It starts no job while one of these workers has one. By default, facts come first.
     waits_for: tuple[str, ...] = FACT_WORKERS
-    # The other workers that `ledger work --only` and `--without` mean by this one's name.
+    # The other workers that its name also means. `--without` leaves a part in if another worker that runs has it too.
     parts: tuple[str, ...] = ()
 
     def __init__(self, name: str, surroundings: Surroundings) -> None:

@@ -9,3 +9,7 @@ alter table ledger_data.withdrawals drop constraint withdrawals_action_check;
 
 -- A wider check, `verdict_is_known`, takes its place.
 alter table ledger_data.reviews drop constraint reviews_verdict_check;
+
+-- These go, with the rest of their part.
+comment on table ledger_data.facts is 'derived: facts';
+comment on table ledger_data.graph_changes is 'derived: facts';

@@ -17,6 +17,10 @@ create type ledger_data.fact as (
     expires_at timestamptz,
     belief float8,
     is_contested boolean,
-    unit text
+    unit text,
+    value_text text,
+    value_number numeric,
+    subject_name text,
+    object_name text
 );
 exception when duplicate_object then null; end $$;

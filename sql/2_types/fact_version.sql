@@ -20,6 +20,10 @@ create type ledger_data.fact_version as (
     known_at timestamptz,
     claim_ids text[],
     unit text,
-    is_denial boolean
+    is_denial boolean,
+    value_text text,
+    value_number numeric,
+    subject_name text,
+    object_name text
 );
 exception when duplicate_object then null; end $$;

@@ -9,10 +9,6 @@ create type ledger_data.side_rank as (
     is_denial boolean,
     value_text text collate "C",
     value_type text collate "C",
-    unit text collate "C",
-    -- The rest never decides. It tells the workers how soon decay could change the order.
-    score float8,
-    age_days float8,
-    fading_support float8  -- null unless the side rests on one claim, which is ageing
+    unit text collate "C"
 );
 exception when duplicate_object then null; end $$;

@@ -1,21 +1,24 @@
 create or replace view ledger.conflicts with (security_invoker) as
-select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
-    (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
-    (rival).score as rival_score, (rival).claim_ids as rival_claim_ids,
-    ledger_data.live_sources(winners_claims) as source_ids, ledger_data.live_sources(claims) as rival_source_ids,
-    status as rival_status, (winner).unit, (rival).unit as rival_unit, (winner).belief, denial_claim_ids
-from ledger_data.present() r,
-    lateral (
-        select v.subject_id, v.predicate, v.status, v.fact as rival, v.claims,
-            first_value(case when v.status = 'current' then v.fact end) over fact as winner,
-            first_value(case when v.status = 'current' then v.claims end) over fact as winners_claims,
-            max((v.fact).claim_ids) filter (where v.status in ('upheld', 'overruled'))
-                over (partition by v.subject_id, v.predicate, v.value_key) as denial_claim_ids
-        from ledger_data.judged_values(r, null, p_all => true) v
-        where v.status in ('current', 'conflict', 'denied', 'upheld', 'overruled')
-        window fact as (partition by v.subject_id, v.predicate, v.fact_key order by v.status <> 'current')
-    ) ranked
-where status in ('conflict', 'denied');
+select tenant_id, fact_id, subject_id, predicate, object_id, value,
+    case when fading is null then score else ledger_data.faded_fact(fading, tenant_id, scopes, fact_id, false) end as score,
+    claim_ids, rival_object_id, rival_value,
+    case when rival_fading is null then rival_score else ledger_data.faded(rival_fading, statement_timestamp(), false) end as rival_score,
+    rival_claim_ids, source_ids, rival_source_ids, rival_status, unit, rival_unit,
+    case when fading is null then belief else ledger_data.faded_fact(fading, tenant_id, scopes, fact_id, true) end as belief,
+    denial_claim_ids, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name,
+    rival_value #>> '{}' as rival_value_text, ledger_data.as_number(rival_value) as rival_value_number, rival_object_name
+from (
+    select true as is_stored, * from ledger_data.stored_conflicts
+    union all
+    select false, * from (select * from ledger_data.fresh_conflicts() offset 0) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored or (select row_security_active('ledger_data.stored_conflicts') and ledger_data.takes_every_row(false))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no and not exists (
+        select from ledger_data.wider_views w
+        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
+    )
+);
 comment on view ledger.conflicts is 'Values that are asserted now, but lose to another or to their own denial. One row for each loser.';
 comment on column ledger.conflicts.object_id is
     'With value, unit, score, belief and claim_ids: the winner, as in ledger.facts. Null where no value wins.';

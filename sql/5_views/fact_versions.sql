@@ -1,6 +1,19 @@
 create or replace view ledger.fact_versions with (security_invoker) as
-select v.* from ledger_data.present() r, ledger_data.versions(r, null, p_all => true) v;
-
+select tenant_id, version_id, fact_id, subject_id, predicate, object_id, value, valid_from, valid_to, ended_at, policy_scope,
+    status, confidence, ttl_days, start_at, last_seen, known_at, claim_ids, unit, is_denial,
+    value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
+from (
+    select true as is_stored, * from ledger_data.stored_versions
+    union all
+    select false, * from (select * from ledger_data.fresh_versions() offset 0) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored or (select row_security_active('ledger_data.stored_versions') and ledger_data.takes_every_row(true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(true)) @> claim_no and not exists (
+        select from ledger_data.wider_views w
+        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
+    )
+);
 comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes. Its denials are a version of their own.';
 comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
 comment on column ledger.fact_versions.ended_at is 'valid_to, or when another claim ended it.';

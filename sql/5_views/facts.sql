@@ -1,8 +1,28 @@
+-- The stored rows that are still right, and the rules' answer for the rest. The other stored views have the same form.
+-- The planner can join by the table's indexes only if neither half of the union has a WHERE, and the function is fenced.
 create or replace view ledger.facts with (security_invoker) as
-select f.* from ledger_data.present() r, ledger_data.current_facts(r, null, p_all => true) f;
-
-comment on view ledger.facts is 'What is true now, worked out from the claims at each read. One row for each fact.';
-comment on column ledger.facts.value is 'Null where the fact has an object_id. value #>> ''{}'' gives plain text.';
+select tenant_id, fact_id, subject_id, predicate, object_id, value, valid_from, valid_to,
+    case when fading is null then score else ledger_data.faded(fading, statement_timestamp(), false) end as score,
+    support, claim_ids, qualifiers, last_seen, expires_at,
+    case when fading is null then belief else ledger_data.faded(fading, statement_timestamp(), true) end as belief,
+    is_contested, unit, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
+from (
+    select true as is_stored, * from ledger_data.stored_facts
+    union all
+    select false, * from (select * from ledger_data.fresh_facts() offset 0) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored or (select row_security_active('ledger_data.stored_facts') and ledger_data.takes_every_row(false))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no and not exists (
+        select from ledger_data.wider_views w
+        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
+    )
+);
+comment on view ledger.facts is 'What is true now. One row for each fact.';
+comment on column ledger.facts.value is 'Text, a number or a boolean, as JSON. Null where the fact has an object_id.';
+comment on column ledger.facts.value_text is 'Any value, as plain text.';
+comment on column ledger.facts.value_number is 'Null unless the value is a number.';
+comment on column ledger.facts.subject_name is 'Like object_name: the latest name that you may see, or else the id.';
 comment on column ledger.facts.valid_from is 'The earliest among its live claims; null for no lower bound.';
 comment on column ledger.facts.valid_to is 'When its last live claim ends or is ended, excluded; null for no known end.';
 comment on column ledger.facts.score is 'Support after decay.';

@@ -1,23 +1,23 @@
 create or replace view ledger.lineage with (security_invoker) as
-select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
-    ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
-    c.document_id as source_document_id, c.revision as source_revision, c.span_start, c.span_end,
-    (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
-        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as page,
-    (select ledger_data.excerpt(t.body, t.marks, c.span_start, c.span_end) from ledger_data.revisions t
-        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as quote,
-    c.extractor_version, ledger_data.episode_id(c.document_id, c.revision) as episode_id, c.event_id,
-    (select min(published_at) from ledger_data.publications p
-        where p.tenant_id = r.tenant_id and p.revision_no = c.revision_no) as published_at,
-    k.claim_id = (v.fact).claim_ids[1] as is_foremost, k.unit, k.stance, k.witness, (v.fact).belief,
-    (v.fact).is_contested
-from ledger_data.present() r,
-    ledger_data.judged_values(r, null, p_all => true) v,
-    unnest(v.claims) w,
-    lateral (select (w.known).*) k,
-    lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
-where v.status = 'current' and w.status = 'live';
-
+select tenant_id, fact_id, subject_id, predicate, object_id, value,
+    case when fading is null then score else ledger_data.faded_fact(fading, tenant_id, scopes, fact_id, false) end as score,
+    version_id, claim_id, confidence, weight, strength, source_id, source_document_id, source_revision, span_start, span_end,
+    page, coalesce(quote, ledger_data.quote(tenant_id, revision_no, span_start, span_end)) as quote, extractor_version,
+    episode_id, event_id, published_at, is_foremost, unit, stance, witness,
+    case when fading is null then belief else ledger_data.faded_fact(fading, tenant_id, scopes, fact_id, true) end as belief,
+    is_contested, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
+from (
+    select true as is_stored, * from ledger_data.stored_lineage
+    union all
+    select false, * from (select * from ledger_data.fresh_lineage() offset 0) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored or (select row_security_active('ledger_data.stored_lineage') and ledger_data.takes_every_row(false))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no and not exists (
+        select from ledger_data.wider_views w
+        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
+    )
+);
 comment on view ledger.lineage is 'From each current fact to its evidence. Exactly one row for each live claim.';
 comment on column ledger.lineage.score is 'The fact''s score, repeated on each of its rows.';
 comment on column ledger.lineage.is_foremost is

@@ -7,7 +7,7 @@ declare
     v_scopes text[] := ledger_data.scope_set(ledger.scopes());
     v_change_no bigint := nextval('ledger_data.numbers');
 begin
-    perform ledger_data.take_lock(v_tenant, 'project');
+    perform ledger_data.take_lock(v_tenant, 'graph');
     -- Both ways of naming all scopes are one audience, and so one choice.
     delete from ledger_data.summary_choices
     where tenant_id = v_tenant and (scopes = v_scopes or scopes = '{}' and v_scopes = ledger_data.all_scopes(v_tenant));

@@ -11,7 +11,7 @@ begin
             )
             and not exists (
                 select from ledger_data.jobs j
-                where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
+                where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project', 'graph')
                     and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
             )
             -- Only those that run: with no model, the others may wait for ever.

@@ -15,7 +15,7 @@ declare
     v_entity_ids text[];
     a ledger_data.audiences;
 begin
-    perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'graph']) name;
+    perform ledger_data.take_lock(v_tenant, 'graph');
     update ledger_data.community_progress set generation = v_generation
     where tenant_id = v_tenant and audience_no = p_audience_no and generation = p_generation;
     if not found then

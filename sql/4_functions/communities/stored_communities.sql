@@ -25,7 +25,7 @@ begin
                 select (select document_id from ledger_data.claims where tenant_id = v_tenant and claim_id = id)
                 from unnest(f.claim_ids) id
             ))), '[]')
-            from ledger_data.facts f
+            from ledger_data.graph_facts f
             where f.tenant_id = v_tenant and f.audience_no = p_audience_no and f.object_id <> f.subject_id
         )
     from ledger_data.community_progress p where p.tenant_id = v_tenant and p.audience_no = p_audience_no;

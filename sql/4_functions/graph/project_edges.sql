@@ -1,14 +1,14 @@
 -- The entity graph: one edge for each current fact between entities.
 create or replace function ledger_data.project_edges(
-    a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[], p_entities jsonb
+    a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.graph_facts[], p_entities jsonb
 ) returns void
 language plpgsql as $$
 declare
     v_entity integer := _label_id(a.graph_name, 'Entity');
     -- Above the ids that AGE gives, since a predicate may share its label with a lineage edge.
     v_base constant bigint := 2 ^ 47;
-    v_stored ledger_data.facts[] := array(
-        select row(f.*)::ledger_data.facts from ledger_data.facts f
+    v_stored ledger_data.graph_facts[] := array(
+        select row(f.*)::ledger_data.graph_facts from ledger_data.graph_facts f
         where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos) and label is not null
     );
     edges record;

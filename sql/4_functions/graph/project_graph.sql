@@ -1,9 +1,9 @@
--- Replaces the part of a graph that rests on these claims and other records, from the stored facts.
+-- Replaces the part of a graph that rests on these claims and other records, from graph_facts.
 -- It writes AGE's label tables directly, which is a hundred times faster than MERGE. Vertices take the numbers of the
 -- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
 create or replace function ledger_data.project_graph(
     r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[],
-    p_gone ledger_data.facts[], p_versions ledger_data.projected_version[]
+    p_gone ledger_data.graph_facts[], p_versions ledger_data.projected_version[]
 ) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare

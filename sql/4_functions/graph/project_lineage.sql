@@ -36,7 +36,7 @@ begin
     delete from "REFERENCES" where end_id = any(array(select id from facts));
 
     with facts as materialized (
-        select fact_no, fact_id, subject_id, predicate, is_contested from ledger_data.facts
+        select fact_no, fact_id, subject_id, predicate, is_contested from ledger_data.graph_facts
         where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
     ), versions as materialized (
         select * from unnest(p_versions)

@@ -7,6 +7,7 @@ declare
     v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = p_tenant and record_no = any(v_new) order by 1);
     v_event_nos bigint[] := array(select record_no from ledger_data.events where tenant_id = p_tenant and record_no = any(v_new));
     v_entity_nos bigint[] := array(select record_no from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_new));
+    v_document_nos bigint[] := array(select record_no from ledger_data.documents where tenant_id = p_tenant and record_no = any(v_new));
     v_chunk_nos bigint[] := array(select chunk_no from ledger_data.chunks where tenant_id = p_tenant and chunk_no = any(v_new) order by 1);
     v_uncut bigint[] := array(
         select v.record_no from ledger_data.documents d, lateral (
@@ -24,7 +25,7 @@ declare
     );
 begin
     perform ledger_data.enqueue(p_tenant, 'validate', v_claim_nos || v_entity_nos);
-    perform ledger_data.enqueue(p_tenant, 'project', v_event_nos);
+    perform ledger_data.enqueue(p_tenant, 'project', v_event_nos || v_document_nos);
     perform ledger_data.enqueue_names(p_tenant, v_entity_nos);
     perform ledger_data.enqueue(p_tenant, 'index', v_chunk_nos, p_size => 500);
     perform ledger_data.enqueue(

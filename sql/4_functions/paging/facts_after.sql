@@ -1,4 +1,5 @@
--- A page of facts, in order of subject and fact id. It judges a few subjects at a time, until the page is full.
+-- A page of facts, in order of subject and fact id. Where they are not stored, it judges a few subjects at a time,
+-- until the page is full.
 create or replace function ledger_data.facts_after(
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8, p_subject text, p_predicate text,
     p_after_subject text, p_after_fact text, p_limit integer
@@ -12,7 +13,25 @@ declare
     v_last text := p_after_subject;
     v_left integer := p_limit;
     v_count integer;
+    v_predicate text;
 begin
+    if ledger_data.is_served(r) then
+        v_predicate := coalesce((select predicate from ledger_data.predicate_rules(r, p_predicate)), p_predicate);
+        if p_subject is null then
+            return query
+            select * from ledger_data.facts_in_store(r)
+            where subject_id >= p_after_subject and (subject_id, fact_id) > (p_after_subject, p_after_fact)
+                and (v_predicate is null or predicate = v_predicate)
+            order by subject_id, fact_id limit p_limit;
+        elsif v_subjects[1] >= p_after_subject then
+            return query
+            select * from ledger_data.facts_in_store(r)
+            where subject_id = v_subjects[1] and fact_id > case v_subjects[1] when p_after_subject then p_after_fact else '' end
+                and (v_predicate is null or predicate = v_predicate)
+            order by fact_id limit p_limit;
+        end if;
+        return;
+    end if;
     loop
         return query
         select f.*

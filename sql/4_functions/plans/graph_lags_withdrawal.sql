@@ -4,7 +4,7 @@ language plpgsql stable as $$
 begin
     return exists (select from ledger_data.withdrawals where tenant_id = p_tenant) and exists (
         select from ledger_data.jobs j
-        where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project') and j.entry_no is null and exists (
+        where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project', 'graph') and j.entry_no is null and exists (
             select from ledger_data.withdrawals
             where tenant_id = p_tenant and record_no = any(j.record_nos) and action <> 'reinstate'
             union all

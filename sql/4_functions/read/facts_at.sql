@@ -7,10 +7,7 @@ language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_subject);
 begin
-    return query
-    select f.*
-    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
-        ledger_data.current_facts(r, chosen.claim_nos) f;
+    return query select * from ledger_data.facts_about(r, of_subject, of_predicate);
 end
 $$;
 comment on function ledger.facts_at is

@@ -13,7 +13,8 @@ begin
     while v_late - v_early > interval '1 second' loop
         if (
             select ledger_data.support(array_agg(k.witness), array_agg(k.strength * a.decay)) >= min(k.min_score)
-            from unnest(v_live) k, ledger_data.ageing(k, v_tried) a
+            from unnest(v_live) k, ledger_data.vouched(k) v,
+                lateral (select ledger_data.decay(ledger_data.age_days(v.vouched_from, v.vouched_to, v_tried), k.half_life_days)) a (decay)
         ) then
             v_early := v_tried;
         elsif v_tried = v_early then

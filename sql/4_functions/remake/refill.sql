@@ -19,14 +19,15 @@ begin
             v_record_nos := array(select record_no from ledger_data.entities where tenant_id = v_tenant order by 1);
             perform ledger_data.enqueue_names(v_tenant, v_record_nos);
         when 'facts' then
-            -- A graph is written from the changes to its stored facts, so it starts again with them.
-            perform ledger_data.take_lock(v_tenant, 'project');
+            -- A graph is written from the changes to its graph_facts, so it starts again with them.
+            perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'graph']) name;
+            perform ledger_data.unstore_tenant(v_tenant);
             for a in select * from ledger_data.audiences where tenant_id = v_tenant loop
                 perform ledger_data.drop_audience_views(a);
             end loop;
             update ledger_data.audiences set graph_name = null where tenant_id = v_tenant;
             perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
-            perform ledger_data.enqueue_projection(v_tenant, null);
+            perform ledger_data.enqueue(v_tenant, 'project', ledger_data.all_records(v_tenant));
         when 'rules' then
             v_record_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant order by 1);
             perform ledger_data.enqueue(v_tenant, 'remake', v_record_nos, p_size => 2000, p_settings => '{"part": "rules"}');

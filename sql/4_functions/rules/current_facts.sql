@@ -1,11 +1,10 @@
-create or replace function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
-returns setof ledger_data.fact
+-- The names cost nothing to a query that does not use them.
+create or replace function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[]) returns setof ledger_data.fact
 language sql stable as $$
-    -- Subject and predicate come from the grouping columns, through which a filter can pass.
-    select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value,
-        (v.fact).valid_from, (v.fact).valid_to, (v.fact).score, (v.fact).support, (v.fact).claim_ids,
-        (v.fact).qualifiers, (v.fact).last_seen, (v.fact).expires_at, (v.fact).belief, (v.fact).is_contested,
-        (v.fact).unit
-    from ledger_data.judged_values(r, p_claim_nos, p_all) v
+    select f.tenant_id, f.fact_id, f.subject_id, f.predicate, f.object_id, f.value, f.valid_from, f.valid_to, f.score,
+        f.support, f.claim_ids, f.qualifiers, f.last_seen, f.expires_at, f.belief, f.is_contested, f.unit, f.value_text,
+        f.value_number, s.name, o.name
+    from ledger_data.judged_values(r, p_claim_nos) v, lateral (select (v.fact).*) f,
+        ledger_data.name_of(r, f.subject_id) s, ledger_data.name_of(r, f.object_id) o
     where v.status = 'current'
 $$;

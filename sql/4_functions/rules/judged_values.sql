@@ -1,6 +1,6 @@
 -- One row for each side of each fact: a value's assertions, or its denials. It has the side's status, its figures and
--- all its claims. A side with no live claim has the status of its foremost claim.
-create or replace function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+-- all its claims, but no names. A side with no live claim has the status of its foremost claim.
+create or replace function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[])
 returns table (
     subject_id text, predicate text, fact_key uuid, value_key uuid, is_denial boolean, status text, fact ledger_data.fact,
     claims ledger_data.weighed_claim[], rank ledger_data.side_rank, opponent ledger_data.side_rank
@@ -11,13 +11,14 @@ language sql stable as $$
             r.tenant_id, 'fact_' || ledger_data.digest(f.subject_id, f.predicate, f.fact_key::text),
             f.subject_id, f.predicate, k.object_id, k.value, nullif(s.valid_from, '-infinity'),
             nullif(s.valid_to, 'infinity'), s.score, s.support, s.claim_ids, s.qualifiers, s.last_seen,
-            case when s.expires_at < '9999-12-31 00:00+00' then s.expires_at end, s.belief, s.is_contested, k.unit
+            case when s.expires_at < '9999-12-31 00:00+00' then s.expires_at end, s.belief, s.is_contested, k.unit,
+            k.value #>> '{}', ledger_data.as_number(k.value), null, null
         )::ledger_data.fact,
         s.claims, s.rank, s.opponent
     from (
         select k.subject_id, k.predicate, case when not k.is_single then k.value_key end as fact_key,
             array_agg(k::ledger_data.known_claim) as claims, count(*) = 1 and bool_and(k.runs -> 1 is null) as is_lone
-        from ledger_data.known_claims(r, p_claim_nos, p_all) k
+        from ledger_data.known_claims(r, p_claim_nos) k
         group by 1, 2, 3
     ) f,
         lateral (

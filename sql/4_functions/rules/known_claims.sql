@@ -1,8 +1,5 @@
--- The claims that a reading may see, in any state: the numbered ones or, with p_all, all. Give p_all as a
--- constant, so that the plan holds only the way that it takes.
--- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
--- subject_id reaches an index. That is why all claims are found in two ways, by whether their subject is merged.
-create or replace function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+-- Those of these claims that a reading may see, in any state.
+create or replace function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[])
 returns setof ledger_data.known_claim
 language sql stable as $$
     select c.record_no, c.entry_no, w.weight,
@@ -12,29 +9,17 @@ language sql stable as $$
         case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end, c.observed_is_stated,
         coalesce(d.reviewed, false), coalesce(d.state in ('accepted', 'outdated'), false), coalesce(p.is_single, false),
         coalesce(c.stance = 'denied', false), ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.claim_id,
-        c.source_id, coalesce(w.source_group, c.source_id), c.scopes, c.subject, coalesce(p.predicate, c.predicate),
+        c.source_id, coalesce(w.source_group, c.source_id), c.scopes, coalesce(s.id, c.subject_id), coalesce(p.predicate, c.predicate),
         coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
         coalesce(d.state, 'candidate'), d.renewed_at, d.stated_renewed_at, d.outdated_at, null::timestamptz, d.runs,
         coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
-    from (
-        select coalesce(s.id, c.subject_id) as subject, c.*
-        from ledger_data.claims c
-        left join ledger_data.merged_into(r, c.subject_id, case when r.is_per_claim then c.scopes end) s on true
-        where not p_all and c.record_no = any(p_claim_nos)
-        union all
-        select c.subject_id, c.* from ledger_data.claims c
-        where p_all and not exists (select from ledger_data.merged_into(r, c.subject_id))
-        union all
-        select root.id, c.*
-        from (select distinct other_id from ledger_data.merges where tenant_id = r.tenant_id) root (id),
-            ledger_data.members(r, root.id) m,
-            lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = m.id offset 0) c
-        where p_all and m.id <> root.id
-    ) c
+    from ledger_data.claims c
+    left join ledger_data.merged_into(r, c.subject_id, case when r.is_per_claim then c.scopes end) s on true
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
     left join ledger_data.merged_into(r, c.object_id, case when r.is_per_claim then c.scopes end) o on true
     cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
-    where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
+    where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos) and c.scopes <@ r.scopes
+        and w.weight >= r.min_weight
 $$;

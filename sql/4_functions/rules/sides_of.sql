@@ -38,7 +38,6 @@ begin
                 min(greatest(t.stated_start - r.valid_at, r.valid_at - t.stated_start)) filter (where is_live)
                     as start_distance,
                 max(t.stated_seen) filter (where is_live) as stated_seen,
-                min(c.age_days) filter (where is_live) as age_days,
                 min(coalesce(t.counts_from, '-infinity')) filter (where is_live) as valid_from,
                 max(coalesce(c.ends_at, 'infinity')) filter (where is_live) as valid_to,
                 max(c.last_seen) filter (where is_live) as last_seen,
@@ -57,8 +56,7 @@ begin
                     (
                         -s.preference, s.first_start > r.valid_at, -s.evidence, s.start_distance, r.valid_at - s.stated_seen,
                         k.is_denial, coalesce(k.object_id, k.value #>> '{}'), coalesce(jsonb_typeof(k.value), 'an entity'),
-                        coalesce(k.unit, ''), s.score, s.age_days,
-                        case when cardinality(s.claim_ids) = 1 and s.age_days > 0 then s.support end
+                        coalesce(k.unit, '')
                     )::ledger_data.side_rank as rank
             ) d
         order by d.rank

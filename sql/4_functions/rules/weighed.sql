@@ -15,10 +15,11 @@ language sql stable as $$
             when p_valid_at >= d.expires_at then 'expired'
             else 'live'
         end,
-        t.start_at, t.last_seen, d.ends_at, p_ending, d.expires_at, a.age_days, a.decay
-    from ledger_data.timing(k) t, ledger_data.ageing(k, p_valid_at) a, lateral (
+        t.start_at, t.last_seen, d.ends_at, p_ending, d.expires_at, d.age_days, ledger_data.decay(d.age_days, k.half_life_days)
+    from ledger_data.timing(k) t, ledger_data.vouched(k) v, lateral (
         select case when lower(p_ending.span) is null then t.counts_to
                 else greatest(lower(p_ending.span), t.counts_from) end as ends_at,
-            t.last_seen + k.ttl_days * interval '24 hours' as expires_at
+            t.last_seen + k.ttl_days * interval '24 hours' as expires_at,
+            ledger_data.age_days(v.vouched_from, v.vouched_to, p_valid_at) as age_days
     ) d
 $$;

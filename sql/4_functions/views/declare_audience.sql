@@ -7,7 +7,7 @@ declare
     v_audience_no bigint;
     v_entity_ids text[];
 begin
-    perform ledger_data.take_lock(v_tenant, 'project');
+    perform ledger_data.take_lock(v_tenant, 'graph');
     perform ledger_data.sync_audiences(v_tenant);
     update ledger_data.audiences set is_declared = true where tenant_id = v_tenant and scopes = v_scopes;
     if not found then

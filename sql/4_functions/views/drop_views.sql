@@ -9,6 +9,7 @@ begin
     end loop;
     delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
+    perform ledger_data.unstore_tenant(p_tenant);
     delete from ledger_data.fact_vectors where tenant_id = p_tenant;
     delete from ledger_data.vector_signs where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
@@ -18,7 +19,8 @@ begin
     delete from ledger_data.jobs
     where tenant_id = p_tenant and (queue, job_no) in (
         select queue, job_no from ledger_data.jobs
-        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
+        where tenant_id = p_tenant
+            and (queue in ('project', 'graph', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
         for update skip locked
     );
 end

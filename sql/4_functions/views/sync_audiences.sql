@@ -1,5 +1,5 @@
 -- Keeps an audience for all the tenant's scopes, for the first 16 sets in use, and for each declared set, with
--- a sound graph if AGE is there. Needs the `project` lock.
+-- a sound graph if AGE is there. Needs the `graph` lock.
 create or replace function ledger_data.sync_audiences(p_tenant text, p_backfill boolean default true) returns void
 language plpgsql as $$
 declare

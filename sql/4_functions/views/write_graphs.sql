@@ -1,16 +1,36 @@
--- Brings the tenant's graphs into line with its stored facts.
-create or replace function ledger_data.write_graphs() returns void
+-- Brings one audience's graph or, with a null, every one into line for these records, and records transitions.
+-- p_shape is that under which their facts were stored. With a null, the facts are judged again.
+create or replace function ledger_data.write_graphs(
+    p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text, p_shape bigint
+) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
+    v_fellows bigint[];
+    v_gone ledger_data.graph_facts[];
+    v_versions ledger_data.projected_version[];
+    v_done text[] := '{}';
     a ledger_data.audiences;
-    c ledger_data.graph_changes;
+    e ledger_data.entry;
+    r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'graph');
-    for c in delete from ledger_data.graph_changes where tenant_id = v_tenant returning * loop
-        select * into a from ledger_data.audiences where tenant_id = v_tenant and audience_no = c.audience_no;
-        perform ledger_data.project_graph(c.reading, a, c.claim_nos, c.record_nos, c.gone, c.versions)
-        where ledger_data.graph_state(a.graph_name) = 'ready';
+    perform ledger_data.sync_audiences(v_tenant);
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    r := ledger_data.reading_for(v_tenant, ledger_data.all_scopes(v_tenant), p_now);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    for a in
+        select * from ledger_data.audiences where tenant_id = v_tenant order by cardinality(scopes), audience_no
+    loop
+        if p_audience_no is null or a.audience_no = p_audience_no then
+            r.scopes := a.scopes;
+            select * into v_gone, v_versions from ledger_data.replace_graph_facts(r, a.audience_no, v_fellows, p_shape);
+            perform ledger_data.record_transitions(e, a, v_versions, v_done, r.valid_at);
+            perform ledger_data.note_changed_facts(a, v_fellows, v_gone);
+            perform ledger_data.project_graph(r, a, v_fellows, p_record_nos, v_gone, v_versions)
+            where ledger_data.graph_state(a.graph_name) = 'ready';
+        end if;
+        v_done := v_done || a.scopes::text;
     end loop;
 end
 $$;

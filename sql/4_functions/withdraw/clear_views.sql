@@ -4,34 +4,44 @@ create or replace function ledger_data.clear_views(p_tenant text, p_document_ids
 returns void
 language plpgsql as $$
 declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, ledger_data.all_scopes(p_tenant));
+    v_marked bigint[] := ledger_data.marked_records(p_tenant, p_with_new => false);
+    v_unvalidated bigint[] := array(
+        select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'validate'
+    );
+    v_ungraphed int8multirange := ledger_data.number_set(v_marked || array(
+        select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'graph'
+    ));
+    v_subjects text[] := ledger_data.ever_known_as(r, array(
+        select distinct subject_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
+    ));
     v_affected bigint[];
     a ledger_data.audiences;
 begin
-    -- What other documents say, under a name or a merge that goes.
-    v_affected := ledger_data.affected_by(p_tenant, p_doomed);
-    perform ledger_data.forget_vectors(p_tenant, p_document_ids, p_claim_nos || v_affected);
-    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
-    v_affected := v_affected || array(
-        select record_no from ledger_data.claims
-        where tenant_id = p_tenant and subject_id = any(array(
-            select subject_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
-        ))
+    -- What other documents say, under a name or a merge that goes. A job that was still to tell them would find nothing.
+    v_affected := ledger_data.affected_by(
+        p_tenant,
+        ledger_data.without_spare_names(p_tenant, p_doomed) || array(select unnest(p_doomed) intersect select unnest(v_unvalidated))
     );
-    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(p_tenant), v_affected);
+    perform ledger_data.forget_vectors(p_tenant, p_document_ids, p_claim_nos || v_affected);
+    -- A graph that is behind may still have the subjects' facts in the shape of an earlier vocabulary or merge.
+    v_affected := v_affected || p_claim_nos || array(
+        select record_no from ledger_data.claims
+        where tenant_id = p_tenant and subject_id = any(ledger_data.same_entities(r, v_subjects)) and v_ungraphed @> record_no
+    );
+    v_affected := array(select unnest(v_affected) union select unnest(ledger_data.fellow_claims(r, v_affected)) order by 1);
+    perform ledger_data.enqueue(p_tenant, 'validate', v_affected);
+
+    -- No read uses a marked row, but it may hold any earlier name.
+    perform ledger_data.unstore_facts(p_tenant, v_affected || ledger_data.fellow_claims(r, v_marked));
+    perform ledger_data.unstore_entities(p_tenant, ledger_data.entities_of(p_tenant, v_marked));
     begin
-        perform ledger_data.write_graphs();
+        perform ledger_data.write_graphs(v_affected || p_doomed, null, null, 'erase', null);
     exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
-        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
-        for a in
-            select * from ledger_data.audiences
-            where tenant_id = p_tenant
-                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = p_tenant))
-        loop
+        -- A graph that cannot be written must not stand in an erasure's way. It is made again.
+        for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
             perform ledger_data.drop_audience_views(a);
         end loop;
     end;
-    perform ledger_data.refresh(v_affected || p_doomed, null, null, 'erase');
-    perform ledger_data.write_graphs();
-    perform ledger_data.enqueue(p_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
 end
 $$;

@@ -7,7 +7,6 @@ declare
     v_erased int8multirange;
     v_last_no bigint;
     v_had_flows boolean;
-    v_kept bigint[];
 begin
     if current_setting('ledger.scopes') <> '*' then
         raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
@@ -50,12 +49,7 @@ begin
     -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
     delete from ledger_data.scope_sets s
     where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
-    v_kept := array(
-        select record_no from ledger_data.claims where tenant_id = v_tenant
-        union all
-        select record_no from ledger_data.events where tenant_id = v_tenant
-    );
-    perform ledger_data.enqueue(v_tenant, 'validate', v_kept);
+    perform ledger_data.enqueue(v_tenant, 'validate', ledger_data.all_records(v_tenant));
     return cardinality(v_doomed);
 end
 $$;

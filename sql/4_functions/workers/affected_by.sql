@@ -1,4 +1,4 @@
--- The claims, events and entity records whose treatment may change because of these other records.
+-- The claims, events, entity records and documents whose treatment may change because of these other records.
 create or replace function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
 language plpgsql stable as $$
 declare
@@ -9,6 +9,7 @@ declare
     v_spellings text[];
     v_all_change boolean;
     v_others bigint[];
+    v_named_nos bigint[];
 begin
     -- A withdrawal decides its claims itself. It leaves the events and the names that came with them.
     v_others := array(
@@ -19,10 +20,14 @@ begin
         select unnest(array[entity_id, other_id]) from ledger_data.merges
         where tenant_id = p_tenant and record_no = any(p_record_nos)
     ));
+    v_named_nos := p_record_nos || ledger_data.without_spare_names(p_tenant, v_others);
     v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
-        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos || v_others)
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_named_nos)
     ));
     v_others := v_others || array(
+        select d.record_no from ledger_data.withdrawals w, ledger_data.targeted_documents(p_tenant, w.kind, w.target) d
+        where w.tenant_id = p_tenant and w.record_no = any(p_record_nos)
+    ) || array(
         select record_no from ledger_data.events
         where tenant_id = p_tenant and v_merged_ids <> '{}' and participants && v_merged_ids
     );

@@ -5,10 +5,10 @@ begin
     return query
     select * from (
         select t.tenant_id, date_part('epoch', statement_timestamp() - least(
-            (select min(f.expire_at) from ledger_data.facts f where f.tenant_id = t.tenant_id),
-            (select min(f.decay_at) from ledger_data.facts f where f.tenant_id = t.tenant_id)
+            (select min(f.expire_at) from ledger_data.stored_spans f where f.tenant_id = t.tenant_id),
+            (select min(f.decay_at) from ledger_data.stored_spans f where f.tenant_id = t.tenant_id)
         )) as seconds
-        from (select distinct a.tenant_id from ledger_data.audiences a) t
+        from ledger_data.locks t where t.name = 'project'
     ) waited
     where waited.seconds > 0;
 end

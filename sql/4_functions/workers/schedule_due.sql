@@ -5,27 +5,27 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_now timestamptz := coalesce(p_now, statement_timestamp());
     v_tenant text;
-    v_fact_nos bigint[];
+    v_claim_nos bigint[];
 begin
     for v_tenant in
-        select distinct tenant_id from ledger_data.audiences t
-        where case p_queue
-            when 'expire' then exists (select from ledger_data.facts where tenant_id = t.tenant_id and expire_at <= v_now)
-            else exists (select from ledger_data.facts where tenant_id = t.tenant_id and decay_at <= v_now)
+        select tenant_id from ledger_data.locks t
+        where name = 'project' and case p_queue
+            when 'expire' then exists (select from ledger_data.stored_spans where tenant_id = t.tenant_id and expire_at <= v_now)
+            else exists (select from ledger_data.stored_spans where tenant_id = t.tenant_id and decay_at <= v_now)
         end
     loop
         execute format($query$
             with due as (
-                update ledger_data.facts set %1$I = null
-                where tenant_id = $1 and (audience_no, fact_no) in (
-                    select audience_no, fact_no from ledger_data.facts
+                update ledger_data.stored_spans set %1$I = null
+                where tenant_id = $1 and claim_no in (
+                    select claim_no from ledger_data.stored_spans
                     where tenant_id = $1 and %1$I <= $2 limit 100000 for update skip locked
                 )
-                returning fact_no
+                returning claim_no
             )
-            select array_agg(distinct fact_no) from due
-        $query$, p_queue || '_at') into v_fact_nos using v_tenant, v_now;
-        perform ledger_data.enqueue(v_tenant, p_queue, v_fact_nos);
+            select array_agg(claim_no) from due
+        $query$, p_queue || '_at') into v_claim_nos using v_tenant, v_now;
+        perform ledger_data.enqueue(v_tenant, p_queue, v_claim_nos);
     end loop;
 end
 $$;

@@ -8,31 +8,37 @@ declare
     v_affected bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
-    -- Claims that still wait for their first validation will see any change then. In a first load, that is all of them.
+    -- Claims that still wait for their first validation will see any change then, unless a fellow has had them promoted.
+    -- In a first load, that is all of them.
     select ledger_data.number_set(array_agg(entry_no) filter (where entry_no is not null)),
         array_agg(job_no) filter (where entry_no is null)
     into v_waiting, v_others
     from ledger_data.jobs where tenant_id = v_tenant and queue = 'validate';
     if exists (select from ledger_data.claims where tenant_id = v_tenant and not v_waiting @> entry_no)
+        or exists (select from ledger_data.decisions where tenant_id = v_tenant)
         or exists (select from ledger_data.events where tenant_id = v_tenant)
         or exists (select from ledger_data.withdrawals where tenant_id = v_tenant) then
         v_affected := array(
             select n from (select unnest(ledger_data.affected_by(v_tenant, p_record_nos)) except select unnest(p_record_nos)) a (n)
             where v_waiting @> (select entry_no from ledger_data.claims where tenant_id = v_tenant and record_no = n) is not true
+                or exists (select from ledger_data.decisions where tenant_id = v_tenant and claim_no = n offset 0)
             order by 1
         );
         perform ledger_data.enqueue(v_tenant, 'validate', v_affected);
-    elsif not isempty(v_waiting) or exists (
-        select from ledger_data.audiences where tenant_id = v_tenant and scopes = ledger_data.all_scopes(v_tenant)
-    ) then
-        -- These records affect nothing yet, and are not needed to make the graph of a new scope. The same holds for
-        -- the other jobs that are not of claims, each of which would look through all the claims again.
-        delete from ledger_data.jobs
-        where tenant_id = v_tenant and queue = 'validate' and job_no = any(array(
-            select job_no from ledger_data.jobs
-            where tenant_id = v_tenant and queue = 'validate' and job_no = any(v_others) and attempts = 0
-            for update skip locked
-        ));
+    else
+        -- These records affect nothing yet. The same holds for the other jobs that are not of claims, each of which would
+        -- look through all the claims again.
+        with passed as (
+            delete from ledger_data.jobs
+            where tenant_id = v_tenant and queue = 'validate' and job_no = any(array(
+                select job_no from ledger_data.jobs
+                where tenant_id = v_tenant and queue = 'validate' and job_no = any(v_others) and attempts = 0
+                for update skip locked
+            ))
+            returning record_nos
+        )
+        select array(select unnest(record_nos) from passed) into v_affected;
+        perform ledger_data.enqueue(v_tenant, 'project', p_record_nos || v_affected);
         return;
     end if;
     perform ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);

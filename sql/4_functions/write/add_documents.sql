@@ -95,6 +95,7 @@ begin
     insert into ledger_data.document_details
     select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, title, uri, metadata
     from changed;
+    perform ledger_data.note_documents(e);
     perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
 
     select array_agg(v.record_no), array_agg(v.record_no) filter (where v.entry_no = e.entry_no)

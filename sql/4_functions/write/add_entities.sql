@@ -68,6 +68,7 @@ begin
 
     perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
     perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
+    perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(v_written) except select unnest(v_telling)));
     perform ledger_data.enqueue_names(v_tenant, v_written);
     return query select * from unnest(v_outcomes);
 end

@@ -1,0 +1,13 @@
+-- The caller's entities whose stored rows may be behind.
+create or replace function ledger_data.fresh_entities() returns setof ledger_data.stored_entities
+language plpgsql stable rows 10 security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading;
+begin
+    if not ledger_data.is_all_stored(null, p_with_new => true) then
+        r := ledger_data.present();
+        return query select * from ledger_data.entity_rows(r, ledger_data.stale_entities(r));
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.fresh_entities', '{ledger_analyst, ledger_service, ledger_worker}');

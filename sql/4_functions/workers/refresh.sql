@@ -1,0 +1,35 @@
+-- Stores the facts of these records, and queues the records for the graphs.
+-- With p_job_no, a fact that was stored after that job had been queued is left alone. In a large load, a fact with a long
+-- history would otherwise be judged again by every job.
+create or replace function ledger_data.refresh(p_record_nos bigint[], p_now timestamptz, p_actor text, p_job_no bigint default null)
+returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_seen_no bigint;
+    v_fellows bigint[];
+    v_done bigint[];
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    -- A job that tells of a change to claims is queued under the `decide` lock. So once a later decision is sealed, that
+    -- change has committed, and has its ledger time.
+    select d.record_no into v_seen_no from ledger_data.decisions d cross join ledger_data.known_by(v_tenant, d.entry_no, 'infinity')
+    where d.tenant_id = v_tenant order by d.record_no desc limit 1;
+    r := ledger_data.reading_for(v_tenant, ledger_data.all_scopes(v_tenant), p_now);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    v_done := array(
+        select claim_no from ledger_data.stored_spans where tenant_id = v_tenant and claim_no = any(v_fellows) and seen_no > p_job_no
+    );
+    if v_done <> '{}' then
+        v_done := ledger_data.fellow_claims(r, v_done);
+        v_fellows := array(select unnest(v_fellows) except select unnest(v_done));
+    end if;
+    perform ledger_data.store_facts(r, v_fellows, v_seen_no) where v_fellows <> '{}';
+    perform ledger_data.enqueue(
+        v_tenant, 'graph', array(select unnest(p_record_nos) except select unnest(v_done) order by 1),
+        p_settings => jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r))
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.refresh', '{ledger_worker}');
