@@ -14,4 +14,6 @@ class DueWorker(Worker):
 
     def run(self, job: Job) -> None:
         with job.finishing() as transaction:
-            transaction.run("select ledger_data.refresh(%s::bigint[], %s, %s)", job.records, self.surroundings.now(), self.name)
+            transaction.run(
+                "select ledger_data.refresh(%s::bigint[], %s, %s)", job.records, self.surroundings.now(), self.name
+            )

@@ -16,5 +16,11 @@ class Graph(Worker):
         with job.finishing() as transaction:
             transaction.run(
                 "select ledger_data.write_graphs(%s::bigint[], %s, %s, %s, %s)",
-                *(job.records, job.audience_no, self.surroundings.now(), stored.get("seen_by", "project"), stored.get("shape")),
+                *(
+                    job.records,
+                    job.audience_no,
+                    self.surroundings.now(),
+                    stored.get("seen_by", "project"),
+                    stored.get("shape"),
+                ),
             )

@@ -12,5 +12,8 @@ class Project(Worker):
         job.session.seal()  # A stored FactVersion holds its ledger time.
         with job.finishing() as transaction:
             transaction.run(
-                "select ledger_data.project(%s::bigint[], %s, %s)", job.records, self.surroundings.now(), max(job.job_nos)
+                "select ledger_data.project(%s::bigint[], %s, %s)",
+                job.records,
+                self.surroundings.now(),
+                max(job.job_nos),
             )

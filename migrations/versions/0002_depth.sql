@@ -9212,7 +9212,7 @@ begin
     into v_marked, v_causes, v_is_remaking
     from ledger_data.marks_of(p_tenant, p_with_new) m left join unnest(m.record_nos) n on true;
     if v_is_remaking then
-        return ledger_data.all_records(p_tenant);
+        v_marked := v_marked || ledger_data.all_records(p_tenant);
     end if;
     return v_marked || case when v_causes is not null then ledger_data.affected_by(p_tenant, v_causes) end;
 end

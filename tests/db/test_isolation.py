@@ -262,6 +262,8 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "read_passages",
         "embedding_models",
     }
+    expected |= {"sees_everything", "is_all_stored", "takes_every_row", "stale_numbers", "stale_entity_ids"}
+    expected |= {f"fresh_{name}" for name in ("facts", "lineage", "versions", "conflicts", "entities", "documents")}
     if superuser.execute("select ledger_data.is_distributed()").fetchone() == (True,):
         expected |= {"facts_at", "history", "why", "neighbours", "walk", "changes", "impact", "compare_extractors"}
         expected |= {"facts_after", "review_queue_after", "entity_profile", "report", "citations", "names_of"}

@@ -1,34 +1,18 @@
 """Storing facts and writing graphs are two transactions. Nothing that comes between them may leave a graph wrong."""
 
 import pytest
-from ledger.workers.project import Project
-from ledger.workers.refreshing import RefreshingWorker
 
-from tests.support.common import ACME, HQ, dump, graph_contents, one_at_a_time, say, work
-
-
-def die_before_the_graph(db, monkeypatch):
-    """The job is then gone, so only what it left in the database can mend the graph."""
-
-    def run(worker, job):
-        assert worker._store_facts(job)
-        with job.finishing():
-            pass
-
-    with monkeypatch.context() as patch:
-        patch.setattr(RefreshingWorker, "run", run)
-        patch.setattr(Project, "schedule", lambda worker: None)
-        work(db, only=["validate", "promote", "project"])
+from tests.support.common import ACME, HQ, dump, graph_contents, one_at_a_time, say, values, work
 
 
 @pytest.mark.parametrize("then", ["change", "merge", "erase", "rebuild", "nothing"])
-def test_the_next_writer_finishes_a_dead_workers_graph(db, repo, cluster, database, superuser, monkeypatch, then):
+def test_a_graph_that_is_behind_the_stored_facts_catches_up(db, repo, cluster, database, then):
     one_at_a_time(repo)
     say(repo, ACME, HQ, "qqoslo", valid_from="2000", document="first")
     work(db)
     say(repo, ACME, HQ, "bern", valid_from="2010")
-    die_before_the_graph(db, monkeypatch)
-    assert superuser.execute("select count(*) from ledger_data.graph_changes").fetchone() == (1,)
+    work(db, without=["graph"])
+    assert [each.queue for each in db.queues()] == ["graph"]
 
     if then == "change":
         say(repo, ACME, HQ, "rome", valid_from="2020")
@@ -49,13 +33,15 @@ def test_the_next_writer_finishes_a_dead_workers_graph(db, repo, cluster, databa
     assert graph_contents(db) == kept_up
 
 
-def test_a_change_that_cannot_be_written_does_not_stop_an_erasure(db, repo, superuser):
+def test_a_change_that_cannot_be_written_stops_neither_stored_facts_nor_an_erasure(db, repo, superuser):
     say(repo, ACME, HQ, "oslo")
     work(db)
     [(graph,)] = superuser.execute("select graph_name from ledger_data.audiences")
     superuser.execute(f'alter table {graph}."Entity" add check (false) not valid')
     say(repo, ACME, "OWNS", "mill", document="doomed")
-    assert "project" in db.work().failures[0]
+    assert "graph" in db.work().failures[0]
+    assert db.sql("select ledger_data.is_all_stored(now(), true) as stored") == [{"stored": True}]
+    assert values(repo.facts(ACME)) == ["oslo", "mill"]
     repo.erase(document="doomed")
     db.retry()
     work(db)

@@ -44,7 +44,7 @@ def test_a_batch_takes_the_same_statements_whatever_its_size(cluster, database):
             assert len(statements) < 25
             work(db, only=FACT_WORKERS)
             counts = {step: sum(f"ledger_data.{step}(" in each for each in statements) for step in steps}
-            assert counts == dict.fromkeys(steps, 1)
+            assert counts == dict.fromkeys(steps, 1) | {"project": 2}  # for the document, and then for its claims
     engine.dispose()
 
 
@@ -60,6 +60,9 @@ def test_an_analysts_reads_of_one_entity_do_not_grow_with_the_tenant(db, repo, c
 
     link(repo, [("one", "two"), ("one", "three"), *((f"from{n}", f"to{n}") for n in range(3000))])
     work(db, only=["validate", "promote"])
+    functions = [query for query in READS if "(" in query]
+    assert {query: count for query in functions if not 0 < (count := rows_read(query)) < 200} == {}, "With a backlog."
+    work(db, only=FACT_WORKERS)
     assert {query: count for query in READS if not 0 < (count := rows_read(query)) < 200} == {}, "They read too much."
     assert rows_read("select count(*) from ledger.facts") > 3000
 
@@ -112,7 +115,7 @@ def test_a_backlog_stores_a_fact_with_a_long_history_twice_at_most(db, repo, sup
         create table stored (at timestamptz);
         create function note() returns trigger language plpgsql security definer
             as 'begin insert into public.stored values (now()); return null; end';
-        create trigger note after insert on ledger_data.facts for each row execute function note();
+        create trigger note after insert on ledger_data.stored_facts for each row execute function note();
     """)
     assert work(db, only=["project"]).records["project"] >= 10
     assert 1 <= superuser.execute("select count(*) from stored").fetchone()[0] <= 2

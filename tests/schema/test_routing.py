@@ -98,7 +98,7 @@ def test_views_and_functions_give_the_same_once_they_are_rewritten(model, cluste
         for change in list(definitions.functions_and_views(transaction, tables)):
             if not re.search(r"^\w[^(]*\.(is_distributed|act_in_statement)\(", change.statement):
                 transaction.run(change.statement)
-    assert "current_facts(" not in superuser.execute("select pg_get_viewdef('ledger.facts')").fetchone()[0]
+    assert "latest_decision(" not in superuser.execute("select pg_get_viewdef('ledger.claims')").fetchone()[0]
     assert contents() == before
     graph = graph_contents(db)
     db.rebuild()

@@ -14,13 +14,14 @@ from tools.revision.writing import VERSION_TABLE
 
 DISPOSABLE = {
     *("pending", "locks", "jobs", "scope_sets", "analysts", "id_salts", "templates", "audiences", "embedders"),
-    *("facts", "vertices", "fact_vectors", "chunks", "model_calls"),
+    *("graph_facts", "vertices", "fact_vectors", "chunks", "model_calls"),
+    *("stored_facts", "stored_lineage", "stored_versions", "stored_conflicts", "stored_entities", "stored_documents"),
+    *("stored_spans", "wider_views", "unstored_views"),
     *("entity_names", "name_keys", "name_vectors", "merge_proposals", "merge_verdicts"),
     *("entity_descriptions", "undescribed"),
     *("search_items", "search_postings", "search_totals", "passage_vectors", "vector_signs", "retired_embedders"),
     *("communities", "community_members", "community_progress", "summaries", "summary_choices"),
     *(
-        "graph_changes",
         "unread_chunks",
         "part_versions",
         "cluster_members",
@@ -120,7 +121,8 @@ def test_every_table_has_row_level_security_and_every_key_starts_with_the_tenant
         left join pg_attribute a on a.attrelid = c.oid and a.attnum = i.indkey[0]
         where c.relnamespace = 'ledger_data'::regnamespace and c.relkind = 'r'
             and not exists (
-                select from pg_class x join pg_am m on m.oid = x.relam where x.oid = i.indexrelid and amname = 'gin'
+                select from pg_class x join pg_am m on m.oid = x.relam where x.oid = i.indexrelid
+                    and amname in ('gin', 'hash')
             )
     """).fetchall() == [(True, "tenant_id")]
 

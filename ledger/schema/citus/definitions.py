@@ -77,6 +77,7 @@ POLICIES = """
 """
 # Citus refuses a subquery in a policy, and without one `ledger.scopes()` would run for every row.
 PLANNED = {
+    "( SELECT ledger_data.sees_everything() AS sees_everything)": "false",
     "( SELECT ledger.tenant() AS tenant)": "ledger_data.planned_tenant()",
     "(scopes <@ ( SELECT ledger.scopes() AS scopes))": (
         "(ledger_data.planned_scopes() = '{*}' or scopes <@ ledger_data.planned_scopes())"

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from datetime import UTC, datetime
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from hypothesis.stateful import run_state_machine_as_test as run
 from tests.facts.reference import pools
 from tests.facts.reference.records import DAY, Claim, Value
 from tests.facts.reference.twin import Twin
+from tests.support import stored
 
 pytestmark = pytest.mark.citus
 
@@ -38,6 +40,8 @@ class History(RuleBasedStateMachine):
         self.earlier_reads = []
         self.vocabularies = []
         self.claim_count = 0
+        self.stored_rows = 0
+        [[self.is_distributed]] = superuser.execute("select ledger_data.is_distributed()")
 
     def do(self, action, *arguments):
         note(f"    {action}{arguments}")
@@ -68,6 +72,7 @@ class History(RuleBasedStateMachine):
         for step in self.rng.sample(steps, len(steps)):
             step()
             self.agrees_with_the_model()
+            self.stored_rows_agree_with_the_rules()
 
     @rule()
     def append(self):
@@ -248,12 +253,30 @@ class History(RuleBasedStateMachine):
         else:
             self.twin.check_why("acme", *view(), known)
 
+    @invariant()
+    def stored_rows_agree_with_the_rules(self):
+        if self.is_distributed:  # The comparison calls internal functions, which only one server can run like this.
+            return
+        twin, scopes = self.twin, self.rng.choice(pools.AUDIENCES)
+        later = sorted(moment for moment in twin.moments() if moment > twin.clock)
+        stored.check_views(self.superuser, twin.tenant, scopes)
+        for moment in (
+            twin.clock,
+            self.rng.choice(later[:8] or [twin.clock]),
+            twin.clock + self.rng.random() ** 3 * 900 * DAY,
+        ):
+            self.stored_rows += stored.check_spans(self.superuser, twin.tenant, scopes, moment)
+
     def teardown(self):
         # At the end only, since a rebuild would wipe out the drift of the steps before it.
         if self.model.claims and sys.exception() is None:
             self.work()
             self.twin.check_conflicts(pools.SCOPES)
             self.twin.check_rebuild(self.superuser)
+            # At the real time too, when the views use all that is stored.
+            self.twin.work(datetime.now(UTC))
+            self.stored_rows_agree_with_the_rules()
+            assert self.stored_rows or self.is_distributed
 
 
 def test_the_product_follows_the_model_through_any_history(db, superuser):
