@@ -55,9 +55,11 @@ drop routine
     ledger_data.members(ledger_data.reading,text),
     ledger_data.merge(text,text,text,text),
     ledger_data.merged_into(ledger_data.reading,text),
+    ledger_data.misfit(ledger_data.reading,text,text,text,text[]),
     ledger_data.note_changed_facts(ledger_data.audiences,bigint[],ledger_data.facts[]),
     ledger_data.origin_withdrawal(text,text,text,timestamp with time zone),
     ledger_data.parent(text,text),
+    ledger_data.predicate_rules(ledger_data.reading,text),
     ledger_data.project(bigint[],bigint,timestamp with time zone,bigint),
     ledger_data.project_edges(ledger_data.audiences,bigint[],ledger_data.facts[],jsonb),
     ledger_data.project_graph(ledger_data.reading,ledger_data.audiences,bigint[],bigint[],ledger_data.facts[],ledger_data.projected_version[]),
@@ -233,13 +235,15 @@ grant execute on function ledger_data.sees_everything to ledger_analyst, ledger_
 
 -- Lets readers select their tenant's rows of a table and, if it has scopes, only those within theirs.
 -- Tenant and scopes share one policy, since several would be ORed together. Nobody writes to a table directly.
+-- The test of scopes is that of `within`, which says why it has this form.
 create or replace procedure ledger_data.show_to_readers(p_table regclass)
 language plpgsql as $$
 begin
     execute format('drop policy if exists visible on %s', p_table);
     execute format(
         'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)', p_table,
-        (select 'and scopes <@ (select ledger.scopes())' from pg_attribute where attrelid = p_table and attname = 'scopes')
+        (select 'and nullif(scopes <@ (select ledger.scopes()), false) is not null' from pg_attribute
+            where attrelid = p_table and attname = 'scopes')
     );
     execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', p_table);
 end
@@ -541,7 +545,19 @@ exception when duplicate_object then null; end $$;
 
 comment on table ledger_data.record is 'citus: stays on the coordinator';
 
+call ledger_data.guard_records('ledger_data.record');
+
+call ledger_data.guard_records('ledger_data.documents');
+
+call ledger_data.guard_records('ledger_data.document_details');
+
+call ledger_data.guard_records('ledger_data.publications');
+
+call ledger_data.guard_records('ledger_data.revisions');
+
 alter table ledger_data.weights add column source_group text;
+
+call ledger_data.guard_records('ledger_data.weights');
 
 alter table ledger_data.claims add column stance text;
 
@@ -549,9 +565,29 @@ alter table ledger_data.claims add column unit text;
 
 alter table ledger_data.claims add column observed_is_given boolean;
 
+call ledger_data.guard_records('ledger_data.claims');
+
 alter table ledger_data.decisions add column runs jsonb;
 
 alter table ledger_data.decisions add column is_reworded boolean;
+
+call ledger_data.guard_records('ledger_data.decisions');
+
+call ledger_data.guard_records('ledger_data.entities');
+
+call ledger_data.guard_records('ledger_data.events');
+
+call ledger_data.guard_records('ledger_data.extractions');
+
+call ledger_data.guard_records('ledger_data.extractors');
+
+call ledger_data.guard_records('ledger_data.identities');
+
+call ledger_data.guard_records('ledger_data.merges');
+
+alter table ledger_data.predicates add column value_type text;
+
+call ledger_data.guard_records('ledger_data.predicates');
 
 -- A reviewer's choice of the side that this claim is on, or the end of that choice.
 create table if not exists ledger_data.preferences (
@@ -566,9 +602,19 @@ call ledger_data.guard_records('ledger_data.preferences');
 
 alter table ledger_data.reviews add column reworded_in text;
 
+call ledger_data.guard_records('ledger_data.reviews');
+
+call ledger_data.guard_records('ledger_data.support_checks');
+
+call ledger_data.guard_records('ledger_data.transitions');
+
 alter table ledger_data.vocabularies add column added jsonb;
 
+call ledger_data.guard_records('ledger_data.vocabularies');
+
 alter table ledger_data.withdrawals add column cited_id text;
+
+call ledger_data.guard_records('ledger_data.withdrawals');
 
 -- The numbers of the merges and unmerges. Like positions in the log they have no scopes, so a reader finds the latest
 -- in one step, however many are hidden.
@@ -582,6 +628,8 @@ alter table ledger_data.merge_marks enable row level security;
 call ledger_data.show_to_readers('ledger_data.merge_marks');
 
 comment on table ledger_data.analysts is 'citus: copied to every node';
+
+call ledger_data.show_to_readers('ledger_data.chunks');
 
 -- What the standing merges come to, so that most reads need not replay them. A cluster has rows for each set of scopes
 -- that sees it differently. A reader is served by the widest set that they hold, if they know its merge_no. With no
@@ -673,6 +721,8 @@ create table if not exists ledger_data.graph_facts (
 );
 alter table ledger_data.graph_facts enable row level security;
 comment on table ledger_data.graph_facts is 'derived: facts';
+
+call ledger_data.show_to_readers('ledger_data.merge_proposals');
 
 comment on table ledger_data.merge_proposals is 'derived: names';
 
@@ -1084,6 +1134,13 @@ begin
         );
     end if;
 end
+$$;
+
+-- The same as p_scopes <@ p_held, for views. The planner expects one row in 200 to pass that, and so would join a large
+-- view by reading it again and again. It expects nearly all to pass this.
+create or replace function ledger_data.within(p_scopes text[], p_held text[]) returns boolean
+language sql immutable as $$
+    select nullif(p_scopes <@ p_held, false) is not null
 $$;
 
 -- Maps to a reason the id of each new document, among rows as `add_documents` takes them, that may be an erased one come
@@ -1565,6 +1622,7 @@ begin
             where c.tenant_id = e.tenant_id and c.record_no = any(p_claim_nos) and (
                 c.grounding is not null or p.predicate is null and not r.is_open
                 or p.subject_types is not null or p.object_types is not null
+                or not ledger_data.is_of_type(c.value, p.value_type)
                 or exists (
                     select from ledger_data.decisions
                     where tenant_id = e.tenant_id and claim_no = c.record_no and state = 'rejected' offset 0
@@ -1680,6 +1738,56 @@ begin
     end loop;
     return v_runs;
 end
+$$;
+
+-- Whether a claim's value, which is null where it names an entity, fits a predicate's value_type, if there is one.
+-- A date is text, in the forms that valid_from takes.
+create or replace function ledger_data.is_of_type(p_value jsonb, p_value_type text) returns boolean
+language sql stable as $$
+    select case
+        when p_value_type is null then true
+        when p_value is null then false
+        when p_value_type = 'date' then jsonb_typeof(p_value) = 'string'
+            and p_value #>> '{}' ~ '^[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ][0-9]{2}:[0-9:.+Z-]+)?)?)?$'
+            and pg_input_is_valid(
+                (p_value #>> '{}') || case length(p_value #>> '{}') when 4 then '-01-01' when 7 then '-01' else '' end,
+                'timestamptz'
+            )
+        else jsonb_typeof(p_value) = case p_value_type when 'text' then 'string' else p_value_type end
+    end
+$$;
+
+-- Why a claim does not fit the vocabulary, or null. An entity of unknown type fits: only evidence rejects.
+-- Types are read with the claim's own scopes, so that a hidden record cannot reject it.
+create or replace function ledger_data.misfit(
+    r ledger_data.reading, p_subject_id text, p_predicate text, p_object_id text, p_value jsonb, p_scopes text[]
+) returns table (reason text, needs_review boolean)
+language sql stable as $$
+    select
+        case
+            when p.predicate is null and not r.is_open then format('%s is not in the vocabulary', p_predicate)
+            when not ledger_data.is_of_type(p_value, p.value_type) then format(
+                '%s takes %s, not %s', p_predicate,
+                case p.value_type when 'text' then 'text' when 'date' then 'an ISO date' else 'a ' || p.value_type end,
+                case when p_value is null then 'an entity' when jsonb_typeof(p_value) <> 'string' then 'a ' || jsonb_typeof(p_value)
+                    when p.value_type = 'date' then 'other text' else 'text' end
+            )
+            when p.object_types is not null and p_object_id is null
+                then format('%s takes an entity of type %s, not a value', p_predicate, allowed.objects)
+            when p.subject_types is not null and (
+                select type <> all(p.subject_types) from ledger_data.entity_record(r, p_scopes, p_subject_id)
+            ) then format('the subject of %s must be of type %s', p_predicate, allowed.subjects)
+            when p.object_types is not null and (
+                select type <> all(p.object_types) from ledger_data.entity_record(r, p_scopes, p_object_id)
+            ) then format('the object of %s must be of type %s', p_predicate, allowed.objects)
+        end,
+        coalesce(p.needs_review, false)
+    from (select) one
+    left join ledger_data.predicate_rules(r, p_predicate) p on true,
+        lateral (
+            select array_to_string(p.subject_types, ' or ') as subjects,
+                array_to_string(p.object_types, ' or ') as objects
+        ) allowed
 $$;
 
 create or replace function ledger_data.new_run(p_observed_at timestamptz, p_is_stated boolean, p_reaches_back boolean) returns jsonb
@@ -2032,7 +2140,7 @@ language sql stable as $$
                 select row(s.*)::ledger_data.support_checks from ledger_data.support_checks s
                 where tenant_id = r.tenant_id and claim_no = k.claim_no
             ) end as checked
-        from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.scopes) m
+        from ledger_data.misfit(r, k.subject_id, k.predicate, k.object_id, k.value, k.scopes) m
         offset 0
     ) found
 $$;
@@ -4279,7 +4387,7 @@ language sql immutable as $$
         when 'identity' then '{entity_id, canonical_id}'
         when 'vocabulary' then '{version, is_open, definition}'
         when 'predicate' then '{spelling, predicate, is_single, ttl_days, half_life_days, min_score, accept_at,
-            needs_review, subject_types, object_types, spellings, label}'
+            needs_review, subject_types, object_types, spellings, label, value_type}'
         when 'extractor' then '{version, definition}'
         when 'extraction' then '{document_id, chunk_digest, extractor_version, revision, span_start, span_end, claims,
             refusals}'
@@ -4446,11 +4554,12 @@ language sql stable as $$
                 definition
         ) t
         union all
-        select 'predicate', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'predicate', p.tenant_id, p.record_no, p.entry_no, p.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('value_type', to_json(p.value_type)) || '}'
+        from ledger_data.predicates p, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, vocabulary_no, spelling,
                 predicate, is_single, ttl_days, half_life_days, min_score, accept_at, needs_review, subject_types,
                 object_types, spellings, label
-            from ledger_data.predicates
         ) t
         union all
         select 'extractor', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
@@ -7854,6 +7963,20 @@ language sql stable as $$
     limit 1
 $$;
 
+-- No row where the vocabulary does not declare the spelling.
+create or replace function ledger_data.predicate_rules(r ledger_data.reading, p_spelling text)
+returns table (
+    predicate text, is_single boolean, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
+    needs_review boolean, subject_types text[], object_types text[], spellings text[], label text, value_type text
+)
+language sql stable as $$
+    select predicate, is_single, ttl_days, half_life_days, min_score, accept_at, needs_review, subject_types, object_types,
+        spellings, label, value_type
+    from ledger_data.predicates
+    where tenant_id = r.tenant_id and vocabulary_no = r.vocabulary_no and spelling = p_spelling
+    limit 1
+$$;
+
 -- The reviewer's preference for a claim that a reading knows, unless it was undone. `place` rises with the time that
 -- it was made, which a move keeps although it gives a new number.
 create or replace function ledger_data.preference(r ledger_data.reading, p_claim_no bigint)
@@ -10699,7 +10822,7 @@ begin
         select p.spelling from changes c
         join ledger_data.predicates p on p.tenant_id = p_tenant and p.vocabulary_no in (c.record_no, c.old_no)
         group by c.record_no, p.spelling, p.predicate, p.is_single, p.ttl_days, p.half_life_days, p.min_score,
-            p.accept_at, p.needs_review, p.subject_types, p.object_types, p.spellings, p.label
+            p.accept_at, p.needs_review, p.subject_types, p.object_types, p.spellings, p.label, p.value_type
         having count(*) = 1
     ) into v_all_change, v_spellings;
 
@@ -11512,11 +11635,12 @@ begin
         nullif(p.object_types, '{}'), name || p.aliases,
         -- Each label is a table, so their number is bounded; and it must be a name that AGE does not use already.
         case when n <= 1000 and name ~ '^[A-Za-z][A-Za-z0-9_]{0,62}$' and name !~ '_id_seq$'
-            and name <> all(ledger_data.vertex_labels()) then name end
+            and name <> all(ledger_data.vertex_labels()) then name end,
+        p.value_type
     from jsonb_each(p_definition -> 'predicates') with ordinality declared (name, rules, n),
         jsonb_to_record(rules) p (
             cardinality text, ttl_days float8, half_life_days float8, min_score float8, accept_at float8,
-            review boolean, subject_types text[], object_types text[], aliases text[]
+            review boolean, subject_types text[], object_types text[], aliases text[], value_type text
         ),
         unnest(name || p.aliases) spelling;
     return v_no;
@@ -11544,7 +11668,8 @@ begin
     from (
         select used.name, n.predicate is not null as is_listed,
             n.predicate is null and not r_new.is_open
-                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types) as may_reject,
+                or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types)
+                or n.value_type is distinct from o.value_type as may_reject,
             nullif(concat_ws(', ',
                 case when coalesce(o.predicate, used.name) <> coalesce(n.predicate, used.name) then 'aliases' end,
                 case when coalesce(o.is_single, false) <> coalesce(n.is_single, false) then 'cardinality' end,
@@ -11571,8 +11696,8 @@ begin
         end as outcome
         from ledger_data.known_claims(r_old, v_claim_nos) k,
             lateral (select predicate from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0) c,
-            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.scopes) o,
-            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.scopes) n
+            ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.value, k.scopes) o,
+            ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.value, k.scopes) n
         where k.state <> 'retracted' and k.grounding is distinct from 'not found'
             and case when k.reviewed then k.stands else o.reason is null end
     )
@@ -11640,6 +11765,17 @@ language sql stable as $$
     from ledger_data.withdrawal(p_tenant, p_kind, p_target, p_scopes)
 $$;
 
+create or replace view ledger.chunks with (security_invoker) as
+select c.tenant_id, c.document_id, v.revision, c.span_start, c.span_end,
+    width_bucket(c.span_start, v.page_starts) as page,
+    ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) as text
+from ledger_data.chunks c
+join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+where c.tenant_id = (select ledger.tenant()) and ledger_data.within(c.scopes, (select ledger.scopes()));
+
+comment on view ledger.chunks is 'The pieces in which each revision is extracted and searched.';
+grant select on ledger.chunks to ledger_analyst, ledger_service, ledger_worker;
+
 create or replace view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
     c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
@@ -11657,7 +11793,7 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
 from ledger_data.claims c
 left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
 cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
-where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
+where c.tenant_id = (select ledger.tenant()) and ledger_data.within(c.scopes, (select ledger.scopes()));
 
 comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';
 comment on column ledger.claims.policy_scope is 'Its own scopes and its document''s. A reader must hold all of them.';
@@ -11716,7 +11852,7 @@ select d.tenant_id, d.record_no as decision_no, d.claim_id,
     d.state, d.reason, d.decided_by, d.role, d.actor, d.vocabulary_version, d.recorded_at,
     (select known_at from ledger_data.seals s where s.tenant_id = d.tenant_id and s.entry_no = d.entry_no) as known_at
 from ledger_data.decisions d
-where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+where d.tenant_id = (select ledger.tenant()) and ledger_data.within(d.scopes, (select ledger.scopes()));
 
 comment on view ledger.decisions is 'Each change of a claim''s state, and each renewal by a later publication.';
 comment on column ledger.decisions.decision_no is 'Orders the decisions on one claim.';
@@ -11762,6 +11898,19 @@ comment on column ledger.entities.merged_into is 'The id that facts use for it. 
 comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
 grant select on ledger.entities to ledger_analyst, ledger_service, ledger_worker;
 
+create or replace view ledger.episodes with (security_invoker) as
+select v.tenant_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, d.kind, d.source_id,
+    v.document_id, v.revision,
+    (select min(published_at) from ledger_data.publications p
+        where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as published_at,
+    v.recorded_at
+from ledger_data.revisions v
+join ledger_data.documents d on d.tenant_id = v.tenant_id and d.document_id = v.document_id
+where v.tenant_id = (select ledger.tenant()) and ledger_data.within(v.scopes, (select ledger.scopes()));
+
+comment on view ledger.episodes is 'Each thing that reached the system: a revision of a document, or an event''s payload.';
+grant select on ledger.episodes to ledger_analyst, ledger_service, ledger_worker;
+
 create or replace view ledger.events with (security_invoker) as
 select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, e.document_id, e.type,
     e.time, e.participants, e.description, e.span_start, e.span_end,
@@ -11770,10 +11919,19 @@ select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision
     e.recorded_at
 from ledger_data.events e
 join ledger_data.revisions v on v.tenant_id = e.tenant_id and v.record_no = e.revision_no
-where e.tenant_id = (select ledger.tenant()) and e.scopes <@ (select ledger.scopes());
+where e.tenant_id = (select ledger.tenant()) and ledger_data.within(e.scopes, (select ledger.scopes()));
 
 comment on view ledger.events is 'What happened, when and to whom. Its claims have its event_id.';
 grant select on ledger.events to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.extractions with (security_invoker) as
+select tenant_id, document_id, revision, span_start, span_end, extractor_version, claims, refusals, recorded_at
+from ledger_data.extractions
+where tenant_id = (select ledger.tenant()) and ledger_data.within(scopes, (select ledger.scopes()));
+
+comment on view ledger.extractions is 'Each chunk that an extractor version has read.';
+comment on column ledger.extractions.refusals is 'What the model returned that could not be stored, each with its reason.';
+grant select on ledger.extractions to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.fact_versions with (security_invoker) as
 select tenant_id, version_id, fact_id, subject_id, predicate, object_id, value, valid_from, valid_to, ended_at, policy_scope,
@@ -11897,7 +12055,7 @@ select m.tenant_id, m.action, m.entity_id, m.other_id, m.reason, m.decided_by, m
     (select known_at from ledger_data.seals s where s.tenant_id = m.tenant_id and s.entry_no = m.entry_no) as known_at,
     m.scopes as policy_scope
 from ledger_data.merges m
-where m.tenant_id = (select ledger.tenant()) and m.scopes <@ (select ledger.scopes());
+where m.tenant_id = (select ledger.tenant()) and ledger_data.within(m.scopes, (select ledger.scopes()));
 
 comment on view ledger.merges is 'Each decision on whether two ids are one entity.';
 comment on column ledger.merges.policy_scope is 'It holds for, and shows to, those who hold all of these.';
@@ -11925,6 +12083,17 @@ comment on column ledger.preferences.actor is 'Who the caller said was acting.';
 comment on column ledger.preferences.is_in_force is 'It is the claim''s latest, the claim is live now, and its side prevails.';
 grant select on ledger.preferences to ledger_analyst, ledger_service, ledger_worker;
 
+create or replace view ledger.publications with (security_invoker) as
+select p.tenant_id, p.document_id, v.revision, p.published_at, p.is_stated,
+    (select known_at from ledger_data.seals s where s.tenant_id = p.tenant_id and s.entry_no = p.entry_no) as known_at
+from ledger_data.publications p
+join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
+where p.tenant_id = (select ledger.tenant()) and ledger_data.within(p.scopes, (select ledger.scopes()));
+
+comment on view ledger.publications is 'Each time that a document showed a revision.';
+comment on column ledger.publications.is_stated is 'False where no date was given, and the time of recording stands in.';
+grant select on ledger.publications to ledger_analyst, ledger_service, ledger_worker;
+
 create or replace view ledger.review_queue with (security_invoker) as
 select q.*
 from ledger_data.present() r,
@@ -11948,6 +12117,20 @@ comment on column ledger.review_queue.status is
 comment on column ledger.review_queue.new_sentence is 'For wording: the sentence that holds the quote in the latest publication.';
 grant select on ledger.review_queue to ledger_analyst, ledger_service, ledger_worker;
 
+create or replace view ledger.revisions with (security_invoker) as
+select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') collate "default" as text, v.length,
+    (select min(published_at) from ledger_data.publications p
+        where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as first_published_at,
+    v.recorded_at, ledger_data.episode_id(v.document_id, v.revision) as episode_id
+from ledger_data.revisions v
+where v.tenant_id = (select ledger.tenant()) and ledger_data.within(v.scopes, (select ledger.scopes()));
+
+comment on view ledger.revisions is 'The immutable text of each version of a document.';
+comment on column ledger.revisions.revision is 'sha256: and the digest of the text''s UTF-8 bytes. Unique within a document.';
+comment on column ledger.revisions.episode_id is 'Names the document and the revision together, so it is unique.';
+comment on column ledger.revisions.length is 'In Unicode code points.';
+grant select on ledger.revisions to ledger_analyst, ledger_service, ledger_worker;
+
 create or replace view ledger.sources with (security_invoker) as
 select s.tenant_id, s.source_id, w.weight, s.is_retracted, w.source_group
 from (
@@ -11958,7 +12141,7 @@ from (
         from (
             select tenant_id, source_id, (select ledger.scopes()) as scopes, false as is_used from ledger_data.weights
             union
-            select tenant_id, source_id, scopes, true from ledger_data.documents where scopes <@ (select ledger.scopes())
+            select tenant_id, source_id, scopes, true from ledger_data.documents where ledger_data.within(scopes, (select ledger.scopes()))
         ) known
     ) by_scopes
     group by tenant_id, source_id
@@ -11966,7 +12149,7 @@ from (
 where s.tenant_id = (select ledger.tenant())
     and (ledger_data.reads_every_scope() or exists (
         select from ledger_data.documents d
-        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and d.scopes <@ (select ledger.scopes())
+        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and ledger_data.within(d.scopes, (select ledger.scopes()))
     ));
 
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
@@ -11974,6 +12157,17 @@ comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
 comment on column ledger.sources.is_retracted is 'It is retracted for all of its documents that you can see.';
 comment on column ledger.sources.source_group is 'The sources of one group count as one witness.';
 grant select on ledger.sources to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.transitions with (security_invoker) as
+select t.tenant_id, t.version_id, t.status, t.seen_at, t.scopes as audience, t.actor as seen_by,
+    (select known_at from ledger_data.seals s where s.tenant_id = t.tenant_id and s.entry_no = t.entry_no) as known_at
+from ledger_data.transitions t
+where t.tenant_id = (select ledger.tenant()) and ledger_data.within(t.scopes, (select ledger.scopes()));
+
+comment on view ledger.transitions is 'When the workers saw a FactVersion fade, be overtaken, expire or come back.';
+comment on column ledger.transitions.seen_at is 'The worker''s clock. Reads change at the exact time, without waiting for this.';
+comment on column ledger.transitions.audience is 'The scopes for which it held. Wider readers may see a rival win sooner.';
+grant select on ledger.transitions to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.weights with (security_invoker) as
 select w.tenant_id, w.source_id, w.weight, w.role, w.actor,
@@ -11983,7 +12177,7 @@ from ledger_data.weights w
 where w.tenant_id = (select ledger.tenant())
     and (ledger_data.reads_every_scope() or exists (
         select from ledger_data.documents d
-        where d.tenant_id = w.tenant_id and d.source_id = w.source_id and d.scopes <@ (select ledger.scopes())
+        where d.tenant_id = w.tenant_id and d.source_id = w.source_id and ledger_data.within(d.scopes, (select ledger.scopes()))
     ));
 
 comment on view ledger.weights is 'Each weight that a source was given, and when.';
@@ -11994,10 +12188,10 @@ select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.rec
     (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at,
     w.scopes as policy_scope
 from ledger_data.withdrawals w
-where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scopes())
+where w.tenant_id = (select ledger.tenant()) and ledger_data.within(w.scopes, (select ledger.scopes()))
     and (w.kind <> 'source' or ledger_data.reads_every_scope() or exists (
         select from ledger_data.documents d
-        where d.tenant_id = w.tenant_id and d.source_id = w.target and d.scopes <@ (select ledger.scopes())
+        where d.tenant_id = w.tenant_id and d.source_id = w.target and ledger_data.within(d.scopes, (select ledger.scopes()))
     ));
 
 comment on view ledger.withdrawals is 'The audit trail of retractions, erasures, reinstatements and moves.';

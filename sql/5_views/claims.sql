@@ -15,7 +15,7 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
 from ledger_data.claims c
 left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
 cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
-where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
+where c.tenant_id = (select ledger.tenant()) and ledger_data.within(c.scopes, (select ledger.scopes()));
 
 comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';
 comment on column ledger.claims.policy_scope is 'Its own scopes and its document''s. A reader must hold all of them.';

@@ -9,7 +9,7 @@ select d.tenant_id, d.record_no as decision_no, d.claim_id,
     d.state, d.reason, d.decided_by, d.role, d.actor, d.vocabulary_version, d.recorded_at,
     (select known_at from ledger_data.seals s where s.tenant_id = d.tenant_id and s.entry_no = d.entry_no) as known_at
 from ledger_data.decisions d
-where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+where d.tenant_id = (select ledger.tenant()) and ledger_data.within(d.scopes, (select ledger.scopes()));
 
 comment on view ledger.decisions is 'Each change of a claim''s state, and each renewal by a later publication.';
 comment on column ledger.decisions.decision_no is 'Orders the decisions on one claim.';

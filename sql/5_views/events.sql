@@ -6,7 +6,7 @@ select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision
     e.recorded_at
 from ledger_data.events e
 join ledger_data.revisions v on v.tenant_id = e.tenant_id and v.record_no = e.revision_no
-where e.tenant_id = (select ledger.tenant()) and e.scopes <@ (select ledger.scopes());
+where e.tenant_id = (select ledger.tenant()) and ledger_data.within(e.scopes, (select ledger.scopes()));
 
 comment on view ledger.events is 'What happened, when and to whom. Its claims have its event_id.';
 grant select on ledger.events to ledger_analyst, ledger_service, ledger_worker;

@@ -4,7 +4,7 @@ select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') coll
         where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as first_published_at,
     v.recorded_at, ledger_data.episode_id(v.document_id, v.revision) as episode_id
 from ledger_data.revisions v
-where v.tenant_id = (select ledger.tenant()) and v.scopes <@ (select ledger.scopes());
+where v.tenant_id = (select ledger.tenant()) and ledger_data.within(v.scopes, (select ledger.scopes()));
 
 comment on view ledger.revisions is 'The immutable text of each version of a document.';
 comment on column ledger.revisions.revision is 'sha256: and the digest of the text''s UTF-8 bytes. Unique within a document.';

@@ -8,7 +8,7 @@ from (
         from (
             select tenant_id, source_id, (select ledger.scopes()) as scopes, false as is_used from ledger_data.weights
             union
-            select tenant_id, source_id, scopes, true from ledger_data.documents where scopes <@ (select ledger.scopes())
+            select tenant_id, source_id, scopes, true from ledger_data.documents where ledger_data.within(scopes, (select ledger.scopes()))
         ) known
     ) by_scopes
     group by tenant_id, source_id
@@ -16,7 +16,7 @@ from (
 where s.tenant_id = (select ledger.tenant())
     and (ledger_data.reads_every_scope() or exists (
         select from ledger_data.documents d
-        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and d.scopes <@ (select ledger.scopes())
+        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and ledger_data.within(d.scopes, (select ledger.scopes()))
     ));
 
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';

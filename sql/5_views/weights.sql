@@ -6,7 +6,7 @@ from ledger_data.weights w
 where w.tenant_id = (select ledger.tenant())
     and (ledger_data.reads_every_scope() or exists (
         select from ledger_data.documents d
-        where d.tenant_id = w.tenant_id and d.source_id = w.source_id and d.scopes <@ (select ledger.scopes())
+        where d.tenant_id = w.tenant_id and d.source_id = w.source_id and ledger_data.within(d.scopes, (select ledger.scopes()))
     ));
 
 comment on view ledger.weights is 'Each weight that a source was given, and when.';
