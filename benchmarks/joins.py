@@ -67,7 +67,8 @@ QUERIES = {
         join entities e on e.entity_id = l.subject_id join documents d on d.document_id = l.source_document_id
         where l.subject_id = {subject_id}""",
     "Two hops from one subject": """
-        select count(b.object_name) from facts a join facts b on b.subject_id = a.object_id where a.subject_id = {subject_id}""",
+        select count(b.object_name) from facts a join facts b on b.subject_id = a.object_id
+        where a.subject_id = {subject_id}""",
 }
 # Of average size: the middle one of the entities' facts, were each subject to have just one.
 SAMPLE = """
@@ -82,7 +83,8 @@ def copy_views(server: EmbeddedServer) -> None:
     admin.close()
     with psycopg.connect(server.url(database="ledger"), autocommit=True) as connection:
         connection.execute(
-            "set ledger.tenant = 'default'; set ledger.scopes = '*'; drop schema if exists plain cascade; create schema plain"
+            "set ledger.tenant = 'default'; set ledger.scopes = '*';"
+            " drop schema if exists plain cascade; create schema plain"
         )
         for view, columns in INDEXES.items():
             connection.execute(f"create table plain.{view} as select * from ledger.{view}")

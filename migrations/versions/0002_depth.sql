@@ -214,9 +214,29 @@ begin
 end
 $$;
 
+create or replace function ledger.scopes() returns text[]
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_role text := ledger_data.acting_role();
+    v_setting text := nullif(current_setting('ledger.scopes', true), '');
+begin
+    if not ledger_data.names_its_caller(v_role) then
+        return (select scopes from ledger_data.analysts where role = v_role);
+    elsif v_setting = '*' then
+        return ledger_data.all_scopes(ledger.tenant());
+    end if;
+    return v_setting::text[];
+end
+$$;
+comment on function ledger.scopes is
+    'The scopes held: those bound to an analyst''s role, or a service''s ledger.scopes setting (* for all).';
+-- It runs in every statement, so it goes without the settings of `expose`.
+revoke execute on function ledger.scopes from public;
+grant execute on function ledger.scopes to ledger_analyst, ledger_service, ledger_worker;
+
 -- Does the caller hold every scope that the tenant's records have?
 create or replace function ledger_data.sees_everything() returns boolean
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text;
     v_scopes text[];
@@ -248,6 +268,27 @@ begin
     execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', p_table);
 end
 $$;
+
+create or replace function ledger.tenant() returns text
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_role text := ledger_data.acting_role();
+begin
+    if ledger_data.is_distributed() then
+        perform ledger_data.tell_nodes('{ledger.tenant, ledger.scopes, lock_timeout}');
+    end if;
+    if ledger_data.names_its_caller(v_role) then
+        return nullif(current_setting('ledger.tenant', true), '');
+    end if;
+    -- Anyone can change a setting, so an analyst's is ignored.
+    return (select tenant_id from ledger_data.analysts where role = v_role);
+end
+$$;
+comment on function ledger.tenant is
+    'The tenant being read: the one bound to an analyst''s role, or a service''s ledger.tenant setting.';
+-- It runs in every statement, so it goes without the settings of `expose`.
+revoke execute on function ledger.tenant from public;
+grant execute on function ledger.tenant to ledger_analyst, ledger_service, ledger_worker;
 
 -- A time for which one claim keeps another from counting.
 do $$ begin
@@ -904,6 +945,7 @@ create index if not exists stored_facts_by_fact on ledger_data.stored_facts (ten
     where fact_id is not null;
 create index if not exists stored_facts_by_subject on ledger_data.stored_facts (tenant_id, subject_id, fact_id)
     where subject_id is not null;
+create index if not exists stored_facts_with_crowds on ledger_data.stored_facts (tenant_id) where cardinality(fading) > 32;
 call ledger_data.keep_stored('ledger_data.stored_facts');
 comment on table ledger_data.stored_facts is 'derived: facts';
 
@@ -1051,7 +1093,7 @@ create table if not exists ledger_data.wider_views (
     claim_no bigint,
     entity_id text
 );
-create index if not exists wider_views_by_claim on ledger_data.wider_views (tenant_id, claim_no) where claim_no is not null;
+create index if not exists wider_views_by_claim on ledger_data.wider_views (tenant_id, claim_no);
 create index if not exists wider_views_by_entity on ledger_data.wider_views (tenant_id, entity_id) where entity_id is not null;
 call ledger_data.keep_stored('ledger_data.wider_views');
 comment on table ledger_data.wider_views is 'derived: facts';
@@ -7486,19 +7528,39 @@ language sql stable as $$
     select case when p_run is null then k else jsonb_populate_record(k, p_run || '{"runs": null}') end
 $$;
 
--- Dempster's rule, for a side with this evidence and its opponents. Every mass is divided by the largest, since
+-- Dempster's rule, for a side with this evidence and its opponents, best first. Every mass is divided by the largest, since
 -- e to the evidence of a few hundred sources is too large to hold.
 create or replace function ledger_data.belief(p_evidence float8, p_against float8[]) returns float8
 language plpgsql immutable as $$
 declare
-    v_most float8 := (select max(e) from unnest(p_evidence || p_against) e);
-    v_one float8 := exp(greatest(-v_most, -200));
+    v_most float8 := p_evidence;
+    v_one float8;
+    v_own float8;
+    v_all float8;
+    e float8;
 begin
-    return (
-        select round(1e9 * sum(mass) filter (where n = 1) / (v_one + sum(mass order by mass))) / 1e9
-        from unnest(p_evidence || p_against) with ordinality s (evidence, n),
-            lateral (select exp(greatest(evidence - v_most, -200)) - v_one as mass) m
-    );
+    foreach e in array p_against loop
+        v_most := greatest(v_most, e);
+    end loop;
+    v_one := exp(greatest(-v_most, -200));
+    v_own := exp(greatest(p_evidence - v_most, -200)) - v_one;
+    v_all := v_one + v_own;
+    foreach e in array p_against loop
+        v_all := v_all + (exp(greatest(e - v_most, -200)) - v_one);
+    end loop;
+    return round(1e9 * v_own / v_all) / 1e9;
+end
+$$;
+
+-- Each witness's best strength. They are sorted, so that their sum is the same in whatever order the claims come.
+create or replace function ledger_data.best_strengths(p_witnesses text[], p_strengths float8[]) returns float8[]
+language plpgsql immutable as $$
+begin
+    -- One or two need no sorting, and so no query.
+    if cardinality(p_witnesses) = 1 or cardinality(p_witnesses) = 2 and p_witnesses[1] <> p_witnesses[2] then
+        return p_strengths;
+    end if;
+    return array(select max(strength) from unnest(p_witnesses, p_strengths) c (witness, strength) group by witness order by 1);
 end
 $$;
 
@@ -7527,12 +7589,15 @@ $$;
 
 create or replace function ledger_data.combined_strength(p_witnesses text[], p_strengths float8[]) returns float8
 language plpgsql immutable as $$
+declare
+    v_sum float8 := 0;
+    v_best float8;
 begin
     -- The bounds keep ln and exp from raising at a strength of 1.
-    return (
-        select 1 - exp(greatest(sum(ln(greatest(1 - best, 1e-40)) order by best), -90))
-        from (select max(strength) as best from unnest(p_witnesses, p_strengths) c (witness, strength) group by witness) s
-    );
+    foreach v_best in array ledger_data.best_strengths(p_witnesses, p_strengths) loop
+        v_sum := v_sum + ln(greatest(1 - v_best, 1e-40));
+    end loop;
+    return 1 - exp(greatest(v_sum, -90));
 end
 $$;
 
@@ -7641,11 +7706,14 @@ $$;
 -- Unlike support, this does not level off: forty sources have more of it than fourteen.
 create or replace function ledger_data.evidence(p_witnesses text[], p_strengths float8[]) returns float8
 language plpgsql immutable strict as $$
+declare
+    v_sum float8 := 0;
+    v_best float8;
 begin
-    return (
-        select round(1e9 * sum(-ln(1 - least(best, 0.999999)) order by best)) / 1e9
-        from (select max(strength) as best from unnest(p_witnesses, p_strengths) c (witness, strength) group by witness) w
-    );
+    foreach v_best in array ledger_data.best_strengths(p_witnesses, p_strengths) loop
+        v_sum := v_sum - ln(1 - least(v_best, 0.999999));
+    end loop;
+    return round(1e9 * v_sum) / 1e9;
 end
 $$;
 
@@ -8818,6 +8886,27 @@ begin
 end
 $$;
 
+-- About how many fresh rows a view has. A view pads them to this number with nulls, from generate_series, whose length
+-- the planner works out beforehand. So it knows when a large join must not read them again for each of its rows.
+create or replace function ledger_data.backlog_size(p_with_new boolean) returns integer
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (
+        -- One weight or vocabulary may stand for any number of claims.
+        select least(coalesce(sum(case when m.queue in ('validate', 'remake') and not m.is_new then 1000 else m.size end), 0), 5000)
+        from (
+            select queue, size, is_new from ledger_data.marks_of(v_tenant, p_with_new)
+            union all
+            select null, 1, null from ledger_data.overdue_at(v_tenant, statement_timestamp())
+            limit 5000
+        ) m
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.backlog_size', '{ledger_analyst, ledger_service, ledger_worker}');
+
 -- The views of these claims' facts. The claims must be whole facts in a reading that holds all scopes.
 create or replace function ledger_data.claim_views(r ledger_data.reading, p_claim_nos bigint[]) returns ledger_data.planned_view[]
 language plpgsql stable as $$
@@ -9052,69 +9141,64 @@ language sql stable as $$
     where f.tenant_id = r.tenant_id
 $$;
 
--- A stored side's score or, with p_belief, its belief at a world time. It is the rules' own arithmetic.
+-- A stored side's score or, with p_belief, its belief at a world time. Its own claims come first, and then those of each
+-- opponent in turn. It runs for each row of a view, so it makes no query.
 create or replace function ledger_data.faded(p_fading ledger_data.fading_claim[], p_valid_at timestamptz, p_belief boolean)
 returns float8
-language plpgsql immutable cost 5 as $$
+language plpgsql immutable parallel safe cost 5 as $$
 declare
-    c ledger_data.fading_claim := p_fading[1];
+    v_side bigint := 0;
+    v_witnesses text[];
+    v_strengths float8[];
+    v_evidence float8[];
+    c ledger_data.fading_claim;
 begin
-    if cardinality(p_fading) = 1 then
-        return ledger_data.support(array[c.witness], array[
-            c.strength * ledger_data.decay(ledger_data.age_days(c.vouched_from, c.vouched_to, p_valid_at), c.half_life_days)
-        ]);
+    foreach c in array p_fading loop
+        if c.side <> v_side then
+            exit when not p_belief;
+            v_evidence := v_evidence || ledger_data.evidence(v_witnesses, v_strengths);
+            v_side := c.side;
+            v_witnesses := null;
+            v_strengths := null;
+        end if;
+        v_witnesses := v_witnesses || c.witness;
+        v_strengths := v_strengths
+            || c.strength * ledger_data.decay(ledger_data.age_days(c.vouched_from, c.vouched_to, p_valid_at), c.half_life_days);
+    end loop;
+    if v_side = 0 then
+        return ledger_data.support(v_witnesses, v_strengths);
     end if;
+    return ledger_data.belief(v_evidence[1], v_evidence[2:] || ledger_data.evidence(v_witnesses, v_strengths));
+end
+$$;
+
+-- For each of the caller's stored facts with too many fading claims to copy: its score and belief now.
+create or replace function ledger_data.faded_crowds() returns jsonb
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+begin
     return (
-        with sides as (
-            select side, array_agg(witness) as witnesses,
-                array_agg(strength * ledger_data.decay(ledger_data.age_days(vouched_from, vouched_to, p_valid_at), half_life_days))
-                    as strengths
-            from unnest(p_fading) where p_belief or side = 0 group by side
-        )
-        select case when (p_fading[cardinality(p_fading)]).side = 0 or not p_belief then ledger_data.support(witnesses, strengths)
-            else ledger_data.belief(
-                ledger_data.evidence(witnesses, strengths),
-                array(select ledger_data.evidence(witnesses, strengths) from sides where side <> 0)
-            ) end
-        from sides where side = 0
+        select jsonb_object_agg(f.fact_id, jsonb_build_object(
+            'score', ledger_data.faded(f.fading, r.valid_at, false), 'belief', ledger_data.faded(f.fading, r.valid_at, true)
+        ))
+        from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
+        where f.tenant_id = r.tenant_id and cardinality(f.fading) > 32
     );
 end
 $$;
-
--- `faded`, now, for a row that has a copy of its fact's fading claims or, with an empty list, too many to copy.
-create or replace function ledger_data.faded_fact(
-    p_fading ledger_data.fading_claim[], p_tenant text, p_scopes text[], p_fact_id text, p_belief boolean
-) returns float8
-language plpgsql stable cost 5 as $$
-declare
-    v_setting text;
-    v_key text;
-begin
-    if cardinality(p_fading) > 0 then
-        return ledger_data.faded(p_fading, statement_timestamp(), p_belief);
-    end if;
-    -- A fact's rows mostly come together. Without this note of the last answer, they would take their square to read.
-    v_setting := case when p_belief then 'ledger.last_belief' else 'ledger.last_score' end;
-    v_key := (p_tenant, p_scopes, p_fact_id, statement_timestamp(), pg_current_snapshot())::text;
-    if starts_with(current_setting(v_setting, true), v_key) is not true then
-        select fading into p_fading from ledger_data.stored_facts
-        where tenant_id = p_tenant and fact_id = p_fact_id and scopes = p_scopes;
-        perform set_config(v_setting, v_key || round(1e9 * ledger_data.faded(p_fading, statement_timestamp(), p_belief))::bigint, true);
-    end if;
-    return substr(current_setting(v_setting), length(v_key) + 1)::float8 / 1e9;
-end
-$$;
+call ledger_data.expose('ledger_data.faded_crowds', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- A fact's fading claims, for its rows in the other tables. Many claims on each of many rows would take their square
--- to store, so those rows get an empty list, and `faded` looks the claims up.
+-- to store, so those rows get an empty list, and the view asks `faded_crowds`. An index of stored_facts has this number too.
 create or replace function ledger_data.fading_to_copy(p_fading ledger_data.fading_claim[]) returns ledger_data.fading_claim[]
 language sql immutable as $$
-    select case when cardinality(p_fading) > 8 then '{}' else p_fading end
+    select case when cardinality(p_fading) > 32 then '{}' else p_fading end
 $$;
 
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
 create or replace function ledger_data.fresh_conflicts() returns setof ledger_data.stored_conflicts
-language plpgsql stable rows 10 security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
 begin
@@ -9130,7 +9214,7 @@ call ledger_data.expose('ledger_data.fresh_conflicts', '{ledger_analyst, ledger_
 
 -- The caller's documents whose stored rows may be behind.
 create or replace function ledger_data.fresh_documents() returns setof ledger_data.stored_documents
-language plpgsql stable rows 10 security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
     v_record_nos bigint[] := ledger_data.marked_records(v_tenant, p_with_new => false);
@@ -9146,11 +9230,11 @@ call ledger_data.expose('ledger_data.fresh_documents', '{ledger_analyst, ledger_
 
 -- The caller's entities whose stored rows may be behind.
 create or replace function ledger_data.fresh_entities() returns setof ledger_data.stored_entities
-language plpgsql stable rows 10 security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
 begin
-    if not ledger_data.is_all_stored(null, p_with_new => true) then
+    if not ledger_data.is_all_stored(statement_timestamp(), p_with_new => true) then
         r := ledger_data.present();
         return query select * from ledger_data.entity_rows(r, ledger_data.stale_entities(r));
     end if;
@@ -9160,7 +9244,7 @@ call ledger_data.expose('ledger_data.fresh_entities', '{ledger_analyst, ledger_s
 
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
 create or replace function ledger_data.fresh_facts() returns setof ledger_data.stored_facts
-language plpgsql stable rows 10 security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
 begin
@@ -9176,7 +9260,7 @@ call ledger_data.expose('ledger_data.fresh_facts', '{ledger_analyst, ledger_serv
 
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
 create or replace function ledger_data.fresh_lineage() returns setof ledger_data.stored_lineage
-language plpgsql stable rows 10 security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
 begin
@@ -9192,7 +9276,7 @@ call ledger_data.expose('ledger_data.fresh_lineage', '{ledger_analyst, ledger_se
 
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
 create or replace function ledger_data.fresh_versions() returns setof ledger_data.stored_versions
-language plpgsql stable rows 10 security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
 begin
@@ -9217,20 +9301,28 @@ language sql stable as $$
     ))
 $$;
 
--- Are all the caller's stored rows right at this world time?
-create or replace function ledger_data.is_all_stored(p_valid_at timestamptz, p_with_new boolean) returns boolean
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+-- Are all the caller's stored rows right at this world time? With p_in_one_view: and is nothing stored twice?
+create or replace function ledger_data.is_all_stored(p_valid_at timestamptz, p_with_new boolean, p_in_one_view boolean default false)
+returns boolean
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
+    v_tenant text := ledger.tenant();
     r ledger_data.reading;
 begin
-    r.tenant_id := ledger.tenant();
-    if exists (select from ledger_data.marks_of(r.tenant_id, p_with_new))
-        or exists (select from ledger_data.overdue_at(r.tenant_id, p_valid_at)) then
+    if exists (
+        select from ledger_data.marks_of(v_tenant, p_with_new)
+        union all
+        select from ledger_data.overdue_at(v_tenant, p_valid_at)
+        union all
+        select from ledger_data.wider_views where p_in_one_view and tenant_id = v_tenant
+    ) then
         return false;
-    elsif not exists (select from ledger_data.unstored_views where tenant_id = r.tenant_id) or ledger_data.sees_everything() then
+    elsif not exists (select from ledger_data.unstored_views where tenant_id = v_tenant) then
+        return true;
+    elsif ledger_data.sees_everything() then
         return true;
     end if;
-    r.scopes := ledger.scopes();
+    r := ledger_data.present();
     return not exists (select from ledger_data.unstored_for(r));
 end
 $$;
@@ -9268,7 +9360,7 @@ begin
     ), opposing as materialized (
         select jsonb_object_agg(opposed, claims) as by_side from (
             select (j.fact).fact_id || j.opponent::text as opposed,
-                jsonb_agg(to_jsonb(c) || jsonb_build_object('side', place)) as claims
+                jsonb_agg(to_jsonb(c) || jsonb_build_object('side', place) order by place) as claims
             from (
                 select *, row_number() over (partition by (fact).fact_id order by rank) as place from judged
                 where status in ('conflict', 'overruled') and fading is not null
@@ -9345,9 +9437,9 @@ $$;
 -- transaction, and each passes its records on as it ends. So these mark all that is not stored yet.
 -- A new claim is a candidate, which shows only in fact_versions and entities. Others leave it out: p_with_new.
 create or replace function ledger_data.marks_of(p_tenant text, p_with_new boolean)
-returns table (queue text, record_nos bigint[], is_new boolean)
+returns table (queue text, record_nos bigint[], size integer, is_new boolean)
 language sql stable as $$
-    select j.queue, j.record_nos, j.entry_no is not null from ledger_data.jobs j
+    select j.queue, j.record_nos, j.size, j.entry_no is not null from ledger_data.jobs j
     where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project', 'remake')
         and (p_with_new or j.entry_no is null) and (j.queue <> 'remake' or j.settings ->> 'part' in ('facts', 'rules'))
 $$;
@@ -9364,6 +9456,19 @@ language sql stable as $$
     union all
     select v.scopes from ledger_data.events v where v.tenant_id = p_tenant and v.participants @> array[p_entity_id]
 $$;
+
+-- The stored rows that the caller passes over, since they hold a wider view of the same claim or entity.
+create or replace function ledger_data.narrower_rows() returns table (claim_no bigint, entity_id text, narrower text[])
+language plpgsql stable parallel safe rows 100 security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select w.claim_no, w.entity_id, w.narrower from ledger_data.wider_views w where w.tenant_id = v_tenant and w.scopes <@ v_scopes;
+end
+$$;
+call ledger_data.expose('ledger_data.narrower_rows', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- Marks what an entry's publications and details change: their documents and, where a revision turns out to have been
 -- published earlier than was known, the lineage of its claims.
@@ -9575,12 +9680,12 @@ $$;
 
 -- The caller's entities whose stored rows the view passes over, as the keys of an object. It names no hidden one.
 create or replace function ledger_data.stale_entity_ids() returns jsonb
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
     v_ids text[];
 begin
-    if ledger_data.is_all_stored(null, p_with_new => true) then
+    if ledger_data.is_all_stored(statement_timestamp(), p_with_new => true) then
         return '{}';
     end if;
     r := ledger_data.present();
@@ -9595,7 +9700,7 @@ call ledger_data.expose('ledger_data.stale_entity_ids', '{ledger_analyst, ledger
 
 -- The caller's claims whose stored rows the views pass over.
 create or replace function ledger_data.stale_numbers(p_with_new boolean) returns int8multirange
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 begin
     if ledger_data.is_all_stored(statement_timestamp(), p_with_new) then
         return '{}';
@@ -9658,19 +9763,6 @@ begin
     select p_tenant, scopes, other, unnest(claim_nos), unnest(entity_ids) from unnest(p_views) where kind = 'unstored';
 end
 $$;
-
--- Does a view take every stored row that the caller may see? Mostly it does, and then it tests none of them.
-create or replace function ledger_data.takes_every_row(p_with_new boolean) returns boolean
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-declare
-    v_tenant text := ledger.tenant();
-begin
-    return not exists (select from ledger_data.wider_views where tenant_id = v_tenant and claim_no is not null)
-        and not exists (select from ledger_data.wider_views where tenant_id = v_tenant and entity_id is not null)
-        and ledger_data.is_all_stored(statement_timestamp(), p_with_new);
-end
-$$;
-call ledger_data.expose('ledger_data.takes_every_row', '{ledger_analyst, ledger_service, ledger_worker}');
 
 create or replace function ledger_data.unstore_entities(p_tenant text, p_entity_ids text[]) returns void
 language plpgsql as $$
@@ -9796,7 +9888,7 @@ language sql stable as $$
 $$;
 
 create or replace function ledger_data.as_number(p_value jsonb) returns numeric
-language sql immutable as $$
+language sql immutable parallel safe as $$
     select case when jsonb_typeof(p_value) = 'number' then p_value::numeric end
 $$;
 
@@ -9873,6 +9965,16 @@ language sql immutable as $$
         ),
         '[\s\u00a0]+', '', 'g'
     ) || chr(1), '\u0001+', chr(1), 'g')
+$$;
+
+create or replace function ledger_data.quote(p_tenant text, p_revision_no bigint, p_start integer, p_end integer) returns text
+language plpgsql stable parallel safe as $$
+begin
+    return (
+        select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
+        where tenant_id = p_tenant and record_no = p_revision_no
+    );
+end
 $$;
 
 -- The sentences that a span touches, as `marked_sentences` gives them. A sentence that runs on for more than
@@ -11814,24 +11916,27 @@ grant select on ledger.claims to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.conflicts with (security_invoker) as
 select tenant_id, fact_id, subject_id, predicate, object_id, value,
-    case when fading is null then score else ledger_data.faded_fact(fading, tenant_id, scopes, fact_id, false) end as score,
+    case when fading is null then score when fading = '{}' then ((select ledger_data.faded_crowds()) -> fact_id -> 'score')::float8
+        else ledger_data.faded(fading, statement_timestamp(), false) end as score,
     claim_ids, rival_object_id, rival_value,
     case when rival_fading is null then rival_score else ledger_data.faded(rival_fading, statement_timestamp(), false) end as rival_score,
     rival_claim_ids, source_ids, rival_source_ids, rival_status, unit, rival_unit,
-    case when fading is null then belief else ledger_data.faded_fact(fading, tenant_id, scopes, fact_id, true) end as belief,
+    case when fading is null then belief when fading = '{}' then ((select ledger_data.faded_crowds()) -> fact_id -> 'belief')::float8
+        else ledger_data.faded(fading, statement_timestamp(), true) end as belief,
     denial_claim_ids, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name,
     rival_value #>> '{}' as rival_value_text, ledger_data.as_number(rival_value) as rival_value_number, rival_object_name
 from (
-    select true as is_stored, * from ledger_data.stored_conflicts
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_conflicts
     union all
-    select false, * from (select * from ledger_data.fresh_conflicts() offset 0) fresh
+    select false, * from (
+        select * from rows from (ledger_data.fresh_conflicts(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+    ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
-    not is_stored or (select row_security_active('ledger_data.stored_conflicts') and ledger_data.takes_every_row(false))
-    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no and not exists (
-        select from ledger_data.wider_views w
-        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
-    )
+    not is_stored
+    or (select row_security_active('ledger_data.stored_conflicts') and ledger_data.is_all_stored(statement_timestamp(), false, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
 );
 comment on view ledger.conflicts is 'Values that are asserted now, but lose to another or to their own denial. One row for each loser.';
 comment on column ledger.conflicts.object_id is
@@ -11865,14 +11970,16 @@ create or replace view ledger.documents with (security_invoker) as
 select tenant_id, document_id, source_id, scopes as policy_scope, kind, title, uri, metadata, current_revision, published_at,
     is_retracted, recorded_at
 from (
-    select true as is_stored, * from ledger_data.stored_documents
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_documents
     union all
-    select false, * from (select * from ledger_data.fresh_documents() offset 0) fresh
+    select false, * from (
+        select * from rows from (ledger_data.fresh_documents(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+    ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
-    not is_stored or (select row_security_active('ledger_data.stored_documents') and ledger_data.takes_every_row(false))
-    or scopes <@ (select ledger.scopes())
-        and not (select ledger_data.number_set(array(select document_no from ledger_data.fresh_documents()))) @> document_no
+    not is_stored
+    or (select row_security_active('ledger_data.stored_documents') and ledger_data.is_all_stored(statement_timestamp(), false, true))
+    or scopes <@ (select ledger.scopes()) and document_no not in (select document_no from ledger_data.fresh_documents())
 );
 comment on view ledger.documents is 'One row for each document, with its latest publication.';
 comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
@@ -11882,16 +11989,17 @@ grant select on ledger.documents to ledger_analyst, ledger_service, ledger_worke
 create or replace view ledger.entities with (security_invoker) as
 select tenant_id, entity_id, merged_into, name, type, description, identifiers
 from (
-    select true as is_stored, * from ledger_data.stored_entities
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_entities
     union all
-    select false, * from (select * from ledger_data.fresh_entities() offset 0) fresh
+    select false, * from (
+        select * from rows from (ledger_data.fresh_entities(), generate_series(1, ledger_data.backlog_size(true))) offset 0
+    ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
-    not is_stored or (select row_security_active('ledger_data.stored_entities') and ledger_data.takes_every_row(true))
-    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_entity_ids()) ? entity_id and not exists (
-        select from ledger_data.wider_views w
-        where w.tenant_id = s.tenant_id and w.entity_id = s.entity_id and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
-    )
+    not is_stored
+    or (select row_security_active('ledger_data.stored_entities') and ledger_data.is_all_stored(statement_timestamp(), true, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_entity_ids()) ? entity_id
+        and (entity_id, scopes) not in (select entity_id, narrower from ledger_data.narrower_rows() where entity_id is not null)
 );
 comment on view ledger.entities is 'Every entity that was named, or that a claim or an event mentions.';
 comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';
@@ -11938,16 +12046,17 @@ select tenant_id, version_id, fact_id, subject_id, predicate, object_id, value, 
     status, confidence, ttl_days, start_at, last_seen, known_at, claim_ids, unit, is_denial,
     value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
 from (
-    select true as is_stored, * from ledger_data.stored_versions
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_versions
     union all
-    select false, * from (select * from ledger_data.fresh_versions() offset 0) fresh
+    select false, * from (
+        select * from rows from (ledger_data.fresh_versions(), generate_series(1, ledger_data.backlog_size(true))) offset 0
+    ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
-    not is_stored or (select row_security_active('ledger_data.stored_versions') and ledger_data.takes_every_row(true))
-    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(true)) @> claim_no and not exists (
-        select from ledger_data.wider_views w
-        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
-    )
+    not is_stored
+    or (select row_security_active('ledger_data.stored_versions') and ledger_data.is_all_stored(statement_timestamp(), true, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(true)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
 );
 comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes. Its denials are a version of their own.';
 comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
@@ -11961,7 +12070,9 @@ comment on column ledger.fact_versions.claim_ids is 'Its accepted and outdated c
 grant select on ledger.fact_versions to ledger_analyst, ledger_service, ledger_worker;
 
 -- The stored rows that are still right, and the rules' answer for the rest. The other stored views have the same form.
--- The planner can join by the table's indexes only if neither half of the union has a WHERE, and the function is fenced.
+-- The planner can join by the table's indexes only if the union's first half has no WHERE, and its second is a subquery.
+-- With no subquery that depends on the row, it can also use several processes.
+-- Mostly one test, made once, shows that every row which the policy lets through is wanted.
 create or replace view ledger.facts with (security_invoker) as
 select tenant_id, fact_id, subject_id, predicate, object_id, value, valid_from, valid_to,
     case when fading is null then score else ledger_data.faded(fading, statement_timestamp(), false) end as score,
@@ -11969,16 +12080,17 @@ select tenant_id, fact_id, subject_id, predicate, object_id, value, valid_from, 
     case when fading is null then belief else ledger_data.faded(fading, statement_timestamp(), true) end as belief,
     is_contested, unit, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
 from (
-    select true as is_stored, * from ledger_data.stored_facts
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_facts
     union all
-    select false, * from (select * from ledger_data.fresh_facts() offset 0) fresh
+    select false, * from (
+        select * from rows from (ledger_data.fresh_facts(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+    ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
-    not is_stored or (select row_security_active('ledger_data.stored_facts') and ledger_data.takes_every_row(false))
-    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no and not exists (
-        select from ledger_data.wider_views w
-        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
-    )
+    not is_stored
+    or (select row_security_active('ledger_data.stored_facts') and ledger_data.is_all_stored(statement_timestamp(), false, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
 );
 comment on view ledger.facts is 'What is true now. One row for each fact.';
 comment on column ledger.facts.value is 'Text, a number or a boolean, as JSON. Null where the fact has an object_id.';
@@ -11997,23 +12109,26 @@ grant select on ledger.facts to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.lineage with (security_invoker) as
 select tenant_id, fact_id, subject_id, predicate, object_id, value,
-    case when fading is null then score else ledger_data.faded_fact(fading, tenant_id, scopes, fact_id, false) end as score,
+    case when fading is null then score when fading = '{}' then ((select ledger_data.faded_crowds()) -> fact_id -> 'score')::float8
+        else ledger_data.faded(fading, statement_timestamp(), false) end as score,
     version_id, claim_id, confidence, weight, strength, source_id, source_document_id, source_revision, span_start, span_end,
     page, coalesce(quote, ledger_data.quote(tenant_id, revision_no, span_start, span_end)) as quote, extractor_version,
     episode_id, event_id, published_at, is_foremost, unit, stance, witness,
-    case when fading is null then belief else ledger_data.faded_fact(fading, tenant_id, scopes, fact_id, true) end as belief,
+    case when fading is null then belief when fading = '{}' then ((select ledger_data.faded_crowds()) -> fact_id -> 'belief')::float8
+        else ledger_data.faded(fading, statement_timestamp(), true) end as belief,
     is_contested, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
 from (
-    select true as is_stored, * from ledger_data.stored_lineage
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_lineage
     union all
-    select false, * from (select * from ledger_data.fresh_lineage() offset 0) fresh
+    select false, * from (
+        select * from rows from (ledger_data.fresh_lineage(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+    ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
-    not is_stored or (select row_security_active('ledger_data.stored_lineage') and ledger_data.takes_every_row(false))
-    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no and not exists (
-        select from ledger_data.wider_views w
-        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
-    )
+    not is_stored
+    or (select row_security_active('ledger_data.stored_lineage') and ledger_data.is_all_stored(statement_timestamp(), false, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
 );
 comment on view ledger.lineage is 'From each current fact to its evidence. Exactly one row for each live claim.';
 comment on column ledger.lineage.score is 'The fact''s score, repeated on each of its rows.';

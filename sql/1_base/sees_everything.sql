@@ -1,6 +1,6 @@
 -- Does the caller hold every scope that the tenant's records have?
 create or replace function ledger_data.sees_everything() returns boolean
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text;
     v_scopes text[];

@@ -1,5 +1,5 @@
 create or replace function ledger.tenant() returns text
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_role text := ledger_data.acting_role();
 begin

@@ -1,16 +1,17 @@
 create or replace view ledger.entities with (security_invoker) as
 select tenant_id, entity_id, merged_into, name, type, description, identifiers
 from (
-    select true as is_stored, * from ledger_data.stored_entities
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_entities
     union all
-    select false, * from (select * from ledger_data.fresh_entities() offset 0) fresh
+    select false, * from (
+        select * from rows from (ledger_data.fresh_entities(), generate_series(1, ledger_data.backlog_size(true))) offset 0
+    ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
-    not is_stored or (select row_security_active('ledger_data.stored_entities') and ledger_data.takes_every_row(true))
-    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_entity_ids()) ? entity_id and not exists (
-        select from ledger_data.wider_views w
-        where w.tenant_id = s.tenant_id and w.entity_id = s.entity_id and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
-    )
+    not is_stored
+    or (select row_security_active('ledger_data.stored_entities') and ledger_data.is_all_stored(statement_timestamp(), true, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_entity_ids()) ? entity_id
+        and (entity_id, scopes) not in (select entity_id, narrower from ledger_data.narrower_rows() where entity_id is not null)
 );
 comment on view ledger.entities is 'Every entity that was named, or that a claim or an event mentions.';
 comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';

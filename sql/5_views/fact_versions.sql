@@ -3,16 +3,17 @@ select tenant_id, version_id, fact_id, subject_id, predicate, object_id, value, 
     status, confidence, ttl_days, start_at, last_seen, known_at, claim_ids, unit, is_denial,
     value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
 from (
-    select true as is_stored, * from ledger_data.stored_versions
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_versions
     union all
-    select false, * from (select * from ledger_data.fresh_versions() offset 0) fresh
+    select false, * from (
+        select * from rows from (ledger_data.fresh_versions(), generate_series(1, ledger_data.backlog_size(true))) offset 0
+    ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
-    not is_stored or (select row_security_active('ledger_data.stored_versions') and ledger_data.takes_every_row(true))
-    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(true)) @> claim_no and not exists (
-        select from ledger_data.wider_views w
-        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
-    )
+    not is_stored
+    or (select row_security_active('ledger_data.stored_versions') and ledger_data.is_all_stored(statement_timestamp(), true, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(true)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
 );
 comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes. Its denials are a version of their own.';
 comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';

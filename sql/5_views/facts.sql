@@ -1,5 +1,7 @@
 -- The stored rows that are still right, and the rules' answer for the rest. The other stored views have the same form.
--- The planner can join by the table's indexes only if neither half of the union has a WHERE, and the function is fenced.
+-- The planner can join by the table's indexes only if the union's first half has no WHERE, and its second is a subquery.
+-- With no subquery that depends on the row, it can also use several processes.
+-- Mostly one test, made once, shows that every row which the policy lets through is wanted.
 create or replace view ledger.facts with (security_invoker) as
 select tenant_id, fact_id, subject_id, predicate, object_id, value, valid_from, valid_to,
     case when fading is null then score else ledger_data.faded(fading, statement_timestamp(), false) end as score,
@@ -7,16 +9,17 @@ select tenant_id, fact_id, subject_id, predicate, object_id, value, valid_from, 
     case when fading is null then belief else ledger_data.faded(fading, statement_timestamp(), true) end as belief,
     is_contested, unit, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
 from (
-    select true as is_stored, * from ledger_data.stored_facts
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_facts
     union all
-    select false, * from (select * from ledger_data.fresh_facts() offset 0) fresh
+    select false, * from (
+        select * from rows from (ledger_data.fresh_facts(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+    ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
-    not is_stored or (select row_security_active('ledger_data.stored_facts') and ledger_data.takes_every_row(false))
-    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no and not exists (
-        select from ledger_data.wider_views w
-        where w.tenant_id = s.tenant_id and w.claim_no = s.claim_no and w.narrower = s.scopes and w.scopes <@ (select ledger.scopes())
-    )
+    not is_stored
+    or (select row_security_active('ledger_data.stored_facts') and ledger_data.is_all_stored(statement_timestamp(), false, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
 );
 comment on view ledger.facts is 'What is true now. One row for each fact.';
 comment on column ledger.facts.value is 'Text, a number or a boolean, as JSON. Null where the fact has an object_id.';

@@ -262,7 +262,15 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "read_passages",
         "embedding_models",
     }
-    expected |= {"sees_everything", "is_all_stored", "takes_every_row", "stale_numbers", "stale_entity_ids"}
+    expected |= {
+        "sees_everything",
+        "is_all_stored",
+        "backlog_size",
+        "narrower_rows",
+        "faded_crowds",
+        "stale_numbers",
+        "stale_entity_ids",
+    }
     expected |= {f"fresh_{name}" for name in ("facts", "lineage", "versions", "conflicts", "entities", "documents")}
     if superuser.execute("select ledger_data.is_distributed()").fetchone() == (True,):
         expected |= {"facts_at", "history", "why", "neighbours", "walk", "changes", "impact", "compare_extractors"}

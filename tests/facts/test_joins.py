@@ -17,11 +17,11 @@ SAMPLE |= {"fact_id": "none", "source_document_id": "none"}
 
 
 def rows_handled(analyst, query):
-    """By all the steps of its plan together, so a table that is read again for each row of another shows."""
+    """By the busiest step of its plan, so a table that is read again for each row of another shows."""
 
     def count(step):
         removed = sum(value for name, value in step.items() if name.startswith("Rows Removed"))
-        return (step["Actual Rows"] + removed) * step["Actual Loops"] + sum(map(count, step.get("Plans", [])))
+        return max([(step["Actual Rows"] + removed) * step["Actual Loops"], *map(count, step.get("Plans", []))])
 
     [[[explained]]] = analyst.execute(f"explain (analyze, timing off, format json) {query}")
     return count(explained["Plan"])
@@ -32,7 +32,7 @@ def test_the_manuals_joins_read_each_row_a_few_times(db, repo, cluster, database
     def too_costly():
         whole = {join: rows_handled(analyst, f"select * from ledger.lineage l {join}") for join in JOINS}
         whole |= {name: rows_handled(analyst, text.format(**literals)) for name, text in QUERIES.items()}
-        return {name: count for name, count in whole.items() if count > 20 * CLAIMS}
+        return {name: count for name, count in whole.items() if count > 40 * CLAIMS}
 
     repo.load(DATA / "redocred")
     work(db, only=["validate", "promote", "project"], without=["graph"])

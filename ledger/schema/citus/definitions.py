@@ -18,6 +18,7 @@ FUNCTIONS = """
     select p.oid::regprocedure::text as signature, p.proname as name, pg_get_functiondef(p.oid) as definition,
         p.prosrc as body, l.lanname = 'sql' as is_sql, p.proretset as returns_rows, p.provolatile = 'v' as is_volatile,
         'plan_cache_mode=force_generic_plan' = any(p.proconfig) as has_generic_plans,
+        p.proparallel <> 'u' as is_parallel,
         pg_get_function_sqlbody(p.oid) like '%ledger_data.%' as is_parsed,
         array(
             select distinct attname::text from pg_attribute join pg_class c on c.oid = attrelid
@@ -215,5 +216,8 @@ def _attributes(function: RowMapping, declared: Mapping[str, set[OfFunction]], i
     ):
         # A routed statement calls these on the node. One that writes must fail there.
         yield "set citus.allow_nested_distributed_execution = on"
+    if function["is_parallel"]:
+        # A parallel worker cannot reach the nodes.
+        yield "parallel unsafe"
     if OfFunction.IMMUTABLE in own:
         yield "immutable"

@@ -34,5 +34,6 @@ create index if not exists stored_facts_by_fact on ledger_data.stored_facts (ten
     where fact_id is not null;
 create index if not exists stored_facts_by_subject on ledger_data.stored_facts (tenant_id, subject_id, fact_id)
     where subject_id is not null;
+create index if not exists stored_facts_with_crowds on ledger_data.stored_facts (tenant_id) where cardinality(fading) > 32;
 call ledger_data.keep_stored('ledger_data.stored_facts');
 comment on table ledger_data.stored_facts is 'derived: facts';

@@ -8,7 +8,7 @@ create table if not exists ledger_data.wider_views (
     claim_no bigint,
     entity_id text
 );
-create index if not exists wider_views_by_claim on ledger_data.wider_views (tenant_id, claim_no) where claim_no is not null;
+create index if not exists wider_views_by_claim on ledger_data.wider_views (tenant_id, claim_no);
 create index if not exists wider_views_by_entity on ledger_data.wider_views (tenant_id, entity_id) where entity_id is not null;
 call ledger_data.keep_stored('ledger_data.wider_views');
 comment on table ledger_data.wider_views is 'derived: facts';

@@ -1,6 +1,6 @@
 -- The caller's documents whose stored rows may be behind.
 create or replace function ledger_data.fresh_documents() returns setof ledger_data.stored_documents
-language plpgsql stable rows 10 security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
     v_record_nos bigint[] := ledger_data.marked_records(v_tenant, p_with_new => false);

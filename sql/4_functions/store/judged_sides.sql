@@ -22,7 +22,7 @@ begin
     ), opposing as materialized (
         select jsonb_object_agg(opposed, claims) as by_side from (
             select (j.fact).fact_id || j.opponent::text as opposed,
-                jsonb_agg(to_jsonb(c) || jsonb_build_object('side', place)) as claims
+                jsonb_agg(to_jsonb(c) || jsonb_build_object('side', place) order by place) as claims
             from (
                 select *, row_number() over (partition by (fact).fact_id order by rank) as place from judged
                 where status in ('conflict', 'overruled') and fading is not null

@@ -1,11 +1,11 @@
 -- The caller's entities whose stored rows the view passes over, as the keys of an object. It names no hidden one.
 create or replace function ledger_data.stale_entity_ids() returns jsonb
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
     v_ids text[];
 begin
-    if ledger_data.is_all_stored(null, p_with_new => true) then
+    if ledger_data.is_all_stored(statement_timestamp(), p_with_new => true) then
         return '{}';
     end if;
     r := ledger_data.present();

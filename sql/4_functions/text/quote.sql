@@ -1,5 +1,5 @@
 create or replace function ledger_data.quote(p_tenant text, p_revision_no bigint, p_start integer, p_end integer) returns text
-language plpgsql stable as $$
+language plpgsql stable parallel safe as $$
 begin
     return (
         select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
