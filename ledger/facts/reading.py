@@ -26,6 +26,8 @@ from ledger.records.results import (
 from ledger.records.times import TimeLike
 
 Position = Annotated[int, Field(ge=0, lt=2**63)]
+FACT_COLUMNS = ", ".join(Fact.__dataclass_fields__)
+FIELDS_OF_FACT = ", ".join(f"(fact).{name}" for name in Fact.__dataclass_fields__)
 
 
 class View(NamedTuple):
@@ -50,7 +52,7 @@ def _about(subject: str, predicate: str | None) -> tuple[str, str | None]:
 
 def facts(session: Session, subject: str | None, predicate: str | None, view: View) -> list[Fact]:
     rows = session.rows(
-        'select * from ledger.facts_at(%s, %s, %s, %s, %s) order by subject_id collate "C",'
+        f'select {FACT_COLUMNS} from ledger.facts_at(%s, %s, %s, %s, %s) order by subject_id collate "C",'
         ' predicate collate "C", coalesce(object_id, value::text) collate "C", fact_id',
         *view,
         fields.optional(fields.Id, "subject", subject),
@@ -61,8 +63,7 @@ def facts(session: Session, subject: str | None, predicate: str | None, view: Vi
 
 def neighbours(session: Session, entity_id: str, view: View) -> list[Neighbour]:
     rows = session.rows(
-        "select entity_id, name, type, direction, (fact).* from ledger.neighbours(%s, %s, %s, %s)"
-        ' order by direction desc, (fact).predicate collate "C", entity_id collate "C"',
+        f"select entity_id, name, type, direction, {FIELDS_OF_FACT} from ledger.neighbours(%s, %s, %s, %s)",
         fields.checked(fields.Id, "entity_id", entity_id),
         *view,
     )

@@ -5760,19 +5760,17 @@ declare
 begin
     if ledger_data.is_served(r) then
         v_predicate := coalesce((select predicate from ledger_data.predicate_rules(r, p_predicate)), p_predicate);
-        if p_subject is null then
-            return query
-            select * from ledger_data.facts_in_store(r)
-            where subject_id >= p_after_subject and (subject_id, fact_id) > (p_after_subject, p_after_fact)
-                and (v_predicate is null or predicate = v_predicate)
-            order by subject_id, fact_id limit p_limit;
-        elsif v_subjects[1] >= p_after_subject then
-            return query
-            select * from ledger_data.facts_in_store(r)
-            where subject_id = v_subjects[1] and fact_id > case v_subjects[1] when p_after_subject then p_after_fact else '' end
-                and (v_predicate is null or predicate = v_predicate)
-            order by fact_id limit p_limit;
-        end if;
+        return query
+        select * from ledger_data.facts_in_store(r)
+        where subject_id = v_subjects[1] and subject_id >= p_after_subject
+            and fact_id > case v_subjects[1] when p_after_subject then p_after_fact else '' end
+            and (v_predicate is null or predicate = v_predicate)
+        order by fact_id limit v_left;
+        get diagnostics v_count = row_count;
+        return query
+        select * from ledger_data.facts_in_store(r)
+        where p_subject is null and subject_id > p_after_subject and (v_predicate is null or predicate = v_predicate)
+        order by subject_id, fact_id limit v_left - v_count;
         return;
     end if;
     loop
@@ -6146,8 +6144,8 @@ create or replace function ledger.facts_at(
     valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0,
     of_subject text default null, of_predicate text default null
 ) returns setof ledger_data.fact
-language plpgsql set search_path = pg_catalog, pg_temp as $$
--- citus: runs as the owner (it keeps to its caller's reading without any policy)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+-- It keeps to its caller's reading by itself. The policies would only repeat that, for a quarter of its time.
 declare
     r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_subject);
 begin
@@ -6347,8 +6345,8 @@ $$;
 create or replace function ledger.neighbours(
     of_entity text, valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0
 ) returns table (entity_id text, name text, type text, direction text, fact ledger_data.fact)
-language plpgsql set search_path = pg_catalog, pg_temp as $$
--- citus: runs as the owner (it keeps to its caller's reading without any policy)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+-- It keeps to its caller's reading by itself. The policies would only repeat that, for a quarter of its time.
 declare
     r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_entity);
     v_id text := of_entity;
@@ -6359,7 +6357,8 @@ begin
     return query
     select h.to_id, coalesce(e.name, h.to_id), e.type, h.direction, h.fact
     from ledger_data.hops(r, array[v_id], null, 'both') h
-    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true;
+    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true
+    order by h.direction desc, (h.fact).predicate collate "C", h.to_id collate "C";
 end
 $$;
 comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
@@ -9153,6 +9152,12 @@ declare
     v_evidence float8[];
     c ledger_data.fading_claim;
 begin
+    if cardinality(p_fading) = 1 then
+        c := p_fading[1];
+        return ledger_data.support(null, array[
+            c.strength * ledger_data.decay(ledger_data.age_days(c.vouched_from, c.vouched_to, p_valid_at), c.half_life_days)
+        ]);
+    end if;
     foreach c in array p_fading loop
         if c.side <> v_side then
             exit when not p_belief;
@@ -11929,7 +11934,8 @@ from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_conflicts
     union all
     select false, * from (
-        select * from rows from (ledger_data.fresh_conflicts(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+        select * from rows from (ledger_data.fresh_conflicts(), generate_series(1, ledger_data.backlog_size(false)))
+        offset '0'::bigint
     ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
@@ -11973,7 +11979,8 @@ from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_documents
     union all
     select false, * from (
-        select * from rows from (ledger_data.fresh_documents(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+        select * from rows from (ledger_data.fresh_documents(), generate_series(1, ledger_data.backlog_size(false)))
+        offset '0'::bigint
     ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
@@ -11992,7 +11999,8 @@ from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_entities
     union all
     select false, * from (
-        select * from rows from (ledger_data.fresh_entities(), generate_series(1, ledger_data.backlog_size(true))) offset 0
+        select * from rows from (ledger_data.fresh_entities(), generate_series(1, ledger_data.backlog_size(true)))
+        offset '0'::bigint
     ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
@@ -12049,7 +12057,8 @@ from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_versions
     union all
     select false, * from (
-        select * from rows from (ledger_data.fresh_versions(), generate_series(1, ledger_data.backlog_size(true))) offset 0
+        select * from rows from (ledger_data.fresh_versions(), generate_series(1, ledger_data.backlog_size(true)))
+        offset '0'::bigint
     ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
@@ -12069,10 +12078,8 @@ comment on column ledger.fact_versions.known_at is 'The ledger time of its first
 comment on column ledger.fact_versions.claim_ids is 'Its accepted and outdated claims or, with none, the others.';
 grant select on ledger.fact_versions to ledger_analyst, ledger_service, ledger_worker;
 
--- The stored rows that are still right, and the rules' answer for the rest. The other stored views have the same form.
--- The planner can join by the table's indexes only if the union's first half has no WHERE, and its second is a subquery.
--- With no subquery that depends on the row, it can also use several processes.
--- Mostly one test, made once, shows that every row which the policy lets through is wanted.
+-- The stored rows that are still right, and the rules' answer for the rest. The other stored views have the same form,
+-- and docs/architecture.md says why each part of it is as it is.
 create or replace view ledger.facts with (security_invoker) as
 select tenant_id, fact_id, subject_id, predicate, object_id, value, valid_from, valid_to,
     case when fading is null then score else ledger_data.faded(fading, statement_timestamp(), false) end as score,
@@ -12083,7 +12090,8 @@ from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_facts
     union all
     select false, * from (
-        select * from rows from (ledger_data.fresh_facts(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+        select * from rows from (ledger_data.fresh_facts(), generate_series(1, ledger_data.backlog_size(false)))
+        offset '0'::bigint
     ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (
@@ -12121,7 +12129,8 @@ from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_lineage
     union all
     select false, * from (
-        select * from rows from (ledger_data.fresh_lineage(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+        select * from rows from (ledger_data.fresh_lineage(), generate_series(1, ledger_data.backlog_size(false)))
+        offset '0'::bigint
     ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (

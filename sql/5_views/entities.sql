@@ -4,7 +4,8 @@ from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_entities
     union all
     select false, * from (
-        select * from rows from (ledger_data.fresh_entities(), generate_series(1, ledger_data.backlog_size(true))) offset 0
+        select * from rows from (ledger_data.fresh_entities(), generate_series(1, ledger_data.backlog_size(true)))
+        offset '0'::bigint
     ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (

@@ -1,7 +1,5 @@
--- The stored rows that are still right, and the rules' answer for the rest. The other stored views have the same form.
--- The planner can join by the table's indexes only if the union's first half has no WHERE, and its second is a subquery.
--- With no subquery that depends on the row, it can also use several processes.
--- Mostly one test, made once, shows that every row which the policy lets through is wanted.
+-- The stored rows that are still right, and the rules' answer for the rest. The other stored views have the same form,
+-- and docs/architecture.md says why each part of it is as it is.
 create or replace view ledger.facts with (security_invoker) as
 select tenant_id, fact_id, subject_id, predicate, object_id, value, valid_from, valid_to,
     case when fading is null then score else ledger_data.faded(fading, statement_timestamp(), false) end as score,
@@ -12,7 +10,8 @@ from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_facts
     union all
     select false, * from (
-        select * from rows from (ledger_data.fresh_facts(), generate_series(1, ledger_data.backlog_size(false))) offset 0
+        select * from rows from (ledger_data.fresh_facts(), generate_series(1, ledger_data.backlog_size(false)))
+        offset '0'::bigint
     ) fresh
 ) s
 where tenant_id = (select ledger.tenant()) and (

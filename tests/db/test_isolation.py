@@ -261,6 +261,8 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "linked_passages",
         "read_passages",
         "embedding_models",
+        "facts_at",
+        "neighbours",
     }
     expected |= {
         "sees_everything",
@@ -273,7 +275,7 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
     }
     expected |= {f"fresh_{name}" for name in ("facts", "lineage", "versions", "conflicts", "entities", "documents")}
     if superuser.execute("select ledger_data.is_distributed()").fetchone() == (True,):
-        expected |= {"facts_at", "history", "why", "neighbours", "walk", "changes", "impact", "compare_extractors"}
+        expected |= {"history", "why", "walk", "changes", "impact", "compare_extractors"}
         expected |= {"facts_after", "review_queue_after", "entity_profile", "report", "citations", "names_of"}
     assert {name for name, allowed, _ in rows if allowed} == expected
     assert all("search_path=pg_catalog, pg_temp" in settings for *_, settings in rows)

@@ -67,6 +67,18 @@ def test_an_analysts_reads_of_one_entity_do_not_grow_with_the_tenant(db, repo, c
     assert rows_read("select count(*) from ledger.facts") > 3000
 
 
+def test_a_page_of_one_subject_reads_only_that_page(db, repo, superuser):
+    link(repo, [(ACME, f"town{n}") for n in range(2000)])
+    work(db, only=["validate", "promote", "project"], without=["graph"])
+    superuser.execute("analyze; set ledger.tenant = 'default'; set ledger.scopes = '*'; set role ledger_operator")
+    for subject in (ACME, None):
+        with superuser.transaction():
+            [[before]] = superuser.execute(ROWS_READ)
+            page = "select * from ledger_data.facts_after(null, null, 0, %s, null, %s, 'fact_8', 10)"
+            assert superuser.execute(page, [subject, ACME]).rowcount == 10
+            assert superuser.execute(ROWS_READ).fetchone()[0] - before < 50
+
+
 def test_a_read_takes_one_round_trip_and_an_append_two(db, repo, monkeypatch):
     claim = {"subject_id": ACME, "predicate": "P", "value": 1, "source_document_id": "doc", "extractor_version": "1"}
     say(repo, ACME, HQ, "oslo", document="doc")

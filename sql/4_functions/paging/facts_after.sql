@@ -17,19 +17,17 @@ declare
 begin
     if ledger_data.is_served(r) then
         v_predicate := coalesce((select predicate from ledger_data.predicate_rules(r, p_predicate)), p_predicate);
-        if p_subject is null then
-            return query
-            select * from ledger_data.facts_in_store(r)
-            where subject_id >= p_after_subject and (subject_id, fact_id) > (p_after_subject, p_after_fact)
-                and (v_predicate is null or predicate = v_predicate)
-            order by subject_id, fact_id limit p_limit;
-        elsif v_subjects[1] >= p_after_subject then
-            return query
-            select * from ledger_data.facts_in_store(r)
-            where subject_id = v_subjects[1] and fact_id > case v_subjects[1] when p_after_subject then p_after_fact else '' end
-                and (v_predicate is null or predicate = v_predicate)
-            order by fact_id limit p_limit;
-        end if;
+        return query
+        select * from ledger_data.facts_in_store(r)
+        where subject_id = v_subjects[1] and subject_id >= p_after_subject
+            and fact_id > case v_subjects[1] when p_after_subject then p_after_fact else '' end
+            and (v_predicate is null or predicate = v_predicate)
+        order by fact_id limit v_left;
+        get diagnostics v_count = row_count;
+        return query
+        select * from ledger_data.facts_in_store(r)
+        where p_subject is null and subject_id > p_after_subject and (v_predicate is null or predicate = v_predicate)
+        order by subject_id, fact_id limit v_left - v_count;
         return;
     end if;
     loop

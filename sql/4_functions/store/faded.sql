@@ -10,6 +10,12 @@ declare
     v_evidence float8[];
     c ledger_data.fading_claim;
 begin
+    if cardinality(p_fading) = 1 then
+        c := p_fading[1];
+        return ledger_data.support(null, array[
+            c.strength * ledger_data.decay(ledger_data.age_days(c.vouched_from, c.vouched_to, p_valid_at), c.half_life_days)
+        ]);
+    end if;
     foreach c in array p_fading loop
         if c.side <> v_side then
             exit when not p_belief;
