@@ -531,6 +531,172 @@ create type ledger_data.side_rank as (
 );
 exception when duplicate_object then null; end $$;
 
+-- What a row of ledger.conflicts is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.conflict_row as (
+    tenant_id text,
+    scopes text[],
+    claim_no bigint,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    rival_object_id text,
+    rival_status text,
+    fading ledger_data.fading_claim[],
+    score float8,
+    belief float8,
+    rival_fading ledger_data.fading_claim[],
+    rival_score float8,
+    value jsonb,
+    rival_value jsonb,
+    subject_name text,
+    object_name text,
+    rival_object_name text,
+    unit text,
+    rival_unit text,
+    source_ids text[],
+    rival_source_ids text[],
+    claim_ids text[],
+    rival_claim_ids text[],
+    denial_claim_ids text[]
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.documents is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.document_row as (
+    tenant_id text,
+    scopes text[],
+    document_no bigint,
+    document_id text,
+    source_id text,
+    kind text,
+    is_retracted boolean,
+    published_at timestamptz,
+    recorded_at timestamptz,
+    title text,
+    uri text,
+    current_revision text,
+    metadata jsonb
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.entities is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.entity_row as (
+    tenant_id text,
+    scopes text[],
+    entity_id text,
+    merged_into text,
+    name text,
+    type text,
+    description text,
+    identifiers jsonb
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.facts is made from, whether it is stored or fresh.
+-- These types stand apart from their tables, or Citus would take each table to depend on itself through its view.
+do $$ begin
+create type ledger_data.fact_row as (
+    tenant_id text,
+    scopes text[],
+    claim_no bigint,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    fading ledger_data.fading_claim[],  -- where this is set, score and belief are worked out from it
+    score float8,
+    belief float8,
+    is_contested boolean,
+    value jsonb,
+    subject_name text,
+    object_name text,
+    support float8,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    last_seen timestamptz,
+    expires_at timestamptz,
+    unit text,
+    claim_ids text[],
+    qualifiers jsonb
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.lineage is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.lineage_row as (
+    tenant_id text,
+    scopes text[],
+    claim_no bigint,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    version_id text,
+    claim_id text,
+    source_id text,
+    source_document_id text,
+    is_foremost boolean,
+    is_contested boolean,
+    fading ledger_data.fading_claim[],
+    score float8,
+    belief float8,
+    confidence float8,
+    weight float8,
+    strength float8,
+    published_at timestamptz,
+    value jsonb,
+    subject_name text,
+    object_name text,
+    extractor_version text,
+    episode_id text,
+    event_id text,
+    unit text,
+    stance text,
+    witness text,
+    span_start integer,
+    span_end integer,
+    page integer,
+    revision_no bigint,
+    source_revision text,
+    quote text  -- null where it is long, and so is read from its revision
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.fact_versions is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.version_row as (
+    tenant_id text,
+    scopes text[],
+    claim_no bigint,
+    version_id text,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    status text,
+    is_denial boolean,
+    confidence float8,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    ended_at timestamptz,
+    start_at timestamptz,
+    last_seen timestamptz,
+    known_at timestamptz,
+    ttl_days float8,
+    value jsonb,
+    subject_name text,
+    object_name text,
+    unit text,
+    policy_scope text[],
+    claim_ids text[],
+    standing_nos bigint[]  -- the numbers of claim_ids, if those are accepted or outdated
+);
+exception when duplicate_object then null; end $$;
+
 -- A claim at one world time.
 do $$ begin
 create type ledger_data.weighed_claim as (
@@ -829,34 +995,7 @@ comment on table ledger_data.vertices is 'derived: facts';
 comment on table ledger_data.flow_definitions is 'citus: stays on the coordinator';
 
 -- The rows of ledger.conflicts.
-create table if not exists ledger_data.stored_conflicts (
-    tenant_id text not null,
-    scopes text[] not null,
-    claim_no bigint not null,
-    fact_id text not null,
-    subject_id text not null,
-    predicate text not null,
-    object_id text,
-    rival_object_id text,
-    rival_status text not null,
-    fading ledger_data.fading_claim[],
-    score float8,
-    belief float8,
-    rival_fading ledger_data.fading_claim[],
-    rival_score float8,
-    value jsonb,
-    rival_value jsonb,
-    subject_name text not null,
-    object_name text,
-    rival_object_name text,
-    unit text,
-    rival_unit text,
-    source_ids text[] not null,
-    rival_source_ids text[] not null,
-    claim_ids text[],
-    rival_claim_ids text[] not null,
-    denial_claim_ids text[]
-);
+create table if not exists ledger_data.stored_conflicts (like ledger_data.conflict_row);
 create index if not exists stored_conflicts_by_claim on ledger_data.stored_conflicts (tenant_id, claim_no);
 create index if not exists stored_conflicts_by_subject on ledger_data.stored_conflicts (tenant_id, subject_id)
     where subject_id is not null;
@@ -870,21 +1009,7 @@ call ledger_data.keep_stored('ledger_data.stored_conflicts');
 comment on table ledger_data.stored_conflicts is 'derived: facts';
 
 -- The rows of ledger.documents.
-create table if not exists ledger_data.stored_documents (
-    tenant_id text not null,
-    scopes text[] not null,
-    document_no bigint not null,
-    document_id text not null,
-    source_id text not null,
-    kind text not null,
-    is_retracted boolean not null,
-    published_at timestamptz,
-    recorded_at timestamptz not null,
-    title text,
-    uri text,
-    current_revision text,
-    metadata jsonb
-);
+create table if not exists ledger_data.stored_documents (like ledger_data.document_row);
 create index if not exists stored_documents_by_number on ledger_data.stored_documents (tenant_id, document_no);
 create index if not exists stored_documents_by_id on ledger_data.stored_documents (tenant_id, document_id)
     where document_id is not null;
@@ -894,16 +1019,7 @@ call ledger_data.keep_stored('ledger_data.stored_documents');
 comment on table ledger_data.stored_documents is 'derived: facts';
 
 -- The rows of ledger.entities.
-create table if not exists ledger_data.stored_entities (
-    tenant_id text not null,
-    scopes text[] not null,
-    entity_id text not null,
-    merged_into text,
-    name text not null,
-    type text,
-    description text,
-    identifiers jsonb
-);
+create table if not exists ledger_data.stored_entities (like ledger_data.entity_row);
 create index if not exists stored_entities_by_id on ledger_data.stored_entities (tenant_id, entity_id);
 create index if not exists stored_entities_by_name on ledger_data.stored_entities using hash (name);
 call ledger_data.keep_stored('ledger_data.stored_entities');
@@ -912,30 +1028,7 @@ comment on table ledger_data.stored_entities is 'derived: facts';
 -- The rows of ledger.facts, as the workers last judged them. See "Stored facts" in docs/architecture.md.
 -- In each of these tables, `scopes` is the view that a row was judged in, and `claim_no` is one of its fact's claims.
 -- The conditions on the indexes keep a lookup by another column off them, since all look alike while a table is empty.
-create table if not exists ledger_data.stored_facts (
-    tenant_id text not null,
-    scopes text[] not null,
-    claim_no bigint not null,
-    fact_id text not null,
-    subject_id text not null,
-    predicate text not null,
-    object_id text,
-    fading ledger_data.fading_claim[],  -- where this is set, score and belief are worked out from it
-    score float8,
-    belief float8,
-    is_contested boolean not null,
-    value jsonb,
-    subject_name text not null,
-    object_name text,
-    support float8 not null,
-    valid_from timestamptz,
-    valid_to timestamptz,
-    last_seen timestamptz,
-    expires_at timestamptz,
-    unit text,
-    claim_ids text[] not null,
-    qualifiers jsonb
-);
+create table if not exists ledger_data.stored_facts (like ledger_data.fact_row);
 create index if not exists stored_facts_by_claim on ledger_data.stored_facts (tenant_id, claim_no);
 create index if not exists stored_facts_by_object on ledger_data.stored_facts (tenant_id, object_id)
     where object_id is not null;
@@ -950,43 +1043,7 @@ call ledger_data.keep_stored('ledger_data.stored_facts');
 comment on table ledger_data.stored_facts is 'derived: facts';
 
 -- The rows of ledger.lineage.
-create table if not exists ledger_data.stored_lineage (
-    tenant_id text not null,
-    scopes text[] not null,
-    claim_no bigint not null,
-    fact_id text not null,
-    subject_id text not null,
-    predicate text not null,
-    object_id text,
-    version_id text not null,
-    claim_id text not null,
-    source_id text not null,
-    source_document_id text not null,
-    is_foremost boolean not null,
-    is_contested boolean not null,
-    fading ledger_data.fading_claim[],
-    score float8,
-    belief float8,
-    confidence float8 not null,
-    weight float8 not null,
-    strength float8 not null,
-    published_at timestamptz,
-    value jsonb,
-    subject_name text not null,
-    object_name text,
-    extractor_version text not null,
-    episode_id text not null,
-    event_id text,
-    unit text,
-    stance text not null,
-    witness text not null,
-    span_start integer not null,
-    span_end integer not null,
-    page integer,
-    revision_no bigint not null,
-    source_revision text not null,
-    quote text  -- null where it is long, and so is read from its revision
-);
+create table if not exists ledger_data.stored_lineage (like ledger_data.lineage_row);
 create index if not exists stored_lineage_by_claim on ledger_data.stored_lineage (tenant_id, claim_no);
 create index if not exists stored_lineage_by_subject on ledger_data.stored_lineage (tenant_id, subject_id)
     where subject_id is not null;
@@ -1026,33 +1083,7 @@ alter table ledger_data.stored_spans enable row level security;
 comment on table ledger_data.stored_spans is 'derived: facts';
 
 -- The rows of ledger.fact_versions.
-create table if not exists ledger_data.stored_versions (
-    tenant_id text not null,
-    scopes text[] not null,
-    claim_no bigint not null,
-    version_id text not null,
-    fact_id text not null,
-    subject_id text not null,
-    predicate text not null,
-    object_id text,
-    status text not null,
-    is_denial boolean not null,
-    confidence float8,
-    valid_from timestamptz,
-    valid_to timestamptz,
-    ended_at timestamptz,
-    start_at timestamptz,
-    last_seen timestamptz,
-    known_at timestamptz,
-    ttl_days float8,
-    value jsonb,
-    subject_name text not null,
-    object_name text,
-    unit text,
-    policy_scope text[] not null,
-    claim_ids text[] not null,
-    standing_nos bigint[]  -- the numbers of claim_ids, if those are accepted or outdated
-);
+create table if not exists ledger_data.stored_versions (like ledger_data.version_row);
 create index if not exists stored_versions_by_claim on ledger_data.stored_versions (tenant_id, claim_no);
 create index if not exists stored_versions_by_subject on ledger_data.stored_versions (tenant_id, subject_id)
     where subject_id is not null;
@@ -5756,21 +5787,11 @@ declare
     v_last text := p_after_subject;
     v_left integer := p_limit;
     v_count integer;
-    v_predicate text;
 begin
     if ledger_data.is_served(r) then
-        v_predicate := coalesce((select predicate from ledger_data.predicate_rules(r, p_predicate)), p_predicate);
-        return query
-        select * from ledger_data.facts_in_store(r)
-        where subject_id = v_subjects[1] and subject_id >= p_after_subject
-            and fact_id > case v_subjects[1] when p_after_subject then p_after_fact else '' end
-            and (v_predicate is null or predicate = v_predicate)
-        order by fact_id limit v_left;
-        get diagnostics v_count = row_count;
-        return query
-        select * from ledger_data.facts_in_store(r)
-        where p_subject is null and subject_id > p_after_subject and (v_predicate is null or predicate = v_predicate)
-        order by subject_id, fact_id limit v_left - v_count;
+        return query select * from ledger_data.stored_facts_after(
+            r, v_subjects[1], p_subject is null, p_predicate, p_after_subject, p_after_fact, p_limit
+        );
         return;
     end if;
     loop
@@ -5861,6 +5882,31 @@ begin
         v_left := v_left - cardinality(v_entries);
         exit when v_left = 0;
     end loop;
+end
+$$;
+
+-- The rest of one subject's stored facts and then, with p_go_on, those of later subjects.
+-- The planner expects few rows to be visible, and would sort them all for each page.
+create or replace function ledger_data.stored_facts_after(
+    r ledger_data.reading, p_subject text, p_go_on boolean, p_predicate text, p_after_subject text, p_after_fact text, p_limit integer
+) returns setof ledger_data.fact
+language plpgsql stable set enable_sort = off as $$
+declare
+    v_predicate text := coalesce((select predicate from ledger_data.predicate_rules(r, p_predicate)), p_predicate);
+    v_after_fact text := case when p_subject > p_after_subject then '' when p_subject = p_after_subject then p_after_fact end;
+    v_count integer;
+begin
+    return query
+    select * from ledger_data.facts_in_store(r)
+    where subject_id = p_subject and fact_id > v_after_fact and (v_predicate is null or predicate = v_predicate)
+    order by fact_id limit p_limit;
+    get diagnostics v_count = row_count;
+    if p_go_on then
+        return query
+        select * from ledger_data.facts_in_store(r)
+        where subject_id > p_subject and (v_predicate is null or predicate = v_predicate)
+        order by subject_id, fact_id limit p_limit - v_count;
+    end if;
 end
 $$;
 
@@ -8951,7 +8997,7 @@ end
 $$;
 
 create or replace function ledger_data.conflict_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
-returns setof ledger_data.stored_conflicts
+returns setof ledger_data.conflict_row
 language plpgsql stable as $$
 begin
     return query
@@ -9010,7 +9056,7 @@ end
 $$;
 
 -- The rows of the documents among these records.
-create or replace function ledger_data.document_rows(p_tenant text, p_record_nos bigint[]) returns setof ledger_data.stored_documents
+create or replace function ledger_data.document_rows(p_tenant text, p_record_nos bigint[]) returns setof ledger_data.document_row
 language plpgsql stable as $$
 begin
     return query
@@ -9065,7 +9111,7 @@ $$;
 
 -- The rows of those of these entities that the reading finds named, or mentioned by a claim or an event.
 create or replace function ledger_data.entity_rows(r ledger_data.reading, p_entity_ids text[])
-returns setof ledger_data.stored_entities
+returns setof ledger_data.entity_row
 language plpgsql stable as $$
 begin
     return query
@@ -9119,7 +9165,7 @@ end
 $$;
 
 create or replace function ledger_data.fact_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
-returns setof ledger_data.stored_facts
+returns setof ledger_data.fact_row
 language sql stable as $$
     select r.tenant_id, r.scopes, s.claim_no, f.fact_id, f.subject_id, f.predicate, f.object_id, s.fading, f.score, f.belief,
         f.is_contested, f.value, f.subject_name, f.object_name, f.support, f.valid_from, f.valid_to, f.last_seen,
@@ -9202,7 +9248,7 @@ language sql immutable as $$
 $$;
 
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
-create or replace function ledger_data.fresh_conflicts() returns setof ledger_data.stored_conflicts
+create or replace function ledger_data.fresh_conflicts() returns setof ledger_data.conflict_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
@@ -9218,7 +9264,7 @@ $$;
 call ledger_data.expose('ledger_data.fresh_conflicts', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- The caller's documents whose stored rows may be behind.
-create or replace function ledger_data.fresh_documents() returns setof ledger_data.stored_documents
+create or replace function ledger_data.fresh_documents() returns setof ledger_data.document_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
@@ -9234,7 +9280,7 @@ $$;
 call ledger_data.expose('ledger_data.fresh_documents', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- The caller's entities whose stored rows may be behind.
-create or replace function ledger_data.fresh_entities() returns setof ledger_data.stored_entities
+create or replace function ledger_data.fresh_entities() returns setof ledger_data.entity_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
@@ -9248,7 +9294,7 @@ $$;
 call ledger_data.expose('ledger_data.fresh_entities', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
-create or replace function ledger_data.fresh_facts() returns setof ledger_data.stored_facts
+create or replace function ledger_data.fresh_facts() returns setof ledger_data.fact_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
@@ -9264,7 +9310,7 @@ $$;
 call ledger_data.expose('ledger_data.fresh_facts', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
-create or replace function ledger_data.fresh_lineage() returns setof ledger_data.stored_lineage
+create or replace function ledger_data.fresh_lineage() returns setof ledger_data.lineage_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
@@ -9280,7 +9326,7 @@ $$;
 call ledger_data.expose('ledger_data.fresh_lineage', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
-create or replace function ledger_data.fresh_versions() returns setof ledger_data.stored_versions
+create or replace function ledger_data.fresh_versions() returns setof ledger_data.version_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;
@@ -9393,7 +9439,7 @@ end
 $$;
 
 create or replace function ledger_data.lineage_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
-returns setof ledger_data.stored_lineage
+returns setof ledger_data.lineage_row
 language plpgsql stable as $$
 begin
     return query
@@ -9814,7 +9860,7 @@ language sql stable as $$
 $$;
 
 create or replace function ledger_data.version_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
-returns setof ledger_data.stored_versions
+returns setof ledger_data.version_row
 language plpgsql stable as $$
 begin
     return query
@@ -10080,7 +10126,7 @@ $$;
 -- group the claims as this reading does. They may be behind, since whoever stores newer ones queues the graphs again.
 create or replace function ledger_data.audience_rows(
     r ledger_data.reading, p_claim_nos bigint[], p_shape bigint,
-    out facts ledger_data.stored_facts[], out versions ledger_data.stored_versions[]
+    out facts ledger_data.fact_row[], out versions ledger_data.version_row[]
 )
 language plpgsql as $$
 declare
@@ -10092,11 +10138,11 @@ begin
         where tenant_id = r.tenant_id and claim_no = any(p_claim_nos) and scopes <@ r.scopes and not widest <@ r.scopes
     ) then
         select array(
-            select row(f.*)::ledger_data.stored_facts
+            select row(f.*)::ledger_data.fact_row
             from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
             where f.tenant_id = r.tenant_id and f.claim_no = any(p_claim_nos)
         ), array(
-            select row(v.*)::ledger_data.stored_versions
+            select row(v.*)::ledger_data.version_row
             from ledger_data.stored_versions v cross join ledger_data.in_view(r, v.claim_no, v.scopes)
             where v.tenant_id = r.tenant_id and v.claim_no = any(p_claim_nos) and v.standing_nos is not null
         ) into facts, versions;
@@ -10107,8 +10153,8 @@ begin
         end if;
     end if;
     v_sides := ledger_data.judged_sides(r, p_claim_nos, p_to_store => false);
-    select array(select f::ledger_data.stored_facts from ledger_data.fact_rows(r, v_sides) f),
-        array(select v::ledger_data.stored_versions from ledger_data.version_rows(r, v_sides) v where v.standing_nos is not null)
+    select array(select f::ledger_data.fact_row from ledger_data.fact_rows(r, v_sides) f),
+        array(select v::ledger_data.version_row from ledger_data.version_rows(r, v_sides) v where v.standing_nos is not null)
     into facts, versions;
 end
 $$;
@@ -10257,8 +10303,8 @@ create or replace function ledger_data.replace_graph_facts(
 )
 language plpgsql as $$
 declare
-    v_facts ledger_data.stored_facts[];
-    v_versions ledger_data.stored_versions[];
+    v_facts ledger_data.fact_row[];
+    v_versions ledger_data.version_row[];
     v_new ledger_data.graph_facts[];
 begin
     select * into v_facts, v_versions from ledger_data.audience_rows(r, p_claim_nos, p_shape);

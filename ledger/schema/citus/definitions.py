@@ -59,10 +59,11 @@ VIEW_COLUMNS = """
     where relnamespace = 'ledger'::regnamespace and relkind = 'v' group by c.oid
 """
 TYPES = "select oid::regclass::text from pg_class where relnamespace = 'ledger_data'::regnamespace and relkind = 'c'"
-RIGHTS = """
+VIEW_OWNERS = """
     select format('alter view %s owner to ledger_owner', oid::regclass) from pg_class
     where relnamespace = 'ledger'::regnamespace and relkind = 'v'
-    union all
+"""
+RIGHTS = """
     select format('revoke execute on routine %s from public', oid::regprocedure) from pg_proc
     where pronamespace in ('ledger'::regnamespace, 'ledger_data'::regnamespace) and proacl is not null
         and not has_function_privilege('public', oid, 'execute')
@@ -78,6 +79,9 @@ POLICIES = """
 """
 # Citus refuses a subquery in a policy, and without one `ledger.scopes()` would run for every row.
 PLANNED = {
+    "(NULLIF((scopes <@ ( SELECT ledger.scopes() AS scopes)), false) IS NOT NULL)": (
+        "(scopes <@ ( SELECT ledger.scopes() AS scopes))"
+    ),
     "( SELECT ledger_data.sees_everything() AS sees_everything)": "false",
     "( SELECT ledger.tenant() AS tenant)": "ledger_data.planned_tenant()",
     "(scopes <@ ( SELECT ledger.scopes() AS scopes))": (
@@ -136,8 +140,13 @@ def send_types(transaction: Transaction) -> None:
 
 
 def rights(transaction: Transaction) -> list[str]:
-    """What the coordinator has already. Citus sends a function open to everyone, and a view without its owner."""
+    """Citus sends a function open to everyone. It takes these statements only while the views are empty."""
     return transaction.column(RIGHTS)
+
+
+def view_owners(transaction: Transaction) -> list[str]:
+    """Citus sends a view without its owner."""
+    return transaction.column(VIEW_OWNERS)
 
 
 def functions_and_views(transaction: Transaction, tables: Collection[str]) -> Iterator[Change]:

@@ -104,7 +104,7 @@ def _without_views(transaction: Transaction) -> Iterator[None]:
     views = definitions.views(transaction)
     definitions.empty_the_views(transaction)
     yield
-    _run(transaction, [*views.values(), *definitions.rights(transaction)])
+    _run(transaction, [*definitions.rights(transaction), *views.values(), *definitions.view_owners(transaction)])
 
 
 @contextmanager
@@ -137,8 +137,10 @@ def _apply(transaction: Transaction, progress: Progress | None) -> None:
     if progress:
         progress.update("Sending functions and views to the nodes")
     definitions.send_types(transaction)
-    _run(transaction, (each.statement for each in (*rewritten, *making)))
+    _run(transaction, (each.statement for each in rewritten if not each.view))
     _run(transaction, definitions.rights(transaction))
+    _run(transaction, (each.statement for each in (*(each for each in rewritten if each.view), *making)))
+    _run(transaction, definitions.view_owners(transaction))
 
     changes = [*making, *rewritten, *dropping]
     transaction.run("delete from ledger.schema_originals")

@@ -1,19 +1,5 @@
 -- The rows of ledger.documents.
-create table if not exists ledger_data.stored_documents (
-    tenant_id text not null,
-    scopes text[] not null,
-    document_no bigint not null,
-    document_id text not null,
-    source_id text not null,
-    kind text not null,
-    is_retracted boolean not null,
-    published_at timestamptz,
-    recorded_at timestamptz not null,
-    title text,
-    uri text,
-    current_revision text,
-    metadata jsonb
-);
+create table if not exists ledger_data.stored_documents (like ledger_data.document_row);
 create index if not exists stored_documents_by_number on ledger_data.stored_documents (tenant_id, document_no);
 create index if not exists stored_documents_by_id on ledger_data.stored_documents (tenant_id, document_id)
     where document_id is not null;

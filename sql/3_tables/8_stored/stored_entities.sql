@@ -1,14 +1,5 @@
 -- The rows of ledger.entities.
-create table if not exists ledger_data.stored_entities (
-    tenant_id text not null,
-    scopes text[] not null,
-    entity_id text not null,
-    merged_into text,
-    name text not null,
-    type text,
-    description text,
-    identifiers jsonb
-);
+create table if not exists ledger_data.stored_entities (like ledger_data.entity_row);
 create index if not exists stored_entities_by_id on ledger_data.stored_entities (tenant_id, entity_id);
 create index if not exists stored_entities_by_name on ledger_data.stored_entities using hash (name);
 call ledger_data.keep_stored('ledger_data.stored_entities');

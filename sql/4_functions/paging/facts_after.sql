@@ -13,21 +13,11 @@ declare
     v_last text := p_after_subject;
     v_left integer := p_limit;
     v_count integer;
-    v_predicate text;
 begin
     if ledger_data.is_served(r) then
-        v_predicate := coalesce((select predicate from ledger_data.predicate_rules(r, p_predicate)), p_predicate);
-        return query
-        select * from ledger_data.facts_in_store(r)
-        where subject_id = v_subjects[1] and subject_id >= p_after_subject
-            and fact_id > case v_subjects[1] when p_after_subject then p_after_fact else '' end
-            and (v_predicate is null or predicate = v_predicate)
-        order by fact_id limit v_left;
-        get diagnostics v_count = row_count;
-        return query
-        select * from ledger_data.facts_in_store(r)
-        where p_subject is null and subject_id > p_after_subject and (v_predicate is null or predicate = v_predicate)
-        order by subject_id, fact_id limit v_left - v_count;
+        return query select * from ledger_data.stored_facts_after(
+            r, v_subjects[1], p_subject is null, p_predicate, p_after_subject, p_after_fact, p_limit
+        );
         return;
     end if;
     loop

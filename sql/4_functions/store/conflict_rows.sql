@@ -1,5 +1,5 @@
 create or replace function ledger_data.conflict_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
-returns setof ledger_data.stored_conflicts
+returns setof ledger_data.conflict_row
 language plpgsql stable as $$
 begin
     return query

@@ -1,5 +1,5 @@
 -- The rows of the documents among these records.
-create or replace function ledger_data.document_rows(p_tenant text, p_record_nos bigint[]) returns setof ledger_data.stored_documents
+create or replace function ledger_data.document_rows(p_tenant text, p_record_nos bigint[]) returns setof ledger_data.document_row
 language plpgsql stable as $$
 begin
     return query

@@ -1,6 +1,6 @@
 -- The rows of those of these entities that the reading finds named, or mentioned by a claim or an event.
 create or replace function ledger_data.entity_rows(r ledger_data.reading, p_entity_ids text[])
-returns setof ledger_data.stored_entities
+returns setof ledger_data.entity_row
 language plpgsql stable as $$
 begin
     return query

@@ -1,5 +1,5 @@
 -- The caller's documents whose stored rows may be behind.
-create or replace function ledger_data.fresh_documents() returns setof ledger_data.stored_documents
+create or replace function ledger_data.fresh_documents() returns setof ledger_data.document_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();

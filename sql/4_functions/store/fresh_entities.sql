@@ -1,5 +1,5 @@
 -- The caller's entities whose stored rows may be behind.
-create or replace function ledger_data.fresh_entities() returns setof ledger_data.stored_entities
+create or replace function ledger_data.fresh_entities() returns setof ledger_data.entity_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;

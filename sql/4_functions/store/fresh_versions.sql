@@ -1,5 +1,5 @@
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
-create or replace function ledger_data.fresh_versions() returns setof ledger_data.stored_versions
+create or replace function ledger_data.fresh_versions() returns setof ledger_data.version_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading;

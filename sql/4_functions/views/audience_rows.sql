@@ -2,7 +2,7 @@
 -- group the claims as this reading does. They may be behind, since whoever stores newer ones queues the graphs again.
 create or replace function ledger_data.audience_rows(
     r ledger_data.reading, p_claim_nos bigint[], p_shape bigint,
-    out facts ledger_data.stored_facts[], out versions ledger_data.stored_versions[]
+    out facts ledger_data.fact_row[], out versions ledger_data.version_row[]
 )
 language plpgsql as $$
 declare
@@ -14,11 +14,11 @@ begin
         where tenant_id = r.tenant_id and claim_no = any(p_claim_nos) and scopes <@ r.scopes and not widest <@ r.scopes
     ) then
         select array(
-            select row(f.*)::ledger_data.stored_facts
+            select row(f.*)::ledger_data.fact_row
             from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
             where f.tenant_id = r.tenant_id and f.claim_no = any(p_claim_nos)
         ), array(
-            select row(v.*)::ledger_data.stored_versions
+            select row(v.*)::ledger_data.version_row
             from ledger_data.stored_versions v cross join ledger_data.in_view(r, v.claim_no, v.scopes)
             where v.tenant_id = r.tenant_id and v.claim_no = any(p_claim_nos) and v.standing_nos is not null
         ) into facts, versions;
@@ -29,8 +29,8 @@ begin
         end if;
     end if;
     v_sides := ledger_data.judged_sides(r, p_claim_nos, p_to_store => false);
-    select array(select f::ledger_data.stored_facts from ledger_data.fact_rows(r, v_sides) f),
-        array(select v::ledger_data.stored_versions from ledger_data.version_rows(r, v_sides) v where v.standing_nos is not null)
+    select array(select f::ledger_data.fact_row from ledger_data.fact_rows(r, v_sides) f),
+        array(select v::ledger_data.version_row from ledger_data.version_rows(r, v_sides) v where v.standing_nos is not null)
     into facts, versions;
 end
 $$;

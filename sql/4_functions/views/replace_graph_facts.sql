@@ -6,8 +6,8 @@ create or replace function ledger_data.replace_graph_facts(
 )
 language plpgsql as $$
 declare
-    v_facts ledger_data.stored_facts[];
-    v_versions ledger_data.stored_versions[];
+    v_facts ledger_data.fact_row[];
+    v_versions ledger_data.version_row[];
     v_new ledger_data.graph_facts[];
 begin
     select * into v_facts, v_versions from ledger_data.audience_rows(r, p_claim_nos, p_shape);
