@@ -834,6 +834,8 @@ create table if not exists ledger_data.merge_marks (
 alter table ledger_data.merge_marks enable row level security;
 call ledger_data.show_to_readers('ledger_data.merge_marks');
 
+alter table ledger_data.pending add column opened_at timestamp with time zone;
+
 comment on table ledger_data.analysts is 'citus: copied to every node';
 
 call ledger_data.show_to_readers('ledger_data.chunks');
@@ -2960,11 +2962,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_verdict', '{ledger_worker}');
 
-create or replace function ledger_data.all_facts(r ledger_data.reading) returns setof ledger_data.fact
-language sql stable as $$
-    select * from ledger_data.facts_about(r, null, null)
-$$;
-
 -- The verdicts that bind claims, whether their own or their statement's. Worked out for a few thousand at a time.
 create or replace function ledger_data.all_verdicts(r ledger_data.reading)
 returns table (claim_no bigint, verdict text, reason text)
@@ -3021,18 +3018,13 @@ returns table (
     document_id text, quote text, claim_ids text[], unit text, belief float8, is_contested boolean
 )
 language sql stable as $$
-    select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
-        f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), f.claim_ids, f.unit, f.belief,
-        f.is_contested
-    from ledger_data.all_facts(r) f
+    select f.subject_id, f.subject_name, f.predicate, f.object_id, f.object_name, f.value, f.valid_from, f.valid_to, f.score,
+        f.support, f.qualifiers, c.source_id, c.document_id, q.quote, f.claim_ids, f.unit, f.belief, f.is_contested
+    from ledger_data.facts_about(r, null, null) f
     cross join lateral (
         select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
     ) c
-    left join ledger_data.entity_record(r, r.scopes, f.subject_id) s on true
-    left join lateral (
-        select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0
-    ) o on true
+    left join ledger_data.span_text(c.tenant_id, c.revision_no, c.span_start, c.span_end) q on true
     order by f.subject_id collate "C", f.predicate collate "C", f.fact_id
 $$;
 
@@ -3058,17 +3050,18 @@ language sql stable as $$
     select c.claim_id, coalesce(d.state, 'candidate'), d.reason, c.subject_id, c.predicate, c.object_id, c.value,
         c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision, c.confidence, o.observed_at, c.ttl_days,
         c.description, c.qualifiers, c.scopes, c.source_id, c.document_id, c.revision, c.span_start, c.span_end,
-        ledger_data.quote(c.tenant_id, c.revision_no, c.span_start, c.span_end), c.extractor_version, c.event_id,
+        q.quote, c.extractor_version, c.event_id,
         c.recorded_at, ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.unit
     from ledger_data.standing_claims(r) c
     cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
+    left join ledger_data.span_text(c.tenant_id, c.revision_no, c.span_start, c.span_end) q on true
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
     order by c.record_no
 $$;
 
 create or replace function ledger_data.export_facts(r ledger_data.reading) returns setof ledger_data.fact
 language sql stable as $$
-    select * from ledger_data.all_facts(r) order by fact_id
+    select * from ledger_data.facts_about(r, null, null) order by fact_id
 $$;
 
 -- Oldest first, since a reader gets the latest. One that a later row replaces for all its readers is left out.
@@ -3253,7 +3246,7 @@ create or replace function ledger_data.graphml_entities(r ledger_data.reading)
 returns table (entity_id text, name text, type text, description text)
 language sql stable as $$
     select n.id, coalesce(e.name, n.id), e.type, e.description
-    from (select distinct unnest(array_remove(array[subject_id, object_id], null)) as id from ledger_data.all_facts(r)) n
+    from (select distinct unnest(array_remove(array[subject_id, object_id], null)) as id from ledger_data.facts_about(r, null, null)) n
     left join ledger_data.entity_record(r, r.scopes, n.id) e on true
     order by n.id collate "C"
 $$;
@@ -3986,6 +3979,7 @@ end
 $$;
 
 -- Entities and sources are in the graph while a lineage edge leads to them.
+-- Asking for the next end in order keeps each lookup on its index. For `exists`, the planner may scan the other one.
 create or replace function ledger_data.project_entities(
     r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
 ) returns void
@@ -4002,9 +3996,9 @@ declare
     v_unused text[];
 begin
     with touched as materialized (
-        select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
-            or exists (select from "MENTIONS" where end_id = vertex offset 0)
-            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used,
+        select key, vertex, vertex = any(array(select end_id from "ABOUT" where end_id >= vertex order by 1 limit 1))
+            or vertex = any(array(select end_id from "MENTIONS" where end_id >= vertex order by 1 limit 1))
+            or vertex = any(array(select end_id from "INVOLVES" where end_id >= vertex order by 1 limit 1)) as is_used,
             agtype_in((v_properties ->> key)::cstring) as properties,
             (select properties from "Entity" where id = vertex) as stored
         from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
@@ -4022,7 +4016,7 @@ begin
     where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(v_unused);
 
     with touched as materialized (
-        select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
+        select key, vertex, vertex = any(array(select end_id from "SUPPORTED_BY" where end_id >= vertex order by 1 limit 1)) as is_used
         from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
     ), unused as (
         delete from "Source" where id = any(array(select vertex from touched where not is_used))
@@ -4319,6 +4313,26 @@ begin
 end
 $$;
 
+-- Analyses the tables that have grown tenfold or, if small, twofold. A load outruns autovacuum, and a plan made for a table
+-- of a few rows cannot tell one tenant-leading index from another.
+create or replace function ledger_data.analyse_grown_tables() returns void
+language plpgsql set default_statistics_target = 5 as $$
+declare
+    v_table regclass;
+begin
+    for v_table in
+        select oid from pg_class
+        where relnamespace = 'ledger_data'::regnamespace and relkind = 'r'
+            and (pg_relation_size(oid) / current_setting('block_size')::integer
+                    > case when relpages < 10 then 2 else 10 end * relpages
+                -- An analysis during a load finds pages, but no committed rows, and reports the table as empty.
+                or relpages > 4 and reltuples < relpages)
+    loop
+        execute format('analyze (skip_locked) %s', v_table);
+    end loop;
+end
+$$;
+
 -- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
 create or replace function ledger_data.check_log(p_after bigint, p_until bigint)
 returns table ("position" bigint, kind text, id text, problem text)
@@ -4476,6 +4490,25 @@ language sql stable as $$
     select min(s.known_at) from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = any(p_entry_nos)
 $$;
 
+-- May a seal that this snapshot does not see give a ledger time at or before p_known_at? The snapshot must be later than that.
+-- Such a seal took only entries that had committed by then, so the snapshot shows them as pending. It deleted them before it
+-- read the clock, and a row's xmax names its deleter whatever the snapshot.
+create or replace function ledger_data.is_being_sealed(p_tenant text, p_known_at timestamptz) returns boolean
+language plpgsql as $$
+begin
+    return exists (
+        select from (
+            -- xmax is the low 32 bits of a transaction's number. The whole is the nearest such number to the snapshot's.
+            select near + (xmax::text::bigint - near)::bit(32)::integer as deleter
+            from ledger_data.pending, (select pg_snapshot_xmax(pg_current_snapshot())::text::bigint) snapshot (near)
+            where tenant_id = p_tenant and xmax::text <> '0' and (opened_at <= p_known_at or opened_at is null)
+            offset 0
+        ) taken
+        where pg_xact_status(deleter::text::xid8) <> 'aborted'
+    );
+end
+$$;
+
 -- One row if an entry had its ledger time by p_known_at, and else none. A null stands for now, when all that has
 -- committed is known. Join it to a table to filter that: unlike a function that returns a boolean, it is inlined.
 create or replace function ledger_data.known_by(p_tenant text, p_entry_no bigint, p_known_at timestamptz)
@@ -4505,6 +4538,19 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.logged_claim', '{ledger_service, ledger_worker}');
+
+-- Where a lock orders the records, open the entry after taking it: "latest" goes by entry number.
+create or replace function ledger_data.open_entry(p_tenant text, p_actor text, p_recorded_at timestamptz default null)
+returns ledger_data.entry
+language plpgsql as $$
+declare
+    v_entry_no bigint := nextval('ledger_data.numbers');
+    v_now timestamptz := clock_timestamp();
+begin
+    insert into ledger_data.pending values (p_tenant, v_entry_no, v_now);
+    return (p_tenant, v_entry_no, least(p_recorded_at, v_now), ledger_data.acting_role(), p_actor);
+end
+$$;
 
 create or replace function ledger_data.record_digest(p_body text) returns bytea
 language sql stable as $$
@@ -4668,6 +4714,59 @@ language sql stable as $$
     where tenant_id = p_tenant
 $$;
 
+-- Returns once the caller sees every record that will ever have a ledger time at or before p_known_at, or refuses.
+-- It neither writes nor locks, so it serves a read-only transaction.
+create or replace function ledger_data.require_settled(p_known_at timestamptz) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_has_one_snapshot boolean := current_setting('transaction_isolation') in ('repeatable read', 'serializable');
+begin
+    if p_known_at is null or ledger.tenant() is null or p_known_at <= ledger.settled_at() then
+        return;
+    end if;
+    -- A caller's clock may run a little ahead of ours.
+    if p_known_at > clock_timestamp() + interval '1 second' then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is in the future, so its answer could still change. Leave it out to read the present.',
+            p_known_at
+        );
+    end if;
+    if pg_is_in_recovery() then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is after the latest record (%s), and a replica cannot tell what is still to reach it. '
+            'Use ledger.settled_at() or an earlier time.',
+            p_known_at, coalesce(ledger.settled_at()::text, 'there is none')
+        );
+    end if;
+    if ledger_data.is_on_node() then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is not settled yet, and Citus cannot settle it in a query that also reads a view. '
+            'Use ledger.settled_at() or an earlier time.', p_known_at
+        );
+    end if;
+    if v_has_one_snapshot and p_known_at > now() then
+        raise sqlstate 'LG003' using message = format(
+            'known_at %s is after the start of this transaction, which sees nothing that has committed since. '
+            'Use now() or an earlier time.', p_known_at
+        );
+    end if;
+    while clock_timestamp() <= p_known_at loop
+        perform pg_sleep_until(p_known_at);
+    end loop;
+    -- A seal that takes its entries after this test reads a later clock.
+    while ledger_data.is_being_sealed(ledger.tenant(), p_known_at) loop
+        if v_has_one_snapshot then
+            raise sqlstate 'LG003' using message = format(
+                'known_at %s is not settled: a write was getting its ledger time as this transaction began. '
+                'Run the transaction again, or use ledger.settled_at().', p_known_at
+            );
+        end if;
+        perform pg_sleep(0.005);
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.require_settled', '{ledger_analyst, ledger_service, ledger_worker}');
+
 -- The readings in which a reviewer's decision on two ids is to be recorded: one for p_published if that is given,
 -- and else one for each of pair_scopes.
 create or replace function ledger_data.decision_readings(p_entity_id text, p_other_id text, p_published text[])
@@ -4730,7 +4829,55 @@ begin
 end
 $$;
 
+-- The ids whose claims may read differently because of these merges and unmerges. That is both clusters, unless a merge
+-- only added ids to an entity: then it is those ids, so that each merge into a hub does not revisit all the hub's claims.
+create or replace function ledger_data.ids_changed_by(r ledger_data.reading, p_merge_nos bigint[]) returns text[]
+language plpgsql stable as $$
+declare
+    v_both text[];
+    v_added text[];
+begin
+    with merged as materialized (
+        select m.record_no, m.entity_id, m.other_id, m.scopes, case when m.action = 'merge' then (
+            -- Null unless all who see the merge see the same cluster.
+            select case when count(*) filter (where scopes = m.scopes) = 2 and bool_and(scopes <@ m.scopes)
+                and count(distinct canonical_id) filter (where scopes = m.scopes) = 1
+                then min(canonical_id) filter (where scopes = m.scopes) end
+            from ledger_data.cluster_members where tenant_id = r.tenant_id and entity_id = any(array[m.entity_id, m.other_id])
+        ) end as root
+        from ledger_data.merges m where m.tenant_id = r.tenant_id and m.record_no = any(p_merge_nos)
+    ), grown as materialized (
+        select root, scopes, array(
+            select entity_id from ledger_data.cluster_members c
+            where c.tenant_id = r.tenant_id and c.canonical_id = g.root and c.scopes = g.scopes and c.merge_no >= g.since
+                and c.entity_id <> g.root
+        ) as added
+        from (select root, scopes, min(record_no) as since from merged where root is not null group by 1, 2) g
+    )
+    select array(select unnest(array[entity_id, other_id]) from merged where root is null) || array(
+            -- An entity with no record of its own may take its name and type from an added id.
+            select root from grown
+            where exists (select from ledger_data.entities where tenant_id = r.tenant_id and entity_id = any(added) offset 0)
+                and root is distinct from (select entity_id from ledger_data.entity_record(r, grown.scopes, root))
+                -- And a verdict on an added id's claim may now bind one of the entity's.
+                or exists (
+                    select from (
+                        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(added)
+                        union all
+                        select record_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = any(added)
+                    ) c
+                    where exists (select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = c.record_no offset 0)
+                    offset 0
+                )
+        ),
+        array(select unnest(added) from grown)
+    into v_both, v_added;
+    return ledger_data.same_entities(r, v_both) || v_added;
+end
+$$;
+
 -- A canonical id, and then the ids that are merged into it, within the reading's scopes or else these.
+-- They are sorted, since the first that has a name gives it to the entity.
 create or replace function ledger_data.members(r ledger_data.reading, p_canonical_id text, p_scopes text[] default null)
 returns table (id text)
 language sql stable as $$
@@ -4747,7 +4894,7 @@ language sql stable as $$
         select replayed.entity_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_canonical_id) m,
             ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
         where own.scopes is null and replayed.canonical_id = p_canonical_id
-        offset 0
+        order by 1
     ) merged (id)
     where merged.id <> p_canonical_id
 $$;
@@ -5748,9 +5895,10 @@ declare
     v_entry_nos bigint[] := array(
         select distinct (v_numbers -> (copy ->> 'entry_no'))::bigint from unnest(p_copies) copy where copy ? 'entry_no'
     );
+    v_now timestamptz := clock_timestamp();
     batch record;
 begin
-    insert into ledger_data.pending select p_tenant, unnest(v_entry_nos);
+    insert into ledger_data.pending select p_tenant, unnest(v_entry_nos), v_now;
     -- Each table after those that it refers to.
     for batch in
         select name, array_agg(copy || jsonb_build_object('salt', gen_random_uuid()) || (
@@ -6110,6 +6258,23 @@ language sql stable as $$
     from ledger_data.current_facts(r_before, p_before) b
     full join ledger_data.current_facts(r_after, p_after) a using (fact_id)
     where (b.support, b.claim_ids, b.is_contested) is distinct from (a.support, a.claim_ids, a.is_contested)
+$$;
+
+create or replace function ledger_data.decisions_on(r ledger_data.reading, p_claim_no bigint) returns jsonb
+language plpgsql stable as $$
+begin
+    return (
+        select coalesce(jsonb_agg(jsonb_build_object(
+            'state', d.state, 'reason', d.reason, 'decided_by', d.decided_by, 'role', d.role, 'actor', d.actor,
+            'vocabulary_version', d.vocabulary_version, 'known_at', s.known_at
+        ) order by d.entry_no, d.record_no), '[]')
+        from ledger_data.decisions d
+        left join lateral (
+            select known_at from ledger_data.seals where tenant_id = r.tenant_id and entry_no = d.entry_no offset 0
+        ) s on true
+        where d.tenant_id = r.tenant_id and d.claim_no = p_claim_no and (r.known_at is null or s.known_at <= r.known_at)
+    );
+end
 $$;
 
 -- The caller's facts with this subject and predicate. A null stands for any.
@@ -10064,6 +10229,15 @@ language sql stable as $$
     select lpad(to_char(p_time at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS.US'), 27, '0')
 $$;
 
+-- Like `quote`, but inlined: a function's own query would check the caller's tenant and scopes again for each row.
+create or replace function ledger_data.span_text(p_tenant text, p_revision_no bigint, p_start integer, p_end integer)
+returns table (quote text)
+language sql stable as $$
+    select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
+    where tenant_id = p_tenant and record_no = p_revision_no
+    offset 0
+$$;
+
 -- Tells values apart as the rules do: 1 is 1.0, but neither "1" nor the entity 1, nor 1 USD.
 create or replace function ledger_data.value_key(p_object_id text, p_value jsonb, p_unit text default null) returns uuid
 language sql stable as $$
@@ -10942,10 +11116,7 @@ begin
         select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
         from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
     );
-    v_merged_ids := ledger_data.same_entities(r, array(
-        select unnest(array[entity_id, other_id]) from ledger_data.merges
-        where tenant_id = p_tenant and record_no = any(p_record_nos)
-    ));
+    v_merged_ids := ledger_data.ids_changed_by(r, p_record_nos);
     v_named_nos := p_record_nos || ledger_data.without_spare_names(p_tenant, v_others);
     v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
         select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_named_nos)

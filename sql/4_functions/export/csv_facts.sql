@@ -6,18 +6,12 @@ returns table (
     document_id text, quote text, claim_ids text[], unit text, belief float8, is_contested boolean
 )
 language sql stable as $$
-    select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
-        f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
-        q.quote, f.claim_ids, f.unit, f.belief,
-        f.is_contested
-    from ledger_data.all_facts(r) f
+    select f.subject_id, f.subject_name, f.predicate, f.object_id, f.object_name, f.value, f.valid_from, f.valid_to, f.score,
+        f.support, f.qualifiers, c.source_id, c.document_id, q.quote, f.claim_ids, f.unit, f.belief, f.is_contested
+    from ledger_data.facts_about(r, null, null) f
     cross join lateral (
         select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
     ) c
     left join ledger_data.span_text(c.tenant_id, c.revision_no, c.span_start, c.span_end) q on true
-    left join ledger_data.entity_record(r, r.scopes, f.subject_id) s on true
-    left join lateral (
-        select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0
-    ) o on true
     order by f.subject_id collate "C", f.predicate collate "C", f.fact_id
 $$;

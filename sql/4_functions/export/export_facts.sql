@@ -1,4 +1,4 @@
 create or replace function ledger_data.export_facts(r ledger_data.reading) returns setof ledger_data.fact
 language sql stable as $$
-    select * from ledger_data.all_facts(r) order by fact_id
+    select * from ledger_data.facts_about(r, null, null) order by fact_id
 $$;

@@ -1,4 +1,5 @@
 -- Entities and sources are in the graph while a lineage edge leads to them.
+-- Asking for the next end in order keeps each lookup on its index. For `exists`, the planner may scan the other one.
 create or replace function ledger_data.project_entities(
     r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
 ) returns void
@@ -15,9 +16,9 @@ declare
     v_unused text[];
 begin
     with touched as materialized (
-        select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
-            or exists (select from "MENTIONS" where end_id = vertex offset 0)
-            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used,
+        select key, vertex, vertex = any(array(select end_id from "ABOUT" where end_id >= vertex order by 1 limit 1))
+            or vertex = any(array(select end_id from "MENTIONS" where end_id >= vertex order by 1 limit 1))
+            or vertex = any(array(select end_id from "INVOLVES" where end_id >= vertex order by 1 limit 1)) as is_used,
             agtype_in((v_properties ->> key)::cstring) as properties,
             (select properties from "Entity" where id = vertex) as stored
         from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
@@ -35,7 +36,7 @@ begin
     where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(v_unused);
 
     with touched as materialized (
-        select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
+        select key, vertex, vertex = any(array(select end_id from "SUPPORTED_BY" where end_id >= vertex order by 1 limit 1)) as is_used
         from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
     ), unused as (
         delete from "Source" where id = any(array(select vertex from touched where not is_used))

@@ -1,4 +1,5 @@
 -- A canonical id, and then the ids that are merged into it, within the reading's scopes or else these.
+-- They are sorted, since the first that has a name gives it to the entity.
 create or replace function ledger_data.members(r ledger_data.reading, p_canonical_id text, p_scopes text[] default null)
 returns table (id text)
 language sql stable as $$
@@ -15,7 +16,7 @@ language sql stable as $$
         select replayed.entity_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_canonical_id) m,
             ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
         where own.scopes is null and replayed.canonical_id = p_canonical_id
-        offset 0
+        order by 1
     ) merged (id)
     where merged.id <> p_canonical_id
 $$;

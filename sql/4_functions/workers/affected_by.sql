@@ -16,10 +16,7 @@ begin
         select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
         from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
     );
-    v_merged_ids := ledger_data.same_entities(r, array(
-        select unnest(array[entity_id, other_id]) from ledger_data.merges
-        where tenant_id = p_tenant and record_no = any(p_record_nos)
-    ));
+    v_merged_ids := ledger_data.ids_changed_by(r, p_record_nos);
     v_named_nos := p_record_nos || ledger_data.without_spare_names(p_tenant, v_others);
     v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
         select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_named_nos)

@@ -1,4 +1,0 @@
-create or replace function ledger_data.all_facts(r ledger_data.reading) returns setof ledger_data.fact
-language sql stable as $$
-    select * from ledger_data.facts_about(r, null, null)
-$$;
