@@ -46,11 +46,13 @@ soak: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.load $(SHARED)/data/redocred
 	$(BIN)/python -m benchmarks.compare $(SHARED)/data/redocred $(SHARED)/peers
+	$(BIN)/python -m benchmarks.joins $(SHARED)/data/redocred --backlog 500 --backlog 5000
 
 bench-growth: .venv/installed
 	$(BIN)/python -m benchmarks.extremes $(SHARED)/peers
 	$(BIN)/python -m benchmarks.growth $(SHARED)/peers
 	$(BIN)/python -m benchmarks.large_facts
+	$(BIN)/python -m benchmarks.joins 1000000
 	$(BIN)/python -m benchmarks.everything
 
 lint: .venv/installed

@@ -3,13 +3,16 @@
 Usage: python -m benchmarks.compare FOLDER PEERS [--runs N] [--no-peers]
 """
 
+import asyncio
 import random
 import statistics
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import click
+import psycopg
 
 from benchmarks import bare, peers, recall
 from benchmarks.harness import PATIENCE, NearFreeEmbedder, median_ms, seconds, worker_process, workload
@@ -20,6 +23,9 @@ from ledger.settings import Settings
 
 SINGLE_APPENDS = 200
 ARRIVALS = 20
+HAS_WORK = (
+    "select from ledger_data.jobs union all select from ledger_data.community_progress where change_no <> seen_no"
+)
 
 
 def new_claim(document_id: str, number: int) -> Claim:
@@ -39,20 +45,33 @@ def measure_with_workers(folder: Path, shared: Path) -> dict[str, float]:
     with scratch_server() as server, Ledger.connect(embedder=embedder) as db, worker_process(shared):
         repo = db.repository(scopes=["default"])
         loading = seconds(lambda: repo.load(folder)) + seconds(lambda: repo.wait("vectors", timeout=PATIENCE))
-        # Communities and merge proposals follow, and would share the cores with the reads.
-        while db.queues() or not repo.communities(0):
-            time.sleep(0.5)
-        if not all(repo.neighbours(each) for each in work.subjects) or not repo.search(work.questions[0]).facts:
-            raise SystemExit("A read found nothing, so its time would mean nothing.")
+        # Communities and merge proposals follow.
+        finishing = seconds(lambda: _await_idle(server.url(database="ledger")))
+        # Drawn like the peers' subjects. Theirs would have been read already, for their neighbours.
+        others = [each["subject_id"] for each in random.Random(1).sample(work.claims, len(work.subjects))]
         return {
             # The peers store only the claims between entities, so only those are counted for us.
-            "claims_per_s": len(work.claims) / loading,
-            "facts_ms": median_ms(repo.facts, work.subjects),
-            "neighbours_ms": median_ms(repo.neighbours, work.subjects),
-            "search_ms": median_ms(repo.search, work.questions),
+            "claims_per_s": len(work.claims) / (loading + finishing),
+            "searchable_per_s": len(work.claims) / loading,
+            "neighbours_ms": _as_the_peers(shared, repo.neighbours, work.subjects),
+            "facts_ms": _as_the_peers(shared, repo.facts, others),
+            "search_ms": _as_the_peers(shared, lambda question: repo.search(question).facts, work.questions),
             "recall": recall.at_ten(server.url(database="ledger"), embedder, work.questions),
             "visible_ms": 1000 * statistics.median(_until_visible(repo, work.documents[0], n) for n in range(ARRIVALS)),
         }
+
+
+def _await_idle(url: str) -> None:
+    with psycopg.connect(url, autocommit=True) as connection:
+        while connection.execute(HAS_WORK).fetchall():
+            time.sleep(0.02)
+
+
+def _as_the_peers(shared: Path, read: Callable[[str], object], arguments: list[str]) -> float:
+    async def call(argument: str) -> object:
+        return read(argument)
+
+    return float(asyncio.run(workload(shared).median_ms(call, arguments)))
 
 
 def _until_visible(repo: Repository, document: dict[str, str], number: int) -> float:
@@ -116,6 +135,7 @@ def main(folder: Path, shared: Path, runs: int, no_peers: bool) -> None:
     if not no_peers:
         for ours, theirs in (
             ("claims_per_s",) * 2,
+            ("searchable_per_s", "claims_per_s"),
             ("facts_ms", "neighbours_ms"),
             ("neighbours_ms",) * 2,
             ("search_ms",) * 2,

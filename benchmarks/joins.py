@@ -141,10 +141,12 @@ def main(data: str, backlog: tuple[int, ...]) -> None:
         db.work(only=["validate", "promote", "project"], without=["graph"])
         copy_views(server)
         show(server, "With no backlog")
-        for count in backlog:
-            for row in db.sql(f"select claim_id from ledger.claims order by claim_id limit {count}"):
-                repo.retract(claim=row["claim_id"], reason="benchmark")
-            show(server, f"With {count:,} claims waiting")
+        documents = iter(db.sql("select document_id from ledger.documents order by md5(document_id)"))
+        waiting = 0
+        for count in sorted(backlog):
+            while waiting < count:
+                waiting += repo.retract(document=next(documents)["document_id"], reason="benchmark")
+            show(server, f"With {waiting:,} claims waiting")
 
 
 if __name__ == "__main__":

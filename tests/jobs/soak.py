@@ -29,6 +29,7 @@ from tests.support.common import HQ, WordEmbedder, graph_contents, one_at_a_time
 
 WRITERS, WORKERS = 4, 3
 TENANTS = ("north", "south")
+STORED = ("facts", "lineage", "versions", "conflicts", "entities", "documents")
 SCOPE_SETS = (["default"], ["default"], ["research"], ["deals", "default"])
 DOCUMENTS_IN_BATCH, CLAIMS_IN_DOCUMENT = 10, 10
 BATCH = DOCUMENTS_IN_BATCH * CLAIMS_IN_DOCUMENT
@@ -299,13 +300,16 @@ class Soak:
             assert contents, f"{name} is empty"
             require_same(name, contents, kept_up[name])
         vectors = rebuilt.pop("vectors").total()
+        stored = sum(rebuilt.pop(f"stored {name}").total() for name in STORED)
         self.say(
             f"{len(rebuilt)} graphs ({sum(each.total() for each in rebuilt.values()):,} vertices and edges,"
-            f" {conflicts:,} conflicts) and {vectors:,} vectors equal a rebuild"
+            f" {conflicts:,} conflicts), {stored:,} stored rows and {vectors:,} vectors equal a rebuild"
         )
 
     def views(self, db):
         views = {"vectors": Counter(self.query("select v::text from ledger_data.fact_vectors v"))}
+        for name in STORED:
+            views[f"stored {name}"] = Counter(self.query(f"select md5(t::text) from ledger_data.stored_{name} t"))
         for row in db.sql("select * from ledger_data.audience_graphs()"):
             tenant, scopes = row["tenant_id"], row["scopes"]
             views[f"the graph of {tenant} for {scopes}"] = graph_contents(db, tenant, scopes)
