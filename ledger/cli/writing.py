@@ -1,5 +1,6 @@
 """Commands that write."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any, get_args
 
@@ -9,6 +10,7 @@ from ledger.cli import options
 from ledger.cli.options import Invocation
 from ledger.formats.dates import Order
 from ledger.formats.numbers import DecimalMark
+from ledger.loading.results import TableChanges
 from ledger.progress import Progress
 from ledger.records.vocabulary import ValueType
 from ledger.writing.vocabularies import Mode
@@ -44,27 +46,49 @@ def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[s
 @click.option("--source", "source_id", metavar="ID", help="For a table of facts, or GraphRAG's output: its source.")
 @click.option("--published-at", metavar="TIME", help="For the same: its date.")
 @click.option("--document-id", metavar="ID", help="For a table of facts: its id.  [default: its absolute path]")
+@click.option("--key", metavar="COLUMN", help="For a wide table: the subject's column. Each other is a predicate.")
+@click.option("--dry-run", is_flag=True, help="For a table of facts: show what would change, and write nothing.")
 @options.actor
 @options.shared
 def load(run: Invocation, path: Path, **asked: Any) -> None:
     """Load a load folder, GraphRAG's output, or one file of JSON Lines, JSON, CSV, TSV, Parquet or Excel.
 
-    A table whose claims cite no documents is stored as their document.
+    A table whose claims cite no documents is stored as their document. Loading it again after an edit reports what
+    was added, changed and dropped.
 
     Good rows are kept. Each bad one is reported with its file, line, field and reason, and the exit code is then 1.
     Loading again adds nothing.
     """
     report = run.repo.load(path, **asked, progress=Progress(), on_problem=lambda problem: run.output.note(str(problem)))
     for name, count in report.counts.items():
-        run.output.result(
-            {"file": name, **{status: count[status] for status in ("created", "present", "refused")}},
-            f"{name}: {count['created']:,} created, {count['present']:,} already present, {count['refused']:,} refused",
-        )
+        _show_file(run, name, count, report.tables.get(name), asked["dry_run"])
     for note in report.notes:
         run.output.note(note)
-    run.note_backlog()
+    if asked["dry_run"]:
+        run.output.note("This was a dry run: nothing was written.")
+    else:
+        run.note_backlog()
     if report.refused:
         raise SystemExit(1)
+
+
+def _show_file(run: Invocation, name: str, count: Counter[str], table: TableChanges | None, is_dry: bool) -> None:
+    result = {"file": name, **{status: count[status] for status in ("created", "present", "refused")}}
+    created = "to create" if is_dry else "created"
+    text = f"{name}: {count['created']:,} {created}, {count['present']:,} already present, {count['refused']:,} refused"
+    if table is None:
+        run.output.result(result, text)
+        return
+    run.output.result(result | vars(table), text)
+    # A first load adds all its rows, which the line above has said.
+    if is_dry or table.changed or table.dropped or (table.added and table.unchanged):
+        run.output.note(
+            f"{name}: {table.added:,} added, {table.changed:,} changed, {table.dropped:,} dropped, "
+            f"{table.unchanged:,} unchanged"
+        )
+    for each in table.examples if is_dry else ():
+        values = " -> ".join(value for value in (each.before, each.after) if value is not None)
+        run.output.note(f"  {each.change:8}{each.subject_id} {each.predicate}: {values} ({each.source_id})")
 
 
 @click.command("set-weight", context_settings={"ignore_unknown_options": True})

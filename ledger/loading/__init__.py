@@ -28,7 +28,7 @@ def load(
     call: WriteCall, path: Path, progress: Progress | None, on_problem: Callable[[Problem], None] | None, **options: Any
 ) -> LoadReport:
     report = LoadReport()
-    for step in _steps(call, path, LoadOptions(**options), report):
+    for step in _steps(call, path, LoadOptions(**options), report, progress):
         count = report.counts[step.name] = Counter()
         for total, outcome in enumerate(step.outcomes, start=1):
             count[outcome.status] += 1
@@ -50,11 +50,15 @@ def load(
     return report
 
 
-def _steps(call: WriteCall, path: Path, options: LoadOptions, report: LoadReport) -> Iterator[FileLoad]:
+def _steps(
+    call: WriteCall, path: Path, options: LoadOptions, report: LoadReport, progress: Progress | None
+) -> Iterator[FileLoad]:
     files = folders.listed(path)
     if options.sheet and path.suffix.lower() != workbooks.SUFFIX:
         raise InvalidInput(f"--sheet is for a workbook, and {path} is not one.")
     if tables := graphrag.tables_among(files):
+        if options.dry_run or options.key:
+            raise InvalidInput(f"--dry-run and --key are for a table of facts, and {path} is GraphRAG's output.")
         yield from graphrag.steps(call, tables, options, report)
         return
     if path.is_dir() or path.name.lower() == VOCABULARY:
@@ -76,6 +80,12 @@ def _steps(call: WriteCall, path: Path, options: LoadOptions, report: LoadReport
             f"--source, --document-id and --published-at are for a table of facts, and {path} holds none. "
             "A claim that cites a document takes these from it."
         )
+    if options.key and not of_facts:
+        raise InvalidInput(f"--key is for a table of facts, and {path} holds none. Name the table's own file.")
+    if options.dry_run and (vocabulary or len(of_facts) < len(found)):
+        raise InvalidInput(
+            f"--dry-run is for tables of facts alone, and {path} holds other records. Nothing was loaded."
+        )
     if vocabulary:
         outcomes = _set_vocabulary(call, vocabulary, options, comes_with_records=bool(found))
         yield FileLoad(VOCABULARY, outcomes, partial(at_line, vocabulary))
@@ -85,7 +95,9 @@ def _steps(call: WriteCall, path: Path, options: LoadOptions, report: LoadReport
     for kind, file in found:
         file.values.declared = value_types
         name = (file.path.name.lower() if path.is_dir() else file.path.name) + file.part
-        outcomes = fact_tables.load(call, file, report) if file in of_facts else kind.write(call, file.records(kind))
+        outcomes = (
+            fact_tables.load(call, file, report, progress) if file in of_facts else kind.write(call, file.records(kind))
+        )
         yield FileLoad(name, outcomes, file.problem)
         if file.values.note:
             report.note(f"{name}: {file.values.note}")

@@ -82,7 +82,7 @@ def alone(path: Path, options: LoadOptions) -> tuple[Kind, RecordFile]:
             "For text, use `ledger ingest`."
         )
     file = _opened(path, options)
-    return BY_NAME.get(path.stem.lower()) or _by_columns(file), file
+    return CLAIMS if options.key else BY_NAME.get(path.stem.lower()) or _by_columns(file), file
 
 
 def in_workbook(path: Path, options: LoadOptions, report: LoadReport) -> list[tuple[Kind, RecordFile]]:
@@ -110,6 +110,10 @@ def _by_columns(file: RecordFile) -> Kind:
         names = list(dict.fromkeys(file.columns(BY_NAME["documents"])))
     except (InvalidInput, OSError):
         return CLAIMS  # Reading its rows will say why.
+    if file.options.key:
+        if key(file.options.key) not in map(key, names):
+            raise InvalidInput(f"{file.path}{file.part} has no column {file.options.key!r}. Check --key.")
+        return CLAIMS
     if kind := next(_fitting(file, names), None):
         return kind
     if not names or any(key(name) in ("subject", "subjectid", "claims") for name in names):
@@ -117,7 +121,7 @@ def _by_columns(file: RecordFile) -> Kind:
     raise InvalidInput(
         f"The columns of {file.path}{file.part} do not say what it holds: {', '.join(names):.300}. "
         "Claims need subject_id, predicate, and object_id or value: name them with --column NAME=FIELD. "
-        "For rows of text, use `ledger ingest`."
+        "If each column is a predicate, name the subject's with --key. For rows of text, use `ledger ingest`."
     )
 
 

@@ -23,6 +23,7 @@ class Kind(NamedTuple):
 
 
 CLAIMS = Kind("claims", inputs.LoadedClaim, restoring.append_claims, ("predicate",))
+TABLE_ROWS = CLAIMS._replace(record=inputs.TableRow)
 DOCUMENTS = Kind(
     "documents",
     inputs.LoadedDocument,

@@ -10,7 +10,7 @@ from ledger.errors import InvalidInput
 from ledger.formats import columns, dates
 from ledger.formats.tables import key
 from ledger.loading import cells
-from ledger.loading.kinds import CLAIMS, Kind
+from ledger.loading.kinds import CLAIMS, TABLE_ROWS, Kind
 from ledger.loading.options import LoadOptions
 from ledger.loading.values import Typing, Values
 
@@ -27,6 +27,9 @@ CLAIM_COLUMNS = {
 }
 # A column such as qualifiers.district holds one key of these.
 OBJECTS = ("qualifiers", "metadata", "identifiers", "source_span", "payload")
+# In a wide table only these columns keep their meaning, since a name such as state or unit is likely to be a predicate.
+ABOUT_A_WIDE_ROW = ("source_id", "valid_from", "valid_to", "observed_at", "confidence", "policy_scope", "tenant_id")
+PREDICATE = "predicate:"  # comes before the name of one, in place of a field
 IGNORED = ""
 MOST_COLUMNS = 1000
 
@@ -38,7 +41,10 @@ class Layout:
         self._typing = typing
         self._fields = frozenset(kind.record.model_fields)
         self._times = tuple(cells.TIMES & self._fields)
-        spellings = {name: name for name in self._fields} | (CLAIM_COLUMNS if kind is CLAIMS else {})
+        spellings = {name: name for name in self._fields} | (CLAIM_COLUMNS if kind in (CLAIMS, TABLE_ROWS) else {})
+        if kind is TABLE_ROWS:
+            spellings["source"] = "source_id"
+        self._key = key(options.key) if options.key and kind is TABLE_ROWS else None
         self._spellings = {key(name): field for name, field in spellings.items()}
         self._renamed = {key(name): field for name, field in options.columns.items()}
         self._ignored = set(map(key, options.ignore_columns))
@@ -49,7 +55,15 @@ class Layout:
         """None if the column is unknown."""
         if key(column) in self._ignored:
             return IGNORED
-        name = self._renamed.get(key(column), column)
+        if key(column) == self._key:
+            return "subject_id"
+        field = self._named(name := self._renamed.get(key(column), column))
+        if self._key is None or field in ABOUT_A_WIDE_ROW:
+            return field
+        is_renamed = key(column) in self._renamed
+        return field if is_renamed and field and field.partition(".")[0] == name.partition(".")[0] else PREDICATE + name
+
+    def _named(self, name: str) -> str | None:
         parent, _, inner = name.partition(".")
         if (field := self._spellings.get(key(parent))) not in OBJECTS or not inner:
             return self._spellings.get(key(name))
@@ -63,6 +77,8 @@ class Layout:
                 raise self._unknown(name)
             if field and (other := found.setdefault(field, name)) != name:
                 raise InvalidInput(f"both it and {other!r:.80} give {field}; keep one", name[: limits.ID_LENGTH])
+        if self._key and "subject_id" not in found:
+            raise InvalidInput("there is no such column; check --key", self._options.key)
         for field in required:
             if not any(each.partition(".")[0] == field for each in found):
                 raise InvalidInput(f"there is no such column; add it, or give --column NAME={field}", field)

@@ -11,7 +11,7 @@ from ledger.writing.vocabularies import Mode
 
 
 class LoadOptions(Record):
-    """`columns` maps a column to its field. The last three are for files that are their own document."""
+    """`columns` maps a column to its field. Those from `source_id` on are for files that are their own document."""
 
     vocabulary: Mode | None = None
     sheet: Id | None = None
@@ -25,3 +25,5 @@ class LoadOptions(Record):
     source_id: Id | None = None
     document_id: Id | None = None
     published_at: Time = None
+    key: Id | None = None
+    dry_run: bool = False

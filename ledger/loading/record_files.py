@@ -1,21 +1,22 @@
 """A file of records, in any of the formats."""
 
 import re
+import sys
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from ledger import limits
 from ledger.errors import InvalidInput
-from ledger.formats import json_files, numbers, parquet, tables, text_files, workbooks
+from ledger.formats import cell_spans, json_files, numbers, parquet, tables, text_files, workbooks
 from ledger.formats.spills import NextColumn
 from ledger.loading import cells
 from ledger.loading.kinds import CLAIMS, DOCUMENTS, KINDS, Kind
-from ledger.loading.layouts import Layout
+from ledger.loading.layouts import PREDICATE, Layout
 from ledger.loading.options import LoadOptions
 from ledger.loading.results import at_line, at_row
 from ledger.loading.values import Typing, Values
@@ -26,6 +27,8 @@ from ledger.writing.call import Numbered
 
 # A number that no other row of the file has, the row or the InvalidInput that reading it raised, and its characters.
 PlacedRow = tuple[int, object, Offsets]
+# The same number and row, the text since the row above, and the row's own.
+QuotedRow = tuple[int, object, str, str]
 NOWHERE = (0, 0)
 SAMPLE = 20  # JSON records that are looked at to find the columns
 UNNAMED = "it has a value, but no name in the header"
@@ -37,6 +40,7 @@ CLAIM_NEEDS = frozenset(
 class RecordFile:
     typing: Typing = "json"
     part = ""  # What follows the file's name in that of its document, if it is not the whole file.
+    tail = ""
 
     def __init__(self, path: Path, options: LoadOptions) -> None:
         self.path = path
@@ -69,20 +73,41 @@ class RecordFile:
         fields = self.layout(kind).fields
         return ((number, fields(row)) for number, row, _ in self.rows(kind))
 
-    def text(self) -> str:
-        """The file as a document. The spans that `rows` gives after this are in it."""
-        return text_files.read(self.path, limits.DOCUMENT_LENGTH, self.options.encoding)
+    def quoted_rows(self, kind: Kind, given_elsewhere: Iterable[str]) -> Iterator[QuotedRow]:
+        """The file as a document: each row's `before` and text in turn, and then `tail`."""
+        position = 0
+        with text_files.opened(self.path, self.options.encoding) as file:
+            for number, row, (start, end) in self.rows(kind, given_elsewhere):
+                if end <= position:
+                    yield number, row, "", ""
+                    continue
+                yield number, row, file.read(start - position), file.read(min(end - start, limits.DOCUMENT_LINE_LENGTH))
+                position = end
+            self.tail = "" if position == sys.maxsize else file.read(limits.DOCUMENT_LENGTH)
+
+    def cells(self, text: str) -> dict[str, Offsets]:
+        """Where each column's cell stands in a row's text."""
+        return dict(cell_spans.members(text))
+
+    def without_cells(self, text: str, names: Container[str]) -> str:
+        for name, (start, end) in reversed(self.cells(text).items()):
+            if name in names:
+                text = text[:start] + self._empty_cell + text[end:]
+        return text
 
     def problem(self, outcome: Outcome) -> Problem:
         return at_line(self.path, outcome)
 
     _header_line = 0
+    _empty_cell = "null"
 
     @cached_property
     def _layouts(self) -> list[Layout]:
         return [self.layout(kind) for kind in KINDS]
 
     def _is_column(self, name: str) -> bool:
+        if self.options.key and tables.key(name) == tables.key(self.options.key):
+            return True
         return any(layout.field(name) for layout in self._layouts)
 
     def _has_decimal_commas(self) -> bool:
@@ -96,18 +121,34 @@ class RecordFile:
 
 
 class JsonLines(RecordFile):
-    def __init__(self, path: Path, options: LoadOptions) -> None:
-        super().__init__(path, options)
-        self._spans: list[Offsets] = []
-
-    def text(self) -> str:
-        text = super().text()
-        self._spans = [line.span(1) for line in re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text)]
-        return text
+    def quoted_rows(self, kind: Kind, given_elsewhere: Iterable[str]) -> Iterator[QuotedRow]:
+        with text_files.opened(self.path, self.options.encoding) as file:
+            lines = enumerate(_lines(file, kind.line_length), start=1)
+            before = ""
+            for number, row, _ in self.rows(kind, given_elsewhere):
+                for line_number, line in lines if number else ():
+                    if line_number == number:
+                        text = line.rstrip("\r\n")
+                        yield number, row, before, text
+                        before = line[len(text) :]
+                        break
+                    before += line
+                else:
+                    yield number, row, "", ""
+            self.tail = before + "".join(line for _, line in lines if line.isspace())
 
     def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
         for line, row in json_files.read_lines(self.path, kind.line_length, self.options.encoding):
-            yield line, row, self._spans[line - 1] if self._spans else NOWHERE
+            yield line, row, NOWHERE
+
+
+def _lines(file: TextIO, longest: int) -> Iterator[str]:
+    """With their ends. Of one that is too long to be a row, only the start."""
+    while line := file.readline(longest + 2):
+        rest = line
+        while rest and not rest.endswith(("\r", "\n")):
+            rest = file.readline(1 << 20)
+        yield line if rest is line or len(line) <= longest else line[:longest] + "\n"
 
 
 class JsonArray(RecordFile):
@@ -136,6 +177,7 @@ class JsonArray(RecordFile):
 
 class Table(RecordFile):
     typing = "text"
+    _empty_cell = ""
 
     @cached_property
     def _header(self) -> tables.Header | None:
@@ -145,6 +187,10 @@ class Table(RecordFile):
 
     def columns(self, kind: Kind) -> Iterator[str]:
         return filter(None, self._header.columns if self._header else [])
+
+    def cells(self, text: str) -> dict[str, Offsets]:
+        assert self._header
+        return dict(zip(self._header.columns, cell_spans.delimited(text, self._header.delimiter), strict=False))
 
     def _has_decimal_commas(self) -> bool:
         # Spreadsheets write semicolons where the comma is the decimal mark.
@@ -176,22 +222,12 @@ class Table(RecordFile):
 class TypedTable(RecordFile):
     """It has no text of its own, so as a document it is one line of JSON for each row."""
 
-    def __init__(self, path: Path, options: LoadOptions) -> None:
-        super().__init__(path, options)
-        self._spans: dict[int, Offsets] = {}
+    tail = "\n"
 
-    def text(self) -> str:
-        lines: list[str] = []
-        length = 0
-        for number, row in self._numbered():
-            given = {k: v for k, v in row.items() if v is not None} if isinstance(row, dict) else {}
-            lines.append(exact.dumps(given, ensure_ascii=False, default=str))
-            self._spans[number] = (length, length + len(lines[-1]))
-            if (length := length + len(lines[-1]) + 1) > limits.DOCUMENT_LENGTH:
-                raise InvalidInput(
-                    f"its rows are longer than the limit of {limits.DOCUMENT_LENGTH:,} characters; split it"
-                )
-        return "".join(f"{line}\n" for line in lines)
+    def quoted_rows(self, kind: Kind, given_elsewhere: Iterable[str]) -> Iterator[QuotedRow]:
+        for count, (number, row, _) in enumerate(self.rows(kind, given_elsewhere)):
+            given = {name: cell for name, cell in row.items() if cell is not None} if isinstance(row, dict) else {}
+            yield number, row, "\n" if count else "", exact.dumps(given, ensure_ascii=False, default=str)
 
     def problem(self, outcome: Outcome) -> Problem:
         return at_row(self.path, _counting(outcome, "row"))
@@ -199,7 +235,7 @@ class TypedTable(RecordFile):
     def _rows(self, kind: Kind) -> Iterator[PlacedRow]:
         for number, row in self._numbered():
             if isinstance(row, InvalidInput) or any(value is not None for value in row.values()):
-                yield number, row, self._spans.get(number, NOWHERE)
+                yield number, row, NOWHERE
 
     def _numbered(self) -> Iterator[tuple[int, dict[str, Any] | InvalidInput]]:
         raise NotImplementedError
@@ -247,7 +283,9 @@ def _next_columns(layout: Layout, names: list[str]) -> Iterator[NextColumn]:
     """Were a required column to take the end of a number, the row would have a cell too many."""
     fields = [layout.field(name) for name in names]
     for place, (before, field) in enumerate(pairwise(fields), start=1):
-        if before == "value" and not CLAIM_NEEDS.intersection(fields[place:]):
+        if before and before.startswith(PREDICATE):
+            yield NextColumn(place, "anything")
+        elif before == "value" and not CLAIM_NEEDS.intersection(fields[place:]):
             yield NextColumn(place, "numbers" if field in cells.NUMBERS else "text" if field else "anything")
 
 

@@ -4,18 +4,43 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ledger.records.results import PROBLEMS_KEPT, Outcome, Problem
 
 
+@dataclass(frozen=True)
+class RowChange:
+    """`before` and `after` are the value in words, with any unit and dates."""
+
+    change: Literal["added", "changed", "dropped"]
+    source_id: str
+    subject_id: str
+    predicate: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class TableChanges:
+    """How many rows, or cells of a wide table, differ from what the table said until then, with the first few."""
+
+    document_id: str
+    added: int
+    changed: int
+    dropped: int
+    unchanged: int
+    examples: list[RowChange]
+
+
 @dataclass
 class LoadReport:
-    """`counts` has, for each file, how many records were created, present and refused."""
+    """`counts` has, for each file, how many records were created, present and refused. `tables` has those of facts."""
 
     counts: dict[str, Counter[str]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    tables: dict[str, TableChanges] = field(default_factory=dict)
 
     @property
     def created(self) -> int:

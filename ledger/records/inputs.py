@@ -180,9 +180,13 @@ class Source(Owned):
 
 
 class LoadedDocument(Document):
-    """One publication of a history. Without a `published_at`, it counts as published at `recorded_at`."""
+    """One publication of a history. Without a `published_at`, it counts as published at `recorded_at`.
+
+    That of a table of facts lists in `claim_ids` the claims that its rows make.
+    """
 
     recorded_at: Time
+    claim_ids: list[Id] | None = None
 
 
 class Grounding(Record):
@@ -207,6 +211,12 @@ class LoadedClaim(Claim):
     reason: Words | None = None
     approved_revisions: list[Id] | None = Field(default=None, max_length=limits.LIST_LENGTH)
     extraction: Grounding | None = None
+
+
+class TableRow(LoadedClaim):
+    """The columns of a table of facts. A row names its source, since it cites no document that would."""
+
+    source_id: Id | None = None
 
 
 class Mention(Record):

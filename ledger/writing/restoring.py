@@ -48,7 +48,7 @@ def _add_history(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome
         return row | {"occurrence": shown[key]}
 
     def write(transaction: Transaction, batch: Sequence[Row]) -> list[Outcome]:
-        keys = [{**row, "text": None, "metadata": None} for row in batch]
+        keys = [{**row, "text": None, "metadata": None, "claim_ids": None} for row in batch]
         stored = set(transaction.column(STORED_PUBLICATIONS, to_json(keys).decode()))
         new = [row for row in batch if row["line"] not in stored]
         present = [Outcome(row["line"], row["document_id"], "present") for row in batch if row["line"] in stored]

@@ -11,6 +11,7 @@ create type ledger_data.incoming_document as (
     uri text,
     metadata jsonb,
     published_at timestamptz,
-    page_starts integer[]
+    page_starts integer[],
+    claim_ids text[]
 );
 exception when duplicate_object then null; end $$;

@@ -55,7 +55,7 @@ def test_an_edited_table_gives_its_new_facts(db, repo, tmp_path):
     assert db.sql("select state from ledger.claims where subject_id = 'b'") == [{"state": "outdated"}]
     # The old row is still in the text, as a part of the new one.
     assert load("c,P,Cy", "a,P,Ann Lee", "b,P,Bo") == (1, ["Ann Lee", "Bo", "Cy"])
-    assert load("c,P,Cy", "a,P,Ann") == (1, ["Ann", "Cy"])
+    assert load("c,P,Cy", "a,P,Ann") == (0, ["Ann", "Cy"])
     assert load("c,P,Cy", "a,P,Ann", header="value,predicate,subject") == (2, ["a", "c"])
 
     repo.retract(claim=repo.facts("Cy")[0].claim_ids[0], reason="false")
@@ -129,8 +129,33 @@ def test_a_table_stores_no_text_unawares(db, repo, tmp_path):
     [problem] = repo.load(path).problems
     assert (problem.line, db.sql("select text from ledger.revisions")) == (4, [])
     assert "header with other columns" in problem.reason
-    path.write_text("subject,predicate,value,pay\na,P,x,9\n")
-    assert "ignored columns are still in its text" in repo.load(path, ignore_columns=["pay"]).notes[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "stored"),
+    [
+        (
+            "a.csv",
+            'subject,pay,predicate,value,valid_from\nb,7,P,y,soon\na,"9,5",P,x,\n',
+            "subject,pay,predicate,value,valid_from\na,,P,x,\n",
+        ),
+        (
+            "a.json",
+            '[{"subject": "a", "pay": {"x": ["}"]}, "predicate": "P", "value": "x"},\n {"subject": "b", "pay": 7}]',
+            '[{"subject": "a", "pay": null, "predicate": "P", "value": "x"}]',
+        ),
+        (
+            "a.jsonl",
+            '{"subject": "a", "predicate": "P", "value": "x", "pay": 9}\n{"pay": 7\n',
+            '{"subject": "a", "predicate": "P", "value": "x", "pay": null}\n',
+        ),
+    ],
+)
+def test_ignored_cells_and_refused_rows_are_not_stored(db, repo, tmp_path, name, text, stored):
+    (tmp_path / name).write_text(text)
+    assert repo.load(tmp_path / name, ignore_columns=["pay"]).counts[name] == {"created": 1, "refused": 1}
+    assert db.sql("select text from ledger.revisions") == [{"text": stored}]
+    assert db.sql("select quote from ledger.claims")[0]["quote"] in stored.strip("[]").splitlines()
 
 
 def test_graphrag_gets_no_invented_span(db, repo, tmp_path):

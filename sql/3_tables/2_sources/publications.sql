@@ -3,7 +3,9 @@ create table if not exists ledger_data.publications (
     document_id text not null,
     revision_no bigint not null,
     published_at timestamptz not null,
-    is_stated boolean not null  -- false where published_at is only the time of recording
+    is_stated boolean not null,  -- false where published_at is only the time of recording
+    -- Only for a table of facts: the claims that its rows make, however they are spelt. It is long, so pass no whole row.
+    claim_ids text[]
 );
 create index if not exists publications_by_document
     on ledger_data.publications (tenant_id, document_id, published_at, record_no);

@@ -5,28 +5,40 @@ declare
     v_runs jsonb[] := array_fill(null::jsonb, array[cardinality(p_claims)]);
     -- A table's row does not reach back to when the table lacked it.
     v_was_lacking boolean[] := array_fill(false, array[cardinality(p_claims)]);
+    v_ever_listed jsonb := ledger_data.listed_claims(p_claims);
+    v_listed jsonb;
     v_asked ledger_data.claims[];
     v_places integer[];
     v_made boolean[];
     v_first jsonb;
     c ledger_data.claims;
-    p ledger_data.publications;
+    p record;
     i integer;
 begin
     c := p_claims[1];
     for p in
-        select * from ledger_data.publications
+        select record_no, revision_no, published_at, is_stated, claim_ids is not null as has_list from ledger_data.publications
         where tenant_id = c.tenant_id and document_id = c.document_id order by published_at, record_no
     loop
+        v_listed := case when p.has_list then ledger_data.listed_claims(p_claims, p.record_no) else '{}' end;
         v_asked := '{}';
         v_places := '{}';
         for i in 1..cardinality(p_claims) loop
             c := p_claims[i];
-            if v_runs[i] is null and c.revision_no = p.revision_no then
+            if v_runs[i] is not null and p.has_list and v_ever_listed ? c.claim_id then
+                v_runs[i] := ledger_data.next_runs(v_runs[i], c.valid_from, p.published_at, p.is_stated, v_listed ? c.claim_id);
+            elsif v_runs[i] is null and (c.revision_no = p.revision_no or v_listed ? c.claim_id and c.observed_is_given) then
                 -- Citus cannot assign a query's result to an element of an array.
                 select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
                 from ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given);
                 v_runs[i] := jsonb_build_array(v_first);
+            elsif v_runs[i] is null and v_listed ? c.claim_id then
+                -- An earlier file of the table was loaded after the one that the claim cites.
+                v_runs[i] := jsonb_build_array(
+                    ledger_data.new_run(p.published_at, p.is_stated, not v_was_lacking[i])
+                );
+            elsif v_runs[i] is null and v_ever_listed ? c.claim_id then
+                v_was_lacking[i] := c.valid_from is null;
             elsif v_runs[i] is not null
                 or ledger_data.is_table_row(c.claim_id, c.extractor_version) and c.valid_from is null and not v_was_lacking[i] then
                 v_asked := v_asked || c;
@@ -34,13 +46,13 @@ begin
             end if;
         end loop;
         continue when v_places = '{}';
-        v_made := ledger_data.still_made(p.revision_no, v_asked);
+        v_made := ledger_data.still_made(p.record_no, v_asked);
         for n in 1..cardinality(v_places) loop
             i := v_places[n];
             if v_runs[i] is null then
                 v_was_lacking[i] := not v_made[n];
             else
-                v_runs[i] := ledger_data.next_runs(v_runs[i], v_asked[n], p, v_made[n]);
+                v_runs[i] := ledger_data.next_runs(v_runs[i], (v_asked[n]).valid_from, p.published_at, p.is_stated, v_made[n]);
             end if;
         end loop;
     end loop;

@@ -17,28 +17,31 @@ begin
         select jsonb_object_agg((s.claim).record_no, jsonb_build_object(
             'runs', s.runs, 'outdated_at', s.runs -> -1 -> 'outdated_at',
             'renewed_at', seen.renewed_at, 'stated_renewed_at', seen.stated_renewed_at,
-            'is_reworded', s.runs -> -1 ->> 'outdated_at' is not null
+            'is_reworded', s.runs -> -1 ->> 'outdated_at' is not null and not g.has_list
                 and not ledger_data.is_table_row((s.claim).claim_id, (s.claim).extractor_version)
-                and ledger_data.find_quote((g.latest).revision_no, s.claim) is not null
+                and ledger_data.find_quote(g.revision_no, s.claim) is not null
         ))
         from (
             select array_agg(row(c.*)::ledger_data.claims) as claims, array_agg(old.runs) as runs,
-                old.runs is not null as goes_on, any_value(p.latest) as latest
+                old.runs is not null as goes_on, p.*
             from ledger_data.claims c
             cross join lateral (
-                select row(p.*)::ledger_data.publications as latest from ledger_data.publications p
+                select record_no as publication_no, revision_no, published_at, is_stated, claim_ids is not null as has_list
+                from ledger_data.publications
                 where tenant_id = p_tenant and document_id = c.document_id order by published_at desc, record_no desc limit 1
             ) p
-            left join ledger_data.latest_decision(p_tenant, c.record_no, null) old on (p.latest).record_no = any(p_new_nos)
+            left join ledger_data.latest_decision(p_tenant, c.record_no, null) old on p.publication_no = any(p_new_nos)
             where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and v_republished ? c.document_id
-            group by c.document_id, 3
+            group by 3, p.publication_no, p.revision_no, p.published_at, p.is_stated, p.has_list
         ) g,
             lateral (
-                select claim, case when g.goes_on then ledger_data.next_runs(runs, claim, g.latest, is_made) else runs end as runs
+                select claim, case when g.goes_on
+                    then ledger_data.next_runs(runs, (claim).valid_from, g.published_at, g.is_stated, is_made) else runs
+                end as runs
                 from (
                     select unnest(g.claims) as claim,
                         unnest(case when g.goes_on then g.runs else ledger_data.follow_publications(g.claims) end) as runs,
-                        unnest(case when g.goes_on then ledger_data.still_made((g.latest).revision_no, g.claims) end) as is_made
+                        unnest(case when g.goes_on then ledger_data.still_made(g.publication_no, g.claims) end) as is_made
                 ) paired
                 offset 0
             ) s,

@@ -65,10 +65,11 @@ language sql stable as $$
             from ledger_data.documents
         ) t
         union all
-        select 'publication', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'publication', p.tenant_id, p.record_no, p.entry_no, p.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('claim_ids', to_json(p.claim_ids)) || '}'
+        from ledger_data.publications p, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision_no,
                 published_at, is_stated
-            from ledger_data.publications
         ) t
         union all
         select 'event', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (

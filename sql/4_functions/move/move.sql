@@ -7,6 +7,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[] := case when p_scopes is not null then ledger_data.scope_set(p_scopes) end;
     v_ids text[];
+    v_parts text[];
     v_sets text[];
     v_count integer := 0;
     alike record;
@@ -32,8 +33,16 @@ begin
             'There is no document %L in tenant %s within your scopes.', p_document_id, v_tenant
         );
     end if;
+    v_parts := ledger_data.parts_of(v_tenant, ledger.scopes(), array[p_document_id]);
+    if p_source_id is not null and exists (select from unnest(v_parts) id where starts_with(id, p_document_id || '#source=')) then
+        raise sqlstate 'LG001' using message = format(
+            'The rows of %L name their own sources, and one move would make them all one. To rename a source, move its '
+            'part, such as %L.', p_document_id, v_parts[1]
+        );
+    end if;
     v_sets := array(
-        select distinct scopes::text from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by 1
+        select distinct scopes::text from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids || v_parts)
+        order by 1
     );
     if v_scopes is not null and cardinality(array_remove(v_sets, v_scopes::text)) > 1 then
         raise sqlstate 'LG001' using message = format(

@@ -5,9 +5,10 @@ declare
     v_copy text;
     v_originals text[];
     v_latest ledger_data.withdrawals;
-    v_kept text[] := '{}';
+    v_kept text[] := ledger_data.parts_to_reinstate(p_tenant, p_kind, p_targets);
 begin
     foreach v_copy in array ledger_data.copies_of(p_tenant, ledger.scopes(), p_kind, p_targets) loop
+        continue when ledger_data.table_of(v_copy) = any(p_targets);
         v_originals := array(
             select jsonb_path_query(metadata, '$.graphrag_document_ids[*]') #>> '{}' from ledger_data.document_details
             where tenant_id = p_tenant and document_id = v_copy

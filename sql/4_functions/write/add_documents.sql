@@ -8,14 +8,7 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
-    v_given ledger_data.incoming_document[] := array(
-        select (
-            line, document_id, source_id, coalesce(kind, 'document'), ledger_data.scope_set(policy_scope), text,
-            'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at,
-            page_starts
-        )::ledger_data.incoming_document
-        from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
-    );
+    v_given ledger_data.incoming_document[] := ledger_data.incoming_documents(p_rows);
     v_barred jsonb := ledger_data.blind_refusals(v_tenant, p_rows);
     v_outcomes ledger_data.outcome[] := array(
         select o::ledger_data.outcome from ledger_data.document_outcomes(e, v_given, p_hold_reverts, v_barred) o
@@ -69,14 +62,14 @@ begin
     with written as (
         insert into ledger_data.publications
         with shown as materialized (
-            select g.policy_scope, g.document_id, g.published_at, v.record_no from unnest(v_given) g, lateral (
+            select g.policy_scope, g.document_id, g.published_at, g.claim_ids, v.record_no from unnest(v_given) g, lateral (
                 select record_no from ledger_data.revisions
                 where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
             ) v
             where v_created @> g.line::bigint
         )
         select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, record_no,
-            coalesce(published_at, e.recorded_at), published_at is not null
+            coalesce(published_at, e.recorded_at), published_at is not null, claim_ids
         from shown
         returning record_no
     )

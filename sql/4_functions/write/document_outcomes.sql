@@ -26,6 +26,13 @@ language sql stable as $$
     ) v on true
     cross join lateral (
         select v.record_no is not null and case
+            -- A part of a table is published with the others, even if its own rows are as they were.
+            when g.claim_ids is not null then coalesce((
+                select revision_no = v.record_no and claim_ids = g.claim_ids from ledger_data.publications
+                where tenant_id = e.tenant_id and document_id = g.document_id
+                    and published_at = coalesce(g.published_at, e.recorded_at)
+                order by record_no desc limit 1
+            ), false)
             when g.published_at is not null then v.record_no is not distinct from (
                 select revision_no from ledger_data.publications
                 where tenant_id = e.tenant_id and document_id = g.document_id and published_at = g.published_at

@@ -1,0 +1,143 @@
+"""Writing a table: each part's text with the list of the claims that it makes, and then the claims that are new."""
+
+import pickle
+import sqlite3
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import partial
+from typing import NamedTuple, cast
+
+from ledger import limits
+from ledger.db.database import Row, Transaction
+from ledger.loading.fact_tables.matching import REREAD
+from ledger.loading.fact_tables.parts import CLAIMS_IN_A_PART, Part, Parts
+from ledger.records.results import Outcome
+from ledger.writing import documents, restoring
+from ledger.writing.call import Numbered, WriteCall, raise_if_refused
+
+PARTS_AT_ONCE = 200
+
+NEW_CLAIMS = """
+    select c.no, c.line, c.start, c.end, c.fields, m.claim_id
+    from rows r cross join cells c on c.line = r.line cross join matches m on m.no = c.no
+    where r.part = ? and m.is_new order by r.line
+"""
+LISTED = """
+    select distinct m.claim_id from rows r cross join cells c on c.line = r.line cross join matches m on m.no = c.no
+    where r.part = ? order by 1
+"""
+MISREAD = """
+    select claim_id from stored s where part = ? and is_held and cites_held and not is_retracted
+        and not exists (select 1 from stored same cross join matches using (claim_id) where same.key = s.key)
+"""
+LAST_BEFORE = "select max(published_at) from ledger.publications where document_id = %s and published_at < %s"
+
+
+class Frame(NamedTuple):
+    """What all the parts share. `details` are a document's fields."""
+
+    head: str
+    tail: str
+    details: Row
+
+
+class _Text(NamedTuple):
+    part: Part
+    text: str
+    revision: str
+    starts: dict[int, int]  # of its rows, by their lines
+
+
+class Publisher:
+    def __init__(self, call: WriteCall, scratch: sqlite3.Connection, parts: Parts, frame: Frame) -> None:
+        self._call = call
+        self._scratch = scratch
+        self._parts = parts
+        self._frame = frame
+        # A part that has no rows, and had none, needs no word of this load.
+        self._due = [part for part in parts.open if part is parts.own or part.claims or not part.was_empty]
+        self.misread = 0
+
+    def is_published(self) -> bool:
+        """Whether each part shows this very text already, at this date if one was given."""
+        published_at = self._frame.details["published_at"]
+        return all(
+            published_at in (None, part.published_at) and self._text(part).revision == part.revision
+            for part in self._due
+        )
+
+    def write(self, is_repeat: bool, tick: Callable[[], None]) -> Iterator[Outcome]:
+        """An outcome for each new claim. A repeat publishes nothing, but may correct the documents' details."""
+        for batch in self._batches():
+            rows = [row for each in batch for row in self._publications(each, is_repeat)]
+            self._call.flush([row | {"line": line} for line, row in enumerate(rows)], partial(self._publish, batch))
+            # The cells of one row share its line, so the writers know each by its own number.
+            for outcome in restoring.append_claims(self._call, self._new_claims(batch)):
+                tick()
+                [(line,)] = self._scratch.execute("select line from cells where no = ?", (outcome.line,))
+                yield Outcome(line, outcome.id, outcome.status, outcome.field, outcome.reason)
+
+    def _batches(self) -> Iterator[list[_Text]]:
+        batch: list[_Text] = []
+        claims = characters = 0
+        for part in self._due:
+            claims, characters = claims + part.claims, characters + part.characters
+            is_full = claims > CLAIMS_IN_A_PART or characters > limits.BATCH_CHARACTERS or len(batch) == PARTS_AT_ONCE
+            if batch and is_full:
+                yield batch
+                batch, claims, characters = [], part.claims, part.characters
+            batch.append(self._text(part))
+        yield batch
+
+    def _text(self, part: Part) -> _Text:
+        pieces, length = [self._frame.head], len(self._frame.head)
+        starts: dict[int, int] = {}
+        query = "select line, before, text from rows where part = ? order by line"
+        for line, before, text in self._scratch.execute(query, (part.document_id,)):
+            pieces.append(before + text if starts else text)
+            length += len(pieces[-1])
+            starts[line] = length - len(text)
+        text = "".join(pieces) + self._frame.tail
+        return _Text(part, text, documents.revision_of(text), starts)
+
+    def _publications(self, each: _Text, is_repeat: bool) -> Iterator[Row]:
+        """A part is left out of the files that have none of its rows. But the files on either side of this one must
+        say so, or its rows would count in their time too.
+        """
+        part, own = each.part, self._parts.own
+        row = self._frame.details | {"document_id": part.document_id, "source_id": part.source_id}
+        empty = row | {"text": self._frame.head + self._frame.tail, "claim_ids": []}
+        if part.revision is None and (earlier := self._last_before()):
+            yield empty | {"published_at": earlier}
+        listed = None if is_repeat else [id for (id,) in self._scratch.execute(LISTED, (part.document_id,))]
+        yield row | {"text": each.text, "claim_ids": listed}
+        if part.claims and own.next_at and part.next_at != own.next_at:
+            yield empty | {"published_at": own.next_at}
+
+    def _last_before(self) -> datetime | None:
+        own = self._parts.own
+        if own.published_at != self._parts.at:
+            return own.published_at
+        [row] = self._call.session.rows(LAST_BEFORE, own.document_id, own.published_at)
+        return cast(datetime | None, row["max"])
+
+    def _publish(self, batch: list[_Text], transaction: Transaction, rows: list[Row]) -> list[Outcome]:
+        outcomes = [raise_if_refused(each) for each in documents.send(self._call, transaction, rows)]
+        # The same text, read with other options: what was made of it before was never said.
+        misread = [
+            claim_id
+            for each in batch
+            if each.revision == each.part.revision and each.part.next_at is None
+            for (claim_id,) in self._scratch.execute(MISREAD, (each.part.document_id,))
+        ]
+        if misread:
+            transaction.run("select ledger_data.retract('claim', %s, %s, %s)", misread, REREAD, self._call.caller.actor)
+        self.misread += len(misread)
+        return outcomes
+
+    def _new_claims(self, batch: list[_Text]) -> Iterator[Numbered]:
+        for part, _, revision, starts in batch:
+            for no, line, start, end, fields, claim_id in self._scratch.execute(NEW_CLAIMS, (part.document_id,)):
+                span = {"start": starts[line] + start, "end": starts[line] + end}
+                cited = {"source_document_id": part.document_id, "source_revision": revision, "source_span": span}
+                yield no, pickle.loads(fields) | cited | {"claim_id": claim_id}
