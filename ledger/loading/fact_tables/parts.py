@@ -19,7 +19,7 @@ CLAIMS_IN_A_PART = 50_000
 LONGEST_TABLE_ID = limits.ID_LENGTH - 56  # leaves room for what a part adds
 
 STORED = """
-    select d.document_id, d.source_id, d.revision, d.published_at, d.next_at,
+    select d.document_id, d.source_id, d.revision, d.published_at, d.first_at, d.next_at,
         d.claim_ids is not null, d.claim_ids = '{}', true
     from ledger_data.present() r, ledger_data.table_documents(r, %s, %s) d order by length(d.document_id), d.document_id
 """
@@ -28,12 +28,13 @@ REFUSALS = "select * from ledger_data.document_refusals(%s::jsonb)"
 
 @dataclass
 class Part:
-    """`revision` and `published_at` are of the publication in force at the load's date, and `next_at` of the next."""
+    """`revision` and `published_at` are of the publication in force at the load's date. `next_at` is after that."""
 
     document_id: str
     source_id: str
     revision: str | None = None
     published_at: datetime | None = None
+    first_at: datetime | None = None
     next_at: datetime | None = None
     has_list: bool = False
     was_empty: bool | None = False

@@ -3,9 +3,8 @@
 import pickle
 import sqlite3
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ledger import limits
 from ledger.db.database import Row, Transaction
@@ -30,7 +29,6 @@ MISREAD = """
     select claim_id from stored s where part = ? and is_held and cites_held and not is_retracted
         and not exists (select 1 from stored same cross join matches using (claim_id) where same.key = s.key)
 """
-LAST_BEFORE = "select max(published_at) from ledger.publications where document_id = %s and published_at < %s"
 
 
 class Frame(NamedTuple):
@@ -101,25 +99,18 @@ class Publisher:
         return _Text(part, text, documents.revision_of(text), starts)
 
     def _publications(self, each: _Text, is_repeat: bool) -> Iterator[Row]:
-        """A part is left out of the files that have none of its rows. But the files on either side of this one must
-        say so, or its rows would count in their time too.
+        """A part is not published for a file that has none of its rows. But the table's first file and its next one
+        must say so, or these rows would count in their time too.
         """
         part, own = each.part, self._parts.own
         row = self._frame.details | {"document_id": part.document_id, "source_id": part.source_id}
-        empty = row | {"text": self._frame.head + self._frame.tail, "claim_ids": []}
-        if part.revision is None and (earlier := self._last_before()):
-            yield empty | {"published_at": earlier}
+        empty: Row = row | {"text": self._frame.head + self._frame.tail, "claim_ids": [], "title": None, "uri": None}
+        if part.revision is None and own.first_at and own.first_at < self._parts.at:
+            yield empty | {"published_at": own.first_at}
         listed = None if is_repeat else [id for (id,) in self._scratch.execute(LISTED, (part.document_id,))]
         yield row | {"text": each.text, "claim_ids": listed}
         if part.claims and own.next_at and part.next_at != own.next_at:
             yield empty | {"published_at": own.next_at}
-
-    def _last_before(self) -> datetime | None:
-        own = self._parts.own
-        if own.published_at != self._parts.at:
-            return own.published_at
-        [row] = self._call.session.rows(LAST_BEFORE, own.document_id, own.published_at)
-        return cast(datetime | None, row["max"])
 
     def _publish(self, batch: list[_Text], transaction: Transaction, rows: list[Row]) -> list[Outcome]:
         outcomes = [raise_if_refused(each) for each in documents.send(self._call, transaction, rows)]

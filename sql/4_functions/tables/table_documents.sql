@@ -1,8 +1,14 @@
 -- A table's own document and its parts, each with the publication that is in force at a time, if there is one.
 create or replace function ledger_data.table_documents(r ledger_data.reading, p_table_id text, p_at timestamptz)
-returns table (document_id text, source_id text, revision text, published_at timestamptz, claim_ids text[], next_at timestamptz)
+returns table (
+    document_id text, source_id text, revision text, published_at timestamptz, claim_ids text[], first_at timestamptz,
+    next_at timestamptz
+)
 language sql stable as $$
     select d.document_id, d.source_id, v.revision, p.published_at, p.claim_ids, (
+        select min(f.published_at) from ledger_data.publications f
+        where f.tenant_id = r.tenant_id and f.document_id = d.document_id
+    ), (
         select min(later.published_at) from ledger_data.publications later
         where later.tenant_id = r.tenant_id and later.document_id = d.document_id and later.published_at > p_at
     )

@@ -1,0 +1,54 @@
+"""Tables of facts that a release loaded, when this code loads their next files."""
+
+from ledger import Ledger
+from ledger.testing import WordEmbedder
+from tests.support.common import values, work
+from tests.support.processes import command, finish
+
+LOAD = """
+import pathlib, sys
+import ledger
+from ledger.testing import WordEmbedder
+
+path = pathlib.Path(sys.argv[2]) / "staff.csv"
+with ledger.Ledger.connect(sys.argv[1], WordEmbedder()) as db:
+    repo = db.repository("default", ["default"])
+    for month, text in [
+        ("2024-01", "subject,predicate,value,valid_to\\na,P,Ann Lee,\\nb,P,Bo,2999-02-03\\nc,P,Cy,\\ne,P,Ed,\\n"),
+        ("2024-02", "subject,predicate,value,valid_to\\na,P,Ann Lee,\\nb,P,Bo,3 Feb 2999\\ne,P,Ed,\\n"),
+    ]:
+        path.write_text(text)
+        assert repo.load(path, document_id="staff", published_at=month).problems == []
+        db.work(only=["validate", "promote"])
+    repo.retract(claim=repo.facts("e")[0].claim_ids[0], reason="false")
+"""
+
+
+def test_its_rows_are_matched_and_keep_their_past(released, cluster, empty, tmp_path):
+    url, path = cluster.url(empty, "postgres"), tmp_path / "staff.csv"
+    released.command("migrate", LEDGER_URL=url)
+    with released.python("-c", LOAD, url, tmp_path) as process:
+        finish(process)
+    command(url, "migrate")
+    with Ledger.connect(url, WordEmbedder()) as db:
+        repo, copy = (db.repository(tenant, ["default"]) for tenant in ("default", "copy"))
+        work(db)
+        repo.export(tmp_path / "folder")
+        assert copy.load(tmp_path / "folder", as_reviewer=True).problems == []
+        february = path.read_text()
+        for each in (repo, copy):
+            path.write_text(february)
+            each.load(path, document_id="staff", published_at="2024-02")
+            work(db)
+            assert values(each.facts()) == ["Ann Lee", "Bo"]
+        path.write_text("subject;predicate;value;valid_to\ne;P;Ed;\nc;P;Cy;\nb;P;Bo;2999-02-03\na;P;Ann;\n")
+        report = repo.load(path, document_id="staff", published_at="2024-03")
+        found = report.tables["staff.csv"]
+        assert (report.created, found.added, found.changed, found.dropped) == (1, 1, 1, 0)
+        work(db)
+        assert [values(repo.facts(valid_at=f"2024-0{month}-15")) for month in "123"] == [
+            ["Ann Lee", "Bo", "Cy"],
+            ["Ann Lee", "Bo"],
+            ["Ann", "Bo", "Cy"],
+        ]
+        assert repo.verify().ok
