@@ -23,7 +23,7 @@ class Kind(NamedTuple):
 
 
 CLAIMS = Kind("claims", inputs.LoadedClaim, restoring.append_claims, ("predicate",))
-TABLE_ROWS = CLAIMS._replace(record=inputs.TableRow)
+TABLE_ROWS = CLAIMS._replace(record=inputs.SourcedClaim)
 DOCUMENTS = Kind(
     "documents",
     inputs.LoadedDocument,

@@ -213,7 +213,7 @@ class LoadedClaim(Claim):
     extraction: Grounding | None = None
 
 
-class TableRow(LoadedClaim):
+class SourcedClaim(LoadedClaim):
     """The columns of a table of facts. A row names its source, since it cites no document that would."""
 
     source_id: Id | None = None

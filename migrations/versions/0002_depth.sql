@@ -53,6 +53,7 @@ drop routine
     ledger_data.misfit(ledger_data.reading,text,text,text,text[]),
     ledger_data.note_changed_facts(ledger_data.audiences,bigint[],ledger_data.facts[]),
     ledger_data.origin_withdrawal(text,text,text,timestamp with time zone),
+    ledger_data.orphans_of(text,text),
     ledger_data.parent(text,text),
     ledger_data.predicate_rules(ledger_data.reading,text),
     ledger_data.project_edges(ledger_data.audiences,bigint[],ledger_data.facts[],jsonb),
@@ -1480,8 +1481,7 @@ begin
                 p.reviewed, s.*
             from unnest(p_proposals) p
             cross join lateral (
-                select scopes, record_no, claim_id, document_id, ledger_data.is_table_row(claim_id, extractor_version) as is_row
-                from ledger_data.claims
+                select scopes, record_no, claim_id from ledger_data.claims
                 where tenant_id = e.tenant_id and record_no = p.claim_no offset 0
             ) c
             cross join lateral (
@@ -1491,7 +1491,7 @@ begin
                     (seen -> 'is_reworded')::boolean as is_reworded
                 from (select v_sightings -> p.claim_no::text as seen) looked_up
             ) s
-            left join ledger_data.renewed_decision(e.tenant_id, p.claim_no, c.document_id, c.is_row, null) old on true
+            left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
             cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
             where (new.state, p.reviewed, s.runs, s.is_reworded) is distinct from
                 (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.runs, old.is_reworded)
@@ -1512,72 +1512,19 @@ create or replace function ledger_data.renew(p_tenant text, p_actor text, p_publ
 language plpgsql as $$
 declare
     e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);
-    v_in_both jsonb;
-    v_revision_nos bigint[];
-    v_asked bigint[] := '{}';
-    v_repeated bigint[] := '{}';
-    v_proposals ledger_data.proposal[];
-    v_changed bigint[];
-    p record;
+    v_proposals ledger_data.proposal[] := array(
+        select (c.record_no, 'accepted', null, d.reviewed)::ledger_data.proposal
+        from ledger_data.publications p
+        join ledger_data.claims c on c.tenant_id = p.tenant_id and c.document_id = p.document_id
+        cross join ledger_data.latest_decision(p_tenant, c.record_no, null) d
+        where p.tenant_id = p_tenant and p.record_no = any(p_publication_nos) and d.state in ('accepted', 'outdated')
+    );
 begin
-    for p in
-        select record_no, document_id from ledger_data.publications where tenant_id = p_tenant and record_no = any(p_publication_nos)
-    loop
-        -- Of a table, only the rows that came or went need a look. That keeps the lock short.
-        select * into v_in_both, v_revision_nos from ledger_data.rows_compared(p_tenant, p.document_id, p.record_no);
-        select v_repeated || array_agg(record_no) filter (where is_row and in_both),
-            v_asked || array_agg(record_no) filter (where not is_row or not coalesce(in_both, revision_no <> all(v_revision_nos)))
-        into v_repeated, v_asked
-        from (
-            select record_no, revision_no, (v_in_both -> claim_id)::boolean as in_both,
-                v_in_both is not null and ledger_data.is_table_row(claim_id, extractor_version) as is_row
-            from ledger_data.claims where tenant_id = p_tenant and document_id = p.document_id
-        ) c;
-    end loop;
-    select array_agg((n, 'accepted', null, d.reviewed)::ledger_data.proposal), v_repeated || array_agg(n) filter (where d.state = 'accepted')
-    into v_proposals, v_repeated
-    from unnest(v_asked) n, ledger_data.latest_decision(p_tenant, n, null) d
-    where d.state in ('accepted', 'outdated');
-    v_changed := ledger_data.record_decisions(e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals, p_publication_nos);
-    -- A claim that is only seen again has no new decision, but its fact has a new age.
-    perform ledger_data.enqueue(p_tenant, 'project', array(select distinct unnest(v_changed || v_repeated) order by 1));
+    perform ledger_data.enqueue(p_tenant, 'project', ledger_data.record_decisions(
+        e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals, p_publication_nos
+    ));
     perform ledger_data.enqueue_names(p_tenant, p_publication_nos);
 end
-$$;
-
--- A claim's latest decision, as the publications since then have renewed it. One that only continues a claim's last run
--- gets no decision, or each would write a record for every claim that it repeats. Any other does: see `record_decisions`.
--- Only a table's row is renewed so before it has runs, which spares most claims the search. p_new_nos are left out.
-create or replace function ledger_data.renewed_decision(
-    p_tenant text, p_claim_no bigint, p_document_id text, p_is_row boolean, p_known_at timestamptz, p_new_nos bigint[] default '{}'
-) returns table (
-    state text, reason text, reviewed boolean, renewed_at timestamptz, stated_renewed_at timestamptz, outdated_at timestamptz,
-    runs jsonb, is_reworded boolean
-)
-language sql stable as $$
-    select d.state, d.reason, d.reviewed, greatest(d.renewed_at, s.at), greatest(d.stated_renewed_at, s.stated_at), d.outdated_at,
-        case when s.at is null then d.runs else jsonb_set(d.runs, '{-1}', d.runs -> -1 || jsonb_build_object(
-            'renewed_at', s.at, 'stated_renewed_at', coalesce(to_jsonb(s.stated_at), d.runs -> -1 -> 'stated_renewed_at')
-        )) end,
-        d.is_reworded
-    from ledger_data.latest_decision(p_tenant, p_claim_no, p_known_at) d
-    left join lateral (
-        select latest.published_at as at, case when latest.is_stated then latest.published_at else (
-            select case when p.record_no > d.decision_no then p.published_at end from ledger_data.publications p
-            cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
-            where p.tenant_id = p_tenant and p.document_id = p_document_id and p.is_stated and p.record_no <> all(p_new_nos)
-            order by p.published_at desc, p.record_no desc limit 1
-        ) end as stated_at
-        from (
-            select p.record_no, p.published_at, p.is_stated from ledger_data.publications p
-            cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
-            where d.state = 'accepted' and (p_is_row or d.runs is not null)
-                and p.tenant_id = p_tenant and p.document_id = p_document_id and p.record_no <> all(p_new_nos)
-            order by p.published_at desc, p.record_no desc limit 1
-        ) latest
-        where latest.record_no > d.decision_no
-        offset 0
-    ) s on true
 $$;
 
 -- A verdict on a reworded claim is about its new sentence. p_reworded_in names that revision, for a loaded verdict.
@@ -1733,8 +1680,7 @@ begin
                 from ledger_data.publications
                 where tenant_id = p_tenant and document_id = c.document_id order by published_at desc, record_no desc limit 1
             ) p
-            left join ledger_data.renewed_decision(p_tenant, c.record_no, c.document_id, false, null, p_new_nos) old
-                on p.publication_no = any(p_new_nos)
+            left join ledger_data.latest_decision(p_tenant, c.record_no, null) old on p.publication_no = any(p_new_nos)
             where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and v_republished ? c.document_id
             group by 3, p.publication_no, p.revision_no, p.published_at, p.is_stated, p.has_list
         ) g,
@@ -4868,7 +4814,7 @@ begin
         where m.tenant_id = p_tenant and m.record_no = any(p_merge_nos)
     );
     foreach v_id in array p_ids loop
-        perform ledger_data.forget(p_tenant, v_id, ledger_data.orphans_of(p_tenant, v_id), p_keep_replies => true);
+        perform ledger_data.forget(p_tenant, v_id, ledger_data.orphans_of(p_tenant, array[v_id]), p_keep_replies => true);
         v_doomed := v_doomed || ledger_data.records_to_move(p_tenant, array[v_id]);
         perform ledger_data.destroy(
             ledger_data.open_entry(p_tenant, p_actor), p_scopes, 'document', v_id, 'moved', v_doomed, ledger_data.number_set(v_doomed)
@@ -7309,9 +7255,7 @@ language sql stable as $$
         where p_all and m.id <> root.id
     ) c
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
-    left join ledger_data.renewed_decision(
-        r.tenant_id, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), r.known_at
-    ) d on true
+    left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
     left join ledger_data.merged_into(r, c.object_id, case when r.is_per_claim then c.scopes end) o on true
     cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
@@ -7400,10 +7344,10 @@ $$;
 create or replace function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
 returns table (
     claim_id text, state text, reason text, reviewed boolean, renewed_at timestamptz, stated_renewed_at timestamptz,
-    outdated_at timestamptz, runs jsonb, is_reworded boolean, decision_no bigint
+    outdated_at timestamptz, runs jsonb, is_reworded boolean
 )
 language sql stable as $$
-    select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at, runs, is_reworded, record_no
+    select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at, runs, is_reworded
     from ledger_data.decisions d
     cross join ledger_data.known_by(p_tenant, d.entry_no, p_known_at)
     where d.tenant_id = p_tenant and d.claim_no = p_claim_no
@@ -8356,14 +8300,18 @@ begin
 end
 $$;
 
--- The further documents, within these scopes, that hold the rows of these tables.
+-- The further documents, within these scopes, that hold the rows of these tables. Another document may happen to have
+-- such an id, but it lists no claims.
 create or replace function ledger_data.parts_of(p_tenant text, p_scopes text[], p_table_ids text[]) returns text[]
 language plpgsql stable as $$
 begin
     return array(
-        select document_id from ledger_data.documents
+        select document_id from ledger_data.documents d
         where tenant_id = p_tenant and substring(document_id, '^(.*)#(?:source|part)=[^#]*$') = any(p_table_ids)
-            and scopes <@ p_scopes
+            and scopes <@ p_scopes and exists (
+                select from ledger_data.publications p
+                where p.tenant_id = p_tenant and p.document_id = d.document_id and p.claim_ids is not null offset 0
+            )
         order by record_no
     );
 end
@@ -8398,33 +8346,6 @@ language sql stable as $$
         and (w.cited_id is null or p_table_id in (w.cited_id, ledger_data.table_of(w.cited_id)))
         and exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', w.target))
         and not exists (select from ledger_data.claims c where c.tenant_id = r.tenant_id and c.claim_id = w.target offset 0)
-$$;
-
--- If a publication is its table's latest, and both it and the one before list their claims: a map from the id of each
--- listed claim to whether both list it, and the two revisions. Otherwise nulls.
-create or replace function ledger_data.rows_compared(
-    p_tenant text, p_document_id text, p_publication_no bigint, out in_both jsonb, out revision_nos bigint[]
-)
-language plpgsql stable as $$
-declare
-    v_nos bigint[];
-begin
-    select array_agg(record_no order by published_at desc, record_no desc), array_agg(revision_no) into v_nos, revision_nos
-    from (
-        select record_no, revision_no, published_at, claim_ids is not null as has_list from ledger_data.publications
-        where tenant_id = p_tenant and document_id = p_document_id order by published_at desc, record_no desc limit 2
-    ) last_two
-    having count(*) filter (where has_list) = 2;
-    if v_nos[1] = p_publication_no then
-        select coalesce(jsonb_object_agg(id, lists = 2), '{}') into in_both from (
-            select id, count(distinct record_no) as lists from (
-                select record_no, unnest(claim_ids) collate "C" as id from ledger_data.publications
-                where tenant_id = p_tenant and record_no = any(v_nos)
-            ) listed
-            group by id
-        ) counted;
-    end if;
-end
 $$;
 
 -- The claims of these documents in any state, each with the reason if it is itself retracted. JSON comes as text, so
@@ -8474,9 +8395,13 @@ language sql stable as $$
     ) v on true
     where d.tenant_id = r.tenant_id and d.scopes <@ r.scopes
         and (d.document_id = p_table_id or substring(d.document_id, '^(.*)#(?:source|part)=[^#]*$') = p_table_id)
+        and (d.document_id = p_table_id or exists (
+            select from ledger_data.publications listing
+            where listing.tenant_id = r.tenant_id and listing.document_id = d.document_id and listing.claim_ids is not null offset 0
+        ))
 $$;
 
--- Null unless a document is a part of a table of facts: the rows of one source, or those that did not fit. Then it is
+-- Null unless an id is that of a part of a table of facts: the rows of one source, or those that did not fit. Then it is
 -- the id of the table's own document. The index `documents_by_table` has the same expression.
 create or replace function ledger_data.table_of(p_document_id text) returns text
 language sql immutable as $$
@@ -9034,10 +8959,11 @@ declare
     v_claim_nos bigint[];
     v_orphans text[];
     v_doomed bigint[];
-    v_count integer;
-    v_parted text[];
-    v_copy text;
-    v_in_copies integer := 0;
+    v_its_orphans text[];
+    v_count integer := 0;
+    v_parted text[] := '{}';
+    v_ids text[];
+    v_id text;
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
@@ -9065,32 +8991,44 @@ begin
             'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
         );
     end if;
-    foreach v_copy in array ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', array[p_document_id]) loop
-        v_in_copies := v_in_copies + ledger_data.erase_document(v_copy, p_reason, p_actor);
+    v_ids := ledger_data.parts_of(v_tenant, ledger.scopes(), array[p_document_id]) || p_document_id;
+    foreach v_id in array ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', array[p_document_id]) loop
+        continue when v_id = any(v_ids);
+        v_count := v_count + ledger_data.erase_document(v_id, p_reason, p_actor);
     end loop;
-    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = p_document_id for update;
-    v_claim_nos := ledger_data.targeted_claims(v_tenant, ledger_data.all_scopes(v_tenant), 'document', p_document_id);
-    v_orphans := ledger_data.orphans_of(v_tenant, p_document_id);
+    -- A table's parts speak of the same facts, so they are taken out of the views together.
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by document_id for update;
+    perform from ledger_data.revisions where tenant_id = v_tenant and document_id = any(v_ids) for update;
+    v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = any(v_ids));
+    v_orphans := ledger_data.orphans_of(v_tenant, v_ids);
 
     -- Unmerging and retracting first lets the usual path take it all out of the graphs.
     e := ledger_data.open_entry(v_tenant, p_actor);
     perform ledger_data.unmerge_orphans(e, v_orphans);
-    perform ledger_data.record_withdrawal('retract', 'document', array[p_document_id], p_reason, p_actor);
-
-    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans);
-    perform ledger_data.clear_views(v_tenant, array[p_document_id], v_claim_nos, v_doomed);
-    perform ledger_data.forget(v_tenant, p_document_id, v_orphans);
+    perform ledger_data.record_withdrawal('retract', 'document', v_ids, p_reason, p_actor);
 
     v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
-        select record_no from ledger_data.withdrawals
-        where tenant_id = v_tenant and kind = 'document' and target = p_document_id and entry_no > e.entry_no
-    ) || ledger_data.transitions_under(v_tenant, v_orphans);
-    v_parted := array(
-        select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
+        select unnest(ledger_data.records_from(v_tenant, id, '{}', '{}')) from unnest(v_ids) id where id <> p_document_id
     );
-    v_count := ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, v_doomed);
+    perform ledger_data.clear_views(v_tenant, v_ids, v_claim_nos, v_doomed);
+
+    -- The orphans go with the document itself, which is the last.
+    foreach v_id in array v_ids loop
+        v_its_orphans := case when v_id = p_document_id then v_orphans else '{}' end;
+        select scopes into v_scopes from ledger_data.documents where tenant_id = v_tenant and document_id = v_id;
+        v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = v_id);
+        perform ledger_data.forget(v_tenant, v_id, v_its_orphans);
+        v_doomed := ledger_data.records_from(v_tenant, v_id, v_claim_nos, v_its_orphans) || array(
+            select record_no from ledger_data.withdrawals
+            where tenant_id = v_tenant and kind = 'document' and target = v_id and entry_no > e.entry_no
+        ) || ledger_data.transitions_under(v_tenant, v_its_orphans);
+        v_parted := v_parted || array(
+            select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
+        );
+        v_count := v_count + ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, v_id, p_reason, v_doomed);
+    end loop;
     perform ledger_data.store_clusters(v_tenant, v_parted);
-    return v_count + v_in_copies;
+    return v_count;
 end
 $$;
 call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
@@ -9181,29 +9119,29 @@ begin
 end
 $$;
 
--- The entities that only this document mentions. One that was also supplied apart from it is not among them.
-create or replace function ledger_data.orphans_of(p_tenant text, p_document_id text) returns text[]
+-- The entities that only these documents mention. One that was also supplied apart from them is not among them.
+create or replace function ledger_data.orphans_of(p_tenant text, p_document_ids text[]) returns text[]
 language plpgsql stable as $$
 begin
     return array(
         select id from (
             select unnest(array[subject_id, object_id]) from ledger_data.claims
-            where tenant_id = p_tenant and document_id = p_document_id
+            where tenant_id = p_tenant and document_id = any(p_document_ids)
             union
-            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = p_document_id
+            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = any(p_document_ids)
             union
-            select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+            select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_document_ids)
         ) mentioned (id)
         where id is not null and not exists (
-            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> p_document_id
+            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> all(p_document_ids)
         ) and not exists (
-            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> p_document_id
+            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> all(p_document_ids)
         ) and not exists (
             select from ledger_data.entities
-            where tenant_id = p_tenant and entity_id = id and document_id is distinct from p_document_id
+            where tenant_id = p_tenant and entity_id = id and (document_id = any(p_document_ids)) is not true
         ) and not exists (
             select from ledger_data.events
-            where tenant_id = p_tenant and participants @> array[id] and document_id <> p_document_id
+            where tenant_id = p_tenant and participants @> array[id] and document_id <> all(p_document_ids)
         )
     );
 end
@@ -10190,9 +10128,7 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
     c.role, c.actor, c.flow_id, c.flow_template, c.flow_version,
     ledger_data.stance_of(c.stance, c.grounding, c.valid_from) as stance, c.unit
 from ledger_data.claims c
-left join ledger_data.renewed_decision(
-    c.tenant_id, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), null
-) d on true
+left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
 cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
 where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
 
@@ -10542,9 +10478,6 @@ values ('ledger_data.merge_verdicts', 'index', 'ledger_data.merge_verdicts_by_en
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other_id', array['drop index concurrently if exists ledger_data.merges_by_other_id', 'create index concurrently merges_by_other_id ON ledger_data.merges USING btree (tenant_id, other_id) WHERE (other_id IS NOT NULL)']);
-
-insert into ledger.schema_backlog (relation, kind, name, statements)
-values ('ledger_data.publications', 'index', 'ledger_data.publications_with_dates', array['drop index concurrently if exists ledger_data.publications_with_dates', 'create index concurrently publications_with_dates ON ledger_data.publications USING btree (tenant_id, document_id, published_at, record_no) WHERE is_stated']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other', array['drop index concurrently if exists ledger_data.merges_by_other']);

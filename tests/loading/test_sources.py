@@ -101,6 +101,15 @@ def test_the_file_moves_whole_and_a_source_alone(db, repo, load):
     assert (facts(db, deals, valid_at="2024-01-15"), everyone.verify().ok) == (["Oslo", "Rome", MARKER], True)
 
 
+def test_a_document_that_is_only_named_like_a_part_is_left_alone(db, repo, load):
+    repo.add_document("offices#source=mail", "A letter.", source_id="mail")
+    load(*ROWS)
+    repo.erase(document="offices")
+    assert db.sql("select document_id, text from ledger.revisions") == [
+        {"document_id": "offices#source=mail", "text": "A letter."}
+    ]
+
+
 def test_the_parts_of_json_are_json(db, repo, tmp_path):
     rows = [{"subject": "a", "predicate": "P", "value": n, "source": f"s{n % 2}"} for n in range(4)]
     (tmp_path / "a.json").write_text(json.dumps(rows, indent=1))

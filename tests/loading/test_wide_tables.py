@@ -9,7 +9,7 @@ import pytest
 
 from ledger.formats import cell_spans
 from tests.support.common import work
-from tests.support.files import save_parquet
+from tests.support.files import save_parquet, save_workbook
 
 ROWS = [
     {"Staff": 1400, "Company": "acme", "State": 'Oslo, "old" town', "source": "registry"},
@@ -27,7 +27,7 @@ def cited(db):
     return [tuple(row.values()) for row in rows]
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".json", ".jsonl", ".parquet"])
+@pytest.mark.parametrize("suffix", [".csv", ".json", ".jsonl", ".parquet", ".xlsx"])
 def test_each_cell_is_a_claim_with_its_own_span(db, repo, tmp_path, suffix):
     path = tmp_path / f"entities{suffix}"
     quotes = ['Oslo, \\"old\\" town', "🔨\\nBern"]
@@ -36,12 +36,16 @@ def test_each_cell_is_a_claim_with_its_own_span(db, repo, tmp_path, suffix):
             'Our list\n\nStaff,Company,State,source\n 1400 ,acme, "Oslo, ""old"" town",registry\n,bolt,"🔨\nBern",\n'
         )
         quotes = ['Oslo, ""old"" town', "🔨\nBern"]
+    elif suffix == ".xlsx":
+        save_workbook(
+            path, Notes=[["About", "Us"], ["a", "b"]], Firms=[list(ROWS[0]), *(list(row.values()) for row in ROWS)]
+        )
     elif suffix == ".parquet":
         save_parquet(path, ROWS)
     else:
         lines = [json.dumps(row, ensure_ascii=False) for row in ROWS]
         path.write_text("\n".join(lines) if suffix == ".jsonl" else json.dumps(ROWS, ensure_ascii=False, indent=2))
-    assert repo.load(path, key="company").counts[path.name] == {"created": 3}
+    assert repo.load(path, key="company").created == 3
     assert facts(db, repo) == [
         ("acme", "Staff", 1400),
         ("acme", "State", ROWS[0]["State"]),

@@ -9,12 +9,12 @@ from ledger import limits
 from ledger.errors import InvalidInput
 from ledger.formats import cell_spans, columns
 from ledger.formats.tables import SecondHeader
-from ledger.loading.fact_tables.statements import Statement, statement
+from ledger.loading.fact_tables.statements import RowStatement, statement
 from ledger.loading.kinds import TABLE_ROWS
 from ledger.loading.layouts import IGNORED, PREDICATE, Layout
 from ledger.loading.record_files import RecordFile
 from ledger.records.fields import Id, Tenant, checked
-from ledger.records.inputs import TableRow
+from ledger.records.inputs import SourcedClaim
 from ledger.text import Offsets
 from ledger.writing import claims, files
 from ledger.writing.call import WriteCall
@@ -28,11 +28,11 @@ ONE_AUDIENCE = "the file is one document, whose readers see every row; give each
 
 class RowClaim(NamedTuple):
     fields: dict[str, Any]
-    statement: Statement
+    statement: RowStatement
     span: Offsets  # in its row
 
 
-class Row(NamedTuple):
+class ReadRow(NamedTuple):
     """`before` is what parts it from the row above. `text` lacks the cells that were ignored or refused."""
 
     line: int
@@ -77,7 +77,7 @@ class TableReader:
         self._has_scopes = False
         self._has_read_a_row = False
 
-    def rows(self) -> Iterator[Row | Refusal]:
+    def rows(self) -> Iterator[ReadRow | Refusal]:
         unread: Refusal | None = None
         supplied = [*DEFAULTS, *UNPLACED, *(["predicate"] if self._file.options.key else [])]
         for count, (line, row, before, text) in enumerate(self._file.quoted_rows(TABLE_ROWS, supplied)):
@@ -101,16 +101,16 @@ class TableReader:
         if unread and self._has_scopes:
             raise Unfit(unread.line, InvalidInput(f"{unread.reason}. Its scopes cannot be told", unread.field))
 
-    def _narrow(self, line: int, row: dict[str, Any], before: str, text: str) -> Row | Refusal:
+    def _narrow(self, line: int, row: dict[str, Any], before: str, text: str) -> ReadRow | Refusal:
         try:
             fields, said = self._claim(self._layout.fields(row))
         except InvalidInput as error:
             return self._refusal(line, error, self._layout, row)
         if self._file.options.ignore_columns:
             text = self._file.without_cells(text, {name for name in row if self._layout.field(name) == IGNORED})
-        return Row(line, before, text, [RowClaim(fields, said, (0, len(text)))], said.source_id)
+        return ReadRow(line, before, text, [RowClaim(fields, said, (0, len(text)))], said.source_id)
 
-    def _wide(self, line: int, row: dict[str, Any], before: str, text: str) -> Iterator[Row | Refusal]:
+    def _wide(self, line: int, row: dict[str, Any], before: str, text: str) -> Iterator[ReadRow | Refusal]:
         shared: dict[str, Any] = {}
         predicates: dict[str, str] = {}
         left_out = set()
@@ -122,7 +122,7 @@ class TableReader:
                 shared[field] = cell
             elif not self._is_empty(cell):
                 predicates[name] = field.removeprefix(PREDICATE)
-        made: dict[str, tuple[dict[str, Any], Statement]] = {}
+        made: dict[str, tuple[dict[str, Any], RowStatement]] = {}
         for name, predicate in predicates.items():
             as_row = shared | {"predicate": predicate, "value": row[name]}
             try:
@@ -139,15 +139,15 @@ class TableReader:
             cells = [
                 RowClaim(fields, said, cell_spans.content(text, spans[name])) for name, (fields, said) in made.items()
             ]
-            yield Row(line, before, text, cells, cells[0].statement.source_id)
+            yield ReadRow(line, before, text, cells, cells[0].statement.source_id)
 
-    def _claim(self, fields: object) -> tuple[dict[str, Any], Statement]:
+    def _claim(self, fields: object) -> tuple[dict[str, Any], RowStatement]:
         if not isinstance(fields, dict):
             raise fields if isinstance(fields, InvalidInput) else InvalidInput("it has no fields")
         given = DEFAULTS | {name: value for name, value in fields.items() if value is not None}
         if citing := CITING.intersection(given):
             raise InvalidInput("the file's first rows cite nothing; give this row a file of its own", min(citing))
-        claim = TableRow.of(given | UNPLACED)
+        claim = SourcedClaim.of(given | UNPLACED)
         claims.check_state(self._call, claim)
         given.pop("source_id", None)
         if claim.claim_id:

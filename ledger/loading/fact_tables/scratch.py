@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from ledger.errors import LedgerError
-from ledger.loading.fact_tables.rows import Refusal, Row
+from ledger.loading.fact_tables.rows import ReadRow, Refusal
 
 STATEMENT = "key, gist, source_id, subject_id, predicate, shown"
 SCHEMA = f"""
@@ -39,7 +39,7 @@ def opened() -> Iterator[sqlite3.Connection]:
         raise LedgerError(f"The table's temporary file failed: {error}. Make room, or set TMPDIR.") from error
 
 
-def add(scratch: sqlite3.Connection, row: Row | Refusal) -> None:
+def add(scratch: sqlite3.Connection, row: ReadRow | Refusal) -> None:
     if isinstance(row, Refusal):
         # A reason may quote bytes that are not text.
         field, reason = (each and each.encode(errors="backslashreplace").decode() for each in (row.field, row.reason))

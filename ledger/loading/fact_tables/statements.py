@@ -13,7 +13,7 @@ from ledger.records import exact
 SHOWN = 80
 
 
-class Statement(NamedTuple):
+class RowStatement(NamedTuple):
     """`key` covers all that a claim has, and `gist` only what it asserts. `shown` is its value, for a report."""
 
     key: bytes
@@ -24,7 +24,7 @@ class Statement(NamedTuple):
     shown: str
 
 
-def statement(source_id: str, claim: Mapping[Any, Any]) -> Statement:
+def statement(source_id: str, claim: Mapping[Any, Any]) -> RowStatement:
     """`claim` has the database's columns."""
     get = claim.get
     subject_id, predicate, value = claim["subject_id"], claim["predicate"], get("value")
@@ -46,7 +46,7 @@ def statement(source_id: str, claim: Mapping[Any, Any]) -> Statement:
         start and f"from {start.date()}",
         end and f"until {end.date()}",
     ]
-    return Statement(key, gist, source_id, subject_id, predicate, " ".join(filter(None, words)))
+    return RowStatement(key, gist, source_id, subject_id, predicate, " ".join(filter(None, words)))
 
 
 def _digest(*parts: object) -> bytes:

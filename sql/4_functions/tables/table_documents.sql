@@ -23,4 +23,8 @@ language sql stable as $$
     ) v on true
     where d.tenant_id = r.tenant_id and d.scopes <@ r.scopes
         and (d.document_id = p_table_id or substring(d.document_id, '^(.*)#(?:source|part)=[^#]*$') = p_table_id)
+        and (d.document_id = p_table_id or exists (
+            select from ledger_data.publications listing
+            where listing.tenant_id = r.tenant_id and listing.document_id = d.document_id and listing.claim_ids is not null offset 0
+        ))
 $$;
