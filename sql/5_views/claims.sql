@@ -13,7 +13,9 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
     c.role, c.actor, c.flow_id, c.flow_template, c.flow_version,
     ledger_data.stance_of(c.stance, c.grounding, c.valid_from) as stance, c.unit
 from ledger_data.claims c
-left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
+left join ledger_data.renewed_decision(
+    c.tenant_id, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), null
+) d on true
 cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
 where c.tenant_id = (select ledger.tenant()) and ledger_data.within(c.scopes, (select ledger.scopes()));
 

@@ -11,4 +11,6 @@ create index if not exists publications_by_document
     on ledger_data.publications (tenant_id, document_id, published_at, record_no);
 create index if not exists publications_by_revision
     on ledger_data.publications (tenant_id, revision_no, published_at, record_no);
+create index if not exists publications_with_dates
+    on ledger_data.publications (tenant_id, document_id, published_at, record_no) where is_stated;
 call ledger_data.guard_records('ledger_data.publications');

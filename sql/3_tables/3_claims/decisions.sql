@@ -9,7 +9,7 @@ create table if not exists ledger_data.decisions (
     decided_by text not null,
     reviewed boolean not null,  -- the state is a reviewer's verdict
     vocabulary_version text,
-    -- What later publications did to the quote. Null while the document has only one.
+    -- What later publications did to the quote. Null while the document has only one. See `renewed_decision`.
     renewed_at timestamptz,
     stated_renewed_at timestamptz,
     outdated_at timestamptz,

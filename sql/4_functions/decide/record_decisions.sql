@@ -24,7 +24,8 @@ begin
                 p.reviewed, s.*
             from unnest(p_proposals) p
             cross join lateral (
-                select scopes, record_no, claim_id from ledger_data.claims
+                select scopes, record_no, claim_id, document_id, ledger_data.is_table_row(claim_id, extractor_version) as is_row
+                from ledger_data.claims
                 where tenant_id = e.tenant_id and record_no = p.claim_no offset 0
             ) c
             cross join lateral (
@@ -34,7 +35,7 @@ begin
                     (seen -> 'is_reworded')::boolean as is_reworded
                 from (select v_sightings -> p.claim_no::text as seen) looked_up
             ) s
-            left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
+            left join ledger_data.renewed_decision(e.tenant_id, p.claim_no, c.document_id, c.is_row, null) old on true
             cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
             where (new.state, p.reviewed, s.runs, s.is_reworded) is distinct from
                 (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.runs, old.is_reworded)

@@ -30,7 +30,8 @@ begin
                 from ledger_data.publications
                 where tenant_id = p_tenant and document_id = c.document_id order by published_at desc, record_no desc limit 1
             ) p
-            left join ledger_data.latest_decision(p_tenant, c.record_no, null) old on p.publication_no = any(p_new_nos)
+            left join ledger_data.renewed_decision(p_tenant, c.record_no, c.document_id, false, null, p_new_nos) old
+                on p.publication_no = any(p_new_nos)
             where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and v_republished ? c.document_id
             group by 3, p.publication_no, p.revision_no, p.published_at, p.is_stated, p.has_list
         ) g,

@@ -16,7 +16,9 @@ language sql stable as $$
     from ledger_data.claims c
     left join ledger_data.merged_into(r, c.subject_id, case when r.is_per_claim then c.scopes end) s on true
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
-    left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
+    left join ledger_data.renewed_decision(
+        r.tenant_id, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), r.known_at
+    ) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
     left join ledger_data.merged_into(r, c.object_id, case when r.is_per_claim then c.scopes end) o on true
     cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
