@@ -79,6 +79,7 @@ class AsyncRepository(_Wrapper[Repository]):
     add_entities = _awaitable(Repository.add_entities)
     record_event = _awaitable(Repository.record_event)
     set_weight = _awaitable(Repository.set_weight)
+    weigh = _awaitable(Repository.weigh)
     set_vocabulary = _awaitable(Repository.set_vocabulary)
     load = _awaitable(Repository.load)
     ingest = _awaitable(Repository.ingest)

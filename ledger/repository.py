@@ -64,6 +64,7 @@ from ledger.records.vocabulary import Vocabulary
 from ledger.search import hybrid, vectors
 from ledger.search.query import Signal
 from ledger.settings import Settings
+from ledger.weighing.results import Weighing
 from ledger.writing import claims, deciding, definitions, documents, events, vocabularies
 from ledger.writing.call import Numbered, WriteCall, raise_if_refused
 from ledger.writing.deciding import Target
@@ -169,6 +170,17 @@ class Repository:
         source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight), group=group)
         [outcome] = definitions.set_weights(WriteCall(self._session), [(1, source)], is_loaded=False)
         return raise_if_refused(outcome)
+
+    def weigh(self, *, apply: bool = False, overwrite: bool = False, keep_facts: bool = True) -> Weighing:
+        """Estimates each source's weight from the claims that you may see, and proposes groups of those that copy.
+
+        Only `apply` writes. `overwrite` also replaces the weights that a person set. Without `keep_facts`, a weight
+        may fall so low that facts which rest on it are lost.
+        """
+        from ledger.weighing.weigh import weigh  # It loads numpy.
+
+        flags = {"apply": apply, "overwrite": overwrite, "keep_facts": keep_facts}
+        return weigh(self._session, **{name: checked(bool, name, value) for name, value in flags.items()})
 
     def set_vocabulary(self, vocabulary: Vocabulary | Fields, *, mode: vocabularies.Mode | None = None) -> Outcome:
         """Refuses one that would reject stored claims or drop their rules, unless `mode` is "add" or "replace"."""

@@ -26,6 +26,7 @@ MODULES = (
     "reporting",
     "reviewing",
     "writing",
+    "weighing",
     "demo",
     "deploying",
     "flows",

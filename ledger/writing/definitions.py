@@ -10,9 +10,11 @@ from ledger.records.results import Outcome
 from ledger.writing.call import Numbered, R, WriteCall
 
 
-def set_weights(call: WriteCall, given: Iterable[Numbered], is_loaded: bool = True) -> Iterator[Outcome]:
+def set_weights(
+    call: WriteCall, given: Iterable[Numbered], is_loaded: bool = True, is_estimated: bool = False
+) -> Iterator[Outcome]:
     def row(source: Source) -> Row:
-        return {**source.model_dump(), "is_loaded": is_loaded}
+        return {**source.model_dump(), "is_loaded": is_loaded, "is_estimated": is_estimated}
 
     return _once_each(call, Source, given, "set_weights", "source_id", row, ())
 

@@ -84,7 +84,7 @@ def test_types_functions_and_tables_change_under_a_users_view(revise, db, repo, 
         ("source_weight.sql", "0.8", "0.6"),
         # The views rest on functions of this type, so all of those are dropped and made again.
         ("weighed_claim.sql", "status text", "status varchar"),
-        ("weights.sql", "-- the sources of one group are one witness", "\n    , note text check (note <> '')"),
+        ("weights.sql", "-- true if `weigh` set it, and else null", "\n    , note text check (note <> '')"),
         ("retry_jobs.sql", "{ledger_worker}", "{ledger_service, ledger_worker}"),
         ("feed.sql", "The records after", "All records after"),
     )
@@ -104,7 +104,7 @@ def test_types_functions_and_tables_change_under_a_users_view(revise, db, repo, 
     [
         (("claims.sql", "    offered_quote text,", "    offered_quote varchar,"), "cannot be remade"),
         (
-            ("weights.sql", "-- the sources of one group are one witness", "\n    , note text default ''"),
+            ("weights.sql", "-- true if `weigh` set it, and else null", "\n    , note text default ''"),
             "must be null in old rows",
         ),
         (("locks.sql", "name text not null,", "name text not null, at float8 default random(),"), "would rewrite"),

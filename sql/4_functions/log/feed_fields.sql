@@ -12,7 +12,7 @@ language sql immutable as $$
         when 'review' then '{claim_id, verdict, reason, reworded_in}'
         when 'withdrawal' then '{action, kind, target, reason}'
         when 'transition' then '{version_id, status, seen_at}'
-        when 'weight' then '{source_id, weight, is_loaded, source_group}'
+        when 'weight' then '{source_id, weight, is_loaded, source_group, is_estimated}'
         when 'document' then '{document_id, source_id, kind}'
         when 'publication' then '{document_id, published_at, is_stated}'
         when 'event' then '{event_id, document_id, type, time, participants, description, span_start, span_end,

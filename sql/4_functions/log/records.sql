@@ -53,7 +53,8 @@ language sql stable as $$
         ) t
         union all
         select 'weight', w.tenant_id, w.record_no, w.entry_no, w.scopes,
-            left(to_json(t)::text, -1) || ledger_data.later_field('source_group', to_json(w.source_group)) || '}'
+            left(to_json(t)::text, -1) || ledger_data.later_field('source_group', to_json(w.source_group))
+                || ledger_data.later_field('is_estimated', to_json(w.is_estimated)) || '}'
         from ledger_data.weights w, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, source_id, weight,
                 is_loaded

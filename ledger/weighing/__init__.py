@@ -1,0 +1,1 @@
+"""Estimating sources' weights from how they fare against each other, and finding those that copy."""
