@@ -34,7 +34,7 @@ class Resolve(Worker):
             near = transaction.run(
                 "select * from ledger_data.near_names(%s::bigint[], %s, %s)", job.records, model, NEAR_MEANING
             )
-            rows = list(_proposals(transaction, [*pairs, *candidates.by_name(near)]))
+            rows = list(_proposals(transaction, [*pairs, *candidates.by_name(transaction, near)]))
         with job.finishing() as transaction:
             if rows:
                 transaction.run("select ledger_data.store_proposals(%s::jsonb)", json.dumps(rows))

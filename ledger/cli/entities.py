@@ -94,9 +94,9 @@ def _list_proposals(run: Invocation, limit: int) -> None:
             "name": row.name,
             "other name": row.into_name,
             "type": row.type,
-            "basis": row.basis,
             "score": show_score(row.score),
             "waits for": row.waits_for,
+            "reason": row.reason,
         }
         for row in rows
     )

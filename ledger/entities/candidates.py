@@ -1,14 +1,16 @@
 """The pairs that are alike enough to be proposed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from ledger.db.database import Transaction
 from ledger.entities import rules
 from ledger.entities.clusters import EntityCluster, are_barred, are_refuted, need_reviewer
 from ledger.entities.components import components
 from ledger.entities.likeness import Likeness, likeness
+from ledger.entities.lookalikes import lookalike, word_counts
 
 MOST_FOR_A_NAME = 5
 LARGEST_COMPONENT = 8
@@ -30,23 +32,41 @@ class AlikePair(NamedTuple):
         return self.first.scopes | self.second.scopes
 
 
-def by_name(near_names: Iterable[Any]) -> list[AlikePair]:
-    """Each name's best few neighbours, and then alike pairs within the small components that those links make."""
-    found: dict[ScopedName, list[AlikePair]] = defaultdict(list)
+def by_name(transaction: Transaction, near_names: Iterable[Any]) -> Iterator[AlikePair]:
+    """What is found for two sets of scopes owes nothing to the names of a third."""
+    by_sets = defaultdict(list)
     for row in near_names:
-        if alike := likeness(row.name, row.other_name, row.similarity):
+        by_sets[frozenset(map(frozenset, (row.scopes, row.other_scopes)))].append(row)
+    for sets, rows in by_sets.items():
+        if supplied := [row for row in rows if row.are_supplied]:
+            names = {name for row in supplied for name in (row.name, row.other_name)}
+            counts = [word_counts(transaction, names, scopes) for scopes in sets]
+            yield from _best((row, lookalike(row.name, row.other_name, counts)) for row in supplied)
+        links = _best((row, likeness(row.name, row.other_name, row.similarity)) for row in rows if not row.are_supplied)
+        yield from links
+        extracted = {ScopedName(row.entity_id, row.name, frozenset(row.scopes)) for row in rows if row.is_extracted}
+        yield from _within_components(links, extracted)
+
+
+def _best(compared: Iterable[tuple[Any, Likeness | None]]) -> list[AlikePair]:
+    """Each name's best few neighbours."""
+    found: dict[ScopedName, list[AlikePair]] = defaultdict(list)
+    for row, alike in compared:
+        if alike:
             own = ScopedName(row.entity_id, row.name, frozenset(row.scopes))
-            found[own].append(
-                AlikePair(alike, own, ScopedName(row.other_id, row.other_name, frozenset(row.other_scopes)))
-            )
-    links = [each for rivals in found.values() for each in sorted(rivals, key=_order)[:MOST_FOR_A_NAME]]
-    return links + [
-        AlikePair(alike, a, b)
-        for part in components([(each.first, each.second) for each in links])
-        if len(part) <= LARGEST_COMPONENT
-        for a, b in combinations(part, 2)
-        if (a in found or b in found) and (alike := likeness(a.name, b.name, None))
-    ]
+            other = ScopedName(row.other_id, row.other_name, frozenset(row.other_scopes))
+            found[own].append(AlikePair(alike, own, other))
+    return [each for rivals in found.values() for each in sorted(rivals, key=_order)[:MOST_FOR_A_NAME]]
+
+
+def _within_components(links: Sequence[AlikePair], extracted: Set[ScopedName]) -> Iterator[AlikePair]:
+    """The extracted names' likenesses to the others in the small components that the links make."""
+    for part in components([(each.first, each.second) for each in links]):
+        for a, b in combinations(part, 2) if len(part) <= LARGEST_COMPONENT else ():
+            # Two names of one set may have been linked through a name of another, which their readers cannot see.
+            is_seen = all(each.scopes <= a.scopes | b.scopes for each in part)
+            if is_seen and not extracted.isdisjoint((a, b)) and (alike := likeness(a.name, b.name, None)):
+                yield AlikePair(alike, a, b)
 
 
 def by_identifier(matches: rules.Matches, clusters: Mapping[str, EntityCluster]) -> Iterator[AlikePair]:

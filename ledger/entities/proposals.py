@@ -18,6 +18,7 @@ class MergeProposal(FromRow):
     basis: str
     score: float
     waits_for: Literal["review", "judge"]
+    reason: str
 
 
 def listed(session: Session, limit: int) -> list[MergeProposal]:

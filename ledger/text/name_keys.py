@@ -44,15 +44,16 @@ def identifier_keys(identifiers: Mapping[str, str], kind: str | None) -> set[int
     return {key("id", (kind or "").casefold(), scheme, value.strip()) for scheme, value in identifiers.items()}
 
 
+def word_keys(word: str) -> list[int]:
+    """One slip in a long word leaves its start or its end whole."""
+    return [key("word", word[:STEM]), *([key("word", "-" + word[-STEM:])] if len(word) > STEM else [])]
+
+
 def loose_keys(name: str) -> list[int]:
-    """One slip in a long word leaves its start or its end whole. The whole name serves if its words are common."""
+    """Those of its words and its initials. The whole name serves if its words are common."""
     normal = normalise(name)
     parts = words(normal)[:MOST_WORDS]
-    texts = {
-        "".join(sorted(parts)),
-        *(word[:STEM] for word in parts),
-        *("-" + word[-STEM:] for word in parts if len(word) > STEM),
-    }
+    keys = {key("word", "".join(sorted(parts))), *(each for word in parts for each in word_keys(word))}
     if acronym := initials(normal):
-        texts.add(acronym[:STEM])
-    return sorted(key("word", text) for text in texts)
+        keys.add(key("word", acronym[:STEM]))
+    return sorted(keys)

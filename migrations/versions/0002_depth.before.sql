@@ -13,3 +13,6 @@ alter table ledger_data.reviews drop constraint reviews_verdict_check;
 -- These go, with the rest of their part.
 comment on table ledger_data.facts is 'derived: facts';
 comment on table ledger_data.graph_changes is 'derived: facts';
+
+-- By hand, since making the name index anew would embed every name again. Refiling the names fills it.
+alter table ledger_data.name_keys add column scopes_key bigint;

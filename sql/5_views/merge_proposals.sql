@@ -6,7 +6,15 @@ select distinct on (least(a.id, b.id), greatest(a.id, b.id))
     case when is_turned then a.id else b.id end as into_id,
     case when is_turned then x.name else y.name end as into_name,
     coalesce(x.type, y.type) as type, p.basis, p.score,
-    case p.state when 'review' then 'review' else 'judge' end as waits_for
+    case p.state when 'review' then 'review' else 'judge' end as waits_for,
+    case p.basis
+        when 'identifier' then 'they share a declared identifier'
+        when 'same name' then 'the names are equal but for case, accents, spaces or punctuation'
+        when 'spelling' then 'the names are spelt nearly alike'
+        when 'words' then 'the names share their telling words'
+        when 'initials' then 'one name is the initials of the other'
+        when 'meaning' then 'the names are close in meaning'
+    end as reason
 from ledger_data.present() r
 join ledger_data.merge_proposals p on p.tenant_id = r.tenant_id and p.scopes <@ r.scopes
 cross join ledger_data.canonical(r, p.entity_id) a
@@ -21,5 +29,6 @@ order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
 
 comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
 comment on column ledger.merge_proposals.basis is 'identifier, same name, spelling, words, initials or meaning.';
+comment on column ledger.merge_proposals.reason is 'The basis, in words.';
 comment on column ledger.merge_proposals.waits_for is 'review: only a reviewer can decide. judge: a model will, if one is configured.';
 grant select on ledger.merge_proposals to ledger_analyst, ledger_service, ledger_worker;

@@ -150,18 +150,19 @@ def test_a_name_that_identifiers_make_ambiguous_needs_a_judge(db, repo):
     }
 
 
-def test_supplied_entities_are_left_to_a_reviewer_and_only_for_an_identifier(model, db, repo):
+def test_supplied_entities_are_left_to_a_reviewer(model, db, repo):
     model.script["judge"] = {"verdict": "same"}
     repo.set_vocabulary(TYPES)
     supply(repo, "a", "Acme")
     supply(repo, "b", "ACME", lei="1")
     work(db)
-    assert repo.merge_proposals() == []
+    assert proposed(repo) == {frozenset(("Acme", "ACME")): "review"}
     supply(repo, "c", "Anvils", lei="1")
     either = mention(repo, "Rockets", lei="1")
     work(db)
     assert (roots(repo, "a", "b", "c", either), model.requests) == (["a", "b", "c", either], [])
-    assert [(each.basis, each.waits_for) for each in repo.merge_proposals()] == [("identifier", "review")] * 3
+    found = sorted((each.basis, each.waits_for) for each in repo.merge_proposals())
+    assert found == [("identifier", "review")] * 3 + [("same name", "review")]
 
 
 def test_a_supplied_id_survives_and_takes_a_name_only_through_a_judge(model, db, repo):

@@ -1,8 +1,10 @@
--- For each extracted one of these names, others worth comparing it with: with a model those beside it in that model's
--- LSH forest, and else those that share its rarest keys. Every lookup has a limit, so cost follows the number of names.
+-- For each of these names, others worth comparing it with: with a model those beside it in that model's LSH forest, and
+-- else those that share its rarest keys. Every lookup has a limit, so cost follows the number of names.
+-- Each set of scopes is searched by itself: those within the name's own, and the tenant's first 16 that have names.
 create or replace function ledger_data.near_names(p_name_nos bigint[], p_model text, p_least_similarity float8)
 returns table (
-    entity_id text, name text, scopes text[], other_id text, other_name text, other_scopes text[], similarity float8
+    entity_id text, name text, scopes text[], other_id text, other_name text, other_scopes text[], similarity float8,
+    is_extracted boolean, are_supplied boolean
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
@@ -14,14 +16,25 @@ declare
     c_signature constant bigint := 4294967295;
 begin
     return query
-    select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, near.similarity
+    with sets as materialized (
+        select scopes, scopes_key, row_number() over (order by first_no) as place
+        from (
+            select scopes, ledger_data.scopes_key(scopes) as scopes_key, min(entry_no) as first_no
+            from ledger_data.scope_sets where tenant_id = v_tenant group by scopes
+        ) s
+        where exists (select from ledger_data.name_keys k where k.tenant_id = v_tenant and k.scopes_key = s.scopes_key offset 0)
+    )
+    select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, near.similarity,
+        a.is_extracted, not (a.is_extracted or b.is_extracted)
     from ledger_data.entity_names a
+    cross join lateral (select scopes_key from sets where place <= 16 or scopes <@ a.scopes offset 0) searched
     cross join lateral (
         (
             select filed, null::float8
             from unnest(a.name_key || a.loose_keys) wanted, lateral (
                 select array(
-                    select name_no from ledger_data.name_keys where tenant_id = v_tenant and key = wanted
+                    select name_no from ledger_data.name_keys
+                    where tenant_id = v_tenant and scopes_key = searched.scopes_key and key = wanted
                     order by name_no limit c_block + 1
                 ) as block offset 0
             ) k, unnest(block) filed
@@ -37,10 +50,12 @@ begin
         ) v, lateral (
             select distinct name_no from unnest(v.keys) own, lateral (
                 (select name_no from ledger_data.name_keys
-                    where tenant_id = v_tenant and key between own and own | c_signature order by key limit c_beside + 1)
+                    where tenant_id = v_tenant and scopes_key = searched.scopes_key and key between own and own | c_signature
+                    order by key limit c_beside + 1)
                 union all
                 (select name_no from ledger_data.name_keys
-                    where tenant_id = v_tenant and key < own and key >= own & ~c_signature order by key desc limit c_beside)
+                    where tenant_id = v_tenant and scopes_key = searched.scopes_key and key < own and key >= own & ~c_signature
+                    order by key desc limit c_beside)
             ) sides
         ) beside, lateral (
             select name_no, nullif(ledger_data.similarity(v.embedding, embedding), 'NaN') as similarity
@@ -49,7 +64,7 @@ begin
         where w.similarity >= p_least_similarity
     ) near (name_no, similarity)
     cross join lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = near.name_no offset 0) b
-    where a.tenant_id = v_tenant and a.name_no = any(p_name_nos) and a.is_extracted and b.entity_id <> a.entity_id
+    where a.tenant_id = v_tenant and a.name_no = any(p_name_nos) and b.entity_id <> a.entity_id
         and (lower(a.type) = lower(b.type)) is not false;
 end
 $$;

@@ -26,6 +26,7 @@ begin
     perform ledger_data.mark_undescribed(p_tenant, v_withdrawn || v_described);
     -- A reinstatement brings names back, and a retraction may end a conflict between identifiers.
     perform ledger_data.enqueue_resolution(p_tenant, v_withdrawn);
+    perform ledger_data.revisit_renamed(p_tenant, p_record_nos);
     if exists (select from ledger_data.vocabularies where tenant_id = p_tenant and record_no = any(p_record_nos)) then
         v_identified := array(
             select entity_id from ledger_data.entity_names where tenant_id = p_tenant and identifier_keys <> '{}'

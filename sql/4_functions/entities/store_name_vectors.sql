@@ -21,9 +21,10 @@ begin
     from unnest(p_name_nos, p_embeddings) with ordinality g (name_no, embedding, place),
         lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n;
     with stored as (
-        insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no, keys
+        insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no, scopes, keys
     )
-    select array_agg((v_tenant, key, name_no)::ledger_data.name_keys) into v_keys from stored, unnest(keys) key;
+    select array_agg((v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys)
+    into v_keys from stored, unnest(keys) key;
     insert into ledger_data.name_keys select * from unnest(v_keys) order by key;
     -- Resolution has not waited for the embedder, so these get another turn.
     perform ledger_data.enqueue(

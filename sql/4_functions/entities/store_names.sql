@@ -43,11 +43,11 @@ begin
             v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
         )::ledger_data.entity_names),
         array(
-            select (v_tenant, key, name_no)::ledger_data.name_keys
+            select (v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys
             from changed, unnest(name_key || identifier_keys || loose_keys) key where key <> all(filed_keys) order by key
         ),
         array_agg(name_no order by name_no) filter (where is_new),
-        array_agg(name_no order by name_no) filter (where is_extracted or identifier_keys <> '{}')
+        array_agg(name_no order by name_no)
     into v_names, v_keys, v_new, v_to_resolve from changed;
     insert into ledger_data.entity_names select * from unnest(v_names)
     on conflict (tenant_id, name_no) do update set is_extracted = excluded.is_extracted, identifier_keys = excluded.identifier_keys;
