@@ -59,9 +59,9 @@ def measure(db: Ledger, repo: Repository, truth: Mapping[str, str]) -> Result:
 
 def real(db: Ledger, folder: Path) -> Result:
     repo = db.repository(folder.name, ["default"])
-    for name in ("vocabulary.json", "table.csv"):
-        if problems := repo.load(folder / name).problems:
-            raise SystemExit(str(problems[0]))
+    repo.load(folder / "vocabulary.json")
+    if problems := repo.load(folder / "table.csv", document_id=folder.name).problems:
+        raise SystemExit(str(problems[0]))
     return measure(db, repo, {row["subject"]: row["value"] for row in read(folder / "gold.csv")})
 
 

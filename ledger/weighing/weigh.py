@@ -49,7 +49,7 @@ def _proposal(
     facts: set[PresentFact] = set()
     texts = Texts()
     for row in transaction.run("select * from ledger_data.statements_to_weigh(%s::jsonb)", _as_json(neutral)):
-        statements = [Statement(*each) for each in row.statements]
+        statements = [Statement(*each) for each in json.loads(row.statements)]
         found += contests.contests(statements, row.is_single)
         found += map(contests.rejection, row.rejected_sources)
         texts.add(statements)

@@ -9310,7 +9310,7 @@ language sql stable as $$
     ) given on true
 $$;
 
--- The sources of the documents that the caller may see, with their weights in force.
+-- The sources of the claims that the caller may see, with their weights in force.
 create or replace function ledger_data.sources_to_weigh()
 returns table (source_id text, weight float8, source_group text, is_weight_by_hand boolean, is_group_by_hand boolean)
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
@@ -9320,7 +9320,7 @@ declare
 begin
     return query
     select s.id, w.weight, w.source_group, h.is_weight_by_hand, h.is_group_by_hand
-    from (select distinct source_id from ledger_data.documents where tenant_id = r.tenant_id and scopes <@ r.scopes) s (id),
+    from (select distinct source_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes) s (id),
         ledger_data.source_weight(r.tenant_id, s.id, null) w,
         ledger_data.set_by_hand(r.tenant_id, s.id) h;
 end
@@ -9329,8 +9329,9 @@ call ledger_data.expose('ledger_data.sources_to_weigh', '{ledger_service}');
 
 -- For each fact that the caller may see, who said what and when it counted, as rows in the order of Python's `Statement`.
 -- News and a source's own word have already cut the terms short. Times are seconds since now, and end there.
+-- The JSON is text, since the driver would read some of its floats as exact decimals.
 create or replace function ledger_data.statements_to_weigh(p_weights jsonb)
-returns table (is_single boolean, accept_at float8, statements json, rejected_sources text[])
+returns table (is_single boolean, accept_at float8, statements text, rejected_sources text[])
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.present();
@@ -9351,7 +9352,7 @@ begin
                         * tstzmultirange(tstzrange(null, least(r.valid_at, w.expires_at, k.outdated_at)))
                     ) term
                 )
-            ) order by k.claim_no), '[]')
+            ) order by k.claim_no), '[]')::text
             from ledger_data.reweighed(r, f.claims, p_weights, true) side, unnest(side.claims) w, lateral (select (w.known).*) k,
                 lateral (
                     select confidence, revision_no from ledger_data.claims

@@ -106,6 +106,7 @@ def reads(folder, known_at):
         "review_page": lambda repo: repo.review_page().items,
         "export_review_queue": lambda repo: written("queue.csv", repo.export_review_queue),
         "merge_proposals": lambda repo: repo.merge_proposals(),
+        "weigh": lambda repo: repo.weigh(),
         "impact": lambda repo: repo.impact(source="registry"),
         "compare_extractors": lambda repo: repo.compare_extractors("open", "open"),
         "export": lambda repo: written("export", repo.export),

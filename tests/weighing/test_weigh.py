@@ -249,3 +249,14 @@ def test_the_command_line_and_asyncio(cli, db, repo, cluster, database):
     cli("weigh", "--apply", "--actor", "ann")
     assert {row["actor"] for row in db.sql("select * from ledger.weights")} == {"ann"}
     assert "No weight or group changes" in cli("weigh").stdout
+
+
+def test_each_month_of_a_table_is_a_contest_of_its_own(db, repo, tmp_path):
+    for month, town in enumerate(["Oslo", "Paris", "Oslo"], start=1):
+        rows = [f"{ACME},{HQ},{value},{source}" for source, value in (("a", town), ("b", town), ("stale", "Oslo"))]
+        (tmp_path / "offices.csv").write_text("\n".join(["subject,predicate,value,source", *rows, ""]))
+        repo.load(tmp_path / "offices.csv", document_id="offices", published_at=f"2024-0{month}-01")
+    settle(db)
+    found = weighed(repo)
+    assert sorted(found) == ["a", "b", "stale"]
+    assert (found["a"].contests, found["a"].right > 2.8) == (3, True)

@@ -1,7 +1,8 @@
 -- For each fact that the caller may see, who said what and when it counted, as rows in the order of Python's `Statement`.
 -- News and a source's own word have already cut the terms short. Times are seconds since now, and end there.
+-- The JSON is text, since the driver would read some of its floats as exact decimals.
 create or replace function ledger_data.statements_to_weigh(p_weights jsonb)
-returns table (is_single boolean, accept_at float8, statements json, rejected_sources text[])
+returns table (is_single boolean, accept_at float8, statements text, rejected_sources text[])
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.present();
@@ -22,7 +23,7 @@ begin
                         * tstzmultirange(tstzrange(null, least(r.valid_at, w.expires_at, k.outdated_at)))
                     ) term
                 )
-            ) order by k.claim_no), '[]')
+            ) order by k.claim_no), '[]')::text
             from ledger_data.reweighed(r, f.claims, p_weights, true) side, unnest(side.claims) w, lateral (select (w.known).*) k,
                 lateral (
                     select confidence, revision_no from ledger_data.claims
