@@ -44,10 +44,14 @@ def test_what_older_code_filed_is_filed_again_and_nothing_is_embedded(cluster, d
             repo = fill(db)
         assert found(repo) != ([True], [True])
         older_keys, embedded = keys(), list(embedder.seen)
+        all_keys = "select count(*) filter (where scopes_key is not null) from ledger_data.name_keys"
+        [(count,)] = superuser.execute(all_keys)
+        superuser.execute("update ledger_data.name_keys set scopes_key = null")  # As 0.1.0 left them.
 
         upgrade(monkeypatch)
         work(db)
         assert embedder.seen == embedded
+        assert superuser.execute(all_keys).fetchone() == (count - len(older_keys) + len(keys()),)
         assert found(repo) == ([True], [True])
         assert keys() == sorted({*older_keys, *name_keys.loose_keys("Acme Works")} - {1})
         assert superuser.execute("select from ledger_data.search_postings where term = 'older'").rowcount == 0
