@@ -40,7 +40,7 @@ COMMANDS = {
     ],
     LINEAR: [
         *("facts", "changes 2000", "communities", "summaries", "summarise --dry-run"),
-        *("report out.html", "review export out.csv"),
+        *("report out.html", "review export out.csv", "weigh"),
         *("export out", "verify", "checkpoint", "prove link", "status", "rebuild", "add-audience --scope default"),
     ],
 }
@@ -104,6 +104,7 @@ REPOSITORY: dict[Job, dict[str, Callable[[Repository], object]]] = {
     LINEAR: {
         "load of everything again": lambda repo: repo.load("generated"),
         "set_weight of a large source": lambda repo: repo.set_weight("source-1", 0.9),
+        "weigh": lambda repo: repo.weigh(apply=True),
         "facts of a hub": lambda repo: repo.facts(HUB),
         "search for common words": lambda repo: repo.search("link ba"),
         "changes": lambda repo: repo.changes("2000"),
