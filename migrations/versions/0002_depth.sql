@@ -14,6 +14,8 @@ create or replace view ledger.events as select null::text as tenant_id, null::te
 
 create or replace view ledger.fact_versions as select null::text as tenant_id, null::text as version_id, null::text as fact_id, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::timestamp with time zone as valid_from, null::timestamp with time zone as valid_to, null::timestamp with time zone as ended_at, null::text[] as policy_scope, null::text as status, null::double precision as confidence, null::double precision as ttl_days, null::timestamp with time zone as start_at, null::timestamp with time zone as last_seen, null::timestamp with time zone as known_at, null::text[] as claim_ids where false;
 
+create or replace view ledger.facts as select null::text as tenant_id, null::text as fact_id, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::timestamp with time zone as valid_from, null::timestamp with time zone as valid_to, null::double precision as score, null::double precision as support, null::text[] as claim_ids, null::jsonb as qualifiers, null::timestamp with time zone as last_seen, null::timestamp with time zone as expires_at where false;
+
 create or replace view ledger.lineage as select null::text as tenant_id, null::text as fact_id, null::text as subject_id, null::text as predicate, null::text as object_id, null::jsonb as value, null::double precision as score, null::text as version_id, null::text as claim_id, null::double precision as confidence, null::double precision as weight, null::double precision as strength, null::text as source_id, null::text as source_document_id, null::text as source_revision, null::integer as span_start, null::integer as span_end, null::integer as page, null::text as quote, null::text as extractor_version, null::text as episode_id, null::text as event_id, null::timestamp with time zone as published_at, null::boolean as is_foremost where false;
 
 create or replace view ledger.merge_proposals as select null::text as tenant_id, null::text as entity_id, null::text as name, null::text as into_id, null::text as into_name, null::text as type, null::text as basis, null::double precision as score, null::text as waits_for where false;
@@ -28,11 +30,14 @@ drop routine
     ledger.why(text,text,timestamp with time zone,timestamp with time zone,double precision),
     ledger_data.act_as(text,text,text),
     ledger_data.act_in_statement(text,text,text),
+    ledger_data.await_graphs(text),
     ledger_data.claims_to_check(bigint[]),
     ledger_data.clusters(text[]),
     ledger_data.combined_strength(text[],double precision[]),
     ledger_data.community_digests(ledger_data.reading,bigint,bigint[]),
     ledger_data.community_facts(ledger_data.reading,bigint,bigint[]),
+    ledger_data.current_facts(ledger_data.reading,bigint[],boolean),
+    ledger_data.days_until_decay_matters(text,double precision,double precision,double precision,double precision,boolean,boolean,boolean),
     ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
     ledger_data.endings(ledger_data.known_claim[]),
     ledger_data.entity_profile(text,timestamp with time zone,timestamp with time zone),
@@ -57,6 +62,7 @@ drop routine
     ledger_data.orphans_of(text,text),
     ledger_data.parent(text,text),
     ledger_data.predicate_rules(ledger_data.reading,text),
+    ledger_data.project(bigint[],bigint,timestamp with time zone,bigint),
     ledger_data.project_edges(ledger_data.audiences,bigint[],ledger_data.facts[],jsonb),
     ledger_data.project_graph(ledger_data.reading,ledger_data.audiences,bigint[],bigint[],ledger_data.facts[],ledger_data.projected_version[]),
     ledger_data.public_body(json),
@@ -65,6 +71,7 @@ drop routine
     ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
     ledger_data.record_withdrawal(text,text,text[],text,text),
     ledger_data.records(text),
+    ledger_data.refresh(bigint[],bigint,timestamp with time zone,text,bigint),
     ledger_data.review(text[],text,text,text),
     ledger_data.ruling(ledger_data.reading,jsonb,ledger_data.known_claim),
     ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
@@ -85,7 +92,8 @@ drop routine
     ledger_data.versions_of(ledger_data.weighed_claim[],text),
     ledger_data.weighed_claims(ledger_data.reading,bigint[],boolean),
     ledger_data.withdrawal(text,text,text,timestamp with time zone),
-    ledger_data.withdrawal_refusal(text,text,text);
+    ledger_data.withdrawal_refusal(text,text,text),
+    ledger_data.write_graphs();
 
 drop table
     ledger_data.communities,
@@ -168,6 +176,22 @@ begin
 end
 $$;
 
+-- Lets readers select their rows of a table of stored answers. Those are scanned by the million, so a reader from whom
+-- nothing is hidden is spared the test of each row's scopes.
+create or replace procedure ledger_data.keep_stored(p_table regclass)
+language plpgsql as $$
+begin
+    -- With no key, Citus needs the replica identity to move a shard.
+    execute format('alter table %s replica identity full, enable row level security', p_table);
+    execute format('drop policy if exists visible on %s', p_table);
+    execute format(
+        'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) '
+        'and ((select ledger_data.sees_everything()) or scopes <@ (select ledger.scopes())))', p_table
+    );
+    execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', p_table);
+end
+$$;
+
 create table if not exists ledger.schema_backlog (
     step integer generated always as identity primary key,
     relation text,  -- the table that it reads through, or null if there are many
@@ -192,19 +216,81 @@ begin
 end
 $$;
 
+create or replace function ledger.scopes() returns text[]
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_role text := ledger_data.acting_role();
+    v_setting text := nullif(current_setting('ledger.scopes', true), '');
+begin
+    if not ledger_data.names_its_caller(v_role) then
+        return (select scopes from ledger_data.analysts where role = v_role);
+    elsif v_setting = '*' then
+        return ledger_data.all_scopes(ledger.tenant());
+    end if;
+    return v_setting::text[];
+end
+$$;
+comment on function ledger.scopes is
+    'The scopes held: those bound to an analyst''s role, or a service''s ledger.scopes setting (* for all).';
+-- It runs in every statement, so it goes without the settings of `expose`.
+revoke execute on function ledger.scopes from public;
+grant execute on function ledger.scopes to ledger_analyst, ledger_service, ledger_worker;
+
+-- Does the caller hold every scope that the tenant's records have?
+create or replace function ledger_data.sees_everything() returns boolean
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text;
+    v_scopes text[];
+begin
+    if ledger_data.reads_every_scope() then
+        return true;
+    end if;
+    v_tenant := ledger.tenant();
+    v_scopes := ledger.scopes();
+    return not exists (select from ledger_data.scope_sets where tenant_id = v_tenant and scopes <@ v_scopes is not true);
+end
+$$;
+-- It runs in every statement, so it goes without the settings of `expose`.
+revoke execute on function ledger_data.sees_everything from public;
+grant execute on function ledger_data.sees_everything to ledger_analyst, ledger_service, ledger_worker;
+
 -- Lets readers select their tenant's rows of a table and, if it has scopes, only those within theirs.
 -- Tenant and scopes share one policy, since several would be ORed together. Nobody writes to a table directly.
+-- The test of scopes is that of `within`, which says why it has this form.
 create or replace procedure ledger_data.show_to_readers(p_table regclass)
 language plpgsql as $$
 begin
     execute format('drop policy if exists visible on %s', p_table);
     execute format(
         'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) %s)', p_table,
-        (select 'and scopes <@ (select ledger.scopes())' from pg_attribute where attrelid = p_table and attname = 'scopes')
+        (select 'and nullif(scopes <@ (select ledger.scopes()), false) is not null' from pg_attribute
+            where attrelid = p_table and attname = 'scopes')
     );
     execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', p_table);
 end
 $$;
+
+create or replace function ledger.tenant() returns text
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_role text := ledger_data.acting_role();
+begin
+    if ledger_data.is_distributed() then
+        perform ledger_data.tell_nodes('{ledger.tenant, ledger.scopes, lock_timeout}');
+    end if;
+    if ledger_data.names_its_caller(v_role) then
+        return nullif(current_setting('ledger.tenant', true), '');
+    end if;
+    -- Anyone can change a setting, so an analyst's is ignored.
+    return (select tenant_id from ledger_data.analysts where role = v_role);
+end
+$$;
+comment on function ledger.tenant is
+    'The tenant being read: the one bound to an analyst''s role, or a service''s ledger.tenant setting.';
+-- It runs in every statement, so it goes without the settings of `expose`.
+revoke execute on function ledger.tenant from public;
+grant execute on function ledger.tenant to ledger_analyst, ledger_service, ledger_worker;
 
 -- A time for which one claim keeps another from counting.
 do $$ begin
@@ -222,6 +308,14 @@ alter type ledger_data.fact add attribute is_contested boolean;
 
 alter type ledger_data.fact add attribute unit text;
 
+alter type ledger_data.fact add attribute value_text text;
+
+alter type ledger_data.fact add attribute value_number numeric;
+
+alter type ledger_data.fact add attribute subject_name text;
+
+alter type ledger_data.fact add attribute object_name text;
+
 alter type ledger_data.fact_change add attribute old_unit text;
 
 alter type ledger_data.fact_change add attribute new_unit text;
@@ -229,6 +323,26 @@ alter type ledger_data.fact_change add attribute new_unit text;
 alter type ledger_data.fact_version add attribute unit text;
 
 alter type ledger_data.fact_version add attribute is_denial boolean;
+
+alter type ledger_data.fact_version add attribute value_text text;
+
+alter type ledger_data.fact_version add attribute value_number numeric;
+
+alter type ledger_data.fact_version add attribute subject_name text;
+
+alter type ledger_data.fact_version add attribute object_name text;
+
+-- What a live claim's decay depends on, so that a stored fact's score can be worked out for the moment of a read.
+do $$ begin
+create type ledger_data.fading_claim as (
+    strength float8,
+    half_life_days float8,
+    vouched_from timestamptz,
+    vouched_to timestamptz,
+    side bigint,  -- 0 for the fact's own claims, and a number of its own for each side that opposes them
+    witness text
+);
+exception when duplicate_object then null; end $$;
 
 -- A claim as a load folder holds it. Only one that a reviewer's verdict binds has a state and a reason.
 do $$ begin
@@ -326,6 +440,23 @@ create type ledger_data.lane_search as (
 );
 exception when duplicate_object then null; end $$;
 
+-- How decay is moving a side's evidence, which is not rounded here.
+do $$ begin
+create type ledger_data.pace as (
+    score float8,
+    evidence float8,
+    fall_per_day float8,  -- at its fastest
+    quiet_days float8,  -- until the first of its claims starts to age
+    is_lone boolean,  -- it rests on one claim
+    makeup text  -- sides that have the same stay tied for ever
+);
+exception when duplicate_object then null; end $$;
+
+-- A row of `views_of`, with the claims or the entities that it is for.
+do $$ begin
+create type ledger_data.planned_view as (kind text, scopes text[], other text[], claim_nos bigint[], entity_ids text[]);
+exception when duplicate_object then null; end $$;
+
 alter type ledger_data.projected_version add attribute unit text;
 
 alter type ledger_data.projected_version add attribute is_denial boolean;
@@ -400,11 +531,173 @@ create type ledger_data.side_rank as (
     is_denial boolean,
     value_text text collate "C",
     value_type text collate "C",
-    unit text collate "C",
-    -- The rest never decides. It tells the workers how soon decay could change the order.
+    unit text collate "C"
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.conflicts is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.conflict_row as (
+    tenant_id text,
+    scopes text[],
+    claim_no bigint,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    rival_object_id text,
+    rival_status text,
+    fading ledger_data.fading_claim[],
     score float8,
-    age_days float8,
-    fading_support float8  -- null unless the side rests on one claim, which is ageing
+    belief float8,
+    rival_fading ledger_data.fading_claim[],
+    rival_score float8,
+    value jsonb,
+    rival_value jsonb,
+    subject_name text,
+    object_name text,
+    rival_object_name text,
+    unit text,
+    rival_unit text,
+    source_ids text[],
+    rival_source_ids text[],
+    claim_ids text[],
+    rival_claim_ids text[],
+    denial_claim_ids text[]
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.documents is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.document_row as (
+    tenant_id text,
+    scopes text[],
+    document_no bigint,
+    document_id text,
+    source_id text,
+    kind text,
+    is_retracted boolean,
+    published_at timestamptz,
+    recorded_at timestamptz,
+    title text,
+    uri text,
+    current_revision text,
+    metadata jsonb
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.entities is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.entity_row as (
+    tenant_id text,
+    scopes text[],
+    entity_id text,
+    merged_into text,
+    name text,
+    type text,
+    description text,
+    identifiers jsonb
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.facts is made from, whether it is stored or fresh.
+-- These types stand apart from their tables, or Citus would take each table to depend on itself through its view.
+do $$ begin
+create type ledger_data.fact_row as (
+    tenant_id text,
+    scopes text[],
+    claim_no bigint,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    fading ledger_data.fading_claim[],  -- where this is set, score and belief are worked out from it
+    score float8,
+    belief float8,
+    is_contested boolean,
+    value jsonb,
+    subject_name text,
+    object_name text,
+    support float8,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    last_seen timestamptz,
+    expires_at timestamptz,
+    unit text,
+    claim_ids text[],
+    qualifiers jsonb
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.lineage is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.lineage_row as (
+    tenant_id text,
+    scopes text[],
+    claim_no bigint,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    version_id text,
+    claim_id text,
+    source_id text,
+    source_document_id text,
+    is_foremost boolean,
+    is_contested boolean,
+    fading ledger_data.fading_claim[],
+    score float8,
+    belief float8,
+    confidence float8,
+    weight float8,
+    strength float8,
+    published_at timestamptz,
+    value jsonb,
+    subject_name text,
+    object_name text,
+    extractor_version text,
+    episode_id text,
+    event_id text,
+    unit text,
+    stance text,
+    witness text,
+    span_start integer,
+    span_end integer,
+    page integer,
+    revision_no bigint,
+    source_revision text,
+    quote text  -- null where it is long, and so is read from its revision
+);
+exception when duplicate_object then null; end $$;
+
+-- What a row of ledger.fact_versions is made from, whether it is stored or fresh.
+do $$ begin
+create type ledger_data.version_row as (
+    tenant_id text,
+    scopes text[],
+    claim_no bigint,
+    version_id text,
+    fact_id text,
+    subject_id text,
+    predicate text,
+    object_id text,
+    status text,
+    is_denial boolean,
+    confidence float8,
+    valid_from timestamptz,
+    valid_to timestamptz,
+    ended_at timestamptz,
+    start_at timestamptz,
+    last_seen timestamptz,
+    known_at timestamptz,
+    ttl_days float8,
+    value jsonb,
+    subject_name text,
+    object_name text,
+    unit text,
+    policy_scope text[],
+    claim_ids text[],
+    standing_nos bigint[]  -- the numbers of claim_ids, if those are accepted or outdated
 );
 exception when duplicate_object then null; end $$;
 
@@ -446,13 +739,40 @@ create type ledger_data.weighed_side as (
 );
 exception when duplicate_object then null; end $$;
 
+-- A row of `judged_values`, with all that its stored rows are made from.
+do $$ begin
+create type ledger_data.whole_side as (
+    claim_no bigint,  -- the least among its claims
+    value_key uuid,
+    is_denial boolean,
+    status text,
+    fact ledger_data.fact,
+    rank ledger_data.side_rank,
+    opponent ledger_data.side_rank,
+    fading ledger_data.fading_claim[],  -- null unless it decays, and is to be stored
+    claims ledger_data.weighed_claim[]
+);
+exception when duplicate_object then null; end $$;
+
 comment on table ledger_data.record is 'citus: stays on the coordinator';
 
+call ledger_data.guard_records('ledger_data.record');
+
+call ledger_data.guard_records('ledger_data.documents');
+
+call ledger_data.guard_records('ledger_data.document_details');
+
 alter table ledger_data.publications add column claim_ids text[];
+
+call ledger_data.guard_records('ledger_data.publications');
+
+call ledger_data.guard_records('ledger_data.revisions');
 
 alter table ledger_data.weights add column source_group text;
 
 alter table ledger_data.weights add column is_estimated boolean;
+
+call ledger_data.guard_records('ledger_data.weights');
 
 alter table ledger_data.claims add column stance text;
 
@@ -460,11 +780,29 @@ alter table ledger_data.claims add column unit text;
 
 alter table ledger_data.claims add column observed_is_given boolean;
 
+call ledger_data.guard_records('ledger_data.claims');
+
 alter table ledger_data.decisions add column runs jsonb;
 
 alter table ledger_data.decisions add column is_reworded boolean;
 
+call ledger_data.guard_records('ledger_data.decisions');
+
+call ledger_data.guard_records('ledger_data.entities');
+
+call ledger_data.guard_records('ledger_data.events');
+
+call ledger_data.guard_records('ledger_data.extractions');
+
+call ledger_data.guard_records('ledger_data.extractors');
+
+call ledger_data.guard_records('ledger_data.identities');
+
+call ledger_data.guard_records('ledger_data.merges');
+
 alter table ledger_data.predicates add column value_type text;
+
+call ledger_data.guard_records('ledger_data.predicates');
 
 -- A reviewer's choice of the side that this claim is on, or the end of that choice.
 create table if not exists ledger_data.preferences (
@@ -479,9 +817,19 @@ call ledger_data.guard_records('ledger_data.preferences');
 
 alter table ledger_data.reviews add column reworded_in text;
 
+call ledger_data.guard_records('ledger_data.reviews');
+
+call ledger_data.guard_records('ledger_data.support_checks');
+
+call ledger_data.guard_records('ledger_data.transitions');
+
 alter table ledger_data.vocabularies add column added jsonb;
 
+call ledger_data.guard_records('ledger_data.vocabularies');
+
 alter table ledger_data.withdrawals add column cited_id text;
+
+call ledger_data.guard_records('ledger_data.withdrawals');
 
 -- The numbers of the merges and unmerges. Like positions in the log they have no scopes, so a reader finds the latest
 -- in one step, however many are hidden.
@@ -497,6 +845,8 @@ call ledger_data.show_to_readers('ledger_data.merge_marks');
 alter table ledger_data.pending add column opened_at timestamp with time zone;
 
 comment on table ledger_data.analysts is 'citus: copied to every node';
+
+call ledger_data.show_to_readers('ledger_data.chunks');
 
 -- What the standing merges come to, so that most reads need not replay them. A cluster has rows for each set of scopes
 -- that sees it differently. A reader is served by the widest set that they hold, if they know its merge_no. With no
@@ -571,47 +921,25 @@ comment on table ledger_data.entity_names is 'derived: names';
 
 comment on table ledger_data.fact_vectors is 'derived: vectors';
 
--- Each audience's facts as the workers last saw them. Reads never use this; graphs are made from it.
-create table if not exists ledger_data.facts (
+-- The facts that each audience's graph and communities were last made from. They say which edges a change replaces.
+create table if not exists ledger_data.graph_facts (
     tenant_id text not null,
     audience_no bigint not null,
     fact_no bigint not null,  -- the number of its first standing claim, which finds it even after its id changes
     fact_id text not null,
     subject_id text not null,
     predicate text not null,
-    is_single boolean not null,
-    object_id text,  -- this and the next four are null unless the fact has a current value
-    value jsonb,
+    is_contested boolean not null,
+    object_id text,  -- this and the rest are null unless the fact's current value is an entity
     support float8,
     claim_ids text[],
-    label text,  -- of its edge in the entity graph
-    expire_at timestamptz,
-    decay_at timestamptz,
-    seen_no bigint not null,  -- the tenant's latest decision when this was worked out
-    is_contested boolean not null,
+    label text,  -- of its edge
     primary key (tenant_id, audience_no, fact_no)
 );
-create index if not exists facts_due_to_expire on ledger_data.facts (tenant_id, expire_at) where expire_at is not null;
-create index if not exists facts_due_to_decay on ledger_data.facts (tenant_id, decay_at) where decay_at is not null;
-alter table ledger_data.facts enable row level security;
-comment on table ledger_data.facts is 'derived: facts';
+alter table ledger_data.graph_facts enable row level security;
+comment on table ledger_data.graph_facts is 'derived: facts';
 
--- What has changed in an audience's stored facts, and is not yet in its graph. The stored facts do not change again
--- until it is, so the graph is always written from the very rows that this describes.
-create table if not exists ledger_data.graph_changes (
-    tenant_id text not null,
-    audience_no bigint not null,
-    reading ledger_data.reading not null,
-    claim_nos bigint[] storage external not null,
-    record_nos bigint[] storage external not null,
-    gone ledger_data.facts[] storage external,
-    versions ledger_data.projected_version[] storage external not null,
-    primary key (tenant_id, audience_no)
-);
-alter table ledger_data.graph_changes alter column gone set statistics 0, alter column reading set statistics 0,
-    alter column versions set statistics 0;
-alter table ledger_data.graph_changes enable row level security;
-comment on table ledger_data.graph_changes is 'derived: facts';
+call ledger_data.show_to_readers('ledger_data.merge_proposals');
 
 comment on table ledger_data.merge_proposals is 'derived: names';
 
@@ -675,6 +1003,141 @@ alter table ledger_data.vertices enable row level security;
 comment on table ledger_data.vertices is 'derived: facts';
 
 comment on table ledger_data.flow_definitions is 'citus: stays on the coordinator';
+
+-- The rows of ledger.conflicts.
+create table if not exists ledger_data.stored_conflicts (like ledger_data.conflict_row);
+create index if not exists stored_conflicts_by_claim on ledger_data.stored_conflicts (tenant_id, claim_no);
+create index if not exists stored_conflicts_by_subject on ledger_data.stored_conflicts (tenant_id, subject_id)
+    where subject_id is not null;
+create index if not exists stored_conflicts_by_object on ledger_data.stored_conflicts (tenant_id, object_id)
+    where object_id is not null;
+create index if not exists stored_conflicts_by_predicate on ledger_data.stored_conflicts (tenant_id, predicate)
+    where predicate is not null;
+create index if not exists stored_conflicts_by_fact on ledger_data.stored_conflicts (tenant_id, fact_id)
+    where fact_id is not null;
+call ledger_data.keep_stored('ledger_data.stored_conflicts');
+comment on table ledger_data.stored_conflicts is 'derived: facts';
+
+-- The rows of ledger.documents.
+create table if not exists ledger_data.stored_documents (like ledger_data.document_row);
+create index if not exists stored_documents_by_number on ledger_data.stored_documents (tenant_id, document_no);
+create index if not exists stored_documents_by_id on ledger_data.stored_documents (tenant_id, document_id)
+    where document_id is not null;
+create index if not exists stored_documents_by_source on ledger_data.stored_documents (tenant_id, source_id)
+    where source_id is not null;
+call ledger_data.keep_stored('ledger_data.stored_documents');
+comment on table ledger_data.stored_documents is 'derived: facts';
+
+-- The rows of ledger.entities.
+create table if not exists ledger_data.stored_entities (like ledger_data.entity_row);
+create index if not exists stored_entities_by_id on ledger_data.stored_entities (tenant_id, entity_id);
+create index if not exists stored_entities_by_name on ledger_data.stored_entities using hash (name);
+call ledger_data.keep_stored('ledger_data.stored_entities');
+comment on table ledger_data.stored_entities is 'derived: facts';
+
+-- The rows of ledger.facts, as the workers last judged them. See "Stored facts" in docs/architecture.md.
+-- In each of these tables, `scopes` is the view that a row was judged in, and `claim_no` is one of its fact's claims.
+-- The conditions on the indexes keep a lookup by another column off them, since all look alike while a table is empty.
+create table if not exists ledger_data.stored_facts (like ledger_data.fact_row);
+create index if not exists stored_facts_by_claim on ledger_data.stored_facts (tenant_id, claim_no);
+create index if not exists stored_facts_by_object on ledger_data.stored_facts (tenant_id, object_id)
+    where object_id is not null;
+create index if not exists stored_facts_by_predicate on ledger_data.stored_facts (tenant_id, predicate)
+    where predicate is not null;
+create index if not exists stored_facts_by_fact on ledger_data.stored_facts (tenant_id, fact_id)
+    where fact_id is not null;
+create index if not exists stored_facts_by_subject on ledger_data.stored_facts (tenant_id, subject_id, fact_id)
+    where subject_id is not null;
+create index if not exists stored_facts_with_crowds on ledger_data.stored_facts (tenant_id) where cardinality(fading) > 32;
+call ledger_data.keep_stored('ledger_data.stored_facts');
+comment on table ledger_data.stored_facts is 'derived: facts';
+
+-- The rows of ledger.lineage.
+create table if not exists ledger_data.stored_lineage (like ledger_data.lineage_row);
+create index if not exists stored_lineage_by_claim on ledger_data.stored_lineage (tenant_id, claim_no);
+create index if not exists stored_lineage_by_subject on ledger_data.stored_lineage (tenant_id, subject_id)
+    where subject_id is not null;
+create index if not exists stored_lineage_by_object on ledger_data.stored_lineage (tenant_id, object_id)
+    where object_id is not null;
+create index if not exists stored_lineage_by_predicate on ledger_data.stored_lineage (tenant_id, predicate)
+    where predicate is not null;
+create index if not exists stored_lineage_by_fact on ledger_data.stored_lineage (tenant_id, fact_id)
+    where fact_id is not null;
+create index if not exists stored_lineage_by_version on ledger_data.stored_lineage (tenant_id, version_id)
+    where version_id is not null;
+create index if not exists stored_lineage_by_claim_id on ledger_data.stored_lineage (tenant_id, claim_id)
+    where claim_id is not null;
+create index if not exists stored_lineage_by_source on ledger_data.stored_lineage (tenant_id, source_id)
+    where source_id is not null;
+create index if not exists stored_lineage_by_document on ledger_data.stored_lineage (tenant_id, source_document_id)
+    where source_document_id is not null;
+call ledger_data.keep_stored('ledger_data.stored_lineage');
+comment on table ledger_data.stored_lineage is 'derived: facts';
+
+-- The world times for which a fact's stored rows are right. A fact that time cannot change has no row.
+create table if not exists ledger_data.stored_spans (
+    tenant_id text not null,
+    claim_no bigint not null,
+    holds_from timestamptz not null,
+    holds_until timestamptz,
+    expire_at timestamptz,  -- with decay_at: when that worker is to visit. Null once its job is queued.
+    decay_at timestamptz,
+    seen_no bigint,  -- the tenant's latest sealed decision when the fact was judged
+    primary key (tenant_id, claim_no)
+);
+create index if not exists stored_spans_by_start on ledger_data.stored_spans (tenant_id, holds_from) where holds_from is not null;
+create index if not exists stored_spans_by_end on ledger_data.stored_spans (tenant_id, holds_until) where holds_until is not null;
+create index if not exists stored_spans_to_expire on ledger_data.stored_spans (tenant_id, expire_at) where expire_at is not null;
+create index if not exists stored_spans_to_decay on ledger_data.stored_spans (tenant_id, decay_at) where decay_at is not null;
+alter table ledger_data.stored_spans enable row level security;
+comment on table ledger_data.stored_spans is 'derived: facts';
+
+-- The rows of ledger.fact_versions.
+create table if not exists ledger_data.stored_versions (like ledger_data.version_row);
+create index if not exists stored_versions_by_claim on ledger_data.stored_versions (tenant_id, claim_no);
+create index if not exists stored_versions_by_subject on ledger_data.stored_versions (tenant_id, subject_id)
+    where subject_id is not null;
+create index if not exists stored_versions_by_object on ledger_data.stored_versions (tenant_id, object_id)
+    where object_id is not null;
+create index if not exists stored_versions_by_predicate on ledger_data.stored_versions (tenant_id, predicate)
+    where predicate is not null;
+create index if not exists stored_versions_by_fact on ledger_data.stored_versions (tenant_id, fact_id)
+    where fact_id is not null;
+create index if not exists stored_versions_by_version on ledger_data.stored_versions (tenant_id, version_id)
+    where version_id is not null;
+call ledger_data.keep_stored('ledger_data.stored_versions');
+comment on table ledger_data.stored_versions is 'derived: facts';
+
+-- A fact or an entity with too many views is stored only for the widest. The rules are run at each read for whoever
+-- holds `scopes`, but not all of `widest`.
+create table if not exists ledger_data.unstored_views (
+    tenant_id text not null,
+    scopes text[] not null,
+    widest text[] not null,
+    claim_no bigint,
+    entity_id text
+);
+create index if not exists unstored_views_by_scope on ledger_data.unstored_views (tenant_id, (scopes[1]));
+create index if not exists unstored_views_by_claim on ledger_data.unstored_views (tenant_id, claim_no) where claim_no is not null;
+create index if not exists unstored_views_by_entity
+    on ledger_data.unstored_views (tenant_id, entity_id) where entity_id is not null;
+alter table ledger_data.unstored_views replica identity full, enable row level security;
+comment on table ledger_data.unstored_views is 'derived: facts';
+
+-- Where scopes make a difference to a claim's fact or to an entity, its rows are stored once for each view of it.
+-- Whoever holds `scopes` passes over the rows that were stored for `narrower`. So nothing in a reader's own rows shows
+-- that there are wider ones.
+create table if not exists ledger_data.wider_views (
+    tenant_id text not null,
+    scopes text[] not null,
+    narrower text[] not null,
+    claim_no bigint,
+    entity_id text
+);
+create index if not exists wider_views_by_claim on ledger_data.wider_views (tenant_id, claim_no);
+create index if not exists wider_views_by_entity on ledger_data.wider_views (tenant_id, entity_id) where entity_id is not null;
+call ledger_data.keep_stored('ledger_data.wider_views');
+comment on table ledger_data.wider_views is 'derived: facts';
 
 -- Sets the caller until the transaction ends, so that nothing is left on a pooled connection. It always returns true.
 -- p_code is the schema that the caller was written for. Only the first release does not say.
@@ -754,6 +1217,13 @@ begin
         );
     end if;
 end
+$$;
+
+-- The same as p_scopes <@ p_held, for views. The planner expects one row in 200 to pass that, and so would join a large
+-- view by reading it again and again. It expects nearly all to pass this.
+create or replace function ledger_data.within(p_scopes text[], p_held text[]) returns boolean
+language sql immutable as $$
+    select nullif(p_scopes <@ p_held, false) is not null
 $$;
 
 -- Maps to a reason the id of each new document, among rows as `add_documents` takes them, that may be an erased one come
@@ -929,6 +1399,33 @@ begin
 end
 $$;
 
+-- Replaces the levels that a model summarises for the caller's scopes. No levels drop the choice.
+create or replace function ledger_data.choose_summaries(p_levels integer[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_is_all boolean := current_setting('ledger.scopes') = '*';
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_change_no bigint := nextval('ledger_data.numbers');
+begin
+    perform ledger_data.take_lock(v_tenant, 'graph');
+    -- Both ways of naming all scopes are one audience, and so one choice.
+    delete from ledger_data.summary_choices
+    where tenant_id = v_tenant and (scopes = v_scopes or scopes = '{}' and v_scopes = ledger_data.all_scopes(v_tenant));
+    if p_levels <> '{}' then
+        if not v_is_all then
+            perform ledger_data.own_audience();
+        end if;
+        insert into ledger_data.summary_choices values (v_tenant, case when v_is_all then '{}' else v_scopes end, p_levels);
+    end if;
+    update ledger_data.community_progress set change_no = v_change_no
+    where tenant_id = v_tenant and audience_no in (
+        select audience_no from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.choose_summaries', '{ledger_worker}');
+
 -- For each community that still has a relation inside it: its extract, and the model's summary if that may be served.
 -- It may while every claim that went into it is live here, in a fact that still reads the same.
 create or replace function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
@@ -1054,12 +1551,12 @@ language sql stable as $$
 $$;
 
 -- All that the fact workers do for communities. Changes that an audience cannot see leave it alone.
-create or replace function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[])
+create or replace function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.graph_facts[])
 returns void
 language plpgsql as $$
 begin
     if p_gone is not null or exists (
-        select from ledger_data.facts
+        select from ledger_data.graph_facts
         where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
     ) then
         insert into ledger_data.community_progress values (a.tenant_id, a.audience_no)
@@ -1081,7 +1578,7 @@ begin
             )
             and not exists (
                 select from ledger_data.jobs j
-                where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project')
+                where tenant_id = p.tenant_id and queue in ('validate', 'promote', 'project', 'graph')
                     and ledger_data.job_state(row(j.*)) in ('waiting', 'running')
             )
             -- Only those that run: with no model, the others may wait for ever.
@@ -1098,6 +1595,97 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.schedule_communities', '{ledger_worker}');
+
+-- Writes the communities that changed, of which new ones have negative numbers, and removes those that are gone.
+-- False, with nothing written, if an erasure, a rebuild or another run came in between.
+create or replace function ledger_data.store_communities(
+    p_audience_no bigint, p_generation bigint, p_changed jsonb, p_gone bigint[]
+) returns boolean
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_numbers jsonb := (
+        select jsonb_object_agg(community_no, case when community_no < 0 then nextval('ledger_data.numbers') else community_no end)
+        from jsonb_to_recordset(p_changed) c (community_no bigint)
+    );
+    v_touched bigint[] := p_gone || array(select value::bigint from jsonb_each(v_numbers));
+    v_generation bigint := nextval('ledger_data.numbers');
+    v_entity_ids text[];
+    a ledger_data.audiences;
+begin
+    perform ledger_data.take_lock(v_tenant, 'graph');
+    update ledger_data.community_progress set generation = v_generation
+    where tenant_id = v_tenant and audience_no = p_audience_no and generation = p_generation;
+    if not found then
+        return false;
+    end if;
+    with gone as (
+        delete from ledger_data.community_members
+        where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(v_touched)
+        returning entity_id
+    )
+    select array_agg(entity_id) into v_entity_ids from gone;
+    delete from ledger_data.communities
+    where tenant_id = v_tenant and audience_no = p_audience_no and community_no = any(p_gone);
+
+    insert into ledger_data.communities
+    select v_tenant, p_audience_no, (v_numbers -> community_no::text)::bigint,
+        coalesce((v_numbers -> parent_no::text)::bigint, parent_no), level, is_leaf, cardinality(entity_ids), rank, shape
+    from jsonb_to_recordset(p_changed)
+        c (community_no bigint, parent_no bigint, level integer, is_leaf boolean, rank integer, shape text, entity_ids text[])
+    on conflict (tenant_id, audience_no, community_no) do update set (parent_no, level, is_leaf, size, rank, shape)
+        = (excluded.parent_no, excluded.level, excluded.is_leaf, excluded.size, excluded.rank, excluded.shape);
+    with added as (
+        insert into ledger_data.community_members
+        select v_tenant, p_audience_no, (v_numbers -> community_no::text)::bigint, unnest(entity_ids)
+        from jsonb_to_recordset(p_changed) c (community_no bigint, entity_ids text[])
+        returning entity_id
+    )
+    select v_entity_ids || array_agg(entity_id) into v_entity_ids from added;
+
+    select * into a from ledger_data.audiences where tenant_id = v_tenant and audience_no = p_audience_no;
+    if ledger_data.graph_state(a.graph_name) = 'ready' then
+        perform ledger_data.project_communities(a, v_touched, v_entity_ids);
+    end if;
+    return true;
+end
+$$;
+call ledger_data.expose('ledger_data.store_communities', '{ledger_worker}');
+
+-- What a run starts from, in one snapshot. No row if the audience is gone.
+create or replace function ledger_data.stored_communities(p_audience_no bigint)
+returns table (change_no bigint, generation bigint, communities json, relations json)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    with members as materialized (
+        select jsonb_object_agg(community_no, entity_ids) as by_community from (
+            select community_no, array_agg(entity_id) as entity_ids from ledger_data.community_members
+            where tenant_id = v_tenant and audience_no = p_audience_no group by 1
+        ) m
+    )
+    select p.change_no, p.generation,
+        (
+            select coalesce(json_agg(c order by c.community_no), '[]') from (
+                select c.community_no, c.parent_no, c.level, c.is_leaf, c.rank, c.shape,
+                    coalesce((select by_community from members) -> c.community_no::text, '[]') as entity_ids
+                from ledger_data.communities c where c.tenant_id = v_tenant and c.audience_no = p_audience_no
+            ) c
+        ),
+        (
+            select coalesce(json_agg(json_build_array(f.fact_no, f.subject_id, f.object_id, array(
+                select (select document_id from ledger_data.claims where tenant_id = v_tenant and claim_id = id)
+                from unnest(f.claim_ids) id
+            ))), '[]')
+            from ledger_data.graph_facts f
+            where f.tenant_id = v_tenant and f.audience_no = p_audience_no and f.object_id <> f.subject_id
+        )
+    from ledger_data.community_progress p where p.tenant_id = v_tenant and p.audience_no = p_audience_no;
+end
+$$;
+call ledger_data.expose('ledger_data.stored_communities', '{ledger_worker}');
 
 -- Gives these claims their rulings, and frees those whose ruling has been lifted. Returns those that changed.
 create or replace function ledger_data.apply_rulings(e ledger_data.entry, p_decided_by text, p_claim_nos bigint[])
@@ -2634,13 +3222,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_verdict', '{ledger_worker}');
 
-create or replace function ledger_data.all_facts(r ledger_data.reading) returns setof ledger_data.fact
-language sql stable as $$
-    select f.*
-    from (select ledger_data.claims_about(r, null, null) as claim_nos offset 0) chosen,
-        ledger_data.current_facts(r, chosen.claim_nos) f
-$$;
-
 -- The verdicts that bind claims, whether their own or their statement's. Worked out for a few thousand at a time.
 create or replace function ledger_data.all_verdicts(r ledger_data.reading)
 returns table (claim_no bigint, verdict text, reason text)
@@ -2697,19 +3278,13 @@ returns table (
     document_id text, quote text, claim_ids text[], unit text, belief float8, is_contested boolean
 )
 language sql stable as $$
-    select f.subject_id, coalesce(s.name, f.subject_id), f.predicate, f.object_id, coalesce(o.name, f.object_id), f.value,
-        f.valid_from, f.valid_to, f.score, f.support, f.qualifiers, c.source_id, c.document_id,
-        q.quote, f.claim_ids, f.unit, f.belief,
-        f.is_contested
-    from ledger_data.all_facts(r) f
+    select f.subject_id, f.subject_name, f.predicate, f.object_id, f.object_name, f.value, f.valid_from, f.valid_to, f.score,
+        f.support, f.qualifiers, c.source_id, c.document_id, q.quote, f.claim_ids, f.unit, f.belief, f.is_contested
+    from ledger_data.facts_about(r, null, null) f
     cross join lateral (
         select * from ledger_data.claims where tenant_id = r.tenant_id and claim_id = f.claim_ids[1] offset 0
     ) c
     left join ledger_data.span_text(c.tenant_id, c.revision_no, c.span_start, c.span_end) q on true
-    left join ledger_data.entity_record(r, r.scopes, f.subject_id) s on true
-    left join lateral (
-        select * from ledger_data.entity_record(r, r.scopes, f.object_id) where f.object_id is not null offset 0
-    ) o on true
     order by f.subject_id collate "C", f.predicate collate "C", f.fact_id
 $$;
 
@@ -2746,7 +3321,7 @@ $$;
 
 create or replace function ledger_data.export_facts(r ledger_data.reading) returns setof ledger_data.fact
 language sql stable as $$
-    select * from ledger_data.all_facts(r) order by fact_id
+    select * from ledger_data.facts_about(r, null, null) order by fact_id
 $$;
 
 -- Oldest first, since a reader gets the latest. One that a later row replaces for all its readers is left out.
@@ -2931,7 +3506,7 @@ create or replace function ledger_data.graphml_entities(r ledger_data.reading)
 returns table (entity_id text, name text, type text, description text)
 language sql stable as $$
     select n.id, coalesce(e.name, n.id), e.type, e.description
-    from (select distinct unnest(array_remove(array[subject_id, object_id], null)) as id from ledger_data.all_facts(r)) n
+    from (select distinct unnest(array_remove(array[subject_id, object_id], null)) as id from ledger_data.facts_about(r, null, null)) n
     left join ledger_data.entity_record(r, r.scopes, n.id) e on true
     order by n.id collate "C"
 $$;
@@ -3627,15 +4202,15 @@ $$;
 
 -- The entity graph: one edge for each current fact between entities.
 create or replace function ledger_data.project_edges(
-    a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.facts[], p_entities jsonb
+    a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.graph_facts[], p_entities jsonb
 ) returns void
 language plpgsql as $$
 declare
     v_entity integer := _label_id(a.graph_name, 'Entity');
     -- Above the ids that AGE gives, since a predicate may share its label with a lineage edge.
     v_base constant bigint := 2 ^ 47;
-    v_stored ledger_data.facts[] := array(
-        select row(f.*)::ledger_data.facts from ledger_data.facts f
+    v_stored ledger_data.graph_facts[] := array(
+        select row(f.*)::ledger_data.graph_facts from ledger_data.graph_facts f
         where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos) and label is not null
     );
     edges record;
@@ -3664,6 +4239,7 @@ end
 $$;
 
 -- Entities and sources are in the graph while a lineage edge leads to them.
+-- Asking for the next end in order keeps each lookup on its index. For `exists`, the planner may scan the other one.
 create or replace function ledger_data.project_entities(
     r ledger_data.reading, a ledger_data.audiences, p_entities jsonb, p_sources jsonb
 ) returns void
@@ -3680,9 +4256,9 @@ declare
     v_unused text[];
 begin
     with touched as materialized (
-        select key, vertex, exists (select from "ABOUT" where end_id = vertex offset 0)
-            or exists (select from "MENTIONS" where end_id = vertex offset 0)
-            or exists (select from "INVOLVES" where end_id = vertex offset 0) as is_used,
+        select key, vertex, vertex = any(array(select end_id from "ABOUT" where end_id >= vertex order by 1 limit 1))
+            or vertex = any(array(select end_id from "MENTIONS" where end_id >= vertex order by 1 limit 1))
+            or vertex = any(array(select end_id from "INVOLVES" where end_id >= vertex order by 1 limit 1)) as is_used,
             agtype_in((v_properties ->> key)::cstring) as properties,
             (select properties from "Entity" where id = vertex) as stored
         from jsonb_each(p_entities), lateral (select _graphid(v_entity, value::bigint) as vertex) v
@@ -3700,7 +4276,7 @@ begin
     where tenant_id = a.tenant_id and audience_no = a.audience_no and label = 'Entity' and id = any(v_unused);
 
     with touched as materialized (
-        select key, vertex, exists (select from "SUPPORTED_BY" where end_id = vertex offset 0) as is_used
+        select key, vertex, vertex = any(array(select end_id from "SUPPORTED_BY" where end_id >= vertex order by 1 limit 1)) as is_used
         from jsonb_each(p_sources), lateral (select _graphid(v_source, value::bigint) as vertex) v
     ), unused as (
         delete from "Source" where id = any(array(select vertex from touched where not is_used))
@@ -3809,12 +4385,12 @@ begin
 end
 $$;
 
--- Replaces the part of a graph that rests on these claims and other records, from the stored facts.
+-- Replaces the part of a graph that rests on these claims and other records, from graph_facts.
 -- It writes AGE's label tables directly, which is a hundred times faster than MERGE. Vertices take the numbers of the
 -- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
 create or replace function ledger_data.project_graph(
     r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[],
-    p_gone ledger_data.facts[], p_versions ledger_data.projected_version[]
+    p_gone ledger_data.graph_facts[], p_versions ledger_data.projected_version[]
 ) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
@@ -3893,7 +4469,7 @@ begin
     delete from "REFERENCES" where end_id = any(array(select id from facts));
 
     with facts as materialized (
-        select fact_no, fact_id, subject_id, predicate, is_contested from ledger_data.facts
+        select fact_no, fact_id, subject_id, predicate, is_contested from ledger_data.graph_facts
         where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
     ), versions as materialized (
         select * from unnest(p_versions)
@@ -4166,6 +4742,12 @@ language sql immutable as $$
         when 'document_details' then '{document_id, revision, title, uri, metadata}'
         when 'revision' then '{document_id, revision, length, page_starts}'
     end
+$$;
+
+-- The earliest ledger time of these entries.
+create or replace function ledger_data.first_known(p_tenant text, p_entry_nos bigint[]) returns table (known_at timestamptz)
+language sql stable as $$
+    select min(s.known_at) from ledger_data.seals s where s.tenant_id = p_tenant and s.entry_no = any(p_entry_nos)
 $$;
 
 -- May a seal that this snapshot does not see give a ledger time at or before p_known_at? The snapshot must be later than that.
@@ -4509,7 +5091,55 @@ begin
 end
 $$;
 
+-- The ids whose claims may read differently because of these merges and unmerges. That is both clusters, unless a merge
+-- only added ids to an entity: then it is those ids, so that each merge into a hub does not revisit all the hub's claims.
+create or replace function ledger_data.ids_changed_by(r ledger_data.reading, p_merge_nos bigint[]) returns text[]
+language plpgsql stable as $$
+declare
+    v_both text[];
+    v_added text[];
+begin
+    with merged as materialized (
+        select m.record_no, m.entity_id, m.other_id, m.scopes, case when m.action = 'merge' then (
+            -- Null unless all who see the merge see the same cluster.
+            select case when count(*) filter (where scopes = m.scopes) = 2 and bool_and(scopes <@ m.scopes)
+                and count(distinct canonical_id) filter (where scopes = m.scopes) = 1
+                then min(canonical_id) filter (where scopes = m.scopes) end
+            from ledger_data.cluster_members where tenant_id = r.tenant_id and entity_id = any(array[m.entity_id, m.other_id])
+        ) end as root
+        from ledger_data.merges m where m.tenant_id = r.tenant_id and m.record_no = any(p_merge_nos)
+    ), grown as materialized (
+        select root, scopes, array(
+            select entity_id from ledger_data.cluster_members c
+            where c.tenant_id = r.tenant_id and c.canonical_id = g.root and c.scopes = g.scopes and c.merge_no >= g.since
+                and c.entity_id <> g.root
+        ) as added
+        from (select root, scopes, min(record_no) as since from merged where root is not null group by 1, 2) g
+    )
+    select array(select unnest(array[entity_id, other_id]) from merged where root is null) || array(
+            -- An entity with no record of its own may take its name and type from an added id.
+            select root from grown
+            where exists (select from ledger_data.entities where tenant_id = r.tenant_id and entity_id = any(added) offset 0)
+                and root is distinct from (select entity_id from ledger_data.entity_record(r, grown.scopes, root))
+                -- And a verdict on an added id's claim may now bind one of the entity's.
+                or exists (
+                    select from (
+                        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(added)
+                        union all
+                        select record_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = any(added)
+                    ) c
+                    where exists (select from ledger_data.reviews where tenant_id = r.tenant_id and claim_no = c.record_no offset 0)
+                    offset 0
+                )
+        ),
+        array(select unnest(added) from grown)
+    into v_both, v_added;
+    return ledger_data.same_entities(r, v_both) || v_added;
+end
+$$;
+
 -- A canonical id, and then the ids that are merged into it, within the reading's scopes or else these.
+-- They are sorted, since the first that has a name gives it to the entity.
 create or replace function ledger_data.members(r ledger_data.reading, p_canonical_id text, p_scopes text[] default null)
 returns table (id text)
 language sql stable as $$
@@ -4526,7 +5156,7 @@ language sql stable as $$
         select replayed.entity_id from ledger_data.was_merged(r, coalesce(p_scopes, r.scopes), p_canonical_id) m,
             ledger_data.replay_merges(r, coalesce(p_scopes, r.scopes), array[m.id]) replayed
         where own.scopes is null and replayed.canonical_id = p_canonical_id
-        offset 0
+        order by 1
     ) merged (id)
     where merged.id <> p_canonical_id
 $$;
@@ -5084,6 +5714,7 @@ declare
     v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = p_tenant and record_no = any(v_new) order by 1);
     v_event_nos bigint[] := array(select record_no from ledger_data.events where tenant_id = p_tenant and record_no = any(v_new));
     v_entity_nos bigint[] := array(select record_no from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_new));
+    v_document_nos bigint[] := array(select record_no from ledger_data.documents where tenant_id = p_tenant and record_no = any(v_new));
     v_chunk_nos bigint[] := array(select chunk_no from ledger_data.chunks where tenant_id = p_tenant and chunk_no = any(v_new) order by 1);
     v_uncut bigint[] := array(
         select v.record_no from ledger_data.documents d, lateral (
@@ -5101,7 +5732,7 @@ declare
     );
 begin
     perform ledger_data.enqueue(p_tenant, 'validate', v_claim_nos || v_entity_nos);
-    perform ledger_data.enqueue(p_tenant, 'project', v_event_nos);
+    perform ledger_data.enqueue(p_tenant, 'project', v_event_nos || v_document_nos);
     perform ledger_data.enqueue_names(p_tenant, v_entity_nos);
     perform ledger_data.enqueue(p_tenant, 'index', v_chunk_nos, p_size => 500);
     perform ledger_data.enqueue(
@@ -5560,7 +6191,8 @@ begin
 end
 $$;
 
--- A page of facts, in order of subject and fact id. It judges a few subjects at a time, until the page is full.
+-- A page of facts, in order of subject and fact id. Where they are not stored, it judges a few subjects at a time,
+-- until the page is full.
 create or replace function ledger_data.facts_after(
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8, p_subject text, p_predicate text,
     p_after_subject text, p_after_fact text, p_limit integer
@@ -5575,6 +6207,12 @@ declare
     v_left integer := p_limit;
     v_count integer;
 begin
+    if ledger_data.is_served(r) then
+        return query select * from ledger_data.stored_facts_after(
+            r, v_subjects[1], p_subject is null, p_predicate, p_after_subject, p_after_fact, p_limit
+        );
+        return;
+    end if;
     loop
         return query
         select f.*
@@ -5666,6 +6304,31 @@ begin
 end
 $$;
 
+-- The rest of one subject's stored facts and then, with p_go_on, those of later subjects.
+-- The planner expects few rows to be visible, and would sort them all for each page.
+create or replace function ledger_data.stored_facts_after(
+    r ledger_data.reading, p_subject text, p_go_on boolean, p_predicate text, p_after_subject text, p_after_fact text, p_limit integer
+) returns setof ledger_data.fact
+language plpgsql stable set enable_sort = off as $$
+declare
+    v_predicate text := coalesce((select predicate from ledger_data.predicate_rules(r, p_predicate)), p_predicate);
+    v_after_fact text := case when p_subject > p_after_subject then '' when p_subject = p_after_subject then p_after_fact end;
+    v_count integer;
+begin
+    return query
+    select * from ledger_data.facts_in_store(r)
+    where subject_id = p_subject and fact_id > v_after_fact and (v_predicate is null or predicate = v_predicate)
+    order by fact_id limit p_limit;
+    get diagnostics v_count = row_count;
+    if p_go_on then
+        return query
+        select * from ledger_data.facts_in_store(r)
+        where subject_id > p_subject and (v_predicate is null or predicate = v_predicate)
+        order by subject_id, fact_id limit p_limit - v_count;
+    end if;
+end
+$$;
+
 -- One row for each current fact of the entity, or one row with no fact. No row if the caller knows no such entity.
 create or replace function ledger_data.entity_profile(p_entity_id text, p_valid_at timestamptz, p_known_at timestamptz)
 returns table (
@@ -5694,7 +6357,7 @@ language plpgsql stable as $$
 begin
     return exists (select from ledger_data.withdrawals where tenant_id = p_tenant) and exists (
         select from ledger_data.jobs j
-        where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project') and j.entry_no is null and exists (
+        where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project', 'graph') and j.entry_no is null and exists (
             select from ledger_data.withdrawals
             where tenant_id = p_tenant and record_no = any(j.record_nos) and action <> 'reinstate'
             union all
@@ -5885,19 +6548,90 @@ begin
 end
 $$;
 
+-- The caller's facts with this subject and predicate. A null stands for any.
+create or replace function ledger_data.facts_about(r ledger_data.reading, p_subject text, p_predicate text)
+returns setof ledger_data.fact
+language plpgsql stable as $$
+declare
+    v_subject text := p_subject;
+    v_predicate text := p_predicate;
+    v_claim_nos bigint[];
+begin
+    if not ledger_data.is_served(r) then
+        v_claim_nos := ledger_data.claims_about(r, p_subject, p_predicate);
+        return query select * from ledger_data.current_facts(r, v_claim_nos);
+        return;
+    end if;
+    if p_predicate is not null then
+        v_predicate := coalesce((select predicate from ledger_data.predicate_rules(r, p_predicate)), p_predicate);
+    end if;
+    if r.merges_no is not null then
+        v_subject := (select id from ledger_data.canonical(r, p_subject));
+    end if;
+    if p_subject is not null then
+        return query
+        select * from ledger_data.facts_in_store(r) where subject_id = v_subject and (v_predicate is null or predicate = v_predicate);
+    elsif p_predicate is not null then
+        return query select * from ledger_data.facts_in_store(r) where predicate = v_predicate;
+    else
+        return query select * from ledger_data.facts_in_store(r);
+    end if;
+end
+$$;
+
+-- The caller's facts that have one of these canonical entities at the given end, and perhaps others.
+create or replace function ledger_data.facts_around(r ledger_data.reading, p_entity_ids text[], p_predicates text[], p_direction text)
+returns setof ledger_data.fact
+language plpgsql stable as $$
+declare
+    v_ids text[];
+    v_spellings text[];
+    v_claim_nos bigint[];
+    v_contested bigint[];
+begin
+    if p_predicates is not null then
+        v_spellings := array(
+            select unnest(coalesce(p.spellings, array[given]))
+            from unnest(p_predicates) given left join ledger_data.predicate_rules(r, given) p on true
+        );
+    end if;
+    if ledger_data.is_served(r) then
+        return query
+        select * from (
+            select * from ledger_data.facts_in_store(r) where p_direction <> 'in' and subject_id = any(p_entity_ids)
+            union all
+            select * from ledger_data.facts_in_store(r)
+            where p_direction <> 'out' and object_id = any(p_entity_ids) and (p_direction = 'in' or subject_id <> all(p_entity_ids))
+        ) f
+        where p_predicates is null or predicate = any(v_spellings);
+        return;
+    end if;
+    v_ids := ledger_data.same_entities(r, p_entity_ids);
+    -- The claims at both ends are whole facts already, unless a predicate has one value at a time.
+    select array_agg(c.record_no), array_agg(c.record_no) filter (where p.is_single) into v_claim_nos, v_contested
+    from (
+        select * from ledger_data.claims where tenant_id = r.tenant_id and p_direction <> 'in' and subject_id = any(v_ids)
+        union all
+        select * from ledger_data.claims where tenant_id = r.tenant_id and p_direction <> 'out' and object_id = any(v_ids)
+    ) c left join ledger_data.predicate_rules(r, c.predicate) p on true
+    where c.object_id is not null and (p_predicates is null or c.predicate = any(v_spellings));
+    if v_contested is not null then
+        v_claim_nos := v_claim_nos || ledger_data.fellow_claims(r, v_contested);
+    end if;
+    return query select * from ledger_data.current_facts(r, v_claim_nos);
+end
+$$;
+
 create or replace function ledger.facts_at(
     valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0,
     of_subject text default null, of_predicate text default null
 ) returns setof ledger_data.fact
-language plpgsql set search_path = pg_catalog, pg_temp as $$
--- citus: runs as the owner (it keeps to its caller's reading without any policy)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+-- It keeps to its caller's reading by itself. The policies would only repeat that, for a quarter of its time.
 declare
     r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_subject);
 begin
-    return query
-    select f.*
-    from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
-        ledger_data.current_facts(r, chosen.claim_nos) f;
+    return query select * from ledger_data.facts_about(r, of_subject, of_predicate);
 end
 $$;
 comment on function ledger.facts_at is
@@ -5919,7 +6653,8 @@ begin
     while v_late - v_early > interval '1 second' loop
         if (
             select ledger_data.support(array_agg(k.witness), array_agg(k.strength * a.decay)) >= min(k.min_score)
-            from unnest(v_live) k, ledger_data.ageing(k, v_tried) a
+            from unnest(v_live) k, ledger_data.vouched(k) v,
+                lateral (select ledger_data.decay(ledger_data.age_days(v.vouched_from, v.vouched_to, v_tried), k.half_life_days)) a (decay)
         ) then
             v_early := v_tried;
         elsif v_tried = v_early then
@@ -5964,15 +6699,39 @@ declare
     r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_subject);
 begin
     return query
-    select v.*
+    select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, (j.fact).value,
+        v.valid_from, v.valid_to, t.ended_at, v.scopes, t.status, t.confidence, v.ttl_days, t.start_at, t.last_seen,
+        g.known_at, t.claim_ids, (j.fact).unit, j.is_denial, (j.fact).value_text, (j.fact).value_number, s.name, o.name
     from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
-        ledger_data.versions(r, chosen.claim_nos, p_by_term => true) v
-    order by v.subject_id collate "C", v.predicate collate "C", v.start_at, v.version_id;
+        ledger_data.judged_values(r, chosen.claim_nos) j, ledger_data.versions_of(j.claims, j.status) v,
+        ledger_data.name_of(r, j.subject_id) s, ledger_data.name_of(r, (j.fact).object_id) o,
+        lateral (
+            select not v.terms @> range_merge(v.terms) as has_gaps, first.known_at
+            from ledger_data.first_known(r.tenant_id, v.entry_nos) first offset 0
+        ) g,
+        lateral (
+            select v.start_at, v.ended_at, v.status, v.confidence, v.last_seen, v.claim_ids where g.has_gaps is not true
+            union all
+            select * from ledger_data.terms_of(v.claims, v.status, r.valid_at) where g.has_gaps
+        ) t
+    order by j.subject_id collate "C", j.predicate collate "C", t.start_at, v.version_id;
 end
 $$;
 comment on function ledger.history is
     'Every FactVersion of a subject, in order of start, with its status at valid_at. One that went away and came back has a row for each term.';
 call ledger_data.expose('ledger.history', '{public}');
+
+-- The current facts that lead out of (or into) these canonical entities, each with its far end.
+create or replace function ledger_data.hops(r ledger_data.reading, p_entity_ids text[], p_predicates text[], p_direction text)
+returns table (from_id text, to_id text, direction text, fact ledger_data.fact)
+language sql stable as $$
+    select h.from_id, h.to_id, h.direction, f::ledger_data.fact
+    from ledger_data.facts_around(r, p_entity_ids, p_predicates, p_direction) f,
+        lateral (values (f.subject_id, f.object_id, 'out'), (f.object_id, f.subject_id, 'in')) h (from_id, to_id, direction)
+    where f.object_id is not null and p_direction in (h.direction, 'both') and h.from_id = any(p_entity_ids)
+        -- A loop is one hop, not two.
+        and not (p_direction = 'both' and h.direction = 'in' and h.from_id = h.to_id)
+$$;
 
 create or replace function ledger.impact(kind text, id text, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
@@ -6068,8 +6827,8 @@ $$;
 create or replace function ledger.neighbours(
     of_entity text, valid_at timestamptz default null, known_at timestamptz default null, min_weight float8 default 0
 ) returns table (entity_id text, name text, type text, direction text, fact ledger_data.fact)
-language plpgsql set search_path = pg_catalog, pg_temp as $$
--- citus: runs as the owner (it keeps to its caller's reading without any policy)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+-- It keeps to its caller's reading by itself. The policies would only repeat that, for a quarter of its time.
 declare
     r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_entity);
     v_id text := of_entity;
@@ -6080,7 +6839,8 @@ begin
     return query
     select h.to_id, coalesce(e.name, h.to_id), e.type, h.direction, h.fact
     from ledger_data.hops(r, array[v_id], null, 'both') h
-    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true;
+    left join ledger_data.entity_record(r, r.scopes, h.to_id) e on true
+    order by h.direction desc, (h.fact).predicate collate "C", h.to_id collate "C";
 end
 $$;
 comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
@@ -6467,28 +7227,6 @@ language sql stable as $$
     where k.state <> 'retracted'
 $$;
 
--- With p_by_term, a FactVersion that went away and came back has a row for each of its terms.
-create or replace function ledger_data.versions(
-    r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false, p_by_term boolean default false
-) returns setof ledger_data.fact_version
-language sql stable as $$
-    select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, (j.fact).value,
-        v.valid_from, v.valid_to, t.ended_at, v.scopes, t.status, t.confidence, v.ttl_days, t.start_at, t.last_seen,
-        g.known_at, t.claim_ids, (j.fact).unit, j.is_denial
-    from ledger_data.judged_values(r, p_claim_nos, p_all) j, ledger_data.versions_of(j.claims, j.status) v,
-        lateral (
-            select p_by_term and not v.terms @> range_merge(v.terms) as has_gaps,
-                (select min(known_at) from ledger_data.seals where tenant_id = r.tenant_id and entry_no = any(v.entry_nos))
-                    as known_at
-            offset 0
-        ) g,
-        lateral (
-            select v.start_at, v.ended_at, v.status, v.confidence, v.last_seen, v.claim_ids where g.has_gaps is not true
-            union all
-            select * from ledger_data.terms_of(v.claims, v.status, r.valid_at) where g.has_gaps
-        ) t
-$$;
-
 create or replace function ledger.walk(
     of_entity text, predicates text[] default null, direction text default 'out', max_depth integer default 3,
     valid_at timestamptz default null, known_at timestamptz default null, max_rows integer default 1000
@@ -6668,14 +7406,15 @@ begin
             v_record_nos := array(select record_no from ledger_data.entities where tenant_id = v_tenant order by 1);
             perform ledger_data.enqueue_names(v_tenant, v_record_nos);
         when 'facts' then
-            -- A graph is written from the changes to its stored facts, so it starts again with them.
-            perform ledger_data.take_lock(v_tenant, 'project');
+            -- A graph is written from the changes to its graph_facts, so it starts again with them.
+            perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'graph']) name;
+            perform ledger_data.unstore_tenant(v_tenant);
             for a in select * from ledger_data.audiences where tenant_id = v_tenant loop
                 perform ledger_data.drop_audience_views(a);
             end loop;
             update ledger_data.audiences set graph_name = null where tenant_id = v_tenant;
             perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
-            perform ledger_data.enqueue_projection(v_tenant, null);
+            perform ledger_data.enqueue(v_tenant, 'project', ledger_data.all_records(v_tenant));
         when 'rules' then
             v_record_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant order by 1);
             perform ledger_data.enqueue(v_tenant, 'remake', v_record_nos, p_size => 2000, p_settings => '{"part": "rules"}');
@@ -7258,21 +7997,10 @@ language sql stable as $$
     where coalesce(d.state, 'candidate') = 'candidate'
 $$;
 
--- How far a world time is from the period that a source vouches for, and what that leaves of the claim's strength.
-create or replace function ledger_data.ageing(k ledger_data.known_claim, p_valid_at timestamptz)
-returns table (age_days float8, decay float8)
+-- How far a world time is from the period that a source vouches for.
+create or replace function ledger_data.age_days(p_from timestamptz, p_to timestamptz, p_valid_at timestamptz) returns float8
 language sql immutable as $$
-    -- least() keeps power from raising where the result would be too small to hold.
-    select a.age_days, case when k.half_life_days is null then 1
-        else power(0.5::float8, least(a.age_days / k.half_life_days, 200)) end
-    from ledger_data.timing(k) t, lateral (
-        -- An implied denial, like a claim first observed after its own end, vouches only for that end.
-        select date_part('epoch', greatest(
-            least(t.start_at, k.valid_to) - p_valid_at,
-            p_valid_at - coalesce(k.valid_to, greatest(t.start_at, t.last_seen)),
-            interval '0'
-        )) / 86400 as age_days
-    ) a
+    select date_part('epoch', greatest(p_from - p_valid_at, p_valid_at - p_to, interval '0')) / 86400
 $$;
 
 -- A claim as one of its runs. A claim whose document was published only once is its own run, and takes a null.
@@ -7281,19 +8009,39 @@ language sql stable as $$
     select case when p_run is null then k else jsonb_populate_record(k, p_run || '{"runs": null}') end
 $$;
 
--- Dempster's rule, for a side with this evidence and its opponents. Every mass is divided by the largest, since
+-- Dempster's rule, for a side with this evidence and its opponents, best first. Every mass is divided by the largest, since
 -- e to the evidence of a few hundred sources is too large to hold.
 create or replace function ledger_data.belief(p_evidence float8, p_against float8[]) returns float8
 language plpgsql immutable as $$
 declare
-    v_most float8 := (select max(e) from unnest(p_evidence || p_against) e);
-    v_one float8 := exp(greatest(-v_most, -200));
+    v_most float8 := p_evidence;
+    v_one float8;
+    v_own float8;
+    v_all float8;
+    e float8;
 begin
-    return (
-        select round(1e9 * sum(mass) filter (where n = 1) / (v_one + sum(mass order by mass))) / 1e9
-        from unnest(p_evidence || p_against) with ordinality s (evidence, n),
-            lateral (select exp(greatest(evidence - v_most, -200)) - v_one as mass) m
-    );
+    foreach e in array p_against loop
+        v_most := greatest(v_most, e);
+    end loop;
+    v_one := exp(greatest(-v_most, -200));
+    v_own := exp(greatest(p_evidence - v_most, -200)) - v_one;
+    v_all := v_one + v_own;
+    foreach e in array p_against loop
+        v_all := v_all + (exp(greatest(e - v_most, -200)) - v_one);
+    end loop;
+    return round(1e9 * v_own / v_all) / 1e9;
+end
+$$;
+
+-- Each witness's best strength. They are sorted, so that their sum is the same in whatever order the claims come.
+create or replace function ledger_data.best_strengths(p_witnesses text[], p_strengths float8[]) returns float8[]
+language plpgsql immutable as $$
+begin
+    -- One or two need no sorting, and so no query.
+    if cardinality(p_witnesses) = 1 or cardinality(p_witnesses) = 2 and p_witnesses[1] <> p_witnesses[2] then
+        return p_strengths;
+    end if;
+    return array(select max(strength) from unnest(p_witnesses, p_strengths) c (witness, strength) group by witness order by 1);
 end
 $$;
 
@@ -7322,12 +8070,15 @@ $$;
 
 create or replace function ledger_data.combined_strength(p_witnesses text[], p_strengths float8[]) returns float8
 language plpgsql immutable as $$
+declare
+    v_sum float8 := 0;
+    v_best float8;
 begin
     -- The bounds keep ln and exp from raising at a strength of 1.
-    return (
-        select 1 - exp(greatest(sum(ln(greatest(1 - best, 1e-40)) order by best), -90))
-        from (select max(strength) as best from unnest(p_witnesses, p_strengths) c (witness, strength) group by witness) s
-    );
+    foreach v_best in array ledger_data.best_strengths(p_witnesses, p_strengths) loop
+        v_sum := v_sum + ln(greatest(1 - v_best, 1e-40));
+    end loop;
+    return 1 - exp(greatest(v_sum, -90));
 end
 $$;
 
@@ -7388,16 +8139,21 @@ begin
 end
 $$;
 
-create or replace function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
-returns setof ledger_data.fact
+-- The names cost nothing to a query that does not use them.
+create or replace function ledger_data.current_facts(r ledger_data.reading, p_claim_nos bigint[]) returns setof ledger_data.fact
 language sql stable as $$
-    -- Subject and predicate come from the grouping columns, through which a filter can pass.
-    select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value,
-        (v.fact).valid_from, (v.fact).valid_to, (v.fact).score, (v.fact).support, (v.fact).claim_ids,
-        (v.fact).qualifiers, (v.fact).last_seen, (v.fact).expires_at, (v.fact).belief, (v.fact).is_contested,
-        (v.fact).unit
-    from ledger_data.judged_values(r, p_claim_nos, p_all) v
+    select f.tenant_id, f.fact_id, f.subject_id, f.predicate, f.object_id, f.value, f.valid_from, f.valid_to, f.score,
+        f.support, f.claim_ids, f.qualifiers, f.last_seen, f.expires_at, f.belief, f.is_contested, f.unit, f.value_text,
+        f.value_number, s.name, o.name
+    from ledger_data.judged_values(r, p_claim_nos) v, lateral (select (v.fact).*) f,
+        ledger_data.name_of(r, f.subject_id) s, ledger_data.name_of(r, f.object_id) o
     where v.status = 'current'
+$$;
+
+-- What its age leaves of a claim's strength. least() keeps power from raising where that would be too small to hold.
+create or replace function ledger_data.decay(p_age_days float8, p_half_life_days float8) returns float8
+language sql immutable as $$
+    select case when p_half_life_days is null then 1 else power(0.5::float8, least(p_age_days / p_half_life_days, 200)) end
 $$;
 
 -- Why a side with live claims takes no part in the contest, or null.
@@ -7431,11 +8187,14 @@ $$;
 -- Unlike support, this does not level off: forty sources have more of it than fourteen.
 create or replace function ledger_data.evidence(p_witnesses text[], p_strengths float8[]) returns float8
 language plpgsql immutable strict as $$
+declare
+    v_sum float8 := 0;
+    v_best float8;
 begin
-    return (
-        select round(1e9 * sum(-ln(1 - least(best, 0.999999)) order by best)) / 1e9
-        from (select max(strength) as best from unnest(p_witnesses, p_strengths) c (witness, strength) group by witness) w
-    );
+    foreach v_best in array ledger_data.best_strengths(p_witnesses, p_strengths) loop
+        v_sum := v_sum - ln(1 - least(v_best, 0.999999));
+    end loop;
+    return round(1e9 * v_sum) / 1e9;
 end
 $$;
 
@@ -7540,8 +8299,8 @@ end
 $$;
 
 -- One row for each side of each fact: a value's assertions, or its denials. It has the side's status, its figures and
--- all its claims. A side with no live claim has the status of its foremost claim.
-create or replace function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+-- all its claims, but no names. A side with no live claim has the status of its foremost claim.
+create or replace function ledger_data.judged_values(r ledger_data.reading, p_claim_nos bigint[])
 returns table (
     subject_id text, predicate text, fact_key uuid, value_key uuid, is_denial boolean, status text, fact ledger_data.fact,
     claims ledger_data.weighed_claim[], rank ledger_data.side_rank, opponent ledger_data.side_rank
@@ -7552,13 +8311,14 @@ language sql stable as $$
             r.tenant_id, 'fact_' || ledger_data.digest(f.subject_id, f.predicate, f.fact_key::text),
             f.subject_id, f.predicate, k.object_id, k.value, nullif(s.valid_from, '-infinity'),
             nullif(s.valid_to, 'infinity'), s.score, s.support, s.claim_ids, s.qualifiers, s.last_seen,
-            case when s.expires_at < '9999-12-31 00:00+00' then s.expires_at end, s.belief, s.is_contested, k.unit
+            case when s.expires_at < '9999-12-31 00:00+00' then s.expires_at end, s.belief, s.is_contested, k.unit,
+            k.value #>> '{}', ledger_data.as_number(k.value), null, null
         )::ledger_data.fact,
         s.claims, s.rank, s.opponent
     from (
         select k.subject_id, k.predicate, case when not k.is_single then k.value_key end as fact_key,
             array_agg(k::ledger_data.known_claim) as claims, count(*) = 1 and bool_and(k.runs -> 1 is null) as is_lone
-        from ledger_data.known_claims(r, p_claim_nos, p_all) k
+        from ledger_data.known_claims(r, p_claim_nos) k
         group by 1, 2, 3
     ) f,
         lateral (
@@ -7571,11 +8331,8 @@ language sql stable as $$
         lateral (select (s.known).*) k
 $$;
 
--- The claims that a reading may see, in any state: the numbered ones or, with p_all, all. Give p_all as a
--- constant, so that the plan holds only the way that it takes.
--- This and the rules built on it are plain SQL that the planner inlines, so that an analyst's filter on
--- subject_id reaches an index. That is why all claims are found in two ways, by whether their subject is merged.
-create or replace function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[], p_all boolean default false)
+-- Those of these claims that a reading may see, in any state.
+create or replace function ledger_data.known_claims(r ledger_data.reading, p_claim_nos bigint[])
 returns setof ledger_data.known_claim
 language sql stable as $$
     select c.record_no, c.entry_no, w.weight,
@@ -7585,31 +8342,19 @@ language sql stable as $$
         case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end, c.observed_is_stated,
         coalesce(d.reviewed, false), coalesce(d.state in ('accepted', 'outdated'), false), coalesce(p.is_single, false),
         coalesce(c.stance = 'denied', false), ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.claim_id,
-        c.source_id, coalesce(w.source_group, c.source_id), c.scopes, c.subject, coalesce(p.predicate, c.predicate),
+        c.source_id, coalesce(w.source_group, c.source_id), c.scopes, coalesce(s.id, c.subject_id), coalesce(p.predicate, c.predicate),
         coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
         coalesce(d.state, 'candidate'), d.renewed_at, d.stated_renewed_at, d.outdated_at, null::timestamptz, d.runs,
         coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
-    from (
-        select coalesce(s.id, c.subject_id) as subject, c.*
-        from ledger_data.claims c
-        left join ledger_data.merged_into(r, c.subject_id, case when r.is_per_claim then c.scopes end) s on true
-        where not p_all and c.record_no = any(p_claim_nos)
-        union all
-        select c.subject_id, c.* from ledger_data.claims c
-        where p_all and not exists (select from ledger_data.merged_into(r, c.subject_id))
-        union all
-        select root.id, c.*
-        from (select distinct other_id from ledger_data.merges where tenant_id = r.tenant_id) root (id),
-            ledger_data.members(r, root.id) m,
-            lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and subject_id = m.id offset 0) c
-        where p_all and m.id <> root.id
-    ) c
+    from ledger_data.claims c
+    left join ledger_data.merged_into(r, c.subject_id, case when r.is_per_claim then c.scopes end) s on true
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
     left join ledger_data.merged_into(r, c.object_id, case when r.is_per_claim then c.scopes end) o on true
     cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
-    where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and w.weight >= r.min_weight
+    where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos) and c.scopes <@ r.scopes
+        and w.weight >= r.min_weight
 $$;
 
 -- Rule 2, as a search that `stop_runs` can do in about linear time. Each way in which one run can stop another is a
@@ -7724,6 +8469,12 @@ language sql stable as $$
         from ledger_data.timing(k) t
         where w.status = 'live'
     ) live on true
+$$;
+
+-- A canonical entity's name within the reading's scopes, or else its id.
+create or replace function ledger_data.name_of(r ledger_data.reading, p_canonical_id text) returns table (name text)
+language sql stable as $$
+    select coalesce((select e.name from ledger_data.entity_record(r, r.scopes, p_canonical_id) e), p_canonical_id)
 $$;
 
 -- One row unless a document, its source or an extractor version is withdrawn. Join it to a table to filter that.
@@ -7889,7 +8640,6 @@ begin
                 min(greatest(t.stated_start - r.valid_at, r.valid_at - t.stated_start)) filter (where is_live)
                     as start_distance,
                 max(t.stated_seen) filter (where is_live) as stated_seen,
-                min(c.age_days) filter (where is_live) as age_days,
                 min(coalesce(t.counts_from, '-infinity')) filter (where is_live) as valid_from,
                 max(coalesce(c.ends_at, 'infinity')) filter (where is_live) as valid_to,
                 max(c.last_seen) filter (where is_live) as last_seen,
@@ -7908,8 +8658,7 @@ begin
                     (
                         -s.preference, s.first_start > r.valid_at, -s.evidence, s.start_distance, r.valid_at - s.stated_seen,
                         k.is_denial, coalesce(k.object_id, k.value #>> '{}'), coalesce(jsonb_typeof(k.value), 'an entity'),
-                        coalesce(k.unit, ''), s.score, s.age_days,
-                        case when cardinality(s.claim_ids) = 1 and s.age_days > 0 then s.support end
+                        coalesce(k.unit, '')
                     )::ledger_data.side_rank as rank
             ) d
         order by d.rank
@@ -8209,6 +8958,14 @@ language sql stable as $$
     group by k.valid_from, k.valid_to, k.scopes
 $$;
 
+-- The period that a claim's source vouches for. An implied denial, like a claim first observed after its own end,
+-- vouches only for that end.
+create or replace function ledger_data.vouched(k ledger_data.known_claim)
+returns table (vouched_from timestamptz, vouched_to timestamptz)
+language sql immutable as $$
+    select least(t.start_at, k.valid_to), coalesce(k.valid_to, greatest(t.start_at, t.last_seen)) from ledger_data.timing(k) t
+$$;
+
 -- Rules 3 and 4 for each claim of one fact. A claim with several runs is given as its latest live one, which has the
 -- least age and the latest end, or else as the one that best says why it is not live.
 create or replace function ledger_data.weigh_runs(p_runs ledger_data.run[], p_valid_at timestamptz)
@@ -8277,11 +9034,12 @@ language sql stable as $$
             when p_valid_at >= d.expires_at then 'expired'
             else 'live'
         end,
-        t.start_at, t.last_seen, d.ends_at, p_ending, d.expires_at, a.age_days, a.decay
-    from ledger_data.timing(k) t, ledger_data.ageing(k, p_valid_at) a, lateral (
+        t.start_at, t.last_seen, d.ends_at, p_ending, d.expires_at, d.age_days, ledger_data.decay(d.age_days, k.half_life_days)
+    from ledger_data.timing(k) t, ledger_data.vouched(k) v, lateral (
         select case when lower(p_ending.span) is null then t.counts_to
                 else greatest(lower(p_ending.span), t.counts_from) end as ends_at,
-            t.last_seen + k.ttl_days * interval '24 hours' as expires_at
+            t.last_seen + k.ttl_days * interval '24 hours' as expires_at,
+            ledger_data.age_days(v.vouched_from, v.vouched_to, p_valid_at) as age_days
     ) d
 $$;
 
@@ -8598,6 +9356,979 @@ begin
 end
 $$;
 
+-- The records from which all that is stored can be made. A fact's claims are together, so that they share a job.
+create or replace function ledger_data.all_records(p_tenant text) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(select record_no from ledger_data.documents where tenant_id = p_tenant)
+        || array(select record_no from ledger_data.entities where tenant_id = p_tenant)
+        || array(select record_no from ledger_data.events where tenant_id = p_tenant)
+        || array(select record_no from ledger_data.claims where tenant_id = p_tenant order by subject_id, predicate, value_key);
+end
+$$;
+
+-- About how many fresh rows a view has. A view pads them to this number with nulls, from generate_series, whose length
+-- the planner works out beforehand. So it knows when a large join must not read them again for each of its rows.
+create or replace function ledger_data.backlog_size(p_with_new boolean) returns integer
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return (
+        -- One weight or vocabulary may stand for any number of claims.
+        select least(coalesce(sum(case when m.queue in ('validate', 'remake') and not m.is_new then 1000 else m.size end), 0), 5000)
+        from (
+            select queue, size, is_new from ledger_data.marks_of(v_tenant, p_with_new)
+            union all
+            select null, 1, null from ledger_data.overdue_at(v_tenant, statement_timestamp())
+            limit 5000
+        ) m
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.backlog_size', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The views of these claims' facts. The claims must be whole facts in a reading that holds all scopes.
+create or replace function ledger_data.claim_views(r ledger_data.reading, p_claim_nos bigint[]) returns ledger_data.planned_view[]
+language plpgsql stable as $$
+declare
+    v_only text[] := ledger_data.only_scope_set(r.tenant_id);
+    v_views ledger_data.planned_view[];
+begin
+    if v_only is not null then
+        return array[('stored', v_only, null, p_claim_nos, null)::ledger_data.planned_view];
+    end if;
+    with claims as materialized (
+        select k.claim_no, k.scopes, (k.subject_id, k.predicate, case when not k.is_single then k.value_key end)::text as fact,
+            array[c.subject_id, c.object_id] as ids
+        from ledger_data.known_claims(r, p_claim_nos) k,
+            lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and record_no = k.claim_no offset 0) c
+    ), needs as (
+        select fact, scopes from claims
+        union
+        select unnest(m.facts), ledger_data.scope_set(m.scopes || more)
+        from (select id, scopes, array_agg(fact) as facts from claims, unnest(ids) id where id is not null group by 1, 2) m,
+            ledger_data.scopes_that_shape(r, m.id, m.scopes, p_names_only => true) more
+    ), alike as (
+        select sets, array_agg(claim_no) as claim_nos, scopes from (
+            select claim_no, scopes, array_agg(needed) filter (where needed is not null) over fact as sets
+            from (
+                select fact, claim_no, scopes, null as needed from claims
+                union all
+                select fact, null, null, scopes::text from needs
+            ) both_kinds
+            window fact as (partition by fact order by needed rows between unbounded preceding and unbounded following)
+        ) paired
+        where claim_no is not null
+        group by sets, scopes
+    )
+    select array_agg((kind, scopes, other, claim_nos, null)::ledger_data.planned_view) into v_views from (
+        select v.kind, v.scopes, v.other, array_agg(claim_no) as claim_nos
+        from alike a, ledger_data.views_of(a.sets) v, unnest(a.claim_nos) claim_no
+        where a.scopes <@ case v.kind when 'wider' then v.other else v.scopes end
+        group by 1, 2, 3
+    ) planned;
+    return v_views;
+end
+$$;
+
+create or replace function ledger_data.conflict_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
+returns setof ledger_data.conflict_row
+language plpgsql stable as $$
+begin
+    return query
+    select r.tenant_id, r.scopes, claim_no, (fact).fact_id, (fact).subject_id, (fact).predicate, (winner).object_id,
+        (fact).object_id, status, winners_fading, (winner).score, (winner).belief, fading, (fact).score, (winner).value,
+        (fact).value, (fact).subject_name, (winner).object_name, (fact).object_name, (winner).unit, (fact).unit,
+        coalesce(winners_sources, '{}'), sources, (winner).claim_ids, (fact).claim_ids, denial_claim_ids
+    from (
+        select *, first_value(case when status = 'current' then fact end) over fact as winner,
+            first_value(case when status = 'current' then sources end) over fact as winners_sources,
+            first_value(case when status = 'current' then ledger_data.fading_to_copy(fading) end) over fact as winners_fading,
+            max((fact).claim_ids) filter (where is_denial) over (partition by (fact).fact_id, value_key) as denial_claim_ids
+        from (
+            select claim_no, value_key, is_denial, status, fact, fading, ledger_data.live_sources(claims) as sources
+            from unnest(p_sides)
+            -- A fact's only claim has no rank.
+            where (rank).is_denial is not null and status in ('current', 'conflict', 'denied', 'upheld', 'overruled')
+            offset 0
+        ) contending
+        window fact as (partition by (fact).fact_id order by status <> 'current')
+    ) ranked
+    where status in ('conflict', 'denied');
+end
+$$;
+
+-- For how long decay surely leaves two sides in their order, or null for ever. Nearer the time, this gives a closer
+-- bound. p_any_rising says that some claim's period is still to come, so that it gains strength.
+create or replace function ledger_data.days_in_order(
+    p_better ledger_data.pace, p_worse ledger_data.pace, p_half_life_days float8, p_any_rising boolean
+) returns float8
+language plpgsql immutable strict as $$
+declare
+    v_quiet_days float8 := least(p_better.quiet_days, p_worse.quiet_days);
+begin
+    if p_better.makeup = p_worse.makeup then
+        return null;
+    elsif p_any_rising then
+        -- In one half-life a score at most halves or doubles.
+        return greatest(p_half_life_days * ln(greatest(p_better.score - 1e-9, 1e-9) / (p_worse.score + 1e-9)) / ln(2) / 2, 0);
+    elsif p_better.evidence < 4.99e-10 then
+        return null;  -- Both are rounded to nothing.
+    end if;
+    return v_quiet_days + greatest(
+        -- The better falls at its fastest, and the worse stands still.
+        (p_better.evidence - p_worse.evidence - 2e-9) / p_better.fall_per_day,
+        -- Two ageing claims halve in step, until their gap is lost in rounding.
+        case when p_better.is_lone and p_worse.is_lone and p_worse.quiet_days = 0 then
+            p_half_life_days * ln(greatest(p_better.score - p_worse.score, 1e-9) / 4e-9) / ln(2)
+        end,
+        -- Neither falls to its next rounded value.
+        (select 0.99 * min((evidence - (round(evidence * 1e9) - 0.5) / 1e9) / fall_per_day)
+            from unnest(array[p_better, p_worse]) where evidence >= 4.99e-10),
+        0
+    );
+end
+$$;
+
+-- The rows of the documents among these records.
+create or replace function ledger_data.document_rows(p_tenant text, p_record_nos bigint[]) returns setof ledger_data.document_row
+language plpgsql stable as $$
+begin
+    return query
+    select d.tenant_id, d.scopes, d.record_no, d.document_id, d.source_id, d.kind,
+        exists (select from ledger_data.origin_withdrawal(p_tenant, d.document_id)), p.published_at, d.recorded_at, t.title,
+        t.uri, p.revision, t.metadata
+    from ledger_data.documents d
+    left join lateral (
+        select latest.published_at,
+            (select revision from ledger_data.revisions where tenant_id = p_tenant and record_no = latest.revision_no) as revision
+        from (
+            select published_at, revision_no from ledger_data.publications
+            where tenant_id = p_tenant and document_id = d.document_id order by published_at desc, record_no desc limit 1
+        ) latest
+        offset 0
+    ) p on true
+    left join ledger_data.revision_details(p_tenant, d.document_id, p.revision) t on true
+    where d.tenant_id = p_tenant and d.record_no = any(p_record_nos);
+end
+$$;
+
+-- The entities whose rows these records may change. Unless p_are_going, a mention of one that is already stored for
+-- the same readers changes nothing.
+create or replace function ledger_data.entities_of(p_tenant text, p_record_nos bigint[], p_are_going boolean default false)
+returns text[]
+language plpgsql stable as $$
+declare
+    -- An entity that has no name of its own takes that of one which is merged into it.
+    v_changed text[] := ledger_data.same_entities(ledger_data.whole_reading(p_tenant), array(
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos)
+        union
+        select unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = p_tenant and record_no = any(p_record_nos)
+    ));
+begin
+    return array(
+        select unnest(v_changed)
+        union
+        select m.id from (
+            select unnest(array[subject_id, object_id]), scopes from ledger_data.claims
+            where tenant_id = p_tenant and record_no = any(p_record_nos)
+            union
+            select unnest(participants), scopes from ledger_data.events where tenant_id = p_tenant and record_no = any(p_record_nos)
+        ) m (id, scopes)
+        where m.id is not null and (p_are_going or not exists (
+            select from ledger_data.stored_entities e where e.tenant_id = p_tenant and e.entity_id = m.id and e.scopes <@ m.scopes
+            offset 0
+        ))
+    );
+end
+$$;
+
+-- The rows of those of these entities that the reading finds named, or mentioned by a claim or an event.
+create or replace function ledger_data.entity_rows(r ledger_data.reading, p_entity_ids text[])
+returns setof ledger_data.entity_row
+language plpgsql stable as $$
+begin
+    return query
+    select r.tenant_id, r.scopes, given.id, m.id, coalesce(e.name, given.id), e.type, e.description, e.identifiers
+    from unnest(p_entity_ids) given (id)
+    left join ledger_data.merged_into(r, given.id) m on true
+    left join ledger_data.entity_record(r, r.scopes, given.id) e on true
+    where e.entity_id = given.id
+        or exists (select from ledger_data.mentioning_scopes(r.tenant_id, given.id) s where s.scopes <@ r.scopes offset 0);
+end
+$$;
+
+-- The views of these entities. The reading must hold all scopes.
+create or replace function ledger_data.entity_views(r ledger_data.reading, p_entity_ids text[]) returns ledger_data.planned_view[]
+language plpgsql stable as $$
+declare
+    v_only text[] := ledger_data.only_scope_set(r.tenant_id);
+    v_views ledger_data.planned_view[];
+begin
+    if v_only is not null then
+        return array[('stored', v_only, null, null, p_entity_ids)::ledger_data.planned_view];
+    end if;
+    with alike as (
+        select sets, array_agg(id) as ids from (
+            select id, array_agg(distinct needed::text) as sets
+            from unnest(p_entity_ids) id,
+                lateral (select array_agg(distinct s.scopes::text) as sets from ledger_data.mentioning_scopes(r.tenant_id, id) s) found,
+                lateral (select unnest(found.sets)::text[] as scopes) mention,
+                lateral (
+                    select mention.scopes
+                    union all
+                    select ledger_data.scope_set(mention.scopes || more)
+                    from ledger_data.scopes_that_shape(r, id, mention.scopes, p_names_only => false) more
+                    -- With so many there are too many views anyway, and each record's own scopes are among them.
+                    where cardinality(found.sets) <= 16 or mention.scopes::text = found.sets[1]
+                ) n (needed)
+            -- A mention within one scope makes those that need more say nothing new.
+            where cardinality(mention.scopes) = 1 or cardinality(found.sets) > 16
+                or not exists (select from unnest(mention.scopes) scope where array[scope]::text = any(found.sets))
+            group by id
+        ) listed
+        group by sets
+    )
+    select array_agg((kind, scopes, other, null, entity_ids)::ledger_data.planned_view) into v_views from (
+        select v.kind, v.scopes, v.other, array_agg(id) as entity_ids
+        from alike a, ledger_data.views_of(a.sets) v, unnest(a.ids) id
+        group by 1, 2, 3
+    ) planned;
+    return v_views;
+end
+$$;
+
+create or replace function ledger_data.fact_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
+returns setof ledger_data.fact_row
+language sql stable as $$
+    select r.tenant_id, r.scopes, s.claim_no, f.fact_id, f.subject_id, f.predicate, f.object_id, s.fading, f.score, f.belief,
+        f.is_contested, f.value, f.subject_name, f.object_name, f.support, f.valid_from, f.valid_to, f.last_seen,
+        f.expires_at, f.unit, f.claim_ids, f.qualifiers
+    from unnest(p_sides) s, lateral (select (s.fact).*) f
+    where s.status = 'current'
+$$;
+
+-- A reading's stored facts. They are right only where `is_served` says so.
+create or replace function ledger_data.facts_in_store(r ledger_data.reading) returns setof ledger_data.fact
+language sql stable as $$
+    select f.tenant_id, f.fact_id, f.subject_id, f.predicate, f.object_id, f.value, f.valid_from, f.valid_to,
+        case when f.fading is null then f.score else ledger_data.faded(f.fading, r.valid_at, false) end,
+        f.support, f.claim_ids, f.qualifiers, f.last_seen, f.expires_at,
+        case when f.fading is null then f.belief else ledger_data.faded(f.fading, r.valid_at, true) end,
+        f.is_contested, f.unit, f.value #>> '{}', ledger_data.as_number(f.value), f.subject_name, f.object_name
+    from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
+    where f.tenant_id = r.tenant_id
+$$;
+
+-- A stored side's score or, with p_belief, its belief at a world time. Its own claims come first, and then those of each
+-- opponent in turn. It runs for each row of a view, so it makes no query.
+create or replace function ledger_data.faded(p_fading ledger_data.fading_claim[], p_valid_at timestamptz, p_belief boolean)
+returns float8
+language plpgsql immutable parallel safe cost 5 as $$
+declare
+    v_side bigint := 0;
+    v_witnesses text[];
+    v_strengths float8[];
+    v_evidence float8[];
+    c ledger_data.fading_claim;
+begin
+    if cardinality(p_fading) = 1 then
+        c := p_fading[1];
+        return ledger_data.support(null, array[
+            c.strength * ledger_data.decay(ledger_data.age_days(c.vouched_from, c.vouched_to, p_valid_at), c.half_life_days)
+        ]);
+    end if;
+    foreach c in array p_fading loop
+        if c.side <> v_side then
+            exit when not p_belief;
+            v_evidence := v_evidence || ledger_data.evidence(v_witnesses, v_strengths);
+            v_side := c.side;
+            v_witnesses := null;
+            v_strengths := null;
+        end if;
+        v_witnesses := v_witnesses || c.witness;
+        v_strengths := v_strengths
+            || c.strength * ledger_data.decay(ledger_data.age_days(c.vouched_from, c.vouched_to, p_valid_at), c.half_life_days);
+    end loop;
+    if v_side = 0 then
+        return ledger_data.support(v_witnesses, v_strengths);
+    end if;
+    return ledger_data.belief(v_evidence[1], v_evidence[2:] || ledger_data.evidence(v_witnesses, v_strengths));
+end
+$$;
+
+-- For each of the caller's stored facts with too many fading claims to copy: its score and belief now.
+create or replace function ledger_data.faded_crowds() returns jsonb
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+begin
+    return (
+        select jsonb_object_agg(f.fact_id, jsonb_build_object(
+            'score', ledger_data.faded(f.fading, r.valid_at, false), 'belief', ledger_data.faded(f.fading, r.valid_at, true)
+        ))
+        from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
+        where f.tenant_id = r.tenant_id and cardinality(f.fading) > 32
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.faded_crowds', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- A fact's fading claims, for its rows in the other tables. Many claims on each of many rows would take their square
+-- to store, so those rows get an empty list, and the view asks `faded_crowds`. An index of stored_facts has this number too.
+create or replace function ledger_data.fading_to_copy(p_fading ledger_data.fading_claim[]) returns ledger_data.fading_claim[]
+language sql immutable as $$
+    select case when cardinality(p_fading) > 32 then '{}' else p_fading end
+$$;
+
+-- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
+create or replace function ledger_data.fresh_conflicts() returns setof ledger_data.conflict_row
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading;
+begin
+    if not ledger_data.is_all_stored(statement_timestamp(), p_with_new => false) then
+        r := ledger_data.present();
+        return query
+        select f.* from ledger_data.stale_batches(r, p_with_new => false) nos,
+            ledger_data.conflict_rows(r, ledger_data.judged_sides(r, nos, p_to_store => false)) f;
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.fresh_conflicts', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The caller's documents whose stored rows may be behind.
+create or replace function ledger_data.fresh_documents() returns setof ledger_data.document_row
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_record_nos bigint[] := ledger_data.marked_records(v_tenant, p_with_new => false);
+    v_scopes text[];
+begin
+    if v_record_nos is not null then
+        v_scopes := ledger.scopes();
+        return query select * from ledger_data.document_rows(v_tenant, v_record_nos) where scopes <@ v_scopes;
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.fresh_documents', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The caller's entities whose stored rows may be behind.
+create or replace function ledger_data.fresh_entities() returns setof ledger_data.entity_row
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading;
+begin
+    if not ledger_data.is_all_stored(statement_timestamp(), p_with_new => true) then
+        r := ledger_data.present();
+        return query select * from ledger_data.entity_rows(r, ledger_data.stale_entities(r));
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.fresh_entities', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
+create or replace function ledger_data.fresh_facts() returns setof ledger_data.fact_row
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading;
+begin
+    if not ledger_data.is_all_stored(statement_timestamp(), p_with_new => false) then
+        r := ledger_data.present();
+        return query
+        select f.* from ledger_data.stale_batches(r, p_with_new => false) nos,
+            ledger_data.fact_rows(r, ledger_data.judged_sides(r, nos, p_to_store => false)) f;
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.fresh_facts', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
+create or replace function ledger_data.fresh_lineage() returns setof ledger_data.lineage_row
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading;
+begin
+    if not ledger_data.is_all_stored(statement_timestamp(), p_with_new => false) then
+        r := ledger_data.present();
+        return query
+        select f.* from ledger_data.stale_batches(r, p_with_new => false) nos,
+            ledger_data.lineage_rows(r, ledger_data.judged_sides(r, nos, p_to_store => false)) f;
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.fresh_lineage', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
+create or replace function ledger_data.fresh_versions() returns setof ledger_data.version_row
+language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading;
+begin
+    if not ledger_data.is_all_stored(statement_timestamp(), p_with_new => true) then
+        r := ledger_data.present();
+        return query
+        select f.* from ledger_data.stale_batches(r, p_with_new => true) nos,
+            ledger_data.version_rows(r, ledger_data.judged_sides(r, nos, p_to_store => false)) f;
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.fresh_versions', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- One row if a claim's row that was stored for p_scopes is the one for this reading. Join it to a table to filter that.
+create or replace function ledger_data.in_view(r ledger_data.reading, p_claim_no bigint, p_scopes text[])
+returns table (is_in_view boolean)
+language sql stable as $$
+    select true where p_scopes <@ r.scopes and (p_scopes = r.scopes or not exists (
+        select from ledger_data.wider_views w
+        where w.tenant_id = r.tenant_id and w.claim_no = p_claim_no and w.narrower = p_scopes and w.scopes <@ r.scopes
+        offset 0
+    ))
+$$;
+
+-- Are all the caller's stored rows right at this world time? With p_in_one_view: and is nothing stored twice?
+create or replace function ledger_data.is_all_stored(p_valid_at timestamptz, p_with_new boolean, p_in_one_view boolean default false)
+returns boolean
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    r ledger_data.reading;
+begin
+    if exists (
+        select from ledger_data.marks_of(v_tenant, p_with_new)
+        union all
+        select from ledger_data.overdue_at(v_tenant, p_valid_at)
+        union all
+        select from ledger_data.wider_views where p_in_one_view and tenant_id = v_tenant
+    ) then
+        return false;
+    elsif not exists (select from ledger_data.unstored_views where tenant_id = v_tenant) then
+        return true;
+    elsif ledger_data.sees_everything() then
+        return true;
+    end if;
+    r := ledger_data.present();
+    return not exists (select from ledger_data.unstored_for(r));
+end
+$$;
+call ledger_data.expose('ledger_data.is_all_stored', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- Can the caller's own reading be answered from the stored facts alone?
+create or replace function ledger_data.is_served(r ledger_data.reading) returns boolean
+language plpgsql stable as $$
+begin
+    return r.known_at is null and r.min_weight = 0 and ledger_data.is_all_stored(r.valid_at, p_with_new => false);
+end
+$$;
+
+-- Runs the rules on these claims, which must be whole facts. The functions that end in `_rows` take it from there.
+-- With p_to_store, the rows that they make leave decay to the reader.
+create or replace function ledger_data.judged_sides(r ledger_data.reading, p_claim_nos bigint[], p_to_store boolean)
+returns ledger_data.whole_side[]
+language plpgsql stable as $$
+declare
+    v_sides ledger_data.whole_side[];
+begin
+    with judged as materialized (
+        select v.*, case when cardinality(v.claims) = 1 then (v.claims[1]).known.claim_no
+                else (select min((c.known).claim_no) from unnest(v.claims) c) end as claim_no,
+            case when p_to_store and (v.claims[1]).known.half_life_days is not null then (
+                select array_agg((k.strength, k.half_life_days, t.*, 0, k.witness)::ledger_data.fading_claim)
+                from unnest(v.claims) c, lateral (select (c.known).*) k, ledger_data.vouched(c.known) t
+                where c.status = 'live'
+            ) end as fading
+        from ledger_data.judged_values(r, p_claim_nos) v
+    ), names as materialized (
+        select jsonb_object_agg(id, n.name) as by_id
+        from (select subject_id from judged union select (fact).object_id from judged where (fact).object_id is not null) e (id),
+            ledger_data.name_of(r, e.id) n
+    ), opposing as materialized (
+        select jsonb_object_agg(opposed, claims) as by_side from (
+            select (j.fact).fact_id || j.opponent::text as opposed,
+                jsonb_agg(to_jsonb(c) || jsonb_build_object('side', place) order by place) as claims
+            from (
+                select *, row_number() over (partition by (fact).fact_id order by rank) as place from judged
+                where status in ('conflict', 'overruled') and fading is not null
+            ) j, unnest(j.fading) c
+            group by 1
+        ) grouped
+    )
+    select array_agg((
+        j.claim_no, j.value_key, j.is_denial, j.status,
+        (
+            f.tenant_id, f.fact_id, f.subject_id, f.predicate, f.object_id, f.value, f.valid_from, f.valid_to, f.score,
+            f.support, f.claim_ids, f.qualifiers, f.last_seen, f.expires_at, f.belief, f.is_contested, f.unit, null, null,
+            (select by_id from names) ->> f.subject_id, (select by_id from names) ->> f.object_id
+        )::ledger_data.fact,
+        j.rank, j.opponent,
+        case when j.status = 'current' and f.is_contested and j.fading is not null then j.fading || array(
+            select jsonb_populate_recordset(null::ledger_data.fading_claim, (select by_side from opposing) -> (f.fact_id || j.rank::text))
+        ) else j.fading end,
+        j.claims
+    )::ledger_data.whole_side)
+    into v_sides
+    from judged j, lateral (select (j.fact).*) f;
+    return v_sides;
+end
+$$;
+
+create or replace function ledger_data.lineage_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
+returns setof ledger_data.lineage_row
+language plpgsql stable as $$
+begin
+    return query
+    select r.tenant_id, r.scopes, k.claim_no, f.fact_id, k.subject_id, k.predicate, k.object_id, ledger_data.version_id(w.known),
+        k.claim_id, k.source_id, k.document_id, k.claim_id = f.foremost_id, f.is_contested, f.fading, f.score, f.belief,
+        c.confidence, k.weight, k.strength,
+        (select min(p.published_at) from ledger_data.publications p where p.tenant_id = r.tenant_id and p.revision_no = c.revision_no),
+        k.value, f.subject_name, f.object_name, k.extractor_version, ledger_data.episode_id(k.document_id, c.revision),
+        c.event_id, k.unit, k.stance, k.witness, c.span_start, c.span_end, width_bucket(c.span_start, t.page_starts),
+        c.revision_no, c.revision,
+        case when c.span_end - c.span_start <= 1000 then ledger_data.excerpt(t.body, t.marks, c.span_start, c.span_end) end
+    from (
+        -- Taken apart once for each side, and not for each of its claims.
+        select (fact).fact_id, (fact).claim_ids[1] as foremost_id, (fact).is_contested, (fact).score, (fact).belief,
+            (fact).subject_name, (fact).object_name, ledger_data.fading_to_copy(fading) as fading, unnest(claims) as claim
+        from unnest(p_sides) where status = 'current'
+    ) f,
+        lateral (select (f.claim).*) w,
+        lateral (select (w.known).*) k,
+        lateral (select * from ledger_data.claims where tenant_id = r.tenant_id and record_no = k.claim_no offset 0) c,
+        lateral (select * from ledger_data.revisions where tenant_id = r.tenant_id and record_no = c.revision_no offset 0) t
+    where w.status = 'live';
+end
+$$;
+
+-- The claims, entity records, events and documents whose stored rows may be behind. Some may repeat.
+create or replace function ledger_data.marked_records(p_tenant text, p_with_new boolean) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_marked bigint[];
+    v_causes bigint[];
+    v_is_remaking boolean;
+begin
+    select array_agg(n) filter (where n is not null), array_agg(n) filter (where m.queue = 'validate' and not m.is_new),
+        bool_or(m.queue = 'remake')
+    into v_marked, v_causes, v_is_remaking
+    from ledger_data.marks_of(p_tenant, p_with_new) m left join unnest(m.record_nos) n on true;
+    if v_is_remaking then
+        v_marked := v_marked || ledger_data.all_records(p_tenant);
+    end if;
+    return v_marked || case when v_causes is not null then ledger_data.affected_by(p_tenant, v_causes) end;
+end
+$$;
+
+-- The jobs on the way to `project`. Whatever changes a fact, an entity or a document queues one in the same
+-- transaction, and each passes its records on as it ends. So these mark all that is not stored yet.
+-- A new claim is a candidate, which shows only in fact_versions and entities. Others leave it out: p_with_new.
+create or replace function ledger_data.marks_of(p_tenant text, p_with_new boolean)
+returns table (queue text, record_nos bigint[], size integer, is_new boolean)
+language sql stable as $$
+    select j.queue, j.record_nos, j.size, j.entry_no is not null from ledger_data.jobs j
+    where j.tenant_id = p_tenant and j.queue in ('validate', 'promote', 'project', 'remake')
+        and (p_with_new or j.entry_no is null) and (j.queue <> 'remake' or j.settings ->> 'part' in ('facts', 'rules'))
+$$;
+
+-- The scopes of each record that makes an id an entity: a name that is not withdrawn, a claim or an event.
+create or replace function ledger_data.mentioning_scopes(p_tenant text, p_entity_id text) returns table (scopes text[])
+language sql stable as $$
+    select c.scopes from ledger_data.claims c where c.tenant_id = p_tenant and c.subject_id = p_entity_id
+    union all
+    select c.scopes from ledger_data.claims c where c.tenant_id = p_tenant and c.object_id = p_entity_id
+    union all
+    select n.scopes from ledger_data.entities n cross join ledger_data.origin_stands(p_tenant, n.document_id, n.extractor_version)
+    where n.tenant_id = p_tenant and n.entity_id = p_entity_id
+    union all
+    select v.scopes from ledger_data.events v where v.tenant_id = p_tenant and v.participants @> array[p_entity_id]
+$$;
+
+-- The stored rows that the caller passes over, since they hold a wider view of the same claim or entity.
+create or replace function ledger_data.narrower_rows() returns table (claim_no bigint, entity_id text, narrower text[])
+language plpgsql stable parallel safe rows 100 security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select w.claim_no, w.entity_id, w.narrower from ledger_data.wider_views w where w.tenant_id = v_tenant and w.scopes <@ v_scopes;
+end
+$$;
+call ledger_data.expose('ledger_data.narrower_rows', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- Marks what an entry's publications and details change: their documents and, where a revision turns out to have been
+-- published earlier than was known, the lineage of its claims.
+create or replace function ledger_data.note_documents(e ledger_data.entry) returns void
+language plpgsql as $$
+declare
+    v_record_nos bigint[] := array(
+        select d.record_no from (
+            select document_id from ledger_data.publications
+            where tenant_id = e.tenant_id and record_no > e.entry_no and entry_no = e.entry_no
+            union
+            select document_id from ledger_data.document_details
+            where tenant_id = e.tenant_id and record_no > e.entry_no and entry_no = e.entry_no
+        ) changed, lateral (
+            select record_no from ledger_data.documents where tenant_id = e.tenant_id and document_id = changed.document_id offset 0
+        ) d
+    ) || array(
+        select c.record_no from ledger_data.publications p, lateral (
+            select record_no from ledger_data.claims
+            where tenant_id = e.tenant_id and document_id = p.document_id and revision_no = p.revision_no offset 0
+        ) c
+        where p.tenant_id = e.tenant_id and p.record_no > e.entry_no and p.entry_no = e.entry_no and p.published_at < (
+            select min(published_at) from ledger_data.publications
+            where tenant_id = e.tenant_id and revision_no = p.revision_no and entry_no <> e.entry_no
+        )
+    );
+begin
+    perform ledger_data.enqueue(e.tenant_id, 'project', v_record_nos);
+end
+$$;
+
+-- The tenant's one set of scopes, or null if it has several. With one, every reader who sees anything sees the same.
+create or replace function ledger_data.only_scope_set(p_tenant text) returns text[]
+language plpgsql stable as $$
+declare
+    v_scopes text[] := (select scopes from ledger_data.scope_sets where tenant_id = p_tenant limit 1);
+begin
+    if exists (select from ledger_data.scope_sets where tenant_id = p_tenant and scopes <> v_scopes) then
+        return null;
+    end if;
+    return v_scopes;
+end
+$$;
+
+-- A claim of each fact whose stored rows do not hold at this world time.
+create or replace function ledger_data.overdue_at(p_tenant text, p_valid_at timestamptz) returns table (claim_no bigint)
+language sql stable as $$
+    select s.claim_no from ledger_data.stored_spans s where s.tenant_id = p_tenant and s.holds_until <= p_valid_at
+    union all
+    select s.claim_no from ledger_data.stored_spans s where s.tenant_id = p_tenant and s.holds_from > p_valid_at
+$$;
+
+-- Null unless the side decays.
+create or replace function ledger_data.pace_of(p_fading ledger_data.fading_claim[], p_score float8, p_valid_at timestamptz)
+returns ledger_data.pace
+language plpgsql stable strict as $$
+declare
+    v_pace ledger_data.pace;
+begin
+    select p_score, sum(-ln(1 - best) order by best), sum(best / (1 - best)) * ln(2) / (p_fading[1]).half_life_days,
+        greatest(date_part('epoch', min(vouched_to) - p_valid_at) / 86400, 0), sum(claims) = 1,
+        md5(string_agg(makeup, ' ' order by makeup collate "C"))
+    into v_pace
+    from (
+        select count(*) as claims, min(vouched_to) as vouched_to,
+            least(max(strength * ledger_data.decay(ledger_data.age_days(vouched_from, vouched_to, p_valid_at), half_life_days)), 0.999999)
+                as best,
+            string_agg(distinct (strength, greatest(vouched_from, p_valid_at), vouched_to)::text, '') as makeup
+        from unnest(p_fading) where side = 0 group by witness
+    ) witnesses;
+    return v_pace;
+end
+$$;
+
+-- The scopes that can change which entity an id stands for, or what that is called, for one who holds p_held.
+-- With p_names_only, another description or type is no change. The reading must hold all scopes.
+create or replace function ledger_data.scopes_that_shape(r ledger_data.reading, p_entity_id text, p_held text[], p_names_only boolean)
+returns setof text[]
+language plpgsql stable rows 1 as $$
+declare
+    v_ids text[] := ledger_data.same_entities(r, array[p_entity_id]);
+begin
+    if cardinality(v_ids) > 1 then
+        return query
+        select distinct m.scopes from ledger_data.merge_history(r, r.scopes, v_ids) m where m.stands and not m.scopes <@ p_held;
+    end if;
+    return query
+    with latest as materialized (
+        select distinct on (n.entity_id, n.scopes) n.entity_id, n.scopes, n.entry_no, n.record_no, n.name
+        from ledger_data.entities n cross join ledger_data.origin_stands(r.tenant_id, n.document_id, n.extractor_version)
+        where n.tenant_id = r.tenant_id and n.entity_id = any(v_ids)
+        order by n.entity_id, n.scopes, n.entry_no desc, n.record_no desc
+    ), own as materialized (
+        select * from latest where entity_id = p_entity_id and scopes <@ p_held order by entry_no desc, record_no desc limit 1
+    ), overriding as materialized (
+        select l.scopes, l.name is distinct from own.name as renames from latest l left join own on true
+        where l.entity_id <> p_entity_id or (l.entry_no, l.record_no) > (own.entry_no, own.record_no) is not false
+    )
+    select scopes from overriding
+    where not scopes <@ p_held and (not p_names_only or exists (select from overriding where renames));
+end
+$$;
+
+-- It changes with whatever can regroup claims into other facts, or take stored rows away: a vocabulary, a merge, an erasure.
+create or replace function ledger_data.shape_of(r ledger_data.reading) returns bigint
+language plpgsql stable as $$
+declare
+    v_erasure_no bigint := (select max(entry_no) from ledger_data.withdrawals where tenant_id = r.tenant_id and action = 'erase');
+begin
+    return greatest(r.vocabulary_no, r.merges_no, v_erasure_no, 0);
+end
+$$;
+
+-- For each fact that time can change, how long its rows are surely right, and when the workers are to visit it.
+create or replace function ledger_data.span_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
+returns setof ledger_data.stored_spans
+language plpgsql stable as $$
+begin
+    return query
+    with sides as (
+        select s.claim_no, (s.fact).fact_id, s.value_key, s.is_denial, s.status, (s.fact).score, s.rank, s.opponent,
+            k.min_score, k.half_life_days, t.turns_at, t.is_rising,
+            case when (s.opponent).doubt is not null or s.status in ('upheld', 'future')
+                then ledger_data.pace_of(s.fading, (s.fact).score, r.valid_at) end as pace
+        from unnest(p_sides) s, lateral (select (s.claims[1]).known.*) k,
+            lateral (
+                select bool_or(c.status = 'live' and c.start_at > r.valid_at) as is_rising,
+                    -- The next time at which any of the rules' comparisons with the clock turns.
+                    min((select min(turn) from unnest(ledger_data.turns_of(c)) turn where turn > r.valid_at)) as turns_at
+                from unnest(s.claims) c where (c.known).stands
+            ) t
+        -- A fact's only claim has no rank. With no date and no decay, it reads the same at any time.
+        where (s.rank).is_denial is not null or k.is_denial
+            or num_nonnulls(k.valid_from, k.valid_to, k.counts_from, k.outdated_at, k.ttl_days, k.half_life_days) > 0
+    ), facts as (
+        select min(claim_no) as claim_no, min(turns_at) as turns_at, min(half_life_days) as half_life_days, min(least(
+            -- In one half-life a score at most halves or doubles.
+            case when min_score > 0 and score is not null and not is_denial
+                    and (status in ('current', 'conflict', 'denied', 'future') or status = 'faded' and any_rising)
+                then 0.999 * half_life_days * greatest(abs(ln(greatest(score, 1e-9) / min_score)) - 1e-9 / min_score, 0) / ln(2)
+            end,
+            case when is_open then ledger_data.days_in_order(better, pace, half_life_days, any_rising) end,
+            -- While one start comes nearer and another recedes, the gap between them closes by two days a day.
+            case when is_open and any_rising and (rank).doubt = (opponent).doubt then
+                abs(date_part('epoch', (rank).start_distance - (opponent).start_distance)) / 86400 / 2
+            end
+        )) as days
+        from (
+            select *, bool_or(is_rising) over (partition by fact_id) as any_rising,
+                case status when 'conflict' then first_value(pace) over (partition by fact_id order by status <> 'current')
+                    else first_value(pace) over (partition by fact_id, value_key order by status in ('denied', 'overruled'))
+                end as better,
+                -- It lost, and on grounds that time can change.
+                status in ('conflict', 'denied', 'overruled')
+                    and ((rank).preference, (rank).is_to_come) is not distinct from ((opponent).preference, (opponent).is_to_come)
+                    as is_open
+            from sides
+        ) compared
+        group by fact_id
+    )
+    select r.tenant_id, claim_no, r.valid_at, least(turns_at, r.valid_at + sure * interval '24 hours'), turns_at,
+        -- The bounds close in on a change without reaching it, so a visit waits an hour, or less with a short half-life.
+        r.valid_at + (sure + greatest(least(1 / 24.0, half_life_days / 1000) - sure, 0)) * interval '24 hours', null::bigint
+    from facts, lateral (select case when days > 365000 then 365000 else days end as sure) d;
+end
+$$;
+
+-- `stale_claims`, as whole facts and a few thousand at a time, since all the sides of a batch are held in memory.
+create or replace function ledger_data.stale_batches(r ledger_data.reading, p_with_new boolean) returns setof bigint[]
+language plpgsql stable as $$
+declare
+    v_claim_nos bigint[] := ledger_data.stale_claims(r, p_with_new);
+begin
+    return query
+    select array_agg(c.record_no)
+    from ledger_data.claims c left join ledger_data.merged_into(r, c.subject_id) s on true
+    where c.tenant_id = r.tenant_id and c.record_no = any(v_claim_nos)
+    group by abs(hashtext(coalesce(s.id, c.subject_id)) % (cardinality(v_claim_nos) / 5000 + 1));
+end
+$$;
+
+-- All the visible claims of the facts for which a reading of the present must run the rules.
+create or replace function ledger_data.stale_claims(r ledger_data.reading, p_with_new boolean) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_claim_nos bigint[] := ledger_data.marked_records(r.tenant_id, p_with_new)
+        || array(select o.claim_no from ledger_data.overdue_at(r.tenant_id, r.valid_at) o)
+        || array(select u.claim_no from ledger_data.unstored_for(r) u where u.claim_no is not null);
+begin
+    if v_claim_nos = '{}' then
+        return '{}';
+    end if;
+    v_claim_nos := ledger_data.fellow_claims(r, v_claim_nos);
+    return array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(v_claim_nos) and scopes <@ r.scopes
+    );
+end
+$$;
+
+-- The entities whose stored rows do not serve a reading of the present. Some may be hidden from it.
+create or replace function ledger_data.stale_entities(r ledger_data.reading) returns text[]
+language plpgsql stable as $$
+declare
+    v_marked text[] := ledger_data.entities_of(r.tenant_id, ledger_data.marked_records(r.tenant_id, p_with_new => true));
+begin
+    return array(select unnest(v_marked) union select u.entity_id from ledger_data.unstored_for(r) u where u.entity_id is not null);
+end
+$$;
+
+-- The caller's entities whose stored rows the view passes over, as the keys of an object. It names no hidden one.
+create or replace function ledger_data.stale_entity_ids() returns jsonb
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading;
+    v_ids text[];
+begin
+    if ledger_data.is_all_stored(statement_timestamp(), p_with_new => true) then
+        return '{}';
+    end if;
+    r := ledger_data.present();
+    v_ids := ledger_data.stale_entities(r);
+    return (
+        select coalesce(jsonb_object_agg(entity_id, true), '{}') from ledger_data.stored_entities
+        where tenant_id = r.tenant_id and entity_id = any(v_ids) and scopes <@ r.scopes
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.stale_entity_ids', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The caller's claims whose stored rows the views pass over.
+create or replace function ledger_data.stale_numbers(p_with_new boolean) returns int8multirange
+language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+begin
+    if ledger_data.is_all_stored(statement_timestamp(), p_with_new) then
+        return '{}';
+    end if;
+    return ledger_data.number_set(ledger_data.stale_claims(ledger_data.present(), p_with_new));
+end
+$$;
+call ledger_data.expose('ledger_data.stale_numbers', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- Needs the `project` lock.
+create or replace function ledger_data.store_entities(p_tenant text, p_entity_ids text[]) returns void
+language plpgsql as $$
+declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, ledger_data.all_scopes(p_tenant));
+    v_views ledger_data.planned_view[] := ledger_data.entity_views(r, p_entity_ids);
+    v ledger_data.planned_view;
+begin
+    perform ledger_data.unstore_entities(p_tenant, p_entity_ids);
+    perform ledger_data.store_views(p_tenant, v_views);
+    for v in select * from unnest(v_views) where kind = 'stored' loop
+        r.scopes := v.scopes;
+        insert into ledger_data.stored_entities select * from ledger_data.entity_rows(r, v.entity_ids);
+    end loop;
+end
+$$;
+
+-- Judges these claims, which must be whole facts, in each of their views, and replaces their stored rows.
+-- Needs the `project` lock, and a reading that holds all scopes.
+create or replace function ledger_data.store_facts(r ledger_data.reading, p_claim_nos bigint[], p_seen_no bigint) returns void
+language plpgsql as $$
+declare
+    v_views ledger_data.planned_view[] := ledger_data.claim_views(r, p_claim_nos);
+    v_sides ledger_data.whole_side[];
+    v_spans ledger_data.stored_spans[];
+    v ledger_data.planned_view;
+begin
+    perform ledger_data.unstore_facts(r.tenant_id, p_claim_nos);
+    perform ledger_data.store_views(r.tenant_id, v_views);
+    for v in select * from unnest(v_views) where kind = 'stored' loop
+        r.scopes := v.scopes;
+        v_sides := ledger_data.judged_sides(r, v.claim_nos, p_to_store => true);
+        insert into ledger_data.stored_facts select * from ledger_data.fact_rows(r, v_sides);
+        insert into ledger_data.stored_lineage select * from ledger_data.lineage_rows(r, v_sides);
+        insert into ledger_data.stored_versions select * from ledger_data.version_rows(r, v_sides);
+        insert into ledger_data.stored_conflicts select * from ledger_data.conflict_rows(r, v_sides);
+        select v_spans || array_agg(s::ledger_data.stored_spans) into v_spans from ledger_data.span_rows(r, v_sides) s;
+    end loop;
+    insert into ledger_data.stored_spans
+    select r.tenant_id, claim_no, r.valid_at, min(holds_until), min(expire_at), min(decay_at), p_seen_no
+    from unnest(v_spans) group by claim_no;
+end
+$$;
+
+create or replace function ledger_data.store_views(p_tenant text, p_views ledger_data.planned_view[]) returns void
+language plpgsql as $$
+begin
+    insert into ledger_data.wider_views
+    select p_tenant, scopes, other, unnest(claim_nos), unnest(entity_ids) from unnest(p_views) where kind = 'wider';
+    insert into ledger_data.unstored_views
+    select p_tenant, scopes, other, unnest(claim_nos), unnest(entity_ids) from unnest(p_views) where kind = 'unstored';
+end
+$$;
+
+create or replace function ledger_data.unstore_entities(p_tenant text, p_entity_ids text[]) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.stored_entities where tenant_id = p_tenant and entity_id = any(p_entity_ids);
+    delete from ledger_data.wider_views where tenant_id = p_tenant and entity_id = any(p_entity_ids);
+    delete from ledger_data.unstored_views where tenant_id = p_tenant and entity_id = any(p_entity_ids);
+end
+$$;
+
+create or replace function ledger_data.unstore_facts(p_tenant text, p_claim_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.stored_facts where tenant_id = p_tenant and claim_no = any(p_claim_nos);
+    delete from ledger_data.stored_lineage where tenant_id = p_tenant and claim_no = any(p_claim_nos);
+    delete from ledger_data.stored_versions where tenant_id = p_tenant and claim_no = any(p_claim_nos);
+    delete from ledger_data.stored_conflicts where tenant_id = p_tenant and claim_no = any(p_claim_nos);
+    delete from ledger_data.stored_spans where tenant_id = p_tenant and claim_no = any(p_claim_nos);
+    delete from ledger_data.wider_views where tenant_id = p_tenant and claim_no = any(p_claim_nos);
+    delete from ledger_data.unstored_views where tenant_id = p_tenant and claim_no = any(p_claim_nos);
+end
+$$;
+
+create or replace function ledger_data.unstore_tenant(p_tenant text) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.stored_facts where tenant_id = p_tenant;
+    delete from ledger_data.stored_lineage where tenant_id = p_tenant;
+    delete from ledger_data.stored_versions where tenant_id = p_tenant;
+    delete from ledger_data.stored_conflicts where tenant_id = p_tenant;
+    delete from ledger_data.stored_spans where tenant_id = p_tenant;
+    delete from ledger_data.stored_entities where tenant_id = p_tenant;
+    delete from ledger_data.stored_documents where tenant_id = p_tenant;
+    delete from ledger_data.wider_views where tenant_id = p_tenant;
+    delete from ledger_data.unstored_views where tenant_id = p_tenant;
+end
+$$;
+
+-- The claims and entities that have no stored view for a reading.
+create or replace function ledger_data.unstored_for(r ledger_data.reading) returns table (claim_no bigint, entity_id text)
+language sql stable as $$
+    select u.claim_no, u.entity_id from ledger_data.unstored_views u
+    where u.tenant_id = r.tenant_id and u.scopes[1] = any(r.scopes) and u.scopes <@ r.scopes and not u.widest <@ r.scopes
+$$;
+
+create or replace function ledger_data.version_rows(r ledger_data.reading, p_sides ledger_data.whole_side[])
+returns setof ledger_data.version_row
+language plpgsql stable as $$
+begin
+    return query
+    select r.tenant_id, r.scopes,
+        case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
+        v.version_id, f.fact_id, f.subject_id, f.predicate, f.object_id, v.status, s.is_denial, v.confidence, v.valid_from,
+        v.valid_to, v.ended_at, v.start_at, v.last_seen, first.known_at, v.ttl_days, f.value, f.subject_name, f.object_name,
+        f.unit, v.scopes, v.claim_ids, case when v.stands then v.claim_nos end
+    from unnest(p_sides) s, lateral (select (s.fact).*) f, ledger_data.versions_of(s.claims, s.status) v,
+        ledger_data.first_known(r.tenant_id, v.entry_nos) first;
+end
+$$;
+
+-- The ways in which readers can see something to which these sets of scopes matter, each set given as text.
+-- A row's kind is `stored` for a view to store; `wider` where the holders of `scopes` pass over the view `other`; and
+-- `unstored` where they have no stored view unless they also hold `other`.
+create or replace function ledger_data.views_of(p_sets text[]) returns table (kind text, scopes text[], other text[])
+language plpgsql stable rows 1 as $$
+declare
+    v_views text[] := case when cardinality(p_sets) = 1 then p_sets else ledger_data.scope_unions(p_sets) end;
+begin
+    return query select 'stored', v::text[], null::text[] from unnest(v_views) v;
+    if cardinality(v_views) > 1 then
+        return query
+        select distinct 'wider', ledger_data.scope_set(v::text[] || s::text[]), v::text[]
+        from unnest(v_views) v, unnest(p_sets) s where not s::text[] <@ v::text[];
+    elsif cardinality(p_sets) > 1 then
+        return query select 'unstored', s::text[], v_views[1]::text[] from unnest(p_sets) s;
+    end if;
+end
+$$;
+
 -- Those of these ids that `append_claims` would refuse for a new claim, as it would tell the writer.
 create or replace function ledger_data.claim_ids_in_use(p_claim_ids text[]) returns setof text
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
@@ -8773,6 +10504,11 @@ language sql stable as $$
         and ledger_data.is_table_row(c.claim_id, c.extractor_version) and coalesce(d.state, 'candidate') in ('candidate', 'accepted')
 $$;
 
+create or replace function ledger_data.as_number(p_value jsonb) returns numeric
+language sql immutable parallel safe as $$
+    select case when jsonb_typeof(p_value) = 'number' then p_value::numeric end
+$$;
+
 -- Where a revision holds a claim's quote, or null. Places near the old one come first. "Fleet: 14" is not held by
 -- "Fleet: 140": an end of the quote that was the end of a word must still be one.
 create or replace function ledger_data.find_quote(p_revision_no bigint, p_claim ledger_data.claims) returns integer
@@ -8846,6 +10582,16 @@ language sql immutable as $$
         ),
         '[\s\u00a0]+', '', 'g'
     ) || chr(1), '\u0001+', chr(1), 'g')
+$$;
+
+create or replace function ledger_data.quote(p_tenant text, p_revision_no bigint, p_start integer, p_end integer) returns text
+language plpgsql stable parallel safe as $$
+begin
+    return (
+        select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
+        where tenant_id = p_tenant and record_no = p_revision_no
+    );
+end
 $$;
 
 -- The sentences that a span touches, as `marked_sentences` gives them. A sentence that runs on for more than
@@ -8951,6 +10697,43 @@ language sql stable as $$
     from named, standing
 $$;
 
+-- An audience's facts and standing versions for these claims, which must be whole facts. The stored rows serve if they
+-- group the claims as this reading does. They may be behind, since whoever stores newer ones queues the graphs again.
+create or replace function ledger_data.audience_rows(
+    r ledger_data.reading, p_claim_nos bigint[], p_shape bigint,
+    out facts ledger_data.fact_row[], out versions ledger_data.version_row[]
+)
+language plpgsql as $$
+declare
+    v_given int8multirange := ledger_data.number_set(p_claim_nos);
+    v_sides ledger_data.whole_side[];
+begin
+    if p_shape = ledger_data.shape_of(r) and not exists (
+        select from ledger_data.unstored_views
+        where tenant_id = r.tenant_id and claim_no = any(p_claim_nos) and scopes <@ r.scopes and not widest <@ r.scopes
+    ) then
+        select array(
+            select row(f.*)::ledger_data.fact_row
+            from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
+            where f.tenant_id = r.tenant_id and f.claim_no = any(p_claim_nos)
+        ), array(
+            select row(v.*)::ledger_data.version_row
+            from ledger_data.stored_versions v cross join ledger_data.in_view(r, v.claim_no, v.scopes)
+            where v.tenant_id = r.tenant_id and v.claim_no = any(p_claim_nos) and v.standing_nos is not null
+        ) into facts, versions;
+        -- Facts are being stored meanwhile, perhaps with a newer merge or claim than this reading knows.
+        if p_shape = ledger_data.shape_of(ledger_data.reading_for(r.tenant_id, r.scopes))
+            and not exists (select from (select unnest(standing_nos) as n from unnest(versions)) c where not v_given @> n) then
+            return;
+        end if;
+    end if;
+    v_sides := ledger_data.judged_sides(r, p_claim_nos, p_to_store => false);
+    select array(select f::ledger_data.fact_row from ledger_data.fact_rows(r, v_sides) f),
+        array(select v::ledger_data.version_row from ledger_data.version_rows(r, v_sides) v where v.standing_nos is not null)
+    into facts, versions;
+end
+$$;
+
 -- The name of the graph for the caller's tenant and scopes, or an error that says why there is none to read.
 create or replace function ledger_data.caller_graph() returns text
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
@@ -8988,36 +10771,45 @@ end
 $$;
 call ledger_data.expose('ledger_data.caller_graph', '{ledger_service, ledger_worker}');
 
--- How long a value surely keeps its status as scores move, or null for ever. In one half-life a score at most halves
--- or doubles, so it cannot meet min_score or the side that beats it sooner than this. Each visit gives a closer bound, down to an hour.
--- Where the two each rest on one ageing claim, they halve in step: the order then holds until the gap is
--- lost in rounding, and for ever if they are twins in support and age.
-create or replace function ledger_data.days_until_decay_matters(
-    p_status text, p_score float8, p_best_score float8, p_min_score float8, p_half_life_days float8,
-    p_any_rising boolean, p_in_step boolean, p_are_twins boolean
-) returns float8
-language sql immutable as $$
-    select case when p_half_life_days is not null then nullif(least(
-        case when p_min_score > 0 and p_score is not null
-                and (p_status in ('current', 'conflict', 'denied', 'future') or p_status = 'faded' and p_any_rising)
-            then least(365000, greatest(
-                p_half_life_days * abs(ln(greatest(p_score, 1e-9) / greatest(p_min_score, 1e-9))) / ln(2) * 0.999,
-                least(1 / 24.0, p_half_life_days / 1000)
-            ))
-        end,
-        case when p_status in ('conflict', 'denied', 'overruled')
-                and (p_any_rising or greatest(p_score, p_best_score) > 0 and p_are_twins is not true)
-            then least(365000, greatest(
-                p_half_life_days * ln(
-                    greatest(p_score - 1e-9, p_best_score - 1e-9, 1e-9) / (least(p_score, p_best_score) + 1e-9)
-                ) / ln(2) / 2,
-                case when p_in_step and not p_any_rising
-                    then p_half_life_days * ln(greatest(p_best_score - p_score, 1e-9) / 4e-9) / ln(2) end,
-                least(1 / 24.0, p_half_life_days / 1000)
-            ))
-        end,
-        'infinity'
-    ), 'infinity') end
+-- Keeps an audience for the caller's scopes from now on.
+create or replace function ledger_data.declare_audience() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_audience_no bigint;
+    v_entity_ids text[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'graph');
+    perform ledger_data.sync_audiences(v_tenant);
+    update ledger_data.audiences set is_declared = true where tenant_id = v_tenant and scopes = v_scopes;
+    if not found then
+        insert into ledger_data.audiences (tenant_id, scopes, is_declared) values (v_tenant, v_scopes, true)
+        returning audience_no into v_audience_no;
+        perform ledger_data.sync_audiences(v_tenant, p_backfill => false);
+        perform ledger_data.enqueue_projection(v_tenant, v_audience_no);
+        perform ledger_data.take_lock(v_tenant, 'embed');
+        v_entity_ids := array(
+            select entity_id from ledger_data.entity_names where tenant_id = v_tenant and is_extracted
+        );
+        perform ledger_data.mark_undescribed(v_tenant, v_entity_ids);
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.declare_audience', '{ledger_worker}');
+
+-- Needs the `graph` lock.
+create or replace function ledger_data.drop_audience_views(a ledger_data.audiences) returns void
+language plpgsql as $$
+begin
+    if a.graph_name is not null then
+        perform ledger_data.drop_graph(a.graph_name);
+    end if;
+    delete from ledger_data.graph_facts where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.vertices where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.communities where tenant_id = a.tenant_id and audience_no = a.audience_no;
+    delete from ledger_data.community_progress where tenant_id = a.tenant_id and audience_no = a.audience_no;
+end
 $$;
 
 -- Throws away all that can be rebuilt. Needs the `project`, `graph` and `embed` locks.
@@ -9031,6 +10823,7 @@ begin
     end loop;
     delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
+    perform ledger_data.unstore_tenant(p_tenant);
     delete from ledger_data.fact_vectors where tenant_id = p_tenant;
     delete from ledger_data.vector_signs where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
@@ -9040,9 +10833,28 @@ begin
     delete from ledger_data.jobs
     where tenant_id = p_tenant and (queue, job_no) in (
         select queue, job_no from ledger_data.jobs
-        where tenant_id = p_tenant and (queue in ('project', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
+        where tenant_id = p_tenant
+            and (queue in ('project', 'graph', 'decay', 'expire', 'communities', 'summarise') or queue like 'embed:%')
         for update skip locked
     );
+end
+$$;
+
+-- Queues all that an audience may see for its graph.
+create or replace function ledger_data.enqueue_projection(p_tenant text, p_audience_no bigint) returns void
+language plpgsql as $$
+declare
+    v_scopes text[] := (select scopes from ledger_data.audiences where tenant_id = p_tenant and audience_no = p_audience_no);
+    v_record_nos bigint[];
+begin
+    v_record_nos := array(
+        -- In this order a fact's claims share a job, and it is projected once.
+        (select record_no from ledger_data.claims where tenant_id = p_tenant and scopes <@ v_scopes
+            order by subject_id, predicate, value_key)
+        union all
+        select record_no from ledger_data.events where tenant_id = p_tenant and scopes <@ v_scopes
+    );
+    perform ledger_data.enqueue(p_tenant, 'graph', v_record_nos, p_audience_no => p_audience_no);
 end
 $$;
 
@@ -9058,32 +10870,81 @@ end
 $$;
 call ledger_data.expose('ledger_data.rebuild', '{ledger_worker}');
 
--- Brings the stored facts into line for the facts of these records, records transitions, and leaves the changes for
--- write_graphs. It runs while the job before it writes its graphs. If that job has not got so far, or has died,
--- this raises LG005: then write the graphs, and call it again.
--- With p_job_no, a fact that was stored after that job had been queued is left alone. In a large load, a fact with a long
--- history would otherwise be worked out again by every job.
-create or replace function ledger_data.refresh(
-    p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text, p_job_no bigint default null
+-- Replaces an audience's graph_facts for these claims, which must be whole facts.
+-- Returns the facts that were there before, and the versions of the new ones.
+create or replace function ledger_data.replace_graph_facts(
+    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_shape bigint,
+    out gone ledger_data.graph_facts[], out versions ledger_data.projected_version[]
+)
+language plpgsql as $$
+declare
+    v_facts ledger_data.fact_row[];
+    v_versions ledger_data.version_row[];
+    v_new ledger_data.graph_facts[];
+begin
+    select * into v_facts, v_versions from ledger_data.audience_rows(r, p_claim_nos, p_shape);
+    with deleted as (
+        delete from ledger_data.graph_facts
+        where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
+        returning *
+    )
+    select array_agg(deleted::ledger_data.graph_facts) into gone from deleted;
+
+    select array_agg((
+        r.tenant_id, p_audience_no, v.fact_no, fact_id, v.subject_id, v.predicate, coalesce(f.is_contested, false), f.object_id,
+        case when f.object_id is not null then f.support end, case when f.object_id is not null then f.claim_ids end,
+        case when f.object_id is not null then coalesce((select label from ledger_data.predicate_rules(r, v.predicate)), 'RELATED') end
+    )::ledger_data.graph_facts) into v_new
+    from (select fact_id, subject_id, predicate, min(claim_no) as fact_no from unnest(v_versions) group by 1, 2, 3) v
+    -- A full join is never a nested loop, whatever the planner expects of the arrays.
+    full join unnest(v_facts) f using (fact_id);
+    insert into ledger_data.graph_facts select * from unnest(v_new);
+
+    select array_agg(version) into versions from (
+        select (
+            claim_no, min(claim_no) over (partition by fact_id), confidence,
+            row_number() over (partition by fact_id order by is_denial, start_at desc, confidence desc, version_id) = 1
+                and not is_denial,
+            version_id, status, policy_scope, standing_nos, claim_ids, object_id, value, valid_from, valid_to, ttl_days, unit,
+            is_denial
+        )::ledger_data.projected_version as version
+        from unnest(v_versions)
+    ) numbered;
+end
+$$;
+
+-- Where AGE came after the facts, or a restore broke a graph, queues a job of no records: running it mends the graphs.
+create or replace function ledger_data.schedule_graphs() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+    with idle as materialized (
+        select a.tenant_id, a.graph_name from ledger_data.audiences a
+        where not exists (select from ledger_data.jobs where tenant_id = a.tenant_id and queue = 'graph')
+    )
+    insert into ledger_data.jobs (tenant_id, queue, record_nos, size)
+    select distinct tenant_id, 'graph', '{}'::bigint[], 0 from idle
+    where ledger_data.graph_state(graph_name) in ('not built', 'broken');
+end
+$$;
+call ledger_data.expose('ledger_data.schedule_graphs', '{ledger_worker}');
+
+-- Brings one audience's graph or, with a null, every one into line for these records, and records transitions.
+-- p_shape is that under which their facts were stored. With a null, the facts are judged again.
+create or replace function ledger_data.write_graphs(
+    p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text, p_shape bigint
 ) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
-    v_seen_no bigint;
     v_fellows bigint[];
-    v_fresh bigint[];
-    v_touched bigint[];
-    v_gone ledger_data.facts[];
+    v_gone ledger_data.graph_facts[];
     v_versions ledger_data.projected_version[];
-    v_changes ledger_data.graph_changes[];
     v_done text[] := '{}';
     a ledger_data.audiences;
     e ledger_data.entry;
     r ledger_data.reading;
 begin
-    perform ledger_data.take_lock(v_tenant, 'project');
-    -- A job that tells of a change to claims is queued under the `decide` lock, so any later decision shows that it committed.
-    v_seen_no := coalesce((select max(record_no) from ledger_data.decisions where tenant_id = v_tenant), 0);
+    perform ledger_data.take_lock(v_tenant, 'graph');
     perform ledger_data.sync_audiences(v_tenant);
     e := ledger_data.open_entry(v_tenant, p_actor);
     r := ledger_data.reading_for(v_tenant, ledger_data.all_scopes(v_tenant), p_now);
@@ -9093,106 +10954,17 @@ begin
     loop
         if p_audience_no is null or a.audience_no = p_audience_no then
             r.scopes := a.scopes;
-            v_fresh := array(
-                select fact_no from ledger_data.facts
-                where tenant_id = v_tenant and audience_no = a.audience_no and fact_no = any(v_fellows) and seen_no > p_job_no
-            );
-            v_touched := case when v_fresh = '{}' then v_fellows else array(
-                select unnest(v_fellows) except select unnest(ledger_data.fellow_claims(r, v_fresh)) order by 1
-            ) end;
-            select * into v_gone, v_versions from ledger_data.store_facts(r, a.audience_no, v_touched, v_seen_no);
+            select * into v_gone, v_versions from ledger_data.replace_graph_facts(r, a.audience_no, v_fellows, p_shape);
             perform ledger_data.record_transitions(e, a, v_versions, v_done, r.valid_at);
-            perform ledger_data.note_changed_facts(a, v_touched, v_gone);
-            if ledger_data.graph_state(a.graph_name) = 'ready' then
-                v_changes := v_changes
-                    || (v_tenant, a.audience_no, r, v_touched, p_record_nos, v_gone, v_versions)::ledger_data.graph_changes;
-            end if;
+            perform ledger_data.note_changed_facts(a, v_fellows, v_gone);
+            perform ledger_data.project_graph(r, a, v_fellows, p_record_nos, v_gone, v_versions)
+            where ledger_data.graph_state(a.graph_name) = 'ready';
         end if;
         v_done := v_done || a.scopes::text;
     end loop;
-    perform ledger_data.await_graphs(v_tenant);
-    insert into ledger_data.graph_changes select * from unnest(v_changes);
 end
 $$;
-call ledger_data.expose('ledger_data.refresh', '{ledger_worker}');
-
--- Replaces an audience's stored facts for these claims, which must be whole facts.
--- Returns the facts that were there before, and the versions of the new ones.
-create or replace function ledger_data.store_facts(
-    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_seen_no bigint,
-    out gone ledger_data.facts[], out versions ledger_data.projected_version[]
-)
-language plpgsql as $$
-declare
-    v_facts ledger_data.facts[];
-begin
-    with deleted as (
-        delete from ledger_data.facts
-        where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
-        returning *
-    )
-    select array_agg(deleted::ledger_data.facts) into gone from deleted;
-
-    with judged as materialized (
-        select v.subject_id, v.predicate, v.fact_key, v.is_denial, v.status, v.fact, v.claims, v.rank, v.opponent, s.*,
-            min(s.first_no) over fact as fact_no, bool_or(s.is_rising) over fact as any_rising,
-            bool_or((v.opponent).score is not null) over fact as has_contest
-        from ledger_data.judged_values(r, p_claim_nos) v,
-            lateral (
-                select min((c.known).claim_no) as first_no,
-                    bool_or(c.status = 'live' and c.start_at > r.valid_at) as is_rising,
-                    -- The next time at which any of the rules' comparisons with the clock turns.
-                    min((select min(turn) from unnest(ledger_data.turns_of(c)) turn where turn > r.valid_at)) as turns_at,
-                    -- Decay may break a tie, and starts just after this.
-                    min(greatest(c.start_at, c.last_seen) + interval '1 microsecond')
-                        filter (where greatest(c.start_at, c.last_seen) >= r.valid_at) as ages_at
-                from unnest(v.claims) c where (c.known).stands
-            ) s
-        where s.first_no is not null
-        window fact as (partition by v.subject_id, v.predicate, v.fact_key)
-    )
-    select array(
-        select (
-            r.tenant_id, p_audience_no, fact_no, (fact).fact_id, subject_id, predicate, fact_key is null,
-            case when status = 'current' then (fact).object_id end, case when status = 'current' then (fact).value end,
-            case when status = 'current' then (fact).support end, case when status = 'current' then (fact).claim_ids end,
-            case when status = 'current' and (fact).object_id is not null
-                then coalesce((select label from ledger_data.predicate_rules(r, j.predicate)), 'RELATED') end,
-            expire_at, r.valid_at + days_to_decay * interval '24 hours', p_seen_no, status = 'current' and (fact).is_contested
-        )::ledger_data.facts
-        from (
-            select distinct on (fact_no) fact_no, subject_id, predicate, fact_key, status, fact,
-                min(least(turns_at, case when has_contest then ages_at end)) over (partition by fact_no) as expire_at,
-                min(least(
-                    ledger_data.days_until_decay_matters(
-                        status, (fact).score, (opponent).score, case when not is_denial then (claims[1]).known.min_score end,
-                        (claims[1]).known.half_life_days, any_rising,
-                        (rank).fading_support + (opponent).fading_support is not null,
-                        (rank).fading_support = (opponent).fading_support and (rank).age_days = (opponent).age_days
-                    ),
-                    -- While one start comes nearer and another recedes, the gap between them closes by two days a day.
-                    case when (rank).doubt = (opponent).doubt and any_rising then greatest(
-                        abs(date_part('epoch', (rank).start_distance - (opponent).start_distance)) / 86400 / 2, 1 / 24.0
-                    ) end
-                )) over (partition by fact_no) as days_to_decay
-            from judged
-            order by fact_no, status = 'current' desc
-        ) j
-    ), array(
-        select (
-            case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
-            j.fact_no, v.confidence,
-            row_number() over (partition by j.fact_no order by j.is_denial, v.start_at desc, v.confidence desc, v.version_id)
-                = 1 and not j.is_denial,
-            v.version_id, v.status, v.scopes, v.claim_nos, v.claim_ids, (j.fact).object_id, (j.fact).value, v.valid_from,
-            v.valid_to, v.ttl_days, (j.fact).unit, j.is_denial
-        )::ledger_data.projected_version
-        from judged j, ledger_data.versions_of(j.claims, j.status) v
-        where v.stands
-    ) into v_facts, versions;
-    insert into ledger_data.facts select * from unnest(v_facts);
-end
-$$;
+call ledger_data.expose('ledger_data.write_graphs', '{ledger_worker}');
 
 -- The claims that a reading may see and that other weights could accept, and those that a reviewer decided, fact by
 -- fact. A candidate's runs are in no decision yet, so they are worked out here.
@@ -9200,9 +10972,10 @@ create or replace function ledger_data.claims_to_weigh(r ledger_data.reading)
 returns table (claims ledger_data.known_claim[])
 language plpgsql stable as $$
 declare
+    v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes);
     v_candidates bigint[] := array(
         select k.claim_no
-        from (select * from ledger_data.known_claims(r, null, true) where state = 'candidate' offset 0) k,
+        from (select * from ledger_data.known_claims(r, v_claim_nos) where state = 'candidate' offset 0) k,
             ledger_data.ruling(r, '{}', row(k.*)::ledger_data.known_claim) g
         where g.ruling is null
     );
@@ -9214,7 +10987,7 @@ begin
         -- Confidence stands in for strength, until `reweighed` gives the claim a weight.
         k::ledger_data.known_claim, jsonb_build_object('strength', c.confidence) || coalesce(v_sightings -> k.claim_no::text, '{}')
     ))
-    from ledger_data.known_claims(r, null, true) k, lateral (
+    from ledger_data.known_claims(r, v_claim_nos) k, lateral (
         select confidence from ledger_data.claims where tenant_id = r.tenant_id and record_no = k.claim_no offset 0
     ) c
     where k.stands or v_open ? k.claim_no::text or k.state = 'rejected' and k.reviewed
@@ -9388,35 +11161,45 @@ create or replace function ledger_data.clear_views(p_tenant text, p_document_ids
 returns void
 language plpgsql as $$
 declare
+    r ledger_data.reading := ledger_data.reading_for(p_tenant, ledger_data.all_scopes(p_tenant));
+    v_marked bigint[] := ledger_data.marked_records(p_tenant, p_with_new => false);
+    v_unvalidated bigint[] := array(
+        select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'validate'
+    );
+    v_ungraphed int8multirange := ledger_data.number_set(v_marked || array(
+        select unnest(record_nos) from ledger_data.jobs where tenant_id = p_tenant and queue = 'graph'
+    ));
+    v_subjects text[] := ledger_data.ever_known_as(r, array(
+        select distinct subject_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
+    ));
     v_affected bigint[];
     a ledger_data.audiences;
 begin
-    -- What other documents say, under a name or a merge that goes.
-    v_affected := ledger_data.affected_by(p_tenant, p_doomed);
-    perform ledger_data.forget_vectors(p_tenant, p_document_ids, p_claim_nos || v_affected);
-    -- All the subjects' claims go along, in case a stored fact still has the shape of an earlier vocabulary.
-    v_affected := v_affected || array(
-        select record_no from ledger_data.claims
-        where tenant_id = p_tenant and subject_id = any(array(
-            select subject_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
-        ))
+    -- What other documents say, under a name or a merge that goes. A job that was still to tell them would find nothing.
+    v_affected := ledger_data.affected_by(
+        p_tenant,
+        ledger_data.without_spare_names(p_tenant, p_doomed) || array(select unnest(p_doomed) intersect select unnest(v_unvalidated))
     );
-    v_affected := v_affected || ledger_data.fellow_claims(ledger_data.whole_reading(p_tenant), v_affected);
+    perform ledger_data.forget_vectors(p_tenant, p_document_ids, p_claim_nos || v_affected);
+    -- A graph that is behind may still have the subjects' facts in the shape of an earlier vocabulary or merge.
+    v_affected := v_affected || p_claim_nos || array(
+        select record_no from ledger_data.claims
+        where tenant_id = p_tenant and subject_id = any(ledger_data.same_entities(r, v_subjects)) and v_ungraphed @> record_no
+    );
+    v_affected := array(select unnest(v_affected) union select unnest(ledger_data.fellow_claims(r, v_affected)) order by 1);
+    perform ledger_data.enqueue(p_tenant, 'validate', v_affected);
+
+    -- No read uses a marked row, but it may hold any earlier name.
+    perform ledger_data.unstore_facts(p_tenant, v_affected || ledger_data.fellow_claims(r, v_marked));
+    perform ledger_data.unstore_entities(p_tenant, ledger_data.entities_of(p_tenant, v_marked));
     begin
-        perform ledger_data.write_graphs();
+        perform ledger_data.write_graphs(v_affected || p_doomed, null, null, 'erase', null);
     exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
-        -- A change that cannot be written must not stand in an erasure's way. Its graph is made again.
-        for a in
-            select * from ledger_data.audiences
-            where tenant_id = p_tenant
-                and audience_no = any(array(select audience_no from ledger_data.graph_changes where tenant_id = p_tenant))
-        loop
+        -- A graph that cannot be written must not stand in an erasure's way. It is made again.
+        for a in select * from ledger_data.audiences where tenant_id = p_tenant loop
             perform ledger_data.drop_audience_views(a);
         end loop;
     end;
-    perform ledger_data.refresh(v_affected || p_doomed, null, null, 'erase');
-    perform ledger_data.write_graphs();
-    perform ledger_data.enqueue(p_tenant, 'validate', array(select distinct unnest(v_affected) order by 1));
 end
 $$;
 
@@ -9479,7 +11262,7 @@ begin
 end
 $$;
 
--- Writes an erasure's audit record, and then deletes the records that it names.
+-- Writes an erasure's audit record, and then deletes the records that it names. Needs the `project` lock.
 create or replace function ledger_data.destroy(
     e ledger_data.entry, p_scopes text[], p_kind text, p_target text, p_reason text, p_record_nos bigint[],
     p_erased int8multirange
@@ -9487,6 +11270,7 @@ create or replace function ledger_data.destroy(
 language plpgsql as $$
 declare
     v_table regclass;
+    v_entity_ids text[] := ledger_data.entities_of(e.tenant_id, p_record_nos, p_are_going => true);
 begin
     insert into ledger_data.withdrawals
     values (e.*, p_scopes, default, default, 'erase', p_kind, p_target, p_reason, p_erased);
@@ -9494,6 +11278,9 @@ begin
         execute format('delete from %s where tenant_id = $1 and record_no = any($2)', v_table)
         using e.tenant_id, p_record_nos;
     end loop;
+    -- No record is left to mark these by.
+    delete from ledger_data.stored_documents where tenant_id = e.tenant_id and document_no = any(p_record_nos);
+    perform ledger_data.store_entities(e.tenant_id, v_entity_ids);
 end
 $$;
 
@@ -9589,7 +11376,6 @@ declare
     v_erased int8multirange;
     v_last_no bigint;
     v_had_flows boolean;
-    v_kept bigint[];
 begin
     if current_setting('ledger.scopes') <> '*' then
         raise insufficient_privilege using message = 'Erasing a tenant needs all its scopes.';
@@ -9632,12 +11418,7 @@ begin
     -- A write in a new set of scopes did not wait. If it committed meanwhile, it keeps its records, scopes and jobs.
     delete from ledger_data.scope_sets s
     where tenant_id = v_tenant and s.scopes not in (select scopes from ledger_data.records(v_tenant));
-    v_kept := array(
-        select record_no from ledger_data.claims where tenant_id = v_tenant
-        union all
-        select record_no from ledger_data.events where tenant_id = v_tenant
-    );
-    perform ledger_data.enqueue(v_tenant, 'validate', v_kept);
+    perform ledger_data.enqueue(v_tenant, 'validate', ledger_data.all_records(v_tenant));
     return cardinality(v_doomed);
 end
 $$;
@@ -9922,7 +11703,7 @@ language sql stable as $$
     ) d
 $$;
 
--- The claims, events and entity records whose treatment may change because of these other records.
+-- The claims, events, entity records and documents whose treatment may change because of these other records.
 create or replace function ledger_data.affected_by(p_tenant text, p_record_nos bigint[]) returns bigint[]
 language plpgsql stable as $$
 declare
@@ -9933,20 +11714,22 @@ declare
     v_spellings text[];
     v_all_change boolean;
     v_others bigint[];
+    v_named_nos bigint[];
 begin
     -- A withdrawal decides its claims itself. It leaves the events and the names that came with them.
     v_others := array(
         select unnest(ledger_data.targeted_by_products(p_tenant, kind, target))
         from ledger_data.withdrawals where tenant_id = p_tenant and record_no = any(p_record_nos)
     );
-    v_merged_ids := ledger_data.same_entities(r, array(
-        select unnest(array[entity_id, other_id]) from ledger_data.merges
-        where tenant_id = p_tenant and record_no = any(p_record_nos)
-    ));
+    v_merged_ids := ledger_data.ids_changed_by(r, p_record_nos);
+    v_named_nos := p_record_nos || ledger_data.without_spare_names(p_tenant, v_others);
     v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
-        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos || v_others)
+        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_named_nos)
     ));
     v_others := v_others || array(
+        select d.record_no from ledger_data.withdrawals w, ledger_data.targeted_documents(p_tenant, w.kind, w.target) d
+        where w.tenant_id = p_tenant and w.record_no = any(p_record_nos)
+    ) || array(
         select record_no from ledger_data.events
         where tenant_id = p_tenant and v_merged_ids <> '{}' and participants && v_merged_ids
     );
@@ -9989,6 +11772,194 @@ begin
         ) c
         group by 1
         order by 1
+    );
+end
+$$;
+
+-- For each tenant, how long the facts that are most overdue have waited for the decay and expire workers.
+create or replace function ledger_data.overdue() returns table (tenant_id text, seconds float8)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+    return query
+    select * from (
+        select t.tenant_id, date_part('epoch', statement_timestamp() - least(
+            (select min(f.expire_at) from ledger_data.stored_spans f where f.tenant_id = t.tenant_id),
+            (select min(f.decay_at) from ledger_data.stored_spans f where f.tenant_id = t.tenant_id)
+        )) as seconds
+        from ledger_data.locks t where t.name = 'project'
+    ) waited
+    where waited.seconds > 0;
+end
+$$;
+call ledger_data.expose('ledger_data.overdue', '{ledger_worker}');
+
+-- Stores what these records have changed, and passes them on to the graphs and the indexes.
+create or replace function ledger_data.project(p_record_nos bigint[], p_now timestamptz, p_job_no bigint) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_document_nos bigint[];
+    v_claim_nos bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    v_document_nos := array(select record_no from ledger_data.documents where tenant_id = v_tenant and record_no = any(p_record_nos));
+    delete from ledger_data.stored_documents where tenant_id = v_tenant and document_no = any(v_document_nos);
+    insert into ledger_data.stored_documents select * from ledger_data.document_rows(v_tenant, v_document_nos);
+    perform ledger_data.store_entities(v_tenant, ledger_data.entities_of(v_tenant, p_record_nos));
+    perform ledger_data.refresh(array(select unnest(p_record_nos) except select unnest(v_document_nos)), p_now, 'project', p_job_no);
+
+    v_claim_nos := array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
+    );
+    perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
+    perform ledger_data.enqueue_embedding(v_tenant, model, v_claim_nos) from ledger_data.models(v_tenant) model;
+end
+$$;
+call ledger_data.expose('ledger_data.project', '{ledger_worker}');
+
+-- Stores the facts of these records, and queues the records for the graphs.
+-- With p_job_no, a fact that was stored after that job had been queued is left alone. In a large load, a fact with a long
+-- history would otherwise be judged again by every job.
+create or replace function ledger_data.refresh(p_record_nos bigint[], p_now timestamptz, p_actor text, p_job_no bigint default null)
+returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_seen_no bigint;
+    v_fellows bigint[];
+    v_done bigint[];
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    -- A job that tells of a change to claims is queued under the `decide` lock. So once a later decision is sealed, that
+    -- change has committed, and has its ledger time.
+    select d.record_no into v_seen_no from ledger_data.decisions d cross join ledger_data.known_by(v_tenant, d.entry_no, 'infinity')
+    where d.tenant_id = v_tenant order by d.record_no desc limit 1;
+    r := ledger_data.reading_for(v_tenant, ledger_data.all_scopes(v_tenant), p_now);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos);
+    v_done := array(
+        select claim_no from ledger_data.stored_spans where tenant_id = v_tenant and claim_no = any(v_fellows) and seen_no > p_job_no
+    );
+    if v_done <> '{}' then
+        v_done := ledger_data.fellow_claims(r, v_done);
+        v_fellows := array(select unnest(v_fellows) except select unnest(v_done));
+    end if;
+    perform ledger_data.store_facts(r, v_fellows, v_seen_no) where v_fellows <> '{}';
+    perform ledger_data.enqueue(
+        v_tenant, 'graph', array(select unnest(p_record_nos) except select unnest(v_done) order by 1),
+        p_settings => jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r))
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.refresh', '{ledger_worker}');
+
+-- Queues the facts that may have expired (p_queue is expire) or changed by decay (decay). The job takes the
+-- due time's place, so a fact is queued once.
+create or replace function ledger_data.schedule_due(p_queue text, p_now timestamptz) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_now timestamptz := coalesce(p_now, statement_timestamp());
+    v_tenant text;
+    v_claim_nos bigint[];
+begin
+    for v_tenant in
+        select tenant_id from ledger_data.locks t
+        where name = 'project' and case p_queue
+            when 'expire' then exists (select from ledger_data.stored_spans where tenant_id = t.tenant_id and expire_at <= v_now)
+            else exists (select from ledger_data.stored_spans where tenant_id = t.tenant_id and decay_at <= v_now)
+        end
+    loop
+        execute format($query$
+            with due as (
+                update ledger_data.stored_spans set %1$I = null
+                where tenant_id = $1 and claim_no in (
+                    select claim_no from ledger_data.stored_spans
+                    where tenant_id = $1 and %1$I <= $2 limit 100000 for update skip locked
+                )
+                returning claim_no
+            )
+            select array_agg(claim_no) from due
+        $query$, p_queue || '_at') into v_claim_nos using v_tenant, v_now;
+        perform ledger_data.enqueue(v_tenant, p_queue, v_claim_nos);
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.schedule_due', '{ledger_worker}');
+
+-- Rules on the claims among the records, and queues the claims that the other records affect.
+create or replace function ledger_data.validate(p_record_nos bigint[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_waiting int8multirange;
+    v_others bigint[];
+    v_affected bigint[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    -- Claims that still wait for their first validation will see any change then, unless a fellow has had them promoted.
+    -- In a first load, that is all of them.
+    select ledger_data.number_set(array_agg(entry_no) filter (where entry_no is not null)),
+        array_agg(job_no) filter (where entry_no is null)
+    into v_waiting, v_others
+    from ledger_data.jobs where tenant_id = v_tenant and queue = 'validate';
+    if exists (select from ledger_data.claims where tenant_id = v_tenant and not v_waiting @> entry_no)
+        or exists (select from ledger_data.decisions where tenant_id = v_tenant)
+        or exists (select from ledger_data.events where tenant_id = v_tenant)
+        or exists (select from ledger_data.withdrawals where tenant_id = v_tenant) then
+        v_affected := array(
+            select n from (select unnest(ledger_data.affected_by(v_tenant, p_record_nos)) except select unnest(p_record_nos)) a (n)
+            where v_waiting @> (select entry_no from ledger_data.claims where tenant_id = v_tenant and record_no = n) is not true
+                or exists (select from ledger_data.decisions where tenant_id = v_tenant and claim_no = n offset 0)
+            order by 1
+        );
+        perform ledger_data.enqueue(v_tenant, 'validate', v_affected);
+    else
+        -- These records affect nothing yet. The same holds for the other jobs that are not of claims, each of which would
+        -- look through all the claims again.
+        with passed as (
+            delete from ledger_data.jobs
+            where tenant_id = v_tenant and queue = 'validate' and job_no = any(array(
+                select job_no from ledger_data.jobs
+                where tenant_id = v_tenant and queue = 'validate' and job_no = any(v_others) and attempts = 0
+                for update skip locked
+            ))
+            returning record_nos
+        )
+        select array(select unnest(record_nos) from passed) into v_affected;
+        perform ledger_data.enqueue(v_tenant, 'project', p_record_nos || v_affected);
+        return;
+    end if;
+    perform ledger_data.apply_rulings(ledger_data.open_entry(v_tenant, 'validate'), 'validate', p_record_nos);
+    perform ledger_data.enqueue_checks(v_tenant, p_record_nos);
+    perform ledger_data.enqueue(v_tenant, 'promote', array(select unnest(p_record_nos) order by 1));
+end
+$$;
+call ledger_data.expose('ledger_data.validate', '{ledger_worker}');
+
+-- These records, less the withdrawn entity records whose loss changes nobody's name or type for the entity: it has only
+-- ever had the one, and a record that stands still gives it to the same readers. Or withdrawing one mention of a hub would
+-- have all its claims revisited.
+create or replace function ledger_data.without_spare_names(p_tenant text, p_record_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select unnest(p_record_nos)
+        except
+        select unnest(gone.nos) from (
+            select entity_id, name, type, scopes, array_agg(record_no) as nos from ledger_data.entities n
+            where tenant_id = p_tenant and record_no = any(p_record_nos)
+                and exists (select from ledger_data.origin_withdrawal(p_tenant, n.document_id, n.extractor_version))
+            group by 1, 2, 3, 4
+        ) gone
+        where not exists (
+            select from ledger_data.entities n
+            where tenant_id = p_tenant and entity_id = gone.entity_id and (name, type) is distinct from (gone.name, gone.type)
+            offset 0
+        ) and exists (
+            select from ledger_data.entities n cross join ledger_data.origin_stands(p_tenant, n.document_id, n.extractor_version)
+            where tenant_id = p_tenant and entity_id = gone.entity_id and scopes <@ gone.scopes
+            offset 0
+        )
     );
 end
 $$;
@@ -10083,6 +12054,7 @@ begin
     insert into ledger_data.document_details
     select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, title, uri, metadata
     from changed;
+    perform ledger_data.note_documents(e);
     perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
 
     select array_agg(v.record_no), array_agg(v.record_no) filter (where v.entry_no = e.entry_no)
@@ -10104,6 +12076,83 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.add_documents', '{ledger_service}');
+
+create or replace function ledger_data.add_entities(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
+returns setof ledger_data.outcome
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    e ledger_data.entry := ledger_data.open_entry(v_tenant, p_actor, p_recorded_at);
+    v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
+    v_outcomes ledger_data.outcome[];
+    v_written bigint[];
+    v_telling bigint[];
+    v_scope_sets text[];
+    v_rows ledger_data.entities[];
+begin
+    with checked as materialized (
+        select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
+            -- One more mention of a much-mentioned entity must not have all its claims revisited.
+            select (name, type) is not distinct from (g.name, g.type) and scopes <@ s.scopes
+                and not exists (select from ledger_data.origin_withdrawal(v_tenant, document_id, extractor_version))
+            from ledger_data.entities where tenant_id = v_tenant and entity_id = g.entity_id
+            order by entry_no desc, record_no desc limit 1
+        ), false) as changes_nothing, case
+            when refusal.reason is not null then 'refused'
+            when g.extractor_version is null and (
+                select (name, type, description, identifiers) is not distinct from
+                    (g.name, g.type, g.description, g.identifiers)
+                from ledger_data.entities
+                where tenant_id = v_tenant and entity_id = g.entity_id and scopes = s.scopes
+                    and document_id is not distinct from g.source_document_id and extractor_version is null
+                order by entry_no desc, record_no desc limit 1
+            ) then 'present'
+            when g.extractor_version is not null and exists (
+                select from ledger_data.entities
+                where tenant_id = v_tenant and entity_id = g.entity_id and document_id = g.source_document_id
+                    and (extractor_version, revision_no, span_start) = (g.extractor_version, cited.revision_no, g.span_start)
+                offset 0
+            ) then 'present'
+            else 'created'
+        end as status
+        from jsonb_to_recordset(p_rows) g (
+            line integer, entity_id text, name text, type text, description text, identifiers jsonb,
+            policy_scope text[], source_document_id text, source_revision text, extractor_version text,
+            span_start integer, span_end integer
+        )
+        left join lateral (
+            select * from ledger_data.cited_revision(v_tenant, g.source_document_id, g.source_revision, true)
+            where g.source_document_id is not null offset 0
+        ) cited on true
+        cross join lateral (select ledger_data.scope_set(g.policy_scope || cited.scopes) as scopes offset 0) s
+        left join lateral (
+            select cited.field, cited.reason where cited.reason is not null
+            union all
+            select 'policy_scope', 'you do not hold all these scopes' where not ledger_data.holds(s.scopes)
+            limit 1
+        ) refusal on true
+    )
+    select array_agg((line, entity_id, status, field, reason)::ledger_data.outcome),
+        array_agg((
+            e.*, scopes, record_no, gen_random_uuid(), entity_id, name, type, description, identifiers,
+            source_document_id, extractor_version, case when span_start is not null then revision_no end, span_start,
+            span_end
+        )::ledger_data.entities) filter (where status = 'created'),
+        array_agg(record_no) filter (where status = 'created'),
+        array_agg(record_no) filter (where status = 'created' and not changes_nothing),
+        array_agg(distinct scopes::text) filter (where status = 'created')
+    into v_outcomes, v_rows, v_written, v_telling, v_scope_sets
+    from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
+    insert into ledger_data.entities select * from unnest(v_rows);
+
+    perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
+    perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
+    perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(v_written) except select unnest(v_telling)));
+    perform ledger_data.enqueue_names(v_tenant, v_written);
+    return query select * from unnest(v_outcomes);
+end
+$$;
+call ledger_data.expose('ledger_data.add_entities', '{ledger_service}');
 
 create or replace function ledger_data.append_claims(p_rows jsonb, p_actor text, p_recorded_at timestamptz)
 returns setof ledger_data.outcome
@@ -10669,6 +12718,17 @@ language sql stable as $$
     from ledger_data.withdrawal(p_tenant, p_kind, p_target, p_scopes)
 $$;
 
+create or replace view ledger.chunks with (security_invoker) as
+select c.tenant_id, c.document_id, v.revision, c.span_start, c.span_end,
+    width_bucket(c.span_start, v.page_starts) as page,
+    ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) as text
+from ledger_data.chunks c
+join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+where c.tenant_id = (select ledger.tenant()) and ledger_data.within(c.scopes, (select ledger.scopes()));
+
+comment on view ledger.chunks is 'The pieces in which each revision is extracted and searched.';
+grant select on ledger.chunks to ledger_analyst, ledger_service, ledger_worker;
+
 create or replace view ledger.claims with (security_invoker) as
 select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'candidate') as state, d.reason,
     c.subject_id, c.predicate, c.object_id, c.value, c.source_id, c.document_id as source_document_id,
@@ -10686,7 +12746,7 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
 from ledger_data.claims c
 left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
 cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
-where c.tenant_id = (select ledger.tenant()) and c.scopes <@ (select ledger.scopes());
+where c.tenant_id = (select ledger.tenant()) and ledger_data.within(c.scopes, (select ledger.scopes()));
 
 comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';
 comment on column ledger.claims.policy_scope is 'Its own scopes and its document''s. A reader must hold all of them.';
@@ -10706,23 +12766,30 @@ comment on column ledger.claims.flow_version is 'The version of flow_template th
 grant select on ledger.claims to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.conflicts with (security_invoker) as
-select tenant_id, (rival).fact_id, subject_id, predicate, (winner).object_id, (winner).value, (winner).score,
-    (winner).claim_ids, (rival).object_id as rival_object_id, (rival).value as rival_value,
-    (rival).score as rival_score, (rival).claim_ids as rival_claim_ids,
-    ledger_data.live_sources(winners_claims) as source_ids, ledger_data.live_sources(claims) as rival_source_ids,
-    status as rival_status, (winner).unit, (rival).unit as rival_unit, (winner).belief, denial_claim_ids
-from ledger_data.present() r,
-    lateral (
-        select v.subject_id, v.predicate, v.status, v.fact as rival, v.claims,
-            first_value(case when v.status = 'current' then v.fact end) over fact as winner,
-            first_value(case when v.status = 'current' then v.claims end) over fact as winners_claims,
-            max((v.fact).claim_ids) filter (where v.status in ('upheld', 'overruled'))
-                over (partition by v.subject_id, v.predicate, v.value_key) as denial_claim_ids
-        from ledger_data.judged_values(r, null, p_all => true) v
-        where v.status in ('current', 'conflict', 'denied', 'upheld', 'overruled')
-        window fact as (partition by v.subject_id, v.predicate, v.fact_key order by v.status <> 'current')
-    ) ranked
-where status in ('conflict', 'denied');
+select tenant_id, fact_id, subject_id, predicate, object_id, value,
+    case when fading is null then score when fading = '{}' then ((select ledger_data.faded_crowds()) -> fact_id -> 'score')::float8
+        else ledger_data.faded(fading, statement_timestamp(), false) end as score,
+    claim_ids, rival_object_id, rival_value,
+    case when rival_fading is null then rival_score else ledger_data.faded(rival_fading, statement_timestamp(), false) end as rival_score,
+    rival_claim_ids, source_ids, rival_source_ids, rival_status, unit, rival_unit,
+    case when fading is null then belief when fading = '{}' then ((select ledger_data.faded_crowds()) -> fact_id -> 'belief')::float8
+        else ledger_data.faded(fading, statement_timestamp(), true) end as belief,
+    denial_claim_ids, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name,
+    rival_value #>> '{}' as rival_value_text, ledger_data.as_number(rival_value) as rival_value_number, rival_object_name
+from (
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_conflicts
+    union all
+    select false, * from (
+        select * from rows from (ledger_data.fresh_conflicts(), generate_series(1, ledger_data.backlog_size(false)))
+        offset '0'::bigint
+    ) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored
+    or (select row_security_active('ledger_data.stored_conflicts') and ledger_data.is_all_stored(statement_timestamp(), false, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
+);
 comment on view ledger.conflicts is 'Values that are asserted now, but lose to another or to their own denial. One row for each loser.';
 comment on column ledger.conflicts.object_id is
     'With value, unit, score, belief and claim_ids: the winner, as in ledger.facts. Null where no value wins.';
@@ -10742,7 +12809,7 @@ select d.tenant_id, d.record_no as decision_no, d.claim_id,
     d.state, d.reason, d.decided_by, d.role, d.actor, d.vocabulary_version, d.recorded_at,
     (select known_at from ledger_data.seals s where s.tenant_id = d.tenant_id and s.entry_no = d.entry_no) as known_at
 from ledger_data.decisions d
-where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
+where d.tenant_id = (select ledger.tenant()) and ledger_data.within(d.scopes, (select ledger.scopes()));
 
 comment on view ledger.decisions is 'Each change of a claim''s state, and each renewal by a later publication.';
 comment on column ledger.decisions.decision_no is 'Orders the decisions on one claim.';
@@ -10752,47 +12819,59 @@ comment on column ledger.decisions.actor is 'Who the caller said was acting.';
 grant select on ledger.decisions to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.documents with (security_invoker) as
-select d.tenant_id, d.document_id, d.source_id, d.scopes as policy_scope, d.kind, t.title, t.uri, t.metadata,
-    p.revision as current_revision, p.published_at,
-    exists (select from ledger_data.origin_withdrawal(d.tenant_id, d.document_id)) as is_retracted, d.recorded_at
-from ledger_data.documents d
-left join lateral (
-    select p.published_at, v.revision from ledger_data.publications p
-    join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
-    where p.tenant_id = d.tenant_id and p.document_id = d.document_id
-    order by p.published_at desc, p.record_no desc limit 1
-) p on true
-left join ledger_data.revision_details(d.tenant_id, d.document_id, p.revision) t on true
-where d.tenant_id = (select ledger.tenant()) and d.scopes <@ (select ledger.scopes());
-
+select tenant_id, document_id, source_id, scopes as policy_scope, kind, title, uri, metadata, current_revision, published_at,
+    is_retracted, recorded_at
+from (
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_documents
+    union all
+    select false, * from (
+        select * from rows from (ledger_data.fresh_documents(), generate_series(1, ledger_data.backlog_size(false)))
+        offset '0'::bigint
+    ) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored
+    or (select row_security_active('ledger_data.stored_documents') and ledger_data.is_all_stored(statement_timestamp(), false, true))
+    or scopes <@ (select ledger.scopes()) and document_no not in (select document_no from ledger_data.fresh_documents())
+);
 comment on view ledger.documents is 'One row for each document, with its latest publication.';
 comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
 comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
 grant select on ledger.documents to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.entities with (security_invoker) as
-select r.tenant_id, known.entity_id, m.id as merged_into, coalesce(e.name, known.entity_id) as name, e.type,
-    e.description, e.identifiers
-from ledger_data.present() r
-cross join lateral (
-    select entity_id from ledger_data.entities n
-    where tenant_id = r.tenant_id and scopes <@ r.scopes
-        and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, n.document_id, n.extractor_version))
-    union
-    select subject_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes
-    union
-    select object_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes and object_id is not null
-    union
-    select participant from ledger_data.events, unnest(participants) participant
-    where tenant_id = r.tenant_id and scopes <@ r.scopes
-) known
-left join ledger_data.merged_into(r, known.entity_id) m on true
-left join ledger_data.entity_record(r, r.scopes, known.entity_id) e on true;
-
+select tenant_id, entity_id, merged_into, name, type, description, identifiers
+from (
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_entities
+    union all
+    select false, * from (
+        select * from rows from (ledger_data.fresh_entities(), generate_series(1, ledger_data.backlog_size(true)))
+        offset '0'::bigint
+    ) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored
+    or (select row_security_active('ledger_data.stored_entities') and ledger_data.is_all_stored(statement_timestamp(), true, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_entity_ids()) ? entity_id
+        and (entity_id, scopes) not in (select entity_id, narrower from ledger_data.narrower_rows() where entity_id is not null)
+);
 comment on view ledger.entities is 'Every entity that was named, or that a claim or an event mentions.';
 comment on column ledger.entities.merged_into is 'The id that facts use for it. Null unless it is merged.';
 comment on column ledger.entities.name is 'The latest name that you may see, or else the id.';
 grant select on ledger.entities to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.episodes with (security_invoker) as
+select v.tenant_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, d.kind, d.source_id,
+    v.document_id, v.revision,
+    (select min(published_at) from ledger_data.publications p
+        where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as published_at,
+    v.recorded_at
+from ledger_data.revisions v
+join ledger_data.documents d on d.tenant_id = v.tenant_id and d.document_id = v.document_id
+where v.tenant_id = (select ledger.tenant()) and ledger_data.within(v.scopes, (select ledger.scopes()));
+
+comment on view ledger.episodes is 'Each thing that reached the system: a revision of a document, or an event''s payload.';
+grant select on ledger.episodes to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.events with (security_invoker) as
 select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision) as episode_id, e.document_id, e.type,
@@ -10802,14 +12881,38 @@ select e.tenant_id, e.event_id, ledger_data.episode_id(v.document_id, v.revision
     e.recorded_at
 from ledger_data.events e
 join ledger_data.revisions v on v.tenant_id = e.tenant_id and v.record_no = e.revision_no
-where e.tenant_id = (select ledger.tenant()) and e.scopes <@ (select ledger.scopes());
+where e.tenant_id = (select ledger.tenant()) and ledger_data.within(e.scopes, (select ledger.scopes()));
 
 comment on view ledger.events is 'What happened, when and to whom. Its claims have its event_id.';
 grant select on ledger.events to ledger_analyst, ledger_service, ledger_worker;
 
-create or replace view ledger.fact_versions with (security_invoker) as
-select v.* from ledger_data.present() r, ledger_data.versions(r, null, p_all => true) v;
+create or replace view ledger.extractions with (security_invoker) as
+select tenant_id, document_id, revision, span_start, span_end, extractor_version, claims, refusals, recorded_at
+from ledger_data.extractions
+where tenant_id = (select ledger.tenant()) and ledger_data.within(scopes, (select ledger.scopes()));
 
+comment on view ledger.extractions is 'Each chunk that an extractor version has read.';
+comment on column ledger.extractions.refusals is 'What the model returned that could not be stored, each with its reason.';
+grant select on ledger.extractions to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.fact_versions with (security_invoker) as
+select tenant_id, version_id, fact_id, subject_id, predicate, object_id, value, valid_from, valid_to, ended_at, policy_scope,
+    status, confidence, ttl_days, start_at, last_seen, known_at, claim_ids, unit, is_denial,
+    value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
+from (
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_versions
+    union all
+    select false, * from (
+        select * from rows from (ledger_data.fresh_versions(), generate_series(1, ledger_data.backlog_size(true)))
+        offset '0'::bigint
+    ) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored
+    or (select row_security_active('ledger_data.stored_versions') and ledger_data.is_all_stored(statement_timestamp(), true, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(true)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
+);
 comment on view ledger.fact_versions is 'One value of a fact over one stated window, for one set of scopes. Its denials are a version of their own.';
 comment on column ledger.fact_versions.valid_to is 'As stated by its claims.';
 comment on column ledger.fact_versions.ended_at is 'valid_to, or when another claim ended it.';
@@ -10821,11 +12924,33 @@ comment on column ledger.fact_versions.known_at is 'The ledger time of its first
 comment on column ledger.fact_versions.claim_ids is 'Its accepted and outdated claims or, with none, the others.';
 grant select on ledger.fact_versions to ledger_analyst, ledger_service, ledger_worker;
 
+-- The stored rows that are still right, and the rules' answer for the rest. The other stored views have the same form,
+-- and docs/architecture.md says why each part of it is as it is.
 create or replace view ledger.facts with (security_invoker) as
-select f.* from ledger_data.present() r, ledger_data.current_facts(r, null, p_all => true) f;
-
-comment on view ledger.facts is 'What is true now, worked out from the claims at each read. One row for each fact.';
-comment on column ledger.facts.value is 'Null where the fact has an object_id. value #>> ''{}'' gives plain text.';
+select tenant_id, fact_id, subject_id, predicate, object_id, value, valid_from, valid_to,
+    case when fading is null then score else ledger_data.faded(fading, statement_timestamp(), false) end as score,
+    support, claim_ids, qualifiers, last_seen, expires_at,
+    case when fading is null then belief else ledger_data.faded(fading, statement_timestamp(), true) end as belief,
+    is_contested, unit, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
+from (
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_facts
+    union all
+    select false, * from (
+        select * from rows from (ledger_data.fresh_facts(), generate_series(1, ledger_data.backlog_size(false)))
+        offset '0'::bigint
+    ) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored
+    or (select row_security_active('ledger_data.stored_facts') and ledger_data.is_all_stored(statement_timestamp(), false, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
+);
+comment on view ledger.facts is 'What is true now. One row for each fact.';
+comment on column ledger.facts.value is 'Text, a number or a boolean, as JSON. Null where the fact has an object_id.';
+comment on column ledger.facts.value_text is 'Any value, as plain text.';
+comment on column ledger.facts.value_number is 'Null unless the value is a number.';
+comment on column ledger.facts.subject_name is 'Like object_name: the latest name that you may see, or else the id.';
 comment on column ledger.facts.valid_from is 'The earliest among its live claims; null for no lower bound.';
 comment on column ledger.facts.valid_to is 'When its last live claim ends or is ended, excluded; null for no known end.';
 comment on column ledger.facts.score is 'Support after decay.';
@@ -10837,25 +12962,29 @@ comment on column ledger.facts.expires_at is 'When the TTL of its last live clai
 grant select on ledger.facts to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.lineage with (security_invoker) as
-select r.tenant_id, (v.fact).fact_id, v.subject_id, v.predicate, k.object_id, k.value, (v.fact).score,
-    ledger_data.version_id(w.known) as version_id, k.claim_id, c.confidence, k.weight, k.strength, k.source_id,
-    c.document_id as source_document_id, c.revision as source_revision, c.span_start, c.span_end,
-    (select width_bucket(c.span_start, t.page_starts) from ledger_data.revisions t
-        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as page,
-    (select ledger_data.excerpt(t.body, t.marks, c.span_start, c.span_end) from ledger_data.revisions t
-        where t.tenant_id = r.tenant_id and t.record_no = c.revision_no) as quote,
-    c.extractor_version, ledger_data.episode_id(c.document_id, c.revision) as episode_id, c.event_id,
-    (select min(published_at) from ledger_data.publications p
-        where p.tenant_id = r.tenant_id and p.revision_no = c.revision_no) as published_at,
-    k.claim_id = (v.fact).claim_ids[1] as is_foremost, k.unit, k.stance, k.witness, (v.fact).belief,
-    (v.fact).is_contested
-from ledger_data.present() r,
-    ledger_data.judged_values(r, null, p_all => true) v,
-    unnest(v.claims) w,
-    lateral (select (w.known).*) k,
-    lateral (select * from ledger_data.claims c where c.tenant_id = r.tenant_id and c.record_no = k.claim_no offset 0) c
-where v.status = 'current' and w.status = 'live';
-
+select tenant_id, fact_id, subject_id, predicate, object_id, value,
+    case when fading is null then score when fading = '{}' then ((select ledger_data.faded_crowds()) -> fact_id -> 'score')::float8
+        else ledger_data.faded(fading, statement_timestamp(), false) end as score,
+    version_id, claim_id, confidence, weight, strength, source_id, source_document_id, source_revision, span_start, span_end,
+    page, coalesce(quote, ledger_data.quote(tenant_id, revision_no, span_start, span_end)) as quote, extractor_version,
+    episode_id, event_id, published_at, is_foremost, unit, stance, witness,
+    case when fading is null then belief when fading = '{}' then ((select ledger_data.faded_crowds()) -> fact_id -> 'belief')::float8
+        else ledger_data.faded(fading, statement_timestamp(), true) end as belief,
+    is_contested, value #>> '{}' as value_text, ledger_data.as_number(value) as value_number, subject_name, object_name
+from (
+    select true as is_stored, *, null::integer as padding from ledger_data.stored_lineage
+    union all
+    select false, * from (
+        select * from rows from (ledger_data.fresh_lineage(), generate_series(1, ledger_data.backlog_size(false)))
+        offset '0'::bigint
+    ) fresh
+) s
+where tenant_id = (select ledger.tenant()) and (
+    not is_stored
+    or (select row_security_active('ledger_data.stored_lineage') and ledger_data.is_all_stored(statement_timestamp(), false, true))
+    or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no
+        and (claim_no, scopes) not in (select claim_no, narrower from ledger_data.narrower_rows() where claim_no is not null)
+);
 comment on view ledger.lineage is 'From each current fact to its evidence. Exactly one row for each live claim.';
 comment on column ledger.lineage.score is 'The fact''s score, repeated on each of its rows.';
 comment on column ledger.lineage.is_foremost is
@@ -10905,7 +13034,7 @@ select m.tenant_id, m.action, m.entity_id, m.other_id, m.reason, m.decided_by, m
     (select known_at from ledger_data.seals s where s.tenant_id = m.tenant_id and s.entry_no = m.entry_no) as known_at,
     m.scopes as policy_scope
 from ledger_data.merges m
-where m.tenant_id = (select ledger.tenant()) and m.scopes <@ (select ledger.scopes());
+where m.tenant_id = (select ledger.tenant()) and ledger_data.within(m.scopes, (select ledger.scopes()));
 
 comment on view ledger.merges is 'Each decision on whether two ids are one entity.';
 comment on column ledger.merges.policy_scope is 'It holds for, and shows to, those who hold all of these.';
@@ -10933,6 +13062,17 @@ comment on column ledger.preferences.actor is 'Who the caller said was acting.';
 comment on column ledger.preferences.is_in_force is 'It is the claim''s latest, the claim is live now, and its side prevails.';
 grant select on ledger.preferences to ledger_analyst, ledger_service, ledger_worker;
 
+create or replace view ledger.publications with (security_invoker) as
+select p.tenant_id, p.document_id, v.revision, p.published_at, p.is_stated,
+    (select known_at from ledger_data.seals s where s.tenant_id = p.tenant_id and s.entry_no = p.entry_no) as known_at
+from ledger_data.publications p
+join ledger_data.revisions v on v.tenant_id = p.tenant_id and v.record_no = p.revision_no
+where p.tenant_id = (select ledger.tenant()) and ledger_data.within(p.scopes, (select ledger.scopes()));
+
+comment on view ledger.publications is 'Each time that a document showed a revision.';
+comment on column ledger.publications.is_stated is 'False where no date was given, and the time of recording stands in.';
+grant select on ledger.publications to ledger_analyst, ledger_service, ledger_worker;
+
 create or replace view ledger.review_queue with (security_invoker) as
 select q.*
 from ledger_data.present() r,
@@ -10956,6 +13096,20 @@ comment on column ledger.review_queue.status is
 comment on column ledger.review_queue.new_sentence is 'For wording: the sentence that holds the quote in the latest publication.';
 grant select on ledger.review_queue to ledger_analyst, ledger_service, ledger_worker;
 
+create or replace view ledger.revisions with (security_invoker) as
+select v.tenant_id, v.document_id, v.revision, convert_from(v.body, 'UTF8') collate "default" as text, v.length,
+    (select min(published_at) from ledger_data.publications p
+        where p.tenant_id = v.tenant_id and p.revision_no = v.record_no) as first_published_at,
+    v.recorded_at, ledger_data.episode_id(v.document_id, v.revision) as episode_id
+from ledger_data.revisions v
+where v.tenant_id = (select ledger.tenant()) and ledger_data.within(v.scopes, (select ledger.scopes()));
+
+comment on view ledger.revisions is 'The immutable text of each version of a document.';
+comment on column ledger.revisions.revision is 'sha256: and the digest of the text''s UTF-8 bytes. Unique within a document.';
+comment on column ledger.revisions.episode_id is 'Names the document and the revision together, so it is unique.';
+comment on column ledger.revisions.length is 'In Unicode code points.';
+grant select on ledger.revisions to ledger_analyst, ledger_service, ledger_worker;
+
 create or replace view ledger.sources with (security_invoker) as
 select s.tenant_id, s.source_id, w.weight, s.is_retracted, w.source_group
 from (
@@ -10966,7 +13120,7 @@ from (
         from (
             select tenant_id, source_id, (select ledger.scopes()) as scopes, false as is_used from ledger_data.weights
             union
-            select tenant_id, source_id, scopes, true from ledger_data.documents where scopes <@ (select ledger.scopes())
+            select tenant_id, source_id, scopes, true from ledger_data.documents where ledger_data.within(scopes, (select ledger.scopes()))
         ) known
     ) by_scopes
     group by tenant_id, source_id
@@ -10974,7 +13128,7 @@ from (
 where s.tenant_id = (select ledger.tenant())
     and (ledger_data.reads_every_scope() or exists (
         select from ledger_data.documents d
-        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and d.scopes <@ (select ledger.scopes())
+        where d.tenant_id = s.tenant_id and d.source_id = s.source_id and ledger_data.within(d.scopes, (select ledger.scopes()))
     ));
 
 comment on view ledger.sources is 'Publishers and systems, with their weights now.';
@@ -10982,6 +13136,17 @@ comment on column ledger.sources.weight is 'From 0 to 1; 0.8 until it is set.';
 comment on column ledger.sources.is_retracted is 'It is retracted for all of its documents that you can see.';
 comment on column ledger.sources.source_group is 'The sources of one group count as one witness.';
 grant select on ledger.sources to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.transitions with (security_invoker) as
+select t.tenant_id, t.version_id, t.status, t.seen_at, t.scopes as audience, t.actor as seen_by,
+    (select known_at from ledger_data.seals s where s.tenant_id = t.tenant_id and s.entry_no = t.entry_no) as known_at
+from ledger_data.transitions t
+where t.tenant_id = (select ledger.tenant()) and ledger_data.within(t.scopes, (select ledger.scopes()));
+
+comment on view ledger.transitions is 'When the workers saw a FactVersion fade, be overtaken, expire or come back.';
+comment on column ledger.transitions.seen_at is 'The worker''s clock. Reads change at the exact time, without waiting for this.';
+comment on column ledger.transitions.audience is 'The scopes for which it held. Wider readers may see a rival win sooner.';
+grant select on ledger.transitions to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.weights with (security_invoker) as
 select w.tenant_id, w.source_id, w.weight, w.role, w.actor,
@@ -10991,7 +13156,7 @@ from ledger_data.weights w
 where w.tenant_id = (select ledger.tenant())
     and (ledger_data.reads_every_scope() or exists (
         select from ledger_data.documents d
-        where d.tenant_id = w.tenant_id and d.source_id = w.source_id and d.scopes <@ (select ledger.scopes())
+        where d.tenant_id = w.tenant_id and d.source_id = w.source_id and ledger_data.within(d.scopes, (select ledger.scopes()))
     ));
 
 comment on view ledger.weights is 'Each weight that a source was given, and when.';
@@ -11003,10 +13168,10 @@ select w.tenant_id, w.action, w.kind, w.target, w.reason, w.role, w.actor, w.rec
     (select known_at from ledger_data.seals s where s.tenant_id = w.tenant_id and s.entry_no = w.entry_no) as known_at,
     w.scopes as policy_scope
 from ledger_data.withdrawals w
-where w.tenant_id = (select ledger.tenant()) and w.scopes <@ (select ledger.scopes())
+where w.tenant_id = (select ledger.tenant()) and ledger_data.within(w.scopes, (select ledger.scopes()))
     and (w.kind <> 'source' or ledger_data.reads_every_scope() or exists (
         select from ledger_data.documents d
-        where d.tenant_id = w.tenant_id and d.source_id = w.target and d.scopes <@ (select ledger.scopes())
+        where d.tenant_id = w.tenant_id and d.source_id = w.target and ledger_data.within(d.scopes, (select ledger.scopes()))
     ));
 
 comment on view ledger.withdrawals is 'The audit trail of retractions, erasures, reinstatements and moves.';

@@ -4,9 +4,10 @@ create or replace function ledger_data.claims_to_weigh(r ledger_data.reading)
 returns table (claims ledger_data.known_claim[])
 language plpgsql stable as $$
 declare
+    v_claim_nos bigint[] := array(select record_no from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes);
     v_candidates bigint[] := array(
         select k.claim_no
-        from (select * from ledger_data.known_claims(r, null, true) where state = 'candidate' offset 0) k,
+        from (select * from ledger_data.known_claims(r, v_claim_nos) where state = 'candidate' offset 0) k,
             ledger_data.ruling(r, '{}', row(k.*)::ledger_data.known_claim) g
         where g.ruling is null
     );
@@ -18,7 +19,7 @@ begin
         -- Confidence stands in for strength, until `reweighed` gives the claim a weight.
         k::ledger_data.known_claim, jsonb_build_object('strength', c.confidence) || coalesce(v_sightings -> k.claim_no::text, '{}')
     ))
-    from ledger_data.known_claims(r, null, true) k, lateral (
+    from ledger_data.known_claims(r, v_claim_nos) k, lateral (
         select confidence from ledger_data.claims where tenant_id = r.tenant_id and record_no = k.claim_no offset 0
     ) c
     where k.stands or v_open ? k.claim_no::text or k.state = 'rejected' and k.reviewed
