@@ -2074,7 +2074,8 @@ begin
                 p.reviewed, s.*
             from unnest(p_proposals) p
             cross join lateral (
-                select scopes, record_no, claim_id from ledger_data.claims
+                select scopes, record_no, claim_id, document_id, ledger_data.is_table_row(claim_id, extractor_version) as is_row
+                from ledger_data.claims
                 where tenant_id = e.tenant_id and record_no = p.claim_no offset 0
             ) c
             cross join lateral (
@@ -2084,7 +2085,7 @@ begin
                     (seen -> 'is_reworded')::boolean as is_reworded
                 from (select v_sightings -> p.claim_no::text as seen) looked_up
             ) s
-            left join ledger_data.latest_decision(e.tenant_id, p.claim_no, null) old on true
+            left join ledger_data.renewed_decision(e.tenant_id, p.claim_no, c.document_id, c.is_row, null) old on true
             cross join lateral (select case when s.outdated_at is null then p.state else 'outdated' end as state) new
             where (new.state, p.reviewed, s.runs, s.is_reworded) is distinct from
                 (coalesce(old.state, 'candidate'), coalesce(old.reviewed, false), old.runs, old.is_reworded)
@@ -2105,19 +2106,80 @@ create or replace function ledger_data.renew(p_tenant text, p_actor text, p_publ
 language plpgsql as $$
 declare
     e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);
-    v_proposals ledger_data.proposal[] := array(
-        select (c.record_no, 'accepted', null, d.reviewed)::ledger_data.proposal
-        from ledger_data.publications p
-        join ledger_data.claims c on c.tenant_id = p.tenant_id and c.document_id = p.document_id
-        cross join ledger_data.latest_decision(p_tenant, c.record_no, null) d
-        where p.tenant_id = p_tenant and p.record_no = any(p_publication_nos) and d.state in ('accepted', 'outdated')
-    );
+    v_in_both jsonb;
+    v_revision_nos bigint[];
+    v_asked bigint[] := '{}';
+    v_repeated bigint[] := '{}';
+    v_proposals ledger_data.proposal[];
+    v_changed bigint[];
+    p record;
 begin
-    perform ledger_data.enqueue(p_tenant, 'project', ledger_data.record_decisions(
-        e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals, p_publication_nos
-    ));
+    for p in
+        select record_no, document_id from ledger_data.publications where tenant_id = p_tenant and record_no = any(p_publication_nos)
+    loop
+        -- Of a table, only the rows that came or went need a look. That keeps the lock short.
+        select * into v_in_both, v_revision_nos from ledger_data.rows_compared(p_tenant, p.document_id, p.record_no);
+        select v_repeated || array_agg(record_no) filter (where is_row and in_both),
+            v_asked || array_agg(record_no) filter (where not is_row or not coalesce(in_both, revision_no <> all(v_revision_nos)))
+        into v_repeated, v_asked
+        from (
+            select record_no, revision_no, (v_in_both -> claim_id)::boolean as in_both,
+                v_in_both is not null and ledger_data.is_table_row(claim_id, extractor_version) as is_row
+            from ledger_data.claims where tenant_id = p_tenant and document_id = p.document_id
+        ) c;
+    end loop;
+    select array_agg((n, 'accepted', null, d.reviewed)::ledger_data.proposal), v_repeated || array_agg(n) filter (where d.state = 'accepted')
+    into v_proposals, v_repeated
+    from unnest(v_asked) n, ledger_data.latest_decision(p_tenant, n, null) d
+    where d.state in ('accepted', 'outdated');
+    v_changed := ledger_data.record_decisions(e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals, p_publication_nos);
+    -- A claim that is only seen again has no new decision, but its fact has a new age.
+    perform ledger_data.enqueue(p_tenant, 'project', array(select distinct unnest(v_changed || v_repeated) order by 1));
     perform ledger_data.enqueue_names(p_tenant, p_publication_nos);
 end
+$$;
+
+-- A claim's latest decision, as the publications since then have renewed it. One that only continues a claim's last run
+-- gets no decision, or each would write a record for every claim that it repeats. Any other does: see `record_decisions`.
+-- Only a table's row is renewed so before it has runs, which spares most claims the search. p_new_nos are left out.
+create or replace function ledger_data.renewed_decision(
+    p_tenant text, p_claim_no bigint, p_document_id text, p_is_row boolean, p_known_at timestamptz, p_new_nos bigint[] default '{}'
+) returns table (
+    state text, reason text, reviewed boolean, renewed_at timestamptz, stated_renewed_at timestamptz, outdated_at timestamptz,
+    runs jsonb, is_reworded boolean
+)
+language sql stable as $$
+    select d.state, d.reason, d.reviewed, greatest(d.renewed_at, s.at), greatest(d.stated_renewed_at, s.stated_at), d.outdated_at,
+        case when s.at is null then d.runs else jsonb_set(d.runs, '{-1}', d.runs -> -1 || jsonb_build_object(
+            'renewed_at', s.at, 'stated_renewed_at', coalesce(to_jsonb(s.stated_at), d.runs -> -1 -> 'stated_renewed_at')
+        )) end,
+        d.is_reworded
+    from ledger_data.latest_decision(p_tenant, p_claim_no, p_known_at) d
+    left join lateral (
+        select latest.published_at as at, case when latest.is_stated then latest.published_at else (
+            -- One that is dated before what the decision saw may be from before the run.
+            select stated.published_at from (
+                select p.record_no, p.published_at from ledger_data.publications p
+                cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
+                where p.tenant_id = p_tenant and p.document_id = p_document_id and p.is_stated and p.record_no <> all(p_new_nos)
+                order by p.published_at desc, p.record_no desc limit 1
+            ) stated
+            where stated.record_no > d.decision_no and not exists (
+                select from ledger_data.publications seen
+                where seen.tenant_id = p_tenant and seen.document_id = p_document_id and seen.published_at > stated.published_at
+                    and seen.record_no < d.decision_no
+            )
+        ) end as stated_at
+        from (
+            select p.record_no, p.published_at, p.is_stated from ledger_data.publications p
+            cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
+            where d.state = 'accepted' and (p_is_row or d.runs is not null)
+                and p.tenant_id = p_tenant and p.document_id = p_document_id and p.record_no <> all(p_new_nos)
+            order by p.published_at desc, p.record_no desc limit 1
+        ) latest
+        where latest.record_no > d.decision_no
+        offset 0
+    ) s on true
 $$;
 
 -- A verdict on a reworded claim is about its new sentence. p_reworded_in names that revision, for a loaded verdict.
@@ -2273,7 +2335,8 @@ begin
                 from ledger_data.publications
                 where tenant_id = p_tenant and document_id = c.document_id order by published_at desc, record_no desc limit 1
             ) p
-            left join ledger_data.latest_decision(p_tenant, c.record_no, null) old on p.publication_no = any(p_new_nos)
+            left join ledger_data.renewed_decision(p_tenant, c.record_no, c.document_id, false, null, p_new_nos) old
+                on p.publication_no = any(p_new_nos)
             where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and v_republished ? c.document_id
             group by 3, p.publication_no, p.revision_no, p.published_at, p.is_stated, p.has_list
         ) g,
@@ -6636,7 +6699,7 @@ end
 $$;
 comment on function ledger.facts_at is
     'The facts at world time valid_at, as the ledger knew them at known_at. A null time means now.';
-call ledger_data.expose('ledger.facts_at', '{public}');
+call ledger_data.expose('ledger.facts_at', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- When the score of these live claims fell under min_score, found by halving. Null if they have not had it yet.
 create or replace function ledger_data.faded_at(p_claims ledger_data.weighed_claim[], p_valid_at timestamptz) returns timestamptz
@@ -6844,7 +6907,7 @@ begin
 end
 $$;
 comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
-call ledger_data.expose('ledger.neighbours', '{public}');
+call ledger_data.expose('ledger.neighbours', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- All that a report shows. It is stable, like everything that it calls, so it reads one snapshot in any transaction.
 -- For the same reason it cannot wait for a seal: call require_settled first.
@@ -8349,7 +8412,9 @@ language sql stable as $$
     from ledger_data.claims c
     left join ledger_data.merged_into(r, c.subject_id, case when r.is_per_claim then c.scopes end) s on true
     cross join ledger_data.source_weight(r.tenant_id, c.source_id, r.known_at) w
-    left join ledger_data.latest_decision(r.tenant_id, c.record_no, r.known_at) d on true
+    left join ledger_data.renewed_decision(
+        r.tenant_id, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), r.known_at
+    ) d on true
     left join ledger_data.predicate_rules(r, c.predicate) p on true
     left join ledger_data.merged_into(r, c.object_id, case when r.is_per_claim then c.scopes end) o on true
     cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
@@ -8439,10 +8504,10 @@ $$;
 create or replace function ledger_data.latest_decision(p_tenant text, p_claim_no bigint, p_known_at timestamptz)
 returns table (
     claim_id text, state text, reason text, reviewed boolean, renewed_at timestamptz, stated_renewed_at timestamptz,
-    outdated_at timestamptz, runs jsonb, is_reworded boolean
+    outdated_at timestamptz, runs jsonb, is_reworded boolean, decision_no bigint
 )
 language sql stable as $$
-    select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at, runs, is_reworded
+    select claim_id, state, reason, reviewed, renewed_at, stated_renewed_at, outdated_at, runs, is_reworded, record_no
     from ledger_data.decisions d
     cross join ledger_data.known_by(p_tenant, d.entry_no, p_known_at)
     where d.tenant_id = p_tenant and d.claim_no = p_claim_no
@@ -10427,6 +10492,33 @@ language sql stable as $$
         and (w.cited_id is null or p_table_id in (w.cited_id, ledger_data.table_of(w.cited_id)))
         and exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', w.target))
         and not exists (select from ledger_data.claims c where c.tenant_id = r.tenant_id and c.claim_id = w.target offset 0)
+$$;
+
+-- If a publication is its table's latest, and both it and the one before list their claims: a map from the id of each
+-- listed claim to whether both list it, and the two revisions. Otherwise nulls.
+create or replace function ledger_data.rows_compared(
+    p_tenant text, p_document_id text, p_publication_no bigint, out in_both jsonb, out revision_nos bigint[]
+)
+language plpgsql stable as $$
+declare
+    v_nos bigint[];
+begin
+    select array_agg(record_no order by published_at desc, record_no desc), array_agg(revision_no) into v_nos, revision_nos
+    from (
+        select record_no, revision_no, published_at, claim_ids is not null as has_list from ledger_data.publications
+        where tenant_id = p_tenant and document_id = p_document_id order by published_at desc, record_no desc limit 2
+    ) last_two
+    having count(*) filter (where has_list) = 2;
+    if v_nos[1] = p_publication_no then
+        select coalesce(jsonb_object_agg(id, lists = 2), '{}') into in_both from (
+            select id, count(distinct record_no) as lists from (
+                select record_no, unnest(claim_ids) collate "C" as id from ledger_data.publications
+                where tenant_id = p_tenant and record_no = any(v_nos)
+            ) listed
+            group by id
+        ) counted;
+    end if;
+end
 $$;
 
 -- The claims of these documents in any state, each with the reason if it is itself retracted. JSON comes as text, so
@@ -12744,7 +12836,9 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
     c.role, c.actor, c.flow_id, c.flow_template, c.flow_version,
     ledger_data.stance_of(c.stance, c.grounding, c.valid_from) as stance, c.unit
 from ledger_data.claims c
-left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
+left join ledger_data.renewed_decision(
+    c.tenant_id, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), null
+) d on true
 cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
 where c.tenant_id = (select ledger.tenant()) and ledger_data.within(c.scopes, (select ledger.scopes()));
 
@@ -13212,6 +13306,9 @@ values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other_id', array['
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.name_keys', 'index', 'ledger_data.name_keys_by_scopes', array['drop index concurrently if exists ledger_data.name_keys_by_scopes', 'create index concurrently name_keys_by_scopes ON ledger_data.name_keys USING btree (tenant_id, scopes_key, key, name_no)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.publications', 'index', 'ledger_data.publications_with_dates', array['drop index concurrently if exists ledger_data.publications_with_dates', 'create index concurrently publications_with_dates ON ledger_data.publications USING btree (tenant_id, document_id, published_at, record_no) WHERE is_stated']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other', array['drop index concurrently if exists ledger_data.merges_by_other']);

@@ -132,7 +132,7 @@ def test_the_limit_defaults_to_25_and_is_clamped(db, repo):
 
 def test_a_plan_has_a_time_limit(repo, claims, superuser):
     with superuser.transaction():
-        superuser.execute("lock table ledger_data.claims")
+        superuser.execute("lock table ledger_data.claims, ledger_data.stored_facts")
         with pytest.raises(Unavailable, match="timeout"):
             repo.query("walk", {"entity_id": "web"}, timeout=0.05)
 

@@ -92,6 +92,7 @@ def test_types_functions_and_tables_change_under_a_users_view(revise, db, repo, 
     assert "cascade;" not in text
     assert "function ledger_data.seal(" not in text
     assert migrating.migrate(admin)
+    run_sql(admin, "call ledger_data.enqueue_refill('rules')")  # as any revision of the rules does
 
     assert run_sql(admin, "set ledger.tenant = 'default'; set ledger.scopes = '*'", "table mine") == [("oslo", 0.6)]
     with Ledger.connect(db.url, WordEmbedder()) as upgraded:

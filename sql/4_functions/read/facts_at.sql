@@ -12,4 +12,4 @@ end
 $$;
 comment on function ledger.facts_at is
     'The facts at world time valid_at, as the ledger knew them at known_at. A null time means now.';
-call ledger_data.expose('ledger.facts_at', '{public}');
+call ledger_data.expose('ledger.facts_at', '{ledger_analyst, ledger_service, ledger_worker}');

@@ -18,4 +18,4 @@ begin
 end
 $$;
 comment on function ledger.neighbours is 'The entities one fact away, in either direction, each with that fact.';
-call ledger_data.expose('ledger.neighbours', '{public}');
+call ledger_data.expose('ledger.neighbours', '{ledger_analyst, ledger_service, ledger_worker}');
