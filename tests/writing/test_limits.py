@@ -5,7 +5,6 @@ import random
 import sys
 import time
 from collections.abc import Callable
-from decimal import Decimal
 from typing import NamedTuple
 
 import psycopg
@@ -79,7 +78,7 @@ CASES = [
     Case("ID_LENGTH", "claims", "claim_id", lambda n: {**CLAIM, "claim_id": wide(n)}),
     Case("ID_LENGTH", "documents", "document_id", lambda n: document(document_id=wide(n))),
     Case("DOCUMENT_LENGTH", "documents", "text", lambda n: document(text=("é,[" * n)[:n])),
-    Case("DECIMAL_PLACES", "claims", "value", lambda n: {**CLAIM, "value": Decimal(f"0.{'1' * n}")}),
+    Case("DECIMAL_PLACES", "claims", "value", lambda n: json.dumps(CLAIM).replace('"soup"', f"0.{'1' * n}")),
     Case("TEXT_LENGTH", "claims", "value", lambda n: {**CLAIM, "value": wide(n)}),
     Case("TEXT_LENGTH", "claims", "description", lambda n: {**CLAIM, "description": wide(n)}),
     Case("TEXT_LENGTH", "documents", "title", lambda n: document(title=wide(n))),
