@@ -80,15 +80,17 @@ def _show_file(run: Invocation, name: str, count: Counter[str], table: TableChan
         run.output.result(result, text)
         return
     run.output.result(result | vars(table), text)
+    if run.output.is_json:
+        return
     # A first load adds all its rows, which the line above has said.
     if is_dry or table.changed or table.dropped or (table.added and table.unchanged):
-        run.output.note(
+        run.output.line(
             f"{name}: {table.added:,} added, {table.changed:,} changed, {table.dropped:,} dropped, "
             f"{table.unchanged:,} unchanged"
         )
     for each in table.examples if is_dry else ():
         values = " -> ".join(value for value in (each.before, each.after) if value is not None)
-        run.output.note(f"  {each.change:8}{each.subject_id} {each.predicate}: {values} ({each.source_id})")
+        run.output.line(f"  {each.change:8}{each.subject_id} {each.predicate}: {values} ({each.source_id})")
 
 
 @click.command("set-weight", context_settings={"ignore_unknown_options": True})

@@ -34,8 +34,13 @@ def commands(text):
 
 
 def test_shell_examples_name_only_commands_and_options_that_exist(cli):
-    # The tutorial's are run in a shell, by a test of their own.
-    found = [words for name, text in PAGES.items() if name != "tutorial.md" for words in commands(text)]
+    # The walk-throughs' are run in a shell, by a test of their own.
+    found = [
+        words
+        for name, text in PAGES.items()
+        if name not in ("tutorial.md", "spreadsheets.md")
+        for words in commands(text)
+    ]
     assert len(found) > 50
     for words in found:
         cli(*words, "--help")

@@ -1,4 +1,4 @@
-"""The tutorial's steps run in one real shell, on a new embedded server, and print what the page shows."""
+"""The steps of each walk-through run in one real shell, on a new embedded server, and print what the page shows."""
 
 import os
 import re
@@ -6,10 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.common import ROOT
 
-TUTORIAL = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
-STEPS = re.findall(r"```sh\n(.*?)```(?:\n\n```text\n(.*?)```)?", TUTORIAL, re.DOTALL)
+PAGES = {name: (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8") for name in ("tutorial", "spreadsheets")}
+STEP = re.compile(r"```sh\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.DOTALL)
 END_OF_STEP = "-- end of step --"
 
 
@@ -21,15 +23,17 @@ def as_pattern(shown):
     )
 
 
-def test_no_output_goes_unchecked():
-    assert len([shown for _, shown in STEPS if shown]) == TUTORIAL.count("```text") >= 10
+@pytest.mark.parametrize("page", PAGES)
+def test_no_output_goes_unchecked(page):
+    assert len([shown for _, shown in STEP.findall(PAGES[page]) if shown]) == PAGES[page].count("```text") >= 7
 
 
-def test_each_step_prints_what_the_tutorial_shows(tmp_path, make_server):
-    (installing, _), *steps = STEPS
-    assert "pip install" in installing  # The tests' own environment stands in for that step.
+@pytest.mark.parametrize(("page", "home"), [("tutorial", "tutorial/data"), ("spreadsheets", "data")])
+def test_each_step_prints_what_the_page_shows(tmp_path, make_server, page, home):
+    # The tests' own environment stands in for installing.
+    steps = [each for each in STEP.findall(PAGES[page]) if "pip install" not in each[0]]
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    make_server(tmp_path / "tutorial" / "data")  # So that it is stopped even if a step fails.
+    make_server(tmp_path / home)  # So that it is stopped even if a step fails.
 
     script = "".join(f"{commands}echo '{END_OF_STEP}'\n" for commands, _ in steps)
     result = subprocess.run(

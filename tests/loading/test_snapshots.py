@@ -156,8 +156,8 @@ def test_a_dry_run_shows_the_changes_and_writes_nothing(cli, db, repo, load, tmp
     before = repo.checkpoint()
     (tmp_path / "staff.csv").write_text(f"{HEADER}\nd,P,Di\nb,P,Bob\na,P,Ann\n")
     shown = cli("load", tmp_path / "staff.csv", "--dry-run")
-    assert shown.stdout == "staff.csv: 2 to create, 1 already present, 0 refused\n"
-    assert shown.stderr.splitlines()[:4] == [
+    assert shown.stdout.splitlines() == [
+        "staff.csv: 2 to create, 1 already present, 0 refused",
         "staff.csv: 1 added, 1 changed, 1 dropped, 1 unchanged",
         "  added   d P: Di (files)",
         "  changed b P: Bo -> Bob (files)",
