@@ -49,6 +49,8 @@ def _spellers(iri: str, typed: str) -> dict[type, Callable[[Any], str]]:
     spellers |= {kind: partial(literal, datatype) for kind, datatype in DATATYPES.items()}
     # These repeat from claim to claim. Equal floats, such as 0.0 and -0.0, may be spelt differently.
     spellers |= {kind: lru_cache(4096)(spellers[kind]) for kind in (bool, int, datetime)}
+    # Most literals are floats, and this spells one without calling any Python code.
+    spellers[float] = (typed % ("%r", DATATYPES[float])).__mod__
     spellers[list] = lambda values: ", ".join([spellers[type(each)](each) for each in values])
     return spellers
 
