@@ -102,15 +102,10 @@ def _keep_to_quotes(report: Json) -> None:
 
 
 def _communities(report: Json) -> list[Json]:
-    """Those with a member in the report, and only those members. Parents come before their children."""
-    shown = {entity["entity_id"] for entity in report["entities"]}
-    places: dict[int, int] = {}
-    kept: list[Json] = []
-    for community in report["communities"] or []:
-        if members := [each for each in community["entity_ids"] if each in shown]:
-            places[community["community_id"]] = len(kept)
-            kept.append({"parent": places.get(community["parent_id"]), "members": members})
-    return kept
+    """Each names its parent by its place in the list. Parents come before their children."""
+    communities = report["communities"] or []
+    places = {community["community_id"]: place for place, community in enumerate(communities)}
+    return [{"parent": places.get(each["parent_id"]), "members": each["entity_ids"]} for each in communities]
 
 
 def _notes(report: Json, view: View, whole_texts: bool) -> Iterator[str]:

@@ -798,6 +798,9 @@ call ledger_data.guard_records('ledger_data.extractors');
 
 call ledger_data.guard_records('ledger_data.identities');
 
+-- Fixed, or where most merges are into one entity, a plan for any id would expect them all and pass over the indexes.
+alter table ledger_data.merges alter column other_id set (n_distinct = -0.5);
+
 call ledger_data.guard_records('ledger_data.merges');
 
 alter table ledger_data.predicates add column value_type text;
@@ -1015,6 +1018,7 @@ create index if not exists stored_conflicts_by_predicate on ledger_data.stored_c
     where predicate is not null;
 create index if not exists stored_conflicts_by_fact on ledger_data.stored_conflicts (tenant_id, fact_id)
     where fact_id is not null;
+create index if not exists stored_conflicts_denied on ledger_data.stored_conflicts (tenant_id) where rival_status = 'denied';
 call ledger_data.keep_stored('ledger_data.stored_conflicts');
 comment on table ledger_data.stored_conflicts is 'derived: facts';
 
@@ -1049,6 +1053,10 @@ create index if not exists stored_facts_by_fact on ledger_data.stored_facts (ten
 create index if not exists stored_facts_by_subject on ledger_data.stored_facts (tenant_id, subject_id, fact_id)
     where subject_id is not null;
 create index if not exists stored_facts_with_crowds on ledger_data.stored_facts (tenant_id) where cardinality(fading) > 32;
+create index if not exists stored_facts_by_belief on ledger_data.stored_facts (tenant_id, belief, fact_id)
+    where is_contested and fading is null;
+create index if not exists stored_facts_in_fading_contests on ledger_data.stored_facts (tenant_id)
+    where is_contested and fading is not null;
 call ledger_data.keep_stored('ledger_data.stored_facts');
 comment on table ledger_data.stored_facts is 'derived: facts';
 
@@ -1426,6 +1434,54 @@ end
 $$;
 call ledger_data.expose('ledger_data.choose_summaries', '{ledger_worker}');
 
+-- The caller's communities that have some of these entities as members, with only those. As in `live_communities`, a
+-- member counts while a fact still joins it to another.
+create or replace function ledger_data.communities_of(p_entity_ids text[])
+returns table (community_id bigint, level integer, parent_id bigint, entity_ids text[])
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_audience_no bigint := ledger_data.own_audience();
+    v_ids text[] := array(
+        select distinct entity_id from ledger_data.community_members
+        where tenant_id = r.tenant_id and audience_no = v_audience_no and entity_id = any(p_entity_ids)
+    );
+    v_partners jsonb := (
+        select jsonb_object_agg(id, partners) from (
+            select id, jsonb_agg(partner) as partners from (
+                select subject_id as id, object_id as partner from ledger_data.facts_around(r, v_ids, null, 'out')
+                union
+                select object_id, subject_id from ledger_data.facts_around(r, v_ids, null, 'in')
+            ) pairs
+            where id <> partner
+            group by id
+        ) listed
+    );
+begin
+    return query
+    select c.community_no, c.level, c.parent_no, live.ids
+    from (
+        select m.community_no, array_agg(m.entity_id order by m.entity_id collate "C") as ids
+        from ledger_data.community_members m
+        where m.tenant_id = r.tenant_id and m.audience_no = v_audience_no and m.entity_id = any(v_ids) and exists (
+            select from jsonb_array_elements_text(v_partners -> m.entity_id) partner, lateral (
+                select from ledger_data.community_members o
+                where o.tenant_id = r.tenant_id and o.audience_no = v_audience_no and o.entity_id = partner
+                    and o.community_no + 0 = m.community_no  -- not by the index of all the community's members
+                offset 0
+            ) fellow
+            offset 0
+        )
+        group by 1
+    ) live,
+        lateral (
+            select * from ledger_data.communities c
+            where c.tenant_id = r.tenant_id and c.audience_no = v_audience_no and c.community_no = live.community_no offset 0
+        ) c;
+end
+$$;
+call ledger_data.expose('ledger_data.communities_of', '{ledger_analyst, ledger_service, ledger_worker}');
+
 -- For each community that still has a relation inside it: its extract, and the model's summary if that may be served.
 -- It may while every claim that went into it is live here, in a fact that still reads the same.
 create or replace function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
@@ -1463,8 +1519,8 @@ language sql stable as $$
         ) k
 $$;
 
--- The facts that hold now about the members of these communities, or of all with a null. They come from the rules,
--- not from the stored facts, so nothing that is built on them waits for a worker.
+-- The facts that hold now about the members of these communities, or of all with a null. While the stored facts are
+-- behind they come from the rules, so nothing that is built on them waits for a worker.
 create or replace function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
 returns table (
     community_no bigint, subject_id text, predicate text, object_id text, value jsonb, score float8, is_inside boolean,
@@ -1481,26 +1537,33 @@ declare
         select distinct entity_id from ledger_data.community_members
         where tenant_id = r.tenant_id and audience_no = p_audience_no and community_no = any(v_community_nos)
     ));
+    -- The reading may be an audience's, which is narrower than the caller's.
+    v_is_served boolean := ledger_data.is_served(r) and not exists (select from ledger_data.unstored_for(r));
     v_claim_nos bigint[] := array(
-        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_subjects)
+        select record_no from ledger_data.claims where not v_is_served and tenant_id = r.tenant_id and subject_id = any(v_subjects)
     );
 begin
     return query
-    select m.community_no, v.subject_id, v.predicate, (v.fact).object_id, (v.fact).value, (v.fact).score,
-        coalesce(m.community_no = any(v.objects_communities), false), (v.fact).claim_ids, v.claim_nos, v.document_ids,
-        (v.fact).unit, (v.fact).is_contested
+    select m.community_no, v.subject_id, v.predicate, v.object_id, v.value, v.score,
+        coalesce(m.community_no = any(v.objects_communities), false), v.claim_ids, v.claim_nos, v.document_ids, v.unit,
+        v.is_contested
     from (
-        select v.subject_id, v.predicate, v.fact, live.*, array(
+        select f.subject_id, f.predicate, f.object_id, f.value, f.score, f.claim_ids, f.unit, f.is_contested, live.*, array(
             select community_no from ledger_data.community_members
-            where tenant_id = r.tenant_id and audience_no = p_audience_no
-                and entity_id = nullif((v.fact).object_id, v.subject_id)
+            where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = nullif(f.object_id, f.subject_id)
         ) as objects_communities
-        from ledger_data.judged_values(r, v_claim_nos) v,
+        from (
+            select * from ledger_data.facts_in_store(r) where v_is_served and subject_id = any(v_subjects)
+            union all
+            select * from ledger_data.current_facts(r, v_claim_nos)
+        ) f,
             lateral (
-                select array_agg((c.known).claim_no) as claim_nos, array_agg((c.known).document_id) as document_ids
-                from unnest(v.claims) c where c.status = 'live'
+                select array_agg(c.record_no order by given.place) as claim_nos,
+                    array_agg(c.document_id order by given.place) as document_ids
+                from unnest(f.claim_ids) with ordinality given (id, place), lateral (
+                    select record_no, document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = given.id offset 0
+                ) c
             ) live
-        where v.status = 'current'
         offset 0
     ) v,
         lateral (
@@ -6334,10 +6397,10 @@ begin
         v_after := case when v_part = p_after_part then p_after_place else 0 end;
         if v_part = 2 then
             select array(
-                select row(e.*)::ledger_data.review_entry from ledger_data.open_contests(r, v_subjects, v_spellings, p_source) e
-                where p_after_part < 2 or (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, v_after)
-                order by e.belief, e.fact_id, e.place
-                limit v_left
+                select row(e.*)::ledger_data.review_entry from ledger_data.open_contests(
+                    r, v_subjects, v_spellings, p_source, case when p_after_part = 2 then p_after_belief else -1 end,
+                    coalesce(p_after_fact, ''), v_after, v_left
+                ) e
             ) into v_entries;
         elsif v_part = 3 then
             select array(
@@ -6402,13 +6465,12 @@ language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = o
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, 0);
-    v_claim_nos bigint[] := ledger_data.claims_about(r, coalesce(p_entity_id, ''), null);
 begin
     return query
     select c.id, coalesce(e.name, c.id), e.type, f.predicate, f.object_id, f.value, f.claim_ids, f.unit, f.is_contested
     from ledger_data.canonical(r, p_entity_id) c
     left join ledger_data.entity_record(r, r.scopes, c.id) e on true
-    left join ledger_data.current_facts(r, v_claim_nos) f on true
+    left join ledger_data.facts_about(r, coalesce(p_entity_id, ''), null) f on true
     where e.name is not null or f.fact_id is not null or exists (select from ledger_data.hops(r, array[c.id], null, 'in'))
     order by f.predicate collate "C", f.object_id collate "C", f.value, f.unit collate "C";
 end
@@ -6467,9 +6529,23 @@ language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     r_before ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(coalesce(valid_at, since), since, 0), null);
     r_after ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(coalesce(valid_at, until), until, 0), null);
-    v_claim_nos bigint[] := ledger_data.claims_about(r_after, null, null);
+    v_claim_nos bigint[] := ledger_data.claims_changed_since(least(since, until))
+        || ledger_data.claims_merged_since(r_before) || ledger_data.claims_merged_since(r_after);
+    v_before bigint[];
+    v_after bigint[];
 begin
-    return query select * from ledger_data.compare_facts(r_before, v_claim_nos, r_after, v_claim_nos);
+    if r_before.valid_at <> r_after.valid_at then
+        -- A stored fact that holds at both world times is the same at both.
+        v_claim_nos := v_claim_nos || ledger_data.stale_claims_at(r_before.valid_at) || ledger_data.stale_claims_at(r_after.valid_at);
+    end if;
+    v_after := ledger_data.fellow_claims(r_after, v_claim_nos);
+    v_before := v_after;
+    if (r_before.merges_no, r_before.vocabulary_no) is distinct from (r_after.merges_no, r_after.vocabulary_no) then
+        -- A claim may have left one fact for another, and each reading needs both whole.
+        v_before := ledger_data.fellow_claims(r_before, v_after);
+        v_after := ledger_data.fellow_claims(r_after, v_before);
+    end if;
+    return query select * from ledger_data.compare_facts(r_before, v_before, r_after, v_after);
 end
 $$;
 comment on function ledger.changes is
@@ -6533,6 +6609,69 @@ begin
         )
         else format('it ended on %s', ledger_data.moment(c.ends_at))
     end;
+end
+$$;
+
+-- The caller's claims that were added, decided, preferred, weighed anew or given other rules after a ledger time, and
+-- perhaps a few more.
+create or replace function ledger_data.claims_changed_since(p_known_at timestamptz) returns bigint[]
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+    v_position bigint := coalesce((
+        select position from ledger_data.log
+        where tenant_id = v_tenant and (known_at <= p_known_at or p_known_at is null) order by position desc limit 1
+    ), 0);
+    -- Entries are not sealed in the order of their numbers, but a record's number is above that of its entry.
+    v_first bigint := least(
+        (select min(entry_no) from ledger_data.log where tenant_id = v_tenant and position > v_position),
+        (select min(entry_no) from ledger_data.pending where tenant_id = v_tenant)
+    );
+    v_causes bigint[] := array(
+        select record_no from ledger_data.weights where tenant_id = v_tenant and record_no > v_first
+        union all
+        select record_no from ledger_data.vocabularies where tenant_id = v_tenant and record_no > v_first
+    );
+    v_claim_nos bigint[] := array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no > v_first
+        union all
+        select claim_no from ledger_data.decisions where tenant_id = v_tenant and record_no > v_first
+        union all
+        select claim_no from ledger_data.preferences where tenant_id = v_tenant and record_no > v_first
+    );
+begin
+    if v_causes <> '{}' then
+        v_claim_nos := v_claim_nos || ledger_data.affected_by(v_tenant, v_causes);
+    end if;
+    return array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos) and scopes <@ v_scopes
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.claims_changed_since', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The claims whose subject or object stands for another entity now than it did at a reading's ledger time.
+create or replace function ledger_data.claims_merged_since(r ledger_data.reading) returns bigint[]
+language plpgsql stable as $$
+declare
+    r_now ledger_data.reading := ledger_data.reading_for(r.tenant_id, r.scopes);
+    v_ids text[] := array(
+        select distinct unnest(array[entity_id, other_id]) from ledger_data.merges
+        where tenant_id = r.tenant_id and record_no > coalesce(r.merges_no, 0) and scopes <@ r.scopes
+    );
+begin
+    v_ids := ledger_data.same_entities(r, v_ids) || ledger_data.same_entities(r_now, v_ids);
+    v_ids := array(
+        select given.id from (select distinct unnest(v_ids) as id) given,
+            ledger_data.canonical(r, given.id) earlier, ledger_data.canonical(r_now, given.id) later
+        where earlier.id <> later.id
+    );
+    return array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_ids)
+        union all
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = any(v_ids)
+    );
 end
 $$;
 
@@ -6933,8 +7072,8 @@ begin
     into v_values, v_entity_ids
     from ledger_data.report_values(r, v_claims.judged, v_claims.shown, p_limits) with ordinality v;
     begin
-        select coalesce(json_agg(c order by c.level, c.size desc, c.entity_ids[1] collate "C"), '[]') into v_communities
-        from ledger_data.live_communities() c;
+        select coalesce(json_agg(c order by c.level, cardinality(c.entity_ids) desc, c.entity_ids[1] collate "C"), '[]')
+        into v_communities from ledger_data.communities_of(v_entity_ids || v_entity_id) c;
     exception when sqlstate 'LG002' then
         v_communities := null;  -- these scopes have no audience
     end;
@@ -7280,6 +7419,15 @@ begin
     end;
 end
 $$;
+
+-- All the caller's claims of the facts whose stored rows do not hold at this world time.
+create or replace function ledger_data.stale_claims_at(p_valid_at timestamptz) returns bigint[]
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+    return ledger_data.stale_claims(ledger_data.reading_for(ledger.tenant(), ledger.scopes(), p_valid_at), p_with_new => false);
+end
+$$;
+call ledger_data.expose('ledger_data.stale_claims_at', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- known_claims, less the retracted. One that raced the withdrawal of its origin may not have that state yet.
 create or replace function ledger_data.unwithdrawn_claims(r ledger_data.reading, p_claim_nos bigint[])
@@ -7834,7 +7982,7 @@ begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     r := ledger_data.present();
     return query
-    select k.claim_id, ledger_data.digest(k.subject_id, k.predicate, case when not k.is_single then k.value_key::text end)::text,
+    select k.claim_id, (select (v.fact).fact_id from ledger_data.judged_values(r, array[k.claim_no]) v limit 1),
         k.state, k.grounding is distinct from 'not found',
         case when d.is_reworded then ledger_data.shown_sentence(c.tenant_id, c.record_no) end,
         case when d.is_reworded then not ledger_data.is_confirmed_outdated(c.tenant_id, c.record_no) else false end,
@@ -7851,59 +7999,10 @@ end
 $$;
 call ledger_data.expose('ledger_data.claims_under_review', '{ledger_reviewer}');
 
--- All claims of the facts that could be contested: two of the claims stand, they do not simply agree, and not all have
--- ended. Finding those costs far less than judging every fact.
-create or replace function ledger_data.disputed_claims(r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text)
-returns bigint[]
-language plpgsql stable set plan_cache_mode = force_generic_plan set jit = off as $$
-begin
-    return array(
-        select unnest(f.claim_nos)
-        from (
-            select array_agg(c.record_no) as claim_nos
-            from ledger_data.claims_among(r, p_subjects, p_spellings) c
-            left join ledger_data.predicate_rules(r, c.predicate) p on true
-            left join ledger_data.merged_into(r, c.subject_id) s on true
-            left join ledger_data.merged_into(r, c.object_id) o on true
-            cross join lateral (
-                select case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end as key
-            ) v
-            group by coalesce(s.id, c.subject_id) collate "C", coalesce(p.predicate, c.predicate) collate "C",
-                case when p.is_single is not true then v.key end
-            having count(*) > 1
-                and (min(v.key::text) <> max(v.key::text)
-                    or bool_or(c.stance = 'denied' or c.valid_to is not null or c.qualifiers is not null))
-                and bool_or(c.valid_to is null or c.valid_to > r.valid_at)
-                and (p_source is null or bool_or(c.source_id = p_source))
-            offset 0
-        ) f
-        where exists (
-            select from unnest(f.claim_nos) n, ledger_data.latest_decision(r.tenant_id, n, null) d
-            where d.state in ('accepted', 'outdated')
-            offset 1
-        )
-    );
-end
-$$;
-
--- Has a reviewer said that the sentence which holds a claim's quote now no longer makes the claim?
-create or replace function ledger_data.is_confirmed_outdated(p_tenant text, p_claim_no bigint) returns boolean
-language plpgsql stable as $$
-declare
-    c ledger_data.claims := (
-        select row(t.*)::ledger_data.claims from ledger_data.claims t where tenant_id = p_tenant and record_no = p_claim_no
-    );
-begin
-    return exists (
-        select from (select revision_no from ledger_data.reviewed_revisions(c, 'outdated') offset 0) v
-        where ledger_data.shown_sentence(p_tenant, p_claim_no, v.revision_no) = ledger_data.shown_sentence(p_tenant, p_claim_no)
-    );
-end
-$$;
-
 -- One entry for each side of each contest that no reviewer has decided: a contested fact, or a value that loses to its
 -- denial. With p_source, those in which that source has a live claim, and still with all their sides.
-create or replace function ledger_data.open_contests(r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text)
+-- It runs the rules on these claims, which must be whole facts.
+create or replace function ledger_data.contest_entries(r ledger_data.reading, p_claim_nos bigint[], p_source text)
 returns setof ledger_data.review_entry
 language sql stable as $$
     select claim_no, 'contest'::text, place, fact_id, contest_belief, status,
@@ -7931,8 +8030,7 @@ language sql stable as $$
                 bool_or(v.status = 'denied' and (v.opponent).preference is null)
                     over (partition by (v.fact).fact_id, v.value_key) as is_open_denial,
                 p_source is null or p_source = any(ledger_data.live_sources(v.claims)) as has_source
-            from (select ledger_data.disputed_claims(r, p_subjects, p_spellings, p_source) as nos offset 0) disputed,
-                ledger_data.judged_values(r, disputed.nos) v,
+            from ledger_data.judged_values(r, p_claim_nos) v,
                 lateral (
                     -- A preference for a claim does not reach the denial that its end implies.
                     select (w.known).claim_no, (w.known).stance = 'implied' as is_implied
@@ -7947,6 +8045,128 @@ language sql stable as $$
         window fact as (partition by fact_id)
     ) placed
     where contest_belief is not null and not is_decided and concerns_source
+$$;
+
+-- Has a reviewer said that the sentence which holds a claim's quote now no longer makes the claim?
+create or replace function ledger_data.is_confirmed_outdated(p_tenant text, p_claim_no bigint) returns boolean
+language plpgsql stable as $$
+declare
+    c ledger_data.claims := (
+        select row(t.*)::ledger_data.claims from ledger_data.claims t where tenant_id = p_tenant and record_no = p_claim_no
+    );
+begin
+    return exists (
+        select from (select revision_no from ledger_data.reviewed_revisions(c, 'outdated') offset 0) v
+        where ledger_data.shown_sentence(p_tenant, p_claim_no, v.revision_no) = ledger_data.shown_sentence(p_tenant, p_claim_no)
+    );
+end
+$$;
+
+-- The entries of contests after a place in the review queue, in its order. With no limit, all the rest.
+-- The stored facts say which contests a page reaches, and the rules are run on those.
+create or replace function ledger_data.open_contests(
+    r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text,
+    p_after_belief float8, p_after_fact text, p_after_place bigint, p_limit integer
+) returns setof ledger_data.review_entry
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+declare
+    v_stale bigint[] := ledger_data.stale_claims_at(r.valid_at);
+    -- The facts whose place is not stored: those that are behind, and those in which a denial wins.
+    v_unranked bigint[] := ledger_data.fellow_claims(r, array(
+        select claim_no from (
+            select record_no as claim_no, subject_id, predicate from ledger_data.claims
+            where tenant_id = r.tenant_id and record_no = any(v_stale)
+            union all
+            select claim_no, subject_id, predicate from ledger_data.stored_conflicts
+            where tenant_id = r.tenant_id and rival_status = 'denied' and scopes <@ r.scopes
+            offset 0
+        ) c
+        where (p_subjects is null or subject_id = any(p_subjects)) and (p_spellings is null or predicate = any(p_spellings))
+    ));
+    v_left_out int8multirange := ledger_data.number_set(v_stale || v_unranked);
+    v_others ledger_data.review_entry[] := array(
+        select row(e.*)::ledger_data.review_entry from ledger_data.contest_entries(r, v_unranked, p_source) e
+    );
+    -- The contest in which the last page ended may have no more.
+    v_wanted bigint := p_limit::bigint + 1;
+    v_ranked bigint[];
+    v_claim_nos bigint[];
+    v_entries ledger_data.review_entry[];
+begin
+    loop
+        v_ranked := array(select claim_no from ledger_data.ranked_contests(
+            r, p_subjects, p_spellings, p_source, v_left_out, p_after_belief, p_after_fact, v_wanted
+        ));
+        v_claim_nos := ledger_data.fellow_claims(r, v_ranked);
+        select array(
+            select row(e.*)::ledger_data.review_entry from ledger_data.contest_entries(r, v_claim_nos, p_source) e
+            where (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, p_after_place)
+        ) into v_entries;
+        -- Only the rules can tell whether the source's claim is live, so some contests may have given no entry.
+        exit when p_limit is null or cardinality(v_entries) >= p_limit or cardinality(v_ranked) < v_wanted;
+        v_wanted := 4 * v_wanted;
+    end loop;
+    return query
+    select * from unnest(v_entries || v_others) e
+    where (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, p_after_place)
+    order by e.belief, e.fact_id, e.place
+    limit p_limit;
+end
+$$;
+
+-- The stored contested facts from a place in the review queue on, least believed first. It passes over those of the
+-- claims p_left_out, those that a reviewer has decided, and those in which p_source has no claim.
+-- The planner expects few rows to be visible, and would sort them all for each page.
+create or replace function ledger_data.ranked_contests(
+    r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text, p_left_out int8multirange,
+    p_from_belief float8, p_from_fact text, p_limit bigint
+) returns table (claim_no bigint, belief float8, fact_id text)
+language plpgsql stable set enable_sort = off set jit = off as $$
+#variable_conflict use_column
+begin
+    return query
+    select f.claim_no, f.belief, f.fact_id
+    from (
+        select * from (
+            (select claim_no, scopes, predicate, claim_ids, belief, fact_id from ledger_data.stored_facts
+                where p_subjects is null and tenant_id = r.tenant_id and is_contested and fading is null
+                    and (belief, fact_id) >= (p_from_belief, p_from_fact)
+                order by belief, fact_id)
+            union all
+            (select claim_no, scopes, predicate, claim_ids,
+                    case when fading is null then belief else ledger_data.faded(fading, r.valid_at, true) end as belief, fact_id
+                from (
+                    select * from ledger_data.stored_facts
+                    where p_subjects is null and tenant_id = r.tenant_id and is_contested and fading is not null
+                    union all
+                    select * from ledger_data.stored_facts where tenant_id = r.tenant_id and subject_id = any(p_subjects)
+                    offset 0
+                ) unordered
+                where is_contested
+                order by 5, 6
+                offset 0)
+        ) both_kinds
+        order by belief, fact_id
+        offset 0
+    ) f
+    cross join ledger_data.in_view(r, f.claim_no, f.scopes)
+    where (f.belief, f.fact_id) >= (p_from_belief, p_from_fact) and not p_left_out @> f.claim_no
+        and (p_spellings is null or f.predicate = any(p_spellings))
+        and not exists (
+            select from unnest(f.claim_ids) id,
+                lateral (select record_no from ledger_data.claims where tenant_id = r.tenant_id and claim_id = id offset 0) c,
+                ledger_data.preference(r, c.record_no)
+            offset 0
+        )
+        and (p_source is null or exists (
+            select from unnest(ledger_data.fellow_claims(r, array[f.claim_no])) n,
+                lateral (select source_id from ledger_data.claims where tenant_id = r.tenant_id and record_no = n offset 0) c
+            where c.source_id = p_source
+            offset 0
+        ))
+    order by f.belief, f.fact_id
+    limit p_limit;
+end
 $$;
 
 -- The claims after a record number whose quotes are now in a sentence that no reviewer has judged, oldest first.
@@ -8281,8 +8501,7 @@ begin
         );
     end if;
     return array(
-        select fellow.record_no
-        from (
+        with facts as materialized (
             select distinct coalesce(s.id, c.subject_id) as subject_id,
                 unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
                 case when p.is_single and not p_same_value then null else coalesce(o.id, c.object_id) end as object_id,
@@ -8293,15 +8512,53 @@ begin
             left join ledger_data.merged_into(r, c.subject_id) s on true
             left join ledger_data.merged_into(r, c.object_id) o on true
             where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
-        ) fact,
-            ledger_data.members(r, fact.subject_id) subject,
-            ledger_data.members(r, fact.object_id) object,
+        ), other_keys as materialized (
+            select jsonb_object_agg(value_key, keys) as by_key from (
+                select o.value_key, jsonb_agg(ledger_data.value_key(m.id, null)) as keys
+                from (select distinct object_id, value_key from facts where object_id is not null) o,
+                    ledger_data.members(r, o.object_id) m
+                where m.id <> o.object_id
+                group by 1
+            ) merged
+        )
+        select fellow.record_no
+        from (
+            -- With no keys, any value is wanted.
+            select subject_id, spelling, jsonb_object_agg(value_key, true) filter (where value_key is not null) as keys,
+                count(*) as own, coalesce(sum(jsonb_array_length((select by_key from other_keys) -> value_key::text)), 0) as others
+            from facts group by 1, 2
+        ) wanted,
+            ledger_data.members(r, wanted.subject_id) subject,
             lateral (
-                select case when object.id <> fact.object_id then ledger_data.value_key(object.id, null)
-                    else fact.value_key end as key
+                -- Seeking every key under every id of a large cluster would take their product. So an id that has
+                -- fewer claims than there are keys is read whole.
+                select wanted.keys is not null and (
+                    wanted.others = 0 and (wanted.own = 1 or subject.id = wanted.subject_id) or exists (
+                        select from ledger_data.claims_of_fact(r.tenant_id, subject.id, wanted.spelling, null)
+                        offset wanted.own + wanted.others
+                    )
+                ) as seeks
                 offset 0
-            ) k,
-            ledger_data.claims_of_fact(r.tenant_id, subject.id, fact.spelling, k.key) fellow
+            ) way,
+            lateral (
+                select c.record_no
+                from jsonb_object_keys(wanted.keys) own_key,
+                    lateral (
+                        select own_key::uuid as key
+                        union all
+                        select jsonb_array_elements_text((select by_key from other_keys) -> own_key)::uuid
+                    ) k,
+                    ledger_data.claims_of_fact(r.tenant_id, subject.id, wanted.spelling, k.key) c
+                where way.seeks
+                union all
+                select c.record_no from ledger_data.claims_of_fact(r.tenant_id, subject.id, wanted.spelling, null) c
+                where not way.seeks and (wanted.keys is null or wanted.keys ? (
+                    select case when o.id is null then t.value_key else ledger_data.value_key(o.id, null) end::text
+                    from ledger_data.claims t left join ledger_data.merged_into(r, t.object_id) o on true
+                    where t.tenant_id = r.tenant_id and t.record_no = c.record_no
+                ))
+                offset 0
+            ) fellow
         order by 1
     );
 end
@@ -13173,7 +13430,7 @@ from ledger_data.present() r,
     lateral (
         select * from ledger_data.waiting_candidates(r, null, null, null, null, 0)
         union all
-        select * from ledger_data.open_contests(r, null, null, null)
+        select * from ledger_data.open_contests(r, null, null, null, -1, '', 0, null)
         union all
         select * from ledger_data.reworded_claims(r, null, null, null, 0)
     ) e,

@@ -4,7 +4,7 @@ from ledger_data.present() r,
     lateral (
         select * from ledger_data.waiting_candidates(r, null, null, null, null, 0)
         union all
-        select * from ledger_data.open_contests(r, null, null, null)
+        select * from ledger_data.open_contests(r, null, null, null, -1, '', 0, null)
         union all
         select * from ledger_data.reworded_claims(r, null, null, null, 0)
     ) e,

@@ -254,6 +254,7 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "feed",
         "require_settled",
         "live_communities",
+        "communities_of",
         "live_summaries",
         "search_facts",
         "search_passages",
@@ -271,6 +272,8 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "narrower_rows",
         "faded_crowds",
         "stale_numbers",
+        "stale_claims_at",
+        "claims_changed_since",
         "stale_entity_ids",
     }
     expected |= {f"fresh_{name}" for name in ("facts", "lineage", "versions", "conflicts", "entities", "documents")}

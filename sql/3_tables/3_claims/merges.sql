@@ -8,6 +8,8 @@ create table if not exists ledger_data.merges (
     decided_by text not null,
     check (entity_id <> other_id)
 );
+-- Fixed, or where most merges are into one entity, a plan for any id would expect them all and pass over the indexes.
+alter table ledger_data.merges alter column other_id set (n_distinct = -0.5);
 create index if not exists merges_by_entity on ledger_data.merges (tenant_id, entity_id, entry_no, record_no);
 -- The condition keeps a lookup by entity_id off this index, which looks as good while the table is empty.
 create index if not exists merges_by_other_id

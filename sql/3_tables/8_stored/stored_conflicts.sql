@@ -9,5 +9,6 @@ create index if not exists stored_conflicts_by_predicate on ledger_data.stored_c
     where predicate is not null;
 create index if not exists stored_conflicts_by_fact on ledger_data.stored_conflicts (tenant_id, fact_id)
     where fact_id is not null;
+create index if not exists stored_conflicts_denied on ledger_data.stored_conflicts (tenant_id) where rival_status = 'denied';
 call ledger_data.keep_stored('ledger_data.stored_conflicts');
 comment on table ledger_data.stored_conflicts is 'derived: facts';

@@ -12,5 +12,9 @@ create index if not exists stored_facts_by_fact on ledger_data.stored_facts (ten
 create index if not exists stored_facts_by_subject on ledger_data.stored_facts (tenant_id, subject_id, fact_id)
     where subject_id is not null;
 create index if not exists stored_facts_with_crowds on ledger_data.stored_facts (tenant_id) where cardinality(fading) > 32;
+create index if not exists stored_facts_by_belief on ledger_data.stored_facts (tenant_id, belief, fact_id)
+    where is_contested and fading is null;
+create index if not exists stored_facts_in_fading_contests on ledger_data.stored_facts (tenant_id)
+    where is_contested and fading is not null;
 call ledger_data.keep_stored('ledger_data.stored_facts');
 comment on table ledger_data.stored_facts is 'derived: facts';

@@ -27,10 +27,10 @@ begin
         v_after := case when v_part = p_after_part then p_after_place else 0 end;
         if v_part = 2 then
             select array(
-                select row(e.*)::ledger_data.review_entry from ledger_data.open_contests(r, v_subjects, v_spellings, p_source) e
-                where p_after_part < 2 or (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, v_after)
-                order by e.belief, e.fact_id, e.place
-                limit v_left
+                select row(e.*)::ledger_data.review_entry from ledger_data.open_contests(
+                    r, v_subjects, v_spellings, p_source, case when p_after_part = 2 then p_after_belief else -1 end,
+                    coalesce(p_after_fact, ''), v_after, v_left
+                ) e
             ) into v_entries;
         elsif v_part = 3 then
             select array(

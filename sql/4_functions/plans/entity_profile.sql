@@ -8,13 +8,12 @@ language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = o
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, 0);
-    v_claim_nos bigint[] := ledger_data.claims_about(r, coalesce(p_entity_id, ''), null);
 begin
     return query
     select c.id, coalesce(e.name, c.id), e.type, f.predicate, f.object_id, f.value, f.claim_ids, f.unit, f.is_contested
     from ledger_data.canonical(r, p_entity_id) c
     left join ledger_data.entity_record(r, r.scopes, c.id) e on true
-    left join ledger_data.current_facts(r, v_claim_nos) f on true
+    left join ledger_data.facts_about(r, coalesce(p_entity_id, ''), null) f on true
     where e.name is not null or f.fact_id is not null or exists (select from ledger_data.hops(r, array[c.id], null, 'in'))
     order by f.predicate collate "C", f.object_id collate "C", f.value, f.unit collate "C";
 end

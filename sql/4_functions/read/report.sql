@@ -22,8 +22,8 @@ begin
     into v_values, v_entity_ids
     from ledger_data.report_values(r, v_claims.judged, v_claims.shown, p_limits) with ordinality v;
     begin
-        select coalesce(json_agg(c order by c.level, c.size desc, c.entity_ids[1] collate "C"), '[]') into v_communities
-        from ledger_data.live_communities() c;
+        select coalesce(json_agg(c order by c.level, cardinality(c.entity_ids) desc, c.entity_ids[1] collate "C"), '[]')
+        into v_communities from ledger_data.communities_of(v_entity_ids || v_entity_id) c;
     exception when sqlstate 'LG002' then
         v_communities := null;  -- these scopes have no audience
     end;

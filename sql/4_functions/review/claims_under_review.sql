@@ -13,7 +13,7 @@ begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     r := ledger_data.present();
     return query
-    select k.claim_id, ledger_data.digest(k.subject_id, k.predicate, case when not k.is_single then k.value_key::text end)::text,
+    select k.claim_id, (select (v.fact).fact_id from ledger_data.judged_values(r, array[k.claim_no]) v limit 1),
         k.state, k.grounding is distinct from 'not found',
         case when d.is_reworded then ledger_data.shown_sentence(c.tenant_id, c.record_no) end,
         case when d.is_reworded then not ledger_data.is_confirmed_outdated(c.tenant_id, c.record_no) else false end,

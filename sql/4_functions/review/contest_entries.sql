@@ -1,6 +1,7 @@
 -- One entry for each side of each contest that no reviewer has decided: a contested fact, or a value that loses to its
 -- denial. With p_source, those in which that source has a live claim, and still with all their sides.
-create or replace function ledger_data.open_contests(r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text)
+-- It runs the rules on these claims, which must be whole facts.
+create or replace function ledger_data.contest_entries(r ledger_data.reading, p_claim_nos bigint[], p_source text)
 returns setof ledger_data.review_entry
 language sql stable as $$
     select claim_no, 'contest'::text, place, fact_id, contest_belief, status,
@@ -28,8 +29,7 @@ language sql stable as $$
                 bool_or(v.status = 'denied' and (v.opponent).preference is null)
                     over (partition by (v.fact).fact_id, v.value_key) as is_open_denial,
                 p_source is null or p_source = any(ledger_data.live_sources(v.claims)) as has_source
-            from (select ledger_data.disputed_claims(r, p_subjects, p_spellings, p_source) as nos offset 0) disputed,
-                ledger_data.judged_values(r, disputed.nos) v,
+            from ledger_data.judged_values(r, p_claim_nos) v,
                 lateral (
                     -- A preference for a claim does not reach the denial that its end implies.
                     select (w.known).claim_no, (w.known).stance = 'implied' as is_implied

@@ -14,7 +14,7 @@ from hypothesis.stateful import run_state_machine_as_test as run
 from tests.facts.reference import pools
 from tests.facts.reference.records import DAY, Claim, Value
 from tests.facts.reference.twin import Twin
-from tests.support import stored
+from tests.support import narrow, stored
 
 pytestmark = pytest.mark.citus
 
@@ -266,6 +266,10 @@ class History(RuleBasedStateMachine):
             twin.clock + self.rng.random() ** 3 * 900 * DAY,
         ):
             self.stored_rows += stored.check_spans(self.superuser, twin.tenant, scopes, moment)
+            narrow.check_contests(self.superuser, twin.tenant, scopes, moment)
+        for since, _ in list(twin.past.values())[-4::3]:
+            for moment in (twin.clock, None):
+                narrow.check_changes(self.superuser, twin.tenant, scopes, since, at=moment)
 
     def teardown(self):
         # At the end only, since a rebuild would wipe out the drift of the steps before it.
