@@ -73,6 +73,7 @@ def test_recent_changes_read_only_what_changed(db, repo, superuser):
     work(db, only=STORING)
     assert rows_read(superuser, "select from ledger.changes(%s)", since) < 600
     assert check_changes(superuser, "default", ["default"], since) == 3
+    assert check_changes(superuser, "default", ["default"], datetime(2020, 1, 1, tzinfo=UTC)) == 1501
 
 
 def test_changes_finds_each_cause_with_or_without_the_workers(db, repo, superuser):

@@ -10,9 +10,9 @@ ROWS_READ = """
 CHANGES = """
     select array(select c::text from ledger.changes(%(since)s, %(until)s, %(at)s) c order by 1), array(
         select c::text
-        from ledger.tenant() tenant, ledger.scopes() scopes,
-            ledger_data.reading_for(tenant, scopes, coalesce(%(at)s::timestamptz, %(since)s), %(since)s) b,
-            ledger_data.reading_for(tenant, scopes, coalesce(%(at)s::timestamptz, %(until)s), %(until)s) a,
+        from ledger.tenant() tenant, ledger.scopes() held,
+            ledger_data.reading_for(tenant, held, coalesce(%(at)s::timestamptz, %(since)s), %(since)s) b,
+            ledger_data.reading_for(tenant, held, coalesce(%(at)s::timestamptz, %(until)s), %(until)s) a,
             ledger_data.claims_about(a, null, null) nos, ledger_data.compare_facts(b, nos, a, nos) c
         order by 1
     )

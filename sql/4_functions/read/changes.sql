@@ -10,6 +10,14 @@ declare
     v_before bigint[];
     v_after bigint[];
 begin
+    -- Where a third of a large tenant has changed, finding the facts costs more than judging them all.
+    if cardinality(v_claim_nos) > 1000 and not exists (
+        select from ledger_data.claims where tenant_id = r_after.tenant_id offset 3 * cardinality(v_claim_nos)
+    ) then
+        v_claim_nos := ledger_data.claims_about(r_after, null, null);
+        return query select * from ledger_data.compare_facts(r_before, v_claim_nos, r_after, v_claim_nos);
+        return;
+    end if;
     if r_before.valid_at <> r_after.valid_at then
         -- A stored fact that holds at both world times is the same at both.
         v_claim_nos := v_claim_nos || ledger_data.stale_claims_at(r_before.valid_at) || ledger_data.stale_claims_at(r_after.valid_at);
