@@ -6620,8 +6620,8 @@ begin
 end
 $$;
 
--- The caller's claims that were added, decided, preferred, weighed anew or given other rules after a ledger time, and
--- perhaps a few more.
+-- The caller's claims that were added, decided, preferred, renewed, weighed anew or given other rules after a ledger
+-- time, and perhaps a few more. Any other kind of record that the rules come to read must be added here.
 create or replace function ledger_data.claims_changed_since(p_known_at timestamptz) returns bigint[]
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -6647,6 +6647,10 @@ declare
         select claim_no from ledger_data.decisions where tenant_id = v_tenant and record_no > v_first
         union all
         select claim_no from ledger_data.preferences where tenant_id = v_tenant and record_no > v_first
+        union all
+        select c.record_no
+        from (select distinct document_id from ledger_data.publications where tenant_id = v_tenant and record_no > v_first) p,
+            lateral (select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = p.document_id offset 0) c
     );
 begin
     if v_causes <> '{}' then

@@ -101,6 +101,21 @@ def test_changes_finds_each_cause_with_or_without_the_workers(db, repo, superuse
             check_changes(superuser, "default", ["default"], since, until)
 
 
+def test_changes_finds_a_renewal_that_needs_no_decision(db, repo, superuser):
+    def publish(year):
+        repo.add_document("page", f"Acme is in Oslo. It is {year}.", source_id="web", published_at=str(year))
+        work(db, only=STORING)
+
+    publish(2020)
+    claim = {"subject_id": ACME, "predicate": HQ, "object_id": "oslo", "ttl_days": 300, "extractor_version": "test"}
+    repo.append([claim | {"source_document_id": "page", "quote": "Acme is in Oslo."}])
+    work(db, only=STORING)
+    publish(2021)
+    since = repo.settle()
+    publish(2023)
+    assert check_changes(superuser, "default", ["default"], since, at=datetime(2023, 6, 1, tzinfo=UTC)) == 1
+
+
 @pytest.mark.citus
 def test_changes_finds_what_time_alone_has_ended(db, repo, superuser):
     say(repo, ACME, HQ, "oslo", valid_to=datetime.now(UTC) + timedelta(seconds=4))
