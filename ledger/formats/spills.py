@@ -10,6 +10,9 @@ from ledger.errors import InvalidInput
 HEAD = re.compile(r"\s*-?[$\u00a3\u20ac]?[1-9]\d{0,2}", re.ASCII)
 TAIL = re.compile(r"\d{3}(?:\.\d+)?", re.ASCII)
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
+# A program that writes the empty cells too would give a split number a cell too many. So beyond what a person
+# might type, full rows such as 34,170 are an age and a height.
+PAIRS_TYPED_BY_HAND = 20
 
 
 class NextColumn(NamedTuple):
@@ -44,13 +47,19 @@ class Spills:
 
     def _is_open_to_spills(self, column: NextColumn) -> bool:
         has_numbers = has_others = False
+        pairs = 0
         for cells in self._all_rows():
             if len(cells) <= column.place:
                 return True  # Its writer leaves cells off, so a row's length shows nothing.
-            if not _joined(cells, column.place):
+            if _joined(cells, column.place):
+                pairs += 1
+            else:
                 is_number = bool(NUMBER.fullmatch(cells[column.place].strip()))
                 has_numbers, has_others = has_numbers or is_number, has_others or not is_number
-        return not has_numbers and {"text": True, "numbers": False, "anything": has_others}[column.holds]
+        return (
+            not has_numbers
+            and {"text": True, "numbers": False, "anything": has_others and pairs <= PAIRS_TYPED_BY_HAND}[column.holds]
+        )
 
 
 def _joined(cells: list[str], place: int) -> str | None:

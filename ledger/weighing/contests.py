@@ -47,7 +47,7 @@ def rejection(source_id: str) -> Contest:
 
 def contests(statements: Sequence[Statement], is_single: bool) -> Iterator[Contest]:
     """Those of one fact."""
-    for present in _moments(statements):
+    for present in moments(statements):
         votes = _votes(present)
         denied = {each.value for each in votes if each.is_denial}
         asserted = {each.value for each in votes if not each.is_denial}
@@ -59,7 +59,7 @@ def contests(statements: Sequence[Statement], is_single: bool) -> Iterator[Conte
             yield Contest(votes, frozenset(possible or values), bool(possible))
 
 
-def _moments(statements: Sequence[Statement]) -> Iterator[list[tuple[Statement, float, bool]]]:
+def moments(statements: Sequence[Statement]) -> Iterator[list[tuple[Statement, float, bool]]]:
     """Who spoke at each moment, how surely, and whether it is the moment by which they are scored.
 
     A term that still runs is scored now, and one that has ended at its middle. At its edges, a source that is a few
@@ -70,13 +70,13 @@ def _moments(statements: Sequence[Statement]) -> Iterator[list[tuple[Statement, 
         for each in statements
         for start, end in each.terms
     ]
-    moments = sorted({own for *_, own in terms})
-    spanned = sum(bisect_left(moments, end) - bisect_left(moments, start) for _, start, end, _ in terms)
+    times = sorted({own for *_, own in terms})
+    spanned = sum(bisect_left(times, end) - bisect_left(times, start) for _, start, end, _ in terms)
     if spanned > MOMENTS_FOR_A_TERM * len(terms):
-        moments = moments[:: -ceil(spanned / (MOMENTS_FOR_A_TERM * len(terms)))][::-1]
+        times = times[:: -ceil(spanned / (MOMENTS_FOR_A_TERM * len(terms)))][::-1]
     present = defaultdict(list)
     for each, start, end, own in terms:
-        for moment in moments[bisect_left(moments, start) : bisect_left(moments, end)]:
+        for moment in times[bisect_left(times, start) : bisect_left(times, end)]:
             present[moment].append((each, each.confidence * (each.decay if moment == PRESENT else 1), moment == own))
     yield from present.values()
 

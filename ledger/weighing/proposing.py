@@ -1,12 +1,12 @@
 """From contests to a weight and a group for each source."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
 from ledger.entities.components import components
-from ledger.weighing.contests import Contest, Statement
+from ledger.weighing.contests import Contest, Statement, moments
 from ledger.weighing.estimating import DEFAULT_WEIGHT, Tally
 from ledger.weighing.mistakes import Answers
 from ledger.weighing.results import Basis, Copying, SourceGroup, SourceWeight
@@ -21,28 +21,29 @@ class KnownSource(NamedTuple):
     group: str | None
     is_weight_by_hand: bool
     is_group_by_hand: bool
+    first_no: int  # of its claims
 
 
-class PresentFact(NamedTuple):
-    """The best confidence of each source, for each value that is asserted now."""
+class HeldFact(NamedTuple):
+    """The best confidence of each source, for each value that is asserted at one moment, now or in the past."""
 
     accept_at: float
     sides: tuple[tuple[tuple[str, float], ...], ...]
 
-    @classmethod
-    def of(cls, accept_at: float, statements: Iterable[Statement]) -> "PresentFact | None":
-        """None if no weight could take its value away, or if it has none."""
-        live = [each for each in statements if not each.is_denial and any(end >= 0 for _, end in each.terms)]
-        if not live or any(each.is_accepted for each in live):
-            return None
-        sides: dict[str, dict[str, float]] = defaultdict(dict)
-        for each in live:
-            sides[each.value][each.source_id] = max(each.confidence, sides[each.value].get(each.source_id, 0))
-        return cls(accept_at, tuple(tuple(side.items()) for side in sides.values()))
+
+def held_facts(accept_at: float, statements: Sequence[Statement]) -> Iterator[HeldFact]:
+    """One fact at each of its moments, but for those at which no weight could take its value away."""
+    for present in moments(statements):
+        live = [each for each, _, _ in present if not each.is_denial]
+        if live and not any(each.is_accepted for each in live):
+            sides: dict[str, dict[str, float]] = defaultdict(dict)
+            for each in live:
+                sides[each.value][each.source_id] = max(each.confidence, sides[each.value].get(each.source_id, 0))
+            yield HeldFact(accept_at, tuple(tuple(side.items()) for side in sides.values()))
 
 
 def propose(
-    known: Sequence[KnownSource], contests: Sequence[Contest], facts: Collection[PresentFact], texts: Sequence[Copying]
+    known: Sequence[KnownSource], contests: Sequence[Contest], facts: Collection[HeldFact], texts: Sequence[Copying]
 ) -> tuple[list[SourceWeight], list[SourceGroup]]:
     """No source gets a weight so low that one of `facts` would be left without a value, if `accept_at` is enough."""
     source_ids = [each.source_id for each in known]
@@ -54,13 +55,14 @@ def propose(
         reasons = [*texts, *answers.copying(tally.estimate(witnesses, fixed).shares.tolist(), witnesses)]
         witnesses = _witnesses(known, _pairs(reasons))
     estimate = tally.estimate(witnesses, fixed)
+    witnesses = _renamed(known, witnesses)
 
     reliabilities = {
         source_id: round(float(reliability), PLACES)
         for source_id, reliability, count in zip(source_ids, estimate.reliability, estimate.contests, strict=True)
         if count
     }
-    weights = {each.source_id: each.weight for each in known} | reliabilities | fixed
+    weights = dict.fromkeys(source_ids, DEFAULT_WEIGHT) | reliabilities | fixed
     floors = _floors(facts, weights, witnesses, reliabilities.keys() - fixed.keys())
 
     def basis(source_id: str) -> Basis:
@@ -74,7 +76,7 @@ def propose(
             *(reliabilities.get(source_id), weight, floors.get(source_id, weights[source_id])),
             *(group, None if witnesses[source_id] == source_id else witnesses[source_id], basis(source_id)),
         )
-        for n, (source_id, weight, group, _, _) in enumerate(known)
+        for n, (source_id, weight, group, *_) in enumerate(known)
     ]
     return sorted(sources, key=lambda each: (-each.contests, each.source_id)), _groups(witnesses, reasons)
 
@@ -96,6 +98,25 @@ def _witnesses(known: Sequence[KnownSource], pairs: Sequence[tuple[str, str]]) -
     return witnesses
 
 
+def _renamed(known: Sequence[KnownSource], witnesses: Mapping[str, str]) -> dict[str, str]:
+    """Whoever sees one member sees its group's name, so that must not be the id of another, who may be hidden.
+
+    A group keeps the name that an earlier estimate gave it.
+    """
+    taken = {each.group for each in known if each.is_group_by_hand}
+    members = defaultdict(list)
+    for each in known:
+        members[witnesses[each.source_id]].append(each)
+    renamed = dict(witnesses)
+    for witness, group in members.items():
+        if len(group) > 1 and witness not in taken:
+            names = [each.group for each in group if each.group] + [f"copiers-{each.first_no}" for each in group]
+            name = next((each for each in names if each not in taken), f"{names[-1]}-{len(taken)}")
+            taken.add(name)
+            renamed |= {each.source_id: name for each in group}
+    return renamed
+
+
 def _groups(witnesses: Mapping[str, str], reasons: Iterable[Copying]) -> list[SourceGroup]:
     members, grounds = defaultdict(list), defaultdict(list)
     for source_id, witness in witnesses.items():
@@ -107,10 +128,11 @@ def _groups(witnesses: Mapping[str, str], reasons: Iterable[Copying]) -> list[So
 
 
 def _floors(
-    facts: Iterable[PresentFact], weights: Mapping[str, float], witnesses: Mapping[str, str], estimated: Collection[str]
+    facts: Iterable[HeldFact], weights: Mapping[str, float], witnesses: Mapping[str, str], estimated: Collection[str]
 ) -> dict[str, float]:
     """For each fact whose every value would fall short, its most reliable source is held at `accept_at`."""
 
+    # The rules' `support`, for weights that are not recorded. `effect_of_weights` checks the outcome by the rules.
     def support(side: Iterable[tuple[str, float]]) -> float:
         best: dict[str, float] = defaultdict(float)
         for source_id, confidence in side:

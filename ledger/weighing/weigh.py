@@ -10,7 +10,7 @@ from ledger.records.inputs import Source
 from ledger.weighing import contests, proposing
 from ledger.weighing.contests import Contest, Statement
 from ledger.weighing.estimating import DEFAULT_WEIGHT
-from ledger.weighing.proposing import KnownSource, PresentFact
+from ledger.weighing.proposing import HeldFact, KnownSource
 from ledger.weighing.results import SourceGroup, SourceWeight, Weighing
 from ledger.weighing.texts import Texts
 from ledger.writing import definitions
@@ -43,18 +43,18 @@ def _proposal(
     # Earlier estimates are set aside, so that weighing twice gives the same answer.
     neutral = (
         (source_id, weight if is_weight_by_hand else DEFAULT_WEIGHT, group if is_group_by_hand else None)
-        for source_id, weight, group, is_weight_by_hand, is_group_by_hand in known
+        for source_id, weight, group, is_weight_by_hand, is_group_by_hand, _ in known
     )
     found: list[Contest] = []
-    facts: set[PresentFact] = set()
+    facts: set[HeldFact] = set()
     texts = Texts()
     for row in transaction.run("select * from ledger_data.statements_to_weigh(%s::jsonb)", _as_json(neutral)):
         statements = [Statement(*each) for each in json.loads(row.statements)]
         found += contests.contests(statements, row.is_single)
         found += map(contests.rejection, row.rejected_sources)
         texts.add(statements)
-        if keep_facts and (fact := PresentFact.of(row.accept_at, statements)):
-            facts.add(fact)
+        if keep_facts:
+            facts.update(proposing.held_facts(row.accept_at, statements))
     return proposing.propose(known, found, facts, list(texts.copying(transaction)))
 
 

@@ -1855,8 +1855,14 @@ declare
 begin
     c := p_claims[1];
     for p in
-        select record_no, revision_no, published_at, is_stated, claim_ids is not null as has_list from ledger_data.publications
-        where tenant_id = c.tenant_id and document_id = c.document_id order by published_at, record_no
+        select record_no, revision_no, published_at, is_stated, claim_ids is not null as has_list,
+            row_number() over revision = 1 as is_first,
+            -- The same file was loaded again, to be read otherwise.
+            not is_stated or lead(published_at) over revision = published_at as is_reread
+        from ledger_data.publications
+        where tenant_id = c.tenant_id and document_id = c.document_id
+        window revision as (partition by revision_no order by published_at, record_no)
+        order by published_at, record_no
     loop
         v_listed := case when p.has_list then ledger_data.listed_claims(p_claims, p.record_no) else '{}' end;
         v_asked := '{}';
@@ -1865,13 +1871,17 @@ begin
             c := p_claims[i];
             if v_runs[i] is not null and p.has_list and v_ever_listed ? c.claim_id then
                 v_runs[i] := ledger_data.next_runs(v_runs[i], c.valid_from, p.published_at, p.is_stated, v_listed ? c.claim_id);
-            elsif v_runs[i] is null and (c.revision_no = p.revision_no or v_listed ? c.claim_id and c.observed_is_given) then
+            elsif v_runs[i] is null and (
+                c.revision_no = p.revision_no and p.is_first
+                    and (not p.has_list or v_listed ? c.claim_id or not v_ever_listed ? c.claim_id or p.is_reread)
+                or v_listed ? c.claim_id and c.observed_is_given
+            ) then
                 -- Citus cannot assign a query's result to an element of an array.
                 select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
                 from ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given);
                 v_runs[i] := jsonb_build_array(v_first);
             elsif v_runs[i] is null and v_listed ? c.claim_id then
-                -- An earlier file of the table was loaded after the one that the claim cites.
+                -- The text that it cites was first published at another time, or was then read otherwise.
                 v_runs[i] := jsonb_build_array(
                     ledger_data.new_run(p.published_at, p.is_stated, not v_was_lacking[i])
                 );
@@ -10696,6 +10706,14 @@ language sql immutable as $$
     select p_extractor_version = 'table' or starts_with(p_claim_id, 'row_')
 $$;
 
+-- The claims that a document's publications list, other than those of this date.
+create or replace function ledger_data.listed_at_other_times(r ledger_data.reading, p_document_id text, p_published_at timestamptz)
+returns table (claim_id text)
+language sql stable as $$
+    select distinct unnest(p.claim_ids) from ledger_data.publications p
+    where p.tenant_id = r.tenant_id and p.document_id = p_document_id and p.scopes <@ r.scopes and p.published_at <> p_published_at
+$$;
+
 -- Those of these claims on one document that a publication of it lists, or that one, as a map from their ids.
 create or replace function ledger_data.listed_claims(p_claims ledger_data.claims[], p_publication_no bigint default null)
 returns jsonb
@@ -11425,36 +11443,45 @@ end
 $$;
 
 -- Are a source's weight and group in force those that a person chose? A load that lists a source records the default
--- weight, which is no choice. Taking a source out of a group is one.
+-- weight, which is no choice. Taking a source out of a group is one, and keeping its group while setting a weight is none.
 create or replace function ledger_data.set_by_hand(p_tenant text, p_source_id text)
 returns table (is_weight_by_hand boolean, is_group_by_hand boolean)
 language sql stable as $$
-    select coalesce(given.weight = w.weight and (given.weight <> 0.8 or not given.is_loaded), false),
-        coalesce(given.is_about_group and given.source_group is not distinct from w.source_group, false)
+    select coalesce(given.weight = w.weight and (given.weight <> unset.weight or not given.is_loaded), false),
+        coalesce(regrouped.is_by_hand, false)
     from ledger_data.source_weight(p_tenant, p_source_id, null) w
+    cross join ledger_data.source_weight(p_tenant, null, null) unset
     left join lateral (
-        select h.weight, h.is_loaded, h.source_group, h.is_about_group from (
-            select entry_no, record_no, weight, is_loaded, is_estimated, source_group,
-                bool_or(source_group is not null) over (order by entry_no, record_no) as is_about_group
-            from ledger_data.weights where tenant_id = p_tenant and source_id = p_source_id
-        ) h
-        where h.is_estimated is null
+        select h.weight, h.is_loaded from ledger_data.weights h
+        where h.tenant_id = p_tenant and h.source_id = p_source_id and h.is_estimated is null
         order by h.entry_no desc, h.record_no desc
         limit 1
     ) given on true
+    left join lateral (
+        select h.is_estimated is null as is_by_hand from (
+            select entry_no, record_no, is_estimated,
+                source_group is distinct from lag(source_group) over (order by entry_no, record_no) as regroups
+            from ledger_data.weights where tenant_id = p_tenant and source_id = p_source_id
+        ) h
+        where h.regroups
+        order by h.entry_no desc, h.record_no desc
+        limit 1
+    ) regrouped on true
 $$;
 
 -- The sources of the claims that the caller may see, with their weights in force.
 create or replace function ledger_data.sources_to_weigh()
-returns table (source_id text, weight float8, source_group text, is_weight_by_hand boolean, is_group_by_hand boolean)
+returns table (source_id text, weight float8, source_group text, is_weight_by_hand boolean, is_group_by_hand boolean, first_no bigint)
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.present();
 begin
     return query
-    select s.id, w.weight, w.source_group, h.is_weight_by_hand, h.is_group_by_hand
-    from (select distinct source_id from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes) s (id),
+    select s.id, w.weight, w.source_group, h.is_weight_by_hand, h.is_group_by_hand, s.first_no
+    from (
+        select source_id, min(record_no) from ledger_data.claims where tenant_id = r.tenant_id and scopes <@ r.scopes group by 1
+    ) s (id, first_no),
         ledger_data.source_weight(r.tenant_id, s.id, null) w,
         ledger_data.set_by_hand(r.tenant_id, s.id) h;
 end

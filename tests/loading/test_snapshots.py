@@ -214,3 +214,25 @@ def test_rows_that_outgrow_their_part_move_to_another(db, repo, load, monkeypatc
     settle(db)
     assert len(repo.facts()) == 9
     assert max(len(row["text"]) for row in db.sql("select text from ledger.revisions")) <= 200
+
+
+def test_reading_a_new_months_file_otherwise_leaves_the_earlier_months_alone(db, load):
+    for month in MONTHS:
+        load("a,NO,12345678", published_at=month, **({"value_type": "text"} if month == MONTHS[-1] else {}))
+        work(db, only=["validate", "promote"])
+    assert [told(db, month) for month in MONTHS] == [[("a", 12345678)], [("a", 12345678)], [("a", "12345678")]]
+
+
+def test_reading_the_latest_file_again_otherwise_changes_only_its_own_month(db, load):
+    for month, rows in zip(MONTHS, (["a,NO,1"], ["a,NO,1", "b,NO,2"], ["a,NO,1"]), strict=True):
+        load(*rows, published_at=month)
+    load("a,NO,1", published_at=MONTHS[-1], value_type="text")
+    work(db, only=["validate", "promote"])
+    assert [told(db, month) for month in MONTHS] == [[("a", 1)], [("a", 1), ("b", 2)], [("a", "1")]]
+
+
+def test_a_wide_tables_rows_are_not_taken_for_headers_or_split_numbers(load):
+    rows = [f"person{n},{20 + n},{160 + n}" for n in range(30)]
+    assert load(*rows, "cy,29,", header="name,age,height", key="name").problems == []
+    rows = ["ann,clerk,bob,ops", "bob,manager,cy,team"]
+    assert load(*rows, header="name,role,manager,team", name="roles.csv", key="name").created == 6

@@ -260,3 +260,41 @@ def test_each_month_of_a_table_is_a_contest_of_its_own(db, repo, tmp_path):
     found = weighed(repo)
     assert sorted(found) == ["a", "b", "stale"]
     assert (found["a"].contests, found["a"].right > 2.8) == (3, True)
+
+
+def test_a_fact_of_the_past_is_kept_too(db, repo):
+    state(repo, outvoted())
+    state(repo, [("org:old", "rome", "blog")], valid_from="2000", valid_to="2010")
+    assert weighed(repo, apply=True)["blog"].basis == "held up"
+    settle(db)
+    assert values(repo.facts("org:old", valid_at="2005")) == ["rome"]
+
+
+def test_an_estimate_goes_with_its_grounds(db, repo):
+    state(repo, outvoted())
+    assert weighed(repo, apply=True)["blog"].weight < 0.5
+    for source in ("registry", "news"):
+        repo.retract(source=source, reason="forged")
+    assert weighed(repo, apply=True)["blog"].weight == 0.8
+    settle(db)
+    assert set(winners(repo).values()) == {"bern"}
+
+
+def test_a_group_names_no_hidden_member_and_is_no_persons_choice(db, repo):
+    def said(*sources):
+        copies = {"agent", "paper"}
+        return [
+            (f"org:{n}", f"bad{n}" if each in copies and n < 12 else "ok", each) for n in range(40) for each in sources
+        ]
+
+    both = db.repository("default", ["default", "secret"])
+    state(repo, said("paper", "u", "v", "w"))
+    state(db.repository("default", ["secret"]), said("agent"))
+    [group] = both.weigh(apply=True).groups
+    assert group.source_ids == ["agent", "paper"]
+    assert not any(each.is_change for each in both.weigh().sources)
+    assert "agent" not in str(db.sql("table ledger.weights", scopes=["default"]))
+
+    both.set_weight("paper", 0.7)
+    both.retract(source="agent", reason="unmasked")
+    assert weighed(both)["paper"].group is None

@@ -32,7 +32,7 @@ HOME = """(
 )"""
 # Saving the file another way must not bring a retracted claim back.
 CELLS = """
-    select c.no, c.key, c.given_id, r.part, coalesce(
+    select c.no, c.key, c.given_id, coalesce(
         (select claim_id from stored where claim_id = c.given_id),
         (select claim_id from stored indexed by stored_by_key where key = c.key and part = r.part and c.given_id is null
             order by is_held desc, no desc limit 1),
@@ -127,7 +127,7 @@ def match_claims(
         return bool(stored) or left_out.get(claim_id) == REREAD
 
     scratch.execute("create index matches_by_claim on matches (claim_id)")
-    for no, key, given_id, part, stored_id in scratch.execute(CELLS):
+    for no, key, given_id, stored_id in scratch.execute(CELLS):
         tick()
         claim_id = stored_id or given_id
         if (
@@ -141,9 +141,7 @@ def match_claims(
             while is_taken(claim_id):
                 claim_id = _row_id(claim_id)
         is_first = not scratch.execute("select 1 from matches where claim_id = ?", (claim_id,)).fetchone()
-        scratch.execute(
-            "insert into matches values (?, ?, ?, ?, ?)", (no, claim_id, part, is_first and not stored_id, is_first)
-        )
+        scratch.execute("insert into matches values (?, ?, ?, ?)", (no, claim_id, is_first and not stored_id, is_first))
 
 
 def _row_id(content: str) -> str:

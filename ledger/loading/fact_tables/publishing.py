@@ -29,6 +29,7 @@ MISREAD = """
     select claim_id from stored s where part = ? and is_held and cites_held and not is_retracted
         and not exists (select 1 from stored same cross join matches using (claim_id) where same.key = s.key)
 """
+ELSEWHEN = "select c.* from ledger_data.present() r, ledger_data.listed_at_other_times(r, %s, %s) c"
 
 
 class Frame(NamedTuple):
@@ -113,18 +114,27 @@ class Publisher:
             yield empty | {"published_at": own.next_at}
 
     def _publish(self, batch: list[_Text], transaction: Transaction, rows: list[Row]) -> list[Outcome]:
+        misread = [claim_id for each in batch for claim_id in self._misread(transaction, each)]
         outcomes = [raise_if_refused(each) for each in documents.send(self._call, transaction, rows)]
-        # The same text, read with other options: what was made of it before was never said.
-        misread = [
-            claim_id
-            for each in batch
-            if each.revision == each.part.revision and each.part.next_at is None
-            for (claim_id,) in self._scratch.execute(MISREAD, (each.part.document_id,))
-        ]
         if misread:
             transaction.run("select ledger_data.retract('claim', %s, %s, %s)", misread, REREAD, self._call.caller.actor)
         self.misread += len(misread)
         return outcomes
+
+    def _misread(self, transaction: Transaction, each: _Text) -> set[str]:
+        """The latest file is read again with other options, so what was made of it before was never said.
+
+        A claim that a file of another date also made is only outdated, or that date would lose it.
+        """
+        part = each.part
+        is_same_file = each.revision == part.revision and self._frame.details["published_at"] in (
+            None,
+            part.published_at,
+        )
+        if not is_same_file or part.next_at is not None:
+            return set()
+        unmade = {claim_id for (claim_id,) in self._scratch.execute(MISREAD, (part.document_id,))}
+        return unmade and unmade - set(transaction.column(ELSEWHEN, part.document_id, part.published_at))
 
     def _new_claims(self, batch: list[_Text]) -> Iterator[Numbered]:
         for part, _, revision, starts in batch:

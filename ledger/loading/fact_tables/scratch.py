@@ -20,7 +20,7 @@ SCHEMA = f"""
     create table cells (no integer primary key, line integer, start, end, given_id, fields, {STATEMENT});
     create index cells_by_line on cells (line);
     -- Each cell's claim. Of several cells that say the same, one `is_first`.
-    create table matches (no integer primary key, claim_id, part, is_new, is_first);
+    create table matches (no integer primary key, claim_id, is_new, is_first);
     create table refusals (line, field, reason, source_id, subject_id, predicate);
     -- `is_held` if the table made the claim until this load, and `cites_held` if that publication is the one it cites.
     create table stored (claim_id primary key, no, part, is_held, cites_held, is_retracted, {STATEMENT});

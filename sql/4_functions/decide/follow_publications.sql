@@ -17,8 +17,14 @@ declare
 begin
     c := p_claims[1];
     for p in
-        select record_no, revision_no, published_at, is_stated, claim_ids is not null as has_list from ledger_data.publications
-        where tenant_id = c.tenant_id and document_id = c.document_id order by published_at, record_no
+        select record_no, revision_no, published_at, is_stated, claim_ids is not null as has_list,
+            row_number() over revision = 1 as is_first,
+            -- The same file was loaded again, to be read otherwise.
+            not is_stated or lead(published_at) over revision = published_at as is_reread
+        from ledger_data.publications
+        where tenant_id = c.tenant_id and document_id = c.document_id
+        window revision as (partition by revision_no order by published_at, record_no)
+        order by published_at, record_no
     loop
         v_listed := case when p.has_list then ledger_data.listed_claims(p_claims, p.record_no) else '{}' end;
         v_asked := '{}';
@@ -27,13 +33,17 @@ begin
             c := p_claims[i];
             if v_runs[i] is not null and p.has_list and v_ever_listed ? c.claim_id then
                 v_runs[i] := ledger_data.next_runs(v_runs[i], c.valid_from, p.published_at, p.is_stated, v_listed ? c.claim_id);
-            elsif v_runs[i] is null and (c.revision_no = p.revision_no or v_listed ? c.claim_id and c.observed_is_given) then
+            elsif v_runs[i] is null and (
+                c.revision_no = p.revision_no and p.is_first
+                    and (not p.has_list or v_listed ? c.claim_id or not v_ever_listed ? c.claim_id or p.is_reread)
+                or v_listed ? c.claim_id and c.observed_is_given
+            ) then
                 -- Citus cannot assign a query's result to an element of an array.
                 select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
                 from ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given);
                 v_runs[i] := jsonb_build_array(v_first);
             elsif v_runs[i] is null and v_listed ? c.claim_id then
-                -- An earlier file of the table was loaded after the one that the claim cites.
+                -- The text that it cites was first published at another time, or was then read otherwise.
                 v_runs[i] := jsonb_build_array(
                     ledger_data.new_run(p.published_at, p.is_stated, not v_was_lacking[i])
                 );
