@@ -15,12 +15,13 @@ class Graph(Worker):
         stored = job.settings or {}  # An audience that is being filled has none.
         with job.finishing() as transaction:
             transaction.run(
-                "select ledger_data.write_graphs(%s::bigint[], %s, %s, %s, %s)",
+                "select ledger_data.write_graphs(%s::bigint[], %s, %s, %s, %s, %s)",
                 *(
                     job.records,
                     job.audience_no,
                     self.surroundings.now(),
                     stored.get("seen_by", "project"),
                     stored.get("shape"),
+                    stored.get("lists_changes", False),
                 ),
             )

@@ -65,6 +65,7 @@ drop routine
     ledger_data.project(bigint[],bigint,timestamp with time zone,bigint),
     ledger_data.project_edges(ledger_data.audiences,bigint[],ledger_data.facts[],jsonb),
     ledger_data.project_graph(ledger_data.reading,ledger_data.audiences,bigint[],bigint[],ledger_data.facts[],ledger_data.projected_version[]),
+    ledger_data.project_lineage(ledger_data.reading,ledger_data.audiences,bigint[],ledger_data.projected_version[],jsonb,jsonb),
     ledger_data.public_body(json),
     ledger_data.record_decisions(ledger_data.entry,ledger_data.reading,text,ledger_data.proposal[]),
     ledger_data.record_digest(json),
@@ -382,6 +383,14 @@ alter type ledger_data.incoming_claim add attribute unit text;
 
 alter type ledger_data.incoming_document add attribute claim_ids text[];
 
+-- A standing claim whose version stays in a graph as it is, while others of its fact are written again.
+do $$ begin
+create type ledger_data.kept_claim as (
+    claim_no bigint,
+    fact_no bigint
+);
+exception when duplicate_object then null; end $$;
+
 -- A claim with its state, weight and predicate rules as one reading knows them.
 -- The fields of fixed width that are never null come first, where the server finds them without a search.
 do $$ begin
@@ -697,7 +706,8 @@ create type ledger_data.version_row as (
     unit text,
     policy_scope text[],
     claim_ids text[],
-    standing_nos bigint[]  -- the numbers of claim_ids, if those are accepted or outdated
+    standing_nos bigint[],  -- the numbers of claim_ids, if those are accepted or outdated
+    finished_at timestamptz  -- see `finished_at`; null if it is undated
 );
 exception when duplicate_object then null; end $$;
 
@@ -742,7 +752,7 @@ exception when duplicate_object then null; end $$;
 -- A row of `judged_values`, with all that its stored rows are made from.
 do $$ begin
 create type ledger_data.whole_side as (
-    claim_no bigint,  -- the least among its claims
+    claim_no bigint,  -- that of its foremost claim
     value_key uuid,
     is_denial boolean,
     status text,
@@ -933,6 +943,7 @@ create table if not exists ledger_data.graph_facts (
     subject_id text not null,
     predicate text not null,
     is_contested boolean not null,
+    is_copy boolean not null,  -- of the stored rows, so that it can follow their changes one by one
     object_id text,  -- this and the rest are null unless the fact's current value is an entity
     support float8,
     claim_ids text[],
@@ -1090,7 +1101,9 @@ create table if not exists ledger_data.stored_spans (
     holds_until timestamptz,
     expire_at timestamptz,  -- with decay_at: when that worker is to visit. Null once its job is queued.
     decay_at timestamptz,
-    seen_no bigint,  -- the tenant's latest sealed decision when the fact was judged
+    seen_no bigint,  -- the tenant's latest sealed decision when all of the fact was judged
+    shape bigint not null,  -- see `shape_of`
+    is_long boolean not null,  -- it has enough claims for `amend_facts`
     primary key (tenant_id, claim_no)
 );
 create index if not exists stored_spans_by_start on ledger_data.stored_spans (tenant_id, holds_from) where holds_from is not null;
@@ -4526,7 +4539,7 @@ $$;
 -- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
 create or replace function ledger_data.project_graph(
     r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[],
-    p_gone ledger_data.graph_facts[], p_versions ledger_data.projected_version[]
+    p_gone ledger_data.graph_facts[], p_versions ledger_data.projected_version[], p_kept ledger_data.kept_claim[]
 ) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
@@ -4560,7 +4573,7 @@ declare
 begin
     perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
     perform ledger_data.project_edges(a, p_claim_nos, p_gone, v_entities);
-    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, p_versions, v_entities, v_sources);
+    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, p_versions, p_kept, v_entities, v_sources);
     perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
     perform ledger_data.project_entities(r, a, v_entities, v_sources);
     perform ledger_data.project_members(a, v_entities);
@@ -4568,9 +4581,10 @@ end
 $$;
 
 -- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
+-- A fact with claims in p_kept keeps their versions, and the edges that have their numbers.
 create or replace function ledger_data.project_lineage(
     r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_versions ledger_data.projected_version[],
-    p_entities jsonb, p_sources jsonb
+    p_kept ledger_data.kept_claim[], p_entities jsonb, p_sources jsonb
 ) returns bigint[]
 language plpgsql as $$
 declare
@@ -4584,25 +4598,42 @@ declare
     v_supported_by integer := _label_id(a.graph_name, 'SUPPORTED_BY');
     v_about integer := _label_id(a.graph_name, 'ABOUT');
     v_references integer := _label_id(a.graph_name, 'REFERENCES');
+    v_staying ag_catalog.graphid[] := array(select _graphid(v_fact, fact_no) from unnest(p_kept) group by fact_no);
+    v_unlinked ag_catalog.graphid[];
+    v_sharing ledger_data.kept_claim[] := '{}';
     v_standing bigint[];
 begin
+    if p_kept <> '{}' then
+        -- With `is true`, each list is hashed once instead of being joined.
+        delete from "ABOUT" where start_id = any(v_staying)
+            and id in (select _graphid(v_about, 2 * n + side) from unnest(p_claim_nos) n, generate_series(0, 1) side) is true;
+        with deleted as (
+            delete from "REFERENCES" where end_id = any(v_staying)
+                and id in (select _graphid(v_references, n) from unnest(p_claim_nos) n) is true
+            returning start_id
+        )
+        select array_agg(start_id) into v_unlinked from deleted;
+        v_sharing := ledger_data.sharing_claims(a.tenant_id, p_kept, p_claim_nos, p_entities);
+    end if;
     with facts as (
         delete from "Fact" where id = any(array(select _graphid(v_fact, n) from unnest(p_claim_nos) n)) returning id
+    ), whole as (
+        select id from facts except select unnest(v_staying)
     ), versions as (
         delete from "FactVersion" where id = any(array(select _graphid(v_version, n) from unnest(p_claim_nos) n))
         returning id
     ), has_version as (
         delete from "HAS_VERSION"
-        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+        where start_id = any(array(select id from whole)) or end_id = any(array(select id from versions))
     ), latest as (
         delete from "LATEST"
         where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
     ), about as (
-        delete from "ABOUT" where start_id = any(array(select id from facts))
+        delete from "ABOUT" where start_id = any(array(select id from whole))
     ), supported_by as (
         delete from "SUPPORTED_BY" where start_id = any(array(select id from versions))
     )
-    delete from "REFERENCES" where end_id = any(array(select id from facts));
+    delete from "REFERENCES" where end_id = any(array(select id from whole));
 
     with facts as materialized (
         select fact_no, fact_id, subject_id, predicate, is_contested from ledger_data.graph_facts
@@ -4611,7 +4642,11 @@ begin
         select * from unnest(p_versions)
     ), standing as materialized (
         select v.fact_no, v.version_no, c.*
-        from versions v, lateral (
+        from (
+            select fact_no, version_no, claim_nos from versions
+            union all
+            select fact_no, null, array[claim_no] from unnest(v_sharing)
+        ) v, lateral (
             select c.record_no, coalesce(s.id, c.subject_id) as subject_id, coalesce(o.id, c.object_id) as object_id,
                 c.source_id, coalesce((
                     select record_no from ledger_data.events
@@ -4650,7 +4685,7 @@ begin
         insert into "SUPPORTED_BY"
         select _graphid(v_supported_by, min(record_no)), _graphid(v_version, version_no),
             _graphid(v_source, (p_sources -> source_id)::bigint)
-        from standing group by version_no, source_id
+        from standing where version_no is not null group by version_no, source_id
     ), about as (
         insert into "ABOUT"
         select _graphid(v_about, min(2 * record_no + side)), _graphid(v_fact, fact_no),
@@ -4660,11 +4695,19 @@ begin
             union all
             select fact_no, record_no, object_id, 1 from standing where object_id is not null
         ) ends
+        where p_kept = '{}' or p_entities ? id and not exists (
+            select from "ABOUT"
+            where start_id = _graphid(v_fact, fact_no) and end_id = _graphid(v_entity, (p_entities -> ends.id)::bigint) offset 0
+        )
         group by fact_no, id
     ), refers as (
         insert into "REFERENCES"
         select _graphid(v_references, min(record_no)), _graphid(v_event, event_no), _graphid(v_fact, fact_no)
-        from standing group by fact_no, event_no
+        from standing where version_no is not null or _graphid(v_event, event_no) = any(v_unlinked)
+        group by fact_no, event_no
+        having p_kept = '{}' or not exists (
+            select from "REFERENCES" where start_id = _graphid(v_event, event_no) and end_id = _graphid(v_fact, fact_no) offset 0
+        )
     )
     select array_agg(record_no) into v_standing from standing;
     return v_standing;
@@ -4706,6 +4749,30 @@ begin
             perform ag_catalog.age_delete_global_graphs(null);
             raise;
     end;
+end
+$$;
+
+-- A fact has one edge for each entity and event, however many claims make it. These are the kept claims that may make
+-- one which the others, p_claim_nos, no longer do. p_entities has the ids that those mention.
+create or replace function ledger_data.sharing_claims(
+    p_tenant text, p_kept ledger_data.kept_claim[], p_claim_nos bigint[], p_entities jsonb
+) returns ledger_data.kept_claim[]
+language plpgsql stable as $$
+declare
+    v_kept_nos bigint[] := array(select claim_no from unnest(p_kept));
+    v_revisions int8multirange := ledger_data.number_set(array(
+        select revision_no from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
+    ));
+    v_event_ids text[] := array(
+        select event_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos) and event_id is not null
+    );
+    v_sharing int8multirange := ledger_data.number_set(array(
+        select record_no from ledger_data.claims
+        where tenant_id = p_tenant and record_no = any(v_kept_nos)
+            and (p_entities ? object_id or v_revisions @> revision_no or event_id = any(v_event_ids))
+    ));
+begin
+    return array(select k from unnest(p_kept) k where v_sharing @> claim_no);
 end
 $$;
 
@@ -6923,11 +6990,12 @@ declare
     r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_subject);
 begin
     return query
-    select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, (j.fact).value,
+    select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, k.value,
         v.valid_from, v.valid_to, t.ended_at, v.scopes, t.status, t.confidence, v.ttl_days, t.start_at, t.last_seen,
-        g.known_at, t.claim_ids, (j.fact).unit, j.is_denial, (j.fact).value_text, (j.fact).value_number, s.name, o.name
+        g.known_at, t.claim_ids, (j.fact).unit, j.is_denial, k.value #>> '{}', ledger_data.as_number(k.value), s.name, o.name
     from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
         ledger_data.judged_values(r, chosen.claim_nos) j, ledger_data.versions_of(j.claims, j.status) v,
+        lateral (select (v.claims[1]).known.value) k,
         ledger_data.name_of(r, j.subject_id) s, ledger_data.name_of(r, (j.fact).object_id) o,
         lateral (
             select not v.terms @> range_merge(v.terms) as has_gaps, first.known_at
@@ -9711,6 +9779,104 @@ begin
 end
 $$;
 
+-- Stores again those facts, among these whole ones, that have many claims and few changes. That costs a few queries for
+-- each fact, and spares the finished part of its history. Needs what `store_facts` needs.
+-- Returns all the claims of those facts, and the ones whose versions are now stored differently.
+create or replace function ledger_data.amend_facts(
+    r ledger_data.reading, p_claim_nos bigint[], p_changed_nos bigint[], out claim_nos bigint[], out rewritten_nos bigint[]
+)
+language plpgsql as $$
+declare
+    v_shape bigint := ledger_data.shape_of(r);
+    v_spans ledger_data.stored_spans[] := array(
+        select row(s.*)::ledger_data.stored_spans from ledger_data.stored_spans s
+        where tenant_id = r.tenant_id and claim_no = any(p_claim_nos)
+    );
+    v_given int8multirange := ledger_data.number_set(p_changed_nos);
+    v_seen int8multirange := '{}';
+    v_fact bigint[];
+    v_changed bigint[];
+    v_unfinished bigint[];
+    v_rewritten bigint[];
+    v_to_store bigint[];
+    v_span_nos bigint[];
+    s ledger_data.stored_spans;
+begin
+    for s in select * from unnest(v_spans) where is_long and shape = v_shape and holds_from <= r.valid_at loop
+        continue when v_seen @> s.claim_no;  -- A fact may have a span for each view.
+        v_fact := ledger_data.fellow_claims(r, array[s.claim_no]);
+        v_seen := v_seen + ledger_data.number_set(v_fact);
+        v_changed := array(select n from unnest(v_fact) n where v_given @> n);
+        -- More jobs are likely to follow such a one. They pass over a fact that was stored whole.
+        continue when cardinality(v_changed) > 100;
+        claim_nos := claim_nos || v_fact;
+        v_unfinished := (ledger_data.unfinished_claims(r, v_fact, v_changed, s.holds_from)).claim_nos;
+        v_rewritten := ledger_data.amend_past(r, v_unfinished, v_changed, s.holds_from);
+        rewritten_nos := rewritten_nos || v_rewritten;
+        if v_rewritten is null then
+            v_to_store := v_to_store || v_unfinished;
+            v_span_nos := v_span_nos || array(select claim_no from unnest(v_spans) intersect select unnest(v_fact));
+        end if;
+    end loop;
+    if v_to_store is not null then
+        delete from ledger_data.stored_spans where tenant_id = r.tenant_id and claim_no = any(v_span_nos);
+        rewritten_nos := rewritten_nos || ledger_data.store_facts(r, v_to_store, p_seen_no => null, p_are_long => true);
+    end if;
+end
+$$;
+
+-- Where changes lie in the finished past of a fact with one view, stores the few versions around them, and leaves the rest
+-- of its rows alone. p_claim_nos are its unfinished claims. Returns those that it wrote, or null if it cannot be done.
+create or replace function ledger_data.amend_past(
+    r ledger_data.reading, p_claim_nos bigint[], p_changed_nos bigint[], p_judged_at timestamptz
+) returns bigint[]
+language plpgsql as $$
+declare
+    -- A claim that starts a little after the changes, by when what they touch has most likely ended.
+    v_next_nos bigint[] := array(
+        select record_no from ledger_data.claims
+        where tenant_id = r.tenant_id and record_no = any(p_claim_nos) and valid_from > (
+            select max(valid_from) from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(p_changed_nos)
+        )
+        order by valid_from offset 4 limit 1
+    );
+    v_earlier bigint[];
+    v_judged bigint[];
+    v_views ledger_data.planned_view[];
+    v_versions ledger_data.version_row[];
+    rest record;
+begin
+    if v_next_nos = '{}' then
+        return null;
+    end if;
+    -- A second cut. The claims after it owe nothing to those before it.
+    select * into rest from ledger_data.unfinished_claims(r, p_claim_nos, v_next_nos, p_judged_at);
+    v_earlier := array(select unnest(p_claim_nos) except select unnest(rest.claim_nos));
+    if not p_changed_nos <@ v_earlier then
+        return null;
+    end if;
+    v_judged := array(
+        select record_no from ledger_data.claims
+        where tenant_id = r.tenant_id and record_no = any(p_claim_nos) and valid_from < rest.since
+    );
+    v_views := ledger_data.claim_views(r, v_judged);
+    if array(select scopes::text from unnest(v_views)) <> rest.views or cardinality(v_views) > 1 then
+        return null;
+    end if;
+    r.scopes := (v_views[1]).scopes;
+    v_versions := array(
+        select v::ledger_data.version_row
+        from ledger_data.version_rows(r, ledger_data.judged_sides(r, v_judged, p_to_store => false)) v
+        where v.claim_no = any(v_earlier)
+    );
+    -- If they are still finished by then, the claims that were not judged could not have changed them.
+    if exists (select from unnest(v_versions) where finished_at >= rest.since) then
+        return null;
+    end if;
+    return ledger_data.store_versions(r.tenant_id, v_earlier, v_versions);
+end
+$$;
+
 -- About how many fresh rows a view has. A view pads them to this number with nulls, from generate_series, whose length
 -- the planner works out beforehand. So it knows when a large join must not read them again for each of its rows.
 create or replace function ledger_data.backlog_size(p_with_new boolean) returns integer
@@ -9856,6 +10022,14 @@ begin
     left join ledger_data.revision_details(p_tenant, d.document_id, p.revision) t on true
     where d.tenant_id = p_tenant and d.record_no = any(p_record_nos);
 end
+$$;
+
+-- No run of a claim is observed before this time, whatever has been decided about it.
+create or replace function ledger_data.earliest_said(p_tenant text, p_document_id text, p_observed_at timestamptz)
+returns table (at timestamptz)
+language sql stable as $$
+    select least(p_observed_at, min(published_at)) from ledger_data.publications
+    where tenant_id = p_tenant and document_id = p_document_id
 $$;
 
 -- The entities whose rows these records may change. Unless p_are_going, a mention of one that is already stored for
@@ -10027,6 +10201,19 @@ language sql immutable as $$
     select case when cardinality(p_fading) > 32 then '{}' else p_fading end
 $$;
 
+-- The time at which a version's claims have all stopped counting for good, so that neither the clock nor a claim that
+-- starts later can change its row. It is infinity if there is none, and if a publication dropped one of their quotes.
+create or replace function ledger_data.finished_at(p_claims ledger_data.weighed_claim[]) returns table (at timestamptz)
+language sql immutable as $$
+    select max(case
+        when (c.known).outdated_at is not null or exists (select from unnest(c.endings) where cause = 'dropped') then 'infinity'
+        when (c.known).valid_to is not null then (c.known).valid_to
+        when not (c.known).stands or upper_inf((c.ending).span) then greatest(c.start_at, c.ends_at)
+        else 'infinity'
+    end)
+    from unnest(p_claims) c
+$$;
+
 -- The caller's rows that are not stored, by the rules. A query runs it once, however it is joined.
 create or replace function ledger_data.fresh_conflicts() returns setof ledger_data.conflict_row
 language plpgsql stable parallel safe rows 1 security definer set search_path = pg_catalog, pg_temp as $$
@@ -10176,8 +10363,7 @@ declare
     v_sides ledger_data.whole_side[];
 begin
     with judged as materialized (
-        select v.*, case when cardinality(v.claims) = 1 then (v.claims[1]).known.claim_no
-                else (select min((c.known).claim_no) from unnest(v.claims) c) end as claim_no,
+        select v.*, (v.claims[1]).known.claim_no,
             case when p_to_store and (v.claims[1]).known.half_life_days is not null then (
                 select array_agg((k.strength, k.half_life_days, t.*, 0, k.witness)::ledger_data.fading_claim)
                 from unnest(v.claims) c, lateral (select (c.known).*) k, ledger_data.vouched(c.known) t
@@ -10421,7 +10607,7 @@ begin
     return query
     with sides as (
         select s.claim_no, (s.fact).fact_id, s.value_key, s.is_denial, s.status, (s.fact).score, s.rank, s.opponent,
-            k.min_score, k.half_life_days, t.turns_at, t.is_rising,
+            cardinality(s.claims) as claims, k.min_score, k.half_life_days, t.turns_at, t.is_rising,
             case when (s.opponent).doubt is not null or s.status in ('upheld', 'future')
                 then ledger_data.pace_of(s.fading, (s.fact).score, r.valid_at) end as pace
         from unnest(p_sides) s, lateral (select (s.claims[1]).known.*) k,
@@ -10435,7 +10621,8 @@ begin
         where (s.rank).is_denial is not null or k.is_denial
             or num_nonnulls(k.valid_from, k.valid_to, k.counts_from, k.outdated_at, k.ttl_days, k.half_life_days) > 0
     ), facts as (
-        select min(claim_no) as claim_no, min(turns_at) as turns_at, min(half_life_days) as half_life_days, min(least(
+        select min(claim_no) as claim_no, sum(claims) as claims, min(turns_at) as turns_at,
+            min(half_life_days) as half_life_days, min(least(
             -- In one half-life a score at most halves or doubles.
             case when min_score > 0 and score is not null and not is_denial
                     and (status in ('current', 'conflict', 'denied', 'future') or status = 'faded' and any_rising)
@@ -10462,7 +10649,8 @@ begin
     )
     select r.tenant_id, claim_no, r.valid_at, least(turns_at, r.valid_at + sure * interval '24 hours'), turns_at,
         -- The bounds close in on a change without reaching it, so a visit waits an hour, or less with a short half-life.
-        r.valid_at + (sure + greatest(least(1 / 24.0, half_life_days / 1000) - sure, 0)) * interval '24 hours', null::bigint
+        r.valid_at + (sure + greatest(least(1 / 24.0, half_life_days / 1000) - sure, 0)) * interval '24 hours',
+        null::bigint, null::bigint, claims >= 8
     from facts, lateral (select case when days > 365000 then 365000 else days end as sure) d;
 end
 $$;
@@ -10558,30 +10746,68 @@ begin
 end
 $$;
 
--- Judges these claims, which must be whole facts, in each of their views, and replaces their stored rows.
+-- Judges these claims in each of their views, and replaces their stored rows. They must be whole facts, or what
+-- `unfinished_claims` leaves of long ones. Returns the claims whose versions are now stored differently.
 -- Needs the `project` lock, and a reading that holds all scopes.
-create or replace function ledger_data.store_facts(r ledger_data.reading, p_claim_nos bigint[], p_seen_no bigint) returns void
+create or replace function ledger_data.store_facts(
+    r ledger_data.reading, p_claim_nos bigint[], p_seen_no bigint, p_are_long boolean default false
+) returns bigint[]
 language plpgsql as $$
 declare
     v_views ledger_data.planned_view[] := ledger_data.claim_views(r, p_claim_nos);
+    v_shape bigint := ledger_data.shape_of(r);
     v_sides ledger_data.whole_side[];
+    v_versions ledger_data.version_row[];
     v_spans ledger_data.stored_spans[];
     v ledger_data.planned_view;
 begin
-    perform ledger_data.unstore_facts(r.tenant_id, p_claim_nos);
+    perform ledger_data.unstore_facts(r.tenant_id, p_claim_nos, p_with_versions => false);
     perform ledger_data.store_views(r.tenant_id, v_views);
     for v in select * from unnest(v_views) where kind = 'stored' loop
         r.scopes := v.scopes;
         v_sides := ledger_data.judged_sides(r, v.claim_nos, p_to_store => true);
         insert into ledger_data.stored_facts select * from ledger_data.fact_rows(r, v_sides);
         insert into ledger_data.stored_lineage select * from ledger_data.lineage_rows(r, v_sides);
-        insert into ledger_data.stored_versions select * from ledger_data.version_rows(r, v_sides);
         insert into ledger_data.stored_conflicts select * from ledger_data.conflict_rows(r, v_sides);
+        v_versions := v_versions || array(select n::ledger_data.version_row from ledger_data.version_rows(r, v_sides) n);
         select v_spans || array_agg(s::ledger_data.stored_spans) into v_spans from ledger_data.span_rows(r, v_sides) s;
     end loop;
     insert into ledger_data.stored_spans
-    select r.tenant_id, claim_no, r.valid_at, min(holds_until), min(expire_at), min(decay_at), p_seen_no
+    select r.tenant_id, claim_no, r.valid_at, min(holds_until), min(expire_at), min(decay_at), p_seen_no, v_shape,
+        p_are_long or bool_or(is_long)
     from unnest(v_spans) group by claim_no;
+    return ledger_data.store_versions(r.tenant_id, p_claim_nos, v_versions);
+end
+$$;
+
+-- Makes these the stored versions of these claims, and writes only the rows that differ.
+-- Returns the claims of those rows, old and new.
+create or replace function ledger_data.store_versions(p_tenant text, p_claim_nos bigint[], p_versions ledger_data.version_row[])
+returns bigint[]
+language plpgsql as $$
+declare
+    v_stored ledger_data.version_row[] := array(
+        select row(v.*)::ledger_data.version_row from ledger_data.stored_versions v
+        where tenant_id = p_tenant and claim_no = any(p_claim_nos)
+    );
+    v_claim_nos bigint[] := p_claim_nos;
+    v_differing int8multirange;
+begin
+    if cardinality(v_stored) > 0 then
+        v_claim_nos := array(
+            select unnest(claim_no || (old.version).standing_nos || (new.version).standing_nos)
+            from (select claim_no, scopes, v as version from unnest(v_stored) v) old
+            full join (select claim_no, scopes, v as version from unnest(p_versions) v) new using (claim_no, scopes)
+            where old.version *= new.version is not true  -- by their bytes, so that 1.0 is not 1
+            intersect
+            select unnest(p_claim_nos)  -- An old row may name claims that have gone to another fact.
+        );
+        v_differing := ledger_data.number_set(v_claim_nos);
+        p_versions := array(select v from unnest(p_versions) v where v_differing @> claim_no);
+        delete from ledger_data.stored_versions where tenant_id = p_tenant and claim_no = any(v_claim_nos);
+    end if;
+    insert into ledger_data.stored_versions select * from unnest(p_versions);
+    return v_claim_nos;
 end
 $$;
 
@@ -10595,6 +10821,82 @@ begin
 end
 $$;
 
+-- Those claims of one stored fact that must be judged again when p_changed_nos have changed. They can be judged alone.
+--
+-- The fact's history is cut at a time. The claims that start before the cut are left out, provided that they
+--   1. were finished before the fact was last judged, and before any changed or undated claim starts;
+--   2. state no end, and no bare year or month, that reaches past the cut; and
+--   3. are not a source's later word on a claim after the cut, in the three cases where that counts from an earlier start.
+-- By the first, nothing has changed them. By the others, they stop nothing after the cut.
+create or replace function ledger_data.unfinished_claims(
+    r ledger_data.reading, p_claim_nos bigint[], p_changed_nos bigint[], p_judged_at timestamptz,
+    out claim_nos bigint[],
+    out since timestamptz,  -- what the others were finished before
+    out views text[]  -- those that the fact is stored in
+)
+language plpgsql stable as $$
+declare
+    v_unbroken tstzmultirange;
+    v_cut timestamptz;
+    v_has_later_word boolean;
+begin
+    select least(p_judged_at, min(case
+            when c.valid_from is not null then case when c.record_no = any(p_changed_nos) then c.valid_from end
+            when c.record_no = any(p_changed_nos) or exists (
+                select from ledger_data.latest_decision(r.tenant_id, c.record_no, null) where state in ('accepted', 'outdated')
+            ) then least(c.valid_to, (select at from ledger_data.earliest_said(r.tenant_id, c.document_id, c.observed_at)))
+        end)),
+        range_agg(tstzrange(c.valid_from, c.reach, '()')) filter (where c.valid_from < c.reach)
+    into since, v_unbroken
+    from (
+        select *, greatest(valid_to, case when valid_from_precision in ('year', 'month') then
+            (valid_from at time zone 'UTC' + ('1 ' || valid_from_precision)::interval) at time zone 'UTC'
+        end) as reach
+        from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(p_claim_nos)
+    ) c;
+
+    -- Each view keeps a dated claim after the cut, and so a row in stored_spans.
+    select least(since, min(cut)), array_agg(distinct scopes::text) into v_cut, views from (
+        select scopes, least(max(valid_from), min(valid_from) filter (where finished_at >= since)) as cut
+        from ledger_data.stored_versions where tenant_id = r.tenant_id and claim_no = any(p_claim_nos)
+        group by scopes, fact_id
+    ) each_view;
+    v_cut := coalesce((select lower(span) from unnest(v_unbroken) span where span @> v_cut), v_cut);
+
+    with claims as materialized (
+        select record_no, source_id, document_id, observed_at, valid_from, valid_to, stance,
+            valid_from < v_cut is true as is_earlier
+        from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(p_claim_nos)
+    ), last_words as materialized (
+        select jsonb_object_agg(source_id, to_jsonb(w)) as by_source from (
+            select source_id, max(observed_at) as any_claim, max(observed_at) filter (where valid_to is null) as open_claim,
+                max(observed_at) filter (where valid_to is null and stance = 'denied') as open_denial
+            from claims where is_earlier group by source_id
+        ) w
+    )
+    -- Any claim stops an undated one, an open claim takes back a stated end, and an open denial calls a start off.
+    select array_agg(record_no order by record_no), bool_or(
+        last_word is not null and last_word > (select at from ledger_data.earliest_said(r.tenant_id, document_id, observed_at))
+    ) into claim_nos, v_has_later_word
+    from claims, lateral (
+        select ((select by_source from last_words) -> source_id ->> case
+            when valid_from is null then 'any_claim' when valid_to is not null then 'open_claim' else 'open_denial'
+        end)::timestamptz as last_word
+    ) w
+    where not is_earlier;
+
+    -- The earlier claims have rows only in the views that the fact had, so the later ones must need just those.
+    if v_has_later_word
+        or exists (select from ledger_data.unstored_views where tenant_id = r.tenant_id and claim_no = any(claim_nos))
+        or views is distinct from (
+            select array_agg(distinct scopes::text) from unnest(ledger_data.claim_views(r, claim_nos))
+            having bool_and(kind <> 'unstored')
+        ) then
+        claim_nos := p_claim_nos;
+    end if;
+end
+$$;
+
 create or replace function ledger_data.unstore_entities(p_tenant text, p_entity_ids text[]) returns void
 language plpgsql as $$
 begin
@@ -10604,12 +10906,15 @@ begin
 end
 $$;
 
-create or replace function ledger_data.unstore_facts(p_tenant text, p_claim_nos bigint[]) returns void
+create or replace function ledger_data.unstore_facts(p_tenant text, p_claim_nos bigint[], p_with_versions boolean default true)
+returns void
 language plpgsql as $$
 begin
     delete from ledger_data.stored_facts where tenant_id = p_tenant and claim_no = any(p_claim_nos);
     delete from ledger_data.stored_lineage where tenant_id = p_tenant and claim_no = any(p_claim_nos);
-    delete from ledger_data.stored_versions where tenant_id = p_tenant and claim_no = any(p_claim_nos);
+    if p_with_versions then
+        delete from ledger_data.stored_versions where tenant_id = p_tenant and claim_no = any(p_claim_nos);
+    end if;
     delete from ledger_data.stored_conflicts where tenant_id = p_tenant and claim_no = any(p_claim_nos);
     delete from ledger_data.stored_spans where tenant_id = p_tenant and claim_no = any(p_claim_nos);
     delete from ledger_data.wider_views where tenant_id = p_tenant and claim_no = any(p_claim_nos);
@@ -10647,8 +10952,9 @@ begin
     select r.tenant_id, r.scopes,
         case when cardinality(v.claim_nos) = 1 then v.claim_nos[1] else (select min(n) from unnest(v.claim_nos) n) end,
         v.version_id, f.fact_id, f.subject_id, f.predicate, f.object_id, v.status, s.is_denial, v.confidence, v.valid_from,
-        v.valid_to, v.ended_at, v.start_at, v.last_seen, first.known_at, v.ttl_days, f.value, f.subject_name, f.object_name,
-        f.unit, v.scopes, v.claim_ids, case when v.stands then v.claim_nos end
+        v.valid_to, v.ended_at, v.start_at, v.last_seen, first.known_at, v.ttl_days, (v.claims[1]).known.value,
+        f.subject_name, f.object_name, f.unit, v.scopes, v.claim_ids, case when v.stands then v.claim_nos end,
+        case when v.valid_from is not null then (select at from ledger_data.finished_at(v.claims)) end
     from unnest(p_sides) s, lateral (select (s.fact).*) f, ledger_data.versions_of(s.claims, s.status) v,
         ledger_data.first_known(r.tenant_id, v.entry_nos) first;
 end
@@ -11076,40 +11382,71 @@ language sql stable as $$
     from named, standing
 $$;
 
--- An audience's facts and standing versions for these claims, which must be whole facts. The stored rows serve if they
--- group the claims as this reading does. They may be behind, since whoever stores newer ones queues the graphs again.
+-- An audience's facts and standing versions for these claims, which must be whole facts. The stored rows serve (is_copy)
+-- if they group the claims as this reading does. They may be behind, since whoever stores newer ones queues the graphs again.
+-- With p_changed_nos, a fact that the audience has under the same number keeps the versions of its other claims. Those are
+-- left out, but for the first and the latest, from which the fact takes its number and its LATEST edge.
 create or replace function ledger_data.audience_rows(
-    r ledger_data.reading, p_claim_nos bigint[], p_shape bigint,
-    out facts ledger_data.fact_row[], out versions ledger_data.version_row[]
+    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_shape bigint, p_changed_nos bigint[],
+    out facts ledger_data.fact_row[], out versions ledger_data.version_row[], out kept ledger_data.kept_claim[],
+    out is_copy boolean
 )
 language plpgsql as $$
 declare
     v_given int8multirange := ledger_data.number_set(p_claim_nos);
+    v_changed int8multirange := ledger_data.number_set(p_changed_nos);
     v_sides ledger_data.whole_side[];
 begin
     if p_shape = ledger_data.shape_of(r) and not exists (
         select from ledger_data.unstored_views
         where tenant_id = r.tenant_id and claim_no = any(p_claim_nos) and scopes <@ r.scopes and not widest <@ r.scopes
     ) then
-        select array(
-            select row(f.*)::ledger_data.fact_row
-            from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
-            where f.tenant_id = r.tenant_id and f.claim_no = any(p_claim_nos)
-        ), array(
-            select row(v.*)::ledger_data.version_row
-            from ledger_data.stored_versions v cross join ledger_data.in_view(r, v.claim_no, v.scopes)
+        with stored as materialized (
+            select v.* from ledger_data.stored_versions v cross join ledger_data.in_view(r, v.claim_no, v.scopes)
             where v.tenant_id = r.tenant_id and v.claim_no = any(p_claim_nos) and v.standing_nos is not null
-        ) into facts, versions;
+        ), staying as materialized (
+            select jsonb_object_agg(fact_id, array[fact_no, latest_start]) as by_fact from (
+                select fact_id, min(claim_no) as fact_no,
+                    (date_part('epoch', max(start_at) filter (where not is_denial)))::bigint as latest_start
+                from stored where p_changed_nos is not null group by fact_id
+            ) f
+            where exists (
+                select from ledger_data.graph_facts g
+                where g.tenant_id = r.tenant_id and g.audience_no = p_audience_no and g.fact_no = f.fact_no
+                    and g.fact_id = f.fact_id and g.is_copy
+                offset 0
+            )
+        ), marked as materialized (
+            select case when not is_kept then version end as version, case when is_kept then standing_nos end as kept_nos, fact_no
+            from (
+                select v::ledger_data.version_row as version, standing_nos, (fact -> 0)::bigint as fact_no,
+                    fact is not null and claim_no <> (fact -> 0)::bigint and not v_changed @> any(standing_nos)
+                        and (is_denial or date_part('epoch', start_at)::bigint <> (fact -> 1)::bigint) as is_kept
+                from stored v, lateral (select (select by_fact from staying) -> fact_id as fact) f
+            ) compared
+        )
+        select array(
+                select row(f.*)::ledger_data.fact_row
+                from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
+                where f.tenant_id = r.tenant_id and f.claim_no = any(p_claim_nos)
+            ),
+            array(select version from marked where kept_nos is null),
+            array(select (unnest(kept_nos), fact_no)::ledger_data.kept_claim from marked)
+        into facts, versions, kept;
         -- Facts are being stored meanwhile, perhaps with a newer merge or claim than this reading knows.
-        if p_shape = ledger_data.shape_of(ledger_data.reading_for(r.tenant_id, r.scopes))
-            and not exists (select from (select unnest(standing_nos) as n from unnest(versions)) c where not v_given @> n) then
+        is_copy := p_shape = ledger_data.shape_of(ledger_data.reading_for(r.tenant_id, r.scopes)) and not exists (
+            select from (select unnest(standing_nos) from unnest(versions) union all select claim_no from unnest(kept)) c (n)
+            where not v_given @> n
+        );
+        if is_copy then
             return;
         end if;
     end if;
     v_sides := ledger_data.judged_sides(r, p_claim_nos, p_to_store => false);
     select array(select f::ledger_data.fact_row from ledger_data.fact_rows(r, v_sides) f),
-        array(select v::ledger_data.version_row from ledger_data.version_rows(r, v_sides) v where v.standing_nos is not null)
-    into facts, versions;
+        array(select v::ledger_data.version_row from ledger_data.version_rows(r, v_sides) v where v.standing_nos is not null),
+        '{}', false
+    into facts, versions, kept, is_copy;
 end
 $$;
 
@@ -11249,19 +11586,17 @@ end
 $$;
 call ledger_data.expose('ledger_data.rebuild', '{ledger_worker}');
 
--- Replaces an audience's graph_facts for these claims, which must be whole facts.
+-- Replaces an audience's graph_facts for these claims, from what `audience_rows` gave.
 -- Returns the facts that were there before, and the versions of the new ones.
 create or replace function ledger_data.replace_graph_facts(
-    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[], p_shape bigint,
+    r ledger_data.reading, p_audience_no bigint, p_claim_nos bigint[],
+    p_facts ledger_data.fact_row[], p_versions ledger_data.version_row[], p_is_copy boolean,
     out gone ledger_data.graph_facts[], out versions ledger_data.projected_version[]
 )
 language plpgsql as $$
 declare
-    v_facts ledger_data.fact_row[];
-    v_versions ledger_data.version_row[];
     v_new ledger_data.graph_facts[];
 begin
-    select * into v_facts, v_versions from ledger_data.audience_rows(r, p_claim_nos, p_shape);
     with deleted as (
         delete from ledger_data.graph_facts
         where tenant_id = r.tenant_id and audience_no = p_audience_no and fact_no = any(p_claim_nos)
@@ -11270,13 +11605,13 @@ begin
     select array_agg(deleted::ledger_data.graph_facts) into gone from deleted;
 
     select array_agg((
-        r.tenant_id, p_audience_no, v.fact_no, fact_id, v.subject_id, v.predicate, coalesce(f.is_contested, false), f.object_id,
-        case when f.object_id is not null then f.support end, case when f.object_id is not null then f.claim_ids end,
+        r.tenant_id, p_audience_no, v.fact_no, fact_id, v.subject_id, v.predicate, coalesce(f.is_contested, false), p_is_copy,
+        f.object_id, case when f.object_id is not null then f.support end, case when f.object_id is not null then f.claim_ids end,
         case when f.object_id is not null then coalesce((select label from ledger_data.predicate_rules(r, v.predicate)), 'RELATED') end
     )::ledger_data.graph_facts) into v_new
-    from (select fact_id, subject_id, predicate, min(claim_no) as fact_no from unnest(v_versions) group by 1, 2, 3) v
+    from (select fact_id, subject_id, predicate, min(claim_no) as fact_no from unnest(p_versions) group by 1, 2, 3) v
     -- A full join is never a nested loop, whatever the planner expects of the arrays.
-    full join unnest(v_facts) f using (fact_id);
+    full join unnest(p_facts) f using (fact_id);
     insert into ledger_data.graph_facts select * from unnest(v_new);
 
     select array_agg(version) into versions from (
@@ -11287,7 +11622,7 @@ begin
             version_id, status, policy_scope, standing_nos, claim_ids, object_id, value, valid_from, valid_to, ttl_days, unit,
             is_denial
         )::ledger_data.projected_version as version
-        from unnest(v_versions)
+        from unnest(p_versions)
     ) numbered;
 end
 $$;
@@ -11309,8 +11644,10 @@ call ledger_data.expose('ledger_data.schedule_graphs', '{ledger_worker}');
 
 -- Brings one audience's graph or, with a null, every one into line for these records, and records transitions.
 -- p_shape is that under which their facts were stored. With a null, the facts are judged again.
+-- p_lists_changes says that the versions of the facts' other claims are stored as they were.
 create or replace function ledger_data.write_graphs(
-    p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text, p_shape bigint
+    p_record_nos bigint[], p_audience_no bigint, p_now timestamptz, p_actor text, p_shape bigint,
+    p_lists_changes boolean default false
 ) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -11318,6 +11655,11 @@ declare
     v_fellows bigint[];
     v_gone ledger_data.graph_facts[];
     v_versions ledger_data.projected_version[];
+    v_is_copy boolean;
+    v_kept ledger_data.kept_claim[];
+    v_facts ledger_data.fact_row[];
+    v_rows ledger_data.version_row[];
+    v_claim_nos bigint[];
     v_done text[] := '{}';
     a ledger_data.audiences;
     e ledger_data.entry;
@@ -11333,10 +11675,15 @@ begin
     loop
         if p_audience_no is null or a.audience_no = p_audience_no then
             r.scopes := a.scopes;
-            select * into v_gone, v_versions from ledger_data.replace_graph_facts(r, a.audience_no, v_fellows, p_shape);
+            select * into v_facts, v_rows, v_kept, v_is_copy
+            from ledger_data.audience_rows(r, a.audience_no, v_fellows, p_shape, case when p_lists_changes then p_record_nos end);
+            v_claim_nos := case when v_kept = '{}' then v_fellows
+                else array(select unnest(v_fellows) except select claim_no from unnest(v_kept)) end;
+            select * into v_gone, v_versions
+            from ledger_data.replace_graph_facts(r, a.audience_no, v_claim_nos, v_facts, v_rows, v_is_copy);
             perform ledger_data.record_transitions(e, a, v_versions, v_done, r.valid_at);
-            perform ledger_data.note_changed_facts(a, v_fellows, v_gone);
-            perform ledger_data.project_graph(r, a, v_fellows, p_record_nos, v_gone, v_versions)
+            perform ledger_data.note_changed_facts(a, v_claim_nos, v_gone);
+            perform ledger_data.project_graph(r, a, v_claim_nos, p_record_nos, v_gone, v_versions, v_kept)
             where ledger_data.graph_state(a.graph_name) = 'ready';
         end if;
         v_done := v_done || a.scopes::text;
@@ -12205,6 +12552,27 @@ end
 $$;
 call ledger_data.expose('ledger_data.project', '{ledger_worker}');
 
+-- Accepts the claims whose FactVersion has enough support, and returns the others to candidate.
+create or replace function ledger_data.promote(p_record_nos bigint[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_fellows bigint[];
+    v_changed bigint[];
+    r ledger_data.reading;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    r := ledger_data.whole_reading(v_tenant);
+    v_fellows := ledger_data.fellow_claims(r, p_record_nos, p_same_value => true);
+    v_changed := ledger_data.record_decisions(
+        ledger_data.open_entry(v_tenant, 'promote'), r, 'promote',
+        ledger_data.promotions(r, v_fellows, ledger_data.verdicts(r, v_fellows))
+    );
+    perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(p_record_nos) union select unnest(v_changed) order by 1));
+end
+$$;
+call ledger_data.expose('ledger_data.promote', '{ledger_worker}');
+
 -- Stores the facts of these records, and queues the records for the graphs.
 -- With p_job_no, a fact that was stored after that job had been queued is left alone. In a large load, a fact with a long
 -- history would otherwise be judged again by every job.
@@ -12216,6 +12584,9 @@ declare
     v_seen_no bigint;
     v_fellows bigint[];
     v_done bigint[];
+    v_amended bigint[];
+    v_rewritten bigint[];
+    v_settings jsonb;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
@@ -12232,10 +12603,22 @@ begin
         v_done := ledger_data.fellow_claims(r, v_done);
         v_fellows := array(select unnest(v_fellows) except select unnest(v_done));
     end if;
+    v_settings := jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r));
+
+    -- The records of `expire` and `decay` only say which facts are due.
+    select * into v_amended, v_rewritten
+    from ledger_data.amend_facts(r, v_fellows, case p_actor when 'project' then p_record_nos end);
+    if v_amended is not null then
+        perform ledger_data.enqueue(
+            v_tenant, 'graph', array(select unnest(p_record_nos) intersect select unnest(v_amended) union select unnest(v_rewritten)),
+            p_settings => v_settings || '{"lists_changes": true}'
+        );
+        v_fellows := array(select unnest(v_fellows) except select unnest(v_amended));
+    end if;
     perform ledger_data.store_facts(r, v_fellows, v_seen_no) where v_fellows <> '{}';
     perform ledger_data.enqueue(
-        v_tenant, 'graph', array(select unnest(p_record_nos) except select unnest(v_done) order by 1),
-        p_settings => jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r))
+        v_tenant, 'graph', array(select unnest(p_record_nos) except select unnest(v_done || v_amended) order by 1),
+        p_settings => v_settings
     );
 end
 $$;

@@ -1,7 +1,7 @@
 -- A row of `judged_values`, with all that its stored rows are made from.
 do $$ begin
 create type ledger_data.whole_side as (
-    claim_no bigint,  -- the least among its claims
+    claim_no bigint,  -- that of its foremost claim
     value_key uuid,
     is_denial boolean,
     status text,

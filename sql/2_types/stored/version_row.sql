@@ -25,6 +25,7 @@ create type ledger_data.version_row as (
     unit text,
     policy_scope text[],
     claim_ids text[],
-    standing_nos bigint[]  -- the numbers of claim_ids, if those are accepted or outdated
+    standing_nos bigint[],  -- the numbers of claim_ids, if those are accepted or outdated
+    finished_at timestamptz  -- see `finished_at`; null if it is undated
 );
 exception when duplicate_object then null; end $$;

@@ -7,6 +7,7 @@ create table if not exists ledger_data.graph_facts (
     subject_id text not null,
     predicate text not null,
     is_contested boolean not null,
+    is_copy boolean not null,  -- of the stored rows, so that it can follow their changes one by one
     object_id text,  -- this and the rest are null unless the fact's current value is an entity
     support float8,
     claim_ids text[],

@@ -6,7 +6,9 @@ create table if not exists ledger_data.stored_spans (
     holds_until timestamptz,
     expire_at timestamptz,  -- with decay_at: when that worker is to visit. Null once its job is queued.
     decay_at timestamptz,
-    seen_no bigint,  -- the tenant's latest sealed decision when the fact was judged
+    seen_no bigint,  -- the tenant's latest sealed decision when all of the fact was judged
+    shape bigint not null,  -- see `shape_of`
+    is_long boolean not null,  -- it has enough claims for `amend_facts`
     primary key (tenant_id, claim_no)
 );
 create index if not exists stored_spans_by_start on ledger_data.stored_spans (tenant_id, holds_from) where holds_from is not null;

@@ -3,7 +3,7 @@
 -- rows that they stand for. With the graph on the search path, the functions below name its tables in plain SQL.
 create or replace function ledger_data.project_graph(
     r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_record_nos bigint[],
-    p_gone ledger_data.graph_facts[], p_versions ledger_data.projected_version[]
+    p_gone ledger_data.graph_facts[], p_versions ledger_data.projected_version[], p_kept ledger_data.kept_claim[]
 ) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
@@ -37,7 +37,7 @@ declare
 begin
     perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
     perform ledger_data.project_edges(a, p_claim_nos, p_gone, v_entities);
-    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, p_versions, v_entities, v_sources);
+    v_standing := ledger_data.project_lineage(r, a, p_claim_nos, p_versions, p_kept, v_entities, v_sources);
     perform ledger_data.project_episodes(r, a, v_claims, v_standing, v_events, v_entities);
     perform ledger_data.project_entities(r, a, v_entities, v_sources);
     perform ledger_data.project_members(a, v_entities);

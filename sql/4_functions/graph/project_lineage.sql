@@ -1,7 +1,8 @@
 -- Facts, their versions, and the edges to and from them. Returns the numbers of the claims that stand.
+-- A fact with claims in p_kept keeps their versions, and the edges that have their numbers.
 create or replace function ledger_data.project_lineage(
     r ledger_data.reading, a ledger_data.audiences, p_claim_nos bigint[], p_versions ledger_data.projected_version[],
-    p_entities jsonb, p_sources jsonb
+    p_kept ledger_data.kept_claim[], p_entities jsonb, p_sources jsonb
 ) returns bigint[]
 language plpgsql as $$
 declare
@@ -15,25 +16,42 @@ declare
     v_supported_by integer := _label_id(a.graph_name, 'SUPPORTED_BY');
     v_about integer := _label_id(a.graph_name, 'ABOUT');
     v_references integer := _label_id(a.graph_name, 'REFERENCES');
+    v_staying ag_catalog.graphid[] := array(select _graphid(v_fact, fact_no) from unnest(p_kept) group by fact_no);
+    v_unlinked ag_catalog.graphid[];
+    v_sharing ledger_data.kept_claim[] := '{}';
     v_standing bigint[];
 begin
+    if p_kept <> '{}' then
+        -- With `is true`, each list is hashed once instead of being joined.
+        delete from "ABOUT" where start_id = any(v_staying)
+            and id in (select _graphid(v_about, 2 * n + side) from unnest(p_claim_nos) n, generate_series(0, 1) side) is true;
+        with deleted as (
+            delete from "REFERENCES" where end_id = any(v_staying)
+                and id in (select _graphid(v_references, n) from unnest(p_claim_nos) n) is true
+            returning start_id
+        )
+        select array_agg(start_id) into v_unlinked from deleted;
+        v_sharing := ledger_data.sharing_claims(a.tenant_id, p_kept, p_claim_nos, p_entities);
+    end if;
     with facts as (
         delete from "Fact" where id = any(array(select _graphid(v_fact, n) from unnest(p_claim_nos) n)) returning id
+    ), whole as (
+        select id from facts except select unnest(v_staying)
     ), versions as (
         delete from "FactVersion" where id = any(array(select _graphid(v_version, n) from unnest(p_claim_nos) n))
         returning id
     ), has_version as (
         delete from "HAS_VERSION"
-        where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
+        where start_id = any(array(select id from whole)) or end_id = any(array(select id from versions))
     ), latest as (
         delete from "LATEST"
         where start_id = any(array(select id from facts)) or end_id = any(array(select id from versions))
     ), about as (
-        delete from "ABOUT" where start_id = any(array(select id from facts))
+        delete from "ABOUT" where start_id = any(array(select id from whole))
     ), supported_by as (
         delete from "SUPPORTED_BY" where start_id = any(array(select id from versions))
     )
-    delete from "REFERENCES" where end_id = any(array(select id from facts));
+    delete from "REFERENCES" where end_id = any(array(select id from whole));
 
     with facts as materialized (
         select fact_no, fact_id, subject_id, predicate, is_contested from ledger_data.graph_facts
@@ -42,7 +60,11 @@ begin
         select * from unnest(p_versions)
     ), standing as materialized (
         select v.fact_no, v.version_no, c.*
-        from versions v, lateral (
+        from (
+            select fact_no, version_no, claim_nos from versions
+            union all
+            select fact_no, null, array[claim_no] from unnest(v_sharing)
+        ) v, lateral (
             select c.record_no, coalesce(s.id, c.subject_id) as subject_id, coalesce(o.id, c.object_id) as object_id,
                 c.source_id, coalesce((
                     select record_no from ledger_data.events
@@ -81,7 +103,7 @@ begin
         insert into "SUPPORTED_BY"
         select _graphid(v_supported_by, min(record_no)), _graphid(v_version, version_no),
             _graphid(v_source, (p_sources -> source_id)::bigint)
-        from standing group by version_no, source_id
+        from standing where version_no is not null group by version_no, source_id
     ), about as (
         insert into "ABOUT"
         select _graphid(v_about, min(2 * record_no + side)), _graphid(v_fact, fact_no),
@@ -91,11 +113,19 @@ begin
             union all
             select fact_no, record_no, object_id, 1 from standing where object_id is not null
         ) ends
+        where p_kept = '{}' or p_entities ? id and not exists (
+            select from "ABOUT"
+            where start_id = _graphid(v_fact, fact_no) and end_id = _graphid(v_entity, (p_entities -> ends.id)::bigint) offset 0
+        )
         group by fact_no, id
     ), refers as (
         insert into "REFERENCES"
         select _graphid(v_references, min(record_no)), _graphid(v_event, event_no), _graphid(v_fact, fact_no)
-        from standing group by fact_no, event_no
+        from standing where version_no is not null or _graphid(v_event, event_no) = any(v_unlinked)
+        group by fact_no, event_no
+        having p_kept = '{}' or not exists (
+            select from "REFERENCES" where start_id = _graphid(v_event, event_no) and end_id = _graphid(v_fact, fact_no) offset 0
+        )
     )
     select array_agg(record_no) into v_standing from standing;
     return v_standing;

@@ -8,11 +8,12 @@ declare
     r ledger_data.reading := ledger_data.replaying(ledger_data.caller_reading(valid_at, known_at, min_weight), of_subject);
 begin
     return query
-    select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, (j.fact).value,
+    select r.tenant_id, v.version_id, (j.fact).fact_id, j.subject_id, j.predicate, (j.fact).object_id, k.value,
         v.valid_from, v.valid_to, t.ended_at, v.scopes, t.status, t.confidence, v.ttl_days, t.start_at, t.last_seen,
-        g.known_at, t.claim_ids, (j.fact).unit, j.is_denial, (j.fact).value_text, (j.fact).value_number, s.name, o.name
+        g.known_at, t.claim_ids, (j.fact).unit, j.is_denial, k.value #>> '{}', ledger_data.as_number(k.value), s.name, o.name
     from (select ledger_data.claims_about(r, of_subject, of_predicate) as claim_nos offset 0) chosen,
         ledger_data.judged_values(r, chosen.claim_nos) j, ledger_data.versions_of(j.claims, j.status) v,
+        lateral (select (v.claims[1]).known.value) k,
         ledger_data.name_of(r, j.subject_id) s, ledger_data.name_of(r, (j.fact).object_id) o,
         lateral (
             select not v.terms @> range_merge(v.terms) as has_gaps, first.known_at

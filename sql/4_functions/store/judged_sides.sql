@@ -7,8 +7,7 @@ declare
     v_sides ledger_data.whole_side[];
 begin
     with judged as materialized (
-        select v.*, case when cardinality(v.claims) = 1 then (v.claims[1]).known.claim_no
-                else (select min((c.known).claim_no) from unnest(v.claims) c) end as claim_no,
+        select v.*, (v.claims[1]).known.claim_no,
             case when p_to_store and (v.claims[1]).known.half_life_days is not null then (
                 select array_agg((k.strength, k.half_life_days, t.*, 0, k.witness)::ledger_data.fading_claim)
                 from unnest(v.claims) c, lateral (select (c.known).*) k, ledger_data.vouched(c.known) t

@@ -6,7 +6,7 @@ begin
     return query
     with sides as (
         select s.claim_no, (s.fact).fact_id, s.value_key, s.is_denial, s.status, (s.fact).score, s.rank, s.opponent,
-            k.min_score, k.half_life_days, t.turns_at, t.is_rising,
+            cardinality(s.claims) as claims, k.min_score, k.half_life_days, t.turns_at, t.is_rising,
             case when (s.opponent).doubt is not null or s.status in ('upheld', 'future')
                 then ledger_data.pace_of(s.fading, (s.fact).score, r.valid_at) end as pace
         from unnest(p_sides) s, lateral (select (s.claims[1]).known.*) k,
@@ -20,7 +20,8 @@ begin
         where (s.rank).is_denial is not null or k.is_denial
             or num_nonnulls(k.valid_from, k.valid_to, k.counts_from, k.outdated_at, k.ttl_days, k.half_life_days) > 0
     ), facts as (
-        select min(claim_no) as claim_no, min(turns_at) as turns_at, min(half_life_days) as half_life_days, min(least(
+        select min(claim_no) as claim_no, sum(claims) as claims, min(turns_at) as turns_at,
+            min(half_life_days) as half_life_days, min(least(
             -- In one half-life a score at most halves or doubles.
             case when min_score > 0 and score is not null and not is_denial
                     and (status in ('current', 'conflict', 'denied', 'future') or status = 'faded' and any_rising)
@@ -47,7 +48,8 @@ begin
     )
     select r.tenant_id, claim_no, r.valid_at, least(turns_at, r.valid_at + sure * interval '24 hours'), turns_at,
         -- The bounds close in on a change without reaching it, so a visit waits an hour, or less with a short half-life.
-        r.valid_at + (sure + greatest(least(1 / 24.0, half_life_days / 1000) - sure, 0)) * interval '24 hours', null::bigint
+        r.valid_at + (sure + greatest(least(1 / 24.0, half_life_days / 1000) - sure, 0)) * interval '24 hours',
+        null::bigint, null::bigint, claims >= 8
     from facts, lateral (select case when days > 365000 then 365000 else days end as sure) d;
 end
 $$;

@@ -9,6 +9,9 @@ declare
     v_seen_no bigint;
     v_fellows bigint[];
     v_done bigint[];
+    v_amended bigint[];
+    v_rewritten bigint[];
+    v_settings jsonb;
     r ledger_data.reading;
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
@@ -25,10 +28,22 @@ begin
         v_done := ledger_data.fellow_claims(r, v_done);
         v_fellows := array(select unnest(v_fellows) except select unnest(v_done));
     end if;
+    v_settings := jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r));
+
+    -- The records of `expire` and `decay` only say which facts are due.
+    select * into v_amended, v_rewritten
+    from ledger_data.amend_facts(r, v_fellows, case p_actor when 'project' then p_record_nos end);
+    if v_amended is not null then
+        perform ledger_data.enqueue(
+            v_tenant, 'graph', array(select unnest(p_record_nos) intersect select unnest(v_amended) union select unnest(v_rewritten)),
+            p_settings => v_settings || '{"lists_changes": true}'
+        );
+        v_fellows := array(select unnest(v_fellows) except select unnest(v_amended));
+    end if;
     perform ledger_data.store_facts(r, v_fellows, v_seen_no) where v_fellows <> '{}';
     perform ledger_data.enqueue(
-        v_tenant, 'graph', array(select unnest(p_record_nos) except select unnest(v_done) order by 1),
-        p_settings => jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r))
+        v_tenant, 'graph', array(select unnest(p_record_nos) except select unnest(v_done || v_amended) order by 1),
+        p_settings => v_settings
     );
 end
 $$;
