@@ -73,6 +73,8 @@ def test_any_changes_to_a_long_history_leave_what_the_rules_say(db, superuser, s
     rng = Random(seed)
     chronicle = Chronicle(db, superuser, half_life_days=pools.maybe(rng, 0.3, [3660]))
     twin, documents = chronicle.twin, list(DOCUMENTS)[: rng.choice([1, 3, 3, 4])]
+    for town in range(len(TOWNS)):
+        chronicle.say(town, f"{1990 + town}-01-01", observed_at=f"{1990 + town}-01-01")
     for year in rng.sample(range(2000, 2014), 14):
         say_something(chronicle, rng, year, documents)
     chronicle.work_and_check()
@@ -108,6 +110,15 @@ def chronicle(db, superuser):
 def test_the_finished_part_of_a_history_is_not_judged(chronicle):
     chronicle.work_and_check()
     assert chronicle.is_distributed or chronicle.judged() == 1
+
+
+@pytest.mark.parametrize("claim_id", ["c0", "c1", "c9"])
+def test_the_graph_keeps_edges_that_other_claims_still_make(chronicle, superuser, claim_id):
+    """The first claim numbers the fact, the second makes the edge to its town, and the last is the latest."""
+    chronicle.work_and_check()
+    chronicle.twin.retract("claim", claim_id)
+    chronicle.work_and_check()
+    chronicle.twin.check_rebuild(superuser)
 
 
 def said(town, valid_from, document="d1", **details):
