@@ -10440,7 +10440,7 @@ declare
     v_is_remaking boolean;
 begin
     select array_agg(n) filter (where n is not null), array_agg(n) filter (where m.queue = 'validate' and not m.is_new),
-        bool_or(m.queue = 'remake')
+        bool_or(m.queue = 'remake' and m.size = 0)
     into v_marked, v_causes, v_is_remaking
     from ledger_data.marks_of(p_tenant, p_with_new) m left join unnest(m.record_nos) n on true;
     if v_is_remaking then
@@ -10680,6 +10680,10 @@ begin
     if v_claim_nos = '{}' then
         return '{}';
     end if;
+    -- A change to a hidden claim leaves the reader's rows right, and must not point them out.
+    v_claim_nos := array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(v_claim_nos) and scopes <@ r.scopes
+    );
     v_claim_nos := ledger_data.fellow_claims(r, v_claim_nos);
     return array(
         select record_no from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(v_claim_nos) and scopes <@ r.scopes
@@ -11924,9 +11928,15 @@ begin
     v_affected := array(select unnest(v_affected) union select unnest(ledger_data.fellow_claims(r, v_affected)) order by 1);
     perform ledger_data.enqueue(p_tenant, 'validate', v_affected);
 
-    -- No read uses a marked row, but it may hold any earlier name.
-    perform ledger_data.unstore_facts(p_tenant, v_affected || ledger_data.fellow_claims(r, v_marked));
+    -- No read uses a marked row, but it may hold any earlier name. The job that marked it may now lead to less, so what
+    -- none lists is queued.
+    v_marked := v_marked || ledger_data.fellow_claims(r, v_marked);
+    perform ledger_data.unstore_facts(p_tenant, v_affected || v_marked);
     perform ledger_data.unstore_entities(p_tenant, ledger_data.entities_of(p_tenant, v_marked));
+    v_marked := array(
+        select unnest(v_marked) except select unnest(m.record_nos) from ledger_data.marks_of(p_tenant, p_with_new => false) m
+    );
+    perform ledger_data.enqueue(p_tenant, 'project', v_marked);
     begin
         perform ledger_data.write_graphs(v_affected || p_doomed, null, null, 'erase', null);
     exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then
@@ -12458,9 +12468,7 @@ begin
     );
     v_merged_ids := ledger_data.ids_changed_by(r, p_record_nos);
     v_named_nos := p_record_nos || ledger_data.without_spare_names(p_tenant, v_others);
-    v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
-        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_named_nos)
-    ));
+    v_entity_ids := v_merged_ids || ledger_data.same_entities(r, ledger_data.renamed_by(p_tenant, v_named_nos));
     v_others := v_others || array(
         select d.record_no from ledger_data.withdrawals w, ledger_data.targeted_documents(p_tenant, w.kind, w.target) d
         where w.tenant_id = p_tenant and w.record_no = any(p_record_nos)
@@ -12591,7 +12599,7 @@ declare
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
     -- A job that tells of a change to claims is queued under the `decide` lock. So once a later decision is sealed, that
-    -- change has committed, and has its ledger time.
+    -- change has committed, and has its ledger time. (`refill` takes no such lock, but it empties stored_spans.)
     select d.record_no into v_seen_no from ledger_data.decisions d cross join ledger_data.known_by(v_tenant, d.entry_no, 'infinity')
     where d.tenant_id = v_tenant order by d.record_no desc limit 1;
     r := ledger_data.reading_for(v_tenant, ledger_data.all_scopes(v_tenant), p_now);
@@ -12602,6 +12610,10 @@ begin
     if v_done <> '{}' then
         v_done := ledger_data.fellow_claims(r, v_done);
         v_fellows := array(select unnest(v_fellows) except select unnest(v_done));
+        -- While a job lists a retracted claim, no graph may be read: see `graph_lags_withdrawal`.
+        v_done := array(select unnest(v_done) except (
+            select n from unnest(p_record_nos) n, ledger_data.latest_decision(v_tenant, n, null) d where d.state = 'retracted'
+        ));
     end if;
     v_settings := jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r));
 
@@ -12623,6 +12635,24 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.refresh', '{ledger_worker}');
+
+-- The entities that these records may give another name or type, by coming or going. One that repeats the standing
+-- record before it does not, so one more mention of a hub does not have all its claims revisited. That is asked here,
+-- and not as it is written, when its writer cannot see what others are about to commit.
+create or replace function ledger_data.renamed_by(p_tenant text, p_record_nos bigint[]) returns text[]
+language plpgsql stable as $$
+begin
+    return array(
+        select distinct n.entity_id from ledger_data.entities n
+        where n.tenant_id = p_tenant and n.record_no = any(p_record_nos) and (
+            select (e.name, e.type) is not distinct from (n.name, n.type) and e.scopes <@ n.scopes
+            from ledger_data.entities e cross join ledger_data.origin_stands(p_tenant, e.document_id, e.extractor_version)
+            where e.tenant_id = p_tenant and e.entity_id = n.entity_id and (e.entry_no, e.record_no) < (n.entry_no, n.record_no)
+            order by e.entry_no desc, e.record_no desc limit 1
+        ) is not true
+    );
+end
+$$;
 
 -- Queues the facts that may have expired (p_queue is expire) or changed by decay (decay). The job takes the
 -- due time's place, so a fact is queued once.
@@ -12665,6 +12695,7 @@ declare
     v_waiting int8multirange;
     v_others bigint[];
     v_affected bigint[];
+    v_claim_nos bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     -- Claims that still wait for their first validation will see any change then, unless a fellow has had them promoted.
@@ -12683,7 +12714,11 @@ begin
                 or exists (select from ledger_data.decisions where tenant_id = v_tenant and claim_no = n offset 0)
             order by 1
         );
-        perform ledger_data.enqueue(v_tenant, 'validate', v_affected);
+        v_claim_nos := array(
+            select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_affected) order by 1
+        );
+        perform ledger_data.enqueue(v_tenant, 'validate', v_claim_nos);
+        perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(v_affected) except select unnest(v_claim_nos)));
     else
         -- These records affect nothing yet. The same holds for the other jobs that are not of claims, each of which would
         -- look through all the claims again.
@@ -12857,18 +12892,11 @@ declare
     v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
-    v_telling bigint[];
     v_scope_sets text[];
     v_rows ledger_data.entities[];
 begin
     with checked as materialized (
-        select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
-            -- One more mention of a much-mentioned entity must not have all its claims revisited.
-            select (name, type) is not distinct from (g.name, g.type) and scopes <@ s.scopes
-                and not exists (select from ledger_data.origin_withdrawal(v_tenant, document_id, extractor_version))
-            from ledger_data.entities where tenant_id = v_tenant and entity_id = g.entity_id
-            order by entry_no desc, record_no desc limit 1
-        ), false) as changes_nothing, case
+        select g.*, s.scopes, refusal.*, cited.revision_no, case
             when refusal.reason is not null then 'refused'
             when g.extractor_version is null and (
                 select (name, type, description, identifiers) is not distinct from
@@ -12910,15 +12938,13 @@ begin
             span_end
         )::ledger_data.entities) filter (where status = 'created'),
         array_agg(record_no) filter (where status = 'created'),
-        array_agg(record_no) filter (where status = 'created' and not changes_nothing),
         array_agg(distinct scopes::text) filter (where status = 'created')
-    into v_outcomes, v_rows, v_written, v_telling, v_scope_sets
+    into v_outcomes, v_rows, v_written, v_scope_sets
     from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
     insert into ledger_data.entities select * from unnest(v_rows);
 
     perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
-    perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
-    perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(v_written) except select unnest(v_telling)));
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
     perform ledger_data.enqueue_names(v_tenant, v_written);
     return query select * from unnest(v_outcomes);
 end

@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 import psycopg
 import pytest
 
-from ledger import ALL_SCOPES
+from ledger import ALL_SCOPES, Busy
 from ledger.db.database import Database
+from ledger.jobs import workers
 from ledger.records.caller import Caller
 from ledger.schema import analysts
 from tests.support import stored
@@ -33,8 +34,8 @@ def test_the_views_give_names_and_plain_values(db, repo):
     say(repo, ACME, "TICKER", value="1400")
     columns = "subject_name, object_name, value_text, value_number"
     expected = [("Acme", "oslo", None, None), ("Acme", None, "1400", 1400), ("Acme", None, "1400", None)]
-    for workers in (["validate", "promote"], ["project"]):
-        work(db, only=workers)
+    for only in (["validate", "promote"], ["project"]):
+        work(db, only=only)
         current = "fact_versions where status = 'current'"
         for rows in ("facts", "lineage", current, "facts_at()", f"history('{ACME}') where status = 'current'"):
             found = db.sql(f"select {columns} from ledger.{rows} order by predicate")
@@ -130,6 +131,7 @@ def test_a_hidden_rival_leaves_no_trace_in_an_analysts_stored_rows(db, cluster, 
             "stale_entity_ids()",
         ):
             assert MARKER not in str(analyst.execute(f"select * from ledger_data.{function}").fetchall())
+        assert analyst.execute("select ledger_data.stale_numbers(true)::text").fetchone() == ("{}",)
     work(db)
     assert visible() == before
     assert before["stored_facts"]
@@ -159,7 +161,8 @@ def test_decay_is_applied_at_the_read(db, repo, superuser, sources):
     say(repo, ACME, HQ, "bern", source="blog", confidence=0.7, observed_at=seen, valid_from="2020")
     work(db)
     assert is_all_stored(db)
-    first, second = (db.sql("select score, belief from ledger.lineage limit 1")[0] for _ in range(2))
+    query = "select score, belief from ledger.lineage, pg_sleep(0.05) limit 1"
+    first, second = (db.sql(query)[0] for _ in range(2))
     assert first["score"] > second["score"] > second["belief"] > 0
     assert stored.check_views(superuser, "default", ["default"])
 
@@ -200,12 +203,16 @@ def test_an_erasure_takes_a_name_out_of_rows_that_are_behind(db, repo, cluster, 
     assert names(db, ALL_SCOPES) == [("Acme", "mill")]
 
 
-def test_erasing_one_mention_of_a_hub_leaves_its_other_facts_alone(db, repo):
+@pytest.mark.parametrize("change", ["erase", "retract", "add"])
+def test_one_mention_of_a_hub_leaves_its_other_facts_alone(db, repo, change):
     link(repo, [(ACME, f"town{n}") for n in range(300)])
     say(repo, ACME, "OWNS", "mill", document="one")
     repo.add_entities([{"entity_id": ACME, "name": "Acme", "source_document_id": each} for each in ("links", "one")])
     work(db)
-    repo.erase(document="one")
+    if change == "add":
+        repo.add_entities([{"entity_id": ACME, "name": "Acme", "description": "A mill."}])
+    else:
+        getattr(repo, change)(document="one", reason="forged")
     assert max(work(db).records.values(), default=0) < 20
     assert {name for name, _ in names(db, ALL_SCOPES)} == {"Acme"}
 
@@ -219,3 +226,59 @@ def test_a_name_is_not_lost_when_its_first_record_is_erased_before_the_workers_r
     repo.erase(document="one")
     work(db)
     assert names(db, ALL_SCOPES) == [("Acme", "mill")]
+
+
+def test_a_name_that_commits_after_its_twin_was_retracted_reaches_the_facts(db, repo):
+    say(repo, ACME, "OWNS", "mill", document="kept")
+    repo.add_document("one", "Nothing.", source_id="blog")
+    repo.add_entities([{"entity_id": ACME, "name": "Acme", "source_document_id": "one"}])
+    work(db)
+    with db._database._engine.begin() as connection:
+        late = db.repository("default", ["default"], connection=connection)
+        late.add_entities([{"entity_id": ACME, "name": "Acme", "source_document_id": "kept"}])
+        repo.retract(document="one", reason="forged")
+        work(db)
+        assert names(db, ALL_SCOPES) == [(ACME, "mill")]
+    work(db)
+    assert names(db, ALL_SCOPES) == [("Acme", "mill")]
+
+
+@pytest.mark.citus
+def test_an_erasure_loses_no_fact_that_a_waiting_merge_had_marked(db, repo):
+    say(repo, "hub", "OWNS", "yard")
+    say(repo, "twin", "OWNS", "mill")
+    repo.accept(say(repo, ACME, "OWNS", "twin", document="doomed"), "checked")
+    work(db)
+    repo.merge("twin", "hub")
+    repo.erase(document="doomed")
+    for _ in range(2):
+        assert names(db, ALL_SCOPES) == [("hub", "mill"), ("hub", "yard")]
+        work(db)
+
+
+def test_an_erasure_during_an_upgrade_loses_nothing(db, repo, superuser):
+    say(repo, ACME, "OWNS", "mill")
+    say(repo, ACME, "OWNS", "yard", document="doomed")
+    repo.add_entities([{"entity_id": "bystander"}])
+    work(db)
+    superuser.execute("call ledger_data.enqueue_refill('rules')")
+    repo.erase(document="doomed")
+    work(db)
+    assert is_all_stored(db)
+    assert {row["entity_id"] for row in db.sql("table ledger.entities")} == {ACME, "mill", "bystander"}
+    assert names(db, ALL_SCOPES) == [(ACME, "mill")]
+
+
+def test_no_graph_is_read_while_a_retraction_that_another_job_stored_is_not_in_it(db, repo, monkeypatch):
+    monkeypatch.setattr(workers.Worker, "batch_size", 1)
+    one_at_a_time(repo)
+    say(repo, ACME, HQ, "oslo", claim_id="oslo")
+    work(db)
+    say(repo, ACME, HQ, "bern", source="blog", confidence=0.9)
+    work(db, only=["validate", "promote"])
+    repo.retract(claim="oslo", reason="forged")
+    work(db, only=["validate", "promote"])
+    say(repo, "other", "OWNS", "mill")
+    work(db, without=["graph"])
+    with pytest.raises(Busy, match="retraction"):
+        db.cypher("match (n) return count(n) as n")

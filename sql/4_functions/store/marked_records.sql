@@ -7,7 +7,7 @@ declare
     v_is_remaking boolean;
 begin
     select array_agg(n) filter (where n is not null), array_agg(n) filter (where m.queue = 'validate' and not m.is_new),
-        bool_or(m.queue = 'remake')
+        bool_or(m.queue = 'remake' and m.size = 0)
     into v_marked, v_causes, v_is_remaking
     from ledger_data.marks_of(p_tenant, p_with_new) m left join unnest(m.record_nos) n on true;
     if v_is_remaking then

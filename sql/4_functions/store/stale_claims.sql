@@ -9,6 +9,10 @@ begin
     if v_claim_nos = '{}' then
         return '{}';
     end if;
+    -- A change to a hidden claim leaves the reader's rows right, and must not point them out.
+    v_claim_nos := array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(v_claim_nos) and scopes <@ r.scopes
+    );
     v_claim_nos := ledger_data.fellow_claims(r, v_claim_nos);
     return array(
         select record_no from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(v_claim_nos) and scopes <@ r.scopes

@@ -32,9 +32,15 @@ begin
     v_affected := array(select unnest(v_affected) union select unnest(ledger_data.fellow_claims(r, v_affected)) order by 1);
     perform ledger_data.enqueue(p_tenant, 'validate', v_affected);
 
-    -- No read uses a marked row, but it may hold any earlier name.
-    perform ledger_data.unstore_facts(p_tenant, v_affected || ledger_data.fellow_claims(r, v_marked));
+    -- No read uses a marked row, but it may hold any earlier name. The job that marked it may now lead to less, so what
+    -- none lists is queued.
+    v_marked := v_marked || ledger_data.fellow_claims(r, v_marked);
+    perform ledger_data.unstore_facts(p_tenant, v_affected || v_marked);
     perform ledger_data.unstore_entities(p_tenant, ledger_data.entities_of(p_tenant, v_marked));
+    v_marked := array(
+        select unnest(v_marked) except select unnest(m.record_nos) from ledger_data.marks_of(p_tenant, p_with_new => false) m
+    );
+    perform ledger_data.enqueue(p_tenant, 'project', v_marked);
     begin
         perform ledger_data.write_graphs(v_affected || p_doomed, null, null, 'erase', null);
     exception when data_exception or integrity_constraint_violation or program_limit_exceeded or out_of_memory then

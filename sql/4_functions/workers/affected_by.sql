@@ -18,9 +18,7 @@ begin
     );
     v_merged_ids := ledger_data.ids_changed_by(r, p_record_nos);
     v_named_nos := p_record_nos || ledger_data.without_spare_names(p_tenant, v_others);
-    v_entity_ids := v_merged_ids || ledger_data.same_entities(r, array(
-        select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_named_nos)
-    ));
+    v_entity_ids := v_merged_ids || ledger_data.same_entities(r, ledger_data.renamed_by(p_tenant, v_named_nos));
     v_others := v_others || array(
         select d.record_no from ledger_data.withdrawals w, ledger_data.targeted_documents(p_tenant, w.kind, w.target) d
         where w.tenant_id = p_tenant and w.record_no = any(p_record_nos)

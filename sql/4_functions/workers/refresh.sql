@@ -16,7 +16,7 @@ declare
 begin
     perform ledger_data.take_lock(v_tenant, 'project');
     -- A job that tells of a change to claims is queued under the `decide` lock. So once a later decision is sealed, that
-    -- change has committed, and has its ledger time.
+    -- change has committed, and has its ledger time. (`refill` takes no such lock, but it empties stored_spans.)
     select d.record_no into v_seen_no from ledger_data.decisions d cross join ledger_data.known_by(v_tenant, d.entry_no, 'infinity')
     where d.tenant_id = v_tenant order by d.record_no desc limit 1;
     r := ledger_data.reading_for(v_tenant, ledger_data.all_scopes(v_tenant), p_now);
@@ -27,6 +27,10 @@ begin
     if v_done <> '{}' then
         v_done := ledger_data.fellow_claims(r, v_done);
         v_fellows := array(select unnest(v_fellows) except select unnest(v_done));
+        -- While a job lists a retracted claim, no graph may be read: see `graph_lags_withdrawal`.
+        v_done := array(select unnest(v_done) except (
+            select n from unnest(p_record_nos) n, ledger_data.latest_decision(v_tenant, n, null) d where d.state = 'retracted'
+        ));
     end if;
     v_settings := jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r));
 

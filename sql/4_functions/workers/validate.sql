@@ -6,6 +6,7 @@ declare
     v_waiting int8multirange;
     v_others bigint[];
     v_affected bigint[];
+    v_claim_nos bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     -- Claims that still wait for their first validation will see any change then, unless a fellow has had them promoted.
@@ -24,7 +25,11 @@ begin
                 or exists (select from ledger_data.decisions where tenant_id = v_tenant and claim_no = n offset 0)
             order by 1
         );
-        perform ledger_data.enqueue(v_tenant, 'validate', v_affected);
+        v_claim_nos := array(
+            select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_affected) order by 1
+        );
+        perform ledger_data.enqueue(v_tenant, 'validate', v_claim_nos);
+        perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(v_affected) except select unnest(v_claim_nos)));
     else
         -- These records affect nothing yet. The same holds for the other jobs that are not of claims, each of which would
         -- look through all the claims again.

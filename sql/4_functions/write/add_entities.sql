@@ -7,18 +7,11 @@ declare
     v_numbers bigint[] := ledger_data.draw_numbers(jsonb_array_length(p_rows));
     v_outcomes ledger_data.outcome[];
     v_written bigint[];
-    v_telling bigint[];
     v_scope_sets text[];
     v_rows ledger_data.entities[];
 begin
     with checked as materialized (
-        select g.*, s.scopes, refusal.*, cited.revision_no, coalesce((
-            -- One more mention of a much-mentioned entity must not have all its claims revisited.
-            select (name, type) is not distinct from (g.name, g.type) and scopes <@ s.scopes
-                and not exists (select from ledger_data.origin_withdrawal(v_tenant, document_id, extractor_version))
-            from ledger_data.entities where tenant_id = v_tenant and entity_id = g.entity_id
-            order by entry_no desc, record_no desc limit 1
-        ), false) as changes_nothing, case
+        select g.*, s.scopes, refusal.*, cited.revision_no, case
             when refusal.reason is not null then 'refused'
             when g.extractor_version is null and (
                 select (name, type, description, identifiers) is not distinct from
@@ -60,15 +53,13 @@ begin
             span_end
         )::ledger_data.entities) filter (where status = 'created'),
         array_agg(record_no) filter (where status = 'created'),
-        array_agg(record_no) filter (where status = 'created' and not changes_nothing),
         array_agg(distinct scopes::text) filter (where status = 'created')
-    into v_outcomes, v_rows, v_written, v_telling, v_scope_sets
+    into v_outcomes, v_rows, v_written, v_scope_sets
     from (select *, v_numbers[row_number() over (order by line)] as record_no from checked) numbered;
     insert into ledger_data.entities select * from unnest(v_rows);
 
     perform ledger_data.note_scope_set(e, scopes::text[]) from unnest(v_scope_sets) scopes;
-    perform ledger_data.enqueue(v_tenant, 'validate', v_telling);
-    perform ledger_data.enqueue(v_tenant, 'project', array(select unnest(v_written) except select unnest(v_telling)));
+    perform ledger_data.enqueue(v_tenant, 'validate', v_written);
     perform ledger_data.enqueue_names(v_tenant, v_written);
     return query select * from unnest(v_outcomes);
 end
