@@ -182,14 +182,14 @@ $$;
 create or replace procedure ledger_data.keep_stored(p_table regclass)
 language plpgsql as $$
 begin
+    call ledger_data.show_to_readers(p_table);
     -- With no key, Citus needs the replica identity to move a shard.
     execute format('alter table %s replica identity full, enable row level security', p_table);
-    execute format('drop policy if exists visible on %s', p_table);
+    -- As in `within`, this form keeps the planner from counting twice a test that the view makes too.
     execute format(
-        'create policy visible on %s for select using (tenant_id = (select ledger.tenant()) '
-        'and ((select ledger_data.sees_everything()) or scopes <@ (select ledger.scopes())))', p_table
+        'alter policy visible on %s using (nullif(tenant_id = (select ledger.tenant()) '
+        'and ((select ledger_data.sees_everything()) or scopes <@ (select ledger.scopes())), false) is not null)', p_table
     );
-    execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', p_table);
 end
 $$;
 
@@ -268,6 +268,9 @@ begin
         (select 'and nullif(scopes <@ (select ledger.scopes()), false) is not null' from pg_attribute
             where attrelid = p_table and attname = 'scopes')
     );
+    -- A query's tenant is unknown to the planner, which would expect an average one. For a large tenant among small ones, it
+    -- would then join by reading a table again and again. This makes it expect the largest.
+    execute format('alter table %s alter column tenant_id set (n_distinct = 1)', p_table);
     execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', p_table);
 end
 $$;
@@ -776,6 +779,8 @@ alter table ledger_data.publications add column claim_ids text[];
 
 call ledger_data.guard_records('ledger_data.publications');
 
+alter table ledger_data.revisions alter column body set storage external, alter column body set statistics 0;
+
 call ledger_data.guard_records('ledger_data.revisions');
 
 alter table ledger_data.weights add column source_group text;
@@ -789,6 +794,10 @@ alter table ledger_data.claims add column stance text;
 alter table ledger_data.claims add column unit text;
 
 alter table ledger_data.claims add column observed_is_given boolean;
+
+-- Fixed, or where one hub has most claims, a plan for any subject would expect them all and pass over these indexes.
+alter table ledger_data.claims alter column subject_id set (n_distinct = -0.2),
+    alter column object_id set (n_distinct = -0.2), alter column document_id set (n_distinct = -0.05);
 
 call ledger_data.guard_records('ledger_data.claims');
 
@@ -857,7 +866,15 @@ call ledger_data.show_to_readers('ledger_data.merge_marks');
 
 alter table ledger_data.pending add column opened_at timestamp with time zone;
 
+alter table ledger_data.seals enable row level security;
+
+call ledger_data.keep_append_only('ledger_data.seals', p_is_erasable => false);
+
+call ledger_data.show_to_readers('ledger_data.seals');
+
 comment on table ledger_data.analysts is 'citus: copied to every node';
+
+alter table ledger_data.chunks enable row level security;
 
 call ledger_data.show_to_readers('ledger_data.chunks');
 
@@ -952,6 +969,8 @@ create table if not exists ledger_data.graph_facts (
 );
 alter table ledger_data.graph_facts enable row level security;
 comment on table ledger_data.graph_facts is 'derived: facts';
+
+alter table ledger_data.merge_proposals enable row level security;
 
 call ledger_data.show_to_readers('ledger_data.merge_proposals');
 
@@ -9883,17 +9902,18 @@ create or replace function ledger_data.backlog_size(p_with_new boolean) returns 
 language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
+    v_marked bigint[];
 begin
-    return (
-        -- One weight or vocabulary may stand for any number of claims.
-        select least(coalesce(sum(case when m.queue in ('validate', 'remake') and not m.is_new then 1000 else m.size end), 0), 5000)
-        from (
-            select queue, size, is_new from ledger_data.marks_of(v_tenant, p_with_new)
-            union all
-            select null, 1, null from ledger_data.overdue_at(v_tenant, statement_timestamp())
-            limit 5000
-        ) m
-    );
+    if not exists (
+        select from ledger_data.marks_of(v_tenant, p_with_new)
+        union all
+        select from ledger_data.overdue_at(v_tenant, statement_timestamp())
+    ) then
+        return 0;
+    end if;
+    v_marked := ledger_data.marked_records(v_tenant, p_with_new);
+    return (select count(distinct n) from unnest(v_marked) n)
+        + (select count(*) from ledger_data.overdue_at(v_tenant, statement_timestamp()));
 end
 $$;
 call ledger_data.expose('ledger_data.backlog_size', '{ledger_analyst, ledger_service, ledger_worker}');
@@ -13583,7 +13603,7 @@ from (
         offset '0'::bigint
     ) fresh
 ) s
-where tenant_id = (select ledger.tenant()) and (
+where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and (
     not is_stored
     or (select row_security_active('ledger_data.stored_conflicts') and ledger_data.is_all_stored(statement_timestamp(), false, true))
     or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no
@@ -13628,7 +13648,7 @@ from (
         offset '0'::bigint
     ) fresh
 ) s
-where tenant_id = (select ledger.tenant()) and (
+where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and (
     not is_stored
     or (select row_security_active('ledger_data.stored_documents') and ledger_data.is_all_stored(statement_timestamp(), false, true))
     or scopes <@ (select ledger.scopes()) and document_no not in (select document_no from ledger_data.fresh_documents())
@@ -13648,7 +13668,7 @@ from (
         offset '0'::bigint
     ) fresh
 ) s
-where tenant_id = (select ledger.tenant()) and (
+where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and (
     not is_stored
     or (select row_security_active('ledger_data.stored_entities') and ledger_data.is_all_stored(statement_timestamp(), true, true))
     or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_entity_ids()) ? entity_id
@@ -13706,7 +13726,7 @@ from (
         offset '0'::bigint
     ) fresh
 ) s
-where tenant_id = (select ledger.tenant()) and (
+where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and (
     not is_stored
     or (select row_security_active('ledger_data.stored_versions') and ledger_data.is_all_stored(statement_timestamp(), true, true))
     or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(true)) @> claim_no
@@ -13739,7 +13759,7 @@ from (
         offset '0'::bigint
     ) fresh
 ) s
-where tenant_id = (select ledger.tenant()) and (
+where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and (
     not is_stored
     or (select row_security_active('ledger_data.stored_facts') and ledger_data.is_all_stored(statement_timestamp(), false, true))
     or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no
@@ -13778,7 +13798,7 @@ from (
         offset '0'::bigint
     ) fresh
 ) s
-where tenant_id = (select ledger.tenant()) and (
+where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and (
     not is_stored
     or (select row_security_active('ledger_data.stored_lineage') and ledger_data.is_all_stored(statement_timestamp(), false, true))
     or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no

@@ -10,6 +10,9 @@ begin
         (select 'and nullif(scopes <@ (select ledger.scopes()), false) is not null' from pg_attribute
             where attrelid = p_table and attname = 'scopes')
     );
+    -- A query's tenant is unknown to the planner, which would expect an average one. For a large tenant among small ones, it
+    -- would then join by reading a table again and again. This makes it expect the largest.
+    execute format('alter table %s alter column tenant_id set (n_distinct = 1)', p_table);
     execute format('grant select on %s to ledger_analyst, ledger_service, ledger_worker', p_table);
 end
 $$;

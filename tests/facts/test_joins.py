@@ -8,10 +8,15 @@ from benchmarks.joins import QUERIES
 from ledger.db.database import Database
 from ledger.records.caller import Caller
 from ledger.schema import analysts
-from tests.support.common import DATA, ROOT, needs_data, work
+from tests.support.common import DATA, ROOT, link, needs_data, work
 
 CLAIMS = 17_247
 JOINS = re.findall(r"^\| `((?:left )?join .*?)` \|", (ROOT / "docs" / "sql.md").read_text(), re.MULTILINE)
+ALL_JOINS = """
+    select count(*) from lineage l join facts f using (fact_id) join fact_versions v using (version_id)
+    join claims c using (claim_id) join revisions r on r.episode_id = l.episode_id
+    join documents d on d.document_id = l.source_document_id join entities e on e.entity_id = l.subject_id
+"""
 SAMPLE = {"subject_id": "loc:oslo", "object_id": "loc:oslo", "predicate": "SPOUSE", "subject_name": "Oslo"}
 SAMPLE |= {"fact_id": "none", "source_document_id": "none"}
 
@@ -28,14 +33,18 @@ def rows_handled(analyst, query):
 
 
 @needs_data
-def test_the_manuals_joins_read_each_row_a_few_times(db, repo, cluster, database):
+def test_the_manuals_joins_read_each_row_a_few_times(db, repo, cluster, database, superuser):
     def too_costly():
         whole = {join: rows_handled(analyst, f"select * from ledger.lineage l {join}") for join in JOINS}
+        whole["all of them"] = rows_handled(analyst, ALL_JOINS)
         whole |= {name: rows_handled(analyst, text.format(**literals)) for name, text in QUERIES.items()}
         return {name: count for name, count in whole.items() if count > 40 * CLAIMS}
 
+    for n in range(8):  # They must not make the planner take this tenant for a small one.
+        link(db.repository(f"small{n}", ["default"]), [(f"from{m}", f"to{m}") for m in range(40)])
     repo.load(DATA / "redocred")
     work(db, only=["validate", "promote", "project"], without=["graph"])
+    superuser.execute("analyze")
     admin = Database(cluster.url(database, "postgres"))
     analysts.add_analyst(admin, f"joins_{database}", Caller.checked("default", ["default"]))
     admin.close()
@@ -52,3 +61,6 @@ def test_the_manuals_joins_read_each_row_a_few_times(db, repo, cluster, database
         repo.retract(document=document, reason="It waits for the workers.")
         assert analyst.execute("select count(*) from ledger.lineage").fetchone()[0] < CLAIMS
         assert too_costly() == {}
+
+        repo.set_weight("wikipedia", 0.7)  # Now every claim waits.
+        assert rows_handled(analyst, ALL_JOINS) < 40 * CLAIMS

@@ -20,7 +20,7 @@ CREATED = re.compile(r"^create [a-z ]+ (ledger(?:_data)?\.\w+\(?)", re.MULTILINE
 MENDED_BY = {
     "comment": ("comment",),
     "table": ("alter",),
-    "tuning": ("alter",),
+    "tuning": ("alter", "call"),
     "policy": ("call",),
     "trigger": ("call",),
     "grant": ("call", "grant", "revoke"),

@@ -79,15 +79,14 @@ POLICIES = """
 """
 # Citus refuses a subquery in a policy, and without one `ledger.scopes()` would run for every row.
 PLANNED = {
-    "(NULLIF((scopes <@ ( SELECT ledger.scopes() AS scopes)), false) IS NOT NULL)": (
-        "(scopes <@ ( SELECT ledger.scopes() AS scopes))"
-    ),
     "( SELECT ledger_data.sees_everything() AS sees_everything)": "false",
     "( SELECT ledger.tenant() AS tenant)": "ledger_data.planned_tenant()",
     "(scopes <@ ( SELECT ledger.scopes() AS scopes))": (
         "(ledger_data.planned_scopes() = '{*}' or scopes <@ ledger_data.planned_scopes())"
     ),
 }
+# It only guides the planner, and Citus cannot send it.
+HINT = re.compile(r"NULLIF\((.*), false\) IS NOT NULL")
 # No such setting exists, so reading an emptied view fails with this name.
 EMPTY = "ledger.views_cannot_be_read_in_a_distributed_migration"
 
@@ -106,7 +105,7 @@ def policies(transaction: Transaction) -> tuple[list[Change], list[Change]]:
         dropping.append(
             Change(on_the_coordinator_alone(f"drop policy visible on {table}"), on_the_coordinator_alone(original))
         )
-        test = condition
+        test = HINT.sub(r"\1", condition)
         for subquery, planned in PLANNED.items():
             test = test.replace(subquery, planned)
         if name != "visible" or "SELECT" in test:

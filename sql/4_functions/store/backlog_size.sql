@@ -4,17 +4,18 @@ create or replace function ledger_data.backlog_size(p_with_new boolean) returns 
 language plpgsql stable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
+    v_marked bigint[];
 begin
-    return (
-        -- One weight or vocabulary may stand for any number of claims.
-        select least(coalesce(sum(case when m.queue in ('validate', 'remake') and not m.is_new then 1000 else m.size end), 0), 5000)
-        from (
-            select queue, size, is_new from ledger_data.marks_of(v_tenant, p_with_new)
-            union all
-            select null, 1, null from ledger_data.overdue_at(v_tenant, statement_timestamp())
-            limit 5000
-        ) m
-    );
+    if not exists (
+        select from ledger_data.marks_of(v_tenant, p_with_new)
+        union all
+        select from ledger_data.overdue_at(v_tenant, statement_timestamp())
+    ) then
+        return 0;
+    end if;
+    v_marked := ledger_data.marked_records(v_tenant, p_with_new);
+    return (select count(distinct n) from unnest(v_marked) n)
+        + (select count(*) from ledger_data.overdue_at(v_tenant, statement_timestamp()));
 end
 $$;
 call ledger_data.expose('ledger_data.backlog_size', '{ledger_analyst, ledger_service, ledger_worker}');
