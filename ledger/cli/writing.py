@@ -38,7 +38,9 @@ def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[s
     "--decimal", type=click.Choice(get_args(DecimalMark)), help="The decimal mark: how to read 1.234 and 1,234."
 )
 @click.option("--value-type", type=click.Choice(get_args(ValueType)), help="The type of values that have none.")
-@click.option("--null", metavar="TEXT", help="A cell that stands for no value, such as NULL.")
+@click.option(
+    "--null", metavar="TEXT", multiple=True, help="A cell that stands for no value, such as NULL; repeatable."
+)
 @click.option(
     "--column", "columns", metavar="NAME=FIELD", multiple=True, callback=_renamings, help="Read a column as a field."
 )
@@ -47,6 +49,9 @@ def _renamings(_context: click.Context, _option: click.Parameter, given: tuple[s
 @click.option("--published-at", metavar="TIME", help="For the same: its date.")
 @click.option("--document-id", metavar="ID", help="For a table of facts: its id.  [default: its absolute path]")
 @click.option("--key", metavar="COLUMN", help="For a wide table: the subject's column. Each other is a predicate.")
+@click.option(
+    "--allow-empty", is_flag=True, help="For a table of facts: take a file with no rows, which ends them all."
+)
 @click.option("--dry-run", is_flag=True, help="For a table of facts: show what would change, and write nothing.")
 @options.actor
 @options.shared

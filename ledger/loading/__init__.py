@@ -9,6 +9,7 @@ from typing import Any
 from ledger.errors import InvalidInput
 from ledger.formats import json_files, workbooks
 from ledger.loading import fact_tables, folders, graphrag
+from ledger.loading.fact_tables import sheets, wide_columns
 from ledger.loading.folders import VOCABULARY
 from ledger.loading.kinds import CLAIMS
 from ledger.loading.options import LoadOptions
@@ -82,6 +83,8 @@ def _steps(
         )
     if options.key and not of_facts:
         raise InvalidInput(f"--key is for a table of facts, and {path} holds none. Name the table's own file.")
+    if options.key and (options.columns or options.ignore_columns):
+        wide_columns.check_options(of_facts, options)
     if options.dry_run and (vocabulary or len(of_facts) < len(found)):
         raise InvalidInput(
             f"--dry-run is for tables of facts alone, and {path} holds other records. Nothing was loaded."
@@ -101,6 +104,12 @@ def _steps(
         yield FileLoad(name, outcomes, file.problem)
         if file.values.note:
             report.note(f"{name}: {file.values.note}")
+    if path.suffix.lower() == workbooks.SUFFIX and not (options.sheet or options.document_id):
+        for table_id in sheets.left_out(call.session, path, of_facts):
+            report.note(
+                f"{path.name} has no sheet to read for the stored table {table_id!r}, so its facts stand. To end them, "
+                "load its header alone with that --document-id and --allow-empty."
+            )
 
 
 def _set_vocabulary(call: WriteCall, file: Path, options: LoadOptions, comes_with_records: bool) -> Iterator[Outcome]:

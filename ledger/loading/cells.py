@@ -48,15 +48,15 @@ def read(field: str, cell: str, options: LoadOptions) -> object:
     return text.lower() if field in KEYWORDS else text
 
 
-def check(field: str, cell: object) -> None:
+def check(field: str, cell: object, value_type: object = None) -> None:
     """Refuses what a program wrote in place of the user's own data."""
     text = str(cell).strip()
     if field not in VERBATIM and NO_VALUE.fullmatch(text):
-        or_else = ", or --value-type text" if field == "value" else ""
+        or_else = ", or --value-type text" if field == "value" and value_type in (None, "text") else ""
         raise InvalidInput(
             f"{text!r:.60} may stand for no value; empty the cell, or give --null {text!r}{or_else}", field
         )
-    if field.endswith("_id") and (
+    if (field.endswith("_id") or value_type == "text") and (
         ROUNDED_ID.fullmatch(text) or (isinstance(cell, float) and abs(cell) >= 10**exact.FLOAT_DIGITS)
     ):
         raise InvalidInput(f"{text!r:.60} is an id that a spreadsheet has rounded; format the column as text", field)

@@ -99,7 +99,8 @@ def in_workbook(path: Path, options: LoadOptions, report: LoadReport) -> list[tu
             found.append((BY_NAME.get(sheet.sheet_name.lower()) or _by_columns(sheet), sheet))
         except InvalidInput as error:
             unknown.append(error)
-            report.note(f"{path.name}{sheet.part} was not read, since its columns do not say what it holds.")
+            why = f"it has no column {options.key!r}" if options.key else "its columns do not say what it holds"
+            report.note(f"{path.name}{sheet.part} was not read, since {why}.")
     if not found:
         raise unknown[0] if unknown else InvalidInput(f"There is nothing to load at {path}: its sheets are empty.")
     return sorted(found, key=lambda each: KINDS.index(each[0]))
@@ -118,6 +119,8 @@ def _by_columns(file: RecordFile) -> Kind:
         return kind
     if not names or any(key(name) in ("subject", "subjectid", "claims") for name in names):
         return CLAIMS
+    if "predicates" in names and file.path.suffix.lower() == ".json":
+        raise InvalidInput(f"{file.path} looks like a vocabulary. To load it as one, name it {VOCABULARY}.")
     raise InvalidInput(
         f"The columns of {file.path}{file.part} do not say what it holds: {', '.join(names):.300}. "
         "Claims need subject_id, predicate, and object_id or value: name them with --column NAME=FIELD. "

@@ -137,7 +137,7 @@ class Layout:
         return given
 
     def _is_empty(self, cell: object) -> bool:
-        if isinstance(cell, str) and cell.strip() == self._options.null:
+        if isinstance(cell, str) and cell.strip() in self._options.null:
             return True
         # In JSON, a blank text is a mistake for the record to report.
         return cell is None if self._typing == "json" else columns.is_blank(cell)

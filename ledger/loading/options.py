@@ -1,6 +1,6 @@
 """What a caller may say about the files of a load."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ledger.formats.dates import Order
 from ledger.formats.numbers import DecimalMark
@@ -19,11 +19,17 @@ class LoadOptions(Record):
     dates: Order | None = None
     decimal: DecimalMark | None = None
     value_type: ValueType | None = None
-    null: Id | None = None
+    null: tuple[Id, ...] = ()
     columns: dict[Id, Id] = Field(default_factory=dict)
     ignore_columns: tuple[Id, ...] = ()
     source_id: Id | None = None
     document_id: Id | None = None
     published_at: Time = None
     key: Id | None = None
+    allow_empty: bool = False
     dry_run: bool = False
+
+    @field_validator("null", mode="before")
+    @classmethod
+    def _one_or_several(cls, given: object) -> object:
+        return (given,) if isinstance(given, str) else given or ()

@@ -56,6 +56,12 @@ class RecordFile:
             if isinstance(row, dict):
                 yield from row
 
+    def all_columns(self, kind: Kind) -> Iterator[str]:
+        """In JSON, any row may bring another."""
+        yield from self.columns(kind)
+        if self.typing == "json":
+            yield from (name for _, row, _ in self._rows(kind) if isinstance(row, dict) for name in row)
+
     def rows(self, kind: Kind, given_elsewhere: Iterable[str] = ()) -> Iterator[PlacedRow]:
         """What spoils the whole file comes as one bad row."""
         try:
@@ -201,9 +207,10 @@ class Table(RecordFile):
             return
         layout, names = self.layout(kind), self._header.columns
         # With a cell too many, a value has run into the next column. A row of one cell is a remark below the table.
-        # And with its scope cut off, a row would be open.
+        # And with its scope cut off, a row would be open. A short wide row would give its source as a value.
         named = [name for name in names if name]
-        vital = [*named[:2], *(name for name in named if layout.field(name) == "policy_scope")]
+        needed = ("policy_scope", "source_id") if self.options.key else ("policy_scope",)
+        vital = [*named[:2], *(name for name in named if layout.field(name) in needed)]
         unnamed = [f"column {number}" for number, name in enumerate(names, start=1) if not name]
         rows = tables.rows(
             self.path, self._header, vital, kind is DOCUMENTS, self._is_column, _next_columns(layout, names)

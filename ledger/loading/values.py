@@ -45,7 +45,7 @@ class Values:
         if self._typing in ("text", "sheet"):
             cell = cell.strip()
             if value_type != "text":
-                cells.check("value", cell)
+                cells.check("value", cell, value_type)
         if value_type is None and self._typing != "text":
             return cell
         return cells.value(cell, value_type, self._options.decimal, self._options.dates)
@@ -55,9 +55,9 @@ class Values:
         if isinstance(cell, str):
             is_typed_in = self._typing in ("text", "sheet")
             text = cell.strip() if is_typed_in or value_type != "text" else cell
-            if is_typed_in and self._options.value_type != "text":
+            if is_typed_in and not self._options.value_type == value_type == "text":
                 # Even as text: a column of codes has its gaps marked like any other.
-                cells.check("value", text)
+                cells.check("value", text, value_type)
             is_grouped = value_type == "number" and not decimal and numbers.is_thousands_or_decimal_comma(text)
             if is_grouped and not self._has_decimal_commas():
                 decimal = "point"

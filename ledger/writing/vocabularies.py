@@ -49,14 +49,18 @@ def set_vocabulary(call: WriteCall, given: Vocabulary, mode: Mode | None, comes_
 
 def value_types(session: Session) -> dict[str, ValueType]:
     """Of the predicates and aliases that have one, in the vocabulary in force."""
+    return {spelling: each.value_type for spelling, _, each in _spellings(session) if each.value_type}
+
+
+def predicate_names(session: Session) -> dict[str, str]:
+    """The predicate that each name and alias stands for, in the vocabulary in force."""
+    return {spelling: name for spelling, name, _ in _spellings(session)}
+
+
+def _spellings(session: Session) -> list[tuple[str, str, Predicate]]:
     rows = session.rows("select definition from ledger.vocabularies where is_in_force")
     predicates = Vocabulary.of(rows[0]["definition"]).predicates if rows else {}
-    return {
-        spelling: each.value_type
-        for name, each in predicates.items()
-        for spelling in (name, *each.aliases)
-        if each.value_type
-    }
+    return [(spelling, name, each) for name, each in predicates.items() for spelling in (name, *each.aliases)]
 
 
 def _joined(present: Vocabulary, given: Vocabulary) -> Vocabulary:

@@ -17,7 +17,7 @@ def test_every_way_in_stores_the_same_number(db, repo, tmp_path):
     (tmp_path / "a.jsonl").write_text(f'{{"subject_id": "a", "predicate": "N", "value": {DIGITS}}}')
     save_parquet(tmp_path / "a.parquet", [{"subject": "a", "predicate": "N", "value": Decimal(DIGITS)}])
     for name in ("a.csv", "a.jsonl", "a.parquet"):
-        assert repo.load(tmp_path / name).created == 1
+        assert repo.load(tmp_path / name, document_id=name).created == 1
     say(repo, "a", "N", value=Decimal(DIGITS))
     (tmp_path / "events.jsonl").write_text(
         f'{{"event_id": "e", "source_id": "s", "time": "2024", "payload": {{"n": {DIGITS}}}, '

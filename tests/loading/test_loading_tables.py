@@ -32,7 +32,8 @@ def test_the_file_is_the_document_and_each_row_its_span(db, repo, tmp_path):
     for name, (frame, quotes) in files.items():
         path, text = tmp_path / name, frame.format(*quotes)
         save_parquet(path, ROWS) if name == "a.parquet" else path.write_bytes(f"\ufeff{text}".encode())
-        assert [repo.load(path, source_id="survey").counts[name] for _ in range(2)] == [{"created": 2}, {"present": 2}]
+        options = {"source_id": "survey", "document_id": str(path)}
+        assert [repo.load(path, **options).counts[name] for _ in range(2)] == [{"created": 2}, {"present": 2}]
         where = f"= '{path}'"
         assert db.sql(f"select text from ledger.revisions where document_id {where}") == [{"text": text}]
         cited = db.sql(

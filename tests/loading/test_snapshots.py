@@ -6,6 +6,7 @@ from itertools import permutations
 
 import pytest
 
+from ledger import InvalidInput
 from ledger.loading.fact_tables import parts, publishing
 from ledger.progress import Progress
 from tests.support import snapshots
@@ -236,3 +237,36 @@ def test_a_wide_tables_rows_are_not_taken_for_headers_or_split_numbers(load):
     assert load(*rows, "cy,29,", header="name,age,height", key="name").problems == []
     rows = ["ann,clerk,bob,ops", "bob,manager,cy,team"]
     assert load(*rows, header="name,role,manager,team", name="roles.csv", key="name").created == 6
+
+
+def test_a_list_may_be_empty_for_a_month(db, load):
+    header = f"{HEADER},source"
+    for month in (MONTHS[0], MONTHS[2]):
+        load("a,P,Ann,", "b,P,Bo,hr", header=header, published_at=month)
+    assert "--allow-empty" in load(header=header, published_at=MONTHS[1]).notes[0]
+    # A file whose rows are all refused is not an empty one.
+    assert load("x,P,#REF!,", header=header, published_at=MONTHS[1], allow_empty=True).tables == {}
+    assert load(header=header, published_at=MONTHS[1], allow_empty=True).tables["staff.csv"].dropped == 2
+    settle(db)
+    assert [len(told(db, month)) for month in MONTHS[:3]] == [2, 0, 2]
+
+
+def test_a_file_that_is_not_the_latest_says_so(load):
+    load("a,P,Ann", published_at="2024-03-01")
+    assert "counts only until 2024-03-01," in load("a,P,Anna", published_at="2024-02-01").notes[0]
+    assert load("a,P,Anne", published_at="2024-04-01").notes == []
+
+
+def test_a_vocabulary_under_another_name_is_recognised(repo, tmp_path):
+    (tmp_path / "rules.json").write_text('{"version": "1", "predicates": {}}')
+    with pytest.raises(InvalidInput, match=r"name it vocabulary\.json"):
+        repo.load(tmp_path / "rules.json")
+
+
+def test_an_empty_file_keeps_the_scopes_of_its_table(db, tmp_path):
+    repo, path = db.repository("default", ["default", "hr"]), tmp_path / "staff.csv"
+    for rows in ("a,P,Ann,hr\n", ""):
+        path.write_text(f"{HEADER},policy_scope\n{rows}")
+        report = repo.load(path, allow_empty=True)
+    assert (report.problems, report.tables["staff.csv"].dropped) == ([], 1)
+    assert db.sql("select policy_scope from ledger.documents") == [{"policy_scope": ["hr"]}]

@@ -7,6 +7,7 @@ import random
 
 import pytest
 
+from ledger import InvalidInput
 from ledger.formats import cell_spans
 from tests.support.common import work
 from tests.support.files import save_parquet, save_workbook
@@ -99,6 +100,7 @@ def test_a_refused_cell_ends_no_fact(db, repo, tmp_path):
         ("name,A\nacme,1\n", "check --key"),
         ("firm,A,Scope\nacme,1,deals\n", "looks like policy_scope"),
         ("firm,A,policy_scope\nacme,1,\nbolt,2,default\n", "a file of its own"),
+        ("firm,A,B,source\nacme,1,registry\n", "this row has 3"),
         ("firm,A,B\nacme,1,400\nbolt,2\n,3,x", "1,400 has no quotes"),
     ],
 )
@@ -121,3 +123,63 @@ def test_spans_hold_the_cells_that_were_written(seed):
         row = {cell: rng.choice([cell, [cell], {cell: 1.5}, None]) for cell in cells}
         text = json.dumps(row, indent=rng.choice([None, 1]), ensure_ascii=rng.random() < 0.5)
         assert {name: json.loads(text[start:end]) for name, (start, end) in cell_spans.members(text)} == row
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".xlsx"])
+@pytest.mark.parametrize("slip", [{"ignore_columns": ["salry"]}, {"columns": {"salry": "policy_scope"}}])
+def test_an_option_for_a_missing_column_loads_nothing(db, repo, tmp_path, suffix, slip):
+    path = tmp_path / f"staff{suffix}"
+    if suffix == ".xlsx":
+        save_workbook(path, Staff=[["name", "Salary"], ["ann", 5]])
+    else:
+        path.write_text("name,Salary\nann,5\n" if suffix == ".csv" else '{"name": "ann", "Salary": 5}\n')
+    with pytest.raises(InvalidInput, match=r"names 'salry'.*Did you mean 'Salary'"):
+        repo.load(path, key="name", **slip)
+    assert db.sql("select from ledger.revisions") == []
+
+
+def test_an_ignored_column_may_be_in_only_one_row_or_sheet(repo, tmp_path):
+    rows = [{"name": f"n{number}", "A": 1} for number in range(30)] + [{"name": "z", "pay": 5}]
+    (tmp_path / "a.json").write_text(json.dumps(rows))
+    assert repo.load(tmp_path / "a.json", key="name", ignore_columns=["pay"]).created == 30
+    path = save_workbook(tmp_path / "b.xlsx", One=[["name", "B"], ["a", 1]], Two=[["name", "C", "pay"], ["a", 1, 5]])
+    assert repo.load(path, key="name", ignore_columns=["pay"]).created == 2
+
+
+def test_columns_take_the_spelling_of_the_vocabulary(db, repo, tmp_path):
+    predicates = {"REG_NO": {"value_type": "text"}, "STAFF": {"aliases": ["head count"]}, "mW": {}, "MW": {}}
+    repo.set_vocabulary({"version": "1", "open": True, "predicates": predicates})
+    path = tmp_path / "firms.csv"
+    path.write_text("firm,Reg no,Head Count,mw,Town\nacme,123,7,1,Oslo\n")
+    [problem] = repo.load(path, key="firm").problems
+    assert (problem.field, "could be" in problem.reason) == ("mw", True)
+    expected = [("acme", "REG_NO", "123"), ("acme", "STAFF", 7), ("acme", "Town", "Oslo")]
+    assert facts(db, repo) == expected
+    assert repo.load(path, key="firm", columns={"mw": "MW"}).problems == []
+    assert facts(db, repo) == [("acme", "MW", 1), *expected]
+
+
+def test_a_column_that_is_spelt_anew_is_pointed_out(db, repo, tmp_path):
+    path = tmp_path / "firms.csv"
+    path.write_text("firm,Head office\nacme,Oslo\n")
+    repo.load(path, key="firm")
+    path.write_text("firm,Head Office\nacme,Oslo\n")
+    assert "--column 'Head Office=Head office'" in repo.load(path, key="firm").notes[0]
+    repo.load(path, key="firm", columns={"Head Office": "Head office"})
+    assert facts(db, repo) == [("acme", "Head office", "Oslo")]
+
+
+def test_gaps_and_rounded_codes_are_refused_with_advice_that_works(cli, db, repo, tmp_path):
+    predicates = {"N": {"value_type": "number"}, "CODE": {"value_type": "text"}}
+    repo.set_vocabulary({"version": "1", "predicates": predicates})
+    path = tmp_path / "firms.csv"
+    path.write_text("firm,N,CODE\nacme,N/A,1.23E+11\nbolt,2,NULL\n")
+    number, rounded, gap = (problem.reason for problem in repo.load(path, key="firm").problems)
+    assert ("--value-type" in number, "rounded" in rounded, "--null 'NULL'" in gap) == (False, True, True)
+    cli("load", path, "--key", "firm", "--null", "N/A", "--null", "NULL", "--value-type", "text")
+    assert facts(db, repo) == [("acme", "CODE", "1.23E+11"), ("bolt", "N", 2)]
+
+
+def test_a_missing_key_is_named_by_its_column(repo, tmp_path):
+    (tmp_path / "firms.csv").write_text("firm,A\n,1\n")
+    assert repo.load(tmp_path / "firms.csv", key="firm").problems[0].field == "firm"

@@ -94,3 +94,30 @@ def test_rows_of_text_are_ingested(db, repo, tmp_path):
         {"document_id": f"{path}#News#7", "text": "Acme makes anvils."}
     ]
     assert repo.ingest(path, extract=False, sheet="Totals").counts["refused"] == 1
+
+
+def test_a_table_is_known_in_another_format_or_sheet(repo, tmp_path):
+    rows = [HEADER, ["a", "P", 2]]
+    path = save_workbook(tmp_path / "staff.xlsx", Jan=[HEADER, ["a", "P", 1]])
+    repo.load(path)
+    (tmp_path / "staff.csv").write_text("subject,predicate,value\na,P,2\n")
+    for other in (tmp_path / "staff.csv", save_workbook(path, Feb=rows)):
+        [problem] = repo.load(other).problems
+        assert f"--document-id '{path}#Jan'" in problem.reason
+    # Side by side, they are two tables.
+    assert repo.load(save_workbook(path, Jan=[HEADER, ["a", "P", 1]], Feb=rows)).created == 1
+    [problem] = repo.load(save_workbook(tmp_path / "staff (1).xlsx", Jan=rows)).problems
+    assert f"--document-id '{path}#Jan'" in problem.reason
+
+
+@pytest.mark.citus
+def test_a_sheet_that_is_gone_is_pointed_out_until_it_is_ended(db, repo, tmp_path):
+    north = [HEADER, ["a", "N", 1]]
+    path = save_workbook(tmp_path / "a.xlsx", North=north, South=[[*HEADER, "source"], ["a", "S", 2, None, "x"]])
+    repo.load(path)
+    [note] = repo.load(save_workbook(path, North=north)).notes
+    assert f"'{path}#South', so its facts stand" in note
+    repo.load(save_workbook(tmp_path / "b.xlsx", South=[HEADER]), document_id=f"{path}#South", allow_empty=True)
+    assert repo.load(path).notes == []
+    work(db, only=["validate", "promote"])
+    assert [fact.predicate for fact in repo.facts()] == ["N"]

@@ -8,19 +8,23 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from ledger.errors import InvalidInput
-from ledger.loading.fact_tables import changes, matching, namesakes
+from ledger.formats import workbooks
+from ledger.loading.fact_tables import changes, matching, namesakes, wide_columns
 from ledger.loading.fact_tables import scratch as scratch_file
 from ledger.loading.fact_tables.parts import Parts
 from ledger.loading.fact_tables.publishing import Frame, Publisher
 from ledger.loading.fact_tables.rows import CITING, TableReader, Unfit
 from ledger.loading.kinds import CLAIMS
 from ledger.loading.record_files import RecordFile
-from ledger.loading.results import LoadReport
+from ledger.loading.results import LoadReport, TableChanges
 from ledger.progress import Progress
+from ledger.records import times
 from ledger.records.fields import instant
 from ledger.records.results import Outcome
 from ledger.writing import files
 from ledger.writing.call import WriteCall, raise_if_refused, refused
+
+SCOPES = "select policy_scope from ledger.documents where document_id = %s"
 
 
 def is_one(file: RecordFile) -> bool:
@@ -72,12 +76,15 @@ class _Load:
         for row in self._reader.rows():
             tick()
             scratch_file.add(scratch, row)
-        parts = self._match() if self._has_rows() else None
+        is_empty = not (self._has_rows() or scratch.execute("select 1 from refusals limit 1").fetchone())
+        ends_all = is_empty and self._options.allow_empty
+        parts = self._match() if ends_all or self._has_rows() else None
         for line, field, reason in scratch.execute("select line, field, reason from refusals order by line, rowid"):
             yield Outcome(line, None, "refused", field, reason)
-        if parts is None or not self._has_rows():
+        if parts is None or not (ends_all or self._has_rows()):
             # Stored, it would outdate all that earlier loads said.
-            self._report.note(f"{name} has no row that can be loaded, so it was not stored.")
+            advice = " Any earlier rows still count: to end them, give --allow-empty." if is_empty else ""
+            self._report.note(f"{name} has no row that can be loaded, so it was not stored.{advice}")
             return
         found = changes.compare(scratch, self._table_id)
         if endangered := changes.endangered(scratch):
@@ -87,6 +94,7 @@ class _Load:
             )
             return
         self._report.tables[name] = found
+        self._note_surprises(parts, found)
         if not self._options.dry_run:
             yield from self._write(parts, has_changes=bool(found.added or found.changed or found.dropped))
         for line, claim_id, is_new in scratch.execute(
@@ -94,6 +102,25 @@ class _Load:
             (self._options.dry_run,),
         ):
             yield Outcome(line, claim_id, "created" if is_new else "present")
+
+    def _note_surprises(self, parts: Parts, found: TableChanges) -> None:
+        if later := parts.own.next_at:
+            self._report.note(
+                f"{self._name} counts only until {times.as_value(later.isoformat())}, the date of a later file of this "
+                "table. A file that was loaded with no --published-at is dated by its load."
+            )
+        if self._options.key and found.added and found.dropped:
+            for old, new in wide_columns.respelt(self._scratch):
+                self._report.note(
+                    f"{self._name}: {new!r} is another predicate than the earlier {old!r}. If they are one, "
+                    f"load the file with --column {f'{new}={old}'!r}."
+                )
+
+    def _sibling_ids(self) -> set[str]:
+        """Those of the other sheets in its workbook."""
+        if self._real.suffix.lower() != workbooks.SUFFIX:
+            return set()
+        return {files.fitted_id(f"{self._real.as_posix()}#{name}") for name in workbooks.sheet_names(self._real, None)}
 
     def _match(self) -> Parts:
         scratch, reader, options = self._scratch, self._reader, self._options
@@ -103,12 +130,17 @@ class _Load:
             parts = Parts(transaction, self._table_id, reader.source_id, at, len(reader.head + reader.tail))
             for source_id in sources:
                 parts.add_source(source_id)
+            if not sources:
+                # No row is there to state the table's scopes.
+                reader.scopes = next((scopes for (scopes,) in transaction.run(SCOPES, self._table_id)), None)
             parts.check(transaction, self._scopes())
             if refusal := parts.refusal_of(reader.source_id):
                 raise_if_refused(refusal)
             if not (parts.own.is_stored or options.document_id):
                 states_sources = bool(options.source_id) or sources != [reader.source_id]
-                if warning := namesakes.check(transaction, scratch, self._table_id, states_sources):
+                if warning := namesakes.check(
+                    transaction, scratch, self._table_id, self._sibling_ids(), states_sources
+                ):
                     self._report.note(f"{self._name}: {warning}")
             matching.read_stored(transaction, scratch, parts, self._counter("stored claims read"))
             matching.refuse_what_cannot_be_written(transaction, scratch, parts)

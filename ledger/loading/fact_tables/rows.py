@@ -10,13 +10,14 @@ from ledger.errors import InvalidInput
 from ledger.formats import cell_spans, columns
 from ledger.formats.tables import SecondHeader
 from ledger.loading.fact_tables.statements import RowStatement, statement
+from ledger.loading.fact_tables.wide_columns import Spellings
 from ledger.loading.kinds import TABLE_ROWS
 from ledger.loading.layouts import IGNORED, PREDICATE, Layout
 from ledger.loading.record_files import RecordFile
 from ledger.records.fields import Id, Tenant, checked
 from ledger.records.inputs import SourcedClaim
 from ledger.text import Offsets
-from ledger.writing import claims, files
+from ledger.writing import claims, files, vocabularies
 from ledger.writing.call import WriteCall
 
 CITING = frozenset({"source_document_id", "source_revision", "source_span", "quote"})
@@ -71,6 +72,7 @@ class TableReader:
         # A cell of a wide table is read as a row of its own, whose columns have the names of fields.
         plain = file.options.model_copy(update={"key": None, "columns": {}, "ignore_columns": ()})
         self._cell_layout = Layout(TABLE_ROWS, plain, file.typing, file.values)
+        self._spellings = Spellings(vocabularies.predicate_names(call.session) if file.options.key else {})
         self.source_id = file.options.source_id or files.DEFAULT_SOURCE
         self.head = self.tail = ""
         self.scopes: list[str] | None = None
@@ -124,12 +126,14 @@ class TableReader:
                 predicates[name] = field.removeprefix(PREDICATE)
         made: dict[str, tuple[dict[str, Any], RowStatement]] = {}
         for name, predicate in predicates.items():
-            as_row = shared | {"predicate": predicate, "value": row[name]}
+            as_row = shared | {"value": row[name]}
             try:
+                as_row["predicate"] = self._spellings.predicate(predicate)
                 made[name] = self._claim(self._cell_layout.fields(as_row))
             except InvalidInput as error:
                 if error.field not in ("value", "predicate"):
-                    yield self._refusal(line, error, self._cell_layout, shared)
+                    refusal = self._refusal(line, error, self._cell_layout, shared)
+                    yield refusal._replace(field=self._file.options.key) if error.field == "subject_id" else refusal
                     return
                 left_out.add(name)
                 yield self._refusal(line, error, self._cell_layout, as_row)._replace(field=name[: limits.ID_LENGTH])
@@ -166,7 +170,7 @@ class TableReader:
         return Refusal(line, error.field, error.reason, **known)
 
     def _is_empty(self, cell: object) -> bool:
-        return columns.is_blank(cell) or (isinstance(cell, str) and cell.strip() == self._file.options.null)
+        return columns.is_blank(cell) or (isinstance(cell, str) and cell.strip() in self._file.options.null)
 
     def _check_audience(self, line: int, row: Mapping[str, Any]) -> None:
         try:
