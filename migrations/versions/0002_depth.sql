@@ -13555,16 +13555,21 @@ select c.tenant_id, c.claim_id, c.scopes as policy_scope, coalesce(d.state, 'can
     (select ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) from ledger_data.revisions v
         where v.tenant_id = c.tenant_id and v.record_no = c.revision_no) as quote,
     c.extractor_version, c.event_id, c.valid_from, c.valid_from_precision, c.valid_to, c.valid_to_precision,
-    c.confidence, o.observed_at, greatest(o.observed_at, d.renewed_at) as last_seen, d.outdated_at, c.ttl_days,
+    c.confidence, d.observed_at, greatest(d.observed_at, d.renewed_at) as last_seen, d.outdated_at, c.ttl_days,
     c.description, c.qualifiers, c.recorded_at,
     (select known_at from ledger_data.seals s where s.tenant_id = c.tenant_id and s.entry_no = c.entry_no) as known_at,
     c.role, c.actor, c.flow_id, c.flow_template, c.flow_version,
     ledger_data.stance_of(c.stance, c.grounding, c.valid_from) as stance, c.unit
 from ledger_data.claims c
-left join ledger_data.renewed_decision(
-    c.tenant_id, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), null
-) d on true
-cross join ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) o
+cross join lateral (
+    -- One relation to the planner, which orders the joins of only eight at a time, and badly beyond that.
+    select latest.state, latest.reason, latest.renewed_at, latest.outdated_at, first.observed_at
+    from ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given) first
+    left join ledger_data.renewed_decision(
+        c.tenant_id, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), null
+    ) latest on true
+    offset 0
+) d
 where c.tenant_id = (select ledger.tenant()) and ledger_data.within(c.scopes, (select ledger.scopes()));
 
 comment on view ledger.claims is 'Every assertion, with its evidence and its current state. One row for each claim.';

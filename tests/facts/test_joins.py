@@ -26,7 +26,9 @@ def rows_handled(analyst, query):
 
     def count(step):
         removed = sum(value for name, value in step.items() if name.startswith("Rows Removed"))
-        return max([(step["Actual Rows"] + removed) * step["Actual Loops"], *map(count, step.get("Plans", []))])
+        rows = step["Actual Rows"] + removed
+        is_one_page = step["Node Type"] == "Seq Scan" and rows < 100  # That is as quick to read as an index.
+        return max([(1 if is_one_page else rows) * step["Actual Loops"], *map(count, step.get("Plans", []))])
 
     [[[explained]]] = analyst.execute(f"explain (analyze, timing off, format json) {query}")
     return count(explained["Plan"])
@@ -38,7 +40,7 @@ def test_the_manuals_joins_read_each_row_a_few_times(db, repo, cluster, database
         whole = {join: rows_handled(analyst, f"select * from ledger.lineage l {join}") for join in JOINS}
         whole["all of them"] = rows_handled(analyst, ALL_JOINS)
         whole |= {name: rows_handled(analyst, text.format(**literals)) for name, text in QUERIES.items()}
-        return {name: count for name, count in whole.items() if count > 40 * CLAIMS}
+        return {name: count for name, count in whole.items() if count > 3 * CLAIMS}
 
     for n in range(8):  # They must not make the planner take this tenant for a small one.
         link(db.repository(f"small{n}", ["default"]), [(f"from{m}", f"to{m}") for m in range(40)])
@@ -63,4 +65,4 @@ def test_the_manuals_joins_read_each_row_a_few_times(db, repo, cluster, database
         assert too_costly() == {}
 
         repo.set_weight("wikipedia", 0.7)  # Now every claim waits.
-        assert rows_handled(analyst, ALL_JOINS) < 40 * CLAIMS
+        assert rows_handled(analyst, ALL_JOINS) < 3 * CLAIMS
