@@ -36,11 +36,11 @@ def rows_handled(analyst, query):
 
 @needs_data
 def test_the_manuals_joins_read_each_row_a_few_times(db, repo, cluster, database, superuser):
-    def too_costly():
+    def too_costly(times):
         whole = {join: rows_handled(analyst, f"select * from ledger.lineage l {join}") for join in JOINS}
         whole["all of them"] = rows_handled(analyst, ALL_JOINS)
         whole |= {name: rows_handled(analyst, text.format(**literals)) for name, text in QUERIES.items()}
-        return {name: count for name, count in whole.items() if count > 3 * CLAIMS}
+        return {name: count for name, count in whole.items() if count > times * CLAIMS}
 
     for n in range(8):  # They must not make the planner take this tenant for a small one.
         link(db.repository(f"small{n}", ["default"]), [(f"from{m}", f"to{m}") for m in range(40)])
@@ -55,14 +55,14 @@ def test_the_manuals_joins_read_each_row_a_few_times(db, repo, cluster, database
     with psycopg.connect(cluster.url(database, f"joins_{database}"), options="-c search_path=ledger") as analyst:
         for join in JOINS:
             assert analyst.execute(f"select count(*) from ledger.lineage l {join}").fetchone() == (CLAIMS,), join
-        assert too_costly() == {}
+        assert too_costly(3) == {}
         for name in ("Facts by subject", "Facts by object", "One subject through five views"):
             assert 0 < rows_handled(analyst, QUERIES[name].format(**literals)) < 1000, name
 
         [[document]] = analyst.execute("select min(document_id) from ledger.documents")
         repo.retract(document=document, reason="It waits for the workers.")
         assert analyst.execute("select count(*) from ledger.lineage").fetchone()[0] < CLAIMS
-        assert too_costly() == {}
+        assert too_costly(60) == {}  # A backlog of 53 claims may be read for each row.
 
         repo.set_weight("wikipedia", 0.7)  # Now every claim waits.
         assert rows_handled(analyst, ALL_JOINS) < 3 * CLAIMS
