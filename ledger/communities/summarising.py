@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import RowMapping
-
 from ledger.communities import prompt
 from ledger.communities.prompt import Line
+from ledger.db.database import Row
 from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotNow, UnusableReply
 from ledger.models.chat import Chat, estimate_tokens
@@ -112,11 +111,11 @@ class Summariser:
                 raise NotNow("The community changed during the call.")
         yield
 
-    def _material(self, community_no: int) -> RowMapping | None:
+    def _material(self, community_no: int) -> Row | None:
         material = _material(self._session, self._audience_no, community_no, self._now)
         return material if material and material["is_chosen"] else None
 
-    def _lines(self, material: RowMapping, children: list[int]) -> Iterator[Line]:
+    def _lines(self, material: Row, children: list[int]) -> Iterator[Line]:
         """The children's findings, in turns so that each is heard, and then the facts that none of them has read."""
         reports = [
             _findings(child["written"]) if child["written"] else _facts(child)[: prompt.MOST_FINDINGS]
@@ -128,7 +127,7 @@ class Summariser:
         yield from (line for line in _facts(material) if covered.isdisjoint(line.claim_ids))
 
 
-def _material(session: Session, audience_no: int | None, community_no: int, now: datetime | None) -> RowMapping | None:
+def _material(session: Session, audience_no: int | None, community_no: int, now: datetime | None) -> Row | None:
     with session.transaction() as transaction:
         rows = transaction.rows(
             "select * from ledger_data.summary_material(%s, %s, %s)", audience_no, community_no, now
@@ -136,13 +135,13 @@ def _material(session: Session, audience_no: int | None, community_no: int, now:
     return rows[0] if rows else None
 
 
-def _children_needed(material: RowMapping, context: int) -> list[int]:
+def _children_needed(material: Row, context: int) -> list[int]:
     """None if its own facts fit. Otherwise the highest-ranking, as many as can be heard in the context."""
     facts = _facts(material)
     return [] if len(prompt.fitting(facts, context)) == len(facts) else material["children"][: max(2, context // 100)]
 
 
-def _facts(material: RowMapping) -> list[Line]:
+def _facts(material: Row) -> list[Line]:
     return [
         Line(
             each["sentence"],

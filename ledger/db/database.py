@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import psycopg
 import sqlalchemy
 from pydantic_core import to_json
-from sqlalchemy import Connection, Engine, RowMapping
+from sqlalchemy import Connection, Engine
 
 from ledger import errors
 from ledger.db import engines
@@ -57,8 +57,8 @@ class Transaction:
             statement, parameters or None, execution_options={"no_parameters": not parameters}
         )
 
-    def rows(self, statement: str, *parameters: object) -> Sequence[RowMapping]:
-        return self.run(statement, *parameters).mappings().all()
+    def rows(self, statement: str, *parameters: object) -> list[Row]:
+        return [dict(row) for row in self.run(statement, *parameters).mappings()]
 
     def column(self, statement: str, *parameters: object) -> list[Any]:
         return list(self.run(statement, *parameters).scalars())

@@ -1,16 +1,19 @@
 """Transactions that carry a caller's tenant and scopes."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
-from sqlalchemy import Connection, RowMapping
+import psycopg
+from psycopg.rows import dict_row
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
 from ledger.db import engines
 from ledger.db.async_bridge import Bridge
-from ledger.db.database import Database, Result, Transaction, translated_errors
+from ledger.db.database import Database, Result, Row, Transaction, translated_errors
 from ledger.errors import Busy, InvalidInput, Unavailable
 from ledger.records.caller import Caller
 
@@ -41,10 +44,22 @@ class Statements(Transaction):
         self._caller = caller
 
     def run(self, statement: str, *parameters: object) -> Result:
-        # The condition does not depend on the query's rows, so the server tests it before it starts on them.
-        return super().run(
-            f"select * from ({statement} offset 0) query where ({ACT_IN_STATEMENT})", *parameters, *self._caller
-        )
+        return super().run(_as_caller(statement), *parameters, *self._caller)
+
+    def rows(self, statement: str, *parameters: object) -> list[Row]:
+        """Straight from the driver, since SQLAlchemy's results would take a fifth of a small read's time."""
+        try:
+            with self.driver.cursor(row_factory=dict_row) as cursor:
+                return cursor.execute(_as_caller(statement), (*parameters, *self._caller)).fetchall()
+        except psycopg.Error as error:
+            if self.driver.broken:
+                self.connection.invalidate()
+            raise DBAPIError.instance(None, None, error, psycopg.Error) from error
+
+
+def _as_caller(statement: str) -> str:
+    # The condition does not depend on the query's rows, so the server tests it before it starts on them.
+    return f"select * from ({statement} offset 0) query where ({ACT_IN_STATEMENT})"
 
 
 class Session:
@@ -104,7 +119,7 @@ class Session:
         with self.transaction() if self.is_joined else self._own_statements() as statements:
             yield statements
 
-    def rows(self, statement: str, *parameters: object) -> Sequence[RowMapping]:
+    def rows(self, statement: str, *parameters: object) -> list[Row]:
         with self.statements() as statements:
             return statements.rows(statement, *parameters)
 

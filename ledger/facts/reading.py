@@ -7,8 +7,8 @@ from operator import itemgetter
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field
-from sqlalchemy import RowMapping
 
+from ledger.db.database import Row
 from ledger.db.session import Session
 from ledger.records import fields
 from ledger.records.results import (
@@ -99,7 +99,7 @@ def why(session: Session, subject: str, predicate: str | None, view: View) -> li
     return explanations
 
 
-def _judged(rows: list[RowMapping]) -> JudgedValue:
+def _judged(rows: list[Row]) -> JudgedValue:
     evidence = [
         Evidence.from_row(
             row,

@@ -16,7 +16,7 @@ class FromRow:
     @classmethod
     def from_row(cls, row: Any, **given: Any) -> Self:
         """Takes each field that is not given from the column of its name."""
-        return cls(**{name: row[name] for name in cls.__dataclass_fields__ if name not in given}, **given)
+        return cls(*[given[name] if name in given else row[name] for name in cls.__dataclass_fields__])
 
 
 @dataclass(frozen=True)

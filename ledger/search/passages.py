@@ -4,9 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import RowMapping
-
-from ledger.db.database import TEXTS, Transaction, as_texts
+from ledger.db.database import TEXTS, Row, Transaction, as_texts
 from ledger.records.results import Passage
 from ledger.search.query import Query
 from ledger.search.ranking import POOL, Link, Match, Ranking
@@ -96,7 +94,7 @@ def _matches(transaction: Transaction, columns: str, call: str, *parameters: obj
     return [(Match(*row[:size]), *row[size:]) for row in json.loads(text or "[]")]
 
 
-def _read(transaction: Transaction, query: Query, matches: Sequence[Match]) -> dict[int, RowMapping]:
+def _read(transaction: Transaction, query: Query, matches: Sequence[Match]) -> dict[int, Row]:
     rows = transaction.rows(
         "select * from ledger_data.read_passages(%s::bigint[], %s, %s, %s)",
         [match.chunk_no for match in matches],

@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
-from sqlalchemy import RowMapping
-
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.db.session import Session
 from ledger.errors import InvalidInput
 from ledger.records.results import Outcome
@@ -52,7 +50,7 @@ def _batches(verdicts: Sequence[Verdict]) -> Iterator[Sequence[Verdict]]:
     return (verdicts[start : start + BATCH] for start in range(0, len(verdicts), BATCH))
 
 
-def _claims(transaction: Transaction, batch: Sequence[Verdict]) -> dict[str, RowMapping]:
+def _claims(transaction: Transaction, batch: Sequence[Verdict]) -> dict[str, Row]:
     return {row["claim_id"]: row for row in transaction.rows(UNDER_REVIEW, [each.claim_id for each in batch])}
 
 
@@ -100,7 +98,7 @@ def _write(actor: str | None, batch: Sequence[Verdict], transaction: Transaction
     return outcomes
 
 
-def _is_new(verdict: Verdict, claim: RowMapping | None) -> bool:
+def _is_new(verdict: Verdict, claim: Row | None) -> bool:
     """Raises where the database would refuse it, so that one row cannot undo its batch."""
     if claim is None:
         raise InvalidInput(f"there is no claim {verdict.claim_id!r} within your scopes", "claim_id")

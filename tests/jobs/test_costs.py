@@ -87,10 +87,13 @@ def test_a_read_takes_one_round_trip_and_an_append_two(db, repo, monkeypatch):
     monkeypatch.setattr(db._database, "_guard_at", math.inf)
     alone = []
 
-    def note(connection, *_):
-        alone.append(connection.connection.driver_connection.autocommit)
+    execute = psycopg.Cursor.execute
 
-    sqlalchemy.event.listen(db._database._engine, "before_cursor_execute", note)
+    def note(cursor, *arguments, **options):
+        alone.append(cursor.connection.autocommit)
+        return execute(cursor, *arguments, **options)
+
+    monkeypatch.setattr(psycopg.Cursor, "execute", note)
     assert repo.facts(ACME)
     assert repo.neighbours(ACME)
     assert repo.append([{**claim, "source_span": {"start": 0, "end": 4}}])[0].status == "created"

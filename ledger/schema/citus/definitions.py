@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import RowMapping
-
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.schema.citus import declarations, rewriting
 from ledger.schema.citus.declarations import OfFunction
 from ledger.schema.citus.rewriting import Inlinable, Unroutable
@@ -165,13 +163,13 @@ def functions_and_views(transaction: Transaction, tables: Collection[str]) -> It
         yield Change(rewriting.routed(rewriting.inlined(view, inlinable), tables), view, name)
 
 
-def _inlinable(function: RowMapping) -> Inlinable:
+def _inlinable(function: Row) -> Inlinable:
     if clashes := function["named_like_columns"]:
         raise Unroutable(f"{function['name']} is inlined, and its parameter {clashes[0]} is named like a column")
     return Inlinable(function["body"], function["parameters"], function["columns"])
 
 
-def _readers(functions: Sequence[RowMapping], tables: Collection[str]) -> set[str]:
+def _readers(functions: Sequence[Row], tables: Collection[str]) -> set[str]:
     """The functions in SQL that read a table, themselves or through others of their kind."""
     for each in functions:
         if each["is_parsed"]:
@@ -190,7 +188,7 @@ def _readers(functions: Sequence[RowMapping], tables: Collection[str]) -> set[st
 
 
 def _distributed(
-    function: RowMapping, is_reader: bool, inlinable: Mapping[str, Inlinable], declared: Mapping[str, set[OfFunction]]
+    function: Row, is_reader: bool, inlinable: Mapping[str, Inlinable], declared: Mapping[str, set[OfFunction]]
 ) -> str:
     name, body = function["name"], function["body"]
     definition: str = function["definition"]
@@ -211,7 +209,7 @@ def _distributed(
     return f"{definition}; alter function {function['signature']} {attributes}" if attributes else definition
 
 
-def _attributes(function: RowMapping, declared: Mapping[str, set[OfFunction]], is_plpgsql: bool) -> Iterator[str]:
+def _attributes(function: Row, declared: Mapping[str, set[OfFunction]], is_plpgsql: bool) -> Iterator[str]:
     own, called = declared[function["name"]], rewriting.CALL.findall(code_of(function["body"]))
     if function["has_generic_plans"]:
         # A plan for any tenant could not be routed.

@@ -2,9 +2,7 @@
 
 from graphlib import TopologicalSorter
 
-from sqlalchemy import RowMapping
-
-from ledger.db.database import Transaction
+from ledger.db.database import Row, Transaction
 from ledger.progress import Progress
 from ledger.schema.citus import declarations
 from ledger.schema.citus.declarations import OfTable
@@ -32,7 +30,7 @@ def names(transaction: Transaction) -> list[str]:
     return list(_declaring(transaction, set()))
 
 
-def _declaring(transaction: Transaction, declared: set[OfTable]) -> dict[str, RowMapping]:
+def _declaring(transaction: Transaction, declared: set[OfTable]) -> dict[str, Row]:
     rows = transaction.rows(TABLES)
     return {
         each["name"]: each for each in rows if declarations.read(OfTable, each["name"], each["comment"]) == declared
