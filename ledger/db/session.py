@@ -48,6 +48,8 @@ class Statements(Transaction):
 
     def rows(self, statement: str, *parameters: object) -> list[Row]:
         """Straight from the driver, since SQLAlchemy's results would take a fifth of a small read's time."""
+        if not engines.has_our_defaults(self.connection):  # A caller's engine may have listeners.
+            return super().rows(statement, *parameters)
         try:
             with self.driver.cursor(row_factory=dict_row) as cursor:
                 return cursor.execute(_as_caller(statement), (*parameters, *self._caller)).fetchall()
