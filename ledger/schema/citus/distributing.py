@@ -1,5 +1,6 @@
 """Turning a ledger into a distributed one, and keeping it so across migrations."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -19,6 +20,13 @@ READINESS = """
             when not exists (select from pg_available_extensions where name = 'vector') then 'pgvector' else '' end
     $$], false)
 """
+# The nodes cannot take a column's tuning, a policy of one server, or a view on a table that is not distributed yet.
+# They get their own policies and views afterwards.
+NOT_FOR_NODES = re.compile(
+    r"\s*(alter table \S+ alter column \w+ set (\(|storage|statistics)"
+    r"|call ledger_data\.(guard_records|show_to_readers|keep_stored)\("
+    r"|(create or replace view|comment on view|comment on column|grant select on) ledger\.(?!schema_))"
+)
 STILL_EMPTY = """
     select statement from ledger.schema_originals where strpos(pg_get_viewdef(to_regclass(view)), %s) > 0 order by step
 """
@@ -78,7 +86,9 @@ def migrate(transaction: Transaction, revision: str) -> None:
         _undo(transaction)
     transaction.run(scripts.SEARCH_PATH)
     # Citus sends a node the whole text that a change to a table came in, so each must come alone.
-    _run(transaction, sql_text.statements(revision))
+    for statement in sql_text.statements(revision):
+        is_local = NOT_FOR_NODES.match(sql_text.code_of(statement))
+        _run(transaction, [tables.on_the_coordinator_alone(statement) if is_local else statement])
     transaction.run(SETTINGS)
     with _recording(transaction):
         _run(transaction, map(tables.on_the_coordinator_alone, transaction.column(STILL_EMPTY, definitions.EMPTY)))
