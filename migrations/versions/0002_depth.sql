@@ -3077,13 +3077,13 @@ begin
             from changed, unnest(name_key || identifier_keys || loose_keys) key
         )
     into v_names, v_old_keys from changed;
-    v_vector_keys := array(
+    select array(
         select (v_tenant, key, n.name_no, ledger_data.scopes_key(n.scopes))::ledger_data.name_keys
         from unnest(v_names) n, ledger_data.embedders m, lateral (
             select keys from ledger_data.name_vectors where tenant_id = v_tenant and model = m.model and name_no = n.name_no offset 0
         ) v, unnest(v.keys) key
         where m.tenant_id = v_tenant
-    );
+    ) into v_vector_keys;
     delete from ledger_data.name_keys
     where tenant_id = v_tenant and ctid = any(array(
         select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = gone.key and name_no = gone.name_no)
