@@ -13,7 +13,7 @@ PRESENT = -1e-7
 MOMENTS_FOR_A_TERM = 16
 
 
-class Statement(NamedTuple):
+class Saying(NamedTuple):
     source_id: str
     value: str
     is_denial: bool
@@ -45,7 +45,7 @@ def rejection(source_id: str) -> Contest:
     return Contest([Vote(source_id, "", False, 1, True)], frozenset([None]), True)
 
 
-def contests(statements: Sequence[Statement], is_single: bool) -> Iterator[Contest]:
+def contests(statements: Sequence[Saying], is_single: bool) -> Iterator[Contest]:
     """Those of one fact."""
     for present in moments(statements):
         votes = _votes(present)
@@ -59,7 +59,7 @@ def contests(statements: Sequence[Statement], is_single: bool) -> Iterator[Conte
             yield Contest(votes, frozenset(possible or values), bool(possible))
 
 
-def moments(statements: Sequence[Statement]) -> Iterator[list[tuple[Statement, float, bool]]]:
+def moments(statements: Sequence[Saying]) -> Iterator[list[tuple[Saying, float, bool]]]:
     """Who spoke at each moment, how surely, and whether it is the moment by which they are scored.
 
     A term that still runs is scored now, and one that has ended at its middle. At its edges, a source that is a few
@@ -81,7 +81,7 @@ def moments(statements: Sequence[Statement]) -> Iterator[list[tuple[Statement, f
     yield from present.values()
 
 
-def _votes(present: Sequence[tuple[Statement, float, bool]]) -> list[Vote]:
+def _votes(present: Sequence[tuple[Saying, float, bool]]) -> list[Vote]:
     """A source that repeats itself has one vote."""
     scored = {(each.source_id, each.value, each.is_denial) for each, _, is_scored in present if is_scored}
     certainties: dict[tuple[str, str, bool], float] = {}
@@ -91,7 +91,7 @@ def _votes(present: Sequence[tuple[Statement, float, bool]]) -> list[Vote]:
     return [Vote(*said, certainty, said in scored) for said, certainty in certainties.items() if certainty > 0]
 
 
-def _after_review(statements: Sequence[Statement], values: set[str | None]) -> set[str | None]:
+def _after_review(statements: Sequence[Saying], values: set[str | None]) -> set[str | None]:
     """Empty if no reviewer has spoken. The latest preference comes before any acceptance."""
     preferred = [each for each in statements if each.preference]
     right = (

@@ -18,7 +18,7 @@ GREATEST_STRENGTH = 0.999999
 Floats = NDArray[np.float64]
 
 
-class Estimate(NamedTuple):
+class Reliabilities(NamedTuple):
     """By source, in the order given. `shares` is by vote, in the contests' order: how likely it is to be right."""
 
     contests: Floats
@@ -55,7 +55,7 @@ class Tally:
             ],
         )
 
-    def estimate(self, witnesses: Mapping[str, str], fixed: Mapping[str, float]) -> Estimate:
+    def estimate(self, witnesses: Mapping[str, str], fixed: Mapping[str, float]) -> Reliabilities:
         """The sources in `fixed` vote with those weights throughout."""
         votes = self._votes
         witness = np.unique([witnesses[each] for each in self._source_ids], return_inverse=True)[1][votes["source"]]
@@ -78,7 +78,7 @@ class Tally:
             certainty = counted * votes["certainty"]
             right = contests * self._by_source(certainty * shares) / np.maximum(self._by_source(certainty), 1e-300)
             weights = np.minimum((right + PRIOR_CONTESTS * DEFAULT_WEIGHT) / (contests + PRIOR_CONTESTS), HIGHEST)
-        return Estimate(contests, right, self._by_source(is_known), weights, shares)
+        return Reliabilities(contests, right, self._by_source(is_known), weights, shares)
 
     def _shares(self, strengths: Floats, first: NDArray[np.intp], voice: NDArray[np.intp]) -> Floats:
         """Each contest has one point, which goes to its options in proportion to e^evidence."""

@@ -43,7 +43,7 @@ class Answers:
                 yield a, b
 
     def copying(self, shares: Iterable[float], witnesses: Mapping[str, str]) -> Iterator[Copying]:
-        """`shares` is that of an Estimate."""
+        """`shares` is that of `Reliabilities`."""
         wrong = self._mistakes(iter(shares), witnesses)
         for a, b in self._pairs:
             both = list(self._both(a, b))

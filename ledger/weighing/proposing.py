@@ -6,7 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from ledger.entities.components import components
-from ledger.weighing.contests import Contest, Statement, moments
+from ledger.weighing.contests import Contest, Saying, moments
 from ledger.weighing.estimating import DEFAULT_WEIGHT, Tally
 from ledger.weighing.mistakes import Answers
 from ledger.weighing.results import Basis, Copying, SourceGroup, SourceWeight
@@ -31,7 +31,7 @@ class HeldFact(NamedTuple):
     sides: tuple[tuple[tuple[str, float], ...], ...]
 
 
-def held_facts(accept_at: float, statements: Sequence[Statement]) -> Iterator[HeldFact]:
+def held_facts(accept_at: float, statements: Sequence[Saying]) -> Iterator[HeldFact]:
     """One fact at each of its moments, but for those at which no weight could take its value away."""
     for present in moments(statements):
         live = [each for each, _, _ in present if not each.is_denial]

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from ledger.db.database import Transaction
 from ledger.text import name_keys
-from ledger.weighing.contests import Statement
+from ledger.weighing.contests import Saying
 from ledger.weighing.results import Copying
 
 LONGEST_COMPARED = 20_000
@@ -29,7 +29,7 @@ class Texts:
         self._sources: dict[int, str] = {}
         self._camps: set[frozenset[int]] = set()
 
-    def add(self, statements: Sequence[Statement]) -> None:
+    def add(self, statements: Sequence[Saying]) -> None:
         """Those of one fact."""
         camps: dict[tuple[str, bool], set[int]] = defaultdict(set)
         for each in statements:

@@ -8,7 +8,7 @@ from ledger.db.database import Transaction
 from ledger.db.session import Session
 from ledger.records.inputs import Source
 from ledger.weighing import contests, proposing
-from ledger.weighing.contests import Contest, Statement
+from ledger.weighing.contests import Contest, Saying
 from ledger.weighing.estimating import DEFAULT_WEIGHT
 from ledger.weighing.proposing import HeldFact, KnownSource
 from ledger.weighing.results import SourceGroup, SourceWeight, Weighing
@@ -49,7 +49,7 @@ def _proposal(
     facts: set[HeldFact] = set()
     texts = Texts()
     for row in transaction.run("select * from ledger_data.statements_to_weigh(%s::jsonb)", _as_json(neutral)):
-        statements = [Statement(*each) for each in json.loads(row.statements)]
+        statements = [Saying(*each) for each in json.loads(row.statements)]
         found += contests.contests(statements, row.is_single)
         found += map(contests.rejection, row.rejected_sources)
         texts.add(statements)

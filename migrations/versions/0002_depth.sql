@@ -11859,7 +11859,7 @@ end
 $$;
 call ledger_data.expose('ledger_data.sources_to_weigh', '{ledger_service}');
 
--- For each fact that the caller may see, who said what and when it counted, as rows in the order of Python's `Statement`.
+-- For each fact that the caller may see, who said what and when it counted, as rows in the order of Python's `Saying`.
 -- News and a source's own word have already cut the terms short. Times are seconds since now, and end there.
 -- The JSON is text, since the driver would read some of its floats as exact decimals.
 create or replace function ledger_data.statements_to_weigh(p_weights jsonb)

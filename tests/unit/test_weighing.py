@@ -6,18 +6,21 @@ import pytest
 
 from benchmarks.made_up_sources import world
 from ledger.weighing import contests, proposing
-from ledger.weighing.contests import Statement
+from ledger.weighing.contests import Saying
 
 
 def statement(source, value, start=-1, end=0):
-    return Statement(source, value, False, 1, 1, False, None, None, [[start, end]])
+    return Saying(source, value, False, 1, 1, False, None, None, [[start, end]])
 
 
 def proposal(rows):
     facts = defaultdict(list)
     for subject, value, source in rows:
         facts[subject].append(statement(source, value))
-    known = [proposing.KnownSource(each, 0.8, None, False, False) for each in sorted({row[2] for row in rows})]
+    known = [
+        proposing.KnownSource(each, 0.8, None, False, False, n)
+        for n, each in enumerate(sorted({row[2] for row in rows}))
+    ]
     return proposing.propose(known, [each for said in facts.values() for each in contests.contests(said, True)], [], [])
 
 
