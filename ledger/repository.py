@@ -1,7 +1,6 @@
 """What a service can do within one tenant and set of scopes."""
 
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
@@ -199,9 +198,7 @@ class Repository:
         **load_options: Any,
     ) -> LoadReport:
         """Loads a load folder, or one of its files. Good rows are kept, and the report names each bad one."""
-        with ThreadPoolExecutor(1) as sealer:
-            call = WriteCall(self._session, as_reviewer, sealer)
-            return loading.load(call, Path(path), progress, on_problem, **load_options)
+        return loading.load(WriteCall(self._session, as_reviewer), Path(path), progress, on_problem, **load_options)
 
     def ingest(
         self,

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
@@ -125,9 +124,7 @@ class Session:
         with self.statements() as statements:
             return statements.rows(statement, *parameters)
 
-    def write(
-        self, work: Callable[[Transaction], T], sealer: Executor | None = None, *, in_transaction: bool = True
-    ) -> T:
+    def write(self, work: Callable[[Transaction], T], *, in_transaction: bool = True) -> T:
         """Runs `work`, commits it and gives it a ledger time. When joined, the caller commits and a worker seals.
 
         Work of which only the last statement writes is atomic without a transaction, and quicker.
@@ -136,10 +133,7 @@ class Session:
             with self.transaction() as transaction:
                 return work(transaction)
         result = self._commit(work, self._own_transaction if in_transaction else self._own_statements)
-        if sealer:
-            sealer.submit(self._try_to_seal)
-        else:
-            self._try_to_seal()
+        self._try_to_seal()
         return result
 
     def _try_to_seal(self) -> None:

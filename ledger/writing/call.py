@@ -1,7 +1,6 @@
 """One call of a writer, which may run to many batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
 from contextlib import closing
 from datetime import datetime
 from functools import partial
@@ -41,9 +40,7 @@ def raise_if_refused(outcome: Outcome) -> Outcome:
 class WriteCall:
     """All its batches share one recording time, so that the order of its rows gives none of them a later date."""
 
-    def __init__(self, session: Session, as_reviewer: bool = False, sealer: Executor | None = None) -> None:
-        """With a `sealer`, each batch is sealed there while the next is written."""
-        self._sealer = sealer
+    def __init__(self, session: Session, as_reviewer: bool = False) -> None:
         self.session = session
         self.caller = session.caller
         self.as_reviewer = as_reviewer
@@ -121,7 +118,7 @@ class WriteCall:
                 transaction.run("select ledger_data.refresh_statistics(%s)", self.caller.tenant)
             return outcomes
 
-        return self.session.write(work, self._sealer, in_transaction=in_transaction or is_large) if batch else []
+        return self.session.write(work, in_transaction=in_transaction or is_large) if batch else []
 
     def _batches(
         self, kind: type[R], given: Iterable[Numbered], prepare: Callable[[int, R], T], sizes: Iterator[int]
