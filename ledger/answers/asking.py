@@ -149,4 +149,5 @@ def _of_fact(fact: FoundFact) -> Exhibit:
 def _of_passage(passage: Passage) -> Exhibit:
     span = (passage.span_start, passage.span_end, passage.page)
     citation = Citation(None, passage.document_id, passage.revision, *span, passage.text)
-    return Exhibit("passage", f"{passage.title}: {passage.text}" if passage.title else passage.text, [citation])
+    text = f"{passage.context}\n{passage.text}" if passage.context else passage.text
+    return Exhibit("passage", f"{passage.title}: {text}" if passage.title else text, [citation])

@@ -66,11 +66,7 @@ def evaluate(
         vocabulary = Vocabulary.of(json_files.read_whole(path)) if path.exists() else OPEN
     documents = list(islice(_records(Document, folder / "documents.jsonl"), limit))
     expected = _expected(folder, vocabulary, {each.document_id for each in documents})
-    chunks = [
-        Chunk(each.document_id, each.title, instant("published_at", each.published_at), start, each.text[start:end])
-        for each in documents
-        for start, end in chunking.split(each.text, ingestion.chunking)
-    ]
+    chunks = [chunk for each in documents for chunk in _chunks(each, ingestion)]
     extractor = Extractor(chat, vocabulary, ingestion)
     result = Evaluation(extractor.version, len(documents), len(chunks))
 
@@ -87,6 +83,15 @@ def evaluate(
     result.scores = [_score(stage, found[stage], expected) for stage in STAGES]
     result.model_usage = dict(chat.usage)
     return result
+
+
+def _chunks(document: Document, ingestion: Ingestion) -> list[Chunk]:
+    text, published_at = document.text, instant("published_at", document.published_at)
+    speaker = (document.metadata or {}).get("speaker")
+    return [
+        Chunk(document.document_id, document.title, published_at, start, text[start:end], context=context)
+        for start, end, context in chunking.with_contexts(text, ingestion.chunking, speaker=speaker and str(speaker))
+    ]
 
 
 def _read(extractor: Extractor, checker: support.Checker, chunk: Chunk) -> tuple[dict[str, set[Triple]], bool]:

@@ -61,7 +61,7 @@ class Extractor:
         """What was found, and the error of a gleaning round that failed. The rounds before it are still good."""
         messages: list[ChatMessage] = [
             {"role": "system", "content": self._instructions},
-            {"role": "user", "content": prompt.passage(chunk.text, chunk.title, chunk.published_at)},
+            {"role": "user", "content": prompt.passage(chunk.text, chunk.title, chunk.published_at, chunk.context)},
         ]
         items, failure = replies.Items(), None
         for round in range(1 + self._gleanings):

@@ -37,6 +37,7 @@ class Chunk:
     span_start: int
     text: str
     id_salt: str = ""
+    context: str | None = None  # its speaker, headings and table header
 
 
 def _key(name: str) -> str:

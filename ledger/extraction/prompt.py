@@ -36,6 +36,7 @@ Leave out what the passage only asks or supposes.
 events: each thing that happened at some time, with its quote, its time and the names of its participants.
 """
 OPEN_PREDICATES = "Write each predicate as a short verb phrase in capitals, such as WORKS_AT or FOUNDED_IN."
+CONTEXT = "The passage stands under this speaker, headings or table header. Use them to read it, but do not quote them:"
 GLEANING = "Read the passage again. Reply with only the entities, relations and events that you missed, if any."
 
 
@@ -65,9 +66,10 @@ def instructions(vocabulary: Vocabulary) -> str:
     return "\n".join(parts)
 
 
-def passage(text: str, title: str | None, published_at: datetime | None) -> str:
+def passage(text: str, title: str | None, published_at: datetime | None, context: str | None = None) -> str:
     date = published_at.date().isoformat() if published_at else "unknown"
-    return f"Document title: {json.dumps(title, ensure_ascii=False)}\nDocument date: {date}\nPassage:\n{text}"
+    under = f"{CONTEXT}\n{context}\n" if context else ""
+    return f"Document title: {json.dumps(title, ensure_ascii=False)}\nDocument date: {date}\n{under}Passage:\n{text}"
 
 
 def schema(vocabulary: Vocabulary) -> dict[str, Any]:

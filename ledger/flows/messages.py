@@ -88,8 +88,11 @@ class StoredRevision(Stored):
 
 
 class StoredChunk(Stored):
+    """`context` has the speaker, headings and table header that it stands under."""
+
     span_start: int
     span_end: int
+    context: str | None = None
 
 
 class StoredClaim(Stored):

@@ -30,9 +30,9 @@ def cut(job: Job, settings: Chunking, route: Route | None) -> None:
             *(sorted(left), cut_with, route is not None),
         ).all():
             spans = [
-                (revision_no, start, end)
-                for revision_no, text, earlier in revisions
-                for start, end in chunking.split(text, settings, earlier)
+                (revision_no, *chunk)
+                for revision_no, text, earlier, speaker in revisions
+                for chunk in chunking.with_contexts(text, settings, earlier, speaker)
             ]
             if other := transaction.value(
                 "select ledger_data.store_chunks(%s::jsonb, %s::jsonb, %s)",

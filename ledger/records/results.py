@@ -98,6 +98,7 @@ class Passage(FromRow):
     source_id: str
     text: str
     score: float
+    context: str | None = None  # the speaker, headings and table header that it stands under
 
 
 @dataclass(frozen=True)

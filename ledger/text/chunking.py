@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from ledger.errors import InvalidInput
 from ledger.records.fields import Record
 from ledger.text import Offsets
+from ledger.text.outline import Outline
 from ledger.text.scripts import UNSPACED, compile_on_use
 
 WORD_EDGE = compile_on_use(rf"(?<!\S)|(?!\S)|(?<={UNSPACED})|(?={UNSPACED})")
@@ -37,6 +38,14 @@ class Chunking(Record):
         if self.overlap * 2 >= self.size:
             raise InvalidInput(f"it must be less than half the size of {self.size:,}", "overlap")
         return self
+
+
+def with_contexts(
+    text: str, settings: Chunking, earlier: Sequence[str] = (), speaker: str | None = None
+) -> list[tuple[int, int, str | None]]:
+    """The chunks of `split`, each with the speaker, headings and table header that it stands under."""
+    outline = Outline(text, speaker)
+    return [(start, end, outline.context(start, end)) for start, end in split(text, settings, earlier)]
 
 
 def split(text: str, settings: Chunking, earlier: Sequence[str] = ()) -> list[Offsets]:

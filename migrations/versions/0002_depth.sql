@@ -31,6 +31,7 @@ drop routine
     ledger_data.act_as(text,text,text),
     ledger_data.act_in_statement(text,text,text),
     ledger_data.await_graphs(text),
+    ledger_data.chunk_to_extract(bigint,text),
     ledger_data.claims_to_check(bigint[]),
     ledger_data.clusters(text[]),
     ledger_data.combined_strength(text[],double precision[]),
@@ -67,6 +68,7 @@ drop routine
     ledger_data.project_graph(ledger_data.reading,ledger_data.audiences,bigint[],bigint[],ledger_data.facts[],ledger_data.projected_version[]),
     ledger_data.project_lineage(ledger_data.reading,ledger_data.audiences,bigint[],ledger_data.projected_version[],jsonb,jsonb),
     ledger_data.public_body(json),
+    ledger_data.read_passages(bigint[],timestamp with time zone,timestamp with time zone,double precision),
     ledger_data.record_decisions(ledger_data.entry,ledger_data.reading,text,ledger_data.proposal[]),
     ledger_data.record_digest(json),
     ledger_data.record_merge(ledger_data.entry,text,text,text,text,text),
@@ -74,6 +76,7 @@ drop routine
     ledger_data.records(text),
     ledger_data.refresh(bigint[],bigint,timestamp with time zone,text,bigint),
     ledger_data.review(text[],text,text,text),
+    ledger_data.revisions_to_chunk(bigint[],jsonb,boolean),
     ledger_data.ruling(ledger_data.reading,jsonb,ledger_data.known_claim),
     ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
     ledger_data.sighting(ledger_data.claims),
@@ -873,6 +876,8 @@ call ledger_data.keep_append_only('ledger_data.seals', p_is_erasable => false);
 call ledger_data.show_to_readers('ledger_data.seals');
 
 comment on table ledger_data.analysts is 'citus: copied to every node';
+
+alter table ledger_data.chunks add column context text;
 
 alter table ledger_data.chunks enable row level security;
 
@@ -3851,7 +3856,7 @@ $$;
 
 -- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
 create or replace function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
-returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text)
+returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text, context text)
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
@@ -3875,7 +3880,7 @@ begin
         (select min(p.published_at) from ledger_data.publications p
             where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
         c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
-        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant);
+        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant), c.context;
 end
 $$;
 call ledger_data.expose('ledger_data.chunk_to_extract', '{ledger_worker}');
@@ -4022,6 +4027,34 @@ begin
 end
 $$;
 
+-- The next of these revisions that lack chunks, up to a few megabytes and one of each document.
+-- With p_replace, chunks cut with other settings do not count.
+create or replace function ledger_data.revisions_to_chunk(
+    p_revision_nos bigint[], p_chunking jsonb, p_replace boolean
+) returns table (revision_no bigint, text text, earlier text[], speaker text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select next.record_no, convert_from(next.body, 'UTF8'), ledger_data.earlier_chunks(v_tenant, next.document_id, p_chunking),
+        ledger_data.speaker_of(v_tenant, next.document_id, next.revision)
+    from (
+        select first.*, sum(first.length) over (order by first.record_no) - first.length as before from (
+            select distinct on (v.document_id) v.record_no, v.document_id, v.revision, v.length, v.body
+            from ledger_data.revisions v
+            where v.tenant_id = v_tenant and v.record_no = any(p_revision_nos) and coalesce((
+                select p_replace and c.chunking <> p_chunking from ledger_data.chunks c
+                where c.tenant_id = v_tenant and c.revision_no = v.record_no limit 1
+            ), true)
+            order by v.document_id, v.record_no
+        ) first
+    ) next
+    where next.before < 4000000;
+end
+$$;
+call ledger_data.expose('ledger_data.revisions_to_chunk', '{ledger_worker}');
+
 -- Passes on these revisions' chunks. A route that leads nowhere cancels their documents' waiting extraction instead.
 create or replace function ledger_data.send_chunks(p_revision_nos bigint[], p_route jsonb) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -4047,8 +4080,16 @@ end
 $$;
 call ledger_data.expose('ledger_data.send_chunks', '{ledger_worker}');
 
--- p_spans lists [revision number, start, end], and replaces those revisions' chunks. Returns another instance
--- that has still to read the old ones, if there is one: then roll back.
+-- Who wrote a revision, if it is a message.
+create or replace function ledger_data.speaker_of(p_tenant text, p_document_id text, p_revision text) returns text
+language plpgsql stable as $$
+begin
+    return (select t.metadata ->> 'speaker' from ledger_data.revision_details(p_tenant, p_document_id, p_revision) t);
+end
+$$;
+
+-- p_spans lists [revision number, start, end, context], and replaces those revisions' chunks. Returns another
+-- instance that has still to read the old ones, if there is one: then roll back.
 create or replace function ledger_data.store_chunks(p_spans jsonb, p_chunking jsonb, p_flow_id text) returns text
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -4066,12 +4107,15 @@ begin
     where v_gone is not null and tenant_id = v_tenant and flow_id <> p_flow_id and record_nos[1] in (select unnest(v_gone))
         and (flow_id <> 'default' or queue = ledger_data.extraction_queue());
     with cut as materialized (
-        select v.scopes, v.document_id, c.*, ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end))
+        select v.scopes, v.document_id, c.*,
+            ledger_data.digest(ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end))
+                || case when c.context is null then '' else ledger_data.digest(c.context) end
         from jsonb_array_elements(p_spans) s,
-            lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer)) c (revision_no, span_start, span_end),
+            lateral (values ((s -> 0)::bigint, (s -> 1)::integer, (s -> 2)::integer, s ->> 3))
+                c (revision_no, span_start, span_end, context),
             lateral (select * from ledger_data.revisions where tenant_id = v_tenant and record_no = c.revision_no offset 0) v
     )
-    insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, digest, chunking)
+    insert into ledger_data.chunks (tenant_id, scopes, document_id, revision_no, span_start, span_end, context, digest, chunking)
     select v_tenant, cut.*, p_chunking from cut;
     v_new := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
@@ -4091,9 +4135,9 @@ create or replace function ledger_data.unextracted_texts(
 ) returns table (text text)
 language sql stable as $$
     select distinct given from jsonb_array_elements_text(p_texts) given
-    where not exists (
-        select from ledger_data.extractions x
-        where x.tenant_id = r.tenant_id and x.document_id = p_document_id and x.chunk_digest = ledger_data.digest(given)
+    where ledger_data.digest(given) not in (
+        select left(x.chunk_digest, 32) from ledger_data.extractions x  -- without the context's part
+        where x.tenant_id = r.tenant_id and x.document_id = p_document_id
             and x.extractor_version = p_extractor_version and x.scopes <@ r.scopes
     )
 $$;
@@ -4188,7 +4232,7 @@ begin
         union all
         select c.chunk_no, c.document_id, json_build_object(
             'document_id', c.document_id, 'revision', v.revision, 'span_start', c.span_start, 'span_end', c.span_end,
-            'text', ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+            'text', ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end), 'context', c.context
         )
         from ledger_data.chunks c join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
         where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
@@ -9600,6 +9644,28 @@ language sql immutable as $$
     select ln(1 + (p_items - p_holding + 0.5) / (p_holding + 0.5))
 $$;
 
+create or replace function ledger_data.read_passages(
+    p_chunk_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (
+    chunk_no bigint, document_id text, revision text, span_start integer, span_end integer, page integer, title text,
+    source_id text, text text, context text
+)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+begin
+    return query
+    select c.chunk_no, c.document_id, v.revision, c.span_start, c.span_end, width_bucket(c.span_start, v.page_starts),
+        ledger_data.title_of(r.tenant_id, c.revision_no, r.known_at),
+        (select d.source_id from ledger_data.documents d where d.tenant_id = r.tenant_id and d.document_id = c.document_id),
+        ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end), c.context
+    from unnest(p_chunk_nos) wanted, ledger_data.visible_passage(r, wanted) c, lateral (
+        select * from ledger_data.revisions x where x.tenant_id = r.tenant_id and x.record_no = c.revision_no offset 0
+    ) v;
+end
+$$;
+call ledger_data.expose('ledger_data.read_passages', '{ledger_analyst, ledger_service, ledger_worker}');
+
 -- Those of these claims whose vector may still spell a name that was retracted. Only the workers can replace it, so
 -- until they have, it must not raise a fact.
 create or replace function ledger_data.stale_vectors(r ledger_data.reading, p_model text, p_claim_nos bigint[]) returns bigint[]
@@ -9724,7 +9790,7 @@ begin
     perform ledger_data.take_lock(v_tenant, 'index');
     return query
     select c.chunk_no, 'passage', left(ledger_data.title_of(v_tenant, c.revision_no, null), 500),
-        ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end)
+        concat_ws(e'\n', c.context, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end))
     from ledger_data.chunks c where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
     union all
     select c.record_no, 'claim', null,
@@ -11381,6 +11447,21 @@ begin
         perform ledger_data.file_signs(p_tenant, v_model, 'passage', v_chunk_nos);
     end loop;
 end
+$$;
+
+-- What these chunks should be embedded as. The title says whom "she" and "the company" mean.
+create or replace function ledger_data.passage_texts(p_tenant text, p_chunk_nos bigint[])
+returns table (chunk_no bigint, scopes text[], text text, digest text)
+language sql stable as $$
+    select c.chunk_no, c.scopes, t.text, ledger_data.digest(c.document_id, t.text)
+    from ledger_data.chunks c, lateral (
+        select concat_ws(
+            e'\n', left(ledger_data.title_of(p_tenant, c.revision_no, null), 500), c.context,
+            ledger_data.quote(p_tenant, c.revision_no, c.span_start, c.span_end)
+        ) as text
+        offset 0
+    ) t
+    where c.tenant_id = p_tenant and c.chunk_no = any(p_chunk_nos)
 $$;
 
 -- What each standing value among these claims should be embedded as. Names are read with the value's own scopes.
@@ -13538,12 +13619,13 @@ $$;
 create or replace view ledger.chunks with (security_invoker) as
 select c.tenant_id, c.document_id, v.revision, c.span_start, c.span_end,
     width_bucket(c.span_start, v.page_starts) as page,
-    ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) as text
+    ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end) as text, c.context
 from ledger_data.chunks c
 join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
 where c.tenant_id = (select ledger.tenant()) and ledger_data.within(c.scopes, (select ledger.scopes()));
 
 comment on view ledger.chunks is 'The pieces in which each revision is extracted and searched.';
+comment on column ledger.chunks.context is 'The speaker, the path of headings and the table''s header that it stands under, a line for each.';
 grant select on ledger.chunks to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.claims with (security_invoker) as

@@ -7,8 +7,9 @@ create table if not exists ledger_data.chunks (
     revision_no bigint not null,
     span_start integer not null,
     span_end integer not null,
-    digest text not null,
+    digest text not null,  -- of its text, followed by that of its context
     chunking jsonb not null,
+    context text,  -- its speaker, its headings and its table's header, which lie outside its span
     primary key (tenant_id, chunk_no),
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no) on delete cascade
 );

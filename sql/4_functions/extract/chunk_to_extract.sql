@@ -1,6 +1,6 @@
 -- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
 create or replace function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
-returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text)
+returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text, context text)
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
@@ -24,7 +24,7 @@ begin
         (select min(p.published_at) from ledger_data.publications p
             where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
         c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
-        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant);
+        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant), c.context;
 end
 $$;
 call ledger_data.expose('ledger_data.chunk_to_extract', '{ledger_worker}');

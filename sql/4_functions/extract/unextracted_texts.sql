@@ -4,9 +4,9 @@ create or replace function ledger_data.unextracted_texts(
 ) returns table (text text)
 language sql stable as $$
     select distinct given from jsonb_array_elements_text(p_texts) given
-    where not exists (
-        select from ledger_data.extractions x
-        where x.tenant_id = r.tenant_id and x.document_id = p_document_id and x.chunk_digest = ledger_data.digest(given)
+    where ledger_data.digest(given) not in (
+        select left(x.chunk_digest, 32) from ledger_data.extractions x  -- without the context's part
+        where x.tenant_id = r.tenant_id and x.document_id = p_document_id
             and x.extractor_version = p_extractor_version and x.scopes <@ r.scopes
     )
 $$;

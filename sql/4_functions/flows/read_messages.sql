@@ -18,7 +18,7 @@ begin
         union all
         select c.chunk_no, c.document_id, json_build_object(
             'document_id', c.document_id, 'revision', v.revision, 'span_start', c.span_start, 'span_end', c.span_end,
-            'text', ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+            'text', ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end), 'context', c.context
         )
         from ledger_data.chunks c join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
         where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)

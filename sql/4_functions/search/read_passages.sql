@@ -2,7 +2,7 @@ create or replace function ledger_data.read_passages(
     p_chunk_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
 ) returns table (
     chunk_no bigint, document_id text, revision text, span_start integer, span_end integer, page integer, title text,
-    source_id text, text text
+    source_id text, text text, context text
 )
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -12,7 +12,7 @@ begin
     select c.chunk_no, c.document_id, v.revision, c.span_start, c.span_end, width_bucket(c.span_start, v.page_starts),
         ledger_data.title_of(r.tenant_id, c.revision_no, r.known_at),
         (select d.source_id from ledger_data.documents d where d.tenant_id = r.tenant_id and d.document_id = c.document_id),
-        ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end)
+        ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end), c.context
     from unnest(p_chunk_nos) wanted, ledger_data.visible_passage(r, wanted) c, lateral (
         select * from ledger_data.revisions x where x.tenant_id = r.tenant_id and x.record_no = c.revision_no offset 0
     ) v;

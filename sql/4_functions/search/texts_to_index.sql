@@ -10,7 +10,7 @@ begin
     perform ledger_data.take_lock(v_tenant, 'index');
     return query
     select c.chunk_no, 'passage', left(ledger_data.title_of(v_tenant, c.revision_no, null), 500),
-        ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end)
+        concat_ws(e'\n', c.context, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end))
     from ledger_data.chunks c where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
     union all
     select c.record_no, 'claim', null,

@@ -5,7 +5,7 @@ language sql stable as $$
     select c.chunk_no, c.scopes, t.text, ledger_data.digest(c.document_id, t.text)
     from ledger_data.chunks c, lateral (
         select concat_ws(
-            e'\n', left(ledger_data.title_of(p_tenant, c.revision_no, null), 500),
+            e'\n', left(ledger_data.title_of(p_tenant, c.revision_no, null), 500), c.context,
             ledger_data.quote(p_tenant, c.revision_no, c.span_start, c.span_end)
         ) as text
         offset 0
