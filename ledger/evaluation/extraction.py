@@ -122,6 +122,8 @@ def _statement(chunk: Chunk, row: Row, entities: dict[str, Row]) -> support.Stat
         published_at=chunk.published_at,
         before=chunk.text[max(start - 300, 0) : start],
         quote=chunk.text[start:end],
+        context=chunk.context,
+        lead=chunk.text[:end],
         subject=entities[row["subject_id"]]["name"],
         object=entities[row["object_id"]]["name"] if "object_id" in row else str(row["value"]),
         stance=row.get("stance", "began" if "valid_from" in row else "holds"),
