@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ledger.db.session import Session
 from ledger.errors import InvalidInput
-from ledger.extraction import support
 from ledger.extraction.extractor import Extractor, Ingestion, vocabulary_in_force
 from ledger.ingesting import readers
+from ledger.ingesting.costs import Costs
 from ledger.jobs.routes import CHUNKER, Route
-from ledger.models.chat import Chat, estimate_tokens
+from ledger.models.chat import Chat
 from ledger.progress import Progress
 from ledger.records.fields import instant
 from ledger.records.inputs import Document
@@ -124,6 +124,7 @@ def estimate(session: Session, files: Files, ingestion: Ingestion, chat: Chat) -
     report = Estimate()
     with session.transaction() as transaction:
         extractor = Extractor(chat, vocabulary_in_force(transaction), ingestion)
+    costs = Costs(extractor, ingestion.gleanings)
     for _, document in files.documents(report):
         with session.transaction() as transaction:
             earlier = transaction.value(
@@ -143,10 +144,5 @@ def estimate(session: Session, files: Files, ingestion: Ingestion, chat: Chat) -
         report.documents += 1
         report.chunks += len(texts)
         report.chunks_to_extract += len(unread)
-        for text in unread:
-            prompt_tokens, completion_tokens = extractor.estimate(text)
-            # One more call checks the chunk's claims, and reads about twice its text.
-            report.calls += ingestion.gleanings + 2
-            report.prompt_tokens += prompt_tokens + estimate_tokens(support.INSTRUCTIONS, text, text)
-            report.completion_tokens += completion_tokens
-    return report
+        costs.add(document, unread)
+    return replace(report, **vars(costs.total()))

@@ -1,7 +1,7 @@
 """Times as users write them. One without a zone is UTC, whatever the machine's own zone."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -43,6 +43,19 @@ def as_value(time: object) -> str:
     text = spell(time)
     start, precision = parse(text)
     return start.isoformat().replace("+00:00", "Z").removesuffix("T00:00:00Z") if precision == "instant" else text
+
+
+def utc_offset(time: TimeLike | None) -> int | None:
+    """In seconds, or None if it is 0 or the time has none."""
+    if time is None or not WITH_TIME_OF_DAY.match(text := spell(time)):
+        return None
+    offset = datetime.fromisoformat(text).utcoffset()
+    return int(offset.total_seconds()) if offset else None
+
+
+def local(instant: datetime | None, offset: int | None) -> datetime | None:
+    """The same instant on its writer's clock, whose date is the one that "today" means."""
+    return instant and instant.astimezone(timezone(timedelta(seconds=offset or 0)))
 
 
 @lru_cache(maxsize=4096)

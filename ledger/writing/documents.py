@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from ledger.db.database import Row, Transaction
+from ledger.records import times
 from ledger.records.fields import instant
 from ledger.records.inputs import Document
 from ledger.records.results import Outcome
@@ -87,6 +88,7 @@ def _row(call: WriteCall, line: int, document: Document) -> Row:
         "metadata": document.metadata,
         "page_starts": document.page_starts,
         "published_at": instant("published_at", document.published_at),
+        "utc_offset": times.utc_offset(document.published_at),
         "is_date_assumed": isinstance(document, UndatedPart),
         "policy_scope": document.policy_scope or call.caller.default_scopes,
     }

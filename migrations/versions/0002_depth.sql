@@ -389,6 +389,8 @@ alter type ledger_data.incoming_claim add attribute unit text;
 
 alter type ledger_data.incoming_document add attribute claim_ids text[];
 
+alter type ledger_data.incoming_document add attribute utc_offset integer;
+
 -- A standing claim whose version stays in a graph as it is, while others of its fact are written again.
 do $$ begin
 create type ledger_data.kept_claim as (
@@ -779,6 +781,8 @@ call ledger_data.guard_records('ledger_data.documents');
 call ledger_data.guard_records('ledger_data.document_details');
 
 alter table ledger_data.publications add column claim_ids text[];
+
+alter table ledger_data.publications add column utc_offset integer;
 
 call ledger_data.guard_records('ledger_data.publications');
 
@@ -5176,7 +5180,8 @@ language sql stable as $$
         ) t
         union all
         select 'publication', p.tenant_id, p.record_no, p.entry_no, p.scopes,
-            left(to_json(t)::text, -1) || ledger_data.later_field('claim_ids', to_json(p.claim_ids)) || '}'
+            left(to_json(t)::text, -1) || ledger_data.later_field('claim_ids', to_json(p.claim_ids))
+                || ledger_data.later_field('utc_offset', to_json(p.utc_offset)) || '}'
         from ledger_data.publications p, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision_no,
                 published_at, is_stated
@@ -12946,14 +12951,15 @@ begin
     with written as (
         insert into ledger_data.publications
         with shown as materialized (
-            select g.policy_scope, g.document_id, g.published_at, g.claim_ids, v.record_no from unnest(v_given) g, lateral (
+            select g.policy_scope, g.document_id, g.published_at, g.claim_ids, g.utc_offset, v.record_no
+            from unnest(v_given) g, lateral (
                 select record_no from ledger_data.revisions
                 where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
             ) v
             where v_created @> g.line::bigint
         )
         select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, record_no,
-            coalesce(published_at, e.recorded_at), published_at is not null, claim_ids
+            coalesce(published_at, e.recorded_at), published_at is not null, claim_ids, utc_offset
         from shown
         returning record_no
     )
@@ -13344,7 +13350,7 @@ begin
         select (
             line, document_id, source_id, coalesce(kind, 'document'), ledger_data.scope_set(policy_scope), text,
             'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at,
-            page_starts, claim_ids
+            page_starts, claim_ids, utc_offset
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );

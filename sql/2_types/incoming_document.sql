@@ -12,6 +12,7 @@ create type ledger_data.incoming_document as (
     metadata jsonb,
     published_at timestamptz,
     page_starts integer[],
-    claim_ids text[]
+    claim_ids text[],
+    utc_offset integer
 );
 exception when duplicate_object then null; end $$;

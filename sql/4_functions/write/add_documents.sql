@@ -62,14 +62,15 @@ begin
     with written as (
         insert into ledger_data.publications
         with shown as materialized (
-            select g.policy_scope, g.document_id, g.published_at, g.claim_ids, v.record_no from unnest(v_given) g, lateral (
+            select g.policy_scope, g.document_id, g.published_at, g.claim_ids, g.utc_offset, v.record_no
+            from unnest(v_given) g, lateral (
                 select record_no from ledger_data.revisions
                 where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
             ) v
             where v_created @> g.line::bigint
         )
         select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, record_no,
-            coalesce(published_at, e.recorded_at), published_at is not null, claim_ids
+            coalesce(published_at, e.recorded_at), published_at is not null, claim_ids, utc_offset
         from shown
         returning record_no
     )
