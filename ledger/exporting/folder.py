@@ -19,7 +19,7 @@ def write(snapshot: Snapshot, folder: Path) -> None:
     def save(name: str, rows: Iterable[Row], for_reviewers: str | None = None) -> None:
         with (folder / f"{name}.jsonl").open("a", encoding="utf-8", newline="\n") as file:
             for row in rows:
-                if for_reviewers or row.get("extraction"):
+                if for_reviewers or row.get("extraction") or row.get("coined_rule") is not None:
                     needs_reviewer[for_reviewers or "extractions"] = None
                 file.write(spelling.as_json({name: value for name, value in row.items() if value is not None}) + "\n")
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from ledger.db.database import Transaction
 from ledger.db.session import Session
 from ledger.errors import UnusableReply
-from ledger.extraction import prompt, replies
+from ledger.extraction import prompt, replies, terms
 from ledger.extraction.findings import Chunk, Findings
 from ledger.models.chat import Chat, ChatMessage, Request, estimate_tokens
 from ledger.records.fields import Record
@@ -19,7 +19,7 @@ from ledger.text.chunking import Chunking
 
 MAX_TOKENS = 4096
 # Raise this when the same reply would come to other records.
-READER_VERSION = 2
+READER_VERSION = 3
 OPEN = Vocabulary(version="none", open=True)
 
 
@@ -29,11 +29,18 @@ class Ingestion(Record):
     chunking: Chunking = Field(default_factory=Chunking)
     extract: bool = True
     gleanings: int = Field(default=1, ge=0, le=5)
+    reread: bool = False  # even what was read under another vocabulary
 
 
 def vocabulary_in_force(transaction: Transaction) -> Vocabulary:
     definition = transaction.value("select definition from ledger.vocabularies where is_in_force")
     return Vocabulary.of(definition) if definition else OPEN
+
+
+def version_ending(vocabulary: Vocabulary) -> str:
+    """What a vocabulary adds to a version. Versions that differ only in this do not read each other's chunks again."""
+    asked = [prompt.instructions(vocabulary), prompt.schema(vocabulary)]
+    return "" if asked == [prompt.instructions(OPEN), prompt.schema(OPEN)] else "+" + _digest(asked)[:8]
 
 
 class Extractor:
@@ -54,20 +61,25 @@ class Extractor:
             "chunking": settings.chunking.model_dump(),
             "reader": READER_VERSION,
         }
-        digest = hashlib.sha256(json.dumps(self.definition, sort_keys=True).encode()).hexdigest()
-        self.version = f"{(chat.model or '')[:200]}@{digest[:12]}"
+        digest = _digest(self.definition | {"instructions": prompt.instructions(OPEN), "schema": prompt.schema(OPEN)})
+        self.version = f"{(chat.model or '')[:200]}@{digest[:12]}{version_ending(vocabulary)}"
 
     def extract(self, session: Session | None, chunk: Chunk) -> tuple[Findings, UnusableReply | None]:
         """What was found, and the error of a gleaning round that failed. The rounds before it are still good."""
+        in_use = terms.in_use(session, chunk.chunk_no, self._vocabulary)
+        document_ids = list(dict.fromkeys([chunk.document_id, *in_use.document_ids]))
         messages: list[ChatMessage] = [
             {"role": "system", "content": self._instructions},
-            {"role": "user", "content": prompt.passage(chunk.text, chunk.title, chunk.published_at, chunk.context)},
+            {
+                "role": "user",
+                "content": in_use.text + prompt.passage(chunk.text, chunk.title, chunk.published_at, chunk.context),
+            },
         ]
         items, failure = replies.Items(), None
         for round in range(1 + self._gleanings):
             purpose = "glean" if round else "extract"
             request = Request(
-                purpose, list(messages), prompt.bounded(self._schema, chunk.text), MAX_TOKENS, [chunk.document_id]
+                purpose, list(messages), prompt.bounded(self._schema, chunk.text), MAX_TOKENS, document_ids
             )
             try:
                 more = self._chat.ask(session, request, partial(replies.parse, is_gleaning=round > 0))
@@ -82,9 +94,9 @@ class Extractor:
                 {"role": "assistant", "content": more.as_reply()},
                 {"role": "user", "content": prompt.GLEANING},
             ]
-        findings = Findings(chunk, self._vocabulary, self.version, items)
+        findings = Findings(chunk, self._vocabulary, self.version, items, in_use=in_use.predicates)
         if session and (earlier_ids := _earlier_ids(session, findings)):
-            findings = Findings(chunk, self._vocabulary, self.version, items, earlier_ids)
+            findings = Findings(chunk, self._vocabulary, self.version, items, earlier_ids, in_use.predicates)
         return findings, failure
 
     def estimate(self, text: str) -> tuple[int, int]:
@@ -92,6 +104,10 @@ class Extractor:
         size = estimate_tokens(text)
         first = estimate_tokens(self._instructions, json.dumps(self._schema)) + size
         return first + self._gleanings * (first + 2 * size), 2 * size + self._gleanings * size // 2
+
+
+def _digest(definition: object) -> str:
+    return hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()
 
 
 def _earlier_ids(session: Session, findings: Findings) -> dict[str, str]:

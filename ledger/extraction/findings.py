@@ -4,14 +4,14 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from ledger import limits
 from ledger.db.database import Row
-from ledger.extraction import dates, prompt
+from ledger.extraction import change, dates, prompt
 from ledger.extraction.grounding import Haystack
 from ledger.extraction.replies import EntityItem, EventItem, Items, RelationItem, refusal
 from ledger.records import exact, times
@@ -38,6 +38,7 @@ class Chunk:
     text: str
     id_salt: str = ""
     context: str | None = None  # its speaker, headings and table header
+    chunk_no: int | None = None  # if it is stored
 
 
 def _key(name: str) -> str:
@@ -62,6 +63,7 @@ class Findings:
         version: str,
         items: Items,
         earlier_ids: Mapping[str, str] | None = None,
+        in_use: Sequence[str] = (),
     ) -> None:
         self._earlier_ids = earlier_ids or {}
         self._chunk = chunk
@@ -70,7 +72,7 @@ class Findings:
         self._haystack = Haystack(chunk.text)
         self._whole = (chunk.span_start, chunk.span_start + len(chunk.text))
         self._types = {_key(name): name for name in prompt.entity_types(vocabulary)}
-        self._predicates = {
+        self._predicates = {_key(name): name for name in in_use} | {
             _key(spelling): name for name, each in vocabulary.predicates.items() for spelling in (*each.aliases, name)
         }
         self._mentions: dict[str, dict[str, EntityItem]] = {}
@@ -103,7 +105,7 @@ class Findings:
         found = {
             "entities": [{**row, "line": n} for n, row in enumerate(kept)],
             "events": list(self.events.values()),
-            "claims": self.claims,
+            "claims": change.without_refuted_words(self.claims),
             "refusals": self.refusals,
         }
         return exact.dumps(found, default=datetime.isoformat)
@@ -158,7 +160,11 @@ class Findings:
         span = self._locate(event.quote)
         if span is None:
             raise ValueError("the event's quote is not in the chunk")
-        time = dates.resolve(event.time, self._chunk.published_at)
+        time, description = None, event.description.strip()
+        try:
+            time = dates.resolve(event.time, self._chunk.published_at, event.quote)
+        except ValueError:
+            description = f"{description} (time: {dates.as_written(event.time or '', event.quote)})".strip()
         kind = _key(event.type).lower()[: limits.ID_LENGTH] or None
         participants = sorted({self._entity(name, "") for name in event.participants})
         quote = self._chunk.text[span[0] - self._whole[0] : span[1] - self._whole[0]]
@@ -168,7 +174,7 @@ class Findings:
             "type": kind,
             "time": instant("time", time),
             "participants": participants,
-            "description": event.description.strip() or None,
+            "description": description or None,
             "span_start": span[0],
             "span_end": span[1],
         }
@@ -176,12 +182,11 @@ class Findings:
     def _add_claim(self, relation: RelationItem) -> None:
         span = self._locate(relation.quote)
         start, end = span or self._whole
-        window = [dates.resolve(each, self._chunk.published_at) for each in (relation.valid_from, relation.valid_to)]
+        window = change.window(relation, self._chunk.published_at)
         predicate = self._predicates.get(_key(relation.predicate), _key(relation.predicate))
         rules = self._vocabulary.predicates.get(predicate)
-        value = (
-            self._typed(relation.object, rules.value_type) if rules and rules.value_type else self._literal(relation)
-        )
+        value_type = rules and rules.value_type
+        value = self._typed(relation.object, value_type, relation.quote) if value_type else self._literal(relation)
         unit = _tidy(relation.unit or "")
         has_unit = unit.lower() not in NO_UNIT
         if has_unit and value is None:
@@ -193,9 +198,10 @@ class Findings:
             value=value,
             unit=unit if has_unit and value is not None else None,
             # A beginning with no date says only that it was so.
-            stance="holds" if relation.stance == "began" and window[0] is None else relation.stance,
-            valid_from=window[0],
-            valid_to=dates.through(window[1]),
+            stance="holds" if relation.stance == "began" and window.valid_from is None else relation.stance,
+            valid_from=window.valid_from,
+            valid_to=window.valid_to,
+            qualifiers=window.as_text or None,
             confidence=relation.confidence,
             description=relation.description.strip(),
             source_document_id=self._chunk.document_id,
@@ -203,6 +209,8 @@ class Findings:
             extractor_version=self._version,
         )
         row = as_row(len(self.claims), claim)
+        if relation.cardinality and not rules:
+            row["coined_cardinality"] = relation.cardinality
         if span is None:
             row |= {"grounding": "not found", "offered_quote": relation.quote}
         else:
@@ -222,7 +230,7 @@ class Findings:
             return self._typed(text, kind)
         return text if kind in ("date", "string", UNKNOWN_TYPE) else None
 
-    def _typed(self, given: Value, value_type: str) -> Value:
+    def _typed(self, given: Value, value_type: str, quote: str = "") -> Value:
         """What cannot be read as that type stays text, for the vocabulary to reject if it asks for the type."""
         if value_type == "number" and not isinstance(given, str):
             return given
@@ -231,5 +239,6 @@ class Findings:
             return (exact.fraction if number[1] else int)(text.replace(",", ""))
         if value_type == "date":
             with suppress(ValueError):
-                return times.as_value(dates.resolve(text, self._chunk.published_at))
+                return times.as_value(dates.resolve(text, self._chunk.published_at, quote))
+            return dates.as_written(text, quote)
         return TRUTHS.get(text.lower(), text) if value_type == "boolean" else text

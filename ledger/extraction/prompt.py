@@ -24,18 +24,25 @@ relations: each statement that the passage makes about an entity.
 - subject and object: names, never pronouns. If the object is not an entity, object_type is text, number or boolean.
 - unit: the currency or measure of a value, such as USD, kg or %, or null. Leave it out of the object. Write numbers \
 in full.
-- stance: "holds" if the passage says that it is so, or gives the date on which it ended. "began" if it only says when \
-it started, and not whether it is still so. "denied" if it says that it is not so, or is over without saying since \
-when: "not", "denies", "former", "no longer". Never put a negation in the predicate.
+- stance: "holds" if the passage says or implies that it is so now, as in "moved to Lisbon last month", or gives the \
+date on which it ended. "began" only if it tells of a beginning and leaves open what came after, as a biography does. \
+"denied" if it says that it is not so: "not", "denies". What is over, as with "former", "no longer" or "left", is \
+"denied" too, with the document's date as valid_from unless the passage gives another. Never put a negation or a \
+tense in the predicate.
 - valid_from and valid_to: the first and last date on which it held or, if denied, did not hold, as YYYY, YYYY-MM or \
 YYYY-MM-DD, or null if the passage does not say. Work out dates such as "last year" from the document's date; \
-if that is unknown, use null.
+if that is unknown, use null. Copy a date that has no such form, such as 44 BC, as the passage has it.
 - confidence: from 0 to 1, how surely the passage asserts it.
 Leave out what the passage only asks or supposes.
 
 events: each thing that happened at some time, with its quote, its time and the names of its participants.
 """
-OPEN_PREDICATES = "Write each predicate as a short verb phrase in capitals, such as WORKS_AT or FOUNDED_IN."
+OPEN_PREDICATES = """\
+Write each predicate as a short verb phrase in capitals, such as WORKS_AT or FOUNDED_IN. Name the state, and not the \
+change: who moved to Lisbon LIVES_IN Lisbon, and who joined Acme WORKS_AT Acme.
+Give the predicate's cardinality: "one" if a subject has one value at a time, so that a new value ends the old \
+(LIVES_IN, WORKS_AT, HAS_CEO, HAS_PRICE), and "many" if values add up (OWNS, SPEAKS, VISITED) or you are unsure. Write \
+a relation in the direction in which it has one value: Acme HAS_CEO Ann, and not Ann IS_CEO_OF Acme."""
 CONTEXT = "The passage stands under this speaker, headings or table header. Use them to read it, but do not quote them:"
 GLEANING = "Read the passage again. Reply with only the entities, relations and events that you missed, if any."
 
@@ -92,6 +99,7 @@ def schema(vocabulary: Vocabulary) -> dict[str, Any]:
             subject=text,
             subject_type=choice(kinds, has_types),
             predicate=choice(sorted(vocabulary.predicates), not vocabulary.open),
+            **({"cardinality": choice(["one", "many"], True)} if vocabulary.open else {}),
             object=text,
             object_type=choice([*kinds, *(each for each in LITERAL_TYPES if each not in kinds)], has_types),
             unit=optional,

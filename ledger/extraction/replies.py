@@ -1,14 +1,26 @@
 """The items of an extractor's reply, each checked by itself."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator
 
 from ledger.errors import InvalidInput, UnusableReply
 from ledger.records import exact
 from ledger.records.fields import Id, Record, Scalar, Share, Text, Words
 from ledger.records.inputs import Stance
+
+
+def _as_text(given: object) -> str | None:
+    """A model may write a year as a number. Whatever it writes for a date must not cost the claim."""
+    return None if given is None else _storable(str(given)[:200])
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode().replace("\0", "")
+
+
+Date = Annotated[Text | None, BeforeValidator(_as_text)]
 
 
 class Item(Record):
@@ -36,11 +48,18 @@ class RelationItem(Item):
     object: Scalar
     object_type: Text = ""
     description: Text = ""
-    valid_from: Text | None = None
-    valid_to: Text | None = None
+    valid_from: Date = None
+    valid_to: Date = None
     confidence: Share = 1.0
     stance: Stance | None = None
     unit: Text | None = None
+    cardinality: Literal["one", "many"] | None = None
+
+    @field_validator("cardinality", mode="before")
+    @classmethod
+    def _or_no_word(cls, given: Any) -> str | None:
+        word = str(given).strip().lower()
+        return word if word in ("one", "many") else None
 
     @field_validator("stance", mode="before")
     @classmethod
@@ -52,7 +71,7 @@ class EventItem(Item):
     quote: Words
     type: Text = ""
     description: Text = ""
-    time: Text | None = None
+    time: Date = None
     participants: list[Id] = Field(default_factory=list)
 
 
@@ -76,7 +95,7 @@ class Items:
 def refusal(item: object, reason: str) -> dict[str, str]:
     # With escapes for all but ASCII, so that whatever was wrong with it can be stored.
     shown = exact.dumps(item.model_dump() if isinstance(item, Item) else item)
-    return {"reason": reason.encode(errors="replace").decode().replace("\0", ""), "item": shown[:2000]}
+    return {"reason": _storable(reason), "item": shown[:2000]}
 
 
 def parse(reply: object, is_gleaning: bool = False) -> Items:

@@ -205,12 +205,26 @@ class Grounding(Record):
         return self
 
 
+class CoinedRule(Record):
+    """The rule that an extractor gave a claim's predicate. An empty one says that the claim was written under none."""
+
+    cardinality: Literal["one", "many"] | None = None
+    coined_by: Id | None = None
+
+    @model_validator(mode="after")
+    def _names_its_extractor(self) -> Self:
+        if (self.cardinality is None) != (self.coined_by is None):
+            raise InvalidInput("give both cardinality and coined_by, or neither", "coined_by")
+        return self
+
+
 class LoadedClaim(Claim):
     """`reason` is that of the reviewer's verdict in `state`, which covers the sentences in `approved_revisions` too."""
 
     reason: Words | None = None
     approved_revisions: list[Id] | None = Field(default=None, max_length=limits.LIST_LENGTH)
     extraction: Grounding | None = None
+    coined_rule: CoinedRule | None = None
 
 
 class SourcedClaim(LoadedClaim):

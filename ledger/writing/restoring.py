@@ -87,6 +87,9 @@ def append_claims(call: WriteCall, given: Iterable[Numbered], reads_ahead: bool 
         if claim.extraction:
             require_reviewer(call, "extraction")
             row |= claim.extraction.model_dump(exclude_none=True)
+        if claim.coined_rule:
+            require_reviewer(call, "coined_rule")
+            row["coined_rule"] = claim.coined_rule.model_dump()
         return row
 
     write, is_plain = partial(_write_claims, call), partial(claims.is_plain, call)

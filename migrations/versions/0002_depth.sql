@@ -379,13 +379,18 @@ create type ledger_data.folder_claim as (
     reason text,
     stance text,
     unit text,
-    approved_revisions text[]
+    approved_revisions text[],
+    coined_rule json
 );
 exception when duplicate_object then null; end $$;
 
 alter type ledger_data.incoming_claim add attribute stance text;
 
 alter type ledger_data.incoming_claim add attribute unit text;
+
+alter type ledger_data.incoming_claim add attribute coined_cardinality text;
+
+alter type ledger_data.incoming_claim add attribute coined_rule jsonb;
 
 alter type ledger_data.incoming_document add attribute claim_ids text[];
 
@@ -802,6 +807,10 @@ alter table ledger_data.claims add column unit text;
 
 alter table ledger_data.claims add column observed_is_given boolean;
 
+alter table ledger_data.claims add column coined_cardinality text;
+
+alter table ledger_data.claims add column coined_by text;
+
 -- Fixed, or where one hub has most claims, a plan for any subject would expect them all and pass over these indexes.
 alter table ledger_data.claims alter column subject_id set (n_distinct = -0.2),
     alter column object_id set (n_distinct = -0.2), alter column document_id set (n_distinct = -0.05);
@@ -1029,6 +1038,8 @@ alter table ledger_data.summaries enable row level security;
 comment on table ledger_data.summaries is 'derived: facts';
 
 comment on table ledger_data.undescribed is 'derived: names';
+
+alter table ledger_data.unread_chunks add column shown_nos bigint[];
 
 comment on table ledger_data.vector_signs is 'derived: vectors';
 
@@ -1444,6 +1455,187 @@ begin
     return array(
         select record_no from ledger_data.transitions
         where tenant_id = p_tenant and record_no > v_first_no and claim_no = any(v_claim_nos) and version_id <> all(v_version_ids)
+    );
+end
+$$;
+
+-- The first record that a reading may see and that gives an entity a type. Later ones do not change the answer.
+create or replace function ledger_data.first_typed(r ledger_data.reading, p_entity_id text)
+returns table (type text, document_id text)
+language sql stable as $$
+    select e.type, e.document_id from ledger_data.entities e
+    where e.tenant_id = r.tenant_id and e.entity_id = p_entity_id and e.scopes <@ r.scopes and length(e.type) <= 60
+    order by e.entry_no, e.record_no
+    limit 1
+$$;
+
+create or replace function ledger_data.has_coined_rules(p_tenant text) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (select from ledger_data.claims where tenant_id = p_tenant and coined_by is not null);
+end
+$$;
+
+-- The claims of a predicate in exactly these scopes, the latest first, less those that can never count again.
+create or replace function ledger_data.latest_uses(p_tenant text, p_scopes text[], p_predicate text, p_most integer)
+returns table (claim_no bigint, coined_cardinality text, coined_by text)
+language sql stable as $$
+    select c.record_no, c.coined_cardinality, c.coined_by
+    from (
+        select record_no, coined_cardinality, coined_by from ledger_data.claims
+        where tenant_id = p_tenant and hash_array_extended(scopes, 0) = hash_array_extended(p_scopes, 0)
+            and predicate = p_predicate and predicate <> '' and scopes = p_scopes and grounding is distinct from 'not found'
+        order by record_no desc
+        offset 0
+    ) c
+    left join ledger_data.latest_decision(p_tenant, c.record_no, null) d on true
+    where d.state is distinct from 'retracted'
+    limit p_most
+$$;
+
+-- The rule that a new claim takes over from the earlier ones of its predicate. No row if the predicate is new, and nulls
+-- if it is in use with no coined rule. Only claims that every reader of the new one may see have a say.
+create or replace function ledger_data.precedent(p_tenant text, p_scopes text[], p_predicate text)
+returns table (coined_cardinality text, coined_by text)
+language sql stable as $$
+    select u.coined_cardinality, u.coined_by
+    from (select distinct scopes from ledger_data.scope_sets where tenant_id = p_tenant and scopes <@ p_scopes) s,
+        ledger_data.latest_uses(p_tenant, s.scopes, p_predicate, 1) u
+    order by cardinality(s.scopes) desc, s.scopes
+    limit 1
+$$;
+
+-- One claim for each of the predicates in use that would most help a model to read this text: first those with a word in
+-- it, then the most used, then the latest. The cost grows with the number of predicates, and not of claims.
+create or replace function ledger_data.telling_uses(r ledger_data.reading, p_text text) returns bigint[]
+language plpgsql stable as $$
+declare
+    c_most constant integer := 40;
+    c_most_counted constant integer := 30;
+    c_longest_name constant integer := 60;
+    v_stems jsonb := (
+        select coalesce(jsonb_object_agg(left(word, 4), true), '{}') from regexp_split_to_table(lower(p_text), '\W+') word
+        where length(word) > 3
+    );
+begin
+    return array(
+        with recursive used (scopes, predicate) as (
+            select distinct scopes, ''::text from ledger_data.scope_sets where tenant_id = r.tenant_id and scopes <@ r.scopes
+            union all
+            select used.scopes, following.predicate from used, lateral (
+                select c.predicate from ledger_data.claims c
+                where c.tenant_id = r.tenant_id and hash_array_extended(c.scopes, 0) = hash_array_extended(used.scopes, 0)
+                    and c.predicate > used.predicate and c.predicate <> ''
+                order by c.predicate
+                limit 1
+            ) following
+        ), ranked as (
+            select used.scopes, used.predicate, row_number() over (
+                order by v_stems ?| array(select left(word, 4) from regexp_split_to_table(lower(used.predicate), '[\W_]+') word) desc,
+                    counted.uses desc, counted.latest desc
+            ) as place
+            from used, lateral (
+                select count(*) as uses, max(record_no) as latest from (
+                    select c.record_no from ledger_data.claims c
+                    where c.tenant_id = r.tenant_id and hash_array_extended(c.scopes, 0) = hash_array_extended(used.scopes, 0)
+                        and c.predicate = used.predicate and c.predicate <> ''
+                    order by c.record_no desc
+                    limit c_most_counted
+                ) few
+            ) counted
+            where length(used.predicate) between 1 and c_longest_name
+                and not exists (select from ledger_data.predicate_rules(r, used.predicate))
+        )
+        select claim_no from (
+            select distinct on (best.predicate) best.place, u.claim_no
+            from (select * from ranked order by place limit 3 * c_most) best,
+                ledger_data.latest_uses(r.tenant_id, best.scopes, best.predicate, 1) u
+            order by best.predicate, cardinality(best.scopes) desc, best.scopes
+        ) standing
+        order by place
+        limit c_most
+    );
+end
+$$;
+
+-- The predicates to show the model that reads a chunk, each with the types at its ends. All come from records that every
+-- reader of the chunk may see. The choice is kept until the chunk is read, so that a second attempt sends the same
+-- request, and finds the reply that was paid for.
+create or replace function ledger_data.terms_in_use(p_chunk_no bigint)
+returns table (predicate text, is_single boolean, subject_type text, object_type text, document_ids text[])
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_text text;
+    v_claim_nos bigint[];
+    c ledger_data.chunks;
+    r ledger_data.reading;
+begin
+    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    if not found then
+        return;
+    end if;
+    r := ledger_data.reading_for(v_tenant, c.scopes);
+    select shown_nos into v_claim_nos from ledger_data.unread_chunks
+    where tenant_id = v_tenant and chunk_no = p_chunk_no and shown_nos is not null limit 1;
+    if not found then
+        v_text := ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end);
+        v_claim_nos := ledger_data.telling_uses(r, v_text);
+        update ledger_data.unread_chunks set shown_nos = v_claim_nos where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    end if;
+    return query
+    select k.predicate, ledger_data.is_single(null, k.coined_cardinality), s.type,
+        case when k.object_id is not null then o.type else replace(jsonb_typeof(k.value), 'string', 'text') end,
+        array_remove(array[k.document_id, s.document_id, o.document_id], null)
+    from ledger_data.claims k
+    left join ledger_data.first_typed(r, k.subject_id) s on true
+    left join ledger_data.first_typed(r, k.object_id) o on true
+    where k.tenant_id = v_tenant and k.record_no = any(v_claim_nos) and k.scopes <@ r.scopes
+    order by k.predicate collate "C";
+end
+$$;
+call ledger_data.expose('ledger_data.terms_in_use', '{ledger_worker}');
+
+-- Gives each claim that is about to be written the coined rule of its predicate. A claim comes with its extractor's word
+-- in `coined_cardinality`, which becomes the rule only if the predicate is new. Those in p_restored keep what they have.
+--
+-- The rule is a part of each claim written under it. So it has that claim's scopes and ledger time, and is sealed,
+-- moved and erased with it; and no stored claim ever reads differently because a predicate was coined.
+create or replace function ledger_data.with_coined_rules(p_tenant text, p_rows ledger_data.claims[], p_restored bigint[])
+returns ledger_data.claims[]
+language plpgsql as $$
+declare
+    v_restored int8multirange := ledger_data.number_set(coalesce(p_restored, '{}'));
+    v_use record;
+    v_cardinality text;
+    v_coined_by text;
+    v_rules jsonb := '{}';
+begin
+    for v_use in
+        select predicate, scopes, bool_or(grounding = 'found') as is_extracted,
+            -- In doubt, nothing is ended.
+            min(coined_cardinality) filter (where grounding = 'found') as word, min(extractor_version) as version
+        from unnest(p_rows) where record_no is not null and not v_restored @> record_no
+        group by 1, 2
+    loop
+        select * into v_cardinality, v_coined_by from ledger_data.precedent(p_tenant, v_use.scopes, v_use.predicate);
+        if not found and v_use.is_extracted then
+            -- Of two workers that coin it at once, the second waits here, and then finds the first one's claims.
+            perform ledger_data.take_lock(p_tenant, 'coin');
+            select * into v_cardinality, v_coined_by from ledger_data.precedent(p_tenant, v_use.scopes, v_use.predicate);
+            if not found and v_use.word is not null then
+                v_cardinality := v_use.word;
+                v_coined_by := v_use.version;
+            end if;
+        end if;
+        v_rules := v_rules || jsonb_build_object(
+            (v_use.predicate, v_use.scopes)::text, jsonb_build_object('coined_cardinality', v_cardinality, 'coined_by', v_coined_by)
+        );
+    end loop;
+    return array(
+        select case when v_restored @> c.record_no then c
+            else jsonb_populate_record(c, v_rules -> (c.predicate, c.scopes)::text) end
+        from unnest(p_rows) c where c.record_no is not null
     );
 end
 $$;
@@ -3430,7 +3622,14 @@ language sql stable as $$
         p_state, p_reason, coalesce(c.stance, nullif(ledger_data.stance_of(null, c.grounding, c.valid_from), 'holds')), c.unit,
         case when p_state = 'accepted' then (
             select array_agg(distinct revision) from ledger_data.reviewed_revisions(c, 'accepted')
-        ) end
+        ) end,
+        case when c.coined_by is not null then json_build_object('cardinality', c.coined_cardinality, 'coined_by', c.coined_by)
+            -- Or else, on loading, it could come under a rule that was coined after it.
+            when exists (
+                select from ledger_data.claims other
+                where other.tenant_id = r.tenant_id and other.predicate = c.predicate and other.coined_by is not null
+                    and other.scopes <@ r.scopes
+            ) then '{}' end
 $$;
 
 -- What extracted an entity or an event, and from where. Null for one that was not extracted.
@@ -3858,19 +4057,29 @@ begin
 end
 $$;
 
--- No row if the chunk is gone or withdrawn, or this extractor version has read its text.
+-- No row if the chunk is gone or withdrawn, or this extractor version has read its text. Unless it was asked to read
+-- again, that may have been under another vocabulary.
 create or replace function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
-returns table (document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text, context text)
+returns table (
+    document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text, context text,
+    chunk_no bigint
+)
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
+    v_is_reread boolean := exists (
+        select from ledger_data.unread_chunks u
+        where u.tenant_id = v_tenant and u.chunk_no = p_chunk_no and u.settings -> 'reread' = 'true'
+    );
     c ledger_data.chunks;
 begin
-    select * into c from ledger_data.chunks where tenant_id = v_tenant and chunk_no = p_chunk_no;
+    select * into c from ledger_data.chunks k where k.tenant_id = v_tenant and k.chunk_no = p_chunk_no;
     if not found or exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id)) or exists (
         select from ledger_data.extractions x
         where x.tenant_id = v_tenant and x.document_id = c.document_id and x.chunk_digest = c.digest
-            and x.extractor_version = p_extractor_version
+            and (x.extractor_version = p_extractor_version or not v_is_reread
+                and ledger_data.is_same_reader(x.extractor_version, p_extractor_version)
+                and not exists (select from ledger_data.withdrawal(v_tenant, 'extractor', x.extractor_version, c.scopes)))
     ) then
         return;
     elsif exists (select from ledger_data.withdrawal(v_tenant, 'extractor', p_extractor_version, c.scopes)) then
@@ -3884,7 +4093,7 @@ begin
         (select min(p.published_at) from ledger_data.publications p
             where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
         c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
-        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant), c.context;
+        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant), c.context, c.chunk_no;
 end
 $$;
 call ledger_data.expose('ledger_data.chunk_to_extract', '{ledger_worker}');
@@ -4011,6 +4220,13 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.extracted_ids', '{ledger_worker}');
+
+-- Whether one extractor version's reading of a text stands for another's. It does if they differ only in the vocabulary,
+-- whose digest follows a plus sign, so that a new predicate does not have everything read again unasked.
+create or replace function ledger_data.is_same_reader(p_version text, p_other text) returns boolean
+language sql immutable as $$
+    select regexp_replace(p_version, '\+[0-9a-f]{8}$', '') = regexp_replace(p_other, '\+[0-9a-f]{8}$', '')
+$$;
 
 -- The queues of the two steps from a revision to claims. Stored jobs and templates hold these names.
 create or replace function ledger_data.cutting_queue() returns text
@@ -4153,7 +4369,9 @@ language sql stable as $$
     where ledger_data.digest(given) not in (
         select left(x.chunk_digest, 32) from ledger_data.extractions x  -- without the context's part
         where x.tenant_id = r.tenant_id and x.document_id = p_document_id
-            and x.extractor_version = p_extractor_version and x.scopes <@ r.scopes
+            and ledger_data.is_same_reader(x.extractor_version, p_extractor_version) and x.scopes <@ r.scopes
+            and (x.extractor_version = p_extractor_version
+                or not exists (select from ledger_data.withdrawal(r.tenant_id, 'extractor', x.extractor_version, x.scopes)))
     )
 $$;
 
@@ -4997,7 +5215,8 @@ language sql immutable as $$
         when 'claim' then '{claim_id, subject_id, predicate, object_id, value, source_id, document_id, revision,
             span_start, span_end, extractor_version, event_id, valid_from, valid_from_precision, valid_to,
             valid_to_precision, confidence, observed_at, observed_is_stated, ttl_days, description, qualifiers,
-            grounding, offered_quote, flow_id, flow_template, flow_version, stance, unit}'::text[]
+            grounding, offered_quote, flow_id, flow_template, flow_version, stance, unit, coined_cardinality,
+            coined_by}'::text[]
         when 'decision' then '{claim_id, state, reason, decided_by, reviewed, vocabulary_version, renewed_at,
             stated_renewed_at, outdated_at, is_reworded}'
         when 'preference' then '{claim_id, is_preferred, reason}'
@@ -5122,7 +5341,9 @@ language sql stable as $$
         select 'claim' as kind, c.tenant_id, c.record_no, c.entry_no, c.scopes,
             left(to_json(t)::text, -1) || ledger_data.later_field('stance', to_json(c.stance))
                 || ledger_data.later_field('unit', to_json(c.unit))
-                || ledger_data.later_field('observed_is_given', to_json(c.observed_is_given)) || '}' as body
+                || ledger_data.later_field('observed_is_given', to_json(c.observed_is_given))
+                || ledger_data.later_field('coined_cardinality', to_json(c.coined_cardinality))
+                || ledger_data.later_field('coined_by', to_json(c.coined_by)) || '}' as body
         from ledger_data.claims c, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_id, content,
                 subject_id, predicate, object_id, value, value_key, source_id, document_id, revision, revision_no,
@@ -6978,7 +7199,8 @@ begin
     end if;
     v_ids := ledger_data.same_entities(r, p_entity_ids);
     -- The claims at both ends are whole facts already, unless a predicate has one value at a time.
-    select array_agg(c.record_no), array_agg(c.record_no) filter (where p.is_single) into v_claim_nos, v_contested
+    select array_agg(c.record_no), array_agg(c.record_no) filter (where ledger_data.is_single(p.is_single, c.coined_cardinality))
+    into v_claim_nos, v_contested
     from (
         select * from ledger_data.claims where tenant_id = r.tenant_id and p_direction <> 'in' and subject_id = any(v_ids)
         union all
@@ -8520,6 +8742,104 @@ begin
 end
 $$;
 
+-- The claims with the subject and predicate of one of these and, unless that one has rivals, with its value too.
+create or replace function ledger_data.claims_beside(r ledger_data.reading, p_claim_nos bigint[], p_same_value boolean)
+returns bigint[]
+language plpgsql stable as $$
+begin
+    -- With no merges the same takes half the time.
+    if r.merges_no is null then
+        return array(
+            select fellow.record_no
+            from (
+                select distinct c.subject_id, unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
+                    case when ledger_data.is_single(p.is_single, c.coined_cardinality) and not p_same_value then null
+                        else c.value_key end as key
+                from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
+                where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
+            ) fact, ledger_data.claims_of_fact(r.tenant_id, fact.subject_id, fact.spelling, fact.key) fellow
+            order by 1
+        );
+    end if;
+    return array(
+        with facts as materialized (
+            select distinct coalesce(s.id, c.subject_id) as subject_id,
+                unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
+                case when ledger_data.is_single(p.is_single, c.coined_cardinality) and not p_same_value then null
+                    else coalesce(o.id, c.object_id) end as object_id,
+                case when ledger_data.is_single(p.is_single, c.coined_cardinality) and not p_same_value then null
+                    when o.id is null then c.value_key
+                    else ledger_data.value_key(o.id, null) end as value_key
+            from ledger_data.claims c
+            left join ledger_data.predicate_rules(r, c.predicate) p on true
+            left join ledger_data.merged_into(r, c.subject_id) s on true
+            left join ledger_data.merged_into(r, c.object_id) o on true
+            where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
+        ), other_keys as materialized (
+            select jsonb_object_agg(value_key, keys) as by_key from (
+                select o.value_key, jsonb_agg(ledger_data.value_key(m.id, null)) as keys
+                from (select distinct object_id, value_key from facts where object_id is not null) o,
+                    ledger_data.members(r, o.object_id) m
+                where m.id <> o.object_id
+                group by 1
+            ) merged
+        )
+        select fellow.record_no
+        from (
+            -- With no keys, any value is wanted.
+            select subject_id, spelling, jsonb_object_agg(value_key, true) filter (where value_key is not null) as keys,
+                count(*) as own, coalesce(sum(jsonb_array_length((select by_key from other_keys) -> value_key::text)), 0) as others
+            from facts group by 1, 2
+        ) wanted,
+            ledger_data.members(r, wanted.subject_id) subject,
+            lateral (
+                -- Seeking every key under every id of a large cluster would take their product. So an id that has
+                -- fewer claims than there are keys is read whole.
+                select wanted.keys is not null and (
+                    wanted.others = 0 and (wanted.own = 1 or subject.id = wanted.subject_id) or exists (
+                        select from ledger_data.claims_of_fact(r.tenant_id, subject.id, wanted.spelling, null)
+                        offset wanted.own + wanted.others
+                    )
+                ) as seeks
+                offset 0
+            ) way,
+            lateral (
+                select c.record_no
+                from jsonb_object_keys(wanted.keys) own_key,
+                    lateral (
+                        select own_key::uuid as key
+                        union all
+                        select jsonb_array_elements_text((select by_key from other_keys) -> own_key)::uuid
+                    ) k,
+                    ledger_data.claims_of_fact(r.tenant_id, subject.id, wanted.spelling, k.key) c
+                where way.seeks
+                union all
+                select c.record_no from ledger_data.claims_of_fact(r.tenant_id, subject.id, wanted.spelling, null) c
+                where not way.seeks and (wanted.keys is null or wanted.keys ? (
+                    select case when o.id is null then t.value_key else ledger_data.value_key(o.id, null) end::text
+                    from ledger_data.claims t left join ledger_data.merged_into(r, t.object_id) o on true
+                    where t.tenant_id = r.tenant_id and t.record_no = c.record_no
+                ))
+                offset 0
+            ) fellow
+        order by 1
+    );
+end
+$$;
+
+-- Those of these claims whose predicate has one value at a time, or those whose predicate has many.
+create or replace function ledger_data.claims_under(r ledger_data.reading, p_is_single boolean, p_claim_nos bigint[])
+returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select c.record_no from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
+        where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
+            and ledger_data.is_single(p.is_single, c.coined_cardinality) = p_is_single
+    );
+end
+$$;
+
 create or replace function ledger_data.combined_strength(p_witnesses text[], p_strengths float8[]) returns float8
 language plpgsql immutable as $$
 declare
@@ -8656,78 +8976,16 @@ create or replace function ledger_data.fellow_claims(r ledger_data.reading, p_cl
 returns bigint[]
 language plpgsql stable as $$
 begin
-    -- With no merges the same takes half the time.
-    if r.merges_no is null then
-        return array(
-            select fellow.record_no
-            from (
-                select distinct c.subject_id, unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                    case when p.is_single and not p_same_value then null else c.value_key end as key
-                from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
-                where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
-            ) fact, ledger_data.claims_of_fact(r.tenant_id, fact.subject_id, fact.spelling, fact.key) fellow
-            order by 1
-        );
+    if p_same_value or not ledger_data.has_coined_rules(r.tenant_id) then
+        return ledger_data.claims_beside(r, p_claim_nos, p_same_value);
     end if;
+    -- Two sets of scopes may have coined a predicate differently. The claims under each rule then make facts of their own.
     return array(
-        with facts as materialized (
-            select distinct coalesce(s.id, c.subject_id) as subject_id,
-                unnest(coalesce(p.spellings, array[c.predicate])) as spelling,
-                case when p.is_single and not p_same_value then null else coalesce(o.id, c.object_id) end as object_id,
-                case when p.is_single and not p_same_value then null when o.id is null then c.value_key
-                    else ledger_data.value_key(o.id, null) end as value_key
-            from ledger_data.claims c
-            left join ledger_data.predicate_rules(r, c.predicate) p on true
-            left join ledger_data.merged_into(r, c.subject_id) s on true
-            left join ledger_data.merged_into(r, c.object_id) o on true
-            where c.tenant_id = r.tenant_id and c.record_no = any(p_claim_nos)
-        ), other_keys as materialized (
-            select jsonb_object_agg(value_key, keys) as by_key from (
-                select o.value_key, jsonb_agg(ledger_data.value_key(m.id, null)) as keys
-                from (select distinct object_id, value_key from facts where object_id is not null) o,
-                    ledger_data.members(r, o.object_id) m
-                where m.id <> o.object_id
-                group by 1
-            ) merged
-        )
-        select fellow.record_no
-        from (
-            -- With no keys, any value is wanted.
-            select subject_id, spelling, jsonb_object_agg(value_key, true) filter (where value_key is not null) as keys,
-                count(*) as own, coalesce(sum(jsonb_array_length((select by_key from other_keys) -> value_key::text)), 0) as others
-            from facts group by 1, 2
-        ) wanted,
-            ledger_data.members(r, wanted.subject_id) subject,
-            lateral (
-                -- Seeking every key under every id of a large cluster would take their product. So an id that has
-                -- fewer claims than there are keys is read whole.
-                select wanted.keys is not null and (
-                    wanted.others = 0 and (wanted.own = 1 or subject.id = wanted.subject_id) or exists (
-                        select from ledger_data.claims_of_fact(r.tenant_id, subject.id, wanted.spelling, null)
-                        offset wanted.own + wanted.others
-                    )
-                ) as seeks
-                offset 0
-            ) way,
-            lateral (
-                select c.record_no
-                from jsonb_object_keys(wanted.keys) own_key,
-                    lateral (
-                        select own_key::uuid as key
-                        union all
-                        select jsonb_array_elements_text((select by_key from other_keys) -> own_key)::uuid
-                    ) k,
-                    ledger_data.claims_of_fact(r.tenant_id, subject.id, wanted.spelling, k.key) c
-                where way.seeks
-                union all
-                select c.record_no from ledger_data.claims_of_fact(r.tenant_id, subject.id, wanted.spelling, null) c
-                where not way.seeks and (wanted.keys is null or wanted.keys ? (
-                    select case when o.id is null then t.value_key else ledger_data.value_key(o.id, null) end::text
-                    from ledger_data.claims t left join ledger_data.merged_into(r, t.object_id) o on true
-                    where t.tenant_id = r.tenant_id and t.record_no = c.record_no
-                ))
-                offset 0
-            ) fellow
+        select n
+        from unnest('{true, false}'::boolean[]) is_single,
+            unnest(ledger_data.claims_under(
+                r, is_single, ledger_data.claims_beside(r, ledger_data.claims_under(r, is_single, p_claim_nos), false)
+            )) n
         order by 1
     );
 end
@@ -8759,6 +9017,12 @@ language sql stable as $$
         select from ledger_data.publications
         where tenant_id = p_tenant and revision_no = p_revision_no and published_at = p_observed_at
     ))
+$$;
+
+-- Whether a claim's predicate has one value at a time. What the vocabulary declares overrides what an extractor coined.
+create or replace function ledger_data.is_single(p_declared boolean, p_coined_cardinality text) returns boolean
+language sql immutable as $$
+    select coalesce(p_declared, p_coined_cardinality = 'one', false)
 $$;
 
 -- The rules in order, for the claims of one fact. Steps that could change nothing are left out.
@@ -8829,7 +9093,8 @@ language sql stable as $$
         round(round(c.confidence * 1e12) * w.weight) / 1e12,
         c.observed_at, coalesce(p.min_score, 0), coalesce(p.accept_at, 0.5),
         case when o.id is null then c.value_key else ledger_data.value_key(o.id, null) end, c.observed_is_stated,
-        coalesce(d.reviewed, false), coalesce(d.state in ('accepted', 'outdated'), false), coalesce(p.is_single, false),
+        coalesce(d.reviewed, false), coalesce(d.state in ('accepted', 'outdated'), false),
+        ledger_data.is_single(p.is_single, c.coined_cardinality),
         coalesce(c.stance = 'denied', false), ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.claim_id,
         c.source_id, coalesce(w.source_group, c.source_id), c.scopes, coalesce(s.id, c.subject_id), coalesce(p.predicate, c.predicate),
         coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
@@ -9652,6 +9917,68 @@ language sql stable as $$
     cross join ledger_data.known_by(r.tenant_id, c.entry_no, r.known_at)
     where c.scopes <@ r.scopes
     limit p_limit
+$$;
+
+-- The chunks that state a current fact about an entity of which one of these passages states one too.
+create or replace function ledger_data.fact_links(r ledger_data.reading, p_chunk_nos bigint[])
+returns table (seed_no bigint, name text, chunk_no bigint, documents bigint)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    c_hub constant integer := 60;  -- an entity with more claims links too much to tell anything
+    c_most_judged constant integer := 100;
+begin
+    return query
+    with ends as (
+        select e.id, array_agg(seed) as seeds, array_agg(k.claim_no) as stated
+        from unnest(p_chunk_nos) seed, ledger_data.claims_in(r, seed) k,
+            lateral (select unnest(array[k.subject_id, k.object_id]) as id) given,
+            ledger_data.canonical(r, given.id) e
+        where given.id is not null
+        group by e.id
+    ), shared as materialized (
+        -- Judging is the dear part. So the rarest entities go first, without those whose claims are all in one document.
+        select * from (
+            select id, seeds, stated, touching, sum(cardinality(touching)) over (order by cardinality(touching), id) as total
+            from ends, lateral (
+                select array_agg(claim_no) as touching, min(document_id) <> max(document_id) as leads_on
+                from ledger_data.claims_touching(r, id, c_hub + 1)
+            ) t
+            where cardinality(touching) <= c_hub and leads_on
+        ) running
+        where total <= c_most_judged
+    ), live as materialized (
+        select ledger_data.number_set(array(
+            select ledger_data.live_claims(r, array(
+                select c.record_no from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
+                where c.tenant_id = r.tenant_id and c.record_no = any(array(select unnest(touching) from shared))
+                    -- Nor is a hub's long history judged for the sake of one link.
+                    and (not ledger_data.is_single(p.is_single, c.coined_cardinality) or not exists (
+                        select from ledger_data.claims
+                        where tenant_id = r.tenant_id and subject_id = c.subject_id and predicate = c.predicate
+                            and scopes <@ r.scopes
+                        offset c_hub
+                    ))
+            ))
+        )) as claim_nos
+    )
+    select seed, named.name, linked, reached.documents
+    from shared, live,
+        lateral (
+            select array_agg(distinct c.chunk_no) as chunk_nos, count(distinct k.document_id) as documents
+            from ledger_data.claims k, lateral (
+                select chunk_no from ledger_data.chunks
+                where tenant_id = r.tenant_id and revision_no = k.revision_no and span_start < k.span_end
+                    and span_end > k.span_start
+                order by span_start limit 8
+            ) c
+            where k.tenant_id = r.tenant_id and k.record_no = any(touching) and live.claim_nos @> k.record_no
+        ) reached,
+        lateral (select coalesce((select e.name from ledger_data.entity_record(r, r.scopes, id) e), id) as name offset 0) named,
+        lateral (select distinct seed from unnest(seeds, stated) s (seed, claim_no) where live.claim_nos @> claim_no) stating,
+        unnest(reached.chunk_nos) linked
+    where linked <> seed;
+end
 $$;
 
 -- BM25's weight for a term that p_holding of p_items hold.
@@ -13083,6 +13410,8 @@ declare
     v_written bigint[];
     v_scope_sets text[];
     v_rows ledger_data.claims[];
+    v_restored bigint[];
+    v_has_words boolean;
 begin
     with looked_up as (
         select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
@@ -13160,15 +13489,21 @@ begin
             coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
             (given).flow_id, (given).flow_template, (given).flow_version, stance, (given).unit,
-            (given).observed_at is not null
-        )::ledger_data.claims end)
-    into v_outcomes, v_contents, v_claim_nos, v_rows
+            (given).observed_at is not null,
+            coalesce((given).coined_rule ->> 'cardinality', (given).coined_cardinality), (given).coined_rule ->> 'coined_by'
+        )::ledger_data.claims end),
+        array_agg(claim_no) filter (where (given).coined_rule is not null),
+        bool_or((given).grounding is not null or (given).coined_cardinality is not null)
+    into v_outcomes, v_contents, v_claim_nos, v_rows, v_restored, v_has_words
     from (
         select * from (select *, coalesce(given_id, repeats, moved_id, 'clm_' || content) as claim_id from looked_up) named
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
         -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
         order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
     ) sorted;
+    if v_has_words or ledger_data.has_coined_rules(v_tenant) then
+        v_rows := ledger_data.with_coined_rules(v_tenant, v_rows, v_restored);
+    end if;
 
     with written as (
         insert into ledger_data.claims select * from unnest(v_rows) where record_no is not null
@@ -13532,15 +13867,16 @@ declare
     v_changes jsonb;
     v_claim_nos bigint[];
 begin
-    select jsonb_object_agg(name, jsonb_build_object('rules', rules, 'is_listed', is_listed)) into v_changes
+    select jsonb_object_agg(name, jsonb_build_object(
+        'rules', rules, 'is_listed', is_listed, 'is_single', is_single
+    )) into v_changes
     from (
-        select used.name, n.predicate is not null as is_listed,
+        select used.name, n.predicate is not null as is_listed, o.is_single as was_single, n.is_single,
             n.predicate is null and not r_new.is_open
                 or (n.subject_types, n.object_types) is distinct from (o.subject_types, o.object_types)
                 or n.value_type is distinct from o.value_type as may_reject,
             nullif(concat_ws(', ',
                 case when coalesce(o.predicate, used.name) <> coalesce(n.predicate, used.name) then 'aliases' end,
-                case when coalesce(o.is_single, false) <> coalesce(n.is_single, false) then 'cardinality' end,
                 case when o.ttl_days is distinct from n.ttl_days then 'ttl_days' end,
                 case when o.half_life_days is distinct from n.half_life_days then 'half_life_days' end,
                 case when coalesce(o.min_score, 0) <> coalesce(n.min_score, 0) then 'min_score' end,
@@ -13551,19 +13887,32 @@ begin
         left join ledger_data.predicate_rules(r_old, used.name) o on true
         left join ledger_data.predicate_rules(r_new, used.name) n on true
     ) compared
-    where may_reject or rules is not null;
+    where may_reject or rules is not null or coalesce(was_single, false) <> coalesce(is_single, false)
+        or was_single is distinct from is_single and exists (
+            select from ledger_data.claims where tenant_id = v_tenant and predicate = name and coined_by is not null
+        );
     v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and v_changes ? predicate);
 
     return query
     with judged as materialized (
-        select c.predicate, k.scopes, v_changes -> c.predicate ->> 'rules' as rules, case
+        select c.predicate, k.scopes, changed.rules, case
             when not k.reviewed and n.reason is not null then 'rejects'
-            when v_changes -> c.predicate ->> 'rules' is null then null
+            when changed.rules is null then null
             when (v_changes -> c.predicate -> 'is_listed')::boolean then 'restates'
             else 'drops'
         end as outcome
         from ledger_data.known_claims(r_old, v_claim_nos) k,
-            lateral (select predicate from ledger_data.claims where tenant_id = v_tenant and record_no = k.claim_no offset 0) c,
+            lateral (
+                select predicate, coined_cardinality from ledger_data.claims
+                where tenant_id = v_tenant and record_no = k.claim_no offset 0
+            ) c,
+            -- Where no cardinality is declared, each claim has the one that it was written under.
+            lateral (
+                select nullif(concat_ws(', ', case
+                    when k.is_single <> ledger_data.is_single((v_changes -> c.predicate ->> 'is_single')::boolean, c.coined_cardinality)
+                    then 'cardinality'
+                end, v_changes -> c.predicate ->> 'rules'), '') as rules
+            ) changed,
             ledger_data.misfit(r_old, k.subject_id, c.predicate, k.object_id, k.value, k.scopes) o,
             ledger_data.misfit(r_new, k.subject_id, c.predicate, k.object_id, k.value, k.scopes) n
         where k.state <> 'retracted' and k.grounding is distinct from 'not found'
@@ -14117,6 +14466,12 @@ alter table ledger_data.reviews add constraint verdict_is_known CHECK (verdict =
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.reviews', 'constraint', 'verdict_is_known on ledger_data.reviews', array['alter table ledger_data.reviews validate constraint verdict_is_known']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.claims', 'index', 'ledger_data.claims_by_predicate', array['drop index concurrently if exists ledger_data.claims_by_predicate', 'create index concurrently claims_by_predicate ON ledger_data.claims USING btree (tenant_id, hash_array_extended(scopes, (0)::bigint), predicate, record_no) WHERE (predicate <> ''''::text)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.claims', 'index', 'ledger_data.claims_under_coined_rules', array['drop index concurrently if exists ledger_data.claims_under_coined_rules', 'create index concurrently claims_under_coined_rules ON ledger_data.claims USING btree (tenant_id, predicate) WHERE (coined_by IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.decisions', 'index', 'ledger_data.decisions_reworded', array['drop index concurrently if exists ledger_data.decisions_reworded', 'create index concurrently decisions_reworded ON ledger_data.decisions USING btree (tenant_id, claim_no) WHERE is_reworded']);

@@ -26,6 +26,7 @@ create type ledger_data.folder_claim as (
     reason text,
     stance text,
     unit text,
-    approved_revisions text[]
+    approved_revisions text[],
+    coined_rule json
 );
 exception when duplicate_object then null; end $$;

@@ -28,6 +28,8 @@ create type ledger_data.incoming_claim as (
     flow_template text,
     flow_version integer,
     stance text,
-    unit text
+    unit text,
+    coined_cardinality text,  -- its extractor's word
+    coined_rule jsonb  -- from an export
 );
 exception when duplicate_object then null; end $$;

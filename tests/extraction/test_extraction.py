@@ -332,14 +332,13 @@ def test_a_bad_reply_is_a_visible_failure_that_can_be_retried(model, db, repo, f
 
 def test_a_bad_item_is_kept_as_a_refusal_beside_the_good_ones(model, db, repo, file):
     bad = [
-        relation("Acme makes anvils.", "Acme", "MAKES", "x") | each
-        for each in ({"subject": "A\0"}, {"valid_from": "soon"})
+        relation("Acme makes anvils.", "Acme", "MAKES", "x") | each for each in ({"subject": "A\0"}, {"stance": "soon"})
     ]
     model.script["extract"] = lambda body: {**NOTHING, "relations": reader(body)["relations"] + bad}
     repo.ingest(file("Acme makes anvils."))
     work(db)
     [row] = db.sql("select * from ledger.extractions")
-    assert [each["reason"][:24] for each in row["refusals"]] == ["subject: it holds a NUL ", "'soon' is not an ISO dat"]
+    assert [each["reason"][:24] for each in row["refusals"]] == ["subject: it holds a NUL ", "stance: it must be 'hold"]
     assert values(repo.facts()) == ["anvils"]
 
 

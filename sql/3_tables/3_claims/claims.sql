@@ -36,6 +36,9 @@ create table if not exists ledger_data.claims (
     stance text constraint stance_is_known check (stance in ('holds', 'began', 'denied')),  -- see `stance_of`
     unit text,
     observed_is_given boolean,  -- false where observed_at is only that of the revision's first publication
+    -- The rule that an extractor version gave its predicate, if it was written under one: see `with_coined_rules`.
+    coined_cardinality text,
+    coined_by text,
     unique (tenant_id, claim_id),
     foreign key (tenant_id, revision_no, document_id, revision, revision_length)
         references ledger_data.revisions (tenant_id, record_no, document_id, revision, length),
@@ -55,4 +58,8 @@ create index if not exists claims_by_fact
     on ledger_data.claims (tenant_id, subject_id, predicate, value_key) include (record_no);
 create index if not exists claims_by_object on ledger_data.claims (tenant_id, object_id) where object_id is not null;
 create index if not exists claims_by_document on ledger_data.claims (tenant_id, document_id);
+-- No predicate is blank. The condition keeps other queries from taking this index for its tenant alone.
+create index if not exists claims_by_predicate
+    on ledger_data.claims (tenant_id, hash_array_extended(scopes, 0), predicate, record_no) where predicate <> '';
+create index if not exists claims_under_coined_rules on ledger_data.claims (tenant_id, predicate) where coined_by is not null;
 call ledger_data.guard_records('ledger_data.claims');

@@ -7,6 +7,7 @@ create table if not exists ledger_data.unread_chunks (
     digest text not null,
     settings jsonb,  -- of its job
     is_queued boolean not null default true,  -- false: passed over while it was withdrawn
+    shown_nos bigint[],  -- the claims whose predicates its model was shown: see `terms_in_use`
     primary key (tenant_id, chunk_no, flow_id),
     foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
 );

@@ -17,5 +17,12 @@ language sql stable as $$
         p_state, p_reason, coalesce(c.stance, nullif(ledger_data.stance_of(null, c.grounding, c.valid_from), 'holds')), c.unit,
         case when p_state = 'accepted' then (
             select array_agg(distinct revision) from ledger_data.reviewed_revisions(c, 'accepted')
-        ) end
+        ) end,
+        case when c.coined_by is not null then json_build_object('cardinality', c.coined_cardinality, 'coined_by', c.coined_by)
+            -- Or else, on loading, it could come under a rule that was coined after it.
+            when exists (
+                select from ledger_data.claims other
+                where other.tenant_id = r.tenant_id and other.predicate = c.predicate and other.coined_by is not null
+                    and other.scopes <@ r.scopes
+            ) then '{}' end
 $$;

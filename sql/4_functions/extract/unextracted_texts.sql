@@ -7,6 +7,8 @@ language sql stable as $$
     where ledger_data.digest(given) not in (
         select left(x.chunk_digest, 32) from ledger_data.extractions x  -- without the context's part
         where x.tenant_id = r.tenant_id and x.document_id = p_document_id
-            and x.extractor_version = p_extractor_version and x.scopes <@ r.scopes
+            and ledger_data.is_same_reader(x.extractor_version, p_extractor_version) and x.scopes <@ r.scopes
+            and (x.extractor_version = p_extractor_version
+                or not exists (select from ledger_data.withdrawal(r.tenant_id, 'extractor', x.extractor_version, x.scopes)))
     )
 $$;

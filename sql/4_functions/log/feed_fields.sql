@@ -5,7 +5,8 @@ language sql immutable as $$
         when 'claim' then '{claim_id, subject_id, predicate, object_id, value, source_id, document_id, revision,
             span_start, span_end, extractor_version, event_id, valid_from, valid_from_precision, valid_to,
             valid_to_precision, confidence, observed_at, observed_is_stated, ttl_days, description, qualifiers,
-            grounding, offered_quote, flow_id, flow_template, flow_version, stance, unit}'::text[]
+            grounding, offered_quote, flow_id, flow_template, flow_version, stance, unit, coined_cardinality,
+            coined_by}'::text[]
         when 'decision' then '{claim_id, state, reason, decided_by, reviewed, vocabulary_version, renewed_at,
             stated_renewed_at, outdated_at, is_reworded}'
         when 'preference' then '{claim_id, is_preferred, reason}'

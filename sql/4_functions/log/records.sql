@@ -9,7 +9,9 @@ language sql stable as $$
         select 'claim' as kind, c.tenant_id, c.record_no, c.entry_no, c.scopes,
             left(to_json(t)::text, -1) || ledger_data.later_field('stance', to_json(c.stance))
                 || ledger_data.later_field('unit', to_json(c.unit))
-                || ledger_data.later_field('observed_is_given', to_json(c.observed_is_given)) || '}' as body
+                || ledger_data.later_field('observed_is_given', to_json(c.observed_is_given))
+                || ledger_data.later_field('coined_cardinality', to_json(c.coined_cardinality))
+                || ledger_data.later_field('coined_by', to_json(c.coined_by)) || '}' as body
         from ledger_data.claims c, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, claim_id, content,
                 subject_id, predicate, object_id, value, value_key, source_id, document_id, revision, revision_no,

@@ -27,7 +27,8 @@ begin
     end if;
     v_ids := ledger_data.same_entities(r, p_entity_ids);
     -- The claims at both ends are whole facts already, unless a predicate has one value at a time.
-    select array_agg(c.record_no), array_agg(c.record_no) filter (where p.is_single) into v_claim_nos, v_contested
+    select array_agg(c.record_no), array_agg(c.record_no) filter (where ledger_data.is_single(p.is_single, c.coined_cardinality))
+    into v_claim_nos, v_contested
     from (
         select * from ledger_data.claims where tenant_id = r.tenant_id and p_direction <> 'in' and subject_id = any(v_ids)
         union all

@@ -32,7 +32,7 @@ begin
                 select c.record_no from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
                 where c.tenant_id = r.tenant_id and c.record_no = any(array(select unnest(touching) from shared))
                     -- Nor is a hub's long history judged for the sake of one link.
-                    and (p.is_single is not true or not exists (
+                    and (not ledger_data.is_single(p.is_single, c.coined_cardinality) or not exists (
                         select from ledger_data.claims
                         where tenant_id = r.tenant_id and subject_id = c.subject_id and predicate = c.predicate
                             and scopes <@ r.scopes

@@ -12,6 +12,8 @@ declare
     v_written bigint[];
     v_scope_sets text[];
     v_rows ledger_data.claims[];
+    v_restored bigint[];
+    v_has_words boolean;
 begin
     with looked_up as (
         select v_numbers[row_number() over (order by g.line)] as claim_no, g.line, g.claim_id as given_id, g as given,
@@ -89,15 +91,21 @@ begin
             coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
             (given).flow_id, (given).flow_template, (given).flow_version, stance, (given).unit,
-            (given).observed_at is not null
-        )::ledger_data.claims end)
-    into v_outcomes, v_contents, v_claim_nos, v_rows
+            (given).observed_at is not null,
+            coalesce((given).coined_rule ->> 'cardinality', (given).coined_cardinality), (given).coined_rule ->> 'coined_by'
+        )::ledger_data.claims end),
+        array_agg(claim_no) filter (where (given).coined_rule is not null),
+        bool_or((given).grounding is not null or (given).coined_cardinality is not null)
+    into v_outcomes, v_contents, v_claim_nos, v_rows, v_restored, v_has_words
     from (
         select * from (select *, coalesce(given_id, repeats, moved_id, 'clm_' || content) as claim_id from looked_up) named
         -- Sorted, so that two writers of the same claims wait for each other instead of deadlocking. An id that is the
         -- claim's digest implies its document, and keeping a document's claims together makes each later step quicker.
         order by case when claim_id = 'clm_' || content then document_id end collate "C", claim_id collate "C", line
     ) sorted;
+    if v_has_words or ledger_data.has_coined_rules(v_tenant) then
+        v_rows := ledger_data.with_coined_rules(v_tenant, v_rows, v_restored);
+    end if;
 
     with written as (
         insert into ledger_data.claims select * from unnest(v_rows) where record_no is not null

@@ -1,0 +1,43 @@
+-- Gives each claim that is about to be written the coined rule of its predicate. A claim comes with its extractor's word
+-- in `coined_cardinality`, which becomes the rule only if the predicate is new. Those in p_restored keep what they have.
+--
+-- The rule is a part of each claim written under it. So it has that claim's scopes and ledger time, and is sealed,
+-- moved and erased with it; and no stored claim ever reads differently because a predicate was coined.
+create or replace function ledger_data.with_coined_rules(p_tenant text, p_rows ledger_data.claims[], p_restored bigint[])
+returns ledger_data.claims[]
+language plpgsql as $$
+declare
+    v_restored int8multirange := ledger_data.number_set(coalesce(p_restored, '{}'));
+    v_use record;
+    v_cardinality text;
+    v_coined_by text;
+    v_rules jsonb := '{}';
+begin
+    for v_use in
+        select predicate, scopes, bool_or(grounding = 'found') as is_extracted,
+            -- In doubt, nothing is ended.
+            min(coined_cardinality) filter (where grounding = 'found') as word, min(extractor_version) as version
+        from unnest(p_rows) where record_no is not null and not v_restored @> record_no
+        group by 1, 2
+    loop
+        select * into v_cardinality, v_coined_by from ledger_data.precedent(p_tenant, v_use.scopes, v_use.predicate);
+        if not found and v_use.is_extracted then
+            -- Of two workers that coin it at once, the second waits here, and then finds the first one's claims.
+            perform ledger_data.take_lock(p_tenant, 'coin');
+            select * into v_cardinality, v_coined_by from ledger_data.precedent(p_tenant, v_use.scopes, v_use.predicate);
+            if not found and v_use.word is not null then
+                v_cardinality := v_use.word;
+                v_coined_by := v_use.version;
+            end if;
+        end if;
+        v_rules := v_rules || jsonb_build_object(
+            (v_use.predicate, v_use.scopes)::text, jsonb_build_object('coined_cardinality', v_cardinality, 'coined_by', v_coined_by)
+        );
+    end loop;
+    return array(
+        select case when v_restored @> c.record_no then c
+            else jsonb_populate_record(c, v_rules -> (c.predicate, c.scopes)::text) end
+        from unnest(p_rows) c where c.record_no is not null
+    );
+end
+$$;
