@@ -58,6 +58,18 @@ class Postponed(NotNow):
     """Nor can the rest of the job's queue go on. Its message follows the word "since"."""
 
 
+class RateLimited(NotNow, Unavailable):
+    """A model's server wants a pause: of `seconds`, if it said how long. A worker's job waits, and uses no attempt."""
+
+    def __init__(self, message: str, seconds: float | None = None) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class OutOfCredit(RateLimited):
+    """The account with a model's provider is used up. Waiting does not help, so it shows as a failure."""
+
+
 class EmbeddedServerError(LedgerError):
     """The embedded server could not be installed, started or stopped."""
 

@@ -2,14 +2,10 @@
 
 from datetime import datetime
 
-import numpy as np
-
 from ledger.db import halfvec
 from ledger.db.database import TEXTS, as_texts
 from ledger.jobs.workers import Job, Surroundings, Worker
 from ledger.models import embedding
-
-TEXTS_OF_A_CALL = 256
 
 
 class Embed(Worker):
@@ -33,22 +29,21 @@ class Embed(Worker):
 
     def run(self, job: Job) -> None:
         [changes] = job.session.rows(
-            "select mark, claim_nos::text, to_json(sentences) as sentences"
+            "select mark, to_json(claim_nos) as claim_nos, to_json(sentences) as sentences"
             " from ledger_data.vector_changes(%s, %s::bigint[])",
             *(self._model, job.records),
         )
-        sentences = [each for each in changes["sentences"] if each is not None]
-        places = {sentence: place for place, sentence in enumerate(dict.fromkeys(sentences))}
-        texts = list(places)
+        wanted = list(zip(changes["claim_nos"], changes["sentences"], strict=True))
         # No transaction is open during the model call.
-        parts = [
-            embedding.embed(self.surroundings.embedder, texts[start : start + TEXTS_OF_A_CALL])
-            for start in range(0, len(texts), TEXTS_OF_A_CALL)
-        ]
-        vectors = np.concatenate(parts)[[places[each] for each in sentences]] if parts else None
-        with job.finishing() as transaction:
+        found = embedding.embed_most(self.surroundings.embedder, [text for _, text in wanted if text is not None])
+        ready = [(number, text) for number, text in wanted if text is None or text in found.vectors]
+        if found.error and not ready:
+            raise found.error
+        claim_nos = "{" + ",".join(str(number) for number, _ in ready) + "}"
+        sentences = [text for _, text in ready if text is not None]
+        with job.finishing_unless(found.error) as transaction:
             transaction.run(
                 f"select ledger_data.store_vectors(%s, %s::bigint[], %s, %s::bigint[], {TEXTS}, %b)",
-                *(self._model, job.records, changes["mark"], changes["claim_nos"], as_texts(sentences)),
-                halfvec.array(transaction, vectors),
+                *(self._model, job.records, changes["mark"], claim_nos, as_texts(sentences)),
+                halfvec.array(transaction, found.matrix(sentences)),
             )

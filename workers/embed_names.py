@@ -21,8 +21,10 @@ class EmbedNames(Worker):
             rows = transaction.run(
                 "select * from ledger_data.names_to_embed(%s, %s::bigint[])", self._model, job.records
             ).all()
-        vectors = embedding.embed(self.surroundings.embedder, [row.name for row in rows]) if rows else None
-        with job.finishing() as transaction:
+        found = embedding.embed_most(self.surroundings.embedder, [row.name for row in rows])
+        rows = [row for row in rows if row.name in found.vectors]
+        vectors = found.matrix([row.name for row in rows])
+        with job.finishing_unless(found.error) as transaction:
             if vectors is None:
                 return
             transaction.run(

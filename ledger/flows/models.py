@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Annotated, Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr
 
@@ -14,7 +14,8 @@ from ledger.records.fields import Id, Record
 
 def _endpoint(url: str) -> str:
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc or parts.query:
+    has_other_query = any(name != "api-version" for name, _ in parse_qsl(parts.query, keep_blank_values=True))
+    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc or has_other_query:
         raise ValueError("it must look like https://host/v1, with no key in it: that goes in api_key")
     return url
 

@@ -9,9 +9,20 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ledger.errors import Busy, InvalidInput, NotNow, Postponed, Refused, Unavailable, describe
+from ledger.errors import (
+    Busy,
+    InvalidInput,
+    NotNow,
+    OutOfCredit,
+    Postponed,
+    RateLimited,
+    Refused,
+    Unavailable,
+    describe,
+)
 from ledger.jobs import status, workers
 from ledger.jobs.idling import Watch
+from ledger.jobs.rate_limits import RateLimits
 from ledger.jobs.routes import NO_FLOW
 from ledger.jobs.status import Queue
 from ledger.jobs.turns import Turns
@@ -50,7 +61,7 @@ class Runner:
         for error in errors:
             log.warning("%s Its jobs wait.", error)
         by_name: dict[str, Worker] = {}
-        self._surroundings = surroundings = replace(surroundings, workers=by_name)
+        self._surroundings = surroundings = replace(surroundings, workers=by_name, chat=surroundings.chat.for_jobs())
         self._database = surroundings.database
         self._stop = stop
         self._progress = progress
@@ -58,6 +69,7 @@ class Runner:
         by_name.update(zip(names, self._workers, strict=True))
         self._running: dict[Future[bool], tuple[Worker, Job]] = {}
         self._turns = Turns()
+        self._rate_limits = RateLimits()
         self._watch = Watch(self._database, stop)
         self._were_others_working = False
         self._schedule_at = self._scheduled_at = 0.0
@@ -218,7 +230,7 @@ class Runner:
                 continue
             turn = Turn(queue.tenant_id, queue.queue, queue.flow_id)
             obstacle = "the instance is stopped." if queue.is_stopped else worker.obstacle(turn)
-            if obstacle := obstacle or self._turns.why_postponed(turn):
+            if obstacle := obstacle or self._turns.why_postponed(turn) or self._rate_limits.why_not_wait(turn, queue):
                 self._report.skipped.append(f"{name}: {queue.active_jobs:,} job(s) wait, since {obstacle}")
             else:
                 is_idle = False
@@ -239,6 +251,13 @@ class Runner:
         tenant, started = job.turn.tenant, time.monotonic()
         try:
             worker.run(job)
+        except RateLimited as error:
+            seconds = self._rate_limits.note(job.turn, error)
+            if isinstance(error, OutOfCredit):
+                job.postpone(0, describe(error))  # The next run may have credit.
+            else:
+                job.postpone(seconds)
+            return False
         except (Busy, NotNow) as error:
             if isinstance(error, Postponed):
                 self._turns.postpone(job.turn, str(error), started)
@@ -253,6 +272,7 @@ class Runner:
             self._turns.reconsider()
             return False
         self._turns.reconsider()
+        self._rate_limits.note_success(job.turn)
         seconds = time.monotonic() - started
         log.debug("%s handled %d record(s) of tenant %s in %.3f s", worker.name, len(job.record_nos), tenant, seconds)
         with suppress(Busy):  # A later schedule seals it.
@@ -260,6 +280,8 @@ class Runner:
         return True
 
     def _take(self, worker: Worker, turn: Turn) -> Job | None:
+        if not self._rate_limits.is_open(turn):
+            return None
         if worker.obstacle(turn):
             self._turns.avoid_obstacle(turn)
             return None

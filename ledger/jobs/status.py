@@ -26,6 +26,8 @@ class Queue(FromRow):
     failed_jobs: int
     lag_seconds: float
     last_error: str | None
+    postponed_jobs: int  # by a rate limit
+    postponed_seconds: float | None  # until the first of them is due
 
     @property
     def name(self) -> str:

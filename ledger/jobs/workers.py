@@ -107,6 +107,14 @@ class Job:
             self.finish(transaction)
             yield transaction
 
+    @contextmanager
+    def finishing_unless(self, error: Exception | None) -> Iterator[Transaction]:
+        """With an error, the transaction writes what there is of the result. Then it is raised, and the job stays."""
+        with self.session.transaction() if error else self.finishing() as transaction:
+            yield transaction
+        if error:
+            raise error
+
     def finish(self, transaction: Transaction) -> None:
         if not transaction.value(
             "select ledger_data.finish_jobs(%s, %s::bigint[], %s)", self.queue, self.job_nos, self.attempt
@@ -118,6 +126,10 @@ class Job:
 
     def release(self, error: str | None, is_final: bool = False) -> None:
         self._change_lease("release_jobs", error, is_final)
+
+    def postpone(self, seconds: float, error: str | None = None) -> None:
+        """No worker takes it for that long, and this attempt does not count."""
+        self._change_lease("release_jobs", error, False, timedelta(seconds=seconds))
 
     def _change_lease(self, function: str, *more: object) -> None:
         with self.session.transaction() as transaction:

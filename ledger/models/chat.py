@@ -3,19 +3,23 @@
 import copy
 import hashlib
 import json
-import re
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
 
 from pydantic import SecretStr
 
 from ledger.db.session import Session
-from ledger.errors import InvalidInput, NotNow, Postponed, TimedOut, Unavailable, UnusableReply
-from ledger.models import endpoint
+from ledger.errors import InvalidInput, NotNow, Postponed, RateLimited, TimedOut, Unavailable, UnusableReply
+from ledger.models import endpoint, learning, replies
 from ledger.models.budget import Budget
+from ledger.models.endpoint import Endpoint, Rejection
+from ledger.models.learning import Dialect
+from ledger.models.replies import Reply
+from ledger.models.replies import estimate_tokens as estimate_tokens
+from ledger.models.replies import read_json as read_json
 from ledger.settings import Settings
 
 T = TypeVar("T")
@@ -26,8 +30,8 @@ NO_MODEL = "no model is configured. Set LEDGER_MODEL_URL and LEDGER_MODEL, then 
 FAILURES_IN_A_ROW = 12
 SECONDS_OF_REST = 60
 COMPLETION_TOKENS = 2048
-REASONING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.DOTALL)
-JSON_START = re.compile(r"^[ \t]*[\[{]|```(?:json)?\s*[\[{]|:[ \t]*[\[{]", re.MULTILINE)
+# How long a caller with no job to postpone waits for a rate limit.
+SECONDS_OF_PATIENCE = 60.0
 
 
 @dataclass(frozen=True)
@@ -47,34 +51,9 @@ class Request:
     is_cached: bool = True  # false where the ids do not name all that is in the messages
 
 
-class Reply(NamedTuple):
-    text: str
-    fault: str | None
-    prompt_tokens: int
-    completion_tokens: int
-
-
 def object_schema(**properties: object) -> dict[str, Any]:
     """In the form that strict structured output demands."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def estimate_tokens(*texts: str) -> int:
-    """Tokenisers differ. Three bytes a token errs high for English, and is about right for most other scripts."""
-    return sum(len(text.encode()) // 3 + 8 for text in texts)
-
-
-def read_json(text: str) -> object:
-    """The JSON of a reply, which may follow reasoning or a preamble, or stand in a code fence."""
-    text = REASONING.sub("", text)
-    for start in JSON_START.finditer(text):
-        try:
-            return json.JSONDecoder(strict=False).raw_decode(text, start.end() - 1)[0]
-        except (ValueError, RecursionError):
-            # Going on into broken JSON would take one of its parts for the whole.
-            if text[start.end() :].lstrip().startswith(('"', "{", "[")):
-                raise UnusableReply("The model's reply is broken or cut-off JSON.") from None
-    raise UnusableReply(f"The model's reply holds no JSON: {text.strip()[:100]!r}")
 
 
 @dataclass
@@ -83,6 +62,7 @@ class Health:
 
     failures: int = 0
     rest_until: float = 0.0
+    limited_until: float = 0.0
     over_budget: str | None = None
 
 
@@ -96,6 +76,7 @@ class Chat:
         self.usage: Counter[str] = self._budget.usage
         self._others: dict[object, Self] = {}
         self._deadline: float | None = None
+        self._patience = SECONDS_OF_PATIENCE
         # Set where it is not the process's own, since two endpoints may have different models of one name.
         self.endpoint: str | None = None
         self._use(settings)
@@ -139,6 +120,12 @@ class Chat:
         other._deadline = deadline
         return other
 
+    def for_jobs(self) -> Self:
+        """The same, but it waits for no rate limit, since a job can be postponed."""
+        other = copy.copy(self)
+        other._patience = 0
+        return other
+
     def obstacle(self) -> str | None:
         """Why no call can be made now, to follow the word "since"."""
         if self.model is None:
@@ -158,28 +145,66 @@ class Chat:
                 self._count({"cached replies": 1})
                 return parse(json.loads(cached))
 
-        reply = self._call(request, body)
-        try:
-            if reply.fault:
-                raise UnusableReply(reply.fault)
+        def use(reply: Reply) -> tuple[T, str | None]:
             value = read_json(reply.text)
-            result = parse(value)
-        except UnusableReply as error:
-            self._record(session, request, digest, reply, None)
-            # It quotes the reply, and a gateway may put its complaint about the key there.
-            raise UnusableReply(self._without_key(error)) from None
-        # As escapes, a NUL or half a surrogate pair can be stored.
-        self._record(session, request, digest, reply, json.dumps(value) if request.is_cached else None)
-        return result
+            # As escapes, a NUL or half a surrogate pair can be stored.
+            return parse(value), json.dumps(value) if request.is_cached else None
+
+        return self._converse(session, request, digest, use)
 
     def complete(self, session: Session, messages: Sequence[ChatMessage]) -> str:
         """The reply as plain text. Only its cost is recorded."""
         request = Request("complete", messages, None, COMPLETION_TOKENS, is_cached=False)
-        reply = self._call(request, self._body(request))
-        self._record(session, request, "", reply, None)
-        if reply.fault:
-            raise UnusableReply(self._without_key(reply.fault))
-        return reply.text
+        return self._converse(session, request, "", lambda reply: (reply.text, None))
+
+    def _converse(
+        self, session: Session | None, request: Request, digest: str, use: Callable[[Reply], tuple[T, str | None]]
+    ) -> T:
+        """Asks until the server takes the request. `use` gives the result, and what to store for it.
+
+        A change is remembered only if it helped, so that one odd request does not spoil all later ones.
+        """
+        body, server = self._body(request), (self._settings.model_url, self.model)
+        known = learning.dialect_of(server)
+        dialect: Dialect | None = known
+        first = None
+        while dialect:
+            sent = dialect.put(body, self.options)
+            try:
+                reply = self._call(request, sent)
+            except Rejection as rejection:
+                first = first or rejection.said
+                failure = str(rejection) + ("" if first == rejection.said else f" It first said: {first}")
+                if not (dialect := dialect.after(rejection, sent, self.options)):
+                    self._note_failure()
+                continue
+            except (RateLimited, Postponed):
+                # Or a tight limit would never leave room for the last step.
+                learning.remember(server, known, dialect)
+                raise
+            # A server that enforced the schema would have sent nothing but JSON.
+            ignores_schema = bool(learning.schema_of(sent)) and not (reply.fault or replies.is_bare_json(reply.text))
+            try:
+                if reply.fault:
+                    raise UnusableReply(reply.fault)
+                result, stored = use(reply)
+            except UnusableReply as error:
+                self._record(session, request, digest, reply, None)
+                # It quotes the reply, and a gateway may put its complaint about the key there.
+                failure = endpoint.without_key(error, self._settings.model_api_key)
+                if reply.fault == replies.CUT_OFF_THINKING:
+                    dialect = dialect.with_more_room(sent, self.options)
+                elif ignores_schema and not dialect.needs_schema_in_prompt:
+                    dialect = replace(dialect, needs_schema_in_prompt=True)
+                else:
+                    dialect = None
+                continue
+            learning.remember(
+                server, known, replace(dialect, needs_schema_in_prompt=True) if ignores_schema else dialect
+            )
+            self._record(session, request, digest, reply, stored)
+            return result
+        raise UnusableReply(failure)
 
     def _record(self, session: Session | None, request: Request, digest: str, reply: Reply, usable: str | None) -> None:
         if session is None:
@@ -212,11 +237,11 @@ class Chat:
         return {name: value for name, value in body.items() if value is not None}
 
     def _call(self, request: Request, body: dict[str, Any]) -> Reply:
-        prompt_tokens = estimate_tokens(json.dumps(request.schema), *(each["content"] for each in request.messages))
-        most = body.get("max_completion_tokens") or body.get("max_tokens") or request.max_tokens
+        prompt_tokens = estimate_tokens(json.dumps(request.schema), *(each["content"] for each in body["messages"]))
+        cap = learning.cap_of(body) or request.max_tokens
         try:
-            with self._budget.reserving(prompt_tokens + most):
-                reply = self._post(body, prompt_tokens)
+            with self._budget.reserving(prompt_tokens + cap):
+                reply = replies.read(self._post(body), prompt_tokens, cap, request.max_tokens)
                 self._count(
                     {"calls": 1, "prompt tokens": reply.prompt_tokens, "completion tokens": reply.completion_tokens}
                 )
@@ -225,49 +250,35 @@ class Chat:
             raise
         return reply
 
-    def _post(self, body: dict[str, Any], estimated_prompt_tokens: int) -> Reply:
-        import openai
-
-        rest = {name: value for name, value in body.items() if name not in ("model", "messages")}
-        settings = self._settings
+    def _post(self, body: dict[str, Any]) -> Any:
+        settings, health = self._settings, self._health
         if settings.model_url is None:
             raise InvalidInput(f"This needs a language model, but {NO_MODEL}")
-        client = endpoint.client(settings.model_url, settings.model_api_key, settings.model_timeout, retries=2)
+        if (left := health.limited_until - time.monotonic()) > 0:
+            raise RateLimited(f"The model endpoint is rate-limited for another {left:,.0f} s.", left)
+        timeout, retries = settings.model_timeout, 2
         if self._deadline is not None:
-            client = client.with_options(timeout=max(self._deadline - time.monotonic(), 0.001), max_retries=0)
+            timeout, retries = max(self._deadline - time.monotonic(), 0.001), 0
+        server = Endpoint("model", settings.model_url, settings.model_api_key)
         try:
-            answer = client.chat.completions.create(model=body["model"], messages=body["messages"], extra_body=rest)
-        except openai.OpenAIError as error:
-            if self._deadline is not None and isinstance(error, openai.APITimeoutError):
+            answer = server.post("chat/completions", body, timeout, retries, self._patience)
+        except RateLimited as error:
+            health.limited_until = time.monotonic() + (error.seconds or 0)
+            raise
+        except (Rejection, Unavailable) as error:
+            if isinstance(error, Rejection) and error.is_about_the_request:
+                raise
+            if self._deadline is not None and isinstance(error, TimedOut):
                 raise TimedOut("The model did not answer within the call's time-out.") from None
-            self._health.failures += 1
-            if self._health.failures % FAILURES_IN_A_ROW == 0:
-                self._health.rest_until = time.monotonic() + SECONDS_OF_REST
-            said = self._without_key(error)
-            if isinstance(error, openai.BadRequestError | openai.UnprocessableEntityError):
-                raise UnusableReply(f"The model endpoint refused the request. {said}") from None
-            raise Unavailable(f"The model endpoint failed. {said}") from None
-        self._health.failures = 0
-        try:
-            choice = answer.choices[0]
-            text, refusal = choice.message.content or "", choice.message.refusal
-        except (AttributeError, IndexError, TypeError):
-            raise Unavailable("The model endpoint's reply is not a chat completion. Check LEDGER_MODEL_URL.") from None
-        fault = None
-        if refusal or choice.finish_reason == "content_filter":
-            fault = f"The model refused: {str(refusal or 'a content filter stopped it')[:200]}"
-        elif choice.finish_reason == "length":
-            fault = "The model's reply was cut off. Use smaller chunks, or raise max_tokens in LEDGER_MODEL_OPTIONS."
-        usage = answer.usage
-        return Reply(
-            text,
-            fault,
-            (usage and usage.prompt_tokens) or estimated_prompt_tokens,
-            (usage and usage.completion_tokens) or estimate_tokens(text),
-        )
+            self._note_failure()
+            raise Unavailable(str(error)) from None
+        health.failures = 0
+        return answer
 
-    def _without_key(self, said: object) -> str:
-        return endpoint.without_key(said, self._settings.model_api_key)
+    def _note_failure(self) -> None:
+        self._health.failures += 1
+        if self._health.failures % FAILURES_IN_A_ROW == 0:
+            self._health.rest_until = time.monotonic() + SECONDS_OF_REST
 
     def _count(self, amounts: dict[str, int]) -> None:
         self._budget.count(amounts, self.usage)

@@ -3,14 +3,17 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pydantic import SecretStr
 
 from ledger.errors import InvalidInput, Unavailable
-from ledger.models import endpoint
+from ledger.models import parts
+from ledger.models.batches import Batches
+from ledger.models.learning import EmbedderLimits
+from ledger.models.remote_embedder import EndpointEmbedder
 from ledger.progress import Notices
 from ledger.settings import Settings
 
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 MAX_DIMENSIONS = 16_000  # pgvector's limit
+SURELY_SHORT = 128  # characters, which spares most facts and names a count of their tokens
 
 
 class Embedder(Protocol):
@@ -46,8 +50,18 @@ class LocalEmbedder:
         # The quantised model scales its activations over a whole batch. One text at a time, a vector depends on its
         # text alone, so a rebuild gives the same ones.
         model = self._model
+        tokenizer = model.model.tokenizer  # type: ignore[attr-defined]
+
+        def fits(text: str) -> bool:
+            # The tokeniser cuts at the model's limit, so a text that fills it may have been longer.
+            return bool(len(tokenizer.encode(text).ids) < tokenizer.truncation["max_length"])
+
+        def embed_one(text: str) -> Any:
+            own = [text] if len(text) < SURELY_SHORT else parts.split(text, fits)
+            return parts.averaged(own, list(model.embed(own, batch_size=1)))
+
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return [vector for [vector] in pool.map(lambda text: list(model.embed([text])), texts)]
+            return list(pool.map(embed_one, texts))
 
     @cached_property
     def _model(self) -> "TextEmbedding":
@@ -72,27 +86,6 @@ class LocalEmbedder:
                 f"The model {self.name} could not be loaded from huggingface.co ({error}). "
                 "Try again, or set LEDGER_EMBEDDING_URL."
             ) from error
-
-
-class EndpointEmbedder:
-    dimensions = None  # whatever the endpoint returns
-
-    def __init__(self, url: str, model: str, api_key: SecretStr | None) -> None:
-        self.name = model
-        self._url = url
-        self._api_key = api_key
-
-    def embed(self, texts: list[str]) -> Any:
-        from openai import OpenAIError
-
-        client = endpoint.client(self._url, self._api_key, timeout=50, retries=1)
-        try:
-            reply = client.embeddings.create(model=self.name, input=texts, encoding_format="float")
-            return [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
-        except OpenAIError as error:
-            raise Unavailable(f"The embedding endpoint failed: {endpoint.without_key(error, self._api_key)}") from None
-        except (AttributeError, TypeError, ValueError):
-            raise Unavailable("The embedding endpoint's reply holds no embeddings. Check its URL.") from None
 
 
 def from_settings(settings: Settings) -> Embedder:
@@ -124,17 +117,51 @@ def model_name(embedder: Embedder) -> str:
 
 def embed(embedder: Embedder, texts: Sequence[str]) -> "NDArray[np.float32]":
     """The embedder's answer as a matrix, checked."""
+    return _checked(embedder, list(embedder.embed(list(texts))), len(texts))
+
+
+class Embedded(NamedTuple):
+    """The vectors that could be had, by their texts, and why the others could not."""
+
+    vectors: dict[str, Any]
+    error: Exception | None
+
+    def matrix(self, texts: Sequence[str]) -> "NDArray[np.float32] | None":
+        import numpy as np
+
+        return np.stack([self.vectors[each] for each in texts]) if texts else None
+
+
+def embed_most(embedder: Embedder, texts: Sequence[str]) -> Embedded:
+    """For a worker, which stores the vectors before it raises the error. So none is lost, or paid for twice."""
+    vectors: dict[str, Any] = {}
+    error: Exception | None
+    try:
+        if isinstance(embedder, EndpointEmbedder):
+            error = embedder.embed_into(vectors, texts)
+        else:
+            batches = Batches(partial(embed, embedder), EmbedderLimits())
+            vectors = batches.vectors
+            batches.send(texts)
+            error = next(iter(batches.refused.values()), None)
+    except Exception as failure:
+        error = failure
+    if vectors:
+        _checked(embedder, list(vectors.values()), len(vectors))
+    return Embedded(vectors, error)
+
+
+def _checked(embedder: Embedder, answer: list[Any], count: int) -> "NDArray[np.float32]":
     import numpy as np
 
-    answer = list(embedder.embed(list(texts)))
     try:
         vectors = np.asarray(answer, dtype=np.float32)
     except (TypeError, ValueError):
         raise InvalidInput(f"The embedder {embedder.name} did not return rows of numbers of one length.") from None
     width = embedder.dimensions or vectors.shape[-1]
-    if vectors.shape != (len(texts), width) or not 0 < width <= MAX_DIMENSIONS:
+    if vectors.shape != (count, width) or not 0 < width <= MAX_DIMENSIONS:
         raise InvalidInput(
-            f"The embedder {embedder.name} returned the shape {vectors.shape} for {len(texts)} texts. It must return "
+            f"The embedder {embedder.name} returned the shape {vectors.shape} for {count} texts. It must return "
             f"one vector for each, of {embedder.dimensions or f'1 to {MAX_DIMENSIONS}'} dimensions."
         )
     if not np.isfinite(vectors).all():

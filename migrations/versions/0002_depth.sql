@@ -68,6 +68,7 @@ drop routine
     ledger_data.project_graph(ledger_data.reading,ledger_data.audiences,bigint[],bigint[],ledger_data.facts[],ledger_data.projected_version[]),
     ledger_data.project_lineage(ledger_data.reading,ledger_data.audiences,bigint[],ledger_data.projected_version[],jsonb,jsonb),
     ledger_data.public_body(json),
+    ledger_data.queues(),
     ledger_data.read_passages(bigint[],timestamp with time zone,timestamp with time zone,double precision),
     ledger_data.record_decisions(ledger_data.entry,ledger_data.reading,text,ledger_data.proposal[]),
     ledger_data.record_digest(json),
@@ -75,6 +76,7 @@ drop routine
     ledger_data.record_withdrawal(text,text,text[],text,text),
     ledger_data.records(text),
     ledger_data.refresh(bigint[],bigint,timestamp with time zone,text,bigint),
+    ledger_data.release_jobs(text,bigint[],integer,text,boolean),
     ledger_data.review(text[],text,text,text),
     ledger_data.revisions_to_chunk(bigint[],jsonb,boolean),
     ledger_data.ruling(ledger_data.reading,jsonb,ledger_data.known_claim),
@@ -5091,6 +5093,100 @@ begin
     end loop;
 end
 $$;
+
+-- The state of the queues in every tenant.
+create or replace function ledger_data.queues()
+returns table (
+    tenant_id text, queue text, flow_id text, is_stopped boolean, records bigint, jobs bigint, active_jobs bigint,
+    running_jobs bigint, failing_jobs bigint, failed_jobs bigint, lag_seconds float8, last_error text,
+    postponed_jobs bigint, postponed_seconds float8  -- until the first of them is due
+)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+    return query
+    select j.tenant_id, j.queue, j.flow_id, ledger_data.is_stopped(j.tenant_id, j.flow_id, j.queue), sum(j.size), count(*),
+        count(*) filter (where s.state in ('waiting', 'running')),
+        count(*) filter (where s.state = 'running'),
+        count(*) filter (where s.state <> 'failed' and j.last_error is not null),
+        count(*) filter (where s.state = 'failed'),
+        date_part('epoch', statement_timestamp() - min(j.created_at)),
+        max(coalesce(j.last_error, case when s.state = 'failed' then 'Its worker stopped without a word.' end)),
+        count(*) filter (where p.is_postponed),
+        date_part('epoch', min(j.run_after) filter (where p.is_postponed) - statement_timestamp())
+    from ledger_data.jobs j, lateral (select ledger_data.job_state(row(j.*)) as state) s,
+        lateral (select s.state = 'waiting' and j.run_after > statement_timestamp() as is_postponed) p
+    group by 1, 2, 3
+    order by 1, 2, 3;
+end
+$$;
+call ledger_data.expose('ledger_data.queues', '{ledger_worker}');
+
+-- Gives jobs back: with an error, to be tried after a growing pause; without one, as if never taken.
+-- A final error is one that trying again would only repeat, at a price.
+-- With a pause they wait that long, and the attempt does not count even with an error.
+create or replace function ledger_data.release_jobs(
+    p_queue text, p_job_nos bigint[], p_attempt integer, p_error text, p_is_final boolean default false,
+    p_pause interval default null
+) returns void
+language plpgsql security definer set lock_timeout = 0 set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_erased_at timestamptz;
+    v_now timestamptz;
+begin
+    -- An error can quote text that was erased while the job ran. An erasure that is under way holds this lock.
+    if p_error is not null then
+        perform ledger_data.take_lock(v_tenant, 'embed');
+        select max(recorded_at) into v_erased_at from ledger_data.withdrawals where tenant_id = v_tenant and action = 'erase';
+    end if;
+    v_now := clock_timestamp();
+    update ledger_data.jobs set
+        attempts = case
+            when p_is_final then ledger_data.max_attempts()
+            else attempts - (p_error is null or p_pause is not null)::integer
+        end,
+        run_after = v_now + coalesce(p_pause, case when p_error is null then 0 else 2 ^ attempts end * interval '1 second'),
+        last_error = case
+            when p_error is null then case when p_pause is null then last_error end
+            when v_erased_at > leased_at then 'The error was removed by an erasure.'
+            else left(p_error, 1000)
+        end,
+        leased_at = null
+    where tenant_id = v_tenant and queue = p_queue and job_no = any(p_job_nos) and attempts = p_attempt;
+end
+$$;
+call ledger_data.expose('ledger_data.release_jobs', '{ledger_worker}');
+
+-- Gives failed and failing jobs, of one tenant or, with a null, of all, all their attempts again. Postponed ones are due.
+create or replace function ledger_data.retry_jobs(p_tenant text default null) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_now timestamptz := clock_timestamp();
+    v_tenant text;
+    v_job_nos int8multirange;
+    v_count integer;
+    v_total integer := 0;
+begin
+    for v_tenant in
+        select distinct tenant_id from ledger_data.jobs
+        where (p_tenant is null or tenant_id = p_tenant) and (attempts > 0 or run_after > '-infinity')
+    loop
+        v_job_nos := ledger_data.number_set(array(
+            select job_no from ledger_data.jobs j
+            where tenant_id = v_tenant and (
+                ledger_data.job_state(row(j.*)) in ('failing', 'failed') or leased_at is null and run_after > v_now
+            )
+            for update skip locked
+        ));
+        update ledger_data.jobs set attempts = 0, run_after = '-infinity', last_error = null, leased_at = null
+        where tenant_id = v_tenant and v_job_nos @> job_no;
+        get diagnostics v_count = row_count;
+        v_total := v_total + v_count;
+    end loop;
+    return v_total;
+end
+$$;
+call ledger_data.expose('ledger_data.retry_jobs', '{ledger_worker}');
 
 -- Compares the log's positions after p_after, up to p_until, with their records. Returns the first fault, if any.
 create or replace function ledger_data.check_log(p_after bigint, p_until bigint)

@@ -310,7 +310,7 @@ def test_an_untidy_reply_ends_in_claims(model, db, repo, file, reply):
         (Raw(GOOD.replace('"anvils"', '"an\\u0000vils"')), "NUL"),
         (Raw(GOOD.replace('"Acme"', '"\\ud83d"')), "surrogate"),
         (Raw("response_format is not supported", status=400), "response_format is not supported"),
-        (Raw("slow down", status=429), "429"),
+        (Raw("try later", status=502), "502"),
     ],
 )
 def test_a_bad_reply_is_a_visible_failure_that_can_be_retried(model, db, repo, file, reply, words):

@@ -6,6 +6,8 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from ledger.models import learning
+
 
 @dataclass
 class Raw:
@@ -15,6 +17,8 @@ class Raw:
     status: int = 200
     finish_reason: str = "stop"
     refusal: str | None = None
+    body: object = None  # the whole reply, for a server with a shape of its own
+    headers: dict | None = None
 
 
 class ScriptedModel:
@@ -27,16 +31,20 @@ class ScriptedModel:
         self.script = {}
         self.requests = []
         self.headers = []
+        self.paths = []
         model = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 model.headers.append(self.headers.items())
-                status, reply = model._answer({**body, "authorization": self.headers["Authorization"]})
+                model.paths.append(self.path)
+                raw = model._scripted({**body, "authorization": self.headers["Authorization"]})
+                status, reply = raw.status, _wrapped(raw, body) if raw.body is None else raw.body
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
-                self.send_header("Retry-After-Ms", "1")
+                for name, value in ({"Retry-After-Ms": "1"} if raw.headers is None else raw.headers).items():
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(json.dumps(reply).encode())
 
@@ -52,23 +60,27 @@ class ScriptedModel:
         return [last_message(body) for body in self.requests if _purpose(body) == purpose]
 
     def close(self):
+        learning._dialects.clear()  # The next server may get the same port.
         self._server.shutdown()
         self._server.server_close()
 
-    def _answer(self, body):
+    def _scripted(self, body):
         self.requests.append(body)
         reply = self.script.get(_purpose(body), Raw(f"The test has no script for {_purpose(body)}.", status=400))
         reply = reply(body) if callable(reply) else reply
-        reply = reply if isinstance(reply, Raw) else Raw(json.dumps(reply))
-        if reply.status != 200:
-            return reply.status, {"error": {"message": reply.content}}
-        if _purpose(body) == "embed":
-            return 200, {"data": [{"index": n, "embedding": each} for n, each in enumerate(json.loads(reply.content))]}
-        message = {"role": "assistant", "content": reply.content, "refusal": reply.refusal}
-        return 200, {
-            "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
-            "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
-        }
+        return reply if isinstance(reply, Raw) else Raw(json.dumps(reply))
+
+
+def _wrapped(reply, body):
+    if reply.status != 200:
+        return {"error": {"message": reply.content}}
+    if _purpose(body) == "embed":
+        return {"data": [{"index": n, "embedding": each} for n, each in enumerate(json.loads(reply.content))]}
+    message = {"role": "assistant", "content": reply.content, "refusal": reply.refusal}
+    return {
+        "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+    }
 
 
 def last_message(body):
@@ -82,7 +94,7 @@ def schema_of(body):
 def _purpose(body):
     if "input" in body:
         return "embed"
-    return body["response_format"]["json_schema"]["name"] if "response_format" in body else "complete"
+    return body.get("response_format", {}).get("json_schema", {}).get("name", "complete")
 
 
 NOTHING = {"entities": [], "relations": [], "events": []}
