@@ -1,25 +1,27 @@
-"""Cutting a text into chunks, so that an edit leaves the other chunks as they were."""
+"""Cutting a text into chunks: before each heading, and so that an edit leaves the other chunks as they were."""
 
 import re
 import unicodedata
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from ledger.errors import InvalidInput
 from ledger.records.fields import Record
 from ledger.text import Offsets
-from ledger.text.outline import Outline
+from ledger.text.outline import Heading, Outline
 from ledger.text.scripts import UNSPACED, compile_on_use
 
 WORD_EDGE = compile_on_use(rf"(?<!\S)|(?!\S)|(?<={UNSPACED})|(?={UNSPACED})")
 WORD_START = compile_on_use(rf"(?<!\S)\S|{UNSPACED}|(?<={UNSPACED})\S")
 SENTENCE_END = re.compile(r"""[.!?]["')\u201d\u2019]?(?=\s+[^\sa-z])|[\u3002\uff01\uff1f][\u300d\u201d]?""")
 LINE_END = re.compile(r"[ \t]*[\r\n]")
-LONE_LINE_BREAK = re.compile(r"(?<![\r\n])\r?\n(?![ \t]*[\r\n])")
+# One that only wraps prose: it is not beside a blank line, nor before a table's row or a list's item.
+LONE_LINE_BREAK = re.compile(r"(?<![\r\n])\r?\n(?![ \t]*(?:[\r\n|]|[-*+] ))")
 NOT_SPACE = re.compile(r"\S")
 
 HEAD = 16  # characters by which a chunk is recognised after it has moved
@@ -40,12 +42,16 @@ class Chunking(Record):
         return self
 
 
-def with_contexts(
-    text: str, settings: Chunking, earlier: Sequence[str] = (), speaker: str | None = None
-) -> list[tuple[int, int, str | None]]:
-    """The chunks of `split`, each with the speaker, headings and table header that it stands under."""
-    outline = Outline(text, speaker)
-    return [(start, end, outline.context(start, end)) for start, end in split(text, settings, earlier)]
+class Section(NamedTuple):
+    """Headings that follow one another, and the text up to the next. No chunk lies in two sections."""
+
+    start: int
+    body: int  # where the text under the headings starts
+    end: int
+
+    def can_hold(self, start: int, end: int) -> bool:
+        """Whether such a chunk would leave the headings with some of their text."""
+        return end <= self.end and (start == self.start or start > self.body) and end > self.body
 
 
 def split(text: str, settings: Chunking, earlier: Sequence[str] = ()) -> list[Offsets]:
@@ -53,23 +59,63 @@ def split(text: str, settings: Chunking, earlier: Sequence[str] = ()) -> list[Of
 
     `earlier` has the previous revision's chunks, in order. Those that still stand are kept, and only the gaps are cut.
     """
+    return [(start, end) for start, end, _ in with_contexts(text, settings, earlier)]
+
+
+def with_contexts(
+    text: str, settings: Chunking, earlier: Sequence[str] = (), speaker: str | None = None
+) -> list[tuple[int, int, str | None]]:
+    """The chunks of `split`, each with the speaker, headings and table header that it stands under."""
+    outline = Outline(text, speaker)
+    usable = [chunk for chunk in earlier if 0 < len(chunk) <= settings.size and chunk == chunk.strip()]
+    standing = deque(_standing(text, usable, settings.overlap))
+    chunks: list[Offsets] = []
+    for section in _sections(text, outline.headings, settings.size - settings.overlap):
+        inside = []
+        while standing and standing[0][0] < section.end:
+            inside.append(standing.popleft())
+        chunks += _fill(text, section, [each for each in inside if section.can_hold(*each)], settings)
+    return [(start, end, outline.context(start, end)) for start, end in chunks]
+
+
+def _sections(text: str, headings: list[Heading], room: int) -> Iterator[Section]:
+    def section(end: int) -> Section:
+        # Headings with no text, or with no room for any, are cut as any other text is.
+        return Section(start, body if body < end and body - start < room else start, end)
+
+    start = body = _skip_space(text, 0)
+    for heading in headings:
+        if heading.start > body or (body > start and heading.end - start >= room):
+            yield section(heading.start)
+            start = heading.start
+        body = heading.end
+    yield section(len(text))
+
+
+def _fill(text: str, section: Section, kept: list[Offsets], settings: Chunking) -> list[Offsets]:
+    """A section's chunks: the kept ones, and new ones in the gaps."""
     room = settings.size - settings.overlap
     small = room // 3
-    usable = [chunk for chunk in earlier if 0 < len(chunk) <= settings.size and chunk == chunk.strip()]
-    kept = [*_standing(text, usable, settings.overlap), *[(len(text), len(text))] * 2]
+    if len(kept) == 1 and kept[0][1] - kept[0][0] < small and section.end - section.start <= room:
+        kept = []  # A short section of old may match just the first words of a new one.
     chunks: list[Offsets] = []
-    for (start, end), (following, _) in pairwise(kept):
-        gap = len(text[_reach(chunks) : start].strip())
+
+    def reach(leaving_out: int = 0) -> int:
+        return chunks[-1 - leaving_out][1] if len(chunks) > leaving_out else section.start
+
+    for (start, end), (following, _) in pairwise([*kept, *[(section.end, section.end)] * 2]):
+        gap = len(text[reach() : start].strip())
         # A small gap takes in a small neighbour. Otherwise a text that grows by sentences would get a chunk for each.
         if 0 < gap < small:
             if start < end and following - start < small:
                 continue
-            if chunks and _reach(chunks) - _reach(chunks[-2:-1]) < small:
+            if chunks and reach() - reach(1) < small:
                 chunks.pop()
         if gap:
-            for first, last in _pieces(text, _reach(chunks), start, room, small):
+            for first, last in _pieces(text, reach(), start, section.body, room, small):
                 if chunks and settings.overlap:
-                    shared = _seams(text, max(chunks[-1][0] + 1, first - settings.overlap), _reach(chunks) - 1)
+                    low = max(chunks[-1][0] + 1, section.body + 1, first - settings.overlap)
+                    shared = _seams(text, low, reach() - 1)
                     first = _skip_space(text, shared[0]) if shared else first
                 chunks.append((first, last))
             first, last = chunks[-1]
@@ -80,13 +126,16 @@ def split(text: str, settings: Chunking, earlier: Sequence[str] = ()) -> list[Of
     return chunks
 
 
-def _pieces(text: str, start: int, stop: int, room: int, small: int) -> Iterator[Offsets]:
+def _pieces(text: str, start: int, stop: int, body: int, room: int, small: int) -> Iterator[Offsets]:
+    """None of them ends before `body`."""
     stop = _trim(text, start, stop)
     while (start := _skip_space(text, start)) < stop:
-        end = other = stop if stop - start <= room else _cut(text, start, room)
-        # A stub, such as a heading or a last sentence, is avoided unless that takes a worse cut.
+        rest = max(start, body)
+        end = other = stop if stop - start <= room else _cut(text, rest, start + room - rest)
+        # A stub, such as a first line or a last sentence, is avoided unless that takes a worse cut.
         if 0 < stop - end < small:
-            other = _cut(text, start, stop - start - small)
+            if (left := stop - small - rest) > 0:
+                other = _cut(text, rest, left)
         elif end < stop and end - start < small:
             rest = _skip_space(text, end)
             if (left := min(start + room, stop - small) - rest) > 0:
@@ -183,10 +232,6 @@ def _between_words(text: str, at: int) -> bool:
     if not WORD_EDGE.match(text, at):
         return False
     return at in (0, len(text)) or text[at - 1].isspace() or not unicodedata.category(text[at]).startswith("M")
-
-
-def _reach(chunks: list[Offsets]) -> int:
-    return chunks[-1][1] if chunks else 0
 
 
 def _skip_space(text: str, at: int) -> int:

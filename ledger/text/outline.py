@@ -16,6 +16,7 @@ NO_TITLE = re.compile(r" {4}|\t| *(?:[-*+] |[>|]|\.\. |$)")
 ANCHOR = re.compile(r"\.\. _[^:]+:|\([\w.-]+\)=|<a (?:name|id)=[^<>]+>(?:</a>)?")
 FRONT_MATTER_KEY = re.compile(r"[\w-]+:(?: |$)|#")
 LINK = re.compile(r"\[([^\[\]]+)\]\([^()]*\)")
+RELEASE = re.compile(r"\[?v?\d+\.\d+\.\d\S* \(\d{4}-\d\d-\d\d\)")
 PIPE_RULE = re.compile(r"[ \t]*+\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||$))++")
 GRID_RULE = re.compile(r"[ \t]*\+(?:-+\+)+")
 GRID_HEADER_RULE = re.compile(r"[ \t]*\+(?:=+\+)+")
@@ -72,6 +73,9 @@ def _paths(headings: list[Heading]) -> list[str]:
     above: list[tuple[int, str]] = []
     for each in headings:
         level = ranked.index(each.style) + 1 if each.style in ranked else each.style.count("#")
+        if each.style.startswith("atx") and RELEASE.fullmatch(each.title):
+            # Changelog tools give a patch a lower rank, though it is no part of the release above it.
+            level = min([level, 2, *(other for other, title in above if RELEASE.fullmatch(title))])
         above = [*(other for other in above if other[0] < level), (level, each.title)]
         paths.append(" > ".join(title for _, title in above if title))
     return paths
