@@ -11,14 +11,14 @@ from datetime import datetime
 
 from ledger import limits
 from ledger.db.database import Row
-from ledger.extraction import change, dates, prompt
-from ledger.extraction.grounding import Haystack
+from ledger.extraction import change, dates, grounding, prompt
 from ledger.extraction.replies import EntityItem, EventItem, Items, RelationItem, refusal
 from ledger.records import exact, times
 from ledger.records.fields import instant
 from ledger.records.inputs import Claim, Span
 from ledger.records.results import Value
 from ledger.records.vocabulary import Vocabulary
+from ledger.text.haystack import Haystack
 from ledger.writing.claims import as_row
 
 UNKNOWN_TYPE = "thing"
@@ -70,6 +70,7 @@ class Findings:
         self._vocabulary = vocabulary
         self._version = version
         self._haystack = Haystack(chunk.text)
+        self._items = items
         self._whole = (chunk.span_start, chunk.span_start + len(chunk.text))
         self._types = {_key(name): name for name in prompt.entity_types(vocabulary)}
         self._predicates = {_key(name): name for name in in_use} | {
@@ -110,8 +111,8 @@ class Findings:
         }
         return exact.dumps(found, default=datetime.isoformat)
 
-    def _locate(self, quote: str) -> tuple[int, int] | None:
-        span = self._haystack.find(quote)
+    def _locate(self, item: EventItem | RelationItem) -> tuple[int, int] | None:
+        span = grounding.locate(self._haystack, item, self._items)
         return span and (self._chunk.span_start + span[0], self._chunk.span_start + span[1])
 
     def _type(self, given: str) -> str:
@@ -157,7 +158,7 @@ class Findings:
         return max(earlier or later)[2] if earlier or later else None
 
     def _add_event(self, event: EventItem) -> None:
-        span = self._locate(event.quote)
+        span = self._locate(event)
         if span is None:
             raise ValueError("the event's quote is not in the chunk")
         time, description = None, event.description.strip()
@@ -180,7 +181,7 @@ class Findings:
         }
 
     def _add_claim(self, relation: RelationItem) -> None:
-        span = self._locate(relation.quote)
+        span = self._locate(relation)
         start, end = span or self._whole
         window = change.window(relation, self._chunk.published_at)
         predicate = self._predicates.get(_key(relation.predicate), _key(relation.predicate))

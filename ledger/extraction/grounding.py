@@ -1,47 +1,102 @@
-"""Finding a model's quote in its chunk.
-
-Only white space, quote marks and Unicode composition may differ. Texts are compared as whole words and numbers, so
-"5 million" is not found in "15 million", nor "can" in "can't".
-"""
+"""Which place a model's quote cites, when it stands in its chunk more than once."""
 
 import re
-import unicodedata
+from collections.abc import Collection, Iterable
+from itertools import islice
 
-from ledger.text.scripts import UNSPACED, compile_on_use
+from ledger.extraction.replies import EventItem, Items, RelationItem
+from ledger.text import Offsets
+from ledger.text.haystack import Haystack
 
-QUOTE_MARKS = "\"'`\u00ab\u00bb\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f\u2039\u203a\u300c\u300d\u300e\u300f"
-AS_ONE_MARK = str.maketrans(dict.fromkeys(QUOTE_MARKS, '"'))
-# Combining marks, and the blocks of the Indic scripts, whose vowel signs \w leaves out.
-MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
-LETTER = rf"(?:(?!{UNSPACED})[\w{MARKS}])"
-TOKEN = compile_on_use(
-    rf"""
-    (?:(?<![\w)])[-\u2212])?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*{LETTER}*  # a number, with its sign and its parts
-    | {LETTER}+(?:['\u2019]t\b)?                                        # a word, with its n't
-    | [{QUOTE_MARKS}]+
-    | \S[\u3099\u309a]?
-    """,
-    re.VERBOSE,
-)
-SEPARATOR = "\0"
+SENTENCE_BREAK = re.compile(r"[.!?;][\"')\u201d]?(?=\s)|[\u3002\uff01\uff1f\n]")
+PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
+MOST_PLACES = 200
 
 
-class Haystack:
-    def __init__(self, text: str) -> None:
-        self._tokens = list(TOKEN.finditer(text))
-        self._joined = _join([token[0] for token in self._tokens])
+def locate(haystack: Haystack, item: EventItem | RelationItem, items: Items) -> Offsets | None:
+    """The span of an item's quote. The rest of the reply says whom else it could be about, in whatever order."""
+    if isinstance(item, EventItem):
+        subjects, dates, details = set(item.participants), [item.time], set()
+        others = {name for each in items.events for name in each.participants}
+    else:
+        subjects, dates, details = {item.subject}, [item.valid_from, item.valid_to], {str(item.object)}
+        kind = item.subject_type.casefold()
+        others = {each.name for each in items.entities if each.type.casefold() == kind}
+        others |= {
+            each.subject for each in items.relations if each.subject_type.casefold() == kind or each.quote == item.quote
+        }
+    details |= {each for date in dates if date for each in (date, date[:4])}
+    return place_of(haystack, item.quote, subjects, others - subjects - details, details)
 
-    def find(self, quote: str) -> tuple[int, int] | None:
-        """The span of the first place where the quote stands."""
-        # Models often put quote marks of their own around it.
-        for candidate in (quote, quote.strip().strip(QUOTE_MARKS)):
-            words = TOKEN.findall(candidate)
-            if any(character.isalnum() for character in candidate) and (at := self._joined.find(_join(words))) >= 0:
-                first = self._joined.count(SEPARATOR, 0, at)
-                return self._tokens[first].start(), self._tokens[first + len(words) - 1].end()
-        return None
+
+def place_of(
+    haystack: Haystack, quote: str, subjects: Collection[str], others: Collection[str], details: Iterable[str] = ()
+) -> Offsets | None:
+    """The place that is about these subjects, and not about the others whom it could be said of.
+
+    If several are, it is the one whose sentence has most of the details, such as the claim's value and dates.
+    """
+    places = list(islice(haystack.places(quote), MOST_PLACES))
+    if len(places) < 2:
+        return places[0] if places else None
+    own = _mentions(haystack, subjects, others)
+    rivals = _mentions(haystack, others, subjects)
+    # "Ada Crane" is not named by "Ada Crane Ltd".
+    own = [each for each in own if not any(_within(each, other) and each != other for other in rivals)]
+    rivals = [each for each in rivals if not any(_within(each, other) for other in own)]
+    names_follow = all(start >= places[0][0] for start, _ in own + rivals)  # as signatures do
+    told = [list(haystack.places(each)) for each in details]
+
+    def rank(place: Offsets) -> tuple[object, ...]:
+        sentence = _around(haystack.text, place, SENTENCE_BREAK)
+        paragraph = _around(haystack.text, place, PARAGRAPH_BREAK)
+        tie, distance = _tie(place, sentence, paragraph, own, rivals, names_follow)
+        shown = [sum(any(_within(each, part) for each in spans) for spans in told) for part in (sentence, paragraph)]
+        return max(tie, 2), -shown[0], -shown[1], tie, distance
+
+    return min(places, key=rank)
 
 
-def _join(words: list[str]) -> str:
-    plain = (re.sub('"+', '"', unicodedata.normalize("NFC", word).translate(AS_ONE_MARK)) for word in words)
-    return SEPARATOR + "".join(word.replace(SEPARATOR, "\ufffd") + SEPARATOR for word in plain)
+def _tie(
+    place: Offsets, sentence: Offsets, paragraph: Offsets, own: list[Offsets], rivals: list[Offsets], names_follow: bool
+) -> tuple[int, int]:
+    """How loosely a place is tied to its subject, where up to 2 leaves no doubt, and how far away the name is."""
+
+    def has_rival(start: int, end: int) -> bool:
+        return any(_within(each, (start, end)) and not _within(each, place) for each in rivals)
+
+    start, end = place
+    if any(_within(each, place) for each in own):
+        return 0, 0
+    before = max((last for first, last in own if first < start), default=None)
+    after = min((first for first, _ in own if first >= start), default=None)
+    ties = [(8 if has_rival(paragraph[0], start) else 7, 0)]
+    if before is not None:
+        if has_rival(before, start):
+            tie = 6
+        elif before > sentence[0]:
+            tie = 0
+        else:
+            tie = 4 if has_rival(*(sentence if before > paragraph[0] else paragraph)) else 2
+        ties.append((tie, start - before))
+    if after is not None and not has_rival(sentence[0], after):
+        tie = 1 if after < sentence[1] else 7 if after >= paragraph[1] else 3 if names_follow else 5
+        ties.append((tie, after - end))
+    return min(ties)
+
+
+def _mentions(haystack: Haystack, names: Collection[str], others: Collection[str]) -> list[Offsets]:
+    """Where these names stand: whole, or by a first or last word that none of the others has."""
+    shared = {word for name in others for word in name.split()}
+    parts = {word for name in names for word in name.split()[:1] + name.split()[-1:] if word.istitle()} - shared
+    return [span for each in {*names, *parts} for span in haystack.places(each)]
+
+
+def _around(text: str, place: Offsets, edge: re.Pattern[str]) -> Offsets:
+    start = max((match.end() for match in edge.finditer(text, 0, place[0])), default=0)
+    end = edge.search(text, place[1] - 1)
+    return start, end.end() if end else len(text)
+
+
+def _within(inner: Offsets, outer: Offsets) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]

@@ -4,8 +4,8 @@ import pytest
 
 from ledger.errors import UnusableReply
 from ledger.extraction import dates
-from ledger.extraction.grounding import Haystack
 from ledger.models.chat import read_json
+from ledger.text.haystack import Haystack
 from tests.support.common import utc
 
 
