@@ -98,7 +98,12 @@ class Passage(FromRow):
     source_id: str
     text: str
     score: float
-    context: str | None = None  # the speaker, headings and table header that it stands under
+    context: str | None  # the speaker, headings and table header that it stands under
+    published_at: datetime
+    uri: str | None
+    metadata: dict[str, Any] | None
+    weight: float  # of its source
+    is_overtaken: bool  # later evidence has replaced what it says on the query's subject, or most of what it says
 
 
 @dataclass(frozen=True)
