@@ -64,7 +64,7 @@ from ledger.search import hybrid, vectors
 from ledger.search.query import Signal
 from ledger.settings import Settings
 from ledger.weighing.results import Weighing
-from ledger.writing import claims, deciding, definitions, documents, events, vocabularies
+from ledger.writing import claims, deciding, definitions, documents, erasing, events, vocabularies
 from ledger.writing.call import Numbered, WriteCall, raise_if_refused
 from ledger.writing.deciding import Target
 
@@ -543,9 +543,27 @@ class Repository:
         """Lifts a retraction, or lets an erased document's id be used again. Returns how many claims it freed."""
         return deciding.reinstate(self._session, Target.one_of(claim, document, source, extractor), reason)
 
-    def erase(self, *, document: str, reason: str = "erased on request") -> int:
-        """Destroys a document and all that came from it, for good. Returns how many records went."""
-        return deciding.erase_document(self._session, document, reason)
+    def erase(
+        self,
+        *,
+        document: str | None = None,
+        source: str | None = None,
+        scope: str | None = None,
+        reason: str = "erased on request",
+        progress: Progress | None = None,
+    ) -> int:
+        """Destroys a document, or all that you may see of a source or a scope, with all that came from it, for good.
+
+        Returns how many records went.
+        """
+        match document, source, scope:
+            case (id, None, None) if id is not None:
+                return deciding.erase_document(self._session, id, reason)
+            case (None, id, None) if id is not None:
+                return erasing.erase_all(self._session, "source", id, reason, progress)
+            case (None, None, id) if id is not None:
+                return erasing.erase_all(self._session, "scope", id, reason, progress)
+        raise InvalidInput("Name exactly one document, source or scope.")
 
     def move(
         self, *, document: str, policy_scope: list[str] | None = None, source_id: str | None = None, reason: str

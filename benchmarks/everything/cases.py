@@ -104,6 +104,7 @@ REPOSITORY: dict[Job, dict[str, Callable[[Repository], object]]] = {
     LINEAR: {
         "load of everything again": lambda repo: repo.load("generated"),
         "set_weight of a large source": lambda repo: repo.set_weight("source-1", 0.9),
+        "erase a large source": lambda repo: repo.erase(source="source-1"),
         "weigh": lambda repo: repo.weigh(apply=True),
         "facts of a hub": lambda repo: repo.facts(HUB),
         "search for common words": lambda repo: repo.search("link ba"),

@@ -7,6 +7,7 @@ import click
 from ledger.cli import layout, options
 from ledger.cli.options import Invocation
 from ledger.cli.output import printable
+from ledger.progress import Progress
 
 
 @click.command()
@@ -57,24 +58,39 @@ def move(run: Invocation, document: str, to_scopes: tuple[str, ...], to_source: 
 
 @click.command()
 @click.option("--document", metavar="ID", help="A document or an event, with all that came from it.")
+@click.option("--source", metavar="ID", help="All the documents and events of a source.")
+@click.option("--whole-scope", metavar="NAME", help="All that has this scope, such as one user's.")
 @click.option("--whole-tenant", is_flag=True, help="All of the tenant that --tenant names.")
 @click.option("--reason", default="erased on request", help="Why. It is kept, so leave the erased text out of it.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @options.actor
 @options.shared
-def erase(run: Invocation, document: str | None, whole_tenant: bool, reason: str, yes: bool) -> None:
-    """Destroy a document or a tenant for good, leaving an audit record."""
-    if whole_tenant == (document is not None):
-        raise click.UsageError("Give either --document ID, or --whole-tenant with --tenant ID.")
+def erase(
+    run: Invocation,
+    document: str | None,
+    source: str | None,
+    whole_scope: str | None,
+    whole_tenant: bool,
+    reason: str,
+    yes: bool,
+) -> None:
+    """Destroy a document, a source, a scope or a tenant for good, leaving an audit record."""
+    given = {"document": document, "source": source, "scope": whole_scope}
+    named = [f"{kind} {id}" for kind, id in given.items() if id is not None]
+    if len(named) + whole_tenant != 1:
+        raise click.UsageError(
+            "Give either --document ID, --source ID, --whole-scope NAME, or --whole-tenant with --tenant ID. "
+            "--scope only says which scopes you hold."
+        )
     if whole_tenant and (run.given_tenant is None or isinstance(run.scopes, tuple)):
         raise click.UsageError("--whole-tenant needs --tenant, and takes no --scope.")
-    what = f"all of tenant {run.tenant}" if document is None else f"document {document} of tenant {run.tenant}"
+    what = f"{'all' if whole_tenant else named[0]} of tenant {run.tenant}"
     if not yes:
         if not sys.stdin.isatty():
             run.output.note("Add --yes to erase without being asked.")
         click.confirm(printable(f"Erase {what}? This cannot be undone."), abort=True, err=True)
-    if document is None:
+    if whole_tenant:
         count = run.db.erase_tenant(run.tenant, reason=reason, actor=run.actor)
     else:
-        count = run.repo.erase(document=document, reason=reason)
+        count = run.repo.erase(**given, reason=reason, progress=Progress())
     run.output.result({"erased": count}, f"Erased {what}: {count:,} records.")

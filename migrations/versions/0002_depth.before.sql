@@ -16,3 +16,6 @@ comment on table ledger_data.graph_changes is 'derived: facts';
 
 -- By hand, since making the name index anew would embed every name again. Refiling the names fills it.
 alter table ledger_data.name_keys add column scopes_key bigint;
+
+-- kind_is_known takes its place, and also allows a scope.
+alter table ledger_data.withdrawals drop constraint withdrawals_kind_check;

@@ -46,6 +46,10 @@ drop routine
     ledger_data.ever_known_as(ledger_data.reading,text),
     ledger_data.exact_matches(bigint[]),
     ledger_data.forget(text,text,text[]),
+    ledger_data.forget_communities(text,text,text[]),
+    ledger_data.forget_entities(text,text,text[]),
+    ledger_data.forget_messages(text,text),
+    ledger_data.forget_terms(text,text),
     ledger_data.forget_vectors(text,text,bigint[]),
     ledger_data.holds_quote(bigint,ledger_data.claims),
     ledger_data.judged_values(ledger_data.reading,bigint[],boolean),
@@ -1848,6 +1852,21 @@ language sql stable as $$
     ) named
 $$;
 
+-- The part of an erasure that concerns communities and summaries.
+create or replace function ledger_data.forget_communities(p_tenant text, p_document_ids text[], p_orphans text[]) returns void
+language plpgsql as $$
+declare
+    v_no bigint := nextval('ledger_data.numbers');
+begin
+    delete from ledger_data.summaries
+    where tenant_id = p_tenant and (document_ids && p_document_ids or entity_ids && p_orphans);
+    delete from ledger_data.community_members
+    where tenant_id = p_tenant and entity_id = any(p_orphans)
+        and audience_no = any(array(select audience_no from ledger_data.audiences where tenant_id = p_tenant));
+    update ledger_data.community_progress set change_no = v_no, generation = v_no where tenant_id = p_tenant;
+end
+$$;
+
 -- All that the fact workers do for communities. Changes that an audience cannot see leave it alone.
 create or replace function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.graph_facts[])
 returns void
@@ -2993,14 +3012,15 @@ end
 $$;
 call ledger_data.expose('ledger_data.exact_matches', '{ledger_worker}');
 
--- Clears what was made from the entity records of a document that is being erased, and queues its remaking from
+-- Clears what was made from entity records that are being erased, and queues its remaking from
 -- the others. Call it while the records are still there.
-create or replace function ledger_data.forget_entities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+create or replace function ledger_data.forget_entities(p_tenant text, p_entity_nos bigint[], p_orphans text[]) returns void
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+    v_going int8multirange := ledger_data.number_set(p_entity_nos);
     v_mentioned text[] := array(
-        select distinct entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        select distinct entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_entity_nos)
     );
     -- Those that were merged through an orphan may still belong together.
     v_parted text[] := array(
@@ -3008,7 +3028,7 @@ declare
         where tenant_id = p_tenant and (entity_id = any(p_orphans) or other_id = any(p_orphans))
     );
     v_record_nos bigint[] := array(
-        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        select record_no from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_entity_nos)
         union
         select record_no from ledger_data.entities where tenant_id = p_tenant and entity_id = any(p_orphans)
     );
@@ -3021,11 +3041,11 @@ begin
     v_renamed := p_orphans || array(
         select entity_id from (
             select distinct entity_id, name, type, scopes, identifiers from ledger_data.entities
-            where tenant_id = p_tenant and document_id = p_document_id offset 0
+            where tenant_id = p_tenant and record_no = any(p_entity_nos) offset 0
         ) e
         where not exists (
             select from ledger_data.entities
-            where tenant_id = p_tenant and entity_id = e.entity_id and document_id is distinct from p_document_id
+            where tenant_id = p_tenant and entity_id = e.entity_id and not v_going @> record_no
                 and (name, type, scopes, identifiers) is not distinct from (e.name, e.type, e.scopes, e.identifiers)
             offset 0
         )
@@ -3047,8 +3067,8 @@ begin
     ));
     v_remaining := array(
         select min(record_no) from ledger_data.entities
-        where tenant_id = p_tenant and entity_id = any(v_renamed) and document_id is distinct from p_document_id
-            and entity_id <> all(p_orphans)
+        where tenant_id = p_tenant and entity_id = any(v_renamed) and not v_going @> record_no
+            and entity_id not in (select unnest(p_orphans))
         group by entity_id, name, type, scopes, identifiers, extractor_version is null
     );
     perform ledger_data.enqueue_names(p_tenant, v_remaining);
@@ -3828,7 +3848,8 @@ language sql stable as $$
         select s.scopes from ledger_data.targeted_scopes(r.tenant_id, w.kind, w.target) s
         where lifted.sets <> '{}' and w.scopes = '{}' and s.scopes <@ r.scopes
     ) part
-    where w.tenant_id = r.tenant_id and w.scopes <@ r.scopes and w.kind <> 'tenant' and w.action in ('retract', 'erase')
+    where w.tenant_id = r.tenant_id and w.scopes <@ r.scopes and w.kind not in ('tenant', 'scope')
+        and w.action in ('retract', 'erase')
         and not exists (
             select from ledger_data.withdrawals later
             where later.tenant_id = r.tenant_id and later.kind = w.kind and later.target = w.target
@@ -4415,21 +4436,22 @@ end
 $$;
 call ledger_data.expose('ledger_data.discard_messages', '{ledger_reviewer}');
 
--- Clears the messages that came from a document or, with a null, all; and all calls, since any may quote it.
-create or replace function ledger_data.forget_messages(p_tenant text, p_document_id text) returns void
+-- Clears the messages that came from these documents or, with a null, all; and all calls, since any may quote them.
+create or replace function ledger_data.forget_messages(p_tenant text, p_document_ids text[]) returns void
 language plpgsql as $$
 begin
     delete from ledger_data.jobs
     where tenant_id = p_tenant and (queue, job_no) in (
         select queue, job_no from ledger_data.messages
-        where tenant_id = p_tenant and (p_document_id is null or p_document_id = any(document_ids))
+        where tenant_id = p_tenant and (p_document_ids is null or document_ids && p_document_ids)
     );
-    -- A file that was sent may hold it as a row. The other rows cannot be kept, so the message stays as a failure that
+    -- A file that was sent may hold one as a row. The other rows cannot be kept, so the message stays as a failure that
     -- says so.
     with emptied as (
         update ledger_data.messages set body = null
         where tenant_id = p_tenant and case
-            when starts_with(p_document_id, document_ids[1] || '#') then body ->> 'name' = document_ids[1]
+            when exists (select from unnest(p_document_ids) id where starts_with(id, document_ids[1] || '#'))
+            then body ->> 'name' = document_ids[1]
         end
         returning queue, job_no, document_ids[1] as name
     )
@@ -6375,8 +6397,10 @@ begin
         join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
         where m.tenant_id = p_tenant and m.record_no = any(p_merge_nos)
     );
+    perform ledger_data.forget(
+        p_tenant, p_ids, ledger_data.orphans_of(p_tenant, ledger_data.mentions_in(p_tenant, p_ids)), p_keep_replies => true
+    );
     foreach v_id in array p_ids loop
-        perform ledger_data.forget(p_tenant, v_id, ledger_data.orphans_of(p_tenant, array[v_id]), p_keep_replies => true);
         v_doomed := v_doomed || ledger_data.records_to_move(p_tenant, array[v_id]);
         perform ledger_data.destroy(
             ledger_data.open_entry(p_tenant, p_actor), p_scopes, 'document', v_id, 'moved', v_doomed, ledger_data.number_set(v_doomed)
@@ -10077,6 +10101,20 @@ begin
 end
 $$;
 
+-- Takes documents that are being erased out of the keyword index.
+create or replace function ledger_data.forget_terms(p_tenant text, p_document_ids text[]) returns void
+language plpgsql as $$
+declare
+    v_item_nos bigint[];
+begin
+    perform ledger_data.take_lock(p_tenant, 'index');
+    v_item_nos := array(
+        select item_no from ledger_data.search_items where tenant_id = p_tenant and document_id = any(p_document_ids)
+    );
+    perform ledger_data.unindex(p_tenant, v_item_nos);
+end
+$$;
+
 -- BM25's weight for a term that p_holding of p_items hold.
 create or replace function ledger_data.rarity(p_holding float8, p_items float8) returns float8
 language sql immutable as $$
@@ -12572,8 +12610,99 @@ begin
 end
 $$;
 
+-- The documents and events that the caller may see, of a source or with a scope among theirs.
+create or replace function ledger_data.documents_to_erase(p_kind text, p_target text) returns text[]
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    if p_kind = 'source' then
+        return array(
+            select document_id from ledger_data.documents
+            where tenant_id = v_tenant and source_id = p_target and scopes <@ v_scopes order by record_no
+        );
+    elsif p_kind = 'scope' then
+        return array(
+            select document_id from ledger_data.documents
+            where tenant_id = v_tenant and p_target = any(scopes) and scopes <@ v_scopes order by record_no
+        );
+    end if;
+    raise sqlstate 'LG001' using message = 'The kind must be source or scope.';
+end
+$$;
+call ledger_data.expose('ledger_data.documents_to_erase', '{ledger_reviewer}');
+
+-- Destroys all that the caller may see of a source or a scope. Returns the number of records destroyed, or null if there
+-- was nothing at all. Where there are many documents, give most of them to `erase_documents` first, a batch at a time.
+create or replace function ledger_data.erase_all(p_kind text, p_target text, p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_flow_ids text[];
+    v_had_messages boolean;
+    v_count integer;
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
+    -- What was sent to a flow, and is not stored yet.
+    v_flow_ids := array(
+        select flow_id from ledger_data.flows
+        where tenant_id = v_tenant and ledger_data.holds(scopes) and (p_kind = 'source' or p_target = any(scopes))
+    );
+    delete from ledger_data.jobs
+    where tenant_id = v_tenant and flow_id = any(v_flow_ids) and (queue, job_no) in (
+        select queue, job_no from ledger_data.messages
+        where tenant_id = v_tenant and (p_kind = 'scope' or body ->> 'source_id' = p_target)
+    );
+    v_had_messages := found;
+    v_count := ledger_data.erase_documents(ledger_data.documents_to_erase(p_kind, p_target), p_reason, p_actor);
+    if p_kind = 'scope' then
+        v_count := v_count + ledger_data.erase_rest_of_scope(v_tenant, p_target, p_reason, p_actor);
+    end if;
+    return case when v_count > 0 or v_had_messages then v_count end;
+end
+$$;
+call ledger_data.expose('ledger_data.erase_all', '{ledger_reviewer}');
+
 -- Destroys a document and all that came from it. Returns the number of records destroyed.
 create or replace function ledger_data.erase_document(p_document_id text, p_reason text, p_actor text) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[];
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
+    perform from ledger_data.documents
+    where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes) for update;
+    if not found then
+        -- It may have been sent to a flow, and not be stored yet.
+        if not exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id)
+            and (select bool_and(ledger_data.holds(f.scopes))
+                from ledger_data.messages m
+                join ledger_data.jobs j using (tenant_id, queue, job_no) join ledger_data.flows f using (tenant_id, flow_id)
+                where m.tenant_id = v_tenant and p_document_id = any(m.document_ids)) then
+            perform ledger_data.forget_messages(v_tenant, array[p_document_id]);
+            -- If it was stored meanwhile, that is erased too.
+            perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
+            return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
+        end if;
+        -- Only its id may be left, from an export or an erasure by 0.1.0.
+        v_scopes := ledger_data.leftover_scopes(v_tenant, p_document_id);
+        if v_scopes is not null and ledger_data.holds(v_scopes) then
+            return ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, '{}');
+        end if;
+        raise sqlstate 'LG002' using message = format(
+            'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
+        );
+    end if;
+    return ledger_data.erase_documents(array[p_document_id], p_reason, p_actor);
+end
+$$;
+call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
+
+-- Destroys those of these documents that the caller may see, with their copies and all that came from them. Each gets
+-- an audit record of its own. Returns the number of records destroyed.
+create or replace function ledger_data.erase_documents(p_ids text[], p_reason text, p_actor text) returns integer
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
@@ -12589,57 +12718,38 @@ declare
     e ledger_data.entry;
 begin
     perform ledger_data.take_lock(v_tenant, name) from unnest(array['decide', 'project', 'graph', 'embed']) name;
-    -- These row locks wait for writers that are citing the document, and hold off new ones.
-    select scopes into v_scopes from ledger_data.documents
-    where tenant_id = v_tenant and document_id = p_document_id and ledger_data.holds(scopes) for update;
-    if not found then
-        -- It may have been sent to a flow, and not be stored yet.
-        if not exists (select from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id)
-            and (select bool_and(ledger_data.holds(f.scopes))
-                from ledger_data.messages m
-                join ledger_data.jobs j using (tenant_id, queue, job_no) join ledger_data.flows f using (tenant_id, flow_id)
-                where m.tenant_id = v_tenant and p_document_id = any(m.document_ids)) then
-            perform ledger_data.forget_messages(v_tenant, p_document_id);
-            -- If it was stored meanwhile, that is erased too.
-            perform from ledger_data.documents where tenant_id = v_tenant and document_id = p_document_id;
-            return case when found then ledger_data.erase_document(p_document_id, p_reason, p_actor) else 0 end;
-        end if;
-        -- Only its id may be left, from an export or an erasure by 0.1.0.
-        v_scopes := ledger_data.leftover_scopes(v_tenant, p_document_id);
-        if v_scopes is not null and ledger_data.holds(v_scopes) then
-            return ledger_data.destroy_document(ledger_data.open_entry(v_tenant, p_actor), v_scopes, p_document_id, p_reason, '{}');
-        end if;
-        raise sqlstate 'LG002' using message = format(
-            'There is no document %s in tenant %s within your scopes.', quote_literal(p_document_id), v_tenant
-        );
+    v_ids := array(
+        select document_id from ledger_data.documents
+        where tenant_id = v_tenant and document_id = any(p_ids) and ledger_data.holds(scopes) order by record_no
+    );
+    if v_ids = '{}' then
+        return 0;
     end if;
-    v_ids := ledger_data.parts_of(v_tenant, ledger.scopes(), array[p_document_id]) || p_document_id;
-    foreach v_id in array ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', array[p_document_id]) loop
-        continue when v_id = any(v_ids);
-        v_count := v_count + ledger_data.erase_document(v_id, p_reason, p_actor);
-    end loop;
-    -- A table's parts speak of the same facts, so they are taken out of the views together.
+    v_ids := array(
+        select unnest(ledger_data.copies_of(v_tenant, ledger.scopes(), 'document', v_ids)) except select unnest(v_ids) order by 1
+    ) || v_ids;
+    -- These row locks wait for writers that are citing the documents, and hold off new ones.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by document_id for update;
     perform from ledger_data.revisions where tenant_id = v_tenant and document_id = any(v_ids) for update;
     v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = any(v_ids));
-    v_orphans := ledger_data.orphans_of(v_tenant, v_ids);
+    v_orphans := ledger_data.orphans_of(v_tenant, ledger_data.mentions_in(v_tenant, v_ids));
 
     -- Unmerging and retracting first lets the usual path take it all out of the graphs.
     e := ledger_data.open_entry(v_tenant, p_actor);
     perform ledger_data.unmerge_orphans(e, v_orphans);
     perform ledger_data.record_withdrawal('retract', 'document', v_ids, p_reason, p_actor);
 
-    v_doomed := ledger_data.records_from(v_tenant, p_document_id, v_claim_nos, v_orphans) || array(
-        select unnest(ledger_data.records_from(v_tenant, id, '{}', '{}')) from unnest(v_ids) id where id <> p_document_id
+    -- They may speak of the same facts, so they are taken out of the views together.
+    v_doomed := ledger_data.records_from(v_tenant, null, v_claim_nos, v_orphans) || array(
+        select unnest(ledger_data.records_from(v_tenant, id, '{}', '{}')) from unnest(v_ids) id
     );
     perform ledger_data.clear_views(v_tenant, v_ids, v_claim_nos, v_doomed);
+    perform ledger_data.forget(v_tenant, v_ids, v_orphans);
 
-    -- The orphans go with the document itself, which is the last.
     foreach v_id in array v_ids loop
-        v_its_orphans := case when v_id = p_document_id then v_orphans else '{}' end;
+        v_its_orphans := case when v_id = v_ids[cardinality(v_ids)] then v_orphans else '{}' end;
         select scopes into v_scopes from ledger_data.documents where tenant_id = v_tenant and document_id = v_id;
         v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = v_id);
-        perform ledger_data.forget(v_tenant, v_id, v_its_orphans);
         v_doomed := ledger_data.records_from(v_tenant, v_id, v_claim_nos, v_its_orphans) || array(
             select record_no from ledger_data.withdrawals
             where tenant_id = v_tenant and kind = 'document' and target = v_id and entry_no > e.entry_no
@@ -12653,7 +12763,89 @@ begin
     return v_count;
 end
 $$;
-call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
+call ledger_data.expose('ledger_data.erase_documents', '{ledger_reviewer}');
+
+-- Destroys what the caller may see of a scope whose documents are gone: its claims and names that cite other documents
+-- or none, and its merges. Returns the number of records destroyed. Needs the locks that `erase_all` takes.
+create or replace function ledger_data.erase_rest_of_scope(p_tenant text, p_scope text, p_reason text, p_actor text)
+returns integer
+language plpgsql as $$
+declare
+    v_held text[] := ledger.scopes();
+    v_claim_nos bigint[];
+    v_claim_ids text[];
+    v_cited text[];
+    v_entity_nos bigint[];
+    v_merge_nos bigint[];
+    v_named text[];
+    v_orphans text[];
+    v_doomed bigint[];
+    v_parted text[];
+    v_scopes text[];
+    v_secret uuid := gen_random_uuid();
+    e ledger_data.entry;
+begin
+    select coalesce(array_agg(record_no), '{}'), array_agg(claim_id), array_agg(distinct document_id)
+    into v_claim_nos, v_claim_ids, v_cited
+    from ledger_data.claims where tenant_id = p_tenant and p_scope = any(scopes) and scopes <@ v_held;
+    v_entity_nos := array(
+        select record_no from ledger_data.entities where tenant_id = p_tenant and p_scope = any(scopes) and scopes <@ v_held
+    );
+    v_merge_nos := array(
+        select record_no from ledger_data.merges where tenant_id = p_tenant and p_scope = any(scopes) and scopes <@ v_held
+    );
+    v_doomed := v_claim_nos || v_entity_nos || v_merge_nos;
+    if v_doomed = '{}' then
+        return 0;
+    end if;
+    -- The audit record is for those who could see all that it counts.
+    v_scopes := ledger_data.scope_set(array(
+        select unnest(scopes) from ledger_data.claims where tenant_id = p_tenant and record_no = any(v_claim_nos)
+        union select unnest(scopes) from ledger_data.entities where tenant_id = p_tenant and record_no = any(v_entity_nos)
+        union select unnest(scopes) from ledger_data.merges where tenant_id = p_tenant and record_no = any(v_merge_nos)
+    ));
+    v_named := ledger_data.ids_named_by(p_tenant, v_doomed);
+    v_orphans := ledger_data.orphans_of(p_tenant, v_doomed);
+
+    e := ledger_data.open_entry(p_tenant, p_actor);
+    v_merge_nos := v_merge_nos || ledger_data.groundless_merges(p_tenant, v_entity_nos, p_is_preview => true);
+    perform ledger_data.undo_merges(e, ledger_data.standing_merges(p_tenant, v_merge_nos), 'erased', 'erase');
+    v_merge_nos := v_merge_nos || array(
+        select record_no from ledger_data.merges where tenant_id = p_tenant and record_no > e.entry_no and entry_no = e.entry_no
+    );
+    perform ledger_data.unmerge_orphans(e, v_orphans);
+    if v_claim_nos <> '{}' then
+        perform ledger_data.record_withdrawal('retract', 'claim', v_claim_ids, p_reason, p_actor);
+    end if;
+    v_doomed := v_entity_nos || v_merge_nos || ledger_data.records_from(p_tenant, null, v_claim_nos, v_orphans);
+    v_parted := array(
+        select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = p_tenant and record_no = any(v_doomed)
+    );
+    perform ledger_data.clear_views(p_tenant, '{}', v_claim_nos, v_doomed);
+
+    perform ledger_data.forget_entities(p_tenant, v_entity_nos, v_orphans);
+    perform ledger_data.forget(p_tenant, '{}', v_orphans);
+    perform ledger_data.unindex(p_tenant, v_claim_nos);
+    delete from ledger_data.model_calls where tenant_id = p_tenant and (entity_ids && v_named or document_ids && v_cited);
+    delete from ledger_data.summaries
+    where tenant_id = p_tenant and (entity_ids && v_named or document_ids && v_cited) and audience_no = any(array(
+        select audience_no from ledger_data.audiences where tenant_id = p_tenant and p_scope = any(scopes)
+    ));
+    update ledger_data.id_salts set secret = v_secret where tenant_id = p_tenant;
+
+    v_doomed := array(
+        select distinct unnest(
+            v_doomed || ledger_data.records_from(p_tenant, null, v_claim_nos, v_orphans) || ledger_data.transitions_under(p_tenant, v_orphans)
+        )
+    );
+    perform ledger_data.destroy(
+        ledger_data.open_entry(p_tenant, p_actor), v_scopes, 'scope', p_scope, p_reason, v_doomed, ledger_data.number_set(v_doomed)
+    );
+    perform ledger_data.store_clusters(p_tenant, v_parted);
+    perform ledger_data.redraw_entities(p_tenant, p_scope, v_named);
+    return cardinality(v_doomed);
+end
+$$;
 
 -- Destroys all of a tenant but its log, which holds only salted digests. Returns the number of records destroyed.
 create or replace function ledger_data.erase_tenant(p_reason text, p_actor text) returns integer
@@ -12712,52 +12904,82 @@ end
 $$;
 call ledger_data.expose('ledger_data.erase_tenant', '{ledger_reviewer}');
 
--- Clears what workers made from a document that is being erased, or about the entities that go with it.
+-- Clears what workers made from documents that are being erased, or about the entities that go with them.
 -- A move keeps the replies that workers paid for, which no reader sees.
-create or replace function ledger_data.forget(p_tenant text, p_document_id text, p_orphans text[], p_keep_replies boolean default false)
+create or replace function ledger_data.forget(p_tenant text, p_document_ids text[], p_orphans text[], p_keep_replies boolean default false)
 returns void
 language plpgsql as $$
+declare
+    v_entity_nos bigint[] := array(
+        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_document_ids)
+    );
 begin
-    perform ledger_data.forget_entities(p_tenant, p_document_id, p_orphans);
-    -- All cached answers go, since any of them may use a name that the document gave.
+    perform ledger_data.forget_entities(p_tenant, v_entity_nos, p_orphans);
+    -- All cached answers go, since any of them may use a name that a document gave.
     delete from ledger_data.model_calls
     where tenant_id = p_tenant
-        and (slot is not null or not p_keep_replies and (p_document_id = any(document_ids) or entity_ids && p_orphans));
-    perform ledger_data.forget_terms(p_tenant, p_document_id);
-    perform ledger_data.forget_communities(p_tenant, p_document_id, p_orphans);
+        and (slot is not null or not p_keep_replies and (document_ids && p_document_ids or entity_ids && p_orphans));
+    perform ledger_data.forget_terms(p_tenant, p_document_ids);
+    perform ledger_data.forget_communities(p_tenant, p_document_ids, p_orphans);
     -- An error message can quote what it failed on. A job that is locked is finishing or being released.
     update ledger_data.jobs set last_error = 'The error was removed by an erasure.'
     where tenant_id = p_tenant and (queue, job_no) in (
         select queue, job_no from ledger_data.jobs
         where tenant_id = p_tenant and last_error is not null for update skip locked
     );
-    perform ledger_data.forget_messages(p_tenant, p_document_id);
+    perform ledger_data.forget_messages(p_tenant, p_document_ids);
 end
 $$;
 
--- The entities that only these documents mention. One that was also supplied apart from them is not among them.
-create or replace function ledger_data.orphans_of(p_tenant text, p_document_ids text[]) returns text[]
+-- The entities that the claims, events and names among these records mention.
+create or replace function ledger_data.ids_named_by(p_tenant text, p_record_nos bigint[]) returns text[]
 language plpgsql stable as $$
 begin
     return array(
         select id from (
             select unnest(array[subject_id, object_id]) from ledger_data.claims
-            where tenant_id = p_tenant and document_id = any(p_document_ids)
+            where tenant_id = p_tenant and record_no = any(p_record_nos)
             union
-            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = any(p_document_ids)
+            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and record_no = any(p_record_nos)
             union
-            select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_document_ids)
+            select entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_record_nos)
         ) mentioned (id)
-        where id is not null and not exists (
-            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> all(p_document_ids)
+        where id is not null
+    );
+end
+$$;
+
+-- The numbers of these documents' claims, events and names.
+create or replace function ledger_data.mentions_in(p_tenant text, p_document_ids text[]) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select record_no from ledger_data.claims where tenant_id = p_tenant and document_id = any(p_document_ids)
+        union all
+        select record_no from ledger_data.events where tenant_id = p_tenant and document_id = any(p_document_ids)
+        union all
+        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_document_ids)
+    );
+end
+$$;
+
+-- The entities that only these claims, events and names mention.
+create or replace function ledger_data.orphans_of(p_tenant text, p_record_nos bigint[]) returns text[]
+language plpgsql stable as $$
+declare
+    v_going int8multirange := ledger_data.number_set(p_record_nos);
+    v_ids text[] := ledger_data.ids_named_by(p_tenant, p_record_nos);
+begin
+    return array(
+        select id from unnest(v_ids) id
+        where not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and not v_going @> record_no
         ) and not exists (
-            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> all(p_document_ids)
+            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and not v_going @> record_no
         ) and not exists (
-            select from ledger_data.entities
-            where tenant_id = p_tenant and entity_id = id and (document_id = any(p_document_ids)) is not true
+            select from ledger_data.entities where tenant_id = p_tenant and entity_id = id and not v_going @> record_no
         ) and not exists (
-            select from ledger_data.events
-            where tenant_id = p_tenant and participants @> array[id] and document_id <> all(p_document_ids)
+            select from ledger_data.events where tenant_id = p_tenant and participants @> array[id] and not v_going @> record_no
         )
     );
 end
@@ -12842,7 +13064,7 @@ end
 $$;
 
 -- The records that go when a document is erased, with the entities that only it mentions, and the workers' merges
--- that rested on it. Call it once the document is withdrawn.
+-- that rested on it. Call it once the document is withdrawn. With no document, those of the claims and entities alone.
 create or replace function ledger_data.records_from(p_tenant text, p_document_id text, p_claim_nos bigint[], p_orphans text[])
 returns bigint[]
 language plpgsql stable as $$
@@ -12874,9 +13096,7 @@ begin
             union all select tenant_id, record_no from ledger_data.reviews where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.preferences where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.support_checks where claim_no = any(p_claim_nos)
-            union all
-            select tenant_id, record_no from ledger_data.transitions
-            where claim_no <@ (select ledger_data.number_set(p_claim_nos))
+            union all select tenant_id, record_no from ledger_data.transitions where claim_no = any(p_claim_nos)
             union all
             select w.tenant_id, w.record_no
             from ledger_data.claims c
@@ -12885,6 +13105,30 @@ begin
         ) derived
         where tenant_id = p_tenant
     );
+end
+$$;
+
+-- Brings these entities' vertices into line, in the graphs that hold a scope, after names of that scope were destroyed.
+-- Such a name has no document whose retraction would have taken it out first. Needs the `graph` lock.
+create or replace function ledger_data.redraw_entities(p_tenant text, p_scope text, p_entity_ids text[]) returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    v_audiences ledger_data.audiences[] := array(
+        select row(x.*)::ledger_data.audiences from ledger_data.audiences x where tenant_id = p_tenant and p_scope = any(scopes)
+    );
+    v_ids text[];
+    v_vertices jsonb;
+    a ledger_data.audiences;
+    r ledger_data.reading;
+begin
+    foreach a in array v_audiences loop
+        continue when ledger_data.graph_state(a.graph_name) is distinct from 'ready';
+        r := ledger_data.reading_for(p_tenant, a.scopes);
+        v_ids := array(select distinct unnest(ledger_data.ever_known_as(r, p_entity_ids)));
+        v_vertices := ledger_data.vertex_numbers(a, 'Entity', v_ids);
+        perform set_config('search_path', format('pg_catalog, %I, ag_catalog, pg_temp', a.graph_name), true);
+        perform ledger_data.project_entities(r, a, v_vertices, '{}');
+    end loop;
 end
 $$;
 
@@ -14556,6 +14800,11 @@ alter table ledger_data.withdrawals add constraint action_is_known CHECK (action
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.withdrawals', 'constraint', 'action_is_known on ledger_data.withdrawals', array['alter table ledger_data.withdrawals validate constraint action_is_known']);
 
+alter table ledger_data.withdrawals add constraint kind_is_known CHECK (kind = ANY (ARRAY['claim'::text, 'document'::text, 'source'::text, 'extractor'::text, 'tenant'::text, 'scope'::text])) not valid;
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.withdrawals', 'constraint', 'kind_is_known on ledger_data.withdrawals', array['alter table ledger_data.withdrawals validate constraint kind_is_known']);
+
 alter table ledger_data.claims add constraint stance_is_known CHECK (stance = ANY (ARRAY['holds'::text, 'began'::text, 'denied'::text])) not valid;
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
@@ -14592,6 +14841,9 @@ values ('ledger_data.name_keys', 'index', 'ledger_data.name_keys_by_scopes', arr
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.publications', 'index', 'ledger_data.publications_with_dates', array['drop index concurrently if exists ledger_data.publications_with_dates', 'create index concurrently publications_with_dates ON ledger_data.publications USING btree (tenant_id, document_id, published_at, record_no) WHERE is_stated']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.transitions', 'index', 'ledger_data.transitions_by_claim', array['drop index concurrently if exists ledger_data.transitions_by_claim', 'create index concurrently transitions_by_claim ON ledger_data.transitions USING btree (tenant_id, claim_no)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other', array['drop index concurrently if exists ledger_data.merges_by_other']);

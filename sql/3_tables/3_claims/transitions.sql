@@ -8,4 +8,5 @@ create table if not exists ledger_data.transitions (
 );
 create index if not exists transitions_by_version
     on ledger_data.transitions (tenant_id, version_id, entry_no, record_no);
+create index if not exists transitions_by_claim on ledger_data.transitions (tenant_id, claim_no);
 call ledger_data.guard_records('ledger_data.transitions');

@@ -4,7 +4,7 @@
 create table if not exists ledger_data.withdrawals (
     like ledger_data.record including all excluding comments,
     action text not null constraint action_is_known check (action in ('retract', 'erase', 'reinstate', 'move')),
-    kind text not null check (kind in ('claim', 'document', 'source', 'extractor', 'tenant')),
+    kind text not null constraint kind_is_known check (kind in ('claim', 'document', 'source', 'extractor', 'tenant', 'scope')),
     target text not null,
     reason text not null,
     erased int8multirange,  -- the numbers of the records that were destroyed

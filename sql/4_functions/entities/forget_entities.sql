@@ -1,11 +1,12 @@
--- Clears what was made from the entity records of a document that is being erased, and queues its remaking from
+-- Clears what was made from entity records that are being erased, and queues its remaking from
 -- the others. Call it while the records are still there.
-create or replace function ledger_data.forget_entities(p_tenant text, p_document_id text, p_orphans text[]) returns void
+create or replace function ledger_data.forget_entities(p_tenant text, p_entity_nos bigint[], p_orphans text[]) returns void
 language plpgsql as $$
 declare
     r ledger_data.reading := ledger_data.whole_reading(p_tenant);
+    v_going int8multirange := ledger_data.number_set(p_entity_nos);
     v_mentioned text[] := array(
-        select distinct entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        select distinct entity_id from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_entity_nos)
     );
     -- Those that were merged through an orphan may still belong together.
     v_parted text[] := array(
@@ -13,7 +14,7 @@ declare
         where tenant_id = p_tenant and (entity_id = any(p_orphans) or other_id = any(p_orphans))
     );
     v_record_nos bigint[] := array(
-        select record_no from ledger_data.entities where tenant_id = p_tenant and document_id = p_document_id
+        select record_no from ledger_data.entities where tenant_id = p_tenant and record_no = any(p_entity_nos)
         union
         select record_no from ledger_data.entities where tenant_id = p_tenant and entity_id = any(p_orphans)
     );
@@ -26,11 +27,11 @@ begin
     v_renamed := p_orphans || array(
         select entity_id from (
             select distinct entity_id, name, type, scopes, identifiers from ledger_data.entities
-            where tenant_id = p_tenant and document_id = p_document_id offset 0
+            where tenant_id = p_tenant and record_no = any(p_entity_nos) offset 0
         ) e
         where not exists (
             select from ledger_data.entities
-            where tenant_id = p_tenant and entity_id = e.entity_id and document_id is distinct from p_document_id
+            where tenant_id = p_tenant and entity_id = e.entity_id and not v_going @> record_no
                 and (name, type, scopes, identifiers) is not distinct from (e.name, e.type, e.scopes, e.identifiers)
             offset 0
         )
@@ -52,8 +53,8 @@ begin
     ));
     v_remaining := array(
         select min(record_no) from ledger_data.entities
-        where tenant_id = p_tenant and entity_id = any(v_renamed) and document_id is distinct from p_document_id
-            and entity_id <> all(p_orphans)
+        where tenant_id = p_tenant and entity_id = any(v_renamed) and not v_going @> record_no
+            and entity_id not in (select unnest(p_orphans))
         group by entity_id, name, type, scopes, identifiers, extractor_version is null
     );
     perform ledger_data.enqueue_names(p_tenant, v_remaining);

@@ -21,7 +21,8 @@ language sql stable as $$
         select s.scopes from ledger_data.targeted_scopes(r.tenant_id, w.kind, w.target) s
         where lifted.sets <> '{}' and w.scopes = '{}' and s.scopes <@ r.scopes
     ) part
-    where w.tenant_id = r.tenant_id and w.scopes <@ r.scopes and w.kind <> 'tenant' and w.action in ('retract', 'erase')
+    where w.tenant_id = r.tenant_id and w.scopes <@ r.scopes and w.kind not in ('tenant', 'scope')
+        and w.action in ('retract', 'erase')
         and not exists (
             select from ledger_data.withdrawals later
             where later.tenant_id = r.tenant_id and later.kind = w.kind and later.target = w.target

@@ -1,18 +1,19 @@
--- Clears the messages that came from a document or, with a null, all; and all calls, since any may quote it.
-create or replace function ledger_data.forget_messages(p_tenant text, p_document_id text) returns void
+-- Clears the messages that came from these documents or, with a null, all; and all calls, since any may quote them.
+create or replace function ledger_data.forget_messages(p_tenant text, p_document_ids text[]) returns void
 language plpgsql as $$
 begin
     delete from ledger_data.jobs
     where tenant_id = p_tenant and (queue, job_no) in (
         select queue, job_no from ledger_data.messages
-        where tenant_id = p_tenant and (p_document_id is null or p_document_id = any(document_ids))
+        where tenant_id = p_tenant and (p_document_ids is null or document_ids && p_document_ids)
     );
-    -- A file that was sent may hold it as a row. The other rows cannot be kept, so the message stays as a failure that
+    -- A file that was sent may hold one as a row. The other rows cannot be kept, so the message stays as a failure that
     -- says so.
     with emptied as (
         update ledger_data.messages set body = null
         where tenant_id = p_tenant and case
-            when starts_with(p_document_id, document_ids[1] || '#') then body ->> 'name' = document_ids[1]
+            when exists (select from unnest(p_document_ids) id where starts_with(id, document_ids[1] || '#'))
+            then body ->> 'name' = document_ids[1]
         end
         returning queue, job_no, document_ids[1] as name
     )

@@ -29,8 +29,10 @@ begin
         join ledger_data.identities i on (i.tenant_id, i.entity_id, i.entry_no) = (m.tenant_id, m.entity_id, m.entry_no)
         where m.tenant_id = p_tenant and m.record_no = any(p_merge_nos)
     );
+    perform ledger_data.forget(
+        p_tenant, p_ids, ledger_data.orphans_of(p_tenant, ledger_data.mentions_in(p_tenant, p_ids)), p_keep_replies => true
+    );
     foreach v_id in array p_ids loop
-        perform ledger_data.forget(p_tenant, v_id, ledger_data.orphans_of(p_tenant, array[v_id]), p_keep_replies => true);
         v_doomed := v_doomed || ledger_data.records_to_move(p_tenant, array[v_id]);
         perform ledger_data.destroy(
             ledger_data.open_entry(p_tenant, p_actor), p_scopes, 'document', v_id, 'moved', v_doomed, ledger_data.number_set(v_doomed)

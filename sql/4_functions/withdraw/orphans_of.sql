@@ -1,26 +1,20 @@
--- The entities that only these documents mention. One that was also supplied apart from them is not among them.
-create or replace function ledger_data.orphans_of(p_tenant text, p_document_ids text[]) returns text[]
+-- The entities that only these claims, events and names mention.
+create or replace function ledger_data.orphans_of(p_tenant text, p_record_nos bigint[]) returns text[]
 language plpgsql stable as $$
+declare
+    v_going int8multirange := ledger_data.number_set(p_record_nos);
+    v_ids text[] := ledger_data.ids_named_by(p_tenant, p_record_nos);
 begin
     return array(
-        select id from (
-            select unnest(array[subject_id, object_id]) from ledger_data.claims
-            where tenant_id = p_tenant and document_id = any(p_document_ids)
-            union
-            select unnest(participants) from ledger_data.events where tenant_id = p_tenant and document_id = any(p_document_ids)
-            union
-            select entity_id from ledger_data.entities where tenant_id = p_tenant and document_id = any(p_document_ids)
-        ) mentioned (id)
-        where id is not null and not exists (
-            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and document_id <> all(p_document_ids)
+        select id from unnest(v_ids) id
+        where not exists (
+            select from ledger_data.claims where tenant_id = p_tenant and subject_id = id and not v_going @> record_no
         ) and not exists (
-            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and document_id <> all(p_document_ids)
+            select from ledger_data.claims where tenant_id = p_tenant and object_id = id and not v_going @> record_no
         ) and not exists (
-            select from ledger_data.entities
-            where tenant_id = p_tenant and entity_id = id and (document_id = any(p_document_ids)) is not true
+            select from ledger_data.entities where tenant_id = p_tenant and entity_id = id and not v_going @> record_no
         ) and not exists (
-            select from ledger_data.events
-            where tenant_id = p_tenant and participants @> array[id] and document_id <> all(p_document_ids)
+            select from ledger_data.events where tenant_id = p_tenant and participants @> array[id] and not v_going @> record_no
         )
     );
 end

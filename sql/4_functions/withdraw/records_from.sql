@@ -1,5 +1,5 @@
 -- The records that go when a document is erased, with the entities that only it mentions, and the workers' merges
--- that rested on it. Call it once the document is withdrawn.
+-- that rested on it. Call it once the document is withdrawn. With no document, those of the claims and entities alone.
 create or replace function ledger_data.records_from(p_tenant text, p_document_id text, p_claim_nos bigint[], p_orphans text[])
 returns bigint[]
 language plpgsql stable as $$
@@ -31,9 +31,7 @@ begin
             union all select tenant_id, record_no from ledger_data.reviews where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.preferences where claim_no = any(p_claim_nos)
             union all select tenant_id, record_no from ledger_data.support_checks where claim_no = any(p_claim_nos)
-            union all
-            select tenant_id, record_no from ledger_data.transitions
-            where claim_no <@ (select ledger_data.number_set(p_claim_nos))
+            union all select tenant_id, record_no from ledger_data.transitions where claim_no = any(p_claim_nos)
             union all
             select w.tenant_id, w.record_no
             from ledger_data.claims c
