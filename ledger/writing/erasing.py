@@ -1,6 +1,6 @@
 """Erasing all of a source or a scope."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from ledger.db.session import Session
 from ledger.errors import NotFound
@@ -18,7 +18,7 @@ def erase_all(
     target = fields.checked(fields.Id, kind, target)
     audit = (fields.checked(fields.Words, "reason", reason), session.caller.actor)
 
-    def erase(call: str, *arguments: object) -> int | None:
+    def erase(call: str, *arguments: object) -> Any:
         return session.write(lambda transaction: transaction.value(f"select ledger_data.{call}", *arguments, *audit))
 
     with session.transaction() as transaction:
@@ -32,4 +32,4 @@ def erase_all(
     rest = erase("erase_all(%s, %s, %s, %s)", kind, target)
     if rest is None and not ids:
         raise NotFound(f"There is no {kind} {target!r} in tenant {session.caller.tenant} within your scopes.")
-    return count + (rest or 0)
+    return count + int(rest or 0)
