@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from py_rust_stemmers import SnowballStemmer
 
 from ledger.text.scripts import UNSPACED, compile_on_use
 
 # Raise this when any text would get other terms. The workers then file every passage and claim again.
-VERSION = 1
+VERSION = 2
 LONGEST_WORD = 40
 LONGEST_NAME = 12  # words, or characters of a script without spaces
 # A name and a title share an index with the terms, which never start with these.
@@ -21,6 +22,11 @@ MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.catego
 IS_UNSPACED = compile_on_use(UNSPACED)
 WORD = compile_on_use(rf"(?=[\w{MARKS}]){UNSPACED}|(?:(?!{UNSPACED})(?:[^\W_]|[{MARKS}]))+")
 ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+|(?<=[\u0415\u0435])\u0308|\u0301")
+# A hyphen at the end of a line or a page, which may be the word's own or only the printer's.
+LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])[-\u2010\xad][ \t]*(?:\r?\n[ \t]*){1,2}(?=[^\W\d_])")
+INVISIBLE = re.compile(r"[\xad\u2060](?!\s)")
+# Normalising would make a raised digit or a fraction a part of the number or word before it.
+BEFORE_RAISED = re.compile(r"(?:(?<=\d)|(?<=[a-z]{3}))(?=[\xb2\xb3\xb9\xbc-\xbe\u2070\u2074-\u2079\u2150-\u215e])")
 CYRILLIC = re.compile("[\u0400-\u04ff]")
 QUALIFIER = re.compile(r"\s*\([^()]*\)\s*$")
 WITHIN_NAME = re.compile(r"[ \-'\u2019]*")
@@ -39,9 +45,13 @@ def split(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    """Stems without the commonest words. A script without spaces gives each character and each adjacent pair."""
+    """Stems without the commonest words. A script without spaces gives each character and each adjacent pair.
+
+    A word that is broken at the end of a line gives its parts, and then the whole.
+    """
+    text = _plain(text)
     found, before = [], None
-    for match in WORD.finditer(_plain(text)):
+    for match in WORD.finditer(text):
         if IS_UNSPACED.match(match[0]):
             found.append(match[0])
             if before and before.end() == match.start():
@@ -49,7 +59,7 @@ def terms(text: str) -> list[str]:
             before = match
         elif match[0].casefold() not in COMMON:
             found.append(_stem(match[0]))
-    return found
+    return found + [_stem(word) for word in _rejoined(text)]
 
 
 def title_name(title: str) -> str | None:
@@ -76,7 +86,7 @@ def phrases(text: str, *, capitalised: bool) -> Iterator[tuple[int, int, str]]:
 
 def mentions(text: str) -> set[str]:
     """Runs of capitalised words, which stand for the entities of a text that nothing was extracted from."""
-    text = _plain(text)
+    text = LINE_END_HYPHEN.sub(lambda hyphen: "" if hyphen.string[hyphen.end()].islower() else "-", _plain(text))
     runs: list[list[str]] = []
     end = None
     for match in WORD.finditer(text):
@@ -90,10 +100,16 @@ def mentions(text: str) -> set[str]:
     return {" ".join(run) for run in runs if len(run) <= LONGEST_NAME}
 
 
+def _rejoined(text: str) -> Iterator[str]:
+    for before, after in pairwise(LINE_END_HYPHEN.split(text)):
+        yield "".join(WORD.findall(before[-LONGEST_WORD:])[-1:] + WORD.findall(after[:LONGEST_WORD])[:1])
+
+
 def _plain(text: str) -> str:
-    return (
-        text if text.isascii() else unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    )
+    if text.isascii():
+        return text
+    text = BEFORE_RAISED.sub(" ", INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
 
 
 @lru_cache(maxsize=50_000)

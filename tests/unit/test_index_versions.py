@@ -14,15 +14,16 @@ SAMPLES = [
     "𠮷野家 東京電力ホールディングス 서울특별시에서 กรุงเทพมหานคร",
     "भारतीय रिज़र्व बैंक القاهرة ＡＢＣ ﬁnance",
 ]
+PRINTED = " Nordic Tur-\nbines has 75² in\xadlets."
 FILINGS = {
-    words: lambda text: (words.terms(text), sorted(words.mentions(text)), words.title_name(text)),
+    words: lambda text: (words.terms(text + PRINTED), sorted(words.mentions(text)), words.title_name(text)),
     name_keys: lambda text: (
         name_keys.name_key(text, "company"),
         sorted(name_keys.loose_keys(text)),
         sorted(name_keys.identifier_keys({"lei": text}, "company")),
     ),
 }
-DIGESTS = {(words, 1): "9114a53d6a7cba03", (name_keys, 2): "e916e57b77367921"}
+DIGESTS = {(words, 2): "cb3ac22cb78af64f", (name_keys, 2): "e916e57b77367921"}
 
 
 @pytest.mark.parametrize("module", FILINGS, ids=lambda module: module.__name__)
