@@ -31,7 +31,7 @@ def test_importing_loads_no_heavy_library():
     subprocess.run([sys.executable, "-c", light], check=True)
     code = "from ledger import *; import sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
-    heavy = {"numpy", "openai", "fastembed", "alembic", "pyarrow", "prov", "rdflib", "jinja2", "igraph", "pypdf"}
+    heavy = {"numpy", "openai", "fastembed", "alembic", "pyarrow", "prov", "rdflib", "jinja2", "igraph", "pypdfium2"}
     assert (heavy | {"rattler", "click", "sqlalchemy.orm", "yaml", "httpx"}) & set(loaded) == set()
 
 

@@ -90,7 +90,10 @@ def test_html_gives_what_is_visible(tmp_path):
         line<br>two<span hidden>no</span><i style="color:red; DISPLAY: none">no</i></p>
         <table><tr><th>a</th> <th> b </th><th>c</th><tr><td>1<td><td>3</table><pre>x\n  y</pre><ul><li>i<li>j</ul>"""
     [document] = items(tmp_path / "a.HTML", page)
-    assert document.text == "Head\n\nOne bold line\ntwo\n\na\tb\tc\n1\t\t3\n\nx\n  y\n\ni\nj"
+    assert document.text == (
+        "# Head\n\nOne bold line\ntwo\n\n| a | b | c |\n| --- | --- | --- |\n| 1 |  | 3 |\n\n"
+        "```\nx\n  y\n```\n\n- i\n- j"
+    )
     assert (document.title, document.published_at) == ("A & B", "2024-04-01T09:30:00Z")
 
 
@@ -139,6 +142,7 @@ def test_doubtful_dates_are_refused(given):
 
 
 def test_heavy_libraries_wait_for_first_use():
-    heavy = {"pypdf", "selectolax", "yaml", "markdown_it", "dateutil", "semantic_text_splitter", "pyarrow"}
+    heavy = {"pypdfium2", "turbohtml", "mammoth", "docutils"}
+    heavy |= {"yaml", "markdown_it", "dateutil", "semantic_text_splitter", "pyarrow"}
     code = "import sys, ledger.ingesting.readers, ledger.text.chunking; print(*sys.modules)"
     assert not heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ledger.errors import InvalidInput
 from ledger.formats.json_files import InvalidJson
-from ledger.ingesting.readers import file_tree, json_records, pdf, prose, rows, web_pages
+from ledger.ingesting.readers import file_tree, json_records, pdf, prose, restructured_text, rows, web_pages, word
 from ledger.ingesting.readers.found import Found, Note, ReadOptions
 from ledger.ingesting.readers.origin import Origin
 
@@ -16,8 +16,11 @@ READERS: dict[str, Callable[[Origin], Iterator[Found]]] = {
     ".text": prose.read,
     ".md": prose.read,
     ".markdown": prose.read,
+    ".rst": restructured_text.read,
+    ".rest": restructured_text.read,
     ".html": web_pages.read,
     ".htm": web_pages.read,
+    ".docx": word.read,
     ".pdf": pdf.read,
     ".csv": rows.read_table,
     ".tsv": rows.read_table,
