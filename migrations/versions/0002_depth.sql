@@ -795,6 +795,8 @@ alter table ledger_data.publications add column claim_ids text[];
 
 alter table ledger_data.publications add column utc_offset integer;
 
+alter table ledger_data.publications add column previous_is_stored boolean;
+
 call ledger_data.guard_records('ledger_data.publications');
 
 alter table ledger_data.revisions alter column body set storage external, alter column body set statistics 0;
@@ -2090,6 +2092,47 @@ end
 $$;
 call ledger_data.expose('ledger_data.confirm_outdated', '{ledger_reviewer}');
 
+-- A claim's first run, as a publication starts it. It keeps an `observed_at` that its writer gave. `is_oldest` marks a
+-- row that its table has had from its earliest publication on.
+create or replace function ledger_data.first_run(
+    p_tenant text, p_claim_no bigint, p_published_at timestamptz, p_is_stated boolean, p_reaches_back boolean, p_is_oldest boolean
+) returns table (run jsonb)
+language sql stable as $$
+    select case when o.is_default then ledger_data.new_run(p_published_at, p_is_stated, p_reaches_back)
+        else ledger_data.new_run(c.observed_at, c.observed_is_stated, p_reaches_back)
+    end || jsonb_build_object('first_at', p_published_at, 'is_oldest', p_is_oldest)
+    from ledger_data.claims c
+    cross join ledger_data.is_observed_by_default(p_tenant, c.revision_no, c.observed_at, c.observed_is_given) o
+    where c.tenant_id = p_tenant and c.record_no = p_claim_no
+    offset 0
+$$;
+
+-- One row: do a row's runs already tell of a new publication of its table, which lists it or not? If so it needs no
+-- decision, since `renewed_decision` finds any new dates. A null p_runs is one run through all the publications.
+create or replace function ledger_data.fits_runs(
+    p_runs jsonb, p_valid_from timestamptz, p_published_at timestamptz, p_is_stated boolean, p_is_listed boolean
+) returns table (fits boolean)
+language sql stable as $$
+    select case when p_runs is null then p_is_listed else coalesce((
+        -- Inside a run. If that has ended, its last dates must stay as they are.
+        select p_is_listed and (
+            run.outdated_at is null or p_published_at < run.first_at
+            or p_published_at < case when p_is_stated then run.stated_renewed_at else run.renewed_at end
+        ) is true
+        from jsonb_to_recordset(p_runs) run (
+            first_at timestamptz, is_oldest boolean, renewed_at timestamptz, stated_renewed_at timestamptz, outdated_at timestamptz
+        )
+        where (run.is_oldest or run.first_at <= p_published_at) and (p_published_at < run.outdated_at) is not false
+        limit 1
+    ),
+        -- Outside them all. The first must not reach back to a time when the table lacked the row.
+        not p_is_listed and (
+            p_valid_from is not null or p_runs -> 0 ->> 'counts_from' is not null
+            or p_published_at >= (p_runs -> 0 ->> 'first_at')::timestamptz
+        ) is true
+    ) end
+$$;
+
 -- The runs of these claims on one document, from all its publications.
 create or replace function ledger_data.follow_publications(p_claims ledger_data.claims[]) returns jsonb[]
 language plpgsql stable as $$
@@ -2097,7 +2140,11 @@ declare
     v_runs jsonb[] := array_fill(null::jsonb, array[cardinality(p_claims)]);
     -- A table's row does not reach back to when the table lacked it.
     v_was_lacking boolean[] := array_fill(false, array[cardinality(p_claims)]);
-    v_ever_listed jsonb := ledger_data.listed_claims(p_claims);
+    v_to_read bigint[] := ledger_data.lists_to_read(p_claims);
+    v_ever_listed jsonb := ledger_data.listed_claims(p_claims, v_to_read);
+    v_all_are_listed boolean := (select bool_and(v_ever_listed ? claim_id) from unnest(p_claims));
+    v_cited bigint[] := array(select distinct revision_no from unnest(p_claims));
+    v_lacks_all boolean := false;
     v_listed jsonb;
     v_asked ledger_data.claims[];
     v_places integer[];
@@ -2110,7 +2157,7 @@ begin
     c := p_claims[1];
     for p in
         select record_no, revision_no, published_at, is_stated, claim_ids is not null as has_list,
-            row_number() over revision = 1 as is_first,
+            row_number() over (order by published_at, record_no) = 1 as is_oldest, row_number() over revision = 1 as is_first,
             -- The same file was loaded again, to be read otherwise.
             not is_stated or lead(published_at) over revision = published_at as is_reread
         from ledger_data.publications
@@ -2118,7 +2165,10 @@ begin
         window revision as (partition by revision_no order by published_at, record_no)
         order by published_at, record_no
     loop
-        v_listed := case when p.has_list then ledger_data.listed_claims(p_claims, p.record_no) else '{}' end;
+        v_listed := case when p.record_no = any(v_to_read) then ledger_data.listed_claims(p_claims, array[p.record_no]) else '{}' end;
+        -- Of several in a row that lack them all, only the first changes anything.
+        continue when v_lacks_all and p.has_list and v_listed = '{}' and p.revision_no <> all(v_cited);
+        v_lacks_all := v_all_are_listed and p.has_list and v_listed = '{}' and p.revision_no <> all(v_cited);
         v_asked := '{}';
         v_places := '{}';
         for i in 1..cardinality(p_claims) loop
@@ -2128,17 +2178,14 @@ begin
             elsif v_runs[i] is null and (
                 c.revision_no = p.revision_no and p.is_first
                     and (not p.has_list or v_listed ? c.claim_id or not v_ever_listed ? c.claim_id or p.is_reread)
-                or v_listed ? c.claim_id and c.observed_is_given
+                or v_listed ? c.claim_id
             ) then
                 -- Citus cannot assign a query's result to an element of an array.
-                select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
-                from ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given);
-                v_runs[i] := jsonb_build_array(v_first);
-            elsif v_runs[i] is null and v_listed ? c.claim_id then
-                -- The text that it cites was first published at another time, or was then read otherwise.
-                v_runs[i] := jsonb_build_array(
-                    ledger_data.new_run(p.published_at, p.is_stated, not v_was_lacking[i])
+                select run into v_first from ledger_data.first_run(
+                    c.tenant_id, c.record_no, p.published_at, p.is_stated, not v_was_lacking[i],
+                    p.is_oldest and (v_ever_listed ? c.claim_id or ledger_data.is_table_row(c.claim_id, c.extractor_version))
                 );
+                v_runs[i] := jsonb_build_array(v_first);
             elsif v_runs[i] is null and v_ever_listed ? c.claim_id then
                 v_was_lacking[i] := c.valid_from is null;
             elsif v_runs[i] is not null
@@ -2212,11 +2259,12 @@ language sql stable as $$
         ) allowed
 $$;
 
-create or replace function ledger_data.new_run(p_observed_at timestamptz, p_is_stated boolean, p_reaches_back boolean) returns jsonb
+-- `first_at` is the date of the publication that starts it.
+create or replace function ledger_data.new_run(p_published_at timestamptz, p_is_stated boolean, p_reaches_back boolean) returns jsonb
 language sql stable as $$
     select jsonb_build_object(
-        'observed_at', p_observed_at, 'observed_is_stated', p_is_stated,
-        'counts_from', case when not p_reaches_back then p_observed_at end,
+        'first_at', p_published_at, 'observed_at', p_published_at, 'observed_is_stated', p_is_stated,
+        'counts_from', case when not p_reaches_back then p_published_at end,
         'renewed_at', null, 'stated_renewed_at', null, 'outdated_at', null
     )
 $$;
@@ -2375,6 +2423,46 @@ begin
 end
 $$;
 
+-- A row's first run, if files older than all that its decision saw have been loaded since. They have the row, or there
+-- would be a later decision. p_run is as the decision has it, and null if that saw only one publication.
+create or replace function ledger_data.reaching_further_back(
+    p_tenant text, p_claim_no bigint, p_document_id text, p_decision_no bigint, p_run jsonb, p_is_oldest boolean,
+    p_known_at timestamptz, p_new_nos bigint[]
+) returns table (run jsonb, renewed_at timestamptz, stated_renewed_at timestamptz)
+language sql stable as $$
+    select started.run || jsonb_build_object(
+            'renewed_at', seen.at, 'stated_renewed_at', seen.stated_at, 'outdated_at', p_run -> 'outdated_at'
+        ), seen.at, seen.stated_at
+    from (
+        select * from (
+            select p.record_no, p.published_at, p.is_stated, p.claim_ids is not null as has_list from ledger_data.publications p
+            cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
+            where p_is_oldest and p.tenant_id = p_tenant and p.document_id = p_document_id and p.record_no <> all(p_new_nos)
+            order by p.published_at, p.record_no limit 1
+        ) earliest
+        where earliest.record_no > p_decision_no and earliest.has_list
+        offset 0
+    ) oldest
+    cross join ledger_data.first_run(p_tenant, p_claim_no, oldest.published_at, oldest.is_stated, true, true) started
+    cross join lateral (
+        -- The other publications, up to the one that used to start the run, now renew it.
+        select greatest((p_run ->> 'renewed_at')::timestamptz, (p_run ->> 'first_at')::timestamptz, (
+            select p.published_at from ledger_data.publications p
+            cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
+            where p_run is null and p.tenant_id = p_tenant and p.document_id = p_document_id and p.record_no <> all(p_new_nos)
+            order by p.published_at desc, p.record_no desc limit 1
+        )) as at, greatest((p_run ->> 'stated_renewed_at')::timestamptz, (
+            select p.published_at from ledger_data.publications p
+            cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
+            where p.tenant_id = p_tenant and p.document_id = p_document_id and p.is_stated and p.record_no <> all(p_new_nos)
+                and p.record_no <> oldest.record_no and p.published_at <= coalesce((p_run ->> 'first_at')::timestamptz, 'infinity')
+            order by p.published_at desc, p.record_no desc limit 1
+        )) as stated_at
+        offset 0
+    ) seen
+    offset 0
+$$;
+
 -- The one writer of decisions. It records the proposals that change something, and returns their claims' numbers.
 -- An acceptance is recorded as `outdated` if a later publication dropped the quote. Needs the `decide` lock.
 create or replace function ledger_data.record_decisions(
@@ -2433,42 +2521,50 @@ create or replace function ledger_data.renew(p_tenant text, p_actor text, p_publ
 language plpgsql as $$
 declare
     e ledger_data.entry := ledger_data.open_entry(p_tenant, p_actor);
-    v_in_both jsonb;
-    v_revision_nos bigint[];
-    v_asked bigint[] := '{}';
-    v_repeated bigint[] := '{}';
-    v_proposals ledger_data.proposal[];
+    v_listed jsonb;
+    v_made bigint[] := '{}';
+    v_proposals ledger_data.proposal[] := '{}';
     v_changed bigint[];
     p record;
 begin
     for p in
-        select record_no, document_id from ledger_data.publications where tenant_id = p_tenant and record_no = any(p_publication_nos)
+        select record_no, document_id, revision_no, published_at, is_stated, claim_ids is not null as has_list
+        from ledger_data.publications where tenant_id = p_tenant and record_no = any(p_publication_nos)
     loop
-        -- Of a table, only the rows that came or went need a look. That keeps the lock short.
-        select * into v_in_both, v_revision_nos from ledger_data.rows_compared(p_tenant, p.document_id, p.record_no);
-        select v_repeated || array_agg(record_no) filter (where is_row and in_both),
-            v_asked || array_agg(record_no) filter (where not is_row or not coalesce(in_both, revision_no <> all(v_revision_nos)))
-        into v_repeated, v_asked
+        select jsonb_object_agg(id, true) into v_listed
+        from (select unnest(claim_ids) as id from ledger_data.publications where tenant_id = p_tenant and record_no = p.record_no) listed;
+        -- Of a table, only the rows that came or went need a closer look. That keeps the lock short.
+        select v_made || array_agg(record_no) filter (where is_listed or not fits and state = 'accepted'),
+            v_proposals || array_agg((record_no, 'accepted', null, reviewed)::ledger_data.proposal) filter (where not fits)
+        into v_made, v_proposals
         from (
-            select record_no, revision_no, (v_in_both -> claim_id)::boolean as in_both,
-                v_in_both is not null and ledger_data.is_table_row(claim_id, extractor_version) as is_row
-            from ledger_data.claims where tenant_id = p_tenant and document_id = p.document_id
-        ) c;
+            select c.record_no, c.is_listed, d.state, d.reviewed, case
+                when c.is_listed and (c.is_row and d.state = 'accepted' or d.runs is not null) then f.fits
+                -- A file that is read otherwise may have made the claim after all.
+                when p.has_list and c.is_row and c.revision_no <> p.revision_no then f.fits
+                else false
+            end as fits
+            from (
+                select record_no, revision_no, valid_from, v_listed ? claim_id is true as is_listed,
+                    ledger_data.is_table_row(claim_id, extractor_version) as is_row
+                from ledger_data.claims where tenant_id = p_tenant and document_id = p.document_id offset 0
+            ) c
+            cross join ledger_data.latest_decision(p_tenant, c.record_no, null) d
+            cross join ledger_data.fits_runs(d.runs, c.valid_from, p.published_at, p.is_stated, c.is_listed) f
+            where d.state in ('accepted', 'outdated')
+            offset 0
+        ) looked_at;
     end loop;
-    select array_agg((n, 'accepted', null, d.reviewed)::ledger_data.proposal), v_repeated || array_agg(n) filter (where d.state = 'accepted')
-    into v_proposals, v_repeated
-    from unnest(v_asked) n, ledger_data.latest_decision(p_tenant, n, null) d
-    where d.state in ('accepted', 'outdated');
     v_changed := ledger_data.record_decisions(e, ledger_data.whole_reading(p_tenant), 'publication', v_proposals, p_publication_nos);
     -- A claim that is only seen again has no new decision, but its fact has a new age.
-    perform ledger_data.enqueue(p_tenant, 'project', array(select distinct unnest(v_changed || v_repeated) order by 1));
+    perform ledger_data.enqueue(p_tenant, 'project', array(select distinct unnest(v_changed || v_made) order by 1));
     perform ledger_data.enqueue_names(p_tenant, p_publication_nos);
 end
 $$;
 
--- A claim's latest decision, as the publications since then have renewed it. One that only continues a claim's last run
--- gets no decision, or each would write a record for every claim that it repeats. Any other does: see `record_decisions`.
--- Only a table's row is renewed so before it has runs, which spares most claims the search. p_new_nos are left out.
+-- A claim's latest decision, with the dates of the publications since. One that only lengthens the last run, or a row's
+-- first, writes no decision, so each of those made the claim. Prose has a decision for its document's second publication.
+-- p_new_nos are publications that have just been added, and are left out.
 create or replace function ledger_data.renewed_decision(
     p_tenant text, p_claim_no bigint, p_document_id text, p_is_row boolean, p_known_at timestamptz, p_new_nos bigint[] default '{}'
 ) returns table (
@@ -2476,35 +2572,46 @@ create or replace function ledger_data.renewed_decision(
     runs jsonb, is_reworded boolean
 )
 language sql stable as $$
-    select d.state, d.reason, d.reviewed, greatest(d.renewed_at, s.at), greatest(d.stated_renewed_at, s.stated_at), d.outdated_at,
-        case when s.at is null then d.runs else jsonb_set(d.runs, '{-1}', d.runs -> -1 || jsonb_build_object(
-            'renewed_at', s.at, 'stated_renewed_at', coalesce(to_jsonb(s.stated_at), d.runs -> -1 -> 'stated_renewed_at')
-        )) end,
-        d.is_reworded
+    select d.state, d.reason, d.reviewed, greatest(d.renewed_at, s.renewed_at), greatest(d.stated_renewed_at, s.stated_renewed_at),
+        d.outdated_at, coalesce(s.runs, d.runs), d.is_reworded
     from ledger_data.latest_decision(p_tenant, p_claim_no, p_known_at) d
     left join lateral (
-        select latest.published_at as at, case when latest.is_stated then latest.published_at else (
-            -- One that is dated before what the decision saw may be from before the run.
-            select stated.published_at from (
-                select p.record_no, p.published_at from ledger_data.publications p
+        select greatest(back.renewed_at, ahead.at) as renewed_at, greatest(back.stated_renewed_at, ahead.stated_at) as stated_renewed_at,
+            case when coalesce(ahead.at, ahead.stated_at) is null then known.runs else jsonb_set(
+                known.runs, '{-1}',
+                known.runs -> -1 || jsonb_strip_nulls(jsonb_build_object('renewed_at', ahead.at, 'stated_renewed_at', ahead.stated_at))
+            ) end as runs
+        from (select where d.state in ('accepted', 'outdated') and (p_is_row or d.runs is not null)) followed
+        left join ledger_data.reaching_further_back(
+            p_tenant, p_claim_no, p_document_id, d.decision_no, d.runs -> 0,
+            coalesce(d.runs -> 0 @> '{"is_oldest": true}', d.state = 'accepted'), p_known_at, p_new_nos
+        ) back on true
+        cross join lateral (
+            select case when back.run is null then d.runs else jsonb_set(coalesce(d.runs, '[]'), '{0}', back.run) end as runs
+        ) known
+        left join lateral (
+            select case when latest.record_no > d.decision_no then latest.published_at end as at, case
+                when latest.is_stated then case when latest.record_no > d.decision_no then latest.published_at end
+                else (
+                    select stated.published_at from (
+                        select p.record_no, p.published_at from ledger_data.publications p
+                        cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
+                        where p.tenant_id = p_tenant and p.document_id = p_document_id and p.is_stated and p.record_no <> all(p_new_nos)
+                        order by p.published_at desc, p.record_no desc limit 1
+                    ) stated
+                    -- It may be from before the run.
+                    where stated.record_no > d.decision_no
+                        and coalesce(stated.published_at >= (d.runs -> -1 ->> 'first_at')::timestamptz, back.run is null)
+                )
+            end as stated_at
+            from (
+                select p.record_no, p.published_at, p.is_stated from ledger_data.publications p
                 cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
-                where p.tenant_id = p_tenant and p.document_id = p_document_id and p.is_stated and p.record_no <> all(p_new_nos)
+                where d.state = 'accepted' and p.tenant_id = p_tenant and p.document_id = p_document_id and p.record_no <> all(p_new_nos)
                 order by p.published_at desc, p.record_no desc limit 1
-            ) stated
-            where stated.record_no > d.decision_no and not exists (
-                select from ledger_data.publications seen
-                where seen.tenant_id = p_tenant and seen.document_id = p_document_id and seen.published_at > stated.published_at
-                    and seen.record_no < d.decision_no
-            )
-        ) end as stated_at
-        from (
-            select p.record_no, p.published_at, p.is_stated from ledger_data.publications p
-            cross join ledger_data.known_by(p_tenant, p.entry_no, p_known_at)
-            where d.state = 'accepted' and (p_is_row or d.runs is not null)
-                and p.tenant_id = p_tenant and p.document_id = p_document_id and p.record_no <> all(p_new_nos)
-            order by p.published_at desc, p.record_no desc limit 1
-        ) latest
-        where latest.record_no > d.decision_no
+            ) latest
+            offset 0
+        ) ahead on true
         offset 0
     ) s on true
 $$;
@@ -2630,6 +2737,25 @@ language sql stable as $$
     ) found
 $$;
 
+-- A claim's runs before the publications p_new_nos, if they are known without reading the others. A row whose decision
+-- has none was in them all.
+create or replace function ledger_data.runs_before(
+    p_tenant text, p_claim_no bigint, p_document_id text, p_is_row boolean, p_new_nos bigint[]
+) returns table (runs jsonb)
+language sql stable as $$
+    select coalesce(d.runs, (
+        select jsonb_build_array(f.run || jsonb_build_object('renewed_at', d.renewed_at, 'stated_renewed_at', d.stated_renewed_at))
+        from (
+            select published_at, is_stated from ledger_data.publications
+            where p_is_row and d.state = 'accepted' and tenant_id = p_tenant and document_id = p_document_id
+            order by published_at, record_no limit 1
+        ) oldest, ledger_data.first_run(p_tenant, p_claim_no, oldest.published_at, oldest.is_stated, true, true) f
+    ))
+    from ledger_data.renewed_decision(p_tenant, p_claim_no, p_document_id, p_is_row, null, p_new_nos) d
+    where p_new_nos <> '{}'
+    offset 0
+$$;
+
 -- What later publications did to these claims' quotes, as a map from claim number to the fields of a decision. Claims
 -- on a document that was published only once are left out. p_new_nos are publications that have just been added. Where
 -- one is its document's latest, the runs that are already on record need only one more step.
@@ -2654,16 +2780,17 @@ begin
                 and ledger_data.find_quote(g.revision_no, s.claim) is not null
         ))
         from (
-            select array_agg(row(c.*)::ledger_data.claims) as claims, array_agg(old.runs) as runs,
-                old.runs is not null as goes_on, p.*
+            select array_agg(row(c.*)::ledger_data.claims) as claims, array_agg(known.runs) as runs,
+                known.runs is not null as goes_on, p.*
             from ledger_data.claims c
             cross join lateral (
                 select record_no as publication_no, revision_no, published_at, is_stated, claim_ids is not null as has_list
                 from ledger_data.publications
                 where tenant_id = p_tenant and document_id = c.document_id order by published_at desc, record_no desc limit 1
             ) p
-            left join ledger_data.renewed_decision(p_tenant, c.record_no, c.document_id, false, null, p_new_nos) old
-                on p.publication_no = any(p_new_nos)
+            left join ledger_data.runs_before(
+                p_tenant, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), p_new_nos
+            ) known on p.publication_no = any(p_new_nos)
             where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and v_republished ? c.document_id
             group by 3, p.publication_no, p.revision_no, p.published_at, p.is_stated, p.has_list
         ) g,
@@ -2713,10 +2840,10 @@ begin
     from ledger_data.publications p, ledger_data.revisions v
     where p.tenant_id = v_tenant and p.record_no = p_publication_no and v.tenant_id = v_tenant and v.record_no = p.revision_no;
     if v_has_list then
-        v_listed := ledger_data.listed_claims(p_claims, p_publication_no);
+        v_listed := ledger_data.listed_claims(p_claims, array[p_publication_no]);
         -- A row that gave both its own id and its own extractor version is known by having been listed.
         if exists (select from unnest(p_claims) where not ledger_data.is_table_row(claim_id, extractor_version)) then
-            v_ever_listed := ledger_data.listed_claims(p_claims);
+            v_ever_listed := ledger_data.listed_claims(p_claims, ledger_data.lists_to_read(p_claims));
         end if;
     end if;
     foreach c in array p_claims loop
@@ -5520,7 +5647,8 @@ language sql stable as $$
         union all
         select 'publication', p.tenant_id, p.record_no, p.entry_no, p.scopes,
             left(to_json(t)::text, -1) || ledger_data.later_field('claim_ids', to_json(p.claim_ids))
-                || ledger_data.later_field('utc_offset', to_json(p.utc_offset)) || '}'
+                || ledger_data.later_field('utc_offset', to_json(p.utc_offset))
+                || ledger_data.later_field('previous_is_stored', to_json(p.previous_is_stored)) || '}'
         from ledger_data.publications p, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision_no,
                 published_at, is_stated
@@ -11582,6 +11710,21 @@ language sql immutable as $$
     select p_extractor_version = 'table' or starts_with(p_claim_id, 'row_')
 $$;
 
+-- Is every claim stored that a document's last recorded publication lists? A list is written before its claims, so not
+-- if that load was stopped, or is an export's. No row if the document has no publication.
+create or replace function ledger_data.last_list_is_stored(p_tenant text, p_document_id text) returns table (is_stored boolean)
+language sql stable as $$
+    select not exists (
+        select unnest(recorded.claim_ids)
+        except
+        select c.claim_id from ledger_data.claims c where c.tenant_id = p_tenant and c.document_id = p_document_id
+    )
+    from (
+        select p.claim_ids from ledger_data.publications p where p.tenant_id = p_tenant and p.document_id = p_document_id
+        order by p.record_no + 0 desc limit 1  -- the sum keeps the planner from walking all the tenant's publications
+    ) recorded
+$$;
+
 -- The claims that a document's publications list, other than those of this date.
 create or replace function ledger_data.listed_at_other_times(r ledger_data.reading, p_document_id text, p_published_at timestamptz)
 returns table (claim_id text)
@@ -11590,22 +11733,41 @@ language sql stable as $$
     where p.tenant_id = r.tenant_id and p.document_id = p_document_id and p.scopes <@ r.scopes and p.published_at <> p_published_at
 $$;
 
--- Those of these claims on one document that a publication of it lists, or that one, as a map from their ids.
-create or replace function ledger_data.listed_claims(p_claims ledger_data.claims[], p_publication_no bigint default null)
+-- Those of these claims that any of these publications lists, as a map from their ids.
+create or replace function ledger_data.listed_claims(p_claims ledger_data.claims[], p_publication_nos bigint[])
 returns jsonb
 language plpgsql stable as $$
 declare
     v_tenant text := (p_claims[1]).tenant_id;
-    v_document_id text := (p_claims[1]).document_id;
     v_asked jsonb := (select jsonb_object_agg(claim_id, true) from unnest(p_claims));
 begin
     return coalesce((
         select jsonb_object_agg(id, true) from (
             select unnest(claim_ids) as id from ledger_data.publications
-            where tenant_id = v_tenant and document_id = v_document_id and (record_no = p_publication_no) is not false
+            where tenant_id = v_tenant and record_no = any(p_publication_nos)
         ) listed
         where v_asked ? id
     ), '{}');
+end
+$$;
+
+-- The publications that may list any of these claims on one document. One whose claims were all stored before these were
+-- cannot, so a new row costs the same however long its table's history is.
+create or replace function ledger_data.lists_to_read(p_claims ledger_data.claims[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_tenant text := (p_claims[1]).tenant_id;
+    v_document_id text := (p_claims[1]).document_id;
+    v_oldest_no bigint := (select min(record_no) from unnest(p_claims));
+begin
+    return array(
+        select record_no from (
+            select record_no, claim_ids is not null as has_list,
+                lead(previous_is_stored and record_no < v_oldest_no) over (order by record_no) as is_ruled_out
+            from ledger_data.publications where tenant_id = v_tenant and document_id = v_document_id
+        ) p
+        where has_list and is_ruled_out is not true
+    );
 end
 $$;
 
@@ -11616,7 +11778,7 @@ language plpgsql stable as $$
 begin
     return array(
         select document_id from ledger_data.documents d
-        where tenant_id = p_tenant and substring(document_id, '^(.*)#(?:source|part)=[^#]*$') = any(p_table_ids)
+        where tenant_id = p_tenant and ledger_data.table_of(document_id) = any(p_table_ids)
             and scopes <@ p_scopes and exists (
                 select from ledger_data.publications p
                 where p.tenant_id = p_tenant and p.document_id = d.document_id and p.claim_ids is not null offset 0
@@ -11655,33 +11817,6 @@ language sql stable as $$
         and (w.cited_id is null or p_table_id in (w.cited_id, ledger_data.table_of(w.cited_id)))
         and exists (select from ledger_data.withdrawal(r.tenant_id, 'claim', w.target))
         and not exists (select from ledger_data.claims c where c.tenant_id = r.tenant_id and c.claim_id = w.target offset 0)
-$$;
-
--- If a publication is its table's latest, and both it and the one before list their claims: a map from the id of each
--- listed claim to whether both list it, and the two revisions. Otherwise nulls.
-create or replace function ledger_data.rows_compared(
-    p_tenant text, p_document_id text, p_publication_no bigint, out in_both jsonb, out revision_nos bigint[]
-)
-language plpgsql stable as $$
-declare
-    v_nos bigint[];
-begin
-    select array_agg(record_no order by published_at desc, record_no desc), array_agg(revision_no) into v_nos, revision_nos
-    from (
-        select record_no, revision_no, published_at, claim_ids is not null as has_list from ledger_data.publications
-        where tenant_id = p_tenant and document_id = p_document_id order by published_at desc, record_no desc limit 2
-    ) last_two
-    having count(*) filter (where has_list) = 2;
-    if v_nos[1] = p_publication_no then
-        select coalesce(jsonb_object_agg(id, lists = 2), '{}') into in_both from (
-            select id, count(distinct record_no) as lists from (
-                select record_no, unnest(claim_ids) collate "C" as id from ledger_data.publications
-                where tenant_id = p_tenant and record_no = any(v_nos)
-            ) listed
-            group by id
-        ) counted;
-    end if;
-end
 $$;
 
 -- The claims of these documents in any state, each with the reason if it is itself retracted. JSON comes as text, so
@@ -11730,7 +11865,7 @@ language sql stable as $$
         select t.revision from ledger_data.revisions t where t.tenant_id = r.tenant_id and t.record_no = p.revision_no offset 0
     ) v on true
     where d.tenant_id = r.tenant_id and d.scopes <@ r.scopes
-        and (d.document_id = p_table_id or substring(d.document_id, '^(.*)#(?:source|part)=[^#]*$') = p_table_id)
+        and (d.document_id = p_table_id or ledger_data.table_of(d.document_id) = p_table_id)
         and (d.document_id = p_table_id or exists (
             select from ledger_data.publications listing
             where listing.tenant_id = r.tenant_id and listing.document_id = d.document_id and listing.claim_ids is not null offset 0
@@ -13621,7 +13756,9 @@ begin
     with written as (
         insert into ledger_data.publications
         with shown as materialized (
-            select g.policy_scope, g.document_id, g.published_at, g.claim_ids, g.utc_offset, v.record_no
+            select g.policy_scope, g.document_id, g.published_at, g.claim_ids, g.utc_offset, v.record_no, (
+                select is_stored from ledger_data.last_list_is_stored(v_tenant, g.document_id) where g.claim_ids is not null
+            ) as previous_is_stored
             from unnest(v_given) g, lateral (
                 select record_no from ledger_data.revisions
                 where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
@@ -13629,7 +13766,7 @@ begin
             where v_created @> g.line::bigint
         )
         select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, record_no,
-            coalesce(published_at, e.recorded_at), published_at is not null, claim_ids, utc_offset
+            coalesce(published_at, e.recorded_at), published_at is not null, claim_ids, utc_offset, previous_is_stored
         from shown
         returning record_no
     )

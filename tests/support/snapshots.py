@@ -4,6 +4,9 @@ import csv
 import random
 from datetime import date
 
+from ledger.writing import documents
+from tests.support.narrow import ROWS_READ
+
 MONTHS = ["2024-01-01", "2024-02-01", "2024-03-01"]
 SPELLINGS = [(",", "%Y-%m-%d"), (";", "%d.%m.%Y"), ("\t", "%d %b %Y")]
 
@@ -38,3 +41,21 @@ def save(path, rows, month):
             [["subject", "predicate", "value", "source", "valid_to", "qualifiers.list"], *lines]
         )
     return path
+
+
+def decisions(repo):
+    return sum(each.kind == "decision" for each in repo.feed(limit=10_000))
+
+
+def rows_read_by_publishing(monkeypatch):
+    """A list that gains a number for each call that publishes, which is all that a load holds the `decide` lock for."""
+    read, send = [], documents.send
+
+    def counted(call, transaction, rows):
+        before = transaction.run(ROWS_READ).scalar()
+        outcomes = list(send(call, transaction, rows))
+        read.append(int(transaction.run(ROWS_READ).scalar() - before))
+        return outcomes
+
+    monkeypatch.setattr(documents, "send", counted)
+    return read

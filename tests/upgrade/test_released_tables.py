@@ -4,6 +4,7 @@ from ledger import Ledger
 from ledger.testing import WordEmbedder
 from tests.support.common import values, work
 from tests.support.processes import command, finish
+from tests.support.snapshots import decisions, rows_read_by_publishing
 
 LOAD = """
 import pathlib, sys
@@ -52,3 +53,40 @@ def test_its_rows_are_matched_and_keep_their_past(released, cluster, empty, tmp_
             ["Ann", "Bo", "Cy"],
         ]
         assert repo.verify().ok
+
+
+LOAD_FILES = """
+import pathlib, sys
+import ledger
+from ledger.testing import WordEmbedder
+
+with ledger.Ledger.connect(sys.argv[1], WordEmbedder()) as db:
+    for path in map(pathlib.Path, sys.argv[2:]):
+        db.repository("default", ["default"]).load(path, document_id="staff", published_at=path.stem)
+        db.work(only=["validate", "promote"])
+"""
+
+
+def test_its_first_reload_costs_what_a_later_one_does(released, cluster, empty, tmp_path, monkeypatch):
+    def saved(month):
+        rows = [f"s{n},P,{month if n < 2 else 'same'}" for n in range(300)]
+        (path := tmp_path / f"{month}.csv").write_text("\n".join(["subject,predicate,value", *rows, ""]))
+        return path
+
+    url = cluster.url(empty, "postgres")
+    released.command("migrate", LEDGER_URL=url)
+    with released.python("-c", LOAD_FILES, url, saved("2024-02")) as process:
+        finish(process)
+    command(url, "migrate")
+    read = rows_read_by_publishing(monkeypatch)
+    with Ledger.connect(url, WordEmbedder()) as db:
+        repo = db.repository("default", ["default"])
+        for month in ("2024-03", "2024-04", "2024-01"):
+            work(db)
+            before = decisions(repo)
+            repo.load(saved(month), document_id="staff", published_at=month)
+            assert decisions(repo) - before == 2
+        assert max(read) < 1.2 * read[1]
+        work(db)
+        for month in ("2024-01", "2024-02", "2024-03", "2024-04"):
+            assert values(repo.facts("s0", valid_at=f"{month}-15")) == [month]

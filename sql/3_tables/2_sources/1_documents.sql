@@ -7,6 +7,7 @@ create table if not exists ledger_data.documents (
     check (cardinality(scopes) > 0)
 );
 create index if not exists documents_by_source on ledger_data.documents (tenant_id, source_id);
+-- `table_of`, spelt out, so that the index need not be built again whenever functions are.
 create index if not exists documents_by_table
     on ledger_data.documents (tenant_id, substring(document_id, '^(.*)#(?:source|part)=[^#]*$'))
     where substring(document_id, '^(.*)#(?:source|part)=[^#]*$') is not null;

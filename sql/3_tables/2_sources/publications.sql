@@ -6,7 +6,8 @@ create table if not exists ledger_data.publications (
     is_stated boolean not null,  -- false where published_at is only the time of recording
     -- Only for a table of facts: the claims that its rows make, however they are spelt. It is long, so pass no whole row.
     claim_ids text[],
-    utc_offset integer  -- of the writer's clock, in seconds, if published_at was given with one that is not 0
+    utc_offset integer,  -- of the writer's clock, in seconds, if published_at was given with one that is not 0
+    previous_is_stored boolean  -- every claim had been stored that the publication recorded before this one lists
 );
 create index if not exists publications_by_document
     on ledger_data.publications (tenant_id, document_id, published_at, record_no);

@@ -5,7 +5,11 @@ declare
     v_runs jsonb[] := array_fill(null::jsonb, array[cardinality(p_claims)]);
     -- A table's row does not reach back to when the table lacked it.
     v_was_lacking boolean[] := array_fill(false, array[cardinality(p_claims)]);
-    v_ever_listed jsonb := ledger_data.listed_claims(p_claims);
+    v_to_read bigint[] := ledger_data.lists_to_read(p_claims);
+    v_ever_listed jsonb := ledger_data.listed_claims(p_claims, v_to_read);
+    v_all_are_listed boolean := (select bool_and(v_ever_listed ? claim_id) from unnest(p_claims));
+    v_cited bigint[] := array(select distinct revision_no from unnest(p_claims));
+    v_lacks_all boolean := false;
     v_listed jsonb;
     v_asked ledger_data.claims[];
     v_places integer[];
@@ -18,7 +22,7 @@ begin
     c := p_claims[1];
     for p in
         select record_no, revision_no, published_at, is_stated, claim_ids is not null as has_list,
-            row_number() over revision = 1 as is_first,
+            row_number() over (order by published_at, record_no) = 1 as is_oldest, row_number() over revision = 1 as is_first,
             -- The same file was loaded again, to be read otherwise.
             not is_stated or lead(published_at) over revision = published_at as is_reread
         from ledger_data.publications
@@ -26,7 +30,10 @@ begin
         window revision as (partition by revision_no order by published_at, record_no)
         order by published_at, record_no
     loop
-        v_listed := case when p.has_list then ledger_data.listed_claims(p_claims, p.record_no) else '{}' end;
+        v_listed := case when p.record_no = any(v_to_read) then ledger_data.listed_claims(p_claims, array[p.record_no]) else '{}' end;
+        -- Of several in a row that lack them all, only the first changes anything.
+        continue when v_lacks_all and p.has_list and v_listed = '{}' and p.revision_no <> all(v_cited);
+        v_lacks_all := v_all_are_listed and p.has_list and v_listed = '{}' and p.revision_no <> all(v_cited);
         v_asked := '{}';
         v_places := '{}';
         for i in 1..cardinality(p_claims) loop
@@ -36,17 +43,14 @@ begin
             elsif v_runs[i] is null and (
                 c.revision_no = p.revision_no and p.is_first
                     and (not p.has_list or v_listed ? c.claim_id or not v_ever_listed ? c.claim_id or p.is_reread)
-                or v_listed ? c.claim_id and c.observed_is_given
+                or v_listed ? c.claim_id
             ) then
                 -- Citus cannot assign a query's result to an element of an array.
-                select ledger_data.new_run(observed_at, is_stated, not v_was_lacking[i]) into v_first
-                from ledger_data.first_observed(c.tenant_id, c.revision_no, c.observed_at, c.observed_is_stated, c.observed_is_given);
-                v_runs[i] := jsonb_build_array(v_first);
-            elsif v_runs[i] is null and v_listed ? c.claim_id then
-                -- The text that it cites was first published at another time, or was then read otherwise.
-                v_runs[i] := jsonb_build_array(
-                    ledger_data.new_run(p.published_at, p.is_stated, not v_was_lacking[i])
+                select run into v_first from ledger_data.first_run(
+                    c.tenant_id, c.record_no, p.published_at, p.is_stated, not v_was_lacking[i],
+                    p.is_oldest and (v_ever_listed ? c.claim_id or ledger_data.is_table_row(c.claim_id, c.extractor_version))
                 );
+                v_runs[i] := jsonb_build_array(v_first);
             elsif v_runs[i] is null and v_ever_listed ? c.claim_id then
                 v_was_lacking[i] := c.valid_from is null;
             elsif v_runs[i] is not null

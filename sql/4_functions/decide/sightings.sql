@@ -22,16 +22,17 @@ begin
                 and ledger_data.find_quote(g.revision_no, s.claim) is not null
         ))
         from (
-            select array_agg(row(c.*)::ledger_data.claims) as claims, array_agg(old.runs) as runs,
-                old.runs is not null as goes_on, p.*
+            select array_agg(row(c.*)::ledger_data.claims) as claims, array_agg(known.runs) as runs,
+                known.runs is not null as goes_on, p.*
             from ledger_data.claims c
             cross join lateral (
                 select record_no as publication_no, revision_no, published_at, is_stated, claim_ids is not null as has_list
                 from ledger_data.publications
                 where tenant_id = p_tenant and document_id = c.document_id order by published_at desc, record_no desc limit 1
             ) p
-            left join ledger_data.renewed_decision(p_tenant, c.record_no, c.document_id, false, null, p_new_nos) old
-                on p.publication_no = any(p_new_nos)
+            left join ledger_data.runs_before(
+                p_tenant, c.record_no, c.document_id, ledger_data.is_table_row(c.claim_id, c.extractor_version), p_new_nos
+            ) known on p.publication_no = any(p_new_nos)
             where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and v_republished ? c.document_id
             group by 3, p.publication_no, p.revision_no, p.published_at, p.is_stated, p.has_list
         ) g,

@@ -20,10 +20,10 @@ begin
     from ledger_data.publications p, ledger_data.revisions v
     where p.tenant_id = v_tenant and p.record_no = p_publication_no and v.tenant_id = v_tenant and v.record_no = p.revision_no;
     if v_has_list then
-        v_listed := ledger_data.listed_claims(p_claims, p_publication_no);
+        v_listed := ledger_data.listed_claims(p_claims, array[p_publication_no]);
         -- A row that gave both its own id and its own extractor version is known by having been listed.
         if exists (select from unnest(p_claims) where not ledger_data.is_table_row(claim_id, extractor_version)) then
-            v_ever_listed := ledger_data.listed_claims(p_claims);
+            v_ever_listed := ledger_data.listed_claims(p_claims, ledger_data.lists_to_read(p_claims));
         end if;
     end if;
     foreach c in array p_claims loop

@@ -70,7 +70,8 @@ language sql stable as $$
         union all
         select 'publication', p.tenant_id, p.record_no, p.entry_no, p.scopes,
             left(to_json(t)::text, -1) || ledger_data.later_field('claim_ids', to_json(p.claim_ids))
-                || ledger_data.later_field('utc_offset', to_json(p.utc_offset)) || '}'
+                || ledger_data.later_field('utc_offset', to_json(p.utc_offset))
+                || ledger_data.later_field('previous_is_stored', to_json(p.previous_is_stored)) || '}'
         from ledger_data.publications p, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision_no,
                 published_at, is_stated

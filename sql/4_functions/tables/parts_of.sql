@@ -5,7 +5,7 @@ language plpgsql stable as $$
 begin
     return array(
         select document_id from ledger_data.documents d
-        where tenant_id = p_tenant and substring(document_id, '^(.*)#(?:source|part)=[^#]*$') = any(p_table_ids)
+        where tenant_id = p_tenant and ledger_data.table_of(document_id) = any(p_table_ids)
             and scopes <@ p_scopes and exists (
                 select from ledger_data.publications p
                 where p.tenant_id = p_tenant and p.document_id = d.document_id and p.claim_ids is not null offset 0

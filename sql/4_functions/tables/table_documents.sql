@@ -22,7 +22,7 @@ language sql stable as $$
         select t.revision from ledger_data.revisions t where t.tenant_id = r.tenant_id and t.record_no = p.revision_no offset 0
     ) v on true
     where d.tenant_id = r.tenant_id and d.scopes <@ r.scopes
-        and (d.document_id = p_table_id or substring(d.document_id, '^(.*)#(?:source|part)=[^#]*$') = p_table_id)
+        and (d.document_id = p_table_id or ledger_data.table_of(d.document_id) = p_table_id)
         and (d.document_id = p_table_id or exists (
             select from ledger_data.publications listing
             where listing.tenant_id = r.tenant_id and listing.document_id = d.document_id and listing.claim_ids is not null offset 0

@@ -62,7 +62,9 @@ begin
     with written as (
         insert into ledger_data.publications
         with shown as materialized (
-            select g.policy_scope, g.document_id, g.published_at, g.claim_ids, g.utc_offset, v.record_no
+            select g.policy_scope, g.document_id, g.published_at, g.claim_ids, g.utc_offset, v.record_no, (
+                select is_stored from ledger_data.last_list_is_stored(v_tenant, g.document_id) where g.claim_ids is not null
+            ) as previous_is_stored
             from unnest(v_given) g, lateral (
                 select record_no from ledger_data.revisions
                 where tenant_id = v_tenant and document_id = g.document_id and revision = g.revision offset 0
@@ -70,7 +72,7 @@ begin
             where v_created @> g.line::bigint
         )
         select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, record_no,
-            coalesce(published_at, e.recorded_at), published_at is not null, claim_ids, utc_offset
+            coalesce(published_at, e.recorded_at), published_at is not null, claim_ids, utc_offset, previous_is_stored
         from shown
         returning record_no
     )
