@@ -6,14 +6,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import psycopg
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, Row
+from sqlalchemy.exc import DBAPIError
 
 from ledger.db import engines
 from ledger.db.database import Database, Transaction
-from ledger.errors import Busy, InvalidInput, NotSettled, Unavailable
+from ledger.errors import Busy, InvalidInput, LedgerError, NotSettled, Unavailable
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -24,6 +25,8 @@ SECONDS_TO_CONNECT = 3
 SECONDS_OF_REST = 5.0
 SHORTEST_PAUSE = 0.001
 QUERY_CANCELED = "57014"
+# How a managed server refuses the functions on the log: not supported, not in this mode, not for you, or not there.
+REFUSALS = ("0A000", "55000", "42501", "42883")
 
 # A physical replica shares both numbers with its primary.
 ORIGIN = """
@@ -70,10 +73,11 @@ class Replica(Database):
 
     def read(self, work: Callable[[Database], T]) -> T:
         """Here if that gives a right answer in time, and else on the primary. So `work` may be run twice."""
-        if time.monotonic() >= self._rests_until:
-            self._renew_mark()
+        if time.monotonic() >= self._rests_until and self._renew_mark():
             try:
                 return work(self)
+            except _NoPosition as error:
+                self._give_up(error)
             except (Busy, NotSettled) as error:
                 # Replay cancelled the read, or only the primary can settle its known_at.
                 log.debug("Reading from the primary. %s", error)
@@ -84,14 +88,26 @@ class Replica(Database):
                 log.warning("Reading from the primary instead of the replica for %g s. %s", SECONDS_OF_REST, error)
         return work(self.primary)
 
-    def _renew_mark(self) -> None:
+    def _renew_mark(self) -> bool:
+        """Returns whether the primary says how far it has written."""
         asked_at, uses = time.monotonic(), self.primary.uses
         if uses == self._mark.uses and asked_at < self._mark.asked_at + self._max_lag:
-            return
-        with self.primary.statements(may_write=False) as statements:
-            mark = Mark(asked_at, uses, *statements.run(WRITTEN).one())
+            return True
+        try:
+            with self.primary.statements(may_write=False) as statements:
+                mark = Mark(asked_at, uses, *_position(statements, WRITTEN))
+        except _NoPosition as error:
+            self._give_up(error)
+            return False
         with self._marking:
             self._mark = max(self._mark, mark)
+        return True
+
+    def _give_up(self, error: "_NoPosition") -> None:
+        self._rests_until = math.inf
+        log.warning(
+            "All reads go to the primary, since this server does not say how far a replica is behind. %s", error
+        )
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -109,10 +125,23 @@ class _NotFollowing(Unavailable):
     pass
 
 
+class _NoPosition(LedgerError):
+    pass
+
+
+def _position(statements: Transaction, query: str) -> Row[Any]:
+    try:
+        return statements.run(query).one()
+    except DBAPIError as error:
+        if isinstance(error.orig, psycopg.Error) and error.orig.sqlstate in REFUSALS:
+            raise _NoPosition(error.orig.diag.message_primary) from None
+        raise
+
+
 def _await_replay(statements: Transaction, mark: Mark) -> None:
     deadline, pause = time.monotonic() + SECONDS_TO_CATCH_UP, SHORTEST_PAUSE
     while True:
-        origin, position, timeline = statements.run(REPLAYED).one()
+        origin, position, timeline = _position(statements, REPLAYED)
         if origin != mark.origin:
             raise InvalidInput("it names a database that is no streaming replica of this one", "replica")
         if position is None:

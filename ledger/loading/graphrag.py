@@ -8,7 +8,7 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,8 @@ from ledger.extraction.dates import through
 from ledger.formats import dates, parquet
 from ledger.loading.options import LoadOptions
 from ledger.loading.results import FileLoad, LoadReport, at_row
-from ledger.records.fields import DocumentText, Id, checked
+from ledger.records import exact
+from ledger.records.fields import DocumentText, Id, JsonObject, checked
 from ledger.records.results import Outcome
 from ledger.writing import claims, definitions, documents
 from ledger.writing.call import Numbered, WriteCall, refused
@@ -139,8 +140,7 @@ class _Output:
             "replace into documents values (?, ?, ?)", (document_id, documents.revision_of(text), text)
         )
         created = dates.read(row.get("creation_date"), "creation_date", self._options.dates)
-        metadata = row.get("metadata")
-        details = {"title": row.get("title"), "metadata": metadata if isinstance(metadata, dict) else None}
+        details = {"title": row.get("title"), "metadata": self._metadata(row, text)}
         yield self._as_document(document_id, text, created) | details
 
     def text_unit(self, row: TableRow) -> Iterator[TableRow]:
@@ -200,6 +200,23 @@ class _Output:
         chunk = self._chunk(checked(Id, "text_unit_id", row["text_unit_id"]))
         yield said | self._evidence(chunk, _stated(row, "source_text"), status=status or None)
 
+    def _metadata(self, row: TableRow, text: str) -> dict[str, Any] | None:
+        """GraphRAG 2 writes chosen columns as `metadata`. Later ones write the whole input row as `raw_data`."""
+        found: dict[str, Any] = {}
+        for column in ("raw_data", "metadata"):
+            given = row.get(column)
+            if isinstance(given, str):
+                with suppress(ValueError, RecursionError):
+                    given = exact.loads(given)
+            if given:
+                own = given if isinstance(given, dict) else {column: given}
+                found |= _without(text, own) if column == "raw_data" else own
+        try:
+            return checked(JsonObject, "metadata", found) or None
+        except InvalidInput as error:
+            self.counts[f"document(s) are stored without their metadata, since {error.reason}"] += 1
+            return None
+
     def _description(self, row: TableRow, chunks: list[TextUnit]) -> object:
         """GraphRAG writes it from all the chunks. A record goes with one document, so it may repeat no other."""
         if row.get("description") and len({chunk.document_id for chunk in chunks}) > 1:
@@ -246,6 +263,13 @@ class _Output:
         if (chunk := found.fetchone()) is None:
             raise InvalidInput(f"there is no text unit {unit_id!r:.20}", "text_unit_ids")
         return TextUnit(*chunk)
+
+
+def _without(text: str, row: dict[str, Any]) -> dict[str, Any]:
+    """The row without its copy of the document's text, whose column may be nested."""
+    return {
+        name: _without(text, each) if isinstance(each, dict) else each for name, each in row.items() if each != text
+    }
 
 
 def _own_texts(text: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 import psycopg
 from psycopg import sql
 
-from ledger.db.database import Database
+from ledger.db.database import Database, Transaction
 from ledger.errors import InvalidInput, PermissionDenied
 from ledger.records.caller import AllScopes, Caller
 from ledger.schema import prerequisites
@@ -34,11 +34,8 @@ def add_analyst(database: Database, name: str, caller: Caller, timeout: int | No
         role = sql.Identifier(name)
         if not existing:
             password = secrets.token_urlsafe(24)
-            # Hashed here, so that the password is in no statement that a server might log.
-            driver = transaction.connection.connection.driver_connection
-            assert isinstance(driver, psycopg.Connection)
-            hashed = driver.pgconn.encrypt_password(password.encode(), name.encode(), b"scram-sha-256").decode()
-            transaction.run(sql.SQL("create role {} login password {}").format(role, hashed).as_string())
+            sent = password if transaction.value(prerequisites.IS_NEON) else _hashed(transaction, name, password)
+            transaction.run(sql.SQL("create role {} login password {}").format(role, sent).as_string())
         transaction.run(sql.SQL("grant ledger_analyst to {}").format(role).as_string())
         transaction.run("select ledger_data.bind_analyst(%s, %s, %s)", name, caller.tenant, list(caller.scopes))
         transaction.run(prerequisites.BAR_ANALYSTS_FROM_AGE)
@@ -46,6 +43,11 @@ def add_analyst(database: Database, name: str, caller: Caller, timeout: int | No
             transaction.run(sql.SQL("alter role {} set statement_timeout = {}").format(role, f"{timeout}s").as_string())
         transaction.run(prerequisites.LIMIT_ANALYSTS)
     return password
+
+
+def _hashed(transaction: Transaction, name: str, password: str) -> str:
+    """So that the password is in no statement that a server might log."""
+    return transaction.driver.pgconn.encrypt_password(password.encode(), name.encode(), b"scram-sha-256").decode()
 
 
 def address(url: str, caller: Caller | None = None, **changes: str | None) -> str:

@@ -64,7 +64,8 @@ def _run(database: Database, name: str, check: Callable[[Transaction], Verdicts]
 def _server(transaction: Transaction) -> Verdicts:
     transaction.run(prerequisites.SERVER)
     yield "ok", f"PostgreSQL {transaction.value('show server_version')}."
-    for setting in ("fsync", "synchronous_commit"):
+    is_neon = transaction.value(prerequisites.IS_NEON)
+    for setting in ("synchronous_commit",) if is_neon else ("fsync", "synchronous_commit"):
         if transaction.value("select current_setting(%s)", setting) == "off":
             yield "warning", f"{setting} is off, so a crash can lose what was committed."
 

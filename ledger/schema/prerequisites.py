@@ -9,6 +9,8 @@ from ledger.errors import InvalidInput
 
 OLDEST_SERVER = 17
 ROLE_NAMES = ["ledger_owner", "ledger_service", "ledger_worker", "ledger_reviewer", "ledger_analyst"]
+# Neon's storage nodes keep the log safe, so it runs without fsync. It also refuses a password that is already hashed.
+IS_NEON = "select current_setting('neon.timeline_id', true) is not null"
 
 SERVER = f"""\
 do $$
@@ -83,7 +85,13 @@ begin
     end if;
 
     if not exists (select from pg_extension where extname = 'vector') then
-        create extension vector;
+        begin
+            create extension vector;
+        exception when feature_not_supported then
+            raise sqlstate 'LG004' using message = format(
+                'The server does not allow pgvector (%s). Add vector to its allowed extensions, then migrate.', sqlerrm
+            );
+        end;
     end if;
     vector_schema := (select extnamespace from pg_extension where extname = 'vector');
     if not has_schema_privilege('ledger_owner', vector_schema, 'usage') then

@@ -262,3 +262,21 @@ def test_a_replica_that_ran_ahead_on_the_old_primarys_history_is_not_read(pair, 
     pair.primary.start()
     with Ledger.connect(url(pair.replica), WordEmbedder(), replica=url(pair.primary)) as service:
         assert service.repository(scopes=["default"]).why(ACME) == []
+
+
+@pytest.mark.parametrize("function", ["pg_current_wal_flush_lsn", "pg_last_wal_replay_lsn"])
+def test_a_server_that_hides_its_place_in_the_log_serves_all_reads_from_the_primary(pair, caplog, function):
+    """As Aurora does. The primary calls the first of these functions, and the replica the second."""
+    pair.catch_up()
+    run_sql(
+        url(pair.primary, "postgres"),
+        f"alter function pg_catalog.{function} rename to hidden",
+        f"""create function pg_catalog.{function}() returns pg_lsn language plpgsql as $$
+        begin raise feature_not_supported using message = 'currently not supported for Aurora'; end $$""",
+    )
+    with pair.paused(), Ledger.connect(url(pair.primary), WordEmbedder(), replica=url(pair.replica)) as db:
+        repo = db.repository("default", ["default"])
+        say(repo, ACME, HQ, "oslo")
+        work(db)
+        assert values(repo.facts()) == values(repo.facts(ACME)) == ["oslo"]
+    assert caplog.text.count("not supported for Aurora") == 1
