@@ -23,14 +23,40 @@ FORMS = {
     "response": ("non-persistent://tg/response/", "class"),
 }
 TOPIC = r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}"
+# Signs of a file that was written for TrustGraph, whose format ours resembles.
+TRUSTGRAPHS_FIELDS = re.compile(r"topics|triples|entity-contexts|[a-z-]+-(?:request|response)")
+TRUSTGRAPHS_PROCESSORS = {
+    *("agent-manager", "document-embeddings", "document-rag", "graph-embeddings", "kg-extract-definitions"),
+    *("metering", "prompt", "triples-query"),
+}
+FROM_TRUSTGRAPH = (
+    "This looks like one of TrustGraph's own flow files, which do not load: the processors, their queues and their"
+    " settings differ. Start from `ledger flow show standard-rag` instead."
+)
 
 
 def check_template(template: Template, definitions: Mapping[str, Parameter]) -> None:
     """As if started with its defaults. What depends on a parameter with no default is checked at the start."""
-    template.refuse(templates.faults_of_shape(template.definition))
-    declared = _declared(template, definitions)
-    defaults = {name: each.value(name, None) for name, each in declared.items() if each.default is not None}
-    _check(Instance("{id}", "", (), template, defaults), declared)
+    try:
+        template.refuse(templates.faults_of_shape(template.definition))
+        declared = _declared(template, definitions)
+        defaults = {name: each.value(name, None) for name, each in declared.items() if each.default is not None}
+        _check(Instance("{id}", "", (), template, defaults), declared)
+    except InvalidInput as error:
+        if _is_trustgraphs(template.definition):
+            raise InvalidInput(f"{FROM_TRUSTGRAPH}\n{error}") from None
+        raise
+
+
+def _is_trustgraphs(definition: object) -> bool:
+    sections = [definition.get(name) for name in ("class", "flow", "blueprint")] if isinstance(definition, dict) else []
+    for key, step in (pair for each in sections if isinstance(each, dict) for pair in each.items()):
+        processor = str(key).partition(":")[0]
+        if processor in TRUSTGRAPHS_PROCESSORS and processor not in workers.worker_names():
+            return True
+        if isinstance(step, dict) and any(TRUSTGRAPHS_FIELDS.fullmatch(str(name)) for name in step):
+            return True
+    return False
 
 
 def parameter_values(

@@ -97,3 +97,19 @@ def test_a_processor_needs_those_that_it_calls(standard):
 def test_a_definition_that_cannot_be_met_is_refused(definition):
     with pytest.raises(InvalidInput):
         Parameter.of(definition)
+
+
+@pytest.mark.parametrize(
+    ("key", "step", "is_theirs"),
+    [
+        (EXTRACTOR, {"input": f"{FLOW}a:{{id}}", "prompt-request": "non-persistent://tg/request/prompt:{class}"}, True),
+        (CHUNKER, {"topics": {"input": "flow:tg:a:{workspace}:{id}"}}, True),
+        ("graph-embeddings:{id}", {"input": f"{FLOW}a:{{id}}"}, True),
+        ("chunkr:{id}", {"input": f"{FLOW}a:{{id}}"}, False),
+    ],
+)
+def test_trustgraphs_own_file_is_named_as_that(standard, key, step, is_theirs):
+    standard["flow"][key] = step
+    with pytest.raises(InvalidInput) as refusal:
+        checking.check_template(Template("mine", 0, standard), parameters.built_in())
+    assert ("TrustGraph's own flow files, which do not load" in str(refusal.value)) == is_theirs
