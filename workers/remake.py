@@ -2,6 +2,7 @@
 
 import json
 
+from ledger.ingesting import cutting
 from ledger.jobs.workers import Job, Worker
 from ledger.text import name_keys, words
 
@@ -21,8 +22,11 @@ class Remake(Worker):
             self.surroundings.run_in_each(tenants, "select ledger_data.refile(%s, %s)", part, version)
 
     def run(self, job: Job) -> None:
-        """A migration has emptied the tables of the job's part, or changed the rules for the job's claims."""
+        """A migration has emptied the tables of the job's part, or changed the rules for the job's records."""
         assert job.settings is not None
+        if job.record_nos and job.settings["part"] == "contexts":
+            cutting.add_contexts(job)
+            return
         with job.finishing() as transaction:
             if job.record_nos:
                 transaction.run("select ledger_data.rejudge(%s::bigint[])", job.records)

@@ -8,6 +8,7 @@ from ledger.jobs.routes import EXTRACTOR, Route
 from ledger.jobs.workers import Job
 from ledger.text import chunking
 from ledger.text.chunking import Chunking
+from ledger.text.outline import Outline
 
 
 def run(job: Job) -> None:
@@ -42,3 +43,31 @@ def cut(job: Job, settings: Chunking, route: Route | None) -> None:
             left -= {revision.revision_no for revision in revisions}
         if route:
             transaction.run("select ledger_data.send_chunks(%s::bigint[], %s::jsonb)", job.records, route.as_json())
+
+
+def add_contexts(job: Job) -> None:
+    """For revisions that an earlier release cut. Their chunks stay, since some may be waiting to be read."""
+    left = set(job.record_nos)
+    with job.finishing() as transaction:
+        transaction.run("select ledger_data.lock_chunks()")
+        while revisions := transaction.run("select * from ledger_data.stored_cuts(%s::bigint[])", sorted(left)).all():
+            changed = [
+                chunk
+                for _, text, speaker, cut_with, chunks in revisions
+                if chunks
+                for chunk in _with_contexts(text, speaker, Chunking.of(cut_with), chunks)
+            ]
+            transaction.run("select ledger_data.store_contexts(%s::jsonb)", json.dumps(changed))
+            left -= {revision.revision_no for revision in revisions}
+
+
+def _with_contexts(
+    text: str, speaker: str | None, settings: Chunking, chunks: list[list[int]]
+) -> list[tuple[int, str | None, bool]]:
+    """Those that have a context, or all if today's cuts would differ."""
+    spans = [(start, end) for _, start, end in chunks]
+    today = chunking.with_contexts(text, settings, [text[start:end] for start, end in spans], speaker)
+    is_miscut = [(start, end) for start, end, _ in today] != spans
+    outline = Outline(text, speaker)
+    contexts = ((chunk_no, outline.context(start, end)) for chunk_no, start, end in chunks)
+    return [(chunk_no, context, is_miscut) for chunk_no, context in contexts if context or is_miscut]

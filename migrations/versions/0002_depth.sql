@@ -900,6 +900,8 @@ comment on table ledger_data.analysts is 'citus: copied to every node';
 
 alter table ledger_data.chunks add column context text;
 
+alter table ledger_data.chunks add column is_miscut boolean;
+
 alter table ledger_data.chunks enable row level security;
 
 call ledger_data.show_to_readers('ledger_data.chunks');
@@ -4409,7 +4411,7 @@ end
 $$;
 
 -- The next of these revisions that lack chunks, up to a few megabytes and one of each document.
--- With p_replace, chunks cut with other settings do not count.
+-- With p_replace, chunks cut with other settings or older rules do not count.
 create or replace function ledger_data.revisions_to_chunk(
     p_revision_nos bigint[], p_chunking jsonb, p_replace boolean
 ) returns table (revision_no bigint, text text, earlier text[], speaker text)
@@ -4425,7 +4427,7 @@ begin
             select distinct on (v.document_id) v.record_no, v.document_id, v.revision, v.length, v.body
             from ledger_data.revisions v
             where v.tenant_id = v_tenant and v.record_no = any(p_revision_nos) and coalesce((
-                select p_replace and c.chunking <> p_chunking from ledger_data.chunks c
+                select p_replace and (c.chunking <> p_chunking or c.is_miscut is true) from ledger_data.chunks c
                 where c.tenant_id = v_tenant and c.revision_no = v.record_no limit 1
             ), true)
             order by v.document_id, v.record_no
@@ -8268,6 +8270,9 @@ begin
         when 'rules' then
             v_record_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant order by 1);
             perform ledger_data.enqueue(v_tenant, 'remake', v_record_nos, p_size => 2000, p_settings => '{"part": "rules"}');
+        when 'contexts' then
+            v_record_nos := array(select distinct revision_no from ledger_data.chunks where tenant_id = v_tenant order by 1);
+            perform ledger_data.enqueue(v_tenant, 'remake', v_record_nos, p_size => 500, p_settings => '{"part": "contexts"}');
         when 'merges' then
             perform ledger_data.refill_clusters(v_tenant);
         when 'vectors' then
@@ -8313,6 +8318,47 @@ begin
     end if;
 end
 $$;
+
+-- p_chunks lists [chunk number, context, whether its revision would now be cut otherwise]. Their digests stay, so they
+-- are filed and embedded again, but not extracted.
+create or replace function ledger_data.store_contexts(p_chunks jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_chunk_nos bigint[] := array(select (c -> 0)::bigint from jsonb_array_elements(p_chunks) c);
+    v_changed bigint[] := array(select (c -> 0)::bigint from jsonb_array_elements(p_chunks) c where c ->> 1 is not null);
+    v_by_number jsonb := (select jsonb_object_agg(c ->> 0, c) from jsonb_array_elements(p_chunks) c);
+begin
+    update ledger_data.chunks
+    set context = v_by_number -> chunk_no::text ->> 1, is_miscut = (v_by_number -> chunk_no::text -> 2)::boolean
+    where tenant_id = v_tenant and chunk_no = any(v_chunk_nos);
+    perform ledger_data.enqueue(v_tenant, 'index', v_changed, p_size => 500);
+end
+$$;
+call ledger_data.expose('ledger_data.store_contexts', '{ledger_worker}');
+
+-- The first of these revisions, up to a few megabytes, each with its chunks as [number, start, end].
+create or replace function ledger_data.stored_cuts(p_revision_nos bigint[])
+returns table (revision_no bigint, text text, speaker text, chunking json, chunks json)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select next.record_no, convert_from(next.body, 'UTF8'), ledger_data.speaker_of(v_tenant, next.document_id, next.revision),
+        cut.chunking, cut.chunks
+    from (
+        select v.record_no, v.document_id, v.revision, v.body, sum(v.length) over (order by v.record_no) - v.length as before
+        from ledger_data.revisions v where v.tenant_id = v_tenant and v.record_no = any(p_revision_nos)
+    ) next, lateral (
+        select min(c.chunking::text)::json as chunking,
+            json_agg(json_build_array(c.chunk_no, c.span_start, c.span_end) order by c.span_start) as chunks
+        from ledger_data.chunks c where c.tenant_id = v_tenant and c.revision_no = next.record_no
+    ) cut
+    where next.before < 4000000;
+end
+$$;
+call ledger_data.expose('ledger_data.stored_cuts', '{ledger_worker}');
 
 -- The extracted events that an export carries.
 create or replace function ledger_data.restore_events(p_rows jsonb, p_actor text, p_recorded_at timestamptz)

@@ -10,6 +10,7 @@ create table if not exists ledger_data.chunks (
     digest text not null,  -- of its text, followed by that of its context
     chunking jsonb not null,
     context text,  -- its speaker, its headings and its table's header, which lie outside its span
+    is_miscut boolean,  -- an earlier release cut its revision across headings, so the next ingest cuts that again
     primary key (tenant_id, chunk_no),
     foreign key (tenant_id, revision_no) references ledger_data.revisions (tenant_id, record_no) on delete cascade
 );

@@ -1,5 +1,5 @@
 -- The next of these revisions that lack chunks, up to a few megabytes and one of each document.
--- With p_replace, chunks cut with other settings do not count.
+-- With p_replace, chunks cut with other settings or older rules do not count.
 create or replace function ledger_data.revisions_to_chunk(
     p_revision_nos bigint[], p_chunking jsonb, p_replace boolean
 ) returns table (revision_no bigint, text text, earlier text[], speaker text)
@@ -15,7 +15,7 @@ begin
             select distinct on (v.document_id) v.record_no, v.document_id, v.revision, v.length, v.body
             from ledger_data.revisions v
             where v.tenant_id = v_tenant and v.record_no = any(p_revision_nos) and coalesce((
-                select p_replace and c.chunking <> p_chunking from ledger_data.chunks c
+                select p_replace and (c.chunking <> p_chunking or c.is_miscut is true) from ledger_data.chunks c
                 where c.tenant_id = v_tenant and c.revision_no = v.record_no limit 1
             ), true)
             order by v.document_id, v.record_no

@@ -31,6 +31,9 @@ begin
         when 'rules' then
             v_record_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant order by 1);
             perform ledger_data.enqueue(v_tenant, 'remake', v_record_nos, p_size => 2000, p_settings => '{"part": "rules"}');
+        when 'contexts' then
+            v_record_nos := array(select distinct revision_no from ledger_data.chunks where tenant_id = v_tenant order by 1);
+            perform ledger_data.enqueue(v_tenant, 'remake', v_record_nos, p_size => 500, p_settings => '{"part": "contexts"}');
         when 'merges' then
             perform ledger_data.refill_clusters(v_tenant);
         when 'vectors' then
