@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 import psycopg
-from sqlalchemy import Connection, Engine, Row
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
 from ledger.db import engines
@@ -129,9 +129,9 @@ class _NoPosition(LedgerError):
     pass
 
 
-def _position(statements: Transaction, query: str) -> Row[Any]:
+def _position(statements: Transaction, query: str) -> tuple[Any, ...]:
     try:
-        return statements.run(query).one()
+        return tuple(statements.run(query).one())
     except DBAPIError as error:
         if isinstance(error.orig, psycopg.Error) and error.orig.sqlstate in REFUSALS:
             raise _NoPosition(error.orig.diag.message_primary) from None
