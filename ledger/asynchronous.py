@@ -75,6 +75,7 @@ class AsyncRepository(_Wrapper[Repository]):
 
     add_document = _awaitable(Repository.add_document)
     add_documents = _awaitable(Repository.add_documents)
+    add_messages = _awaitable(Repository.add_messages)
     append = _awaitable(Repository.append)
     add_entities = _awaitable(Repository.add_entities)
     record_event = _awaitable(Repository.record_event)

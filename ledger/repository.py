@@ -28,10 +28,11 @@ from ledger.facts import paging, reading, review_queue
 from ledger.facts.paging import Page
 from ledger.facts.reading import View
 from ledger.facts.scopes import sets_in_use
-from ledger.ingesting import readers, storing
+from ledger.ingesting import chatting, readers, storing
 from ledger.ingesting.readers import ReadOptions
 from ledger.ingesting.storing import IngestReport
 from ledger.jobs import waiting
+from ledger.jobs.routes import CHUNKER, Route
 from ledger.jobs.waiting import Stage
 from ledger.loading import LoadReport
 from ledger.loading import review_sheet as sheet_loading
@@ -106,8 +107,12 @@ class Repository:
         metadata: dict[str, Any] | None = None,
         published_at: TimeLike | None = None,
         policy_scope: list[str] | None = None,
+        extract: bool = False,
     ) -> str:
-        """Publishes a text, as a new document or a further revision of one. Returns the revision's name."""
+        """Publishes a text, as a new document or a further revision of one. Returns the revision's name.
+
+        With `extract`, the workers have the model read it.
+        """
         document = Document(
             document_id=document_id,
             text=text,
@@ -118,11 +123,34 @@ class Repository:
             published_at=published_at,
             policy_scope=policy_scope,
         )
-        raise_if_refused(self.add_documents([document])[0])
+        raise_if_refused(self.add_documents([document], extract=extract)[0])
         return documents.revision_of(text)
 
-    def add_documents(self, records: Iterable[Document | Fields]) -> list[Outcome]:
-        return sorted(documents.add(WriteCall(self._session), _numbered(records)), key=lambda outcome: outcome.line)
+    def add_documents(self, records: Iterable[Document | Fields], *, extract: bool = False) -> list[Outcome]:
+        outcomes = documents.add(WriteCall(self._session), _numbered(records), _route(extract))
+        return sorted(outcomes, key=lambda outcome: outcome.line)
+
+    def add_messages(
+        self,
+        messages: Iterable[object],
+        conversation_id: str,
+        *,
+        user_id: str | None = None,
+        source_id: str | None = None,
+        title: str | None = None,
+        published_at: TimeLike | None = None,
+        policy_scope: list[str] | None = None,
+        extract: bool = True,
+    ) -> list[Outcome]:
+        """Adds a conversation's next messages, or all of them so far. Those that are stored already are `present`.
+
+        Conversations with one `user_id` have one user, the entity `user:` and that id.
+        """
+        about = {"user_id": user_id, "source_id": source_id, "title": title, "published_at": published_at}
+        conversation = chatting.ConversationOptions.of(
+            about | {"conversation_id": conversation_id, "policy_scope": policy_scope}
+        )
+        return chatting.add(WriteCall(self._session), messages, conversation, _route(extract))
 
     def append(self, records: Iterable[Claim | Fields], *, as_reviewer: bool = False) -> list[Outcome]:
         """Appends claims, in batches. Only `as_reviewer` may they have a state other than candidate."""
@@ -602,6 +630,10 @@ class Repository:
 
     def _embed_query(self, session: Session, query: str) -> vectors.Embedded:
         return vectors.embed_query(session, query, [self._embedder, *self._fallbacks])
+
+
+def _route(extract: bool) -> str | None:
+    return Route([CHUNKER], Ingestion().model_dump()).as_json() if checked(bool, "extract", extract) else None
 
 
 def _numbered(records: Iterable[object]) -> Iterable[Numbered]:

@@ -1,4 +1,4 @@
-"""Has the instance's model read one chunk, and stores what it found as candidates."""
+"""Has the instance's model read one chunk, or a few messages, and stores what it found as candidates."""
 
 from pydantic import Field
 

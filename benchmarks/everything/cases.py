@@ -48,6 +48,7 @@ COMMANDS = {
 REPOSITORY: dict[Job, dict[str, Callable[[Repository], object]]] = {
     FIXED: {
         "add_document": lambda repo: repo.add_document("new", "New.", source_id="probe"),
+        "add_messages": lambda repo: repo.add_messages([{"role": "user", "content": "New."}], "new", extract=False),
         "add_documents": lambda repo: repo.add_documents(
             [{"document_id": "probe", "text": "No.", "source_id": "probe"}]
         ),

@@ -124,6 +124,7 @@ def _statement(chunk: Chunk, row: Row, entities: dict[str, Row]) -> support.Stat
         quote=chunk.text[start:end],
         context=chunk.context,
         lead=chunk.text[:end],
+        earlier=(),
         subject=entities[row["subject_id"]]["name"],
         object=entities[row["object_id"]]["name"] if "object_id" in row else str(row["value"]),
         stance=row.get("stance", "began" if "valid_from" in row else "holds"),

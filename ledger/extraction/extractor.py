@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -10,8 +11,9 @@ from pydantic import Field
 from ledger.db.database import Transaction
 from ledger.db.session import Session
 from ledger.errors import UnusableReply
-from ledger.extraction import prompt, replies, terms
-from ledger.extraction.findings import Chunk, Findings
+from ledger.extraction import prompt, replies, terms, transcripts
+from ledger.extraction.findings import SALTED, Chunk, Findings
+from ledger.extraction.transcripts import Transcript
 from ledger.models.chat import Chat, ChatMessage, Request, estimate_tokens
 from ledger.records.fields import Record
 from ledger.records.vocabulary import Vocabulary
@@ -56,6 +58,7 @@ class Extractor:
             "options": chat.options,
             "instructions": self._instructions,
             "gleaning": prompt.GLEANING,
+            "conversation": transcripts.INSTRUCTIONS,
             "schema": self._schema,
             "gleanings": settings.gleanings,
             "chunking": settings.chunking.model_dump(),
@@ -67,20 +70,32 @@ class Extractor:
     def extract(self, session: Session | None, chunk: Chunk) -> tuple[Findings, UnusableReply | None]:
         """What was found, and the error of a gleaning round that failed. The rounds before it are still good."""
         in_use = terms.in_use(session, chunk.chunk_no, self._vocabulary)
-        document_ids = list(dict.fromkeys([chunk.document_id, *in_use.document_ids]))
+        passage = in_use.text + prompt.passage(chunk.text, chunk.title, chunk.published_at, chunk.context)
+        schema = prompt.bounded(self._schema, chunk.text)
+        items, failure = self._ask(session, passage, schema, [chunk.document_id, *in_use.document_ids])
+        return self._findings(session, chunk, items, in_use.predicates), failure
+
+    def extract_messages(self, session: Session, transcript: Transcript) -> tuple[list[Findings], UnusableReply | None]:
+        """The same for each part of a transcript, in one call a round."""
+        chunks = [part.chunk for part in transcript.parts]
+        in_use = terms.in_use(session, chunks[0].chunk_no, self._vocabulary)
+        schema = prompt.bounded(transcripts.schema(self._schema), "\n".join(chunk.text for chunk in chunks))
+        seen = [*transcript.document_ids, *in_use.document_ids]
+        items, failure = self._ask(session, in_use.text + transcript.passage, schema, seen)
+        shares = transcript.share_out(items)
+        return [self._findings(session, chunk, share, in_use.predicates) for chunk, share in shares], failure
+
+    def _ask(
+        self, session: Session | None, passage: str, schema: dict[str, Any], seen: Sequence[str]
+    ) -> tuple[replies.Items, UnusableReply | None]:
         messages: list[ChatMessage] = [
             {"role": "system", "content": self._instructions},
-            {
-                "role": "user",
-                "content": in_use.text + prompt.passage(chunk.text, chunk.title, chunk.published_at, chunk.context),
-            },
+            {"role": "user", "content": passage},
         ]
         items, failure = replies.Items(), None
         for round in range(1 + self._gleanings):
             purpose = "glean" if round else "extract"
-            request = Request(
-                purpose, list(messages), prompt.bounded(self._schema, chunk.text), MAX_TOKENS, document_ids
-            )
+            request = Request(purpose, list(messages), schema, MAX_TOKENS, list(dict.fromkeys(seen)))
             try:
                 more = self._chat.ask(session, request, partial(replies.parse, is_gleaning=round > 0))
             except UnusableReply as error:
@@ -94,10 +109,13 @@ class Extractor:
                 {"role": "assistant", "content": more.as_reply()},
                 {"role": "user", "content": prompt.GLEANING},
             ]
-        findings = Findings(chunk, self._vocabulary, self.version, items, in_use=in_use.predicates)
+        return items, failure
+
+    def _findings(self, session: Session | None, chunk: Chunk, items: replies.Items, in_use: Sequence[str]) -> Findings:
+        findings = Findings(chunk, self._vocabulary, self.version, items, in_use=in_use)
         if session and (earlier_ids := _earlier_ids(session, findings)):
-            findings = Findings(chunk, self._vocabulary, self.version, items, earlier_ids, in_use.predicates)
-        return findings, failure
+            findings = Findings(chunk, self._vocabulary, self.version, items, earlier_ids, in_use)
+        return findings
 
     def estimate(self, text: str) -> tuple[int, int]:
         """Prompt and completion tokens of all rounds, taking a first reply as twice the chunk, and a later as half."""
@@ -112,8 +130,10 @@ def _digest(definition: object) -> str:
 
 def _earlier_ids(session: Session, findings: Findings) -> dict[str, str]:
     """An erasure replaces the salt of new ids. A name that is still stored keeps the id that it has."""
+    mentions = json.dumps([row for id, row in findings.entities.items() if id.startswith(SALTED)])
+    if mentions == "[]":
+        return {}
     with session.transaction() as transaction:
-        mentions = json.dumps(list(findings.entities.values()))
         return dict(transaction.value("select ledger_data.extracted_ids(%s::jsonb)", mentions))
 
 
@@ -123,11 +143,11 @@ def _add_new(items: replies.Items, more: replies.Items) -> bool:
     def said(relation: replies.RelationItem) -> object:
         words = (relation.quote, relation.subject, relation.predicate, str(relation.object))
         details = (relation.valid_from, relation.valid_to, relation.unit or None, relation.stance == "denied")
-        return (*(each.casefold().strip(" .") for each in words), *details)
+        return (*(each.casefold().strip(" .") for each in words), *details, relation.message)
 
     before = len(items.entities) + len(items.relations) + len(items.events)
     items.entities = list({(each.name, each.type): each for each in more.entities + items.entities}.values())
     items.relations = list({said(each): each for each in more.relations + items.relations}.values())
-    items.events = list({(each.quote, each.type): each for each in more.events + items.events}.values())
+    items.events = list({(each.quote, each.type, each.message): each for each in more.events + items.events}.values())
     items.refusals += [each for each in more.refusals if each not in items.refusals]
     return len(items.entities) + len(items.relations) + len(items.events) > before

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from ledger import limits
@@ -22,6 +22,9 @@ from ledger.text.haystack import Haystack
 from ledger.writing.claims import as_row
 
 UNKNOWN_TYPE = "thing"
+SALTED = "ent_"
+# An identifier that ties a name such as "User" or "User's sister" to one speaker. Such names are never compared.
+OF_SPEAKER = "of_speaker"
 # A comma must part thousands: "1,5" could be a decimal, and stays text.
 NUMBER = re.compile(r"-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d{0,99})(\.\d{1,100})?", re.ASCII)
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
@@ -39,6 +42,9 @@ class Chunk:
     id_salt: str = ""
     context: str | None = None  # its speaker, headings and table header
     chunk_no: int | None = None  # if it is stored
+    # For a message: the entity ids of speakers who are not known by their name, and a time that orders it among others.
+    speakers: Mapping[str, str] = field(default_factory=dict)
+    observed_at: datetime | None = None
 
 
 def _key(name: str) -> str:
@@ -130,9 +136,11 @@ class Findings:
             for each in (mention.identifiers if mention else [])
             if declared and each.key in declared.identifiers and self._owner(each.value, kind) == name
         }
+        if speaker_id := self._chunk.speakers.get(name) or self._chunk.speakers.get(name.partition("'s ")[0]):
+            identifiers[OF_SPEAKER] = speaker_id
         # Opaque, since a merge shows the surviving id to readers who may not see the name that it came from.
-        entity_id = "ent_" + _digest(self._chunk.id_salt, kind, name, identifiers)
-        entity_id = self._earlier_ids.get(entity_id, entity_id)
+        entity_id = SALTED + _digest(self._chunk.id_salt, kind, name, identifiers)
+        entity_id = self._chunk.speakers.get(name) or self._earlier_ids.get(entity_id, entity_id)
         self.entities[entity_id] = {
             "entity_id": entity_id,
             "name": name,
@@ -204,6 +212,7 @@ class Findings:
             valid_to=window.valid_to,
             qualifiers=window.as_text or None,
             confidence=relation.confidence,
+            observed_at=self._chunk.observed_at,
             description=relation.description.strip(),
             source_document_id=self._chunk.document_id,
             source_span=Span(start=start, end=end),

@@ -23,9 +23,18 @@ def _storable(text: str) -> str:
 Date = Annotated[Text | None, BeforeValidator(_as_text)]
 
 
+def _number(given: Any) -> int | None:
+    return int(digits) if (digits := str(given).strip("[] ")[:6]).isdecimal() else None
+
+
 class Item(Record):
     # Fields such as a tenant, scopes or a state are dropped unread, whatever a document told the model to add.
     model_config = ConfigDict(extra="ignore")
+
+
+class Told(Item):
+    # In a conversation, the number of the message that states it. Its quote will do without one.
+    message: Annotated[int | None, BeforeValidator(_number)] = None
 
 
 class Identifier(Item):
@@ -40,7 +49,7 @@ class EntityItem(Item):
     identifiers: list[Identifier] = Field(default_factory=list)
 
 
-class RelationItem(Item):
+class RelationItem(Told):
     quote: Text = ""
     subject: Id
     subject_type: Text = ""
@@ -67,7 +76,7 @@ class RelationItem(Item):
         return (given.strip().lower() or None) if isinstance(given, str) else given
 
 
-class EventItem(Item):
+class EventItem(Told):
     quote: Words
     type: Text = ""
     description: Text = ""
@@ -88,13 +97,17 @@ class Items:
     def as_reply(self) -> str:
         lists: dict[str, list[Any]] = {"entities": self.entities, "relations": self.relations, "events": self.events}
         return exact.dumps(
-            {name: [each.model_dump() for each in items] for name, items in lists.items()}, ensure_ascii=False
+            {name: [_fields(each) for each in items] for name, items in lists.items()}, ensure_ascii=False
         )
+
+
+def _fields(item: Item) -> dict[str, Any]:
+    return item.model_dump(exclude={"message"} if getattr(item, "message", None) is None else None)
 
 
 def refusal(item: object, reason: str) -> dict[str, str]:
     # With escapes for all but ASCII, so that whatever was wrong with it can be stored.
-    shown = exact.dumps(item.model_dump() if isinstance(item, Item) else item)
+    shown = exact.dumps(_fields(item) if isinstance(item, Item) else item)
     return {"reason": _storable(reason), "item": shown[:2000]}
 
 

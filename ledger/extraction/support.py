@@ -12,7 +12,9 @@ from typing import Any, Protocol
 
 from ledger.db.session import Session
 from ledger.errors import UnusableReply
+from ledger.extraction.conversations import Utterance
 from ledger.models.chat import Chat, Request, object_schema
+from ledger.records import times
 from ledger.records.results import FromRow
 from ledger.settings import Settings
 from ledger.text.outline import Outline
@@ -23,10 +25,12 @@ For each numbered statement, answer true only if its quote asserts it, in that d
 units and dates. The text before the quote is there to show who is meant, and whether it is denied. "under" has the \
 speaker, headings or table header that the quote stands under. Answer false if the quote says the opposite, only \
 supposes it, or says something else.
+In a conversation, "I" is the speaker, and a short reply such as "Yes" asserts what it answers.
 A statement's stance is "holds" if it is so, or was so between its dates; "began" if it started on its date; or \
 "denied" if it is not so, which a quote also asserts by "former" or "no longer". Reply with JSON.
 """
 ISO_LENGTHS = {"year": 4, "month": 7, "day": 10}
+CHARACTERS_OF_TURNS = 700
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,18 @@ class Statement(FromRow):
     unit: str | None
     context: str | None = None  # of its chunk
     lead: str = ""  # its chunk, up to the quote's end
+    utc_offset: int | None = None  # of its writer's clock
+    earlier: Sequence[Utterance] = ()  # the turns before its message
+
+    @property
+    def date(self) -> str | None:
+        written = times.local(self.published_at, self.utc_offset)
+        return written.date().isoformat() if written else None
+
+    @property
+    def preceding(self) -> str:
+        """The text before the quote, with the end of the conversation before that."""
+        return "".join(f"{turn.text}\n" for turn in self.earlier)[-CHARACTERS_OF_TURNS:] + self.before
 
     @property
     def under(self) -> str:
@@ -76,7 +92,7 @@ class Checker(Protocol):
     def obstacle(self) -> str | None: ...
 
     def check(self, session: Session | None, statements: Sequence[Statement]) -> list[bool]:
-        """The statements are all of one document, so that no text crosses scopes."""
+        """The statements are all of one document, or of messages with the same scopes, so no text crosses scopes."""
 
 
 class ModelChecker:
@@ -90,13 +106,15 @@ class ModelChecker:
     def check(self, session: Session | None, statements: Sequence[Statement]) -> list[bool]:
         first = statements[0]
         numbered = {
-            str(n): {"before": each.before, "quote": each.quote, "statement": each.sentence, "stance": each.stance}
+            str(n): {"before": each.preceding, "quote": each.quote, "statement": each.sentence, "stance": each.stance}
             | ({"under": each.under} if each.under else {})
+            | ({"date": each.date} if each.date != first.date else {})
             | each.window
             for n, each in enumerate(statements, start=1)
         }
-        date = first.published_at and first.published_at.date().isoformat()
-        asked = json.dumps({"title": first.title, "date": date, "statements": numbered}, ensure_ascii=False, indent=1)
+        shown = {"title": first.title, "date": first.date, "statements": numbered}
+        asked = json.dumps(shown, ensure_ascii=False, indent=1)
+        seen = {id for each in statements for id in (each.document_id, *(turn.document_id for turn in each.earlier))}
 
         def parse(reply: object) -> list[bool]:
             if not isinstance(reply, dict) or not all(isinstance(reply.get(n), bool) for n in numbered):
@@ -105,7 +123,7 @@ class ModelChecker:
 
         messages = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": asked}]
         schema = object_schema(**{n: {"type": "boolean"} for n in numbered})
-        return self._chat.ask(session, Request("check", messages, schema, 1024, [first.document_id]), parse)
+        return self._chat.ask(session, Request("check", messages, schema, 1024, sorted(seen)), parse)
 
 
 class EntailmentChecker:
@@ -143,7 +161,8 @@ def local_checker(settings: Settings) -> Checker | None:
 
 def _premise(statement: Statement) -> str:
     # The model cuts a long premise at its end, where the quote is.
-    return f"{statement.under[:500]}\n{_last_sentences(statement.before)}{statement.quote}".lstrip()
+    question = "".join(f"{turn.text[-300:]}\n" for turn in statement.earlier[-1:])
+    return f"{statement.under[:500]}\n{question}{_last_sentences(statement.before)}{statement.quote}".lstrip()
 
 
 def _last_sentences(before: str) -> str:

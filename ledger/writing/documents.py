@@ -44,7 +44,7 @@ def add(
         last_batch.update({row["line"]: row for row in batch})
         return send(call, transaction, batch, hold_reverts, route)
 
-    for outcome in call.stream(Document, given, partial(_row, call), partial(write, True)):
+    for outcome in call.stream(Document, given, partial(as_row, call), partial(write, True)):
         if outcome.status == "refused":
             last_refused[outcome.id] = outcome.line
         elif outcome.id in held:
@@ -77,7 +77,7 @@ def send(
     ]
 
 
-def _row(call: WriteCall, line: int, document: Document) -> Row:
+def as_row(call: WriteCall, line: int, document: Document) -> Row:
     return {
         "line": line,
         "document_id": document.document_id,

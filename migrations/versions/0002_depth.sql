@@ -2008,6 +2008,194 @@ end
 $$;
 call ledger_data.expose('ledger_data.stored_communities', '{ledger_worker}');
 
+-- What the messages of one conversation share: the start of their ids, which is their file if they had one, and their
+-- conversation_id. The index document_details_of_messages has the same expression.
+create or replace function ledger_data.conversation_of(p_document_id text, p_metadata jsonb) returns text
+language sql immutable as $$
+    select regexp_replace(p_document_id, '(#|~[0-9a-f]{24}~).*', '') || '#' || left(p_metadata ->> 'conversation_id', 256)
+$$;
+
+-- An extraction job for each of these chunks, but one for up to 12 that follow each other in a conversation and have
+-- the same scopes.
+create or replace function ledger_data.enqueue_reading(p_tenant text, p_chunk_nos bigint[], p_settings jsonb, p_flow_id text)
+returns void
+language plpgsql as $$
+declare
+    v_job record;
+begin
+    for v_job in
+        select array_agg(c.chunk_no order by m.turn, c.chunk_no) as chunk_nos, m.conversation is not null as are_messages
+        from ledger_data.chunks c left join ledger_data.message_of(p_tenant, c.document_id) m on true
+        where c.tenant_id = p_tenant and c.chunk_no = any(p_chunk_nos)
+        group by m.conversation, m.scopes, c.chunking
+        order by min(c.chunk_no)
+    loop
+        perform ledger_data.enqueue(
+            p_tenant, ledger_data.extraction_queue(), v_job.chunk_nos, p_size => case when v_job.are_messages then 12 else 1 end,
+            p_settings => p_settings, p_flow_id => p_flow_id
+        );
+    end loop;
+end
+$$;
+
+-- The revision of a message's latest publication.
+create or replace function ledger_data.latest_text(p_tenant text, p_document_id text)
+returns table (revision_no bigint, revision text, length integer, published_at timestamptz, is_stated boolean, utc_offset integer)
+language sql stable as $$
+    select p.revision_no, v.revision, v.length, p.published_at, p.is_stated, p.utc_offset
+    from (
+        select n.revision_no, n.published_at, n.is_stated, n.utc_offset from ledger_data.publications n
+        where n.tenant_id = p_tenant and n.document_id = p_document_id
+        order by n.published_at desc, n.record_no desc limit 1
+    ) p, lateral (
+        select r.revision, r.length from ledger_data.revisions r where r.tenant_id = p_tenant and r.record_no = p.revision_no offset 0
+    ) v
+$$;
+
+-- One call at a time adds to a conversation, since each numbers its messages from the last.
+create or replace function ledger_data.lock_conversation(p_conversation_id text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform pg_advisory_xact_lock(hashtextextended(jsonb_build_array('conversation', v_tenant, p_conversation_id)::text, 0));
+end
+$$;
+call ledger_data.expose('ledger_data.lock_conversation', '{ledger_service}');
+
+-- A message's place and speaker. No row for any other document.
+create or replace function ledger_data.message_of(p_tenant text, p_document_id text)
+returns table (conversation text, turn jsonb, scopes text[], metadata jsonb)
+language sql stable as $$
+    select ledger_data.conversation_of(latest.document_id, latest.metadata) as conversation,
+        latest.metadata -> 'turn_no' as turn, latest.scopes, latest.metadata
+    from (
+        select t.document_id, t.scopes, t.metadata from ledger_data.document_details t
+        where t.tenant_id = p_tenant and t.document_id = p_document_id
+        order by t.record_no desc limit 1
+    ) latest
+    where jsonb_typeof(latest.metadata -> 'turn_no') = 'number' and latest.metadata ->> 'conversation_id' is not null
+        and latest.metadata ->> 'speaker' is not null
+$$;
+
+-- As stored_turns, for messages with ids of their own. One that is gone has no place either.
+create or replace function ledger_data.messages_by_id(p_document_ids text[])
+returns table (document_id text, turn_no integer, has_own_id boolean, revision text, published_at timestamptz)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select id, m.turn::integer, true, x.revision, x.published_at
+    from unnest(p_document_ids) id, ledger_data.message_of(v_tenant, id) m, ledger_data.latest_text(v_tenant, id) x
+    where m.scopes <@ v_scopes;
+    return query
+    select id, null::integer, true, null::text, null::timestamptz
+    from unnest(p_document_ids) id, ledger_data.withdrawal(v_tenant, 'document', id) w
+    where w.scopes <@ v_scopes
+        and not exists (select from ledger_data.documents d where d.tenant_id = v_tenant and d.document_id = id offset 0);
+end
+$$;
+call ledger_data.expose('ledger_data.messages_by_id', '{ledger_service}');
+
+-- The messages among these documents, each with the ends of the turns just before it, oldest first. Those are the ones
+-- that every reader of the message may see, and that are not withdrawn.
+create or replace function ledger_data.messages_in_context(p_document_ids text[], p_turns integer, p_characters integer)
+returns table (document_id text, conversation text, metadata jsonb, shared_time timestamptz, earlier jsonb)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_id text;
+    v_last_time timestamptz;
+    m record;
+begin
+    foreach v_id in array p_document_ids loop
+        select * into m from ledger_data.message_of(v_tenant, v_id);
+        continue when not found;
+        with said as materialized (
+            select t.document_id, t.turn, t.metadata, x.published_at, x.is_stated, x.utc_offset, x.length, x.revision_no
+            from (
+                select c.document_id, c.turn, c.metadata from ledger_data.turns_of_conversation(v_tenant, m.conversation, m.scopes) c
+                where c.turn < m.turn and not exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id) offset 0)
+                order by c.turn desc limit p_turns
+            ) t, ledger_data.latest_text(v_tenant, t.document_id) x
+            where x.length > 0
+        )
+        select coalesce(jsonb_agg(jsonb_build_object(
+                'document_id', s.document_id, 'metadata', s.metadata, 'is_cut', s.length > p_characters,
+                'text', ledger_data.excerpt(v.body, v.marks, greatest(s.length - p_characters, 0), s.length),
+                'published_at', case when s.is_stated then s.published_at end, 'utc_offset', s.utc_offset
+            ) order by s.turn), '[]'), (array_agg(s.published_at order by s.turn desc))[1]
+        into earlier, v_last_time
+        from said s, lateral (
+            select r.body, r.marks from ledger_data.revisions r where r.tenant_id = v_tenant and r.record_no = s.revision_no offset 0
+        ) v;
+        -- Its time, if the turn before has the same one.
+        shared_time := (
+            select v_last_time from ledger_data.publications p where p.tenant_id = v_tenant and p.document_id = v_id
+            having bool_and(p.published_at = v_last_time)
+        );
+        document_id := v_id;
+        conversation := m.conversation;
+        metadata := m.metadata;
+        return next;
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.messages_in_context', '{ledger_worker}');
+
+-- The first or last messages that add_messages stored of a conversation, in order. With a null p_count, all of them.
+-- One that was erased, or moved out of the caller's scopes, has only its place.
+create or replace function ledger_data.stored_turns(p_conversation_id text, p_count integer, p_from_end boolean)
+returns table (document_id text, turn_no integer, has_own_id boolean, revision text, published_at timestamptz)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+    v_conversation text := ledger_data.conversation_of(p_conversation_id, jsonb_build_object('conversation_id', p_conversation_id));
+begin
+    return query
+    with near as materialized (
+        (select t.document_id, t.turn from ledger_data.turns_of_conversation(v_tenant, v_conversation, v_scopes) t
+            where p_from_end order by t.turn desc limit p_count)
+        union all
+        (select t.document_id, t.turn from ledger_data.turns_of_conversation(v_tenant, v_conversation, v_scopes) t
+            where not p_from_end order by t.turn limit p_count)
+    ), turns as materialized (
+        select n.document_id, n.turn::integer as turn_no, starts_with(n.document_id, p_conversation_id || '#id-') as has_own_id,
+            x.revision, x.published_at
+        from near n, ledger_data.latest_text(v_tenant, n.document_id) x
+        union
+        select w.target, substring(w.target, '([0-9]+)-[0-9a-f]{8}$')::integer, false, null, null
+        from ledger_data.withdrawals w
+        where w.tenant_id = v_tenant and substring(w.target, '^(.*)#turn-[0-9]{1,9}-[0-9a-f]{8}$') = p_conversation_id
+            and w.kind = 'document' and w.scopes <@ v_scopes and not exists (
+                select from ledger_data.documents d
+                where d.tenant_id = v_tenant and d.document_id = w.target and d.scopes <@ v_scopes offset 0
+            )
+    )
+    select * from (select * from turns order by case when p_from_end then -turn_no else turn_no end limit p_count) wanted
+    order by turn_no, document_id;
+end
+$$;
+call ledger_data.expose('ledger_data.stored_turns', '{ledger_service}');
+
+-- The messages of a conversation that these scopes may see, in no order. Ordered by `turn`, they come from an index.
+create or replace function ledger_data.turns_of_conversation(p_tenant text, p_conversation text, p_scopes text[])
+returns table (document_id text, turn jsonb, metadata jsonb)
+language sql stable as $$
+    select t.document_id, t.metadata -> 'turn_no' as turn, t.metadata from ledger_data.document_details t
+    where t.tenant_id = p_tenant and ledger_data.conversation_of(t.document_id, t.metadata) = p_conversation
+        and jsonb_typeof(t.metadata -> 'turn_no') = 'number' and t.scopes <@ p_scopes
+        and not exists (
+            select from ledger_data.document_details later
+            where later.tenant_id = p_tenant and later.document_id = t.document_id and later.record_no > t.record_no
+            offset 0
+        )
+$$;
+
 -- Gives these claims their rulings, and frees those whose ruling has been lifted. Returns those that changed.
 create or replace function ledger_data.apply_rulings(e ledger_data.entry, p_decided_by text, p_claim_nos bigint[])
 returns bigint[]
@@ -3675,7 +3863,9 @@ begin
                 and (n.name, n.type, n.scopes) is not distinct from (e.name, e.type, e.scopes)
             limit 1
         ) old on true
-        where old.name_no is null or g.is_extracted > old.is_extracted or not g.identifier_keys <@ old.identifier_keys
+        where (old.name_no is null or g.is_extracted > old.is_extracted or not g.identifier_keys <@ old.identifier_keys)
+            -- A name such as "User" says nothing of who it is, so it is compared with no other.
+            and (e.identifiers ? 'of_speaker') is not true
     )
     select array_agg((
             v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
@@ -4188,7 +4378,7 @@ returns void
 language plpgsql as $$
 begin
     perform ledger_data.cancel_extraction(
-        p_tenant, p_flow_id, array(select record_nos[1] from unnest(p_jobs) where queue = ledger_data.extraction_queue())
+        p_tenant, p_flow_id, array(select unnest(record_nos) from unnest(p_jobs) where queue = ledger_data.extraction_queue())
     );
     -- Their documents are stored, and search needs their chunks.
     perform ledger_data.enqueue_cutting(
@@ -4199,12 +4389,19 @@ $$;
 
 create or replace function ledger_data.cancel_extraction(p_tenant text, p_flow_id text, p_chunk_nos bigint[]) returns void
 language plpgsql as $$
+declare
+    v_cancelled int8multirange := ledger_data.number_set(p_chunk_nos);
 begin
     if p_chunk_nos <> '{}' then
         delete from ledger_data.unread_chunks where tenant_id = p_tenant and chunk_no = any(p_chunk_nos) and flow_id = p_flow_id;
         delete from ledger_data.jobs
         where tenant_id = p_tenant and queue = ledger_data.extraction_queue() and flow_id = p_flow_id
-            and record_nos[1] in (select unnest(p_chunk_nos));
+            and v_cancelled @> all(record_nos);
+        -- A job of several messages goes on with the others.
+        update ledger_data.jobs set record_nos = array(select n from unnest(record_nos) n where not v_cancelled @> n),
+            size = (select count(*) from unnest(record_nos) n where not v_cancelled @> n)
+        where tenant_id = p_tenant and queue = ledger_data.extraction_queue() and flow_id = p_flow_id
+            and v_cancelled @> any(record_nos);
     end if;
 end
 $$;
@@ -4214,7 +4411,7 @@ $$;
 create or replace function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
 returns table (
     document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text, context text,
-    chunk_no bigint
+    chunk_no bigint, utc_offset integer
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -4245,7 +4442,8 @@ begin
         (select min(p.published_at) from ledger_data.publications p
             where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
         c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
-        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant), c.context, c.chunk_no;
+        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant), c.context, c.chunk_no,
+        (select o.utc_offset from ledger_data.writers_offset(v_tenant, c.revision_no) o);
 end
 $$;
 call ledger_data.expose('ledger_data.chunk_to_extract', '{ledger_worker}');
@@ -4262,7 +4460,7 @@ create or replace function ledger_data.claims_to_check(p_claim_nos bigint[])
 returns table (
     claim_no bigint, document_id text, title text, published_at timestamptz, before text, quote text, subject text,
     predicate text, object text, valid_from timestamptz, valid_from_precision text, valid_to timestamptz,
-    valid_to_precision text, stance text, unit text, context text, lead text
+    valid_to_precision text, stance text, unit text, context text, lead text, utc_offset integer
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -4280,7 +4478,8 @@ begin
         nullif(concat_ws(e'\n', case when chunk.span_start = 0 and c.span_start > 300 then
             ledger_data.speaker_of(v_tenant, c.document_id, c.revision) || ':'
         end, chunk.context), ''),
-        ledger_data.quote(v_tenant, c.revision_no, coalesce(chunk.span_start, c.span_start), c.span_end)
+        ledger_data.quote(v_tenant, c.revision_no, coalesce(chunk.span_start, c.span_start), c.span_end),
+        (select o.utc_offset from ledger_data.writers_offset(v_tenant, c.revision_no) o)
     from ledger_data.claims c
     cross join lateral (
         select min(e.name) filter (where e.entity_id = c.subject_id) as subject,
@@ -4301,6 +4500,33 @@ end
 $$;
 call ledger_data.expose('ledger_data.claims_to_check', '{ledger_worker}');
 
+-- Queues the extracted claims among these that only the check of their quotes holds back: a document at a time, or
+-- the messages of a conversation that have the same scopes.
+create or replace function ledger_data.enqueue_checks(p_tenant text, p_claim_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_job record;
+begin
+    for v_job in
+        select array_agg(c.record_no order by c.record_no) as claim_nos, coalesce(c.flow_id, 'default') as flow_id,
+            case when m.conversation is null then 10 else 24 end as size
+        from ledger_data.claims c
+        left join ledger_data.message_of(p_tenant, c.document_id) m on true
+        left join ledger_data.latest_decision(p_tenant, c.record_no, null) d on true
+        where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and c.grounding = 'found'
+            and coalesce(d.state, 'candidate') = 'candidate'
+            and not exists (select from ledger_data.support_checks where tenant_id = p_tenant and claim_no = c.record_no offset 0)
+            and c.record_no not in (
+                select unnest(record_nos) from ledger_data.jobs
+                where tenant_id = p_tenant and queue = 'check' and job_no > (select min(n) from unnest(p_claim_nos) n)
+            )
+        group by m.conversation, m.scopes, case when m.conversation is null then c.document_id end, c.flow_id
+    loop
+        perform ledger_data.enqueue(p_tenant, 'check', v_job.claim_nos, p_size => v_job.size, p_flow_id => v_job.flow_id);
+    end loop;
+end
+$$;
+
 -- Revisions are too many, and too quick to cut, for a job each. With no route they are cut only for search.
 create or replace function ledger_data.enqueue_cutting(
     p_tenant text, p_revision_nos bigint[], p_route ledger_data.route default null
@@ -4314,7 +4540,7 @@ begin
 end
 $$;
 
--- A job for each text among these chunks that is not waiting already. Whether it has been read is for the extractor
+-- Queues each text among these chunks that is not waiting already. Whether it has been read is for the extractor
 -- to say, since that depends on its model. An instance's latest request stands: one with other settings replaces what
 -- waits or has failed.
 create or replace function ledger_data.enqueue_extraction(p_tenant text, p_route ledger_data.route, p_chunk_nos bigint[]) returns void
@@ -4346,10 +4572,7 @@ begin
     )
     select array_agg(chunk_no order by chunk_no) into v_chunk_nos from wanted;
     insert into ledger_data.id_salts (tenant_id) values (p_tenant) on conflict do nothing;
-    perform ledger_data.enqueue(
-        p_tenant, ledger_data.extraction_queue(), v_chunk_nos, p_size => 1, p_settings => p_route.settings,
-        p_flow_id => p_route.flow_id
-    );
+    perform ledger_data.enqueue_reading(p_tenant, v_chunk_nos, p_route.settings, p_route.flow_id);
 end
 $$;
 
@@ -4395,17 +4618,18 @@ $$;
 create or replace function ledger_data.resume_extraction(p_tenant text) returns void
 language plpgsql as $$
 declare
-    u ledger_data.unread_chunks;
+    u record;
 begin
     for u in
-        update ledger_data.unread_chunks set is_queued = true
-        where tenant_id = p_tenant and not is_queued
-            and not exists (select from ledger_data.origin_withdrawal(p_tenant, unread_chunks.document_id))
-        returning *
+        with resumed as (
+            update ledger_data.unread_chunks set is_queued = true
+            where tenant_id = p_tenant and not is_queued
+                and not exists (select from ledger_data.origin_withdrawal(p_tenant, unread_chunks.document_id))
+            returning chunk_no, settings, flow_id
+        )
+        select array_agg(chunk_no) as chunk_nos, settings, flow_id from resumed group by settings, flow_id
     loop
-        perform ledger_data.enqueue(
-            p_tenant, ledger_data.extraction_queue(), array[u.chunk_no], p_settings => u.settings, p_flow_id => u.flow_id
-        );
+        perform ledger_data.enqueue_reading(p_tenant, u.chunk_nos, u.settings, u.flow_id);
     end loop;
 end
 $$;
@@ -4525,6 +4749,14 @@ language sql stable as $$
             and (x.extractor_version = p_extractor_version
                 or not exists (select from ledger_data.withdrawal(r.tenant_id, 'extractor', x.extractor_version, x.scopes)))
     )
+$$;
+
+-- The offset of the clock by which a revision was first given a date, in seconds.
+create or replace function ledger_data.writers_offset(p_tenant text, p_revision_no bigint) returns table (utc_offset integer)
+language sql stable as $$
+    select p.utc_offset from ledger_data.publications p
+    where p.tenant_id = p_tenant and p.revision_no = p_revision_no and p.is_stated
+    order by p.published_at, p.record_no limit 1
 $$;
 
 -- Sends these stored revisions, chunks or claims along a route.
@@ -14012,7 +14244,8 @@ begin
             revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
             case when kind = 'event' then document_id else (given).event_id end, (given).valid_from,
             (given).valid_from_precision, (given).valid_to, (given).valid_to_precision, (given).confidence,
-            coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
+            -- The extractor gives a time only to order messages, which makes it no writer's date.
+            coalesce((given).observed_at, published_at), (given).observed_at is not null and (given).grounding is null or is_stated,
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
             (given).flow_id, (given).flow_template, (given).flow_version, stance, (given).unit,
             (given).observed_at is not null,
@@ -15011,6 +15244,9 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.document_details', 'index', 'ledger_data.document_details_of_copies', array['drop index concurrently if exists ledger_data.document_details_of_copies', 'create index concurrently document_details_of_copies ON ledger_data.document_details USING btree (tenant_id) WHERE (metadata ? ''graphrag_document_ids''::text)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.document_details', 'index', 'ledger_data.document_details_of_messages', array['drop index concurrently if exists ledger_data.document_details_of_messages', 'create index concurrently document_details_of_messages ON ledger_data.document_details USING btree (tenant_id, (((regexp_replace(document_id, ''(#|~[0-9a-f]{24}~).*''::text, ''''::text) || ''#''::text) || "left"((metadata ->> ''conversation_id''::text), 256))), ((metadata -> ''turn_no''::text))) WHERE (jsonb_typeof((metadata -> ''turn_no''::text)) = ''number''::text)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.documents', 'index', 'ledger_data.documents_by_table', array['drop index concurrently if exists ledger_data.documents_by_table', 'create index concurrently documents_by_table ON ledger_data.documents USING btree (tenant_id, "substring"(document_id, ''^(.*)#(?:source|part)=[^#]*$''::text)) WHERE ("substring"(document_id, ''^(.*)#(?:source|part)=[^#]*$''::text) IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
@@ -15027,6 +15263,9 @@ values ('ledger_data.publications', 'index', 'ledger_data.publications_with_date
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.transitions', 'index', 'ledger_data.transitions_by_claim', array['drop index concurrently if exists ledger_data.transitions_by_claim', 'create index concurrently transitions_by_claim ON ledger_data.transitions USING btree (tenant_id, claim_no)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.withdrawals', 'index', 'ledger_data.withdrawals_of_turns', array['drop index concurrently if exists ledger_data.withdrawals_of_turns', 'create index concurrently withdrawals_of_turns ON ledger_data.withdrawals USING btree (tenant_id, "substring"(target, ''^(.*)#turn-[0-9]{1,9}-[0-9a-f]{8}$''::text)) WHERE ("substring"(target, ''^(.*)#turn-[0-9]{1,9}-[0-9a-f]{8}$''::text) IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other', array['drop index concurrently if exists ledger_data.merges_by_other']);

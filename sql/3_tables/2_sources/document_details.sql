@@ -12,4 +12,9 @@ create index if not exists document_details_by_revision
     on ledger_data.document_details (tenant_id, document_id, revision, entry_no, record_no);
 create index if not exists document_details_of_copies
     on ledger_data.document_details (tenant_id) where metadata ? 'graphrag_document_ids';
+-- Messages in their order: see conversation_of.
+create index if not exists document_details_of_messages on ledger_data.document_details (
+    tenant_id, (regexp_replace(document_id, '(#|~[0-9a-f]{24}~).*', '') || '#' || left(metadata ->> 'conversation_id', 256)),
+    (metadata -> 'turn_no')
+) where jsonb_typeof(metadata -> 'turn_no') = 'number';
 call ledger_data.guard_records('ledger_data.document_details');

@@ -15,4 +15,8 @@ create index if not exists withdrawals_by_target
     on ledger_data.withdrawals (tenant_id, kind, target, entry_no, record_no);
 create index if not exists withdrawals_that_erase
     on ledger_data.withdrawals (tenant_id, entry_no) where action = 'erase';
+-- By conversation, for the places of messages that are gone.
+create index if not exists withdrawals_of_turns
+    on ledger_data.withdrawals (tenant_id, substring(target, '^(.*)#turn-[0-9]{1,9}-[0-9a-f]{8}$'))
+    where substring(target, '^(.*)#turn-[0-9]{1,9}-[0-9a-f]{8}$') is not null;
 call ledger_data.guard_records('ledger_data.withdrawals');

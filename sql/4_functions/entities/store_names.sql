@@ -37,7 +37,9 @@ begin
                 and (n.name, n.type, n.scopes) is not distinct from (e.name, e.type, e.scopes)
             limit 1
         ) old on true
-        where old.name_no is null or g.is_extracted > old.is_extracted or not g.identifier_keys <@ old.identifier_keys
+        where (old.name_no is null or g.is_extracted > old.is_extracted or not g.identifier_keys <@ old.identifier_keys)
+            -- A name such as "User" says nothing of who it is, so it is compared with no other.
+            and (e.identifiers ? 'of_speaker') is not true
     )
     select array_agg((
             v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys

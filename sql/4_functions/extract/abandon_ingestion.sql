@@ -4,7 +4,7 @@ returns void
 language plpgsql as $$
 begin
     perform ledger_data.cancel_extraction(
-        p_tenant, p_flow_id, array(select record_nos[1] from unnest(p_jobs) where queue = ledger_data.extraction_queue())
+        p_tenant, p_flow_id, array(select unnest(record_nos) from unnest(p_jobs) where queue = ledger_data.extraction_queue())
     );
     -- Their documents are stored, and search needs their chunks.
     perform ledger_data.enqueue_cutting(

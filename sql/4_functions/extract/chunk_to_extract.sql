@@ -3,7 +3,7 @@
 create or replace function ledger_data.chunk_to_extract(p_chunk_no bigint, p_extractor_version text)
 returns table (
     document_id text, title text, published_at timestamptz, span_start integer, text text, id_salt text, context text,
-    chunk_no bigint
+    chunk_no bigint, utc_offset integer
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -34,7 +34,8 @@ begin
         (select min(p.published_at) from ledger_data.publications p
             where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
         c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
-        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant), c.context, c.chunk_no;
+        (select s.secret::text from ledger_data.id_salts s where s.tenant_id = v_tenant), c.context, c.chunk_no,
+        (select o.utc_offset from ledger_data.writers_offset(v_tenant, c.revision_no) o);
 end
 $$;
 call ledger_data.expose('ledger_data.chunk_to_extract', '{ledger_worker}');

@@ -4,7 +4,7 @@ create or replace function ledger_data.claims_to_check(p_claim_nos bigint[])
 returns table (
     claim_no bigint, document_id text, title text, published_at timestamptz, before text, quote text, subject text,
     predicate text, object text, valid_from timestamptz, valid_from_precision text, valid_to timestamptz,
-    valid_to_precision text, stance text, unit text, context text, lead text
+    valid_to_precision text, stance text, unit text, context text, lead text, utc_offset integer
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -22,7 +22,8 @@ begin
         nullif(concat_ws(e'\n', case when chunk.span_start = 0 and c.span_start > 300 then
             ledger_data.speaker_of(v_tenant, c.document_id, c.revision) || ':'
         end, chunk.context), ''),
-        ledger_data.quote(v_tenant, c.revision_no, coalesce(chunk.span_start, c.span_start), c.span_end)
+        ledger_data.quote(v_tenant, c.revision_no, coalesce(chunk.span_start, c.span_start), c.span_end),
+        (select o.utc_offset from ledger_data.writers_offset(v_tenant, c.revision_no) o)
     from ledger_data.claims c
     cross join lateral (
         select min(e.name) filter (where e.entity_id = c.subject_id) as subject,

@@ -1,4 +1,4 @@
--- A job for each text among these chunks that is not waiting already. Whether it has been read is for the extractor
+-- Queues each text among these chunks that is not waiting already. Whether it has been read is for the extractor
 -- to say, since that depends on its model. An instance's latest request stands: one with other settings replaces what
 -- waits or has failed.
 create or replace function ledger_data.enqueue_extraction(p_tenant text, p_route ledger_data.route, p_chunk_nos bigint[]) returns void
@@ -30,9 +30,6 @@ begin
     )
     select array_agg(chunk_no order by chunk_no) into v_chunk_nos from wanted;
     insert into ledger_data.id_salts (tenant_id) values (p_tenant) on conflict do nothing;
-    perform ledger_data.enqueue(
-        p_tenant, ledger_data.extraction_queue(), v_chunk_nos, p_size => 1, p_settings => p_route.settings,
-        p_flow_id => p_route.flow_id
-    );
+    perform ledger_data.enqueue_reading(p_tenant, v_chunk_nos, p_route.settings, p_route.flow_id);
 end
 $$;

@@ -2,17 +2,18 @@
 create or replace function ledger_data.resume_extraction(p_tenant text) returns void
 language plpgsql as $$
 declare
-    u ledger_data.unread_chunks;
+    u record;
 begin
     for u in
-        update ledger_data.unread_chunks set is_queued = true
-        where tenant_id = p_tenant and not is_queued
-            and not exists (select from ledger_data.origin_withdrawal(p_tenant, unread_chunks.document_id))
-        returning *
+        with resumed as (
+            update ledger_data.unread_chunks set is_queued = true
+            where tenant_id = p_tenant and not is_queued
+                and not exists (select from ledger_data.origin_withdrawal(p_tenant, unread_chunks.document_id))
+            returning chunk_no, settings, flow_id
+        )
+        select array_agg(chunk_no) as chunk_nos, settings, flow_id from resumed group by settings, flow_id
     loop
-        perform ledger_data.enqueue(
-            p_tenant, ledger_data.extraction_queue(), array[u.chunk_no], p_settings => u.settings, p_flow_id => u.flow_id
-        );
+        perform ledger_data.enqueue_reading(p_tenant, u.chunk_nos, u.settings, u.flow_id);
     end loop;
 end
 $$;

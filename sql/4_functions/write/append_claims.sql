@@ -88,7 +88,8 @@ begin
             revision_no, length, (given).span_start, (given).span_end, (given).extractor_version,
             case when kind = 'event' then document_id else (given).event_id end, (given).valid_from,
             (given).valid_from_precision, (given).valid_to, (given).valid_to_precision, (given).confidence,
-            coalesce((given).observed_at, published_at), (given).observed_at is not null or is_stated,
+            -- The extractor gives a time only to order messages, which makes it no writer's date.
+            coalesce((given).observed_at, published_at), (given).observed_at is not null and (given).grounding is null or is_stated,
             (given).ttl_days, (given).description, (given).qualifiers, (given).grounding, (given).offered_quote,
             (given).flow_id, (given).flow_template, (given).flow_version, stance, (given).unit,
             (given).observed_at is not null,
