@@ -77,6 +77,7 @@ def test_text_keeps_its_meaning(shown, markup, text):
             "<tfoot><tr><td>5<td>6</tfoot><tbody><tr><td>1<td rowspan=7>2<tr><td>3</tbody><thead><tr><td>A<td>B",
             table("AB", "12", "32", "56"),
         ),
+        ("<tr><th colspan=2>A<th>B<tr><td>1<td>2<td>3<tr><td colspan=2>4<td>5", table("AAB", "123", ["4", "", "5"])),
         ("<tr><th>Born<td>1970<tr><th>Town<td>Oslo", table(["", ""], ["Born", "1970"], ["Town", "Oslo"])),
         (
             "<tr><th>A<th>B<th>C<tr><td><h3>x</h3><ul><li>y<li>z</ul><td>New<br>York<td>12<br>30",

@@ -6,6 +6,7 @@ import pytest
 
 from ledger.text import words
 from tests.support.documents import CASE_FILES, drawn_pdf, needs_case_files
+from tests.support.files import pdf
 from tests.support.reading import items
 
 
@@ -81,6 +82,11 @@ def test_a_broken_word_is_mended_where_its_spelling_is_known(shown, printed, tex
 )
 def test_a_word_is_found_however_it_was_printed(text, query):
     assert set(words.terms(query)) <= set(words.terms(text))
+
+
+def test_a_word_stays_on_the_page_where_it_starts(tmp_path):
+    [document] = items(tmp_path / "a.pdf", pdf("A turbine. The tur-", "bine turns."))
+    assert (document.text, document.page_starts) == ("A turbine. The turbine\n\nturns.", [0, 24])
 
 
 def test_a_broken_name_is_one_mention():

@@ -124,6 +124,12 @@ def test_merged_cells_and_a_header_of_two_rows(shown):
     ]
 
 
+def test_a_menu_gives_what_was_chosen(shown):
+    menu = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Oslo"/><w:listEntry w:val="Bergen"/></w:ddList>'
+    field = f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{menu}</w:ffData></w:fldChar></w:r>'
+    assert shown(paragraph("Town: ", field, '<w:r><w:fldChar w:fldCharType="end"/></w:r>')) == "Town: Bergen"
+
+
 def test_a_letterhead_is_read_once(shown):
     section = '<w:sectPr><w:headerReference w:type="default" r:id="hdr"/></w:sectPr>'
     assert shown(paragraph("Dear Ann", properties=section), section, hdr=paragraph("Acme")) == "Acme\n\nDear Ann"

@@ -34,9 +34,14 @@ class Grid:
         height = _header_height(body)
         columns = zip(*body[:height], strict=True) if height else [()] * len(body[0])
         self.header = [" / ".join(cell.text for cell in dict.fromkeys(column) if cell.text) for column in columns]
-        self.rows = [
-            [row[0].text] + [""] * (len(row) - 1) if _is_banner(row) else [cell.text for cell in row]
-            for row in body[height:]
+        self.rows = [self._texts(row) for row in body[height:]]
+
+    def _texts(self, row: Row) -> list[str]:
+        """A wide cell is repeated only where it comes under another header."""
+        is_banner = _is_banner(row)
+        return [
+            "" if n and cell is row[n - 1] and (is_banner or self.header[n] == self.header[n - 1]) else cell.text
+            for n, cell in enumerate(row)
         ]
 
     def markdown(self) -> str:

@@ -6,6 +6,7 @@ from collections import Counter
 # A word with its hyphens, and with the line ends that follow them.
 WORD = re.compile(r"[^\W_]+(?:[-\u2010\xad]\n?[^\W_]+)*")
 HYPHEN = re.compile(r"([-\u2010\xad]\n?)")
+BROKEN_OFF = re.compile(r"[^\W\d_][-\u2010\xad]")
 # In "pre- and post-war" the hyphen belongs to a word that comes later.
 CONJUNCTIONS = frozenset(("and", "or", "to", "und", "oder", "bis", "en", "of", "og", "och", "eller"))
 
@@ -15,6 +16,7 @@ def mend(pages: list[str]) -> list[str]:
 
     Otherwise the break stays as it was printed. Search and the matching of quotes take it either way.
     """
+    pages = _without_words_across(pages)
     spellings: Counter[str] = Counter()
     for page in pages:
         for word in WORD.findall(page.casefold()):
@@ -32,6 +34,17 @@ def mend(pages: list[str]) -> list[str]:
         return "".join(parts)
 
     return [WORD.sub(whole, page).replace("\xad", "-") for page in pages]
+
+
+def _without_words_across(pages: list[str]) -> list[str]:
+    """A word goes with the page on which it starts, since chunks tend to be cut between pages."""
+    pages = list(pages)
+    for n in range(1, len(pages)):
+        if BROKEN_OFF.fullmatch(pages[n - 1][-2:]) and pages[n][:1].islower():
+            ending, *rest = pages[n].split(maxsplit=1)
+            if rest:
+                pages[n - 1], pages[n] = f"{pages[n - 1]}\n{ending}", rest[0]
+    return pages
 
 
 def _joint(before: str, hyphen: str, after: str, spellings: Counter[str]) -> str:

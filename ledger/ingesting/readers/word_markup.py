@@ -136,6 +136,9 @@ def _mend(element: Element) -> None:
     elif element.tag == W + "sdt" and is_on(value(element, "sdtPr", "showingPlcHdr")):
         for prompt in element.iter(W + "t"):  # such as "Click here to enter text"
             prompt.text = ""
+    elif (menu := find(element, "fldChar", "ffData", "ddList")) is not None:
+        chosen = menu.findall(W + "listEntry")[int(value(menu, "result") or 0) :]
+        SubElement(element, W + "t").text = value(chosen[0]) if chosen else ""
     elif element.tag == W + "ruby" and (reading := find(element, "rt")) is not None:
         element.remove(reading)
         element.extend([_text_run("("), *reading, _text_run(")")])
