@@ -23,7 +23,9 @@ from ledger.entities.finding import FoundEntity
 from ledger.entities.proposals import MergeProposal
 from ledger.errors import InvalidInput
 from ledger.exporting import review_sheet as sheet_writing
+from ledger.extraction import predicates
 from ledger.extraction.extractor import Ingestion
+from ledger.extraction.predicates import PredicateInUse
 from ledger.facts import paging, reading, review_queue
 from ledger.facts.paging import Page
 from ledger.facts.reading import View
@@ -42,7 +44,7 @@ from ledger.models.embedding import Embedder
 from ledger.plans import PlanResult
 from ledger.progress import Progress
 from ledger.records import fields
-from ledger.records.fields import Fields, checked
+from ledger.records.fields import Fields, Id, checked
 from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Source, State
 from ledger.records.results import (
     ComparedStatement,
@@ -60,7 +62,7 @@ from ledger.records.results import (
     WaitsFor,
 )
 from ledger.records.times import TimeLike
-from ledger.records.vocabulary import Vocabulary
+from ledger.records.vocabulary import Cardinality, Vocabulary
 from ledger.search import hybrid, vectors
 from ledger.search.query import Signal
 from ledger.settings import Settings
@@ -214,6 +216,16 @@ class Repository:
         mode = checked(vocabularies.Mode | None, "mode", mode)
         outcome = vocabularies.set_vocabulary(WriteCall(self._session), Vocabulary.of(vocabulary), mode)
         return raise_if_refused(outcome)
+
+    def set_cardinality(self, predicate: str, cardinality: Cardinality, *, publish: bool = False) -> Outcome:
+        """Overrides an extractor, in the vocabulary. A name that only restricted claims use needs `publish`."""
+        asked = checked(Id, "predicate", predicate), checked(Cardinality, "cardinality", cardinality)
+        return raise_if_refused(predicates.set_cardinality(self._session, *asked, checked(bool, "publish", publish)))
+
+    def reread(self, documents: str | Iterable[str] | None = None, *, dry_run: bool = False) -> int:
+        """Queues for extraction the chunks that were read under another vocabulary. Returns how many."""
+        ids = checked(list[Id] | None, "documents", [documents] if isinstance(documents, str) else documents)
+        return predicates.reread(self._session, ids, checked(bool, "dry_run", dry_run))
 
     def load(
         self,
@@ -405,6 +417,10 @@ class Repository:
     def changes(self, since: TimeLike, until: TimeLike | None = None) -> list[FactChange]:
         """How the facts believed at `until` differ from those believed at `since`."""
         return self._read(reading.changes, since, until)
+
+    def predicates(self) -> list[PredicateInUse]:
+        """Those in use, with whether each has one value at a time, and who said so."""
+        return self._read(predicates.listed)
 
     def compare_extractors(self, first: str, second: str) -> list[ComparedStatement]:
         """Each statement that either version drew from a document. Another window, stance or unit makes another."""

@@ -41,6 +41,7 @@ COMMANDS = {
     LINEAR: [
         *("facts", "changes 2000", "communities", "summaries", "summarise --dry-run"),
         *("report out.html", "review export out.csv", "weigh"),
+        *("predicates", f"set-cardinality {LINK} many", "reread --no-wait"),
         *("export out", "verify", "checkpoint", "prove link", "status", "rebuild", "add-audience --scope default"),
     ],
 }
@@ -121,6 +122,9 @@ REPOSITORY: dict[Job, dict[str, Callable[[Repository], object]]] = {
         "export GraphML": lambda repo: repo.export("out.graphml"),
         "export Turtle": lambda repo: repo.export("out.ttl"),
         "export JSON-LD": lambda repo: repo.export("out.jsonld"),
+        "predicates": lambda repo: repo.predicates(),
+        "set_cardinality": lambda repo: repo.set_cardinality(LINK, "many"),
+        "reread": lambda repo: repo.reread(),
         "verify": lambda repo: repo.verify(),
         "checkpoint": lambda repo: repo.checkpoint(),
         "prove": lambda repo: repo.prove("link"),
@@ -175,6 +179,6 @@ SQL = {
         *("chunks", "claims", "communities", "community_members", "conflicts", "decisions", "documents", "entities"),
         *("episodes", "events", "extractions", "extractors", "fact_versions", "facts", "lineage", "merge_proposals"),
         *("merges", "preferences", "publications", "review_queue", "revisions", "sources", "summaries", "transitions"),
-        *("vocabularies", "weights", "withdrawals"),
+        *("predicates", "vocabularies", "weights", "withdrawals"),
     ],
 }

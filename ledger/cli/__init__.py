@@ -23,6 +23,7 @@ MODULES = (
     "ingesting",
     "operating",
     "plans",
+    "predicates",
     "reporting",
     "reviewing",
     "writing",

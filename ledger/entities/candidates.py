@@ -11,9 +11,12 @@ from ledger.entities.clusters import EntityCluster, are_barred, are_refuted, nee
 from ledger.entities.components import components
 from ledger.entities.likeness import Likeness, likeness
 from ledger.entities.lookalikes import lookalike, word_counts
+from ledger.text.names import normalise
 
 MOST_FOR_A_NAME = 5
 LARGEST_COMPONENT = 8
+# A model calls one thing a company here and an organisation there. But Jordan may also be a person and a place.
+UNDER_TWO_TYPES = Likeness(0.9, "other type")
 
 
 class ScopedName(NamedTuple):
@@ -36,6 +39,10 @@ def by_name(transaction: Transaction, near_names: Iterable[Any]) -> Iterator[Ali
     """What is found for two sets of scopes owes nothing to the names of a third."""
     by_sets = defaultdict(list)
     for row in near_names:
+        if row.types_differ:
+            if normalise(row.name) == normalise(row.other_name):
+                yield from _best([(row, UNDER_TWO_TYPES)])
+            continue
         by_sets[frozenset(map(frozenset, (row.scopes, row.other_scopes)))].append(row)
     for sets, rows in by_sets.items():
         if supplied := [row for row in rows if row.are_supplied]:
@@ -95,7 +102,8 @@ def proposals(candidates: Iterable[AlikePair], clusters: Mapping[str, EntityClus
         if (identity := (*pair.values(), *scopes)) in seen:
             continue
         seen.add(identity)
-        if are_barred(a, b) or not _may_share_type(a, b) or (basis != "identifier" and are_refuted(a, b)):
+        may_be_one = basis == UNDER_TWO_TYPES.basis or _may_share_type(a, b)
+        if are_barred(a, b) or not may_be_one or (basis != "identifier" and are_refuted(a, b)):
             yield {**pair, "scopes": scopes}
         else:
             # If identifiers could not settle it, names cannot.

@@ -33,11 +33,13 @@ YEARS_BC = re.compile(
     rf"(?:(?<!\d)(\d{{1,4}}) ?(?:[-\u2013\u2014]|to|and|until) ?)?(?<!\d)(\d{{1,4}}) ?{BEFORE_OUR_ERA}"
 )
 
+ENDS_BC = re.compile(rf"^-\d|(?<![a-z]){BEFORE_OUR_ERA}$", re.IGNORECASE)
+
 
 class Window(NamedTuple):
     valid_from: str | None
     valid_to: str | None
-    as_text: dict[str, str]  # the ends that cannot be held as times, as qualifiers
+    qualifiers: dict[str, str | bool]  # what cannot be held as a time
 
 
 def window(first: str | None, last: str | None, document_date: datetime | None, quote: str) -> Window:
@@ -54,7 +56,9 @@ def window(first: str | None, last: str | None, document_date: datetime | None, 
     if start and end and times.parse(end).as_end() <= times.parse(start).start:
         held = {}  # One of them is wrong, and nothing says which.
     as_text = {f"{name}_text": as_written(text, quote) for name, text in given.items() if text and name not in held}
-    return Window(held.get("valid_from"), held.get("valid_to"), as_text)
+    # The rules read this, since with no end at all it would be a fact of today.
+    is_bc = not held.get("valid_from") and ENDS_BC.search(as_text.get("valid_to_text", ""))
+    return Window(held.get("valid_from"), held.get("valid_to"), {**as_text, **({"ended_bc": True} if is_bc else {})})
 
 
 def resolve(given: object, document_date: datetime | None, quote: str = "") -> str | None:

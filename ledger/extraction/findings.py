@@ -82,6 +82,7 @@ class Findings:
         self._predicates = {_key(name): name for name in in_use} | {
             _key(spelling): name for name, each in vocabulary.predicates.items() for spelling in (*each.aliases, name)
         }
+        self._relations = items.relations
         self._mentions: dict[str, dict[str, EntityItem]] = {}
         self.entities: dict[str, Row] = {}
         self.events: dict[str, Row] = {}
@@ -152,6 +153,13 @@ class Findings:
         }
         return entity_id
 
+    def _type_in_relations(self, name: str) -> str:
+        """A participant has no type of its own. One that is not among the entities is still the relations' namesake."""
+        ends = [(each.subject, each.subject_type) for each in self._relations]
+        ends += [(str(each.object), each.object_type) for each in self._relations if self._literal(each) is None]
+        kinds = {self._type(kind) for other, kind in ends if _tidy(other) == _tidy(name)}
+        return kinds.pop() if len(kinds) == 1 and _tidy(name) not in self._mentions else ""
+
     def _owner(self, identifier: str, kind: str) -> str | None:
         """The name of this type that the text puts last before an identifier or, with none there, first after it.
 
@@ -175,7 +183,7 @@ class Findings:
         except ValueError:
             description = f"{description} (time: {dates.as_written(event.time or '', event.quote)})".strip()
         kind = _key(event.type).lower()[: limits.ID_LENGTH] or None
-        participants = sorted({self._entity(name, "") for name in event.participants})
+        participants = sorted({self._entity(name, self._type_in_relations(name)) for name in event.participants})
         quote = self._chunk.text[span[0] - self._whole[0] : span[1] - self._whole[0]]
         event_id = "evt_" + _digest(self._chunk.document_id, self._version, quote, kind, time, participants)
         self.events[event_id] = {
@@ -210,7 +218,7 @@ class Findings:
             stance="holds" if relation.stance == "began" and window.valid_from is None else relation.stance,
             valid_from=window.valid_from,
             valid_to=window.valid_to,
-            qualifiers=window.as_text or None,
+            qualifiers=window.qualifiers or None,
             confidence=relation.confidence,
             observed_at=self._chunk.observed_at,
             description=relation.description.strip(),

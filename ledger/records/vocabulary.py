@@ -8,11 +8,12 @@ from ledger import limits
 from ledger.errors import InvalidInput
 from ledger.records.fields import Days, Id, Record, Share, Text, at_most
 
+Cardinality = Literal["one", "many"]
 ValueType = Literal["text", "number", "boolean", "date"]
 
 
 class Predicate(Record):
-    cardinality: Literal["one", "many"] = "many"
+    cardinality: Cardinality = "many"
     ttl_days: Days | None = None
     half_life_days: Days | None = None
     min_score: Share = 0.0

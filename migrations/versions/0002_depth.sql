@@ -3503,7 +3503,7 @@ call ledger_data.expose('ledger_data.names_to_refile', '{ledger_worker}');
 create or replace function ledger_data.near_names(p_name_nos bigint[], p_model text, p_least_similarity float8)
 returns table (
     entity_id text, name text, scopes text[], other_id text, other_name text, other_scopes text[], similarity float8,
-    is_extracted boolean, are_supplied boolean
+    is_extracted boolean, are_supplied boolean, types_differ boolean
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
@@ -3513,6 +3513,9 @@ declare
     c_best constant integer := 10;
     c_beside constant integer := 3;
     c_signature constant bigint := 4294967295;
+    v_declared jsonb := coalesce((
+        select definition -> 'entity_types' from ledger_data.vocabularies where tenant_id = v_tenant order by record_no desc limit 1
+    ), '{}');
 begin
     return query
     with sets as materialized (
@@ -3524,7 +3527,7 @@ begin
         where exists (select from ledger_data.name_keys k where k.tenant_id = v_tenant and k.scopes_key = s.scopes_key offset 0)
     )
     select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, near.similarity,
-        a.is_extracted, not (a.is_extracted or b.is_extracted)
+        a.is_extracted, not (a.is_extracted or b.is_extracted), (lower(a.type) <> lower(b.type)) is true
     from ledger_data.entity_names a
     cross join lateral (select scopes_key from sets where place <= 16 or scopes <@ a.scopes offset 0) searched
     cross join lateral (
@@ -3564,7 +3567,18 @@ begin
     ) near (name_no, similarity)
     cross join lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = near.name_no offset 0) b
     where a.tenant_id = v_tenant and a.name_no = any(p_name_nos) and b.entity_id <> a.entity_id
-        and (lower(a.type) = lower(b.type)) is not false;
+        and case when lower(a.type) <> lower(b.type) then
+            -- A type that a model invented proves little. But what is said to relate to its namesake is another thing.
+            p_model is null and a.loose_keys = b.loose_keys
+            and (a.is_extracted and not v_declared ? a.type or b.is_extracted and not v_declared ? b.type)
+            and not exists (
+                select from ledger_data.claims c
+                where c.tenant_id = v_tenant and c.scopes <@ (a.scopes || b.scopes)
+                    and (c.subject_id = a.entity_id and c.object_id = b.entity_id
+                        or c.subject_id = b.entity_id and c.object_id = a.entity_id)
+                offset 0
+            )
+        else true end;
 end
 $$;
 call ledger_data.expose('ledger_data.near_names', '{ledger_worker}');
@@ -4613,6 +4627,53 @@ create or replace function ledger_data.extraction_queue() returns text
 language sql immutable as $$
     select 'kg-extract-relationships'
 $$;
+
+-- Queues the chunks that the caller sees, of each document's latest publication, that were read under some vocabulary
+-- other than this one. Its digest is how a version ends: see `is_same_reader`. Returns how many.
+-- What an instance of a flow has read is left to it.
+create or replace function ledger_data.reread(p_ending text, p_document_ids text[], p_is_dry_run boolean) returns integer
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_scopes text[] := ledger.scopes();
+    v_batch record;
+    v_count integer := 0;
+begin
+    for v_batch in
+        select read.gleanings, array_agg(c.chunk_no) as chunk_nos
+        from ledger_data.documents d,
+            ledger_data.origin_stands(v_tenant, d.document_id),
+            lateral (
+                select revision_no from ledger_data.publications where tenant_id = v_tenant and document_id = d.document_id
+                order by published_at desc, record_no desc limit 1
+            ) p,
+            lateral (select * from ledger_data.chunks where tenant_id = v_tenant and revision_no = p.revision_no offset 0) c,
+            lateral (
+                select max((e.definition -> 'gleanings')::integer) as gleanings,
+                    bool_or(coalesce(substring(e.version from '\+[0-9a-f]{8}$'), '') = p_ending) as is_done
+                from ledger_data.extractions x
+                join ledger_data.extractors e on e.tenant_id = v_tenant and e.version = x.extractor_version
+                where x.tenant_id = v_tenant and x.document_id = c.document_id and x.chunk_digest = c.digest
+                    -- An instance with an endpoint of its own may have it to keep its texts from the default one.
+                    and not e.definition ? 'endpoint'
+            ) read
+        where d.tenant_id = v_tenant and d.scopes <@ v_scopes and not read.is_done and not exists (
+                select from ledger_data.claims
+                where tenant_id = v_tenant and document_id = d.document_id and flow_id <> 'default' offset 0
+            )
+            and (p_document_ids is null or d.document_id = any(p_document_ids))
+        group by read.gleanings
+    loop
+        v_count := v_count + cardinality(v_batch.chunk_nos);
+        continue when p_is_dry_run;
+        perform ledger_data.enqueue_extraction(v_tenant, ledger_data.as_route(jsonb_build_object(
+            'flow_id', 'default', 'settings', jsonb_build_object('gleanings', v_batch.gleanings, 'reread', true)
+        )), v_batch.chunk_nos);
+    end loop;
+    return v_count;
+end
+$$;
+call ledger_data.expose('ledger_data.reread', '{ledger_service}');
 
 -- Queues the chunks that were passed over because of a withdrawal which has now been lifted.
 create or replace function ledger_data.resume_extraction(p_tenant text) returns void
@@ -9623,7 +9684,11 @@ language sql stable as $$
         ledger_data.is_single(p.is_single, c.coined_cardinality),
         coalesce(c.stance = 'denied', false), ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.claim_id,
         c.source_id, coalesce(w.source_group, c.source_id), c.scopes, coalesce(s.id, c.subject_id), coalesce(p.predicate, c.predicate),
-        coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
+        coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision,
+        -- An end before the year 1 cannot be stored, but it lies before every time that can be asked about.
+        case when c.qualifiers ? 'ended_bc' and c.grounding is not null and c.valid_from is null then '0001-01-01 00:00+00'
+            else c.valid_to end,
+        c.qualifiers,
         coalesce(d.state, 'candidate'), d.renewed_at, d.stated_renewed_at, d.outdated_at, null::timestamptz, d.runs,
         coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
     from ledger_data.claims c
@@ -15037,6 +15102,7 @@ select distinct on (least(a.id, b.id), greatest(a.id, b.id))
     case p.basis
         when 'identifier' then 'they share a declared identifier'
         when 'same name' then 'the names are equal but for case, accents, spaces or punctuation'
+        when 'other type' then 'the names are equal, under types that a model chose'
         when 'spelling' then 'the names are spelt nearly alike'
         when 'words' then 'the names share their telling words'
         when 'initials' then 'one name is the initials of the other'
@@ -15055,7 +15121,7 @@ where a.id <> b.id and not ledger_data.same_entities(r, array[b.id])
 order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
 
 comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
-comment on column ledger.merge_proposals.basis is 'identifier, same name, spelling, words, initials or meaning.';
+comment on column ledger.merge_proposals.basis is 'identifier, same name, other type, spelling, words, initials or meaning.';
 comment on column ledger.merge_proposals.reason is 'The basis, in words.';
 comment on column ledger.merge_proposals.waits_for is 'review: only a reviewer can decide. judge: a model will, if one is configured.';
 grant select on ledger.merge_proposals to ledger_analyst, ledger_service, ledger_worker;
@@ -15071,6 +15137,33 @@ comment on view ledger.merges is 'Each decision on whether two ids are one entit
 comment on column ledger.merges.policy_scope is 'It holds for, and shows to, those who hold all of these.';
 comment on column ledger.merges.action is 'merge (entity_id into other_id), unmerge, or keep apart.';
 grant select on ledger.merges to ledger_analyst, ledger_service, ledger_worker;
+
+create or replace view ledger.predicates with (security_invoker) as
+select r.tenant_id, u.predicate,
+    case when ledger_data.is_single(p.is_single, u.coined_cardinality) then 'one' else 'many' end as cardinality,
+    case when p.predicate is not null then 'vocabulary' when u.coined_by is not null then 'extractor' else 'default' end as set_by,
+    u.coined_cardinality, u.coined_by,
+    (select known_at from ledger_data.seals s where s.tenant_id = r.tenant_id and s.entry_no = u.entry_no) as known_at,
+    u.claims
+from ledger_data.present() r
+cross join lateral (
+    select c.predicate, c.coined_cardinality, c.coined_by, min(c.entry_no) as entry_no, count(*) as claims
+    from ledger_data.claims c
+    left join ledger_data.latest_decision(c.tenant_id, c.record_no, null) d on true
+    where c.tenant_id = r.tenant_id and c.scopes <@ r.scopes and c.grounding is distinct from 'not found'
+        and d.state is distinct from 'retracted'
+    group by 1, 2, 3
+) u
+left join ledger_data.predicate_rules(r, u.predicate) p on true;
+
+comment on view ledger.predicates is 'Each predicate in use, and whether it has one value at a time. One that was coined twice has two rows.';
+comment on column ledger.predicates.cardinality is 'The rule in force: one or many.';
+comment on column ledger.predicates.set_by is 'vocabulary, extractor or default. The vocabulary overrides an extractor.';
+comment on column ledger.predicates.coined_cardinality is 'What the extractor said, even if that is overridden.';
+comment on column ledger.predicates.coined_by is 'The extractor version that used it first.';
+comment on column ledger.predicates.known_at is 'The ledger time of the first of these claims.';
+comment on column ledger.predicates.claims is 'Less those that are retracted, or whose quote was not found.';
+grant select on ledger.predicates to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.preferences with (security_invoker) as
 select p.tenant_id, p.record_no as preference_no, p.claim_id, p.is_preferred, p.reason, p.role, p.actor, p.recorded_at,

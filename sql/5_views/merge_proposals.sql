@@ -10,6 +10,7 @@ select distinct on (least(a.id, b.id), greatest(a.id, b.id))
     case p.basis
         when 'identifier' then 'they share a declared identifier'
         when 'same name' then 'the names are equal but for case, accents, spaces or punctuation'
+        when 'other type' then 'the names are equal, under types that a model chose'
         when 'spelling' then 'the names are spelt nearly alike'
         when 'words' then 'the names share their telling words'
         when 'initials' then 'one name is the initials of the other'
@@ -28,7 +29,7 @@ where a.id <> b.id and not ledger_data.same_entities(r, array[b.id])
 order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
 
 comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
-comment on column ledger.merge_proposals.basis is 'identifier, same name, spelling, words, initials or meaning.';
+comment on column ledger.merge_proposals.basis is 'identifier, same name, other type, spelling, words, initials or meaning.';
 comment on column ledger.merge_proposals.reason is 'The basis, in words.';
 comment on column ledger.merge_proposals.waits_for is 'review: only a reviewer can decide. judge: a model will, if one is configured.';
 grant select on ledger.merge_proposals to ledger_analyst, ledger_service, ledger_worker;

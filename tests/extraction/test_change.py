@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from ledger import ALL_SCOPES
+from ledger import ALL_SCOPES, InvalidInput, NotFound
 from tests.support.common import dump, work
 from tests.support.scripted_model import NOTHING, Raw, approve, last_message, relation
 
@@ -186,3 +186,78 @@ def test_former_ends_it_from_the_documents_date(desk, order, valid_from):
     for text, date, more in said[::order]:
         desk.tell(text, date, **more)
     assert [desk.now(valid_at=day) for day in ("2024-04-30", "2024-05-02")] == [["Ann"], []]
+
+
+def test_a_coined_rule_is_listed_and_can_be_overridden(desk, repo, cli):
+    desk.tell("Ann OWNS Rex", cardinality="one")
+    desk.tell("Ann OWNS Tom", "2024-01-01", valid_from="2024")
+    before, [rule] = repo.settle(), repo.predicates()
+    assert (rule.predicate, rule.cardinality, rule.set_by, rule.claims) == ("OWNS", "one", "extractor", 2)
+    assert rule.known_at < before
+    assert rule.coined_by in cli("predicates").stdout
+    assert "change the rules of 2 stored claim(s) (OWNS: cardinality)" in cli("set-cardinality", "OWNS", "many").stderr
+    assert desk.now() == ["Rex", "Tom"]
+    work(desk.db)
+    assert (desk.now(), desk.now(known_at=before)) == (["Rex", "Tom"], ["Tom"])
+    assert [(each.cardinality, each.set_by) for each in repo.predicates()] == [("many", "vocabulary")]
+    for cardinality, now in (("one", ["Tom"]), ("many", ["Rex", "Tom"])):
+        repo.set_cardinality("OWNS", cardinality)
+        assert desk.now() == now
+
+
+def test_a_restricted_name_reaches_the_vocabulary_only_if_it_is_published(desk, repo):
+    desk.tell("Ann TREATED_AT Mercy", scopes=["hr"], cardinality="one")
+    assert repo.predicates() == []
+    with pytest.raises(NotFound):
+        repo.set_cardinality("TREATED_AT", "many")
+    hr = desk.db.repository("default", ["hr"])
+    with pytest.raises(InvalidInput, match="--publish"):
+        hr.set_cardinality("TREATED_AT", "many")
+    assert hr.set_cardinality("TREATED_AT", "many", publish=True).status == "created"
+
+
+def test_a_new_vocabulary_has_nothing_read_again_until_that_is_asked_for(desk, repo, model, cli):
+    path = desk.tell("Ann OWNS Rex")
+    for name in ("SPEAKS", "LIKES"):
+        repo.set_vocabulary({"version": name, "predicates": {name: {}}}, mode="add")
+        assert repo.ingest(path, dry_run=True).chunks_to_extract == 0
+        repo.ingest(path)
+        work(desk.db)
+    assert (len(model.asked("extract")), repo.reread("other"), repo.reread(dry_run=True)) == (1, 0, 1)
+    assert desk.db.repository("default", ["hr"]).reread() == 0
+    desk.replies["Ann OWNS Rex"].append(relation("Rex", "Ann", "LIKES", "dogs"))
+    cli("reread")
+    assert (desk.now(), repo.reread()) == (["Rex", "dogs"], 0)
+
+
+@pytest.mark.parametrize(("declared", "now"), [({}, ["Lisbon"]), ({"user": {}, "person": {}}, ["Berlin", "Lisbon"])])
+def test_one_name_under_two_invented_types_is_proposed(desk, repo, model, declared, now):
+    repo.set_vocabulary({"version": "1", "open": True, "entity_types": declared})
+    model.script["judge"] = {"verdict": "unsure"}
+    desk.tell("Ann LIVES_IN Berlin", cardinality="one", subject_type="person")
+    desk.tell("ANN LIVES_IN Lisbon", "2024-06-10", valid_from="2024-05", subject_type="user")
+    for proposal in repo.merge_proposals():
+        assert proposal.basis == "other type"
+        repo.merge(proposal.entity_id, proposal.into_id)
+    assert desk.now() == now
+
+
+def test_a_date_that_cannot_be_held_costs_no_event_or_value(desk, repo, model, cli, tmp_path):
+    repo.set_vocabulary({"version": "1", "open": True, "predicates": {"CROWNED": {"value_type": "date"}}})
+    text = "Caesar led Rome until 44 BC, and Charles was crowned in 800."
+    relations = [
+        relation(text, "Caesar", "LED", "Rome", valid_to=-44),
+        relation(text, "Caesar", "DIED", "44 BC", object_type="date"),
+        relation(text, "Charles", "CROWNED", 800),
+    ]
+    events = [{"quote": text, "description": "A death.", "time": "44 BC", "participants": ["Caesar"]}]
+    model.script["extract"] = {"relations": relations, "events": events}
+    desk.tell(text)
+    assert desk.now() == ["0800", "44 BC"]
+    assert desk.db.sql("select time, description from ledger.events") == [
+        {"time": None, "description": "A death. (time: 44 BC)"}
+    ]
+    [led] = desk.db.sql("select subject_id, valid_to, qualifiers from ledger.claims where predicate = 'LED'")
+    assert (led["valid_to"], led["qualifiers"]["valid_to_text"]) == (None, "44 BC")
+    for command in (("why", led["subject_id"]), ("history", led["subject_id"]), ("report", tmp_path / "out.html")):
+        assert cli(*command).exit_code == 0

@@ -4,7 +4,7 @@
 create or replace function ledger_data.near_names(p_name_nos bigint[], p_model text, p_least_similarity float8)
 returns table (
     entity_id text, name text, scopes text[], other_id text, other_name text, other_scopes text[], similarity float8,
-    is_extracted boolean, are_supplied boolean
+    is_extracted boolean, are_supplied boolean, types_differ boolean
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
@@ -14,6 +14,9 @@ declare
     c_best constant integer := 10;
     c_beside constant integer := 3;
     c_signature constant bigint := 4294967295;
+    v_declared jsonb := coalesce((
+        select definition -> 'entity_types' from ledger_data.vocabularies where tenant_id = v_tenant order by record_no desc limit 1
+    ), '{}');
 begin
     return query
     with sets as materialized (
@@ -25,7 +28,7 @@ begin
         where exists (select from ledger_data.name_keys k where k.tenant_id = v_tenant and k.scopes_key = s.scopes_key offset 0)
     )
     select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, near.similarity,
-        a.is_extracted, not (a.is_extracted or b.is_extracted)
+        a.is_extracted, not (a.is_extracted or b.is_extracted), (lower(a.type) <> lower(b.type)) is true
     from ledger_data.entity_names a
     cross join lateral (select scopes_key from sets where place <= 16 or scopes <@ a.scopes offset 0) searched
     cross join lateral (
@@ -65,7 +68,18 @@ begin
     ) near (name_no, similarity)
     cross join lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = near.name_no offset 0) b
     where a.tenant_id = v_tenant and a.name_no = any(p_name_nos) and b.entity_id <> a.entity_id
-        and (lower(a.type) = lower(b.type)) is not false;
+        and case when lower(a.type) <> lower(b.type) then
+            -- A type that a model invented proves little. But what is said to relate to its namesake is another thing.
+            p_model is null and a.loose_keys = b.loose_keys
+            and (a.is_extracted and not v_declared ? a.type or b.is_extracted and not v_declared ? b.type)
+            and not exists (
+                select from ledger_data.claims c
+                where c.tenant_id = v_tenant and c.scopes <@ (a.scopes || b.scopes)
+                    and (c.subject_id = a.entity_id and c.object_id = b.entity_id
+                        or c.subject_id = b.entity_id and c.object_id = a.entity_id)
+                offset 0
+            )
+        else true end;
 end
 $$;
 call ledger_data.expose('ledger_data.near_names', '{ledger_worker}');

@@ -11,7 +11,11 @@ language sql stable as $$
         ledger_data.is_single(p.is_single, c.coined_cardinality),
         coalesce(c.stance = 'denied', false), ledger_data.stance_of(c.stance, c.grounding, c.valid_from), c.claim_id,
         c.source_id, coalesce(w.source_group, c.source_id), c.scopes, coalesce(s.id, c.subject_id), coalesce(p.predicate, c.predicate),
-        coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision, c.valid_to, c.qualifiers,
+        coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision,
+        -- An end before the year 1 cannot be stored, but it lies before every time that can be asked about.
+        case when c.qualifiers ? 'ended_bc' and c.grounding is not null and c.valid_from is null then '0001-01-01 00:00+00'
+            else c.valid_to end,
+        c.qualifiers,
         coalesce(d.state, 'candidate'), d.renewed_at, d.stated_renewed_at, d.outdated_at, null::timestamptz, d.runs,
         coalesce(c.ttl_days, p.ttl_days), p.half_life_days, c.document_id, c.extractor_version, c.grounding
     from ledger_data.claims c
