@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ledger.text import name_keys
-from ledger.text.names import normalise
+from ledger.text.names import abbreviated, normalise
 
 LONGEST_COMPARED = 500
 NEAR_SPELLING = 0.8
@@ -63,7 +63,7 @@ def overlaps(query: str, names: Sequence[str]) -> list[float]:
 @lru_cache(maxsize=20_000)
 def _shape(name: str) -> Shape:
     normal = normalise(name)
-    words = name_keys.words(normal)
+    words = name_keys.words(abbreviated(normal))
     numbers = frozenset(re.findall(r"-?\d+(?:\S\d+)*", normal))
     return Shape(normal, frozenset(words), " ".join(sorted(words)), name_keys.initials(normal), numbers)
 

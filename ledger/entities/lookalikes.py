@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from ledger.db.database import Transaction
 from ledger.entities.likeness import LONGEST_COMPARED, Likeness
 from ledger.text import name_keys
-from ledger.text.names import normalise
+from ledger.text.names import SHORTER, abbreviated, normalise
 
 # Counting the names that have a word stops here.
 COMMON = 64
@@ -21,12 +21,20 @@ ADDED, REPLACED = 0.15, 2
 DOUBT, DOUBT_OF_ORDER = 1.5, 0.2
 NEAR_SPELLING = 0.75
 ABBREVIATED = 0.7
+SAME_BUT_FOR_FORM = 0.95
+FORMS = frozenset(SHORTER.values())
+CONTRACTION = re.compile("[a-z][b-df-hj-np-tv-xz]+")
 NUMBER = re.compile(r"-?\d+(?:\S\d+)*|\b(?:i{2,3}|iv|vi{1,3}|ix|xi{1,3})\b")
 
 
 @lru_cache(maxsize=20_000)
+def _normal(name: str) -> str:
+    return normalise(name[:LONGEST_COMPARED])
+
+
+@lru_cache(maxsize=20_000)
 def words_of(name: str) -> tuple[str, ...]:
-    return tuple(name_keys.words(normalise(name[:LONGEST_COMPARED]))[: name_keys.MOST_WORDS])
+    return tuple(name_keys.words(abbreviated(_normal(name)))[: name_keys.MOST_WORDS])
 
 
 def word_counts(transaction: Transaction, names: Iterable[str], scopes: Iterable[str]) -> dict[str, int]:
@@ -37,18 +45,20 @@ def word_counts(transaction: Transaction, names: Iterable[str], scopes: Iterable
         *(list({key for each in keys.values() for key in each}), list(scopes), COMMON),
     )
     counts = {row[0]: row[1] for row in rows}
-    return {word: min(counts[key] for key in each) for word, each in keys.items()}
+    return {word: COMMON if word in FORMS else min(counts[key] for key in each) for word, each in keys.items()}
 
 
 def lookalike(name: str, other: str, counts: Sequence[Mapping[str, int]]) -> Likeness | None:
     """The rarer a word by the sum of `counts`, the more it says for a pair if both have it, and against it if not."""
     a, b = words_of(name), words_of(other)
-    if "".join(a) == "".join(b):
+    if "".join(name_keys.words(_normal(name))) == "".join(name_keys.words(_normal(other))):
         return Likeness(1, "same name")
+    if "".join(a) == "".join(b):
+        return Likeness(SAME_BUT_FOR_FORM, "spelling")
     ours, theirs = (set(NUMBER.findall(" ".join(each))) for each in (a, b))
     if ours - theirs and theirs - ours:
         return None
-    if any(len(x) == 1 and len(x[0]) > 2 and x[0] == name_keys.initials(" ".join(y)) for x, y in ((a, b), (b, a))):
+    if any(_is_acronym(x, y) for x, y in ((a, other), (b, name))):
         return Likeness(LEAST_SCORE, "initials")
 
     def rarity(word: str) -> float:
@@ -71,6 +81,12 @@ def lookalike(name: str, other: str, counts: Sequence[Mapping[str, int]]) -> Lik
     return Likeness(score, "spelling" if is_respelt and not more else "words") if score >= LEAST_SCORE else None
 
 
+def _is_acronym(words: Sequence[str], name: str) -> bool:
+    """The C of BBC is for Corporation, but IBM has none."""
+    forms = (_normal(name), abbreviated(_normal(name)))
+    return len(words) == 1 and len(words[0]) > 2 and any(words[0] == name_keys.initials(each) for each in forms)
+
+
 def _matches(a: Sequence[str], b: Sequence[str]) -> Iterator[tuple[float, range, range]]:
     """How close a word of one is to a word of the other, or to two that were run together."""
     for i, x in enumerate(a):
@@ -88,4 +104,13 @@ def _closeness(word: str, other: str) -> float:
         return 1
     if spelling := OSA.normalized_similarity(word, other, score_cutoff=NEAR_SPELLING):
         return spelling
-    return ABBREVIATED if word.startswith(other) or other.startswith(word) else 0
+    short, long = sorted((word, other), key=len)
+    return ABBREVIATED if long.startswith(short) or _is_contraction(short, long) else 0
+
+
+def _is_contraction(short: str, long: str) -> bool:
+    """As Intl is of International, and St of Saint."""
+    if not CONTRACTION.fullmatch(short) or (short[0], short[-1]) != (long[0], long[-1]):
+        return False
+    letters = iter(long)
+    return all(letter in letters for letter in short)

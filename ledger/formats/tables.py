@@ -3,6 +3,7 @@
 import csv
 import re
 import sys
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing
@@ -53,7 +54,7 @@ class LaterHeaders:
 
 def key(column: str) -> str:
     """What `Document ID`, `document-id` and `documentId` have in common."""
-    return re.sub(r"[\s_-]+", "", column).casefold()
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFC", column)).casefold()
 
 
 def header(path: Path, is_wanted: Callable[[str], bool], encoding: str | None = None) -> Header | None:
@@ -114,12 +115,16 @@ def rows(
     keeps_spaces: bool = False,
     is_column: Callable[[str], object] = lambda _: False,
     next_columns: Iterable[NextColumn] = (),
+    is_wide: bool = False,
 ) -> Iterator[tuple[int, dict[str, str] | InvalidInput, Offsets]]:
     """Each row, with its first line and its characters in the file.
 
     Empty cells at a row's end may be missing or spare, unless one is `vital`. With `keeps_spaces`, those that start a
     cell are part of it, unless the header too has spaces after its delimiters. `is_column` knows the names that
     another header might have. `next_columns` are the columns into which an unquoted 1,400 could spill unseen.
+
+    A short row that ends the file with no line break was cut off, unless the rows above show that its writer leaves
+    cells off. If the table `is_wide`, a lost cell would end a fact, so they are not asked.
     """
     names = [name or f"column {number}" for number, name in enumerate(head.columns, start=1)]
     least = max((names.index(name) + 1 for name in vital), default=0)
@@ -134,6 +139,7 @@ def rows(
         next_columns if head.delimiter == "," else (),
         lambda: (cells for _, cells, *_ in below_header() if isinstance(cells, list) and len(cells) >= least),
     )
+    width, shortest = len(_keys(head.columns)), None
     for line, cells, span, text in below_header():
         try:
             if isinstance(cells, list) and later.is_repeated(cells):
@@ -149,9 +155,13 @@ def rows(
         elif len(cells) < least or any(vital or cell.strip() for cell in cells[len(names) :]):
             advice = f"put a cell that holds {head.delimiter!r} or a line break in double quotes"
             yield line, InvalidInput(f"the header has {len(names)} cells and this row has {len(cells)}; {advice}"), span
+        elif len(cells) < width and not text.endswith(("\r", "\n")) and (is_wide or (shortest or 0) >= width):
+            reason = f"the file ends after {len(cells)} of this row's {width} cells, so it seems to be cut off"
+            yield line, InvalidInput(f"{reason}. If it is whole, end the row with a line break"), span
         elif spill := spills.find(cells, text):
             yield line, spill, span
         else:
+            shortest = min(len(cells), shortest or width)
             yield line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)), span
 
 

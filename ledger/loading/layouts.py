@@ -130,17 +130,18 @@ class Layout:
             field = self.field(name)
             if field is None:
                 given[name] = cell
-            elif field and not self._is_empty(cell):
+            elif field and not self._is_left_out(cell):
                 if field in given:
                     raise InvalidInput("it is given twice; keep one", field[: limits.ID_LENGTH])
                 given[field] = cell
         return given
 
-    def _is_empty(self, cell: object) -> bool:
-        if isinstance(cell, str) and cell.strip() in self._options.null:
-            return True
+    def is_empty(self, cell: object) -> bool:
+        return columns.is_blank(cell) or (isinstance(cell, str) and cell.strip() in self._options.null)
+
+    def _is_left_out(self, cell: object) -> bool:
         # In JSON, a blank text is a mistake for the record to report.
-        return cell is None if self._typing == "json" else columns.is_blank(cell)
+        return self.is_empty(cell) and not (self._typing == "json" and isinstance(cell, str) and not cell.strip())
 
     def _cell(self, field: str, cell: object) -> object:
         if self._typing == "json":

@@ -213,7 +213,8 @@ class Table(RecordFile):
         vital = [*named[:2], *(name for name in named if layout.field(name) in needed)]
         unnamed = [f"column {number}" for number, name in enumerate(names, start=1) if not name]
         rows = tables.rows(
-            self.path, self._header, vital, kind is DOCUMENTS, self._is_column, _next_columns(layout, names)
+            *(self.path, self._header, vital, kind is DOCUMENTS, self._is_column, _next_columns(layout, names)),
+            is_wide=bool(self.options.key),
         )
         for line, row, span in rows:
             if isinstance(row, dict) and unnamed:

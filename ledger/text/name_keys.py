@@ -4,11 +4,11 @@ import hashlib
 import re
 from collections.abc import Mapping
 
-from ledger.text.names import normalise
+from ledger.text.names import abbreviated, normalise
 from ledger.text.scripts import UNSPACED
 
 # Raise this when any name would get other keys. The workers then file every name again.
-VERSION = 2
+VERSION = 3
 MOST_WORDS = 16
 STEM = 4
 _UNSPACED = re.compile(UNSPACED)
@@ -53,7 +53,8 @@ def loose_keys(name: str) -> list[int]:
     """Those of its words and its initials. The whole name serves if its words are common."""
     normal = normalise(name)
     parts = words(normal)[:MOST_WORDS]
-    keys = {key("word", "".join(sorted(parts))), *(each for word in parts for each in word_keys(word))}
+    whole = "".join(sorted(words(abbreviated(normal))[:MOST_WORDS]))
+    keys = {key("word", whole), *(each for word in parts for each in word_keys(word))}
     if acronym := initials(normal):
         keys.add(key("word", acronym[:STEM]))
     return sorted(keys)

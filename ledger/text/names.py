@@ -17,6 +17,45 @@ PLAIN = str.maketrans(
 INITIALS = re.compile(r"(?<![\w.])(?:[^\W\d_]\.)+[^\W\d_](?![^\W_])")
 APOSTROPHE = re.compile(r"(?<=[^\W\d_])'(?=[^\W\d_])")
 PUNCTUATION = re.compile(r"""[-_.,:;"()\[\]]+""")
+# What a copy from a web page leaves in a cell. Joiners stay, since some scripts spell with them.
+UNSEEN = str.maketrans("", "", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
+# The forms of company, by their usual abbreviations, as `normalise` leaves them.
+LEGAL_FORMS = {
+    "public limited company": "plc",
+    "limited liability company": "llc",
+    "limited liability partnership": "llp",
+    "limited partnership": "lp",
+    "open joint stock company": "ojsc",
+    "public joint stock company": "pjsc",
+    "joint stock company": "jsc",
+    "limited": "ltd",
+    "incorporated": "inc",
+    "corporation": "corp",
+    "company": "co",
+    "proprietary": "pty",
+    "private": "pvt",
+    "aktiengesellschaft": "ag",
+    "gesellschaft mit beschrankter haftung": "gmbh",
+    "aktiebolag": "ab",
+    "besloten vennootschap": "bv",
+    "naamloze vennootschap": "nv",
+    "societe anonyme": "sa",
+    "sociedad anonima": "sa",
+    "societa per azioni": "spa",
+    "limitada": "ltda",
+}
+SHORTER = LEGAL_FORMS | {"and": "&"}
+LONG_FORM = re.compile(rf"(?<!\S)(?:{'|'.join(SHORTER)})(?!\S)")
+
+
+def abbreviated(normal: str) -> str:
+    """A normalised name with Limited as Ltd, and so on. That is grounds to propose a merge, and not to make one."""
+    return LONG_FORM.sub(lambda match: SHORTER[match[0]], normal)
+
+
+def as_shown(name: str) -> str:
+    """Without the differences that nobody can see: in spaces, in unseen marks, and in how accents are encoded."""
+    return " ".join(unicodedata.normalize("NFC", name.translate(UNSEEN)).split())
 
 
 def normalise(name: str) -> str:

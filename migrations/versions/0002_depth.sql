@@ -42,6 +42,7 @@ drop routine
     ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
     ledger_data.endings(ledger_data.known_claim[]),
     ledger_data.entity_profile(text,timestamp with time zone,timestamp with time zone),
+    ledger_data.entity_records(ledger_data.reading,text[],text),
     ledger_data.entity_to_describe(bigint),
     ledger_data.ever_known_as(ledger_data.reading,text),
     ledger_data.exact_matches(bigint[]),
@@ -9527,8 +9528,9 @@ language sql immutable as $$
 $$;
 
 -- What names a canonical entity, under any of its ids, for a holder of these scopes. Withdrawn records do not count.
-create or replace function ledger_data.entity_records(r ledger_data.reading, p_scopes text[], p_canonical_id text)
-returns table (
+create or replace function ledger_data.entity_records(
+    r ledger_data.reading, p_scopes text[], p_canonical_id text, p_with_bare boolean default false
+) returns table (
     entity_id text, name text, type text, description text, identifiers jsonb, document_id text, extractor_version text
 )
 language sql stable as $$
@@ -9536,6 +9538,7 @@ language sql stable as $$
         select entity_id, name, type, description, identifiers, document_id, extractor_version from ledger_data.entities e
         cross join ledger_data.known_by(r.tenant_id, e.entry_no, r.known_at)
         where e.tenant_id = r.tenant_id and e.entity_id = m.id and e.scopes <@ p_scopes
+            and (p_with_bare or not ledger_data.is_bare(e.entity_id, e.name, e.type, e.description, e.identifiers, e.document_id, e.extractor_version))
             and (e.document_id is null or not exists (
                 select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, e.extractor_version, r.known_at)
             ))
@@ -9592,6 +9595,15 @@ language sql stable as $$
         order by published_at, record_no
         limit 1
     ) p on true
+$$;
+
+-- Does an entity record only say that its document uses this id? A table of facts writes such records to have its ids
+-- compared as names. They must not hide a name or a type that another record gives.
+create or replace function ledger_data.is_bare(
+    p_entity_id text, p_name text, p_type text, p_description text, p_identifiers jsonb, p_document_id text, p_extractor_version text
+) returns boolean
+language sql immutable as $$
+    select p_name = p_entity_id and p_document_id is not null and num_nonnulls(p_type, p_description, p_identifiers, p_extractor_version) = 0
 $$;
 
 -- One row: did a claim take its observed_at from a publication? Claims from release 0.1.0 do not say, so for them it
@@ -13909,10 +13921,12 @@ language plpgsql stable as $$
 begin
     return array(
         select distinct n.entity_id from ledger_data.entities n
-        where n.tenant_id = p_tenant and n.record_no = any(p_record_nos) and (
+        where n.tenant_id = p_tenant and n.record_no = any(p_record_nos)
+        and not ledger_data.is_bare(n.entity_id, n.name, n.type, n.description, n.identifiers, n.document_id, n.extractor_version) and (
             select (e.name, e.type) is not distinct from (n.name, n.type) and e.scopes <@ n.scopes
             from ledger_data.entities e cross join ledger_data.origin_stands(p_tenant, e.document_id, e.extractor_version)
             where e.tenant_id = p_tenant and e.entity_id = n.entity_id and (e.entry_no, e.record_no) < (n.entry_no, n.record_no)
+                and not ledger_data.is_bare(e.entity_id, e.name, e.type, e.description, e.identifiers, e.document_id, e.extractor_version)
             order by e.entry_no desc, e.record_no desc limit 1
         ) is not true
     );
@@ -15094,9 +15108,9 @@ create or replace view ledger.merge_proposals with (security_invoker) as
 select distinct on (least(a.id, b.id), greatest(a.id, b.id))
     r.tenant_id,
     case when is_turned then b.id else a.id end as entity_id,
-    case when is_turned then y.name else x.name end as name,
+    case when is_turned then coalesce(y.name, b.id) else coalesce(x.name, a.id) end as name,
     case when is_turned then a.id else b.id end as into_id,
-    case when is_turned then x.name else y.name end as into_name,
+    case when is_turned then coalesce(x.name, a.id) else coalesce(y.name, b.id) end as into_name,
     coalesce(x.type, y.type) as type, p.basis, p.score,
     case p.state when 'review' then 'review' else 'judge' end as waits_for,
     case p.basis
@@ -15112,12 +15126,14 @@ from ledger_data.present() r
 join ledger_data.merge_proposals p on p.tenant_id = r.tenant_id and p.scopes <@ r.scopes
 cross join ledger_data.canonical(r, p.entity_id) a
 cross join ledger_data.canonical(r, p.other_id) b
-cross join ledger_data.entity_record(r, r.scopes, a.id) x
-cross join ledger_data.entity_record(r, r.scopes, b.id) y
+left join ledger_data.entity_record(r, r.scopes, a.id) x on true
+left join ledger_data.entity_record(r, r.scopes, b.id) y on true
 -- The id to keep is the user's.
 cross join lateral (select x.extractor_version is null or x.entity_id <> a.id and y.extractor_version is not null) t (is_turned)
 where a.id <> b.id and not ledger_data.same_entities(r, array[b.id])
     && array(select * from ledger_data.kept_from(r, ledger_data.same_entities(r, array[a.id])))
+    and (x.name is not null or exists (select from ledger_data.entity_records(r, r.scopes, a.id, true)))
+    and (y.name is not null or exists (select from ledger_data.entity_records(r, r.scopes, b.id, true)))
 order by least(a.id, b.id), greatest(a.id, b.id), p.score desc, p.proposal_no;
 
 comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';

@@ -25,10 +25,14 @@ def test_likely_pairs_are_proposed_with_a_reason_and_no_model_merges_them(model,
         ("SiemensAG", "Siemens AG"): "same name",
         ("Friedrich Buchenberg", "Fridrich Buchenberg"): "spelling",
         ("Moorfields Eye Hospital", "Moorfields Eye Hospital Trust"): "words",
+        ("Acme Ltd", "ACME Limited"): "spelling",
+        ("Gilbert & Sons Co.", "Gilbert and Sons Company"): "spelling",
+        ("Tyco Intl", "Tyco International"): "spelling",
         ("Scholz, Olaf", "Olaf Scholz"): "words",
         ("IBM", "International Business Machines"): "initials",
     }
     unlike = ["Kings Hospital", "Queens Hospital", "Apollo 11", "Apollo 12", "Pius II", "Pius III", "Ann Lee", "Bo Lee"]
+    unlike += ["Bolt Ltd", "Cog Limited"]
     load(repo, *(name for pair in alike for name in pair), *unlike)
     work(db)
     assert pairs(repo) == {frozenset(pair): basis for pair, basis in alike.items()}

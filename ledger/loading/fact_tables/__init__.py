@@ -9,7 +9,7 @@ from itertools import count
 
 from ledger.errors import InvalidInput
 from ledger.formats import workbooks
-from ledger.loading.fact_tables import changes, matching, namesakes, wide_columns
+from ledger.loading.fact_tables import changes, matching, namesakes, totals, wide_columns
 from ledger.loading.fact_tables import scratch as scratch_file
 from ledger.loading.fact_tables.parts import Parts
 from ledger.loading.fact_tables.publishing import Frame, Publisher
@@ -76,6 +76,8 @@ class _Load:
         for row in self._reader.rows():
             tick()
             scratch_file.add(scratch, row)
+        if lines := totals.leave_out(scratch, self._options.key):
+            self._report.note(f"{name}: {len(lines):,} row(s) of totals were left out. The first is row {lines[0]}.")
         is_empty = not (self._has_rows() or scratch.execute("select 1 from refusals limit 1").fetchone())
         ends_all = is_empty and self._options.allow_empty
         parts = self._match() if ends_all or self._has_rows() else None

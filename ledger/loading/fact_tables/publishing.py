@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ledger import limits
 from ledger.db.database import Row, Transaction
+from ledger.loading.fact_tables import subjects
 from ledger.loading.fact_tables.matching import REREAD
 from ledger.loading.fact_tables.parts import CLAIMS_IN_A_PART, Part, Parts
 from ledger.records.results import Outcome
@@ -70,6 +71,7 @@ class Publisher:
         for batch in self._batches():
             rows = [row for each in batch for row in self._publications(each, is_repeat)]
             self._call.flush([row | {"line": line} for line, row in enumerate(rows)], partial(self._publish, batch))
+            subjects.record(self._call, self._new_claims(batch))
             # The cells of one row share its line, so the writers know each by its own number.
             for outcome in restoring.append_claims(self._call, self._new_claims(batch)):
                 tick()

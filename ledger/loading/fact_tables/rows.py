@@ -1,6 +1,7 @@
 """From the rows of a table of facts to their claims, and to the text that is stored for them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -16,11 +17,12 @@ from ledger.loading.layouts import IGNORED, PREDICATE, Layout
 from ledger.loading.record_files import RecordFile
 from ledger.records.fields import Id, Tenant, checked
 from ledger.records.inputs import SourcedClaim
-from ledger.text import Offsets
+from ledger.text import Offsets, names
 from ledger.writing import claims, files, vocabularies
 from ledger.writing.call import WriteCall
 
 CITING = frozenset({"source_document_id", "source_revision", "source_span", "quote"})
+ENTITIES = ("subject_id", "object_id")
 DEFAULTS = {"extractor_version": "table"}
 # Only the writing settles where a row stands.
 UNPLACED = {"source_document_id": "the file", "quote": "the row"}
@@ -122,7 +124,7 @@ class TableReader:
                 left_out.add(name)
             elif not field.startswith(PREDICATE):
                 shared[field] = cell
-            elif not self._is_empty(cell):
+            elif not self._layout.is_empty(cell):
                 predicates[name] = field.removeprefix(PREDICATE)
         made: dict[str, tuple[dict[str, Any], RowStatement]] = {}
         for name, predicate in predicates.items():
@@ -148,7 +150,7 @@ class TableReader:
     def _claim(self, fields: object) -> tuple[dict[str, Any], RowStatement]:
         if not isinstance(fields, dict):
             raise fields if isinstance(fields, InvalidInput) else InvalidInput("it has no fields")
-        given = DEFAULTS | {name: value for name, value in fields.items() if value is not None}
+        given = DEFAULTS | {name: self._as_shown(name, value) for name, value in fields.items() if value is not None}
         if citing := CITING.intersection(given):
             raise InvalidInput("the file's first rows cite nothing; give this row a file of its own", min(citing))
         claim = SourcedClaim.of(given | UNPLACED)
@@ -158,19 +160,27 @@ class TableReader:
             given["claim_id"] = claim.claim_id
         return given, statement(claim.source_id or self.source_id, claims.as_row(0, claim))
 
+    def _as_shown(self, field: str, value: Any) -> Any:
+        """An accent has two encodings. Only JSON that names its own fields is taken to the letter."""
+        is_wide = bool(self._file.options.key)
+        if not isinstance(value, str) or (self._file.typing == "json" and not is_wide):
+            return value
+        if is_wide and field in ENTITIES:
+            return names.as_shown(value)
+        return unicodedata.normalize("NFC", value) if field in (*ENTITIES, "value") else value
+
     def _refusal(self, line: int, error: InvalidInput, layout: Layout, row: Mapping[str, Any]) -> Refusal:
         """Each cell that says which fact the row is about is read alone, since the fault may lie elsewhere."""
         known: dict[str, Any] = {"source_id": self.source_id}
         for name, cell in row.items():
-            if (field := layout.field(name)) in ("source_id", "subject_id", "predicate") and not self._is_empty(cell):
+            if (field := layout.field(name)) in ("source_id", "subject_id", "predicate") and not self._layout.is_empty(
+                cell
+            ):
                 known[field] = None
                 if isinstance(read := layout.fields({name: cell}), dict):
                     with suppress(InvalidInput):
-                        known[field] = checked(Id, field, read.get(field))
+                        known[field] = checked(Id, field, self._as_shown(field, read.get(field)))
         return Refusal(line, error.field, error.reason, **known)
-
-    def _is_empty(self, cell: object) -> bool:
-        return columns.is_blank(cell) or (isinstance(cell, str) and cell.strip() in self._file.options.null)
 
     def _check_audience(self, line: int, row: Mapping[str, Any]) -> None:
         try:
@@ -189,7 +199,7 @@ class TableReader:
         given = {
             field: row[name].strip() if isinstance(row[name], str) else row[name]
             for name, field in fields.items()
-            if field in ("tenant_id", "policy_scope") and not self._is_empty(row[name])
+            if field in ("tenant_id", "policy_scope") and not self._layout.is_empty(row[name])
         }
         self._has_scopes |= "policy_scope" in fields.values()
         if "tenant_id" in given and checked(Tenant, "tenant_id", given["tenant_id"]) != self._call.caller.tenant:

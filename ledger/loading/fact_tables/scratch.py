@@ -56,11 +56,15 @@ def add(scratch: sqlite3.Connection, row: ReadRow | Refusal) -> None:
 
 
 def refuse(scratch: sqlite3.Connection, line: int, field: str | None, reason: str) -> None:
-    """Takes a row out again, when what is stored shows that it cannot be loaded."""
+    """Takes a row out again, when the other rows or what is stored show that it cannot be loaded."""
     scratch.execute(
         "insert into refusals select line, ?, ?, source_id, subject_id, predicate from cells where line = ?",
         (field, reason, line),
     )
+    remove(scratch, line)
+
+
+def remove(scratch: sqlite3.Connection, line: int) -> None:
     scratch.execute("delete from cells where line = ?", (line,))
     scratch.execute("delete from rows where line = ?", (line,))
 

@@ -10,6 +10,7 @@ from ledger.formats.tables import key
 from ledger.loading.kinds import TABLE_ROWS
 from ledger.loading.options import LoadOptions
 from ledger.loading.record_files import RecordFile
+from ledger.text.names import as_shown
 
 
 def check_options(files: Iterable[RecordFile], options: LoadOptions) -> None:
@@ -44,8 +45,10 @@ class Spellings:
             self._by_key[key(name)].append(name)
 
     def predicate(self, column: str) -> str:
-        if column in self._predicates or not (names := self._by_key.get(key(column))):
+        if column in self._predicates:
             return column
+        if not (names := self._by_key.get(key(column))):
+            return as_shown(column)
         if len({self._predicates[name] for name in names}) > 1:
             raise InvalidInput(f"it could be {' or '.join(names)}; choose with --column NAME=PREDICATE", "predicate")
         return names[0]
