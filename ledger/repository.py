@@ -30,9 +30,10 @@ from ledger.facts import paging, reading, review_queue
 from ledger.facts.paging import Page
 from ledger.facts.reading import View
 from ledger.facts.scopes import sets_in_use
-from ledger.ingesting import chatting, readers, storing
+from ledger.ingesting import chatting, storing
 from ledger.ingesting.readers import ReadOptions
 from ledger.ingesting.storing import IngestReport
+from ledger.ingesting.syncing import Sync
 from ledger.jobs import waiting
 from ledger.jobs.routes import CHUNKER, Route
 from ledger.jobs.waiting import Stage
@@ -249,6 +250,7 @@ class Repository:
         chunk_size: int | None = None,
         chunk_overlap: int | None = None,
         gleanings: int | None = None,
+        prune: bool = False,
         dry_run: bool = False,
         progress: Progress | None = None,
         on_problem: Callable[[Problem], None] | None = None,
@@ -256,16 +258,19 @@ class Repository:
     ) -> IngestReport:
         """Stores files as documents, for the workers to chunk and extract. A dry run only returns an `Estimate`.
 
+        A file's rows replace its earlier ones. `prune` also outdates the documents of files that are gone.
+
         `read_options` are `source_id`, `root`, `text_column`, `id_column`, `published_at`, `dates`, `sheet`,
         `encoding` and `policy_scope`.
         """
         listed = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
-        files = storing.Files(readers.read(listed, ReadOptions(**read_options)), progress, on_problem)
         chunking = {"size": chunk_size, "overlap": chunk_overlap}
         settings = Ingestion.of({"chunking": chunking, "extract": extract, "gleanings": gleanings})
+        options, prune = ReadOptions(**read_options), checked(bool, "prune", prune)
+        sync = Sync(WriteCall(self._session), listed, options, prune=prune, is_dry_run=dry_run, progress=progress)
         if dry_run:
-            return storing.estimate(self._session, files, settings, Chat(self._settings))
-        return storing.ingest(self._session, files, settings)
+            return storing.estimate(sync, settings, Chat(self._settings), on_problem)
+        return storing.ingest(sync, settings, on_problem)
 
     def settle(self) -> datetime:
         """Gives a ledger time to all that has committed, and returns a `known_at` that includes it."""

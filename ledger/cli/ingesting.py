@@ -36,6 +36,7 @@ def extraction_options(command: Command) -> Command:
 @options.sheet
 @options.encoding
 @extraction_options
+@click.option("--prune", is_flag=True, help="Outdate the documents of files that are gone from these folders.")
 @click.option("--no-extract", is_flag=True, help="Only store and chunk.")
 @click.option("--no-wait", is_flag=True, help="Leave the work to running workers.")
 @click.option("--dry-run", is_flag=True, help="Only estimate the calls and tokens. Nothing is stored or sent.")
@@ -45,7 +46,7 @@ def ingest(run: Invocation, budget: int | None, no_extract: bool, no_wait: bool,
     """Store files as documents, and extract claims from them with the configured model.
 
     It reads text, Markdown, HTML, PDF, chat messages, and CSV, Excel or JSON with a text column. Running it again
-    goes on where it stopped, and extracts only the chunks that changed.
+    goes on where it stopped, and extracts only the chunks that changed. A file's rows replace its earlier ones.
     """
     [started] = run.db.sql("select now()::text")[0].values()
     report = run.repo.ingest(
@@ -77,16 +78,20 @@ def _note_extracted(run: Invocation, since: str) -> None:
 
 
 def _show(run: Invocation, report: IngestReport) -> None:
+    changes = {name: count for name in ("renamed", "deleted", "missing") if (count := report.counts[name])}
+    changed = "".join(f", {count:,} {name}" for name, count in changes.items())
     if isinstance(report, Estimate):
         run.output.result(
-            {name: value for name, value in vars(report).items() if isinstance(value, int)},
+            {name: value for name, value in vars(report).items() if isinstance(value, int)} | changes,
             f"{report.documents:,} document(s) in {report.chunks:,} chunks, of which {report.chunks_to_extract:,} are "
             f"to be extracted: about {report.calls:,} calls, {report.prompt_tokens:,} prompt tokens and "
-            f"{report.completion_tokens:,} completion tokens.",
+            f"{report.completion_tokens:,} completion tokens."
+            + (f" Documents would be: {changed.removeprefix(', ')}." if changes else ""),
         )
         run.output.note("Judging and describing the entities that are found costs further calls. --budget caps all.")
         return
     counts = {status: report.counts[status] for status in ("created", "present", "refused")}
     run.output.result(
-        counts, "Documents: {created:,} created, {present:,} already present, {refused:,} refused".format(**counts)
+        counts | changes,
+        "Documents: {created:,} created, {present:,} already present, {refused:,} refused".format(**counts) + changed,
     )

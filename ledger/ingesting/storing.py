@@ -11,12 +11,12 @@ from ledger.errors import InvalidInput
 from ledger.extraction.extractor import Extractor, Ingestion, vocabulary_in_force
 from ledger.ingesting import readers
 from ledger.ingesting.costs import Costs
+from ledger.ingesting.syncing import Differences, Sync
 from ledger.jobs.routes import CHUNKER, Route
 from ledger.models.chat import Chat
-from ledger.progress import Progress
 from ledger.records.fields import instant
 from ledger.records.inputs import Document
-from ledger.records.results import PROBLEMS_KEPT, Problem
+from ledger.records.results import PROBLEMS_KEPT, Outcome, Problem
 from ledger.text import chunking
 from ledger.writing import documents
 from ledger.writing.call import Numbered, WriteCall
@@ -27,11 +27,15 @@ FILES_OF_ROWS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
 @dataclass
 class IngestReport:
-    """`counts` has how many documents were created, present and refused."""
+    """`counts` has how many documents were created, present, refused, renamed, deleted and missing.
+
+    A missing one is no longer in the files, but was kept. `missing` names the files that those came from.
+    """
 
     counts: Counter[str] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -49,11 +53,10 @@ class Estimate(IngestReport):
 @dataclass(frozen=True)
 class Files:
     found: Iterable[readers.Found]
-    progress: Progress | None = None
     on_problem: Callable[[Problem], None] | None = None
 
     def documents(self, report: IngestReport) -> Iterator[tuple[readers.Found, Document]]:
-        for number, found in enumerate(self.found, start=1):
+        for found in self.found:
             if isinstance(found.item, readers.Note):
                 if len(report.notes) < PROBLEMS_KEPT:
                     report.notes.append(f"{found.file}: {found.item.text}")
@@ -61,8 +64,6 @@ class Files:
                 self.refuse(report, Problem(found.file, found.line, found.item.field, found.item.reason))
             else:
                 yield found, found.item
-            if self.progress:
-                self.progress.update(f"{number:,} documents read")
 
     def refuse(self, report: IngestReport, problem: Problem) -> None:
         report.counts["refused"] += 1
@@ -72,13 +73,57 @@ class Files:
             self.on_problem(problem)
 
 
-def ingest(session: Session, files: Files, ingestion: Ingestion) -> IngestReport:
-    return store(WriteCall(session), files, Route([CHUNKER], ingestion.model_dump()).as_json())
+def ingest(sync: Sync, ingestion: Ingestion, on_problem: Callable[[Problem], None] | None) -> IngestReport:
+    files = _files_of(sync, on_problem)
+    statuses: dict[str | None, str] = {}
+
+    def counted_as(outcome: Outcome) -> str:
+        statuses[outcome.id] = "renamed" if outcome.id in sync.old_ids else outcome.status
+        return statuses[outcome.id]
+
+    report = store(sync.call, files, Route([CHUNKER], ingestion.model_dump()).as_json(), counted_as)
+    for outcome in sync.bring_back():
+        if statuses.get(outcome.id) == "present":
+            statuses[outcome.id] = "created"
+            report.counts.update(present=-1, created=1)
+    differences = sync.differences()
+    refusals = {each.id: each for each in sync.delete(differences.to_delete) if each.status == "refused"}
+    for stored in differences.to_delete:
+        if refusal := refusals.get(stored.document_id):
+            files.refuse(report, Problem(stored.document_id, None, refusal.field, refusal.reason or ""))
+    differences.to_delete = [each for each in differences.to_delete if each.document_id not in refusals]
+    _report(differences, sync, files, report)
+    return report
 
 
-def store(call: WriteCall, files: Files, route: str | None = None) -> IngestReport:
+def _files_of(sync: Sync, on_problem: Callable[[Problem], None] | None) -> Files:
+    def note(problem: Problem) -> None:
+        sync.note_refusal(problem.file)
+        if on_problem:
+            on_problem(problem)
+
+    return Files(sync.read(), on_problem=note)
+
+
+def _report(differences: Differences, sync: Sync, files: Files, report: IngestReport) -> None:
+    for folder, reason in differences.refusals:
+        files.refuse(report, Problem(str(folder), None, None, reason))
+    report.counts["deleted"] = len({each.document_id for each in differences.to_delete} - {*sync.old_ids.values()})
+    report.counts["missing"] = differences.kept.total()
+    report.counts = +report.counts
+    report.missing = sorted(differences.kept)
+    report.notes += differences.notes
+
+
+def store(
+    call: WriteCall,
+    files: Files,
+    route: str | None = None,
+    counted_as: Callable[[Outcome], str] = lambda outcome: outcome.status,
+) -> IngestReport:
     report = IngestReport()
     places: dict[int, tuple[str, int | None]] = {}
+    read_from: dict[int, str | None] = {}
     documents_before_unread: dict[str, int] = {}
 
     def watched() -> Iterator[readers.Found]:
@@ -95,14 +140,15 @@ def store(call: WriteCall, files: Files, route: str | None = None) -> IngestRepo
     def numbered() -> Iterator[Numbered]:
         for number, (found, document) in enumerate(replace(files, found=watched()).documents(report)):
             places[number] = (found.file, found.line)
+            read_from[number] = found.read_from
             yield number, _as_current(call.session, found, document)
 
-    for outcome in documents.add(call, numbered(), route, precedes_unread):
+    for outcome in documents.add(call, numbered(), route, precedes_unread, read_from.pop):
         place = places.pop(outcome.line)
         if outcome.status == "refused":
             files.refuse(report, Problem(*place, outcome.field, outcome.reason or ""))
         else:
-            report.counts[outcome.status] += 1
+            report.counts[counted_as(outcome)] += 1
     return report
 
 
@@ -119,17 +165,18 @@ def _as_current(session: Session, found: readers.Found, document: Document) -> D
     return document.model_copy(update={"published_at": None}) if is_behind else document
 
 
-def estimate(session: Session, files: Files, ingestion: Ingestion, chat: Chat) -> Estimate:
+def estimate(sync: Sync, ingestion: Ingestion, chat: Chat, on_problem: Callable[[Problem], None] | None) -> Estimate:
     """Cuts the documents as the workers would, and counts only the chunks that this extractor version has not read."""
-    report = Estimate()
+    report, session, files = Estimate(), sync.call.session, _files_of(sync, on_problem)
     with session.transaction() as transaction:
         extractor = Extractor(chat, vocabulary_in_force(transaction), ingestion)
     costs = Costs(extractor, ingestion.gleanings)
     for _, document in files.documents(report):
+        stored_id = sync.old_ids.get(document.document_id, document.document_id)
         with session.transaction() as transaction:
             earlier = transaction.value(
                 "select ledger_data.earlier_chunks(ledger.tenant(), %s, %s::jsonb)",
-                document.document_id,
+                stored_id,
                 ingestion.chunking.model_dump_json(),
             )
             texts = [
@@ -137,7 +184,7 @@ def estimate(session: Session, files: Files, ingestion: Ingestion, chat: Chat) -
             ]
             unread = transaction.column(
                 "select text from ledger_data.present() r, ledger_data.unextracted_texts(r, %s, %s, %s::jsonb)",
-                document.document_id,
+                stored_id,
                 extractor.version,
                 json.dumps(texts if ingestion.extract else []),
             )
@@ -145,4 +192,6 @@ def estimate(session: Session, files: Files, ingestion: Ingestion, chat: Chat) -
         report.chunks += len(texts)
         report.chunks_to_extract += len(unread)
         costs.add(document, unread)
+    report.counts["renamed"] = len(sync.old_ids)
+    _report(sync.differences(), sync, files, report)
     return replace(report, **vars(costs.total()))

@@ -187,6 +187,8 @@ class LoadedDocument(Document):
 
     recorded_at: Time
     claim_ids: list[Id] | None = None
+    read_from: Text | None = None
+    renamed_from: Id | None = None
 
 
 class Grounding(Record):

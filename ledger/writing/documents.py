@@ -28,12 +28,14 @@ def add(
     given: Iterable[Numbered],
     route: str | None = None,
     precedes_unread: Callable[[int], bool] = lambda _: False,
+    read_from: Callable[[int], str | None] = lambda _: None,
 ) -> Iterator[Outcome]:
     """Undated rows A and B of one document, given again, must not publish A and then B once more.
 
     So a return to an earlier text with no new date is held until the end, and dropped if a later row of its document
     comes. If a later row that may be of its document was refused, so is the return. `precedes_unread` says that of a
     line, for rows that were too faulty to be given. A `route` takes the revisions on into a flow.
+    `read_from` gives the address of a line's file.
     """
     held: dict[str, Row] = {}
     last_batch: dict[int, Row] = {}
@@ -44,7 +46,10 @@ def add(
         last_batch.update({row["line"]: row for row in batch})
         return send(call, transaction, batch, hold_reverts, route)
 
-    for outcome in call.stream(Document, given, partial(as_row, call), partial(write, True)):
+    def prepare(line: int, document: Document) -> Row:
+        return as_row(call, line, document) | {"read_from": read_from(line)}
+
+    for outcome in call.stream(Document, given, prepare, partial(write, True)):
         if outcome.status == "refused":
             last_refused[outcome.id] = outcome.line
         elif outcome.id in held:

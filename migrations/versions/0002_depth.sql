@@ -403,6 +403,10 @@ alter type ledger_data.incoming_document add attribute claim_ids text[];
 
 alter type ledger_data.incoming_document add attribute utc_offset integer;
 
+alter type ledger_data.incoming_document add attribute read_from text;
+
+alter type ledger_data.incoming_document add attribute renamed_from text;
+
 -- A standing claim whose version stays in a graph as it is, while others of its fact are written again.
 do $$ begin
 create type ledger_data.kept_claim as (
@@ -788,7 +792,11 @@ comment on table ledger_data.record is 'citus: stays on the coordinator';
 
 call ledger_data.guard_records('ledger_data.record');
 
+alter table ledger_data.documents add column renamed_from text;
+
 call ledger_data.guard_records('ledger_data.documents');
+
+alter table ledger_data.document_details add column read_from text;
 
 call ledger_data.guard_records('ledger_data.document_details');
 
@@ -4141,12 +4149,13 @@ $$;
 create or replace function ledger_data.folder_publications(r ledger_data.reading)
 returns table (
     document_id text, source_id text, title text, uri text, metadata jsonb, published_at timestamptz,
-    recorded_at timestamptz, policy_scope text[], page_starts integer[], text text, claim_ids text[]
+    recorded_at timestamptz, policy_scope text[], page_starts integer[], text text, claim_ids text[],
+    read_from text, renamed_from text
 )
 language sql stable as $$
     select d.document_id, d.source_id, t.title, t.uri, t.metadata, case when p.is_stated then p.published_at end,
         case when p.is_stated then p.recorded_at else p.published_at end, d.scopes, v.page_starts,
-        convert_from(v.body, 'UTF8'), p.claim_ids
+        convert_from(v.body, 'UTF8'), p.claim_ids, t.read_from, d.renamed_from
     from ledger_data.standing_documents(r) d
     cross join lateral (
         select * from ledger_data.publications where tenant_id = r.tenant_id and document_id = d.document_id offset 0
@@ -5765,7 +5774,7 @@ language sql immutable as $$
         when 'withdrawal' then '{action, kind, target, reason}'
         when 'transition' then '{version_id, status, seen_at}'
         when 'weight' then '{source_id, weight, is_loaded, source_group, is_estimated}'
-        when 'document' then '{document_id, source_id, kind}'
+        when 'document' then '{document_id, source_id, kind, renamed_from}'
         when 'publication' then '{document_id, published_at, is_stated}'
         when 'event' then '{event_id, document_id, type, time, participants, description, span_start, span_end,
             extractor_version}'
@@ -5935,10 +5944,11 @@ language sql stable as $$
                 is_loaded
         ) t
         union all
-        select 'document', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'document', d.tenant_id, d.record_no, d.entry_no, d.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('renamed_from', to_json(d.renamed_from)) || '}'
+        from ledger_data.documents d, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, source_id,
                 kind
-            from ledger_data.documents
         ) t
         union all
         select 'publication', p.tenant_id, p.record_no, p.entry_no, p.scopes,
@@ -6005,10 +6015,11 @@ language sql stable as $$
             from ledger_data.support_checks
         ) t
         union all
-        select 'document_details', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'document_details', d.tenant_id, d.record_no, d.entry_no, d.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('read_from', to_json(d.read_from)) || '}'
+        from ledger_data.document_details d, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision,
                 title, uri, metadata
-            from ledger_data.document_details
         ) t
         union all
         -- The text is covered by its digest, `revision`.
@@ -6835,6 +6846,25 @@ begin
 end
 $$;
 
+-- The latest record names an entity. So a correction that followed a name from one of these documents must be said again
+-- after a copy of that name. These are the numbers of those corrections.
+create or replace function ledger_data.later_corrections(p_tenant text, p_ids text[]) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select max(later.record_no)
+        from (
+            select entity_id, max(record_no) as record_no from ledger_data.entities
+            where tenant_id = p_tenant and document_id = any(p_ids) group by 1
+        ) moved, lateral (
+            select * from ledger_data.entities where tenant_id = p_tenant and entity_id = moved.entity_id offset 0
+        ) later
+        where later.record_no > moved.record_no and later.extractor_version is null and ledger_data.holds(later.scopes)
+        group by later.entity_id, later.scopes
+    );
+end
+$$;
+
 -- The retractions of these documents' claims that came in an export without the claims, and any reinstatements of those.
 create or replace function ledger_data.left_out_retractions(p_tenant text, p_ids text[]) returns bigint[]
 language plpgsql stable as $$
@@ -7011,9 +7041,9 @@ begin
 end
 $$;
 
--- The digest that a stored claim would have had with these scopes, so that appending it again is a retry.
+-- The digest that a stored claim would have had with these scopes, or in another document, so that appending it again is a retry.
 -- Only its present digest tells whether the writer gave `observed_at`.
-create or replace function ledger_data.moved_content(p_claim jsonb, p_scopes text[]) returns text
+create or replace function ledger_data.moved_content(p_claim jsonb, p_scopes text[], p_document_id text default null) returns text
 language plpgsql stable as $$
 declare
     c ledger_data.claims := jsonb_populate_record(null::ledger_data.claims, p_claim);
@@ -7022,7 +7052,7 @@ begin
     if ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, c.scopes)::uuid <> c.content then
         g.observed_at := null;
     end if;
-    return ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, p_scopes);
+    return ledger_data.claim_content(g, c.value_key, coalesce(p_document_id, c.document_id), c.revision, p_scopes);
 end
 $$;
 
@@ -7039,18 +7069,7 @@ declare
             lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
         where v.tenant_id = p_tenant and v.document_id = any(p_ids)
     );
-    -- The latest record names an entity. So a correction that followed a moved name is said again after its copy.
-    v_correction_nos bigint[] := array(
-        select max(later.record_no)
-        from (
-            select entity_id, max(record_no) as record_no from ledger_data.entities
-            where tenant_id = p_tenant and document_id = any(p_ids) group by 1
-        ) moved, lateral (
-            select * from ledger_data.entities where tenant_id = p_tenant and entity_id = moved.entity_id offset 0
-        ) later
-        where later.record_no > moved.record_no and later.extractor_version is null and ledger_data.holds(later.scopes)
-        group by later.entity_id, later.scopes
-    );
+    v_correction_nos bigint[] := ledger_data.later_corrections(p_tenant, p_ids);
     v_barred_flows text[] := array(select flow_id from ledger_data.flows where tenant_id = p_tenant and not p_new <@ scopes);
     v_rows jsonb[] := ledger_data.rows_as_json(p_tenant, 'chunks', 'chunk_no', v_chunk_nos);
     v_table text;
@@ -8309,9 +8328,9 @@ $$;
 -- The details that were given with a revision, or else the document's latest.
 create or replace function ledger_data.revision_details(
     p_tenant text, p_document_id text, p_revision text, p_known_at timestamptz default null
-) returns table (title text, uri text, metadata jsonb)
+) returns table (title text, uri text, metadata jsonb, read_from text)
 language sql stable as $$
-    select t.title, t.uri, t.metadata from ledger_data.document_details t
+    select t.title, t.uri, t.metadata, t.read_from from ledger_data.document_details t
     cross join ledger_data.known_by(p_tenant, t.entry_no, p_known_at)
     where t.tenant_id = p_tenant and t.document_id = p_document_id
     order by t.revision = p_revision desc, t.record_no desc
@@ -12032,6 +12051,276 @@ begin
 end
 $$;
 
+-- Gives the documents of renamed files the histories of their old names: texts, claims, checks and reviews, each with its
+-- first dates. So no model reads them again, and an old file does not pass for news. The old documents stay as they
+-- are. Returns the new ids that were made. It passes over those that `add_documents` would refuse.
+create or replace function ledger_data.copy_renamed(p_rows jsonb, p_before timestamptz) returns text[]
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_names jsonb := '{}';
+    v_given jsonb := (select jsonb_object_agg(g ->> 'renamed_from', g -> 'document_id') from jsonb_array_elements(p_rows) g);
+    v_old_ids text[] := array(select jsonb_object_keys(v_given));
+    v_new_ids text[];
+    v_barred jsonb;
+    v_numbers jsonb;
+    alike record;
+begin
+    perform ledger_data.take_lock(v_tenant, 'decide');
+    v_barred := ledger_data.blind_refusals(v_tenant, p_rows);
+    for alike in
+        select d.scopes, jsonb_object_agg(d.document_id, v_given -> d.document_id) as names from ledger_data.documents d
+        where d.tenant_id = v_tenant and d.document_id = any(v_old_ids) and d.kind = 'document' and ledger_data.holds(d.scopes)
+            and not v_barred ? (v_given ->> d.document_id)
+            and not exists (select from ledger_data.origin_withdrawal(v_tenant, d.document_id))
+            and not exists (select from ledger_data.withdrawal(v_tenant, 'document', v_given ->> d.document_id))
+            and not exists (
+                select from ledger_data.documents n where n.tenant_id = v_tenant and n.document_id = v_given ->> d.document_id offset 0
+            )
+        group by d.scopes
+    loop
+        v_new_ids := array(select value from jsonb_each_text(alike.names));
+        v_numbers := ledger_data.store_copies(v_tenant, ledger_data.renamed_rows(v_tenant, alike.names, p_before));
+        perform ledger_data.enqueue_moved(v_tenant, v_new_ids, alike.scopes, v_numbers);
+        v_names := v_names || alike.names;
+    end loop;
+    return array(select value from jsonb_each_text(v_names));
+end
+$$;
+call ledger_data.expose('ledger_data.copy_renamed', '{ledger_service}');
+
+-- For each of these documents that is stored where the caller may see it: its latest deletion, the latest date that was
+-- stated for a text of it, and the files that the given revision was read from.
+create or replace function ledger_data.document_pasts(p_ids text[], p_revisions text[])
+returns table (
+    document_id text, is_deleted boolean, deleted_at timestamptz, deletion_is_stated boolean, last_stated_at timestamptz,
+    files text[]
+)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+    v_revisions jsonb := jsonb_object(p_ids, p_revisions);
+begin
+    return query
+    select d.document_id, x.is_deleted, deletion.published_at, deletion.is_stated,
+        (
+            select max(p.published_at) from ledger_data.publications p
+            where p.tenant_id = v_tenant and p.document_id = d.document_id and p.is_stated and p.revision_no <> deletion.revision_no
+        ),
+        array(
+            select distinct coalesce(t.read_from, t.uri) from ledger_data.document_details t
+            where t.tenant_id = v_tenant and t.document_id = d.document_id and t.revision = v_revisions ->> d.document_id
+                and coalesce(t.read_from, t.uri) like 'file:%'
+        )
+    from ledger_data.documents d
+    cross join ledger_data.is_deleted(v_tenant, d.document_id) x
+    left join lateral (
+        select p.published_at, p.is_stated, p.revision_no from ledger_data.revisions v, ledger_data.publications p
+        where v.tenant_id = v_tenant and v.document_id = d.document_id and v.revision = ledger_data.empty_revision()
+            and p.tenant_id = v_tenant and p.revision_no = v.record_no
+        order by p.published_at desc, p.record_no desc limit 1
+    ) deletion on true
+    where d.tenant_id = v_tenant and d.document_id = any(p_ids) and d.scopes <@ v_scopes;
+end
+$$;
+call ledger_data.expose('ledger_data.document_pasts', '{ledger_service}');
+
+-- The standing documents that the caller may see, and that were last read from these files or from within these folders.
+-- Places are file: URIs with no closing slash. Those that were first stored from p_before on are left out.
+create or replace function ledger_data.documents_from_files(p_places text[], p_before timestamptz)
+returns table (
+    document_id text, source_id text, scopes text[], stored_at timestamptz, is_deleted boolean, revision text,
+    published_at timestamptz, is_stated boolean, file text, is_ingested boolean, is_message boolean
+)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+    v_ids text[];
+    v_place text;
+    v_first text;
+begin
+    foreach v_place in array p_places loop
+        v_first := left(v_place, 1000);
+        -- The characters that can follow a place, # and /, both come before 0.
+        v_ids := array(
+            select distinct t.document_id from ledger_data.document_details t
+            where t.tenant_id = v_tenant and coalesce(t.read_from, t.uri) like 'file:%' and t.scopes <@ v_scopes
+                and left(coalesce(t.read_from, t.uri), 1000) collate "C" between v_first and v_first || '0'
+        );
+        return query
+        select d.document_id, d.source_id, d.scopes, d.recorded_at, x.is_deleted, l.revision, l.published_at, l.is_stated,
+            l.file, l.is_ingested, l.is_message
+        from ledger_data.documents d, ledger_data.last_text(v_tenant, d.document_id, 'infinity') l,
+            ledger_data.is_deleted(v_tenant, d.document_id) x
+        where d.tenant_id = v_tenant and d.document_id = any(v_ids) and d.kind = 'document' and d.recorded_at < p_before
+            and (starts_with(l.file || '#', v_place || '#') or starts_with(l.file, v_place || '/'))
+            and not exists (select from ledger_data.origin_withdrawal(v_tenant, d.document_id))
+        order by d.record_no;
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.documents_from_files', '{ledger_service}');
+
+-- The name of the empty text. A document whose file or row is gone is published with it, which outdates its claims.
+create or replace function ledger_data.empty_revision() returns text
+language sql immutable as $$
+    select 'sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855'
+$$;
+
+-- Is the document's latest publication empty?
+create or replace function ledger_data.is_deleted(p_tenant text, p_document_id text) returns table (is_deleted boolean)
+language sql stable as $$
+    select v.length = 0
+    from (
+        select revision_no from ledger_data.publications
+        where tenant_id = p_tenant and document_id = p_document_id order by published_at desc, record_no desc limit 1
+    ) p, lateral (select length from ledger_data.revisions where tenant_id = p_tenant and record_no = p.revision_no offset 0) v
+$$;
+
+-- A document's latest publication that has any text, of those recorded before a time, and the file that it was read
+-- from. Release 0.1.0 recorded only a `uri`, which anyone may give, so `is_ingested` says which this is.
+create or replace function ledger_data.last_text(p_tenant text, p_document_id text, p_before timestamptz)
+returns table (
+    revision text, published_at timestamptz, is_stated boolean, recorded_at timestamptz, file text, is_ingested boolean,
+    is_message boolean
+)
+language sql stable as $$
+    select shown.revision, shown.published_at, shown.is_stated, shown.recorded_at, coalesce(t.read_from, t.uri),
+        t.read_from is not null, coalesce(t.metadata ? 'speaker', false)
+    from (
+        select v.revision, p.published_at, p.is_stated, p.recorded_at, p.claim_ids is not null as is_table
+        from ledger_data.publications p, lateral (
+            select revision from ledger_data.revisions where tenant_id = p_tenant and record_no = p.revision_no offset 0
+        ) v
+        where p.tenant_id = p_tenant and p.document_id = p_document_id and p.recorded_at < p_before
+            and v.revision <> ledger_data.empty_revision()
+        order by p.published_at desc, p.record_no desc limit 1
+    ) shown, ledger_data.revision_details(p_tenant, p_document_id, shown.revision) t
+    where not shown.is_table
+$$;
+
+-- The deleted documents, within these scopes, that renames link with these. They hold the same texts.
+create or replace function ledger_data.other_names(p_tenant text, p_scopes text[], p_ids text[]) returns text[]
+language plpgsql stable as $$
+declare
+    v_reached text[] := '{}';
+    v_next text[] := p_ids;
+    v_earlier text[];
+begin
+    while v_next <> '{}' loop
+        v_earlier := array(
+            select renamed_from from ledger_data.documents
+            where tenant_id = p_tenant and document_id = any(v_next) and renamed_from is not null and scopes <@ p_scopes
+        );
+        v_next := array(
+            select d.document_id from (
+                select document_id, scopes from ledger_data.documents where tenant_id = p_tenant and document_id = any(v_earlier)
+                union
+                select document_id, scopes from ledger_data.documents where tenant_id = p_tenant and renamed_from = any(v_next)
+            ) d, ledger_data.is_deleted(p_tenant, d.document_id) x
+            where d.scopes <@ p_scopes and x.is_deleted and d.document_id not in (select unnest(p_ids || v_reached))
+        );
+        v_reached := v_reached || v_next;
+    end loop;
+    return v_reached;
+end
+$$;
+
+-- Copies of all that came from some documents, under the new ids that p_names maps theirs to, for `store_copies`. Texts
+-- that were recorded from p_before on are left out, with all that followed: another file has taken the old name.
+create or replace function ledger_data.renamed_rows(p_tenant text, p_names jsonb, p_before timestamptz) returns jsonb[]
+language plpgsql stable as $$
+declare
+    v_ids text[] := array(select jsonb_object_keys(p_names));
+    v_record_nos bigint[] := '{}';
+    v_chunk_nos bigint[];
+    v_rows jsonb[];
+    v_contents jsonb;
+    v_claim_ids jsonb;
+    v_event_ids jsonb;
+    v_end bigint;
+    v_id text;
+    v_table text;
+begin
+    foreach v_id in array v_ids loop
+        select min(entry_no) into v_end from ledger_data.publications
+        where tenant_id = p_tenant and document_id = v_id and recorded_at >= p_before;
+        v_record_nos := v_record_nos || array(
+            select n from unnest(ledger_data.records_to_move(p_tenant, array[v_id])) n where (n > v_end) is not true
+        );
+    end loop;
+    v_chunk_nos := array(select chunk_no from ledger_data.chunks where tenant_id = p_tenant and revision_no = any(v_record_nos));
+    v_rows := ledger_data.rows_as_json(p_tenant, 'chunks', 'chunk_no', v_chunk_nos);
+    for v_table in
+        select relname from pg_class
+        where oid = any(ledger_data.record_tables()) and relname not in ('transitions', 'merges', 'identities')
+    loop
+        v_rows := v_rows || ledger_data.rows_as_json(p_tenant, v_table, 'record_no', v_record_nos);
+    end loop;
+
+    -- Each claim gets the id that it would have had there, unless its writer chose one.
+    select jsonb_object_agg(id, content), jsonb_object_agg(id, 'clm_' || case
+        when id = 'clm_' || replace(old ->> 'content', '-', '') then content else ledger_data.digest(id, content)
+    end) into v_contents, v_claim_ids
+    from (
+        select old, old ->> 'claim_id' as id, ledger_data.moved_content(
+            old, array(select jsonb_array_elements_text(old -> 'scopes')), p_names ->> (old ->> 'document_id')
+        ) as content
+        from unnest(v_rows) old where old ->> 'table' = 'claims' offset 0
+    ) copied;
+    select jsonb_object_agg(old ->> 'event_id', 'evt_' || left(ledger_data.digest(old ->> 'event_id', p_names ->> (old ->> 'document_id')), 20))
+    into v_event_ids from unnest(v_rows) old where old ->> 'table' = 'events';
+    return array(
+        select old || jsonb_strip_nulls(jsonb_build_object(
+            'document_id', p_names -> (old ->> 'document_id'), 'claim_id', v_claim_ids -> (old ->> 'claim_id'),
+            'event_id', v_event_ids -> (old ->> 'event_id'), 'target', v_claim_ids -> (old ->> 'target'),
+            'cited_id', p_names -> (old ->> 'cited_id'),
+            'content', case when old ->> 'table' = 'claims' then v_contents -> (old ->> 'claim_id') end,
+            'renamed_from', case when old ->> 'table' = 'documents' then old -> 'document_id' end
+        ))
+        from unnest(v_rows) old
+        where old ->> 'table' <> 'withdrawals' or old ->> 'kind' = 'claim'
+    ) || ledger_data.rows_as_json(p_tenant, 'entities', 'record_no', ledger_data.later_corrections(p_tenant, v_ids));
+end
+$$;
+
+-- For each new document, the standing ones from files that had its text last, as of p_before, the latest first. They
+-- have its source and its very scopes, so nothing passes from one audience to another. A row's or a message's `part`
+-- is the end of its id, which a twin shares.
+create or replace function ledger_data.twins_of(p_rows jsonb, p_before timestamptz)
+returns table (
+    new_id text, document_id text, is_deleted boolean, published_at timestamptz, is_stated boolean, file text, is_message boolean
+)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+    g record;
+begin
+    for g in
+        select w.document_id, w.revision, w.part, w.source_id, ledger_data.scope_set(w.policy_scope) as scopes
+        from jsonb_to_recordset(p_rows) w (document_id text, revision text, part text, source_id text, policy_scope text[])
+    loop
+        return query
+        select g.document_id, d.document_id, x.is_deleted, l.published_at, l.is_stated, l.file, l.is_message
+        from (
+            select v.document_id from ledger_data.revisions v
+            where v.tenant_id = v_tenant and v.revision = g.revision and v.length > 0 and v.recorded_at < p_before
+                and right(v.document_id, length(g.part)) = g.part and v.scopes = g.scopes and v.scopes <@ v_scopes
+            order by v.record_no desc limit 20
+        ) same, lateral (
+            select * from ledger_data.documents o where o.tenant_id = v_tenant and o.document_id = same.document_id offset 0
+        ) d, ledger_data.last_text(v_tenant, d.document_id, p_before) l, ledger_data.is_deleted(v_tenant, d.document_id) x
+        where d.source_id = g.source_id and d.kind = 'document' and l.revision = g.revision and l.file like 'file:%'
+            and not exists (select from ledger_data.origin_withdrawal(v_tenant, d.document_id))
+        order by d.record_no desc;
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.twins_of', '{ledger_service}');
+
 -- Those of these ids that `append_claims` would refuse for a new claim, as it would tell the writer.
 create or replace function ledger_data.claim_ids_in_use(p_claim_ids text[]) returns setof text
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
@@ -13019,9 +13308,9 @@ begin
 end
 $$;
 
--- The documents, within these scopes, that hold a piece of one of these: the parts of a table, and the text units that
--- a load of GraphRAG's output could not find in their originals. They are withdrawn with them. A copy has no copies, so
--- this never circles.
+-- The documents, within these scopes, that hold a piece of one of these: the parts of a table, the text units that a
+-- load of GraphRAG's output could not find in their originals, and what a renamed file left under its other names. They
+-- are withdrawn with them.
 create or replace function ledger_data.copies_of(p_tenant text, p_scopes text[], p_kind text, p_targets text[]) returns text[]
 language plpgsql stable as $$
 declare
@@ -13036,7 +13325,7 @@ begin
         select document_id from ledger_data.document_details
         where tenant_id = p_tenant and document_id = any(p_targets) and metadata ? 'graphrag_document_ids'
     );
-    return ledger_data.parts_of(p_tenant, p_scopes, v_originals) || array(
+    return ledger_data.parts_of(p_tenant, p_scopes, v_originals) || ledger_data.other_names(p_tenant, p_scopes, p_targets) || array(
         select distinct document_id from ledger_data.document_details
         where tenant_id = p_tenant and metadata ? 'graphrag_document_ids'
             and metadata -> 'graphrag_document_ids' ?| v_originals and scopes <@ p_scopes
@@ -13059,6 +13348,9 @@ begin
             select jsonb_path_query(metadata, '$.graphrag_document_ids[*]') #>> '{}' from ledger_data.document_details
             where tenant_id = p_tenant and document_id = v_copy
         );
+        if v_originals = '{}' then  -- It is another name of a renamed file.
+            v_originals := p_targets;
+        end if;
         select * into v_latest from ledger_data.withdrawals
         where tenant_id = p_tenant and kind = 'document' and target = v_copy order by entry_no desc, record_no desc limit 1;
         continue when v_latest.action is distinct from 'retract';
@@ -14076,7 +14368,7 @@ begin
     with written as (
         insert into ledger_data.documents
         select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
-            (g).kind
+            (g).kind, (g).renamed_from
         from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
         where (o).status = 'created'
         order by (g).document_id
@@ -14135,12 +14427,13 @@ begin
         left join ledger_data.revision_details(v_tenant, g.document_id, g.revision) old on true,
             lateral (
                 select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
-                    coalesce(g.metadata, old.metadata) as metadata
+                    coalesce(g.metadata, old.metadata) as metadata, coalesce(g.read_from, old.read_from) as read_from
             ) new
-        where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata)
+        where (new.title, new.uri, new.metadata, new.read_from) is distinct from (old.title, old.uri, old.metadata, old.read_from)
     )
     insert into ledger_data.document_details
-    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, title, uri, metadata
+    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, title, uri, metadata,
+        read_from
     from changed;
     perform ledger_data.note_documents(e);
     perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
@@ -14523,7 +14816,7 @@ begin
         select (
             line, document_id, source_id, coalesce(kind, 'document'), ledger_data.scope_set(policy_scope), text,
             'sha256:' || encode(sha256(convert_to(text, 'UTF8')), 'hex'), title, uri, metadata, published_at,
-            page_starts, claim_ids, utc_offset
+            page_starts, claim_ids, utc_offset, read_from, renamed_from
         )::ledger_data.incoming_document
         from jsonb_populate_recordset(null::ledger_data.incoming_document, p_rows)
     );
@@ -14930,7 +15223,7 @@ grant select on ledger.decisions to ledger_analyst, ledger_service, ledger_worke
 
 create or replace view ledger.documents with (security_invoker) as
 select tenant_id, document_id, source_id, scopes as policy_scope, kind, title, uri, metadata, current_revision, published_at,
-    is_retracted, recorded_at
+    is_retracted, recorded_at, current_revision = ledger_data.empty_revision() as is_deleted
 from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_documents
     union all
@@ -14947,6 +15240,7 @@ where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_
 comment on view ledger.documents is 'One row for each document, with its latest publication.';
 comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
 comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
+comment on column ledger.documents.is_deleted is 'Its latest text is empty, as when its file or row is gone.';
 grant select on ledger.documents to ledger_analyst, ledger_service, ledger_worker;
 
 create or replace view ledger.entities with (security_invoker) as
@@ -15350,10 +15644,16 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.decisions', 'index', 'ledger_data.decisions_reworded', array['drop index concurrently if exists ledger_data.decisions_reworded', 'create index concurrently decisions_reworded ON ledger_data.decisions USING btree (tenant_id, claim_no) WHERE is_reworded']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.document_details', 'index', 'ledger_data.document_details_by_file', array['drop index concurrently if exists ledger_data.document_details_by_file', 'create index concurrently document_details_by_file ON ledger_data.document_details USING btree (tenant_id, "left"(COALESCE(read_from, uri), 1000) COLLATE "C") WHERE (COALESCE(read_from, uri) ~~ ''file:%''::text)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.document_details', 'index', 'ledger_data.document_details_of_copies', array['drop index concurrently if exists ledger_data.document_details_of_copies', 'create index concurrently document_details_of_copies ON ledger_data.document_details USING btree (tenant_id) WHERE (metadata ? ''graphrag_document_ids''::text)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.document_details', 'index', 'ledger_data.document_details_of_messages', array['drop index concurrently if exists ledger_data.document_details_of_messages', 'create index concurrently document_details_of_messages ON ledger_data.document_details USING btree (tenant_id, (((regexp_replace(document_id, ''(#|~[0-9a-f]{24}~).*''::text, ''''::text) || ''#''::text) || "left"((metadata ->> ''conversation_id''::text), 256))), ((metadata -> ''turn_no''::text))) WHERE (jsonb_typeof((metadata -> ''turn_no''::text)) = ''number''::text)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.documents', 'index', 'ledger_data.documents_by_old_name', array['drop index concurrently if exists ledger_data.documents_by_old_name', 'create index concurrently documents_by_old_name ON ledger_data.documents USING btree (tenant_id, renamed_from) WHERE (renamed_from IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.documents', 'index', 'ledger_data.documents_by_table', array['drop index concurrently if exists ledger_data.documents_by_table', 'create index concurrently documents_by_table ON ledger_data.documents USING btree (tenant_id, "substring"(document_id, ''^(.*)#(?:source|part)=[^#]*$''::text)) WHERE ("substring"(document_id, ''^(.*)#(?:source|part)=[^#]*$''::text) IS NOT NULL)']);
@@ -15369,6 +15669,9 @@ values ('ledger_data.name_keys', 'index', 'ledger_data.name_keys_by_scopes', arr
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.publications', 'index', 'ledger_data.publications_with_dates', array['drop index concurrently if exists ledger_data.publications_with_dates', 'create index concurrently publications_with_dates ON ledger_data.publications USING btree (tenant_id, document_id, published_at, record_no) WHERE is_stated']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.revisions', 'index', 'ledger_data.revisions_by_digest', array['drop index concurrently if exists ledger_data.revisions_by_digest', 'create index concurrently revisions_by_digest ON ledger_data.revisions USING btree (tenant_id, revision, record_no) WHERE (length > 0)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.transitions', 'index', 'ledger_data.transitions_by_claim', array['drop index concurrently if exists ledger_data.transitions_by_claim', 'create index concurrently transitions_by_claim ON ledger_data.transitions USING btree (tenant_id, claim_no)']);

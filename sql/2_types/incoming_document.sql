@@ -13,6 +13,8 @@ create type ledger_data.incoming_document as (
     published_at timestamptz,
     page_starts integer[],
     claim_ids text[],
-    utc_offset integer
+    utc_offset integer,
+    read_from text,
+    renamed_from text
 );
 exception when duplicate_object then null; end $$;

@@ -1,6 +1,6 @@
 create or replace view ledger.documents with (security_invoker) as
 select tenant_id, document_id, source_id, scopes as policy_scope, kind, title, uri, metadata, current_revision, published_at,
-    is_retracted, recorded_at
+    is_retracted, recorded_at, current_revision = ledger_data.empty_revision() as is_deleted
 from (
     select true as is_stored, *, null::integer as padding from ledger_data.stored_documents
     union all
@@ -17,4 +17,5 @@ where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_
 comment on view ledger.documents is 'One row for each document, with its latest publication.';
 comment on column ledger.documents.kind is 'document, or event for the payload of a program''s event.';
 comment on column ledger.documents.is_retracted is 'It or its source is retracted.';
+comment on column ledger.documents.is_deleted is 'Its latest text is empty, as when its file or row is gone.';
 grant select on ledger.documents to ledger_analyst, ledger_service, ledger_worker;

@@ -9,7 +9,9 @@ from ledger.ingesting.readers import file_tree, json_records, pdf, prose, restru
 from ledger.ingesting.readers.found import Found, Note, ReadOptions
 from ledger.ingesting.readers.origin import Origin
 
-__all__ = ["Found", "Note", "ReadOptions", "read"]
+__all__ = ["Found", "Note", "ReadOptions", "read", "read_file", "says_it_is_empty"]
+
+NO_TEXT = "it has no text"
 
 READERS: dict[str, Callable[[Origin], Iterator[Found]]] = {
     ".txt": prose.read,
@@ -35,14 +37,28 @@ def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Found]:
     """The documents in these files and folders. A bad file or row is reported in its place, and the rest is read."""
     named = set(paths)
     for path, error in file_tree.walk(paths):
-        try:
-            if error:
-                raise error
-            yield from _file(path, options, path in named)
-        except OSError as failure:
-            yield Found(str(path), None, InvalidInput(f"it cannot be read: {failure.strerror or failure}"))
-        except InvalidInput as refusal:
-            yield Found(str(path), refusal.line if isinstance(refusal, InvalidJson) else None, refusal)
+        yield from read_file(path, error, options, is_named=path in named)
+
+
+def read_file(path: Path, error: OSError | None, options: ReadOptions, *, is_named: bool) -> Iterator[Found]:
+    """Of one result of `file_tree.walk`."""
+    try:
+        if error:
+            raise error
+        yield from _file(path, options, is_named)
+    except OSError as failure:
+        yield Found(str(path), None, InvalidInput(f"it cannot be read: {failure.strerror or failure}"))
+    except InvalidInput as refusal:
+        yield Found(str(path), refusal.line if isinstance(refusal, InvalidJson) else None, refusal)
+
+
+def says_it_is_empty(found: Found) -> bool:
+    """Whether this is the word on a file that was read to its end, and has no text."""
+    return (
+        found.item.reason == NO_TEXT
+        if isinstance(found.item, InvalidInput)
+        else found.item == Note(f"passed over: {NO_TEXT}")
+    )
 
 
 def _file(path: Path, options: ReadOptions, named: bool) -> Iterator[Found]:
@@ -54,7 +70,7 @@ def _file(path: Path, options: ReadOptions, named: bool) -> Iterator[Found]:
     elif (reader := READERS.get(path.suffix.lower())) is None:
         reason = f"its type is not one of {', '.join(READERS)}"
     else:
-        reason = "it has no text"
+        reason = NO_TEXT
         for found in reader(Origin(path, options)) if path.stat().st_size else ():
             reason = None
             yield found

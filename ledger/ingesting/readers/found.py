@@ -40,3 +40,4 @@ class Found:
     file: str
     line: int | None
     item: Document | InvalidInput | Note
+    read_from: str | None = None  # the file's address, to be stored with a document

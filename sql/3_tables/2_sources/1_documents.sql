@@ -3,6 +3,7 @@ create table if not exists ledger_data.documents (
     document_id text not null,
     source_id text not null,
     kind text not null check (kind in ('document', 'event')),
+    renamed_from text,  -- the document whose history it began with, since its file was renamed
     unique (tenant_id, document_id),
     check (cardinality(scopes) > 0)
 );
@@ -11,4 +12,5 @@ create index if not exists documents_by_source on ledger_data.documents (tenant_
 create index if not exists documents_by_table
     on ledger_data.documents (tenant_id, substring(document_id, '^(.*)#(?:source|part)=[^#]*$'))
     where substring(document_id, '^(.*)#(?:source|part)=[^#]*$') is not null;
+create index if not exists documents_by_old_name on ledger_data.documents (tenant_id, renamed_from) where renamed_from is not null;
 call ledger_data.guard_records('ledger_data.documents');

@@ -6,6 +6,7 @@ create table if not exists ledger_data.document_details (
     title text,
     uri text,
     metadata jsonb,
+    read_from text,  -- the address of the file that `ingest` read it from, with # and the sheet of a workbook
     foreign key (tenant_id, document_id) references ledger_data.documents (tenant_id, document_id)
 );
 create index if not exists document_details_by_revision
@@ -17,4 +18,7 @@ create index if not exists document_details_of_messages on ledger_data.document_
     tenant_id, (regexp_replace(document_id, '(#|~[0-9a-f]{24}~).*', '') || '#' || left(metadata ->> 'conversation_id', 256)),
     (metadata -> 'turn_no')
 ) where jsonb_typeof(metadata -> 'turn_no') = 'number';
+create index if not exists document_details_by_file
+    on ledger_data.document_details (tenant_id, (left(coalesce(read_from, uri), 1000) collate "C"))
+    where coalesce(read_from, uri) like 'file:%';
 call ledger_data.guard_records('ledger_data.document_details');

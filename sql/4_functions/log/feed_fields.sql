@@ -14,7 +14,7 @@ language sql immutable as $$
         when 'withdrawal' then '{action, kind, target, reason}'
         when 'transition' then '{version_id, status, seen_at}'
         when 'weight' then '{source_id, weight, is_loaded, source_group, is_estimated}'
-        when 'document' then '{document_id, source_id, kind}'
+        when 'document' then '{document_id, source_id, kind, renamed_from}'
         when 'publication' then '{document_id, published_at, is_stated}'
         when 'event' then '{event_id, document_id, type, time, participants, description, span_start, span_end,
             extractor_version}'

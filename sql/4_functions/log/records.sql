@@ -62,10 +62,11 @@ language sql stable as $$
                 is_loaded
         ) t
         union all
-        select 'document', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'document', d.tenant_id, d.record_no, d.entry_no, d.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('renamed_from', to_json(d.renamed_from)) || '}'
+        from ledger_data.documents d, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, source_id,
                 kind
-            from ledger_data.documents
         ) t
         union all
         select 'publication', p.tenant_id, p.record_no, p.entry_no, p.scopes,
@@ -132,10 +133,11 @@ language sql stable as $$
             from ledger_data.support_checks
         ) t
         union all
-        select 'document_details', tenant_id, record_no, entry_no, scopes, to_json(t)::text from (
+        select 'document_details', d.tenant_id, d.record_no, d.entry_no, d.scopes,
+            left(to_json(t)::text, -1) || ledger_data.later_field('read_from', to_json(d.read_from)) || '}'
+        from ledger_data.document_details d, lateral (
             select tenant_id, entry_no, recorded_at, role, actor, scopes, record_no, salt, document_id, revision,
                 title, uri, metadata
-            from ledger_data.document_details
         ) t
         union all
         -- The text is covered by its digest, `revision`.

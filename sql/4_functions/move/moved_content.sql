@@ -1,6 +1,6 @@
--- The digest that a stored claim would have had with these scopes, so that appending it again is a retry.
+-- The digest that a stored claim would have had with these scopes, or in another document, so that appending it again is a retry.
 -- Only its present digest tells whether the writer gave `observed_at`.
-create or replace function ledger_data.moved_content(p_claim jsonb, p_scopes text[]) returns text
+create or replace function ledger_data.moved_content(p_claim jsonb, p_scopes text[], p_document_id text default null) returns text
 language plpgsql stable as $$
 declare
     c ledger_data.claims := jsonb_populate_record(null::ledger_data.claims, p_claim);
@@ -9,6 +9,6 @@ begin
     if ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, c.scopes)::uuid <> c.content then
         g.observed_at := null;
     end if;
-    return ledger_data.claim_content(g, c.value_key, c.document_id, c.revision, p_scopes);
+    return ledger_data.claim_content(g, c.value_key, coalesce(p_document_id, c.document_id), c.revision, p_scopes);
 end
 $$;

@@ -11,18 +11,7 @@ declare
             lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
         where v.tenant_id = p_tenant and v.document_id = any(p_ids)
     );
-    -- The latest record names an entity. So a correction that followed a moved name is said again after its copy.
-    v_correction_nos bigint[] := array(
-        select max(later.record_no)
-        from (
-            select entity_id, max(record_no) as record_no from ledger_data.entities
-            where tenant_id = p_tenant and document_id = any(p_ids) group by 1
-        ) moved, lateral (
-            select * from ledger_data.entities where tenant_id = p_tenant and entity_id = moved.entity_id offset 0
-        ) later
-        where later.record_no > moved.record_no and later.extractor_version is null and ledger_data.holds(later.scopes)
-        group by later.entity_id, later.scopes
-    );
+    v_correction_nos bigint[] := ledger_data.later_corrections(p_tenant, p_ids);
     v_barred_flows text[] := array(select flow_id from ledger_data.flows where tenant_id = p_tenant and not p_new <@ scopes);
     v_rows jsonb[] := ledger_data.rows_as_json(p_tenant, 'chunks', 'chunk_no', v_chunk_nos);
     v_table text;

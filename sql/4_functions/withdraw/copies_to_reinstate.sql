@@ -13,6 +13,9 @@ begin
             select jsonb_path_query(metadata, '$.graphrag_document_ids[*]') #>> '{}' from ledger_data.document_details
             where tenant_id = p_tenant and document_id = v_copy
         );
+        if v_originals = '{}' then  -- It is another name of a renamed file.
+            v_originals := p_targets;
+        end if;
         select * into v_latest from ledger_data.withdrawals
         where tenant_id = p_tenant and kind = 'document' and target = v_copy order by entry_no desc, record_no desc limit 1;
         continue when v_latest.action is distinct from 'retract';

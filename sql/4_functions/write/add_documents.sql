@@ -25,7 +25,7 @@ begin
     with written as (
         insert into ledger_data.documents
         select e.*, (g).policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), (g).document_id, (g).source_id,
-            (g).kind
+            (g).kind, (g).renamed_from
         from (select unnest(v_given) as g, unnest(v_outcomes) as o) paired
         where (o).status = 'created'
         order by (g).document_id
@@ -84,12 +84,13 @@ begin
         left join ledger_data.revision_details(v_tenant, g.document_id, g.revision) old on true,
             lateral (
                 select coalesce(g.title, old.title) as title, coalesce(g.uri, old.uri) as uri,
-                    coalesce(g.metadata, old.metadata) as metadata
+                    coalesce(g.metadata, old.metadata) as metadata, coalesce(g.read_from, old.read_from) as read_from
             ) new
-        where (new.title, new.uri, new.metadata) is distinct from (old.title, old.uri, old.metadata)
+        where (new.title, new.uri, new.metadata, new.read_from) is distinct from (old.title, old.uri, old.metadata, old.read_from)
     )
     insert into ledger_data.document_details
-    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, title, uri, metadata
+    select e.*, policy_scope, nextval('ledger_data.numbers'), gen_random_uuid(), document_id, revision, title, uri, metadata,
+        read_from
     from changed;
     perform ledger_data.note_documents(e);
     perform ledger_data.enqueue_titles(e, array(select document_id from unnest(v_given)));
