@@ -31,6 +31,7 @@ TOKEN = compile_on_use(
     re.VERBOSE,
 )
 LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d])-[ \t]*[\r\n\f]\s*(?=[^\W\d])")
+CODE_WITH_ENDING = re.compile(r"(?<=\w)`+(?=[a-z])")
 NEGATING_PREFIX = re.compile(r"\b(?:[Nn]on|[Uu]n)-(?=\w)")
 CODE_MARK, STRUCK = "`", "~~"
 
@@ -56,6 +57,9 @@ class Haystack:
             if not (plain.text[match.start() - 1].islower() and plain.text[match.end()].isupper()):
                 self._no_start |= {hyphen, hyphen + 1}
                 self._no_end |= {hyphen, hyphen + 1}
+        for match in CODE_WITH_ENDING.finditer(plain.text):
+            mark = bisect_left(self._starts, match.start())
+            self._joined[mark - 1] = self._keys[mark - 1] + self._keys[mark + 1]
         self._numbers: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
         for numbered in (enumerate(self._keys), self._joined.items()):
             for number, key in numbered:

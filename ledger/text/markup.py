@@ -29,14 +29,15 @@ STRUCK = re.compile(
     re.DOTALL,
 )
 LINK_TARGET = re.compile(r"\]\((?:[^()\n]|\([^()\n]*\))*+\)|\]\[[^\[\]\n]*\]")
+ADDRESS = r"(?:https?:|[\w.+-]+@)[^<>\s]+"
 # What a quote may leave out. If it does give a link's target or a footnote's number, that has to be right.
 ASIDES = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
-        r"`+|!(?=\[)|[\[\]|]|<(?=https?:)",
+        rf"`+|!(?=\[)|[\[\]|]|<(?={ADDRESS}>)",
         LINK_TARGET.pattern,
         r"<[^<>\s]+>(?=`)|(?<![\w:])(?::[\w-]+)+:(?=`)",  # reST's targets and roles
-        r"<https?:[^<>\s]*(?P<only>>)",
+        rf"<{ADDRESS}(?P<only>>)",
         r"\[\^[\w-]+\]|(?<=\S)\[(?:(?:note )?\d{1,3}|[a-z\u2020\u2021]|citation needed)\](?!\()",  # a footnote's mark
         r"(?:(?<=[^\W\d]{4})|(?<=[^\W\d][.,]))\^\d+",  # one that is raised, where it cannot be a power
         r"^[ \t]*+(?:(?:>|[-*+\u2022](?=[ \t])|#{1,6}(?=[ \t]))[ \t]*)+",  # what opens a quotation, item or heading

@@ -52,6 +52,15 @@ def test_a_heading_reaches_the_model_the_checker_and_search_until_erased(cluster
     assert "zanzibar" not in dump(cluster, database).lower()
 
 
+@pytest.mark.core
+def test_the_workers_give_chunks_the_context_that_they_lack(db, superuser, ingest):
+    ingest(f"# Ports\n\n{FILLER}\n\n{FILLER}", chunk_size=200, extract=False)
+    superuser.execute("update ledger_data.chunks set context = null")
+    superuser.execute("call ledger_data.enqueue_refill('contexts')")
+    work(db)
+    assert db.sql("select context from ledger.chunks") == [{"context": "Ports"}] * 2
+
+
 def test_a_new_heading_has_the_text_under_it_read_and_embedded_again(model, ingest, monkeypatch):
     text = f"# Ports\n\n## Zanzibar\n\n{FILLER}\n\n{FILLER}Acme makes anvils.\n\n## Quito\n\nBolt makes nails."
     ingest(text, chunk_size=200)

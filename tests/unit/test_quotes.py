@@ -24,6 +24,7 @@ from ledger.text.haystack import Haystack
         ("So [Acme](u) owns [it](v) now.", "[Acme](u) owns it now", "[Acme](u) owns [it](v) now"),
         ("Call `run_all()` or ``stop``.", "Call run_all() or stop.", "Call `run_all()` or ``stop``."),
         ("See `Acme <http://a.b>`_ and :class:`Mill` now", "See Acme and Mill now", None),
+        ("Mail `Error`s to <a@b.example> now", "Mail Errors to a@b.example now", None),
         ("| Oslo | 10 | -5 |", "Oslo 10 -5", "Oslo | 10 | -5"),
         ("> Acme owns\n> the mill.", "Acme owns the mill", "Acme owns\n> the mill"),
         ("## Acme\n\n- owns mills", "Acme owns mills", "Acme\n\n- owns mills"),
