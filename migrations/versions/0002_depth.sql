@@ -1628,7 +1628,9 @@ declare
     v_use record;
     v_cardinality text;
     v_coined_by text;
-    v_rules jsonb := '{}';
+    v_keys text[];
+    v_found jsonb[];
+    v_rules jsonb;
 begin
     for v_use in
         select predicate, scopes, bool_or(grounding = 'found') as is_extracted,
@@ -1637,7 +1639,11 @@ begin
         from unnest(p_rows) where record_no is not null and not v_restored @> record_no
         group by 1, 2
     loop
-        select * into v_cardinality, v_coined_by from ledger_data.precedent(p_tenant, v_use.scopes, v_use.predicate);
+        -- Most loaded predicates were never coined, and need no search through the sets of scopes.
+        select u.* into v_cardinality, v_coined_by from ledger_data.precedent(p_tenant, v_use.scopes, v_use.predicate) u
+        where v_use.is_extracted or exists (
+            select from ledger_data.claims where tenant_id = p_tenant and predicate = v_use.predicate and coined_by is not null
+        );
         if not found and v_use.is_extracted then
             -- Of two workers that coin it at once, the second waits here, and then finds the first one's claims.
             perform ledger_data.take_lock(p_tenant, 'coin');
@@ -1647,10 +1653,10 @@ begin
                 v_coined_by := v_use.version;
             end if;
         end if;
-        v_rules := v_rules || jsonb_build_object(
-            (v_use.predicate, v_use.scopes)::text, jsonb_build_object('coined_cardinality', v_cardinality, 'coined_by', v_coined_by)
-        );
+        v_keys := array_append(v_keys, (v_use.predicate, v_use.scopes)::text);
+        v_found := array_append(v_found, jsonb_build_object('coined_cardinality', v_cardinality, 'coined_by', v_coined_by));
     end loop;
+    v_rules := (select jsonb_object_agg(key, rule) from unnest(v_keys, v_found) r (key, rule));
     return array(
         select case when v_restored @> c.record_no then c
             else jsonb_populate_record(c, v_rules -> (c.predicate, c.scopes)::text) end

@@ -113,7 +113,7 @@ def test_two_workers_that_coin_at_once_agree(desk, model):
 
 def test_a_hidden_document_coins_nothing_for_others(desk, model):
     desk.tell("Ann TREATED_AT Mercy", scopes=["hr"], cardinality="one", subject_type="patient")
-    desk.tell("Ann OWNS Rex")
+    desk.tell("Bo OWNS Rex")
     assert "TREATED_AT" not in model.asked("extract")[-1]
     assert "patient" not in model.asked("extract")[-1]
     desk.tell("Ann TREATED_AT Hope", scopes=["hr"], date="2021-01-01", subject_type="patient")
