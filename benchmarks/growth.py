@@ -22,7 +22,6 @@ from benchmarks import changing, generating, recall
 from benchmarks.harness import SEARCHABLE, Figures, NearFreeEmbedder, medians_ms, seconds, show
 from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
-from ledger.communities.hierarchy import Subgraph
 from ledger.jobs.workers import FACT_WORKERS
 
 SAMPLE = 100
@@ -47,15 +46,15 @@ class Size(NamedTuple):
 
 def _step(name: str, shared: Path, size: Size) -> tuple[float, float, float]:
     """Microseconds a claim, the most megabytes, and the seconds in Leiden."""
-    communities = import_module("ledger.workers.communities")
-    solve, leiden = communities.solve, []
+    communities = import_module("ledger.communities.leiden")
+    divide, leiden = communities.divide, []
 
-    def timed(problem: Subgraph) -> list[int]:
-        found: list[int] = []
-        leiden.append(seconds(lambda: found.extend(solve(problem))))
+    def timed(*problem: object) -> list[object]:
+        found: list[object] = []
+        leiden.append(seconds(lambda: found.extend(divide(*problem))))
         return found
 
-    with Ledger.connect(size.url, NearFreeEmbedder(shared)) as db, mock.patch.object(communities, "solve", timed):
+    with Ledger.connect(size.url, NearFreeEmbedder(shared)) as db, mock.patch.object(communities, "divide", timed):
         taken = seconds(lambda: STEPS[name](db, db.repository(scopes=["default"]), size.folder))
         if failures := [each.last_error for each in db.queues() if each.last_error]:
             raise SystemExit(failures[0])

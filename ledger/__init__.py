@@ -4,9 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ledger.asynchronous import AsyncLedger, AsyncRepository
+    from ledger.answers.results import Answer, Exhibit, Sentence
+    from ledger.asynchronous import AsyncFlow, AsyncLedger, AsyncRepository
     from ledger.audit.merkle import Checkpoint, Proof
+    from ledger.audit.verification import Fault, Verification
     from ledger.client import Ledger
+    from ledger.communities.results import Community, GraphStatistics, Summary, SummaryFinding
+    from ledger.communities.summarising import SummaryEstimate
+    from ledger.entities.descriptions import DescribedEntity, DescriptionCitation
+    from ledger.entities.finding import FoundEntity
+    from ledger.entities.proposals import MergeProposal
     from ledger.errors import (
         Busy,
         EmbeddedServerError,
@@ -25,54 +32,137 @@ if TYPE_CHECKING:
         Unavailable,
         UnusableReply,
     )
+    from ledger.exporting import ExportReport
+    from ledger.extraction.predicates import PredicateInUse
+    from ledger.facts.documents import StoredDocument
     from ledger.facts.paging import Page
+    from ledger.ingesting.storing import Estimate, IngestReport
+    from ledger.jobs.runner import WorkReport
+    from ledger.jobs.status import Audience, Queue, Status, Usage
+    from ledger.loading.results import LoadReport, RowChange, TableChanges
+    from ledger.plans import PlanResult
     from ledger.records.caller import ALL_SCOPES
     from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Span
-    from ledger.records.results import Fact, Outcome
+    from ledger.records.results import (
+        Citation,
+        ComparedStatement,
+        Decision,
+        Evidence,
+        Explanation,
+        Fact,
+        FactChange,
+        FactVersion,
+        FeedItem,
+        FoundFact,
+        JudgedValue,
+        Neighbour,
+        Outcome,
+        Passage,
+        Problem,
+        RecordedClaim,
+        RelevantEntity,
+        ReviewItem,
+        SearchResults,
+    )
     from ledger.records.vocabulary import Predicate, Vocabulary
     from ledger.repository import Repository
+    from ledger.weighing.results import Copying, SourceGroup, SourceWeight, Weighing
 
 __all__ = [
     "ALL_SCOPES",
+    "Answer",
+    "AsyncFlow",
     "AsyncLedger",
     "AsyncRepository",
+    "Audience",
     "Busy",
     "Checkpoint",
+    "Citation",
     "Claim",
+    "Community",
+    "ComparedStatement",
+    "Copying",
+    "Decision",
+    "DescribedEntity",
+    "DescriptionCitation",
     "Document",
     "EmbeddedServerError",
     "Entity",
+    "Estimate",
     "Event",
     "EventClaim",
+    "Evidence",
+    "Exhibit",
+    "Explanation",
+    "ExportReport",
     "Fact",
+    "FactChange",
+    "FactVersion",
+    "Fault",
+    "FeedItem",
+    "FoundEntity",
+    "FoundFact",
+    "GraphStatistics",
+    "IngestReport",
     "InvalidInput",
+    "JudgedValue",
     "Ledger",
     "LedgerError",
+    "LoadReport",
+    "MergeProposal",
+    "Neighbour",
     "NotFound",
     "NotNow",
     "NotSettled",
     "OutOfCredit",
     "Outcome",
     "Page",
+    "Passage",
     "PermissionDenied",
+    "PlanResult",
     "Postponed",
     "Predicate",
+    "PredicateInUse",
+    "Problem",
     "Proof",
+    "Queue",
     "RateLimited",
+    "RecordedClaim",
     "Refused",
+    "RelevantEntity",
     "Repository",
+    "ReviewItem",
+    "RowChange",
     "SchemaMismatch",
+    "SearchResults",
+    "Sentence",
+    "SourceGroup",
+    "SourceWeight",
     "Span",
+    "Status",
+    "StoredDocument",
+    "Summary",
+    "SummaryEstimate",
+    "SummaryFinding",
+    "TableChanges",
     "TimedOut",
     "Unavailable",
     "UnusableReply",
+    "Usage",
+    "Verification",
     "Vocabulary",
+    "Weighing",
+    "WorkReport",
 ]
 
 # Lightest first. A name is imported on first use, since SQLAlchemy, psycopg and pydantic take half a second together.
 _MODULES = (
     *("errors", "records.results", "records.caller", "records.inputs", "records.vocabulary"),
     *("audit.merkle", "facts.paging", "client", "asynchronous"),
+    *("answers.results", "audit.verification", "communities.results", "communities.summarising"),
+    *("entities.descriptions", "entities.finding", "entities.proposals", "exporting"),
+    *("extraction.predicates", "facts.documents", "ingesting.storing", "jobs.runner"),
+    *("jobs.status", "loading.results", "plans", "weighing.results"),
 )
 
 if not TYPE_CHECKING:

@@ -90,6 +90,8 @@ class AsyncRepository(_Wrapper[Repository]):
     facts = _awaitable(Repository.facts)
     facts_page = _awaitable(Repository.facts_page)
     claims_page = _awaitable(Repository.claims_page)
+    document = _awaitable(Repository.document)
+    documents = _awaitable(Repository.documents)
     why = _awaitable(Repository.why)
     history = _awaitable(Repository.history)
     neighbours = _awaitable(Repository.neighbours)

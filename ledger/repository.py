@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Concatenate, Literal, ParamSpec, TypeVar
@@ -26,7 +27,9 @@ from ledger.exporting import review_sheet as sheet_writing
 from ledger.extraction import predicates
 from ledger.extraction.extractor import Ingestion
 from ledger.extraction.predicates import PredicateInUse
+from ledger.facts import documents as document_reading
 from ledger.facts import paging, reading, review_queue
+from ledger.facts.documents import StoredDocument
 from ledger.facts.paging import Page
 from ledger.facts.reading import View
 from ledger.facts.scopes import sets_in_use
@@ -43,6 +46,7 @@ from ledger.models import embedding
 from ledger.models.chat import Chat
 from ledger.models.embedding import Embedder
 from ledger.plans import PlanResult
+from ledger.plans.lookups import Finders
 from ledger.progress import Progress
 from ledger.records import fields
 from ledger.records.fields import Fields, Id, checked
@@ -323,6 +327,16 @@ class Repository:
         """Claims as they were written, with their present state, in order of id."""
         return self._read(paging.claims, subject, document, state, after, limit)
 
+    def document(self, document_id: str, *, revision: str | None = None, text: bool = True) -> StoredDocument:
+        """A document's details, with the text of its current revision or of the one that a citation names."""
+        return self._read(document_reading.get, document_id, revision, text)
+
+    def documents(
+        self, *, source: str | None = None, text: bool = False, after: str | None = None, limit: int = 100
+    ) -> Page[StoredDocument]:
+        """Those that are not withdrawn or deleted, by id. With `text`, a page of long ones ends early."""
+        return self._read(document_reading.listed, source, text, after, limit)
+
     def why(
         self,
         subject: str,
@@ -386,7 +400,7 @@ class Repository:
     ) -> Answer:
         """An answer with citations: from a search or, if global, from the summaries of one level.
 
-        With no model it is the ranked evidence.
+        With no model it is the best fact or sentence.
         """
         asked = Question(
             question=question,
@@ -397,15 +411,16 @@ class Repository:
             known_at=known_at,
             min_weight=min_weight,
         )
-        return self._read(asking.answer, Chat(self._settings), self._embed_query, asked)
+        embed_texts = partial(embedding.embed, self._embedder)
+        return self._read(asking.answer, Chat(self._settings), self._embed_query, embed_texts, asked)
 
     def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
         """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""
-        return self._read(plans.run, intent, arguments, timeout)
+        return self._read(plans.run, self._finders(), intent, arguments, timeout)
 
     def tools(self) -> list[dict[str, Any]]:
         """The intents as `tools` for the `openai` client. Pass each call that the model makes to `query`."""
-        return self._read(plans.tools)
+        return self._read(plans.tools, self._finders())
 
     def find_entities(self, name: str, limit: int = 5, type: str | None = None) -> list[FoundEntity]:
         """The entities with this id, or whose names are most like this one, best first."""
@@ -648,6 +663,12 @@ class Repository:
             return read(self._session, *arguments, **options)
         caller = self._session.caller
         return self._replica.read(lambda database: read(Session(database, caller), *arguments, **options))
+
+    def _finders(self) -> Finders:
+        return Finders(
+            search=lambda session, query, most, view: hybrid.search(session, self._embed_query, query, most, view),
+            find=lambda session, name, most, kind: finding.find(session, self._embedder, name, most, kind),
+        )
 
     def _embed_query(self, session: Session, query: str) -> vectors.Embedded:
         return vectors.embed_query(session, query, [self._embedder, *self._fallbacks])

@@ -3,15 +3,14 @@
 from pydantic import Field
 
 from ledger.answers import agent
-from ledger.facts.reading import View
+from ledger.entities import finding
 from ledger.flows import Context, ModelSettings
 from ledger.flows.processors import SharedModelProcessor
+from ledger.plans.lookups import Finders
 from ledger.records.fields import Record, Words
 from ledger.search import hybrid
 
 from .graph_rag import embedder_of
-
-ENTITIES_OFFERED = 10
 
 
 class AgentSettings(ModelSettings):
@@ -28,7 +27,12 @@ class Agent(SharedModelProcessor):
     needs = ("embeddings",)
 
     def respond(self, request: AgentRequest, context: Context) -> object:
-        present = View.checked(None, None, 0)
-        found = hybrid.search(context.session, embedder_of(context), request.question, ENTITIES_OFFERED, present)
-        answer, steps = agent.answer(context.session, context.chat, request.question, found, context.settings.max_steps)
+        finders = Finders(
+            search=lambda session, query, most, view: hybrid.search(session, embedder_of(context), query, most, view),
+            # By spelling alone, since this process may have no embedder.
+            find=lambda session, name, most, kind: finding.find(session, None, name, most, kind),
+        )
+        answer, steps = agent.answer(
+            context.session, context.chat, finders, request.question, context.settings.max_steps
+        )
         return {**vars(answer), "steps": steps}

@@ -24,6 +24,7 @@ COMMANDS = {
     FIXED: [
         *("facts probe", "why probe", "history probe", "neighbours probe", "entity probe", "entities Probe"),
         *("search Probe", "ask Probe", "query walk probe", "feed --limit 100", "sql 'select 1'"),
+        *("document probe", "documents --limit 10", "query search Probe", "query find_entity Probe"),
         *("eval retrieval questions.jsonl", "report out.html --entity probe", "compare-extractors first second"),
         "cypher \"MATCH (a:Entity) WHERE a.id = 'probe' RETURN a.name\"",
         *("load claims.jsonl", "ingest note.txt --no-extract --no-wait", "set-weight probe 0.9"),
@@ -67,6 +68,8 @@ REPOSITORY: dict[Job, dict[str, Callable[[Repository], object]]] = {
         "facts_page": lambda repo: repo.facts_page(limit=10),
         "facts_page of a hub": lambda repo: repo.facts_page(HUB, limit=10),
         "claims_page": lambda repo: repo.claims_page(limit=10),
+        "document": lambda repo: repo.document("probe"),
+        "documents": lambda repo: repo.documents(limit=10, text=True),
         "why": lambda repo: repo.why("probe"),
         "history": lambda repo: repo.history("probe"),
         "neighbours": lambda repo: repo.neighbours("probe"),

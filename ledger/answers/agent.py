@@ -11,10 +11,12 @@ from ledger.answers.results import Answer, Exhibit
 from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotFound, NotSettled, UnusableReply
 from ledger.facts import citations, reading
+from ledger.facts.reading import View
 from ledger.models.chat import Chat, ChatMessage, Request, object_schema
 from ledger.plans import PlanResult
+from ledger.plans.lookups import PASSAGE_FIELDS, Finders
 from ledger.records import exact
-from ledger.records.results import SearchResults
+from ledger.records.results import Citation
 
 DONE = "done"
 INSTRUCTIONS = """\
@@ -25,6 +27,7 @@ When you have enough, choose the intent "done".
 Intents:
 """
 MAX_TOKENS = 512
+ENTITIES_OFFERED = 10
 CHARACTERS_OF_A_RESULT = 3000
 
 
@@ -36,18 +39,18 @@ class IntentRun:
     error: str | None = None
 
 
-def answer(
-    session: Session, chat: Chat, question: str, found: SearchResults, most: int
-) -> tuple[Answer, list[IntentRun]]:
-    """`found` gives the model the ids to start from. Only the intents' rows are evidence."""
+def answer(session: Session, chat: Chat, finders: Finders, question: str, most: int) -> tuple[Answer, list[IntentRun]]:
+    """A search gives the model the ids to start from. Only the intents' rows are evidence."""
+    found = finders.search(session, question, ENTITIES_OFFERED, View.checked(None, None, 0))
     chat = chat.counting()
-    intents = {each["function"]["name"]: each["function"] for each in plans.tools(session)}
+    intents = {each["function"]["name"]: each["function"] for each in plans.tools(session, finders)}
     schema = object_schema(intent={"type": "string", "enum": [*intents, DONE]}, arguments={"type": "string"})
     known = {each.entity_id: each.name for each in found.entities} | {
         each.subject_id: each.subject_name for each in found.facts
     }
+    listed = exact.dumps(list(intents.values()))
     messages: list[ChatMessage] = [
-        {"role": "system", "content": INSTRUCTIONS + exact.dumps(list(intents.values()))},
+        {"role": "system", "content": f"{INSTRUCTIONS}{listed}\nToday is {asking.today(session)}."},
         {"role": "user", "content": f"Entities that may matter, by id: {_json(known)}\n\nQuestion: {question}"},
     ]
     steps: list[IntentRun] = []
@@ -58,7 +61,7 @@ def answer(
         if intent == DONE or any((each.intent, each.arguments) == (intent, arguments) for each in steps):
             break
         try:
-            result = plans.run(session, intent, arguments, plans.SECONDS)
+            result = plans.run(session, finders, intent, arguments, plans.SECONDS)
         except (InvalidInput, NotFound, NotSettled) as error:
             steps.append(IntentRun(intent, arguments, 0, str(error)))
             told = f"Refused: {error}"
@@ -71,7 +74,7 @@ def answer(
             {"role": "assistant", "content": _json({"intent": intent, "arguments": arguments})},
             {"role": "user", "content": told},
         ]
-    return asking.worded(session, chat, question, list(evidence.values()), "agent"), steps
+    return asking.worded(session, chat, asking.Question(question=question), list(evidence.values()), "agent"), steps
 
 
 def _choice(reply: object) -> tuple[str, str]:
@@ -104,6 +107,10 @@ def _exhibits(session: Session, result: PlanResult, asked: Mapping[str, Any]) ->
         return _json(given | named)
 
     for row, own in zip(result.rows, claim_ids, strict=True):
+        if row.keys() >= set(PASSAGE_FIELDS):
+            said = shown({name: row[name] for name in ("title", "context", "text")})
+            yield Exhibit("passage", said, [Citation.from_row(row, claim_id=None, quote=row["text"])])
+            continue
         yield Exhibit(
             "fact", f"{result.intent} {shown(asked)}: {shown(row)}", [cited[each] for each in own if each in cited]
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal, Self
 
 from ledger.records.results import Citation
@@ -12,11 +13,19 @@ UNSUPPORTED = "[unsupported]"
 
 @dataclass(frozen=True)
 class Exhibit:
-    """One piece of retrieved evidence: a fact, a passage, or a summary's finding."""
+    """One piece of retrieved evidence: a fact, a passage, or a summary's finding.
+
+    `said_on` is None where no date was stated. `notes` name the statements in it that do not simply hold.
+    """
 
     kind: Literal["fact", "passage", "finding"]
     text: str
     citations: list[Citation]
+    said_on: date | None = None
+    source_id: str | None = None
+    weight: float | None = None
+    status: str | None = None
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -30,7 +39,7 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Answer:
-    """With the status `evidence`, no model worded it, and its sentences are the evidence itself, best first."""
+    """With the status `evidence`, no model worded it, and its sentences are the best of the evidence."""
 
     status: Literal["answered", "evidence", "no evidence"]
     text: str
@@ -38,6 +47,7 @@ class Answer:
     citations: list[Citation]
     evidence: list[Exhibit]
     model_usage: dict[str, int] = field(default_factory=dict)
+    is_contested: bool = False
 
     @classmethod
     def of(cls, sentences: list[Sentence], evidence: list[Exhibit], model_usage: dict[str, int] | None = None) -> Self:
@@ -57,3 +67,7 @@ class Answer:
 
 def once_each(citations: Iterable[Citation]) -> list[Citation]:
     return list(dict.fromkeys(citations))
+
+
+def statement(subject: str, predicate: str, value: object, unit: str | None) -> str:
+    return f"{subject} {predicate.lower().replace('_', ' ')} {value}{f' {unit}' if unit else ''}"

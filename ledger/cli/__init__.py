@@ -18,6 +18,7 @@ MODULES = (
     "auditing",
     "communities",
     "deciding",
+    "documents",
     "entities",
     "exporting",
     "ingesting",

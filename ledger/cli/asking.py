@@ -32,13 +32,13 @@ def show_answer(run: Invocation, text: str, citations: Iterable[Mapping[str, Any
 @options.shared
 @options.clocks
 def ask(run: Invocation, mode: str | None, **asked: Any) -> None:
-    """Answer a question, with citations. With no model, list the evidence."""
+    """Answer a question, with citations. With no model, give the best fact or sentence."""
     answer = run.repo.ask(**asked, mode="global" if mode == "global" else "local")
     if run.output.is_json:
         run.output.record(answer)
     else:
         show_answer(run, answer.text, [vars(each) for each in answer.citations])
     if answer.status == "evidence":
-        run.output.note("No model is configured, so this is the evidence itself, best first.")
+        run.output.note("No model is configured, so this is the closest evidence. `ledger search` lists more.")
     operating.note_usage(run, answer.model_usage)
     run.note_backlog("chunker", "index", "embed", "embed_passages", "communities")

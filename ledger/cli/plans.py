@@ -1,13 +1,26 @@
 """Commands for safe plans."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ledger import limits
 from ledger.cli import options
 from ledger.cli.options import Invocation
+from ledger.cli.output import show_value
 from ledger.formats import text_files
+
+MAIN_PARAMETERS = {"search": "query", "find_entity": "name"}
+SHOWN = 160  # characters of a passage
+
+
+def _found(row: dict[str, Any]) -> dict[str, object]:
+    """Facts and passages have different fields, and share a table."""
+    if row["kind"] == "passage":
+        return {"kind": "passage", "id": row["document_id"], "says": " ".join(row["text"][:SHOWN].split())}
+    value = show_value(row["object_id"], row["value"], row["unit"])
+    return {"kind": "fact", "id": row["subject_id"], "says": f"{row['predicate']} {value}"}
 
 
 @click.command()
@@ -17,7 +30,7 @@ from ledger.formats import text_files
 @options.shared
 @options.with_names
 def query(run: Invocation, intent: str | None, entity_id: str | None, parameters: dict[str, object]) -> None:
-    """Run an intent, such as `walk org:acme --param direction=in`. With none, list them.
+    """Run an intent, such as `walk org:acme --param direction=in` or `find_entity Acme`. With none, list them.
 
     With --json, the list is in the form of OpenAI tool definitions.
     """
@@ -29,8 +42,12 @@ def query(run: Invocation, intent: str | None, entity_id: str | None, parameters
         )
         run.output.rows(tools, cells, "No intents.")
         return
-    result = run.repo.query(intent, parameters if entity_id is None else {**parameters, "entity_id": entity_id})
-    run.output.rows([{**row, "cut_short": result.cut_short} for row in result.rows], result.rows, "No rows.")
+    main = {} if entity_id is None else {MAIN_PARAMETERS.get(intent, "entity_id"): entity_id}
+    result = run.repo.query(intent, parameters | main)
+    shown = (
+        map(_found, result.rows) if all("kind" in row for row in result.rows) and intent == "search" else result.rows
+    )
+    run.output.rows([{**row, "cut_short": result.cut_short} for row in result.rows], shown, "No rows.")
     if result.cut_short:
         run.output.note("Cut short: there is more beyond the limit or the depth.")
 

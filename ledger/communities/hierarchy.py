@@ -5,7 +5,7 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 # A community of more entities than this is divided again, if it divides.
 LARGEST_LEAF = 10
@@ -44,6 +44,10 @@ class CommunityNode:
     rank: int
     shape: str
     entity_ids: Members
+
+    @classmethod
+    def of(cls, decoded: dict[str, Any]) -> Self:
+        return cls(**{**decoded, "entity_ids": frozenset(decoded["entity_ids"])})
 
 
 @dataclass

@@ -1,29 +1,35 @@
-"""Reading the communities, statistics and summaries of the caller's audience."""
+"""Reading the communities, statistics and summaries of the caller's scopes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from ledger.communities import hierarchy, relevance
+from ledger.communities import hierarchy, relevance, unstored
 from ledger.communities.results import Community, GraphStatistics, Summary, SummaryFinding
+from ledger.db.database import Row
 from ledger.db.session import Session
+from ledger.errors import NotFound
 from ledger.facts import citations
 from ledger.records import fields
 
 
 def communities(session: Session, level: int | None) -> list[Community]:
     level = fields.optional(fields.Count, "level", level)
-    with session.transaction() as transaction:
-        rows = transaction.rows(
-            "select * from ledger_data.live_communities() where level = coalesce(%s, level)"
-            " order by level, rank desc, size desc, community_id",
-            level,
-        )
-    return [Community.from_row(row) for row in rows]
+    try:
+        with session.transaction() as transaction:
+            found = [
+                Community.from_row(row) for row in transaction.rows("select * from ledger_data.live_communities()")
+            ]
+    except NotFound:  # These scopes have no audience.
+        found = unstored.communities(session)
+    wanted = [each for each in found if level in (None, each.level)]
+    return sorted(wanted, key=lambda each: (each.level, -each.rank, -each.size, each.entity_ids[0]))
 
 
 def statistics(session: Session) -> GraphStatistics:
+    sizes = defaultdict(list)
+    for community in communities(session, None):
+        sizes[community.level].append(community.size)
     with session.transaction() as transaction:
-        sizes = transaction.run("select level, array_agg(size) from ledger.communities group by 1 order by 1").all()
         edges = transaction.run("select subject_id, object_id from ledger.facts_at() where object_id is not null").all()
     near: dict[str, list[str]] = defaultdict(list)
     for subject, object_id in edges:
@@ -34,7 +40,7 @@ def statistics(session: Session) -> GraphStatistics:
         relations=len(edges),
         components=_histogram(map(len, hierarchy.components(near, near.__getitem__))),
         degrees=_histogram(map(len, near.values())),
-        community_sizes={level: _histogram(each) for level, each in sizes},
+        community_sizes={level: _histogram(each) for level, each in sizes.items()},
     )
 
 
@@ -42,10 +48,15 @@ def summaries(session: Session, level: int, query: str | None, limit: int | None
     level = fields.checked(fields.Count, "level", level)
     query = fields.optional(fields.Words, "query", query)
     limit = fields.optional(fields.Count, "limit", limit)
+    rows: Sequence[Row]
+    try:
+        with session.transaction() as transaction:
+            rows = transaction.rows("select * from ledger_data.live_summaries(%s::integer)", level)
+    except NotFound:  # These scopes have no audience.
+        rows = unstored.summaries(session, level)
+    # Not by id, which depends on whether they have one.
+    rows = sorted(rows, key=lambda row: (-row["rank"], row["title"], row["findings"][0]["claim_ids"]))
     with session.transaction() as transaction:
-        rows = transaction.rows(
-            "select * from ledger_data.live_summaries(%s::integer) order by rank desc, community_id", level
-        )
         if query:
             texts = [
                 " ".join(

@@ -36,7 +36,7 @@ def facts(
     with session.transaction() as transaction:
         rows = transaction.rows(
             "select * from ledger_data.facts_after(%s, %s, %s, %s, %s, %s, %s, %s)",
-            *(*view, *about, *_key(after, 2), limit + 1),
+            *(*view, *about, *key_after(after, 2), limit + 1),
         )
     return page_of([Fact.from_row(row) for row in rows], limit, lambda each: (each.subject_id, each.fact_id))
 
@@ -55,7 +55,7 @@ def claims(
         rows = transaction.rows(
             f"select * from ledger.claims where claim_id > %s{''.join(f' and {column} = %s' for column in given)}"
             " order by claim_id limit %s",
-            *(*_key(after, 1), *given.values(), limit + 1),
+            *(*key_after(after, 1), *given.values(), limit + 1),
         )
     return page_of([RecordedClaim.from_row(row) for row in rows], limit, lambda each: (each.claim_id,))
 
@@ -67,7 +67,7 @@ def page_of(items: list[T], limit: int, key: Callable[[T], Sequence[object]]) ->
     return Page(items[:limit], urlsafe_b64encode(json.dumps(key(items[limit - 1])).encode()).decode().rstrip("="))
 
 
-def _key(after: str | None, length: int) -> list[str]:
+def key_after(after: str | None, length: int) -> list[str]:
     if after is None:
         return [""] * length
     return decoded(after, lambda key: list(fields.checked(KEYS[length], "after", key)))

@@ -14,7 +14,7 @@ from ledger.records.fields import Record, instant
 Rows = list[dict[str, Any]]
 
 
-def _clamped(most: int) -> AfterValidator:
+def clamped(most: int) -> AfterValidator:
     return AfterValidator(lambda number: min(max(number, 1), most))
 
 
@@ -25,17 +25,20 @@ TimeParameter = Annotated[fields.Time, WithJsonSchema({"type": "string"})]
 class Parameters(Record):
     """There is no parameter for a tenant or scopes, and an unknown one is refused."""
 
-    limit: Annotated[int, _clamped(limits.PLAN_ROWS)] = Field(default=25, description="The most rows, from 1 to 100.")
+    limit: Annotated[int, clamped(limits.PLAN_ROWS)] = Field(default=25, description="The most rows, from 1 to 100.")
 
 
-class AboutEntity(Parameters):
-    entity_id: EntityId = Field(description="The entity's id, such as org:acme.")
+class AtTimes(Parameters):
     valid_at: TimeParameter = Field(default=None, description="An ISO date: what was true then. Default: now.")
     known_at: TimeParameter = Field(default=None, description="An ISO time: what was known then. Default: now.")
 
     @property
     def clocks(self) -> tuple[object, object]:
         return instant("valid_at", self.valid_at), instant("known_at", self.known_at)
+
+
+class AboutEntity(AtTimes):
+    entity_id: EntityId = Field(description="The entity's id, such as org:acme. find_entity gives it for a name.")
 
 
 class Timeline(AboutEntity):
@@ -47,7 +50,7 @@ class Walk(AboutEntity):
         default=None, min_length=1, max_length=50, description="The predicates to follow. Default: all."
     )
     direction: Literal["out", "in", "both"] = Field(default="out", description="out goes from subject to object.")
-    depth: Annotated[int, _clamped(limits.PLAN_DEPTH)] = Field(default=3, description="The most hops, from 1 to 20.")
+    depth: Annotated[int, clamped(limits.PLAN_DEPTH)] = Field(default=3, description="The most hops, from 1 to 20.")
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Intent:
     description: str
     parameters: type[Parameters]
     rows: Callable[[Transaction, Any, int], Rows]
+    entity_parameters: tuple[str, ...] = ()
 
     def json_schema(self) -> dict[str, Any]:
         schema = self.parameters.model_json_schema()
@@ -108,21 +112,26 @@ def _walk(transaction: Transaction, asked: Walk, most: int) -> Rows:
     return _dicts(transaction, statement, asked.entity_id, *how, *asked.clocks, most)
 
 
+ONE_ENTITY = ("entity_id",)
 BUILT_IN = {
     "entity_profile": Intent(
-        "An entity's name and type, with one row for each of its current facts.", AboutEntity, _profile
+        "An entity's name and type, with one row for each of its current facts.", AboutEntity, _profile, ONE_ENTITY
     ),
-    "dependency_neighbors": Intent("What an entity directly DEPENDS_ON, ordered by id.", AboutEntity, _dependencies),
+    "dependency_neighbors": Intent(
+        "What an entity directly DEPENDS_ON, ordered by id.", AboutEntity, _dependencies, ONE_ENTITY
+    ),
     "timeline": Intent(
         "The accepted values of an entity's facts over time, earliest first. "
         "A row with is_denial true says that its value does not hold.",
         Timeline,
         _timeline,
+        ONE_ENTITY,
     ),
     "walk": Intent(
         "Follows facts from an entity, one row for each hop. For who ultimately owns it, follow OWNS in; "
         "for what breaks if it fails, follow DEPENDS_ON in.",
         Walk,
         _walk,
+        ONE_ENTITY,
     ),
 }

@@ -66,4 +66,5 @@ def _intent(name: str, description: str, parameters: dict[str, str], columns: li
         return [dict(zip(columns, map(queries.from_agtype, row), strict=True)) for row in found]
 
     declared: dict[str, Any] = {each: (KINDS[kind], ...) for each, kind in parameters.items()}
-    return Intent(description, create_model(name, __base__=Parameters, **declared), rows)
+    entities = tuple(each for each, kind in parameters.items() if kind == "entity_id")
+    return Intent(description, create_model(name, __base__=Parameters, **declared), rows, entities)

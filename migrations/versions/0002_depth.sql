@@ -37,6 +37,7 @@ drop routine
     ledger_data.combined_strength(text[],double precision[]),
     ledger_data.community_digests(ledger_data.reading,bigint,bigint[]),
     ledger_data.community_facts(ledger_data.reading,bigint,bigint[]),
+    ledger_data.community_statements(ledger_data.reading,bigint,bigint[]),
     ledger_data.current_facts(ledger_data.reading,bigint[],boolean),
     ledger_data.days_until_decay_matters(text,double precision,double precision,double precision,double precision,boolean,boolean,boolean),
     ledger_data.document_outcomes(ledger_data.entry,ledger_data.incoming_document[],boolean),
@@ -1305,6 +1306,92 @@ language sql immutable as $$
     select nullif(p_scopes <@ p_held, false) is not null
 $$;
 
+-- How the rules judge these claims, and the live claims of the same facts, which are the other sides of any contest.
+create or replace function ledger_data.claim_standing(
+    p_claim_ids text[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (
+    claim_id text, fact_id text, value_key uuid, is_denial boolean, side_status text, status text, is_contested boolean,
+    subject_name text, predicate text, object_name text, value jsonb, unit text, source_id text, weight float8,
+    said_on date
+)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_asked bigint[] := array(
+        select record_no from ledger_data.claims
+        where tenant_id = r.tenant_id and claim_id = any(p_claim_ids) and scopes <@ r.scopes
+    );
+    v_wanted int8multirange := ledger_data.number_set(v_asked);
+    v_fellows bigint[] := ledger_data.fellow_claims(r, v_asked);
+begin
+    return query
+    select k.claim_id, (v.fact).fact_id, v.value_key, v.is_denial, v.status, w.status, coalesce((v.fact).is_contested, false),
+        s.name, v.predicate, o.name, k.value, k.unit, k.source_id, k.weight,
+        (greatest(case when k.observed_is_stated then k.observed_at end, k.stated_renewed_at) at time zone 'UTC')::date
+    from ledger_data.judged_values(r, v_fellows) v,
+        lateral (select unnest(v.claims) as claim) u,
+        lateral (select (u.claim).*) w,
+        lateral (select (w.known).*) k,
+        ledger_data.name_of(r, v.subject_id) s, ledger_data.name_of(r, k.object_id) o
+    where v_wanted @> k.claim_no or w.status = 'live'
+    order by v.status <> 'current', k.strength desc, k.claim_id collate "C";
+end
+$$;
+call ledger_data.expose('ledger_data.claim_standing', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- For each of these pieces of text: its source, the writer's date if one was stated, and the claims that quote it.
+create or replace function ledger_data.passage_standing(p_passages jsonb, p_known_at timestamptz)
+returns table (place integer, source_id text, weight float8, said_on date, claim_ids text[])
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    -- A claim of another revision is matched by its quote, which has to be read. So only the latest are.
+    c_most_carried constant integer := 200;
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select given.place, d.source_id, w.weight,
+        (
+            select (p.published_at at time zone 'UTC' + coalesce(p.utc_offset, 0) * interval '1 second')::date
+            from ledger_data.publications p cross join ledger_data.known_by(v_tenant, p.entry_no, p_known_at)
+            where p.tenant_id = v_tenant and p.revision_no = v.record_no and p.is_stated and p.scopes <@ v_scopes
+            order by p.published_at limit 1
+        ),
+        array(
+            select c.claim_id from ledger_data.claims c
+            where c.tenant_id = v_tenant and c.document_id = given.document_id and c.revision = given.revision
+                and c.span_start < given.span_end and c.span_end > given.span_start and c.scopes <@ v_scopes
+                and c.grounding is distinct from 'not found'
+        ) || array(
+            select carried.claim_id from (
+                select c.claim_id, c.revision_no, c.span_start, c.span_end from ledger_data.claims c
+                where c.tenant_id = v_tenant and c.document_id = given.document_id and c.revision <> given.revision
+                    and c.scopes <@ v_scopes and c.grounding is distinct from 'not found'
+                order by c.record_no desc limit c_most_carried
+            ) carried, lateral (
+                select ledger_data.excerpt(o.body, o.marks, carried.span_start, carried.span_end) as quote
+                from ledger_data.revisions o where o.tenant_id = v_tenant and o.record_no = carried.revision_no offset 0
+            ) said
+            where strpos(given.quote, said.quote) > 0 or strpos(said.quote, given.quote) > 0
+        )
+    from jsonb_to_recordset(p_passages) given (
+            place integer, document_id text, revision text, span_start integer, span_end integer, quote text
+        ),
+        lateral (
+            select source_id from ledger_data.documents
+            where tenant_id = v_tenant and document_id = given.document_id and scopes <@ v_scopes offset 0
+        ) d,
+        lateral (
+            select record_no from ledger_data.revisions
+            where tenant_id = v_tenant and document_id = given.document_id and revision = given.revision offset 0
+        ) v,
+        ledger_data.source_weight(v_tenant, d.source_id, p_known_at) w;
+end
+$$;
+call ledger_data.expose('ledger_data.passage_standing', '{ledger_analyst, ledger_service, ledger_worker}');
+
 -- Maps to a reason the id of each new document, among rows as `add_documents` takes them, that may be an erased one come
 -- back. Nothing may recognise the erased text, so that is every one of its family, unless it has another time of its own.
 create or replace function ledger_data.blind_refusals(p_tenant text, p_rows jsonb) returns jsonb
@@ -1680,7 +1767,8 @@ begin
     where tenant_id = v_tenant and (scopes = v_scopes or scopes = '{}' and v_scopes = ledger_data.all_scopes(v_tenant));
     if p_levels <> '{}' then
         if not v_is_all then
-            perform ledger_data.own_audience();
+            -- Declared, so that the choice outlasts what others add to the tenant.
+            perform ledger_data.declare_audience();
         end if;
         insert into ledger_data.summary_choices values (v_tenant, case when v_is_all then '{}' else v_scopes end, p_levels);
     end if;
@@ -1742,8 +1830,9 @@ call ledger_data.expose('ledger_data.communities_of', '{ledger_analyst, ledger_s
 
 -- For each community that still has a relation inside it: its extract, and the model's summary if that may be served.
 -- It may while every claim that went into it is live here, in a fact that still reads the same.
-create or replace function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
-returns table (
+create or replace function ledger_data.community_digests(
+    r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[], p_members jsonb default null
+) returns table (
     community_no bigint, size integer, rank integer, title text, findings jsonb, sentences jsonb, basis text,
     written ledger_data.summaries
 )
@@ -1762,7 +1851,7 @@ language sql stable as $$
             jsonb_agg(jsonb_build_object('text', sentence || '.', 'claim_ids', claim_ids[:3]) order by place)
                 filter (where place <= 10) as findings,
             jsonb_agg(jsonb_build_object('sentence', sentence, 'ids', claim_ids, 'nos', claim_nos)) as statements
-        from ledger_data.community_statements(r, p_audience_no, p_community_nos)
+        from ledger_data.community_statements(r, p_audience_no, p_community_nos, p_members)
         group by community_no
         having bool_or(is_inside)
     ) g,
@@ -1779,8 +1868,10 @@ $$;
 
 -- The facts that hold now about the members of these communities, or of all with a null. While the stored facts are
 -- behind they come from the rules, so nothing that is built on them waits for a worker.
-create or replace function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
-returns table (
+-- Where there is no audience, p_members stands in for the stored members: it lists each entity's communities.
+create or replace function ledger_data.community_facts(
+    r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[], p_members jsonb default null
+) returns table (
     community_no bigint, subject_id text, predicate text, object_id text, value jsonb, score float8, is_inside boolean,
     claim_ids text[], claim_nos bigint[], document_ids text[], unit text, is_contested boolean
 )
@@ -1794,6 +1885,8 @@ declare
     v_subjects text[] := ledger_data.same_entities(r, array(
         select distinct entity_id from ledger_data.community_members
         where tenant_id = r.tenant_id and audience_no = p_audience_no and community_no = any(v_community_nos)
+    ) || array(
+        select jsonb_object_keys(p_members)
     ));
     -- The reading may be an audience's, which is narrower than the caller's.
     v_is_served boolean := ledger_data.is_served(r) and not exists (select from ledger_data.unstored_for(r));
@@ -1809,6 +1902,8 @@ begin
         select f.subject_id, f.predicate, f.object_id, f.value, f.score, f.claim_ids, f.unit, f.is_contested, live.*, array(
             select community_no from ledger_data.community_members
             where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = nullif(f.object_id, f.subject_id)
+        ) || array(
+            select jsonb_array_elements_text(p_members -> nullif(f.object_id, f.subject_id))::bigint
         ) as objects_communities
         from (
             select * from ledger_data.facts_in_store(r) where v_is_served and subject_id = any(v_subjects)
@@ -1826,7 +1921,10 @@ begin
     ) v,
         lateral (
             select community_no from ledger_data.community_members
-            where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = v.subject_id offset 0
+            where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = v.subject_id
+            union all
+            select jsonb_array_elements_text(p_members -> v.subject_id)::bigint
+            offset 0
         ) m
     where v_wanted @> m.community_no;
 end
@@ -1834,14 +1932,15 @@ $$;
 
 -- Those facts as sentences, with the names that the audience may see. Place 1 is a community's strongest: relations
 -- among its members come first, then the higher score, then the better connected ends.
-create or replace function ledger_data.community_statements(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
-returns table (
+create or replace function ledger_data.community_statements(
+    r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[], p_members jsonb default null
+) returns table (
     community_no bigint, place bigint, sentence text, subject_id text, object_id text, subject text, object text,
     is_inside boolean, claim_ids text[], claim_nos bigint[], document_ids text[]
 )
 language sql stable as $$
     with facts as materialized (
-        select * from ledger_data.community_facts(r, p_audience_no, p_community_nos)
+        select * from ledger_data.community_facts(r, p_audience_no, p_community_nos, p_members)
     ), names as materialized (
         select jsonb_object_agg(id, left(coalesce((select name from ledger_data.entity_record(r, r.scopes, id)), id), 256)) as by_id
         from (select subject_id from facts union select object_id from facts where object_id is not null) e (id)
@@ -1871,6 +1970,22 @@ language sql stable as $$
     ) named
 $$;
 
+-- The extracts of communities that a caller with no audience has worked out. p_members lists each entity's.
+create or replace function ledger_data.extracts_of(p_community_nos bigint[], p_members jsonb)
+returns table (community_id bigint, rank integer, title text, text text, findings jsonb, is_extract boolean, "position" bigint)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_position bigint := ledger_data.last_position(r.tenant_id);
+begin
+    return query
+    select d.community_no, d.rank, d.title, format('An extract of the strongest facts about %s entities.', d.size), d.findings,
+        true, v_position
+    from ledger_data.community_digests(r, null, p_community_nos, p_members) d;
+end
+$$;
+call ledger_data.expose('ledger_data.extracts_of', '{ledger_analyst, ledger_service, ledger_worker}');
+
 -- The part of an erasure that concerns communities and summaries.
 create or replace function ledger_data.forget_communities(p_tenant text, p_document_ids text[], p_orphans text[]) returns void
 language plpgsql as $$
@@ -1886,6 +2001,26 @@ begin
 end
 $$;
 
+-- The caller's present facts between two entities, from which communities are made where there is no audience.
+create or replace function ledger_data.live_relations()
+returns table (subject_id text, object_id text, document_ids text[])
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_facts ledger_data.fact[] := array(
+        select f from ledger_data.facts_about(r, null, null) f where f.object_id <> f.subject_id
+    );
+begin
+    return query
+    select f.subject_id, f.object_id, array(
+        select (select c.document_id from ledger_data.claims c where c.tenant_id = r.tenant_id and c.claim_id = id)
+        from unnest(f.claim_ids) id
+    )
+    from unnest(v_facts) f;
+end
+$$;
+call ledger_data.expose('ledger_data.live_relations', '{ledger_analyst, ledger_service, ledger_worker}');
+
 -- All that the fact workers do for communities. Changes that an audience cannot see leave it alone.
 create or replace function ledger_data.note_changed_facts(a ledger_data.audiences, p_claim_nos bigint[], p_gone ledger_data.graph_facts[])
 returns void
@@ -1898,6 +2033,35 @@ begin
         insert into ledger_data.community_progress values (a.tenant_id, a.audience_no)
         on conflict (tenant_id, audience_no) do update set change_no = excluded.change_no;
     end if;
+end
+$$;
+
+-- The number of the caller's audience or, with none, of the one that sees the same records.
+-- Null while the tenant has none at all.
+create or replace function ledger_data.own_audience() returns bigint
+language plpgsql stable as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger_data.scope_set(ledger.scopes());
+    v_in_use text[];
+    v_audience_no bigint := (
+        select min(audience_no) from ledger_data.audiences where tenant_id = v_tenant and scopes = v_scopes
+    );
+begin
+    if v_audience_no is null then
+        v_in_use := ledger_data.scope_set(array(
+            select unnest(scopes) from ledger_data.scope_sets where tenant_id = v_tenant and scopes <@ v_scopes
+        ));
+        select min(audience_no) into v_audience_no from ledger_data.audiences where tenant_id = v_tenant and scopes = v_in_use;
+    end if;
+    if v_audience_no is null and exists (select from ledger_data.audiences where tenant_id = v_tenant) then
+        raise sqlstate 'LG002' using message = format(
+            'Tenant %s has no audience for the scopes %s. '
+            'Run `ledger work` if they are new, or declare one with `ledger add-audience`.',
+            v_tenant, array_to_string(v_scopes, ', ')
+        );
+    end if;
+    return v_audience_no;
 end
 $$;
 
@@ -8342,6 +8506,30 @@ language sql stable as $$
     order by t.revision = p_revision desc, t.record_no desc
     limit 1
 $$;
+
+-- The texts of the first of these revisions: as many as fit in p_characters, and at least one.
+create or replace function ledger_data.revision_texts(p_document_ids text[], p_revisions text[], p_characters integer)
+returns table (document_id text, text text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select document_id, convert_from(body, 'UTF8') collate "default"
+    from (
+        select v.*, given.place, sum(v.length) over (order by given.place) as so_far
+        from unnest(p_document_ids, p_revisions) with ordinality given (id, revision, place), lateral (
+            select r.document_id, r.length, r.body from ledger_data.revisions r
+            where r.tenant_id = v_tenant and r.document_id = given.id and r.revision = given.revision and r.scopes <@ v_scopes
+            offset 0
+        ) v
+    ) sized
+    where place = 1 or so_far <= p_characters;
+end
+$$;
+call ledger_data.expose('ledger_data.revision_texts', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- In plain words, why a judged side has its status.
 create or replace function ledger_data.side_reason(

@@ -17,7 +17,7 @@ def given(body):
 
 def repeat(body):
     """Stands in for a model that says each piece of evidence back, and cites it."""
-    return {"sentences": [{"text": text, "evidence": [label]} for label, text in given(body).items()]}
+    return {"sentences": [{"text": each["text"], "evidence": [label]} for label, each in given(body).items()]}
 
 
 @pytest.fixture
@@ -26,19 +26,20 @@ def speaking(model):
     return model
 
 
-def test_with_no_model_the_answer_is_the_ranked_evidence(cli, db, repo):
+def test_with_no_model_the_answer_is_the_best_fact(cli, db, repo):
     empty = repo.ask("Where is Acme?")
     assert (empty.status, empty.text, empty.citations) == ("no evidence", "No evidence.", [])
     claim = say(repo, ACME, HQ, "oslo", valid_from="2020", document="filing")
     say(repo, "org:beta", "MAKES", value="tea")
     work(db)
     answer = repo.ask(f"{ACME} headquartered", 1)
-    assert (answer.status, answer.text.splitlines()[0]) == (
+    assert (answer.status, answer.text) == (
         "evidence",
         f"{ACME} headquartered in oslo from 2020-01-01. [1]",
     )
     [text] = [row["text"] for row in db.sql("select text from ledger.revisions where document_id = 'filing'")]
-    assert [(each.claim_id, each.document_id, each.quote) for each in answer.citations] == [
+    assert answer.citations == answer.evidence[0].citations
+    assert [(each.claim_id, each.document_id, each.quote) for said in answer.evidence for each in said.citations] == [
         (claim, "filing", text),
         (None, "filing", text),
     ]
@@ -134,7 +135,7 @@ def test_a_global_answer_maps_over_summaries_and_reduces_to_their_claims(speakin
     work(db)
     monkeypatch.setattr(asking, "EXHIBITS_AT_ONCE", 3)
     speaking.script["answer"] = lambda body: {
-        "sentences": [{"text": " ".join(given(body).values()), "evidence": list(given(body))}]
+        "sentences": [{"text": " ".join(each["text"] for each in given(body).values()), "evidence": list(given(body))}]
     }
     answer = repo.ask("Who knows whom?", mode="global")
     assert (answer.model_usage["calls"], len(answer.sentences)) == (3, 1)

@@ -5,7 +5,8 @@ import itertools
 import pytest
 from ledger.workers import communities as worker
 
-from ledger import ALL_SCOPES, InvalidInput, NotFound
+from ledger import InvalidInput
+from ledger.communities import leiden
 from ledger.jobs.workers import FACT_WORKERS
 from tests.support.cliques import clique, ring_of_cliques
 from tests.support.common import dump, graph_contents, link, say, work
@@ -120,7 +121,7 @@ def test_one_job_waits_however_many_claims_arrive_and_none_when_idle(db, repo, s
 def test_an_erasure_during_leiden_is_not_held_up_or_undone(db, repo, cluster, database, monkeypatch):
     link(repo, clique("a"))
     link(repo, [("a0", "qqmarker")], document="secret")
-    solve, erased = worker.solve, []
+    solve, erased = leiden.solve, []
 
     def erase_first(problem):
         erased.append(erased or repo.erase(document="secret"))
@@ -128,7 +129,7 @@ def test_an_erasure_during_leiden_is_not_held_up_or_undone(db, repo, cluster, da
 
     stored = []
     store = worker._store
-    monkeypatch.setattr(worker, "solve", erase_first)
+    monkeypatch.setattr(leiden, "solve", erase_first)
     monkeypatch.setattr(worker, "_store", lambda *given: (store(*given), stored.append(dump(cluster, database))))
     work(db)
     assert stored
@@ -155,19 +156,53 @@ def test_a_rebuild_remakes_them(db, repo):
     assert_graph_agrees(db, repo)
 
 
-def test_a_missing_audience_is_an_error_until_it_is_declared(db):
-    for scope in "abc":
-        say(db.repository("default", ALL_SCOPES), scope, "LINKS", "hub", scopes=[scope])
+def overview(repo):
+    """All that a reader learns of communities, but for ids and log positions."""
+    found = repo.communities()
+    entities = {each.community_id: each.entity_ids for each in found}
+    return (
+        [(each.level, each.size, each.rank, each.entity_ids, entities.get(each.parent_id)) for each in found],
+        [
+            (entities[each.community_id], each.level, each.rank, each.title, each.text, [f.text for f in each.findings])
+            for level in (0, 1)
+            for each in repo.summaries(level)
+        ],
+        repo.graph_statistics(),
+        repo.ask("Who links to whom?", mode="global").text,
+    )
+
+
+@pytest.mark.core
+def test_scopes_with_no_audience_read_what_an_audience_would(db):
+    pairs = ring_of_cliques(30)
+    for tenant in ("alone", "crowded"):
+        for scope in "cd" if tenant == "crowded" else "":
+            link(db.repository(tenant, [scope]), [(pairs[0][0], f"hidden-{scope}")], document=scope)
+        link(db.repository(tenant, ["a"]), pairs[::2], document="a")
+        link(db.repository(tenant, ["b"]), pairs[1::2], document="b")
     work(db)
-    repo = db.repository("default", ["a", "b"])
-    for read in (repo.communities, repo.graph_statistics, repo.summaries, lambda: db.summarise(scopes=["a", "b"])):
-        with pytest.raises(NotFound, match="no audience for the scopes a, b"):
-            read()
-    db.declare_audience("default", ["a", "b"])
-    work(db)
-    assert list(members(repo).values()) == [{"a", "b", "hub"}]
+    alone, crowded = (db.repository(tenant, ["a", "b"]) for tenant in ("alone", "crowded"))
+    assert ["a", "b"] not in [each.scopes for each in db.status("crowded").audiences]
+    assert overview(crowded) == overview(alone)
+    assert {each.level for each in crowded.communities()} == {0, 1}
+    crowded.retract(document="b", reason="wrong")
+    assert {cited.document_id for each in crowded.summaries() for f in each.findings for cited in f.citations} == {"a"}
+    assert db.repository("crowded", ["nothing"]).summaries() == []
     with pytest.raises(InvalidInput):
-        repo.communities(-1)
+        crowded.communities(-1)
+
+
+def test_the_seventeenth_set_has_summaries_and_a_model_can_write_them(model, db):
+    for number in range(18):
+        link(db.repository("default", [f"user{number}"]), [(f"owner{number}", "hub")], document=f"note{number}")
+    work(db)
+    last = db.repository("default", ["user17"])
+    assert [(each.title, each.is_extract) for each in last.summaries()] == [("hub, owner17", True)]
+    model.script["summarise"] = {"title": "Links", "text": "One.", "findings": [{"text": "It links.", "cites": [1]}]}
+    db.summarise(scopes=["user17"])
+    work(db)
+    for reader in (last, db.repository("default", ["user17", "unused"])):
+        assert [(each.title, each.is_extract) for each in reader.summaries()] == [("Links", False)]
 
 
 def test_the_commands(db, repo, cli):

@@ -8,7 +8,7 @@ from tests.support.scripted_model import NOTHING, ScriptedModel, approve, last_m
 def cite_all(body):
     """Answers with each piece of evidence, so that all that was retrieved shows."""
     evidence = json.loads(last_message(body).removeprefix("Evidence:\n").rpartition("\n\nQuestion: ")[0])
-    return {"sentences": [{"text": text, "evidence": [label]} for label, text in evidence.items()]}
+    return {"sentences": [{"text": each["text"], "evidence": [label]} for label, each in evidence.items()]}
 
 
 @pytest.fixture

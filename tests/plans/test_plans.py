@@ -31,11 +31,54 @@ def hops(repo, entity_id, **asked):
     return [(row["depth"], row["from_id"], row["entity_id"]) for row in result.rows], result.cut_short
 
 
+def outcome(repo, intent, asked):
+    try:
+        result = repo.query(intent, asked)
+    except NotFound as error:
+        return str(error)
+    return result.rows, result.cut_short
+
+
+@pytest.mark.core
+def test_an_unknown_id_gets_suggestions_and_a_hidden_one_is_unknown(db, repo, claims):
+    repo.add_entities([{"entity_id": "e17", "name": "Billing Gateway"}])
+    work(db)
+    for intent in ("entity_profile", "dependency_neighbors", "timeline", "walk"):
+        assert "Did you mean one of these? e17 (Billing Gateway)" in outcome(
+            repo, intent, {"entity_id": "svc:billing_gatewy"}
+        )
+    hidden, absent = (outcome(repo, "walk", {"entity_id": each}) for each in ("vault", "qzqzq"))
+    assert "no entity" in hidden
+    assert hidden == absent.replace("qzqzq", "vault")
+    # These are known, and merely have nothing to show.
+    assert [outcome(repo, "walk", {"entity_id": each}) for each in ("ldap", "e17")] == [([], False)] * 2
+
+
+@pytest.mark.core
+def test_a_model_can_search_and_find_an_entity_by_name(cli, db, repo, claims):
+    assert repo.query("find_entity", '{"name": "the api"}').rows[0]["entity_id"] == "api"
+    assert repo.query("find_entity", {"name": "the api", "type": "person"}).rows == []
+    result = repo.query("search", {"query": "cache depends on db", "limit": 2})
+    fact, passage = result.rows
+    assert (fact["kind"], passage["kind"], passage["source_id"], result.cut_short) == (
+        "fact",
+        "passage",
+        "registry",
+        True,
+    )
+    assert "cache" in (fact["subject_id"], fact["object_id"])
+    assert "vault" not in repr([repo.query("search", {"query": "vault"}), repo.query("find_entity", {"name": "vault"})])
+    assert "ldap" in {row.get("object_id") for row in repo.query("search", {"query": "ldap", "valid_at": "2012"}).rows}
+    assert "DEPENDS_ON" in cli("query", "search", "cache").stdout
+    assert cli("query", "find_entity", "The API", "--json").rows[0]["entity_id"] == "api"
+    db.add_template("search", "MATCH (e:Entity) WHERE e.name = $query RETURN e.id AS id", "An operator's own.")
+    assert repo.query("search", {"query": "The API"}).rows == [{"id": "api"}]
+
+
 def test_profile_dependencies_and_timeline(repo, claims):
     profile = repo.query("entity_profile", {"entity_id": "api"}).rows
     assert {(row["entity_id"], row["name"], row["type"]) for row in profile} == {("api", "The API", "service")}
     assert [row["object_id"] or row["value"] for row in profile] == ["cache", "db", 3]
-    assert repo.query("entity_profile", {"entity_id": "vault"}).rows == []
     result = repo.query("dependency_neighbors", '{"entity_id": "api"}')
     assert [(row["entity_id"], row["claim_ids"]) for row in result.rows] == [
         ("cache", [claims["api cache"]]),
@@ -151,8 +194,7 @@ def test_the_cypher_examples_agree_with_the_sql(db, repo, claims, templates):
             for entity_id in ("api", "web", "disk", "vault", "'}) RETURN 1 //$$"):
                 for limit in (1, 25):
                     asked = {"entity_id": entity_id, "limit": limit}
-                    in_cypher, in_sql = reader.query(f"graph_{intent}", asked), reader.query(intent, asked)
-                    assert (in_cypher.rows, in_cypher.cut_short) == (in_sql.rows, in_sql.cut_short), (intent, entity_id)
+                    assert outcome(reader, f"graph_{intent}", asked) == outcome(reader, intent, asked), (intent, asked)
 
 
 def test_a_template_never_serves_what_was_retracted(db, repo, claims, templates):
@@ -207,12 +249,20 @@ def test_intents_are_tools_for_the_openai_client(cli, db, repo, claims):
         TypeAdapter(list[ChatCompletionToolParam]).validate_python(repo.tools(), strict=True)
         == cli("query", "--json").rows
     )
-    assert list(tools) == ["entity_profile", "dependency_neighbors", "timeline", "walk", "strong"]
+    assert list(tools) == [
+        "entity_profile",
+        "dependency_neighbors",
+        "timeline",
+        "walk",
+        "search",
+        "find_entity",
+        "strong",
+    ]
     assert (tools["walk"]["required"], tools["strong"]["properties"]["least"]["type"]) == (["entity_id"], "number")
     assert "tenant" not in json.dumps(tools)
     assert repo.query("strong", '{"least": 0.5}').rows == [{"n": 7}]
     cli("remove-template", "strong")
-    assert len(repo.tools()) == 4
+    assert len(repo.tools()) == 6
     result = cli(
         "query", "walk", "web", "--param", "depth=1", "--param", f'predicates=["DEPENDS_ON", "{HQ}"]', "--json"
     )

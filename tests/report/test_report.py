@@ -235,7 +235,10 @@ def test_it_needs_neither_communities_nor_an_audience(db, repo, written):
     assert (written(repo)["communities"], written(repo)["notes"]) == ([], [])
     work(db, only=[*FACT_WORKERS, "communities"])
     assert written(repo)["communities"] == [{"parent": None, "members": ["a", "b"]}]
-    report = written(db.repository("default", ["default", "unused"]))
+    for scope in ("other", "hidden"):
+        db.repository("default", [scope]).add_document(scope, "Nothing.", source_id="registry")
+    work(db, only=FACT_WORKERS)
+    report = written(db.repository("default", ["default", "other"]))
     assert (statuses(report), report["communities"]) == ({"b": "current"}, [])
     assert "add-audience" in report["notes"][0]
 

@@ -13,7 +13,8 @@ begin
     where tenant_id = v_tenant and (scopes = v_scopes or scopes = '{}' and v_scopes = ledger_data.all_scopes(v_tenant));
     if p_levels <> '{}' then
         if not v_is_all then
-            perform ledger_data.own_audience();
+            -- Declared, so that the choice outlasts what others add to the tenant.
+            perform ledger_data.declare_audience();
         end if;
         insert into ledger_data.summary_choices values (v_tenant, case when v_is_all then '{}' else v_scopes end, p_levels);
     end if;

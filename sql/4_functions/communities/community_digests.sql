@@ -1,7 +1,8 @@
 -- For each community that still has a relation inside it: its extract, and the model's summary if that may be served.
 -- It may while every claim that went into it is live here, in a fact that still reads the same.
-create or replace function ledger_data.community_digests(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
-returns table (
+create or replace function ledger_data.community_digests(
+    r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[], p_members jsonb default null
+) returns table (
     community_no bigint, size integer, rank integer, title text, findings jsonb, sentences jsonb, basis text,
     written ledger_data.summaries
 )
@@ -20,7 +21,7 @@ language sql stable as $$
             jsonb_agg(jsonb_build_object('text', sentence || '.', 'claim_ids', claim_ids[:3]) order by place)
                 filter (where place <= 10) as findings,
             jsonb_agg(jsonb_build_object('sentence', sentence, 'ids', claim_ids, 'nos', claim_nos)) as statements
-        from ledger_data.community_statements(r, p_audience_no, p_community_nos)
+        from ledger_data.community_statements(r, p_audience_no, p_community_nos, p_members)
         group by community_no
         having bool_or(is_inside)
     ) g,

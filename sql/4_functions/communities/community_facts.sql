@@ -1,7 +1,9 @@
 -- The facts that hold now about the members of these communities, or of all with a null. While the stored facts are
 -- behind they come from the rules, so nothing that is built on them waits for a worker.
-create or replace function ledger_data.community_facts(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
-returns table (
+-- Where there is no audience, p_members stands in for the stored members: it lists each entity's communities.
+create or replace function ledger_data.community_facts(
+    r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[], p_members jsonb default null
+) returns table (
     community_no bigint, subject_id text, predicate text, object_id text, value jsonb, score float8, is_inside boolean,
     claim_ids text[], claim_nos bigint[], document_ids text[], unit text, is_contested boolean
 )
@@ -15,6 +17,8 @@ declare
     v_subjects text[] := ledger_data.same_entities(r, array(
         select distinct entity_id from ledger_data.community_members
         where tenant_id = r.tenant_id and audience_no = p_audience_no and community_no = any(v_community_nos)
+    ) || array(
+        select jsonb_object_keys(p_members)
     ));
     -- The reading may be an audience's, which is narrower than the caller's.
     v_is_served boolean := ledger_data.is_served(r) and not exists (select from ledger_data.unstored_for(r));
@@ -30,6 +34,8 @@ begin
         select f.subject_id, f.predicate, f.object_id, f.value, f.score, f.claim_ids, f.unit, f.is_contested, live.*, array(
             select community_no from ledger_data.community_members
             where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = nullif(f.object_id, f.subject_id)
+        ) || array(
+            select jsonb_array_elements_text(p_members -> nullif(f.object_id, f.subject_id))::bigint
         ) as objects_communities
         from (
             select * from ledger_data.facts_in_store(r) where v_is_served and subject_id = any(v_subjects)
@@ -47,7 +53,10 @@ begin
     ) v,
         lateral (
             select community_no from ledger_data.community_members
-            where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = v.subject_id offset 0
+            where tenant_id = r.tenant_id and audience_no = p_audience_no and entity_id = v.subject_id
+            union all
+            select jsonb_array_elements_text(p_members -> v.subject_id)::bigint
+            offset 0
         ) m
     where v_wanted @> m.community_no;
 end

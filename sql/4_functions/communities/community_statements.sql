@@ -1,13 +1,14 @@
 -- Those facts as sentences, with the names that the audience may see. Place 1 is a community's strongest: relations
 -- among its members come first, then the higher score, then the better connected ends.
-create or replace function ledger_data.community_statements(r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[])
-returns table (
+create or replace function ledger_data.community_statements(
+    r ledger_data.reading, p_audience_no bigint, p_community_nos bigint[], p_members jsonb default null
+) returns table (
     community_no bigint, place bigint, sentence text, subject_id text, object_id text, subject text, object text,
     is_inside boolean, claim_ids text[], claim_nos bigint[], document_ids text[]
 )
 language sql stable as $$
     with facts as materialized (
-        select * from ledger_data.community_facts(r, p_audience_no, p_community_nos)
+        select * from ledger_data.community_facts(r, p_audience_no, p_community_nos, p_members)
     ), names as materialized (
         select jsonb_object_agg(id, left(coalesce((select name from ledger_data.entity_record(r, r.scopes, id)), id), 256)) as by_id
         from (select subject_id from facts union select object_id from facts where object_id is not null) e (id)

@@ -1,0 +1,185 @@
+"""With no model: the facts or the sentence that best answer a question, or none if nothing found is about it.
+
+Search's scores only order its results. So each candidate is measured against the question itself, by its words, its
+names and its meaning.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+from ledger.answers import exhibits
+from ledger.answers.results import Exhibit
+from ledger.answers.standing import CONTESTED, SOUND
+from ledger.errors import Unavailable
+from ledger.records.results import Citation, FoundFact, Passage
+from ledger.text import words
+from ledger.text.chunking import SENTENCE_END
+
+EmbedTexts = Callable[[list[str]], Any]
+
+LONGEST_QUESTION = 2_000
+LONGEST_SENTENCE = 400
+PASSAGES_READ = 5
+SENTENCES_COMPARED = 10
+FACTS_COMPARED = 3
+# Embedders differ in how alike they find unrelated texts, so a question's cosine with these counts as zero.
+UNRELATED = (
+    "Stir the mixture gently, and leave it to cool.",
+    "The remainder is then divided by the smaller number.",
+    "Thanks, that sounds fine to me.",
+    "Clause four applies only where notice was given.",
+)
+# An embedder that finds a question this like its own letters backwards cannot read that language.
+ILLITERATE = 0.6
+# These were set on the tuning halves of `benchmarks.no_evidence`.
+SHARE_OF_MEANING = 0.7
+COST_OF_A_MISSING_NAME = 0.2
+ENOUGH = 0.39
+ENOUGH_WORDS = 0.33  # where there are no vectors
+NEARLY_ALL_WORDS = 0.75
+ENOUGH_OF_A_NAME = 0.6
+COST_OF_A_PLACE = 0.03  # in search's order
+COST_OF_DOUBT = 0.2
+LEAD_OF_A_FACT = 0.15
+# A paragraph's end, or a line's where it is no mere wrapping of prose.
+BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+|#>\"{]|\d+[.)]\s|[^\s:]+(?: [^\s:]+){0,3}:\s))|(?:^|(?<=\n))#[^\n]*")
+INITIAL = re.compile(r"(?<!\w)(?:[^\W\d_]|Mr|Mrs|Ms|Dr|St|Prof|No|Jr|Sr|Inc|Ltd|Co)\.\Z")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A fact or a sentence, with the shares of the question that it holds."""
+
+    exhibit: Exhibit
+    place: int  # of the fact or the passage, in search's order
+    wording: float  # the mean of the shares of its words in this, and in the passage or quotes around this
+    names: float  # the share of the name that is best matched, or 1 if the question has none
+    meaning: float | None = None  # None without vectors
+    fact: FoundFact | None = None
+
+    @property
+    def fit(self) -> float:
+        """How well it fits the question. Under zero, it is about something else."""
+        lack = COST_OF_A_MISSING_NAME * (1 - self.names)
+        if self.meaning is None:
+            return self.wording - 2 * lack - ENOUGH_WORDS
+        mixed = SHARE_OF_MEANING * self.meaning + (1 - SHARE_OF_MEANING) * self.wording
+        return max(mixed - ENOUGH, self.wording - NEARLY_ALL_WORDS) - lack
+
+    @property
+    def merit(self) -> float:
+        is_sound = self.exhibit.status in (*SOUND, CONTESTED)
+        return self.fit - COST_OF_A_PLACE * self.place - (0 if is_sound else COST_OF_DOUBT)
+
+
+class Asked:
+    """A question's words, and the names among them."""
+
+    def __init__(self, question: str) -> None:
+        self.text = question[:LONGEST_QUESTION]
+        self.terms = set(words.terms(self.text))
+        # The first word has a capital whether or not it is a name.
+        first = words.terms(" ".join(words.split(self.text)[:1]))
+        self.names = [set(name.split()) for name in words.mentions(self.text) if name.split() != first]
+
+    def share_of_words(self, text: str) -> float:
+        return len(self.terms.intersection(words.terms(text))) / len(self.terms) if self.terms else 0.0
+
+    def share_of_a_name(self, text: str) -> float:
+        held = set(words.terms(text))
+        return max((len(name & held) / len(name) for name in self.names), default=1.0)
+
+
+def candidates(
+    asked: Asked, facts: Sequence[FoundFact], passages: Sequence[Passage], embed: EmbedTexts | None
+) -> list[Candidate]:
+    """The first facts, each passage's likeliest sentence, and the next likeliest."""
+    by_passage = [
+        sorted(_sentences(asked, each, place), key=lambda each: -each.wording)
+        for place, each in enumerate(passages[:PASSAGES_READ])
+    ]
+    others = sorted((each for listed in by_passage for each in listed[1:]), key=lambda each: -each.merit)
+    listed = [_of_fact(asked, each, place) for place, each in enumerate(facts[:FACTS_COMPARED])]
+    listed += [*(each[0] for each in by_passage if each), *others][:SENTENCES_COMPARED]
+    meanings = _meanings(embed, asked.text, [each.exhibit.text for each in listed]) if embed and listed else None
+    if meanings is None:
+        return listed
+    return [replace(each, meaning=meaning) for each, meaning in zip(listed, meanings, strict=True)]
+
+
+def best(listed: Sequence[Candidate]) -> list[Exhibit]:
+    """The first fact that fits, with its other values, and the best sentence unless it adds nothing."""
+    fitting = [each for each in listed if each.fit >= 0]
+    sentence = max((each for each in fitting if not each.fact), key=lambda each: each.merit, default=None)
+    first = next((each for each in fitting if each.fact), None)
+    if first is None:
+        return [sentence.exhibit] if sentence else []
+    facts = [each.exhibit for each in fitting if _topic(each) == _topic(first)]
+    if sentence is None or any(_overlap(each, sentence.exhibit.citations[0]) for f in facts for each in f.citations):
+        return facts
+    if first.exhibit.status == sentence.exhibit.status == CONTESTED:
+        return facts  # The other sides are added in words that say who is on which.
+    lead = sentence.merit - first.merit
+    if lead > LEAD_OF_A_FACT:
+        return [sentence.exhibit, *facts]
+    return [*facts, sentence.exhibit] if lead > -LEAD_OF_A_FACT else facts
+
+
+def best_findings(asked: Asked, findings: Sequence[Exhibit], most: int) -> list[Exhibit]:
+    """A question about the whole need share no word with it. One that names something must find that name."""
+    named = [each for each in findings if asked.share_of_a_name(each.text) >= ENOUGH_OF_A_NAME]
+    return sorted(named, key=lambda each: -asked.share_of_words(each.text))[:most]
+
+
+def _topic(candidate: Candidate) -> tuple[str, str] | None:
+    return (candidate.fact.subject_id, candidate.fact.predicate) if candidate.fact else None
+
+
+def _overlap(one: Citation, other: Citation) -> bool:
+    return one.document_id == other.document_id and (one.quote in other.quote or other.quote in one.quote)
+
+
+def _of_fact(asked: Asked, fact: FoundFact, place: int) -> Candidate:
+    exhibit = exhibits.of_fact(fact)
+    around = " ".join([exhibit.text, *(each.quote[:LONGEST_QUESTION] for each in exhibit.citations)])
+    wording = (asked.share_of_words(exhibit.text) + asked.share_of_words(around)) / 2
+    return Candidate(exhibit, place, wording, asked.share_of_a_name(around), fact=fact)
+
+
+def _sentences(asked: Asked, passage: Passage, place: int) -> Iterator[Candidate]:
+    whole = exhibits.of_passage(passage).text
+    around, names = asked.share_of_words(whole), asked.share_of_a_name(whole)
+    for start, end in _spans(passage.text):
+        exhibit = exhibits.of_passage(passage, start, end)
+        yield Candidate(exhibit, place, (asked.share_of_words(exhibit.text) + around) / 2, names)
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    """Its sentences and rows, with a long one in pieces."""
+    ends = {
+        each.end()
+        for each in SENTENCE_END.finditer(text)
+        if not INITIAL.search(text, max(each.end() - 6, 0), each.end())
+    }
+    piece = re.compile(rf"\S(?:.{{0,{LONGEST_SENTENCE - 2}}}\S)?(?!\S)|\S{{1,{LONGEST_SENTENCE}}}", re.DOTALL)
+    for start, end in pairwise(sorted({0, len(text), *ends, *(each.end() for each in BREAK.finditer(text))})):
+        yield from (each.span() for each in piece.finditer(text, start, end) if words.split(each[0]))
+
+
+def _meanings(embed: EmbedTexts, question: str, texts: Sequence[str]) -> list[float] | None:
+    """Each text's likeness to the question, where 0 is unrelated. None if the embedder cannot tell."""
+    import numpy as np
+
+    try:
+        found = embed([question, *UNRELATED, question[::-1], *(each[:LONGEST_QUESTION] for each in texts)])
+    except Unavailable:
+        return None
+    vectors = np.asarray(found, dtype=float)
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    cosines = vectors[1:] @ vectors[0]
+    zero = float(np.median(cosines[: len(UNRELATED)]))
+    backwards, *meanings = [(float(each) - zero) / max(1 - zero, 1e-6) for each in cosines[len(UNRELATED) :]]
+    return meanings if backwards < ILLITERATE else None

@@ -1,0 +1,28 @@
+"""Search's results as evidence."""
+
+from ledger.answers.results import Exhibit, statement
+from ledger.records.results import Citation, FoundFact, Passage
+
+CITATIONS_OF_A_FACT = 3
+
+
+def of_fact(fact: FoundFact) -> Exhibit:
+    # No score: it decays by the second, and would keep the answer from being cached.
+    window = "".join(
+        f" {word} {time.date().isoformat()}"
+        for word, time in (("from", fact.valid_from), ("until", fact.valid_to))
+        if time
+    )
+    value = fact.object_name if fact.value is None else fact.value
+    doubt = " (contested)" if fact.is_contested else ""
+    text = f"{statement(fact.subject_name, fact.predicate, value, fact.unit)}{window}{doubt}."
+    return Exhibit("fact", text, fact.evidence[:CITATIONS_OF_A_FACT])
+
+
+def of_passage(passage: Passage, start: int = 0, end: int | None = None) -> Exhibit:
+    """The passage, or some of its characters, under its title and context."""
+    quote = passage.text[start:end]
+    first = passage.span_start + start
+    citation = Citation(None, passage.document_id, passage.revision, first, first + len(quote), passage.page, quote)
+    text = f"{passage.context}\n{quote}" if passage.context else quote
+    return Exhibit("passage", f"{passage.title}: {text}" if passage.title else text, [citation])
