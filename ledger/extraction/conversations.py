@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
@@ -45,6 +45,10 @@ class Utterance:
         return " ".join(str(self.metadata["speaker"]).split())
 
     @property
+    def is_nameless(self) -> bool:
+        return bool(NO_NAME.fullmatch(self.speaker)) or self.speaker.lower() == str(self.metadata.get("role")).lower()
+
+    @property
     def role(self) -> str:
         return str(self.metadata.get("role") or self.speaker).lower()
 
@@ -54,6 +58,7 @@ class MessageInContext(Utterance):
     conversation: str = ""
     shared_time: datetime | None = None  # its time, if the turn before has the same one
     earlier: Sequence[Utterance] = ()
+    nameless_ids: Mapping[str, str] = field(default_factory=dict)  # by speaker
 
     @property
     def observed_at(self) -> datetime | None:
@@ -67,10 +72,9 @@ class MessageInContext(Utterance):
         """That of a turn's speaker, or None if they are known by their name, as anyone in a document is."""
         if user_id := turn.metadata.get("user_id"):
             return files.fitted_id(f"user:{user_id}")
-        is_nameless = NO_NAME.fullmatch(turn.speaker) or turn.speaker.lower() == str(turn.metadata.get("role")).lower()
-        return self.nameless_id(turn.speaker) if is_nameless else None
+        return self.nameless_ids.get(turn.speaker)
 
-    def nameless_id(self, speaker: str) -> str:
+    def usual_id(self, speaker: str) -> str:
         start, _, conversation_id = self.conversation.partition("#")
         whole = conversation_id if conversation_id.partition("#")[0] == start else self.conversation
         return files.fitted_id(f"{whole}#{speaker.lower()}")
@@ -85,6 +89,19 @@ def messages_among(transaction: Transaction, document_ids: Iterable[str]) -> dic
         row["document_id"]: MessageInContext(**{**row, "earlier": [_turn(each) for each in row["earlier"]]})
         for row in rows
     }
+
+
+def with_speakers(transaction: Transaction, messages: Mapping[str, MessageInContext]) -> dict[str, MessageInContext]:
+    """For messages of one conversation, with the same scopes."""
+    if not messages:
+        return {}
+    first = next(iter(messages.values()))
+    nameless = {turn.speaker for each in messages.values() for turn in (*each.earlier, each) if turn.is_nameless}
+    query = "select ledger_data.nameless_speaker(%s, %s, %s)"
+    ids = {
+        name: transaction.value(query, first.document_id, name, first.usual_id(name)) for name in {*nameless, "User"}
+    }
+    return {id: replace(each, nameless_ids=ids) for id, each in messages.items()}
 
 
 def _turn(row: Mapping[str, Any]) -> Utterance:

@@ -150,7 +150,7 @@ class Transcript:
     def _chunk(self, part: MessagePart) -> Chunk:
         message = part.message
         ids = {turn.speaker: message.entity_id(turn) for turn in (*self._turns, message)}
-        speakers = {"User": message.nameless_id("User")} | {name: id for name, id in ids.items() if id}
+        speakers = dict(message.nameless_ids) | {name: id for name, id in ids.items() if id}
         return replace(part.chunk, speakers=speakers, observed_at=message.observed_at)
 
 

@@ -36,6 +36,7 @@ def extract(job: Job, chat: Chat, gleanings: int, route: Route) -> None:
         extractor = Extractor(chat, vocabulary_in_force(transaction), ingestion)
         chunks = [chunk for n in job.record_nos for chunk in _unread(transaction, n, extractor.version)]
         messages = conversations.messages_among(transaction, (chunk.document_id for chunk in chunks))
+        messages = conversations.with_speakers(transaction, messages)
 
     reading = Reading(job.session, extractor)
     parts = [MessagePart(chunk, messages[chunk.document_id]) for chunk in chunks if chunk.document_id in messages]

@@ -2297,9 +2297,10 @@ begin
             from (
                 select c.document_id, c.turn, c.metadata from ledger_data.turns_of_conversation(v_tenant, m.conversation, m.scopes) c
                 where c.turn < m.turn and not exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id) offset 0)
+                    -- One that was deleted from its file has an empty text.
+                    and exists (select from ledger_data.latest_text(v_tenant, c.document_id) l where l.length > 0 offset 0)
                 order by c.turn desc limit p_turns
             ) t, ledger_data.latest_text(v_tenant, t.document_id) x
-            where x.length > 0
         )
         select coalesce(jsonb_agg(jsonb_build_object(
                 'document_id', s.document_id, 'metadata', s.metadata, 'is_cut', s.length > p_characters,
@@ -2323,6 +2324,46 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.messages_in_context', '{ledger_worker}');
+
+-- The entity of a speaker who has no name, in a message's conversation. That is p_usual_id, which is made from the
+-- conversation's id, unless a file was renamed or its conversations changed places. Then the speaker keeps the entity
+-- that their first messages have, and a newcomer does not take it over.
+create or replace function ledger_data.nameless_speaker(p_document_id text, p_name text, p_usual_id text) returns text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_first_use text;
+    v_turns text[];
+    v_found text;
+    m record;
+begin
+    select * into m from ledger_data.message_of(v_tenant, p_document_id);
+    select e.document_id into v_first_use from ledger_data.entities e
+    where e.tenant_id = v_tenant and e.entity_id = p_usual_id and e.scopes <@ m.scopes and e.document_id is not null
+    order by e.entry_no, e.record_no limit 1;
+    if exists (
+        select from ledger_data.message_of(v_tenant, v_first_use) u, ledger_data.latest_text(v_tenant, v_first_use) x
+        where u.conversation = m.conversation and x.length > 0
+    ) then
+        return p_usual_id;
+    end if;
+    v_turns := array(
+        select t.document_id
+        from ledger_data.turns_of_conversation(v_tenant, m.conversation, m.scopes) t
+        where not t.metadata ? 'user_id' and exists (select from ledger_data.latest_text(v_tenant, t.document_id) x where x.length > 0 offset 0)
+        order by t.turn limit 100
+    );
+    select min(e.entity_id) into v_found from unnest(v_turns) id, lateral (
+        select n.entity_id, n.name, n.identifiers from ledger_data.entities n where n.tenant_id = v_tenant and n.document_id = id offset 0
+    ) e
+    where lower(e.name) = lower(p_name) and e.identifiers ->> 'of_speaker' = e.entity_id and not starts_with(e.entity_id, 'user:');
+    return coalesce(v_found, case when v_first_use is null then p_usual_id else (
+        select left(p_usual_id, 230) || '-' || d.record_no from ledger_data.documents d
+        where d.tenant_id = v_tenant and d.document_id = coalesce(v_turns[1], p_document_id)
+    ) end, p_usual_id);
+end
+$$;
+call ledger_data.expose('ledger_data.nameless_speaker', '{ledger_worker}');
 
 -- The first or last messages that add_messages stored of a conversation, in order. With a null p_count, all of them.
 -- One that was erased, or moved out of the caller's scopes, has only its place.
@@ -4632,7 +4673,7 @@ begin
     end if;
     return query
     select c.document_id,
-        (select d.title from ledger.documents d where d.document_id = c.document_id),
+        ledger_data.title_of(v_tenant, c.revision_no, null),
         (select min(p.published_at) from ledger_data.publications p
             where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
         c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),
@@ -4661,7 +4702,7 @@ declare
     v_tenant text := ledger.tenant();
 begin
     return query
-    select c.record_no, c.document_id, (select d.title from ledger.documents d where d.document_id = c.document_id),
+    select c.record_no, c.document_id, (select t.title from ledger_data.revision_details(v_tenant, c.document_id, c.revision) t),
         case when c.observed_is_stated then c.observed_at end,
         case when c.span_start = 0 then ''
             else ledger_data.quote(v_tenant, c.revision_no, greatest(c.span_start - 300, 0), c.span_start) end,
@@ -15871,10 +15912,16 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.transitions', 'index', 'ledger_data.transitions_by_claim', array['drop index concurrently if exists ledger_data.transitions_by_claim', 'create index concurrently transitions_by_claim ON ledger_data.transitions USING btree (tenant_id, claim_no)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.unread_chunks', 'index', 'ledger_data.unread_chunks_by_document', array['drop index concurrently if exists ledger_data.unread_chunks_by_document', 'create index concurrently unread_chunks_by_document ON ledger_data.unread_chunks USING btree (tenant_id, document_id, digest) WHERE (document_id IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.withdrawals', 'index', 'ledger_data.withdrawals_of_turns', array['drop index concurrently if exists ledger_data.withdrawals_of_turns', 'create index concurrently withdrawals_of_turns ON ledger_data.withdrawals USING btree (tenant_id, "substring"(target, ''^(.*)#turn-[0-9]{1,9}-[0-9a-f]{8}$''::text)) WHERE ("substring"(target, ''^(.*)#turn-[0-9]{1,9}-[0-9a-f]{8}$''::text) IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other', array['drop index concurrently if exists ledger_data.merges_by_other']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.unread_chunks', 'index', 'ledger_data.unread_chunks_by_text', array['drop index concurrently if exists ledger_data.unread_chunks_by_text']);
 
 call ledger_data.enqueue_refill('facts');
 

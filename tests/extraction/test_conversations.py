@@ -159,6 +159,27 @@ def test_two_conversations_users_are_two_people_unless_you_say_otherwise(db, rep
     assert len(repo.history("user:ann")) == 3
 
 
+def test_a_files_user_stays_one_person_when_it_is_renamed_or_conversations_change_places(db, repo, tmp_path):
+    folder = tmp_path / "chats"
+    folder.mkdir()
+    first, other = [user("I live in Berlin."), user("Hm.")], [user("I live in Oslo.")]
+
+    def people(name, *chats):
+        for old in folder.iterdir():
+            old.unlink()
+        chat_file(folder, [{"messages": each} for each in chats], name)
+        repo.ingest(folder, prune=True)
+        work(db)
+        return sorted([value for _, value in said(repo, id)] for id in {fact.subject_id for fact in repo.facts()})
+
+    assert people("a.json", first) == [["Berlin"]]
+    first.append(user("I work at Acme."))
+    assert people("a.json", other, first) == [["Berlin", "Acme"], ["Oslo"]]
+    first.append(user("I live in Lisbon."))
+    other.append(user("I work at Bolt."))
+    assert people("b.json", other, first) == [["Lisbon", "Acme"], ["Oslo", "Bolt"]]
+
+
 def test_a_user_stays_one_person_after_an_erasure(db, repo):
     _, other = repo.add_messages([user("I live in Berlin. My sister lives in Rome."), user("Hm.")], "c1")
     work(db)

@@ -18,7 +18,7 @@ DAY = [
     post("Build 41 passed", 31, subtype="bot_message", username="Builds", bot_id="B1"),
     post("Who owns R&amp;D?", 32, user="U1", user_profile={"real_name": "Ann Lee"}, thread_ts="1711933232.000100"),
     post("Ask <@U1> in <#C1|lab>, or <https://example.org|here>", 33, user="U2"),
-    post("Me", 34, user="U2", thread_ts="1711933232.000100"),
+    post("<b>Me</b>", 34, user="U2", thread_ts="1711933232.000100"),
 ]
 
 
@@ -28,7 +28,7 @@ def test_a_day_of_slack(tmp_path):
         ("Builds: Build 41 passed", "day.json", 1),
         ("Ann Lee: Who owns R&D?", "day.json#thread-1711933232.000100", 1),
         ("U2: Ask @Ann Lee in #lab, or here (https://example.org)", "day.json", 2),
-        ("U2: Me", "day.json#thread-1711933232.000100", 2),
+        ("U2: <b>Me</b>", "day.json#thread-1711933232.000100", 2),
     ]
     assert {each.published_at[:10] for each in found} == {"2024-04-01"}
     assert found[0].metadata["role"] == "bot"
@@ -43,7 +43,10 @@ def test_an_export_gives_names_and_time_zones(tmp_path):
     found = [each.item for each in read([tmp_path], ReadOptions())]
     documents = [each for each in found if not isinstance(each, Note)]
     assert len(found) == len(documents) + 2
-    assert (documents[-1].text, documents[-1].published_at) == ("Bo Diaz: Me", "2024-03-31T18:00:34.000100-07:00")
+    assert (documents[-1].text, documents[-1].published_at) == (
+        "Bo Diaz: <b>Me</b>",
+        "2024-03-31T18:00:34.000100-07:00",
+    )
     assert [each.document_id for each in documents] == [each.document_id for each in alone]
 
 

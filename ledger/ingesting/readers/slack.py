@@ -17,7 +17,7 @@ from ledger.records import times
 LISTS = ("users", "org_users", "channels", "groups", "dms", "mpims", "integration_logs", "canvases", "content_flags")
 # The subtypes of what Slack itself writes, such as "@Ann has joined the channel".
 NOTICE = re.compile(r"(channel|group)_.*|(un)?pinned_item|bot_(add|remove)|message_(changed|deleted)|tombstone")
-MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+MARKUP = re.compile(r"<((?:[@#!]|[a-z]+:)[^<>|]+)(?:\|([^<>]*))?>")
 # They repeat the text or the speaker, at length.
 LEFT_OUT = ("blocks", "user_profile", "bot_profile")
 

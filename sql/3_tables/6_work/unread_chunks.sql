@@ -11,5 +11,7 @@ create table if not exists ledger_data.unread_chunks (
     primary key (tenant_id, chunk_no, flow_id),
     foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
 );
-create index if not exists unread_chunks_by_text on ledger_data.unread_chunks (tenant_id, document_id, digest);
+-- The condition keeps a lookup by chunk_no off this index, which looks as good while the table is empty.
+create index if not exists unread_chunks_by_document
+    on ledger_data.unread_chunks (tenant_id, document_id, digest) where document_id is not null;
 alter table ledger_data.unread_chunks enable row level security;

@@ -17,9 +17,10 @@ begin
             from (
                 select c.document_id, c.turn, c.metadata from ledger_data.turns_of_conversation(v_tenant, m.conversation, m.scopes) c
                 where c.turn < m.turn and not exists (select from ledger_data.origin_withdrawal(v_tenant, c.document_id) offset 0)
+                    -- One that was deleted from its file has an empty text.
+                    and exists (select from ledger_data.latest_text(v_tenant, c.document_id) l where l.length > 0 offset 0)
                 order by c.turn desc limit p_turns
             ) t, ledger_data.latest_text(v_tenant, t.document_id) x
-            where x.length > 0
         )
         select coalesce(jsonb_agg(jsonb_build_object(
                 'document_id', s.document_id, 'metadata', s.metadata, 'is_cut', s.length > p_characters,

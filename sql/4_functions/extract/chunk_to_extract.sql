@@ -30,7 +30,7 @@ begin
     end if;
     return query
     select c.document_id,
-        (select d.title from ledger.documents d where d.document_id = c.document_id),
+        ledger_data.title_of(v_tenant, c.revision_no, null),
         (select min(p.published_at) from ledger_data.publications p
             where p.tenant_id = v_tenant and p.revision_no = c.revision_no and p.is_stated),
         c.span_start, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end),

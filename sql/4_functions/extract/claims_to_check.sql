@@ -11,7 +11,7 @@ declare
     v_tenant text := ledger.tenant();
 begin
     return query
-    select c.record_no, c.document_id, (select d.title from ledger.documents d where d.document_id = c.document_id),
+    select c.record_no, c.document_id, (select t.title from ledger_data.revision_details(v_tenant, c.document_id, c.revision) t),
         case when c.observed_is_stated then c.observed_at end,
         case when c.span_start = 0 then ''
             else ledger_data.quote(v_tenant, c.revision_no, greatest(c.span_start - 300, 0), c.span_start) end,
