@@ -11,7 +11,6 @@ from tests.support.files import save_workbook
 from tests.support.scripted_model import NOTHING, approve, reader
 from tests.support.stored import check_views
 
-pytestmark = pytest.mark.core
 WORKERS = ["chunker", "kg-extract-relationships", "check", "validate", "promote", "project", "index"]
 
 
@@ -71,6 +70,7 @@ def log(*messages):
     return "".join(json.dumps({"speaker": "Ann", "text": text, "time": time}) + "\n" for text, time in messages)
 
 
+@pytest.mark.core
 def test_a_folder_goes_through_edit_rename_delete_and_restore(db, repo, model, sync, docs, superuser, tmp_path):
     first = "Acme makes anvils. It is an old firm.\n\nBolt makes nuts. It is a new firm."
     assert sync({"a.md": first, "b.md": "Cog makes gears."}, chunk_size=50) == {"created": 2}
@@ -88,7 +88,8 @@ def test_a_folder_goes_through_edit_rename_delete_and_restore(db, repo, model, s
     assert found(repo, "gears", valid_at=before) == ["b.md"]
     assert (db.sql("select * from ledger.withdrawals"), repo.review_queue()) == ([], [])
     assert sync(prune=True, chunk_size=50) == {"present": 1}
-    check_views(superuser, "default", ["default"])
+    if not repo._session.database.is_distributed:  # The comparison runs only on one server.
+        check_views(superuser, "default", ["default"])
     repo.report(tmp_path / "deleted.html", document="b.md", whole_texts=True)
     repo.report(tmp_path / "all.html")
     repo.export(tmp_path / "out.ttl")
@@ -121,6 +122,7 @@ def test_without_prune_the_missing_files_are_named(db, sync, docs, cli):
     assert live(db) == []
 
 
+@pytest.mark.core
 def test_a_rename_keeps_dates_and_verdicts(db, repo, sync, model):
     repo.set_vocabulary({"version": "1", "open": True, "predicates": {"OWNS": {"cardinality": "one"}}})
     old = "Acme owns mill. Acme makes anvils. Acme makes bells."
@@ -148,6 +150,7 @@ def test_a_new_file_under_the_old_name_stays_out_of_the_renamed_ones_history(db,
     assert sync({"copy.md": "Bolt makes nuts."}) == {"created": 1, "present": 2}
 
 
+@pytest.mark.core
 def test_withdrawing_a_renamed_file_takes_its_old_names_along(db, repo, sync, cluster, database):
     text = f"Acme makes {MARKER}."
     sync({"a.md": text})

@@ -47,7 +47,8 @@ def test_nothing_of_a_scope_is_left_but_audit_records(model, db, superuser, monk
     }
     assert (document_ids(db), values(repo.facts())) == (["open"], ["mill"])
     assert repo.verify(checkpoint).ok
-    check_views(superuser, "default", ["ann", "default"])
+    if not repo._session.database.is_distributed:  # The comparison runs only on one server.
+        check_views(superuser, "default", ["ann", "default"])
     work(db)
     kept = graph_contents(db)
     db.rebuild()
