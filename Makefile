@@ -4,7 +4,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 SHARED ?= ../shared
 
-.PHONY: demo test test-unit test-long test-model test-conda-forge test-pgbouncer test-next test-citus test-installs lint soak bench bench-growth revision
+.PHONY: demo test test-unit test-long test-model test-conda-forge test-pgbouncer test-next test-citus test-installs test-lowest lint soak bench bench-growth revision
 
 demo: .venv/installed
 	$(BIN)/ledger demo
@@ -39,6 +39,10 @@ test-citus: .venv/installed
 
 test-installs: .venv/installed
 	.ci/installs
+
+test-lowest: .venv/installed
+	.ci/lowest --numprocesses=4 --dist=worksteal -m "not long" tests/unit tests/models tests/loading tests/client tests/report/test_report.py \
+		tests/communities tests/cli tests/schema/test_hosting.py tests/docs
 
 soak: .venv/installed
 	$(BIN)/python -m tests.jobs.soak

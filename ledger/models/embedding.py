@@ -120,7 +120,7 @@ def embed(embedder: Embedder, texts: Sequence[str]) -> "NDArray[np.float32]":
     return _checked(embedder, list(embedder.embed(list(texts))), len(texts))
 
 
-class Embedded(NamedTuple):
+class Obtained(NamedTuple):
     """The vectors that could be had, by their texts, and why the others could not."""
 
     vectors: dict[str, Any]
@@ -132,7 +132,7 @@ class Embedded(NamedTuple):
         return np.stack([self.vectors[each] for each in texts]) if texts else None
 
 
-def embed_most(embedder: Embedder, texts: Sequence[str]) -> Embedded:
+def embed_most(embedder: Embedder, texts: Sequence[str]) -> Obtained:
     """For a worker, which stores the vectors before it raises the error. So none is lost, or paid for twice."""
     vectors: dict[str, Any] = {}
     error: Exception | None
@@ -148,7 +148,7 @@ def embed_most(embedder: Embedder, texts: Sequence[str]) -> Embedded:
         error = failure
     if vectors:
         _checked(embedder, list(vectors.values()), len(vectors))
-    return Embedded(vectors, error)
+    return Obtained(vectors, error)
 
 
 def _checked(embedder: Embedder, answer: list[Any], count: int) -> "NDArray[np.float32]":
