@@ -26,6 +26,7 @@ class Renames:
         self._given = set(given)
         self._options = options.model_copy(update={"root": None})
         self._began = began
+        self.retracted: set[str] = set()  # of the old ids
         self._taken: set[str] = set()
         self._contents = cache(self._read_contents)
         self._is_same_chat = cache(self._shares_most_messages)
@@ -45,6 +46,8 @@ class Renames:
             if id not in old_ids and twin["document_id"] not in self._taken and self._went(twin, content, *new[id]):
                 old_ids[id] = twin["document_id"]
                 self._taken |= {id, twin["document_id"]}
+                if twin["is_retracted"]:
+                    self.retracted.add(twin["document_id"])
         return old_ids
 
     def copy(self, renamed: Sequence[tuple[str, Document]]) -> list[str]:

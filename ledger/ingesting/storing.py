@@ -74,10 +74,12 @@ class Files:
 
 
 def ingest(sync: Sync, ingestion: Ingestion, on_problem: Callable[[Problem], None] | None) -> IngestReport:
-    files = _files_of(sync, on_problem)
+    files = Files(sync.read(), on_problem)
     statuses: dict[str | None, str] = {}
 
-    def counted_as(outcome: Outcome) -> str:
+    def counted_as(outcome: Outcome, file: str) -> str:
+        if outcome.status == "refused":
+            sync.note_refusal(outcome.id, file)
         statuses[outcome.id] = "renamed" if outcome.id in sync.old_ids else outcome.status
         return statuses[outcome.id]
 
@@ -96,15 +98,6 @@ def ingest(sync: Sync, ingestion: Ingestion, on_problem: Callable[[Problem], Non
     return report
 
 
-def _files_of(sync: Sync, on_problem: Callable[[Problem], None] | None) -> Files:
-    def note(problem: Problem) -> None:
-        sync.note_refusal(problem.file)
-        if on_problem:
-            on_problem(problem)
-
-    return Files(sync.read(), on_problem=note)
-
-
 def _report(differences: Differences, sync: Sync, files: Files, report: IngestReport) -> None:
     for folder, reason in differences.refusals:
         files.refuse(report, Problem(str(folder), None, None, reason))
@@ -119,7 +112,7 @@ def store(
     call: WriteCall,
     files: Files,
     route: str | None = None,
-    counted_as: Callable[[Outcome], str] = lambda outcome: outcome.status,
+    counted_as: Callable[[Outcome, str], str] = lambda outcome, _: outcome.status,
 ) -> IngestReport:
     report = IngestReport()
     places: dict[int, tuple[str, int | None]] = {}
@@ -145,10 +138,11 @@ def store(
 
     for outcome in documents.add(call, numbered(), route, precedes_unread, read_from.pop):
         place = places.pop(outcome.line)
+        status = counted_as(outcome, place[0])
         if outcome.status == "refused":
             files.refuse(report, Problem(*place, outcome.field, outcome.reason or ""))
         else:
-            report.counts[counted_as(outcome)] += 1
+            report.counts[status] += 1
     return report
 
 
@@ -167,7 +161,7 @@ def _as_current(session: Session, found: readers.Found, document: Document) -> D
 
 def estimate(sync: Sync, ingestion: Ingestion, chat: Chat, on_problem: Callable[[Problem], None] | None) -> Estimate:
     """Cuts the documents as the workers would, and counts only the chunks that this extractor version has not read."""
-    report, session, files = Estimate(), sync.call.session, _files_of(sync, on_problem)
+    report, session, files = Estimate(), sync.call.session, Files(sync.read(), on_problem)
     with session.transaction() as transaction:
         extractor = Extractor(chat, vocabulary_in_force(transaction), ingestion)
     costs = Costs(extractor, ingestion.gleanings)

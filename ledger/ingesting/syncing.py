@@ -86,6 +86,7 @@ class Sync:
         self._renames = Renames(call, self._given, options, self._began)
         self._files: dict[Path, _File] = {}
         self._files_by_label: dict[str, _File] = {}
+        self._stored_ids: set[str] = set()
         self._unreadable: set[Path] = set()
         self._returning: dict[str, tuple[Document, datetime]] = {}
         self._earlier_roots: defaultdict[Path, set[str]] = defaultdict(set)
@@ -104,16 +105,16 @@ class Sync:
                 batch, characters = [], 0
         yield from self._looked_up(batch)
 
-    def note_refusal(self, label: str) -> None:
-        """A row that was refused may be any of the stored ones, so its file loses none."""
-        if file := self._files_by_label.get(label):
-            file.is_whole = False
+    def note_refusal(self, document_id: str | None, label: str) -> None:
+        """A new row that was refused may be the edit of any stored one, so its file loses none."""
+        if document_id not in self._stored_ids:
+            self._files_by_label[label].is_whole = False
 
     def _read_files(self) -> Iterator[Found]:
         named = set(self._paths)
         for path, error in file_tree.walk(self._paths):
             real = Path(os.path.realpath(path))
-            file = self._files[real] = _File(is_whole=error is None)
+            file = self._files[real] = _File()
             if error:
                 self._unreadable |= {real, Path(os.path.realpath(path.parent), path.name)}
             for found in readers.read_file(path, error, self._options, is_named=path in named):
@@ -127,6 +128,8 @@ class Sync:
                     # Naming an empty file is a mistake, unless it once had text.
                     if path in named and places.documents_from(self.call.session, [real], self._began):
                         continue
+                elif isinstance(found.item, InvalidInput):
+                    file.is_whole = False
                 else:
                     file.passed_over.add(place.part)
                 yield found
@@ -143,7 +146,10 @@ class Sync:
         read = [(Place.of(each.read_from or ""), each.item) for each in batch if isinstance(each.item, Document)]
         new = {document.document_id: (place, document) for place, document in read}
         pasts = self._pasts([document for _, document in new.values()])
-        if old_ids := self._renames.find({id: each for id, each in new.items() if id not in pasts}):
+        self._stored_ids |= pasts.keys()
+        old_ids = self._renames.find({id: each for id, each in new.items() if id not in pasts})
+        barred = {id: old_id for id, old_id in old_ids.items() if old_id in self._renames.retracted}
+        if old_ids := {id: old_id for id, old_id in old_ids.items() if id not in barred}:
             if not self._is_dry_run:
                 copied = self._renames.copy([(old_id, new[id][1]) for id, old_id in old_ids.items()])
                 old_ids = {id: old_ids[id] for id in copied}
@@ -153,7 +159,7 @@ class Sync:
             if past := pasts.get(document.document_id):
                 self._note_return(document, past)
                 self._note_roots(place, document, past["files"])
-        return batch
+        return [_unless_barred(each, barred) for each in batch]
 
     def _pasts(self, given: Sequence[Document]) -> dict[str, Row]:
         ids, revisions = [each.document_id for each in given], [documents.revision_of(each.text) for each in given]
@@ -305,6 +311,14 @@ class Sync:
             yield from self.call.flush(batch, partial(write, route))
             if self._progress:
                 self._progress.update(f"{start + len(batch):,} of {len(rows):,} documents matched to their files")
+
+
+def _unless_barred(found: Found, old_ids: dict[str, str]) -> Found:
+    """A new name must not bring back what was retracted."""
+    if isinstance(found.item, Document) and (old_id := old_ids.get(found.item.document_id)):
+        reason = f"it is the retracted document {old_id!r} under a new name; a reviewer can reinstate that"
+        return replace(found, item=InvalidInput(reason))
+    return found
 
 
 def _has_sheet(path: Path, name: str) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
+from ledger import limits
 from ledger.db.database import Row, Transaction
 from ledger.records import times
 from ledger.records.fields import instant
@@ -58,12 +59,19 @@ def add(
             held[last_batch[outcome.line]["document_id"]] = last_batch[outcome.line]
         else:
             yield outcome
+    due: list[Row] = []
+    characters = 0
     for document_id, row in held.items():
         line = row["line"]
         if precedes_unread(line) or any(last_refused.get(id, line) > line for id in (document_id, None)):
             yield Outcome(line, document_id, "refused", "text", MAY_BE_SUPERSEDED)
-        else:
-            yield from call.flush([row], partial(write, False))
+            continue
+        due.append(row)
+        characters += len(row["text"])
+        if len(due) >= limits.BATCH_ROWS or characters >= limits.BATCH_CHARACTERS:
+            yield from call.flush(due, partial(write, False))
+            due, characters = [], 0
+    yield from call.flush(due, partial(write, False))
 
 
 def send(

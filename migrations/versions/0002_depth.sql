@@ -12521,12 +12521,13 @@ begin
 end
 $$;
 
--- For each new document, the standing ones from files that had its text last, as of p_before, the latest first. They
+-- For each new document, the stored ones from files that had its text last, as of p_before, the latest first. They
 -- have its source and its very scopes, so nothing passes from one audience to another. A row's or a message's `part`
 -- is the end of its id, which a twin shares.
 create or replace function ledger_data.twins_of(p_rows jsonb, p_before timestamptz)
 returns table (
-    new_id text, document_id text, is_deleted boolean, published_at timestamptz, is_stated boolean, file text, is_message boolean
+    new_id text, document_id text, is_deleted boolean, published_at timestamptz, is_stated boolean, file text, is_message boolean,
+    is_retracted boolean
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -12539,7 +12540,8 @@ begin
         from jsonb_to_recordset(p_rows) w (document_id text, revision text, part text, source_id text, policy_scope text[])
     loop
         return query
-        select g.document_id, d.document_id, x.is_deleted, l.published_at, l.is_stated, l.file, l.is_message
+        select g.document_id, d.document_id, x.is_deleted, l.published_at, l.is_stated, l.file, l.is_message,
+            exists (select from ledger_data.withdrawal(v_tenant, 'document', d.document_id))
         from (
             select v.document_id from ledger_data.revisions v
             where v.tenant_id = v_tenant and v.revision = g.revision and v.length > 0 and v.recorded_at < p_before
@@ -12549,7 +12551,6 @@ begin
             select * from ledger_data.documents o where o.tenant_id = v_tenant and o.document_id = same.document_id offset 0
         ) d, ledger_data.last_text(v_tenant, d.document_id, p_before) l, ledger_data.is_deleted(v_tenant, d.document_id) x
         where d.source_id = g.source_id and d.kind = 'document' and l.revision = g.revision and l.file like 'file:%'
-            and not exists (select from ledger_data.origin_withdrawal(v_tenant, d.document_id))
         order by d.record_no desc;
     end loop;
 end

@@ -290,3 +290,19 @@ def test_what_has_only_a_uri_as_release_0_1_0_stored_it_is_pruned(db, repo, sync
     for id, name in [("a.md", "a.md"), ("t.csv#1", "t.csv")]:
         repo.add_document(id, id, source_id="files", uri=(docs / name).as_uri())
     assert sync({"t.csv": "id,text\n2,Two."}, prune=True, extract=False) == {"created": 1, "deleted": 2}
+
+
+def test_what_was_retracted_takes_no_new_name_and_holds_up_no_other_row(db, repo, sync):
+    sync({"a.md": "Forged.", "t.csv": "id,text\n1,Wrong.\n2,Two."}, extract=False)
+    for id in ("a.md", "t.csv#1"):
+        repo.retract(document=id, reason="untrue")
+    counts = sync({"a.md": None, "b.md": "Forged.", "t.csv": "id,text\n1,Wrong."}, prune=True, extract=False)
+    assert counts == {"refused": 2, "deleted": 1}
+    assert "the retracted document 'a.md'" in sync.report.problems[0].reason
+    assert db.sql("select document_id from ledger.documents where not (is_retracted or is_deleted)") == []
+
+
+def test_a_row_stays_if_its_edit_is_refused(db, sync):
+    sync({"t.csv": "text,policy_scope\nOne.,"}, extract=False)
+    assert sync({"t.csv": "text,policy_scope\nEdited.,unheld"}, extract=False) == {"refused": 1}
+    assert live(db) == ["One."]
