@@ -15,8 +15,9 @@ from ledger.text.names import normalise
 
 MOST_FOR_A_NAME = 5
 LARGEST_COMPONENT = 8
-# A model calls one thing a company here and an organisation there. But Jordan may also be a person and a place.
+# A model calls one thing a company here and an organisation there. But it does not call a person a place.
 UNDER_TWO_TYPES = Likeness(0.9, "other type")
+PLACES = {"place", "location", "country", "state", "region", "city", "town", "village", "river"}
 
 
 class ScopedName(NamedTuple):
@@ -102,7 +103,7 @@ def proposals(candidates: Iterable[AlikePair], clusters: Mapping[str, EntityClus
         if (identity := (*pair.values(), *scopes)) in seen:
             continue
         seen.add(identity)
-        may_be_one = basis == UNDER_TWO_TYPES.basis or _may_share_type(a, b)
+        may_be_one = not _are_person_and_place(a, b) if basis == UNDER_TWO_TYPES.basis else _may_share_type(a, b)
         if are_barred(a, b) or not may_be_one or (basis != "identifier" and are_refuted(a, b)):
             yield {**pair, "scopes": scopes}
         else:
@@ -124,5 +125,13 @@ def _cluster_of(mention: ScopedName, clusters: Mapping[str, EntityCluster]) -> E
 
 
 def _may_share_type(a: EntityCluster, b: EntityCluster) -> bool:
-    ours, theirs = ({name.type.casefold() for name in each.names if name.type} for each in (a, b))
+    ours, theirs = _types(a), _types(b)
     return not ours or not theirs or bool(ours & theirs)
+
+
+def _are_person_and_place(a: EntityCluster, b: EntityCluster) -> bool:
+    return any("person" in _types(one) and _types(other) <= PLACES for one, other in ((a, b), (b, a)))
+
+
+def _types(cluster: EntityCluster) -> set[str]:
+    return {name.type.casefold() for name in cluster.names if name.type}
