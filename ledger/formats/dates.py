@@ -1,7 +1,7 @@
 """Dates as files state them, turned into the ISO form that records take."""
 
 import re
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 from functools import lru_cache
 from typing import Literal
 
@@ -76,3 +76,9 @@ def _zone(name: str | None, offset: int | None) -> int:
     if name and offset is None:
         raise ValueError("names such as CST and IST stand for several zones")
     return offset or 0
+
+
+def duration(length: timedelta) -> str:
+    """As a spreadsheet shows it, such as 26:30:00."""
+    minutes, seconds = divmod(round(abs(length).total_seconds()), 60)
+    return f"{'-' if length.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"

@@ -11,13 +11,14 @@ DecimalMark = Literal["point", "comma"]
 
 def _pattern(mark: str, other: str) -> re.Pattern[str]:
     # A leading zero or plus, as in 007 and +47, belongs to a code. So does a bare E, as in 12E3.
+    # Nobody groups thousands before an exponent, so 1.255E+02 has only one reading.
     return re.compile(
         rf"""
         (?P<sign>[-\u2212]?)
         (?P<whole>0|[1-9]\d*|[1-9]\d{{0,2}}(?P<group>[{other}\ '\u2019\u00a0\u202f])\d{{3}}(?:(?P=group)\d{{3}})*
             |[1-9]\d?(?:,\d\d)+,\d{{3}}(?!,)|(?=[{mark}]\d))
         (?:[{mark}](?P<part>\d+))?
-        (?P<exponent>[eE](?(part)[-+]?|[-+])\d{{1,3}})?
+        (?(group)|(?P<exponent>[eE](?(part)[-+]?|[-+])\d{{1,3}})?)
         """,
         re.VERBOSE | re.ASCII,
     )

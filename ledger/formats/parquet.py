@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, time
+from datetime import date, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 from uuid import UUID
 
 from ledger.errors import InvalidInput
+from ledger.formats import dates
 from ledger.records import exact
 
 ROWS_AT_ONCE = 1024
@@ -46,7 +47,7 @@ def _opened(path: Path) -> Iterator[Any]:
     with path.open("rb") as stream:
         try:
             yield pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        except (pyarrow.ArrowException, OSError, OverflowError) as error:
+        except (pyarrow.ArrowException, OSError, OverflowError, ValueError) as error:
             raise Damaged(f"it is damaged, or not Parquet ({error!s:.100}); export it again") from None
 
 
@@ -57,11 +58,17 @@ def _names(file: Any) -> list[str]:
 def _values(column: Any) -> list[Any]:
     import pyarrow
 
-    if pyarrow.types.is_float32(column.type):
+    if pyarrow.types.is_float16(column.type):
+        column = pyarrow.array([float(str(each)) for each in column.to_numpy(zero_copy_only=False)], pyarrow.float64())
+    elif pyarrow.types.is_float32(column.type):
         # Widened as it is, 0.9 would become 0.89999998.
         column = column.cast(pyarrow.string()).cast(pyarrow.float64())
     elif pyarrow.types.is_timestamp(column.type):
         column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
+    elif pyarrow.types.is_time64(column.type):
+        column = column.cast(pyarrow.time64("us"), safe=False)
+    elif pyarrow.types.is_duration(column.type):
+        column = column.cast(pyarrow.duration("us"), safe=False)
     return [_plain(value) for value in column.to_pylist()]
 
 
@@ -75,6 +82,8 @@ def _plain(value: Any) -> Any:
             return int(value) if value == value.to_integral_value() else exact.fraction(str(value))
         case date() | time():
             return value.isoformat()
+        case timedelta():
+            return dates.duration(value)
         case UUID():
             return str(value)
         case bytes():

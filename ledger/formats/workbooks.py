@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ledger.errors import InvalidInput
-from ledger.formats import columns, tables
+from ledger.formats import columns, dates, tables
 from ledger.records import exact
 
 SUFFIX = ".xlsx"
@@ -107,8 +107,7 @@ def _plain(cell: Any) -> Any:
         case date() | time():
             return cell.isoformat()
         case timedelta():
-            minutes, seconds = divmod(round(abs(cell).total_seconds()), 60)
-            return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+            return dates.duration(cell)
     return cell.value  # What a formula that failed shows, such as #REF!.
 
 

@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 
 from ledger import InvalidInput
-from ledger.formats import json_files
+from ledger.formats import json_files, parquet
 from ledger.loading import LoadOptions, folders
 from ledger.records.results import Outcome
 from tests.support.files import save_parquet
@@ -47,7 +47,7 @@ def with_cells(tmp_path, cells, **options):
 def test_a_table_as_a_spreadsheet_saves_it(tmp_path, name, delimiter):
     header = "Subject ID~PREDICATE~ Value ~sourceDocumentId~Quote~Extractor-Version\r\n"
     row = 'acme ~MAKES~ anvils~doc~"makes, anvils"~1\r\n'
-    table = f"\ufeffClaims by value~~~~~\r\n\r\n{header}~~~~~\r\n{row}\r\n\ufeff{header}{row}~x"
+    table = f"\ufeffClaims by value~~~~~\r\n\r\n{header}~~~~~\r\n{row}\r\n\ufeff{header}{row}~x\r\n"
     *good, bad = read(tmp_path / name, table.replace("~", delimiter))
     assert (good, bad) == ([CLAIM, CLAIM], f"{name}:9: subject_id: it is required")
 
@@ -59,6 +59,7 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path, name, delimiter):
         *[("1234.567", 1234.567), ("1,234.5", 1234.5), ("1.234,5", 1234.5), ("1,234,567", 1234567), ("1e-07", 1e-7)],
         *[("1\u00a0234", 1234), ("12,34,567", 1234567), ("12345678901234567890", 12345678901234567890)],
         *[("true", True), ("FALSE", False), ("1400.0", 1400.0), ("3.00", 3.0), ("1,50", 1.5), ("1,234.50", 1234.5)],
+        *[("1.255E+02", 125.5), ("1,255E+02", 125.5)],
         *[(text, text) for text in ("007", "+4712345678", "12E3", "1.2.3", "5%", "NA", "2024-04-01", "\u0661\u0662")],
     ],
 )
@@ -236,6 +237,21 @@ def test_json_that_is_cut_short_or_wrapped_says_so(tmp_path):
     assert "not closed" in read(path, text[:-20])[1]
     assert "wraps 2 items" in read(path, f'{{"claims": {text}}}')[0]
     assert "UTF-8" in read(path, text.encode("utf-16-le"))[0]
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [
+        (pyarrow.array(["x"], pyarrow.large_string()).dictionary_encode(), "x"),
+        (pyarrow.array([Decimal("12345678901234567.89")], pyarrow.decimal256(60, 2)), Decimal("12345678901234567.89")),
+        (pyarrow.array([0.1]).cast(pyarrow.float16()), 0.1),
+        (pyarrow.array([3600_000000_001], pyarrow.time64("ns")), "01:00:00"),
+        (pyarrow.array([90_000000_001], pyarrow.duration("ns")), "0:01:30"),
+    ],
+)
+def test_parquets_rarer_types(tmp_path, column, value):
+    pyarrow.parquet.write_table(pyarrow.table({"value": column}), tmp_path / "t.parquet")
+    assert list(parquet.rows(tmp_path / "t.parquet")) == [{"value": value}]
 
 
 def test_parquet_keeps_its_types(tmp_path):

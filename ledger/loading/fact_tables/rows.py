@@ -167,7 +167,7 @@ class TableReader:
             return value
         if is_wide and field in ENTITIES:
             return names.as_shown(value)
-        return unicodedata.normalize("NFC", value) if field in (*ENTITIES, "value") else value
+        return unicodedata.normalize("NFC", value) if field in (*ENTITIES, "predicate", "value") else value
 
     def _refusal(self, line: int, error: InvalidInput, layout: Layout, row: Mapping[str, Any]) -> Refusal:
         """Each cell that says which fact the row is about is read alone, since the fault may lie elsewhere."""
