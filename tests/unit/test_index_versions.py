@@ -19,11 +19,11 @@ FILINGS = {
     words: lambda text: (words.terms(text + PRINTED), sorted(words.mentions(text)), words.title_name(text)),
     name_keys: lambda text: (
         name_keys.name_key(text, "company"),
-        sorted(name_keys.loose_keys(text)),
+        sorted(name_keys.loose_keys(text + " and Company")),
         sorted(name_keys.identifier_keys({"lei": text}, "company")),
     ),
 }
-DIGESTS = {(words, 2): "cb3ac22cb78af64f", (name_keys, 2): "e916e57b77367921"}
+DIGESTS = {(words, 2): "cb3ac22cb78af64f", (name_keys, 3): "9beb7cda6a9a6bb7"}
 
 
 @pytest.mark.parametrize("module", FILINGS, ids=lambda module: module.__name__)
