@@ -28,7 +28,7 @@ def predicates(run: Invocation) -> None:
 
 @click.command("set-cardinality")
 @click.argument("predicate")
-@click.argument("cardinality", type=click.Choice(["one", "many"]))
+@click.argument("cardinality", metavar="one|many")
 @click.option("--publish", is_flag=True, help="Even if only restricted claims use it. The whole tenant sees its name.")
 @options.actor
 @options.shared
