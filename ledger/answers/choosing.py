@@ -4,24 +4,20 @@ Search's scores only order its results. So each candidate is measured against th
 names and its meaning.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
-from ledger.answers import exhibits
+from ledger.answers import exhibits, sentences
 from ledger.answers.results import Exhibit
 from ledger.answers.standing import CONTESTED, SOUND
 from ledger.errors import Unavailable
 from ledger.records.results import Citation, FoundFact, Passage
 from ledger.text import words
-from ledger.text.chunking import SENTENCE_END
 
 EmbedTexts = Callable[[list[str]], Any]
 
 LONGEST_QUESTION = 2_000
-LONGEST_SENTENCE = 400
 PASSAGES_READ = 5
 SENTENCES_COMPARED = 10
 FACTS_COMPARED = 3
@@ -44,9 +40,6 @@ ENOUGH_OF_A_NAME = 0.6
 COST_OF_A_PLACE = 0.03  # in search's order
 COST_OF_DOUBT = 0.2
 LEAD_OF_A_FACT = 0.15
-# A paragraph's end, or a line's where it is no mere wrapping of prose.
-BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+|#>\"{]|\d+[.)]\s|[^\s:]+(?: [^\s:]+){0,3}:\s))|(?:^|(?<=\n))#[^\n]*")
-INITIAL = re.compile(r"(?<!\w)(?:[^\W\d_]|Mr|Mrs|Ms|Dr|St|Prof|No|Jr|Sr|Inc|Ltd|Co)\.\Z")
 
 
 @dataclass(frozen=True)
@@ -71,7 +64,9 @@ class Candidate:
 
     @property
     def merit(self) -> float:
-        is_sound = self.exhibit.status in (*SOUND, CONTESTED)
+        is_sound = self.exhibit.status in (*SOUND, CONTESTED) and not self.exhibit.text.endswith(
+            sentences.QUESTION_MARKS
+        )
         return self.fit - COST_OF_A_PLACE * self.place - (0 if is_sound else COST_OF_DOUBT)
 
 
@@ -152,21 +147,9 @@ def _of_fact(asked: Asked, fact: FoundFact, place: int) -> Candidate:
 def _sentences(asked: Asked, passage: Passage, place: int) -> Iterator[Candidate]:
     whole = exhibits.of_passage(passage).text
     around, names = asked.share_of_words(whole), asked.share_of_a_name(whole)
-    for start, end in _spans(passage.text):
-        exhibit = exhibits.of_passage(passage, start, end)
+    for start, end, lead in sentences.pieces(passage.text):
+        exhibit = exhibits.of_passage(passage, start, end, lead)
         yield Candidate(exhibit, place, (asked.share_of_words(exhibit.text) + around) / 2, names)
-
-
-def _spans(text: str) -> Iterator[tuple[int, int]]:
-    """Its sentences and rows, with a long one in pieces."""
-    ends = {
-        each.end()
-        for each in SENTENCE_END.finditer(text)
-        if not INITIAL.search(text, max(each.end() - 6, 0), each.end())
-    }
-    piece = re.compile(rf"\S(?:.{{0,{LONGEST_SENTENCE - 2}}}\S)?(?!\S)|\S{{1,{LONGEST_SENTENCE}}}", re.DOTALL)
-    for start, end in pairwise(sorted({0, len(text), *ends, *(each.end() for each in BREAK.finditer(text))})):
-        yield from (each.span() for each in piece.finditer(text, start, end) if words.split(each[0]))
 
 
 def _meanings(embed: EmbedTexts, question: str, texts: Sequence[str]) -> list[float] | None:

@@ -19,10 +19,10 @@ def of_fact(fact: FoundFact) -> Exhibit:
     return Exhibit("fact", text, fact.evidence[:CITATIONS_OF_A_FACT])
 
 
-def of_passage(passage: Passage, start: int = 0, end: int | None = None) -> Exhibit:
-    """The passage, or some of its characters, under its title and context."""
+def of_passage(passage: Passage, start: int = 0, end: int | None = None, lead: str | None = None) -> Exhibit:
+    """The passage, or some of its characters, under its title, its context and what leads up to them."""
     quote = passage.text[start:end]
     first = passage.span_start + start
     citation = Citation(None, passage.document_id, passage.revision, first, first + len(quote), passage.page, quote)
-    text = f"{passage.context}\n{quote}" if passage.context else quote
+    text = "\n".join(filter(None, (passage.context, lead, quote)))
     return Exhibit("passage", f"{passage.title}: {text}" if passage.title else text, [citation])

@@ -161,3 +161,21 @@ def test_words_alone_decide_when_the_embedder_fails(library, cluster, database):
         repo = db.repository("default", ["default"])
         assert "six on Fridays" in repo.ask("When does the library close?").text
         assert repo.ask("How tall is Mount Kilimanjaro?").status == "no evidence"
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "quote"),
+    [
+        (
+            "| Port | Use |\n|---|---|\n| 8443 | admin |\n| 9000 | metrics. New |",
+            "metrics port",
+            "| 9000 | metrics. New |",
+        ),
+        ("Can I bring a dog? Only on a lead. Is there a cafe? No.", "Can I bring a dog?", "Only on a lead."),
+        ("Welcome.\n\n## Parking fees\n\nTwo euros an hour.", "parking fees", "Two euros an hour."),
+    ],
+)
+def test_a_header_or_a_question_leads_to_the_answer_and_is_not_it(db, repo, text, question, quote):
+    repo.add_document("page", text, source_id="wiki")
+    work(db)
+    assert [each.quote for each in repo.ask(question).citations] == [quote]
