@@ -115,6 +115,7 @@ class Picky(WordEmbedder):
         return super().embed(texts)
 
 
+@pytest.mark.citus
 @pytest.mark.parametrize("is_endpoint", [True, False])
 def test_one_bad_text_does_not_lose_its_batch(server, cluster, database, superuser, is_endpoint):
     picky = Picky()
