@@ -1,6 +1,6 @@
 """What a service can do within one tenant and set of scopes."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from os import PathLike
@@ -69,7 +69,7 @@ from ledger.records.results import (
 from ledger.records.times import TimeLike
 from ledger.records.vocabulary import Cardinality, Vocabulary
 from ledger.search import hybrid, vectors
-from ledger.search.query import Signal
+from ledger.search.query import Filters, Signal
 from ledger.settings import Settings
 from ledger.weighing.results import Weighing
 from ledger.writing import claims, deciding, definitions, documents, erasing, events, vocabularies
@@ -381,11 +381,19 @@ class Repository:
         min_weight: float = 0,
         predicate: str | None = None,
         without: Iterable[Signal] = (),
+        since: TimeLike | None = None,
+        sources: Iterable[str] | None = None,
+        documents: Iterable[str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> SearchResults:
-        """Up to `limit` each of passages, facts and entities. `predicate` narrows the facts."""
+        """Up to `limit` each of passages, facts and entities.
+
+        `predicate` narrows the facts. The last four narrow the documents whose passages and facts are found.
+        """
+        filters = Filters.of({"since": since, "sources": sources, "documents": documents, "metadata": metadata})
         view = View.checked(valid_at, known_at, min_weight)
         left_out = frozenset(fields.checked(Annotated[list[Signal], fields.ONE_OR_MORE], "without", without))
-        return self._read(hybrid.search, self._embed_query, query, limit, view, predicate, left_out)
+        return self._read(hybrid.search, self._embed_query, query, limit, view, predicate, left_out, filters)
 
     def ask(
         self,
@@ -670,8 +678,8 @@ class Repository:
             find=lambda session, name, most, kind: finding.find(session, self._embedder, name, most, kind),
         )
 
-    def _embed_query(self, session: Session, query: str) -> vectors.Embedded:
-        return vectors.embed_query(session, query, [self._embedder, *self._fallbacks])
+    def _embed_query(self, session: Session, texts: Sequence[str]) -> vectors.Embedded:
+        return vectors.embed_query(session, texts, [self._embedder, *self._fallbacks])
 
 
 def _route(extract: bool) -> str | None:

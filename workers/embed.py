@@ -1,9 +1,8 @@
-"""Keeps a vector for each accepted value of each fact, and sees a change of model through."""
+"""Keeps a vector for what each event states, and sees a change of model through."""
 
 from datetime import datetime
 
 from ledger.db import halfvec
-from ledger.db.database import TEXTS, as_texts
 from ledger.jobs.workers import Job, Surroundings, Worker
 from ledger.models import embedding
 
@@ -28,22 +27,15 @@ class Embed(Worker):
         self.surroundings.run_in_each([*new, *done], "select ledger_data.switch_embedder(%s)", self._model)
 
     def run(self, job: Job) -> None:
-        [changes] = job.session.rows(
-            "select mark, to_json(claim_nos) as claim_nos, to_json(sentences) as sentences"
-            " from ledger_data.vector_changes(%s, %s::bigint[])",
-            *(self._model, job.records),
+        rows = job.session.rows(
+            "select * from ledger_data.statements_to_embed(%s, %s::bigint[])", self._model, job.records
         )
-        wanted = list(zip(changes["claim_nos"], changes["sentences"], strict=True))
         # No transaction is open during the model call.
-        found = embedding.embed_most(self.surroundings.embedder, [text for _, text in wanted if text is not None])
-        ready = [(number, text) for number, text in wanted if text is None or text in found.vectors]
-        if found.error and not ready:
-            raise found.error
-        claim_nos = "{" + ",".join(str(number) for number, _ in ready) + "}"
-        sentences = [text for _, text in ready if text is not None]
+        found = embedding.embed_most(self.surroundings.embedder, [row["text"] for row in rows])
+        ready = [row for row in rows if row["text"] in found.vectors]
         with job.finishing_unless(found.error) as transaction:
             transaction.run(
-                f"select ledger_data.store_vectors(%s, %s::bigint[], %s, %s::bigint[], {TEXTS}, %b)",
-                *(self._model, job.records, changes["mark"], claim_nos, as_texts(sentences)),
-                halfvec.array(transaction, found.matrix(sentences)),
+                "select ledger_data.store_event_vectors(%s, %s::bigint[], %b)",
+                *(self._model, [row["claim_no"] for row in ready]),
+                halfvec.array(transaction, found.matrix([row["text"] for row in ready])),
             )

@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from ledger.db import halfvec
 from ledger.errors import InvalidInput
 from ledger.flows import Context, SharedProcessor
 from ledger.models import embedding
@@ -12,15 +13,16 @@ from ledger.search import vectors
 
 
 class EmbeddingsRequest(Record):
-    """A `query` is embedded with the model that the tenant's searches use, which differs while it is being changed."""
+    """Queries are embedded with the model that the tenant's searches use, which differs while it is being changed."""
 
     texts: Annotated[list[Words], Field(min_length=1, max_length=256), ONE_OR_MORE] | None = None
     query: Words | None = None
+    queries: Annotated[list[Words], Field(min_length=1)] | None = None
 
     @model_validator(mode="after")
     def _asks_one_thing(self) -> Self:
-        if (self.texts is None) == (self.query is None):
-            raise InvalidInput("give exactly one of texts and query", "texts")
+        if [self.texts, self.query, self.queries].count(None) != 2:
+            raise InvalidInput("give exactly one of texts, query and queries", "texts")
         return self
 
 
@@ -31,8 +33,13 @@ class Embeddings(SharedProcessor):
 
     def respond(self, request: EmbeddingsRequest, context: Context) -> object:
         embedder = self.surroundings.embedder
-        if request.query is not None:
-            embedders = [embedder, *self.surroundings.fallbacks]
-            return vectors.embed_query(context.session, request.query, embedders)._asdict()
-        found = embedding.embed(embedder, request.texts or ())
-        return {"model": embedding.model_name(embedder), "vectors": found.tolist()}
+        if request.texts:
+            return {
+                "model": embedding.model_name(embedder),
+                "vectors": embedding.embed(embedder, request.texts).tolist(),
+            }
+        embedders = [embedder, *self.surroundings.fallbacks]
+        model, found, note = vectors.embed_query(context.session, request.queries or [request.query or ""], embedders)
+        if request.queries:
+            return {"model": model, "vectors": model and found.tolist(), "note": note}
+        return {"model": model, "vector": model and halfvec.as_text(found[0]), "note": note}

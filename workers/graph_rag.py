@@ -11,7 +11,7 @@ from ledger.search.vectors import Embedded
 
 def embedder_of(context: Context) -> hybrid.EmbedQuery:
     """It asks the shared processor for a query's vector, so that this process needs no embedder."""
-    return lambda _, query: Embedded(**context.call("embeddings", {"query": query}))
+    return lambda _, texts: Embedded(**context.call("embeddings", {"queries": list(texts)}))
 
 
 class GraphRag(SharedModelProcessor):

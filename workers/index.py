@@ -1,15 +1,13 @@
-"""Keeps the keyword index of passages and claims."""
+"""Keeps the keyword index of passages and of events' claims."""
 
 from collections import Counter
-from functools import lru_cache
 
 from pydantic_core import to_json
 
 from ledger.jobs.workers import Job, Worker
-from ledger.text import words
+from ledger.text import identifiers, languages, words
 
 TITLE_WEIGHT = 2
-_terms = lru_cache(maxsize=20_000)(words.terms)
 
 
 class Index(Worker):
@@ -28,17 +26,16 @@ class Index(Worker):
             )
 
 
-def _filed(kind: str, title: str | None, text: str) -> tuple[int, dict[str, int]]:
+def _filed(title: str | None, speaker: str | None, text: str) -> tuple[int, dict[str, int]]:
     """The length of an item, and the frequency of each of its terms."""
-    if kind == "claim":
-        # Its text is a few ids, most of which other claims have too.
-        found = [term for part in text.split(" ") for term in _terms(part)]
-        once = dict.fromkeys(found, 1)
-        return len(found), once if len(once) == len(found) else Counter(found)
     title = title or ""
+    whole = f"{title}\n{text}"
     terms = Counter(words.terms(title) * TITLE_WEIGHT + words.terms(text))
     length = terms.total()
-    terms.update(words.MENTION + name for name in words.mentions(f"{title}\n{text}"))
+    terms.update(languages.terms(whole))
+    terms.update(identifiers.filed(whole))
+    terms.update(words.MENTION + name for name in words.mentions(whole))
+    terms.update(words.SPEAKER + term for term in words.terms(speaker or ""))
     if name := words.title_name(title):
         terms[words.TITLE + name] = 1
     return length, terms

@@ -64,7 +64,7 @@ def summaries(session: Session, level: int, query: str | None, limit: int | None
                 )
                 for row in rows
             ]
-            scored = zip(relevance.scores(transaction, query, texts), rows, strict=True)
+            scored = zip(relevance.scores(query, texts), rows, strict=True)
             rows = [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
         rows = rows[:limit]
         claim_ids = {claim for row in rows for finding in row["findings"] for claim in finding["claim_ids"]}

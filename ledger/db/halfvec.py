@@ -3,10 +3,13 @@
 numpy and pgvector are imported on first use, since most commands send no vector.
 """
 
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from psycopg.adapt import Dumper
+from psycopg import ProgrammingError
+from psycopg.adapt import Dumper, PyFormat
+from psycopg.pq import Format
 from psycopg.types import TypeInfo
 
 from ledger.db.database import Transaction
@@ -24,11 +27,38 @@ TYPE = """
 """
 
 
-def literal(vector: "NDArray[np.float32]") -> str:
+@dataclass(frozen=True)
+class _Query:
+    data: bytes
+
+
+class _QueryDumper(Dumper):
+    """It names no type, so the server takes the parameter's own."""
+
+    format = Format.BINARY
+
+    def dump(self, obj: _Query) -> bytes:
+        return obj.data
+
+
+def one(transaction: Transaction, vector: "NDArray[np.float32] | None") -> object:
     """For a parameter of type halfvec."""
     from pgvector import HalfVector
 
-    return HalfVector(_unit(vector)).to_text()
+    if vector is None:
+        return None
+    adapters = transaction.driver.adapters
+    try:
+        adapters.get_dumper(_Query, PyFormat.AUTO)
+    except ProgrammingError:
+        adapters.register_dumper(_Query, _QueryDumper)
+    return _Query(HalfVector(unit(vector)).to_binary())
+
+
+def as_text(vector: "NDArray[np.float32]") -> str:
+    from pgvector import HalfVector
+
+    return HalfVector(unit(vector)).to_text()
 
 
 def array(transaction: Transaction, vectors: "NDArray[np.float32] | None") -> "list[HalfVector] | None":
@@ -41,7 +71,7 @@ def array(transaction: Transaction, vectors: "NDArray[np.float32] | None") -> "l
     # Only a dumper: with pgvector's loaders too, a query's result would depend on which connection it got.
     transaction.driver.adapters.types.add(info)
     transaction.driver.adapters.register_dumper(HalfVector, _dumper(info.oid))
-    return [HalfVector(each) for each in _unit(vectors)]
+    return [HalfVector(each) for each in unit(vectors)]
 
 
 @cache
@@ -52,7 +82,7 @@ def _dumper(oid: int) -> type[Dumper]:
     return type("HalfvecDumper", (HalfVectorBinaryDumper,), {"oid": oid})
 
 
-def _unit(vectors: "NDArray[np.float32]") -> "NDArray[np.float64]":
+def unit(vectors: "NDArray[np.float32]") -> "NDArray[np.float64]":
     """Half precision has too small a range for an embedder's own scale."""
     import numpy as np
 

@@ -38,8 +38,7 @@ def find(
     model = vector = None
     if embedder:
         model = embedding.model_name(embedder)
-        [numbers] = embedding.embed(embedder, [name[: likeness.LONGEST_COMPARED]])
-        vector = halfvec.literal(numbers)
+        [vector] = embedding.embed(embedder, [name[: likeness.LONGEST_COMPARED]])
     with session.statements() as transaction:
         rows = transaction.rows(
             "select * from ledger_data.find_names(%s, %s::bigint[], %s, %s, %s, %s::integer)",
@@ -47,7 +46,7 @@ def find(
                 name,
                 name_keys.loose_keys(name) if by_spelling else [],
                 model,
-                vector,
+                halfvec.one(transaction, vector),
                 kind,
                 max(SMALLEST_POOL, 2 * limit),
             ),

@@ -1,11 +1,16 @@
 """A query, in the forms that the signals need."""
 
+import json
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, Literal
 
+from ledger.db.database import Transaction
 from ledger.facts.reading import View
-from ledger.text import words
+from ledger.records import exact, fields
+from ledger.records.fields import ONE_OR_MORE, Id, JsonObject, Record, Time
+from ledger.text import identifiers, periods, words
 
 Signal = Literal["keywords", "vectors", "mentions", "facts"]
 
@@ -15,6 +20,31 @@ MOST_TERMS = 128
 LEAST_DEPTH = 10
 
 
+class Filters(Record):
+    """What a document must be like for its passages and facts to be found."""
+
+    since: Time = None
+    sources: Annotated[list[Id], ONE_OR_MORE] | None = None
+    documents: Annotated[list[Id], ONE_OR_MORE] | None = None
+    metadata: JsonObject | None = None
+
+    def as_json(self, within: periods.Period | None = None) -> str | None:
+        """As the SQL type search_filter, or None if all documents pass."""
+        since = max(filter(None, (fields.instant("since", self.since), within and within.start)), default=None)
+        given = {
+            "since": since and since.isoformat(),
+            "until": within and within.end.isoformat(),
+            "sources": self.sources,
+            "documents": self.documents,
+            "metadata": self.metadata or None,
+        }
+        conditions = {name: value for name, value in given.items() if value is not None}
+        return exact.dumps(conditions) if conditions else None
+
+
+NO_FILTERS = Filters()
+
+
 @dataclass(frozen=True)
 class Query:
     text: str
@@ -22,8 +52,8 @@ class Query:
     view: View
     predicate: str | None
     without: frozenset[Signal]
-    model: str | None
-    vector: str | None  # as pgvector writes it
+    filters: Filters
+    period: periods.Period | None
 
     @property
     def depth(self) -> int:
@@ -31,23 +61,55 @@ class Query:
         return max(self.limit, LEAST_DEPTH)
 
     @cached_property
+    def filter(self) -> str | None:
+        return self.filters.as_json()
+
+    @cached_property
+    def asked(self) -> str:
+        """Without words like "last week", which would find whoever once said them."""
+        if not (self.period and self.period.is_relative):
+            return self.text
+        start, end = self.period.span
+        rest = self.text[:start] + self.text[end:]
+        return rest if words.split(rest) else self.text
+
+    @cached_property
     def start(self) -> str:
-        return self.text[:LONGEST_READ]
+        return self.asked[:LONGEST_READ]
 
     @cached_property
     def terms(self) -> list[str]:
         return list(dict.fromkeys(words.terms(self.start)))[:MOST_TERMS]
+
+    @cached_property
+    def identifiers(self) -> list[str]:
+        return list(dict.fromkeys(identifiers.whole(self.start)))[:MOST_TERMS]
 
     def uses(self, signal: Signal) -> bool:
         return signal not in self.without
 
     def share_of(self, name: str) -> float:
         """How much of a name the query holds."""
-        if name not in self._shares:
-            parts = set(words.terms(name[:LONGEST_READ]))
-            self._shares[name] = len(parts.intersection(self.terms)) / len(parts) if parts else 0.0
-        return self._shares[name]
+        parts = terms_of(name)
+        return len(parts.intersection(self.terms)) / len(parts) if parts else 0.0
 
-    @cached_property
-    def _shares(self) -> dict[str, float]:
-        return {}
+    def apart_from(self, terms: Collection[str]) -> str:
+        """The question without a name, which would take over its vector."""
+        kept = [word for word in self.start.split() if not (own := terms_of(word)) or not own.issubset(terms)]
+        return " ".join(kept) or self.start
+
+
+def terms_of(name: str) -> frozenset[str]:
+    return _terms_of(name[:LONGEST_READ])
+
+
+@lru_cache(maxsize=20_000)
+def _terms_of(name: str) -> frozenset[str]:
+    return frozenset(words.terms(name))
+
+
+def many_rows(transaction: Transaction, columns: str, call: str, *parameters: object) -> list[list[Any]]:
+    """They come as one text, which loads several times faster than a row for each."""
+    [row] = transaction.rows(f"select json_agg(json_build_array({columns}))::text as rows from {call}", *parameters)
+    rows: list[list[Any]] = json.loads(row["rows"] or "[]")
+    return rows

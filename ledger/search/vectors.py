@@ -1,7 +1,7 @@
-"""Which model a search compares vectors with, while one may be replacing another."""
+"""Embedding a query, with the model that serves while one may be replacing another."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from ledger.db import halfvec
 from ledger.db.session import Session
@@ -10,15 +10,22 @@ from ledger.models import embedding
 from ledger.models.embedding import Embedder
 
 FALLBACK = "This search used only keywords and the walk."
+MOST_LABELS = 20_000
 
 
 class Embedded(NamedTuple):
     model: str | None = None
-    vector: str | None = None  # as pgvector writes it
+    vectors: Any = None  # a row of numbers for each text
     note: str | None = None
 
 
-def embed_query(session: Session, text: str, embedders: Sequence[Embedder]) -> Embedded:
+EmbedQuery = Callable[[Session, Sequence[str]], Embedded]
+
+# The vectors of predicates and types, by model and text. Searches ask for the same few again and again.
+_labels: dict[tuple[str, str], Any] = {}
+
+
+def embed_query(session: Session, texts: Sequence[str], embedders: Sequence[Embedder]) -> Embedded:
     """`embedders` has the process's own first, and then those that it may have replaced."""
     stored = {row["model"]: row["is_whole"] for row in session.rows("select * from ledger_data.embedding_models()")}
     # A model that is catching up serves only if there is no whole one.
@@ -31,7 +38,7 @@ def embed_query(session: Session, text: str, embedders: Sequence[Embedder]) -> E
         return Embedded(note=f"The vectors are of {serving[0]}, and those of {own} are not ready. {FALLBACK}")
     model = embedding.model_name(embedder)
     try:
-        [vector] = embedding.embed(embedder, [text])
+        vectors = embedding.embed(embedder, texts)
     except Unavailable as error:
         return Embedded(note=f"{str(error).rstrip('.')}. {FALLBACK}")
     note = None
@@ -39,4 +46,45 @@ def embed_query(session: Session, text: str, embedders: Sequence[Embedder]) -> E
         note = f"Not everything is embedded with {model} yet."
     elif model != own:
         note = f"This search used the vectors of {model}, since those of {own} are not ready."
-    return Embedded(model, halfvec.literal(vector), note)
+    return Embedded(model, vectors, note)
+
+
+class Meanings:
+    """One search's vectors, at unit length and all of one model. Without a model there are none."""
+
+    def __init__(self, embed: Callable[[Sequence[str]], Embedded] | None, questions: Iterable[str]) -> None:
+        self._embed = embed
+        self._vectors: dict[str, Any] = {}
+        self.model: str | None = None
+        self.note: str | None = None
+        if embed:
+            texts = list(dict.fromkeys(questions))
+            self.model, _, self.note = found = embed(texts)
+            self._keep(texts, found)
+
+    def __getitem__(self, text: str) -> Any:
+        """None unless it was embedded."""
+        return self._vectors.get(text)
+
+    def add(self, texts: Iterable[str], *, are_labels: bool = False) -> None:
+        if not (self._embed and self.model):
+            return
+        texts = list(dict.fromkeys(texts))
+        if are_labels:
+            self._vectors |= {text: vector for text in texts if (vector := _labels.get((self.model, text))) is not None}
+        if new := [text for text in texts if text not in self._vectors]:
+            self._keep(new, self._embed(new))
+            if are_labels:
+                if len(_labels) > MOST_LABELS:
+                    _labels.clear()
+                _labels.update({(self.model, text): self[text] for text in new})
+
+    def cosine(self, first: str, second: str) -> float:
+        one, other = self[first], self[second]
+        return 0.0 if one is None or other is None else round(float(one.dot(other)), 6)
+
+    def _keep(self, texts: Sequence[str], found: Embedded) -> None:
+        import numpy as np
+
+        if found.model and found.model == self.model:
+            self._vectors.update(zip(texts, halfvec.unit(np.asarray(found.vectors)).astype(np.float32), strict=True))

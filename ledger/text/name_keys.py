@@ -49,12 +49,16 @@ def word_keys(word: str) -> list[int]:
     return [key("word", word[:STEM]), *([key("word", "-" + word[-STEM:])] if len(word) > STEM else [])]
 
 
+def whole_key(parts: list[str]) -> int:
+    """That of a name's words, in any order."""
+    return key("word", "".join(sorted(parts)))
+
+
 def loose_keys(name: str) -> list[int]:
     """Those of its words and its initials. The whole name serves if its words are common."""
     normal = normalise(name)
     parts = words(normal)[:MOST_WORDS]
-    whole = "".join(sorted(words(abbreviated(normal))[:MOST_WORDS]))
-    keys = {key("word", whole), *(each for word in parts for each in word_keys(word))}
+    keys = {whole_key(words(abbreviated(normal))[:MOST_WORDS]), *(each for word in parts for each in word_keys(word))}
     if acronym := initials(normal):
         keys.add(key("word", acronym[:STEM]))
     return sorted(keys)

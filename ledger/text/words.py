@@ -14,20 +14,21 @@ from ledger.text.scripts import UNSPACED, compile_on_use
 VERSION = 2
 LONGEST_WORD = 40
 LONGEST_NAME = 12  # words, or characters of a script without spaces
-# A name and a title share an index with the terms, which never start with these.
-MENTION, TITLE = "@", "#"
+# Other keys share an index with the terms, which never start with these.
+MENTION, TITLE, SPEAKER, IDENTIFIER, FOREIGN = "@", "#", "^", "=", "~"
 
 # `\w` leaves out combining marks, and so would cut up the words of Indic scripts.
 MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code)).startswith("M"))
-IS_UNSPACED = compile_on_use(UNSPACED)
-WORD = compile_on_use(rf"(?=[\w{MARKS}]){UNSPACED}|(?:(?!{UNSPACED})(?:[^\W_]|[{MARKS}]))+")
+# Korean has spaces, but joins its particles to the word before them.
+BY_CHARACTER = rf"(?:{UNSPACED}|[\uac00-\ud7a3])"
+IS_UNSPACED = compile_on_use(BY_CHARACTER)
+WORD = compile_on_use(rf"(?=[\w{MARKS}]){BY_CHARACTER}|(?:(?!{BY_CHARACTER})(?:[^\W_]|[{MARKS}]))+")
 ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+|(?<=[\u0415\u0435])\u0308|\u0301")
 # A hyphen at the end of a line or a page, which may be the word's own or only the printer's.
 LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])[-\u2010\xad][ \t]*(?:\r?\n[ \t]*){1,2}(?=[^\W\d_])")
 INVISIBLE = re.compile(r"[\xad\u2060](?!\s)")
 # Normalising would make a raised digit or a fraction a part of the number or word before it.
 BEFORE_RAISED = re.compile(r"(?:(?<=\d)|(?<=[a-z]{3}))(?=[\xb2\xb3\xb9\xbc-\xbe\u2070\u2074-\u2079\u2150-\u215e])")
-CYRILLIC = re.compile("[\u0400-\u04ff]")
 QUALIFIER = re.compile(r"\s*\([^()]*\)\s*$")
 WITHIN_NAME = re.compile(r"[ \-'\u2019]*")
 COMMON_WORDS = """
@@ -36,12 +37,15 @@ COMMON_WORDS = """
     \u0432 \u0438 \u043d\u0430 \u043f\u043e \u0441 \u0447\u0442\u043e \u043a\u0442\u043e \u0433\u0434\u0435
 """
 COMMON = frozenset(COMMON_WORDS.split())
-ENGLISH, RUSSIAN = SnowballStemmer("english"), SnowballStemmer("russian")
+ENGLISH = SnowballStemmer("english")
+# The languages that their script tells. See `languages` for those in Latin letters.
+BY_SCRIPT = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "TAMIL": "tamil"}
+STEMMERS = {script: SnowballStemmer(language) for script, language in BY_SCRIPT.items()}
 
 
 def split(text: str) -> list[str]:
     """Words without their accents. In a script without spaces, each character is one."""
-    return WORD.findall(_plain(text))
+    return WORD.findall(plain(text))
 
 
 def terms(text: str) -> list[str]:
@@ -49,7 +53,7 @@ def terms(text: str) -> list[str]:
 
     A word that is broken at the end of a line gives its parts, and then the whole.
     """
-    text = _plain(text)
+    text = plain(text)
     found, before = [], None
     for match in WORD.finditer(text):
         if IS_UNSPACED.match(match[0]):
@@ -58,20 +62,20 @@ def terms(text: str) -> list[str]:
                 found.append(before[0] + match[0])
             before = match
         elif match[0].casefold() not in COMMON:
-            found.append(_stem(match[0]))
-    return found + [_stem(word) for word in _rejoined(text)]
+            found.append(stem(match[0]))
+    return found + [stem(word) for word in _rejoined(text)]
 
 
 def title_name(title: str) -> str | None:
     """What a title names: "Mercury (planet)" is about Mercury."""
-    stems = [_stem(word) for word in split(QUALIFIER.sub("", title))]
+    stems = [stem(word) for word in split(QUALIFIER.sub("", title))]
     return " ".join(stems) if 0 < len(stems) <= LONGEST_NAME else None
 
 
 def phrases(text: str, *, capitalised: bool) -> Iterator[tuple[int, int, str]]:
     """Each run of words that could be a title's name, with the places of its first word and past its last."""
     words = split(text)
-    stems = [_stem(word) for word in words]
+    stems = [stem(word) for word in words]
     trails_off = [capitalised and word.islower() and word in COMMON for word in words]
     for start, word in enumerate(words):
         if not (capitalised and word.islower()):
@@ -86,7 +90,7 @@ def phrases(text: str, *, capitalised: bool) -> Iterator[tuple[int, int, str]]:
 
 def mentions(text: str) -> set[str]:
     """Runs of capitalised words, which stand for the entities of a text that nothing was extracted from."""
-    text = LINE_END_HYPHEN.sub(lambda hyphen: "" if hyphen.string[hyphen.end()].islower() else "-", _plain(text))
+    text = LINE_END_HYPHEN.sub(lambda hyphen: "" if hyphen.string[hyphen.end()].islower() else "-", plain(text))
     runs: list[list[str]] = []
     end = None
     for match in WORD.finditer(text):
@@ -95,7 +99,7 @@ def mentions(text: str) -> set[str]:
             continue
         if end is None or not WITHIN_NAME.fullmatch(text, end, match.start()):
             runs.append([])
-        runs[-1].append(_stem(match[0]))
+        runs[-1].append(stem(match[0]))
         end = match.end()
     return {" ".join(run) for run in runs if len(run) <= LONGEST_NAME}
 
@@ -105,7 +109,7 @@ def _rejoined(text: str) -> Iterator[str]:
         yield "".join(WORD.findall(before[-LONGEST_WORD:])[-1:] + WORD.findall(after[:LONGEST_WORD])[:1])
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     if text.isascii():
         return text
     text = BEFORE_RAISED.sub(" ", INVISIBLE.sub("", text))
@@ -113,6 +117,7 @@ def _plain(text: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     word = word.casefold()[:LONGEST_WORD]
-    return str((RUSSIAN if CYRILLIC.match(word) else ENGLISH).stem_word(word))
+    script = unicodedata.name(word[0], "").partition(" ")[0] if word else ""
+    return str(STEMMERS.get(script, ENGLISH).stem_word(word))

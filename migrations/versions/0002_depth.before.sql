@@ -19,3 +19,7 @@ alter table ledger_data.name_keys add column scopes_key bigint;
 
 -- kind_is_known takes its place, and also allows a scope.
 alter table ledger_data.withdrawals drop constraint withdrawals_kind_check;
+
+-- By hand, since making the vectors' tables anew would embed every passage again.
+drop table ledger_data.fact_vectors, ledger_data.vector_signs;
+alter table ledger_data.embedders drop column change_no;

@@ -31,7 +31,13 @@ drop routine
     ledger_data.act_as(text,text,text),
     ledger_data.act_in_statement(text,text,text),
     ledger_data.await_graphs(text),
+    ledger_data.best_by_keywords(ledger_data.reading,text,ledger_data.term_statistics,bigint[],bigint),
+    ledger_data.best_by_vector(ledger_data.reading,text,text,halfvec,bigint[],bigint),
+    ledger_data.best_facts(ledger_data.reading,jsonb,integer),
+    ledger_data.bm25(double precision,double precision,double precision,double precision),
     ledger_data.chunk_to_extract(bigint,text),
+    ledger_data.claim_relevance(ledger_data.reading,text[],text,halfvec,jsonb,bigint[],bigint),
+    ledger_data.claims_in(ledger_data.reading,bigint),
     ledger_data.claims_to_check(bigint[]),
     ledger_data.clusters(text[]),
     ledger_data.combined_strength(text[],double precision[]),
@@ -47,6 +53,9 @@ drop routine
     ledger_data.entity_to_describe(bigint),
     ledger_data.ever_known_as(ledger_data.reading,text),
     ledger_data.exact_matches(bigint[]),
+    ledger_data.fact_links(ledger_data.reading,bigint[]),
+    ledger_data.file_signs(text,text,text,bigint[]),
+    ledger_data.filed_under(ledger_data.reading,text[]),
     ledger_data.forget(text,text,text[]),
     ledger_data.forget_communities(text,text,text[]),
     ledger_data.forget_entities(text,text,text[]),
@@ -58,7 +67,10 @@ drop routine
     ledger_data.kept_from(text,text[]),
     ledger_data.known_claims(ledger_data.reading,bigint[],boolean),
     ledger_data.latest_decision(text,bigint,timestamp with time zone),
+    ledger_data.linked_passages(text[],bigint[],text[],text,halfvec,timestamp with time zone,timestamp with time zone,double precision),
+    ledger_data.live_claims(ledger_data.reading,bigint[]),
     ledger_data.live_sources(ledger_data.weighed_claim[]),
+    ledger_data.match_passage(ledger_data.reading,bigint,ledger_data.term_statistics,text,halfvec),
     ledger_data.members(ledger_data.reading,text),
     ledger_data.merge(text,text,text,text),
     ledger_data.merged_into(ledger_data.reading,text),
@@ -86,22 +98,34 @@ drop routine
     ledger_data.review(text[],text,text,text),
     ledger_data.revisions_to_chunk(bigint[],jsonb,boolean),
     ledger_data.ruling(ledger_data.reading,jsonb,ledger_data.known_claim),
+    ledger_data.search_facts(text[],text,halfvec,jsonb,jsonb,text,integer,timestamp with time zone,timestamp with time zone,double precision),
+    ledger_data.search_names(bigint[],integer,timestamp with time zone,timestamp with time zone,double precision),
+    ledger_data.search_passages(text[],text[],text,halfvec,integer,timestamp with time zone,timestamp with time zone,double precision),
+    ledger_data.sentences(ledger_data.reading,bigint[]),
     ledger_data.set_vocabulary(jsonb,text,timestamp with time zone),
     ledger_data.sighting(ledger_data.claims),
+    ledger_data.signs(halfvec),
     ledger_data.source_weight(text,text,timestamp with time zone),
     ledger_data.start_flow(text,text,integer,json,jsonb,text[]),
     ledger_data.store_facts(ledger_data.reading,bigint,bigint[],bigint),
     ledger_data.store_merges(jsonb),
     ledger_data.store_names(bigint[],integer,json),
     ledger_data.store_terms(bigint[],jsonb),
+    ledger_data.store_vectors(text,bigint[],text,bigint[],text[],halfvec[]),
     ledger_data.store_verdict(text,text,text),
     ledger_data.support(text[],double precision[]),
+    ledger_data.term_scores(text,ledger_data.term_statistics,bigint),
     ledger_data.texts_to_index(bigint[]),
+    ledger_data.unlike_signs(bit varying,bit varying),
     ledger_data.unwithdrawn_claims(ledger_data.reading,bigint[]),
     ledger_data.value_key(text,jsonb),
+    ledger_data.vector_changes(text,bigint[]),
+    ledger_data.vectors_mark(text,text),
     ledger_data.version_id(ledger_data.known_claim),
     ledger_data.versions(ledger_data.reading,bigint[],boolean),
     ledger_data.versions_of(ledger_data.weighed_claim[],text),
+    ledger_data.visible_passage(ledger_data.reading,bigint),
+    ledger_data.weigh_terms(ledger_data.reading,text,text[]),
     ledger_data.weighed_claims(ledger_data.reading,bigint[],boolean),
     ledger_data.withdrawal(text,text,text,timestamp with time zone),
     ledger_data.withdrawal_refusal(text,text,text),
@@ -113,12 +137,17 @@ drop table
     ledger_data.community_progress,
     ledger_data.facts,
     ledger_data.graph_changes,
+    ledger_data.search_items,
+    ledger_data.search_postings,
+    ledger_data.search_totals,
     ledger_data.summaries,
     ledger_data.vertices;
 
 drop type
     ledger_data.ending,
     ledger_data.known_claim,
+    ledger_data.passage_match,
+    ledger_data.term_statistics,
     ledger_data.weighed_claim;
 
 -- `ledger` holds what users query. It is made before any migration, with the tables that record the migrations.
@@ -166,6 +195,18 @@ begin
     call ledger_data.show_to_readers(p_table);
     call ledger_data.keep_append_only(p_table, p_is_erasable => true);
 end
+$$;
+
+-- Does a FactVersion with this status give way to another claim?
+create or replace function ledger_data.has_lost(p_status text) returns boolean
+language sql immutable as $$
+    select p_status in ('overtaken', 'restated', 'cancelled', 'conflict', 'denied')
+$$;
+
+-- What an id is found by while its entity has no name: "acme works" for org:Acme-Works.
+create or replace function ledger_data.id_words(p_id text) returns text
+language sql immutable as $$
+    select trim(regexp_replace(lower(regexp_replace(p_id, '^[a-z]+:', '')), '[^[:alnum:]]+', ' ', 'g'))
 $$;
 
 -- `enable always` keeps the guards on under session_replication_role = replica.
@@ -551,6 +592,17 @@ create type ledger_data.run as (
     known ledger_data.known_claim,
     is_firm boolean,
     endings ledger_data.ending[]
+);
+exception when duplicate_object then null; end $$;
+
+-- The documents that a search is narrowed to. A null stands for any.
+do $$ begin
+create type ledger_data.search_filter as (
+    since timestamptz,
+    until timestamptz,
+    sources text[],
+    documents text[],
+    metadata jsonb
 );
 exception when duplicate_object then null; end $$;
 
@@ -987,7 +1039,18 @@ comment on table ledger_data.entity_descriptions is 'derived: names';
 
 comment on table ledger_data.entity_names is 'derived: names';
 
-comment on table ledger_data.fact_vectors is 'derived: vectors';
+-- One vector for each statement of `event_statements`, and each model.
+create table if not exists ledger_data.event_vectors (
+    tenant_id text not null,
+    model text not null,
+    claim_no bigint not null,
+    scopes text[] not null,
+    embedding halfvec not null,
+    primary key (tenant_id, model, claim_no)
+);
+alter table ledger_data.event_vectors alter column embedding set statistics 0;
+alter table ledger_data.event_vectors enable row level security;
+comment on table ledger_data.event_vectors is 'derived: vectors';
 
 -- The facts that each audience's graph and communities were last made from. They say which edges a change replaces.
 create table if not exists ledger_data.graph_facts (
@@ -1031,10 +1094,49 @@ alter table ledger_data.part_versions enable row level security;
 
 comment on table ledger_data.passage_vectors is 'derived: vectors';
 
+-- What is in the keyword index: chunks, and the claims of events. `terms` leads to their postings, which have no second index.
+create table if not exists ledger_data.search_items (
+    tenant_id text not null,
+    item_no bigint not null,  -- the chunk's or the claim's number
+    kind text not null check (kind in ('passage', 'claim')),
+    scopes text[] not null,
+    document_id text not null,
+    length integer not null,
+    terms text[] not null,
+    primary key (tenant_id, item_no)
+);
+create index if not exists search_items_by_document on ledger_data.search_items (tenant_id, document_id);
+alter table ledger_data.search_items alter column terms set statistics 0;
+alter table ledger_data.search_items enable row level security;
 comment on table ledger_data.search_items is 'derived: keywords';
 
+-- The keyword index. A GIN index could not start with the tenant, and holds no frequencies.
+-- A row lists a term's items within one block of numbers, since a row for each would cost far more to write and to read.
+create table if not exists ledger_data.search_postings (
+    tenant_id text not null,
+    kind text not null,
+    term text collate "C" not null,
+    block_no bigint not null,
+    scopes_key bigint not null,
+    scopes text[] not null,
+    entries bytea storage external not null,  -- see `posting`. Compressing them would take longer than writing them.
+    primary key (tenant_id, kind, term, block_no, scopes_key)
+);
+alter table ledger_data.search_postings alter column entries set statistics 0;
+alter table ledger_data.search_postings enable row level security;
 comment on table ledger_data.search_postings is 'derived: keywords';
 
+-- The size of the keyword index, by scopes, so that a reader's scores owe nothing to hidden text.
+create table if not exists ledger_data.search_totals (
+    tenant_id text not null,
+    kind text not null,
+    scopes text[] not null,
+    scopes_key text not null,  -- a digest, since the scopes may be too long to index
+    items bigint not null,
+    length bigint not null,
+    primary key (tenant_id, kind, scopes_key)
+);
+alter table ledger_data.search_totals enable row level security;
 comment on table ledger_data.search_totals is 'derived: keywords';
 
 -- What a model wrote about a community. Extracts are not stored.
@@ -1060,8 +1162,6 @@ comment on table ledger_data.summaries is 'derived: facts';
 comment on table ledger_data.undescribed is 'derived: names';
 
 alter table ledger_data.unread_chunks add column shown_nos bigint[];
-
-comment on table ledger_data.vector_signs is 'derived: vectors';
 
 -- Numbers for the vertices that no single record stands for.
 create table if not exists ledger_data.vertices (
@@ -1106,6 +1206,8 @@ comment on table ledger_data.stored_documents is 'derived: facts';
 create table if not exists ledger_data.stored_entities (like ledger_data.entity_row);
 create index if not exists stored_entities_by_id on ledger_data.stored_entities (tenant_id, entity_id);
 create index if not exists stored_entities_by_name on ledger_data.stored_entities using hash (name);
+create index if not exists stored_entities_without_names
+    on ledger_data.stored_entities using hash (ledger_data.id_words(entity_id)) where name = entity_id;
 call ledger_data.keep_stored('ledger_data.stored_entities');
 comment on table ledger_data.stored_entities is 'derived: facts';
 
@@ -1114,8 +1216,10 @@ comment on table ledger_data.stored_entities is 'derived: facts';
 -- The conditions on the indexes keep a lookup by another column off them, since all look alike while a table is empty.
 create table if not exists ledger_data.stored_facts (like ledger_data.fact_row);
 create index if not exists stored_facts_by_claim on ledger_data.stored_facts (tenant_id, claim_no);
-create index if not exists stored_facts_by_object on ledger_data.stored_facts (tenant_id, object_id)
+create index if not exists stored_facts_by_object on ledger_data.stored_facts (tenant_id, object_id, predicate, claim_no)
     where object_id is not null;
+create index if not exists stored_facts_by_question on ledger_data.stored_facts (tenant_id, subject_id, predicate, claim_no)
+    where subject_id is not null;
 create index if not exists stored_facts_by_predicate on ledger_data.stored_facts (tenant_id, predicate)
     where predicate is not null;
 create index if not exists stored_facts_by_fact on ledger_data.stored_facts (tenant_id, fact_id)
@@ -1185,6 +1289,7 @@ create index if not exists stored_versions_by_fact on ledger_data.stored_version
     where fact_id is not null;
 create index if not exists stored_versions_by_version on ledger_data.stored_versions (tenant_id, version_id)
     where version_id is not null;
+create index if not exists stored_versions_that_lost on ledger_data.stored_versions (tenant_id) where ledger_data.has_lost(status);
 call ledger_data.keep_stored('ledger_data.stored_versions');
 comment on table ledger_data.stored_versions is 'derived: facts';
 
@@ -5010,9 +5115,6 @@ begin
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
     );
     perform ledger_data.enqueue(v_tenant, 'index', v_gone || v_new, p_size => 500);
-    -- Their vectors went with the chunks, and this has their signs follow.
-    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_gone, p_size => 64)
-    from ledger_data.models(v_tenant) model;
     return v_other;
 end
 $$;
@@ -8798,7 +8900,7 @@ begin
             v_record_nos := array(
                 select chunk_no from ledger_data.chunks where tenant_id = v_tenant
                 union all
-                select record_no from ledger_data.claims where tenant_id = v_tenant
+                select record_no from ledger_data.claims where tenant_id = v_tenant and event_id = document_id
                 order by 1
             );
             perform ledger_data.enqueue(v_tenant, 'index', v_record_nos, p_size => 500);
@@ -9814,6 +9916,12 @@ begin
 end
 $$;
 
+-- p_key is the value's key, or null where the predicate has one value at a time.
+create or replace function ledger_data.fact_id(p_subject_id text, p_predicate text, p_key uuid) returns text
+language sql stable as $$
+    select 'fact_' || ledger_data.digest(p_subject_id, p_predicate, p_key::text)
+$$;
+
 -- All claims of the facts that these claims are about. The rules never look beyond one fact, so this is all they need.
 -- With p_same_value, rivals are left out: a promotion or a vector concerns one value, however long its fact's history.
 create or replace function ledger_data.fellow_claims(r ledger_data.reading, p_claim_nos bigint[], p_same_value boolean default false)
@@ -9914,7 +10022,7 @@ returns table (
 language sql stable as $$
     select f.subject_id, f.predicate, f.fact_key, k.value_key, k.is_denial, s.status,
         (
-            r.tenant_id, 'fact_' || ledger_data.digest(f.subject_id, f.predicate, f.fact_key::text),
+            r.tenant_id, ledger_data.fact_id(f.subject_id, f.predicate, f.fact_key),
             f.subject_id, f.predicate, k.object_id, k.value, nullif(s.valid_from, '-infinity'),
             nullif(s.valid_to, 'infinity'), s.score, s.support, s.claim_ids, s.qualifiers, s.last_seen,
             case when s.expires_at < '9999-12-31 00:00+00' then s.expires_at end, s.belief, s.is_contested, k.unit,
@@ -10715,48 +10823,89 @@ begin
 end
 $$;
 
--- Scores the p_net best claims by keywords, as many by vector, and those that the walk reached. `p_walked` holds
--- each one's part from the walk, and `p_allowed`, unless null, the only claims to look at.
-create or replace function ledger_data.claim_relevance(
-    r ledger_data.reading, p_terms text[], p_model text, p_query halfvec, p_walked jsonb, p_allowed bigint[], p_net bigint
-) returns table (claim_no bigint, relevance float8)
+-- Claims of p_limit current facts, or of all there are. They fill a list that too little matches.
+create or replace function ledger_data.any_claims(r ledger_data.reading, p_spellings text[], p_limit integer, p_is_served boolean)
+returns bigint[]
 language plpgsql stable as $$
-#variable_conflict use_column
 declare
-    s ledger_data.term_statistics := ledger_data.weigh_terms(r, 'claim', p_terms);
-    v_whole_query float8 := (select sum(rarity) from unnest(s.rarities) rarity);
-    v_best bigint[] := ledger_data.best_by_keywords(r, 'claim', s, p_allowed, p_net)
-        || ledger_data.best_by_vector(r, 'claim', p_model, p_query, p_allowed, p_net);
-    v_stale bigint[] := ledger_data.stale_vectors(
-        r, p_model, v_best || array(select key::bigint from jsonb_object_keys(p_walked) key)
-    );
+    v_net bigint := p_limit;
+    v_claim_nos bigint[];
 begin
-    return query
-    with candidates as (
-        select unnest(v_best) as claim_no
-        union
-        select key::bigint from jsonb_object_keys(p_walked) key
-        where p_allowed is null or key::bigint in (select unnest(p_allowed))
-    )
-    select c.claim_no, round(1e6 * (0.55 * greatest(0, coalesce(signals.similarity, case
-        -- A claim that has fallen since known_at has lost its vector. The other signals stand in for it.
-        when r.known_at is not null and not exists (
-            select from ledger_data.latest_decision(r.tenant_id, c.claim_no, null) where state in ('accepted', 'outdated')
-        ) then least(signals.keywords + signals.walk, 1)
-    end)) + 0.25 * signals.keywords + 0.1 * signals.walk)) / 1e6
-    from candidates c, lateral (
-        select (
-            select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.fact_vectors v
-            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = c.claim_no and c.claim_no <> all(v_stale)
-        ) as similarity,
-            coalesce((select sum(score) from ledger_data.term_scores(r.tenant_id, s, c.claim_no)) / v_whole_query, 0)
-                as keywords,
-            coalesce((p_walked -> c.claim_no::text)::float8, 0) as walk
-        offset 0
-    ) signals
-    order by 2 desc, 1
-    limit p_net;
+    if p_is_served and p_spellings is null then
+        return array(select n.claim_no from ledger_data.numbered_facts(r) n order by n.claim_no limit p_limit);
+    elsif p_is_served then
+        return array(
+            select n.claim_no from (select x.claim_no from ledger_data.numbered_facts(r) x where (x.fact).predicate = any(p_spellings) offset 0) n
+            order by 1 limit p_limit
+        );
+    end if;
+    loop
+        v_claim_nos := array(
+            select record_no from ledger_data.claims
+            where tenant_id = r.tenant_id and scopes <@ r.scopes and (p_spellings is null or predicate = any(p_spellings))
+            order by record_no limit v_net
+        );
+        exit when cardinality(v_claim_nos) < v_net
+            or p_limit <= (select count(distinct (fact).fact_id) from ledger_data.facts_of_claims(r, v_claim_nos, false));
+        v_net := v_net * 8;
+    end loop;
+    return v_claim_nos;
 end
+$$;
+
+-- The first chunks that the caller may be shown, among p_allowed unless that is null.
+create or replace function ledger_data.any_passages(
+    p_allowed bigint[], p_limit integer, p_filter jsonb, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns bigint[]
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
+begin
+    return array(
+        select c.chunk_no from (
+            (select * from ledger_data.chunks where p_allowed is null and tenant_id = r.tenant_id order by chunk_no)
+            union all
+            (select * from ledger_data.chunks where tenant_id = r.tenant_id and chunk_no = any(p_allowed) order by chunk_no)
+            offset 0
+        ) c, ledger_data.shown_revision(r, c.document_id, f) s
+        where c.scopes <@ r.scopes and s.revision_no = c.revision_no
+        limit p_limit
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.any_passages', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The row of search_postings in which an item is listed. A change to one item rewrites its block.
+create or replace function ledger_data.block_of(p_item_no bigint) returns bigint
+language sql immutable as $$
+    select p_item_no >> 13
+$$;
+
+-- The first few chunks that a claim's span overlaps.
+create or replace function ledger_data.chunks_under(p_tenant text, p_claim_no bigint) returns table (chunk_no bigint, document_id text)
+language sql stable as $$
+    select c.chunk_no, k.document_id from ledger_data.claims k, lateral (
+        select x.chunk_no from ledger_data.chunks x
+        where x.tenant_id = p_tenant and x.revision_no = k.revision_no and x.span_end > k.span_start
+            and x.span_start between k.span_start - 100000 and k.span_end - 1  -- No chunk is longer.
+        order by x.span_start limit 8
+    ) c
+    where k.tenant_id = p_tenant and k.record_no = p_claim_no
+$$;
+
+-- The visible claims whose spans overlap a chunk, and start no more than a few pages before it.
+create or replace function ledger_data.claims_in(r ledger_data.reading, p_chunk_no bigint)
+returns table (claim_no bigint, subject_id text, predicate text, object_id text)
+language sql stable as $$
+    select k.record_no, k.subject_id, k.predicate, k.object_id from ledger_data.chunks c, lateral (
+        select * from ledger_data.claims
+        where tenant_id = r.tenant_id and document_id = c.document_id and span_start between c.span_start - 5000 and c.span_end - 1
+        offset 0
+    ) k
+    where c.tenant_id = r.tenant_id and c.chunk_no = p_chunk_no and k.revision_no = c.revision_no and c.span_start < k.span_end
+        and k.scopes <@ r.scopes
+    offset 0
 $$;
 
 -- The visible claims with an entity at either end. The limit keeps a hub as cheap as any other entity.
@@ -10776,14 +10925,33 @@ language sql stable as $$
     limit p_limit
 $$;
 
+-- Other facts are found through the passages that state them. An event has none, so its claims are indexed themselves:
+-- of those that say the same, the first. Their words are their own fields, which never change, as names do.
+create or replace function ledger_data.event_statements(p_tenant text, p_claim_nos bigint[])
+returns table (claim_no bigint, text text)
+language sql stable as $$
+    select c.record_no, left(concat_ws(
+        ' ', c.subject_id, lower(translate(c.predicate, '_', ' ')), c.object_id, c.value #>> '{}', c.unit
+    ), 2000)
+    from ledger_data.claims c
+    where c.tenant_id = p_tenant and c.record_no = any(p_claim_nos) and case when c.event_id = c.document_id then not exists (
+        select from ledger_data.claims e
+        where e.tenant_id = p_tenant and e.subject_id = c.subject_id and e.predicate = c.predicate and e.value_key = c.value_key
+            and e.record_no + 0 < c.record_no and e.event_id = e.document_id and e.scopes = c.scopes
+        offset 0
+    ) end
+$$;
+
 -- The chunks that state a current fact about an entity of which one of these passages states one too.
-create or replace function ledger_data.fact_links(r ledger_data.reading, p_chunk_nos bigint[])
+create or replace function ledger_data.fact_links(p_chunk_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
 returns table (seed_no bigint, name text, chunk_no bigint, documents bigint)
-language plpgsql stable as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     c_hub constant integer := 60;  -- an entity with more claims links too much to tell anything
     c_most_judged constant integer := 100;
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_is_served boolean := ledger_data.is_served(r);
 begin
     return query
     with ends as (
@@ -10794,7 +10962,7 @@ begin
         where given.id is not null
         group by e.id
     ), shared as materialized (
-        -- Judging is the dear part. So the rarest entities go first, without those whose claims are all in one document.
+        -- The rarest entities go first, without those whose claims are all in one document.
         select * from (
             select id, seeds, stated, touching, sum(cardinality(touching)) over (order by cardinality(touching), id) as total
             from ends, lateral (
@@ -10806,37 +10974,128 @@ begin
         where total <= c_most_judged
     ), live as materialized (
         select ledger_data.number_set(array(
-            select ledger_data.live_claims(r, array(
+            select x.claim_no from ledger_data.facts_of_claims(r, array(
                 select c.record_no from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
                 where c.tenant_id = r.tenant_id and c.record_no = any(array(select unnest(touching) from shared))
-                    -- Nor is a hub's long history judged for the sake of one link.
+                    -- Nor may a hub's long history be judged for the sake of one link.
                     and (not ledger_data.is_single(p.is_single, c.coined_cardinality) or not exists (
                         select from ledger_data.claims
                         where tenant_id = r.tenant_id and subject_id = c.subject_id and predicate = c.predicate
                             and scopes <@ r.scopes
                         offset c_hub
                     ))
-            ))
+            ), v_is_served) x
+            where x.is_live
         )) as claim_nos
     )
     select seed, named.name, linked, reached.documents
     from shared, live,
         lateral (
-            select array_agg(distinct c.chunk_no) as chunk_nos, count(distinct k.document_id) as documents
-            from ledger_data.claims k, lateral (
-                select chunk_no from ledger_data.chunks
-                where tenant_id = r.tenant_id and revision_no = k.revision_no and span_start < k.span_end
-                    and span_end > k.span_start
-                order by span_start limit 8
-            ) c
-            where k.tenant_id = r.tenant_id and k.record_no = any(touching) and live.claim_nos @> k.record_no
+            select array_agg(distinct c.chunk_no) as chunk_nos, count(distinct c.document_id) as documents
+            from unnest(touching) n, ledger_data.chunks_under(r.tenant_id, n) c
+            where live.claim_nos @> n
         ) reached,
-        lateral (select coalesce((select e.name from ledger_data.entity_record(r, r.scopes, id) e), id) as name offset 0) named,
+        ledger_data.name_of(r, id) named,
         lateral (select distinct seed from unnest(seeds, stated) s (seed, claim_no) where live.claim_nos @> claim_no) stating,
         unnest(reached.chunk_nos) linked
     where linked <> seed;
 end
 $$;
+call ledger_data.expose('ledger_data.fact_links', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- For each of these claims, the current fact that it is about, if there is one, and whether the claim upholds it.
+create or replace function ledger_data.facts_of_claims(r ledger_data.reading, p_claim_nos bigint[], p_is_served boolean)
+returns table (claim_no bigint, is_live boolean, fact ledger_data.fact)
+language plpgsql stable as $$
+#variable_conflict use_column
+declare
+    v_others bigint[] := p_claim_nos;
+    v_fellows bigint[];
+    v_any ledger_data.reading := r;
+begin
+    if p_is_served then
+        -- Most claims are the foremost of their fact, and so need not be read.
+        return query select n.claim_no, true, n.fact from ledger_data.numbered_facts(r) n where n.claim_no = any(p_claim_nos);
+        v_others := array(
+            select unnest(p_claim_nos) except select n.claim_no from ledger_data.numbered_facts(r) n where n.claim_no = any(p_claim_nos)
+        );
+        if v_others <> '{}' then
+            return query
+            select k.claim_no, k.claim_id = any((n.fact).claim_ids), n.fact from ledger_data.known_claims(r, v_others) k, lateral (
+                select * from ledger_data.numbered_facts(r) x
+                where (x.fact).fact_id = ledger_data.fact_id(k.subject_id, k.predicate, case when not k.is_single then k.value_key end)
+                offset 0
+            ) n;
+        end if;
+    elsif p_claim_nos <> '{}' then
+        v_fellows := ledger_data.fellow_claims(r, p_claim_nos);
+        -- The claim that was indexed may be too light for the reading, while another of its fact counts.
+        v_any.min_weight := 0;
+        return query
+        select unnest(claim_nos), unnest(claim_ids) = any((facts[1]).claim_ids), facts[1] from (
+            select array_agg(claim_no) filter (where claim_no is not null) as claim_nos,
+                array_agg(claim_id) filter (where claim_no is not null) as claim_ids,
+                array_agg(fact) filter (where claim_no is null) as facts
+            from (
+                select ledger_data.fact_id(k.subject_id, k.predicate, case when not k.is_single then k.value_key end) as fact_id,
+                    k.claim_no, k.claim_id, null::ledger_data.fact as fact
+                from ledger_data.known_claims(v_any, p_claim_nos) k
+                union all
+                select c.fact_id, null, null, c::ledger_data.fact from ledger_data.current_facts(r, v_fellows) c
+            ) both_kinds
+            group by fact_id
+        ) paired
+        where facts is not null;
+    end if;
+end
+$$;
+
+-- Chunks among which are all that pass a filter, found by whichever of its conditions leaves few. Null if none does:
+-- so many pass that a search will come upon them.
+create or replace function ledger_data.filtered_passages(p_filter jsonb) returns bigint[]
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    c_few constant integer := 5000;
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+    f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
+    v_condition text;
+    v_ids text[];
+begin
+    foreach v_condition in array array['documents', 'since', 'metadata', 'sources'] loop
+        continue when not p_filter ? v_condition;
+        v_ids := array(
+            select document_id from ledger_data.documents
+            where v_condition = 'documents' and tenant_id = v_tenant and document_id = any(f.documents) and scopes <@ v_scopes
+            union all
+            select document_id from ledger_data.documents
+            where v_condition = 'documents' and tenant_id = v_tenant and ledger_data.table_of(document_id) = any(f.documents)
+                and ledger_data.table_of(document_id) is not null and scopes <@ v_scopes
+            union all
+            select document_id from ledger_data.publications
+            where v_condition = 'since' and tenant_id = v_tenant and published_at >= f.since
+                and published_at < coalesce(f.until, 'infinity') and published_at > '-infinity' and scopes <@ v_scopes
+            union all
+            select document_id from ledger_data.document_details
+            where v_condition = 'metadata' and tenant_id = v_tenant and metadata @> f.metadata and scopes <@ v_scopes
+            union all
+            select document_id from ledger_data.documents
+            where v_condition = 'sources' and tenant_id = v_tenant and source_id = any(f.sources) and scopes <@ v_scopes
+            limit c_few + 1
+        );
+        if cardinality(v_ids) <= c_few then
+            return array(
+                select c.chunk_no from ledger_data.revisions v, lateral (
+                    select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = v.record_no offset 0
+                ) c
+                where v.tenant_id = v_tenant and v.document_id = any(v_ids)
+            );
+        end if;
+    end loop;
+    return null;
+end
+$$;
+call ledger_data.expose('ledger_data.filtered_passages', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- Takes documents that are being erased out of the keyword index.
 create or replace function ledger_data.forget_terms(p_tenant text, p_document_ids text[]) returns void
@@ -10852,66 +11111,288 @@ begin
 end
 $$;
 
--- BM25's weight for a term that p_holding of p_items hold.
-create or replace function ledger_data.rarity(p_holding float8, p_items float8) returns float8
-language sql immutable as $$
-    select ln(1 + (p_items - p_holding + 0.5) / (p_holding + 0.5))
+-- How these chunks, and the p_nearest that are nearest to a query, stand with the caller. With p_allowed, only those can be
+-- the nearest. One of an earlier revision is not shown, but still leads to the facts that cite it. One of a document that the
+-- caller may not be shown has no date. A message comes with its conversation, turn and speaker, and brings its neighbours.
+create or replace function ledger_data.match_passages(
+    p_chunk_nos bigint[], p_nearest integer, p_allowed bigint[], p_model text, p_query halfvec, p_filter jsonb,
+    p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (
+    chunk_no bigint, nearness_place integer, document_id text, span_start integer, similarity float8, is_shown boolean,
+    published_at float8, message json
+)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
+    v_nearest bigint[] := ledger_data.nearest(r, 'passage', p_model, p_query, p_allowed, p_nearest);
+    v_chunk_nos bigint[] := p_chunk_nos || v_nearest;
+    v_has_messages boolean := exists (
+        select from ledger_data.document_details where tenant_id = r.tenant_id and jsonb_typeof(metadata -> 'turn_no') = 'number'
+    );
+begin
+    if v_has_messages then
+        v_chunk_nos := v_chunk_nos || ledger_data.turns_beside(r, v_chunk_nos);
+    end if;
+    return query
+    select c.chunk_no, array_position(v_nearest, c.chunk_no), c.document_id, c.span_start,
+        (
+            select round(1e6 * ledger_data.similarity(v.embedding, p_query)) / 1e6 from ledger_data.passage_vectors v
+            where v.tenant_id = r.tenant_id and v.chunk_no = c.chunk_no and v.model = p_model
+        ),
+        s.revision_no = c.revision_no, date_part('epoch', s.published_at),
+        case when v_has_messages then (
+            select json_build_array(m.conversation, m.turn, m.metadata ->> 'speaker') from ledger_data.message_of(r.tenant_id, c.document_id) m
+        ) end
+    from ledger_data.chunks c left join ledger_data.shown_revision(r, c.document_id, f) s on true
+    where c.tenant_id = r.tenant_id and c.chunk_no = any(v_chunk_nos) and c.scopes <@ r.scopes;
+end
+$$;
+call ledger_data.expose('ledger_data.match_passages', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- Does a publication weigh enough, and pass a search's filter?
+create or replace function ledger_data.passes(
+    r ledger_data.reading, p_document_id text, p_revision_no bigint, p_published_at timestamptz, f ledger_data.search_filter
+) returns boolean
+language plpgsql stable as $$
+begin
+    return (p_published_at >= f.since and p_published_at < coalesce(f.until, 'infinity')) is not false
+        and (f.documents is null or f.documents && array[p_document_id, ledger_data.table_of(p_document_id)])
+        and exists (
+            select from ledger_data.documents d, ledger_data.source_weight(r.tenant_id, d.source_id, r.known_at) w
+            where d.tenant_id = r.tenant_id and d.document_id = p_document_id and w.weight >= r.min_weight
+                and (f.sources is null or d.source_id = any(f.sources))
+        )
+        and (f.metadata is null or exists (
+            select from ledger_data.revisions v, ledger_data.revision_details(r.tenant_id, p_document_id, v.revision, r.known_at) t
+            where v.tenant_id = r.tenant_id and v.record_no = p_revision_no and t.metadata @> f.metadata
+        ));
+end
 $$;
 
-create or replace function ledger_data.read_passages(
-    p_chunk_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
-) returns table (
+-- One item's entry in a term's list, in 16 bytes. ledger/search/keywords.py reads them.
+-- Of the document's number there is only the end, which is enough to count documents.
+create or replace function ledger_data.posting(p_item_no bigint, p_document_no bigint, p_frequency integer, p_length integer)
+returns bytea
+language sql immutable as $$
+    select int8send(p_item_no) || int4send((p_document_no & 2147483647)::integer)
+        || int2send(least(p_frequency, 32767)::smallint) || int2send(least(p_length, 32767)::smallint)
+$$;
+
+-- The caller's lists for these terms and keys, each with the size of its kind's index. A list that is too long to be
+-- worth reading has a count and no entries: a key's, which then tells nothing, or that of a common term beside a rarer one.
+create or replace function ledger_data.postings(p_terms text[], p_keys text[])
+returns table (kind text, term text, items bigint, entries bytea, all_items bigint, mean_length float8)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    c_most_of_a_key constant integer := 500;
+    c_always_read constant integer := 2000;
+    c_most_of_a_term constant integer := 50000;
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+begin
+    return query
+    select t.kind, l.term collate "default", l.items,
+        case when l.items <= case when l.is_key then c_most_of_a_key else greatest(
+            least(t.items / 2, c_most_of_a_term), c_always_read, min(l.items) filter (where not l.is_key) over (partition by t.kind)
+        ) end then (
+            select string_agg(p.entries, '') from ledger_data.search_postings p
+            where p.tenant_id = v_tenant and p.kind = t.kind and p.term = l.term and p.scopes <@ v_scopes
+        ) end,
+        t.items, t.mean_length
+    from (
+        select kind, sum(items)::bigint as items, greatest(sum(length) / sum(items), 1)::float8 as mean_length
+        from ledger_data.search_totals where tenant_id = v_tenant and scopes <@ v_scopes group by kind
+    ) t, lateral (
+        select p.term, sum(octet_length(p.entries)) / 16 as items, p.term <> all(p_terms) as is_key
+        from ledger_data.search_postings p
+        where p.tenant_id = v_tenant and p.kind = t.kind and p.term = any(p_terms || p_keys) and p.scopes <@ v_scopes
+        group by p.term
+    ) l;
+end
+$$;
+call ledger_data.expose('ledger_data.postings', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The current facts that these claims are about.
+create or replace function ledger_data.read_facts(p_claim_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
+returns setof ledger_data.fact
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+begin
+    return query select (c.fact).* from ledger_data.facts_of_claims(r, p_claim_nos, ledger_data.is_served(r)) c;
+end
+$$;
+call ledger_data.expose('ledger_data.read_facts', '{ledger_analyst, ledger_service, ledger_worker}');
+
+create or replace function ledger_data.read_passages(p_chunk_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
+returns table (
     chunk_no bigint, document_id text, revision text, span_start integer, span_end integer, page integer, title text,
-    source_id text, text text, context text, published_at timestamptz, uri text, metadata jsonb, weight float8,
-    is_overtaken boolean
+    source_id text, text text, context text, published_at timestamptz, uri text, metadata jsonb, weight float8
 )
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
 begin
     return query
-    select c.chunk_no, c.document_id, v.revision, c.span_start, c.span_end, width_bucket(c.span_start, v.page_starts),
-        ledger_data.title_of(r.tenant_id, c.revision_no, r.known_at),
-        (select d.source_id from ledger_data.documents d where d.tenant_id = r.tenant_id and d.document_id = c.document_id),
-        ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end), c.context,
-        (select max(p.published_at) from ledger_data.publications p where p.tenant_id = r.tenant_id and p.revision_no = c.revision_no),
-        t.uri, t.metadata, (select w.weight from ledger_data.document_weight(r, c.document_id) w), false
-    from unnest(p_chunk_nos) wanted, ledger_data.visible_passage(r, wanted) c, lateral (
-        select * from ledger_data.revisions x where x.tenant_id = r.tenant_id and x.record_no = c.revision_no offset 0
-    ) v left join ledger_data.revision_details(r.tenant_id, c.document_id, v.revision, r.known_at) t on true;
+    select c.chunk_no, c.document_id, v.revision, c.span_start, c.span_end, width_bucket(c.span_start, v.page_starts), t.title,
+        d.source_id, ledger_data.excerpt(v.body, v.marks, c.span_start, c.span_end), c.context, s.published_at, t.uri, t.metadata,
+        w.weight
+    from ledger_data.chunks c
+    cross join ledger_data.shown_revision(r, c.document_id, null) s
+    cross join lateral (select * from ledger_data.revisions x where x.tenant_id = r.tenant_id and x.record_no = c.revision_no offset 0) v
+    cross join lateral (
+        select x.source_id from ledger_data.documents x where x.tenant_id = r.tenant_id and x.document_id = c.document_id offset 0
+    ) d
+    cross join ledger_data.source_weight(r.tenant_id, d.source_id, r.known_at) w
+    left join ledger_data.revision_details(r.tenant_id, c.document_id, v.revision, r.known_at) t on true
+    where c.tenant_id = r.tenant_id and c.chunk_no = any(p_chunk_nos) and c.scopes <@ r.scopes and s.revision_no + 0 = c.revision_no + 0;
 end
 $$;
 call ledger_data.expose('ledger_data.read_passages', '{ledger_analyst, ledger_service, ledger_worker}');
 
--- Those of these claims whose vector may still spell a name that was retracted. Only the workers can replace it, so
--- until they have, it must not raise a fact.
-create or replace function ledger_data.stale_vectors(r ledger_data.reading, p_model text, p_claim_nos bigint[]) returns bigint[]
-language plpgsql stable as $$
+-- The current facts that may answer a query: those of the entities that it names, those that its best chunks state, those of
+-- the events' claims that match it, and with p_pads any others. The rules have the last word, so a stale index cannot bring
+-- back a withdrawn fact. A fact comes once for each claim that leads to it.
+create or replace function ledger_data.search_facts(
+    p_entity_ids text[], p_chunk_nos bigint[], p_event_claim_nos bigint[], p_model text, p_query halfvec, p_pads boolean,
+    p_predicate text, p_limit integer, p_filter jsonb, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (
+    fact_id text, subject_id text, subject_name text, subject_type text, predicate text, object_id text, object_name text,
+    object_type text, value jsonb, unit text, aliases jsonb, description text, claim_no bigint, is_live boolean, chunk_no bigint, similarity float8
+)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
 declare
-    v_whole ledger_data.reading;
-    v_fellows bigint[];
-    v_sentences text[];
+    c_most_stated constant integer := 150;
+    c_most_unstored constant integer := 200;
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
+    v_is_served boolean := ledger_data.is_served(r);
+    v_nearest bigint[] := ledger_data.nearest(r, 'claim', p_model, p_query, null, 2 * p_limit);
+    v_claim_nos bigint[] := p_event_claim_nos || v_nearest;
+    v_spellings text[];
+    v_declared jsonb;
+    v_chunks jsonb;
+    v_id text;
 begin
-    if not exists (select from ledger_data.withdrawals where tenant_id = r.tenant_id and scopes <@ r.scopes)
-        or not exists (
-            select from ledger_data.jobs
-            where tenant_id = r.tenant_id and queue in ('validate', 'promote', 'project', 'embed:' || p_model)
-        )
-    then
-        return '{}';
+    if p_predicate is not null then
+        v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
     end if;
-    v_whole := ledger_data.whole_reading(r.tenant_id);
-    v_fellows := ledger_data.fellow_claims(v_whole, p_claim_nos, p_same_value => true);
-    v_fellows := array(
-        select record_no from ledger_data.claims
-        where tenant_id = r.tenant_id and record_no = any(v_fellows) and scopes <@ r.scopes
-    );
-    v_sentences := array(select sentence from ledger_data.sentences(v_whole, v_fellows));
-    return array(
-        select claim_no from ledger_data.fact_vectors
-        where tenant_id = r.tenant_id and model = p_model and claim_no = any(p_claim_nos) and sentence <> all(v_sentences)
-    );
+    if r.vocabulary_no is not null then
+        select definition -> 'predicates' into v_declared from ledger_data.vocabularies
+        where tenant_id = r.tenant_id and record_no = r.vocabulary_no;
+    end if;
+    foreach v_id in array p_entity_ids loop
+        v_claim_nos := v_claim_nos || ledger_data.stored_claims_of(r, v_id, v_spellings, p_limit);
+        if not v_is_served then
+            v_claim_nos := v_claim_nos || array(select t.claim_no from ledger_data.claims_touching(r, v_id, c_most_unstored) t);
+        end if;
+    end loop;
+    if p_chunk_nos <> '{}' then
+        select v_claim_nos || array_agg(claim_no), jsonb_object_agg(claim_no, chunk_no order by place desc) into v_claim_nos, v_chunks
+        from (
+            select k.claim_no, c.chunk_no, c.place
+            from unnest(p_chunk_nos) with ordinality c (chunk_no, place), ledger_data.claims_in(r, c.chunk_no) k
+            where v_spellings is null or k.predicate = any(v_spellings)
+            limit greatest(c_most_stated, 3 * p_limit)
+        ) stated;
+    end if;
+    if p_pads then
+        v_claim_nos := v_claim_nos || ledger_data.any_claims(r, v_spellings, p_limit, v_is_served);
+    end if;
+    return query
+    with found as materialized (
+        select c.claim_no, c.is_live, x.fact_id, x.subject_id, x.subject_name, x.predicate, x.object_id, x.object_name, x.value, x.unit
+        from ledger_data.facts_of_claims(r, v_claim_nos, v_is_served) c, lateral (select (c.fact).*) x
+        where (v_spellings is null or x.predicate = any(v_spellings)) and (p_filter is null or exists (
+            select from unnest(x.claim_ids) id,
+                lateral (select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = id offset 0) k,
+                ledger_data.shown_revision(r, k.document_id, f)
+        ))
+    ), typed as materialized (
+        select jsonb_object_agg(id, e.type) as by_id
+        from (select subject_id from found union select object_id from found) ends (id), ledger_data.entity_record(r, r.scopes, id) e
+    )
+    select fact_id, subject_id, subject_name, (select by_id from typed) ->> subject_id, predicate, object_id, object_name,
+        (select by_id from typed) ->> object_id, value, unit,
+        v_declared -> predicate -> 'aliases', v_declared -> predicate ->> 'description',
+        claim_no, is_live, (v_chunks -> claim_no::text)::bigint,
+        case when claim_no = any(v_nearest) then (
+            select ledger_data.similarity(v.embedding, p_query) from ledger_data.event_vectors v
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = found.claim_no
+        ) end
+    from found;
 end
+$$;
+call ledger_data.expose('ledger_data.search_facts', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The entities that a query may name: by the names filed under p_keys, rarest keys first, and by ids that it spells.
+-- A key that many names share leads to none of them.
+create or replace function ledger_data.search_names(
+    p_keys bigint[], p_phrases text[], p_pool integer, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+) returns table (entity_id text, name text, type text, matched text)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    c_most_of_a_key constant integer := 25;
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+begin
+    return query
+    select c.id, e.name, e.type, n.name
+    from (
+        select entity_id, name from (
+            select entity_id, name, count(*) over (partition by wanted) as sharing
+            from unnest(p_keys) wanted, lateral (
+                select n.entity_id, n.name from ledger_data.name_keys k, lateral (
+                    select * from ledger_data.entity_names where tenant_id = r.tenant_id and name_no = k.name_no offset 0
+                ) n
+                where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes
+                limit c_most_of_a_key + 1
+            ) filed
+        ) weighed
+        where sharing <= c_most_of_a_key
+        group by 1, 2 order by sum(1.0 / sharing) desc, 1, 2 offset 0
+    ) n, ledger_data.canonical(r, n.entity_id) c, ledger_data.entity_record(r, r.scopes, c.id) e
+    where e.name = n.name and r.min_weight = 0 or exists (
+        select from ledger_data.entity_records(r, r.scopes, c.id) named
+        where named.name = n.name
+            and r.min_weight <= coalesce((select weight from ledger_data.document_weight(r, named.document_id)), 1)
+        offset 0
+    )
+    limit p_pool;
+    return query
+    select c.id, c.id, null::text, spelt.phrase
+    from (
+        select distinct s.entity_id, phrase from unnest(p_phrases) phrase, lateral (
+            select x.entity_id from ledger_data.stored_entities x
+            where ledger_data.id_words(x.entity_id) = phrase and x.name = x.entity_id and x.tenant_id = r.tenant_id and x.scopes <@ r.scopes
+            offset 0
+        ) s
+        order by 1, 2 limit p_pool
+    ) spelt, ledger_data.canonical(r, spelt.entity_id) c
+    where not exists (select from ledger_data.entity_record(r, r.scopes, c.id));
+end
+$$;
+call ledger_data.expose('ledger_data.search_names', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The revision of a document that is current for a reading. No row unless the document stands, weighs enough and
+-- passes the filter.
+create or replace function ledger_data.shown_revision(r ledger_data.reading, p_document_id text, f ledger_data.search_filter)
+returns table (revision_no bigint, published_at timestamptz)
+language sql stable as $$
+    select latest.revision_no, latest.published_at from (
+        select p.revision_no, p.published_at from ledger_data.publications p
+        cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
+        where p.tenant_id = r.tenant_id and p.document_id = p_document_id and p.published_at <= r.valid_at
+        order by p.published_at desc, p.record_no desc limit 1
+    ) latest
+    where not exists (select from ledger_data.origin_withdrawal(r.tenant_id, p_document_id, null, r.known_at))
+        and case when r.min_weight = 0 and f is null then true
+            else ledger_data.passes(r, p_document_id, latest.revision_no, latest.published_at, f) end
+    offset 0
 $$;
 
 -- Files the items of texts_to_index, given as a map from number to [length, frequency of each term].
@@ -10935,7 +11416,7 @@ begin
     perform ledger_data.unindex(v_tenant, v_refiled);
     with filed as (
         insert into ledger_data.search_items
-        select v_tenant, item_no, kind, scopes, document_id, (filed -> 0)::integer, filed -> 1
+        select v_tenant, item_no, kind, scopes, document_id, (filed -> 0)::integer, array(select jsonb_object_keys(filed -> 1))
         from (
             select chunk_no as item_no, 'passage' as kind, scopes, document_id from ledger_data.chunks
             where tenant_id = v_tenant and chunk_no = any(p_record_nos)
@@ -10955,29 +11436,21 @@ begin
     set items = t.items + excluded.items, length = t.length + excluded.length;
 
     insert into ledger_data.search_postings as p
-    select v_tenant, kind, term, block_no, scopes_key, items, top_frequency, least_length, scopes, item_nos, frequencies,
-        lengths, document_nos
+    select v_tenant, kind, term, block_no, ledger_data.scopes_key(scopes), scopes, entries
     from (
-        select kind, ledger_data.block_of(item_no) as block_no, scopes, ledger_data.digest(variadic scopes) as scopes_key,
-            array_agg(item_no) as all_nos, array_agg(terms) as all_terms, array_agg(length) as all_lengths,
-            array_agg(case when kind = 'passage' then (
+        select kind, ledger_data.block_of(item_no) as block_no, scopes, array_agg(item_no) as all_nos,
+            array_agg(length) as all_lengths,
+            array_agg((
                 select record_no from ledger_data.documents d where tenant_id = v_tenant and d.document_id = i.document_id
-            ) end) as all_documents
+            )) as all_documents
         from ledger_data.search_items i where tenant_id = v_tenant and item_no = any(v_item_nos)
         group by 1, 2, 3
     ) block, lateral (
-        select t.key collate "C" as term, count(*) as items, max(frequency) as top_frequency, min(length) as least_length,
-            array_agg(item_no) as item_nos, array_agg(frequency) as frequencies, array_agg(length) as lengths,
-            array_agg(document_no) filter (where document_no is not null) as document_nos
-        from unnest(all_nos, all_terms, all_lengths, all_documents) i (item_no, terms, length, document_no),
-            jsonb_each(terms) t, lateral (select t.value::integer as frequency) f
+        select t.key collate "C" as term, string_agg(ledger_data.posting(item_no, document_no, t.value::integer, length), '') as entries
+        from unnest(all_nos, all_lengths, all_documents) i (item_no, length, document_no), jsonb_each(p_rows -> item_no::text -> 1) t
         group by 1
     ) list
-    on conflict (tenant_id, kind, term, block_no, scopes_key) do update
-    set items = p.items + excluded.items, top_frequency = greatest(p.top_frequency, excluded.top_frequency),
-        least_length = least(p.least_length, excluded.least_length), item_nos = p.item_nos || excluded.item_nos,
-        frequencies = p.frequencies || excluded.frequencies, lengths = p.lengths || excluded.lengths,
-        document_nos = p.document_nos || excluded.document_nos;
+    on conflict (tenant_id, kind, term, block_no, scopes_key) do update set entries = p.entries || excluded.entries;
 
     v_chunk_nos := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_record_nos) order by 1
@@ -10995,27 +11468,132 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_terms', '{ledger_worker}');
 
--- The text of the chunks among these records, and of the claims that are not yet indexed or, with p_refile, of all.
--- It takes the `index` lock, so nothing is erased before store_terms. A claim is filed under its own fields, which
--- never change; names do, and have their own index.
+-- A claim for each of an entity's stored facts, at either end, but only p_each for each predicate. The index is read by
+-- skipping from one predicate to the next, which keeps a hub as cheap as any other entity.
+create or replace function ledger_data.stored_claims_of(r ledger_data.reading, p_entity_id text, p_spellings text[], p_each integer)
+returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select f.claim_no from (
+            with recursive used (predicate) as (
+                select '' collate "default"
+                union all
+                select (
+                    select min(s.predicate) from ledger_data.stored_facts s
+                    where s.tenant_id = r.tenant_id and s.subject_id = p_entity_id and s.predicate > used.predicate
+                ) from used where used.predicate is not null
+            )
+            select predicate from used where predicate <> '' and (p_spellings is null or predicate = any(p_spellings))
+        ) p, lateral (
+            select n.claim_no from ledger_data.numbered_facts(r) n where (n.fact).subject_id = p_entity_id and (n.fact).predicate = p.predicate
+            order by n.claim_no limit p_each
+        ) f
+        union all
+        select f.claim_no from (
+            with recursive used (predicate) as (
+                select '' collate "default"
+                union all
+                select (
+                    select min(s.predicate) from ledger_data.stored_facts s
+                    where s.tenant_id = r.tenant_id and s.object_id = p_entity_id and s.predicate > used.predicate
+                ) from used where used.predicate is not null
+            )
+            select predicate from used where predicate <> '' and (p_spellings is null or predicate = any(p_spellings))
+        ) p, lateral (
+            select n.claim_no from ledger_data.numbered_facts(r) n where (n.fact).object_id = p_entity_id and (n.fact).predicate = p.predicate
+            order by n.claim_no limit p_each
+        ) f
+        limit 300 * p_each
+    );
+end
+$$;
+
+-- Those of these chunks whose word has given way to another: on the fact of the claim p_asked_no, or in at least half of
+-- their claims. Each comes with a chunk that has the winning word, if there is one. What is not replaced loses a contest.
+create or replace function ledger_data.successors(p_chunk_nos bigint[], p_asked_no bigint, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
+returns table (chunk_no bigint, is_replaced boolean, successor_no bigint)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_is_served boolean := ledger_data.is_served(r);
+    v_chunk_nos bigint[];
+    v_claim_nos bigint[];
+    v_totals bigint[];
+    v_asked boolean[];
+    v_live int8multirange;
+    v_doubted bigint[];
+begin
+    if v_is_served and not exists (
+        select from ledger_data.stored_versions where tenant_id = r.tenant_id and ledger_data.has_lost(status)
+    ) then
+        return;
+    end if;
+    select array_agg(chunk_no), array_agg(claim_no), array_agg(total), array_agg(is_asked)
+    into v_chunk_nos, v_claim_nos, v_totals, v_asked
+    from (
+        select n as chunk_no, k.claim_no, count(*) over (partition by n) as total, exists (
+            select from ledger_data.claims a left join ledger_data.predicate_rules(r, a.predicate) p on true
+            where a.tenant_id = r.tenant_id and a.record_no = p_asked_no and k.predicate = any(coalesce(p.spellings, array[a.predicate]))
+                and k.subject_id = any(ledger_data.same_entities(r, array[a.subject_id]))
+        ) as is_asked
+        from unnest(p_chunk_nos) n, ledger_data.claims_in(r, n) k
+    ) stated;
+    v_live := ledger_data.number_set(array(
+        select l.claim_no from ledger_data.stored_lineage l cross join ledger_data.in_view(r, l.claim_no, l.scopes)
+        where v_is_served and l.tenant_id = r.tenant_id and l.claim_no = any(v_claim_nos)
+    ));
+    v_doubted := array(
+        select claim_no from (
+            select *, count(*) over (partition by chunk_no) as doubted
+            from unnest(v_chunk_nos, v_claim_nos, v_totals, v_asked) s (chunk_no, claim_no, total, is_asked)
+            where not v_live @> claim_no
+        ) counted
+        where is_asked or 2 * doubted >= total
+    );
+    if v_doubted = '{}' then
+        return;
+    end if;
+    return query
+    with lost as materialized (
+        select unnest(standing_nos) as claim_no, status, winner_no from (
+            select *, max(standing_nos[1]) filter (where status in ('current', 'upheld')) over (partition by fact_id) as winner_no
+            from ledger_data.versions_beside(r, v_doubted, v_is_served)
+        ) v
+        where ledger_data.has_lost(status)
+    ), chosen as materialized (
+        select s.chunk_no, (array_agg(status order by is_asked desc, claim_no))[1] as status,
+            (array_agg(winner_no order by is_asked desc, claim_no))[1] as winner_no
+        from unnest(v_chunk_nos, v_claim_nos, v_totals, v_asked) s (chunk_no, claim_no, total, is_asked) join lost using (claim_no)
+        group by s.chunk_no, total
+        having bool_or(is_asked) or 2 * count(*) >= total
+    )
+    select chunk_no, status not in ('conflict', 'denied'), (select min(c.chunk_no) from ledger_data.chunks_under(r.tenant_id, winner_no) c)
+    from chosen;
+end
+$$;
+call ledger_data.expose('ledger_data.successors', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- The text of the chunks among these records, and of the events' claims that are not yet indexed or, with p_refile, of all.
+-- It takes the `index` lock, so nothing is erased before store_terms.
 create or replace function ledger_data.texts_to_index(p_record_nos bigint[], p_refile boolean)
-returns table (item_no bigint, kind text, title text, text text)
+returns table (item_no bigint, title text, speaker text, text text)
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
 begin
     perform ledger_data.take_lock(v_tenant, 'index');
     return query
-    select c.chunk_no, 'passage', left(ledger_data.title_of(v_tenant, c.revision_no, null), 500),
+    select c.chunk_no, left(ledger_data.title_of(v_tenant, c.revision_no, null), 500),
+        (select m.metadata ->> 'speaker' from ledger_data.message_of(v_tenant, c.document_id) m),
         concat_ws(e'\n', c.context, ledger_data.quote(v_tenant, c.revision_no, c.span_start, c.span_end))
     from ledger_data.chunks c where c.tenant_id = v_tenant and c.chunk_no = any(p_record_nos)
     union all
-    select c.record_no, 'claim', null,
-        left(concat_ws(' ', c.subject_id, c.predicate, c.object_id, c.value #>> '{}', c.unit), 2000)
-    from ledger_data.claims c
-    where c.tenant_id = v_tenant and c.record_no = any(p_record_nos) and (p_refile or not exists (
-        select from ledger_data.search_items i where i.tenant_id = v_tenant and i.item_no = c.record_no offset 0
-    ));
+    select s.claim_no, null, null, s.text from ledger_data.event_statements(v_tenant, p_record_nos) s
+    where p_refile or not exists (
+        select from ledger_data.search_items i where i.tenant_id = v_tenant and i.item_no = s.claim_no offset 0
+    );
 end
 $$;
 call ledger_data.expose('ledger_data.texts_to_index', '{ledger_worker}');
@@ -11031,42 +11609,85 @@ begin
 end
 $$;
 
--- A chunk, if a reading may be shown it: its revision is the current one, and its document stands and weighs enough.
-create or replace function ledger_data.visible_passage(r ledger_data.reading, p_chunk_no bigint) returns setof ledger_data.chunks
-language sql stable as $$
-    select c.* from ledger_data.chunks c
-    where c.tenant_id = r.tenant_id and c.chunk_no = p_chunk_no and c.scopes <@ r.scopes
-        and c.revision_no + 0 = (  -- the sum keeps the planner on the primary key
-            select p.revision_no from ledger_data.publications p
-            cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
-            where p.tenant_id = r.tenant_id and p.document_id = c.document_id and p.published_at <= r.valid_at
-            order by p.published_at desc, p.record_no desc limit 1
-        )
-        and not exists (select from ledger_data.origin_withdrawal(r.tenant_id, c.document_id, null, r.known_at))
-        and (r.min_weight = 0 or r.min_weight <= (select weight from ledger_data.document_weight(r, c.document_id)))
-    offset 0
+-- The chunks of the messages just before and after those of these chunks.
+create or replace function ledger_data.turns_beside(r ledger_data.reading, p_chunk_nos bigint[]) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select beside.chunk_no
+        from ledger_data.chunks c, lateral (select * from ledger_data.message_of(r.tenant_id, c.document_id) offset 0) m,
+            unnest(array[-1, 1]) step,
+            lateral (
+                select t.document_id from ledger_data.turns_of_conversation(r.tenant_id, m.conversation, r.scopes) t
+                where t.turn = to_jsonb(m.turn::numeric + step) offset 0
+            ) turn,
+            lateral (select record_no from ledger_data.revisions where tenant_id = r.tenant_id and document_id = turn.document_id offset 0) v,
+            lateral (select chunk_no from ledger_data.chunks where tenant_id = r.tenant_id and revision_no = v.record_no limit 8) beside
+        where c.tenant_id = r.tenant_id and c.chunk_no = any(p_chunk_nos)
+    );
+end
 $$;
 
--- Terms that no visible item holds are left out.
-create or replace function ledger_data.weigh_terms(r ledger_data.reading, p_kind text, p_terms text[])
-returns ledger_data.term_statistics
+-- Takes items out of the keyword index. Needs the `index` lock.
+create or replace function ledger_data.unindex(p_tenant text, p_item_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_lists ledger_data.search_postings[];
+    v_gone bytea[] := array(select int8send(n) from unnest(p_item_nos) n);
+begin
+    if p_item_nos = '{}' then
+        return;
+    end if;
+    with gone as (
+        delete from ledger_data.search_items where tenant_id = p_tenant and item_no = any(p_item_nos) returning *
+    ), lists as (
+        delete from ledger_data.search_postings
+        where tenant_id = p_tenant and ctid = any(array(
+            select list.ctid
+            from (
+                select distinct kind, unnest(terms) as term, ledger_data.block_of(item_no) as block_no from gone
+            ) filed, lateral (
+                select ctid from ledger_data.search_postings
+                where tenant_id = p_tenant and kind = filed.kind and term = filed.term and block_no = filed.block_no offset 0
+            ) list
+        ))
+        returning *
+    ), counted as (
+        update ledger_data.search_totals t set items = t.items - less.items, length = t.length - less.length
+        from (select kind, scopes, count(*) as items, sum(length) as length from gone group by 1, 2) less
+        where t.tenant_id = p_tenant and t.kind = less.kind and t.scopes = less.scopes
+    )
+    select array_agg(lists::ledger_data.search_postings) into v_lists from lists;
+    insert into ledger_data.search_postings
+    select p_tenant, kind, term, block_no, scopes_key, scopes, string_agg(substring(whole from place for 16), '')
+    from (select *, entries || '' as whole from unnest(v_lists) offset 0) lists,  -- fetched once, not for each entry
+        generate_series(1, octet_length(whole), 16) place
+    where substring(whole from place for 8) not in (select unnest(v_gone))
+    group by kind, term, block_no, scopes_key, scopes;
+    delete from ledger_data.search_totals where tenant_id = p_tenant and items = 0;
+end
+$$;
+
+-- All the FactVersions of the facts that these claims are about.
+create or replace function ledger_data.versions_beside(r ledger_data.reading, p_claim_nos bigint[], p_is_served boolean)
+returns setof ledger_data.version_row
 language plpgsql stable as $$
 declare
-    v_items float8;
-    s ledger_data.term_statistics;
+    v_fact_ids text[];
+    v_fellows bigint[];
 begin
-    select sum(items), greatest(sum(length) / sum(items), 1) into v_items, s.mean_length from ledger_data.search_totals
-    where tenant_id = r.tenant_id and kind = p_kind and scopes <@ r.scopes;
-    select array_agg(term order by n, term), array_agg(rarity order by n, term), array_agg(n order by n, term),
-        array_agg(ledger_data.bm25(rarity, top_frequency, least_length, s.mean_length) order by n, term)
-    into s.terms, s.rarities, s.items, s.ceilings
-    from (
-        select term, sum(items) as n, max(top_frequency) as top_frequency, min(least_length) as least_length
-        from ledger_data.search_postings
-        where tenant_id = r.tenant_id and kind = p_kind and term = any(p_terms) and scopes <@ r.scopes
-        group by term
-    ) counted, lateral (select ledger_data.rarity(n, v_items) / ln(1 + v_items) as rarity) weighed;
-    return s;
+    if not p_is_served then
+        v_fellows := ledger_data.fellow_claims(r, p_claim_nos);
+        return query select * from ledger_data.version_rows(r, ledger_data.judged_sides(r, v_fellows, p_to_store => false));
+        return;
+    end if;
+    v_fact_ids := array(
+        select ledger_data.fact_id(k.subject_id, k.predicate, case when not k.is_single then k.value_key end)
+        from ledger_data.known_claims(r, p_claim_nos) k
+    );
+    return query
+    select v.* from ledger_data.stored_versions v cross join ledger_data.in_view(r, v.claim_no, v.scopes)
+    where v.tenant_id = r.tenant_id and v.fact_id = any(v_fact_ids);
 end
 $$;
 
@@ -11431,16 +12052,9 @@ language sql stable as $$
     where s.status = 'current'
 $$;
 
--- A reading's stored facts. They are right only where `is_served` says so.
 create or replace function ledger_data.facts_in_store(r ledger_data.reading) returns setof ledger_data.fact
 language sql stable as $$
-    select f.tenant_id, f.fact_id, f.subject_id, f.predicate, f.object_id, f.value, f.valid_from, f.valid_to,
-        case when f.fading is null then f.score else ledger_data.faded(f.fading, r.valid_at, false) end,
-        f.support, f.claim_ids, f.qualifiers, f.last_seen, f.expires_at,
-        case when f.fading is null then f.belief else ledger_data.faded(f.fading, r.valid_at, true) end,
-        f.is_contested, f.unit, f.value #>> '{}', ledger_data.as_number(f.value), f.subject_name, f.object_name
-    from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
-    where f.tenant_id = r.tenant_id
+    select (n.fact).* from ledger_data.numbered_facts(r) n
 $$;
 
 -- A stored side's score or, with p_belief, its belief at a world time. Its own claims come first, and then those of each
@@ -11818,6 +12432,20 @@ declare
 begin
     perform ledger_data.enqueue(e.tenant_id, 'project', v_record_nos);
 end
+$$;
+
+-- A reading's stored facts, each with the number of its foremost claim. They are right only where `is_served` says so.
+create or replace function ledger_data.numbered_facts(r ledger_data.reading) returns table (claim_no bigint, fact ledger_data.fact)
+language sql stable as $$
+    select f.claim_no, (
+        f.tenant_id, f.fact_id, f.subject_id, f.predicate, f.object_id, f.value, f.valid_from, f.valid_to,
+        case when f.fading is null then f.score else ledger_data.faded(f.fading, r.valid_at, false) end,
+        f.support, f.claim_ids, f.qualifiers, f.last_seen, f.expires_at,
+        case when f.fading is null then f.belief else ledger_data.faded(f.fading, r.valid_at, true) end,
+        f.is_contested, f.unit, f.value #>> '{}', ledger_data.as_number(f.value), f.subject_name, f.object_name
+    )::ledger_data.fact
+    from ledger_data.stored_facts f cross join ledger_data.in_view(r, f.claim_no, f.scopes)
+    where f.tenant_id = r.tenant_id
 $$;
 
 -- The tenant's one set of scopes, or null if it has several. With one, every reader who sees anything sees the same.
@@ -12919,28 +13547,66 @@ language sql stable as $$
     )::uuid
 $$;
 
--- Drops the vectors of documents that are being erased, and of these claims. Needs the `embed` lock.
-create or replace function ledger_data.forget_vectors(p_tenant text, p_document_ids text[], p_claim_nos bigint[]) returns void
+-- Keeps vectors of this model from now on, and queues the events' claims, names and chunks that are there already.
+create or replace function ledger_data.add_embedder(p_model text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_claim_nos bigint[];
+    v_chunk_nos bigint[];
+    v_backfill_no bigint;
+begin
+    perform ledger_data.take_lock(v_tenant, 'project');
+    insert into ledger_data.embedders values (v_tenant, p_model) on conflict do nothing;
+    if found then
+        v_claim_nos := array(
+            select record_no from ledger_data.claims where tenant_id = v_tenant and event_id = document_id order by 1
+        );
+        perform ledger_data.enqueue_embedding(v_tenant, p_model, v_claim_nos);
+        perform ledger_data.enqueue_name_vectors(v_tenant, p_model);
+        perform ledger_data.take_lock(v_tenant, 'index');
+        v_chunk_nos := array(
+            select chunk_no from ledger_data.chunks where tenant_id = v_tenant order by 1
+        );
+        perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_chunk_nos, p_size => 64);
+        v_backfill_no := nextval('ledger_data.numbers');
+        update ledger_data.embedders set backfill_no = v_backfill_no where tenant_id = v_tenant and model = p_model;
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.add_embedder', '{ledger_worker}');
+
+-- Drops the vectors of claims that are being erased. Those of passages go with their chunks. Needs the `embed` lock.
+create or replace function ledger_data.forget_vectors(p_tenant text, p_claim_nos bigint[]) returns void
 language plpgsql as $$
 declare
-    v_chunk_nos bigint[] := array(
-        select c.chunk_no from ledger_data.revisions v,
-            lateral (select * from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
-        where v.tenant_id = p_tenant and v.document_id = any(p_document_ids)
-        union
-        -- Chunks that were replaced keep their signs until these jobs run, and nothing says whose they were.
-        select n from ledger_data.jobs j, unnest(j.record_nos) n
-        where j.tenant_id = p_tenant and j.queue like 'embed\_passages:%'
-            and not exists (select from ledger_data.chunks where tenant_id = p_tenant and chunk_no = n offset 0)
-    );
     v_model text;
 begin
-    delete from ledger_data.passage_vectors where tenant_id = p_tenant and chunk_no = any(v_chunk_nos);
     for v_model in select model from ledger_data.embedders where tenant_id = p_tenant loop
-        delete from ledger_data.fact_vectors where tenant_id = p_tenant and model = v_model and claim_no = any(p_claim_nos);
-        perform ledger_data.file_signs(p_tenant, v_model, 'claim', p_claim_nos);
-        perform ledger_data.file_signs(p_tenant, v_model, 'passage', v_chunk_nos);
+        delete from ledger_data.event_vectors where tenant_id = p_tenant and model = v_model and claim_no = any(p_claim_nos);
     end loop;
+end
+$$;
+
+-- The items nearest to a query by cosine, nearest first. `p_allowed`, unless null, holds the only ones to look at.
+create or replace function ledger_data.nearest(
+    r ledger_data.reading, p_kind text, p_model text, p_query halfvec, p_allowed bigint[], p_limit bigint
+) returns bigint[]
+language plpgsql stable as $$
+begin
+    if p_query is null or p_limit = 0 then
+        return '{}';
+    elsif p_allowed is not null then
+        return array(
+            select item_no from ledger_data.stored_vectors(r.tenant_id, p_model, p_kind)
+            where item_no = any(p_allowed) and scopes <@ r.scopes
+            order by ledger_data.similarity(embedding, p_query) desc, item_no limit p_limit
+        );
+    end if;
+    return array(
+        select item_no from ledger_data.stored_vectors(r.tenant_id, p_model, p_kind) where scopes <@ r.scopes
+        order by ledger_data.similarity(embedding, p_query) desc, item_no limit p_limit
+    );
 end
 $$;
 
@@ -12959,28 +13625,118 @@ language sql stable as $$
     where c.tenant_id = p_tenant and c.chunk_no = any(p_chunk_nos)
 $$;
 
--- What each standing value among these claims should be embedded as. Names are read with the value's own scopes.
-create or replace function ledger_data.sentences(r ledger_data.reading, p_claim_nos bigint[])
-returns table (claim_no bigint, sentence text)
-language sql stable as $$
-    with standing as materialized (
-        select min(claim_no) as claim_no, scopes, scopes::text as prefix, subject_id, predicate, object_id,
-            min((value #>> '{}') || coalesce(' ' || unit, '')) as value
-        from ledger_data.known_claims(r, p_claim_nos)
-        where stands and not is_denial
-        group by value_key, subject_id, predicate, object_id, scopes
-    ), named as materialized (
-        -- Each entity is looked up once, however many of the values name it.
-        select jsonb_object_agg(prefix || id, left(e.name, 2000)) as names
-        from (select distinct prefix, unnest(array[subject_id, object_id]) as id from standing) ends,
-            ledger_data.entity_record(r, prefix::text[], id) e
-    )
-    select claim_no, left(concat_ws(
-        ' ', coalesce(names ->> (prefix || subject_id), subject_id), lower(translate(predicate, '_', ' ')),
-        coalesce(names ->> (prefix || object_id), object_id, value)
-    ), 2000)
-    from named, standing
+-- The cosine, since vectors are stored and sent at unit length. A standard SQL body binds the operator now, in whichever
+-- schema pgvector is.
+create or replace function ledger_data.similarity(a halfvec, b halfvec) returns float8
+language sql immutable
+return -(a <#> b);
+
+create or replace function ledger_data.statements_to_embed(p_model text, p_claim_nos bigint[]) returns table (claim_no bigint, text text)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+begin
+    return query
+    select s.claim_no, s.text from ledger_data.event_statements(v_tenant, p_claim_nos) s
+    where not exists (
+        select from ledger_data.event_vectors v where v.tenant_id = v_tenant and v.model = p_model and v.claim_no = s.claim_no offset 0
+    );
+end
 $$;
+call ledger_data.expose('ledger_data.statements_to_embed', '{ledger_worker}');
+
+-- A claim that was erased during the model call is left out.
+create or replace function ledger_data.store_event_vectors(p_model text, p_claim_nos bigint[], p_embeddings halfvec[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_rows ledger_data.event_vectors[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+        return;
+    end if;
+    select array_agg((v_tenant, p_model, g.claim_no, c.scopes, g.embedding)::ledger_data.event_vectors) into v_rows
+    from unnest(p_claim_nos, p_embeddings) g (claim_no, embedding),
+        lateral (select scopes from ledger_data.claims where tenant_id = v_tenant and record_no = g.claim_no offset 0) c;
+    insert into ledger_data.event_vectors select * from unnest(v_rows) on conflict do nothing;
+end
+$$;
+call ledger_data.expose('ledger_data.store_event_vectors', '{ledger_worker}');
+
+-- Takes an embedding for each digest. A chunk that was erased during the model call is left out.
+create or replace function ledger_data.store_passage_vectors(p_model text, p_chunk_nos bigint[], p_digests text[], p_embeddings halfvec[])
+returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_missed bigint[];
+    v_wanted ledger_data.passage_vectors[];
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
+        return;
+    end if;
+    select array_agg((v_tenant, t.chunk_no, p_model, t.scopes, t.digest, coalesce(p_embeddings[place], (
+        select v.embedding from ledger_data.passage_vectors v
+        where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
+    )))::ledger_data.passage_vectors) into v_wanted
+    from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place;
+    insert into ledger_data.passage_vectors select * from unnest(v_wanted) where embedding is not null
+    on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding;
+    v_missed := array(select chunk_no from unnest(v_wanted) where embedding is null);
+    -- The title changed meanwhile, or the vector that was to be reused is gone.
+    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);
+end
+$$;
+call ledger_data.expose('ledger_data.store_passage_vectors', '{ledger_worker}');
+
+create or replace function ledger_data.stored_vectors(p_tenant text, p_model text, p_kind text)
+returns table (item_no bigint, scopes text[], embedding halfvec)
+language sql stable as $$
+    select claim_no, scopes, embedding from ledger_data.event_vectors
+    where p_kind = 'claim' and tenant_id = p_tenant and model = p_model
+    union all
+    select chunk_no, scopes, embedding from ledger_data.passage_vectors
+    where p_kind = 'passage' and tenant_id = p_tenant and model = p_model
+$$;
+
+-- Lets a model that has caught up serve, and drops the vectors and jobs of the models that came before it.
+create or replace function ledger_data.switch_embedder(p_model text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    v_backfill_no bigint;
+    v_old text;
+begin
+    perform ledger_data.take_lock(v_tenant, name) from unnest(array['project', 'embed', 'index']) name;
+    update ledger_data.embedders set is_whole = true
+    where tenant_id = v_tenant and model = p_model and v_tenant in (select ledger_data.tenants_backfilled(p_model))
+    returning backfill_no into v_backfill_no;
+    for v_old in
+        delete from ledger_data.embedders where tenant_id = v_tenant and backfill_no < v_backfill_no returning model
+    loop
+        insert into ledger_data.retired_embedders values (v_tenant, v_old, clock_timestamp())
+        on conflict (tenant_id, model) do update set retired_at = excluded.retired_at;
+        delete from ledger_data.event_vectors where tenant_id = v_tenant and model = v_old;
+        delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
+        with gone as (
+            delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
+        )
+        delete from ledger_data.name_keys
+        where tenant_id = v_tenant and ctid = any(array(
+            select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = filed and name_no = gone.name_no)
+            from gone, unnest(keys) filed
+        ));
+        delete from ledger_data.jobs
+        where tenant_id = v_tenant and (queue, job_no) in (
+            select queue, job_no from ledger_data.jobs
+            where tenant_id = v_tenant and ledger_data.embeds_with(queue, v_old) for update skip locked
+        );
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.switch_embedder', '{ledger_worker}');
 
 -- An audience's facts and standing versions for these claims, which must be whole facts. The stored rows serve (is_copy)
 -- if they group the claims as this reading does. They may be behind, since whoever stores newer ones queues the graphs again.
@@ -13140,8 +13896,7 @@ begin
     delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
     perform ledger_data.unstore_tenant(p_tenant);
-    delete from ledger_data.fact_vectors where tenant_id = p_tenant;
-    delete from ledger_data.vector_signs where tenant_id = p_tenant;
+    delete from ledger_data.event_vectors where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
     perform ledger_data.drop_entity_views(p_tenant);
     perform ledger_data.drop_search_views(p_tenant);
@@ -13515,7 +14270,7 @@ begin
         p_tenant,
         ledger_data.without_spare_names(p_tenant, p_doomed) || array(select unnest(p_doomed) intersect select unnest(v_unvalidated))
     );
-    perform ledger_data.forget_vectors(p_tenant, p_document_ids, p_claim_nos || v_affected);
+    perform ledger_data.forget_vectors(p_tenant, p_claim_nos);
     -- A graph that is behind may still have the subjects' facts in the shape of an earlier vocabulary or merge.
     v_affected := v_affected || p_claim_nos || array(
         select record_no from ledger_data.claims
@@ -14357,7 +15112,7 @@ begin
     perform ledger_data.refresh(array(select unnest(p_record_nos) except select unnest(v_document_nos)), p_now, 'project', p_job_no);
 
     v_claim_nos := array(
-        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
+        select claim_no from ledger_data.event_statements(v_tenant, p_record_nos) order by 1
     );
     perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
     perform ledger_data.enqueue_embedding(v_tenant, model, v_claim_nos) from ledger_data.models(v_tenant) model;
@@ -15871,6 +16626,9 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.reviews', 'constraint', 'verdict_is_known on ledger_data.reviews', array['alter table ledger_data.reviews validate constraint verdict_is_known']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.claims', 'index', 'ledger_data.claims_by_place', array['drop index concurrently if exists ledger_data.claims_by_place', 'create index concurrently claims_by_place ON ledger_data.claims USING btree (tenant_id, document_id, span_start)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.claims', 'index', 'ledger_data.claims_by_predicate', array['drop index concurrently if exists ledger_data.claims_by_predicate', 'create index concurrently claims_by_predicate ON ledger_data.claims USING btree (tenant_id, hash_array_extended(scopes, (0)::bigint), predicate, record_no) WHERE (predicate <> ''''::text)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
@@ -15881,6 +16639,9 @@ values ('ledger_data.decisions', 'index', 'ledger_data.decisions_reworded', arra
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.document_details', 'index', 'ledger_data.document_details_by_file', array['drop index concurrently if exists ledger_data.document_details_by_file', 'create index concurrently document_details_by_file ON ledger_data.document_details USING btree (tenant_id, "left"(COALESCE(read_from, uri), 1000) COLLATE "C") WHERE (COALESCE(read_from, uri) ~~ ''file:%''::text)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.document_details', 'index', 'ledger_data.document_details_by_metadata', array['drop index concurrently if exists ledger_data.document_details_by_metadata', 'create index concurrently document_details_by_metadata ON ledger_data.document_details USING gin (metadata jsonb_path_ops) WHERE (metadata IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.document_details', 'index', 'ledger_data.document_details_of_copies', array['drop index concurrently if exists ledger_data.document_details_of_copies', 'create index concurrently document_details_of_copies ON ledger_data.document_details USING btree (tenant_id) WHERE (metadata ? ''graphrag_document_ids''::text)']);
@@ -15904,6 +16665,9 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.name_keys', 'index', 'ledger_data.name_keys_by_scopes', array['drop index concurrently if exists ledger_data.name_keys_by_scopes', 'create index concurrently name_keys_by_scopes ON ledger_data.name_keys USING btree (tenant_id, scopes_key, key, name_no)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.publications', 'index', 'ledger_data.publications_by_date', array['drop index concurrently if exists ledger_data.publications_by_date', 'create index concurrently publications_by_date ON ledger_data.publications USING btree (tenant_id, published_at) WHERE (published_at > ''-infinity''::timestamp with time zone)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.publications', 'index', 'ledger_data.publications_with_dates', array['drop index concurrently if exists ledger_data.publications_with_dates', 'create index concurrently publications_with_dates ON ledger_data.publications USING btree (tenant_id, document_id, published_at, record_no) WHERE is_stated']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
@@ -15919,6 +16683,9 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.withdrawals', 'index', 'ledger_data.withdrawals_of_turns', array['drop index concurrently if exists ledger_data.withdrawals_of_turns', 'create index concurrently withdrawals_of_turns ON ledger_data.withdrawals USING btree (tenant_id, "substring"(target, ''^(.*)#turn-[0-9]{1,9}-[0-9a-f]{8}$''::text)) WHERE ("substring"(target, ''^(.*)#turn-[0-9]{1,9}-[0-9a-f]{8}$''::text) IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.claims', 'index', 'ledger_data.claims_by_document', array['drop index concurrently if exists ledger_data.claims_by_document']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other', array['drop index concurrently if exists ledger_data.merges_by_other']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
@@ -15926,4 +16693,8 @@ values ('ledger_data.unread_chunks', 'index', 'ledger_data.unread_chunks_by_text
 
 call ledger_data.enqueue_refill('facts');
 
+call ledger_data.enqueue_refill('keywords');
+
 call ledger_data.enqueue_refill('merges');
+
+call ledger_data.enqueue_refill('vectors');

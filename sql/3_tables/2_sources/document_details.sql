@@ -21,4 +21,6 @@ create index if not exists document_details_of_messages on ledger_data.document_
 create index if not exists document_details_by_file
     on ledger_data.document_details (tenant_id, (left(coalesce(read_from, uri), 1000) collate "C"))
     where coalesce(read_from, uri) like 'file:%';
+create index if not exists document_details_by_metadata
+    on ledger_data.document_details using gin (metadata jsonb_path_ops) where metadata is not null;
 call ledger_data.guard_records('ledger_data.document_details');

@@ -15,4 +15,6 @@ create index if not exists publications_by_revision
     on ledger_data.publications (tenant_id, revision_no, published_at, record_no);
 create index if not exists publications_with_dates
     on ledger_data.publications (tenant_id, document_id, published_at, record_no) where is_stated;
+-- No date is that early. The condition keeps other queries from taking this index for its tenant alone.
+create index if not exists publications_by_date on ledger_data.publications (tenant_id, published_at) where published_at > '-infinity';
 call ledger_data.guard_records('ledger_data.publications');

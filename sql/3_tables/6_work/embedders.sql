@@ -4,7 +4,6 @@ create table if not exists ledger_data.embedders (
     model text not null,
     backfill_no bigint,  -- its jobs under this number embed what was there before it
     is_whole boolean not null default false,  -- those jobs are done
-    change_no bigint not null default nextval('ledger_data.numbers'),  -- see vectors_mark
     primary key (tenant_id, model)
 );
 alter table ledger_data.embedders enable row level security;

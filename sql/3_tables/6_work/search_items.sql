@@ -1,4 +1,4 @@
--- The chunks and claims in the keyword index. `terms` leads to their postings, which have no second index.
+-- What is in the keyword index: chunks, and the claims of events. `terms` leads to their postings, which have no second index.
 create table if not exists ledger_data.search_items (
     tenant_id text not null,
     item_no bigint not null,  -- the chunk's or the claim's number
@@ -6,9 +6,9 @@ create table if not exists ledger_data.search_items (
     scopes text[] not null,
     document_id text not null,
     length integer not null,
-    terms jsonb not null,  -- each with its frequency
+    terms text[] not null,
     primary key (tenant_id, item_no)
-) with (toast_tuple_target = 8000);  -- a search reads the terms of hundreds of passages, so they stay uncompressed
+);
 create index if not exists search_items_by_document on ledger_data.search_items (tenant_id, document_id);
 alter table ledger_data.search_items alter column terms set statistics 0;
 alter table ledger_data.search_items enable row level security;

@@ -5,19 +5,11 @@ create table if not exists ledger_data.search_postings (
     kind text not null,
     term text collate "C" not null,
     block_no bigint not null,
-    scopes_key text not null,  -- a digest, since the scopes may be too long to index
-    items integer not null,
-    top_frequency integer not null,
-    least_length integer not null,
+    scopes_key bigint not null,
     scopes text[] not null,
-    -- These run in step. Compressing them would take longer than writing them.
-    item_nos bigint[] storage external not null,
-    frequencies integer[] storage external not null,
-    lengths integer[] storage external not null,
-    document_nos bigint[] storage external,  -- only for passages
+    entries bytea storage external not null,  -- see `posting`. Compressing them would take longer than writing them.
     primary key (tenant_id, kind, term, block_no, scopes_key)
 );
-alter table ledger_data.search_postings alter column item_nos set statistics 0, alter column frequencies set statistics 0,
-    alter column lengths set statistics 0, alter column document_nos set statistics 0;
+alter table ledger_data.search_postings alter column entries set statistics 0;
 alter table ledger_data.search_postings enable row level security;
 comment on table ledger_data.search_postings is 'derived: keywords';

@@ -3,8 +3,10 @@
 -- The conditions on the indexes keep a lookup by another column off them, since all look alike while a table is empty.
 create table if not exists ledger_data.stored_facts (like ledger_data.fact_row);
 create index if not exists stored_facts_by_claim on ledger_data.stored_facts (tenant_id, claim_no);
-create index if not exists stored_facts_by_object on ledger_data.stored_facts (tenant_id, object_id)
+create index if not exists stored_facts_by_object on ledger_data.stored_facts (tenant_id, object_id, predicate, claim_no)
     where object_id is not null;
+create index if not exists stored_facts_by_question on ledger_data.stored_facts (tenant_id, subject_id, predicate, claim_no)
+    where subject_id is not null;
 create index if not exists stored_facts_by_predicate on ledger_data.stored_facts (tenant_id, predicate)
     where predicate is not null;
 create index if not exists stored_facts_by_fact on ledger_data.stored_facts (tenant_id, fact_id)

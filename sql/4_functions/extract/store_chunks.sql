@@ -31,9 +31,6 @@ begin
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) order by 1
     );
     perform ledger_data.enqueue(v_tenant, 'index', v_gone || v_new, p_size => 500);
-    -- Their vectors went with the chunks, and this has their signs follow.
-    perform ledger_data.enqueue(v_tenant, 'embed_passages:' || model, v_gone, p_size => 64)
-    from ledger_data.models(v_tenant) model;
     return v_other;
 end
 $$;

@@ -11,7 +11,7 @@ begin
             v_record_nos := array(
                 select chunk_no from ledger_data.chunks where tenant_id = v_tenant
                 union all
-                select record_no from ledger_data.claims where tenant_id = v_tenant
+                select record_no from ledger_data.claims where tenant_id = v_tenant and event_id = document_id
                 order by 1
             );
             perform ledger_data.enqueue(v_tenant, 'index', v_record_nos, p_size => 500);

@@ -8,7 +8,7 @@ returns table (
 language sql stable as $$
     select f.subject_id, f.predicate, f.fact_key, k.value_key, k.is_denial, s.status,
         (
-            r.tenant_id, 'fact_' || ledger_data.digest(f.subject_id, f.predicate, f.fact_key::text),
+            r.tenant_id, ledger_data.fact_id(f.subject_id, f.predicate, f.fact_key),
             f.subject_id, f.predicate, k.object_id, k.value, nullif(s.valid_from, '-infinity'),
             nullif(s.valid_to, 'infinity'), s.score, s.support, s.claim_ids, s.qualifiers, s.last_seen,
             case when s.expires_at < '9999-12-31 00:00+00' then s.expires_at end, s.belief, s.is_contested, k.unit,

@@ -1,5 +1,5 @@
--- The row of search_postings or vector_signs in which an item is listed. A change to one item rewrites its block.
+-- The row of search_postings in which an item is listed. A change to one item rewrites its block.
 create or replace function ledger_data.block_of(p_item_no bigint) returns bigint
 language sql immutable as $$
-    select p_item_no >> 11
+    select p_item_no >> 13
 $$;

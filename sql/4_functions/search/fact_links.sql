@@ -1,11 +1,13 @@
 -- The chunks that state a current fact about an entity of which one of these passages states one too.
-create or replace function ledger_data.fact_links(r ledger_data.reading, p_chunk_nos bigint[])
+create or replace function ledger_data.fact_links(p_chunk_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
 returns table (seed_no bigint, name text, chunk_no bigint, documents bigint)
-language plpgsql stable as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     c_hub constant integer := 60;  -- an entity with more claims links too much to tell anything
     c_most_judged constant integer := 100;
+    r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
+    v_is_served boolean := ledger_data.is_served(r);
 begin
     return query
     with ends as (
@@ -16,7 +18,7 @@ begin
         where given.id is not null
         group by e.id
     ), shared as materialized (
-        -- Judging is the dear part. So the rarest entities go first, without those whose claims are all in one document.
+        -- The rarest entities go first, without those whose claims are all in one document.
         select * from (
             select id, seeds, stated, touching, sum(cardinality(touching)) over (order by cardinality(touching), id) as total
             from ends, lateral (
@@ -28,34 +30,31 @@ begin
         where total <= c_most_judged
     ), live as materialized (
         select ledger_data.number_set(array(
-            select ledger_data.live_claims(r, array(
+            select x.claim_no from ledger_data.facts_of_claims(r, array(
                 select c.record_no from ledger_data.claims c left join ledger_data.predicate_rules(r, c.predicate) p on true
                 where c.tenant_id = r.tenant_id and c.record_no = any(array(select unnest(touching) from shared))
-                    -- Nor is a hub's long history judged for the sake of one link.
+                    -- Nor may a hub's long history be judged for the sake of one link.
                     and (not ledger_data.is_single(p.is_single, c.coined_cardinality) or not exists (
                         select from ledger_data.claims
                         where tenant_id = r.tenant_id and subject_id = c.subject_id and predicate = c.predicate
                             and scopes <@ r.scopes
                         offset c_hub
                     ))
-            ))
+            ), v_is_served) x
+            where x.is_live
         )) as claim_nos
     )
     select seed, named.name, linked, reached.documents
     from shared, live,
         lateral (
-            select array_agg(distinct c.chunk_no) as chunk_nos, count(distinct k.document_id) as documents
-            from ledger_data.claims k, lateral (
-                select chunk_no from ledger_data.chunks
-                where tenant_id = r.tenant_id and revision_no = k.revision_no and span_start < k.span_end
-                    and span_end > k.span_start
-                order by span_start limit 8
-            ) c
-            where k.tenant_id = r.tenant_id and k.record_no = any(touching) and live.claim_nos @> k.record_no
+            select array_agg(distinct c.chunk_no) as chunk_nos, count(distinct c.document_id) as documents
+            from unnest(touching) n, ledger_data.chunks_under(r.tenant_id, n) c
+            where live.claim_nos @> n
         ) reached,
-        lateral (select coalesce((select e.name from ledger_data.entity_record(r, r.scopes, id) e), id) as name offset 0) named,
+        ledger_data.name_of(r, id) named,
         lateral (select distinct seed from unnest(seeds, stated) s (seed, claim_no) where live.claim_nos @> claim_no) stating,
         unnest(reached.chunk_nos) linked
     where linked <> seed;
 end
 $$;
+call ledger_data.expose('ledger_data.fact_links', '{ledger_analyst, ledger_service, ledger_worker}');

@@ -1,63 +1,75 @@
--- The current facts that best match a query. p_entities and p_passages hold a share from 0 to 1 for each entity that
--- the query names and each passage that it found. The rules have the last word, so a stale index cannot bring back a
--- withdrawn fact. The net widens until enough facts pass.
+-- The current facts that may answer a query: those of the entities that it names, those that its best chunks state, those of
+-- the events' claims that match it, and with p_pads any others. The rules have the last word, so a stale index cannot bring
+-- back a withdrawn fact. A fact comes once for each claim that leads to it.
 create or replace function ledger_data.search_facts(
-    p_terms text[], p_model text, p_query halfvec, p_entities jsonb, p_passages jsonb, p_predicate text, p_limit integer,
-    p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
+    p_entity_ids text[], p_chunk_nos bigint[], p_event_claim_nos bigint[], p_model text, p_query halfvec, p_pads boolean,
+    p_predicate text, p_limit integer, p_filter jsonb, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
 ) returns table (
-    fact ledger_data.fact, relevance float8, subject_name text, subject_type text, object_name text, object_type text
+    fact_id text, subject_id text, subject_name text, subject_type text, predicate text, object_id text, object_name text,
+    object_type text, value jsonb, unit text, aliases jsonb, description text, claim_no bigint, is_live boolean, chunk_no bigint, similarity float8
 )
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
+    c_most_stated constant integer := 150;
+    c_most_unstored constant integer := 200;
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
-    v_allowed bigint[] := case when p_predicate is not null then ledger_data.claims_about(r, null, p_predicate) end;
-    v_net bigint := p_limit * 3;
-    v_walked jsonb;
-    v_relevance jsonb;
-    v_count bigint;
-    v_pads boolean := false;
-    v_facts ledger_data.fact[];
-    v_scores float8[];
+    f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
+    v_is_served boolean := ledger_data.is_served(r);
+    v_nearest bigint[] := ledger_data.nearest(r, 'claim', p_model, p_query, null, 2 * p_limit);
+    v_claim_nos bigint[] := p_event_claim_nos || v_nearest;
+    v_spellings text[];
+    v_declared jsonb;
+    v_chunks jsonb;
+    v_id text;
 begin
-    select jsonb_object_agg(claim_no, share) into v_walked from (
-        select claim_no, sum(share) as share from (
-            select k.claim_no, e.value::numeric as share from jsonb_each(p_entities) e, ledger_data.claims_touching(r, e.key, 100) k
-            union all
-            select k.claim_no, p.value::numeric from jsonb_each(p_passages) p, ledger_data.claims_in(r, p.key::bigint) k
-        ) reached
-        group by 1
-    ) summed;
-    loop
-        if v_pads then
-            -- What matches has run out, so facts that do not match fill the list.
-            select coalesce(jsonb_object_agg(record_no, 0), '{}') || coalesce(v_relevance, '{}'), count(*)
-            into v_relevance, v_count
-            from (
-                select record_no from ledger_data.claims
-                where tenant_id = r.tenant_id and scopes <@ r.scopes
-                    and (v_allowed is null or record_no in (select unnest(v_allowed)))
-                order by record_no limit v_net
-            ) rest;
-        else
-            select jsonb_object_agg(claim_no, relevance), count(*) into v_relevance, v_count
-            from ledger_data.claim_relevance(r, p_terms, p_model, p_query, v_walked, v_allowed, v_net);
-        end if;
-        select array_agg(b.fact), array_agg(b.relevance) into v_facts, v_scores
-        from ledger_data.best_facts(r, v_relevance, p_limit) b;
-        exit when cardinality(v_facts) = p_limit or v_pads and v_count < v_net;
-        if v_count < v_net then
-            v_pads := true;
-        else
-            v_net := v_net * 8;
+    if p_predicate is not null then
+        v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
+    end if;
+    if r.vocabulary_no is not null then
+        select definition -> 'predicates' into v_declared from ledger_data.vocabularies
+        where tenant_id = r.tenant_id and record_no = r.vocabulary_no;
+    end if;
+    foreach v_id in array p_entity_ids loop
+        v_claim_nos := v_claim_nos || ledger_data.stored_claims_of(r, v_id, v_spellings, p_limit);
+        if not v_is_served then
+            v_claim_nos := v_claim_nos || array(select t.claim_no from ledger_data.claims_touching(r, v_id, c_most_unstored) t);
         end if;
     end loop;
+    if p_chunk_nos <> '{}' then
+        select v_claim_nos || array_agg(claim_no), jsonb_object_agg(claim_no, chunk_no order by place desc) into v_claim_nos, v_chunks
+        from (
+            select k.claim_no, c.chunk_no, c.place
+            from unnest(p_chunk_nos) with ordinality c (chunk_no, place), ledger_data.claims_in(r, c.chunk_no) k
+            where v_spellings is null or k.predicate = any(v_spellings)
+            limit greatest(c_most_stated, 3 * p_limit)
+        ) stated;
+    end if;
+    if p_pads then
+        v_claim_nos := v_claim_nos || ledger_data.any_claims(r, v_spellings, p_limit, v_is_served);
+    end if;
     return query
-    select f.fact, f.score, coalesce(s.name, (f.fact).subject_id), s.type, coalesce(o.name, (f.fact).object_id), o.type
-    from (select unnest(v_facts) as fact, unnest(v_scores) as score) f
-    left join ledger_data.entity_record(r, r.scopes, (f.fact).subject_id) s on true
-    left join ledger_data.entity_record(r, r.scopes, (f.fact).object_id) o on true
-    order by f.score desc, (f.fact).fact_id;
+    with found as materialized (
+        select c.claim_no, c.is_live, x.fact_id, x.subject_id, x.subject_name, x.predicate, x.object_id, x.object_name, x.value, x.unit
+        from ledger_data.facts_of_claims(r, v_claim_nos, v_is_served) c, lateral (select (c.fact).*) x
+        where (v_spellings is null or x.predicate = any(v_spellings)) and (p_filter is null or exists (
+            select from unnest(x.claim_ids) id,
+                lateral (select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = id offset 0) k,
+                ledger_data.shown_revision(r, k.document_id, f)
+        ))
+    ), typed as materialized (
+        select jsonb_object_agg(id, e.type) as by_id
+        from (select subject_id from found union select object_id from found) ends (id), ledger_data.entity_record(r, r.scopes, id) e
+    )
+    select fact_id, subject_id, subject_name, (select by_id from typed) ->> subject_id, predicate, object_id, object_name,
+        (select by_id from typed) ->> object_id, value, unit,
+        v_declared -> predicate -> 'aliases', v_declared -> predicate ->> 'description',
+        claim_no, is_live, (v_chunks -> claim_no::text)::bigint,
+        case when claim_no = any(v_nearest) then (
+            select ledger_data.similarity(v.embedding, p_query) from ledger_data.event_vectors v
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = found.claim_no
+        ) end
+    from found;
 end
 $$;
 call ledger_data.expose('ledger_data.search_facts', '{ledger_analyst, ledger_service, ledger_worker}');

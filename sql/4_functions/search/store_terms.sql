@@ -19,7 +19,7 @@ begin
     perform ledger_data.unindex(v_tenant, v_refiled);
     with filed as (
         insert into ledger_data.search_items
-        select v_tenant, item_no, kind, scopes, document_id, (filed -> 0)::integer, filed -> 1
+        select v_tenant, item_no, kind, scopes, document_id, (filed -> 0)::integer, array(select jsonb_object_keys(filed -> 1))
         from (
             select chunk_no as item_no, 'passage' as kind, scopes, document_id from ledger_data.chunks
             where tenant_id = v_tenant and chunk_no = any(p_record_nos)
@@ -39,29 +39,21 @@ begin
     set items = t.items + excluded.items, length = t.length + excluded.length;
 
     insert into ledger_data.search_postings as p
-    select v_tenant, kind, term, block_no, scopes_key, items, top_frequency, least_length, scopes, item_nos, frequencies,
-        lengths, document_nos
+    select v_tenant, kind, term, block_no, ledger_data.scopes_key(scopes), scopes, entries
     from (
-        select kind, ledger_data.block_of(item_no) as block_no, scopes, ledger_data.digest(variadic scopes) as scopes_key,
-            array_agg(item_no) as all_nos, array_agg(terms) as all_terms, array_agg(length) as all_lengths,
-            array_agg(case when kind = 'passage' then (
+        select kind, ledger_data.block_of(item_no) as block_no, scopes, array_agg(item_no) as all_nos,
+            array_agg(length) as all_lengths,
+            array_agg((
                 select record_no from ledger_data.documents d where tenant_id = v_tenant and d.document_id = i.document_id
-            ) end) as all_documents
+            )) as all_documents
         from ledger_data.search_items i where tenant_id = v_tenant and item_no = any(v_item_nos)
         group by 1, 2, 3
     ) block, lateral (
-        select t.key collate "C" as term, count(*) as items, max(frequency) as top_frequency, min(length) as least_length,
-            array_agg(item_no) as item_nos, array_agg(frequency) as frequencies, array_agg(length) as lengths,
-            array_agg(document_no) filter (where document_no is not null) as document_nos
-        from unnest(all_nos, all_terms, all_lengths, all_documents) i (item_no, terms, length, document_no),
-            jsonb_each(terms) t, lateral (select t.value::integer as frequency) f
+        select t.key collate "C" as term, string_agg(ledger_data.posting(item_no, document_no, t.value::integer, length), '') as entries
+        from unnest(all_nos, all_lengths, all_documents) i (item_no, length, document_no), jsonb_each(p_rows -> item_no::text -> 1) t
         group by 1
     ) list
-    on conflict (tenant_id, kind, term, block_no, scopes_key) do update
-    set items = p.items + excluded.items, top_frequency = greatest(p.top_frequency, excluded.top_frequency),
-        least_length = least(p.least_length, excluded.least_length), item_nos = p.item_nos || excluded.item_nos,
-        frequencies = p.frequencies || excluded.frequencies, lengths = p.lengths || excluded.lengths,
-        document_nos = p.document_nos || excluded.document_nos;
+    on conflict (tenant_id, kind, term, block_no, scopes_key) do update set entries = p.entries || excluded.entries;
 
     v_chunk_nos := array(
         select chunk_no from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_record_nos) order by 1

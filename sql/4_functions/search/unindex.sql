@@ -3,6 +3,7 @@ create or replace function ledger_data.unindex(p_tenant text, p_item_nos bigint[
 language plpgsql as $$
 declare
     v_lists ledger_data.search_postings[];
+    v_gone bytea[] := array(select int8send(n) from unnest(p_item_nos) n);
 begin
     if p_item_nos = '{}' then
         return;
@@ -14,7 +15,7 @@ begin
         where tenant_id = p_tenant and ctid = any(array(
             select list.ctid
             from (
-                select distinct kind, jsonb_object_keys(terms) as term, ledger_data.block_of(item_no) as block_no from gone
+                select distinct kind, unnest(terms) as term, ledger_data.block_of(item_no) as block_no from gone
             ) filed, lateral (
                 select ctid from ledger_data.search_postings
                 where tenant_id = p_tenant and kind = filed.kind and term = filed.term and block_no = filed.block_no offset 0
@@ -28,10 +29,10 @@ begin
     )
     select array_agg(lists::ledger_data.search_postings) into v_lists from lists;
     insert into ledger_data.search_postings
-    select p_tenant, kind, term, block_no, scopes_key, count(*), max(frequency), min(length), scopes, array_agg(item_no),
-        array_agg(frequency), array_agg(length), array_agg(document_no) filter (where kind = 'passage')
-    from unnest(v_lists), unnest(item_nos, frequencies, lengths, document_nos) p (item_no, frequency, length, document_no)
-    where item_no not in (select unnest(p_item_nos))
+    select p_tenant, kind, term, block_no, scopes_key, scopes, string_agg(substring(whole from place for 16), '')
+    from (select *, entries || '' as whole from unnest(v_lists) offset 0) lists,  -- fetched once, not for each entry
+        generate_series(1, octet_length(whole), 16) place
+    where substring(whole from place for 8) not in (select unnest(v_gone))
     group by kind, term, block_no, scopes_key, scopes;
     delete from ledger_data.search_totals where tenant_id = p_tenant and items = 0;
 end

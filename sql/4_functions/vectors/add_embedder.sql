@@ -1,4 +1,4 @@
--- Keeps vectors of this model from now on, and queues the claims, names and chunks that are there already.
+-- Keeps vectors of this model from now on, and queues the events' claims, names and chunks that are there already.
 create or replace function ledger_data.add_embedder(p_model text) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -11,7 +11,7 @@ begin
     insert into ledger_data.embedders values (v_tenant, p_model) on conflict do nothing;
     if found then
         v_claim_nos := array(
-            select record_no from ledger_data.claims where tenant_id = v_tenant order by 1
+            select record_no from ledger_data.claims where tenant_id = v_tenant and event_id = document_id order by 1
         );
         perform ledger_data.enqueue_embedding(v_tenant, p_model, v_claim_nos);
         perform ledger_data.enqueue_name_vectors(v_tenant, p_model);

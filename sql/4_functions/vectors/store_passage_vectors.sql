@@ -19,7 +19,6 @@ begin
     insert into ledger_data.passage_vectors select * from unnest(v_wanted) where embedding is not null
     on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding;
     v_missed := array(select chunk_no from unnest(v_wanted) where embedding is null);
-    perform ledger_data.file_signs(v_tenant, p_model, 'passage', p_chunk_nos);
     -- The title changed meanwhile, or the vector that was to be reused is gone.
     perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);
 end

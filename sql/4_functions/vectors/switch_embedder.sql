@@ -15,9 +15,8 @@ begin
     loop
         insert into ledger_data.retired_embedders values (v_tenant, v_old, clock_timestamp())
         on conflict (tenant_id, model) do update set retired_at = excluded.retired_at;
-        delete from ledger_data.fact_vectors where tenant_id = v_tenant and model = v_old;
+        delete from ledger_data.event_vectors where tenant_id = v_tenant and model = v_old;
         delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
-        delete from ledger_data.vector_signs where tenant_id = v_tenant and model = v_old;
         with gone as (
             delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
         )

@@ -23,7 +23,7 @@ begin
         p_tenant,
         ledger_data.without_spare_names(p_tenant, p_doomed) || array(select unnest(p_doomed) intersect select unnest(v_unvalidated))
     );
-    perform ledger_data.forget_vectors(p_tenant, p_document_ids, p_claim_nos || v_affected);
+    perform ledger_data.forget_vectors(p_tenant, p_claim_nos);
     -- A graph that is behind may still have the subjects' facts in the shape of an earlier vocabulary or merge.
     v_affected := v_affected || p_claim_nos || array(
         select record_no from ledger_data.claims

@@ -14,7 +14,7 @@ begin
     perform ledger_data.refresh(array(select unnest(p_record_nos) except select unnest(v_document_nos)), p_now, 'project', p_job_no);
 
     v_claim_nos := array(
-        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(p_record_nos) order by 1
+        select claim_no from ledger_data.event_statements(v_tenant, p_record_nos) order by 1
     );
     perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
     perform ledger_data.enqueue_embedding(v_tenant, model, v_claim_nos) from ledger_data.models(v_tenant) model;

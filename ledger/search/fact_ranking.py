@@ -1,0 +1,184 @@
+"""Scoring facts against a question. The weights are the same for every corpus.
+
+A name dominates a vector, so a fact is compared in parts: its ends with the question's words, and its predicate and the
+type of its other end with what is left of the question once the name is taken out.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ledger.search.keywords import Lists
+from ledger.search.names import Named
+from ledger.search.query import Query, terms_of
+from ledger.search.vectors import Meanings
+
+WORDS = 0.3  # for holding all the question's words
+NAMED, WHOLE_NAME = 1.1, 1.5  # for an end that the question names, times that name's part of the question
+PREDICATE, TYPE, SENTENCE, EVENT = 1.0, 1.5, 1.1, 0.75  # each times a cosine
+DATED = 0.27  # for being a date just if the question asks for one
+STATED, ONLY_STATED = 0.3, 0.75  # in the best passage; the second is for a fact of which no end is named
+PASSAGE_FOCUS = 2  # a passage passes on its share of the best score, to this power
+NO_LONGER_STATED = 0.7
+UNSEEN_RARITY = 0.4  # of a word that no passage holds
+CONTENDERS, CLOSE = 12, 0.5
+SCALE = 5.0
+LONGEST_TEXT = 300
+
+ASKS_WHEN = re.compile(r"\bwhen\b|\b(?:what|which) (?:year|date|day|month)\b", re.IGNORECASE)
+HAS_YEAR = re.compile(r"(?<![\d.,])[12]\d{3}(?![\d,]|\.\d)")
+# The labels that most recognisers of names give.
+TYPE_WORDS = {"per": "person", "org": "organization", "loc": "location", "gpe": "location", "misc": "miscellaneous"}
+BETWEEN_WORDS = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
+
+
+@dataclass(eq=False, slots=True)
+class Candidate:
+    fact_id: str
+    subject_id: str
+    subject_name: str
+    subject_type: str | None
+    predicate: str
+    object_id: str | None
+    object_name: str | None
+    object_type: str | None
+    value: Any
+    unit: str | None
+    aliases: list[str] | None
+    description: str | None
+    claim_no: int
+    is_live: bool
+    chunk_no: int | None
+    similarity: float | None  # of an event's statement
+
+    @property
+    def far_name(self) -> str:
+        return self.object_name or f"{self.value} {self.unit or ''}".strip()
+
+    @property
+    def far_type(self) -> str | None:
+        if self.object_id:
+            return self.object_type
+        if isinstance(self.value, str):
+            return "date" if len(self.value) < 40 and HAS_YEAR.search(self.value) else "value"
+        return "value" if isinstance(self.value, bool) else "date" if HAS_YEAR.fullmatch(self.far_name) else "number"
+
+
+@dataclass(eq=False, slots=True)
+class Scored:
+    fact: Candidate
+    named: Named | None
+    covered: float  # the share of the question's words that it holds
+    score: float
+
+
+class FactRanking:
+    def __init__(self, query: Query, named: Sequence[Named], lists: Lists, meanings: Meanings) -> None:
+        self._query, self._meanings = query, meanings
+        rarities = {term: lists.rarity(term) or UNSEEN_RARITY for term in query.terms}
+        total = sum(rarities.values())
+        self._weights = {term: rarity / total for term, rarity in rarities.items()}
+        self._named = {each.entity_id: each for each in named}
+        self._rests = {each: query.apart_from(each.terms) for each in named}
+        self._asks_when = bool(ASKS_WHEN.search(query.start))
+        self._cosines: dict[tuple[str, str], float] = {}
+        self._best: dict[str, Scored] = {}
+
+    def __len__(self) -> int:
+        return len(self._best)
+
+    @property
+    def is_answered(self) -> bool:
+        """Does one fact about a named entity hold every word of the question? Then there is no further to look."""
+        return any(each.named and each.covered > 0.999 for each in self._best.values())
+
+    def add(self, candidates: Sequence[Candidate], passages: Mapping[int, float]) -> None:
+        """`passages` has each chunk's share of the best passage's score."""
+        spellings = {
+            each.predicate: [_words(name) for name in (each.predicate, *(each.aliases or ()))] for each in candidates
+        }
+        senses = {
+            each.predicate: [*spellings[each.predicate], *filter(None, [each.description])] for each in candidates
+        }
+        ends = [self._ends(each) for each in candidates]
+        labels = [*(text for each in senses.values() for text in each), *(kind for _, kind in ends if kind)]
+        self._meanings.add(labels, are_labels=True)
+        for fact, (named, kind) in zip(candidates, ends, strict=True):
+            asked = self._rests[named] if named else self._query.start
+            covered = self._covered(fact, spellings[fact.predicate])
+            score = (
+                WORDS * covered
+                + PREDICATE * max(self._cosine(asked, text) for text in senses[fact.predicate])
+                + TYPE * (self._cosine(asked, kind) if kind else 0)
+                + EVENT * (fact.similarity or 0)
+            )
+            if named:
+                score += (NAMED + WHOLE_NAME * named.share) * sum(self._weights[term] for term in named.terms)
+            if fact.chunk_no:
+                share = passages.get(fact.chunk_no, 0) ** PASSAGE_FOCUS * (1 if fact.is_live else NO_LONGER_STATED)
+                score += (STATED if named else ONLY_STATED) * share
+            if score > 0 and (kind == "date") == self._asks_when:
+                score += DATED
+            known = self._best.get(fact.fact_id)
+            if known is None or score > known.score:
+                self._best[fact.fact_id] = Scored(fact, named, covered, max(score, 0))
+
+    def compare_closely(self) -> None:
+        """Embeds the few facts that contend for first place, which tells their values' meaning too."""
+        ranked = self.best(CONTENDERS)
+        close = [each for each in ranked if each.score >= ranked[0].score - CLOSE]
+        if len(close) < 2:
+            return
+        texts = [_sentence(each) for each in close]
+        self._meanings.add(texts)
+        for each, text in zip(close, texts, strict=True):
+            asked = self._rests[each.named] if each.named else self._query.start
+            each.score += SENTENCE * max(self._meanings.cosine(asked, text), 0)
+
+    def best(self, limit: int) -> list[Scored]:
+        return sorted(self._best.values(), key=lambda each: (-relevance(each), each.fact.fact_id))[:limit]
+
+    def _ends(self, fact: Candidate) -> tuple[Named | None, str | None]:
+        """The end that the question names, and the type of the other, in words."""
+        subject, other = self._named.get(fact.subject_id), self._named.get(fact.object_id or "")
+        is_inward = other and not (subject and (subject.share, len(subject.terms)) >= (other.share, len(other.terms)))
+        kind = fact.subject_type if is_inward else fact.far_type
+        return other if is_inward else subject, kind and TYPE_WORDS.get(kind.lower(), _words(kind))
+
+    def _covered(self, fact: Candidate, spellings: Iterable[str]) -> float:
+        """A word counts in full only if the question holds all of the name or the predicate that it is part of."""
+        if not self._query.uses("keywords"):
+            return 0.0
+        shares: dict[str, float] = {}
+        for text in (fact.subject_name, fact.far_name, *spellings):
+            terms = terms_of(text)
+            if held := terms.intersection(self._weights):
+                share = (len(held) / len(terms)) ** 0.5
+                for term in held:
+                    shares[term] = max(shares.get(term, 0), share)
+        return sum(self._weights[term] * share for term, share in shares.items())
+
+    def _cosine(self, asked: str, label: str) -> float:
+        if (asked, label) not in self._cosines:
+            self._cosines[asked, label] = self._meanings.cosine(asked, label)
+        return self._cosines[asked, label]
+
+
+def relevance(scored: Scored) -> float:
+    return round(scored.score / SCALE, 6)
+
+
+def _words(label: str) -> str:
+    return BETWEEN_WORDS.sub(" ", label).lower()
+
+
+def _sentence(scored: Scored) -> str:
+    """Without the name that the question has."""
+    fact, named = scored.fact, scored.named and scored.named.entity_id
+    parts = (
+        "" if named == fact.subject_id else fact.subject_name,
+        _words(fact.predicate),
+        "" if named and named == fact.object_id else fact.far_name,
+    )
+    return " ".join(filter(None, parts))[:LONGEST_TEXT]
