@@ -27,4 +27,4 @@ def at_ten(superuser_url: str, embedder: Embedder, questions: Sequence[str]) -> 
             [[exact]] = connection.execute(EXACT, (vector,))
             return len(set(found) & set(exact)) / len(exact)
 
-        return statistics.mean(share(halfvec.literal(each)) for each in embedding.embed(embedder, questions))
+        return statistics.mean(share(halfvec.as_text(each)) for each in embedding.embed(embedder, questions))

@@ -75,4 +75,6 @@ def entities(
                     each for each in fact.evidence if fact.subject_id != fact.object_id or each not in entity.evidence
                 )
                 found[entity_id] = entity
-    return sorted(found.values(), key=lambda each: (-each.score, each.entity_id))[: query.limit]
+    # An id that was never given a name stands only on its facts, which may have been withdrawn.
+    standing = [each for each in found.values() if each.evidence or each.name != each.entity_id]
+    return sorted(standing, key=lambda each: (-each.score, each.entity_id))[: query.limit]

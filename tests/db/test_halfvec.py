@@ -19,7 +19,7 @@ def test_vectors_arrive_with_unit_length_and_leave_a_callers_connection_as_it_wa
     connect = partial(psycopg.connect, cluster.url(database))
     engine = sqlalchemy.create_engine("postgresql+psycopg://", creator=connect, pool_size=1, max_overflow=0)
     with Database(engine).transaction() as transaction:
-        literals = [transaction.value("select %s::halfvec::text", halfvec.literal(each)) for each in vectors]
+        literals = [transaction.value("select %s::halfvec::text", halfvec.as_text(each)) for each in vectors]
         transaction.run("set local search_path = pg_catalog")
         sent = transaction.column("select unnest(%b)::text", halfvec.array(transaction, vectors))
     assert sent == literals

@@ -171,7 +171,7 @@ def test_a_fact_is_found_whichever_of_its_claims_weigh_enough(db, repo):
     work(db)
     strong = say(repo, "e1", "OWNS", "forge")
     work(db)
-    [fact] = repo.search("Borealis", 1, min_weight=0.8, without=["keywords", "mentions", "facts"]).facts
+    [fact] = repo.search("Borealis", 1, min_weight=0.8, without=["keywords", "facts"]).facts
     assert (fact.subject_name, fact.object_name, fact.claim_ids) == ("Borealis", "forge", [strong])
     assert [(each.claim_id, each.quote) for each in fact.evidence] == [(strong, "e1 OWNS forge.")]
 

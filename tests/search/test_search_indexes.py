@@ -78,7 +78,7 @@ def test_the_nearest_vectors_are_found_whether_or_not_their_signs_tell(cluster, 
     stored /= np.linalg.norm(stored, axis=1, keepdims=True)
     query, hits = f"select ledger_data.best_by_vector({READING}, 'claim', %s, %s, null, 10)", 0
     for vector in embedder.embed([f"{n} asked" for n in range(20)]):
-        [[found]] = superuser.execute(query, [model_name(embedder), halfvec.literal(vector)])
+        [[found]] = superuser.execute(query, [model_name(embedder), halfvec.as_text(vector)])
         hits += len(set(found) & {nos[place] for place in np.argsort(-stored @ vector)[:10]})
     assert hits >= 190
 
@@ -118,7 +118,7 @@ def test_a_job_that_overlaps_another_leaves_the_right_sentence(db, repo, superus
         return superuser.execute("select * from ledger_data.vector_changes('words (64)', %s)", [nos]).fetchone()
 
     def store(mark, changed, sentences):
-        vectors = [halfvec.literal(each) for each in WordEmbedder().embed(sentences)]
+        vectors = [halfvec.as_text(each) for each in WordEmbedder().embed(sentences)]
         statement = "select ledger_data.store_vectors('words (64)', %s, %s, %s::bigint[], %s::text[], %s)"
         superuser.execute(statement, [nos, mark, changed, sentences, "{" + ",".join(f'"{v}"' for v in vectors) + "}"])
 
