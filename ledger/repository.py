@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Concatenate, Literal, ParamSpec, TypeVar
@@ -405,6 +404,10 @@ class Repository:
         valid_at: TimeLike | None = None,
         known_at: TimeLike | None = None,
         min_weight: float = 0,
+        since: TimeLike | None = None,
+        sources: Iterable[str] | None = None,
+        documents: Iterable[str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Answer:
         """An answer with citations: from a search or, if global, from the summaries of one level.
 
@@ -418,9 +421,12 @@ class Repository:
             valid_at=valid_at,
             known_at=known_at,
             min_weight=min_weight,
+            since=since,
+            sources=sources,
+            documents=documents,
+            metadata=metadata,
         )
-        embed_texts = partial(embedding.embed, self._embedder)
-        return self._read(asking.answer, Chat(self._settings), self._embed_query, embed_texts, asked)
+        return self._read(asking.answer, Chat(self._settings), self._embed_query, asked)
 
     def query(self, intent: str, arguments: Fields | str, *, timeout: float = plans.SECONDS) -> PlanResult:
         """Runs a safe plan. The intent and its arguments, a mapping or its JSON, may come from anyone."""

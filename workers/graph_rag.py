@@ -20,7 +20,4 @@ class GraphRag(SharedModelProcessor):
     needs = ("embeddings",)
 
     def respond(self, request: Question, context: Context) -> Answer:
-        def embed_texts(texts: list[str]) -> object:
-            return context.call("embeddings", {"texts": texts})["vectors"]
-
-        return asking.answer(context.session, context.chat, embedder_of(context), embed_texts, request)
+        return asking.answer(context.session, context.chat, embedder_of(context), request)

@@ -11,7 +11,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from ledger.answers import choosing, exhibits, wording
-from ledger.answers.choosing import Asked, EmbedTexts
+from ledger.answers.choosing import Asked
 from ledger.answers.results import Answer, Exhibit, Sentence
 from ledger.answers.standing import CONTESTED, SOUND, Standing
 from ledger.answers.wording import Speaker
@@ -20,15 +20,16 @@ from ledger.db.session import Session
 from ledger.errors import InvalidInput
 from ledger.facts.reading import View
 from ledger.models.chat import Chat
-from ledger.records.fields import Count, Limit, Record, Share, Time, Words
+from ledger.records.fields import Count, Limit, Share, Time, Words
 from ledger.search import hybrid
+from ledger.search.query import Filters
 
 # With the instructions and the reply, this fits a context of 8,192 tokens.
 EVIDENCE_TOKENS = 6000
 EXHIBITS_AT_ONCE = 200
 
 
-class Question(Record):
+class Question(Filters):
     question: Words
     limit: Limit = 10
     mode: Literal["local", "global"] = "local"
@@ -43,17 +44,17 @@ class Question(Record):
 
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:
-        if self.mode == "global" and any(self.view):
+        if self.mode == "global" and (any(self.view) or self.as_json()):
             raise InvalidInput(
-                "Summaries are of the present and of all sources. Ask locally for other times or weights."
+                "Summaries are of the present and of all sources. Ask locally for other times, weights or filters."
             )
         return self
 
 
-def answer(session: Session, chat: Chat, embed: hybrid.EmbedQuery, embed_texts: EmbedTexts, asked: Question) -> Answer:
+def answer(session: Session, chat: Chat, embed: hybrid.EmbedQuery, asked: Question) -> Answer:
     if asked.mode == "global":
         return _overall(session, chat.counting(), asked)
-    found = hybrid.search(session, embed, asked.question, asked.limit, asked.view)
+    found = hybrid.search(session, embed, asked.question, asked.limit, asked.view, filters=asked)
     # Search fills its lists with what matches nothing, and that is no evidence.
     facts = [each for each in found.facts if each.relevance > 0]
     passages = [each for each in found.passages if each.score > 0]
@@ -62,8 +63,8 @@ def answer(session: Session, chat: Chat, embed: hybrid.EmbedQuery, embed_texts: 
     evidence = [each for each in chain.from_iterable(turns) if each]
     if chat.model is not None or not evidence:
         return worded(session, chat.counting(), asked, evidence, "local")
-    # Where search did without vectors, the embedder may not be there at all.
-    candidates = choosing.candidates(Asked(asked.question), facts, passages, embed_texts if found.model else None)
+    embed_texts = (lambda texts: embed(session, texts).vectors) if found.model else None
+    candidates = choosing.candidates(Asked(asked.question), facts, passages, embed_texts)
     standing = Standing(session, [*evidence, *(each.exhibit for each in candidates)], asked.view)
     chosen = choosing.best([replace(each, exhibit=standing.marked(each.exhibit)) for each in candidates])
     return _concluded(standing, list(map(_quoted, chosen)), standing.with_opponents(evidence))

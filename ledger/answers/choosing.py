@@ -11,11 +11,10 @@ from typing import Any
 from ledger.answers import exhibits, sentences
 from ledger.answers.results import Exhibit
 from ledger.answers.standing import CONTESTED, SOUND
-from ledger.errors import Unavailable
 from ledger.records.results import Citation, FoundFact, Passage
 from ledger.text import words
 
-EmbedTexts = Callable[[list[str]], Any]
+EmbedTexts = Callable[[list[str]], Any]  # a vector for each, or None if the embedder is down
 
 LONGEST_QUESTION = 2_000
 PASSAGES_READ = 5
@@ -156,11 +155,10 @@ def _meanings(embed: EmbedTexts, question: str, texts: Sequence[str]) -> list[fl
     """Each text's likeness to the question, where 0 is unrelated. None if the embedder cannot tell."""
     import numpy as np
 
-    try:
-        found = embed([question, *UNRELATED, question[::-1], *(each[:LONGEST_QUESTION] for each in texts)])
-    except Unavailable:
+    found = embed([question, *UNRELATED, question[::-1], *(each[:LONGEST_QUESTION] for each in texts)])
+    if found is None:
         return None
-    vectors = np.asarray(found, dtype=float)
+    vectors = np.array(found, dtype=float)
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
     cosines = vectors[1:] @ vectors[0]
     zero = float(np.median(cosines[: len(UNRELATED)]))

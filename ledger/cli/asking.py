@@ -30,6 +30,7 @@ def show_answer(run: Invocation, text: str, citations: Iterable[Mapping[str, Any
 @click.option("--level", default=0, show_default=True, help="With --global: the level of the summaries.")
 @click.option("--limit", default=10, show_default=True, help="How many facts, and how many passages, to retrieve.")
 @options.shared
+@options.filters
 @options.clocks
 def ask(run: Invocation, mode: str | None, **asked: Any) -> None:
     """Answer a question, with citations. With no model, give the best fact or sentence."""

@@ -128,6 +128,25 @@ parameters = click.option(
 )
 
 
+def filters(command: Command) -> Command:
+    """Those of search. One that is not given is None, since an empty list would match nothing."""
+
+    def listed(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+        return list(given) or None
+
+    many: dict[str, Any] = {"metavar": "ID", "multiple": True, "callback": listed}
+    for option in (
+        click.option(
+            "--metadata", metavar="NAME=VALUE", multiple=True, callback=_named_values, help="Only documents with this."
+        ),
+        click.option("--document", "documents", help="Only this document; repeatable.", **many),
+        click.option("--source", "sources", help="Only this source's documents; repeatable.", **many),
+        click.option("--since", metavar="TIME", help="Only what was published then or later."),
+    ):
+        command = option(command)
+    return command
+
+
 def clocks(command: Command) -> Command:
     for option in (
         click.option("--min-weight", type=float, default=0, help="Leave out sources that weigh less."),

@@ -145,3 +145,24 @@ def test_a_global_answer_maps_over_summaries_and_reduces_to_their_claims(speakin
     assert gone not in repr(repo.ask("Who knows whom?", mode="global"))
     with pytest.raises(InvalidInput, match="of the present"):
         repo.ask("Who knew whom?", mode="global", valid_at="2020")
+
+
+@pytest.mark.parametrize(
+    "narrowed", [{"since": "2023"}, {"sources": ["mail"]}, {"documents": ["new"]}, {"metadata": {"team": "ops"}}]
+)
+def test_filters_narrow_the_evidence(db, repo, narrowed):
+    repo.add_document("old", "The door code is 11.", source_id="wiki", published_at="2020")
+    repo.add_document("new", "The door code is 22.", source_id="mail", published_at="2024", metadata={"team": "ops"})
+    work(db)
+    assert len(repo.ask("What is the door code?").evidence) == 2
+    assert [each.text for each in repo.ask("What is the door code?", **narrowed).evidence] == ["The door code is 22."]
+    with pytest.raises(InvalidInput, match="Ask locally"):
+        repo.ask("What is the door code?", mode="global", **narrowed)
+
+
+def test_the_command_takes_the_filters(cli, db, repo):
+    repo.add_document("old", "The door code is 11.", source_id="wiki", published_at="2020", metadata={"floor": 1})
+    repo.add_document("new", "The door code is 22.", source_id="mail", published_at="2024")
+    work(db)
+    assert "22" in cli("ask", "door code", "--since", "2023", "--source", "mail").stdout.splitlines()[0]
+    assert "11" in cli("ask", "door code", "--metadata", "floor=1", "--document", "old").stdout.splitlines()[0]

@@ -153,7 +153,7 @@ def test_a_global_question_that_names_a_stranger_has_no_evidence(db, repo):
 def test_words_alone_decide_when_the_embedder_fails(library, cluster, database):
     class Failing(WordEmbedder):
         def embed(self, texts):
-            if len(texts) > 1:
+            if len(texts) > 5:
                 raise Unavailable("It is down.")
             return super().embed(texts)
 
