@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     )
     from ledger.exporting import ExportReport
     from ledger.extraction.predicates import PredicateInUse
-    from ledger.facts.documents import StoredDocument
+    from ledger.facts.documents import RecordedDocument
     from ledger.facts.paging import Page
     from ledger.ingesting.storing import Estimate, IngestReport
     from ledger.jobs.runner import WorkReport
@@ -128,6 +128,7 @@ __all__ = [
     "Queue",
     "RateLimited",
     "RecordedClaim",
+    "RecordedDocument",
     "Refused",
     "RelevantEntity",
     "Repository",
@@ -140,7 +141,6 @@ __all__ = [
     "SourceWeight",
     "Span",
     "Status",
-    "StoredDocument",
     "Summary",
     "SummaryEstimate",
     "SummaryFinding",

@@ -28,7 +28,7 @@ from ledger.extraction.extractor import Ingestion
 from ledger.extraction.predicates import PredicateInUse
 from ledger.facts import documents as document_reading
 from ledger.facts import paging, reading, review_queue
-from ledger.facts.documents import StoredDocument
+from ledger.facts.documents import RecordedDocument
 from ledger.facts.paging import Page
 from ledger.facts.reading import View
 from ledger.facts.scopes import sets_in_use
@@ -326,13 +326,13 @@ class Repository:
         """Claims as they were written, with their present state, in order of id."""
         return self._read(paging.claims, subject, document, state, after, limit)
 
-    def document(self, document_id: str, *, revision: str | None = None, text: bool = True) -> StoredDocument:
+    def document(self, document_id: str, *, revision: str | None = None, text: bool = True) -> RecordedDocument:
         """A document's details, with the text of its current revision or of the one that a citation names."""
         return self._read(document_reading.get, document_id, revision, text)
 
     def documents(
         self, *, source: str | None = None, text: bool = False, after: str | None = None, limit: int = 100
-    ) -> Page[StoredDocument]:
+    ) -> Page[RecordedDocument]:
         """Those that are not withdrawn or deleted, by id. With `text`, a page of long ones ends early."""
         return self._read(document_reading.listed, source, text, after, limit)
 

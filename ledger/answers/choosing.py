@@ -42,7 +42,7 @@ LEAD_OF_A_FACT = 0.15
 
 
 @dataclass(frozen=True)
-class Candidate:
+class PossibleAnswer:
     """A fact or a sentence, with the shares of the question that it holds."""
 
     exhibit: Exhibit
@@ -89,7 +89,7 @@ class Asked:
 
 def candidates(
     asked: Asked, facts: Sequence[FoundFact], passages: Sequence[Passage], embed: EmbedTexts | None
-) -> list[Candidate]:
+) -> list[PossibleAnswer]:
     """The first facts, each passage's likeliest sentence, and the next likeliest."""
     by_passage = [
         sorted(_sentences(asked, each, place), key=lambda each: -each.wording)
@@ -104,7 +104,7 @@ def candidates(
     return [replace(each, meaning=meaning) for each, meaning in zip(listed, meanings, strict=True)]
 
 
-def best(listed: Sequence[Candidate]) -> list[Exhibit]:
+def best(listed: Sequence[PossibleAnswer]) -> list[Exhibit]:
     """The first fact that fits, with its other values, and the best sentence unless it adds nothing."""
     fitting = [each for each in listed if each.fit >= 0]
     sentence = max((each for each in fitting if not each.fact), key=lambda each: each.merit, default=None)
@@ -128,7 +128,7 @@ def best_findings(asked: Asked, findings: Sequence[Exhibit], most: int) -> list[
     return sorted(named, key=lambda each: -asked.share_of_words(each.text))[:most]
 
 
-def _topic(candidate: Candidate) -> tuple[str, str] | None:
+def _topic(candidate: PossibleAnswer) -> tuple[str, str] | None:
     return (candidate.fact.subject_id, candidate.fact.predicate) if candidate.fact else None
 
 
@@ -136,19 +136,19 @@ def _overlap(one: Citation, other: Citation) -> bool:
     return one.document_id == other.document_id and (one.quote in other.quote or other.quote in one.quote)
 
 
-def _of_fact(asked: Asked, fact: FoundFact, place: int) -> Candidate:
+def _of_fact(asked: Asked, fact: FoundFact, place: int) -> PossibleAnswer:
     exhibit = exhibits.of_fact(fact)
     around = " ".join([exhibit.text, *(each.quote[:LONGEST_QUESTION] for each in exhibit.citations)])
     wording = (asked.share_of_words(exhibit.text) + asked.share_of_words(around)) / 2
-    return Candidate(exhibit, place, wording, asked.share_of_a_name(around), fact=fact)
+    return PossibleAnswer(exhibit, place, wording, asked.share_of_a_name(around), fact=fact)
 
 
-def _sentences(asked: Asked, passage: Passage, place: int) -> Iterator[Candidate]:
+def _sentences(asked: Asked, passage: Passage, place: int) -> Iterator[PossibleAnswer]:
     whole = exhibits.of_passage(passage).text
     around, names = asked.share_of_words(whole), asked.share_of_a_name(whole)
     for start, end, lead in sentences.pieces(passage.text):
         exhibit = exhibits.of_passage(passage, start, end, lead)
-        yield Candidate(exhibit, place, (asked.share_of_words(exhibit.text) + around) / 2, names)
+        yield PossibleAnswer(exhibit, place, (asked.share_of_words(exhibit.text) + around) / 2, names)
 
 
 def _meanings(embed: EmbedTexts, question: str, texts: Sequence[str]) -> list[float] | None:

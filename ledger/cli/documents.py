@@ -7,10 +7,10 @@ import click
 from ledger.cli import options
 from ledger.cli.options import Invocation
 from ledger.cli.output import as_json, show
-from ledger.facts.documents import StoredDocument
+from ledger.facts.documents import RecordedDocument
 
 
-def _print_whole(run: Invocation, found: StoredDocument) -> None:
+def _print_whole(run: Invocation, found: RecordedDocument) -> None:
     for name, value in vars(found).items():
         if name != "text" and value is not None:
             run.output.line(f"{name}: {as_json(value) if name == 'metadata' else show(value)}")

@@ -19,7 +19,7 @@ REVISIONS = "select * from ledger_data.revision_texts(%s::text[], %s::text[], %s
 
 
 @dataclass(frozen=True)
-class StoredDocument(FromRow):
+class RecordedDocument(FromRow):
     """A document with its latest details. `text` is that of `revision`, or None if it was not asked for."""
 
     document_id: str
@@ -36,7 +36,7 @@ class StoredDocument(FromRow):
     text: str | None
 
 
-def get(session: Session, document_id: str, revision: str | None, text: bool) -> StoredDocument:
+def get(session: Session, document_id: str, revision: str | None, text: bool) -> RecordedDocument:
     document_id = fields.checked(fields.Id, "document_id", document_id)
     revision, text = fields.optional(fields.Id, "revision", revision), fields.checked(bool, "text", text)
     with session.snapshot() as transaction:
@@ -45,7 +45,7 @@ def get(session: Session, document_id: str, revision: str | None, text: bool) ->
             raise NotFound(f"Tenant {session.caller.tenant} has no document {document_id} that you may see.")
         if rows[0]["is_retracted"]:
             raise NotFound(f"The document {document_id} is retracted. `ledger reinstate` lifts that.")
-        document = StoredDocument.from_row(rows[0])
+        document = RecordedDocument.from_row(rows[0])
         if revision not in (None, document.revision):
             older = transaction.rows(
                 "select max(published_at) as latest from ledger.publications where document_id = %s and revision = %s",
@@ -59,7 +59,7 @@ def get(session: Session, document_id: str, revision: str | None, text: bool) ->
     return found[0]
 
 
-def listed(session: Session, source: str | None, text: bool, after: str | None, limit: int) -> Page[StoredDocument]:
+def listed(session: Session, source: str | None, text: bool, after: str | None, limit: int) -> Page[RecordedDocument]:
     source, text = fields.optional(fields.Id, "source", source), fields.checked(bool, "text", text)
     limit = fields.checked(PageSize, "limit", limit)
     of_source = [] if source is None else [source]
@@ -69,14 +69,14 @@ def listed(session: Session, source: str | None, text: bool, after: str | None, 
             f"{' and source_id = %s' * len(of_source)} order by document_id limit %s",
             *(*paging.key_after(after, 1), *of_source, limit + 1),
         )
-        documents = [StoredDocument.from_row(row) for row in rows]
+        documents = [RecordedDocument.from_row(row) for row in rows]
         if text and (whole := _with_text(transaction, documents[:limit])):
             limit = len(whole)
             documents = whole + documents[limit:]
     return paging.page_of(documents, limit, lambda each: (each.document_id,))
 
 
-def _with_text(transaction: Transaction, documents: list[StoredDocument]) -> list[StoredDocument]:
+def _with_text(transaction: Transaction, documents: list[RecordedDocument]) -> list[RecordedDocument]:
     """The first of them, as many as a page holds."""
     ids, revisions = [each.document_id for each in documents], [each.revision for each in documents]
     texts = {

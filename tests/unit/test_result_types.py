@@ -33,7 +33,7 @@ def reached(hint, found):
 
 def test_every_result_type_is_exported():
     found = reached(ledger.Ledger | ledger.AsyncLedger, set())
-    assert {"Passage", "Citation", "Exhibit", "Decision", "StoredDocument", "Queue"} <= {
+    assert {"Passage", "Citation", "Exhibit", "Decision", "RecordedDocument", "Queue"} <= {
         each.__name__ for each in found
     }
     homes = {each: flows if each.__module__.startswith("ledger.flows") else ledger for each in found}
