@@ -1177,6 +1177,15 @@ comment on table ledger_data.vertices is 'derived: facts';
 
 comment on table ledger_data.flow_definitions is 'citus: stays on the coordinator';
 
+-- The claims that were candidates when `project` last saw them, so that the review queue need not look at all the others.
+create table if not exists ledger_data.stored_candidates (
+    tenant_id text not null,
+    claim_no bigint not null,
+    primary key (tenant_id, claim_no)
+);
+alter table ledger_data.stored_candidates enable row level security;
+comment on table ledger_data.stored_candidates is 'derived: facts';
+
 -- The rows of ledger.conflicts.
 create table if not exists ledger_data.stored_conflicts (like ledger_data.conflict_row);
 create index if not exists stored_conflicts_by_claim on ledger_data.stored_conflicts (tenant_id, claim_no);
@@ -2660,6 +2669,9 @@ declare
     v_all_are_listed boolean := (select bool_and(v_ever_listed ? claim_id) from unnest(p_claims));
     v_cited bigint[] := array(select distinct revision_no from unnest(p_claims));
     v_lacks_all boolean := false;
+    -- What is appended again for each revision is sought once in each, and not once for each time that it was appended.
+    v_twins integer[] := case when cardinality(v_cited) > 2 then ledger_data.worded_alike(p_claims, v_ever_listed) end;
+    v_questions integer[];  -- for each claim that stands for its twins, its place in v_asked
     v_listed jsonb;
     v_asked ledger_data.claims[];
     v_places integer[];
@@ -2668,6 +2680,7 @@ declare
     c ledger_data.claims;
     p record;
     i integer;
+    n integer;
 begin
     c := p_claims[1];
     for p in
@@ -2686,6 +2699,7 @@ begin
         v_lacks_all := v_all_are_listed and p.has_list and v_listed = '{}' and p.revision_no <> all(v_cited);
         v_asked := '{}';
         v_places := '{}';
+        v_questions := array_fill(null::integer, array[cardinality(p_claims)]);
         for i in 1..cardinality(p_claims) loop
             c := p_claims[i];
             if v_runs[i] is not null and p.has_list and v_ever_listed ? c.claim_id then
@@ -2705,18 +2719,21 @@ begin
                 v_was_lacking[i] := c.valid_from is null;
             elsif v_runs[i] is not null
                 or ledger_data.is_table_row(c.claim_id, c.extractor_version) and c.valid_from is null and not v_was_lacking[i] then
-                v_asked := v_asked || c;
+                if v_questions[coalesce(v_twins[i], i)] is null then
+                    v_asked := v_asked || c;
+                    v_questions[coalesce(v_twins[i], i)] := cardinality(v_asked);
+                end if;
                 v_places := v_places || i;
             end if;
         end loop;
         continue when v_places = '{}';
         v_made := ledger_data.still_made(p.record_no, v_asked);
-        for n in 1..cardinality(v_places) loop
-            i := v_places[n];
+        foreach i in array v_places loop
+            n := v_questions[coalesce(v_twins[i], i)];
             if v_runs[i] is null then
                 v_was_lacking[i] := not v_made[n];
             else
-                v_runs[i] := ledger_data.next_runs(v_runs[i], (v_asked[n]).valid_from, p.published_at, p.is_stated, v_made[n]);
+                v_runs[i] := ledger_data.next_runs(v_runs[i], (p_claims[i]).valid_from, p.published_at, p.is_stated, v_made[n]);
             end if;
         end loop;
     end loop;
@@ -3339,7 +3356,7 @@ $$;
 create or replace function ledger_data.still_made(p_publication_no bigint, p_claims ledger_data.claims[]) returns boolean[]
 language plpgsql stable as $$
 declare
-    c_reach constant integer := 400;
+    c_reach constant integer := ledger_data.sentence_reach();
     v_tenant text := (p_claims[1]).tenant_id;
     v_revision_no bigint;
     v_length integer;
@@ -3385,12 +3402,9 @@ begin
                 into v_by_line, v_by_paragraph
                 from ledger_data.quote(v_tenant, v_revision_no, 0, greatest(v_length, 1)) text;
             end if;
-            -- Lines alone would miss a paragraph that was wrapped anew, and paragraphs alone a list with one new line.
             v_answers := v_answers || exists (
-                select from ledger_data.wordings(c) w, unnest(array[true, false]) by_line
-                where position(convert_to(
-                    ledger_data.sentence_around(v_tenant, w.revision_no, w.span_start, w.span_end, c_reach, by_line), 'UTF8'
-                ) in case when by_line then v_by_line else v_by_paragraph end) > 0
+                select from ledger_data.wordings(c) w
+                where position(convert_to(w.sentence, 'UTF8') in case when w.by_line then v_by_line else v_by_paragraph end) > 0
             );
         end if;
     end loop;
@@ -3435,18 +3449,41 @@ begin
 end
 $$;
 
--- The places whose sentences count as making a claim: its own, and each changed one that a reviewer accepted.
-create or replace function ledger_data.wordings(c ledger_data.claims)
-returns table (revision_no bigint, span_start integer, span_end integer)
+-- For each of these claims on one document, the place of the first that stands in the same sentences. Any publication
+-- makes both or neither. A table's row goes by its list, and so is its own twin.
+create or replace function ledger_data.worded_alike(p_claims ledger_data.claims[], p_listed jsonb) returns integer[]
+language plpgsql stable as $$
+declare
+    v_keys text[];
+    v_key text;
+    c ledger_data.claims;
+begin
+    foreach c in array p_claims loop
+        v_key := c.claim_id;
+        if not (p_listed ? c.claim_id or ledger_data.is_table_row(c.claim_id, c.extractor_version)) then
+            select 'sentences ' || md5(array_agg(distinct (by_line, sentence))::text) into v_key from ledger_data.wordings(c);
+        end if;
+        v_keys := v_keys || v_key;
+    end loop;
+    return array(select min(place) over (partition by key) from unnest(v_keys) with ordinality k (key, place) order by place);
+end
+$$;
+
+-- The sentences that count as making a claim: its own, and each changed one that a reviewer accepted. Each is cut in two
+-- ways. Lines alone would miss a paragraph that was wrapped anew, and paragraphs alone a list with one new line.
+create or replace function ledger_data.wordings(c ledger_data.claims) returns table (by_line boolean, sentence text)
 language sql stable as $$
-    select c.revision_no, c.span_start, c.span_end
-    union all
-    select revision_no, place, place + c.span_end - c.span_start
+    select way, ledger_data.sentence_around(c.tenant_id, revision_no, span_start, span_end, ledger_data.sentence_reach(), way)
     from (
-        select revision_no, ledger_data.find_quote(revision_no, c) as place
-        from ledger_data.reviewed_revisions(c, 'accepted') offset 0
-    ) approved
-    where place is not null
+        select c.revision_no, c.span_start, c.span_end
+        union all
+        select revision_no, place, place + c.span_end - c.span_start
+        from (
+            select revision_no, ledger_data.find_quote(revision_no, c) as place
+            from ledger_data.reviewed_revisions(c, 'accepted') offset 0
+        ) approved
+        where place is not null
+    ) places, unnest(array[true, false]) way
 $$;
 
 create or replace function ledger_data.is_distributed() returns boolean
@@ -7635,6 +7672,7 @@ declare
     v_subjects text[];
     v_spellings text[];
     v_entries ledger_data.review_entry[];
+    v_candidates bigint[];
     v_left integer := p_limit;
     v_after bigint;
 begin
@@ -7663,9 +7701,10 @@ begin
                 limit v_left
             ) into v_entries;
         else
+            v_candidates := coalesce(v_candidates, ledger_data.possible_candidates());
             select array(
                 select row(e.*)::ledger_data.review_entry
-                from ledger_data.waiting_candidates(r, v_subjects, v_spellings, p_source, v_part = 1, v_after) e
+                from ledger_data.waiting_candidates(r, v_candidates, v_subjects, v_spellings, p_source, v_part = 1, v_after) e
                 where p_waits_for is null or e.waits_for = p_waits_for
                 order by e.place
                 limit v_left
@@ -9289,19 +9328,6 @@ language sql stable as $$
     left join ledger_data.latest_decision(r.tenant_id, c.record_no, null) d on true
 $$;
 
--- The claims within a reading's scopes that have one of these subjects and spellings. A null stands for any.
-create or replace function ledger_data.claims_among(r ledger_data.reading, p_subjects text[], p_spellings text[])
-returns setof ledger_data.claims
-language sql stable as $$
-    select * from (
-        select c.* from ledger_data.claims c where p_subjects is null and c.tenant_id = r.tenant_id
-        union all
-        select c.* from ledger_data.claims c
-        where p_subjects is not null and c.tenant_id = r.tenant_id and c.subject_id = any(p_subjects)
-    ) c
-    where c.scopes <@ r.scopes and (p_spellings is null or c.predicate = any(p_spellings))
-$$;
-
 -- What a sheet of verdicts must know about those of these claims that the caller may see. It takes the `decide` lock,
 -- so that this stays true while the same transaction records the verdicts.
 create or replace function ledger_data.claims_under_review(p_claim_ids text[])
@@ -9449,6 +9475,22 @@ begin
 end
 $$;
 
+-- The caller's claims that may be candidates: those that were stored as such, and those whose stored rows are behind.
+create or replace function ledger_data.possible_candidates() returns bigint[]
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+    v_claim_nos bigint[] := ledger_data.marked_records(v_tenant, p_with_new => true);
+begin
+    v_claim_nos := v_claim_nos || array(select claim_no from ledger_data.stored_candidates where tenant_id = v_tenant);
+    return array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_claim_nos) and scopes <@ v_scopes
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.possible_candidates', '{ledger_analyst, ledger_service, ledger_worker}');
+
 -- The stored contested facts from a place in the review queue on, least believed first. It passes over those of the
 -- claims p_left_out, those that a reviewer has decided, and those in which p_source has no claim.
 -- The planner expects few rows to be visible, and would sort them all for each page.
@@ -9578,18 +9620,21 @@ begin
 end
 $$;
 
--- The candidates after a record number, oldest first. p_for_reviewer keeps those that only a reviewer can accept or,
+-- The candidates among some claims, after a record number, oldest first. p_for_reviewer keeps those that only a reviewer can accept or,
 -- if false, the others.
 create or replace function ledger_data.waiting_candidates(
-    r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text, p_for_reviewer boolean, p_after bigint
+    r ledger_data.reading, p_claim_nos bigint[], p_subjects text[], p_spellings text[], p_source text, p_for_reviewer boolean,
+    p_after bigint
 ) returns setof ledger_data.review_entry
 language sql stable as $$
     select c.record_no, c.waits_for, c.record_no, null::text, null::float8, null::text, null::text
     from (
         select c.record_no, w.waits_for
         from (
-            select record_no, predicate, grounding from ledger_data.claims_among(r, p_subjects, p_spellings)
-            where record_no > p_after and (p_source is null or source_id = p_source)
+            select record_no, predicate, grounding from ledger_data.claims
+            where tenant_id = r.tenant_id and record_no = any(p_claim_nos) and record_no > p_after and scopes <@ r.scopes
+                and (p_subjects is null or subject_id = any(p_subjects)) and (p_spellings is null or predicate = any(p_spellings))
+                and (p_source is null or source_id = p_source)
             order by record_no
             offset 0
         ) c
@@ -9784,6 +9829,19 @@ begin
 end
 $$;
 
+create or replace function ledger_data.combined_evidence(p_witnesses text[], p_strengths float8[]) returns float8
+language plpgsql immutable as $$
+declare
+    v_sum float8 := 0;
+    v_best float8;
+begin
+    foreach v_best in array ledger_data.best_strengths(p_witnesses, p_strengths) loop
+        v_sum := v_sum + ledger_data.evidence_of(v_best);
+    end loop;
+    return v_sum;
+end
+$$;
+
 create or replace function ledger_data.combined_strength(p_witnesses text[], p_strengths float8[]) returns float8
 language plpgsql immutable as $$
 declare
@@ -9903,17 +9961,19 @@ language sql stable as $$
 $$;
 
 -- Unlike support, this does not level off: forty sources have more of it than fourteen.
+-- Most values have one claim, and for them this is inlined arithmetic.
 create or replace function ledger_data.evidence(p_witnesses text[], p_strengths float8[]) returns float8
-language plpgsql immutable strict as $$
-declare
-    v_sum float8 := 0;
-    v_best float8;
-begin
-    foreach v_best in array ledger_data.best_strengths(p_witnesses, p_strengths) loop
-        v_sum := v_sum - ln(1 - least(v_best, 0.999999));
-    end loop;
-    return round(1e9 * v_sum) / 1e9;
-end
+language sql immutable as $$
+    select round(1e9 * case
+        when cardinality(p_witnesses) > 1 then ledger_data.combined_evidence(p_witnesses, p_strengths)
+        when p_strengths is not null then ledger_data.evidence_of(p_strengths[1])
+    end) / 1e9
+$$;
+
+-- What one witness adds to a side's evidence.
+create or replace function ledger_data.evidence_of(p_strength float8) returns float8
+language sql immutable as $$
+    select 0 - ln(1 - least(coalesce(p_strength, 0), 0.999999))
 $$;
 
 -- p_key is the value's key, or null where the predicate has one value at a time.
@@ -11800,6 +11860,15 @@ begin
 end
 $$;
 
+-- A row for each job or span by which a tenant's stored rows are behind at this world time.
+create or replace function ledger_data.backlog_of(p_tenant text, p_valid_at timestamptz, p_with_new boolean)
+returns table (is_behind boolean)
+language sql stable as $$
+    select true from ledger_data.marks_of(p_tenant, p_with_new)
+    union all
+    select true from ledger_data.overdue_at(p_tenant, p_valid_at)
+$$;
+
 -- About how many fresh rows a view has. A view pads them to this number with nulls, from generate_series, whose length
 -- the planner works out beforehand. So it knows when a large join must not read them again for each of its rows.
 create or replace function ledger_data.backlog_size(p_with_new boolean) returns integer
@@ -11808,11 +11877,7 @@ declare
     v_tenant text := ledger.tenant();
     v_marked bigint[];
 begin
-    if not exists (
-        select from ledger_data.marks_of(v_tenant, p_with_new)
-        union all
-        select from ledger_data.overdue_at(v_tenant, statement_timestamp())
-    ) then
+    if not exists (select from ledger_data.backlog_of(v_tenant, statement_timestamp(), p_with_new)) then
         return 0;
     end if;
     v_marked := ledger_data.marked_records(v_tenant, p_with_new);
@@ -12058,10 +12123,11 @@ language sql stable as $$
 $$;
 
 -- A stored side's score or, with p_belief, its belief at a world time. Its own claims come first, and then those of each
--- opponent in turn. It runs for each row of a view, so it makes no query.
+-- opponent in turn. It runs for each row of a view, so it makes no query. At this cost, the planner leaves it until after
+-- a sort with a limit that does not need it.
 create or replace function ledger_data.faded(p_fading ledger_data.fading_claim[], p_valid_at timestamptz, p_belief boolean)
 returns float8
-language plpgsql immutable parallel safe cost 5 as $$
+language plpgsql immutable parallel safe cost 11 as $$
 declare
     v_side bigint := 0;
     v_witnesses text[];
@@ -12245,9 +12311,7 @@ declare
     r ledger_data.reading;
 begin
     if exists (
-        select from ledger_data.marks_of(v_tenant, p_with_new)
-        union all
-        select from ledger_data.overdue_at(v_tenant, p_valid_at)
+        select from ledger_data.backlog_of(v_tenant, p_valid_at, p_with_new)
         union all
         select from ledger_data.wider_views where p_in_one_view and tenant_id = v_tenant
     ) then
@@ -12664,6 +12728,19 @@ end
 $$;
 call ledger_data.expose('ledger_data.stale_numbers', '{ledger_analyst, ledger_service, ledger_worker}');
 
+create or replace function ledger_data.store_candidates(p_tenant text, p_record_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_claim_nos bigint[] := array(
+        select c.record_no from ledger_data.claims c left join ledger_data.latest_decision(p_tenant, c.record_no, null) d on true
+        where c.tenant_id = p_tenant and c.record_no = any(p_record_nos) and coalesce(d.state, 'candidate') = 'candidate'
+    );
+begin
+    delete from ledger_data.stored_candidates where tenant_id = p_tenant and claim_no = any(p_record_nos);
+    insert into ledger_data.stored_candidates select p_tenant, unnest(v_claim_nos);
+end
+$$;
+
 -- Needs the `project` lock.
 create or replace function ledger_data.store_entities(p_tenant text, p_entity_ids text[]) returns void
 language plpgsql as $$
@@ -12867,6 +12944,7 @@ begin
     delete from ledger_data.stored_spans where tenant_id = p_tenant;
     delete from ledger_data.stored_entities where tenant_id = p_tenant;
     delete from ledger_data.stored_documents where tenant_id = p_tenant;
+    delete from ledger_data.stored_candidates where tenant_id = p_tenant;
     delete from ledger_data.wider_views where tenant_id = p_tenant;
     delete from ledger_data.unstored_views where tenant_id = p_tenant;
 end
@@ -13482,8 +13560,9 @@ language sql immutable as $$
     ) || chr(1), '\u0001+', chr(1), 'g')
 $$;
 
+-- The view `lineage` calls it only for long quotes. At the usual cost, the planner would start parallel workers for a few rows.
 create or replace function ledger_data.quote(p_tenant text, p_revision_no bigint, p_start integer, p_end integer) returns text
-language plpgsql stable parallel safe as $$
+language plpgsql stable parallel safe cost 11 as $$
 begin
     return (
         select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions
@@ -13520,6 +13599,12 @@ begin
         where ends_at > v_start and ends_at - length(sentence) < v_end
     );
 end
+$$;
+
+-- How many characters of a quote's sentence count, on either side of it.
+create or replace function ledger_data.sentence_reach() returns integer
+language sql immutable as $$
+    select 400
 $$;
 
 -- A time as text that sorts as the time does.
@@ -15109,11 +15194,10 @@ begin
     delete from ledger_data.stored_documents where tenant_id = v_tenant and document_no = any(v_document_nos);
     insert into ledger_data.stored_documents select * from ledger_data.document_rows(v_tenant, v_document_nos);
     perform ledger_data.store_entities(v_tenant, ledger_data.entities_of(v_tenant, p_record_nos));
+    perform ledger_data.store_candidates(v_tenant, p_record_nos);
     perform ledger_data.refresh(array(select unnest(p_record_nos) except select unnest(v_document_nos)), p_now, 'project', p_job_no);
 
-    v_claim_nos := array(
-        select claim_no from ledger_data.event_statements(v_tenant, p_record_nos) order by 1
-    );
+    v_claim_nos := array(select claim_no from ledger_data.event_statements(v_tenant, p_record_nos) order by 1);
     perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
     perform ledger_data.enqueue_embedding(v_tenant, model, v_claim_nos) from ledger_data.models(v_tenant) model;
 end
@@ -16500,9 +16584,9 @@ grant select on ledger.publications to ledger_analyst, ledger_service, ledger_wo
 
 create or replace view ledger.review_queue with (security_invoker) as
 select q.*
-from ledger_data.present() r,
+from ledger_data.present() r, ledger_data.possible_candidates() candidates,
     lateral (
-        select * from ledger_data.waiting_candidates(r, null, null, null, null, 0)
+        select * from ledger_data.waiting_candidates(r, candidates, null, null, null, null, 0)
         union all
         select * from ledger_data.open_contests(r, null, null, null, -1, '', 0, null)
         union all

@@ -1,8 +1,8 @@
 create or replace view ledger.review_queue with (security_invoker) as
 select q.*
-from ledger_data.present() r,
+from ledger_data.present() r, ledger_data.possible_candidates() candidates,
     lateral (
-        select * from ledger_data.waiting_candidates(r, null, null, null, null, 0)
+        select * from ledger_data.waiting_candidates(r, candidates, null, null, null, null, 0)
         union all
         select * from ledger_data.open_contests(r, null, null, null, -1, '', 0, null)
         union all

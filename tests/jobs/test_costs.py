@@ -165,3 +165,30 @@ def test_a_chain_of_merges_costs_in_proportion_to_its_length(db, repo):
     assert max(work(db).records.values()) < 3 * length
     assert repo.checkpoint().size - before == length
     assert {fact.subject_id for fact in repo.facts()} == {f"link{length}"}
+
+
+def test_statements_appended_again_for_each_revision_are_sought_once_in_each(db, superuser):
+    def sentences_cut(tenant, revisions):
+        repo = db.repository(tenant, ["default"])
+        lines = [f"Firm {n} owns a mill." for n in range(3)]
+        for year in range(2000, 2000 + revisions):
+            kept = lines[year == 2003 :]
+            repo.add_document("list", "\n".join([f"Of {year}.", *kept]), source_id="news", published_at=str(year))
+            said = {"predicate": "OWNS", "value": "mill", "source_document_id": "list", "extractor_version": "1"}
+            repo.append({**said, "subject_id": line[:6], "quote": line} for line in kept)
+        with superuser.transaction():
+            superuser.execute(f"set local ledger.tenant = {tenant}; set local ledger.scopes = '*'")
+            superuser.execute("set local track_functions = pl")
+            superuser.execute(
+                "select ledger_data.promote(array_agg(record_no)) from ledger_data.claims where tenant_id = %s",
+                [tenant],
+            )
+            [[calls]] = superuser.execute(
+                "select pg_stat_get_xact_function_calls('ledger_data.sentence_around'::regproc)"
+            )
+        interrupted = "select count(*) from ledger_data.decisions where tenant_id = %s and jsonb_array_length(runs) = 2"
+        assert superuser.execute(interrupted, [tenant]).fetchone() == (3,)
+        superuser.execute("select pg_stat_force_next_flush()")
+        return calls
+
+    assert sentences_cut("long", 40) < 6 * sentences_cut("short", 8)

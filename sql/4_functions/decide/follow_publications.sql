@@ -10,6 +10,9 @@ declare
     v_all_are_listed boolean := (select bool_and(v_ever_listed ? claim_id) from unnest(p_claims));
     v_cited bigint[] := array(select distinct revision_no from unnest(p_claims));
     v_lacks_all boolean := false;
+    -- What is appended again for each revision is sought once in each, and not once for each time that it was appended.
+    v_twins integer[] := case when cardinality(v_cited) > 2 then ledger_data.worded_alike(p_claims, v_ever_listed) end;
+    v_questions integer[];  -- for each claim that stands for its twins, its place in v_asked
     v_listed jsonb;
     v_asked ledger_data.claims[];
     v_places integer[];
@@ -18,6 +21,7 @@ declare
     c ledger_data.claims;
     p record;
     i integer;
+    n integer;
 begin
     c := p_claims[1];
     for p in
@@ -36,6 +40,7 @@ begin
         v_lacks_all := v_all_are_listed and p.has_list and v_listed = '{}' and p.revision_no <> all(v_cited);
         v_asked := '{}';
         v_places := '{}';
+        v_questions := array_fill(null::integer, array[cardinality(p_claims)]);
         for i in 1..cardinality(p_claims) loop
             c := p_claims[i];
             if v_runs[i] is not null and p.has_list and v_ever_listed ? c.claim_id then
@@ -55,18 +60,21 @@ begin
                 v_was_lacking[i] := c.valid_from is null;
             elsif v_runs[i] is not null
                 or ledger_data.is_table_row(c.claim_id, c.extractor_version) and c.valid_from is null and not v_was_lacking[i] then
-                v_asked := v_asked || c;
+                if v_questions[coalesce(v_twins[i], i)] is null then
+                    v_asked := v_asked || c;
+                    v_questions[coalesce(v_twins[i], i)] := cardinality(v_asked);
+                end if;
                 v_places := v_places || i;
             end if;
         end loop;
         continue when v_places = '{}';
         v_made := ledger_data.still_made(p.record_no, v_asked);
-        for n in 1..cardinality(v_places) loop
-            i := v_places[n];
+        foreach i in array v_places loop
+            n := v_questions[coalesce(v_twins[i], i)];
             if v_runs[i] is null then
                 v_was_lacking[i] := not v_made[n];
             else
-                v_runs[i] := ledger_data.next_runs(v_runs[i], (v_asked[n]).valid_from, p.published_at, p.is_stated, v_made[n]);
+                v_runs[i] := ledger_data.next_runs(v_runs[i], (p_claims[i]).valid_from, p.published_at, p.is_stated, v_made[n]);
             end if;
         end loop;
     end loop;

@@ -4,7 +4,7 @@
 create or replace function ledger_data.still_made(p_publication_no bigint, p_claims ledger_data.claims[]) returns boolean[]
 language plpgsql stable as $$
 declare
-    c_reach constant integer := 400;
+    c_reach constant integer := ledger_data.sentence_reach();
     v_tenant text := (p_claims[1]).tenant_id;
     v_revision_no bigint;
     v_length integer;
@@ -50,12 +50,9 @@ begin
                 into v_by_line, v_by_paragraph
                 from ledger_data.quote(v_tenant, v_revision_no, 0, greatest(v_length, 1)) text;
             end if;
-            -- Lines alone would miss a paragraph that was wrapped anew, and paragraphs alone a list with one new line.
             v_answers := v_answers || exists (
-                select from ledger_data.wordings(c) w, unnest(array[true, false]) by_line
-                where position(convert_to(
-                    ledger_data.sentence_around(v_tenant, w.revision_no, w.span_start, w.span_end, c_reach, by_line), 'UTF8'
-                ) in case when by_line then v_by_line else v_by_paragraph end) > 0
+                select from ledger_data.wordings(c) w
+                where position(convert_to(w.sentence, 'UTF8') in case when w.by_line then v_by_line else v_by_paragraph end) > 0
             );
         end if;
     end loop;

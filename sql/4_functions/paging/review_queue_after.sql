@@ -12,6 +12,7 @@ declare
     v_subjects text[];
     v_spellings text[];
     v_entries ledger_data.review_entry[];
+    v_candidates bigint[];
     v_left integer := p_limit;
     v_after bigint;
 begin
@@ -40,9 +41,10 @@ begin
                 limit v_left
             ) into v_entries;
         else
+            v_candidates := coalesce(v_candidates, ledger_data.possible_candidates());
             select array(
                 select row(e.*)::ledger_data.review_entry
-                from ledger_data.waiting_candidates(r, v_subjects, v_spellings, p_source, v_part = 1, v_after) e
+                from ledger_data.waiting_candidates(r, v_candidates, v_subjects, v_spellings, p_source, v_part = 1, v_after) e
                 where p_waits_for is null or e.waits_for = p_waits_for
                 order by e.place
                 limit v_left

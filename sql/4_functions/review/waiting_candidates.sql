@@ -1,15 +1,18 @@
--- The candidates after a record number, oldest first. p_for_reviewer keeps those that only a reviewer can accept or,
+-- The candidates among some claims, after a record number, oldest first. p_for_reviewer keeps those that only a reviewer can accept or,
 -- if false, the others.
 create or replace function ledger_data.waiting_candidates(
-    r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text, p_for_reviewer boolean, p_after bigint
+    r ledger_data.reading, p_claim_nos bigint[], p_subjects text[], p_spellings text[], p_source text, p_for_reviewer boolean,
+    p_after bigint
 ) returns setof ledger_data.review_entry
 language sql stable as $$
     select c.record_no, c.waits_for, c.record_no, null::text, null::float8, null::text, null::text
     from (
         select c.record_no, w.waits_for
         from (
-            select record_no, predicate, grounding from ledger_data.claims_among(r, p_subjects, p_spellings)
-            where record_no > p_after and (p_source is null or source_id = p_source)
+            select record_no, predicate, grounding from ledger_data.claims
+            where tenant_id = r.tenant_id and record_no = any(p_claim_nos) and record_no > p_after and scopes <@ r.scopes
+                and (p_subjects is null or subject_id = any(p_subjects)) and (p_spellings is null or predicate = any(p_spellings))
+                and (p_source is null or source_id = p_source)
             order by record_no
             offset 0
         ) c

@@ -6,11 +6,7 @@ declare
     v_tenant text := ledger.tenant();
     v_marked bigint[];
 begin
-    if not exists (
-        select from ledger_data.marks_of(v_tenant, p_with_new)
-        union all
-        select from ledger_data.overdue_at(v_tenant, statement_timestamp())
-    ) then
+    if not exists (select from ledger_data.backlog_of(v_tenant, statement_timestamp(), p_with_new)) then
         return 0;
     end if;
     v_marked := ledger_data.marked_records(v_tenant, p_with_new);

@@ -1,8 +1,9 @@
 -- A stored side's score or, with p_belief, its belief at a world time. Its own claims come first, and then those of each
--- opponent in turn. It runs for each row of a view, so it makes no query.
+-- opponent in turn. It runs for each row of a view, so it makes no query. At this cost, the planner leaves it until after
+-- a sort with a limit that does not need it.
 create or replace function ledger_data.faded(p_fading ledger_data.fading_claim[], p_valid_at timestamptz, p_belief boolean)
 returns float8
-language plpgsql immutable parallel safe cost 5 as $$
+language plpgsql immutable parallel safe cost 11 as $$
 declare
     v_side bigint := 0;
     v_witnesses text[];

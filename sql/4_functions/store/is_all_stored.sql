@@ -7,9 +7,7 @@ declare
     r ledger_data.reading;
 begin
     if exists (
-        select from ledger_data.marks_of(v_tenant, p_with_new)
-        union all
-        select from ledger_data.overdue_at(v_tenant, p_valid_at)
+        select from ledger_data.backlog_of(v_tenant, p_valid_at, p_with_new)
         union all
         select from ledger_data.wider_views where p_in_one_view and tenant_id = v_tenant
     ) then

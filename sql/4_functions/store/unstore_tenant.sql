@@ -8,6 +8,7 @@ begin
     delete from ledger_data.stored_spans where tenant_id = p_tenant;
     delete from ledger_data.stored_entities where tenant_id = p_tenant;
     delete from ledger_data.stored_documents where tenant_id = p_tenant;
+    delete from ledger_data.stored_candidates where tenant_id = p_tenant;
     delete from ledger_data.wider_views where tenant_id = p_tenant;
     delete from ledger_data.unstored_views where tenant_id = p_tenant;
 end

@@ -11,11 +11,10 @@ begin
     delete from ledger_data.stored_documents where tenant_id = v_tenant and document_no = any(v_document_nos);
     insert into ledger_data.stored_documents select * from ledger_data.document_rows(v_tenant, v_document_nos);
     perform ledger_data.store_entities(v_tenant, ledger_data.entities_of(v_tenant, p_record_nos));
+    perform ledger_data.store_candidates(v_tenant, p_record_nos);
     perform ledger_data.refresh(array(select unnest(p_record_nos) except select unnest(v_document_nos)), p_now, 'project', p_job_no);
 
-    v_claim_nos := array(
-        select claim_no from ledger_data.event_statements(v_tenant, p_record_nos) order by 1
-    );
+    v_claim_nos := array(select claim_no from ledger_data.event_statements(v_tenant, p_record_nos) order by 1);
     perform ledger_data.enqueue(v_tenant, 'index', v_claim_nos, p_size => 2000);
     perform ledger_data.enqueue_embedding(v_tenant, model, v_claim_nos) from ledger_data.models(v_tenant) model;
 end

@@ -1,0 +1,8 @@
+-- The claims that were candidates when `project` last saw them, so that the review queue need not look at all the others.
+create table if not exists ledger_data.stored_candidates (
+    tenant_id text not null,
+    claim_no bigint not null,
+    primary key (tenant_id, claim_no)
+);
+alter table ledger_data.stored_candidates enable row level security;
+comment on table ledger_data.stored_candidates is 'derived: facts';
