@@ -145,6 +145,6 @@ def test_rebuild_and_add_audience(cli, db):
     say(db.repository("t", ALL_SCOPES), ACME, HQ, "oslo")
     work(db)
     cli("add-audience", "--tenant", "t", "--scope", "default", "--scope", "deals")
-    assert cli("rebuild", "--all-tenants", "--json").rows[0]["records"]["embed"] == 1
+    assert cli("rebuild", "--all-tenants", "--json").rows[0]["records"]["embed_passages"] == 1
     query = "MATCH (n:Entity) RETURN count(n) AS n"
     assert cli("cypher", query, "--tenant", "t", "--scope", "deals", "--scope", "default", "--json").rows == [{"n": 2}]

@@ -307,7 +307,7 @@ class Soak:
         )
 
     def views(self, db):
-        views = {"vectors": Counter(self.query("select v::text from ledger_data.fact_vectors v"))}
+        views = {"vectors": Counter(self.query("select v::text from ledger_data.passage_vectors v"))}
         for name in STORED:
             views[f"stored {name}"] = Counter(self.query(f"select md5(t::text) from ledger_data.stored_{name} t"))
         for row in db.sql("select * from ledger_data.audience_graphs()"):

@@ -110,7 +110,7 @@ def test_a_hub_and_a_long_history_cost_only_those_who_touch_them(db, repo, super
     for query in (
         "select * from ledger.neighbours('leaf')",
         f"select ledger_data.promote(array{town})",
-        f"select ledger_data.vector_changes('any', array{town})",
+        f"select count(*) from ledger_data.statements_to_embed('any', array{town})",
     ):
         with superuser.transaction(force_rollback=True):
             [[before]] = superuser.execute(ROWS_READ)

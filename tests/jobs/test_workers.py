@@ -31,6 +31,7 @@ from tests.support.common import (
     work,
     working,
 )
+from tests.support.events import report
 from tests.support.processes import PATIENCE, eventually, finish, ledger_process, new_server
 
 MAX_ATTEMPTS = 8
@@ -68,9 +69,12 @@ def assert_graphs_equal_a_rebuild(db, tenant="default"):
     assert graphs(db, tenant) == kept_up
 
 
-def vectors(superuser, tenant="default"):
-    query = "select sentence, embedding::text from ledger_data.fact_vectors where tenant_id = %s order by claim_no"
-    return superuser.execute(query, [tenant]).fetchall()
+def vectors(superuser, tenant="default", kind="claim"):
+    query = (
+        "select item_no, embedding::text from ledger_data.embedders e,"
+        " ledger_data.stored_vectors(e.tenant_id, e.model, %s) where e.tenant_id = %s order by 1"
+    )
+    return superuser.execute(query, [kind, tenant]).fetchall()
 
 
 def skip_waits(superuser):
@@ -123,16 +127,16 @@ def test_several_workers_do_each_job_once(db, superuser, monkeypatch):
     with ThreadPoolExecutor(4) as pool:
         reports = list(pool.map(lambda _: work(db), range(4)))
 
-    assert sum(report.records["validate"] for report in reports) == 480
-    assert sum(bool(report.records) for report in reports) > 1
+    assert sum(each.records["validate"] for each in reports) == 480
+    assert sum(bool(each.records) for each in reports) > 1
     assert db.queues() == []
     for tenant in ("a", "b"):
         assert list(states(db, tenant).values()) == ["accepted"] * 240
         assert len(db.sql("select 1 from ledger.decisions where state = 'accepted'", tenant=tenant)) == 240
-        kept_up = vectors(superuser, tenant)
+        kept_up = vectors(superuser, tenant, "passage")
         assert_graphs_equal_a_rebuild(db, tenant)
         work(db)
-        assert vectors(superuser, tenant) == kept_up != []
+        assert vectors(superuser, tenant, "passage") == kept_up != []
 
 
 def test_four_workers_project_a_new_tenant_and_one_is_killed(db, cluster, database, superuser):
@@ -165,8 +169,7 @@ def test_four_workers_project_a_new_tenant_and_one_is_killed(db, cluster, databa
         for worker in workers.values():
             finish(worker)
 
-    # Projecting queues the facts for the keyword index, whose worker did not run.
-    assert [each.queue for each in db.queues()] == ["index"]
+    assert db.queues() == []
     schemas = superuser.execute("select count(*) from pg_namespace where nspname like 'ledger_graph_%'").fetchone()
     assert schemas == (3,)
     assert_graphs_equal_a_rebuild(db)
@@ -175,7 +178,7 @@ def test_four_workers_project_a_new_tenant_and_one_is_killed(db, cluster, databa
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_stops_work_after_the_job_in_hand(db, superuser, endpoint, number):
     for tenant in ("a", "b"):
-        say(db.repository(tenant, ["default"]), ACME, HQ, "place:london")
+        report(db.repository(tenant, ["default"]), ACME, HQ, "place:london")
 
     with ledger_process(db.url, "work") as worker:
         endpoint.before_reply = lambda texts: worker.send_signal(number)
@@ -247,19 +250,12 @@ class PickyEmbedder(WordEmbedder):
         return super().embed(texts)
 
 
-def say_poison(repo):
-    """The word is in the fact and not in its passage, so that only one job fails."""
-    repo.add_document("menu", "It sells that.", source_id="registry")
-    cited = {"source_document_id": "menu", "quote": "that", "extractor_version": "1"}
-    repo.append([{"subject_id": ACME, "predicate": "SELLS", "value": "poison", **cited}])
-
-
 def test_a_job_that_raises_gives_up_and_can_be_retried(cluster, database, superuser, cli):
     embedder = PickyEmbedder()
     with Ledger.connect(cluster.url(database), embedder) as db:
         sick, well = (db.repository(tenant, ["default"]) for tenant in ("sick", "well"))
-        say_poison(sick)
-        say(well, ACME, "SELLS", value="bread")
+        report(sick, ACME, "SELLS", value="poison")
+        report(well, ACME, "SELLS", value="bread")
         [failure] = db.work().failures
         assert "in tenant sick: RuntimeError: no vector" in failure
         assert "is failing, and will try again" in cli("status", code=1).output
@@ -271,7 +267,7 @@ def test_a_job_that_raises_gives_up_and_can_be_retried(cluster, database, superu
         assert given_up == MAX_ATTEMPTS * len(attempts(superuser))
         assert "in tenant sick gave up" in cli("status", "--tenant=well", code=1).output
 
-        say(sick, "org:other", "SELLS", value="cake")
+        report(sick, "org:other", "SELLS", value="cake")
         assert len(db.work().failures) == 1
         assert embedder.refusals == given_up
         assert values(sick.facts()) == ["poison", "cake"]
@@ -297,8 +293,8 @@ def test_a_failed_job_waits_longer_each_time(cluster, database, superuser):
 
 
 def test_a_job_that_kills_its_worker_gives_up_and_can_be_retried(db, superuser, endpoint, cli):
-    say_poison(db.repository("sick", ["default"]))
-    say(db.repository("well", ["default"]), ACME, "SELLS", value="bread")
+    report(db.repository("sick", ["default"]), ACME, "SELLS", value="poison")
+    report(db.repository("well", ["default"]), ACME, "SELLS", value="bread")
     work(db, only=BEFORE_EMBEDDING)
 
     def kill_on_poison(texts):
@@ -352,7 +348,7 @@ def test_a_worker_that_lost_its_lease_writes_nothing(db, repo, superuser, monkey
             with Ledger.connect(db.url, self) as own:
                 return own.work(only=["embed"], stop=self.stop)
 
-    say(repo, ACME, HQ, "place:london")
+    report(repo, ACME, HQ, "place:london")
     work(db, only=BEFORE_EMBEDDING)
     late, heir = Held(-1), Held(1)
     with ThreadPoolExecutor(2) as pool:
@@ -413,7 +409,7 @@ def test_a_tenant_locked_by_an_open_transaction_stalls_no_other(db, superuser, h
         hold(db, connection)
         stack.enter_context(working(db))
         for count in (1, 2):
-            say(other, ACME, "SELLS", value=f"bread {count}")
+            report(other, ACME, "SELLS", value=f"bread {count}")
             eventually(lambda count=count: len(vectors(superuser, "other")) == count)
         work(db, tenant="other")
         assert all(not (each.failing_jobs or each.failed_jobs) for each in db.queues())
@@ -445,23 +441,23 @@ def test_a_locked_tenant_is_not_waited_for_before_each_job_of_another(db, superu
 
 def test_work_is_not_idle_while_a_lock_keeps_it_from_scheduling(db, superuser):
     locked = db.repository("locked", ["default"])
-    say(locked, ACME, "SELLS", value="soup", document="spare")
-    say(locked, ACME, "SELLS", value="cake")
+    report(locked, ACME, "SELLS", value="soup", event="spare")
+    report(locked, ACME, "SELLS", value="cake")
     work(db, only=BEFORE_EMBEDDING)
     waiting = "select query_start from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"
     waits = set()
 
     with ThreadPoolExecutor(1) as pool, open_transaction(db) as connection:
         erase(db, connection)
-        report = pool.submit(work, db)
-        eventually(lambda: waits.update(superuser.execute(waiting)) or len(waits) > 3 or report.done())
-        assert not report.done()
-    report.result()
+        outcome = pool.submit(work, db)
+        eventually(lambda: waits.update(superuser.execute(waiting)) or len(waits) > 3 or outcome.done())
+        assert not outcome.done()
+    outcome.result()
     assert len(vectors(superuser, "locked")) == 1
 
 
 def test_work_is_not_idle_before_scheduling_what_another_worker_has_just_finished(db, repo, superuser, monkeypatch):
-    say(repo, ACME, HQ, "place:london")
+    report(repo, ACME, HQ, "place:london")
     work(db, only=["validate", "promote", "chunker"])
     superuser.execute("update ledger_data.jobs set leased_at = now(), run_after = 'infinity'")
     schedule, calls = Embed.schedule, itertools.count(1)
@@ -479,7 +475,7 @@ def test_work_is_not_idle_before_scheduling_what_another_worker_has_just_finishe
 
 def test_work_for_one_tenant_queues_nothing_for_another(db):
     for tenant in ("a", "b"):
-        say(db.repository(tenant, ["default"]), ACME, HQ, "place:london")
+        report(db.repository(tenant, ["default"]), ACME, HQ, "place:london")
     work(db, only=BEFORE_EMBEDDING)
     assert work(db, tenant="a").records["embed"] == 1
     assert db.queues() == []
@@ -499,6 +495,6 @@ def test_a_login_that_is_only_a_worker_can_work_and_show_status(
     [status] = cli("status", "--json").rows
     assert (status["counts"]["accepted"], status["queues"], status["healthy"]) == (300, [], True)
     assert "Graph for default: ready" in cli("status").output
-    assert vectors(superuser)
+    assert vectors(superuser, kind="passage")
     with Ledger.connect(embedder=WordEmbedder()) as as_worker, pytest.raises(PermissionDenied):
         say(as_worker.repository("default", ["default"]), ACME, HQ, "place:london")

@@ -8,6 +8,7 @@ from ledger.models import embedding, parts
 from ledger.settings import Settings
 from ledger.testing import WordEmbedder
 from tests.support.common import say, work
+from tests.support.events import report
 from tests.support.scripted_model import Raw
 
 WORDS = WordEmbedder()
@@ -127,7 +128,7 @@ def test_one_bad_text_does_not_lose_its_batch(server, cluster, database, superus
             return Raw("filtered", 400)
 
     def counts():
-        tables = ("fact_vectors", "passage_vectors", "name_vectors")
+        tables = ("event_vectors", "passage_vectors", "name_vectors")
         return [superuser.execute(f"select count(*) from ledger_data.{each}").fetchone()[0] for each in tables]
 
     server.script["embed"] = embed
@@ -136,6 +137,7 @@ def test_one_bad_text_does_not_lose_its_batch(server, cluster, database, superus
         for name in ("ash", "birch", "poison", "cedar", "elm"):
             repo.add_entities([{"entity_id": f"org:{name}", "type": "org", "name": name}])
             say(repo, f"org:{name}", "SELLS", value="wood")
+            report(repo, f"org:{name}", "BUYS", value="seed")
         failures = db.work(without=["judge", "describe"]).failures
         assert ["filtered" in each for each in failures] == [True] * 3
         assert counts() == [4, 4, 4]

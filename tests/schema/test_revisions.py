@@ -128,7 +128,7 @@ def test_derived_tables_are_made_anew_and_refilled_by_the_workers(revise, db, re
     repo.add_entities([{"entity_id": ACME, "name": "Acme"}])
     work(db)
     before = contents(db)
-    tables = ("search_totals", "undescribed", "vertices", "vector_signs")
+    tables = ("search_totals", "undescribed", "vertices", "event_vectors")
     revise(*((f"{name}.sql", "tenant_id text not null", "tenant_id text not null default ''") for name in tables))
     migrating.migrate(admin)
     assert run_sql(admin, "select queue, count(*) from ledger_data.jobs group by 1") == [("remake", 4)]

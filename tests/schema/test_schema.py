@@ -14,12 +14,12 @@ from tools.revision.writing import VERSION_TABLE
 
 DISPOSABLE = {
     *("pending", "locks", "jobs", "scope_sets", "analysts", "id_salts", "templates", "audiences", "embedders"),
-    *("graph_facts", "vertices", "fact_vectors", "chunks", "model_calls"),
+    *("graph_facts", "vertices", "event_vectors", "chunks", "model_calls"),
     *("stored_facts", "stored_lineage", "stored_versions", "stored_conflicts", "stored_entities", "stored_documents"),
     *("stored_candidates", "stored_spans", "wider_views", "unstored_views"),
     *("entity_names", "name_keys", "name_vectors", "merge_proposals", "merge_verdicts"),
     *("entity_descriptions", "undescribed"),
-    *("search_items", "search_postings", "search_totals", "passage_vectors", "vector_signs", "retired_embedders"),
+    *("search_items", "search_postings", "search_totals", "passage_vectors", "retired_embedders"),
     *("communities", "community_members", "community_progress", "summaries", "summary_choices"),
     *(
         "unread_chunks",

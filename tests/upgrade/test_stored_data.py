@@ -76,6 +76,28 @@ def test_its_waiting_jobs_are_done_and_its_files_add_nothing(model, cluster, dat
         assert len(model.requests) == calls
 
 
+def test_only_its_events_statements_are_embedded(model, cluster, database, superuser, said):
+    def texts(query):
+        return {text for (text,) in superuser.execute(query)}
+
+    names = texts("select name from ledger_data.entity_names join ledger_data.name_vectors using (tenant_id, name_no)")
+    passages = texts(
+        "select text from ledger_data.passage_vectors v, ledger_data.passage_texts(v.tenant_id, array[v.chunk_no])"
+    )
+    embedder = WordEmbedder()
+    with Ledger.connect(cluster.url(database), embedder) as db:
+        checks.assert_the_work_goes_on(db, said, model)
+    assert names
+    assert passages
+    assert (names | passages) & set(embedder.seen) == set()
+    statements = texts(
+        "select claim_no from ledger_data.claims c, ledger_data.event_statements(c.tenant_id, array[c.record_no])"
+    )
+    assert statements
+    assert texts("select claim_no from ledger_data.event_vectors") == statements
+    assert texts("select item_no from ledger_data.search_items where kind = 'claim'") == statements
+
+
 def test_its_export_loads_to_the_same_facts(db, said):
     def values(facts):
         return [[each[name] for name in ("subject_id", "predicate", "object_id", "value", "score")] for each in facts]

@@ -9,6 +9,7 @@ import sqlalchemy
 
 from ledger import ALL_SCOPES, Ledger
 from tests.support.common import ACME, HQ, MARKER, WordEmbedder, dump, graph_contents, say, states, work
+from tests.support.events import report
 
 
 @pytest.fixture
@@ -74,11 +75,11 @@ def test_an_error_does_not_bring_back_what_was_erased_during_its_job(repo, clust
         repo.erase(document="leak")
         raise ValueError(f"cannot embed {texts}")
 
-    say(repo, ACME, HQ, MARKER, document="leak")
+    report(repo, ACME, HQ, MARKER, event="leak")
     embedder = WordEmbedder()
     embedder.embed = embed
     with Ledger.connect(cluster.url(database), embedder) as db:
-        db.work(only=["validate", "promote", "project", "embed"])
+        assert db.work(only=["validate", "promote", "project", "embed"]).failures
     assert MARKER not in dump(cluster, database)
 
 

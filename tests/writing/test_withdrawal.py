@@ -11,22 +11,22 @@ pytestmark = pytest.mark.core
 EDGES = "MATCH (:Entity)-[e]->(:Entity) RETURN e.claim_id AS claim_id, e.support AS support"
 
 
-def vector_count(superuser):
-    return superuser.execute("select count(*) from ledger_data.fact_vectors").fetchone()[0]
+def found(repo):
+    return values(repo.search("What does Acme own?").facts)
 
 
 @pytest.mark.needs_age
-def test_a_fact_goes_with_its_last_document(db, repo, superuser):
+def test_a_fact_goes_with_its_last_document(db, repo):
     say(repo, ACME, "OWNS", "mill", document="one")
     second = say(repo, ACME, "OWNS", "mill", document="two", source="news")
     work(db)
     assert repo.retract(document="one", reason="forged") == 1
     work(db)
     assert [fact.claim_ids for fact in repo.facts()] == [[second]]
-    assert (db.cypher(EDGES), vector_count(superuser)) == ([{"claim_id": second, "support": 0.8}], 1)
+    assert (db.cypher(EDGES), found(repo)) == ([{"claim_id": second, "support": 0.8}], ["mill"])
     repo.retract(document="two", reason="forged")
     work(db)
-    assert (repo.facts(), graph_contents(db), vector_count(superuser)) == ([], {}, 0)
+    assert (repo.facts(), graph_contents(db), found(repo)) == ([], {}, [])
 
 
 TARGETS = [{"claim": "c1"}, {"document": "leak"}, {"source": "tipster"}, {"extractor": "v0"}]

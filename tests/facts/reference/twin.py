@@ -236,7 +236,7 @@ class Twin:
         """Only after `work`."""
 
         def vectors():
-            query = "select claim_no, scopes, sentence, embedding from ledger_data.fact_vectors where tenant_id = %s"
+            query = "select claim_no, scopes, embedding from ledger_data.event_vectors where tenant_id = %s"
             return sorted(superuser.execute(query, [self.tenant]))
 
         graphs_before, vectors_before = self.graphs(), vectors()
@@ -247,8 +247,8 @@ class Twin:
             stale, missing = before - graphs[scopes], graphs[scopes] - before
             assert (stale, missing) == ({}, {}), (scopes, self.clock)
         assert vectors_before == vectors()
-        accepted = [each for each in self.model.claims.values() if self.model.standings[each.id].state == "accepted"]
-        assert bool(vectors_before) == any(not each.is_denial for each in accepted)
+        of_events = "select from ledger_data.claims where tenant_id = %s and event_id = document_id"
+        assert bool(vectors_before) == bool(superuser.execute(of_events, [self.tenant]).rowcount)
 
 
 def near(number, within=1.5e-9):
