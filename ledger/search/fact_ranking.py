@@ -7,7 +7,9 @@ type of its other end with what is left of the question once the name is taken o
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from itertools import chain
+from typing import Any, NamedTuple
 
 from ledger.search.keywords import Lists
 from ledger.search.names import Named
@@ -53,6 +55,14 @@ class Candidate:
     similarity: float | None  # of an event's statement
 
     @property
+    def spellings(self) -> list[str]:
+        return [_words(name) for name in (self.predicate, *(self.aliases or ()))]
+
+    @property
+    def senses(self) -> list[str]:
+        return [*self.spellings, self.description[:LONGEST_TEXT]] if self.description else self.spellings
+
+    @property
     def far_name(self) -> str:
         return self.object_name or f"{self.value} {self.unit or ''}".strip()
 
@@ -63,6 +73,14 @@ class Candidate:
         if isinstance(self.value, str):
             return "date" if len(self.value) < 40 and HAS_YEAR.search(self.value) else "value"
         return "value" if isinstance(self.value, bool) else "date" if HAS_YEAR.fullmatch(self.far_name) else "number"
+
+
+class _Role(NamedTuple):
+    """The end of a fact that the question names, its predicate, and the type of its other end."""
+
+    named: Named | None
+    predicate: str
+    kind: str | None
 
 
 @dataclass(eq=False, slots=True)
@@ -79,10 +97,9 @@ class FactRanking:
         rarities = {term: lists.rarity(term) or UNSEEN_RARITY for term in query.terms}
         total = sum(rarities.values())
         self._weights = {term: rarity / total for term, rarity in rarities.items()}
-        self._named = {each.entity_id: each for each in named}
+        self._named: dict[str | None, Named] = {each.entity_id: each for each in named}
         self._rests = {each: query.apart_from(each.terms) for each in named}
         self._asks_when = bool(ASKS_WHEN.search(query.start))
-        self._cosines: dict[tuple[str, str], float] = {}
         self._best: dict[str, Scored] = {}
 
     def __len__(self) -> int:
@@ -95,34 +112,25 @@ class FactRanking:
 
     def add(self, candidates: Sequence[Candidate], passages: Mapping[int, float]) -> None:
         """`passages` has each chunk's share of the best passage's score."""
-        spellings = {
-            each.predicate: [_words(name) for name in (each.predicate, *(each.aliases or ()))] for each in candidates
-        }
-        senses = {
-            each.predicate: [*spellings[each.predicate], *filter(None, [each.description])] for each in candidates
-        }
-        ends = [self._ends(each) for each in candidates]
-        labels = [*(text for each in senses.values() for text in each), *(kind for _, kind in ends if kind)]
-        self._meanings.add(labels, are_labels=True)
-        for fact, (named, kind) in zip(candidates, ends, strict=True):
-            asked = self._rests[named] if named else self._query.start
-            covered = self._covered(fact, spellings[fact.predicate])
-            score = (
-                WORDS * covered
-                + PREDICATE * max(self._cosine(asked, text) for text in senses[fact.predicate])
-                + TYPE * (self._cosine(asked, kind) if kind else 0)
-                + EVENT * (fact.similarity or 0)
-            )
-            if named:
-                score += (NAMED + WHOLE_NAME * named.share) * sum(self._weights[term] for term in named.terms)
+        asked = [(self._role(each), each) for each in candidates]
+        predicates = {each.predicate: each for each in candidates}
+        kinds = {role.kind for role, _ in asked}
+        senses = {name: each.senses for name, each in predicates.items()}
+        self._meanings.add([*chain(*senses.values()), *(_type_words(each) for each in kinds if each)], are_labels=True)
+        # Many of them differ only in their other end.
+        fits = {role: self._fit(role, senses[role.predicate]) for role in {role for role, _ in asked}}
+        said = {name: self._held(each.spellings) for name, each in predicates.items()}
+        for role, fact in asked:
+            covered = self._covered(said[fact.predicate], self._held_of(fact.subject_name), self._held_of(fact.far_name))
+            score = fits[role] + WORDS * covered + EVENT * (fact.similarity or 0)
             if fact.chunk_no:
                 share = passages.get(fact.chunk_no, 0) ** PASSAGE_FOCUS * (1 if fact.is_live else NO_LONGER_STATED)
-                score += (STATED if named else ONLY_STATED) * share
-            if score > 0 and (kind == "date") == self._asks_when:
+                score += (STATED if role.named else ONLY_STATED) * share
+            if score > 0 and (role.kind == "date") == self._asks_when:
                 score += DATED
             known = self._best.get(fact.fact_id)
             if known is None or score > known.score:
-                self._best[fact.fact_id] = Scored(fact, named, covered, max(score, 0))
+                self._best[fact.fact_id] = Scored(fact, role.named, covered, max(score, 0))
 
     def compare_closely(self) -> None:
         """Embeds the few facts that contend for first place, which tells their values' meaning too."""
@@ -139,36 +147,51 @@ class FactRanking:
     def best(self, limit: int) -> list[Scored]:
         return sorted(self._best.values(), key=lambda each: (-relevance(each), each.fact.fact_id))[:limit]
 
-    def _ends(self, fact: Candidate) -> tuple[Named | None, str | None]:
-        """The end that the question names, and the type of the other, in words."""
-        subject, other = self._named.get(fact.subject_id), self._named.get(fact.object_id or "")
-        is_inward = other and not (subject and (subject.share, len(subject.terms)) >= (other.share, len(other.terms)))
-        kind = fact.subject_type if is_inward else fact.far_type
-        return other if is_inward else subject, kind and TYPE_WORDS.get(kind.lower(), _words(kind))
+    def _role(self, fact: Candidate) -> _Role:
+        subject, other = self._named.get(fact.subject_id), self._named.get(fact.object_id)
+        if other and not (subject and (subject.share, len(subject.terms)) >= (other.share, len(other.terms))):
+            return _Role(other, fact.predicate, fact.subject_type)
+        return _Role(subject, fact.predicate, fact.far_type)
 
-    def _covered(self, fact: Candidate, spellings: Iterable[str]) -> float:
-        """A word counts in full only if the question holds all of the name or the predicate that it is part of."""
-        if not self._query.uses("keywords"):
-            return 0.0
+    def _fit(self, role: _Role, senses: Sequence[str]) -> float:
+        named, _, kind = role
+        asked = self._rests[named] if named else self._query.start
+        score = PREDICATE * max(self._meanings.cosine(asked, text) for text in senses)
+        if kind:
+            score += TYPE * self._meanings.cosine(asked, _type_words(kind))
+        if named:
+            score += (NAMED + WHOLE_NAME * named.share) * sum(self._weights[term] for term in named.terms)
+        return score
+
+    def _held(self, spellings: Iterable[str]) -> dict[str, float]:
+        return max(map(self._held_of, spellings), key=self._covered)
+
+    def _held_of(self, text: str) -> dict[str, float]:
+        """The question's words in a name or a predicate. They count in full only if they are all of it."""
+        terms = terms_of(text)
+        if terms.isdisjoint(self._weights) or not self._query.uses("keywords"):
+            return {}
+        held = terms.intersection(self._weights)
+        return dict.fromkeys(held, (len(held) / len(terms)) ** 0.5)
+
+    def _covered(self, *parts: dict[str, float]) -> float:
         shares: dict[str, float] = {}
-        for text in (fact.subject_name, fact.far_name, *spellings):
-            terms = terms_of(text)
-            if held := terms.intersection(self._weights):
-                share = (len(held) / len(terms)) ** 0.5
-                for term in held:
-                    shares[term] = max(shares.get(term, 0), share)
-        return sum(self._weights[term] * share for term, share in shares.items())
-
-    def _cosine(self, asked: str, label: str) -> float:
-        if (asked, label) not in self._cosines:
-            self._cosines[asked, label] = self._meanings.cosine(asked, label)
-        return self._cosines[asked, label]
+        for part in parts:
+            for term, share in part.items():
+                if share > shares.get(term, 0):
+                    shares[term] = share
+        return sum([self._weights[term] * share for term, share in shares.items()])
 
 
 def relevance(scored: Scored) -> float:
     return round(scored.score / SCALE, 6)
 
 
+def _type_words(kind: str) -> str:
+    return TYPE_WORDS.get(kind.lower()) or _words(kind)
+
+
+@lru_cache(maxsize=10_000)
 def _words(label: str) -> str:
     return BETWEEN_WORDS.sub(" ", label).lower()
 

@@ -15,7 +15,7 @@ COLUMNS = "chunk_no, nearness_place, document_id, span_start, similarity, is_sho
 MATCH = "ledger_data.match_passages(%s::bigint[], %s::integer, %s::bigint[], %s, %s, %s::jsonb, %s, %s, %s)"
 
 
-class Turn(NamedTuple):
+class TurnPlace(NamedTuple):
     conversation: str
     number: int
     speaker: str
@@ -29,7 +29,7 @@ class Match:
     similarity: float | None
     is_shown: bool  # One of an earlier revision only leads to facts.
     published_at: float
-    turn: Turn | None
+    turn: TurnPlace | None
     weights: dict[str, float]  # what each of the query's words adds to its keyword score
 
 
@@ -105,7 +105,7 @@ class Matcher:
         passing = [row for row in rows if row[6] is not None]
         new = [row for row in passing if row[0] not in self._known]
         for (no, _, *said, turn), weights in zip(new, self._scores.weights([row[0] for row in new]), strict=True):
-            self._known[no] = Match(no, *said, turn and Turn(*turn), weights)  # type: ignore[call-arg]
+            self._known[no] = Match(no, *said, turn and TurnPlace(*turn), weights)  # type: ignore[call-arg]
         nearness = sorted((place, no) for no, place, *_ in rows if place)
         return {row[0]: self._known[row[0]] for row in passing}, [no for _, no in nearness]
 

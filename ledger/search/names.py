@@ -16,7 +16,7 @@ NOT_OF_A_NAME = re.compile(r"[?!]|['\u2019]s\b")
 ID_WORD = re.compile(r"[^\W_]+")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Named:
     entity_id: str
     name: str

@@ -4,13 +4,18 @@ returns table (claim_no bigint, is_live boolean, fact ledger_data.fact)
 language plpgsql stable as $$
 #variable_conflict use_column
 declare
-    v_others bigint[] := p_claim_nos;
+    v_found bigint;
+    v_others bigint[];
     v_fellows bigint[];
     v_any ledger_data.reading := r;
 begin
     if p_is_served then
         -- Most claims are the foremost of their fact, and so need not be read.
         return query select n.claim_no, true, n.fact from ledger_data.numbered_facts(r) n where n.claim_no = any(p_claim_nos);
+        get diagnostics v_found = row_count;
+        if v_found = cardinality(p_claim_nos) then
+            return;
+        end if;
         v_others := array(
             select unnest(p_claim_nos) except select n.claim_no from ledger_data.numbered_facts(r) n where n.claim_no = any(p_claim_nos)
         );

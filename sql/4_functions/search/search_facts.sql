@@ -48,15 +48,13 @@ begin
     if p_pads then
         v_claim_nos := v_claim_nos || ledger_data.any_claims(r, v_spellings, p_limit, v_is_served);
     end if;
+    v_claim_nos := array(select distinct unnest(v_claim_nos));
     return query
     with found as materialized (
         select c.claim_no, c.is_live, x.fact_id, x.subject_id, x.subject_name, x.predicate, x.object_id, x.object_name, x.value, x.unit
         from ledger_data.facts_of_claims(r, v_claim_nos, v_is_served) c, lateral (select (c.fact).*) x
-        where (v_spellings is null or x.predicate = any(v_spellings)) and (p_filter is null or exists (
-            select from unnest(x.claim_ids) id,
-                lateral (select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = id offset 0) k,
-                ledger_data.shown_revision(r, k.document_id, f)
-        ))
+        where (v_spellings is null or x.predicate = any(v_spellings))
+            and (p_filter is null or ledger_data.cites_a_shown_document(r, x.claim_ids, f))
     ), typed as materialized (
         select jsonb_object_agg(id, e.type) as by_id
         from (select subject_id from found union select object_id from found) ends (id), ledger_data.entity_record(r, r.scopes, id) e
