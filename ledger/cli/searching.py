@@ -16,6 +16,7 @@ SHOWN = 160  # characters of a passage
 @click.argument("query")
 @click.option("--limit", default=10, show_default=True, help="How many of each kind to return.")
 @click.option("--predicate", help="Only facts with this predicate.")
+@options.filters
 @options.shared
 @options.with_names
 @options.clocks

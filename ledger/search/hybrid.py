@@ -110,7 +110,7 @@ def _spellings(query: Query) -> dict[str, frozenset[str]]:
     if not query.uses("keywords"):
         return {}
     foreign = languages.alternatives(query.start)
-    return {term: foreign.get(term, frozenset()) for term in (*query.terms, *query.identifiers)}
+    return {term: foreign.get(term, frozenset()) for term in query.terms}
 
 
 def _exactness(query: Query, lists: Lists) -> dict[int, float]:

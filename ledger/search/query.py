@@ -79,7 +79,7 @@ class Query:
 
     @cached_property
     def terms(self) -> list[str]:
-        return list(dict.fromkeys(words.terms(self.start)))[:MOST_TERMS]
+        return [*list(dict.fromkeys(words.terms(self.start)))[:MOST_TERMS], *self.identifiers]
 
     @cached_property
     def identifiers(self) -> list[str]:
@@ -105,7 +105,7 @@ def terms_of(name: str) -> frozenset[str]:
 
 @lru_cache(maxsize=20_000)
 def _terms_of(name: str) -> frozenset[str]:
-    return frozenset(words.terms(name))
+    return frozenset([*words.terms(name), *identifiers.whole(name)])
 
 
 def many_rows(transaction: Transaction, columns: str, call: str, *parameters: object) -> list[list[Any]]:

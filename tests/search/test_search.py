@@ -1,5 +1,6 @@
 """Search over facts, and the embedders behind it."""
 
+from tests.support.events import report
 import json
 import os
 import re
@@ -72,7 +73,7 @@ def test_a_small_tenant_beside_a_large_and_nearer_one_gets_all_its_results(db, r
     work(db)
     [query] = WordEmbedder().embed(["a question"])
     superuser.execute(
-        "insert into ledger_data.fact_vectors select 'large', 'words (64)', n, '{default}', 'near', %s::real[]"
+        "insert into ledger_data.event_vectors select 'large', 'words (64)', n, '{default}', %s::real[]"
         " from generate_series(1, 50000) n",
         [query.tolist()],
     )
@@ -87,29 +88,15 @@ def test_a_small_tenant_beside_a_large_and_nearer_one_gets_all_its_results(db, r
     assert found.passages[0].score > 0
 
 
-def test_only_new_sentences_are_embedded(cluster, database):
-    embedder = WordEmbedder()
-    with Ledger.connect(cluster.url(database), embedder) as db:
-        repo = db.repository("default", ["default"])
-        say(repo, ACME, "OWNS_A", "mill")
-        work(db)
-        say(repo, ACME, "OWNS_A", "mill", source="news")
-        repo.set_weight("registry", 0.7)
-        work(db)
-        repo.add_entities([{"entity_id": ACME, "name": "Acme"}])
-        work(db)
-    assert [text for text in embedder.seen if "owns" in text] == ["org:acme owns a mill", "Acme owns a mill"]
-
-
 def stored_models(superuser):
-    tables = ("embedders", "fact_vectors", "passage_vectors", "name_vectors")
+    tables = ("embedders", "event_vectors", "passage_vectors", "name_vectors")
     found = [{name for (name,) in superuser.execute(f"select model from ledger_data.{each}")} for each in tables]
     return set.union(*found), set.intersection(*found)
 
 
 def test_the_old_model_serves_until_the_new_one_is_whole(db, repo, superuser):
     say(repo, ACME, "OWNS", "mill")
-    say(repo, ACME, "OWNS", "forge")
+    report(repo, ACME, "OWNS", "forge")
     repo.add_entities([{"entity_id": ACME, "name": "Acme"}])
     models = [WordEmbedder("a", 384), WordEmbedder("a", 3072), WordEmbedder("b", 3072), WordEmbedder("a", 384)]
     with Ledger.connect(db.url, models[0]) as first:

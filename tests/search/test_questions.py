@@ -1,0 +1,108 @@
+"""Finding the fact that a question asks for."""
+
+import pytest
+
+from ledger import Ledger
+from ledger.testing import WordEmbedder
+from tests.support.common import ACME, link, say, work
+from tests.support.events import report
+from tests.support.narrow import rows_read
+
+TEXT = "Marla Quint was born in Tromso in 1961. She runs Quillon Tools, which makes anvils and rope, and married Oskar Venn."
+NAMES = {"p1": ("Marla Quint", "PER"), "p2": ("Oskar Venn", "PER"), "c1": ("Tromso", "LOC"), "o1": ("Quillon Tools", "ORG")}
+STATEMENTS = [
+    ("p1", "PLACE_OF_BIRTH", {"object_id": "c1"}),
+    ("p1", "DATE_OF_BIRTH", {"value": "1961"}),
+    ("p1", "P26", {"object_id": "p2"}),
+    ("o1", "P169", {"object_id": "p1"}),
+    ("o1", "MAKES", {"value": "anvils"}),
+    ("o1", "MAKES", {"value": "rope"}),
+]
+
+
+def first(repo, question, **options):
+    fact = repo.search(question, 1, **options).facts[0]
+    return fact.subject_id, fact.predicate, fact.object_id or fact.value
+
+
+def test_everyday_words_find_the_fact_before_and_after_it_is_stored(cluster, database):
+    answers = {
+        "Where was Marla Quint born?": ("p1", "PLACE_OF_BIRTH", "c1"),
+        "when was quint born": ("p1", "DATE_OF_BIRTH", "1961"),
+        "Who is Marla Quint's husband?": ("p1", "P26", "p2"),
+        "Who is the boss of Quillon Tools?": ("o1", "P169", "p1"),
+        "Who comes from Tromso?": ("p1", "PLACE_OF_BIRTH", "c1"),
+        "Does Quillon Tools make anything for a blacksmith?": ("o1", "MAKES", "anvils"),
+        "who manufactures cord": ("o1", "MAKES", "rope"),
+        "Which parcel went missing?": ("order-7", "LOST_IN_TRANSIT", True),
+    }
+    with Ledger.connect(cluster.url(database)) as db:
+        repo = db.repository("default", ["default"])
+        declared = {"P26": {"aliases": ["SPOUSE"]}, "P169": {"description": "The chief executive."}}
+        repo.set_vocabulary({"version": "1", "open": True, "predicates": declared})
+        repo.add_entities({"entity_id": key, "name": name, "type": kind} for key, (name, kind) in NAMES.items())
+        repo.add_document("life", TEXT, source_id="registry")
+        cited = {"source_document_id": "life", "quote": TEXT, "extractor_version": "1"}
+        repo.append({"subject_id": subject, "predicate": name, **end, **cited} for subject, name, end in STATEMENTS)
+        for n in range(40):  # More than would fill a list.
+            report(repo, f"host-{n}", "RUNS_KERNEL", value=f"linux {n}")
+        report(repo, "order-7", "LOST_IN_TRANSIT", value=True)
+        work(db)
+        assert {question: first(repo, question) for question in answers} == answers
+        repo.set_weight("registry", 0.9)
+        assert {question: first(repo, question) for question in answers} == answers
+
+
+@pytest.mark.citus
+def test_a_hub_has_its_rare_fact_found_for_the_price_of_a_few(db, repo, superuser):
+    def cost(count):
+        link(repo, [(f"from{count}-{n}", ACME) for n in range(count)], document=f"in{count}")
+        link(repo, [(ACME, f"to{count}-{n}") for n in range(count)], document=f"out{count}")
+        work(db, without=["graph", "communities"])
+        assert first(repo, "acme zones") == (ACME, "ZONES", "north")
+        call = "select * from ledger_data.search_facts(%s, '{}', '{}', null, null, false, null, 10, null, null, null, 0)"
+        return rows_read(superuser, call, [ACME]) or 0
+
+    say(repo, ACME, "ZONES", "north")
+    assert cost(50) * 1.5 >= cost(500)
+
+
+def test_a_fact_is_found_by_its_sentence_after_its_document_was_revised(db, repo):
+    link(repo, [(f"a{n}", f"b{n}") for n in range(40)])
+    say(repo, "q1", "HOLDS", value="zeppelin", document="list")
+    for n in range(30):
+        repo.add_document("list", f"q1 HOLDS zeppelin.\nEdition {n}.", source_id="registry")
+    work(db)
+    assert first(repo, "zeppelin") == ("q1", "HOLDS", "zeppelin")
+    assert [each.text for each in repo.search("zeppelin", 1).passages] == ["q1 HOLDS zeppelin.\nEdition 29."]
+
+
+def test_a_version_is_told_from_one_with_the_same_digits(db, repo):
+    versions = ["v1.9", "v1.9.1", "v1.1.9"]
+    repo.add_entities({"entity_id": f"r{n}", "name": name} for n, name in enumerate(versions))
+    for n in range(3):
+        say(repo, f"r{n}", "FIXES", value="a fault")
+    work(db)
+    assert [first(repo, f"What does {name} fix?")[0] for name in versions] == ["r0", "r1", "r2"]
+
+
+def test_only_what_events_state_is_embedded_and_only_once(cluster, database):
+    embedder = WordEmbedder()
+    with Ledger.connect(cluster.url(database), embedder) as db:
+        repo = db.repository("default", ["default"])
+        say(repo, ACME, "OWNS_A", "forge")
+        for event in ("first", "second"):
+            report(repo, ACME, "OWNS_A", "mill", event=event)
+            work(db)
+        assert [text for text in embedder.seen if "owns" in text] == ["org:acme owns a mill"]
+
+
+@pytest.mark.parametrize("withdraw", ["retract", "erase"])
+def test_an_events_fact_is_still_found_when_the_first_event_goes(db, repo, withdraw):
+    link(repo, [(f"a{n}", f"b{n}") for n in range(40)])
+    for event in ("first", "second"):
+        report(repo, "h1", "RUNS", value="zeppelin", event=event)
+    work(db)
+    repo.erase(document="first") if withdraw == "erase" else repo.retract(document="first", reason="wrong")
+    work(db)
+    assert first(repo, "zeppelin") == ("h1", "RUNS", "zeppelin")

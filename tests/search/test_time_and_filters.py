@@ -1,0 +1,121 @@
+"""Dates, filters, overtaken passages and conversations."""
+
+from datetime import timedelta
+
+import pytest
+
+from ledger import InvalidInput
+from tests.support.common import ACME, HQ, one_at_a_time, say, utc, values, work
+
+pytestmark = pytest.mark.citus
+
+
+def found(repo, query, limit=10, **options):
+    return [each.document_id for each in repo.search(query, limit, **options).passages]
+
+
+def said(repo, query, limit=10, **options):
+    return [each.text for each in repo.search(query, limit, **options).passages]
+
+
+def add_crowd(repo, text, count=60, **fields):
+    repo.add_documents({"document_id": f"x{n}", "text": f"{text} {n}.", "source_id": "news", **fields} for n in range(count))
+
+
+def test_a_passage_has_its_date_address_metadata_and_weight(db, repo):
+    repo.set_weight("blog", 0.3)
+    details = {"uri": "https://example.org/a", "metadata": {"team": "red"}}
+    repo.add_document("a", "A mill.", source_id="blog", published_at="2020-05-01", **details)
+    work(db)
+    [passage] = repo.search("mill").passages
+    assert (passage.published_at, passage.weight, passage.is_overtaken) == (utc(2020, 5, 1), 0.3, False)
+    assert {"uri": passage.uri, "metadata": passage.metadata} == details
+
+
+@pytest.mark.parametrize(
+    "conditions",
+    [
+        {"since": "2020"},
+        {"sources": "registry"},
+        {"documents": ["wanted", "absent"]},
+        {"metadata": {"team": "red"}},
+        {"sources": ["news", "registry"], "since": "2020"},
+    ],
+    ids=str,
+)
+def test_a_filter_narrows_passages_and_facts_past_better_matches(db, repo, conditions):
+    add_crowd(repo, "acme owns a mill", published_at="2010", metadata={"team": "blue"})
+    cited = {"subject_id": ACME, "predicate": "OWNS", "extractor_version": "1"}
+    repo.add_document("wanted", "It has a forge.", source_id="registry", published_at="2021", metadata={"team": "red", "n": 1})
+    repo.append([{**cited, "value": "forge", "source_document_id": "wanted", "quote": "forge"}])
+    repo.append([{**cited, "value": "mill", "source_document_id": "x0", "quote": "mill"}])
+    work(db)
+    results = repo.search("acme owns a mill", **conditions)
+    assert ([each.document_id for each in results.passages], values(results.facts)) == (["wanted"], ["forge"])
+
+
+def test_filters_on_the_command_line_and_bad_ones(db, repo, cli):
+    add_crowd(repo, "mill", 3)
+    work(db)
+    assert [row["document_id"] for row in cli("search", "mill", "--document", "x1", "--json").rows] == ["x1"]
+    assert found(repo, "mill", sources=[]) == []
+    with pytest.raises(InvalidInput, match="since"):
+        repo.search("mill", since="soon")
+
+
+def test_last_week_is_when_it_was_said_and_not_what_was_said(db, repo):
+    now = db.sql("select now()")[0]["now"]
+    texts = {200: "Last week I did say that she would.", 7: "My bicycle has a puncture.", 0: "The soup is cold."}
+    repo.add_messages(
+        [{"speaker": "Ann", "text": text, "timestamp": (now - timedelta(days)).isoformat()} for days, text in texts.items()],
+        "chat",
+        extract=False,
+    )
+    add_crowd(repo, "She did say so last week", published_at="2010")
+    work(db)
+    assert said(repo, "What did she say last week?", 1) == ["Ann: My bicycle has a puncture."]
+    assert said(repo, "What did Ann say today?", 1) == ["Ann: The soup is cold."]
+    assert said(repo, "What did Ann say yesterday?", 1, valid_at=now - timedelta(6)) == ["Ann: My bicycle has a puncture."]
+
+
+def test_a_short_reply_is_found_with_its_question_and_by_its_speaker(db, repo):
+    chatter = [{"speaker": "Ann Bo".split()[n % 2], "text": f"Small talk number {n}."} for n in range(60)]
+    exchange = [{"speaker": "Ann", "text": "Which instrument do you play?"}, {"speaker": "Bo", "text": "Cello."}]
+    repo.add_messages(chatter[:30] + exchange + chatter[30:], "chat", extract=False)
+    repo.add_messages([{"speaker": "Bo", "text": "Oboe."}], "another", extract=False)
+    work(db)
+    assert sorted(said(repo, "Which instrument does Bo play?", 2)) == ["Ann: Which instrument do you play?", "Bo: Cello."]
+
+
+@pytest.mark.parametrize("stance", ["holds", "denied"])
+def test_an_overtaken_passage_ranks_below_its_successor(db, repo, stance):
+    one_at_a_time(repo)
+    add_crowd(repo, "Something else about an office")
+    cited = {"subject_id": ACME, "predicate": HQ, "extractor_version": "1"}
+    for name, year, text, fields in (
+        ("old", "2010", "The head office of Acme is in Oslo.", {"object_id": "oslo"}),
+        ("new", "2020", "They have left.", {"object_id": "bern" if stance == "holds" else "oslo", "stance": stance}),
+    ):
+        repo.add_document(name, text, source_id="registry", published_at=year)
+        repo.append([{**cited, **fields, "valid_from": year, "source_document_id": name, "quote": text}])
+    work(db)
+
+    def best(**options):
+        passages = repo.search("Where is the head office of Acme?", 2, **options).passages
+        return [(each.document_id, each.is_overtaken) for each in passages]
+
+    assert best() == [("new", False), ("old", True)]
+    assert best(known_at=repo.settle()) == best()
+    assert best(valid_at="2015")[0] == ("old", False)
+
+
+def test_a_long_passage_yields_only_on_the_fact_that_was_overtaken(db, repo):
+    one_at_a_time(repo)
+    statements = {HQ: "oslo", "MAKES": "anvils", "EMPLOYS": "smiths"}
+    repo.add_document("old", " ".join(f"Acme {name} {value}." for name, value in statements.items()), source_id="news")
+    cited = {"subject_id": ACME, "extractor_version": "1", "source_document_id": "old", "valid_from": "2010"}
+    repo.append({**cited, "predicate": name, "object_id": value, "quote": value} for name, value in statements.items())
+    say(repo, ACME, HQ, "bern", valid_from="2020", document="new")
+    work(db)
+    assert found(repo, "acme makes anvils", 1) == ["old"]
+    assert found(repo, "acme headquartered oslo", 2) == ["new", "old"]
