@@ -12,15 +12,18 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from ledger.search.keywords import Lists
+from ledger.search.matching import Match
 from ledger.search.names import Named
 from ledger.search.query import Query, terms_of
+from ledger.search.ranking import VECTOR_SHARE
 from ledger.search.vectors import Meanings
 
 WORDS = 0.3  # for holding all the question's words
 NAMED, WHOLE_NAME = 1.1, 1.5  # for an end that the question names, times that name's part of the question
-PREDICATE, TYPE, SENTENCE, EVENT = 1.0, 1.5, 1.1, 0.75  # each times a cosine
+PREDICATE, TYPE, SENTENCE = 1.0, 1.5, 1.1  # each times a cosine
+UNSURE_TYPE = 0.5  # Where no end is named, either may be asked for.
 DATED = 0.27  # for being a date just if the question asks for one
-STATED, ONLY_STATED = 0.3, 0.75  # in the best passage; the second is for a fact of which no end is named
+STATED, ONLY_STATED = 0.3, 0.75  # in the best passage or event; the second is for a fact of which no end is named
 PASSAGE_FOCUS = 2  # a passage passes on its share of the best score, to this power
 NO_LONGER_STATED = 0.7
 UNSEEN_RARITY = 0.4  # of a word that no passage holds
@@ -52,7 +55,8 @@ class Candidate:
     claim_no: int
     is_live: bool
     chunk_no: int | None
-    similarity: float | None  # of an event's statement
+    is_of_event: bool
+    similarity: float | None  # of the event's statement
 
     @property
     def spellings(self) -> list[str]:
@@ -92,7 +96,9 @@ class Scored:
 
 
 class FactRanking:
-    def __init__(self, query: Query, named: Sequence[Named], lists: Lists, meanings: Meanings) -> None:
+    def __init__(
+        self, query: Query, named: Sequence[Named], lists: Lists, meanings: Meanings, pool: Iterable[Match]
+    ) -> None:
         self._query, self._meanings = query, meanings
         rarities = {term: lists.rarity(term) or UNSEEN_RARITY for term in query.terms}
         total = sum(rarities.values())
@@ -101,6 +107,10 @@ class FactRanking:
         self._rests = {each: query.apart_from(each.terms) for each in named}
         self._asks_when = bool(ASKS_WHEN.search(query.start))
         self._best: dict[str, Scored] = {}
+        # The best passage may match poorly, and then it must not outweigh an event that matches well.
+        self._best_passage = self._best_match = max(
+            (_strength(each.similarity, self._covered(dict.fromkeys(each.weights, 1))) for each in pool), default=0
+        )
 
     def __len__(self) -> int:
         return len(self._best)
@@ -120,11 +130,20 @@ class FactRanking:
         # Many of them differ only in their other end.
         fits = {role: self._fit(role, senses[role.predicate]) for role in {role for role, _ in asked}}
         said = {name: self._held(each.spellings) for name, each in predicates.items()}
-        for role, fact in asked:
-            covered = self._covered(said[fact.predicate], self._held_of(fact.subject_name), self._held_of(fact.far_name))
-            score = fits[role] + WORDS * covered + EVENT * (fact.similarity or 0)
-            if fact.chunk_no:
-                share = passages.get(fact.chunk_no, 0) ** PASSAGE_FOCUS * (1 if fact.is_live else NO_LONGER_STATED)
+        covers = [
+            self._covered(said[each.predicate], self._held_of(each.subject_name), self._held_of(each.far_name))
+            for each in candidates
+        ]
+        events = {
+            each: _strength(each.similarity, covered)
+            for each, covered in zip(candidates, covers, strict=True)
+            if each.is_of_event
+        }
+        self._best_match = max(self._best_match, *events.values(), 1e-9)
+        for (role, fact), covered in zip(asked, covers, strict=True):
+            score = fits[role] + WORDS * covered
+            if strength := events.get(fact) or self._best_passage * passages.get(fact.chunk_no or 0, 0):
+                share = (strength / self._best_match) ** PASSAGE_FOCUS * (1 if fact.is_live else NO_LONGER_STATED)
                 score += (STATED if role.named else ONLY_STATED) * share
             if score > 0 and (role.kind == "date") == self._asks_when:
                 score += DATED
@@ -158,7 +177,7 @@ class FactRanking:
         asked = self._rests[named] if named else self._query.start
         score = PREDICATE * max(self._meanings.cosine(asked, text) for text in senses)
         if kind:
-            score += TYPE * self._meanings.cosine(asked, _type_words(kind))
+            score += (TYPE if named else UNSURE_TYPE) * self._meanings.cosine(asked, _type_words(kind))
         if named:
             score += (NAMED + WHOLE_NAME * named.share) * sum(self._weights[term] for term in named.terms)
         return score
@@ -185,6 +204,10 @@ class FactRanking:
 
 def relevance(scored: Scored) -> float:
     return round(scored.score / SCALE, 6)
+
+
+def _strength(similarity: float | None, covered: float) -> float:
+    return VECTOR_SHARE * max(similarity or 0, 0) + (1 - VECTOR_SHARE) * covered
 
 
 def _type_words(kind: str) -> str:

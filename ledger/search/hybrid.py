@@ -70,7 +70,7 @@ def search(
             model=meanings.model,
             vector=meanings[query.start],
         )
-    ranking = Ranking(pool.values())
+    ranking = Ranking(pool.values(), query.terms)
     for title, (chunk_nos, documents) in titles.items():
         for no in pool.keys() & chunk_nos:
             ranking.lift_named(pool[no], documents, _rarity(title, lists, query))
@@ -78,7 +78,7 @@ def search(
     if query.period:
         ranking.lift_period(query.period)
 
-    fact_ranking = FactRanking(query, subjects, lists, meanings)
+    fact_ranking = FactRanking(query, subjects, lists, meanings, pool.values())
     fact_ranking.add(found, {})
     is_answered = fact_ranking.is_answered
     if not is_answered or len(fact_ranking) < query.depth:

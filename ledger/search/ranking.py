@@ -11,6 +11,7 @@ from ledger.text.periods import Period
 Way = Literal["title", "mention", "fact"]
 
 VECTOR_SHARE = 0.55
+EVERY_WORD = 0.3  # for holding all of the query, which an embedder that lacks its language cannot see
 NAMED = 0.7  # for a document whose title the query holds
 TELLING_RARITY = 1.0  # a title whose words are together this rare is no chance match
 FURTHER_PASSAGES = 0.7  # of one document
@@ -45,7 +46,8 @@ class Link(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, pool: Collection[Match]) -> None:
+    def __init__(self, pool: Collection[Match], terms: Collection[str]) -> None:
+        self._terms = len(terms)
         shown = [each for each in pool if each.is_shown] or pool
         near = sorted((each.similarity for each in shown if each.similarity is not None), reverse=True)[:POOL]
         # Models differ in how alike they find unrelated texts, so nearness is measured from the pool's own floor.
@@ -140,7 +142,8 @@ class Ranking:
         keywords = sum(match.weights.values()) / self._best_keywords
         if match.similarity is None:
             return keywords
-        return (1 - VECTOR_SHARE) * keywords + VECTOR_SHARE * self._near(match)
+        whole = EVERY_WORD if 0 < len(match.weights) == self._terms else 0
+        return (1 - VECTOR_SHARE) * keywords + VECTOR_SHARE * self._near(match) + whole
 
     def _near(self, match: Match) -> float:
         if match.similarity is None or self._nearest <= self._floor:

@@ -13,8 +13,8 @@ VERSION_MARK = re.compile(r"^v(?=\d+\.\d)")
 PIECES = re.compile(r"[:/@]+")
 JOINTS = re.compile(r"[-_+]|\.(?=[a-z])")
 MOST_JOINTS = 6
-# As a frequency in the index, so that "1.9.1" comes before "1.9.1-rc1".
-WHOLE, PART = 2, 1
+# As frequencies in the index. For 1.9.1 they put "1.9.1" before "tool-1.9.1.zip", and that before "1.9.1-rc1".
+WHOLE, PART, START = 3, 2, 1
 
 
 def whole(text: str) -> list[str]:
@@ -25,7 +25,8 @@ def whole(text: str) -> list[str]:
 def filed(text: str) -> dict[str, int]:
     """Also those within longer ones: the version in requests-2.32.4.tar.gz, and the host in an address."""
     keys = whole(text)
-    return {part: PART for key in keys for each in _parts(key[1:]) if (part := _key(each))} | dict.fromkeys(keys, WHOLE)
+    parts = sorted((exactness, part) for key in keys for exactness, each in _parts(key[1:]) if (part := _key(each)))
+    return {part: exactness for exactness, part in parts} | dict.fromkeys(keys, WHOLE)
 
 
 def _key(token: str) -> str | None:
@@ -34,9 +35,11 @@ def _key(token: str) -> str | None:
     return words.IDENTIFIER + VERSION_MARK.sub("", token)
 
 
-def _parts(token: str) -> Iterator[str]:
-    yield token.partition("://")[2] or token
+def _parts(token: str) -> Iterator[tuple[int, str]]:
+    yield PART, token.partition("://")[2] or token
     for piece in PIECES.split(token):
         joints = [joint.start() for joint in JOINTS.finditer(piece)][:MOST_JOINTS]
         starts, ends = [0, *(each + 1 for each in joints)], [*joints, len(piece)]
-        yield from (piece[start:end] for start in starts for end in ends if start < end)
+        for end in ends:
+            exactness = PART if piece[end : end + 1] in ("", ".") else START
+            yield from ((exactness, piece[start:end]) for start in starts if start < end)

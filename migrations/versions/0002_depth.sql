@@ -197,10 +197,11 @@ begin
 end
 $$;
 
--- Does a FactVersion with this status give way to another claim?
-create or replace function ledger_data.has_lost(p_status text) returns boolean
+-- Does a FactVersion give way to another claim? One that ended before its own window did was ended by a denial.
+create or replace function ledger_data.has_lost(p_status text, p_ended_at timestamptz, p_valid_to timestamptz) returns boolean
 language sql immutable as $$
     select p_status in ('overtaken', 'restated', 'cancelled', 'conflict', 'denied')
+        or p_status = 'ended' and p_ended_at is distinct from p_valid_to
 $$;
 
 -- What an id is found by while its entity has no name: "acme works" for org:Acme-Works.
@@ -1298,7 +1299,8 @@ create index if not exists stored_versions_by_fact on ledger_data.stored_version
     where fact_id is not null;
 create index if not exists stored_versions_by_version on ledger_data.stored_versions (tenant_id, version_id)
     where version_id is not null;
-create index if not exists stored_versions_that_lost on ledger_data.stored_versions (tenant_id) where ledger_data.has_lost(status);
+create index if not exists stored_versions_that_lost on ledger_data.stored_versions (tenant_id)
+    where ledger_data.has_lost(status, ended_at, valid_to);
 call ledger_data.keep_stored('ledger_data.stored_versions');
 comment on table ledger_data.stored_versions is 'derived: facts';
 
@@ -10954,6 +10956,18 @@ language sql stable as $$
     where k.tenant_id = p_tenant and k.record_no = p_claim_no
 $$;
 
+create or replace function ledger_data.cites_a_shown_document(r ledger_data.reading, p_claim_ids text[], f ledger_data.search_filter)
+returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from unnest(p_claim_ids) id,
+            lateral (select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = id offset 0) k,
+            ledger_data.shown_revision(r, k.document_id, f)
+    );
+end
+$$;
+
 -- The visible claims whose spans overlap a chunk, and start no more than a few pages before it.
 create or replace function ledger_data.claims_in(r ledger_data.reading, p_chunk_no bigint)
 returns table (claim_no bigint, subject_id text, predicate text, object_id text)
@@ -11069,13 +11083,18 @@ returns table (claim_no bigint, is_live boolean, fact ledger_data.fact)
 language plpgsql stable as $$
 #variable_conflict use_column
 declare
-    v_others bigint[] := p_claim_nos;
+    v_found bigint;
+    v_others bigint[];
     v_fellows bigint[];
     v_any ledger_data.reading := r;
 begin
     if p_is_served then
         -- Most claims are the foremost of their fact, and so need not be read.
         return query select n.claim_no, true, n.fact from ledger_data.numbered_facts(r) n where n.claim_no = any(p_claim_nos);
+        get diagnostics v_found = row_count;
+        if v_found = cardinality(p_claim_nos) then
+            return;
+        end if;
         v_others := array(
             select unnest(p_claim_nos) except select n.claim_no from ledger_data.numbered_facts(r) n where n.claim_no = any(p_claim_nos)
         );
@@ -11321,7 +11340,8 @@ create or replace function ledger_data.search_facts(
     p_predicate text, p_limit integer, p_filter jsonb, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
 ) returns table (
     fact_id text, subject_id text, subject_name text, subject_type text, predicate text, object_id text, object_name text,
-    object_type text, value jsonb, unit text, aliases jsonb, description text, claim_no bigint, is_live boolean, chunk_no bigint, similarity float8
+    object_type text, value jsonb, unit text, aliases jsonb, description text, claim_no bigint, is_live boolean, chunk_no bigint,
+    is_of_event boolean, similarity float8
 )
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
@@ -11331,8 +11351,8 @@ declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
     f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
     v_is_served boolean := ledger_data.is_served(r);
-    v_nearest bigint[] := ledger_data.nearest(r, 'claim', p_model, p_query, null, 2 * p_limit);
-    v_claim_nos bigint[] := p_event_claim_nos || v_nearest;
+    v_of_events bigint[] := p_event_claim_nos || ledger_data.nearest(r, 'claim', p_model, p_query, null, 2 * p_limit);
+    v_claim_nos bigint[] := v_of_events;
     v_spellings text[];
     v_declared jsonb;
     v_chunks jsonb;
@@ -11363,15 +11383,13 @@ begin
     if p_pads then
         v_claim_nos := v_claim_nos || ledger_data.any_claims(r, v_spellings, p_limit, v_is_served);
     end if;
+    v_claim_nos := array(select distinct unnest(v_claim_nos));
     return query
     with found as materialized (
         select c.claim_no, c.is_live, x.fact_id, x.subject_id, x.subject_name, x.predicate, x.object_id, x.object_name, x.value, x.unit
         from ledger_data.facts_of_claims(r, v_claim_nos, v_is_served) c, lateral (select (c.fact).*) x
-        where (v_spellings is null or x.predicate = any(v_spellings)) and (p_filter is null or exists (
-            select from unnest(x.claim_ids) id,
-                lateral (select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = id offset 0) k,
-                ledger_data.shown_revision(r, k.document_id, f)
-        ))
+        where (v_spellings is null or x.predicate = any(v_spellings))
+            and (p_filter is null or ledger_data.cites_a_shown_document(r, x.claim_ids, f))
     ), typed as materialized (
         select jsonb_object_agg(id, e.type) as by_id
         from (select subject_id from found union select object_id from found) ends (id), ledger_data.entity_record(r, r.scopes, id) e
@@ -11379,8 +11397,8 @@ begin
     select fact_id, subject_id, subject_name, (select by_id from typed) ->> subject_id, predicate, object_id, object_name,
         (select by_id from typed) ->> object_id, value, unit,
         v_declared -> predicate -> 'aliases', v_declared -> predicate ->> 'description',
-        claim_no, is_live, (v_chunks -> claim_no::text)::bigint,
-        case when claim_no = any(v_nearest) then (
+        claim_no, is_live, (v_chunks -> claim_no::text)::bigint, claim_no = any(v_of_events),
+        case when claim_no = any(v_of_events) then (
             select ledger_data.similarity(v.embedding, p_query) from ledger_data.event_vectors v
             where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = found.claim_no
         ) end
@@ -11586,7 +11604,7 @@ declare
     v_doubted bigint[];
 begin
     if v_is_served and not exists (
-        select from ledger_data.stored_versions where tenant_id = r.tenant_id and ledger_data.has_lost(status)
+        select from ledger_data.stored_versions where tenant_id = r.tenant_id and ledger_data.has_lost(status, ended_at, valid_to)
     ) then
         return;
     end if;
@@ -11621,7 +11639,7 @@ begin
             select *, max(standing_nos[1]) filter (where status in ('current', 'upheld')) over (partition by fact_id) as winner_no
             from ledger_data.versions_beside(r, v_doubted, v_is_served)
         ) v
-        where ledger_data.has_lost(status)
+        where ledger_data.has_lost(status, ended_at, valid_to)
     ), chosen as materialized (
         select s.chunk_no, (array_agg(status order by is_asked desc, claim_no))[1] as status,
             (array_agg(winner_no order by is_asked desc, claim_no))[1] as winner_no

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from tests.support.common import DATA, work
+from ledger import Ledger
+from ledger.testing import WordEmbedder
+from tests.support.common import work
+from tests.support.documents import CASE_FILES, needs_case_files
 
-CASES = DATA.parent / "cases" / "files"
 # A text, and a query with one of its words in another form.
 TEXTS = {
     "ko": ("우리는 지난달에 제주도로 여행을 갔다.", "제주도"),
@@ -20,7 +22,7 @@ TEXTS = {
     "fi": ("Kirjastossa on paljon uusia lehtiä tällä viikolla.", "kirjasto"),
     "hu": ("A gyerekek a kertben játszottak egész délután.", "kert"),
     "tr": ("Öğrenciler kitapları dün akşam okula getirdiler.", "kitap"),
-    "el": ("Οι άνθρωποι περιμένουν στο λιμάνι.", "άνθρωπος"),  # noqa: RUF001
+    "el": ("Οι άνθρωποι περιμένουν στο λιμάνι.", "άνθρωπος"),
     "ar": ("ذهب المعلمون إلى المدرسة", "معلم"),
     "ta": ("மரங்கள் உயரமாக வளர்கின்றன", "மரங்களில்"),
 }
@@ -54,16 +56,22 @@ def test_the_text_with_the_exact_identifier_comes_first(db, repo):
     repo.add_documents({"document_id": name, "text": text, "source_id": "news"} for name, text in held.items())
     crowd = "What went wrong with it? Version 2, 1 and 10 of cve 2024, max size pool, ann lee at example org."
     repo.add_documents(
-        {"document_id": f"x{n}", "text": f"{crowd} {n}", "title": "What went wrong", "source_id": "news"} for n in range(25)
+        {"document_id": f"x{n}", "text": f"{crowd} {n}", "title": "What went wrong", "source_id": "news"}
+        for n in range(25)
     )
     work(db)
     assert {name: first(repo, f"What went wrong with {name}?") for name in held} == {name: name for name in held}
 
 
-@pytest.mark.skipif(not CASES.is_dir(), reason="the shared cases are not beside the checkout")
+@needs_case_files
 @pytest.mark.parametrize("name", ["korean", "versions"])
-def test_the_shared_cases(db, repo, name):
-    repo.ingest(CASES / f"{name}.jsonl", extract=False)
-    work(db)
-    for question in map(json.loads, (CASES / f"{name}-questions.jsonl").read_text().splitlines()):
-        assert [first(repo, question["question"])] == question["required_documents"]
+@pytest.mark.parametrize("embedder", [None, WordEmbedder()], ids=["local", "words"])
+def test_the_shared_cases(cluster, database, name, embedder):
+    questions = [json.loads(line) for line in (CASE_FILES / f"{name}-questions.jsonl").read_text().splitlines()]
+    with Ledger.connect(cluster.url(database), embedder) as db:
+        repo = db.repository("default", ["default"])
+        repo.ingest(CASE_FILES / f"{name}.jsonl", extract=False)
+        work(db)
+        assert [[first(repo, each["question"])] for each in questions] == [
+            each["required_documents"] for each in questions
+        ]

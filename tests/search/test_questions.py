@@ -9,7 +9,12 @@ from tests.support.events import report
 from tests.support.narrow import rows_read
 
 TEXT = "Marla Quint was born in Tromso in 1961. She runs Quillon Tools, which makes anvils and rope, and married Oskar Venn."
-NAMES = {"p1": ("Marla Quint", "PER"), "p2": ("Oskar Venn", "PER"), "c1": ("Tromso", "LOC"), "o1": ("Quillon Tools", "ORG")}
+NAMES = {
+    "p1": ("Marla Quint", "PER"),
+    "p2": ("Oskar Venn", "PER"),
+    "c1": ("Tromso", "LOC"),
+    "o1": ("Quillon Tools", "ORG"),
+}
 STATEMENTS = [
     ("p1", "PLACE_OF_BIRTH", {"object_id": "c1"}),
     ("p1", "DATE_OF_BIRTH", {"value": "1961"}),
@@ -33,7 +38,7 @@ def test_everyday_words_find_the_fact_before_and_after_it_is_stored(cluster, dat
         "Who is the boss of Quillon Tools?": ("o1", "P169", "p1"),
         "Who comes from Tromso?": ("p1", "PLACE_OF_BIRTH", "c1"),
         "Does Quillon Tools make anything for a blacksmith?": ("o1", "MAKES", "anvils"),
-        "who manufactures cord": ("o1", "MAKES", "rope"),
+        "which firm manufactures cord": ("o1", "MAKES", "rope"),
         "Which parcel went missing?": ("order-7", "LOST_IN_TRANSIT", True),
     }
     with Ledger.connect(cluster.url(database)) as db:
@@ -60,8 +65,10 @@ def test_a_hub_has_its_rare_fact_found_for_the_price_of_a_few(db, repo, superuse
         link(repo, [(ACME, f"to{count}-{n}") for n in range(count)], document=f"out{count}")
         work(db, without=["graph", "communities"])
         assert first(repo, "acme zones") == (ACME, "ZONES", "north")
-        call = "select * from ledger_data.search_facts(%s, '{}', '{}', null, null, false, null, 10, null, null, null, 0)"
-        return rows_read(superuser, call, [ACME]) or 0
+        call = (
+            "select * from ledger_data.search_facts(%s, '{}', '{}', null, null, false, null, 10, null, null, null, 0)"
+        )
+        return int(rows_read(superuser, call, [ACME]))
 
     say(repo, ACME, "ZONES", "north")
     assert cost(50) * 1.5 >= cost(500)

@@ -1,6 +1,5 @@
 """Search over facts, and the embedders behind it."""
 
-from tests.support.events import report
 import json
 import os
 import re
@@ -19,6 +18,7 @@ from ledger.models.chat import Chat
 from ledger.models.embedding import model_name
 from ledger.settings import Settings
 from tests.support.common import ACME, HQ, WordEmbedder, one_at_a_time, say, values, work
+from tests.support.events import report
 
 
 def many(repo, subjects, predicate="OWNS", **fields):

@@ -19,7 +19,9 @@ def said(repo, query, limit=10, **options):
 
 
 def add_crowd(repo, text, count=60, **fields):
-    repo.add_documents({"document_id": f"x{n}", "text": f"{text} {n}.", "source_id": "news", **fields} for n in range(count))
+    repo.add_documents(
+        {"document_id": f"x{n}", "text": f"{text} {n}.", "source_id": "news", **fields} for n in range(count)
+    )
 
 
 def test_a_passage_has_its_date_address_metadata_and_weight(db, repo):
@@ -46,7 +48,9 @@ def test_a_passage_has_its_date_address_metadata_and_weight(db, repo):
 def test_a_filter_narrows_passages_and_facts_past_better_matches(db, repo, conditions):
     add_crowd(repo, "acme owns a mill", published_at="2010", metadata={"team": "blue"})
     cited = {"subject_id": ACME, "predicate": "OWNS", "extractor_version": "1"}
-    repo.add_document("wanted", "It has a forge.", source_id="registry", published_at="2021", metadata={"team": "red", "n": 1})
+    repo.add_document(
+        "wanted", "It has a forge.", source_id="registry", published_at="2021", metadata={"team": "red", "n": 1}
+    )
     repo.append([{**cited, "value": "forge", "source_document_id": "wanted", "quote": "forge"}])
     repo.append([{**cited, "value": "mill", "source_document_id": "x0", "quote": "mill"}])
     work(db)
@@ -67,7 +71,10 @@ def test_last_week_is_when_it_was_said_and_not_what_was_said(db, repo):
     now = db.sql("select now()")[0]["now"]
     texts = {200: "Last week I did say that she would.", 7: "My bicycle has a puncture.", 0: "The soup is cold."}
     repo.add_messages(
-        [{"speaker": "Ann", "text": text, "timestamp": (now - timedelta(days)).isoformat()} for days, text in texts.items()],
+        [
+            {"speaker": "Ann", "text": text, "timestamp": (now - timedelta(days)).isoformat()}
+            for days, text in texts.items()
+        ],
         "chat",
         extract=False,
     )
@@ -75,16 +82,21 @@ def test_last_week_is_when_it_was_said_and_not_what_was_said(db, repo):
     work(db)
     assert said(repo, "What did she say last week?", 1) == ["Ann: My bicycle has a puncture."]
     assert said(repo, "What did Ann say today?", 1) == ["Ann: The soup is cold."]
-    assert said(repo, "What did Ann say yesterday?", 1, valid_at=now - timedelta(6)) == ["Ann: My bicycle has a puncture."]
+    assert said(repo, "What did Ann say yesterday?", 1, valid_at=now - timedelta(6)) == [
+        "Ann: My bicycle has a puncture."
+    ]
 
 
 def test_a_short_reply_is_found_with_its_question_and_by_its_speaker(db, repo):
-    chatter = [{"speaker": "Ann Bo".split()[n % 2], "text": f"Small talk number {n}."} for n in range(60)]
+    chatter = [{"speaker": ["Ann", "Bo"][n % 2], "text": f"Small talk number {n}."} for n in range(60)]
     exchange = [{"speaker": "Ann", "text": "Which instrument do you play?"}, {"speaker": "Bo", "text": "Cello."}]
     repo.add_messages(chatter[:30] + exchange + chatter[30:], "chat", extract=False)
     repo.add_messages([{"speaker": "Bo", "text": "Oboe."}], "another", extract=False)
     work(db)
-    assert sorted(said(repo, "Which instrument does Bo play?", 2)) == ["Ann: Which instrument do you play?", "Bo: Cello."]
+    assert sorted(said(repo, "Which instrument does Bo play?", 2)) == [
+        "Ann: Which instrument do you play?",
+        "Bo: Cello.",
+    ]
 
 
 @pytest.mark.parametrize("stance", ["holds", "denied"])

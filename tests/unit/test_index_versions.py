@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from ledger.text import name_keys, words
+from ledger.text import identifiers, languages, name_keys, words
 
 SAMPLES = [
     "The Ferries' head-office moved to São Paulo, in v1.2.3 (CVE-2024-47081).",
@@ -16,14 +16,20 @@ SAMPLES = [
 ]
 PRINTED = " Nordic Tur-\nbines has 75² in\xadlets."
 FILINGS = {
-    words: lambda text: (words.terms(text + PRINTED), sorted(words.mentions(text)), words.title_name(text)),
+    words: lambda text: (
+        words.terms(text + PRINTED),
+        sorted(words.mentions(text)),
+        words.title_name(text),
+        identifiers.filed(text),
+        languages.terms(text),
+    ),
     name_keys: lambda text: (
         name_keys.name_key(text, "company"),
         sorted(name_keys.loose_keys(text + " and Company")),
         sorted(name_keys.identifier_keys({"lei": text}, "company")),
     ),
 }
-DIGESTS = {(words, 2): "cb3ac22cb78af64f", (name_keys, 3): "9beb7cda6a9a6bb7"}
+DIGESTS = {(words, 2): "c6ba22496d96b5d7", (name_keys, 3): "9beb7cda6a9a6bb7"}
 
 
 @pytest.mark.parametrize("module", FILINGS, ids=lambda module: module.__name__)

@@ -11,6 +11,7 @@ create index if not exists stored_versions_by_fact on ledger_data.stored_version
     where fact_id is not null;
 create index if not exists stored_versions_by_version on ledger_data.stored_versions (tenant_id, version_id)
     where version_id is not null;
-create index if not exists stored_versions_that_lost on ledger_data.stored_versions (tenant_id) where ledger_data.has_lost(status);
+create index if not exists stored_versions_that_lost on ledger_data.stored_versions (tenant_id)
+    where ledger_data.has_lost(status, ended_at, valid_to);
 call ledger_data.keep_stored('ledger_data.stored_versions');
 comment on table ledger_data.stored_versions is 'derived: facts';

@@ -6,7 +6,8 @@ create or replace function ledger_data.search_facts(
     p_predicate text, p_limit integer, p_filter jsonb, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
 ) returns table (
     fact_id text, subject_id text, subject_name text, subject_type text, predicate text, object_id text, object_name text,
-    object_type text, value jsonb, unit text, aliases jsonb, description text, claim_no bigint, is_live boolean, chunk_no bigint, similarity float8
+    object_type text, value jsonb, unit text, aliases jsonb, description text, claim_no bigint, is_live boolean, chunk_no bigint,
+    is_of_event boolean, similarity float8
 )
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
@@ -16,8 +17,8 @@ declare
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
     f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
     v_is_served boolean := ledger_data.is_served(r);
-    v_nearest bigint[] := ledger_data.nearest(r, 'claim', p_model, p_query, null, 2 * p_limit);
-    v_claim_nos bigint[] := p_event_claim_nos || v_nearest;
+    v_of_events bigint[] := p_event_claim_nos || ledger_data.nearest(r, 'claim', p_model, p_query, null, 2 * p_limit);
+    v_claim_nos bigint[] := v_of_events;
     v_spellings text[];
     v_declared jsonb;
     v_chunks jsonb;
@@ -62,8 +63,8 @@ begin
     select fact_id, subject_id, subject_name, (select by_id from typed) ->> subject_id, predicate, object_id, object_name,
         (select by_id from typed) ->> object_id, value, unit,
         v_declared -> predicate -> 'aliases', v_declared -> predicate ->> 'description',
-        claim_no, is_live, (v_chunks -> claim_no::text)::bigint,
-        case when claim_no = any(v_nearest) then (
+        claim_no, is_live, (v_chunks -> claim_no::text)::bigint, claim_no = any(v_of_events),
+        case when claim_no = any(v_of_events) then (
             select ledger_data.similarity(v.embedding, p_query) from ledger_data.event_vectors v
             where v.tenant_id = r.tenant_id and v.model = p_model and v.claim_no = found.claim_no
         ) end

@@ -15,7 +15,7 @@ declare
     v_doubted bigint[];
 begin
     if v_is_served and not exists (
-        select from ledger_data.stored_versions where tenant_id = r.tenant_id and ledger_data.has_lost(status)
+        select from ledger_data.stored_versions where tenant_id = r.tenant_id and ledger_data.has_lost(status, ended_at, valid_to)
     ) then
         return;
     end if;
@@ -50,7 +50,7 @@ begin
             select *, max(standing_nos[1]) filter (where status in ('current', 'upheld')) over (partition by fact_id) as winner_no
             from ledger_data.versions_beside(r, v_doubted, v_is_served)
         ) v
-        where ledger_data.has_lost(status)
+        where ledger_data.has_lost(status, ended_at, valid_to)
     ), chosen as materialized (
         select s.chunk_no, (array_agg(status order by is_asked desc, claim_no))[1] as status,
             (array_agg(winner_no order by is_asked desc, claim_no))[1] as winner_no
