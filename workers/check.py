@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ledger.extraction import conversations, support
+from ledger.extraction import conversations, entailment, support
 from ledger.extraction.support import Statement
 from ledger.flows.processors import Context, model_obstacle
 from ledger.jobs.routes import EXTRACTOR
@@ -18,7 +18,7 @@ ASSISTANTS_WORD = "the rule that an assistant's word needs a reviewer"
 class Check(ModelWorker):
     def __init__(self, name: str, surroundings: Surroundings) -> None:
         super().__init__(name, surroundings)
-        self._local = support.local_checker(surroundings.settings)
+        self._local = entailment.local_checker(surroundings.settings)
 
     def obstacle(self, turn: Turn) -> str | None:
         return self._local.obstacle() if self._local else model_obstacle(EXTRACTOR, self.surroundings, turn)

@@ -12,7 +12,7 @@ from typing import TypeVar
 from ledger import limits
 from ledger.db.database import Row
 from ledger.errors import InvalidInput, UnusableReply
-from ledger.extraction import support
+from ledger.extraction import entailment, support
 from ledger.extraction.extractor import OPEN, Extractor, Ingestion
 from ledger.extraction.findings import Chunk
 from ledger.formats import json_files
@@ -58,7 +58,7 @@ def evaluate(
 ) -> Evaluation:
     settings = Settings()
     chat = Chat(settings, budget)
-    checker = support.local_checker(settings) or support.ModelChecker(chat)
+    checker = entailment.local_checker(settings) or support.ModelChecker(chat)
     if obstacle := chat.obstacle() or checker.obstacle():
         raise InvalidInput(f"Nothing can be scored, since {obstacle}")
     path = folder / "vocabulary.json"

@@ -1,14 +1,10 @@
 """Checking that a quote supports its claim. A real quote can sit beside an invented statement."""
 
 import json
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from ledger.db.session import Session
 from ledger.errors import UnusableReply
@@ -16,7 +12,6 @@ from ledger.extraction.conversations import Utterance
 from ledger.models.chat import Chat, Request, object_schema
 from ledger.records import times
 from ledger.records.results import FromRow
-from ledger.settings import Settings
 from ledger.text.outline import Outline
 
 INSTRUCTIONS = """\
@@ -124,47 +119,3 @@ class ModelChecker:
         messages = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": asked}]
         schema = object_schema(**{n: {"type": "boolean"} for n in numbered})
         return self._chat.ask(session, Request("check", messages, schema, 1024, sorted(seen)), parse)
-
-
-class EntailmentChecker:
-    """A small local model. It checks the statement, but not its dates."""
-
-    name = "cross-encoder/nli-deberta-v3-xsmall"
-
-    def __init__(self, cache: Path) -> None:
-        self._cache = cache.expanduser() / "models"
-        self._lock = threading.Lock()
-
-    def obstacle(self) -> str | None:
-        if find_spec("torch") and find_spec("transformers"):
-            return None
-        return "LEDGER_CHECKER is entailment, which needs the package's `entailment` extra."
-
-    def check(self, session: Session | None, statements: Sequence[Statement]) -> list[bool]:
-        pairs = [{"text": _premise(each), "text_pair": each.sentence} for each in statements]
-        with self._lock:
-            return [each["label"] == "entailment" for each in self._classifier(pairs, truncation=True)]
-
-    @cached_property
-    def _classifier(self) -> Any:
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
-
-        model = AutoModelForSequenceClassification.from_pretrained(self.name, cache_dir=self._cache)
-        tokenizer = AutoTokenizer.from_pretrained(self.name, cache_dir=self._cache)
-        return pipeline("text-classification", model=model, tokenizer=tokenizer, device="cpu")
-
-
-def local_checker(settings: Settings) -> Checker | None:
-    """None if the language model is to check."""
-    return EntailmentChecker(settings.cache) if settings.checker == "entailment" else None
-
-
-def _premise(statement: Statement) -> str:
-    # The model cuts a long premise at its end, where the quote is.
-    question = "".join(f"{turn.text[-300:]}\n" for turn in statement.earlier[-1:])
-    return f"{statement.under[:500]}\n{question}{_last_sentences(statement.before)}{statement.quote}".lstrip()
-
-
-def _last_sentences(before: str) -> str:
-    """The quote's own sentence so far, and the one before it, for pronouns."""
-    return ". ".join(before.split(". ")[-2:])
