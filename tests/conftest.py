@@ -17,6 +17,7 @@ from ledger import EmbeddedServerError, Ledger, testing
 from ledger.cli import main
 from ledger.embedded import EmbeddedServer, databases
 from ledger.flows import templates
+from ledger.models import learning
 from ledger.schema import prerequisites, scripts
 from ledger.settings import Settings
 from tests.support import citus, pgbouncer, prepared
@@ -165,6 +166,12 @@ def cli(cluster, database, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def _nothing_learnt():
+    """A test's model server may get the port of an earlier one."""
+    learning._dialects.clear()
 
 
 @pytest.fixture

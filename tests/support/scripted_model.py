@@ -6,8 +6,6 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from ledger.models import learning
-
 
 @dataclass
 class Raw:
@@ -60,7 +58,6 @@ class ScriptedModel:
         return [last_message(body) for body in self.requests if _purpose(body) == purpose]
 
     def close(self):
-        learning._dialects.clear()  # The next server may get the same port.
         self._server.shutdown()
         self._server.server_close()
 
