@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
+from ledger.extraction import vague_ends
 from ledger.records import times
 
 NO_DATE = {"", "null", "none", "unknown", "n/a", "present", "ongoing", "current", "now"}
@@ -53,12 +54,21 @@ def window(first: str | None, last: str | None, document_date: datetime | None, 
                 times.parse(day).as_end()  # The year 9999 has no end that can be held.
             held[name] = day
     start, end = held.get("valid_from"), held.get("valid_to")
+    is_bc = "valid_to" not in held and bool(ENDS_BC.search(as_written(last or "", quote)))
+    if last and "valid_to" not in held and not is_bc:
+        end = vague_ends.latest(last)
     if start and end and times.parse(end).as_end() <= times.parse(start).start:
-        held = {}  # One of them is wrong, and nothing says which.
-    as_text = {f"{name}_text": as_written(text, quote) for name, text in given.items() if text and name not in held}
-    # The rules read this, since with no end at all it would be a fact of today.
-    is_bc = not held.get("valid_from") and ENDS_BC.search(as_text.get("valid_to_text", ""))
-    return Window(held.get("valid_from"), held.get("valid_to"), {**as_text, **({"ended_bc": True} if is_bc else {})})
+        # One of them is wrong, or they were swapped, so it was over by the later one.
+        held, start, end = {}, None, vague_ends.latest(start[:4])
+    kept: dict[str, str | bool] = {
+        f"{name}_text": as_written(text, quote) for name, text in given.items() if text and name not in held
+    }
+    # The rules read these, since with no end at all it would be a fact of today.
+    if is_bc and not start:
+        kept["ended_bc"] = True
+    elif last and "valid_to" not in held and not end and vague_ends.is_over(last, quote, document_date):
+        kept["is_over"] = True
+    return Window(start, end, kept)
 
 
 def resolve(given: object, document_date: datetime | None, quote: str = "") -> str | None:

@@ -261,3 +261,10 @@ def test_a_date_that_cannot_be_held_costs_no_event_or_value(desk, repo, model, c
     assert (led["valid_to"], led["qualifiers"]["valid_to_text"]) == (None, "44 BC")
     for command in (("why", led["subject_id"]), ("history", led["subject_id"]), ("report", tmp_path / "out.html")):
         assert cli(*command).exit_code == 0
+
+
+@pytest.mark.parametrize(("end", "held_at"), [("the 1990s", "1995"), ("768", "0760"), ("the merger", "2019")])
+@pytest.mark.parametrize("start", [None, "0750"])
+def test_what_ended_at_a_vague_time_is_not_current(desk, start, end, held_at):
+    desk.tell(f"Ann LED Acme until {end}", valid_from=start, valid_to=end)
+    assert (desk.now(), desk.now(valid_at=held_at)) == ([], ["Acme"])

@@ -14,6 +14,9 @@ language sql stable as $$
         coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision,
         -- An end before the year 1 cannot be stored, but it lies before every time that can be asked about.
         case when c.qualifiers ? 'ended_bc' and c.grounding is not null and c.valid_from is null then '0001-01-01 00:00+00'
+            -- One that the text gives no time for had come by the time of writing.
+            when c.qualifiers ? 'is_over' and c.grounding is not null and c.valid_to is null
+                and (c.valid_from < c.observed_at) is not false then c.observed_at
             else c.valid_to end,
         c.qualifiers,
         coalesce(d.state, 'candidate'), d.renewed_at, d.stated_renewed_at, d.outdated_at, null::timestamptz, d.runs,
