@@ -45,8 +45,9 @@ def extraction_options(command: Command) -> Command:
 def ingest(run: Invocation, budget: int | None, no_extract: bool, no_wait: bool, **asked: Any) -> None:
     """Store files as documents, and extract claims from them with the configured model.
 
-    It reads text, Markdown, HTML, PDF, chat messages, and CSV, Excel or JSON with a text column. Running it again
-    goes on where it stopped, and extracts only the chunks that changed. A file's rows replace its earlier ones.
+    It reads text, Markdown, reST, HTML, Word, PDF, chat messages, and CSV, Excel or JSON with a text column. Running
+    it again goes on where it stopped, and extracts only the chunks that changed. A file's rows replace its earlier
+    ones.
     """
     [started] = run.db.sql("select now()::text")[0].values()
     report = run.repo.ingest(

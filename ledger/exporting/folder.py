@@ -6,7 +6,7 @@ from pathlib import Path
 from ledger.db.database import Row
 from ledger.exporting import spelling
 from ledger.exporting.snapshot import Snapshot
-from ledger.records import exact
+from ledger.records import exact, times
 from ledger.records.caller import AllScopes
 from ledger.records.manifest import MANIFEST, Manifest
 from ledger.records.vocabulary import Vocabulary
@@ -27,7 +27,7 @@ def write(snapshot: Snapshot, folder: Path) -> None:
         rules = Vocabulary.of(definition).model_dump_json(exclude_defaults=True)
         (folder / "vocabulary.json").write_text(rules + "\n", encoding="utf-8")
     save("sources", snapshot.rows("sources", "folder_sources", p_every_source=sees_all))
-    save("documents", snapshot.rows("publications", "folder_publications"))
+    save("documents", _publications(snapshot))
     events = snapshot.rows("events", "folder_events")
     save("events", (row | {"payload": exact.loads(row["payload"])} for row in events))
     save("entities", snapshot.rows("entities", "folder_entities"))
@@ -49,6 +49,13 @@ def write(snapshot: Snapshot, folder: Path) -> None:
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
     if needs_reviewer:
         snapshot.notes.append(f"It holds {' and '.join(needs_reviewer)}, so load it with --as-reviewer.")
+
+
+def _publications(snapshot: Snapshot) -> Iterator[Row]:
+    for row in snapshot.rows("publications", "folder_publications"):
+        if (offset := row.pop("utc_offset")) and (local := times.local(row["published_at"], offset)):
+            row["published_at"] = local.isoformat()
+        yield row
 
 
 def _claims(snapshot: Snapshot, function: str) -> Iterator[Row]:

@@ -173,17 +173,17 @@ def estimate(sync: Sync, ingestion: Ingestion, chat: Chat, on_problem: Callable[
                 stored_id,
                 ingestion.chunking.model_dump_json(),
             )
-            texts = [
-                document.text[start:end] for start, end in chunking.split(document.text, ingestion.chunking, earlier)
-            ]
+            speaker = (document.metadata or {}).get("speaker")
+            cut = chunking.with_contexts(document.text, ingestion.chunking, earlier, speaker and str(speaker))
+            chunks = [(document.text[start:end], context) for start, end, context in cut]
             unread = transaction.column(
                 "select text from ledger_data.present() r, ledger_data.unextracted_texts(r, %s, %s, %s::jsonb)",
                 stored_id,
                 extractor.version,
-                json.dumps(texts if ingestion.extract else []),
+                json.dumps(chunks if ingestion.extract else []),
             )
         report.documents += 1
-        report.chunks += len(texts)
+        report.chunks += len(chunks)
         report.chunks_to_extract += len(unread)
         costs.add(document, unread)
     report.counts["renamed"] = len(sync.old_ids)

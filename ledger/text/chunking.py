@@ -15,6 +15,7 @@ from ledger.records.fields import Record
 from ledger.text import Offsets
 from ledger.text.outline import Heading, Outline
 from ledger.text.scripts import UNSPACED, compile_on_use
+from ledger.text.words import LINE_END_HYPHEN
 
 WORD_EDGE = compile_on_use(rf"(?<!\S)|(?!\S)|(?<={UNSPACED})|(?={UNSPACED})")
 WORD_START = compile_on_use(rf"(?<!\S)\S|{UNSPACED}|(?<={UNSPACED})\S")
@@ -162,6 +163,8 @@ def _cut(text: str, start: int, room: int) -> int:
 
 
 def _quality(text: str, end: int) -> int:
+    if _is_in_broken_word(text, end):
+        return 0
     if LINE_END.match(text, end) or any(
         (match := SENTENCE_END.match(text, at)) and match.end() == end for at in (end - 1, end - 2)
     ):
@@ -229,9 +232,15 @@ def _is_whole(text: str, start: int, chunk: str) -> bool:
 
 
 def _between_words(text: str, at: int) -> bool:
-    if not WORD_EDGE.match(text, at):
+    if not WORD_EDGE.match(text, at) or _is_in_broken_word(text, at):
         return False
     return at in (0, len(text)) or text[at - 1].isspace() or not unicodedata.category(text[at]).startswith("M")
+
+
+def _is_in_broken_word(text: str, at: int) -> bool:
+    """Search finds such a word only if one chunk has both its parts."""
+    hyphens = LINE_END_HYPHEN.finditer(text, max(at - LOOKAHEAD, 0), at + LOOKAHEAD)
+    return any(each.start() < at <= each.end() for each in hyphens)
 
 
 def _skip_space(text: str, at: int) -> int:

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from ledger.db.database import Row, Transaction
 from ledger.errors import InvalidInput
+from ledger.records import times
 from ledger.records.fields import instant
 from ledger.records.inputs import ExtractedEvent, LoadedClaim, LoadedDocument, Merge, Preference, Retraction
 from ledger.records.results import Outcome
@@ -38,6 +39,7 @@ def _add_history(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome
             "line": line,
             "revision": documents.revision_of(document.text),
             "published_at": instant("published_at", document.published_at),
+            "utc_offset": times.utc_offset(document.published_at),
             "recorded_at": instant("recorded_at", document.recorded_at),
             "policy_scope": document.policy_scope or call.caller.default_scopes,
         }

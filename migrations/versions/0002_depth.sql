@@ -4505,12 +4505,12 @@ create or replace function ledger_data.folder_publications(r ledger_data.reading
 returns table (
     document_id text, source_id text, title text, uri text, metadata jsonb, published_at timestamptz,
     recorded_at timestamptz, policy_scope text[], page_starts integer[], text text, claim_ids text[],
-    read_from text, renamed_from text
+    read_from text, renamed_from text, utc_offset integer
 )
 language sql stable as $$
     select d.document_id, d.source_id, t.title, t.uri, t.metadata, case when p.is_stated then p.published_at end,
         case when p.is_stated then p.recorded_at else p.published_at end, d.scopes, v.page_starts,
-        convert_from(v.body, 'UTF8'), p.claim_ids, t.read_from, d.renamed_from
+        convert_from(v.body, 'UTF8'), p.claim_ids, t.read_from, d.renamed_from, p.utc_offset
     from ledger_data.standing_documents(r) d
     cross join lateral (
         select * from ledger_data.publications where tenant_id = r.tenant_id and document_id = d.document_id offset 0
@@ -5159,14 +5159,15 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_chunks', '{ledger_worker}');
 
--- Those of these texts, given as a JSON array, that an extractor version has not read in a document.
+-- The texts of those of these chunks, given as a JSON array of [text, context], that an extractor version has not read
+-- in a document.
 create or replace function ledger_data.unextracted_texts(
     r ledger_data.reading, p_document_id text, p_extractor_version text, p_texts jsonb
 ) returns table (text text)
 language sql stable as $$
-    select distinct given from jsonb_array_elements_text(p_texts) given
-    where ledger_data.digest(given) not in (
-        select left(x.chunk_digest, 32) from ledger_data.extractions x  -- without the context's part
+    select given ->> 0 from (select distinct jsonb_array_elements(p_texts)) chunks (given)
+    where ledger_data.digest(given ->> 0) || case when given ->> 1 is null then '' else ledger_data.digest(given ->> 1) end not in (
+        select x.chunk_digest from ledger_data.extractions x
         where x.tenant_id = r.tenant_id and x.document_id = p_document_id
             and ledger_data.is_same_reader(x.extractor_version, p_extractor_version) and x.scopes <@ r.scopes
             and (x.extractor_version = p_extractor_version
@@ -10123,6 +10124,9 @@ language sql stable as $$
         coalesce(o.id, c.object_id), c.value, c.unit, c.valid_from, c.valid_from_precision,
         -- An end before the year 1 cannot be stored, but it lies before every time that can be asked about.
         case when c.qualifiers ? 'ended_bc' and c.grounding is not null and c.valid_from is null then '0001-01-01 00:00+00'
+            -- One that the text gives no time for had come by the time of writing.
+            when c.qualifiers ? 'is_over' and c.grounding is not null and c.valid_to is null
+                and (c.valid_from < c.observed_at) is not false then c.observed_at
             else c.valid_to end,
         c.qualifiers,
         coalesce(d.state, 'candidate'), d.renewed_at, d.stated_renewed_at, d.outdated_at, null::timestamptz, d.runs,

@@ -135,3 +135,14 @@ def test_each_patient_cites_her_own_sentence(db, repo, model, names):
     work(db)
     rows = db.sql("select subject_name, span_start, span_end from ledger.lineage")
     assert sorted(tuple(row.values()) for row in rows) == [("Ada Crane", 38, 57), ("Bea Doyle", 98, 117)]
+
+
+def test_a_dry_run_counts_the_chunks_whose_heading_alone_changed(repo, model, ingest, tmp_path):
+    text = f"# Zanzibar\n\n{FILLER}\n\n{FILLER}Acme makes anvils."
+    ingest(text, chunk_size=200)
+    assert repo.ingest(tmp_path / "notes.txt", chunk_size=200, dry_run=True).chunks_to_extract == 0
+    (tmp_path / "notes.txt").write_text(text := text.replace("Zanzibar", "Quito"))
+    estimate = repo.ingest(tmp_path / "notes.txt", chunk_size=200, dry_run=True)
+    model.requests.clear()
+    ingest(text, chunk_size=200)
+    assert estimate.chunks_to_extract == len(model.asked("extract")) == 2

@@ -150,3 +150,16 @@ def test_time_is_linear_when_repeated_text_has_all_changed(unit):
     started = time.process_time()
     chunks(text, Chunking(), earlier)
     assert time.process_time() - started < 10
+
+
+@pytest.mark.parametrize("hyphen", ["-\n", "-\r\n", "\xad\n", "- \n\n"])
+@pytest.mark.parametrize("overlap", [0, 20])
+def test_a_word_that_a_line_breaks_stays_in_one_chunk(hyphen, overlap):
+    word = f"Pharma{hyphen}ceuticals"
+    for before in range(30):
+        text = "word " * before + word + " more" * 30
+        chunks = [text[start:end] for start, end in split(text, Chunking(size=80, overlap=overlap))]
+        assert any(word in chunk for chunk in chunks), chunks
+    earlier = ["word " * 10 + "Pharma" + hyphen.strip(), "ceuticals" + " more" * 10]
+    text = earlier[0] + hyphen[1:] + earlier[1]
+    assert any(word in text[start:end] for start, end in split(text, Chunking(size=80, overlap=overlap), earlier))
