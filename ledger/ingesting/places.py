@@ -12,7 +12,7 @@ from ledger.records.results import FromRow
 from ledger.writing.files import fitted_id
 
 
-class Place(NamedTuple):
+class FilePlace(NamedTuple):
     """A file with its links resolved and, for a workbook, `#` and a sheet's name."""
 
     path: Path

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ledger.db.database import Row
 from ledger.ingesting import places, readers
-from ledger.ingesting.places import Place
+from ledger.ingesting.places import FilePlace
 from ledger.records.fields import instant
 from ledger.records.inputs import Document
 from ledger.writing import documents
@@ -31,7 +31,7 @@ class Renames:
         self._contents = cache(self._read_contents)
         self._is_same_chat = cache(self._shares_most_messages)
 
-    def find(self, new: dict[str, tuple[Place, Document]]) -> dict[str, str]:
+    def find(self, new: dict[str, tuple[FilePlace, Document]]) -> dict[str, str]:
         """Maps the ids of those of these that were renamed to their old ids."""
         rows = {
             id: self._row(document) | {"revision": documents.revision_of(document.text), "part": part}
@@ -59,8 +59,8 @@ class Renames:
     def _row(self, document: Document) -> Row:
         return documents.as_row(self._call, 0, document) | {"text": None, "metadata": None, "page_starts": None}
 
-    def _went(self, twin: Row, content: Content, place: Place, document: Document) -> bool:
-        old = Place.of(twin["file"])
+    def _went(self, twin: Row, content: Content, place: FilePlace, document: Document) -> bool:
+        old = FilePlace.of(twin["file"])
         if _part(old, twin["document_id"]) != content[0]:
             return False
         if not (twin["is_deleted"] or old.is_gone()):
@@ -80,20 +80,20 @@ class Renames:
         contents = set()
         for found in readers.read_file(path, None, self._options, is_named=False):
             if isinstance(found.item, Document):
-                part = _part(Place(path, found.file.removeprefix(str(path))), found.item.document_id)
+                part = _part(FilePlace(path, found.file.removeprefix(str(path))), found.item.document_id)
                 contents.add((part or "", documents.revision_of(found.item.text)))
             elif not isinstance(found.item, readers.Note):
                 return None
         return contents
 
-    def _shares_most_messages(self, old: Place, new: Place) -> bool:
+    def _shares_most_messages(self, old: FilePlace, new: FilePlace) -> bool:
         stored = places.documents_from(self._call.session, [old.path], self._began)
         last = [each for each in stored if not each.is_deleted] or stored
         contents = self._contents(new.path) or set()
         return 2 * sum((_part(old, each.document_id), each.revision) in contents for each in last) > len(last)
 
 
-def _part(place: Place, document_id: str) -> str | None:
+def _part(place: FilePlace, document_id: str) -> str | None:
     """What follows the file's name in an id. None for a row that gave its own id, which no rename changes."""
     if (name := place.naming(document_id)) is not None:
         return document_id.removeprefix(name) if document_id.startswith(name) else ""

@@ -17,7 +17,7 @@ from ledger.errors import InvalidInput
 from ledger.extraction.extractor import Ingestion
 from ledger.formats import workbooks
 from ledger.ingesting import places, readers
-from ledger.ingesting.places import Place, StoredDocument
+from ledger.ingesting.places import FilePlace, StoredDocument
 from ledger.ingesting.readers import Found, file_tree
 from ledger.ingesting.renames import Renames
 from ledger.jobs.routes import CHUNKER, Route
@@ -38,7 +38,7 @@ NOT_TO_EXTRACT = Route([CHUNKER], Ingestion(extract=False).model_dump()).as_json
 class _File:
     """What reading a file showed."""
 
-    parts: set[str] = field(default_factory=set)  # that were read; see `Place`
+    parts: set[str] = field(default_factory=set)  # that were read; see `FilePlace`
     passed_over: set[str] = field(default_factory=set)
     ids: set[str] = field(default_factory=set)
     is_whole: bool = True
@@ -118,7 +118,7 @@ class Sync:
             if error:
                 self._unreadable |= {real, Path(os.path.realpath(path.parent), path.name)}
             for found in readers.read_file(path, error, self._options, is_named=path in named):
-                place = Place(real, found.file.removeprefix(str(path)))
+                place = FilePlace(real, found.file.removeprefix(str(path)))
                 self._files_by_label[found.file] = file
                 if isinstance(found.item, Document):
                     self._note_document(file, place, found.item)
@@ -134,7 +134,7 @@ class Sync:
                     file.passed_over.add(place.part)
                 yield found
 
-    def _note_document(self, file: _File, place: Place, document: Document) -> None:
+    def _note_document(self, file: _File, place: FilePlace, document: Document) -> None:
         file.parts.add(place.part)
         file.ids.add(document.document_id)
         if (date := instant("published_at", document.published_at)) != self._assumed_date and date:
@@ -143,7 +143,7 @@ class Sync:
 
     def _looked_up(self, batch: list[Found]) -> list[Found]:
         """Gives renamed documents their histories, and notes those that come back or whose folder has moved."""
-        read = [(Place.of(each.read_from or ""), each.item) for each in batch if isinstance(each.item, Document)]
+        read = [(FilePlace.of(each.read_from or ""), each.item) for each in batch if isinstance(each.item, Document)]
         new = {document.document_id: (place, document) for place, document in read}
         pasts = self._pasts([document for _, document in new.values()])
         self._stored_ids |= pasts.keys()
@@ -180,10 +180,10 @@ class Sync:
         if not rival or date >= (instant("published_at", rival[0].published_at) or self._began):
             self._returning[document.document_id] = (document, past["deleted_at"])
 
-    def _note_roots(self, place: Place, document: Document, earlier_files: Sequence[str]) -> None:
+    def _note_roots(self, place: FilePlace, document: Document, earlier_files: Sequence[str]) -> None:
         if self._root:
             name = place.path.relative_to(self._root).parts
-            for earlier in (Place.of(uri).path for uri in earlier_files):
+            for earlier in (FilePlace.of(uri).path for uri in earlier_files):
                 if earlier != place.path and earlier.parts[-len(name) :] == name:
                     self._earlier_roots[earlier.parents[len(name) - 1]].add(document.document_id)
 
@@ -201,7 +201,7 @@ class Sync:
         folders = [path for path in self._given if path.is_dir()]
         linked = [path for path in self._files if set(folders).isdisjoint([path, *path.parents])]
         seen = {id for file in self._files.values() for id in file.ids}
-        by_file: defaultdict[Path, list[tuple[Place, StoredDocument]]] = defaultdict(list)
+        by_file: defaultdict[Path, list[tuple[FilePlace, StoredDocument]]] = defaultdict(list)
         for place, stored in self._stored(folders, linked):
             if not stored.is_deleted and (stored.is_ingested or self._has_our_name(place, stored)):
                 by_file[place.path].append((place, stored))
@@ -213,7 +213,7 @@ class Sync:
                 continue
             if file := self._files.get(path):
                 self._compare(path, file, [stored for _, stored in held], unseen, found)
-            elif self._unreadable.isdisjoint([path, *path.parents]) and Place(path).is_gone():
+            elif self._unreadable.isdisjoint([path, *path.parents]) and FilePlace(path).is_gone():
                 refused |= (bare := unmounted.intersection(path.parents))
                 if self._prune and not bare:
                     found.to_delete += [stored for _, stored in unseen]
@@ -225,21 +225,21 @@ class Sync:
             found.refusals = [(folder, why) for folder in sorted(refused)]
         return found
 
-    def _stored(self, folders: list[Path], files: list[Path]) -> Iterator[tuple[Place, StoredDocument]]:
+    def _stored(self, folders: list[Path], files: list[Path]) -> Iterator[tuple[FilePlace, StoredDocument]]:
         for stored in places.documents_from(self.call.session, folders + files, self._began):
-            yield Place.of(stored.file), stored
+            yield FilePlace.of(stored.file), stored
         # Ids from a root outlive a move of it. Another folder may share some, but not most and with the same texts.
         for root, moved in self._earlier_roots.items():
             if self._root and not os.path.lexists(root):
                 stored_there = places.documents_from(self.call.session, [root], self._began)
                 left = [each for each in stored_there if not each.is_deleted and each.document_id not in moved]
                 for stored in left if len(moved) > len(left) else ():
-                    old = Place.of(stored.file)
+                    old = FilePlace.of(stored.file)
                     path = self._root / old.path.relative_to(root)
                     if path in self._files or not set(folders).isdisjoint(path.parents):
-                        yield Place(path, old.part), stored
+                        yield FilePlace(path, old.part), stored
 
-    def _has_our_name(self, place: Place, stored: StoredDocument) -> bool:
+    def _has_our_name(self, place: FilePlace, stored: StoredDocument) -> bool:
         """Where only a `uri` says whence a document came, its id must agree."""
         if not place.part and place.path.suffix.lower() == ".xlsx":
             return stored.document_id.startswith(f"{place.name(self._root)}#")
@@ -250,7 +250,7 @@ class Sync:
         path: Path,
         file: _File,
         held: list[StoredDocument],
-        unseen: list[tuple[Place, StoredDocument]],
+        unseen: list[tuple[FilePlace, StoredDocument]],
         found: Differences,
     ) -> None:
         """Of a file that is still there."""

@@ -35,7 +35,7 @@ class Heading(NamedTuple):
     title: str
 
 
-class Table(NamedTuple):
+class TableSpan(NamedTuple):
     start: int
     end: int
     header: str
@@ -91,7 +91,7 @@ class _Scan:
         self._count = len(self._lines) - 3
         self._is_message = start > 0
         self.headings: list[Heading] = []
-        self.tables: list[Table] = []
+        self.tables: list[TableSpan] = []
         n = self._after_block = self._front_matter()
         while n < self._count:
             after = self._lines[n] and (self._heading(n) or self._code(n) or self._table(n))
@@ -166,7 +166,7 @@ class _Scan:
         else:
             return 0
         text = "\n".join(" ".join(line.split()) for line in header)
-        self.tables.append(Table(self._text_from(n), self._starts[after], text[:LONGEST_HEADER]))
+        self.tables.append(TableSpan(self._text_from(n), self._starts[after], text[:LONGEST_HEADER]))
         return after
 
     def _header(self, n: int, rule: re.Pattern[str]) -> list[str]:

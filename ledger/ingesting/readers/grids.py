@@ -16,11 +16,11 @@ class Cell:
     rows: int = 1
 
 
-Row = list[Cell]
+GridRow = list[Cell]
 
 
 class Grid:
-    def __init__(self, rows: list[Row], spend: Callable[[int], None]) -> None:
+    def __init__(self, rows: list[GridRow], spend: Callable[[int], None]) -> None:
         """`spend` is told of the characters that spans add, before they are made."""
         body = [row for row in _placed(rows, spend) if any(cell.text for cell in row)]
         self.titles: list[str] = []
@@ -36,7 +36,7 @@ class Grid:
         self.header = [" / ".join(cell.text for cell in dict.fromkeys(column) if cell.text) for column in columns]
         self.rows = [self._texts(row) for row in body[height:]]
 
-    def _texts(self, row: Row) -> list[str]:
+    def _texts(self, row: GridRow) -> list[str]:
         """A wide cell is repeated only where it comes under another header."""
         is_banner = _is_banner(row)
         return [
@@ -65,7 +65,7 @@ class Grid:
         return "; ".join([*rows, *unused])
 
 
-def _placed(rows: list[Row], spend: Callable[[int], None]) -> list[Row]:
+def _placed(rows: list[GridRow], spend: Callable[[int], None]) -> list[GridRow]:
     """Rows of one length, in which a merged cell stands in each place that it covers."""
     places: list[dict[int, Cell]] = [{} for _ in rows]
     starts = set()
@@ -92,12 +92,12 @@ def _placed(rows: list[Row], spend: Callable[[int], None]) -> list[Row]:
     return placed
 
 
-def _is_banner(row: Row) -> bool:
+def _is_banner(row: GridRow) -> bool:
     return len(row) > 1 and all(cell is row[0] for cell in row)
 
 
-def _header_height(rows: list[Row]) -> int:
-    def is_marked(row: Row) -> bool:
+def _header_height(rows: list[GridRow]) -> int:
+    def is_marked(row: GridRow) -> bool:
         return all(cell.is_header or not cell.text for cell in row) and not _is_banner(row)
 
     first = rows[0]
@@ -115,7 +115,7 @@ def _header_height(rows: list[Row]) -> int:
     return height
 
 
-def _divides(above: Row, row: Row) -> bool:
+def _divides(above: GridRow, row: GridRow) -> bool:
     splits = any(above[n] is above[n + 1] and row[n] is not row[n + 1] for n in range(len(row) - 1))
     shares_a_cell = any(one is other and one.text for one, other in zip(above, row, strict=True))
     return splits and (shares_a_cell or not any(FIGURE.fullmatch(cell.text) for cell in row))

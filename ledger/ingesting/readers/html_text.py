@@ -30,7 +30,7 @@ STRUCTURE = "table, h1, h2, h3, h4, h5, h6"
 
 
 @dataclass(frozen=True)
-class Place:
+class Pen:
     """Where text goes, and what the elements around it make of it."""
 
     lines: Lines
@@ -42,26 +42,26 @@ class Place:
     def write(self, text: str) -> None:
         self.lines.write(text, self.level, self.is_struck)
 
-    def stepped(self, sign: str) -> "Place":
+    def stepped(self, sign: str) -> "Pen":
         return self if NOTE in self.level else replace(self, level=self.level[: DEEPEST_LEVEL - 1] + sign)
 
 
 # An element is written by a generator, which yields each child at the moment when that is to be written.
-Steps = Iterator[tuple[Node, Place]]
+Steps = Iterator[tuple[Node, Pen]]
 
 
 def text_of(page: Document) -> str:
     lines, writer = Lines(), _Writer(page)
     # A stack, since pages nest deeper than Python recurses.
-    stack: list[Steps] = [_children(page, Place(lines))]
+    stack: list[Steps] = [_children(page, Pen(lines))]
     while stack:
-        node, place = next(stack[-1], (None, None))
-        if place is None:
+        node, pen = next(stack[-1], (None, None))
+        if pen is None:
             stack.pop()
         elif isinstance(node, Text):
-            place.write(node.data)
+            pen.write(node.data)
         elif isinstance(node, Element) and not writer.styles.hides(node):
-            stack.append(writer.element(node, place))
+            stack.append(writer.element(node, pen))
     return lines.text()
 
 
@@ -71,15 +71,15 @@ def main_heading(text: str) -> str | None:
     return next(filter(None, found), None)
 
 
-def _children(parent: Iterable[Node], place: Place) -> Steps:
-    return ((child, place) for child in parent)
+def _children(parent: Iterable[Node], pen: Pen) -> Steps:
+    return ((child, pen) for child in parent)
 
 
 class _Writer:
     def __init__(self, page: Document) -> None:
-        self.styles = html_tree.Styles(page)
+        self.styles = html_tree.PageStyles(page)
         self._room = limits.DOCUMENT_LENGTH
-        self._ways: dict[str, Callable[[Element, Place], Steps]] = {
+        self._ways: dict[str, Callable[[Element, Pen], Steps]] = {
             **dict.fromkeys(HEADINGS, _heading),
             **dict.fromkeys(LISTS, self._list),
             **dict.fromkeys(VERBATIM, self._verbatim),
@@ -90,33 +90,33 @@ class _Writer:
             "table": self._table,
         }
 
-    def element(self, element: Element, place: Place) -> Steps:
+    def element(self, element: Element, pen: Pen) -> Steps:
         tag, style = element.tag, self.styles.of(element)
         breaks = PARAGRAPH if tag in PARAGRAPHS else LINE if tag in LINES or tag == "li" else 0
         if display := style.get("display"):
             breaks = 0 if display == "inline" else breaks or LINE * (display in BLOCK_DISPLAYS)
         if html_tree.is_struck(style):
-            place = replace(place, is_struck=True)
+            pen = replace(pen, is_struck=True)
         # Icons and boxes are aligned with the same property, which only raises inline text.
         if (level := html_tree.level_of(style)) and not breaks and tag not in ("img", "input", "table"):
-            place = place.stepped(LOWERED if level == "sub" else NOTE if _is_note_mark(element) else RAISED)
+            pen = pen.stepped(LOWERED if level == "sub" else NOTE if _is_note_mark(element) else RAISED)
         if breaks:
-            place.lines.end_block(breaks)
-        yield from self._ways.get(tag, _children)(element, place)
+            pen.lines.end_block(breaks)
+        yield from self._ways.get(tag, _children)(element, pen)
         if breaks:
-            place.lines.end_block(breaks)
+            pen.lines.end_block(breaks)
 
     def _shown(self, parent: Element, *tags: str) -> list[Element]:
         return [child for child in elements(parent) if child.tag in tags and not self.styles.hides(child)]
 
-    def _list(self, element: Element, place: Place) -> Steps:
-        lines, items = place.lines, set(self._shown(element, "li"))
+    def _list(self, element: Element, pen: Pen) -> Steps:
+        lines, items = pen.lines, set(self._shown(element, "li"))
         step = 1 if element.attr("reversed") is None else -1
         number = _integer(element, "start", 1 if step == 1 else len(items))
         style = self.styles.of(element)
         is_bare = "none" in (style.get("list-style"), style.get("list-style-type"))
-        inside = replace(place, indent=min(place.indent + 1, DEEPEST_INDENT))
-        lines.end_block(LINE if place.indent else PARAGRAPH)
+        inside = replace(pen, indent=min(pen.indent + 1, DEEPEST_INDENT))
+        lines.end_block(LINE if pen.indent else PARAGRAPH)
         for child in element:
             if isinstance(child, Element) and child in items:
                 lines.end_block(LINE)
@@ -124,30 +124,30 @@ class _Writer:
                 marker = "" if is_bare or (lines.is_cell and element.tag != "ol") else "- "
                 if marker and element.tag == "ol":
                     marker = numerals.spell(number, NUMBER_FORMATS.get(element.attr("type") or "")) + ". "
-                lines.marker = marker if lines.is_cell else "  " * place.indent + marker
+                lines.marker = marker if lines.is_cell else "  " * pen.indent + marker
                 number += step
                 yield child, inside
                 lines.end_block(LINE)
                 lines.marker = ""
             else:
                 yield child, inside
-        lines.end_block(LINE if place.indent else PARAGRAPH)
+        lines.end_block(LINE if pen.indent else PARAGRAPH)
 
-    def _verbatim(self, element: Element, place: Place) -> Steps:
-        if place.lines.is_cell or isinstance(place.lines, Verbatim):
-            place.lines.end_block(LINE)
-            yield from _children(element, place)
-            place.lines.end_block(LINE)
+    def _verbatim(self, element: Element, pen: Pen) -> Steps:
+        if pen.lines.is_cell or isinstance(pen.lines, Verbatim):
+            pen.lines.end_block(LINE)
+            yield from _children(element, pen)
+            pen.lines.end_block(LINE)
             return
         code = Verbatim()
-        yield from _children(element, replace(place, lines=code))
+        yield from _children(element, replace(pen, lines=code))
         if text := code.text().rstrip().lstrip("\n"):
             # Fenced, so that a comment in the code is not taken for a heading.
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-            place.lines.write_block(f"{fence}\n{text}\n{fence}")
+            pen.lines.write_block(f"{fence}\n{text}\n{fence}")
 
-    def _table(self, table: Element, place: Place) -> Steps:
-        lines = place.lines
+    def _table(self, table: Element, pen: Pen) -> Steps:
+        lines = pen.lines
         groups = [group for tag in ("thead", "tbody", "tfoot") for group in self._shown(table, tag)]
         rows = [
             (group, row, self._shown(row, "td", "th"), len(siblings) - number)
@@ -156,18 +156,18 @@ class _Writer:
             for number, row in enumerate(siblings)
         ]
         lines.end_block(PARAGRAPH)
-        yield from _children(self._shown(table, "caption"), place)
+        yield from _children(self._shown(table, "caption"), pen)
         is_data = _holds_data(table, [cells for _, _, cells, _ in rows if cells])
         read: list[list[Cell]] = []
         for group, row, cells, rows_left in rows:
             if not is_data and not (len(cells) > 1 and all(map(_is_short, cells))):
-                yield row, place
+                yield row, pen
                 continue
-            is_struck = place.is_struck or html_tree.is_struck(self.styles.of(row))
+            is_struck = pen.is_struck or html_tree.is_struck(self.styles.of(row))
             found = []
             for cell in cells:
                 content = Lines(is_cell=True)
-                yield cell, Place(content, is_struck=is_struck)
+                yield cell, Pen(content, is_struck=is_struck)
                 is_header = cell.tag == "th" or group.tag == "thead"
                 columns = min(max(_integer(cell, "colspan", 1), 1), WIDEST_SPAN)
                 height = min(max(_integer(cell, "rowspan", 1) or rows_left, 1), rows_left, TALLEST_SPAN)
@@ -207,28 +207,28 @@ def _is_short(cell: Element) -> bool:
     return len(" ".join(text.split())) <= SHORT_CELL and not (heading and heading.text.strip() != text)
 
 
-def _heading(element: Element, place: Place) -> Steps:
-    lines = place.lines
+def _heading(element: Element, pen: Pen) -> Steps:
+    lines = pen.lines
     lines.end_block(PARAGRAPH)
     if not lines.is_cell:
         lines.marker = "#" * int(element.tag[1]) + " " + lines.marker.lstrip(" -")
-    yield from _children(element, replace(place, in_heading=True))
+    yield from _children(element, replace(pen, in_heading=True))
     lines.end_block(PARAGRAPH)
     if not lines.is_cell:
         lines.marker = ""
 
 
-def _link(element: Element, place: Place) -> Steps:
+def _link(element: Element, pen: Pen) -> Steps:
     if "#" in (element.attr("href") or ""):
         text = element.text.strip()
         if ANCHOR_SIGN.fullmatch(text):
             return
         is_named = NOTE_LINK.search(f"{element.attr('class')} {element.attr('role')} {element.attr('epub:type')}")
         # A style sheet that is not at hand raises it, or it would read as a part of the word before.
-        is_attached = text.isdigit() and place.lines.is_within_word and not place.level
+        is_attached = text.isdigit() and pen.lines.is_within_word and not pen.level
         if NOTE_MARK.fullmatch(text) and (is_named or is_attached or element.select_one("sup")):
-            place = place.stepped(NOTE)
-    yield from _children(element, place)
+            pen = pen.stepped(NOTE)
+    yield from _children(element, pen)
 
 
 def _is_note_mark(raised: Element) -> bool:
@@ -236,49 +236,49 @@ def _is_note_mark(raised: Element) -> bool:
     return bool(link and NOTE_MARK.fullmatch(link.text.strip()))
 
 
-def _single(element: Element, place: Place) -> Steps:
+def _single(element: Element, pen: Pen) -> Steps:
     """An element that shows something other than its children."""
     kind = (element.attr("type") or "text").lower()
     if element.tag == "br":
-        if place.in_heading:
-            place.write(" ")
+        if pen.in_heading:
+            pen.write(" ")
         else:
-            place.lines.end_line()
+            pen.lines.end_line()
     elif element.tag == "img":
-        place.write(f" {alt} " if (alt := element.attr("alt")) else " " * place.lines.is_within_number)
+        pen.write(f" {alt} " if (alt := element.attr("alt")) else " " * pen.lines.is_within_number)
     elif element.tag == "select":
         options = element.select("option")
         chosen = [option for option in options if option.attr("selected") is not None] or options[:1]
-        place.write(f" {', '.join(option.text.strip() for option in chosen)} ")
+        pen.write(f" {', '.join(option.text.strip() for option in chosen)} ")
     elif kind in ("checkbox", "radio"):
-        place.write(" [ ] " if element.attr("checked") is None else " [x] ")
+        pen.write(" [ ] " if element.attr("checked") is None else " [x] ")
     elif kind not in ("hidden", "password"):
-        place.write(f" {element.attr('value') or ''} ")
+        pen.write(f" {element.attr('value') or ''} ")
     yield from ()
 
 
-def _enclosed(element: Element, place: Place) -> Steps:
+def _enclosed(element: Element, pen: Pen) -> Steps:
     opening, closing = ENCLOSED[element.tag]
-    place.write(opening)
-    yield from _children(element, place)
-    place.write(closing)
+    pen.write(opening)
+    yield from _children(element, pen)
+    pen.write(closing)
 
 
-def _formula(element: Element, place: Place) -> Steps:
+def _formula(element: Element, pen: Pen) -> Steps:
     """The MathML elements whose children would otherwise run together."""
     parts = elements(element)
     if element.tag in ("mfrac", "mroot"):
         between = "/" if element.tag == "mfrac" else "^(1/"
         for number, part in enumerate(parts):
             is_bare = part.tag in ("mi", "mn")
-            place.write((between if number else " " * place.lines.is_within_number) + ("" if is_bare else "("))
-            yield part, place
-            place.write("" if is_bare else ")")
-        place.write(")" if element.tag == "mroot" else "")
+            pen.write((between if number else " " * pen.lines.is_within_number) + ("" if is_bare else "("))
+            yield part, pen
+            pen.write("" if is_bare else ")")
+        pen.write(")" if element.tag == "mroot" else "")
         return
     signs = [RAISED] if element.tag in ("msup", "mover") else [LOWERED, RAISED]
     for number, part in enumerate(parts):
-        yield part, place.stepped(signs[min(number, len(signs)) - 1]) if number else place
+        yield part, pen.stepped(signs[min(number, len(signs)) - 1]) if number else pen
 
 
 def _integer(element: Element, name: str, default: int) -> int:

@@ -52,7 +52,7 @@ def parse(markup: str) -> Document:
     page = turbohtml.parse(markup, positions=False)
     # The parser takes linear time because it stops nesting at 512 levels. Past that, text falls out of its element.
     if _is_too_deep(page):
-        page = turbohtml.parse("".join(_unwrapped(markup, Styles(page))), positions=False)
+        page = turbohtml.parse("".join(_unwrapped(markup, PageStyles(page))), positions=False)
         if _is_too_deep(page):
             raise InvalidInput(
                 f"its elements are nested deeper than the limit of {limits.HTML_DEPTH}; close their tags"
@@ -64,7 +64,7 @@ def elements(parent: Element | Document) -> list[Element]:
     return [child for child in parent if isinstance(child, Element)]
 
 
-class Styles:
+class PageStyles:
     """The CSS properties that change how a page reads."""
 
     def __init__(self, page: Document) -> None:
@@ -118,7 +118,7 @@ def _is_too_deep(page: Document) -> bool:
     return bool(level)
 
 
-def _unwrapped(markup: str, styles: Styles) -> Iterator[str]:
+def _unwrapped(markup: str, styles: PageStyles) -> Iterator[str]:
     """The same page, with each surplus wrapper, such as an unclosed `div`, replaced by its line breaks."""
     opened: list[tuple[str, bool]] = []
     depths: Counter[str] = Counter()
