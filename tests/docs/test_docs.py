@@ -57,6 +57,7 @@ def test_shell_examples(cli, db, tmp_path, monkeypatch):
         "demo": "default",
         "a": "default",
         "org:acme": "org:tidewater",
+        "api": "org:tidewater",
         "doc_842": "gazette-move",
         "ID": "org:skerry",
         "INTO": "org:tidewater",
