@@ -1,13 +1,11 @@
 """What the decay and expire workers share: both store again the facts that time alone has changed."""
 
-from ledger.jobs.workers import Job, Worker
+from ledger.jobs.workers import Job
+
+from .storing import StoringWorker
 
 
-class DueWorker(Worker):
-    lane = "project"
-    waits_for = ()
-    parts = ("graph",)
-
+class DueWorker(StoringWorker):
     def schedule(self) -> None:
         with self.surroundings.database.transaction() as transaction:
             transaction.run("select ledger_data.schedule_due(%s, %s)", self.queue, self.surroundings.now())

@@ -1,13 +1,11 @@
 """Stores the facts, entities and documents that other writes have changed."""
 
-from ledger.jobs.workers import Job, Worker
+from ledger.jobs.workers import Job
+
+from .storing import StoringWorker
 
 
-class Project(Worker):
-    lane = "project"
-    waits_for = ()
-    parts = ("graph",)
-
+class Project(StoringWorker):
     def run(self, job: Job) -> None:
         job.session.seal()  # A stored FactVersion holds its ledger time.
         with job.finishing() as transaction:
