@@ -106,32 +106,23 @@ def borrowed(connection: Connection) -> Iterator[None]:
         raise InvalidInput(f"The engine's client_encoding is {driver.info.encoding}, and it must be UTF8.")
     # A pool's listener may have run SET and left its transaction open.
     driver.commit()
-    with changed(
-        connection,
-        autocommit=False,
-        # Our functions take a lock and then read what its last holder committed.
-        isolation_level=psycopg.IsolationLevel.READ_COMMITTED,
-        prepare_threshold=None,
-        # A copy, since the workers register a dumper, and psycopg has no way to remove one.
-        _adapters=_our_adapters(driver),
-    ):
+    # Our functions take a lock and then read what its last holder committed.
+    level = psycopg.IsolationLevel.READ_COMMITTED
+    with reading_exactly(driver), changed(connection, autocommit=False, isolation_level=level, prepare_threshold=None):
         yield
 
 
 @contextmanager
 def reading_exactly(driver: Any) -> Iterator[None]:
-    """For a connection that is in its owner's transaction, which may be an async one."""
-    theirs, driver._adapters = driver.adapters, _our_adapters(driver)
+    """Has a caller's connection keep every digit in JSON. It may be an async one, and in its owner's transaction."""
+    theirs = driver.adapters
+    # A copy, since the workers register a dumper too, and psycopg has no way to remove one.
+    driver._adapters = AdaptersMap(theirs)
+    set_json_loads(exact.loads, driver.adapters)
     try:
         yield
     finally:
         driver._adapters = theirs
-
-
-def _our_adapters(driver: psycopg.BaseConnection[Any]) -> AdaptersMap:
-    adapters = AdaptersMap(driver.adapters)
-    set_json_loads(exact.loads, adapters)
-    return adapters
 
 
 @contextmanager
