@@ -1,8 +1,7 @@
 """From contests to a weight and a group for each source."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from math import prod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ledger.entities.components import components
@@ -13,6 +12,8 @@ from ledger.weighing.results import Basis, Copying, SourceGroup, SourceWeight
 
 GROUPING_ROUNDS = 3
 PLACES = 3
+# The rules' support for each of some values, given the witness and the strength of each of a value's claims.
+Supports = Callable[[Sequence[tuple[list[str], list[float]]]], Iterable[float]]
 
 
 class KnownSource(NamedTuple):
@@ -43,7 +44,11 @@ def held_facts(accept_at: float, statements: Sequence[Saying]) -> Iterator[HeldF
 
 
 def propose(
-    known: Sequence[KnownSource], contests: Sequence[Contest], facts: Collection[HeldFact], texts: Sequence[Copying]
+    known: Sequence[KnownSource],
+    contests: Sequence[Contest],
+    facts: Collection[HeldFact],
+    texts: Sequence[Copying],
+    supports: Supports,
 ) -> tuple[list[SourceWeight], list[SourceGroup]]:
     """No source gets a weight so low that one of `facts` would be left without a value, if `accept_at` is enough."""
     source_ids = [each.source_id for each in known]
@@ -63,7 +68,7 @@ def propose(
         if count
     }
     weights = dict.fromkeys(source_ids, DEFAULT_WEIGHT) | reliabilities | fixed
-    floors = _floors(facts, weights, witnesses, reliabilities.keys() - fixed.keys())
+    floors = _floors(facts, weights, witnesses, reliabilities.keys() - fixed.keys(), supports)
 
     def basis(source_id: str) -> Basis:
         if source_id in fixed:
@@ -128,20 +133,22 @@ def _groups(witnesses: Mapping[str, str], reasons: Iterable[Copying]) -> list[So
 
 
 def _floors(
-    facts: Iterable[HeldFact], weights: Mapping[str, float], witnesses: Mapping[str, str], estimated: Collection[str]
+    facts: Iterable[HeldFact],
+    weights: Mapping[str, float],
+    witnesses: Mapping[str, str],
+    estimated: Collection[str],
+    supports: Supports,
 ) -> dict[str, float]:
     """For each fact whose every value would fall short, its most reliable source is held at `accept_at`."""
-
-    # The rules' `support`, for weights that are not recorded. `effect_of_weights` checks the outcome by the rules.
-    def support(side: Iterable[tuple[str, float]]) -> float:
-        best: dict[str, float] = defaultdict(float)
-        for source_id, confidence in side:
-            best[witnesses[source_id]] = max(best[witnesses[source_id]], confidence * weights[source_id])
-        return round(1 - prod(1 - each for each in best.values()), 9)
-
+    in_reach = [each for each in facts if each.accept_at <= DEFAULT_WEIGHT]
+    distinct = list({side for each in in_reach for side in each.sides})
+    weighed = [
+        ([witnesses[id] for id, _ in side], [confidence * weights[id] for id, confidence in side]) for side in distinct
+    ]
+    support = dict(zip(distinct, supports(weighed), strict=True))
     floors: dict[str, float] = {}
-    for accept_at, sides in facts:
-        if accept_at <= DEFAULT_WEIGHT and max(map(support, sides)) < accept_at:
+    for accept_at, sides in in_reach:
+        if max(support[side] for side in sides) < accept_at:
             able = [each for side in sides for each, confidence in side if confidence == 1 and each in estimated]
             if able:
                 source_id = max(able, key=lambda each: (weights[each], each))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ledger.db.database import Transaction
 from ledger.db.session import Session
@@ -15,6 +16,12 @@ from ledger.weighing.results import SourceGroup, SourceWeight, Weighing
 from ledger.weighing.texts import Texts
 from ledger.writing import definitions
 from ledger.writing.call import WriteCall
+
+SUPPORTS = """
+    select ledger_data.support(witnesses, strengths)
+    from rows from (jsonb_to_recordset(%s::jsonb) as (witnesses text[], strengths float8[])) with ordinality
+    order by ordinality
+"""
 
 
 def weigh(session: Session, apply: bool, overwrite: bool, keep_facts: bool) -> Weighing:
@@ -55,7 +62,12 @@ def _proposal(
         texts.add(statements)
         if keep_facts:
             facts.update(proposing.held_facts(row.accept_at, statements))
-    return proposing.propose(known, found, facts, list(texts.copying(transaction)))
+    return proposing.propose(known, found, facts, list(texts.copying(transaction)), partial(_supports, transaction))
+
+
+def _supports(transaction: Transaction, sides: Sequence[tuple[list[str], list[float]]]) -> list[float]:
+    rows = [{"witnesses": witnesses, "strengths": strengths} for witnesses, strengths in sides]
+    return transaction.column(SUPPORTS, json.dumps(rows))
 
 
 def _recorded(session: Session, sources: Sequence[SourceWeight]) -> list[SourceWeight]:

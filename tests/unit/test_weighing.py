@@ -21,7 +21,8 @@ def proposal(rows):
         proposing.KnownSource(each, 0.8, None, False, False, n)
         for n, each in enumerate(sorted({row[2] for row in rows}))
     ]
-    return proposing.propose(known, [each for said in facts.values() for each in contests.contests(said, True)], [], [])
+    found = [each for said in facts.values() for each in contests.contests(said, True)]
+    return proposing.propose(known, found, facts=[], texts=[], supports=lambda sides: [])
 
 
 @pytest.mark.parametrize("seed", range(3))
