@@ -33,3 +33,4 @@ $step$]
 where exists (select from pg_indexes where schemaname ~ '^ledger_graph_\d+$' and indexname = '_key_' || tablename);
 call ledger_data.enqueue_refill('rules');
 call ledger_data.enqueue_refill('contexts');
+call ledger_data.enqueue_refill('vectors');

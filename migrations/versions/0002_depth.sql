@@ -113,6 +113,7 @@ drop routine
     ledger_data.store_terms(bigint[],jsonb),
     ledger_data.store_vectors(text,bigint[],text,bigint[],text[],halfvec[]),
     ledger_data.store_verdict(text,text,text),
+    ledger_data.stored_vectors(text,text,text),
     ledger_data.support(text[],double precision[]),
     ledger_data.term_scores(text,ledger_data.term_statistics,bigint),
     ledger_data.texts_to_index(bigint[]),
@@ -256,6 +257,91 @@ create table if not exists ledger.schema_backlog (
 comment on table ledger.schema_backlog is
     'What a migration left to be done without holding up writers, such as building an index. `ledger migrate` does it.';
 grant select on ledger.schema_backlog to ledger_analyst, ledger_service, ledger_worker;
+
+-- A digest of each object of our two schemas. A migration records these, and `ledger doctor` compares them.
+-- It reads only catalogues that everyone may, and nothing that a dump and restore would change.
+create or replace function ledger_data.schema_objects() returns table (kind text, name text, digest text)
+language sql stable
+-- These decide how definitions are printed.
+set search_path = pg_catalog, pg_temp set quote_all_identifiers = off set standard_conforming_strings = on
+set timezone = 'UTC' set datestyle = 'ISO, YMD' set intervalstyle = postgres set extra_float_digits = 1
+set bytea_output = hex set jit = off
+as $$
+    with schemas as (
+        select * from pg_namespace where nspname in ('ledger', 'ledger_data')
+    ), relations as (
+        select oid::regclass::text as name, * from pg_class
+        where relnamespace in (select oid from schemas) and relname !~ '^vector_index_\d'  -- Workers make and drop those.
+    ), functions as (
+        select oid::regprocedure::text as name, * from pg_proc where pronamespace in (select oid from schemas)
+    ), columns as (
+        select format('%s.%I', r.name, a.attname) as name, a.*
+        from relations r join pg_attribute a on a.attrelid = r.oid
+        where r.relkind in ('r', 'p', 'c') and a.attnum > 0 and not a.attisdropped
+    ), rights (name, acl) as (
+        select 'schema ' || nspname, coalesce(nspacl, acldefault('n', nspowner)) from schemas
+        union all
+        select name, coalesce(relacl, acldefault(case relkind when 'S' then 's' else 'r' end::"char", relowner))
+        from relations where relkind not in ('i', 'I', 'c')
+        union all
+        select name, coalesce(proacl, acldefault('f', proowner)) from functions
+        union all
+        select format('%s.%I', r.name, a.attname), a.attacl from relations r join pg_attribute a on a.attrelid = r.oid
+        where a.attacl is not null and not a.attisdropped
+    ), objects (kind, name, definition) as (
+        select 'schema', nspname::text, nspowner::regrole::text from schemas
+        union all
+        select case relkind when 'v' then 'view' when 'S' then 'sequence' when 'c' then 'type' else 'table' end, name,
+            concat_ws(
+                '|', relowner::regrole, relpersistence, relrowsecurity, relforcerowsecurity,
+                -- A table's options are tuning, but a view's say whose rights it reads with.
+                case when relkind = 'v' then concat(reloptions, pg_get_viewdef(oid)) end,
+                (select row(seqincrement, seqcache, seqcycle) from pg_sequence where seqrelid = oid)
+            )
+        from relations where relkind not in ('i', 'I')
+        union all
+        select 'column', name, concat_ws(
+            '|', format_type(atttypid, atttypmod), attnotnull, attidentity, attgenerated, attcollation::regcollation,
+            (select pg_get_expr(adbin, adrelid) from pg_attrdef where adrelid = attrelid and adnum = attnum)
+        )
+        from columns
+        union all
+        select 'index', r.name, concat(pg_get_indexdef(r.oid), i.indisvalid)
+        from relations r join pg_index i on i.indexrelid = r.oid
+        union all
+        -- Since version 18, NOT NULL is listed here too. A restore regroups the brackets of a chain of ANDs, which
+        -- the pretty form leaves out.
+        select 'constraint', format('%I on %s', c.conname, r.name), pg_get_constraintdef(c.oid, true)
+        from relations r join pg_constraint c on c.conrelid = r.oid where c.contype <> 'n'
+        union all
+        select 'trigger', format('%I on %s', t.tgname, r.name), row(pg_get_triggerdef(t.oid), t.tgenabled)::text
+        from relations r join pg_trigger t on t.tgrelid = r.oid where not t.tgisinternal
+        union all
+        select 'rule', format('%I on %s', w.rulename, r.name), pg_get_ruledef(w.oid)
+        from relations r join pg_rewrite w on w.ev_class = r.oid where w.rulename <> '_RETURN'
+        union all
+        select 'policy', format('%I on %s', p.polname, r.name), row(
+            p.polcmd, p.polpermissive, array(select unnest(p.polroles)::regrole::text order by 1),
+            pg_get_expr(p.polqual, p.polrelid), pg_get_expr(p.polwithcheck, p.polrelid)
+        )::text
+        from relations r join pg_policy p on p.polrelid = r.oid
+        union all
+        select 'function', name,
+            concat(proowner::regrole, case when prokind <> 'a' then pg_get_functiondef(oid) end)
+        from functions
+        union all
+        select 'grant', format('on %s to %s', name, case grantee when 0 then 'public' else grantee::regrole::text end),
+            string_agg(distinct privilege_type || is_grantable, ',' order by privilege_type || is_grantable)
+        from rights, aclexplode(acl)
+        group by rights.name, grantee
+    )
+    -- pgvector may move to another schema.
+    select kind, replace(name, pgvector || 'halfvec', 'halfvec'), encode(sha256(convert_to(
+        replace(replace(definition, pgvector || 'halfvec', 'halfvec'), 'OPERATOR(' || pgvector, 'OPERATOR('), 'UTF8'
+    )), 'hex')
+    from objects,
+        (select coalesce(min(extnamespace::regnamespace || '.'), '') from pg_extension where extname = 'vector') e (pgvector)
+$$;
 
 -- Takes a step off the backlog, and records what it left for `ledger doctor`.
 create or replace procedure ledger_data.schema_step_done(p_step integer)
@@ -1049,6 +1135,8 @@ create table if not exists ledger_data.event_vectors (
     embedding halfvec not null,
     primary key (tenant_id, model, claim_no)
 );
+create index if not exists event_vectors_by_set on ledger_data.event_vectors (tenant_id, model, hash_array_extended(scopes, 0), claim_no)
+    where hash_array_extended(scopes, 0) is not null;
 alter table ledger_data.event_vectors alter column embedding set statistics 0;
 alter table ledger_data.event_vectors enable row level security;
 comment on table ledger_data.event_vectors is 'derived: vectors';
@@ -1163,6 +1251,20 @@ comment on table ledger_data.summaries is 'derived: facts';
 comment on table ledger_data.undescribed is 'derived: names';
 
 alter table ledger_data.unread_chunks add column shown_nos bigint[];
+
+-- An HNSW index for each large set of vectors: those of one tenant, model, kind and set of scopes. Sets share none, so that
+-- hidden text changes nobody's results. Each is a table of copies, which `vector_index_table` names.
+create table if not exists ledger_data.vector_indexes (
+    tenant_id text not null,
+    kind text not null,
+    model text not null,
+    index_no bigint not null,
+    scopes text[] not null,
+    filled_to bigint not null default 0,  -- it holds the set's items up to this number, and no others
+    primary key (tenant_id, kind, model, index_no)
+);
+alter table ledger_data.vector_indexes enable row level security;
+comment on table ledger_data.vector_indexes is 'citus: stays on the coordinator';
 
 -- Numbers for the vertices that no single record stands for.
 create table if not exists ledger_data.vertices (
@@ -3693,6 +3795,79 @@ end
 $$;
 call ledger_data.expose('ledger_data.exact_matches', '{ledger_worker}');
 
+-- The names worth ranking against a query: p_pool by their rarest keys, as many by embedding, and exact ones, which
+-- need no index. The entity is the canonical one, and `matched` is the name by which it was found.
+create or replace function ledger_data.find_names(
+    p_text text, p_keys bigint[], p_model text, p_query halfvec, p_type text, p_pool integer
+) returns table (entity_id text, name text, type text, matched text, is_exact boolean, similarity float8)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_column
+declare
+    c_most_of_a_key constant integer := 200;  -- a key that more names share says little
+    c_rare_type constant integer := 2000;
+    r ledger_data.reading := ledger_data.present();
+    v_of_rare_type bigint[];
+    v_by_meaning bigint[];
+begin
+    -- The indexes would pass over many names for each one of a rare type, so those are read directly.
+    if p_type is not null then
+        select case when count(*) < c_rare_type then coalesce(array_agg(name_no), '{}') end into v_of_rare_type from (
+            select name_no from ledger_data.entity_names
+            where tenant_id = r.tenant_id and type = p_type and scopes <@ r.scopes limit c_rare_type
+        ) typed;
+    end if;
+    v_by_meaning := ledger_data.names_by_meaning(r, p_model, p_query, p_type, v_of_rare_type, p_pool);
+    return query
+    with filed as (
+        select wanted, name_no from unnest(p_keys) wanted, lateral (
+            select k.name_no from ledger_data.name_keys k, lateral (
+                select scopes, type from ledger_data.entity_names where tenant_id = r.tenant_id and name_no = k.name_no offset 0
+            ) n
+            where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes and (p_type is null or n.type = p_type)
+            order by k.name_no limit c_most_of_a_key
+        ) holders
+        where v_of_rare_type is null
+        union all
+        select wanted, name_no from ledger_data.entity_names, unnest(p_keys) wanted
+        where tenant_id = r.tenant_id and name_no = any(v_of_rare_type) and wanted = any(name_key || identifier_keys || loose_keys)
+    ), by_key as (
+        select name_no from (
+            select name_no, ln(1 + c_most_of_a_key::float8 / count(*) over (partition by wanted)) as rarity from filed
+        ) weighed
+        group by name_no order by sum(rarity) desc, name_no
+    ), pool as (
+        -- The limit comes last, so that withdrawn names crowd out no others.
+        (select * from by_key, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
+        union
+        select * from unnest(v_by_meaning) near (name_no), lateral ledger_data.standing_name(r.tenant_id, near.name_no) n
+    ), found as (
+        select id, matched, false as is_exact, (
+            select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.name_vectors v
+            where v.tenant_id = r.tenant_id and v.model = p_model and v.name_no = pool.name_no
+        ) as similarity
+        from pool
+        union all
+        select id, p_text, true, 1 from (
+            select e.entity_id as id, array_agg(e.document_id) as documents, array_agg(e.extractor_version) as versions
+            from ledger_data.entities e
+            where e.tenant_id = r.tenant_id and left(e.name, 100) = left(p_text, 100) and e.name = p_text
+                and e.name <> '' and e.scopes <@ r.scopes
+            group by 1
+        ) named
+        where ledger_data.any_stands(r.tenant_id, documents, versions)
+        union all
+        select p_text, null, true, 1
+        where exists (select from unnest(ledger_data.same_entities(r, array[p_text])) id where ledger_data.is_mentioned(r, id))
+    )
+    select c.id, coalesce(e.name, c.id), e.type, f.matched, f.is_exact, f.similarity
+    from found f
+    cross join ledger_data.canonical(r, f.id) c
+    left join ledger_data.entity_record(r, r.scopes, c.id) e on true
+    where p_type is null or e.type = p_type;
+end
+$$;
+call ledger_data.expose('ledger_data.find_names', '{ledger_service, ledger_worker}');
+
 -- Clears what was made from entity records that are being erased, and queues its remaking from
 -- the others. Call it while the records are still there.
 create or replace function ledger_data.forget_entities(p_tenant text, p_entity_nos bigint[], p_orphans text[]) returns void
@@ -3746,6 +3921,7 @@ begin
         select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
         from (table names union all table vectors) gone, unnest(keys) filed
     ));
+    perform ledger_data.forget_vectors(p_tenant, 'name', v_name_nos);
     v_remaining := array(
         select min(record_no) from ledger_data.entities
         where tenant_id = p_tenant and entity_id = any(v_renamed) and not v_going @> record_no
@@ -3838,6 +4014,34 @@ begin
                 lateral (select * from ledger_data.entities where tenant_id = p_tenant and entity_id = m.id offset 0) e
         )
     on conflict do nothing;
+end
+$$;
+
+-- The standing names nearest to a query. The net widens, so that withdrawn names and other types crowd out no others.
+create or replace function ledger_data.names_by_meaning(
+    r ledger_data.reading, p_model text, p_query halfvec, p_type text, p_allowed bigint[], p_pool integer
+) returns bigint[]
+language plpgsql stable as $$
+declare
+    c_widening constant integer := 4;
+    v_net bigint := p_pool;
+    v_nearest bigint[];
+    v_found bigint[];
+begin
+    loop
+        v_nearest := ledger_data.nearest(r, 'name', p_model, p_query, p_allowed, v_net);
+        v_found := array(
+            select n.name_no from unnest(v_nearest) with ordinality n (name_no, place),
+                lateral (select type from ledger_data.entity_names where tenant_id = r.tenant_id and name_no = n.name_no offset 0) t,
+                ledger_data.standing_name(r.tenant_id, n.name_no)
+            where p_type is null or t.type = p_type
+            order by place limit p_pool
+        );
+        -- A pool is at least twice what the caller asked for, so half of one is not worth a wider net.
+        exit when cardinality(v_nearest) < v_net or 2 * cardinality(v_found) >= p_pool;
+        v_net := v_net * c_widening;
+    end loop;
+    return v_found;
 end
 $$;
 
@@ -4174,6 +4378,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_trees integer := cardinality(p_keys) / cardinality(p_name_nos);
     v_extracted bigint[];
+    v_stored bigint[];
     v_rows ledger_data.name_vectors[];
     v_keys ledger_data.name_keys[];
 begin
@@ -4191,9 +4396,10 @@ begin
     with stored as (
         insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no, scopes, keys
     )
-    select array_agg((v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys)
-    into v_keys from stored, unnest(keys) key;
+    select array_agg((v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys), array_agg(distinct name_no)
+    into v_keys, v_stored from stored, unnest(keys) key;
     insert into ledger_data.name_keys select * from unnest(v_keys) order by key;
+    perform ledger_data.index_new_vectors(v_tenant, p_model, 'name', v_stored);
     -- Resolution has not waited for the embedder, so these get another turn.
     perform ledger_data.enqueue(
         v_tenant, 'resolve', v_extracted, p_size => 256, p_settings => jsonb_build_object('model', p_model)
@@ -5136,6 +5342,7 @@ begin
         delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) returning chunk_no
     )
     select array_agg(chunk_no) into v_gone from gone;
+    perform ledger_data.unindex_vectors(v_tenant, 'passage', v_gone);
     select min(flow_id) into v_other from ledger_data.jobs
     where v_gone is not null and tenant_id = v_tenant and flow_id <> p_flow_id and record_nos[1] in (select unnest(v_gone))
         and (flow_id <> 'default' or queue = ledger_data.extraction_queue());
@@ -8947,6 +9154,7 @@ begin
             );
             perform ledger_data.enqueue(v_tenant, 'index', v_record_nos, p_size => 500);
         when 'names' then
+            perform ledger_data.reindex_vectors(v_tenant, 'name');
             v_record_nos := array(select record_no from ledger_data.entities where tenant_id = v_tenant order by 1);
             perform ledger_data.enqueue_names(v_tenant, v_record_nos);
         when 'facts' then
@@ -8968,7 +9176,8 @@ begin
         when 'merges' then
             perform ledger_data.refill_clusters(v_tenant);
         when 'vectors' then
-            null;  -- With `embedders` empty, each `embed` worker starts on its own model by itself.
+            -- If `embedders` is empty, each `embed` worker starts on its own model by itself.
+            perform ledger_data.reindex_vectors(v_tenant, kind) from unnest(array['claim', 'passage', 'name']) kind;
     end case;
 end
 $$;
@@ -13683,36 +13892,256 @@ end
 $$;
 call ledger_data.expose('ledger_data.add_embedder', '{ledger_worker}');
 
--- Drops the vectors of claims that are being erased. Those of passages go with their chunks. Needs the `embed` lock.
-create or replace function ledger_data.forget_vectors(p_tenant text, p_claim_nos bigint[]) returns void
+-- Needs the `embed` lock.
+create or replace function ledger_data.copy_to_index(i ledger_data.vector_indexes, p_item_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_tenant text := i.tenant_id;
+    v_model text := i.model;
+    v_kind text := i.kind;
+    v_copies record;
+begin
+    if v_kind = 'passage' then
+        -- The chunker takes no `embed` lock. It must either find these in the index, or have deleted them before they are read.
+        perform from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_item_nos) for key share;
+    end if;
+    select array_agg(item_no) as item_nos, array_agg(embedding) as embeddings into v_copies
+    from ledger_data.stored_vectors(v_tenant, v_model, v_kind) where item_no = any(p_item_nos);
+    execute format(
+        'insert into %s select * from unnest($1, $2) on conflict (item_no) do update set embedding = excluded.embedding',
+        ledger_data.vector_index_table(i.index_no)
+    ) using v_copies.item_nos, v_copies.embeddings;
+end
+$$;
+
+-- Makes an empty index for a set, and returns its number.
+create or replace function ledger_data.create_vector_index(p_tenant text, p_model text, p_kind text, p_scopes text[], p_dimensions integer)
+returns bigint
+language plpgsql as $$
+declare
+    v_index_no bigint := nextval('ledger_data.numbers');
+    v_table text := ledger_data.vector_index_table(v_index_no);
+    v_pgvector regnamespace := (select extnamespace from pg_extension where extname = 'vector');
+begin
+    execute format('create table %s (item_no bigint primary key, embedding %s.halfvec(%s) not null)', v_table, v_pgvector, p_dimensions);
+    execute format('alter table %s enable row level security, alter column embedding set statistics 0', v_table);
+    execute format('comment on table %s is %L', v_table, 'citus: stays on the coordinator');
+    execute format('create index on %s using hnsw (embedding %s.halfvec_ip_ops)', v_table, v_pgvector);
+    insert into ledger_data.vector_indexes values (p_tenant, p_kind, p_model, v_index_no, p_scopes);
+    return v_index_no;
+end
+$$;
+
+-- The negative of `similarity`. Only an order by this can use an HNSW index.
+create or replace function ledger_data.distance(a halfvec, b halfvec) returns float8
+language sql immutable
+return a <#> b;
+
+-- In every tenant, since nothing says whose they were.
+create or replace function ledger_data.drop_retired_indexes() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp set client_min_messages = warning as $$
+declare
+    v_table text;
+begin
+    for v_table in
+        select 'ledger_data.' || relname from pg_class
+        where relnamespace = 'ledger_data'::regnamespace and relname ~ '^vector_index_\d+$'
+        except
+        select ledger_data.vector_index_table(index_no) from ledger_data.vector_indexes
+        order by 1
+    loop
+        execute format('drop table if exists %s', v_table);
+    end loop;
+end
+$$;
+call ledger_data.expose('ledger_data.drop_retired_indexes', '{ledger_worker}');
+
+-- Fills an index as far as this item, unless it has been retired.
+create or replace function ledger_data.fill_vector_index(p_index_no bigint, p_item_no bigint) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+    i ledger_data.vector_indexes;
+begin
+    perform ledger_data.take_lock(v_tenant, 'embed');
+    select * into i from ledger_data.vector_indexes where tenant_id = v_tenant and index_no = p_index_no and filled_to < p_item_no;
+    if found then
+        perform ledger_data.copy_to_index(i, ledger_data.items_of_set(v_tenant, i.model, i.kind, i.scopes, i.filled_to, p_item_no));
+        update ledger_data.vector_indexes set filled_to = p_item_no where tenant_id = v_tenant and index_no = p_index_no;
+    end if;
+end
+$$;
+call ledger_data.expose('ledger_data.fill_vector_index', '{ledger_worker}');
+
+-- Drops the vectors of claims, chunks or names that are being erased. Needs the `embed` lock.
+create or replace function ledger_data.forget_vectors(p_tenant text, p_kind text, p_item_nos bigint[]) returns void
 language plpgsql as $$
 declare
     v_model text;
+    i ledger_data.vector_indexes;
 begin
-    for v_model in select model from ledger_data.embedders where tenant_id = p_tenant loop
-        delete from ledger_data.event_vectors where tenant_id = p_tenant and model = v_model and claim_no = any(p_claim_nos);
+    case p_kind
+        when 'claim' then
+            for v_model in select model from ledger_data.embedders where tenant_id = p_tenant loop
+                delete from ledger_data.event_vectors where tenant_id = p_tenant and model = v_model and claim_no = any(p_item_nos);
+            end loop;
+        when 'passage' then
+            delete from ledger_data.passage_vectors where tenant_id = p_tenant and chunk_no = any(p_item_nos);
+        when 'name' then
+            null;  -- They have gone with their keys.
+    end case;
+    perform ledger_data.unindex_vectors(p_tenant, p_kind, p_item_nos);
+    -- The index of a set that is gone would still name its scopes.
+    for i in select * from ledger_data.vector_indexes where tenant_id = p_tenant and kind = p_kind loop
+        if ledger_data.items_of_set(p_tenant, i.model, p_kind, i.scopes, 0, p_limit => 1) = '{}' then
+            perform ledger_data.retire_vector_indexes(p_tenant, p_index_no => i.index_no);
+        end if;
     end loop;
 end
 $$;
 
+-- Passes vectors that were just stored or changed on to their sets' indexes, and starts one for a set that is now large.
+-- Needs the `embed` lock.
+create or replace function ledger_data.index_new_vectors(p_tenant text, p_model text, p_kind text, p_item_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    c_most_dimensions constant integer := 4000;  -- pgvector's limit for HNSW
+    v_large integer := ledger_data.large_set();
+    v_dimensions integer := (
+        select cardinality(embedding::real[]) from ledger_data.stored_vectors(p_tenant, p_model, p_kind) where item_no = p_item_nos[1]
+    );
+    v_set record;
+    v_index_no bigint;
+    v_waiting bigint[];
+    i ledger_data.vector_indexes;
+begin
+    if v_dimensions is null or v_dimensions > c_most_dimensions then
+        return;
+    end if;
+    for v_set in
+        select scopes, array_agg(item_no order by item_no) as item_nos from ledger_data.stored_vectors(p_tenant, p_model, p_kind)
+        where item_no = any(p_item_nos) group by scopes
+    loop
+        select * into i from ledger_data.vector_indexes
+        where tenant_id = p_tenant and kind = p_kind and model = p_model and scopes = v_set.scopes;
+        if found then
+            v_index_no := i.index_no;
+            v_waiting := array(select n from unnest(v_set.item_nos) n where n > i.filled_to);
+            -- Searches would not scan the few that come late or have changed, so those cannot wait.
+            perform ledger_data.copy_to_index(i, v_set.item_nos[:cardinality(v_set.item_nos) - cardinality(v_waiting)]);
+        elsif cardinality(ledger_data.items_of_set(p_tenant, p_model, p_kind, v_set.scopes, 0, p_limit => v_large)) = v_large then
+            v_index_no := ledger_data.create_vector_index(p_tenant, p_model, p_kind, v_set.scopes, v_dimensions);
+            v_waiting := ledger_data.items_of_set(p_tenant, p_model, p_kind, v_set.scopes, 0);
+        else
+            continue;
+        end if;
+        perform ledger_data.enqueue(
+            p_tenant, 'index_vectors', v_waiting, p_size => 64, p_settings => jsonb_build_object('index_no', v_index_no)
+        );
+    end loop;
+end
+$$;
+
+-- The first items of a set of vectors, in order: those after one number and, unless it is null, up to another.
+create or replace function ledger_data.items_of_set(
+    p_tenant text, p_model text, p_kind text, p_scopes text[], p_after bigint, p_until bigint default null, p_limit integer default null
+) returns bigint[]
+language plpgsql stable as $$
+declare
+    v_key bigint := hash_array_extended(p_scopes, 0);
+    v_until bigint := coalesce(p_until, 9223372036854775807);
+begin
+    return array(
+        select item_no from ledger_data.stored_vectors(p_tenant, p_model, p_kind)
+        where set_key = v_key and item_no > p_after and item_no <= v_until and scopes = p_scopes
+        order by item_no limit p_limit
+    );
+end
+$$;
+
+-- A set of this many vectors gets an index. An exact scan of fewer takes a few milliseconds.
+create or replace function ledger_data.large_set() returns integer
+language sql immutable as $$
+    select 8000
+$$;
+
 -- The items nearest to a query by cosine, nearest first. `p_allowed`, unless null, holds the only ones to look at.
+-- Fewer than p_limit means that there are no more.
 create or replace function ledger_data.nearest(
     r ledger_data.reading, p_kind text, p_model text, p_query halfvec, p_allowed bigint[], p_limit bigint
 ) returns bigint[]
 language plpgsql stable as $$
+declare
+    v_candidates bigint[] := p_allowed;
+    v_first_key bigint := -9223372036854775808;
+    v_indexed bigint[];
+    i record;
 begin
     if p_query is null or p_limit = 0 then
         return '{}';
-    elsif p_allowed is not null then
-        return array(
-            select item_no from ledger_data.stored_vectors(r.tenant_id, p_model, p_kind)
-            where item_no = any(p_allowed) and scopes <@ r.scopes
-            order by ledger_data.similarity(embedding, p_query) desc, item_no limit p_limit
-        );
+    end if;
+    if p_allowed is null then
+        -- The small sets lie between the large ones in the order of their keys, so one scan covers any number of them.
+        for i in
+            select index_no, filled_to, scopes, hash_array_extended(scopes, 0) as set_key from ledger_data.vector_indexes
+            where tenant_id = r.tenant_id and kind = p_kind and model = p_model order by set_key
+        loop
+            v_candidates := v_candidates || ledger_data.nearest_in_sets(r, p_kind, p_model, p_query, p_limit, v_first_key, i.set_key - 1, 0);
+            v_first_key := i.set_key + 1;
+            continue when not i.scopes <@ r.scopes;
+            v_indexed := ledger_data.nearest_in_index(i.index_no, p_query, p_limit);
+            v_candidates := v_candidates || v_indexed || ledger_data.nearest_in_sets(
+                r, p_kind, p_model, p_query, p_limit, i.set_key, i.set_key, case when v_indexed is null then 0 else i.filled_to end
+            );
+        end loop;
+        if not found then
+            return ledger_data.nearest_in_sets(r, p_kind, p_model, p_query, p_limit, v_first_key, 9223372036854775807, 0);
+        end if;
+        v_candidates := v_candidates || ledger_data.nearest_in_sets(r, p_kind, p_model, p_query, p_limit, v_first_key, 9223372036854775807, 0);
     end if;
     return array(
-        select item_no from ledger_data.stored_vectors(r.tenant_id, p_model, p_kind) where scopes <@ r.scopes
-        order by ledger_data.similarity(embedding, p_query) desc, item_no limit p_limit
+        select item_no from ledger_data.stored_vectors(r.tenant_id, p_model, p_kind)
+        where item_no = any(v_candidates) and scopes <@ r.scopes
+        order by ledger_data.distance(embedding, p_query), item_no limit p_limit
+    );
+end
+$$;
+
+-- About the nearest items that an index holds. Null if it cannot give that many: it is still nearly empty, erased items
+-- crowd it until the next vacuum, or it was dropped after the caller's snapshot was taken.
+create or replace function ledger_data.nearest_in_index(p_index_no bigint, p_query halfvec, p_limit bigint) returns bigint[]
+language plpgsql stable as $$
+declare
+    c_narrowest constant integer := 200;
+    c_widest constant integer := 1000;  -- pgvector's limit
+    v_callers_width text := current_setting('hnsw.ef_search', true);
+    v_found bigint[];
+begin
+    if p_limit > c_widest then
+        return null;
+    end if;
+    perform set_config('hnsw.ef_search', least(greatest(2 * p_limit, c_narrowest), c_widest)::text, true);
+    execute format(
+        'select array(select item_no from %s order by ledger_data.distance(embedding, $1) limit $2)',
+        ledger_data.vector_index_table(p_index_no)
+    ) into v_found using p_query, p_limit;
+    perform set_config('hnsw.ef_search', v_callers_width, true);
+    return case when cardinality(v_found) = p_limit then v_found end;
+exception when undefined_table then
+    return null;
+end
+$$;
+
+-- An exact scan of the sets whose keys lie in a range, for the items after a number.
+create or replace function ledger_data.nearest_in_sets(
+    r ledger_data.reading, p_kind text, p_model text, p_query halfvec, p_limit bigint, p_first_key bigint, p_last_key bigint, p_after bigint
+) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select item_no from ledger_data.stored_vectors(r.tenant_id, p_model, p_kind)
+        where set_key between p_first_key and p_last_key and item_no > p_after and scopes <@ r.scopes
+        order by ledger_data.distance(embedding, p_query), item_no limit p_limit
     );
 end
 $$;
@@ -13730,6 +14159,50 @@ language sql stable as $$
         offset 0
     ) t
     where c.tenant_id = p_tenant and c.chunk_no = any(p_chunk_nos)
+$$;
+
+-- Starts the indexes of one kind afresh, from whatever vectors are stored.
+create or replace function ledger_data.reindex_vectors(p_tenant text, p_kind text) returns void
+language plpgsql as $$
+declare
+    v_model text;
+    v_item_nos bigint[];
+begin
+    perform ledger_data.take_lock(p_tenant, 'embed');
+    perform ledger_data.retire_vector_indexes(p_tenant, p_kind => p_kind);
+    for v_model in select model from ledger_data.embedders where tenant_id = p_tenant loop
+        v_item_nos := array(select item_no from ledger_data.stored_vectors(p_tenant, v_model, p_kind));
+        perform ledger_data.index_new_vectors(p_tenant, v_model, p_kind, v_item_nos);
+    end loop;
+end
+$$;
+
+-- Empties the tenant's indexes, or those that match. A job drops their tables later, since doing so here would
+-- hold up searches until the transaction ends. Needs the `embed` lock.
+create or replace function ledger_data.retire_vector_indexes(
+    p_tenant text, p_model text default null, p_kind text default null, p_index_no bigint default null
+) returns void
+language plpgsql as $$
+declare
+    v_index_no bigint;
+    v_settings jsonb;
+begin
+    for v_index_no in
+        delete from ledger_data.vector_indexes
+        where tenant_id = p_tenant and model = coalesce(p_model, model) and kind = coalesce(p_kind, kind)
+            and index_no = coalesce(p_index_no, index_no)
+        returning index_no
+    loop
+        execute format('delete from %s', ledger_data.vector_index_table(v_index_no));
+        v_settings := jsonb_build_object('index_no', v_index_no);
+        delete from ledger_data.jobs
+        where tenant_id = p_tenant and (queue, job_no) in (
+            select queue, job_no from ledger_data.jobs
+            where tenant_id = p_tenant and queue = 'index_vectors' and settings = v_settings for update skip locked
+        );
+        insert into ledger_data.jobs (tenant_id, queue, record_nos, size) values (p_tenant, 'index_vectors', '{}', 0);
+    end loop;
+end
 $$;
 
 -- The cosine, since vectors are stored and sent at unit length. A standard SQL body binds the operator now, in whichever
@@ -13758,6 +14231,7 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_rows ledger_data.event_vectors[];
+    v_stored bigint[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
@@ -13766,7 +14240,11 @@ begin
     select array_agg((v_tenant, p_model, g.claim_no, c.scopes, g.embedding)::ledger_data.event_vectors) into v_rows
     from unnest(p_claim_nos, p_embeddings) g (claim_no, embedding),
         lateral (select scopes from ledger_data.claims where tenant_id = v_tenant and record_no = g.claim_no offset 0) c;
-    insert into ledger_data.event_vectors select * from unnest(v_rows) on conflict do nothing;
+    with stored as (
+        insert into ledger_data.event_vectors select * from unnest(v_rows) on conflict do nothing returning claim_no
+    )
+    select array_agg(claim_no) into v_stored from stored;
+    perform ledger_data.index_new_vectors(v_tenant, p_model, 'claim', v_stored);
 end
 $$;
 call ledger_data.expose('ledger_data.store_event_vectors', '{ledger_worker}');
@@ -13778,6 +14256,7 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_missed bigint[];
+    v_stored bigint[];
     v_wanted ledger_data.passage_vectors[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
@@ -13789,8 +14268,14 @@ begin
         where v.tenant_id = v_tenant and v.digest = t.digest and v.model = p_model limit 1
     )))::ledger_data.passage_vectors) into v_wanted
     from ledger_data.passage_texts(v_tenant, p_chunk_nos) t, array_position(p_digests, t.digest) place;
-    insert into ledger_data.passage_vectors select * from unnest(v_wanted) where embedding is not null
-    on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding;
+    with stored as (
+        insert into ledger_data.passage_vectors as v select * from unnest(v_wanted) where embedding is not null
+        on conflict (tenant_id, chunk_no, model) do update set digest = excluded.digest, embedding = excluded.embedding
+        where v.digest <> excluded.digest
+        returning chunk_no
+    )
+    select array_agg(chunk_no) into v_stored from stored;
+    perform ledger_data.index_new_vectors(v_tenant, p_model, 'passage', v_stored);
     v_missed := array(select chunk_no from unnest(v_wanted) where embedding is null);
     -- The title changed meanwhile, or the vector that was to be reused is gone.
     perform ledger_data.enqueue(v_tenant, 'embed_passages:' || p_model, v_missed, p_size => 64);
@@ -13798,14 +14283,19 @@ end
 $$;
 call ledger_data.expose('ledger_data.store_passage_vectors', '{ledger_worker}');
 
+-- `set_key` stands for the scopes in each table's index by set. That index is partial, so that only a query on `set_key`
+-- can use it, and a lookup by number never takes it for the primary key.
 create or replace function ledger_data.stored_vectors(p_tenant text, p_model text, p_kind text)
-returns table (item_no bigint, scopes text[], embedding halfvec)
+returns table (item_no bigint, scopes text[], set_key bigint, embedding halfvec)
 language sql stable as $$
-    select claim_no, scopes, embedding from ledger_data.event_vectors
+    select claim_no, scopes, hash_array_extended(scopes, 0), embedding from ledger_data.event_vectors
     where p_kind = 'claim' and tenant_id = p_tenant and model = p_model
     union all
-    select chunk_no, scopes, embedding from ledger_data.passage_vectors
+    select chunk_no, scopes, hash_array_extended(scopes, 0), embedding from ledger_data.passage_vectors
     where p_kind = 'passage' and tenant_id = p_tenant and model = p_model
+    union all
+    select name_no, scopes, hash_array_extended(scopes, 0), embedding from ledger_data.name_vectors
+    where p_kind = 'name' and tenant_id = p_tenant and model = p_model
 $$;
 
 -- Lets a model that has caught up serve, and drops the vectors and jobs of the models that came before it.
@@ -13825,6 +14315,7 @@ begin
     loop
         insert into ledger_data.retired_embedders values (v_tenant, v_old, clock_timestamp())
         on conflict (tenant_id, model) do update set retired_at = excluded.retired_at;
+        perform ledger_data.retire_vector_indexes(v_tenant, p_model => v_old);
         delete from ledger_data.event_vectors where tenant_id = v_tenant and model = v_old;
         delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
         with gone as (
@@ -13844,6 +14335,26 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.switch_embedder', '{ledger_worker}');
+
+-- Takes items out of the indexes. Whatever deletes a stored vector calls this afterwards, or retires its index.
+create or replace function ledger_data.unindex_vectors(p_tenant text, p_kind text, p_item_nos bigint[]) returns void
+language plpgsql as $$
+declare
+    v_index_no bigint;
+begin
+    for v_index_no in
+        select index_no from ledger_data.vector_indexes where tenant_id = p_tenant and kind = p_kind and p_item_nos <> '{}'
+    loop
+        execute format('delete from %s where item_no = any($1)', ledger_data.vector_index_table(v_index_no)) using p_item_nos;
+    end loop;
+end
+$$;
+
+-- Only a number, since everyone may read the catalogue.
+create or replace function ledger_data.vector_index_table(p_index_no bigint) returns text
+language sql immutable as $$
+    select 'ledger_data.vector_index_' || p_index_no::text
+$$;
 
 -- An audience's facts and standing versions for these claims, which must be whole facts. The stored rows serve (is_copy)
 -- if they group the claims as this reading does. They may be behind, since whoever stores newer ones queues the graphs again.
@@ -14003,6 +14514,7 @@ begin
     delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
     perform ledger_data.unstore_tenant(p_tenant);
+    perform ledger_data.retire_vector_indexes(p_tenant);
     delete from ledger_data.event_vectors where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
     perform ledger_data.drop_entity_views(p_tenant);
@@ -14369,6 +14881,11 @@ declare
     v_subjects text[] := ledger_data.ever_known_as(r, array(
         select distinct subject_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
     ));
+    v_chunk_nos bigint[] := array(
+        select c.chunk_no from ledger_data.revisions v,
+            lateral (select chunk_no from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        where v.tenant_id = p_tenant and v.document_id = any(p_document_ids)
+    );
     v_affected bigint[];
     a ledger_data.audiences;
 begin
@@ -14377,7 +14894,8 @@ begin
         p_tenant,
         ledger_data.without_spare_names(p_tenant, p_doomed) || array(select unnest(p_doomed) intersect select unnest(v_unvalidated))
     );
-    perform ledger_data.forget_vectors(p_tenant, p_claim_nos);
+    perform ledger_data.forget_vectors(p_tenant, 'claim', p_claim_nos);
+    perform ledger_data.forget_vectors(p_tenant, 'passage', v_chunk_nos);
     -- A graph that is behind may still have the subjects' facts in the shape of an earlier vocabulary or merge.
     v_affected := v_affected || p_claim_nos || array(
         select record_no from ledger_data.claims
@@ -16762,6 +17280,9 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.documents', 'index', 'ledger_data.documents_by_table', array['drop index concurrently if exists ledger_data.documents_by_table', 'create index concurrently documents_by_table ON ledger_data.documents USING btree (tenant_id, "substring"(document_id, ''^(.*)#(?:source|part)=[^#]*$''::text)) WHERE ("substring"(document_id, ''^(.*)#(?:source|part)=[^#]*$''::text) IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.entity_names', 'index', 'ledger_data.entity_names_by_type', array['drop index concurrently if exists ledger_data.entity_names_by_type', 'create index concurrently entity_names_by_type ON ledger_data.entity_names USING btree (tenant_id, type) WHERE (type IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merge_verdicts', 'index', 'ledger_data.merge_verdicts_by_entity', array['drop index concurrently if exists ledger_data.merge_verdicts_by_entity', 'create index concurrently merge_verdicts_by_entity ON ledger_data.merge_verdicts USING btree (tenant_id, entity_id)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
@@ -16769,6 +17290,12 @@ values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other_id', array['
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.name_keys', 'index', 'ledger_data.name_keys_by_scopes', array['drop index concurrently if exists ledger_data.name_keys_by_scopes', 'create index concurrently name_keys_by_scopes ON ledger_data.name_keys USING btree (tenant_id, scopes_key, key, name_no)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.name_vectors', 'index', 'ledger_data.name_vectors_by_set', array['drop index concurrently if exists ledger_data.name_vectors_by_set', 'create index concurrently name_vectors_by_set ON ledger_data.name_vectors USING btree (tenant_id, model, hash_array_extended(scopes, (0)::bigint), name_no) WHERE (hash_array_extended(scopes, (0)::bigint) IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.passage_vectors', 'index', 'ledger_data.passage_vectors_by_set', array['drop index concurrently if exists ledger_data.passage_vectors_by_set', 'create index concurrently passage_vectors_by_set ON ledger_data.passage_vectors USING btree (tenant_id, model, hash_array_extended(scopes, (0)::bigint), chunk_no) WHERE (hash_array_extended(scopes, (0)::bigint) IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.publications', 'index', 'ledger_data.publications_by_date', array['drop index concurrently if exists ledger_data.publications_by_date', 'create index concurrently publications_by_date ON ledger_data.publications USING btree (tenant_id, published_at) WHERE (published_at > ''-infinity''::timestamp with time zone)']);

@@ -10,7 +10,8 @@ as $$
     with schemas as (
         select * from pg_namespace where nspname in ('ledger', 'ledger_data')
     ), relations as (
-        select oid::regclass::text as name, * from pg_class where relnamespace in (select oid from schemas)
+        select oid::regclass::text as name, * from pg_class
+        where relnamespace in (select oid from schemas) and relname !~ '^vector_index_\d'  -- Workers make and drop those.
     ), functions as (
         select oid::regprocedure::text as name, * from pg_proc where pronamespace in (select oid from schemas)
     ), columns as (
@@ -76,8 +77,7 @@ as $$
     )
     -- pgvector may move to another schema.
     select kind, replace(name, pgvector || 'halfvec', 'halfvec'), encode(sha256(convert_to(
-        replace(replace(replace(replace(definition, pgvector || 'halfvec', 'halfvec'), 'OPERATOR(' || pgvector, 'OPERATOR('),
-            pgvector || 'binary_quantize', 'binary_quantize'), pgvector || 'hamming_distance', 'hamming_distance'), 'UTF8'
+        replace(replace(definition, pgvector || 'halfvec', 'halfvec'), 'OPERATOR(' || pgvector, 'OPERATOR('), 'UTF8'
     )), 'hex')
     from objects,
         (select coalesce(min(extnamespace::regnamespace || '.'), '') from pg_extension where extname = 'vector') e (pgvector)

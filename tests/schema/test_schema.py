@@ -23,6 +23,7 @@ DISPOSABLE = {
     *("communities", "community_members", "community_progress", "summaries", "summary_choices"),
     *(
         "unread_chunks",
+        "vector_indexes",
         "part_versions",
         "cluster_members",
         "merge_marks",

@@ -13,5 +13,6 @@ create table if not exists ledger_data.entity_names (
     primary key (tenant_id, name_no)
 );
 create index if not exists entity_names_by_entity on ledger_data.entity_names (tenant_id, entity_id);
+create index if not exists entity_names_by_type on ledger_data.entity_names (tenant_id, type) where type is not null;
 alter table ledger_data.entity_names enable row level security;
 comment on table ledger_data.entity_names is 'derived: names';

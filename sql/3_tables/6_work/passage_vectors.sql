@@ -10,6 +10,8 @@ create table if not exists ledger_data.passage_vectors (
     foreign key (tenant_id, chunk_no) references ledger_data.chunks on delete cascade
 );
 create index if not exists passage_vectors_by_digest on ledger_data.passage_vectors (tenant_id, digest);
+create index if not exists passage_vectors_by_set on ledger_data.passage_vectors (tenant_id, model, hash_array_extended(scopes, 0), chunk_no)
+    where hash_array_extended(scopes, 0) is not null;
 alter table ledger_data.passage_vectors alter column embedding set statistics 0;
 alter table ledger_data.passage_vectors enable row level security;
 comment on table ledger_data.passage_vectors is 'derived: vectors';

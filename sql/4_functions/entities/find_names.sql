@@ -6,35 +6,43 @@ create or replace function ledger_data.find_names(
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
+    c_most_of_a_key constant integer := 200;  -- a key that more names share says little
+    c_rare_type constant integer := 2000;
     r ledger_data.reading := ledger_data.present();
+    v_of_rare_type bigint[];
+    v_by_meaning bigint[];
 begin
+    -- The indexes would pass over many names for each one of a rare type, so those are read directly.
+    if p_type is not null then
+        select case when count(*) < c_rare_type then coalesce(array_agg(name_no), '{}') end into v_of_rare_type from (
+            select name_no from ledger_data.entity_names
+            where tenant_id = r.tenant_id and type = p_type and scopes <@ r.scopes limit c_rare_type
+        ) typed;
+    end if;
+    v_by_meaning := ledger_data.names_by_meaning(r, p_model, p_query, p_type, v_of_rare_type, p_pool);
     return query
-    with by_key as (
+    with filed as (
+        select wanted, name_no from unnest(p_keys) wanted, lateral (
+            select k.name_no from ledger_data.name_keys k, lateral (
+                select scopes, type from ledger_data.entity_names where tenant_id = r.tenant_id and name_no = k.name_no offset 0
+            ) n
+            where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes and (p_type is null or n.type = p_type)
+            order by k.name_no limit c_most_of_a_key
+        ) holders
+        where v_of_rare_type is null
+        union all
+        select wanted, name_no from ledger_data.entity_names, unnest(p_keys) wanted
+        where tenant_id = r.tenant_id and name_no = any(v_of_rare_type) and wanted = any(name_key || identifier_keys || loose_keys)
+    ), by_key as (
         select name_no from (
-            select name_no, ln(1 + 1000.0::float8 / count(*) over (partition by wanted)) as rarity
-            from unnest(p_keys) wanted, lateral (
-                select k.name_no from ledger_data.name_keys k, lateral (
-                    select scopes, type from ledger_data.entity_names
-                    where tenant_id = r.tenant_id and name_no = k.name_no offset 0
-                ) n
-                where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes
-                    and (p_type is null or n.type = p_type)
-                order by k.name_no limit 1000
-            ) filed
+            select name_no, ln(1 + c_most_of_a_key::float8 / count(*) over (partition by wanted)) as rarity from filed
         ) weighed
         group by name_no order by sum(rarity) desc, name_no
-    ), by_vector as (
-        select name_no from ledger_data.name_vectors
-        where tenant_id = r.tenant_id and model = p_model and scopes <@ r.scopes and (p_type is null or type = p_type)
-            and p_query is not null
-        order by coalesce(nullif(ledger_data.similarity(embedding, p_query), 'NaN'), 0) desc, name_no
     ), pool as (
-        -- The limits come last, so that withdrawn names crowd out no others.
-        select distinct n.* from (
-            (select * from by_key, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
-            union all
-            (select * from by_vector, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
-        ) n
+        -- The limit comes last, so that withdrawn names crowd out no others.
+        (select * from by_key, lateral ledger_data.standing_name(r.tenant_id, name_no) n limit p_pool)
+        union
+        select * from unnest(v_by_meaning) near (name_no), lateral ledger_data.standing_name(r.tenant_id, near.name_no) n
     ), found as (
         select id, matched, false as is_exact, (
             select nullif(ledger_data.similarity(v.embedding, p_query), 'NaN') from ledger_data.name_vectors v

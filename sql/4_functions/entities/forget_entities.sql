@@ -51,6 +51,7 @@ begin
         select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
         from (table names union all table vectors) gone, unnest(keys) filed
     ));
+    perform ledger_data.forget_vectors(p_tenant, 'name', v_name_nos);
     v_remaining := array(
         select min(record_no) from ledger_data.entities
         where tenant_id = p_tenant and entity_id = any(v_renamed) and not v_going @> record_no

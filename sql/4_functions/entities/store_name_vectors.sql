@@ -6,6 +6,7 @@ declare
     v_tenant text := ledger_data.writing_tenant();
     v_trees integer := cardinality(p_keys) / cardinality(p_name_nos);
     v_extracted bigint[];
+    v_stored bigint[];
     v_rows ledger_data.name_vectors[];
     v_keys ledger_data.name_keys[];
 begin
@@ -23,9 +24,10 @@ begin
     with stored as (
         insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no, scopes, keys
     )
-    select array_agg((v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys)
-    into v_keys from stored, unnest(keys) key;
+    select array_agg((v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys), array_agg(distinct name_no)
+    into v_keys, v_stored from stored, unnest(keys) key;
     insert into ledger_data.name_keys select * from unnest(v_keys) order by key;
+    perform ledger_data.index_new_vectors(v_tenant, p_model, 'name', v_stored);
     -- Resolution has not waited for the embedder, so these get another turn.
     perform ledger_data.enqueue(
         v_tenant, 'resolve', v_extracted, p_size => 256, p_settings => jsonb_build_object('model', p_model)

@@ -13,6 +13,7 @@ begin
         delete from ledger_data.chunks where tenant_id = v_tenant and revision_no = any(v_revision_nos) returning chunk_no
     )
     select array_agg(chunk_no) into v_gone from gone;
+    perform ledger_data.unindex_vectors(v_tenant, 'passage', v_gone);
     select min(flow_id) into v_other from ledger_data.jobs
     where v_gone is not null and tenant_id = v_tenant and flow_id <> p_flow_id and record_nos[1] in (select unnest(v_gone))
         and (flow_id <> 'default' or queue = ledger_data.extraction_queue());

@@ -16,6 +16,7 @@ begin
             );
             perform ledger_data.enqueue(v_tenant, 'index', v_record_nos, p_size => 500);
         when 'names' then
+            perform ledger_data.reindex_vectors(v_tenant, 'name');
             v_record_nos := array(select record_no from ledger_data.entities where tenant_id = v_tenant order by 1);
             perform ledger_data.enqueue_names(v_tenant, v_record_nos);
         when 'facts' then
@@ -37,7 +38,8 @@ begin
         when 'merges' then
             perform ledger_data.refill_clusters(v_tenant);
         when 'vectors' then
-            null;  -- With `embedders` empty, each `embed` worker starts on its own model by itself.
+            -- If `embedders` is empty, each `embed` worker starts on its own model by itself.
+            perform ledger_data.reindex_vectors(v_tenant, kind) from unnest(array['claim', 'passage', 'name']) kind;
     end case;
 end
 $$;

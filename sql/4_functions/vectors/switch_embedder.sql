@@ -15,6 +15,7 @@ begin
     loop
         insert into ledger_data.retired_embedders values (v_tenant, v_old, clock_timestamp())
         on conflict (tenant_id, model) do update set retired_at = excluded.retired_at;
+        perform ledger_data.retire_vector_indexes(v_tenant, p_model => v_old);
         delete from ledger_data.event_vectors where tenant_id = v_tenant and model = v_old;
         delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
         with gone as (

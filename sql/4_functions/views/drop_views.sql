@@ -10,6 +10,7 @@ begin
     delete from ledger_data.audiences where tenant_id = p_tenant and not is_declared;
     update ledger_data.audiences set graph_name = null where tenant_id = p_tenant;
     perform ledger_data.unstore_tenant(p_tenant);
+    perform ledger_data.retire_vector_indexes(p_tenant);
     delete from ledger_data.event_vectors where tenant_id = p_tenant;
     delete from ledger_data.embedders where tenant_id = p_tenant;
     perform ledger_data.drop_entity_views(p_tenant);

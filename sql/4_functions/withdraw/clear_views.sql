@@ -15,6 +15,11 @@ declare
     v_subjects text[] := ledger_data.ever_known_as(r, array(
         select distinct subject_id from ledger_data.claims where tenant_id = p_tenant and record_no = any(p_claim_nos)
     ));
+    v_chunk_nos bigint[] := array(
+        select c.chunk_no from ledger_data.revisions v,
+            lateral (select chunk_no from ledger_data.chunks where tenant_id = p_tenant and revision_no = v.record_no offset 0) c
+        where v.tenant_id = p_tenant and v.document_id = any(p_document_ids)
+    );
     v_affected bigint[];
     a ledger_data.audiences;
 begin
@@ -23,7 +28,8 @@ begin
         p_tenant,
         ledger_data.without_spare_names(p_tenant, p_doomed) || array(select unnest(p_doomed) intersect select unnest(v_unvalidated))
     );
-    perform ledger_data.forget_vectors(p_tenant, p_claim_nos);
+    perform ledger_data.forget_vectors(p_tenant, 'claim', p_claim_nos);
+    perform ledger_data.forget_vectors(p_tenant, 'passage', v_chunk_nos);
     -- A graph that is behind may still have the subjects' facts in the shape of an earlier vocabulary or merge.
     v_affected := v_affected || p_claim_nos || array(
         select record_no from ledger_data.claims
