@@ -4,6 +4,7 @@ A name dominates a vector, so a fact is compared in parts: its ends with the que
 type of its other end with what is left of the question once the name is taken out.
 """
 
+from collections import Counter
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,14 +21,16 @@ from ledger.search.vectors import Meanings
 
 WORDS = 0.3  # for holding all the question's words
 NAMED, WHOLE_NAME = 1.1, 1.5  # for an end that the question names, times that name's part of the question
-PREDICATE, TYPE, SENTENCE = 1.0, 1.5, 1.1  # each times a cosine
+PREDICATE, TYPE, SENTENCE, NAMELESS_SENTENCE = 1.0, 1.5, 1.1, 2.0  # each times a cosine
 UNSURE_TYPE = 0.5  # Where no end is named, either may be asked for.
 DATED = 0.27  # for being a date just if the question asks for one
 STATED, ONLY_STATED = 0.3, 0.75  # in the best passage or event; the second is for a fact of which no end is named
 PASSAGE_FOCUS = 2  # a passage passes on its share of the best score, to this power
 NO_LONGER_STATED = 0.7
+FAIR_MATCH = 0.3  # The best of matches that are all weaker than this is chance.
 UNSEEN_RARITY = 0.4  # of a word that no passage holds
 CONTENDERS, CLOSE = 12, 0.5
+NAMELESS_CONTENDERS, OF_A_PREDICATE = 30, 6
 SCALE = 5.0
 LONGEST_TEXT = 300
 
@@ -139,7 +142,7 @@ class FactRanking:
             for each, covered in zip(candidates, covers, strict=True)
             if each.is_of_event
         }
-        self._best_match = max(self._best_match, *events.values(), 1e-9)
+        self._best_match = max(self._best_match, *events.values(), FAIR_MATCH)
         for (role, fact), covered in zip(asked, covers, strict=True):
             score = fits[role] + WORDS * covered
             if strength := events.get(fact) or self._best_passage * passages.get(fact.chunk_no or 0, 0):
@@ -153,15 +156,24 @@ class FactRanking:
 
     def compare_closely(self) -> None:
         """Embeds the few facts that contend for first place, which tells their values' meaning too."""
-        ranked = self.best(CONTENDERS)
-        close = [each for each in ranked if each.score >= ranked[0].score - CLOSE]
+        ranked = self.best(len(self))
+        if ranked and ranked[0].named:
+            close = [each for each in ranked[:CONTENDERS] if each.score >= ranked[0].score - CLOSE]
+        else:
+            # With no name to go by, the order so far says little. No one predicate may take all the places.
+            seen: Counter[str] = Counter()
+            turns = {}
+            for each in ranked:
+                turns[each] = seen[each.fact.predicate] // OF_A_PREDICATE
+                seen[each.fact.predicate] += 1
+            close = sorted(ranked, key=turns.__getitem__)[:NAMELESS_CONTENDERS]
         if len(close) < 2:
             return
         texts = [_sentence(each) for each in close]
         self._meanings.add(texts)
         for each, text in zip(close, texts, strict=True):
             asked = self._rests[each.named] if each.named else self._query.start
-            each.score += SENTENCE * max(self._meanings.cosine(asked, text), 0)
+            each.score += (SENTENCE if ranked[0].named else NAMELESS_SENTENCE) * max(self._meanings.cosine(asked, text), 0)
 
     def best(self, limit: int) -> list[Scored]:
         return sorted(self._best.values(), key=lambda each: (-relevance(each), each.fact.fact_id))[:limit]

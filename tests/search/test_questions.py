@@ -8,7 +8,7 @@ from tests.support.common import ACME, link, say, work
 from tests.support.events import report
 from tests.support.narrow import rows_read
 
-TEXT = "Marla Quint was born in Tromso in 1961. She runs Quillon Tools, which makes anvils and rope, and married Oskar Venn."
+TEXT = "Marla Quint, born in Tromso in 1961, runs Quillon Tools, which makes anvils and rope. She married Oskar Venn."
 NAMES = {
     "p1": ("Marla Quint", "PER"),
     "p2": ("Oskar Venn", "PER"),
