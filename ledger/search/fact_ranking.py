@@ -4,8 +4,8 @@ A name dominates a vector, so a fact is compared in parts: its ends with the que
 type of its other end with what is left of the question once the name is taken out.
 """
 
-from collections import Counter
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -173,7 +173,9 @@ class FactRanking:
         self._meanings.add(texts)
         for each, text in zip(close, texts, strict=True):
             asked = self._rests[each.named] if each.named else self._query.start
-            each.score += (SENTENCE if ranked[0].named else NAMELESS_SENTENCE) * max(self._meanings.cosine(asked, text), 0)
+            each.score += (SENTENCE if ranked[0].named else NAMELESS_SENTENCE) * max(
+                self._meanings.cosine(asked, text), 0
+            )
 
     def best(self, limit: int) -> list[Scored]:
         return sorted(self._best.values(), key=lambda each: (-relevance(each), each.fact.fact_id))[:limit]
