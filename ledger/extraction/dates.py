@@ -59,7 +59,8 @@ def window(first: str | None, last: str | None, document_date: datetime | None, 
         end = vague_ends.latest(last)
     if start and end and times.parse(end).as_end() <= times.parse(start).start:
         # One of them is wrong, or they were swapped, so it was over by the later one.
-        held, start, end = {}, None, vague_ends.latest(start[:4])
+        end = vague_ends.latest(start[:4])
+        held, start = {}, None
     kept: dict[str, str | bool] = {
         f"{name}_text": as_written(text, quote) for name, text in given.items() if text and name not in held
     }

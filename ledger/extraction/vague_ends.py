@@ -16,7 +16,9 @@ NOT_YET = re.compile(
     r"|not? (?:end|known|given|stated|specified|mentioned|applicable)|in \w+ (?:year|month|week|day)s?)\b|^\W*$"
 )
 GONE_BY = re.compile(r"\b(?:ago|last|yesterday|recently)\b")
-PAST_TENSE = re.compile(r"\b(?:was|were|had|did|\w{2,}ed|led|ran|held|kept|made|sold|stood|taught|wrote|sat|spent)\b")
+PAST_TENSE = re.compile(
+    r"\b(?:was|were|had|did|\w{2,}ed|led|left|ran|held|kept|made|sold|stood|taught|wrote|sat|spent|went|took|became)\b"
+)
 PRESENT_TENSE = re.compile(r"\b(?:will|shall|is|are|am|remains|expires|ends)\b|['\u2019](?:ll|m|re)\b")
 UNTIL = re.compile(r"\b(?:until|till|through)\b")
 
