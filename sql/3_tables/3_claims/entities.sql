@@ -20,4 +20,7 @@ create index if not exists entities_by_document
     on ledger_data.entities (tenant_id, document_id, entity_id) where document_id is not null;
 -- No name is blank. The condition keeps other queries from taking this index for its tenant alone.
 create index if not exists entities_by_name on ledger_data.entities (tenant_id, left(name, 100)) where name <> '';
+-- What was supplied for ids of the forms that speakers have, apart from their many mentions: see `entity_record`.
+create index if not exists entities_supplied_for_speakers on ledger_data.entities (tenant_id, entity_id, entry_no, record_no)
+    where extractor_version is null and (entity_id like 'user:%' or entity_id like '%#%');
 call ledger_data.guard_records('ledger_data.entities');
