@@ -1,12 +1,13 @@
 """The job that has a model read one chunk, or a few messages, and stores what it found as candidates."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ledger.db.database import Transaction
 from ledger.db.session import Session
-from ledger.errors import InvalidInput, Refused, UnusableReply
+from ledger.errors import InvalidInput, Postponed, Refused, UnusableReply
 from ledger.extraction import conversations
+from ledger.extraction.conversations import MessageInContext
 from ledger.extraction.extractor import Extractor, Ingestion, vocabulary_in_force
 from ledger.extraction.findings import Chunk, Findings
 from ledger.extraction.transcripts import MessagePart, Transcript
@@ -47,6 +48,7 @@ def extract(job: Job, chat: Chat, gleanings: int, route: Route) -> None:
 
     # What was found is kept, even the rounds before a gleaning that failed. The job stays as a failure for the rest.
     with job.session.transaction() if reading.failures else job.finishing() as transaction:
+        _require_same_turns(transaction, messages)
         for chunk_no in sorted(job.record_nos):
             findings = reading.found.get(chunk_no)
             transaction.run(
@@ -57,6 +59,13 @@ def extract(job: Job, chat: Chat, gleanings: int, route: Route) -> None:
     for chunk in chunks:
         if failure := reading.failures.get(chunk.chunk_no):
             raise UnusableReply(f"{chunk.document_id}, from character {chunk.span_start}: {failure}")
+
+
+def _require_same_turns(transaction: Transaction, messages: Mapping[str, MessageInContext]) -> None:
+    """What was found may have the words of a turn that was withdrawn while the model was reading."""
+    shown = {turn.document_id for each in messages.values() for turn in each.earlier}
+    if shown and not transaction.value("select ledger_data.hold_turns(%s::text[])", sorted(shown)):
+        raise Postponed("an earlier message was withdrawn meanwhile, so these are read again without it.")
 
 
 def _unread(transaction: Transaction, chunk_no: int, version: str) -> Iterator[Chunk]:

@@ -2405,6 +2405,85 @@ end
 $$;
 call ledger_data.expose('ledger_data.stored_communities', '{ledger_worker}');
 
+-- The claims, events and names that a model drew from later messages, in whichever scopes, and that took words from
+-- these messages: "sesame", for a "Yes" to "Are you allergic to sesame?". That is told from the texts, so it also holds
+-- for messages that were moved, renamed or loaded from an export.
+create or replace function ledger_data.borrowed_from(p_tenant text, p_document_ids text[]) returns bigint[]
+language plpgsql stable as $$
+declare
+    c_turns constant integer := 16;  -- that a model sees at once: a batch, and the turns before it
+    c_short constant integer := 2;  -- words of a reply that means nothing without its question
+    v_given jsonb := (select jsonb_object_agg(id, true) from unnest(p_document_ids) id);
+    v_scopes text[] := ledger_data.all_scopes(p_tenant);
+    v_found bigint[] := '{}';
+    v_id text;
+    v_asked text;
+    v_asked_words text[];
+    v_later text[];
+    v_reply_id text;
+    v_reply text;
+    v_lent text[];
+    v_ids text[];
+    v_is_answer boolean;
+    m record;
+    x record;
+begin
+    foreach v_id in array p_document_ids loop
+        select * into m from ledger_data.message_of(p_tenant, v_id);
+        continue when not found;
+        v_later := array(
+            select t.document_id from ledger_data.turns_of_conversation(p_tenant, m.conversation, v_scopes) t
+            where t.turn > m.turn order by t.turn limit c_turns
+        );
+        continue when v_given ?& v_later;
+        select string_agg(convert_from(body, 'UTF8'), ' ') into v_asked from ledger_data.revisions
+        where tenant_id = p_tenant and document_id = v_id;
+        v_asked_words := ledger_data.plain_words(v_asked);
+        foreach v_reply_id in array v_later loop
+            continue when v_given ? v_reply_id;
+            -- A message is shown to the model only with those that all its readers may see.
+            select string_agg(convert_from(body, 'UTF8'), ' ') into v_reply from ledger_data.revisions
+            where tenant_id = p_tenant and document_id = v_reply_id and scopes @> m.scopes;
+            continue when v_reply is null;
+            -- An apostrophe's s, as in "User's sister", is the model's own.
+            v_lent := array(select unnest(v_asked_words) except select unnest(ledger_data.plain_words(v_reply || ' s')));
+            v_is_answer := v_reply_id = v_later[1] and v_asked ~ '[?\uff1f\u061f]';
+            v_ids := '{}';
+            for x in
+                select record_no, entity_id, name, identifiers from ledger_data.entities
+                where tenant_id = p_tenant and document_id = v_reply_id and extractor_version is not null
+            loop
+                if ledger_data.plain_words(x.name) && v_lent and x.entity_id is distinct from x.identifiers ->> 'of_speaker' then
+                    v_found := v_found || x.record_no;
+                    v_ids := v_ids || x.entity_id;
+                end if;
+            end loop;
+            for x in
+                select c.record_no, c.subject_id, c.object_id, c.predicate, c.value,
+                    left(convert_from(v.body, 'UTF8'), c.span_end) as said
+                from ledger_data.claims c
+                join ledger_data.revisions v on v.tenant_id = c.tenant_id and v.record_no = c.revision_no
+                where c.tenant_id = p_tenant and c.document_id = v_reply_id and c.grounding is not null
+            loop
+                if array[x.subject_id, x.object_id] && v_ids
+                    or ledger_data.plain_words(case jsonb_typeof(x.value)
+                        when 'boolean' then regexp_replace(x.predicate, '^(IS|HAS)_', '') else x.value #>> '{}'
+                    end) && v_lent
+                    or v_is_answer and cardinality(ledger_data.plain_words(substr(x.said, strpos(x.said, ':') + 1))) <= c_short
+                then
+                    v_found := v_found || x.record_no;
+                end if;
+            end loop;
+            v_found := v_found || array(
+                select record_no from ledger_data.events
+                where tenant_id = p_tenant and document_id = v_reply_id and extractor_version is not null and participants && v_ids
+            );
+        end loop;
+    end loop;
+    return array(select distinct unnest(v_found));
+end
+$$;
+
 -- What the messages of one conversation share: the start of their ids, which is their file if they had one, and their
 -- conversation_id. The index document_details_of_messages has the same expression.
 create or replace function ledger_data.conversation_of(p_document_id text, p_metadata jsonb) returns text
@@ -2434,6 +2513,23 @@ begin
     end loop;
 end
 $$;
+
+-- Do all these messages still stand? Their erasure then waits for this transaction, and so finds what it stored.
+create or replace function ledger_data.hold_turns(p_document_ids text[]) returns boolean
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger_data.writing_tenant();
+begin
+    perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(p_document_ids)
+    order by document_id for key share;
+    return cardinality(p_document_ids) = (
+        select count(*) from ledger_data.documents d
+        where d.tenant_id = v_tenant and d.document_id = any(p_document_ids)
+            and not exists (select from ledger_data.origin_withdrawal(v_tenant, d.document_id) offset 0)
+    );
+end
+$$;
+call ledger_data.expose('ledger_data.hold_turns', '{ledger_worker}');
 
 -- The revision of a message's latest publication.
 create or replace function ledger_data.latest_text(p_tenant text, p_document_id text)
@@ -2583,6 +2679,15 @@ end
 $$;
 call ledger_data.expose('ledger_data.nameless_speaker', '{ledger_worker}');
 
+-- The words of a text, or of a predicate, in lower case. Where a script has no spaces, each character is one.
+create or replace function ledger_data.plain_words(p_text text) returns text[]
+language sql immutable as $$
+    select array_remove(regexp_split_to_array(
+        lower(regexp_replace(p_text, '[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]', ' \& ', 'g')),
+        '[\u0001-/:-@\[-`{-\u00bf\u2000-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]+'
+    ), '')
+$$;
+
 -- The first or last messages that add_messages stored of a conversation, in order. With a null p_count, all of them.
 -- One that was erased, or moved out of the caller's scopes, has only its place.
 create or replace function ledger_data.stored_turns(p_conversation_id text, p_count integer, p_from_end boolean)
@@ -2632,6 +2737,68 @@ language sql stable as $$
             where later.tenant_id = p_tenant and later.document_id = t.document_id and later.record_no > t.record_no
             offset 0
         )
+$$;
+
+-- Once documents or sources have been retracted or reinstated, does the same to the claims that borrowed from their
+-- messages. Returns how many of the caller's visible claims changed state.
+create or replace function ledger_data.withdraw_borrowed(p_action text, p_kind text, p_targets text[], p_actor text) returns integer
+language plpgsql as $$
+declare
+    c_reason constant text := 'its words came from an earlier message';
+    v_tenant text := ledger_data.writing_tenant();
+    v_reach text[] := ledger_data.reach();
+    v_scopes text[] := ledger.scopes();
+    v_all_scopes text[] := ledger_data.all_scopes(v_tenant);
+    v_ids text[] := array(
+        select d.document_id from unnest(p_targets) target, ledger_data.targeted_documents(v_tenant, p_kind, target) d
+        where ledger_data.covers(v_reach, d.scopes)
+    );
+    v_nos bigint[] := ledger_data.borrowed_from(v_tenant, v_ids);
+    v_conversation text;
+    v_still bigint[];
+    v_withdrawal_nos bigint[];
+    v_changed bigint[];
+    e ledger_data.entry;
+begin
+    if v_nos = '{}' then
+        return 0;
+    end if;
+    if p_action = 'reinstate' then
+        for v_conversation in select distinct m.conversation from unnest(v_ids) id, ledger_data.message_of(v_tenant, id) m loop
+            v_ids := array(
+                select t.document_id from ledger_data.turns_of_conversation(v_tenant, v_conversation, v_all_scopes) t
+                where exists (select from ledger_data.origin_withdrawal(v_tenant, t.document_id) offset 0)
+            );
+            v_still := ledger_data.borrowed_from(v_tenant, v_ids);
+            v_nos := array(select unnest(v_nos) except select unnest(v_still));
+        end loop;
+    end if;
+    -- One that was retracted for a reason of its own stays so.
+    v_nos := array(
+        select c.record_no from ledger_data.claims c left join ledger_data.withdrawal(v_tenant, 'claim', c.claim_id) w on true
+        where c.tenant_id = v_tenant and c.record_no = any(v_nos)
+            and case p_action when 'retract' then w.reason is null else w.reason = c_reason end
+    );
+    if v_nos = '{}' then
+        return 0;
+    end if;
+    e := ledger_data.open_entry(v_tenant, p_actor);
+    with written as (
+        insert into ledger_data.withdrawals
+        with borrowed as materialized (
+            select scopes, claim_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_nos)
+        )
+        select e.*, scopes, nextval('ledger_data.numbers'), gen_random_uuid(), p_action, 'claim', claim_id, c_reason from borrowed
+        returning record_no
+    )
+    select array_agg(record_no) into v_withdrawal_nos from written;
+    v_changed := ledger_data.apply_rulings(e, p_action, v_nos);
+    perform ledger_data.enqueue(v_tenant, 'validate', v_withdrawal_nos || v_changed);
+    v_ids := array(select document_id from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_changed));
+    update ledger_data.model_calls set reply = null
+    where tenant_id = v_tenant and slot is not null and reply is not null and document_ids && v_ids;
+    return (select count(*) from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_changed) and scopes <@ v_scopes);
+end
 $$;
 
 -- Gives these claims their rulings, and frees those whose ruling has been lifted. Returns those that changed.
@@ -10153,6 +10320,32 @@ language sql immutable as $$
     end
 $$;
 
+-- How an entity is named: by the latest record under its own id or, with none, under an id merged into it.
+-- But what a speaker is called in a chat, such as "User", does not replace a name that was supplied for them.
+create or replace function ledger_data.entity_record(r ledger_data.reading, p_scopes text[], p_canonical_id text)
+returns table (
+    entity_id text, name text, type text, description text, identifiers jsonb, document_id text, extractor_version text
+)
+language sql stable as $$
+    select latest.entity_id, coalesce(given.name, latest.name), coalesce(given.type, latest.type),
+        coalesce(given.description, latest.description),
+        case when given.name is null then latest.identifiers else given.identifiers end,
+        case when given.name is null then latest.document_id else given.document_id end,
+        case when given.name is null then latest.extractor_version end
+    from (select * from ledger_data.entity_records(r, p_scopes, p_canonical_id) limit 1) latest
+    left join lateral (
+        select e.name, e.type, e.description, e.identifiers, e.document_id from ledger_data.entities e
+        cross join ledger_data.known_by(r.tenant_id, e.entry_no, r.known_at)
+        where latest.identifiers ? 'of_speaker' and e.tenant_id = r.tenant_id and e.entity_id = latest.entity_id
+            and e.extractor_version is null and (e.entity_id like 'user:%' or e.entity_id like '%#%')
+            and e.scopes <@ p_scopes and e.name <> e.entity_id
+            and (e.document_id is null or not exists (
+                select from ledger_data.origin_withdrawal(r.tenant_id, e.document_id, null, r.known_at)
+            ))
+        order by e.entry_no desc, e.record_no desc limit 1
+    ) given on true
+$$;
+
 -- What names a canonical entity, under any of its ids, for a holder of these scopes. Withdrawn records do not count.
 create or replace function ledger_data.entity_records(
     r ledger_data.reading, p_scopes text[], p_canonical_id text, p_with_bare boolean default false
@@ -15098,14 +15291,16 @@ end
 $$;
 call ledger_data.expose('ledger_data.erase_document', '{ledger_reviewer}');
 
--- Destroys those of these documents that the caller may see, with their copies and all that came from them. Each gets
--- an audit record of its own. Returns the number of records destroyed.
+-- Destroys those of these documents that the caller may see, with their copies and all that came from them, or
+-- borrowed their words. Each gets an audit record of its own. Returns the number of records destroyed.
 create or replace function ledger_data.erase_documents(p_ids text[], p_reason text, p_actor text) returns integer
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_scopes text[];
     v_claim_nos bigint[];
+    v_borrowed bigint[];
+    v_borrowed_claims bigint[];
     v_orphans text[];
     v_doomed bigint[];
     v_its_orphans text[];
@@ -15129,19 +15324,25 @@ begin
     -- These row locks wait for writers that are citing the documents, and hold off new ones.
     perform from ledger_data.documents where tenant_id = v_tenant and document_id = any(v_ids) order by document_id for update;
     perform from ledger_data.revisions where tenant_id = v_tenant and document_id = any(v_ids) for update;
-    v_claim_nos := array(select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = any(v_ids));
-    v_orphans := ledger_data.orphans_of(v_tenant, ledger_data.mentions_in(v_tenant, v_ids));
+    v_borrowed := ledger_data.borrowed_from(v_tenant, v_ids);
+    v_borrowed_claims := array(select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_borrowed));
+    v_claim_nos := v_borrowed_claims || array(
+        select record_no from ledger_data.claims where tenant_id = v_tenant and document_id = any(v_ids)
+    );
+    v_orphans := ledger_data.orphans_of(v_tenant, ledger_data.mentions_in(v_tenant, v_ids) || v_borrowed);
 
     -- Unmerging and retracting first lets the usual path take it all out of the graphs.
     e := ledger_data.open_entry(v_tenant, p_actor);
     perform ledger_data.unmerge_orphans(e, v_orphans);
     perform ledger_data.record_withdrawal('retract', 'document', v_ids, p_reason, p_actor);
+    perform ledger_data.withdraw_borrowed('retract', 'document', v_ids, p_actor) where v_borrowed_claims <> '{}';
 
     -- They may speak of the same facts, so they are taken out of the views together.
-    v_doomed := ledger_data.records_from(v_tenant, null, v_claim_nos, v_orphans) || array(
+    v_doomed := v_borrowed || ledger_data.records_from(v_tenant, null, v_claim_nos, v_orphans) || array(
         select unnest(ledger_data.records_from(v_tenant, id, '{}', '{}')) from unnest(v_ids) id
     );
     perform ledger_data.clear_views(v_tenant, v_ids, v_claim_nos, v_doomed);
+    perform ledger_data.forget_entities(v_tenant, v_borrowed, '{}') where v_borrowed <> '{}';
     perform ledger_data.forget(v_tenant, v_ids, v_orphans);
 
     foreach v_id in array v_ids loop
@@ -15152,6 +15353,9 @@ begin
             select record_no from ledger_data.withdrawals
             where tenant_id = v_tenant and kind = 'document' and target = v_id and entry_no > e.entry_no
         ) || ledger_data.transitions_under(v_tenant, v_its_orphans);
+        if v_id = v_ids[cardinality(v_ids)] and v_borrowed <> '{}' then
+            v_doomed := v_doomed || v_borrowed || ledger_data.records_from(v_tenant, null, v_borrowed_claims, '{}');
+        end if;
         v_parted := v_parted || array(
             select unnest(array[entity_id, other_id]) from ledger_data.merges where tenant_id = v_tenant and record_no = any(v_doomed)
         );
@@ -15534,8 +15738,10 @@ create or replace function ledger_data.reinstate(p_kind text, p_targets text[], 
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_copies text[] := ledger_data.copies_to_reinstate(ledger.tenant(), p_kind, p_targets);
+    v_count integer;
 begin
-    return ledger_data.record_withdrawal('reinstate', p_kind, p_targets || v_copies, p_reason, p_actor);
+    v_count := ledger_data.record_withdrawal('reinstate', p_kind, p_targets || v_copies, p_reason, p_actor);
+    return v_count + ledger_data.withdraw_borrowed('reinstate', p_kind, p_targets || v_copies, p_actor);
 end
 $$;
 call ledger_data.expose('ledger_data.reinstate', '{ledger_reviewer}');
@@ -15581,8 +15787,10 @@ create or replace function ledger_data.retract(p_kind text, p_targets text[], p_
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_copies text[] := ledger_data.copies_of(ledger.tenant(), ledger.scopes(), p_kind, p_targets);
+    v_count integer;
 begin
-    return ledger_data.record_withdrawal('retract', p_kind, p_targets || v_copies, p_reason, p_actor);
+    v_count := ledger_data.record_withdrawal('retract', p_kind, p_targets || v_copies, p_reason, p_actor);
+    return v_count + ledger_data.withdraw_borrowed('retract', p_kind, p_targets || v_copies, p_actor);
 end
 $$;
 call ledger_data.expose('ledger_data.retract', '{ledger_service}');
@@ -15831,6 +16039,7 @@ begin
         where n.tenant_id = p_tenant and n.record_no = any(p_record_nos)
         and not ledger_data.is_bare(n.entity_id, n.name, n.type, n.description, n.identifiers, n.document_id, n.extractor_version) and (
             select (e.name, e.type) is not distinct from (n.name, n.type) and e.scopes <@ n.scopes
+                and (n.extractor_version is not null or (e.identifiers ? 'of_speaker') is not true)
             from ledger_data.entities e cross join ledger_data.origin_stands(p_tenant, e.document_id, e.extractor_version)
             where e.tenant_id = p_tenant and e.entity_id = n.entity_id and (e.entry_no, e.record_no) < (n.entry_no, n.record_no)
                 and not ledger_data.is_bare(e.entity_id, e.name, e.type, e.description, e.identifiers, e.document_id, e.extractor_version)
@@ -17278,6 +17487,9 @@ values ('ledger_data.documents', 'index', 'ledger_data.documents_by_old_name', a
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.documents', 'index', 'ledger_data.documents_by_table', array['drop index concurrently if exists ledger_data.documents_by_table', 'create index concurrently documents_by_table ON ledger_data.documents USING btree (tenant_id, "substring"(document_id, ''^(.*)#(?:source|part)=[^#]*$''::text)) WHERE ("substring"(document_id, ''^(.*)#(?:source|part)=[^#]*$''::text) IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.entities', 'index', 'ledger_data.entities_supplied_for_speakers', array['drop index concurrently if exists ledger_data.entities_supplied_for_speakers', 'create index concurrently entities_supplied_for_speakers ON ledger_data.entities USING btree (tenant_id, entity_id, entry_no, record_no) WHERE ((extractor_version IS NULL) AND ((entity_id ~~ ''user:%''::text) OR (entity_id ~~ ''%#%''::text)))']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.entity_names', 'index', 'ledger_data.entity_names_by_type', array['drop index concurrently if exists ledger_data.entity_names_by_type', 'create index concurrently entity_names_by_type ON ledger_data.entity_names USING btree (tenant_id, type) WHERE (type IS NOT NULL)']);

@@ -130,6 +130,81 @@ def test_erasing_a_message_erases_all_that_saw_it(db, repo, model, cluster, data
     assert len(said(repo, "c1#user")) == 2
 
 
+def test_a_yes_goes_and_returns_with_its_question(db, repo, cluster, database):
+    ids = [each.id for each in repo.add_messages(SIX, "c1")]
+    work(db)
+    whole = said(repo)
+    rest = [each for each in whole if each[1] != "sesame"]
+    repo.retract(document=ids[1], reason="asked")
+    assert said(repo) == rest != whole
+    repo.reinstate(document=ids[1], reason="asked")
+    work(db)
+    assert said(repo) == whole
+    repo.erase(document=ids[1])
+    assert "sesame" not in dump(cluster, database)
+    work(db)
+    assert said(repo) == rest
+    assert repo.verify().ok
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "drawn", "secret"),
+    [
+        ("Do you visit Zanzibar?", "I do, most years", {"object": "Zanzibar", "object_type": "place"}, "zanzibar"),
+        ("Is Zelda here?", "She sits by me", {"subject": "Zelda", "subject_type": "person"}, "zelda"),
+        ("Are you pregnant?", "I am, at last", {"predicate": "IS_PREGNANT", "object": True}, "pregnant"),
+        ("Where were you jailed?", "In Oslo", {"predicate": "JAILED_IN", "object": "Oslo"}, "jailed"),
+        ("你对芝麻过敏吗\uff1f", "是的\uff0c从小就这样", {"object": "芝麻"}, "芝麻"),
+    ],
+)
+def test_no_word_of_an_erased_question_stays(db, repo, model, cluster, database, question, answer, drawn, secret):
+    found = [relation(answer, "User", "HAS", "it") | drawn, relation("I own bees", "User", "OWNS", "bees")]
+    model.script["extract"] = {**NOTHING, "relations": [each | {"message": 2} for each in found]}
+    asked, _ = repo.add_messages([assistant(question), user(f"{answer}. I own bees.")], "c1")
+    work(db)
+    assert len(said(repo)) == 2
+    repo.erase(document=asked.id)
+    assert secret not in dump(cluster, database).lower()
+    assert said(repo) == [("OWNS", "bees")]
+    work(db)
+    assert repo.verify().ok
+
+
+def test_a_question_that_is_erased_while_its_answer_is_read(db, repo, model):
+    asked, _ = repo.add_messages(SIX[1:3], "c1")
+
+    def erasing(body):
+        model.script["extract"] = listener
+        repo.erase(document=asked.id)
+        return listener(body)
+
+    model.script["extract"] = erasing
+    work(db)
+    assert cited(db) == {}
+
+
+def test_a_supplied_name_is_not_replaced_by_a_speakers_label(db, repo):
+    repo.add_entities([{"entity_id": "user:ann", "name": "Ann Lee"}])
+    for user_id in ("ann", "bo"):
+        repo.add_messages(SIX[:1], f"chat-{user_id}", user_id=user_id)
+    work(db)
+    for query in ("select name from ledger.entities", "select subject_name as name from ledger.facts"):
+        assert sorted(row["name"] for row in db.sql(query)) == ["Ann Lee", "User"]
+
+
+@pytest.mark.parametrize("prune", [False, True])
+@pytest.mark.parametrize("grows_at_once", [False, True])
+def test_a_plain_chat_files_user_outlives_its_name(db, repo, tmp_path, prune, grows_at_once):
+    (folder := tmp_path / "chats").mkdir()
+    first = [user("I live in Berlin."), user("Hm.")]
+    for name, messages in (("a", first), *[("b", first)] * (not grows_at_once), ("b", [*first, SIX[5]])):
+        (folder / "a.json").unlink(missing_ok=True)
+        chat_file(folder, messages, f"{name}.json")
+        repo.ingest(folder, prune=prune)
+        work(db)
+    assert (len(repo.facts()), len({fact.subject_id for fact in repo.facts()})) == (2, 1)
+
+
 @pytest.mark.parametrize("purpose", ["extract", "check"])
 def test_one_bad_message_does_not_lose_the_others(db, repo, model, purpose):
     sound = model.script[purpose]

@@ -2,8 +2,10 @@ create or replace function ledger_data.reinstate(p_kind text, p_targets text[], 
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_copies text[] := ledger_data.copies_to_reinstate(ledger.tenant(), p_kind, p_targets);
+    v_count integer;
 begin
-    return ledger_data.record_withdrawal('reinstate', p_kind, p_targets || v_copies, p_reason, p_actor);
+    v_count := ledger_data.record_withdrawal('reinstate', p_kind, p_targets || v_copies, p_reason, p_actor);
+    return v_count + ledger_data.withdraw_borrowed('reinstate', p_kind, p_targets || v_copies, p_actor);
 end
 $$;
 call ledger_data.expose('ledger_data.reinstate', '{ledger_reviewer}');
