@@ -7,6 +7,7 @@ from ledger.testing import WordEmbedder
 from tests.support.common import work
 from tests.support.processes import command, finish, run_sql
 from tests.support.scripted_model import NOTHING, approve, reader
+from tests.support.stored import act_as
 
 INGEST = """
 import sys
@@ -45,3 +46,14 @@ def test_they_gain_their_context_without_a_model(released, cluster, empty, model
         repo.ingest(path, chunk_size=100)
         work(db)
         assert [each["context"] for each in db.sql(CHUNKS)] == ["Ports > Zanzibar"] * 2 + ["Ports > Quito"]
+
+
+def test_a_document_that_is_moved_meanwhile_gains_its_context_too(db, repo, superuser):
+    repo.add_document("notes", "# Ports\n\nAcme makes anvils.", source_id="wiki")
+    work(db)
+    with superuser.transaction():
+        act_as(superuser, "default", ["default"])
+        superuser.execute("update ledger_data.chunks set context = null; select ledger_data.refill('contexts')")
+    repo.move(document="notes", source_id="handbook", reason="filed wrongly")
+    work(db)
+    assert [each["context"] for each in db.sql(CHUNKS)] == ["Ports"]

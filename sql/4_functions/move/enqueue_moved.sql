@@ -20,7 +20,8 @@ declare
     v_waiting ledger_data.jobs[] := array(
         select row(j.*)::ledger_data.jobs from ledger_data.jobs j
         where tenant_id = p_tenant and flow_id <> all(v_barred_flows)
-            and (queue = ledger_data.cutting_queue() or flow_id <> 'default' and queue not in (ledger_data.extraction_queue(), 'check'))
+            and (queue in (ledger_data.cutting_queue(), 'remake')
+                or flow_id <> 'default' and queue not in (ledger_data.extraction_queue(), 'check'))
         order by job_no
     );
 begin
