@@ -2531,20 +2531,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.hold_turns', '{ledger_worker}');
 
--- The revision of a message's latest publication.
-create or replace function ledger_data.latest_text(p_tenant text, p_document_id text)
-returns table (revision_no bigint, revision text, length integer, published_at timestamptz, is_stated boolean, utc_offset integer)
-language sql stable as $$
-    select p.revision_no, v.revision, v.length, p.published_at, p.is_stated, p.utc_offset
-    from (
-        select n.revision_no, n.published_at, n.is_stated, n.utc_offset from ledger_data.publications n
-        where n.tenant_id = p_tenant and n.document_id = p_document_id
-        order by n.published_at desc, n.record_no desc limit 1
-    ) p, lateral (
-        select r.revision, r.length from ledger_data.revisions r where r.tenant_id = p_tenant and r.record_no = p.revision_no offset 0
-    ) v
-$$;
-
 -- One call at a time adds to a conversation, since each numbers its messages from the last.
 create or replace function ledger_data.lock_conversation(p_conversation_id text) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -7510,7 +7496,8 @@ declare
     v_waiting ledger_data.jobs[] := array(
         select row(j.*)::ledger_data.jobs from ledger_data.jobs j
         where tenant_id = p_tenant and flow_id <> all(v_barred_flows)
-            and (queue = ledger_data.cutting_queue() or flow_id <> 'default' and queue not in (ledger_data.extraction_queue(), 'check'))
+            and (queue in (ledger_data.cutting_queue(), 'remake')
+                or flow_id <> 'default' and queue not in (ledger_data.extraction_queue(), 'check'))
         order by job_no
     );
 begin
@@ -8684,6 +8671,20 @@ language sql stable as $$
     from ledger_data.publications p
     cross join ledger_data.known_by(r.tenant_id, p.entry_no, r.known_at)
     where p.tenant_id = r.tenant_id and p.document_id = p_document_id and p.scopes <@ r.scopes
+$$;
+
+-- The revision of a document's latest publication.
+create or replace function ledger_data.latest_text(p_tenant text, p_document_id text)
+returns table (revision_no bigint, revision text, length integer, published_at timestamptz, is_stated boolean, utc_offset integer)
+language sql stable as $$
+    select p.revision_no, v.revision, v.length, p.published_at, p.is_stated, p.utc_offset
+    from (
+        select n.revision_no, n.published_at, n.is_stated, n.utc_offset from ledger_data.publications n
+        where n.tenant_id = p_tenant and n.document_id = p_document_id
+        order by n.published_at desc, n.record_no desc limit 1
+    ) p, lateral (
+        select r.revision, r.length from ledger_data.revisions r where r.tenant_id = p_tenant and r.record_no = p.revision_no offset 0
+    ) v
 $$;
 
 create or replace function ledger_data.live_sources(p_claims ledger_data.weighed_claim[]) returns text[]
@@ -13517,7 +13518,7 @@ begin
         return query
         select d.document_id, d.source_id, d.scopes, d.recorded_at, x.is_deleted, l.revision, l.published_at, l.is_stated,
             l.file, l.is_ingested, l.is_message
-        from ledger_data.documents d, ledger_data.last_text(v_tenant, d.document_id, 'infinity') l,
+        from ledger_data.documents d, ledger_data.last_nonempty_text(v_tenant, d.document_id, 'infinity') l,
             ledger_data.is_deleted(v_tenant, d.document_id) x
         where d.tenant_id = v_tenant and d.document_id = any(v_ids) and d.kind = 'document' and d.recorded_at < p_before
             and (starts_with(l.file || '#', v_place || '#') or starts_with(l.file, v_place || '/'))
@@ -13537,16 +13538,12 @@ $$;
 -- Is the document's latest publication empty?
 create or replace function ledger_data.is_deleted(p_tenant text, p_document_id text) returns table (is_deleted boolean)
 language sql stable as $$
-    select v.length = 0
-    from (
-        select revision_no from ledger_data.publications
-        where tenant_id = p_tenant and document_id = p_document_id order by published_at desc, record_no desc limit 1
-    ) p, lateral (select length from ledger_data.revisions where tenant_id = p_tenant and record_no = p.revision_no offset 0) v
+    select latest.length = 0 from ledger_data.latest_text(p_tenant, p_document_id) latest
 $$;
 
 -- A document's latest publication that has any text, of those recorded before a time, and the file that it was read
 -- from. Release 0.1.0 recorded only a `uri`, which anyone may give, so `is_ingested` says which this is.
-create or replace function ledger_data.last_text(p_tenant text, p_document_id text, p_before timestamptz)
+create or replace function ledger_data.last_nonempty_text(p_tenant text, p_document_id text, p_before timestamptz)
 returns table (
     revision text, published_at timestamptz, is_stated boolean, recorded_at timestamptz, file text, is_ingested boolean,
     is_message boolean
@@ -13651,6 +13648,26 @@ begin
 end
 $$;
 
+-- The last 20 documents with just these scopes, whose ids end in p_part, and that were given this text before a time.
+-- Thousands of messages may say "Yes", so a part is found by its own index.
+create or replace function ledger_data.same_texts(
+    p_tenant text, p_scopes text[], p_revision text, p_part text, p_before timestamptz
+) returns table (document_id text)
+language sql stable as $$
+    (
+        select v.document_id from ledger_data.revisions v
+        where p_part = '' and v.tenant_id = p_tenant and v.revision = p_revision and v.length > 0
+            and v.recorded_at < p_before and v.scopes = p_scopes
+        order by v.recorded_at desc, v.record_no desc limit 20
+    ) union all (
+        select v.document_id from ledger_data.revisions v
+        where p_part <> '' and v.tenant_id = p_tenant and v.revision = p_revision and v.length > 0
+            and v.recorded_at < p_before and v.scopes = p_scopes and v.document_id like '%#%'
+            and split_part(v.document_id, '#', -1) = split_part(p_part, '#', -1) and right(v.document_id, length(p_part)) = p_part
+        order by v.recorded_at desc, v.record_no desc limit 20
+    )
+$$;
+
 -- For each new document, the stored ones from files that had its text last, as of p_before, the latest first. They
 -- have its source and its very scopes, so nothing passes from one audience to another. A row's or a message's `part`
 -- is the end of its id, which a twin shares.
@@ -13669,17 +13686,13 @@ begin
         select w.document_id, w.revision, w.part, w.source_id, ledger_data.scope_set(w.policy_scope) as scopes
         from jsonb_to_recordset(p_rows) w (document_id text, revision text, part text, source_id text, policy_scope text[])
     loop
+        continue when (g.scopes <@ v_scopes) is not true;
         return query
         select g.document_id, d.document_id, x.is_deleted, l.published_at, l.is_stated, l.file, l.is_message,
             exists (select from ledger_data.withdrawal(v_tenant, 'document', d.document_id))
-        from (
-            select v.document_id from ledger_data.revisions v
-            where v.tenant_id = v_tenant and v.revision = g.revision and v.length > 0 and v.recorded_at < p_before
-                and right(v.document_id, length(g.part)) = g.part and v.scopes = g.scopes and v.scopes <@ v_scopes
-            order by v.record_no desc limit 20
-        ) same, lateral (
+        from ledger_data.same_texts(v_tenant, g.scopes, g.revision, g.part, p_before) same, lateral (
             select * from ledger_data.documents o where o.tenant_id = v_tenant and o.document_id = same.document_id offset 0
-        ) d, ledger_data.last_text(v_tenant, d.document_id, p_before) l, ledger_data.is_deleted(v_tenant, d.document_id) x
+        ) d, ledger_data.last_nonempty_text(v_tenant, d.document_id, p_before) l, ledger_data.is_deleted(v_tenant, d.document_id) x
         where d.source_id = g.source_id and d.kind = 'document' and l.revision = g.revision and l.file like 'file:%'
         order by d.record_no desc;
     end loop;
@@ -17516,7 +17529,10 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.publications', 'index', 'ledger_data.publications_with_dates', array['drop index concurrently if exists ledger_data.publications_with_dates', 'create index concurrently publications_with_dates ON ledger_data.publications USING btree (tenant_id, document_id, published_at, record_no) WHERE is_stated']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
-values ('ledger_data.revisions', 'index', 'ledger_data.revisions_by_digest', array['drop index concurrently if exists ledger_data.revisions_by_digest', 'create index concurrently revisions_by_digest ON ledger_data.revisions USING btree (tenant_id, revision, record_no) WHERE (length > 0)']);
+values ('ledger_data.revisions', 'index', 'ledger_data.revisions_by_digest', array['drop index concurrently if exists ledger_data.revisions_by_digest', 'create index concurrently revisions_by_digest ON ledger_data.revisions USING btree (tenant_id, revision, recorded_at, record_no) WHERE (length > 0)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.revisions', 'index', 'ledger_data.revisions_of_parts_by_digest', array['drop index concurrently if exists ledger_data.revisions_of_parts_by_digest', 'create index concurrently revisions_of_parts_by_digest ON ledger_data.revisions USING btree (tenant_id, revision, split_part(document_id, ''#''::text, ''-1''::integer), recorded_at, record_no) WHERE ((length > 0) AND (document_id ~~ ''%#%''::text))']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.transitions', 'index', 'ledger_data.transitions_by_claim', array['drop index concurrently if exists ledger_data.transitions_by_claim', 'create index concurrently transitions_by_claim ON ledger_data.transitions USING btree (tenant_id, claim_no)']);

@@ -6,8 +6,10 @@ import shutil
 import pytest
 
 from ledger import ALL_SCOPES
+from ledger.writing.documents import revision_of
 from tests.support.common import MARKER, dump, utc, values, work
 from tests.support.files import save_workbook
+from tests.support.narrow import rows_read
 from tests.support.scripted_model import NOTHING, approve, reader
 from tests.support.stored import check_views
 
@@ -251,6 +253,26 @@ def test_the_same_words_in_another_chat_are_no_rename(sync):
     sync({"ann.jsonl": log(("Tea?", None), ("Yes.", None))}, extract=False)
     counts = sync({"ann.jsonl": None, "bo.jsonl": log(("Beer?", None), ("Yes.", None))}, extract=False, prune=True)
     assert counts == {"created": 2, "deleted": 2}
+
+
+@pytest.mark.parametrize("is_stored_earlier", [False, True])
+@pytest.mark.parametrize("kind", ["messages", "files"])
+def test_seeking_an_old_name_does_not_read_every_copy_of_the_text(repo, docs, superuser, kind, is_stored_earlier):
+    began = repo.settle()
+    said = [("Yes.", f"2024-01-01T{n // 60:02}:{n % 60:02}") for n in range(300)]
+    write(docs, {"chat.jsonl": log(*said)} if kind == "messages" else {f"{n}.txt": "Ann: Yes." for n in range(300)})
+    assert repo.ingest(docs, extract=False).counts == {"created": 300}
+    new = {"document_id": "new", "revision": revision_of("Ann: Yes."), "part": "#7" if kind == "messages" else ""}
+    rows = json.dumps([new | {"source_id": "other", "policy_scope": ["default"]}])
+    query = "select count(*) from ledger_data.twins_of(%s::jsonb, %s)"
+    assert rows_read(superuser, query, rows, repo.settle() if is_stored_earlier else began) < 200
+
+
+def test_files_and_rows_are_followed_under_names_with_a_hash_sign(sync):
+    rows = "id,text\na#1,Acme makes anvils.\n"
+    sync({"C#/notes.md": "Bolt makes nuts.", "C#/rows.csv": rows}, extract=False)
+    moved = {"C#/notes.md": None, "C#/rows.csv": None, "notes.md": "Bolt makes nuts.", "F#.csv": rows}
+    assert sync(moved, extract=False, prune=True) == {"renamed": 2}
 
 
 def test_prune_touches_nothing_from_elsewhere_or_hidden(db, repo, sync, docs, tmp_path):

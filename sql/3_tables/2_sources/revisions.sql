@@ -14,5 +14,9 @@ create table if not exists ledger_data.revisions (
         check (revision = 'sha256:' || encode(sha256(body), 'hex') and length = length(body, 'UTF8'))
 );
 alter table ledger_data.revisions alter column body set storage external, alter column body set statistics 0;
-create index if not exists revisions_by_digest on ledger_data.revisions (tenant_id, revision, record_no) where length > 0;
+-- For `same_texts`.
+create index if not exists revisions_by_digest on ledger_data.revisions (tenant_id, revision, recorded_at, record_no) where length > 0;
+create index if not exists revisions_of_parts_by_digest
+    on ledger_data.revisions (tenant_id, revision, split_part(document_id, '#', -1), recorded_at, record_no)
+    where length > 0 and document_id like '%#%';
 call ledger_data.guard_records('ledger_data.revisions');

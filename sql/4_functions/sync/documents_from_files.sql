@@ -24,7 +24,7 @@ begin
         return query
         select d.document_id, d.source_id, d.scopes, d.recorded_at, x.is_deleted, l.revision, l.published_at, l.is_stated,
             l.file, l.is_ingested, l.is_message
-        from ledger_data.documents d, ledger_data.last_text(v_tenant, d.document_id, 'infinity') l,
+        from ledger_data.documents d, ledger_data.last_nonempty_text(v_tenant, d.document_id, 'infinity') l,
             ledger_data.is_deleted(v_tenant, d.document_id) x
         where d.tenant_id = v_tenant and d.document_id = any(v_ids) and d.kind = 'document' and d.recorded_at < p_before
             and (starts_with(l.file || '#', v_place || '#') or starts_with(l.file, v_place || '/'))

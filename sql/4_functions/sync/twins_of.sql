@@ -16,17 +16,13 @@ begin
         select w.document_id, w.revision, w.part, w.source_id, ledger_data.scope_set(w.policy_scope) as scopes
         from jsonb_to_recordset(p_rows) w (document_id text, revision text, part text, source_id text, policy_scope text[])
     loop
+        continue when (g.scopes <@ v_scopes) is not true;
         return query
         select g.document_id, d.document_id, x.is_deleted, l.published_at, l.is_stated, l.file, l.is_message,
             exists (select from ledger_data.withdrawal(v_tenant, 'document', d.document_id))
-        from (
-            select v.document_id from ledger_data.revisions v
-            where v.tenant_id = v_tenant and v.revision = g.revision and v.length > 0 and v.recorded_at < p_before
-                and right(v.document_id, length(g.part)) = g.part and v.scopes = g.scopes and v.scopes <@ v_scopes
-            order by v.record_no desc limit 20
-        ) same, lateral (
+        from ledger_data.same_texts(v_tenant, g.scopes, g.revision, g.part, p_before) same, lateral (
             select * from ledger_data.documents o where o.tenant_id = v_tenant and o.document_id = same.document_id offset 0
-        ) d, ledger_data.last_text(v_tenant, d.document_id, p_before) l, ledger_data.is_deleted(v_tenant, d.document_id) x
+        ) d, ledger_data.last_nonempty_text(v_tenant, d.document_id, p_before) l, ledger_data.is_deleted(v_tenant, d.document_id) x
         where d.source_id = g.source_id and d.kind = 'document' and l.revision = g.revision and l.file like 'file:%'
         order by d.record_no desc;
     end loop;

@@ -1,4 +1,4 @@
--- The revision of a message's latest publication.
+-- The revision of a document's latest publication.
 create or replace function ledger_data.latest_text(p_tenant text, p_document_id text)
 returns table (revision_no bigint, revision text, length integer, published_at timestamptz, is_stated boolean, utc_offset integer)
 language sql stable as $$

@@ -1,6 +1,6 @@
 -- A document's latest publication that has any text, of those recorded before a time, and the file that it was read
 -- from. Release 0.1.0 recorded only a `uri`, which anyone may give, so `is_ingested` says which this is.
-create or replace function ledger_data.last_text(p_tenant text, p_document_id text, p_before timestamptz)
+create or replace function ledger_data.last_nonempty_text(p_tenant text, p_document_id text, p_before timestamptz)
 returns table (
     revision text, published_at timestamptz, is_stated boolean, recorded_at timestamptz, file text, is_ingested boolean,
     is_message boolean
