@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from pydantic import BaseModel
 
 from ledger import ALL_SCOPES, InvalidInput, limits
 from ledger.cli import asking, operating, options
@@ -221,6 +222,11 @@ def send(
         operating.run_workers(run, until_idle=True, tenant=found.tenant, budget=budget)
 
 
+def _main_field(kind: type[BaseModel]) -> str:
+    """The first that is required, or else the first of all."""
+    return min(kind.model_fields, key=lambda name: not kind.model_fields[name].is_required(), default="text")
+
+
 def _is_json(given: str) -> bool:
     return given.lstrip().startswith("{")
 
@@ -249,14 +255,10 @@ def _messages(run: Invocation, kind: type[Record], given: str, stated: dict[str,
 def call(run: Invocation, flow_id: str, interface: str, request: str, timeout: float) -> None:
     """Call an interface, and print its response. It needs a running `ledger work`.
 
-    REQUEST is a JSON object, or plain text for its first field, such as the question of graph-rag.
+    REQUEST is a JSON object, or plain text for its first required field, such as the question of graph-rag.
     """
     found = _instance(run, flow_id)
-    body: Any = (
-        json_files.parse(request)
-        if _is_json(request)
-        else {next(iter(found.takes(interface).model_fields), "text"): request}
-    )
+    body: Any = json_files.parse(request) if _is_json(request) else {_main_field(found.takes(interface)): request}
     response = found.call(interface, body, timeout=timeout, progress=Progress())
     if run.output.is_json or not (isinstance(response, dict) and isinstance(response.get("text"), str)):
         return run.output.line(as_json(response))

@@ -34,6 +34,12 @@ def test_each_call_is_served_with_its_own_instances_settings(cli, db, endpoints,
     assert left_over(superuser) == (0, 0)
 
 
+def test_plain_text_is_the_question_though_filters_are_declared_before_it(cli, db):
+    db.flows.start("standard-rag", "one")
+    with working(db):
+        assert "No evidence" in cli("flow", "call", "one", "graph-rag", "Who makes anvils?").stdout
+
+
 def test_a_call_that_is_malformed_untaken_or_lost_says_so_and_leaves_nothing(db, superuser):
     flow = db.flows.start("standard-rag", "one")
     with pytest.raises(InvalidInput, match="tenant: no such field"):
