@@ -3,7 +3,7 @@
 create or replace function ledger_data.nearest_in_index(p_index_no bigint, p_query halfvec, p_limit bigint) returns bigint[]
 language plpgsql stable as $$
 declare
-    c_narrowest constant integer := 200;
+    c_narrowest constant integer := 400;  -- Half as wide missed one in ten among 44,000 passages that are much alike.
     c_widest constant integer := 1000;  -- pgvector's limit
     v_callers_width text := current_setting('hnsw.ef_search', true);
     v_found bigint[];
