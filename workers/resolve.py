@@ -33,7 +33,7 @@ class Resolve(Worker):
             pairs = [each for view in views for each in _sharing_an_identifier(transaction, view.name_nos, view.scopes)]
             near = transaction.run(
                 "select * from ledger_data.near_names(%s::bigint[], %s, %s)", job.records, model, NEAR_MEANING
-            )
+            ).all()
             rows = list(_proposals(transaction, [*pairs, *candidates.by_name(transaction, near)]))
         with job.finishing() as transaction:
             if rows:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from ledger.entities import rules
 from ledger.entities.clusters import EntityCluster, are_barred, are_refuted, need_reviewer
 from ledger.entities.components import components
 from ledger.entities.likeness import Likeness, likeness
-from ledger.entities.lookalikes import lookalike, word_counts
+from ledger.entities.lookalikes import lookalikes, word_counts
 from ledger.text.names import normalise
 
 MOST_FOR_A_NAME = 5
@@ -38,18 +39,21 @@ class AlikePair(NamedTuple):
 
 def by_name(transaction: Transaction, near_names: Iterable[Any]) -> Iterator[AlikePair]:
     """What is found for two sets of scopes owes nothing to the names of a third."""
-    by_sets = defaultdict(list)
+    by_scopes = defaultdict(list)
     for row in near_names:
-        if row.types_differ:
-            if normalise(row.name) == normalise(row.other_name):
-                yield from _best([(row, UNDER_TWO_TYPES)])
-            continue
-        by_sets[frozenset(map(frozenset, (row.scopes, row.other_scopes)))].append(row)
+        if not row.types_differ:
+            by_scopes[tuple(row.scopes), tuple(row.other_scopes)].append(row)
+        elif normalise(row.name) == normalise(row.other_name):
+            yield from _best([(row, UNDER_TWO_TYPES)])
+    by_sets: defaultdict[frozenset[frozenset[str]], list[Any]] = defaultdict(list)
+    for both, rows in by_scopes.items():
+        by_sets[frozenset(map(frozenset, both))] += rows
     for sets, rows in by_sets.items():
-        if supplied := [row for row in rows if row.are_supplied]:
-            names = {name for row in supplied for name in (row.name, row.other_name)}
-            counts = [word_counts(transaction, names, scopes) for scopes in sets]
-            yield from _best((row, lookalike(row.name, row.other_name, counts)) for row in supplied)
+        supplied = [row for row in rows if row.are_supplied]
+        alike = lookalikes(((row.name, row.other_name) for row in supplied), partial(word_counts, transaction, sets))
+        yield from _best(zip(supplied, alike, strict=True))
+        if len(supplied) == len(rows):
+            continue
         links = _best((row, likeness(row.name, row.other_name, row.similarity)) for row in rows if not row.are_supplied)
         yield from links
         extracted = {ScopedName(row.entity_id, row.name, frozenset(row.scopes)) for row in rows if row.is_extracted}

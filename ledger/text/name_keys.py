@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from ledger.text.names import abbreviated, normalise
 from ledger.text.scripts import UNSPACED
@@ -24,6 +25,8 @@ def key(*parts: str) -> int:
 
 def words(normal: str) -> list[str]:
     """Of a normalised name. Where a script has no spaces, pairs of characters stand in."""
+    if normal.isascii():
+        return normal.replace("/", " ").split()
     found = []
     for word in normal.replace("/", " ").split():
         found += [word[n : n + 2] for n in range(len(word) - 1)] if len(word) > 2 and is_unspaced(word) else [word]
@@ -46,7 +49,12 @@ def identifier_keys(identifiers: Mapping[str, str], kind: str | None) -> set[int
 
 def word_keys(word: str) -> list[int]:
     """One slip in a long word leaves its start or its end whole."""
-    return [key("word", word[:STEM]), *([key("word", "-" + word[-STEM:])] if len(word) > STEM else [])]
+    return [_stem_key(word[:STEM]), _stem_key("-" + word[-STEM:])] if len(word) > STEM else [_stem_key(word)]
+
+
+@lru_cache(maxsize=50_000)
+def _stem_key(stem: str) -> int:
+    return key("word", stem)
 
 
 def whole_key(parts: list[str]) -> int:
