@@ -1,17 +1,23 @@
 """Turns a file that was sent into stored documents. Despite its name, it reads all that `ingest` reads."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ledger.errors import InvalidInput, NotNow, Postponed, Refused
+from ledger.extraction.extractor import Ingestion
 from ledger.flows import Context, File, Processor, StoredRevision, messages
 from ledger.flows.writing import FlowWriteCall
 from ledger.ingesting import readers, storing
 from ledger.ingesting.readers import Found, ReadOptions
+from ledger.ingesting.sent_files import SentFile
+from ledger.ingesting.storing import IngestReport
 from ledger.jobs.workers import Job
 from ledger.records.fields import Id, Record
 from ledger.records.inputs import Document
+from ledger.writing.call import WriteCall
 
 PROBLEMS_SHOWN = 5
 
@@ -34,42 +40,58 @@ class Decoder(Processor):
             if not transaction.value("select ledger_data.supersede_files(%s, %s)", job.queue, job_no):
                 raise Postponed("an earlier version of a file is still to be decoded.")
             given = messages.read(transaction, job.queue, job.records)
-        found = [each for message in given for each in _decode(File.of(message.body), context.settings)]
-        with job.session.transaction() as transaction:
-            report = storing.store(FlowWriteCall(transaction, context), storing.Files(found))
-            is_partly_stored = report.counts["refused"] < report.counts.total()
-            if not report.problems:
-                job.finish(transaction)
-            elif is_partly_stored and not transaction.value(
-                "select ledger_data.empty_message(%s, %s)", job.queue, job_no
-            ):
-                raise NotNow("Another worker has taken the job over.")
-        if report.problems:
-            more = f"; and {len(report.problems) - PROBLEMS_SHOWN:,} more" if report.problems[PROBLEMS_SHOWN:] else ""
+        # The readers take paths.
+        with tempfile.TemporaryDirectory() as folder:
+            stores = [_decode(File.of(message.body), Path(folder).resolve(), job, context) for message in given]
+            with job.session.transaction() as transaction:
+                reports = [store(FlowWriteCall(transaction, context)) for store in stores]
+                problems = [problem for report in reports for problem in report.problems]
+                is_partly_stored = any(report.counts["created"] or report.counts["present"] for report in reports)
+                if not problems:
+                    job.finish(transaction)
+                elif is_partly_stored and not transaction.value(
+                    "select ledger_data.empty_message(%s, %s)", job.queue, job_no
+                ):
+                    raise NotNow("Another worker has taken the job over.")
+        if problems:
+            more = f"; and {len(problems) - PROBLEMS_SHOWN:,} more" if problems[PROBLEMS_SHOWN:] else ""
             advice = ". The rest is stored; mend the file, and send it again." if is_partly_stored else ""
-            raise Refused("; ".join(map(str, report.problems[:PROBLEMS_SHOWN])) + more + advice)
+            raise Refused("; ".join(map(str, problems[:PROBLEMS_SHOWN])) + more + advice)
 
 
-def _decode(file: File, settings: DecoderSettings) -> Iterator[Found]:
-    stated = {name: value for name in ("title", "metadata") if (value := getattr(file, name)) is not None}
+def _decode(file: File, folder: Path, job: Job, context: Context) -> Callable[[WriteCall], IngestReport]:
+    """Reads the file, which may be slow, and returns the step that stores it."""
     defaults = {"source_id": file.source_id, "published_at": file.published_at}
     if file.text is not None:
-        fields = {"document_id": file.name, "text": file.text, "uri": file.uri}
-        yield Found(file.name, None, Document.of(fields | defaults | stated))
-        return
-    columns = {name: getattr(file, name) or getattr(settings, name) for name in ("text_column", "id_column")}
-    # The readers take paths. The file's own name is kept, since it is the title of a document that states none.
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, Path(file.name).name)
-        path.write_bytes(file.content)
-        for found in readers.read([path], ReadOptions.of({"root": folder, "dates": file.dates, **defaults, **columns})):
-            item = found.item
-            if isinstance(item, Document):
-                try:
-                    item = type(item).of({**dict(item), **stated, **_origin(item, path, file)})
-                except InvalidInput as error:
-                    item = error
-            yield Found(file.name, found.line, item)
+        fields = {"document_id": file.name, **file.model_dump(include={"text", "uri", "title", "metadata"})}
+        return partial(storing.store, files=storing.Files([Found(file.name, None, Document.of(fields | defaults))]))
+    columns = {name: getattr(file, name) or getattr(context.settings, name) for name in ("text_column", "id_column")}
+    options = ReadOptions.of({"root": folder, "dates": file.dates, **defaults, **columns})
+    # The file's own name is kept, since it is the title of a document that states none.
+    path = folder / Path(file.name).name
+    path.write_bytes(file.content)
+    found = [_as_sent(each, path, file) for each in readers.read_file(path, None, options, is_named=True)]
+
+    def store(call: WriteCall) -> IngestReport:
+        report = storing.ingest(SentFile(call, path, options, found, job.turn.flow_id, file.name), Ingestion(), None)
+        problems = [replace(each, file=each.file.replace(str(path), file.name)) for each in report.problems]
+        return replace(report, problems=problems)
+
+    return store
+
+
+def _as_sent(found: Found, path: Path, file: File) -> Found:
+    if not isinstance(document := found.item, Document):
+        return found
+    stated = {
+        "title": document.title if file.title is None else file.title,
+        # A message's own fields say who spoke and when, so they prevail.
+        "metadata": document.metadata if file.metadata is None else file.metadata | (document.metadata or {}),
+    }
+    try:
+        return replace(found, item=type(document).of({**dict(document), **stated, **_origin(document, path, file)}))
+    except InvalidInput as error:
+        return replace(found, item=error)
 
 
 def _origin(document: Document, path: Path, file: File) -> dict[str, str | None]:

@@ -5,7 +5,7 @@ What is gone is published as an empty text. That outdates its claims as any edit
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -117,22 +117,31 @@ class Sync:
             file = self._files[real] = _File()
             if error:
                 self._unreadable |= {real, Path(os.path.realpath(path.parent), path.name)}
-            for found in readers.read_file(path, error, self._options, is_named=path in named):
+            for found in self._read_file(path, error, is_named=path in named):
                 place = FilePlace(real, found.file.removeprefix(str(path)))
                 self._files_by_label[found.file] = file
                 if isinstance(found.item, Document):
                     self._note_document(file, place, found.item)
-                    found = replace(found, read_from=place.uri)
+                    found = replace(found, read_from=self._address(place, found.item))
                 elif readers.says_it_is_empty(found):
                     file.is_empty = True
                     # Naming an empty file is a mistake, unless it once had text.
-                    if path in named and places.documents_from(self.call.session, [real], self._began):
+                    if path in named and self._documents_from([real]):
                         continue
                 elif isinstance(found.item, InvalidInput):
                     file.is_whole = False
                 else:
                     file.passed_over.add(place.part)
                 yield found
+
+    def _read_file(self, path: Path, error: OSError | None, *, is_named: bool) -> Iterable[Found]:
+        return readers.read_file(path, error, self._options, is_named=is_named)
+
+    def _address(self, place: FilePlace, document: Document) -> str | None:
+        return place.uri
+
+    def _documents_from(self, paths: list[Path]) -> list[StoredDocument]:
+        return places.documents_from(self.call.session, paths, self._began)
 
     def _note_document(self, file: _File, place: FilePlace, document: Document) -> None:
         file.parts.add(place.part)
@@ -226,12 +235,12 @@ class Sync:
         return found
 
     def _stored(self, folders: list[Path], files: list[Path]) -> Iterator[tuple[FilePlace, StoredDocument]]:
-        for stored in places.documents_from(self.call.session, folders + files, self._began):
+        for stored in self._documents_from(folders + files):
             yield FilePlace.of(stored.file), stored
         # Ids from a root outlive a move of it. Another folder may share some, but not most and with the same texts.
         for root, moved in self._earlier_roots.items():
             if self._root and not os.path.lexists(root):
-                stored_there = places.documents_from(self.call.session, [root], self._began)
+                stored_there = self._documents_from([root])
                 left = [each for each in stored_there if not each.is_deleted and each.document_id not in moved]
                 for stored in left if len(moved) > len(left) else ():
                     old = FilePlace.of(stored.file)
