@@ -13490,7 +13490,7 @@ begin
     where d.tenant_id = v_tenant and d.document_id = any(p_ids) and d.scopes <@ v_scopes;
 end
 $$;
-call ledger_data.expose('ledger_data.document_pasts', '{ledger_service}');
+call ledger_data.expose('ledger_data.document_pasts', '{ledger_service, ledger_worker}');
 
 -- The standing documents that the caller may see, and that were last read from these files or from within these folders.
 -- Places are file: URIs with no closing slash. Those that were first stored from p_before on are left out.
@@ -13527,7 +13527,7 @@ begin
     end loop;
 end
 $$;
-call ledger_data.expose('ledger_data.documents_from_files', '{ledger_service}');
+call ledger_data.expose('ledger_data.documents_from_files', '{ledger_service, ledger_worker}');
 
 -- The name of the empty text. A document whose file or row is gone is published with it, which outdates its claims.
 create or replace function ledger_data.empty_revision() returns text
@@ -13694,6 +13694,7 @@ begin
             select * from ledger_data.documents o where o.tenant_id = v_tenant and o.document_id = same.document_id offset 0
         ) d, ledger_data.last_nonempty_text(v_tenant, d.document_id, p_before) l, ledger_data.is_deleted(v_tenant, d.document_id) x
         where d.source_id = g.source_id and d.kind = 'document' and l.revision = g.revision and l.file like 'file:%'
+            and l.file not like 'file://flow/%'
         order by d.record_no desc;
     end loop;
 end

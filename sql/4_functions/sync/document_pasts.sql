@@ -33,4 +33,4 @@ begin
     where d.tenant_id = v_tenant and d.document_id = any(p_ids) and d.scopes <@ v_scopes;
 end
 $$;
-call ledger_data.expose('ledger_data.document_pasts', '{ledger_service}');
+call ledger_data.expose('ledger_data.document_pasts', '{ledger_service, ledger_worker}');

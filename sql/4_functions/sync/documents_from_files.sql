@@ -33,4 +33,4 @@ begin
     end loop;
 end
 $$;
-call ledger_data.expose('ledger_data.documents_from_files', '{ledger_service}');
+call ledger_data.expose('ledger_data.documents_from_files', '{ledger_service, ledger_worker}');

@@ -24,6 +24,7 @@ begin
             select * from ledger_data.documents o where o.tenant_id = v_tenant and o.document_id = same.document_id offset 0
         ) d, ledger_data.last_nonempty_text(v_tenant, d.document_id, p_before) l, ledger_data.is_deleted(v_tenant, d.document_id) x
         where d.source_id = g.source_id and d.kind = 'document' and l.revision = g.revision and l.file like 'file:%'
+            and l.file not like 'file://flow/%'
         order by d.record_no desc;
     end loop;
 end
