@@ -1317,6 +1317,8 @@ comment on table ledger_data.stored_documents is 'derived: facts';
 -- The rows of ledger.entities.
 create table if not exists ledger_data.stored_entities (like ledger_data.entity_row);
 create index if not exists stored_entities_by_id on ledger_data.stored_entities (tenant_id, entity_id);
+-- A large join looks up each of its rows, and that is quicker where the column that differs comes first.
+create index if not exists stored_entities_for_joins on ledger_data.stored_entities (entity_id, tenant_id);
 create index if not exists stored_entities_by_name on ledger_data.stored_entities using hash (name);
 create index if not exists stored_entities_without_names
     on ledger_data.stored_entities using hash (ledger_data.id_words(entity_id)) where name = entity_id;
@@ -12552,7 +12554,7 @@ $$;
 -- a sort with a limit that does not need it.
 create or replace function ledger_data.faded(p_fading ledger_data.fading_claim[], p_valid_at timestamptz, p_belief boolean)
 returns float8
-language plpgsql immutable parallel safe cost 11 as $$
+language plpgsql immutable parallel safe cost 10 as $$
 declare
     v_side bigint := 0;
     v_witnesses text[];
@@ -14000,7 +14002,7 @@ $$;
 
 -- The view `lineage` calls it only for long quotes. At the usual cost, the planner would start parallel workers for a few rows.
 create or replace function ledger_data.quote(p_tenant text, p_revision_no bigint, p_start integer, p_end integer) returns text
-language plpgsql stable parallel safe cost 11 as $$
+language plpgsql stable parallel safe cost 1 as $$
 begin
     return (
         select ledger_data.excerpt(body, marks, p_start, p_end) from ledger_data.revisions

@@ -3,7 +3,7 @@
 -- a sort with a limit that does not need it.
 create or replace function ledger_data.faded(p_fading ledger_data.fading_claim[], p_valid_at timestamptz, p_belief boolean)
 returns float8
-language plpgsql immutable parallel safe cost 11 as $$
+language plpgsql immutable parallel safe cost 10 as $$
 declare
     v_side bigint := 0;
     v_witnesses text[];
