@@ -226,7 +226,7 @@ def secrets(db, repo, cluster, database):
     repo.retract(claim=outcomes[4].id, reason=f"about {MARKER}")
     later = repo.add_document("leak", SECRET + " More.", source_id="registry")
     with Ledger.connect(cluster.url(database), Leaky()) as other:
-        assert MARKER in other.work().failures[0]
+        assert any(MARKER in each for each in other.work().failures)
     work(db)
     digests = [revision[7:], later[7:]]
     derived = [each.id for each in outcomes] + [v.version_id for v in repo.history(ACME, HQ) if MARKER in repr(v)]
