@@ -153,18 +153,27 @@ def test_a_new_file_under_the_old_name_stays_out_of_the_renamed_ones_history(db,
 
 
 @pytest.mark.core
-def test_withdrawing_a_renamed_file_takes_its_old_names_along(db, repo, sync, cluster, database):
+@pytest.mark.parametrize("prune", [True, False])
+def test_withdrawing_a_renamed_file_takes_its_old_names_along(db, repo, sync, cluster, database, prune):
     text = f"Acme makes {MARKER}."
     sync({"a.md": text})
     then = repo.settle()
-    sync({"a.md": None, "b.md": text}, prune=True)
-    sync({"b.md": None, "c.md": text}, prune=True)
+    sync({"a.md": None, "b.md": text}, prune=prune)
+    sync({"b.md": None, "c.md": text}, prune=prune)
     repo.retract(document="c.md", reason="forged")
     assert made(repo, valid_at=then) == []
     repo.reinstate(document="c.md", reason="genuine")
     assert db.sql("select document_id from ledger.documents where is_retracted") == []
     repo.erase(document="c.md")
     assert MARKER not in dump(cluster, database)
+
+
+def test_an_old_name_is_moved_along_unless_another_file_has_taken_it(db, sync):
+    sync({"a.md": "One.", "b.md": "Two."}, extract=False)
+    sync({"a.md": None, "new-a.md": "One.", "b.md": "Three.", "new-b.md": "Two."}, extract=False)
+    for name in ("new-a.md", "new-b.md"):
+        db.repository("default", ALL_SCOPES).move(document=name, policy_scope=["board"], reason="secret")
+    assert live(db, scopes=["default"]) == ["Three."]
 
 
 @pytest.mark.parametrize(
