@@ -136,3 +136,18 @@ def test_shared_cases():
 def test_arabic_that_was_drawn_from_the_left_is_read_from_the_right(shown):
     glyphs = (f"/Span << /ActualText <FEFF{ord(each):04X}> >> BDC ({n}) Tj EMC" for n, each in enumerate("مرحب"[::-1]))
     assert shown(" ".join(glyphs)) == "مرحب"
+
+
+def test_a_page_that_is_mostly_a_table_keeps_its_rows(shown):
+    rows = [("A", "B", "C"), ("12", "", "34"), ("5", "6", "7")]
+    cells = " ".join(
+        f"1 0 0 1 {50 + 80 * x} {680 - 18 * y} Tm ({cell}) Tj"
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+        if cell
+    )
+    assert shown(f"(Vans) Tj {cells}") == "Vans\nA B C\n12 34\n5 6 7"
+
+
+def test_a_subscript_half_a_line_down_stays_in_its_word(shown):
+    assert shown(f"(H) Tj {small(2, -5)} (O and CO) Tj {small(2, -5)} ( gas) Tj") == "H2O and CO2 gas"

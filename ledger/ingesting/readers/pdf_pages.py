@@ -24,7 +24,9 @@ TEX_LIGATURE = re.compile(r"(?<=[A-Za-z][a-z])[\x0b-\x0f\x1b-\x1f]|[\x0b-\x0f\x1
 TEX_LIGATURES = dict(zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl") * 2, strict=True))
 # As shares of the size of the line's type: a superscript is between these in size, and at least this far up or down.
 SMALLEST, SMALLER, RISE, DROP = 0.45, 0.9, 0.2, 0.08
-HIGHEST, LOWEST = 0.8, 0.5  # any further is another line
+HIGHEST, LOWEST = 0.8, 0.55  # any further is another line
+NEXT_LINE = 0.9  # letters this far above one another are surely on two lines
+WIDEST_DIGIT = 0.65
 WIDEST_STEP = 1.3  # from the start of a letter to that of the next
 LONGEST_MARK = 3
 LONGEST_SCRIPT = 24  # letters; a longer run is text in another column
@@ -68,7 +70,26 @@ def letters(page: PdfPage) -> list[Letter]:
             )
             if is_break:
                 found.append(Letter("\n"))
-    return _in_reading_order(found)
+    return _in_reading_order(list(_with_true_line_ends(found)))
+
+
+def _with_true_line_ends(page: list[Letter]) -> Iterator[Letter]:
+    """On a sparse page, PDFium may run a table's rows together, or give each cell a line. The baselines settle it."""
+    last, gap = None, ""
+    for letter in page:
+        if letter.text in " \n":
+            gap += letter.text
+            continue
+        if last and last.size and letter.size and last.direction == letter.direction:
+            along, above = letter.offset_from(last._replace(size=max(last.size, letter.size)))
+            if "\n" not in gap and abs(above) >= NEXT_LINE and (gap or along < -1):
+                gap = "\n"
+            elif "\n" in gap and abs(above) < DROP and along > 0:
+                gap = " "
+        yield from map(Letter, gap)
+        yield letter
+        last, gap = letter, ""
+    yield from map(Letter, gap)
 
 
 def _in_reading_order(page: list[Letter]) -> list[Letter]:
@@ -146,7 +167,9 @@ def _script(page: list[Letter], start: int, base: Letter) -> _Script | None:
         if not (level and is_near and SMALLEST * base.size <= letter.size <= SMALLER * base.size):
             # PDFium takes the step back to the baseline for a new line.
             if runs and "\n" in gap and abs(above) < DROP and along > 0:
-                return _Script([*runs, (" " * (" " in gap or letter.text.isalnum()), "")], place)
+                last = page[end - 1]
+                touches = last.text.isdigit() and letter.offset_from(last)[0] < WIDEST_DIGIT
+                return _Script([*runs, (" " * (" " in gap or (letter.text.isalnum() and not touches)), "")], place)
             break
         runs.append((" " * (" " in gap) + letter.text, level))
         end, reach, gap = place + 1, along, ""
