@@ -146,3 +146,23 @@ def test_heavy_libraries_wait_for_first_use():
     heavy |= {"yaml", "markdown_it", "dateutil", "semantic_text_splitter", "pyarrow"}
     code = "import sys, ledger.ingesting.readers, ledger.text.chunking; print(*sys.modules)"
     assert not heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_the_lock_file_of_an_open_word_file_is_hidden(tmp_path):
+    (tmp_path / "~$plan.docx").write_bytes(b"\x03Ann" + bytes(50))
+    (tmp_path / "a.txt").write_text("a")
+    assert [each.text for each in items(tmp_path)] == ["a"]
+
+
+def test_front_matter_in_toml(tmp_path):
+    [document] = items(tmp_path / "a.md", '+++\ntitle = "Plan"\ndate = 2020-01-02T09:00:00+01:00\n+++\n# Other\n')
+    assert (document.title, document.published_at) == ("Plan", "2020-01-02 09:00:00+01:00")
+    assert "--scope" in refusal(tmp_path / "a.md", '+++\npolicy_scope = ["hr"]\n+++\nPay\n')
+    [document] = items(tmp_path / "a.md", "+++\nOnly text\n+++\n")
+    assert document.title == "a.md"
+
+
+def test_a_speaker_may_be_given_as_the_sender(tmp_path):
+    chat = '{"messages": [{"id": 1, "type": "message", "from": "Ann", "text": ["In ", {"text": "Oslo"}]}]}'
+    [document] = items(tmp_path / "a.json", chat)
+    assert document.text.split() == ["Ann:", "In", "Oslo"]

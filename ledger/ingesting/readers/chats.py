@@ -16,6 +16,8 @@ SPEAKER = ("name", "speaker", "author", "user")
 CONTENT = ("content", "text", "parts")
 TIME = ("timestamp", "time", "ts")
 NOT_SPOKEN = ("system", "developer", "tool", "function")
+# LangChain gives a message's role as its `type`.
+ROLE_TYPES = ("human", "ai", *NOT_SPOKEN)
 # The `type` of an item that an API lists among the messages, though nobody says it.
 NOT_MESSAGES = ("reasoning", "_call", "_call_output")
 
@@ -104,6 +106,10 @@ def message(record: Mapping[str, Any], order: dates.Order | None = None, id_name
     """None if nobody says anything in it."""
     fields = columns.RowValues(record, order)
     speaker, role = fields.take(*SPEAKER), fields.take_id("role")
+    if not role and record.get("type") in ROLE_TYPES:
+        role = fields.take_id("type")
+    if speaker is None and not role:
+        speaker = fields.take("from", "sender")
     if isinstance(speaker, dict):
         person = columns.RowValues({name: speaker.get(name) for name in ("name", "username", "id", "role")})
         speaker, role = person.take("name", "username", "id"), role or person.take_id("role")

@@ -4,6 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+# Word and Excel keep a hidden "~$" file beside each one that is open.
+HIDDEN = (".", "~$")
+
 
 def walk(paths: Sequence[Path]) -> Iterator[tuple[Path, OSError | None]]:
     """Each file once, however many links lead to it, and each given folder that is empty."""
@@ -18,7 +21,7 @@ def walk(paths: Sequence[Path]) -> Iterator[tuple[Path, OSError | None]]:
             try:
                 path.stat()
                 if path.is_dir():
-                    inside = [each for each in path.iterdir() if not each.name.startswith(".")]
+                    inside = [each for each in path.iterdir() if not each.name.startswith(HIDDEN)]
                     pending += sorted(inside, reverse=True)
                     if inside or path is not given:
                         continue

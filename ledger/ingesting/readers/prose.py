@@ -1,7 +1,9 @@
 """Plain text and Markdown."""
 
 import re
+import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 from ledger import limits
@@ -12,8 +14,9 @@ from ledger.ingesting.readers.origin import Origin
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#\"'])(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 STATED = re.compile(r"^(title|published_at|date)[ \t]*:(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE)
+TOML_FRONT_MATTER = re.compile(r"\s*\+\+\+[ \t]*\n(.*?\n)\+\+\+[ \t]*(?:\n|\Z)", re.DOTALL)
 # A file that says it is restricted must not load as an open one.
-SCOPES = re.compile(r"^policy[ _-]?scopes?[ \t]*:", re.MULTILINE | re.IGNORECASE)
+SCOPES = re.compile(r"^policy[ _-]?scopes?[ \t]*[:=]", re.MULTILINE | re.IGNORECASE)
 OPENING = 20_000  # characters in which the title and date are sought
 
 
@@ -25,15 +28,19 @@ def read(origin: Origin) -> Iterator[Found]:
     stated: dict[str, str] = {}
     if front := FRONT_MATTER.match(opening):
         stated = {name.lower(): _scalar(value) for name, value in STATED.findall(front[1])}
-        if SCOPES.search(front[1]):
-            raise InvalidInput("it is not read from front matter; remove it, and give --scope", "policy_scope")
         if re.search(r"^\w+[ \t]*:", front[1], re.MULTILINE):
             opening = opening[front.end() :]
+    elif front := TOML_FRONT_MATTER.match(opening):
+        with suppress(tomllib.TOMLDecodeError, RecursionError):  # Then it is only text between two rules.
+            stated = {name.lower(): str(value) for name, value in tomllib.loads(front[1]).items()}
+            opening = opening[front.end() :]
+    if front and SCOPES.search(front[1]):
+        raise InvalidInput("it is not read from front matter; remove it, and give --scope", "policy_scope")
     key = "published_at" if stated.get("published_at") else "date"
     try:
         published_at = dates.read(stated.get(key), key, origin.options.dates)
     except InvalidInput as error:
-        line = re.search(rf"^{key}[ \t]*:", text, re.MULTILINE | re.IGNORECASE)
+        line = re.search(rf"^{key}[ \t]*[:=]", text, re.MULTILINE | re.IGNORECASE)
         yield origin.found(error, text.count("\n", 0, line.start()) + 1 if line else None)
         return
     title = stated.get("title") or _heading(opening) or origin.path.name
