@@ -1,6 +1,6 @@
 """Adding the messages of a conversation that goes on, from memory."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -9,6 +9,7 @@ from pydantic import BaseModel, StringConstraints
 
 from ledger.db.database import Transaction
 from ledger.errors import InvalidInput
+from ledger.extraction.conversations import ASSISTANTS
 from ledger.ingesting import overlap
 from ledger.ingesting.overlap import GivenTurn, StoredTurn
 from ledger.ingesting.readers import chats
@@ -20,6 +21,7 @@ from ledger.writing.call import WriteCall, refused
 
 # Short enough to stand whole at the start of any id.
 ShortId = Annotated[Id, StringConstraints(max_length=100)]
+USER = "user:"
 ERASED = "the message at this place was erased or moved out of your scopes; if this is a new one, give it an id"
 
 
@@ -74,13 +76,6 @@ def _write(
 ) -> list[Outcome]:
     chat, user_id = conversation.conversation_id, conversation.user_id
     transaction.run("select ledger_data.lock_conversation(%s)", chat)
-    around = chats.Conversation(
-        title=conversation.title,
-        source_id=conversation.source_id or (f"user:{user_id}" if user_id else f"conversation:{chat}"),
-        published_at=str(conversation.published_at or call.recorded_at(transaction).isoformat()),
-        scopes=conversation.policy_scope,
-        user_id=user_id,
-    )
     given = {
         line: GivenTurn(
             each.key and files.fitted_id(f"{chat}#id-{each.key}"),
@@ -90,13 +85,25 @@ def _write(
         for line, each in said.items()
     }
     history = overlap.History(transaction, chat, list(given.values()))
+    if user_id is None and all(map(_is_unnamed, said.values())):
+        user_id = _user_so_far(transaction, chat)
+    around = chats.Conversation(
+        title=conversation.title,
+        published_at=str(conversation.published_at or call.recorded_at(transaction).isoformat()),
+        scopes=conversation.policy_scope,
+        user_id=user_id,
+    )
+    # An assistant's replies repeat what its user said, so they are forgotten with them.
+    owner = user_id or _only_user(said.values())
     outcomes, rows, turn_no = [], [], history.last_turn_no
     for (line, each), stored in zip(given.items(), history.matches(), strict=True):
         if stored and (outcome := _known(line, each, stored)):
             outcomes.append(outcome)
             continue
         turn_no += stored is None
-        fields = said[line].fields(around, chat, (stored and stored.turn_no) or turn_no)
+        whose = said[line].user_id or owner
+        source_id = conversation.source_id or (f"{USER}{whose}" if whose else f"conversation:{chat}")
+        fields = said[line].fields(around._replace(source_id=source_id), chat, (stored and stored.turn_no) or turn_no)
         # The id owes nothing to the text. With the scopes in it, no hidden message can have taken it.
         audience = files.digest(fields["policy_scope"] or call.caller.default_scopes)[:8]
         name = each.document_id or f"{chat}#turn-{turn_no}-{audience}"
@@ -107,6 +114,26 @@ def _write(
         except InvalidInput as error:
             outcomes.append(refused(line, None, error))
     return outcomes + documents.send(call, transaction, rows, route=route)
+
+
+def _is_reply(message: chats.Said) -> bool:
+    return (message.role or "").lower() in ASSISTANTS
+
+
+def _is_unnamed(message: chats.Said) -> bool:
+    """Whether it leaves open who the user is."""
+    return not message.user_id and (_is_reply(message) or message.speaker.lower() in ("user", "human"))
+
+
+def _only_user(messages: Collection[chats.Said]) -> str | None:
+    users = {each.user_id for each in messages if not _is_reply(each)}
+    return users.pop() if len(users) == 1 else None
+
+
+def _user_so_far(transaction: Transaction, conversation_id: str) -> str | None:
+    [row] = transaction.run("select ledger_data.conversation_source(%s) as source_id", conversation_id)
+    source = row.source_id or ""
+    return source.removeprefix(USER) if source.startswith(USER) else None
 
 
 def _known(line: int, given: GivenTurn, stored: StoredTurn) -> Outcome | None:

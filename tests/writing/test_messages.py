@@ -162,3 +162,27 @@ def test_messages_join_a_callers_transaction(db, cluster, database):
 
     asyncio.run(add())
     assert stored(db) == "so B"
+
+
+def test_forgetting_a_user_takes_their_messages_however_they_were_named(db, repo):
+    repo.add_messages(turns("oboe OBOE"), "once", user_id="ann")
+    repo.add_messages(turns("tuba TUBA"), "once")
+    repo.add_messages([user("harp", user_id="ann"), assistant("HARP")], "own")
+    repo.add_messages([assistant("LUTE")], "own")
+    repo.add_messages([user("drum", user_id="ann"), user("fife", user_id="bo")], "group")
+    repo.add_messages([user("gong")], "group")
+    repo.add_messages([user("horn", name="Cy")], "once")
+    [later] = db.sql("select metadata from ledger.documents where document_id like 'once#turn-3-%%'")
+    assert later["metadata"]["user_id"] == "ann"
+    repo.erase(source="user:ann")
+    assert stored(db) == "fife gong horn"
+
+
+def test_a_role_may_be_given_as_the_type(db, repo):
+    messages = [{"type": kind, "content": kind} for kind in ("system", "human", "ai", "tool")]
+    assert statuses(repo.add_messages(messages, "c", user_id="ann")) == ["created"] * 2
+    rows = db.sql("select metadata from ledger.documents order by document_id")
+    assert [(row["metadata"]["role"], row["metadata"].get("user_id")) for row in rows] == [
+        ("human", "ann"),
+        ("ai", None),
+    ]
