@@ -206,9 +206,9 @@ language sql immutable as $$
 $$;
 
 -- What an id is found by while its entity has no name: "acme works" for org:Acme-Works.
-create or replace function ledger_data.id_words(p_id text) returns text
+create or replace function ledger_data.id_words(p_entity_id text) returns text
 language sql immutable as $$
-    select trim(regexp_replace(lower(regexp_replace(p_id, '^[a-z]+:', '')), '[^[:alnum:]]+', ' ', 'g'))
+    select trim(regexp_replace(lower(regexp_replace(p_entity_id, '^[a-z]+:', '')), '[^[:alnum:]]+', ' ', 'g'))
 $$;
 
 -- `enable always` keeps the guards on under session_replication_role = replica.

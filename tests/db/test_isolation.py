@@ -99,8 +99,8 @@ def calls(superuser, tenant, scopes):
     """Calls of every function, with arguments that point at the hidden rows."""
     [(last,)] = superuser.execute("select last_value from ledger_data.numbers")
     numbers = f"array(select generate_series(1, {last}))"
-    [(revision_no, claim_no)] = superuser.execute(
-        "select revision_no, record_no from ledger_data.claims where tenant_id = %s and claim_id = %s",
+    [(revision_no, claim_no, document_id, revision)] = superuser.execute(
+        "select revision_no, record_no, document_id, revision from ledger_data.claims where tenant_id = %s and claim_id = %s",
         [tenant, f"{HIDDEN}-claim"],
     )
     by_name = {
@@ -110,12 +110,17 @@ def calls(superuser, tenant, scopes):
         "subject": f"'{ACME}'",
         "entity": f"'{ACME}'",
         "entity_id": f"'{ACME}'",
+        "entity_ids": f"array['{ACME}']",
+        "claim_ids": f"array[reverse('{f'{HIDDEN}-claim'[::-1]}')]",
+        "document_ids": f"array[reverse('{document_id[::-1]}')]",
+        "revisions": f"array['{revision}']",
         "revision_no": revision_no,
         "claim_no": claim_no,
         "start": 0,
         "end": 36,
         "after": 0,
         "pool": 1000,
+        "nearest": 1000,
         "min_weight": 0,
         "limit": 1000,
         "max_rows": 1000,
@@ -194,9 +199,9 @@ def test_those_calls_do_reach_the_hidden_rows_for_one_who_may_see_them(filled, l
         "ledger_data.search_facts",
         "ledger_data.find_names",
         "ledger_data.entity_details",
-        "ledger_data.search_passages",
+        "ledger_data.match_passages",
         "ledger_data.search_names",
-        "ledger_data.linked_passages",
+        *(f"ledger_data.{name}" for name in ("postings", "read_facts", "claim_standing", "revision_texts")),
         "ledger_data.read_passages",
     }
 
@@ -258,7 +263,14 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
         "live_summaries",
         "search_facts",
         *("postings", "match_passages", "filtered_passages", "any_passages", "fact_links", "successors", "read_facts"),
-        "possible_candidates",
+        *(
+            "possible_candidates",
+            "claim_standing",
+            "passage_standing",
+            "live_relations",
+            "extracts_of",
+            "revision_texts",
+        ),
         "search_names",
         "read_passages",
         "embedding_models",
