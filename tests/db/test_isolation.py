@@ -100,7 +100,8 @@ def calls(superuser, tenant, scopes):
     [(last,)] = superuser.execute("select last_value from ledger_data.numbers")
     numbers = f"array(select generate_series(1, {last}))"
     [(revision_no, claim_no, document_id, revision)] = superuser.execute(
-        "select revision_no, record_no, document_id, revision from ledger_data.claims where tenant_id = %s and claim_id = %s",
+        "select revision_no, record_no, document_id, revision from ledger_data.claims"
+        " where tenant_id = %s and claim_id = %s",
         [tenant, f"{HIDDEN}-claim"],
     )
     by_name = {

@@ -137,26 +137,3 @@ def test_pages_past_a_limit_are_refused(tmp_path):
 def test_shared_cases(name, lines):
     [document] = items(CASE_FILES / name)
     assert [line for line in lines if line not in document.text] == []
-
-
-@pytest.mark.parametrize(
-    ("head", "text", "saved_as", "given"),
-    [
-        ('<meta http-equiv=Content-Type content="text/html; charset=windows-1252">', "“Zoë”", "cp1252", None),
-        ('<?xml version="1.0" encoding="ISO-8859-1"?>', "£5 or €6", "cp1252", None),
-        ("<META CHARSET='Shift_JIS'>", "東京", "shift_jis", None),
-        ("<meta charset=iso-8859-1>", "Zoë", "utf-8", None),
-        ("<meta charset=iso-8859-1>", "Zoë", "utf-16", None),
-        ("<meta charset=iso-8859-1>", "Київ", "cp1251", "cp1251"),
-        ("<meta charset=utf-8>", "Zoë", "utf-8", "cp1252"),
-        ("<meta charset=utf-8>", "Zoë", "cp1252", "cp1252"),
-    ],
-)
-def test_a_page_is_read_in_the_charset_that_it_names(tmp_path, head, text, saved_as, given):
-    [document] = items(tmp_path / "a.html", f"{head}<p>{text}".encode(saved_as), encoding=given)
-    assert document.text == text
-
-
-@pytest.mark.parametrize("charset", ["utf-8", "utf-16", "iso-2022-kr", "unknown"])
-def test_a_charset_that_cannot_be_the_pages_is_no_help(tmp_path, charset):
-    assert "--encoding" in refusal(tmp_path / "a.html", f"<meta charset={charset}><p>Zoë".encode("cp1252"))

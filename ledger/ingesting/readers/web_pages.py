@@ -2,10 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING
-
-import webencodings
 
 from ledger import limits
 from ledger.errors import InvalidInput
@@ -20,35 +17,18 @@ if TYPE_CHECKING:
 DATE_NAMES = ("article:published_time", "datePublished", "citation_publication_date", "citation_date")
 DATE_NAMES_IN_GENERAL = ("dcterms.issued", "dc.date.issued", "pubdate", "publish_date", "dc.date", "date")
 LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
-CHARSET = re.compile(rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
-OPENING = 8192  # bytes in which a page's charset is sought
 
 
 def read(origin: Origin) -> Iterator[Found]:
     from ledger.ingesting.readers import html_text, html_tree
 
-    page = html_tree.parse(_markup(origin))
+    page = html_tree.parse(text_files.read(origin.path, limits.DOCUMENT_LENGTH, origin.options.encoding))
     if text := html_text.text_of(page):
         stated = page.select_one("title:not(svg title)")
         title = " ".join(stated.text.split() if stated else ()) or html_text.main_heading(text) or origin.path.name
         yield origin.found(
             origin.document(text, title=title[: limits.TEXT_LENGTH], published_at=_date(page, origin.options.dates))
         )
-
-
-def _markup(origin: Origin) -> str:
-    """A page that was saved again often still names its old charset, so that counts only if it is not UTF-8."""
-    with origin.path.open("rb") as file:
-        named = CHARSET.search(file.read(OPENING))
-    charset = webencodings.lookup(named[1].decode()) if named else None
-    encoding = origin.options.encoding
-    if charset and (encoding is None or charset.name == "utf-8"):
-        with suppress(InvalidInput):
-            return text_files.read(origin.path, limits.DOCUMENT_LENGTH)
-        # A name that can be read as ASCII rules out UTF-16. The other two are not Python's codecs.
-        if not charset.name.startswith(("utf-", "replacement", "x-user")):
-            encoding = charset.codec_info.name
-    return text_files.read(origin.path, limits.DOCUMENT_LENGTH, encoding)
 
 
 def _date(page: "Page", order: dates.Order | None) -> str | None:
