@@ -48,6 +48,7 @@ def _of_object(name, value):
     elif inspect.isroutine(value):
         for place, each in enumerate(inspect.signature(value).parameters.values()):
             is_needed, is_named = each.default is each.empty, each.kind is each.KEYWORD_ONLY
+            is_named |= each.kind is each.VAR_KEYWORD
             yield f"{name}({each.name}{'' if is_named else f' at {place}'}{'' if is_needed else ', optional'})"
         result = getattr(value, "__annotations__", {}).get("return")
         if name.startswith(("ledger.Repository.", "ledger.Ledger.")):

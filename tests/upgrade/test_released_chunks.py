@@ -19,7 +19,7 @@ with ledger.Ledger.connect(sys.argv[1], WordEmbedder()) as db:
     db.work(until_idle=True)
 """
 TEXT = "# Ports\n\n## Zanzibar\n\n" + "It is a long way. " * 6 + "Acme makes anvils.\n\n## Quito\n\nBolt makes nails.\n"
-FILED = "select count(*) from ledger_data.search_items where terms ? 'zanzibar'"
+FILED = "select count(*) from ledger_data.search_items where 'zanzibar' = any(terms)"
 CHUNKS = "select span_start, text, context from ledger.chunks order by 1"
 
 

@@ -63,7 +63,9 @@ def test_every_public_name_is_still_there(released):
     with released.python("-m", "tests.upgrade.surface") as process:
         earlier = set(json.loads(finish(process)))
     assert len(earlier) > 1500
-    assert sorted(name for name in earlier - set(surface.names()) if not surface.NEVER_DOCUMENTED.match(name)) == []
+    # An argument that has become optional still takes every earlier call.
+    today = {spelling for name in surface.names() for spelling in (name, name.replace(", optional)", ")"))}
+    assert sorted(name for name in earlier - today if not surface.NEVER_DOCUMENTED.match(name)) == []
 
 
 def test_a_running_service_gets_a_mismatch_at_once_and_analysts_keep_their_views(released, cluster, empty, tmp_path):
