@@ -30,24 +30,24 @@ CONTRACTION = re.compile("[a-z][b-df-hj-np-tv-xz]+")
 NUMBER = re.compile(r"-?\d+(?:\S\d+)*|\b(?:i{2,3}|iv|vi{1,3}|ix|xi{1,3})\b")
 RAREST, COMMONEST = log(COMMON), log(2)
 
-Phrase = tuple[str, ...]
+WordRun = tuple[str, ...]
 
 
 class _Name(NamedTuple):
-    words: Phrase
+    words: WordRun
     as_written: str  # its words run together
     as_abbreviated: str
     numbers: frozenset[str]
     acronyms: frozenset[str]
-    joins: Phrase  # each word run together with the next
+    joins: WordRun  # each word run together with the next
 
 
 class Alignment(NamedTuple):
     """Which words of two names stand for each other. What that is worth depends on how rare they are."""
 
-    matches: list[tuple[float, Phrase, Phrase]]  # each with its closeness
-    left: Phrase
-    right: Phrase
+    matches: list[tuple[float, WordRun, WordRun]]  # each with its closeness
+    left: WordRun
+    right: WordRun
 
     @property
     def words(self) -> Iterator[str]:
