@@ -76,5 +76,8 @@ def test_an_events_statement_is_still_found_once_its_first_event_is_erased(db, r
     work(db)
     repo.erase(document="first")
     work(db)
-    filed = "select from ledger_data.event_vectors v join ledger_data.search_items i on i.item_no = v.claim_no"
+    filed = (
+        "select from ledger_data.event_vectors v"
+        " join ledger_data.search_items i on i.tenant_id = v.tenant_id and i.item_no = v.claim_no"
+    )
     assert superuser.execute(filed).rowcount == 1

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from psycopg.conninfo import make_conninfo
 
 from ledger import ALL_SCOPES, InvalidInput, Ledger
 from tests.support.common import ACME, DATA, WordEmbedder, dump, needs_data, say, work, write_folder
@@ -132,7 +133,7 @@ def test_hidden_documents_change_nothing(db, repo):
 def test_a_search_writes_nothing(db, repo):
     say(repo, ACME, "OWNS", "mill")
     work(db)
-    with Ledger.connect(f"{db.url}&options=-c%20default_transaction_read_only%3Don", WordEmbedder()) as reader:
+    with Ledger.connect(make_conninfo(db.url, options="-c default_transaction_read_only=on"), WordEmbedder()) as reader:
         assert reader.repository("default", ["default"]).search("mill").facts
 
 
