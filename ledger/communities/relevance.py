@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ledger.text import words
 from ledger.text.bm25 import bm25, rarity
 
-# Stems cover only English and Russian, and not all their names. So words also match by how they start.
+# Latin letters get only English stems here, and stems miss some names. So words also match by how they start.
 START_LENGTH = 6
 
 

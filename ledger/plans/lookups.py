@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from typing import Annotated
 
 from pydantic import Field
@@ -16,7 +15,8 @@ from ledger.errors import NotFound
 from ledger.facts.reading import View
 from ledger.plans.intents import AtTimes, Intent, Parameters, Rows, clamped
 from ledger.records import fields
-from ledger.records.results import SearchResults
+from ledger.records.results import FoundFact, Passage, SearchResults
+from ledger.search import hybrid
 
 SUGGESTIONS = 5
 FACT_FIELDS = (
@@ -56,10 +56,7 @@ def intents(session: Session, finders: Finders) -> dict[str, Intent]:
     def search(transaction: Transaction, asked: SearchParameters, most: int) -> Rows:
         view = View.checked(asked.valid_at, asked.known_at, 0)
         found = finders.search(_within(session, transaction), asked.query, most, view)
-        # Search fills its lists with what matches nothing.
-        facts = (_row("fact", each, FACT_FIELDS) for each in found.facts if each.relevance > 0)
-        passages = (_row("passage", each, PASSAGE_FIELDS) for each in found.passages if each.score > 0)
-        return [each for each in chain.from_iterable(zip_longest(facts, passages)) if each]
+        return [_row(each) for each in hybrid.taking_turns(found)]
 
     def find(transaction: Transaction, asked: NameParameters, most: int) -> Rows:
         return [dict(vars(each)) for each in finders.find(_within(session, transaction), asked.name, most, asked.type)]
@@ -95,5 +92,6 @@ def _within(session: Session, transaction: Transaction) -> Session:
     return Session(session.database, session.caller, transaction.connection)
 
 
-def _row(kind: str, found: object, names: tuple[str, ...]) -> dict[str, object]:
+def _row(found: FoundFact | Passage) -> dict[str, object]:
+    kind, names = ("passage", PASSAGE_FIELDS) if isinstance(found, Passage) else ("fact", FACT_FIELDS)
     return {"kind": kind} | {name: getattr(found, name) for name in names}

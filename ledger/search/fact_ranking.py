@@ -24,6 +24,8 @@ NAMED, WHOLE_NAME = 1.1, 1.5  # for an end that the question names, times that n
 PREDICATE, TYPE, SENTENCE, NAMELESS_SENTENCE = 1.0, 1.5, 1.1, 2.0  # each times a cosine
 UNSURE_TYPE = 0.5  # Where no end is named, either may be asked for.
 DATED = 0.27  # for being a date just if the question asks for one
+EXACT = 2.0  # for holding all of the question's identifiers, which an embedder cannot tell from their like
+IN_PERIOD = 0.3  # for an event of the period that the question names
 STATED, ONLY_STATED = 0.3, 0.75  # in the best passage or event; the second is for a fact of which no end is named
 PASSAGE_FOCUS = 2  # a passage passes on its share of the best score, to this power
 NO_LONGER_STATED = 0.7
@@ -108,7 +110,7 @@ class FactRanking:
         self._weights = {term: rarity / total for term, rarity in rarities.items()}
         self._named: dict[str | None, Named] = {each.entity_id: each for each in named}
         self._rests = {each: query.apart_from(each.terms) for each in named}
-        self._asks_when = bool(ASKS_WHEN.search(query.start))
+        self._asks_when = bool(ASKS_WHEN.search(query.asked))
         self._best: dict[str, Scored] = {}
         # The best passage may match poorly, and then it must not outweigh an event that matches well.
         self._best_passage = self._best_match = max(
@@ -144,7 +146,7 @@ class FactRanking:
         }
         self._best_match = max(self._best_match, *events.values(), FAIR_MATCH)
         for (role, fact), covered in zip(asked, covers, strict=True):
-            score = fits[role] + WORDS * covered
+            score = fits[role] + WORDS * covered + EXACT * self._exactness(fact)
             if strength := events.get(fact) or self._best_passage * passages.get(fact.chunk_no or 0, 0):
                 share = (strength / self._best_match) ** PASSAGE_FOCUS * (1 if fact.is_live else NO_LONGER_STATED)
                 score += (STATED if role.named else ONLY_STATED) * share
@@ -153,6 +155,11 @@ class FactRanking:
             known = self._best.get(fact.fact_id)
             if known is None or score > known.score:
                 self._best[fact.fact_id] = Scored(fact, role.named, covered, max(score, 0))
+
+    def lift_period(self, candidates: Iterable[Candidate]) -> None:
+        """Takes those that were added, and that events of the question's period state."""
+        for fact_id in {each.fact_id for each in candidates}:
+            self._best[fact_id].score += IN_PERIOD
 
     def compare_closely(self) -> None:
         """Embeds the few facts that contend for first place, which tells their values' meaning too."""
@@ -172,7 +179,7 @@ class FactRanking:
         texts = [_sentence(each) for each in close]
         self._meanings.add(texts)
         for each, text in zip(close, texts, strict=True):
-            asked = self._rests[each.named] if each.named else self._query.start
+            asked = self._rests[each.named] if each.named else self._query.asked
             each.score += (SENTENCE if ranked[0].named else NAMELESS_SENTENCE) * max(
                 self._meanings.cosine(asked, text), 0
             )
@@ -188,13 +195,19 @@ class FactRanking:
 
     def _fit(self, role: _Role, senses: Sequence[str]) -> float:
         named, _, kind = role
-        asked = self._rests[named] if named else self._query.start
+        asked = self._rests[named] if named else self._query.asked
         score = PREDICATE * max(self._meanings.cosine(asked, text) for text in senses)
         if kind:
             score += (TYPE if named else UNSURE_TYPE) * self._meanings.cosine(asked, _type_words(kind))
         if named:
             score += (NAMED + WHOLE_NAME * named.share) * sum(self._weights[term] for term in named.terms)
         return score
+
+    def _exactness(self, fact: Candidate) -> float:
+        """The share of the question's identifiers that it holds."""
+        if not (wanted := self._query.identifiers) or not self._query.uses("keywords"):
+            return 0.0
+        return len((terms_of(fact.subject_name) | terms_of(fact.far_name)).intersection(wanted)) / len(wanted)
 
     def _held(self, spellings: Iterable[str]) -> dict[str, float]:
         return max(map(self._held_of, spellings), key=self._covered)

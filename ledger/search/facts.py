@@ -2,21 +2,46 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from ledger.db import halfvec
 from ledger.db.database import TEXTS, Transaction, as_texts
 from ledger.facts import citations
 from ledger.records.results import FoundFact, RelevantEntity
 from ledger.search.fact_ranking import Candidate, Scored, relevance
-from ledger.search.matching import numbers
+from ledger.search.keywords import Scores
+from ledger.search.matching import WIDENING, numbers
 from ledger.search.names import Named
 from ledger.search.query import Query, many_rows
+from ledger.search.vectors import Meanings
+from ledger.text.periods import Period
 
 NAME_SHARE = 0.5  # of an entity's score; the rest is the relevance of its best fact
+MOST_EVENTS = 1_000  # The net is not widened once it holds this many.
 SEARCH = (
     f"ledger_data.search_facts({TEXTS}, %s::bigint[], %s::bigint[], %s, %s, %s, %s, %s::integer, %s::jsonb, %s, %s, %s)"
 )
+
+
+def direct(
+    transaction: Transaction, query: Query, named: Sequence[Named], events: Scores, meanings: Meanings
+) -> list[Candidate]:
+    """Those of the named entities and of the matching events. The net widens past events that give no fact."""
+    net = 2 * query.depth
+    while True:
+        claim_nos = events.best(net)
+        found = candidates(transaction, query, named=named, event_claim_nos=claim_nos, meanings=meanings)
+        tried = set(claim_nos)
+        standing = {each.fact_id for each in found if each.claim_no in tried}
+        if len(claim_nos) < net or len(standing) >= query.depth or net >= MOST_EVENTS:
+            return found
+        net *= WIDENING
+
+
+def of_period(transaction: Transaction, query: Query, events: Scores, meanings: Meanings) -> list[Candidate]:
+    """Those that events of the query's period state."""
+    claim_nos = events.best(2 * query.depth)
+    found = candidates(transaction, query, event_claim_nos=claim_nos, meanings=meanings, pads=True, within=query.period)
+    return [each for each in found if each.is_of_event]
 
 
 def candidates(
@@ -26,16 +51,18 @@ def candidates(
     named: Sequence[Named] = (),
     chunk_nos: Sequence[int] = (),
     event_claim_nos: Sequence[int] = (),
-    model: str | None = None,
-    vector: Any = None,
+    meanings: Meanings | None = None,
     pads: bool = False,
+    within: Period | None = None,
 ) -> list[Candidate]:
+    model, vector = (meanings.model, meanings[query.asked]) if meanings else (None, None)
+    conditions = query.filters.as_json(within) if within else query.filter
     rows = many_rows(
         transaction,
         ", ".join(Candidate.__match_args__),
         SEARCH,
         *(as_texts([each.entity_id for each in named]), numbers(chunk_nos), numbers(event_claim_nos)),
-        *(model, halfvec.one(transaction, vector), pads, query.predicate, query.depth, query.filter, *query.view),
+        *(model, halfvec.one(transaction, vector), pads, query.predicate, query.depth, conditions, *query.view),
     )
     return [Candidate(*row) for row in rows]
 

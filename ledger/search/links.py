@@ -14,7 +14,7 @@ from ledger.text.words import MENTION, TITLE
 
 LONGEST_SEED = 4_000  # characters in which names are looked for
 MOST_SHARING = 30  # documents. A name that more have tells too little.
-MOST_DOCUMENTS = 200
+MOST_FOLLOWED = 200  # chunks
 
 
 class _Lead(NamedTuple):
@@ -30,13 +30,13 @@ def find(transaction: Transaction, query: Query, matcher: Matcher, seeds: Sequen
         *(_by_names(transaction, query, seeds) if query.uses("mentions") else ()),
         *(_by_facts(transaction, query, seeds) if query.uses("facts") else ()),
     ]
-    # The rarest are followed first. Those of one name count once, so that a long document does not use up the hops.
+    # The rarest are followed first. A name in one or two documents is free, so a long one does not use up the hops.
     by_rarity = defaultdict(list)
     for lead in leads:
         by_rarity[lead.documents].append(lead)
     followed: list[_Lead] = []
     for _, alike in sorted(by_rarity.items()):
-        if len({lead.chunk_no for lead in followed if lead.documents > 2}) >= MOST_DOCUMENTS:
+        if len({lead.chunk_no for lead in followed if lead.documents > 2}) >= MOST_FOLLOWED:
             break
         followed += alike
     targets = matcher.shown(transaction, sorted({lead.chunk_no for lead in followed}))

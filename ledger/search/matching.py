@@ -12,6 +12,7 @@ from ledger.search.query import Query, many_rows
 POOL = 20
 WIDENING = 8
 COLUMNS = "chunk_no, nearness_place, document_id, span_start, similarity, is_shown, published_at, message"
+PUBLISHED_AT = COLUMNS.split(", ").index("published_at")
 MATCH = "ledger_data.match_passages(%s::bigint[], %s::integer, %s::bigint[], %s, %s, %s::jsonb, %s, %s, %s)"
 
 
@@ -27,7 +28,7 @@ class Match:
     document_id: str
     span_start: int
     similarity: float | None
-    is_shown: bool  # One of an earlier revision only leads to facts.
+    is_shown: bool  # One of another revision, or from after `valid_at`, only leads to facts.
     published_at: float
     turn: TurnPlace | None
     weights: dict[str, float]  # what each of the query's words adds to its keyword score
@@ -94,7 +95,7 @@ class Matcher:
         allowed: list[int] | None,
         conditions: str | None,
     ) -> tuple[dict[int, Match], list[int]]:
-        """The matches whose documents may be shown, and the numbers of the nearest chunks."""
+        """The matches whose documents stand and pass the filter, and the numbers of the nearest chunks."""
         rows = many_rows(
             transaction,
             COLUMNS,
@@ -102,7 +103,7 @@ class Matcher:
             *(numbers(nos), nearest, None if allowed is None else numbers(allowed)),
             *(self._model, halfvec.one(transaction, self._vector), conditions, *self._query.view),
         )
-        passing = [row for row in rows if row[6] is not None]
+        passing = [row for row in rows if row[PUBLISHED_AT] is not None]
         new = [row for row in passing if row[0] not in self._known]
         for (no, _, *said, turn), weights in zip(new, self._scores.weights([row[0] for row in new]), strict=True):
             self._known[no] = Match(no, *said, turn and TurnPlace(*turn), weights)  # type: ignore[call-arg]
@@ -116,6 +117,8 @@ def numbers(values: Iterable[int]) -> str:
 
 
 def _first_shown(matches: list[Match], count: int) -> list[Match]:
-    """As far as that many that are shown."""
-    shown = [place for place, match in enumerate(matches) if match.is_shown]
-    return matches[: shown[count - 1] + 1] if len(shown) >= count else matches
+    """That many that are shown, and at most as many of the others that come before the last of them."""
+    shown = [place for place, match in enumerate(matches) if match.is_shown][:count]
+    end = shown[-1] if len(shown) == count else len(matches)
+    others = [place for place in range(end) if not matches[place].is_shown][:count]
+    return [matches[place] for place in sorted(shown + others)]

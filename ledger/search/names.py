@@ -28,11 +28,11 @@ class Named:
 def find(transaction: Transaction, query: Query) -> list[Named]:
     """Best first. The name index finds the candidates, and each scores by how much of its name the query holds."""
     keys = set()
-    for text in {query.start.replace("?", " "), NOT_OF_A_NAME.sub("", query.start)}:
+    for text in {query.asked.replace("?", " "), NOT_OF_A_NAME.sub("", query.asked)}:
         normal = normalise(text)
         keys |= {name_keys.whole_key(run) for run in _runs(name_keys.words(abbreviated(normal)))}
         keys |= {name_keys.word_keys(part)[0] for part in name_keys.words(normal) if part not in words.COMMON}
-    phrases = {" ".join(run) for run in _runs(ID_WORD.findall(query.start.lower()))}
+    phrases = {" ".join(run) for run in _runs(ID_WORD.findall(query.asked.lower()))}
     rows = transaction.rows(
         f"select * from ledger_data.search_names(%s::bigint[], {TEXTS}, %s::integer, %s, %s, %s)",
         *(numbers(keys), as_texts(list(phrases)), max(CANDIDATES, query.limit), *query.view),

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
 from ledger.db.database import Transaction
+from ledger.db.session import Session
 from ledger.facts.reading import View
 from ledger.records import exact, fields
 from ledger.records.fields import ONE_OR_MORE, Id, JsonObject, Record, Time
@@ -14,7 +15,7 @@ from ledger.text import identifiers, periods, words
 
 Signal = Literal["keywords", "vectors", "mentions", "facts"]
 
-# Each term costs a scan of its postings, and each phrase a lookup.
+# Each term costs a scan of its postings, each phrase a lookup, and each word some of the embedder's time.
 LONGEST_READ = 2_000
 MOST_TERMS = 128
 LEAST_DEPTH = 10
@@ -66,24 +67,18 @@ class Query:
 
     @cached_property
     def asked(self) -> str:
-        """Without words like "last week", which would find whoever once said them."""
-        if not (self.period and self.period.is_relative):
-            return self.text
-        start, end = self.period.span
-        rest = self.text[:start] + self.text[end:]
-        return rest if words.split(rest) else self.text
-
-    @cached_property
-    def start(self) -> str:
-        return self.asked[:LONGEST_READ]
+        """What is read of it: its start, without words like "last week", which would find whoever said them."""
+        start = self.text[:LONGEST_READ]
+        rest = self.period.taken_from(start) if self.period and self.period.is_relative else start
+        return rest if words.split(rest) else start
 
     @cached_property
     def terms(self) -> list[str]:
-        return [*list(dict.fromkeys(words.terms(self.start)))[:MOST_TERMS], *self.identifiers]
+        return [*list(dict.fromkeys(words.terms(self.asked)))[:MOST_TERMS], *self.identifiers]
 
     @cached_property
     def identifiers(self) -> list[str]:
-        return list(dict.fromkeys(identifiers.whole(self.start)))[:MOST_TERMS]
+        return list(dict.fromkeys(identifiers.whole(self.asked)))[:MOST_TERMS]
 
     def uses(self, signal: Signal) -> bool:
         return signal not in self.without
@@ -95,8 +90,12 @@ class Query:
 
     def apart_from(self, terms: Collection[str]) -> str:
         """The question without a name, which would take over its vector."""
-        kept = [word for word in self.start.split() if not (own := terms_of(word)) or not own.issubset(terms)]
-        return " ".join(kept) or self.start
+        kept = [word for word in self.asked.split() if not (own := terms_of(word)) or not own.issubset(terms)]
+        return " ".join(kept) or self.asked
+
+
+def period_in(session: Session, text: str, view: View) -> periods.Period | None:
+    return periods.find(text[:LONGEST_READ], lambda: view.valid_at or session.rows("select now()")[0]["now"])
 
 
 def terms_of(name: str) -> frozenset[str]:

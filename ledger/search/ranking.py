@@ -132,10 +132,10 @@ class Ranking:
                 seen[match.document_id] += 1
         return sorted(ranked, key=_order)[:limit]
 
-    def shares(self) -> dict[int, float]:
-        """Each chunk's share of the best score, best first, with those of earlier revisions."""
-        ranked = sorted(self._scores.items(), key=_order)
-        best = (ranked and ranked[0][1]) or 1
+    def shares(self, exactness: Mapping[int, float]) -> dict[int, float]:
+        """Each chunk's share of the best score, shown or not. Those with the query's identifiers come first."""
+        ranked = sorted(self._scores.items(), key=lambda each: (-exactness.get(each[0].chunk_no, 0), _order(each)))
+        best = max(self._scores.values(), default=0) or 1
         return {match.chunk_no: score / best for match, score in ranked}
 
     def _direct(self, match: Match) -> float:

@@ -9,7 +9,7 @@ from ledger.errors import Unavailable
 from ledger.models import embedding
 from ledger.models.embedding import Embedder
 
-FALLBACK = "This search used only keywords and the walk."
+FALLBACK = "This search used only keywords and links."
 MOST_LABELS = 20_000
 
 
@@ -19,6 +19,7 @@ class Embedded(NamedTuple):
     note: str | None = None
 
 
+EmbedTexts = Callable[[Sequence[str]], Embedded]
 EmbedQuery = Callable[[Session, Sequence[str]], Embedded]
 
 # The vectors of predicates and types, by model and text. Searches ask for the same few again and again.
@@ -52,7 +53,7 @@ def embed_query(session: Session, texts: Sequence[str], embedders: Sequence[Embe
 class Meanings:
     """One search's vectors, at unit length and all of one model. Without a model there are none."""
 
-    def __init__(self, embed: Callable[[Sequence[str]], Embedded] | None, questions: Iterable[str]) -> None:
+    def __init__(self, embed: EmbedTexts | None, questions: Iterable[str]) -> None:
         self._embed = embed
         self._vectors: dict[str, Any] = {}
         self.model: str | None = None

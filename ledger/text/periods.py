@@ -23,10 +23,12 @@ PHRASE = re.compile(
       | (?:(?P<before>\d\d?)(?:st|nd|rd|th)?\ (?:of\ )?)?(?P<month>{MONTH})
         (?:\ (?P<after>\d\d?)(?:st|nd|rd|th)?)?,?\ (?P<year>[12]\d\d\d)
       | (?P<iso>[12]\d\d\d-\d\d-\d\d)
-      | (?:in|last)\ (?P<bare>{MONTH})(?!,?\ \d)
+      | (?P<lead>in|last)\ (?P<bare>{MONTH})(?!,?\ \d)
     )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+QUOTES = tuple("\"'`\u2018\u2019\u201c\u201d")
+YEAR = re.compile(r"\b(?:in|during) ([12]\d\d\d)\b(?![-.,]\d)", re.IGNORECASE)
 DAY = timedelta(days=1)
 
 
@@ -38,10 +40,14 @@ class Period(NamedTuple):
     span: tuple[int, int]
     is_relative: bool
 
+    def taken_from(self, text: str) -> str:
+        """The text in which it was found, without its words."""
+        return text[: self.span[0]] + text[self.span[1] :]
+
 
 def find(text: str, now: Callable[[], datetime]) -> Period | None:
     """The first that the text names. Days are UTC's, and weeks start on Monday."""
-    if not (match := PHRASE.search(text)):
+    if not (match := next((each for each in PHRASE.finditer(text) if not _is_name(each)), None)):
         return None
     said = {name: value.lower() for name, value in match.groupdict().items() if value}
     today = now().astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
@@ -50,6 +56,24 @@ def find(text: str, now: Callable[[], datetime]) -> Period | None:
     except (ValueError, OverflowError):  # There is no such date.
         return None
     return Period(start, end, match.span(), not said.keys() & {"year", "iso", "bare", "weekday"})
+
+
+def year_in(text: str) -> Period | None:
+    """As in "in 2019". `find` passes over a year alone, which says little of when a text was written."""
+    if not (match := YEAR.search(text)):
+        return None
+    return Period(*_whole("year", datetime(int(match[1]), 1, 1, tzinfo=UTC)), match.span(), False)
+
+
+def _is_name(match: re.Match[str]) -> bool:
+    """Words in quotation marks are to be found, and so are those of a title, such as USA Today or Last Week Tonight."""
+    before, after = match.string[: match.start()].rstrip(), match.string[match.end() :]
+    if before.endswith(QUOTES) and after.startswith(QUOTES):
+        return True
+    if any(match[part] for part in ("month", "bare", "weekday")) or not match[0].istitle():
+        return False
+    # One word has a capital anyway where it starts a sentence.
+    return " " in match[0] or before[-1:].isalnum()
 
 
 def _bounds(said: dict[str, str], today: datetime) -> tuple[datetime, datetime]:
@@ -74,7 +98,8 @@ def _bounds(said: dict[str, str], today: datetime) -> tuple[datetime, datetime]:
     if iso := said.get("iso"):
         return _whole("day", datetime.fromisoformat(iso).replace(tzinfo=UTC))
     if bare := said.get("bare"):
-        return _whole("month", today - relativedelta(months=(today.month - 1 - MONTHS.index(bare)) % 12))
+        back = (today.month - 1 - MONTHS.index(bare)) % 12
+        return _whole("month", today - relativedelta(months=back or (12 if said["lead"] == "last" else 0)))
     day = said.get("before") or said.get("after")
     moment = datetime(int(said["year"]), MONTHS.index(said["month"]) + 1, int(day or 1), tzinfo=UTC)
     return _whole("day" if day else "month", moment)

@@ -11388,14 +11388,16 @@ language sql stable as $$
     where k.tenant_id = p_tenant and k.record_no = p_claim_no
 $$;
 
-create or replace function ledger_data.cites_a_shown_document(r ledger_data.reading, p_claim_ids text[], f ledger_data.search_filter)
+-- Does one of these claims cite a document that passes the filter?
+create or replace function ledger_data.cites_a_passing_document(r ledger_data.reading, p_claim_ids text[], f ledger_data.search_filter)
 returns boolean
 language plpgsql stable as $$
 begin
     return exists (
         select from unnest(p_claim_ids) id,
-            lateral (select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = id offset 0) k,
-            ledger_data.shown_revision(r, k.document_id, f)
+            lateral (select document_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = id offset 0) k
+            left join ledger_data.shown_revision(r, k.document_id, f) s on true
+        where s.revision_no is not null or ledger_data.published_later(r, k.document_id, f) is not null
     );
 end
 $$;
@@ -11561,14 +11563,12 @@ begin
 end
 $$;
 
--- Chunks among which are all that pass a filter, found by whichever of its conditions leaves few. Null if none does:
--- so many pass that a search will come upon them.
-create or replace function ledger_data.filtered_passages(p_filter jsonb) returns bigint[]
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+-- The caller's documents, among which are all that pass a filter, found by whichever of its conditions leaves few. Null
+-- if none does: so many pass that a search will come upon them.
+create or replace function ledger_data.filtered_documents(p_tenant text, p_scopes text[], p_filter jsonb) returns text[]
+language plpgsql stable as $$
 declare
     c_few constant integer := 5000;
-    v_tenant text := ledger.tenant();
-    v_scopes text[] := ledger.scopes();
     f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
     v_condition text;
     v_ids text[];
@@ -11577,33 +11577,48 @@ begin
         continue when not p_filter ? v_condition;
         v_ids := array(
             select document_id from ledger_data.documents
-            where v_condition = 'documents' and tenant_id = v_tenant and document_id = any(f.documents) and scopes <@ v_scopes
+            where v_condition = 'documents' and tenant_id = p_tenant and document_id = any(f.documents) and scopes <@ p_scopes
             union all
             select document_id from ledger_data.documents
-            where v_condition = 'documents' and tenant_id = v_tenant and ledger_data.table_of(document_id) = any(f.documents)
-                and ledger_data.table_of(document_id) is not null and scopes <@ v_scopes
+            where v_condition = 'documents' and tenant_id = p_tenant and ledger_data.table_of(document_id) = any(f.documents)
+                and ledger_data.table_of(document_id) is not null and scopes <@ p_scopes
             union all
             select document_id from ledger_data.publications
-            where v_condition = 'since' and tenant_id = v_tenant and published_at >= f.since
-                and published_at < coalesce(f.until, 'infinity') and published_at > '-infinity' and scopes <@ v_scopes
+            where v_condition = 'since' and tenant_id = p_tenant and published_at >= f.since
+                and published_at < coalesce(f.until, 'infinity') and published_at > '-infinity' and scopes <@ p_scopes
             union all
             select document_id from ledger_data.document_details
-            where v_condition = 'metadata' and tenant_id = v_tenant and metadata @> f.metadata and scopes <@ v_scopes
+            where v_condition = 'metadata' and tenant_id = p_tenant and metadata @> f.metadata and scopes <@ p_scopes
             union all
             select document_id from ledger_data.documents
-            where v_condition = 'sources' and tenant_id = v_tenant and source_id = any(f.sources) and scopes <@ v_scopes
+            where v_condition = 'sources' and tenant_id = p_tenant and source_id = any(f.sources) and scopes <@ p_scopes
             limit c_few + 1
         );
         if cardinality(v_ids) <= c_few then
-            return array(
-                select c.chunk_no from ledger_data.revisions v, lateral (
-                    select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = v.record_no offset 0
-                ) c
-                where v.tenant_id = v_tenant and v.document_id = any(v_ids)
-            );
+            return v_ids;
         end if;
     end loop;
     return null;
+end
+$$;
+
+-- The chunks of filtered_documents, or null if those are too many to list.
+create or replace function ledger_data.filtered_passages(p_filter jsonb) returns bigint[]
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    v_tenant text := ledger.tenant();
+    v_scopes text[] := ledger.scopes();
+    v_ids text[] := ledger_data.filtered_documents(v_tenant, v_scopes, p_filter);
+begin
+    if v_ids is null then
+        return null;
+    end if;
+    return array(
+        select c.chunk_no from ledger_data.revisions v, lateral (
+            select chunk_no from ledger_data.chunks where tenant_id = v_tenant and revision_no = v.record_no and scopes <@ v_scopes offset 0
+        ) c
+        where v.tenant_id = v_tenant and v.document_id = any(v_ids)
+    );
 end
 $$;
 call ledger_data.expose('ledger_data.filtered_passages', '{ledger_analyst, ledger_service, ledger_worker}');
@@ -11623,8 +11638,9 @@ end
 $$;
 
 -- How these chunks, and the p_nearest that are nearest to a query, stand with the caller. With p_allowed, only those can be
--- the nearest. One of an earlier revision is not shown, but still leads to the facts that cite it. One of a document that the
--- caller may not be shown has no date. A message comes with its conversation, turn and speaker, and brings its neighbours.
+-- the nearest. One of another revision, or of a document from after p_valid_at, is not shown, but still leads to the facts that
+-- cite it. One of a document that is withdrawn or filtered out has no date. A message comes with its conversation, turn and
+-- speaker, and brings its neighbours.
 create or replace function ledger_data.match_passages(
     p_chunk_nos bigint[], p_nearest integer, p_allowed bigint[], p_model text, p_query halfvec, p_filter jsonb,
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
@@ -11652,7 +11668,8 @@ begin
             select round(1e6 * ledger_data.similarity(v.embedding, p_query)) / 1e6 from ledger_data.passage_vectors v
             where v.tenant_id = r.tenant_id and v.chunk_no = c.chunk_no and v.model = p_model
         ),
-        s.revision_no = c.revision_no, date_part('epoch', s.published_at),
+        (s.revision_no = c.revision_no) is true,
+        date_part('epoch', coalesce(s.published_at, ledger_data.published_later(r, c.document_id, f))),
         case when v_has_messages then (
             select json_build_array(m.conversation, m.turn, m.metadata ->> 'speaker') from ledger_data.message_of(r.tenant_id, c.document_id) m
         ) end
@@ -11726,6 +11743,20 @@ end
 $$;
 call ledger_data.expose('ledger_data.postings', '{ledger_analyst, ledger_service, ledger_worker}');
 
+-- The date of a document that stands and passes the filter, but came out only after the reading's valid_at. It has no
+-- passage to show, though its claims may tell of that time. Null for any other document.
+create or replace function ledger_data.published_later(r ledger_data.reading, p_document_id text, f ledger_data.search_filter)
+returns timestamptz
+language plpgsql stable as $$
+begin
+    if exists (select from ledger_data.shown_revision(r, p_document_id, null)) then
+        return null;
+    end if;
+    r.valid_at := 'infinity';
+    return (select published_at from ledger_data.shown_revision(r, p_document_id, f));
+end
+$$;
+
 -- The current facts that these claims are about.
 create or replace function ledger_data.read_facts(p_claim_nos bigint[], p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8)
 returns setof ledger_data.fact
@@ -11765,8 +11796,8 @@ $$;
 call ledger_data.expose('ledger_data.read_passages', '{ledger_analyst, ledger_service, ledger_worker}');
 
 -- The current facts that may answer a query: those of the entities that it names, those that its best chunks state, those of
--- the events' claims that match it, and with p_pads any others. The rules have the last word, so a stale index cannot bring
--- back a withdrawn fact. A fact comes once for each claim that leads to it.
+-- the events' claims that match it, and with p_pads any others: under a filter, the latest of its documents. The rules have the
+-- last word, so a stale index cannot bring back a withdrawn fact. A fact comes once for each claim that leads to it.
 create or replace function ledger_data.search_facts(
     p_entity_ids text[], p_chunk_nos bigint[], p_event_claim_nos bigint[], p_model text, p_query halfvec, p_pads boolean,
     p_predicate text, p_limit integer, p_filter jsonb, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
@@ -11779,7 +11810,9 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     c_most_stated constant integer := 150;
+    c_most_of_the_best_chunk constant integer := 2000;  -- A table's chunk has a claim for each cell.
     c_most_unstored constant integer := 200;
+    c_most_filtered constant integer := 200;
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
     f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
     v_is_served boolean := ledger_data.is_served(r);
@@ -11789,6 +11822,8 @@ declare
     v_declared jsonb;
     v_chunks jsonb;
     v_id text;
+    v_ids text[];
+    v_filtered_events bigint[];
 begin
     if p_predicate is not null then
         v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
@@ -11809,10 +11844,28 @@ begin
             select k.claim_no, c.chunk_no, c.place
             from unnest(p_chunk_nos) with ordinality c (chunk_no, place), ledger_data.claims_in(r, c.chunk_no) k
             where v_spellings is null or k.predicate = any(v_spellings)
-            limit greatest(c_most_stated, 3 * p_limit)
+            limit greatest(
+                c_most_stated, 3 * p_limit, least((select count(*) from ledger_data.claims_in(r, p_chunk_nos[1])), c_most_of_the_best_chunk)
+            )
         ) stated;
     end if;
-    if p_pads then
+    if p_pads and p_filter is not null then
+        v_ids := ledger_data.filtered_documents(r.tenant_id, r.scopes, p_filter);
+    end if;
+    if v_ids is not null then
+        select v_claim_nos || array_agg(record_no), array_agg(record_no) filter (where is_of_event) into v_claim_nos, v_filtered_events
+        from (
+            select k.record_no, k.event_id = k.document_id as is_of_event
+            from unnest(v_ids) id, lateral (
+                select record_no, event_id, document_id from ledger_data.claims
+                where tenant_id = r.tenant_id and document_id = id and scopes <@ r.scopes
+                    and (v_spellings is null or predicate = any(v_spellings))
+                order by span_start, record_no limit greatest(c_most_filtered, p_limit)
+            ) k
+            order by k.record_no desc limit greatest(c_most_filtered, p_limit)
+        ) latest;
+        v_of_events := v_of_events || v_filtered_events;
+    elsif p_pads then
         v_claim_nos := v_claim_nos || ledger_data.any_claims(r, v_spellings, p_limit, v_is_served);
     end if;
     v_claim_nos := array(select distinct unnest(v_claim_nos));
@@ -11821,7 +11874,7 @@ begin
         select c.claim_no, c.is_live, x.fact_id, x.subject_id, x.subject_name, x.predicate, x.object_id, x.object_name, x.value, x.unit
         from ledger_data.facts_of_claims(r, v_claim_nos, v_is_served) c, lateral (select (c.fact).*) x
         where (v_spellings is null or x.predicate = any(v_spellings))
-            and (p_filter is null or ledger_data.cites_a_shown_document(r, x.claim_ids, f))
+            and (p_filter is null or ledger_data.cites_a_passing_document(r, x.claim_ids, f))
     ), typed as materialized (
         select jsonb_object_agg(id, e.type) as by_id
         from (select subject_id from found union select object_id from found) ends (id), ledger_data.entity_record(r, r.scopes, id) e
@@ -12045,7 +12098,8 @@ begin
     from (
         select n as chunk_no, k.claim_no, count(*) over (partition by n) as total, exists (
             select from ledger_data.claims a left join ledger_data.predicate_rules(r, a.predicate) p on true
-            where a.tenant_id = r.tenant_id and a.record_no = p_asked_no and k.predicate = any(coalesce(p.spellings, array[a.predicate]))
+            where a.tenant_id = r.tenant_id and a.record_no = p_asked_no and a.scopes <@ r.scopes
+                and k.predicate = any(coalesce(p.spellings, array[a.predicate]))
                 and k.subject_id = any(ledger_data.same_entities(r, array[a.subject_id]))
         ) as is_asked
         from unnest(p_chunk_nos) n, ledger_data.claims_in(r, n) k
@@ -12133,7 +12187,7 @@ begin
             ) turn,
             lateral (select record_no from ledger_data.revisions where tenant_id = r.tenant_id and document_id = turn.document_id offset 0) v,
             lateral (select chunk_no from ledger_data.chunks where tenant_id = r.tenant_id and revision_no = v.record_no limit 8) beside
-        where c.tenant_id = r.tenant_id and c.chunk_no = any(p_chunk_nos)
+        where c.tenant_id = r.tenant_id and c.chunk_no = any(p_chunk_nos) and c.scopes <@ r.scopes
     );
 end
 $$;

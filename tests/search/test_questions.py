@@ -113,3 +113,29 @@ def test_an_events_fact_is_still_found_when_the_first_event_goes(db, repo, withd
     repo.erase(document="first") if withdraw == "erase" else repo.retract(document="first", reason="wrong")
     work(db)
     assert first(repo, "zeppelin") == ("h1", "RUNS", "zeppelin")
+
+
+def test_the_fact_with_the_questions_identifier_comes_first(cli, db, repo, tmp_path):
+    rows = [f"h{n},10.0.{n // 8}.{n % 8},a,b,c,d,e" for n in range(40)]
+    (table := tmp_path / "hosts.csv").write_text("\n".join(["host,ip,u,v,w,x,address", *rows]))
+    cli("load", str(table), "--key", "host", "--source", "inventory")
+    work(db)
+    for n in (1, 8, 39):
+        address = f"10.0.{n // 8}.{n % 8}"
+        assert first(repo, f"Which host has the address {address}?") == (f"h{n}", "ip", address)
+
+
+def test_only_the_start_of_a_long_query_is_embedded(cluster, database):
+    lengths = []
+
+    class Measuring(WordEmbedder):
+        def embed(self, texts):
+            lengths.extend(map(len, texts))
+            return super().embed(texts)
+
+    with Ledger.connect(cluster.url(database), embedder=Measuring()) as db:
+        repo = db.repository("default", ["default"])
+        say(repo, ACME, "OWNS", value="mill")
+        work(db)
+        repo.ask("mill " * 10_000)
+    assert max(lengths) == 2_000

@@ -112,7 +112,7 @@ def test_the_old_model_serves_until_the_new_one_is_whole(db, repo, superuser):
             assert with_old.search("forge") == before
             plain = without_old.search("forge")
             assert (plain.model, values(plain.facts)) == (None, ["forge", "mill"])
-            assert "only keywords and the walk" in plain.note
+            assert "only keywords and links" in plain.note
             work(knows)
             assert stored_models(superuser) == ({new_name}, {new_name})
             after = with_old.search("forge")

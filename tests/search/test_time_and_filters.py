@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from ledger import InvalidInput
+from ledger.text import periods
 from tests.support.common import ACME, HQ, one_at_a_time, say, utc, values, work
 
 pytestmark = pytest.mark.citus
@@ -131,3 +132,63 @@ def test_a_long_passage_yields_only_on_the_fact_that_was_overtaken(db, repo):
     work(db)
     assert found(repo, "acme makes anvils", 1) == ["old"]
     assert found(repo, "acme headquartered oslo", 2) == ["new", "old"]
+
+
+def alert(repo, host, value, time, source="monitor"):
+    claim = {"subject_id": host, "predicate": "ALERT", "value": value, "pointer": ""}
+    repo.record_event(f"{host}-{time}", source_id=source, time=time, payload=1, claims=[claim])
+
+
+def subjects(repo, query, limit=10, **options):
+    return [each.subject_id for each in repo.search(query, limit, **options).facts]
+
+
+def test_an_event_is_found_past_better_matches_that_do_not_count(db, repo):
+    for n in range(25):
+        alert(repo, f"old{n}", "fan failed", "2020-01-01", source="retired")
+    for n in range(12):
+        alert(repo, f"other{n}", "disk full", "2021-01-01")
+    alert(repo, "wanted", "the spare fan in the rack failed again", "2024-01-01")
+    work(db)
+    assert subjects(repo, "fan failed", since="2023") == ["wanted"]
+    assert subjects(repo, "cooling", since="2023") == ["wanted"]
+    assert subjects(repo, "fan failed", 1, sources=["monitor"]) == ["wanted"]
+    repo.retract(source="retired", reason="It was a test.")
+    assert subjects(repo, "fan failed", 1) == ["wanted"]
+
+
+def test_an_event_of_the_period_comes_first(db, repo):
+    for host, day in (("a", 3), ("b", 10), ("c", 17)):
+        alert(repo, f"host-{host}", "disk full", f"2024-01-{day:02}")
+    work(db)
+    assert subjects(repo, "Whose disk was full on 3 January 2024?", 1) == ["host-a"]
+    assert subjects(repo, "Whose disk was full yesterday?", 1, valid_at="2024-01-11") == ["host-b"]
+    assert subjects(repo, "Whose disk was full yesterday?", 1, valid_at="2024-01-18") == ["host-c"]
+
+
+def test_a_document_leads_to_its_facts_at_a_time_before_it_was_published(db, repo):
+    for n in range(12):
+        say(repo, f"firm{n}", "MAKES", value="rope", valid_from="1900")
+    say(repo, "wanted", "MAKES", value="anvils", valid_from="1900", source="archive")
+    work(db)
+    assert subjects(repo, "anvils", 1, valid_at="1950") == ["wanted"]
+    assert subjects(repo, "anvils", valid_at="1950", sources=["archive"]) == ["wanted"]
+    assert found(repo, "anvils", valid_at="1950") == []
+
+
+@pytest.mark.parametrize(
+    ("question", "days"),
+    [
+        ("Who founded USA Today?", None),
+        ("Who hosts Last Week Tonight?", None),
+        ("What does 'last week' mean?", None),
+        ("What did USA Today print yesterday?", (utc(2024, 5, 14), utc(2024, 5, 15))),
+        ("Yesterday, what broke?", (utc(2024, 5, 14), utc(2024, 5, 15))),
+        ("Last week, what broke?", (utc(2024, 5, 6), utc(2024, 5, 13))),
+        ("What broke in May?", (utc(2024, 5, 1), utc(2024, 6, 1))),
+        ("What broke last May?", (utc(2023, 5, 1), utc(2023, 6, 1))),
+    ],
+)
+def test_a_title_or_a_quotation_names_no_period(question, days):
+    period = periods.find(question, lambda: utc(2024, 5, 15))
+    assert (period and period[:2]) == days

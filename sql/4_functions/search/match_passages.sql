@@ -1,6 +1,7 @@
 -- How these chunks, and the p_nearest that are nearest to a query, stand with the caller. With p_allowed, only those can be
--- the nearest. One of an earlier revision is not shown, but still leads to the facts that cite it. One of a document that the
--- caller may not be shown has no date. A message comes with its conversation, turn and speaker, and brings its neighbours.
+-- the nearest. One of another revision, or of a document from after p_valid_at, is not shown, but still leads to the facts that
+-- cite it. One of a document that is withdrawn or filtered out has no date. A message comes with its conversation, turn and
+-- speaker, and brings its neighbours.
 create or replace function ledger_data.match_passages(
     p_chunk_nos bigint[], p_nearest integer, p_allowed bigint[], p_model text, p_query halfvec, p_filter jsonb,
     p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
@@ -28,7 +29,8 @@ begin
             select round(1e6 * ledger_data.similarity(v.embedding, p_query)) / 1e6 from ledger_data.passage_vectors v
             where v.tenant_id = r.tenant_id and v.chunk_no = c.chunk_no and v.model = p_model
         ),
-        s.revision_no = c.revision_no, date_part('epoch', s.published_at),
+        (s.revision_no = c.revision_no) is true,
+        date_part('epoch', coalesce(s.published_at, ledger_data.published_later(r, c.document_id, f))),
         case when v_has_messages then (
             select json_build_array(m.conversation, m.turn, m.metadata ->> 'speaker') from ledger_data.message_of(r.tenant_id, c.document_id) m
         ) end

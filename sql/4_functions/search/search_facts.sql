@@ -1,6 +1,6 @@
 -- The current facts that may answer a query: those of the entities that it names, those that its best chunks state, those of
--- the events' claims that match it, and with p_pads any others. The rules have the last word, so a stale index cannot bring
--- back a withdrawn fact. A fact comes once for each claim that leads to it.
+-- the events' claims that match it, and with p_pads any others: under a filter, the latest of its documents. The rules have the
+-- last word, so a stale index cannot bring back a withdrawn fact. A fact comes once for each claim that leads to it.
 create or replace function ledger_data.search_facts(
     p_entity_ids text[], p_chunk_nos bigint[], p_event_claim_nos bigint[], p_model text, p_query halfvec, p_pads boolean,
     p_predicate text, p_limit integer, p_filter jsonb, p_valid_at timestamptz, p_known_at timestamptz, p_min_weight float8
@@ -13,7 +13,9 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
     c_most_stated constant integer := 150;
+    c_most_of_the_best_chunk constant integer := 2000;  -- A table's chunk has a claim for each cell.
     c_most_unstored constant integer := 200;
+    c_most_filtered constant integer := 200;
     r ledger_data.reading := ledger_data.caller_reading(p_valid_at, p_known_at, p_min_weight);
     f ledger_data.search_filter := jsonb_populate_record(null::ledger_data.search_filter, p_filter);
     v_is_served boolean := ledger_data.is_served(r);
@@ -23,6 +25,8 @@ declare
     v_declared jsonb;
     v_chunks jsonb;
     v_id text;
+    v_ids text[];
+    v_filtered_events bigint[];
 begin
     if p_predicate is not null then
         v_spellings := coalesce((select spellings from ledger_data.predicate_rules(r, p_predicate)), array[p_predicate]);
@@ -43,10 +47,28 @@ begin
             select k.claim_no, c.chunk_no, c.place
             from unnest(p_chunk_nos) with ordinality c (chunk_no, place), ledger_data.claims_in(r, c.chunk_no) k
             where v_spellings is null or k.predicate = any(v_spellings)
-            limit greatest(c_most_stated, 3 * p_limit)
+            limit greatest(
+                c_most_stated, 3 * p_limit, least((select count(*) from ledger_data.claims_in(r, p_chunk_nos[1])), c_most_of_the_best_chunk)
+            )
         ) stated;
     end if;
-    if p_pads then
+    if p_pads and p_filter is not null then
+        v_ids := ledger_data.filtered_documents(r.tenant_id, r.scopes, p_filter);
+    end if;
+    if v_ids is not null then
+        select v_claim_nos || array_agg(record_no), array_agg(record_no) filter (where is_of_event) into v_claim_nos, v_filtered_events
+        from (
+            select k.record_no, k.event_id = k.document_id as is_of_event
+            from unnest(v_ids) id, lateral (
+                select record_no, event_id, document_id from ledger_data.claims
+                where tenant_id = r.tenant_id and document_id = id and scopes <@ r.scopes
+                    and (v_spellings is null or predicate = any(v_spellings))
+                order by span_start, record_no limit greatest(c_most_filtered, p_limit)
+            ) k
+            order by k.record_no desc limit greatest(c_most_filtered, p_limit)
+        ) latest;
+        v_of_events := v_of_events || v_filtered_events;
+    elsif p_pads then
         v_claim_nos := v_claim_nos || ledger_data.any_claims(r, v_spellings, p_limit, v_is_served);
     end if;
     v_claim_nos := array(select distinct unnest(v_claim_nos));
@@ -55,7 +77,7 @@ begin
         select c.claim_no, c.is_live, x.fact_id, x.subject_id, x.subject_name, x.predicate, x.object_id, x.object_name, x.value, x.unit
         from ledger_data.facts_of_claims(r, v_claim_nos, v_is_served) c, lateral (select (c.fact).*) x
         where (v_spellings is null or x.predicate = any(v_spellings))
-            and (p_filter is null or ledger_data.cites_a_shown_document(r, x.claim_ids, f))
+            and (p_filter is null or ledger_data.cites_a_passing_document(r, x.claim_ids, f))
     ), typed as materialized (
         select jsonb_object_agg(id, e.type) as by_id
         from (select subject_id from found union select object_id from found) ends (id), ledger_data.entity_record(r, r.scopes, id) e

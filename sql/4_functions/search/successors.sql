@@ -24,7 +24,8 @@ begin
     from (
         select n as chunk_no, k.claim_no, count(*) over (partition by n) as total, exists (
             select from ledger_data.claims a left join ledger_data.predicate_rules(r, a.predicate) p on true
-            where a.tenant_id = r.tenant_id and a.record_no = p_asked_no and k.predicate = any(coalesce(p.spellings, array[a.predicate]))
+            where a.tenant_id = r.tenant_id and a.record_no = p_asked_no and a.scopes <@ r.scopes
+                and k.predicate = any(coalesce(p.spellings, array[a.predicate]))
                 and k.subject_id = any(ledger_data.same_entities(r, array[a.subject_id]))
         ) as is_asked
         from unnest(p_chunk_nos) n, ledger_data.claims_in(r, n) k

@@ -12,7 +12,7 @@ begin
             ) turn,
             lateral (select record_no from ledger_data.revisions where tenant_id = r.tenant_id and document_id = turn.document_id offset 0) v,
             lateral (select chunk_no from ledger_data.chunks where tenant_id = r.tenant_id and revision_no = v.record_no limit 8) beside
-        where c.tenant_id = r.tenant_id and c.chunk_no = any(p_chunk_nos)
+        where c.tenant_id = r.tenant_id and c.chunk_no = any(p_chunk_nos) and c.scopes <@ r.scopes
     );
 end
 $$;
