@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Literal, Self
 
@@ -21,8 +22,11 @@ from ledger.errors import InvalidInput
 from ledger.facts.reading import View
 from ledger.models.chat import Chat
 from ledger.records.fields import Count, Limit, Share, Time, Words
+from ledger.records.results import FoundFact, Passage
 from ledger.search import hybrid
-from ledger.search.query import Filters
+from ledger.search.query import LONGEST_READ, Filters, period_in
+from ledger.text import periods
+from ledger.text.periods import Period
 
 # With the instructions and the reply, this fits a context of 8,192 tokens.
 EVIDENCE_TOKENS = 6000
@@ -55,16 +59,14 @@ def answer(session: Session, chat: Chat, embed: hybrid.EmbedQuery, asked: Questi
     if asked.mode == "global":
         return _overall(session, chat.counting(), asked)
     found = hybrid.search(session, embed, asked.question, asked.limit, asked.view, filters=asked)
-    # Search fills its lists with what matches nothing, and that is no evidence.
-    facts = [each for each in found.facts if each.relevance > 0]
-    passages = [each for each in found.passages if each.score > 0]
-    # Facts and passages take turns, each in its own order, for as long as there is room.
-    turns = zip_longest(map(exhibits.of_fact, facts), map(exhibits.of_passage, passages))
-    evidence = [each for each in chain.from_iterable(turns) if each]
+    period = period_in(session, asked.question, asked.view) or periods.year_in(asked.question[:LONGEST_READ])
+    earlier = _held_then(session, embed, asked, found.facts, period)
+    matches = hybrid.taking_turns(replace(found, facts=[*earlier, *found.facts][: asked.limit]))
+    evidence = [exhibits.of_passage(each) if isinstance(each, Passage) else exhibits.of_fact(each) for each in matches]
     if chat.model is not None or not evidence:
         return worded(session, chat.counting(), asked, evidence, "local")
-    embed_texts = (lambda texts: embed(session, texts).vectors) if found.model else None
-    candidates = choosing.candidates(Asked(asked.question), facts, passages, embed_texts)
+    question = Asked(asked.question, period)
+    candidates = choosing.candidates(question, matches, partial(embed, session) if found.model else None)
     standing = Standing(session, [*evidence, *(each.exhibit for each in candidates)], asked.view)
     chosen = choosing.best([replace(each, exhibit=standing.marked(each.exhibit)) for each in candidates])
     return _concluded(standing, list(map(_quoted, chosen)), standing.with_opponents(evidence))
@@ -79,6 +81,17 @@ def worded(session: Session, chat: Chat, asked: Question, evidence: list[Exhibit
     evidence = next(_batches(standing.with_opponents(evidence)))
     speaker = _speaker(session, chat, asked)
     return _concluded(standing, speaker.answer(asked.question, evidence, step), evidence, dict(chat.usage))
+
+
+def _held_then(
+    session: Session, embed: hybrid.EmbedQuery, asked: Question, facts: list[FoundFact], period: Period | None
+) -> list[FoundFact]:
+    """If the best fact began only after the time that is asked about, the value that it had at that time's end."""
+    if not (period and facts and (best := facts[0]).valid_from and best.valid_from >= period.end):
+        return []
+    view = asked.view._replace(valid_at=period.end - timedelta.resolution)
+    then = hybrid.search(session, embed, asked.question, asked.limit, view, best.predicate, filters=asked).facts
+    return [each for each in then if each.fact_id == best.fact_id]
 
 
 def _overall(session: Session, chat: Chat, asked: Question) -> Answer:

@@ -4,19 +4,20 @@ Search's scores only order its results. So each candidate is measured against th
 names and its meaning.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from datetime import datetime
+from statistics import median
 
 from ledger.answers import exhibits, sentences
 from ledger.answers.results import Exhibit
 from ledger.answers.standing import CONTESTED, SOUND
 from ledger.records.results import Citation, FoundFact, Passage
-from ledger.text import words
+from ledger.search.query import LONGEST_READ
+from ledger.search.vectors import EmbedTexts, Meanings
+from ledger.text import languages, words
+from ledger.text.periods import Period
 
-EmbedTexts = Callable[[list[str]], Any]  # a vector for each, or None if the embedder is down
-
-LONGEST_QUESTION = 2_000
 PASSAGES_READ = 5
 SENTENCES_COMPARED = 10
 FACTS_COMPARED = 3
@@ -26,6 +27,10 @@ UNRELATED = (
     "The remainder is then divided by the smaller number.",
     "Thanks, that sounds fine to me.",
     "Clause four applies only where notice was given.",
+)
+# With a period, these ask for whatever is from then.
+OF_TELLING = frozenset(
+    words.terms("I me we us you say said tell told talk mention discuss write wrote happen new news about anything")
 )
 # An embedder that finds a question this like its own letters backwards cannot read that language.
 ILLITERATE = 0.6
@@ -51,6 +56,7 @@ class PossibleAnswer:
     names: float  # the share of the name that is best matched, or 1 if the question has none
     meaning: float | None = None  # None without vectors
     fact: FoundFact | None = None
+    is_mistimed: bool = False  # from outside the period that is asked about
 
     @property
     def fit(self) -> float:
@@ -66,31 +72,50 @@ class PossibleAnswer:
         is_sound = self.exhibit.status in (*SOUND, CONTESTED) and not self.exhibit.text.endswith(
             sentences.QUESTION_MARKS
         )
-        return self.fit - COST_OF_A_PLACE * self.place - (0 if is_sound else COST_OF_DOUBT)
+        return self.fit - COST_OF_A_PLACE * self.place - COST_OF_DOUBT * ((not is_sound) + self.is_mistimed)
 
 
 class Asked:
-    """A question's words, and the names among them."""
+    """A question's words, the names among them, and the period that it asks about."""
 
-    def __init__(self, question: str) -> None:
-        self.text = question[:LONGEST_QUESTION]
-        self.terms = set(words.terms(self.text))
+    def __init__(self, question: str, period: Period | None = None) -> None:
+        self.text, self._period = question[:LONGEST_READ], period
+        rest = period.taken_from(self.text) if period else self.text
+        self.is_only_about_a_time = bool(period) and OF_TELLING.issuperset(words.terms(rest))
+        # A date may be what a text is about, but "last week" can only be when it was written.
+        self.is_relative = bool(period and period.is_relative)
+        self._date = self.text[slice(*period.span)] if period and not self.is_relative else ""
+        if self.is_relative and words.split(rest):
+            self.text = rest
+        self.terms = set(words.terms(self.text)) - (OF_TELLING if self.is_relative else set())
+        self._spellings = languages.alternatives(self.text)
         # The first word has a capital whether or not it is a name.
         first = words.terms(" ".join(words.split(self.text)[:1]))
         self.names = [set(name.split()) for name in words.mentions(self.text) if name.split() != first]
 
+    def is_about(self, moment: datetime) -> bool:
+        return self._period is not None and self._period.start <= moment < self._period.end
+
+    def date_within(self, fact: FoundFact) -> str:
+        """The question's words for its date, if the fact is known to have held then."""
+        if self._period and fact.valid_from and fact.valid_from < self._period.end:
+            return self._date if fact.valid_to is None or fact.valid_to > self._period.start else ""
+        return ""
+
     def share_of_words(self, text: str) -> float:
-        return len(self.terms.intersection(words.terms(text))) / len(self.terms) if self.terms else 0.0
+        held = {*words.terms(text), *languages.terms(text)}
+        shared = sum(term in held or not held.isdisjoint(self._spellings.get(term, ())) for term in self.terms)
+        return shared / len(self.terms) if self.terms else 0.0
 
     def share_of_a_name(self, text: str) -> float:
         held = set(words.terms(text))
         return max((len(name & held) / len(name) for name in self.names), default=1.0)
 
 
-def candidates(
-    asked: Asked, facts: Sequence[FoundFact], passages: Sequence[Passage], embed: EmbedTexts | None
-) -> list[PossibleAnswer]:
+def candidates(asked: Asked, found: Sequence[FoundFact | Passage], embed: EmbedTexts | None) -> list[PossibleAnswer]:
     """The first facts, each passage's likeliest sentence, and the next likeliest."""
+    facts = [each for each in found if isinstance(each, FoundFact)]
+    passages = [each for each in found if isinstance(each, Passage)]
     by_passage = [
         sorted(_sentences(asked, each, place), key=lambda each: -each.wording)
         for place, each in enumerate(passages[:PASSAGES_READ])
@@ -138,29 +163,32 @@ def _overlap(one: Citation, other: Citation) -> bool:
 
 def _of_fact(asked: Asked, fact: FoundFact, place: int) -> PossibleAnswer:
     exhibit = exhibits.of_fact(fact)
-    around = " ".join([exhibit.text, *(each.quote[:LONGEST_QUESTION] for each in exhibit.citations)])
-    wording = (asked.share_of_words(exhibit.text) + asked.share_of_words(around)) / 2
+    said = f"{exhibit.text} {asked.date_within(fact)}"
+    around = " ".join([said, *(each.quote[:LONGEST_READ] for each in exhibit.citations)])
+    wording = (asked.share_of_words(said) + asked.share_of_words(around)) / 2
     return PossibleAnswer(exhibit, place, wording, asked.share_of_a_name(around), fact=fact)
 
 
 def _sentences(asked: Asked, passage: Passage, place: int) -> Iterator[PossibleAnswer]:
     whole = exhibits.of_passage(passage).text
     around, names = asked.share_of_words(whole), asked.share_of_a_name(whole)
+    is_timely = asked.is_about(passage.published_at)
+    is_mistimed = asked.is_relative and not is_timely
     for start, end, lead in sentences.pieces(passage.text):
         exhibit = exhibits.of_passage(passage, start, end, lead)
-        yield PossibleAnswer(exhibit, place, (asked.share_of_words(exhibit.text) + around) / 2, names)
+        if asked.is_only_about_a_time and is_timely:
+            yield PossibleAnswer(exhibit, place, wording=1, names=1)
+        elif not (asked.is_only_about_a_time and is_mistimed):
+            wording = (asked.share_of_words(exhibit.text) + around) / 2
+            yield PossibleAnswer(exhibit, place, wording, names, is_mistimed=is_mistimed)
 
 
 def _meanings(embed: EmbedTexts, question: str, texts: Sequence[str]) -> list[float] | None:
     """Each text's likeness to the question, where 0 is unrelated. None if the embedder cannot tell."""
-    import numpy as np
-
-    found = embed([question, *UNRELATED, question[::-1], *(each[:LONGEST_QUESTION] for each in texts)])
-    if found is None:
+    compared = [question[::-1], *(each[:LONGEST_READ] for each in texts)]
+    vectors = Meanings(embed, [question, *UNRELATED, *compared])
+    if vectors.model is None:
         return None
-    vectors = np.array(found, dtype=float)
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    cosines = vectors[1:] @ vectors[0]
-    zero = float(np.median(cosines[: len(UNRELATED)]))
-    backwards, *meanings = [(float(each) - zero) / max(1 - zero, 1e-6) for each in cosines[len(UNRELATED) :]]
+    zero = median(vectors.cosine(question, each) for each in UNRELATED)
+    backwards, *meanings = [(vectors.cosine(question, each) - zero) / max(1 - zero, 1e-6) for each in compared]
     return meanings if backwards < ILLITERATE else None

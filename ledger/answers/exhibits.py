@@ -24,5 +24,10 @@ def of_passage(passage: Passage, start: int = 0, end: int | None = None, lead: s
     quote = passage.text[start:end]
     first = passage.span_start + start
     citation = Citation(None, passage.document_id, passage.revision, first, first + len(quote), passage.page, quote)
+    # A context is often a path of headings, which starts with the title and ends with the lead.
+    headings = (passage.context or "").split(" > ")
+    if lead in (headings[-1], passage.title):
+        lead = None
     text = "\n".join(filter(None, (passage.context, lead, quote)))
-    return Exhibit("passage", f"{passage.title}: {text}" if passage.title else text, [citation])
+    is_titled = passage.title and passage.title != headings[0]
+    return Exhibit("passage", f"{passage.title}: {text}" if is_titled else text, [citation])

@@ -7,7 +7,7 @@ import pytest
 from ledger import ALL_SCOPES, InvalidInput, Ledger
 from ledger.answers import asking
 from ledger.errors import UnusableReply
-from tests.support.common import ACME, HQ, MARKER, WordEmbedder, dump, say, work
+from tests.support.common import ACME, HQ, MARKER, WordEmbedder, dump, one_at_a_time, say, work
 from tests.support.scripted_model import Raw, last_message, schema_of
 
 
@@ -166,3 +166,47 @@ def test_the_command_takes_the_filters(cli, db, repo):
     work(db)
     assert "22" in cli("ask", "door code", "--since", "2023", "--source", "mail").stdout.splitlines()[0]
     assert "11" in cli("ask", "door code", "--metadata", "floor=1", "--document", "old").stdout.splitlines()[0]
+
+
+def test_with_no_model_a_question_about_a_period_gets_what_was_said_then(db, repo):
+    texts = {
+        "2023-06-01": "Last week I did say that the bicycle was fine.",
+        "2024-05-08": "The bicycle has a puncture.",
+        "2024-05-14": "The soup is cold.",
+    }
+    messages = [{"speaker": "Ann", "text": text, "timestamp": day} for day, text in texts.items()]
+    repo.add_messages(messages, "chat", extract=False)
+    work(db)
+    for question, expected in {
+        "What did I say last week?": "puncture",
+        "What did Ann say last week?": "puncture",
+        "What did I say about the bicycle last week?": "puncture",
+        "What happened yesterday?": "soup",
+        "What happened on 8 May 2024?": "puncture",
+        "What did I say today?": "No evidence.",
+        "Who won the regatta yesterday?": "No evidence.",
+    }.items():
+        assert expected in repo.ask(question, valid_at="2024-05-15T12:00Z").text, question
+
+
+def test_with_no_model_a_word_is_known_in_its_other_forms_in_any_language(db, repo):
+    repo.add_document("de", "Die Häuser der Altstadt wurden nach dem Brand wieder aufgebaut.", source_id="news")
+    work(db)
+    assert [each.document_id for each in repo.ask("Haus").citations] == ["de"]
+
+
+def test_a_heading_is_said_once(cli, db, repo, tmp_path):
+    sections = [f"## {name}\n\n" + f"{name} are sold here every day. " * 30 for name in ("Anvils", "Ropes")]
+    (file := tmp_path / "shop.md").write_text("\n\n".join(["# Shop", *sections]))
+    cli("ingest", str(file))
+    work(db)
+    assert repo.ask("Where are ropes sold?").text.startswith("Shop > Ropes Ropes are sold here every day.")
+
+
+def test_a_question_about_an_earlier_year_gets_the_value_of_that_year(db, repo):
+    one_at_a_time(repo)
+    for city, year in (("oslo", "2010"), ("bern", "2020")):
+        say(repo, ACME, HQ, city, valid_from=year)
+    work(db)
+    for when, city in (("in 2015", "oslo"), ("in May 2015", "oslo"), ("in 2021", "bern"), ("", "bern")):
+        assert city in repo.ask(f"Where was Acme headquartered {when}?").sentences[0].text, when
