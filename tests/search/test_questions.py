@@ -139,3 +139,12 @@ def test_only_the_start_of_a_long_query_is_embedded(cluster, database):
         work(db)
         repo.ask("mill " * 10_000)
     assert max(lengths) == 2_000
+
+
+def test_an_id_with_no_name_is_still_found_after_a_merge_into_a_named_one(db, repo):
+    say(repo, "Northlight Glass", "STAFF", value=340)
+    repo.add_entities([{"entity_id": "org:1", "name": "Apex Holdings"}])
+    repo.merge("Northlight Glass", "org:1")
+    work(db)
+    [entity] = repo.search("Northlight Glass", without=["keywords", "vectors", "facts"]).entities
+    assert (entity.name, entity.score > 0) == ("Apex Holdings", True)

@@ -33,7 +33,7 @@ begin
     )
     limit p_pool;
     return query
-    select c.id, c.id, null::text, spelt.phrase
+    select c.id, coalesce(e.name, c.id), e.type, spelt.phrase
     from (
         select distinct s.entity_id, phrase from unnest(p_phrases) phrase, lateral (
             select x.entity_id from ledger_data.stored_entities x
@@ -42,7 +42,8 @@ begin
         ) s
         order by 1, 2 limit p_pool
     ) spelt, ledger_data.canonical(r, spelt.entity_id) c
-    where not exists (select from ledger_data.entity_record(r, r.scopes, c.id));
+    left join ledger_data.entity_record(r, r.scopes, c.id) e on true
+    where e.entity_id is distinct from spelt.entity_id;  -- A name that a merge brings does not replace the id.
 end
 $$;
 call ledger_data.expose('ledger_data.search_names', '{ledger_analyst, ledger_service, ledger_worker}');
