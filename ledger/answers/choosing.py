@@ -4,6 +4,7 @@ Search's scores only order its results. So each candidate is measured against th
 names and its meaning.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,6 +13,7 @@ from statistics import median
 from ledger.answers import exhibits, sentences
 from ledger.answers.results import Exhibit
 from ledger.answers.standing import CONTESTED, SOUND
+from ledger.extraction.conversations import ASSISTANTS
 from ledger.records.results import Citation, FoundFact, Passage
 from ledger.search.query import LONGEST_READ
 from ledger.search.vectors import EmbedTexts, Meanings
@@ -32,6 +34,7 @@ UNRELATED = (
 OF_TELLING = frozenset(
     words.terms("I me we us you say said tell told talk mention discuss write wrote happen new news about anything")
 )
+ABOUT_ONESELF = re.compile(r"\b(?:did|have|had|was) I\b", re.IGNORECASE)
 # An embedder that finds a question this like its own letters backwards cannot read that language.
 ILLITERATE = 0.6
 # These were set on the tuning halves of `benchmarks.no_evidence`.
@@ -56,7 +59,7 @@ class PossibleAnswer:
     names: float  # the share of the name that is best matched, or 1 if the question has none
     meaning: float | None = None  # None without vectors
     fact: FoundFact | None = None
-    is_mistimed: bool = False  # from outside the period that is asked about
+    is_amiss: bool = False  # from outside the period that is asked about, or an assistant's where the user's is wanted
 
     @property
     def fit(self) -> float:
@@ -72,7 +75,7 @@ class PossibleAnswer:
         is_sound = self.exhibit.status in (*SOUND, CONTESTED) and not self.exhibit.text.endswith(
             sentences.QUESTION_MARKS
         )
-        return self.fit - COST_OF_A_PLACE * self.place - COST_OF_DOUBT * ((not is_sound) + self.is_mistimed)
+        return self.fit - COST_OF_A_PLACE * self.place - COST_OF_DOUBT * ((not is_sound) + self.is_amiss)
 
 
 class Asked:
@@ -88,6 +91,7 @@ class Asked:
         if self.is_relative and words.split(rest):
             self.text = rest
         self.terms = set(words.terms(self.text)) - (OF_TELLING if self.is_relative else set())
+        self.is_about_oneself = bool(ABOUT_ONESELF.search(self.text))
         self._spellings = languages.alternatives(self.text)
         # The first word has a capital whether or not it is a name.
         first = words.terms(" ".join(words.split(self.text)[:1]))
@@ -103,9 +107,9 @@ class Asked:
         return ""
 
     def share_of_words(self, text: str) -> float:
-        held = {*words.terms(text), *languages.terms(text)}
-        shared = sum(term in held or not held.isdisjoint(self._spellings.get(term, ())) for term in self.terms)
-        return shared / len(self.terms) if self.terms else 0.0
+        missing = self.terms.difference(words.terms(text))
+        missing -= languages.held(text, {term: self._spellings[term] for term in missing & self._spellings.keys()})
+        return (len(self.terms) - len(missing)) / len(self.terms) if self.terms else 0.0
 
     def share_of_a_name(self, text: str) -> float:
         held = set(words.terms(text))
@@ -116,6 +120,8 @@ def candidates(asked: Asked, found: Sequence[FoundFact | Passage], embed: EmbedT
     """The first facts, each passage's likeliest sentence, and the next likeliest."""
     facts = [each for each in found if isinstance(each, FoundFact)]
     passages = [each for each in found if isinstance(each, Passage)]
+    if asked.is_only_about_a_time:
+        passages.sort(key=lambda each: not asked.is_about(each.published_at))
     by_passage = [
         sorted(_sentences(asked, each, place), key=lambda each: -each.wording)
         for place, each in enumerate(passages[:PASSAGES_READ])
@@ -174,13 +180,14 @@ def _sentences(asked: Asked, passage: Passage, place: int) -> Iterator[PossibleA
     around, names = asked.share_of_words(whole), asked.share_of_a_name(whole)
     is_timely = asked.is_about(passage.published_at)
     is_mistimed = asked.is_relative and not is_timely
+    is_of_another = asked.is_about_oneself and str((passage.metadata or {}).get("role")).lower() in ASSISTANTS
     for start, end, lead in sentences.pieces(passage.text):
         exhibit = exhibits.of_passage(passage, start, end, lead)
         if asked.is_only_about_a_time and is_timely:
-            yield PossibleAnswer(exhibit, place, wording=1, names=1)
+            yield PossibleAnswer(exhibit, place, wording=1, names=1, is_amiss=is_of_another)
         elif not (asked.is_only_about_a_time and is_mistimed):
             wording = (asked.share_of_words(exhibit.text) + around) / 2
-            yield PossibleAnswer(exhibit, place, wording, names, is_mistimed=is_mistimed)
+            yield PossibleAnswer(exhibit, place, wording, names, is_amiss=is_mistimed or is_of_another)
 
 
 def _meanings(embed: EmbedTexts, question: str, texts: Sequence[str]) -> list[float] | None:

@@ -9,8 +9,11 @@ from ledger.text.chunking import SENTENCE_END
 
 LONGEST = 400
 PIECE = re.compile(rf"\S(?:.{{0,{LONGEST - 2}}}\S)?(?!\S)|\S{{1,{LONGEST}}}", re.DOTALL)
-# A paragraph's end, or a line's where it is no mere wrapping of prose.
-BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+|#>\"{]|\d+[.)]\s|[^\s:]+(?: [^\s:]+){0,3}:\s))|(?:^|(?<=\n))#[^\n]*")
+# A paragraph's end, or a line's where it is no mere wrapping of prose: before an item, a heading or a row of cells.
+BREAK = re.compile(
+    r"\n\s*\n|\n(?=\s*(?:[-*+|#>\"{]|\d+[.)]\s|[^\s:]+(?: [^\s:]+){0,3}:\s))|(?:^|(?<=\n))#[^\n]*"
+    r"|\n(?=(?:[^\n,;\t]*[,;\t](?!\s|\d{3}[, ])){2})"
+)
 INITIAL = re.compile(r"(?<!\w)(?:[^\W\d_]|Mr|Mrs|Ms|Dr|St|Prof|No|Jr|Sr|Inc|Ltd|Co)\.\Z")
 TABLE_RULE = re.compile(r"\s*\n\|?[ :]*---")
 HEADING = re.compile(r"#+ ")

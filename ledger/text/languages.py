@@ -6,6 +6,7 @@ a wrong guess loses nothing. A query is too short, and tries the stems of them a
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any
 
@@ -38,6 +39,16 @@ def terms(text: str) -> list[str]:
 def alternatives(query: str) -> dict[str, frozenset[str]]:
     """For each English term of a query, the others under which its word may be filed."""
     return dict(_alternatives(word) for word in _words(query) if word not in words.COMMON)
+
+
+def held(text: str, spellings: Mapping[str, frozenset[str]]) -> set[str]:
+    """Those of a query's terms that a text holds by the stems of its own language."""
+    # The guesser takes half a second to load, so it is asked only if some language's stems would match.
+    possible = frozenset().union(*alternatives(text).values()) if spellings else frozenset()
+    if all(possible.isdisjoint(each) for each in spellings.values()):
+        return set()
+    own = set(terms(text))
+    return {term for term, each in spellings.items() if not own.isdisjoint(each)}
 
 
 def _words(text: str) -> list[str]:

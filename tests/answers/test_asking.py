@@ -210,3 +210,16 @@ def test_a_question_about_an_earlier_year_gets_the_value_of_that_year(db, repo):
     work(db)
     for when, city in (("in 2015", "oslo"), ("in May 2015", "oslo"), ("in 2021", "bern"), ("", "bern")):
         assert city in repo.ask(f"Where was Acme headquartered {when}?").sentences[0].text, when
+
+
+def test_what_i_said_is_not_what_the_assistant_said(db, repo):
+    turns = [{"role": "assistant", "content": "What did you say? I did."}, {"role": "user", "content": "Hello."}]
+    repo.add_messages(turns, "chat", published_at="2024-05-14", extract=False)
+    work(db)
+    assert repo.ask("What did I say yesterday?", valid_at="2024-05-15").citations[0].quote == "User: Hello."
+
+
+def test_a_row_of_cells_is_quoted_alone(db, repo):
+    repo.add_document("firms", "firm,city,staff\nAcme,Oslo,12\nBolt Works,Bern,85\nCog,Cork,7", source_id="news")
+    work(db)
+    assert [each.quote for each in repo.ask("Bolt Works").citations] == ["Bolt Works,Bern,85"]
