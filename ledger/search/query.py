@@ -19,6 +19,7 @@ Signal = Literal["keywords", "vectors", "mentions", "facts"]
 LONGEST_READ = 2_000
 MOST_TERMS = 128
 LEAST_DEPTH = 10
+SAYING = frozenset(words.terms("say said tell told write wrote mention talk discuss happen about"))
 
 
 class Filters(Record):
@@ -74,7 +75,10 @@ class Query:
 
     @cached_property
     def terms(self) -> list[str]:
-        return [*list(dict.fromkeys(words.terms(self.asked)))[:MOST_TERMS], *self.identifiers]
+        # "What did she say last week?" asks for no passage with the word "say".
+        idle = SAYING if self.period and self.period.is_relative else frozenset()
+        found = [term for term in dict.fromkeys(words.terms(self.asked)) if term not in idle]
+        return [*found[:MOST_TERMS], *self.identifiers]
 
     @cached_property
     def identifiers(self) -> list[str]:

@@ -17,7 +17,7 @@ TELLING_RARITY = 1.0  # a title whose words are together this rare is no chance 
 FURTHER_PASSAGES = 0.7  # of one document
 
 TURN_BEFORE, TURN_AFTER, SAME_DAY, NAMED_SPEAKER = 0.3, 0.2, 0.5, 1.6
-IN_PERIOD, IN_DATED_PERIOD, DOCUMENT_IN_DATED_PERIOD = 1.5, 0.6, 0.15
+IN_PERIOD, DOCUMENT_IN_DATED_PERIOD = 0.6, 0.15
 DAYS_TO_TELL = 7  # What happened is often told a little later.
 DAY = 86_400
 
@@ -83,7 +83,10 @@ class Ranking:
         start, end = period.start.timestamp(), period.end.timestamp()
         for match in self._scores:
             if start <= match.published_at < end + DAYS_TO_TELL * DAY:
-                lift = IN_PERIOD if period.is_relative else IN_DATED_PERIOD if match.turn else DOCUMENT_IN_DATED_PERIOD
+                lift = IN_PERIOD if match.turn or period.is_relative else DOCUMENT_IN_DATED_PERIOD
+                if period.is_relative:
+                    # In proportion, so that what is merely recent stays behind what answers the question.
+                    lift = self._scores[match] + (lift if match.weights or match.turn or not self._terms else 0)
                 self._scores[match] += lift if match.published_at < end else lift / 3
 
     def seeds(self) -> list[Match]:

@@ -192,3 +192,10 @@ def test_a_document_leads_to_its_facts_at_a_time_before_it_was_published(db, rep
 def test_a_title_or_a_quotation_names_no_period(question, days):
     period = periods.find(question, lambda: utc(2024, 5, 15))
     assert (period and period[:2]) == days
+
+
+def test_today_does_not_put_what_was_loaded_today_before_the_answer(db, repo):
+    add_crowd(repo, "Minutes of the garden club", 30)
+    repo.add_document("answer", "Ines Varga leads Acme.", source_id="news", published_at="2020")
+    work(db)
+    assert found(repo, "Who leads Acme today?", 1) == ["answer"]
