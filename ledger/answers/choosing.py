@@ -193,8 +193,9 @@ def _sentences(asked: Asked, passage: Passage, place: int) -> Iterator[PossibleA
 def _meanings(embed: EmbedTexts, question: str, texts: Sequence[str]) -> list[float] | None:
     """Each text's likeness to the question, where 0 is unrelated. None if the embedder cannot tell."""
     compared = [question[::-1], *(each[:LONGEST_READ] for each in texts)]
-    vectors = Meanings(embed, [question, *UNRELATED, *compared])
-    if vectors.model is None:
+    vectors = Meanings(embed, [question, *UNRELATED])
+    vectors.add(compared)
+    if vectors[compared[0]] is None:
         return None
     zero = median(vectors.cosine(question, each) for each in UNRELATED)
     backwards, *meanings = [(vectors.cosine(question, each) - zero) / max(1 - zero, 1e-6) for each in compared]

@@ -74,11 +74,18 @@ class Meanings:
         if are_labels:
             self._vectors |= {text: vector for text in texts if (vector := _labels.get((self.model, text))) is not None}
         if new := [text for text in texts if text not in self._vectors]:
-            self._keep(new, self._embed(new))
+            try:
+                found = self._embed(new)
+            except Exception as error:  # A stored text that the embedder refuses must not fail every search near it.
+                found = Embedded(
+                    note=f"The embedder failed on some facts ({type(error).__name__}), so they went by their words."
+                )
+            self._keep(new, found)
+            self.note = self.note or found.note
             if are_labels:
                 if len(_labels) > MOST_LABELS:
                     _labels.clear()
-                _labels.update({(self.model, text): self[text] for text in new})
+                _labels.update({(self.model, text): self[text] for text in new if text in self._vectors})
 
     def cosine(self, first: str, second: str) -> float:
         one, other = self[first], self[second]

@@ -23,6 +23,7 @@ WRITES = {
     *("add_document", "add_documents", "append", "add_entities", "record_event", "set_weight", "set_vocabulary"),
     *("load", "ingest", "accept", "reject", "merge", "unmerge", "keep_apart", "retract", "reinstate", "erase"),
     *("prefer", "unprefer", "confirm_outdated", "load_verdicts", "move"),
+    *("add_messages", "set_cardinality", "reread"),
 }
 
 
@@ -106,6 +107,9 @@ def reads(folder, known_at):
         "review_page": lambda repo: repo.review_page().items,
         "export_review_queue": lambda repo: written("queue.csv", repo.export_review_queue),
         "merge_proposals": lambda repo: repo.merge_proposals(),
+        "predicates": lambda repo: repo.predicates(),
+        "documents": lambda repo: repo.documents().items,
+        "document": lambda repo: repo.document(repo.documents().items[0].document_id),
         "weigh": lambda repo: repo.weigh(),
         "impact": lambda repo: repo.impact(source="registry"),
         "compare_extractors": lambda repo: repo.compare_extractors("open", "open"),

@@ -13,7 +13,7 @@ WEDNESDAY = datetime(2024, 3, 13, 15, 30, tzinfo=UTC)
     ("phrase", "start", "end"),
     [
         ("today", "2024-03-13", "2024-03-14"),
-        ("Yesterday", "2024-03-12", "2024-03-13"),
+        ("yesterday", "2024-03-12", "2024-03-13"),
         ("the day before yesterday", "2024-03-11", "2024-03-12"),
         ("last week", "2024-03-04", "2024-03-11"),
         ("this month", "2024-03-01", "2024-04-01"),

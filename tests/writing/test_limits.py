@@ -100,11 +100,12 @@ CASES = [
     Case("DOCUMENT_LINE_LENGTH", "documents", None, lambda n: json.dumps(document()).ljust(n)),
 ]
 TESTED_APART = {"TENANT_LENGTH", "PREDICATES", "SEARCH_RESULTS", "BATCH_ROWS", "BATCH_CHARACTERS"}
+TESTED_WITH_READERS = {"WORD_BYTES", "WORD_ELEMENTS", "HTML_DEPTH"}
 TESTED_WITH_PLANS = {"PLAN_ID_LENGTH", "PLAN_ROWS", "PLAN_DEPTH"}
 
 
 def test_every_limit_has_a_test():
-    tested = {case.limit for case in CASES} | TESTED_APART | TESTED_WITH_PLANS
+    tested = {case.limit for case in CASES} | TESTED_APART | TESTED_WITH_PLANS | TESTED_WITH_READERS
     assert {name for name in vars(limits) if name.isupper()} == tested
 
 
