@@ -58,7 +58,8 @@ class Matcher:
         if conditions:
             [row] = transaction.rows("select ledger_data.filtered_passages(%s::jsonb) as nos", conditions)
             allowed = row["nos"]
-        size = net = max(POOL, self._query.limit)
+        size = max(POOL, self._query.limit)
+        net = size + size // 4  # Some are of earlier revisions, and a second cast costs as much as the first.
         while True:
             by_words = self._scores.best(net, allowed)
             passing, by_vector = self._match(transaction, [*by_words, *also], net, allowed, conditions)
