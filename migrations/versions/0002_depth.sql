@@ -14184,23 +14184,21 @@ $$;
 call ledger_data.expose('ledger_data.add_embedder', '{ledger_worker}');
 
 -- Needs the `embed` lock.
-create or replace function ledger_data.copy_to_index(i ledger_data.vector_indexes, p_item_nos bigint[]) returns void
+create or replace function ledger_data.copy_to_index(p_tenant text, p_model text, p_kind text, p_index_no bigint, p_item_nos bigint[])
+returns void
 language plpgsql as $$
 declare
-    v_tenant text := i.tenant_id;
-    v_model text := i.model;
-    v_kind text := i.kind;
     v_copies record;
 begin
-    if v_kind = 'passage' then
+    if p_kind = 'passage' then
         -- The chunker takes no `embed` lock. It must either find these in the index, or have deleted them before they are read.
-        perform from ledger_data.chunks where tenant_id = v_tenant and chunk_no = any(p_item_nos) for key share;
+        perform from ledger_data.chunks where tenant_id = p_tenant and chunk_no = any(p_item_nos) for key share;
     end if;
     select array_agg(item_no) as item_nos, array_agg(embedding) as embeddings into v_copies
-    from ledger_data.stored_vectors(v_tenant, v_model, v_kind) where item_no = any(p_item_nos);
+    from ledger_data.stored_vectors(p_tenant, p_model, p_kind) where item_no = any(p_item_nos);
     execute format(
         'insert into %s select * from unnest($1, $2) on conflict (item_no) do update set embedding = excluded.embedding',
-        ledger_data.vector_index_table(i.index_no)
+        ledger_data.vector_index_table(p_index_no)
     ) using v_copies.item_nos, v_copies.embeddings;
 end
 $$;
@@ -14257,7 +14255,9 @@ begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     select * into i from ledger_data.vector_indexes where tenant_id = v_tenant and index_no = p_index_no and filled_to < p_item_no;
     if found then
-        perform ledger_data.copy_to_index(i, ledger_data.items_of_set(v_tenant, i.model, i.kind, i.scopes, i.filled_to, p_item_no));
+        perform ledger_data.copy_to_index(
+            v_tenant, i.model, i.kind, i.index_no, ledger_data.items_of_set(v_tenant, i.model, i.kind, i.scopes, i.filled_to, p_item_no)
+        );
         update ledger_data.vector_indexes set filled_to = p_item_no where tenant_id = v_tenant and index_no = p_index_no;
     end if;
 end
@@ -14319,7 +14319,9 @@ begin
             v_index_no := i.index_no;
             v_waiting := array(select n from unnest(v_set.item_nos) n where n > i.filled_to);
             -- Searches would not scan the few that come late or have changed, so those cannot wait.
-            perform ledger_data.copy_to_index(i, v_set.item_nos[:cardinality(v_set.item_nos) - cardinality(v_waiting)]);
+            perform ledger_data.copy_to_index(
+                i.tenant_id, i.model, i.kind, i.index_no, v_set.item_nos[:cardinality(v_set.item_nos) - cardinality(v_waiting)]
+            );
         elsif cardinality(ledger_data.items_of_set(p_tenant, p_model, p_kind, v_set.scopes, 0, p_limit => v_large)) = v_large then
             v_index_no := ledger_data.create_vector_index(p_tenant, p_model, p_kind, v_set.scopes, v_dimensions);
             v_waiting := ledger_data.items_of_set(p_tenant, p_model, p_kind, v_set.scopes, 0);

@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 from openai.types.chat import ChatCompletionMessage
 from sqlalchemy import create_engine
@@ -141,8 +142,8 @@ def test_calls_at_the_same_time_take_turns(db, repo):
 
 
 def test_messages_join_a_callers_transaction(db, cluster, database):
-    url = cluster.url(database).replace("postgresql://", "postgresql+psycopg://")
-    engine = create_engine(url)
+    url = cluster.url(database)
+    engine = create_engine("postgresql+psycopg://", creator=lambda: psycopg.connect(url))
     with engine.connect() as connection:
         joined = db.repository("default", ["default"], connection=connection)
         joined.add_messages(turns("hi"), "c")
@@ -152,7 +153,9 @@ def test_messages_join_a_callers_transaction(db, cluster, database):
     assert stored(db) == ""
 
     async def add():
-        engine = create_async_engine(url)
+        engine = create_async_engine(
+            "postgresql+psycopg://", async_creator=lambda: psycopg.AsyncConnection.connect(url)
+        )
         async with (
             await AsyncLedger.connect(cluster.url(database), WordEmbedder()) as ledger,
             engine.begin() as connection,

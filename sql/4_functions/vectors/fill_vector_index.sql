@@ -8,7 +8,9 @@ begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     select * into i from ledger_data.vector_indexes where tenant_id = v_tenant and index_no = p_index_no and filled_to < p_item_no;
     if found then
-        perform ledger_data.copy_to_index(i, ledger_data.items_of_set(v_tenant, i.model, i.kind, i.scopes, i.filled_to, p_item_no));
+        perform ledger_data.copy_to_index(
+            v_tenant, i.model, i.kind, i.index_no, ledger_data.items_of_set(v_tenant, i.model, i.kind, i.scopes, i.filled_to, p_item_no)
+        );
         update ledger_data.vector_indexes set filled_to = p_item_no where tenant_id = v_tenant and index_no = p_index_no;
     end if;
 end

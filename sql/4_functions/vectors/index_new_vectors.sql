@@ -26,7 +26,9 @@ begin
             v_index_no := i.index_no;
             v_waiting := array(select n from unnest(v_set.item_nos) n where n > i.filled_to);
             -- Searches would not scan the few that come late or have changed, so those cannot wait.
-            perform ledger_data.copy_to_index(i, v_set.item_nos[:cardinality(v_set.item_nos) - cardinality(v_waiting)]);
+            perform ledger_data.copy_to_index(
+                i.tenant_id, i.model, i.kind, i.index_no, v_set.item_nos[:cardinality(v_set.item_nos) - cardinality(v_waiting)]
+            );
         elsif cardinality(ledger_data.items_of_set(p_tenant, p_model, p_kind, v_set.scopes, 0, p_limit => v_large)) = v_large then
             v_index_no := ledger_data.create_vector_index(p_tenant, p_model, p_kind, v_set.scopes, v_dimensions);
             v_waiting := ledger_data.items_of_set(p_tenant, p_model, p_kind, v_set.scopes, 0);
