@@ -55,7 +55,7 @@ def test_an_unknown_id_gets_suggestions_and_a_hidden_one_is_unknown(db, repo, cl
 
 
 @pytest.mark.core
-def test_a_model_can_search_and_find_an_entity_by_name(cli, db, repo, claims):
+def test_a_model_can_search_and_find_an_entity_by_name(cli, repo, claims):
     assert repo.query("find_entity", '{"name": "the api"}').rows[0]["entity_id"] == "api"
     assert repo.query("find_entity", {"name": "the api", "type": "person"}).rows == []
     result = repo.query("search", {"query": "cache depends on db", "limit": 2})
@@ -71,6 +71,10 @@ def test_a_model_can_search_and_find_an_entity_by_name(cli, db, repo, claims):
     assert "ldap" in {row.get("object_id") for row in repo.query("search", {"query": "ldap", "valid_at": "2012"}).rows}
     assert "DEPENDS_ON" in cli("query", "search", "cache").stdout
     assert cli("query", "find_entity", "The API", "--json").rows[0]["entity_id"] == "api"
+
+
+@pytest.mark.needs_age
+def test_an_operators_template_keeps_a_name_that_a_tool_now_has(db, repo, claims):
     db.add_template("search", "MATCH (e:Entity) WHERE e.name = $query RETURN e.id AS id", "An operator's own.")
     assert repo.query("search", {"query": "The API"}).rows == [{"id": "api"}]
 
