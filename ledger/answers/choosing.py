@@ -60,6 +60,7 @@ class PossibleAnswer:
     meaning: float | None = None  # None without vectors
     fact: FoundFact | None = None
     is_amiss: bool = False  # from outside the period that is asked about, or an assistant's where the user's is wanted
+    is_only_named: bool = False  # it has none of the question's words but its names
 
     @property
     def fit(self) -> float:
@@ -150,7 +151,7 @@ def best(listed: Sequence[PossibleAnswer]) -> list[Exhibit]:
     lead = sentence.merit - first.merit
     if lead > LEAD_OF_A_FACT:
         return [sentence.exhibit, *facts]
-    return [*facts, sentence.exhibit] if lead > -LEAD_OF_A_FACT else facts
+    return [*facts, sentence.exhibit] if lead > -LEAD_OF_A_FACT and not sentence.is_only_named else facts
 
 
 def best_findings(asked: Asked, findings: Sequence[Exhibit], most: int) -> list[Exhibit]:
@@ -187,7 +188,10 @@ def _sentences(asked: Asked, passage: Passage, place: int) -> Iterator[PossibleA
             yield PossibleAnswer(exhibit, place, wording=1, names=1, is_amiss=is_of_another)
         elif not (asked.is_only_about_a_time and is_mistimed):
             wording = (asked.share_of_words(exhibit.text) + around) / 2
-            yield PossibleAnswer(exhibit, place, wording, names, is_amiss=is_mistimed or is_of_another)
+            is_only_named = asked.terms.difference(*asked.names).isdisjoint(words.terms(exhibit.text))
+            yield PossibleAnswer(
+                exhibit, place, wording, names, is_amiss=is_mistimed or is_of_another, is_only_named=is_only_named
+            )
 
 
 def _meanings(embed: EmbedTexts, question: str, texts: Sequence[str]) -> list[float] | None:
