@@ -188,6 +188,14 @@ begin
 end
 $$;
 
+-- Immutable, so that it can be indexed. `digest` is only stable for the sake of encodings that the ledger refuses.
+create or replace function ledger_data.episode_id(p_document_id text, p_revision text) returns text
+language plpgsql immutable parallel safe cost 5 as $$
+begin
+    return 'ep_' || ledger_data.digest(p_document_id, p_revision);
+end
+$$;
+
 -- Makes a table a ledger table: readers see the rows within their scopes, and only an erasure removes one.
 create or replace procedure ledger_data.guard_records(p_table regclass)
 language plpgsql as $$
@@ -17617,6 +17625,9 @@ values ('ledger_data.publications', 'index', 'ledger_data.publications_with_date
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.revisions', 'index', 'ledger_data.revisions_by_digest', array['drop index concurrently if exists ledger_data.revisions_by_digest', 'create index concurrently revisions_by_digest ON ledger_data.revisions USING btree (tenant_id, revision, recorded_at, record_no) WHERE (length > 0)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.revisions', 'index', 'ledger_data.revisions_by_episode', array['drop index concurrently if exists ledger_data.revisions_by_episode', 'create index concurrently revisions_by_episode ON ledger_data.revisions USING btree (tenant_id, ledger_data.episode_id(document_id, revision))']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.revisions', 'index', 'ledger_data.revisions_of_parts_by_digest', array['drop index concurrently if exists ledger_data.revisions_of_parts_by_digest', 'create index concurrently revisions_of_parts_by_digest ON ledger_data.revisions USING btree (tenant_id, revision, split_part(document_id, ''#''::text, ''-1''::integer), recorded_at, record_no) WHERE ((length > 0) AND (document_id ~~ ''%#%''::text))']);

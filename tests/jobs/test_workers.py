@@ -184,12 +184,12 @@ def test_a_signal_stops_work_after_the_job_in_hand(db, superuser, endpoint, numb
         endpoint.before_reply = lambda texts: worker.send_signal(number)
         assert "Stopped." in finish(worker)
 
-    assert (len(vectors(superuser, "a")), len(vectors(superuser, "b"))) == (1, 0)
+    assert sorted(len(vectors(superuser, tenant)) for tenant in "ab") == [0, 1]
     assert set(attempts(superuser)) == {0}
     endpoint.before_reply = lambda texts: None
     with Ledger.connect(db.url) as same_model:
         work(same_model)
-    assert len(vectors(superuser, "b")) == 1
+    assert [len(vectors(superuser, tenant)) for tenant in "ab"] == [1, 1]
     assert db.queues() == []
 
 

@@ -14,6 +14,8 @@ create table if not exists ledger_data.revisions (
         check (revision = 'sha256:' || encode(sha256(body), 'hex') and length = length(body, 'UTF8'))
 );
 alter table ledger_data.revisions alter column body set storage external, alter column body set statistics 0;
+-- It gives the planner statistics on episode_id. Without them, a join on it may read all the revisions for each row.
+create index if not exists revisions_by_episode on ledger_data.revisions (tenant_id, ledger_data.episode_id(document_id, revision));
 -- For `same_texts`.
 create index if not exists revisions_by_digest on ledger_data.revisions (tenant_id, revision, recorded_at, record_no) where length > 0;
 create index if not exists revisions_of_parts_by_digest
