@@ -179,6 +179,7 @@ def test_four_workers_project_a_new_tenant_and_one_is_killed(db, cluster, databa
 def test_a_signal_stops_work_after_the_job_in_hand(db, superuser, endpoint, number):
     for tenant in ("a", "b"):
         report(db.repository(tenant, ["default"]), ACME, HQ, "place:london")
+    work(db, only=BEFORE_EMBEDDING)  # So that both have a job waiting when the first is taken.
 
     with ledger_process(db.url, "work") as worker:
         endpoint.before_reply = lambda texts: worker.send_signal(number)
