@@ -19,6 +19,8 @@ CHANGED = re.compile(
     | (?P<space><br\ ?/?>)
     | (?P<strike></?(?:del|s|strike)>)
     | <sup>(?P<raised>[^<>]+)</sup> | (?P<superscript>[{SUPERSCRIPTS}]+)
+    | (?:\\\ )?:sup(?:erscript)?:`(?P<raised_role>[^`]+)`
+    | (?:\\\ )?:sub(?:script)?:`(?P<lowered_role>[^`]+)`(?:\\\ )?
     | (?P<entity>&\#?\w+;)
     | (?P<ligature>[\u00e6\u00c6\u0152\u0153\u0132\u0133\ufb00-\ufb06])
     )""",
@@ -37,6 +39,7 @@ ASIDES = [
         rf"`+|!(?=\[)|[\[\]|]|<(?={ADDRESS}>)",
         LINK_TARGET.pattern,
         r"<[^<>\s]+>(?=`)|(?<![\w:])(?::[\w-]+)+:(?=`)",  # reST's targets and roles
+        r"(?<=:`)~(?:\w+\.)*",  # the part of a name that Sphinx does not show
         rf"<{ADDRESS}(?P<only>>)",
         r"\[\^[\w-]+\]|(?<=\S)\[(?:(?:note )?\d{1,3}|[a-z\u2020\u2021]|citation needed)\](?!\()",  # a footnote's mark
         r"(?:(?<=[^\W\d]{4})|(?<=[^\W\d][.,]))\^\d+",  # one that is raised, where it cannot be a power
@@ -97,8 +100,10 @@ def _replacement(match: re.Match[str]) -> str:
     match match.lastgroup:
         case "kept":
             return match[0]
-        case "raised" | "superscript":
+        case "raised" | "raised_role" | "superscript":
             return "^" + unicodedata.normalize("NFKC", match[match.lastgroup]).replace("\u2212", "-")
+        case "lowered_role":
+            return match["lowered_role"]
         case "entity":
             return html.unescape(match[0])
         case "ligature":

@@ -165,3 +165,17 @@ def test_time_is_linear_in_marks(unit):
     started = time.process_time()
     assert Haystack("a " + unit * 30_000 + " c").find("a z") is None
     assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (r"It holds 10\ :sup:`6` litres.", "holds 10^6 litres", ["holds 106 litres", "holds 10", "holds 10^7 litres"]),
+        (r"It holds H\ :sub:`2`\ O now.", "holds H2O now", ["holds H3O now"]),
+        ("See :class:`~mills.water.Mill` now.", "See Mill now", ["See water now"]),
+    ],
+)
+def test_a_rest_role_reads_as_it_is_shown(text, true, false):
+    haystack = Haystack(text)
+    assert haystack.find(true)
+    assert [each for each in false if haystack.find(each)] == []
