@@ -15,7 +15,7 @@ from ledger.answers.results import Exhibit
 from ledger.answers.standing import CONTESTED, SOUND
 from ledger.extraction.conversations import ASSISTANTS
 from ledger.records.results import Citation, FoundFact, Passage
-from ledger.search.query import LONGEST_READ
+from ledger.search.query import LONGEST_READ, SAYING
 from ledger.search.vectors import EmbedTexts, Meanings
 from ledger.text import languages, words
 from ledger.text.periods import Period
@@ -31,9 +31,7 @@ UNRELATED = (
     "Clause four applies only where notice was given.",
 )
 # With a period, these ask for whatever is from then.
-OF_TELLING = frozenset(
-    words.terms("I me we us you say said tell told talk mention discuss write wrote happen new news about anything")
-)
+OF_TELLING = SAYING.union(words.terms("I me we us you new news anything"))
 ABOUT_ONESELF = re.compile(r"\b(?:did|have|had|was) I\b", re.IGNORECASE)
 # An embedder that finds a question this like its own letters backwards cannot read that language.
 ILLITERATE = 0.6

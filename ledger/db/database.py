@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, TypeAlias
 
@@ -40,6 +40,11 @@ Result: TypeAlias = "sqlalchemy.CursorResult[*tuple[Any, ...]]"
 
 def as_texts(texts: Sequence[str]) -> str:
     return to_json(texts).decode()
+
+
+def as_numbers(numbers: Iterable[int]) -> str:
+    """For a parameter of type bigint[]. The driver takes longer over a list."""
+    return "{" + ",".join(map(str, numbers)) + "}"
 
 
 class Transaction:

@@ -9,7 +9,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, NamedTuple
 
-from ledger.db.database import Database, Transaction
+from ledger.db.database import Database, Transaction, as_numbers
 from ledger.db.session import Session
 from ledger.errors import Busy, InvalidInput, LedgerError, NotNow, describe
 from ledger.jobs.routes import NO_FLOW
@@ -93,7 +93,7 @@ class Job:
     @property
     def records(self) -> str:
         """The record numbers as an array literal, for `%s::bigint[]`."""
-        return "{" + ",".join(map(str, self.record_nos)) + "}"
+        return as_numbers(self.record_nos)
 
     @property
     def is_refiling(self) -> bool:

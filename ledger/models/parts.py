@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ledger.db.halfvec import unit
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
@@ -40,11 +42,6 @@ def averaged(parts: Sequence[str], vectors: Sequence[Any]) -> "NDArray[np.float3
     import numpy as np
 
     rows = np.asarray(vectors, dtype=np.float32)
-    return rows[0] if len(parts) == 1 else unit(np.asarray([len(each) for each in parts], np.float32) @ unit(rows))
-
-
-def unit(vectors: "NDArray[np.float32]") -> "NDArray[np.float32]":
-    import numpy as np
-
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
+    if len(parts) == 1:
+        return np.asarray(rows[0])
+    return unit(np.asarray([len(each) for each in parts]) @ unit(rows)).astype(np.float32)

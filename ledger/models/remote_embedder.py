@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import SecretStr
 
+from ledger.db.halfvec import unit
 from ledger.errors import Unavailable
 from ledger.models import learning, parts
 from ledger.models.batches import Batches
@@ -78,7 +79,7 @@ class EndpointEmbedder:
         batches.send(texts)
         if batches.refused:
             return False
-        first, second = parts.unit(np.asarray([batches.vectors[each] for each in texts]))
+        first, second = unit(np.asarray([batches.vectors[each] for each in texts]))
         return bool(np.linalg.norm(first - second) > LEAST_DISTANCE)
 
     def _post(self, texts: list[str]) -> Any:

@@ -109,7 +109,10 @@ class FactRanking:
         total = sum(rarities.values())
         self._weights = {term: rarity / total for term, rarity in rarities.items()}
         self._named: dict[str | None, Named] = {each.entity_id: each for each in named}
-        self._rests = {each: query.apart_from(each.terms) for each in named}
+        self._rests: dict[Named | None, str] = {
+            None: query.asked,
+            **{each: query.apart_from(each.terms) for each in named},
+        }
         self._asks_when = bool(ASKS_WHEN.search(query.asked))
         self._best: dict[str, Scored] = {}
         # The best passage may match poorly, and then it must not outweigh an event that matches well.
@@ -179,9 +182,8 @@ class FactRanking:
         texts = [_sentence(each) for each in close]
         self._meanings.add(texts)
         for each, text in zip(close, texts, strict=True):
-            asked = self._rests[each.named] if each.named else self._query.asked
             each.score += (SENTENCE if ranked[0].named else NAMELESS_SENTENCE) * max(
-                self._meanings.cosine(asked, text), 0
+                self._meanings.cosine(self._rests[each.named], text), 0
             )
 
     def best(self, limit: int) -> list[Scored]:
@@ -195,7 +197,7 @@ class FactRanking:
 
     def _fit(self, role: _Role, senses: Sequence[str]) -> float:
         named, _, kind = role
-        asked = self._rests[named] if named else self._query.asked
+        asked = self._rests[named]
         score = PREDICATE * max(self._meanings.cosine(asked, text) for text in senses)
         if kind:
             score += (TYPE if named else UNSURE_TYPE) * self._meanings.cosine(asked, _type_words(kind))

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ledger.db import halfvec
-from ledger.db.database import TEXTS, Transaction, as_texts
+from ledger.db.database import TEXTS, Transaction, as_numbers, as_texts
 from ledger.facts import citations
 from ledger.records.results import FoundFact, RelevantEntity
 from ledger.search.fact_ranking import Candidate, Scored, relevance
 from ledger.search.keywords import Scores
-from ledger.search.matching import WIDENING, numbers
+from ledger.search.matching import WIDENING
 from ledger.search.names import Named
 from ledger.search.query import Query, many_rows
 from ledger.search.vectors import Meanings
@@ -61,7 +61,7 @@ def candidates(
         transaction,
         ", ".join(Candidate.__match_args__),
         SEARCH,
-        *(as_texts([each.entity_id for each in named]), numbers(chunk_nos), numbers(event_claim_nos)),
+        *(as_texts([each.entity_id for each in named]), as_numbers(chunk_nos), as_numbers(event_claim_nos)),
         *(model, halfvec.one(transaction, vector), pads, query.predicate, query.depth, conditions, *query.view),
     )
     return [Candidate(*row) for row in rows]
@@ -70,7 +70,7 @@ def candidates(
 def results(transaction: Transaction, query: Query, best: Sequence[Scored]) -> list[FoundFact]:
     if not best:
         return []
-    claim_nos = numbers(each.fact.claim_no for each in best)
+    claim_nos = as_numbers(each.fact.claim_no for each in best)
     read = transaction.rows("select * from ledger_data.read_facts(%s::bigint[], %s, %s, %s)", claim_nos, *query.view)
     rows = {row["fact_id"]: row for row in read}
     cited = citations.of_claims(transaction, [claim_id for row in read for claim_id in row["claim_ids"]])

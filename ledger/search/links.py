@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ledger.db.database import Transaction
+from ledger.db.database import Transaction, as_numbers
 from ledger.search import keywords, passages
-from ledger.search.matching import Match, Matcher, numbers
+from ledger.search.matching import Match, Matcher
 from ledger.search.query import Query
 from ledger.search.ranking import Link, Way
 from ledger.text import words
@@ -82,7 +82,7 @@ def _by_names(transaction: Transaction, query: Query, seeds: Sequence[Match]) ->
 def _by_facts(transaction: Transaction, query: Query, seeds: Sequence[Match]) -> Iterator[_Lead]:
     by_number = {seed.chunk_no: seed for seed in seeds}
     for row in transaction.rows(
-        "select * from ledger_data.fact_links(%s::bigint[], %s, %s, %s)", numbers(by_number), *query.view
+        "select * from ledger_data.fact_links(%s::bigint[], %s, %s, %s)", as_numbers(by_number), *query.view
     ):
         is_in_query = query.share_of(row["name"]) == 1
         yield _Lead(row["documents"], row["chunk_no"], by_number[row["seed_no"]], "fact", is_in_query)

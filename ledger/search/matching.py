@@ -1,11 +1,11 @@
 """The pool of passages that a search ranks: the best by keywords, and the nearest by vector."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ledger.db import halfvec
-from ledger.db.database import Transaction
+from ledger.db.database import Transaction, as_numbers
 from ledger.search.keywords import Scores
 from ledger.search.query import Query, many_rows
 
@@ -83,7 +83,7 @@ class Matcher:
         """They fill a list that too little matches."""
         [row] = transaction.rows(
             "select ledger_data.any_passages(%s::bigint[], %s::integer, %s::jsonb, %s, %s, %s) as nos",
-            *(None if allowed is None else numbers(allowed), self._query.depth, conditions, *self._query.view),
+            *(None if allowed is None else as_numbers(allowed), self._query.depth, conditions, *self._query.view),
         )
         passing, _ = self._match(transaction, row["nos"], 0, None, conditions)
         return [passing[no] for no in row["nos"] if no in passing]
@@ -101,7 +101,7 @@ class Matcher:
             transaction,
             COLUMNS,
             MATCH,
-            *(numbers(nos), nearest, None if allowed is None else numbers(allowed)),
+            *(as_numbers(nos), nearest, None if allowed is None else as_numbers(allowed)),
             *(self._model, halfvec.one(transaction, self._vector), conditions, *self._query.view),
         )
         passing = [row for row in rows if row[PUBLISHED_AT] is not None]
@@ -110,11 +110,6 @@ class Matcher:
             self._known[no] = Match(no, *said, turn and TurnPlace(*turn), weights)  # type: ignore[call-arg]
         nearness = sorted((place, no) for no, place, *_ in rows if place)
         return {row[0]: self._known[row[0]] for row in passing}, [no for _, no in nearness]
-
-
-def numbers(values: Iterable[int]) -> str:
-    """For a parameter of type bigint[]. The driver takes longer over a list."""
-    return "{" + ",".join(map(str, values)) + "}"
 
 
 def _first_shown(matches: list[Match], count: int) -> list[Match]:

@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ledger.db.database import TEXTS, Transaction, as_texts
-from ledger.search.matching import numbers
+from ledger.db.database import TEXTS, Transaction, as_numbers, as_texts
 from ledger.search.query import Query, terms_of
 from ledger.text import name_keys, words
 from ledger.text.names import abbreviated, normalise
@@ -35,7 +34,7 @@ def find(transaction: Transaction, query: Query) -> list[Named]:
     phrases = {" ".join(run) for run in _runs(ID_WORD.findall(query.asked.lower()))}
     rows = transaction.rows(
         f"select * from ledger_data.search_names(%s::bigint[], {TEXTS}, %s::integer, %s, %s, %s)",
-        *(numbers(keys), as_texts(list(phrases)), max(CANDIDATES, query.limit), *query.view),
+        *(as_numbers(keys), as_texts(list(phrases)), max(CANDIDATES, query.limit), *query.view),
     )
     found = [
         Named(row["entity_id"], row["name"], row["type"], terms_of(row["matched"]).intersection(query.terms), share)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ledger.db.database import Row, Transaction
+from ledger.db.database import Row, Transaction, as_numbers
 from ledger.records.results import Passage
-from ledger.search.matching import Match, Matcher, numbers
+from ledger.search.matching import Match, Matcher
 from ledger.search.query import Query
 
 STEP = 1e-6
@@ -12,7 +12,7 @@ STEP = 1e-6
 
 def read(transaction: Transaction, query: Query, chunk_nos: Sequence[int]) -> dict[int, Row]:
     rows = transaction.rows(
-        "select * from ledger_data.read_passages(%s::bigint[], %s, %s, %s)", numbers(chunk_nos), *query.view
+        "select * from ledger_data.read_passages(%s::bigint[], %s, %s, %s)", as_numbers(chunk_nos), *query.view
     )
     return {row["chunk_no"]: row for row in rows}
 
@@ -24,7 +24,7 @@ def results(
     scores = {match.chunk_no: score for match, score in best}
     lost = transaction.rows(
         "select * from ledger_data.successors(%s::bigint[], %s::bigint, %s, %s, %s)",
-        *(numbers(scores), asked_no, *query.view),
+        *(as_numbers(scores), asked_no, *query.view),
     )
     successors = {row["chunk_no"]: row["successor_no"] for row in lost if row["successor_no"]}
     shown = matcher.shown(transaction, list(successors.values()))
