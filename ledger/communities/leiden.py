@@ -1,9 +1,10 @@
-"""The Leiden algorithm. igraph and leidenalg are GPL, and only this module imports them, on first use.
+"""The Leiden algorithm. igraph is GPL, and only this module imports it, on first use.
 
 Only the `communities` worker runs it in its own process. A reader starts a child.
 """
 
 import json
+import random
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from ledger.errors import LedgerError
 
 SEED = 1
 ITERATIONS = 4
-# leidenalg holds the interpreter's lock, which would stop this process's other workers and the renewal of leases.
+# Dividing holds the interpreter's lock, which would slow this process's other workers and the renewal of leases.
 EDGES_WORTH_A_PROCESS = 5_000
 
 
@@ -40,21 +41,22 @@ def divide_in_child(relations: Sequence[Relation], earlier: Sequence[CommunityNo
 
 def solve(problem: Subgraph) -> list[int]:
     import igraph
-    import leidenalg
 
-    # With degrees as sizes and this resolution, the Potts model is the modularity of the whole graph.
-    partition = leidenalg.CPMVertexPartition(
-        igraph.Graph(len(problem.degrees), problem.edges),
-        initial_membership=problem.membership,
-        weights=problem.weights,
-        node_sizes=problem.degrees,
-        resolution_parameter=1 / (2 * problem.total_weight),
-    )
-    optimiser = leidenalg.Optimiser()
-    optimiser.set_rng_seed(SEED)
-    # A fixed number of rounds: going on until nothing improves need not end where moves tie.
-    optimiser.optimise_partition(partition, n_iterations=ITERATIONS)
-    return list(partition.membership)
+    igraph.set_random_number_generator(random.Random(SEED))
+    try:
+        # With degrees as weights and this resolution, the Potts model is the modularity of the whole graph.
+        found = igraph.Graph(len(problem.degrees), problem.edges).community_leiden(
+            "CPM",
+            weights=problem.weights,
+            node_weights=problem.degrees,
+            resolution=1 / (2 * problem.total_weight),
+            initial_membership=problem.membership,
+            # A fixed number of rounds: going on until nothing improves need not end where moves tie.
+            n_iterations=ITERATIONS,
+        )
+    finally:
+        igraph.set_random_number_generator(random)  # Its default, which the whole process shares.
+    return list(found.membership)
 
 
 def _main() -> None:

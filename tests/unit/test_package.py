@@ -55,7 +55,7 @@ def test_garbage_is_collected_once_a_command_runs():
 
 def test_the_gpl_libraries_are_not_imported_until_they_are_used():
     code = "import sys, ledger.cli, ledger.workers.communities; ledger.cli.main.list_commands(None); "
-    code += "print({'igraph', 'leidenalg'} & set(sys.modules))"
+    code += "print({'igraph'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
