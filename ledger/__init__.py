@@ -75,6 +75,7 @@ if TYPE_CHECKING:
         SearchResults,
     )
     from ledger.records.vocabulary import Predicate, Vocabulary
+    from ledger.remembering import NotedEntity, NotedFact, Remembered
     from ledger.report.exploring import Exploration
     from ledger.repository import Repository
     from ledger.reviewing.cases import Case, CaseSide, EntityMention, MergeCase, QuotedClaim, ShownEntity
@@ -142,6 +143,8 @@ __all__ = [
     "NotFound",
     "NotNow",
     "NotSettled",
+    "NotedEntity",
+    "NotedFact",
     "OutOfCredit",
     "Outcome",
     "Page",
@@ -163,6 +166,7 @@ __all__ = [
     "RecordedSource",
     "Refused",
     "RelevantEntity",
+    "Remembered",
     "Repository",
     "RetractionPreview",
     "ReviewItem",
@@ -200,7 +204,7 @@ _MODULES = (
     *("entities.descriptions", "entities.finding", "entities.proposals", "exporting"),
     *("extraction.predicates", "facts.documents", "facts.retractions", "facts.sources", "ingesting.storing"),
     *("jobs.failures", "jobs.pending", "jobs.runner", "jobs.status", "loading.results", "plans", "report.exploring"),
-    *("reviewing.cases", "reviewing.choices", "tokens", "uploading", "weighing.results"),
+    *("remembering", "reviewing.cases", "reviewing.choices", "tokens", "uploading", "weighing.results"),
 )
 
 if not TYPE_CHECKING:

@@ -79,6 +79,7 @@ class AsyncRepository(_Wrapper[Repository]):
     append = _awaitable(Repository.append)
     add_entities = _awaitable(Repository.add_entities)
     record_event = _awaitable(Repository.record_event)
+    remember = _awaitable(Repository.remember)
     set_weight = _awaitable(Repository.set_weight)
     weigh = _awaitable(Repository.weigh)
     set_vocabulary = _awaitable(Repository.set_vocabulary)

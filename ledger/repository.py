@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Annotated, Any, Concatenate, Literal, ParamSpec, TypeVar
 
-from ledger import exporting, loading, plans, report, uploading
+from ledger import exporting, loading, plans, remembering, report, uploading
 from ledger.answers import asking
 from ledger.answers.asking import Question
 from ledger.answers.results import Answer
@@ -74,6 +74,7 @@ from ledger.records.results import (
 )
 from ledger.records.times import TimeLike
 from ledger.records.vocabulary import Cardinality, Vocabulary
+from ledger.remembering import Note, NotedEntity, NotedFact, Remembered
 from ledger.report import exploring
 from ledger.report.exploring import Exploration
 from ledger.reviewing import cases
@@ -209,6 +210,26 @@ class Repository:
         of_event, *of_claims = events.record(WriteCall(self._session), [(1, event)])
         raise_if_refused(of_event)
         return [Outcome(n, each.id, each.status, each.field, each.reason) for n, each in enumerate(of_claims, start=1)]
+
+    def remember(
+        self,
+        text: str,
+        facts: Iterable[NotedFact | Fields] = (),
+        entities: Iterable[NotedEntity | Fields] = (),
+        *,
+        source_id: str | None = None,
+        policy_scope: list[str] | None = None,
+        timeout: float = 0,
+    ) -> Remembered:
+        """Stores a new note with the facts and names that it states, or nothing if any of them is refused.
+
+        Its source is by default the actor. If it lists no facts and a model is set, that extracts them. It then waits
+        up to `timeout` seconds for the workers.
+        """
+        note = Note.of({"text": text, "facts": facts, "entities": entities})
+        route = _route(not note.facts and Chat(self._settings).model is not None)
+        model = embedding.model_name(self._embedder)
+        return remembering.remember(self._session, note, source_id, policy_scope, route, timeout, model)
 
     def set_weight(self, source_id: str, weight: float, *, group: str | None = None) -> Outcome:
         """From now on in ledger time, for the whole tenant. The sources of one `group` count as one witness.

@@ -67,6 +67,9 @@ REPOSITORY: dict[Job, dict[str, Callable[[Repository], object]]] = {
         "append about a hub": lambda repo: repo.append([claim("new", LINK, HUB)]),
         "add_entities": lambda repo: repo.add_entities([{"entity_id": "probe", "name": "Sonde"}]),
         "record_event": lambda repo: repo.record_event("new", source_id="probe", time="2020", payload="up"),
+        "remember": lambda repo: repo.remember(
+            "Up.", [{"subject_id": HUB, "predicate": "IS", "value": "up", "cardinality": "one"}], source_id="probe"
+        ),
         "set_weight": lambda repo: repo.set_weight("probe", 0.9),
         "set_vocabulary": lambda repo: repo.set_vocabulary({"version": "2", "predicates": {"NEW": {}}}, mode="add"),
         "load": lambda repo: repo.load("claims.jsonl"),

@@ -30,7 +30,7 @@ def without_refuted_words(claims: Sequence[Row]) -> list[Row]:
     """A predicate that the same passage gives one subject two values of, at one time, has many, whatever was said."""
     values = defaultdict(set)
     for row in claims:
-        if row["grounding"] == "found" and row.get("stance") != "denied" and not _is_past(row):
+        if row.get("grounding") != "not found" and row.get("stance") != "denied" and not _is_past(row):
             when = (row["predicate"], row["subject_id"], row.get("valid_from"), row.get("unit"))
             values[when].add((row.get("object_id"), row.get("value")))
     refuted = {predicate for (predicate, *_), found in values.items() if len(found) > 1}

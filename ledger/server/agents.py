@@ -56,7 +56,7 @@ async def _run(permit: Permit, name: str, arguments: dict[str, Any]) -> str:
     permit.require(tool.role)
 
     def work(repo: Repository) -> str:
-        result = tool.run(repo, tool.parameters.of(arguments), permit.identity.name)
+        result = tool.run(repo, tool.parameters.of(arguments))
         # As JSON, no quote can pass for another citation or result.
         return exact.dump_result(briefs.tidied(result), separators=(",", ":"))
 

@@ -41,10 +41,12 @@ def describe(app: FastAPI) -> Spec:
 
 
 def _described(operation: Operation, takes: Spec, gives: Spec) -> Spec:
+    roles = [f"It needs the role {operation.role}."]
+    roles += [f"`{name}` needs the role reviewer." for name in operation.for_reviewers]
     described = {
         "operationId": operation.name,
         "tags": [TAGS[operation.role]],
-        "description": f"{inspect.getdoc(operation.method) or ''}\n\nIt needs the role {operation.role}.".strip(),
+        "description": f"{inspect.getdoc(operation.method) or ''}\n\n{' '.join(roles)}".strip(),
         "responses": {"200": {"description": "The result", **_json(gives)}},
     }
     if not operation.is_read:

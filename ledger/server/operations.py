@@ -1,6 +1,6 @@
 """The methods of the repository that HTTP serves, each at `/v1/` and its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +10,15 @@ from ledger.tokens import Role
 
 @dataclass(frozen=True)
 class Operation:
-    """One for a reader is a GET, and any other a POST. No request can give the parameters in `without`."""
+    """One for a reader is a GET, and any other a POST. No request can give the parameters in `without`.
+
+    Only a reviewer may set those in `for_reviewers`.
+    """
 
     method: Callable[..., Any]
     role: Role = "reader"
     without: tuple[str, ...] = ()
+    for_reviewers: tuple[str, ...] = ()
     is_long: bool = False  # It waits for a model or the workers, or reads a whole tenant.
 
     @property
@@ -24,6 +28,9 @@ class Operation:
     @property
     def is_read(self) -> bool:
         return self.role == "reader"
+
+    def role_for(self, arguments: Mapping[str, Any]) -> Role:
+        return "reviewer" if any(map(arguments.get, self.for_reviewers)) else self.role
 
 
 OPERATIONS = (
@@ -70,9 +77,10 @@ OPERATIONS = (
     Operation(Repository.add_document, "writer"),
     Operation(Repository.add_documents, "writer"),
     Operation(Repository.add_messages, "writer"),
-    Operation(Repository.append, "writer"),
+    Operation(Repository.append, "writer", for_reviewers=("as_reviewer",)),
     Operation(Repository.add_entities, "writer"),
     Operation(Repository.record_event, "writer"),
+    Operation(Repository.remember, "writer", is_long=True),
     Operation(Repository.set_weight, "writer"),
     Operation(Repository.set_vocabulary, "writer"),
     Operation(Repository.set_cardinality, "writer"),

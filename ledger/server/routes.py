@@ -39,8 +39,7 @@ def _endpoint(operation: Operation) -> Callable[[Request], Awaitable[Response]]:
         def work(repo: Repository) -> Response:
             arguments = arguments_of(operation)
             given = arguments.of_body(body) if is_post else arguments.of_query(request)
-            if given.get("as_reviewer"):
-                permit.require("reviewer")
+            permit.require(operation.role_for(given))
             return replies.as_json(operation.method(repo, **given))
 
         return await permit.run(work, is_long=operation.is_long)

@@ -22,7 +22,6 @@ MOVE = {
             "quote": "Ann Lee works at Acme",
         },
         {"subject_id": "org:acme", "predicate": "OWNED_BY", "object_id": "org:borealis"},
-        {"subject_id": "org:acme", "predicate": "IS_LISTED", "value": False, "quote": "is not listed"},
     ],
     "entities": [{"entity_id": "person:ann", "name": "Ann Lee", "type": "person"}],
 }
@@ -43,9 +42,10 @@ async def refused(agent, tool, **arguments):
 def test_an_agent_remembers_reads_and_retracts(served, db):
     async def act():
         async with agent_of(served, served.token("writer", "helper")) as agent:
+            unquoted = {"subject_id": "org:acme", "predicate": "IS_LISTED", "value": False, "quote": "is not listed"}
+            assert "facts.2.quote:" in await refused(agent, "remember", **MOVE | {"facts": [*MOVE["facts"], unquoted]})
             note = await called(agent, "remember", **MOVE)
             assert (len(note["claim_ids"]), note["unnamed"]) == (2, ["org:acme", "org:borealis"])
-            assert note["refused"][0].startswith("fact 3: quote:")
             cited = {"claim_id": note["claim_ids"][0], "document_id": note["document_id"]}
             cited["quote"] = "Ann Lee works at Acme"
 
@@ -98,7 +98,7 @@ def test_an_agent_is_told_how_to_finish_a_change_of_job_and_what_to_try_next(ser
             for tool in ("facts", "why", "walk"):
                 assert "direction in" in (await called(agent, tool, entity_id="org:bolt"))["note"]
             bad = [bolt, bolt | {"value": 1}]
-            assert "Nothing was stored. Fact 2:" in await refused(agent, "remember", text="Ann.", facts=bad)
+            assert "facts.1.object_id:" in await refused(agent, "remember", text="Ann.", facts=bad)
             assert "claim_id and document_id" in await refused(agent, "retract", reason="wrong")
 
     with working(db):

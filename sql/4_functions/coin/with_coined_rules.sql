@@ -16,9 +16,11 @@ declare
     v_rules jsonb;
 begin
     for v_use in
-        select predicate, scopes, bool_or(grounding = 'found') as is_extracted,
+        select predicate, scopes,
+            -- The claims of a note have no grounding, since one whose quote is not found is refused.
+            bool_or(coalesce(grounding = 'found', coined_cardinality is not null)) as is_extracted,
             -- In doubt, nothing is ended.
-            min(coined_cardinality) filter (where grounding = 'found') as word, min(extractor_version) as version
+            min(coined_cardinality) filter (where grounding is distinct from 'not found') as word, min(extractor_version) as version
         from unnest(p_rows) where record_no is not null and not v_restored @> record_no
         group by 1, 2
     loop
