@@ -1349,7 +1349,7 @@ create index if not exists stored_candidates_by_wait on ledger_data.stored_candi
 alter table ledger_data.stored_candidates enable row level security;
 comment on table ledger_data.stored_candidates is 'derived: facts';
 
--- The rows of ledger.conflicts.
+-- The rows of ledger.conflicts, and one for each overruled denial, so that the review queue knows every side of a contest.
 create table if not exists ledger_data.stored_conflicts (like ledger_data.conflict_row);
 create index if not exists stored_conflicts_by_claim on ledger_data.stored_conflicts (tenant_id, claim_no);
 create index if not exists stored_conflicts_by_subject on ledger_data.stored_conflicts (tenant_id, subject_id)
@@ -10714,7 +10714,9 @@ begin
         cross join ledger_data.name_of(r, s.subject_id) n
         cross join ledger_data.name_of(r, (s.fact).object_id) o
         order by s.status <> 'current', s.rank;
-        v_judged := v_judged + cardinality(v_claim_nos);
+        v_judged := v_judged + (
+            select count(*) from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(v_claim_nos) and scopes <@ r.scopes
+        );
         exit when v_judged >= p_most_claims;
     end loop;
 end
@@ -10952,30 +10954,27 @@ declare
     v_others ledger_data.review_entry[] := array(
         select row(e.*)::ledger_data.review_entry from ledger_data.contest_entries(r, v_unranked, p_source) e
     );
-    -- Most contests have two entries or more. The one in which the last page ended may have no more.
-    v_wanted bigint := case when p_is_whole then p_limit::bigint else p_limit / 2 + 1 end + 1;
     v_ranked bigint[];
     v_claim_nos bigint[];
     v_entries ledger_data.review_entry[];
 begin
-    loop
-        select array(
-            select (claim_no, 'contest', 1, fact_id, belief, 'current', null)::ledger_data.review_entry
-            from ledger_data.ranked_contests(
-                r, p_subjects, p_spellings, p_source, v_left_out, p_after_belief, p_after_fact, v_wanted
-            )
-        ) into v_entries;
-        exit when p_is_whole and p_source is null;
-        v_ranked := array(select claim_no from unnest(v_entries));
+    -- The contest in which the last page ended may have no entry left.
+    select array_agg((claim_no, 'contest', 1, fact_id, belief, 'current', null)::ledger_data.review_entry), array_agg(claim_no)
+    into v_entries, v_ranked
+    from (
+        select *, sum(case when fact_id = p_after_fact then greatest(sides - p_after_place, 0) else sides end) over (
+            order by belief, fact_id rows between unbounded preceding and 1 preceding
+        ) as entries_before
+        from ledger_data.ranked_contests(
+            r, p_subjects, p_spellings, p_source, v_left_out, p_after_belief, p_after_fact, p_limit::bigint + 1
+        )
+    ) ranked
+    where p_is_whole or (entries_before >= p_limit) is not true;
+    if not p_is_whole then
         v_claim_nos := ledger_data.fellow_claims(r, v_ranked);
-        select array(
-            select row(e.*)::ledger_data.review_entry from ledger_data.contest_entries(r, v_claim_nos, p_source) e
-            where (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, p_after_place) and (e.place = 1 or not p_is_whole)
-        ) into v_entries;
-        -- Only the rules can tell whether the source's claim is live, so some contests may have given no entry.
-        exit when p_limit is null or cardinality(v_entries) >= p_limit or cardinality(v_ranked) < v_wanted;
-        v_wanted := 4 * v_wanted;
-    end loop;
+        select array(select row(e.*)::ledger_data.review_entry from ledger_data.contest_entries(r, v_claim_nos, p_source) e)
+        into v_entries;
+    end if;
     return query
     select * from unnest(v_entries || v_others) e
     where (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, p_after_place) and (e.place = 1 or not p_is_whole)
@@ -11111,17 +11110,17 @@ language sql stable as $$
 $$;
 
 -- The stored contested facts from a place in the review queue on, least believed first. It passes over those of the
--- claims p_left_out, those that a reviewer has decided, and those in which p_source has no claim.
+-- claims p_left_out, those that a reviewer has decided, and those in which p_source has no live claim.
 -- The planner expects few rows to be visible, and would sort them all for each page.
 create or replace function ledger_data.ranked_contests(
     r ledger_data.reading, p_subjects text[], p_spellings text[], p_source text, p_left_out int8multirange,
     p_from_belief float8, p_from_fact text, p_limit bigint
-) returns table (claim_no bigint, belief float8, fact_id text)
+) returns table (claim_no bigint, belief float8, fact_id text, sides bigint)
 language plpgsql stable set enable_sort = off set jit = off as $$
 #variable_conflict use_column
 begin
     return query
-    select f.claim_no, f.belief, f.fact_id
+    select f.claim_no, f.belief, f.fact_id, 1 + losing.sides
     from (
         select * from (
             (select claim_no, scopes, predicate, claim_ids, belief, fact_id from ledger_data.stored_facts
@@ -11146,6 +11145,10 @@ begin
         offset 0
     ) f
     cross join ledger_data.in_view(r, f.claim_no, f.scopes)
+    cross join lateral (
+        select count(*) as sides, bool_or(p_source = any(rival_source_ids)) as has_source from ledger_data.stored_conflicts c
+        where c.tenant_id = r.tenant_id and c.fact_id = f.fact_id and c.scopes = f.scopes
+    ) losing
     where (f.belief, f.fact_id) >= (p_from_belief, p_from_fact) and not p_left_out @> f.claim_no
         and (p_spellings is null or f.predicate = any(p_spellings))
         and not exists (
@@ -11154,9 +11157,9 @@ begin
                 ledger_data.preference(r, c.record_no)
             offset 0
         )
-        and (p_source is null or exists (
-            select from unnest(ledger_data.fellow_claims(r, array[f.claim_no])) n,
-                lateral (select source_id from ledger_data.claims where tenant_id = r.tenant_id and record_no = n offset 0) c
+        and (p_source is null or losing.has_source or exists (
+            select from unnest(f.claim_ids) id,
+                lateral (select source_id from ledger_data.claims where tenant_id = r.tenant_id and claim_id = id offset 0) c
             where c.source_id = p_source
             offset 0
         ))
@@ -13977,7 +13980,7 @@ begin
         ) contending
         window fact as (partition by (fact).fact_id order by status <> 'current')
     ) ranked
-    where status in ('conflict', 'denied');
+    where status in ('conflict', 'denied', 'overruled');
 end
 $$;
 
@@ -18706,7 +18709,7 @@ from (
         offset '0'::bigint
     ) fresh
 ) s
-where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and (
+where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and rival_status <> 'overruled' and (
     not is_stored
     or (select row_security_active('ledger_data.stored_conflicts') and ledger_data.is_all_stored(statement_timestamp(), false, true))
     or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no

@@ -17,7 +17,7 @@ from (
         offset '0'::bigint
     ) fresh
 ) s
-where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and (
+where case when is_stored then tenant_id = (select ledger.tenant()) else tenant_id is not null end and rival_status <> 'overruled' and (
     not is_stored
     or (select row_security_active('ledger_data.stored_conflicts') and ledger_data.is_all_stored(statement_timestamp(), false, true))
     or scopes <@ (select ledger.scopes()) and not (select ledger_data.stale_numbers(false)) @> claim_no

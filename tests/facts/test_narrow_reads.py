@@ -37,12 +37,34 @@ def test_a_page_of_contests_reads_about_its_own_size(db, repo, superuser):
     assert check_contests(superuser, "default", ["default"], datetime.now(UTC), size=500) == 2 * 599
 
 
+def test_the_rules_are_run_on_no_contest_that_a_page_does_not_show(db, repo, superuser):
+    one_at_a_time(repo)
+    repo.add_document("list", "towns", source_id="list")
+    shared = {"predicate": HQ, "source_document_id": "list", "quote": "towns", "extractor_version": "test"}
+    repo.append(
+        {**shared, "subject_id": f"org:{n}", "value": town, "observed_at": "2020"}
+        for n in range(5)
+        for town in range(20)
+    )
+    work(db, only=STORING)
+    query = "select from ledger_data.review_queue_after(null, null, null, %s, %s, 0, 0, '', 0, 6)"
+    decisions = "select pg_stat_get_xact_tuples_returned('ledger_data.decisions_by_claim'::regclass)"
+    for asked, judged in (((None, "contest"), 20), (("list", "whole contest"), 0)):
+        with superuser.transaction():
+            act_as(superuser, "default", ["default"])
+            [[before]] = superuser.execute(decisions)
+            shown = superuser.execute(query, asked).rowcount
+            assert 0 < superuser.execute(decisions).fetchone()[0] - before <= judged + shown
+
+
 @pytest.mark.parametrize("rules", [{}, {"half_life_days": 9000}])
 def test_pages_of_contests_are_the_rules_own(db, repo, superuser, rules):
     def check():
         now = datetime.now(UTC)
         for scopes in (["default"], ["default", "secret"]):
             for asked in ({"size": 1}, {"size": 3}, {"subject": "org:2"}, {"source": "forum", "size": 1}):
+                assert check_contests(superuser, "default", scopes, now, **asked)
+            for asked in ({"source": "blog"}, {"source": "registry", "size": 3}):
                 assert check_contests(superuser, "default", scopes, now, **asked)
 
     one_at_a_time(repo, **rules)
@@ -53,8 +75,13 @@ def test_pages_of_contests_are_the_rules_own(db, repo, superuser, rules):
     say(repo, "org:0", HQ, "bern", source="forum", confidence=0.1, observed_at="2020")
     say(repo, ACME, "OWNS", "mill", confidence=0.7)
     say(repo, ACME, "OWNS", "mill", source="forum", stance="denied")
+    # These denials lose: to a winner, to a rival, and to a value that has no rival.
+    say(repo, ACME, HQ, "oslo", observed_at="2020")
+    for subject, town in (("org:2", "oslo"), ("org:3", "bern"), (ACME, "oslo")):
+        say(repo, subject, HQ, town, source="blog", stance="denied", confidence=0.7, observed_at="2020")
     say(db.repository("default", ALL_SCOPES), "org:1", HQ, "riga", scopes=["secret"], observed_at="2020")
     work(db, only=STORING)
+    assert len(repo.review_cases("contests", source="blog").items) == 3
     check()
     repo.prefer(sides[6][1], "saw the lease")
     repo.retract(claim=sides[5][0], reason="wrong")

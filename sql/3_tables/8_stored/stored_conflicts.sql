@@ -1,4 +1,4 @@
--- The rows of ledger.conflicts.
+-- The rows of ledger.conflicts, and one for each overruled denial, so that the review queue knows every side of a contest.
 create table if not exists ledger_data.stored_conflicts (like ledger_data.conflict_row);
 create index if not exists stored_conflicts_by_claim on ledger_data.stored_conflicts (tenant_id, claim_no);
 create index if not exists stored_conflicts_by_subject on ledger_data.stored_conflicts (tenant_id, subject_id)

@@ -61,7 +61,9 @@ begin
         cross join ledger_data.name_of(r, s.subject_id) n
         cross join ledger_data.name_of(r, (s.fact).object_id) o
         order by s.status <> 'current', s.rank;
-        v_judged := v_judged + cardinality(v_claim_nos);
+        v_judged := v_judged + (
+            select count(*) from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(v_claim_nos) and scopes <@ r.scopes
+        );
         exit when v_judged >= p_most_claims;
     end loop;
 end

@@ -24,30 +24,27 @@ declare
     v_others ledger_data.review_entry[] := array(
         select row(e.*)::ledger_data.review_entry from ledger_data.contest_entries(r, v_unranked, p_source) e
     );
-    -- Most contests have two entries or more. The one in which the last page ended may have no more.
-    v_wanted bigint := case when p_is_whole then p_limit::bigint else p_limit / 2 + 1 end + 1;
     v_ranked bigint[];
     v_claim_nos bigint[];
     v_entries ledger_data.review_entry[];
 begin
-    loop
-        select array(
-            select (claim_no, 'contest', 1, fact_id, belief, 'current', null)::ledger_data.review_entry
-            from ledger_data.ranked_contests(
-                r, p_subjects, p_spellings, p_source, v_left_out, p_after_belief, p_after_fact, v_wanted
-            )
-        ) into v_entries;
-        exit when p_is_whole and p_source is null;
-        v_ranked := array(select claim_no from unnest(v_entries));
+    -- The contest in which the last page ended may have no entry left.
+    select array_agg((claim_no, 'contest', 1, fact_id, belief, 'current', null)::ledger_data.review_entry), array_agg(claim_no)
+    into v_entries, v_ranked
+    from (
+        select *, sum(case when fact_id = p_after_fact then greatest(sides - p_after_place, 0) else sides end) over (
+            order by belief, fact_id rows between unbounded preceding and 1 preceding
+        ) as entries_before
+        from ledger_data.ranked_contests(
+            r, p_subjects, p_spellings, p_source, v_left_out, p_after_belief, p_after_fact, p_limit::bigint + 1
+        )
+    ) ranked
+    where p_is_whole or (entries_before >= p_limit) is not true;
+    if not p_is_whole then
         v_claim_nos := ledger_data.fellow_claims(r, v_ranked);
-        select array(
-            select row(e.*)::ledger_data.review_entry from ledger_data.contest_entries(r, v_claim_nos, p_source) e
-            where (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, p_after_place) and (e.place = 1 or not p_is_whole)
-        ) into v_entries;
-        -- Only the rules can tell whether the source's claim is live, so some contests may have given no entry.
-        exit when p_limit is null or cardinality(v_entries) >= p_limit or cardinality(v_ranked) < v_wanted;
-        v_wanted := 4 * v_wanted;
-    end loop;
+        select array(select row(e.*)::ledger_data.review_entry from ledger_data.contest_entries(r, v_claim_nos, p_source) e)
+        into v_entries;
+    end if;
     return query
     select * from unnest(v_entries || v_others) e
     where (e.belief, e.fact_id, e.place) > (p_after_belief, p_after_fact, p_after_place) and (e.place = 1 or not p_is_whole)

@@ -21,6 +21,6 @@ begin
         ) contending
         window fact as (partition by (fact).fact_id order by status <> 'current')
     ) ranked
-    where status in ('conflict', 'denied');
+    where status in ('conflict', 'denied', 'overruled');
 end
 $$;
