@@ -13,6 +13,7 @@ from typing import IO, Literal
 from urllib.parse import quote
 
 from ledger import loading
+from ledger.db import locks
 from ledger.db.session import Session
 from ledger.errors import InvalidInput
 from ledger.extraction.extractor import Ingestion
@@ -144,8 +145,6 @@ class _Copy:
         shared = {"known_as": known_as, **options.given("source_id", "published_at", "dates", "encoding", "sheet")}
         self._as_text = CopyReadOptions.of(shared | options.given(*FOR_TEXT))
         self._as_records = CopyLoadOptions.of(shared | options.given(*FOR_RECORDS))
-        with call.session.transaction() as transaction:
-            self._began_at = call.recorded_at(transaction)
 
     def without_path(self, text: str) -> str:
         return text.replace(str(self.path), self.path.name)
@@ -154,7 +153,12 @@ class _Copy:
         holds = self._options.holds or self._holds()
         if unused := self._options.given(*(FOR_RECORDS if holds == "text" else FOR_TEXT)):
             raise InvalidInput(f"it is not for {self.path.name}, which is read as {holds}", next(iter(unused)))
-        return self._ingest() if holds == "text" else self._load()
+        session = self._call.session
+        # Uploads of one file take turns, so that none comes between another's check for `replace` and its writes.
+        with locks.holding(session, self._options.document_id or self._as_records.known_as):
+            with session.transaction() as transaction:
+                began_at = self._call.recorded_at(transaction)
+            return self._ingest(began_at) if holds == "text" else self._load(began_at)
 
     def _holds(self) -> Holds:
         path, suffix = self.path, self.path.suffix.lower()
@@ -178,7 +182,7 @@ class _Copy:
             return "text"
         return "records" if columns and columns.isdisjoint(rows.TEXT) else "text"
 
-    def _ingest(self) -> AddedFile:
+    def _ingest(self, began_at: datetime) -> AddedFile:
         name = self.path.name
         read = list(readers.read_file(self.path, None, self._as_text, is_named=True))
         uri = sent_files.address("upload", self._folder, self._source_id, name)
@@ -188,10 +192,10 @@ class _Copy:
         report = storing.ingest(sync, Ingestion(extract=bool(self._options.extract)), None)
         ids = [each.item.document_id for each in read[:ROWS_SAMPLED] if isinstance(each.item, Document)]
         return AddedFile(
-            name, "text", dict(report.counts), report.problems, report.notes, [], self._stored(ids), self._began_at
+            name, "text", dict(report.counts), report.problems, report.notes, [], self._stored(ids), began_at
         )
 
-    def _load(self) -> AddedFile:
+    def _load(self, began_at: datetime) -> AddedFile:
         if not (self._options.replace or self._options.document_id) and self._stored(self._table_ids()):
             trial = self._as_records.model_copy(update={"dry_run": True})
             changes = loading.load(self._call, self.path, trial, self._progress, None).tables.values()
@@ -201,7 +205,7 @@ class _Copy:
         counts = dict(sum(report.counts.values(), Counter()))
         changed = list(report.tables.values())
         ids = [each.document_id for each in changed]
-        return AddedFile(self.path.name, "records", counts, report.problems, report.notes, changed, ids, self._began_at)
+        return AddedFile(self.path.name, "records", counts, report.problems, report.notes, changed, ids, began_at)
 
     def _table_ids(self) -> list[str]:
         parts = [""]

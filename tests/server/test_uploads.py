@@ -2,14 +2,17 @@
 
 import json
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import openpyxl
 import pytest
 
-from ledger import InvalidInput, Ledger, limits
+from ledger import InvalidInput, Ledger, limits, loading
+from ledger.ingesting import storing
 from ledger.server import uploads
 from tests.support.common import WordEmbedder, work
+from tests.support.processes import eventually
 from tests.support.settings import named_model
 
 TABLE = "company,Head office,Staff\nTidewater,Bergen,1400\nSaltmarsh,Ghent,85\n"
@@ -80,6 +83,31 @@ def test_a_file_sent_again_is_the_same_file_and_no_path_is_kept(db, repo, tmp_pa
     assert {each.uri for each in repo.documents().items} == {None}
     assert "scratch" not in repr([told, repo.feed()])
     assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.citus
+@pytest.mark.parametrize(("name", "step"), [("a.txt", (storing, "ingest")), ("a.csv", (loading, "load"))])
+def test_of_two_files_sent_at_once_under_one_name_the_second_is_refused(repo, superuser, monkeypatch, name, step):
+    write, rivals = getattr(*step), []
+    waiting = "select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'advisory'"
+
+    def send(value):
+        return add(repo, name, f"subject,predicate,value\nA,IS,{value}\n", replace=False)
+
+    def after_a_rival(*arguments):
+        """The first has been checked. The second now gets as far as it can."""
+        monkeypatch.setattr(*step, write)
+        rivals.append(threads.submit(send, "second"))
+        eventually(lambda: rivals[0].done() or superuser.execute(waiting).fetchone()[0])
+        assert add(repo, "other.txt", "It need not wait.").counts == {"created": 1}
+        return write(*arguments)
+
+    monkeypatch.setattr(*step, after_a_rival)
+    with ThreadPoolExecutor(1) as threads:
+        [stored] = send("first").document_ids
+    with pytest.raises(InvalidInput, match="is stored already"):
+        rivals[0].result()
+    assert "first" in repo.document(stored).text
 
 
 def test_the_route_takes_only_a_name_and_a_bounded_body(served, repo, monkeypatch):
