@@ -689,15 +689,15 @@ class Repository:
 
     def confirm_outdated(self, claim_ids: str | Iterable[str], reason: str = deciding.CONFIRMED) -> None:
         """Takes reworded claims off the queue. Each stays outdated, and still counts for the time before the change."""
-        deciding.confirm_outdated(self._session, claim_ids, reason)
+        deciding.review(self._session, claim_ids, "outdated", reason)
 
     def prefer(self, claim_id: str, reason: str) -> None:
         """Makes the claim's value win its contest, for as long as the claim is live. Later news can still end it."""
-        deciding.prefer(self._session, claim_id, True, reason)
+        deciding.prefer(self._session, claim_id, reason)
 
     def unprefer(self, claim_id: str, reason: str = deciding.UNDONE) -> None:
         """Undoes `prefer`, so that the evidence decides again."""
-        deciding.prefer(self._session, claim_id, False, reason)
+        deciding.unprefer(self._session, claim_id, reason)
 
     def merge(
         self, entity_id: str, into: str, reason: str = deciding.SAME, *, policy_scope: list[str] | None = None

@@ -1,6 +1,6 @@
 """Decisions that say what the reviewer saw, and their undoing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal, Self
@@ -12,6 +12,7 @@ from ledger.db.session import Session
 from ledger.errors import Conflict, InvalidInput, NotFound
 from ledger.records import fields
 from ledger.writing import deciding
+from ledger.writing.decider import Decider
 from ledger.writing.verdicts import BATCH
 
 Action = Literal["accept", "reject", "outdated", "prefer", "merge", "keep_apart", "undo"]
@@ -24,19 +25,15 @@ REASONS = {
     "keep_apart": deciding.DIFFERENT,
     "undo": deciding.UNDONE,
 }
-# Each takes the ids, the reason and the actor.
-CLAIM_CALLS = {
-    "accept": "review(array[%s], 'accepted', %s, %s)",
-    "reject": "review(array[%s], 'rejected', %s, %s)",
-    "outdated": "confirm_outdated(array[%s], %s, %s)",
-    "prefer": "prefer(%s, true, %s, %s)",
-    "undo": "undo_review(%s, %s, %s)",
+Calls = dict[str, Callable[..., object]]  # Each takes a Decider and the choice's ids.
+CLAIM_CALLS: Calls = {
+    "accept": lambda decider, id: decider.give("accepted", [id]),
+    "reject": lambda decider, id: decider.give("rejected", [id]),
+    "outdated": lambda decider, id: decider.give("outdated", [id]),
+    "prefer": lambda decider, id: decider.give("preferred", [id]),
+    "undo": Decider.undo_review,
 }
-PAIR_CALLS = {
-    "merge": "merge(%s, %s, null, %s, %s)",
-    "keep_apart": "keep_apart(%s, %s, %s, %s)",
-    "undo": "undo_pair_decision(%s, %s, %s, %s)",
-}
+PAIR_CALLS: Calls = {"merge": Decider.merge, "keep_apart": Decider.keep_apart, "undo": Decider.undo_pair_decision}
 DEEDS = {
     "accepted": "accepted “{}” from {}",
     "rejected": "rejected “{}” from {}",
@@ -132,7 +129,7 @@ def _record(transaction: Transaction, choice: Choice, seen: str | None, actor: s
     if before and seen not in (None, before["seen"]):
         raise Conflict(f"{_meanwhile(before, str(seen))} Your decision was not recorded.")
     call = (PAIR_CALLS if choice.claim_id is None else CLAIM_CALLS)[choice.action]
-    transaction.run(f"select ledger_data.{call}", *choice.ids, choice.reason or REASONS[choice.action], actor)
+    call(Decider(transaction, actor, choice.reason or REASONS[choice.action]), *choice.ids)
     after = _look(transaction, choice)
     return Decided("present" if after["seen"] == before["seen"] else "decided", None, after["seen"])
 

@@ -10,6 +10,7 @@ from ledger.records.inputs import Assertion, Claim
 from ledger.records.results import Outcome
 from ledger.writing import quotes
 from ledger.writing.call import Numbered, WriteCall
+from ledger.writing.decider import Decider
 
 LOADED_REASON = "loaded in this state"
 
@@ -77,12 +78,14 @@ def as_row(line: int, claim: Claim) -> Row:
 def _apply_states(call: WriteCall, transaction: Transaction, states: dict[int, str], outcomes: list[Outcome]) -> None:
     """Only to new claims, so that loading again does not undo a later review."""
 
-    def created_as(*wanted: str) -> list[str | None]:
-        return [each.id for each in outcomes if each.status == "created" and states[each.line] in wanted]
+    def created_as(*wanted: str) -> list[str]:
+        return [str(each.id) for each in outcomes if each.status == "created" and states[each.line] in wanted]
 
+    decider = Decider(transaction, call.caller.actor, LOADED_REASON)
     # Whether an accepted claim is outdated follows from its document's publications.
-    for verdict, ids in (("accepted", created_as("accepted", "outdated")), ("rejected", created_as("rejected"))):
-        if ids:
-            transaction.run("select ledger_data.review(%s, %s, %s, %s)", ids, verdict, LOADED_REASON, call.caller.actor)
+    if ids := created_as("accepted", "outdated"):
+        decider.give("accepted", ids)
+    if ids := created_as("rejected"):
+        decider.give("rejected", ids)
     if ids := created_as("retracted"):
-        transaction.run("select ledger_data.retract('claim', %s, %s, %s)", ids, LOADED_REASON, call.caller.actor)
+        decider.retract("claim", ids)

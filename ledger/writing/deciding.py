@@ -1,8 +1,8 @@
 """What people decide: reviews, retractions, reinstatements, erasures and moves."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self, TypeVar
 
 from pydantic import Field
 
@@ -11,7 +11,9 @@ from ledger.db.session import Session
 from ledger.errors import InvalidInput, NotFound
 from ledger.records import fields
 from ledger.records.results import FactChange
+from ledger.writing.decider import Decider, VerdictKind
 
+T = TypeVar("T")
 ClaimIds = Annotated[list[fields.Id], Field(min_length=1, max_length=limits.LIST_LENGTH)]
 # The reasons of the decisions that need none.
 ACCEPTED, CONFIRMED, UNDONE = "accepted by a reviewer", "confirmed by a reviewer", "undone by a reviewer"
@@ -31,43 +33,38 @@ class Target(NamedTuple):
         return named[0]
 
 
-def _decide(session: Session, call: str, *arguments: object, reason: str) -> Any:
-    parameters = (*arguments, fields.checked(fields.Words, "reason", reason), session.caller.actor)
-    marks = ", ".join(["%s"] * len(parameters))
-    return session.write(lambda transaction: transaction.value(f"select ledger_data.{call}({marks})", *parameters))
+def _decide(session: Session, reason: str, decide: Callable[[Decider], T]) -> T:
+    reason = fields.checked(fields.Words, "reason", reason)
+    return session.write(lambda transaction: decide(Decider(transaction, session.caller.actor, reason)))
 
 
-def review(
-    session: Session, claim_ids: str | Iterable[str], verdict: Literal["accepted", "rejected"], reason: str
-) -> None:
-    _decide(session, "review", _listed(claim_ids), verdict, reason=reason)
+def review(session: Session, claim_ids: str | Iterable[str], verdict: VerdictKind, reason: str) -> None:
+    ids = fields.checked(ClaimIds, "claim_ids", [claim_ids] if isinstance(claim_ids, str) else claim_ids)
+    _decide(session, reason, lambda decider: decider.give(verdict, ids))
 
 
-def confirm_outdated(session: Session, claim_ids: str | Iterable[str], reason: str) -> None:
-    _decide(session, "confirm_outdated", _listed(claim_ids), reason=reason)
+def prefer(session: Session, claim_id: str, reason: str) -> None:
+    review(session, fields.checked(fields.Id, "claim_id", claim_id), "preferred", reason)
 
 
-def _listed(claim_ids: str | Iterable[str]) -> list[str]:
-    return list(fields.checked(ClaimIds, "claim_ids", [claim_ids] if isinstance(claim_ids, str) else claim_ids))
-
-
-def prefer(session: Session, claim_id: str, is_preferred: bool, reason: str) -> None:
-    _decide(session, "prefer", fields.checked(fields.Id, "claim_id", claim_id), is_preferred, reason=reason)
+def unprefer(session: Session, claim_id: str, reason: str) -> None:
+    claim_id = fields.checked(fields.Id, "claim_id", claim_id)
+    _decide(session, reason, lambda decider: decider.unprefer(claim_id))
 
 
 def retract(session: Session, target: Target, reason: str) -> int:
     with _naming_parts(session, target):
-        return int(_decide(session, "retract", target.kind, [target.id], reason=reason))
+        return _decide(session, reason, lambda decider: decider.retract(target.kind, [target.id]))
 
 
 def reinstate(session: Session, target: Target, reason: str) -> int:
-    return int(_decide(session, "reinstate", target.kind, [target.id], reason=reason))
+    return _decide(session, reason, lambda decider: decider.reinstate(target.kind, [target.id]))
 
 
 def erase_document(session: Session, document_id: str, reason: str) -> int:
     target = Target("document", fields.checked(fields.Id, "document", document_id))
     with _naming_parts(session, target):
-        return int(_decide(session, "erase_document", target.id, reason=reason))
+        return _decide(session, reason, lambda decider: decider.erase_document(target.id))
 
 
 @contextmanager
@@ -97,27 +94,27 @@ def move(session: Session, document_id: str, policy_scope: list[str] | None, sou
     source_id = fields.optional(fields.Id, "source_id", source_id)
     if policy_scope is None and source_id is None:
         raise InvalidInput("Give the document's new policy_scope, its new source_id, or both.")
-    return int(_decide(session, "move", document_id, policy_scope, source_id, reason=reason))
+    return _decide(session, reason, lambda decider: decider.move(document_id, policy_scope, source_id))
 
 
 def erase_tenant(session: Session, reason: str) -> int:
-    return int(_decide(session, "erase_tenant", reason=reason))
+    return _decide(session, reason, Decider.erase_tenant)
 
 
 def merge(session: Session, entity_id: str, into: str, reason: str, policy_scope: list[str] | None) -> str:
     ids = fields.checked(fields.Id, "entity_id", entity_id), fields.checked(fields.Id, "into", into)
-    return str(
-        _decide(session, "merge", *ids, fields.optional(fields.Scopes, "policy_scope", policy_scope), reason=reason)
-    )
+    policy_scope = fields.optional(fields.Scopes, "policy_scope", policy_scope)
+    return _decide(session, reason, lambda decider: decider.merge(*ids, policy_scope))
 
 
 def unmerge(session: Session, entity_id: str, reason: str) -> str:
-    return str(_decide(session, "unmerge", fields.checked(fields.Id, "entity_id", entity_id), reason=reason))
+    entity_id = fields.checked(fields.Id, "entity_id", entity_id)
+    return _decide(session, reason, lambda decider: decider.unmerge(entity_id))
 
 
 def keep_apart(session: Session, entity_id: str, other_id: str, reason: str) -> None:
     ids = fields.checked(fields.Id, "entity_id", entity_id), fields.checked(fields.Id, "other_id", other_id)
-    _decide(session, "keep_apart", *ids, reason=reason)
+    _decide(session, reason, lambda decider: decider.keep_apart(*ids))
 
 
 def impact(session: Session, target: Target) -> list[FactChange]:

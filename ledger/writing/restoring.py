@@ -16,6 +16,7 @@ from ledger.records.inputs import ExtractedEvent, LoadedClaim, LoadedDocument, M
 from ledger.records.results import Outcome
 from ledger.writing import claims, documents
 from ledger.writing.call import Numbered, R, WriteCall
+from ledger.writing.decider import Decider
 from ledger.writing.definitions import require_reviewer
 
 STORED_PUBLICATIONS = "select line from ledger_data.present() r, ledger_data.stored_publications(r, %s::jsonb)"
@@ -137,9 +138,7 @@ def _judge(call: WriteCall, transaction: Transaction, rows: Sequence[Row]) -> No
             alike[reviews[claim_id]].append(claim_id)
         for (verdict, reason, revisions), ids in alike.items():
             for revision in revisions or (None,):
-                transaction.run(
-                    "select ledger_data.review(%s, %s, %s, %s, %s)", ids, verdict, reason, call.caller.actor, revision
-                )
+                Decider(transaction, call.caller.actor, reason).review(verdict, ids, revision)
 
 
 def add_extracted_events(call: WriteCall, given: Iterable[Numbered]) -> Iterator[Outcome]:

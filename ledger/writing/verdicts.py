@@ -11,8 +11,9 @@ from ledger.db.session import Session
 from ledger.errors import InvalidInput
 from ledger.records.results import Outcome
 from ledger.writing.call import refused
+from ledger.writing.decider import Decider
+from ledger.writing.decider import VerdictKind as VerdictKind
 
-VerdictKind = Literal["accepted", "rejected", "preferred", "outdated"]
 UNDER_REVIEW = "select * from ledger_data.claims_under_review(%s::text[])"
 # Each batch holds the lock that the workers need in order to decide anything.
 BATCH = 500
@@ -88,13 +89,7 @@ def _write(actor: str | None, batch: Sequence[Verdict], transaction: Transaction
         if is_new:
             alike[each.kind, each.reason].append(each.claim_id)
     for (kind, reason), ids in alike.items():
-        if kind == "preferred":
-            for claim_id in ids:
-                transaction.run("select ledger_data.prefer(%s, true, %s, %s)", claim_id, reason, actor)
-        elif kind == "outdated":
-            transaction.run("select ledger_data.confirm_outdated(%s, %s, %s)", ids, reason, actor)
-        else:
-            transaction.run("select ledger_data.review(%s, %s, %s, %s)", ids, kind, reason, actor)
+        Decider(transaction, actor, reason).give(kind, ids)
     return outcomes
 
 
