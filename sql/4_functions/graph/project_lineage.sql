@@ -53,11 +53,12 @@ begin
     )
     delete from "REFERENCES" where end_id = any(array(select id from whole));
 
+    -- Rows that come in order fill an index's pages, where others leave them half empty.
     with facts as materialized (
         select fact_no, fact_id, subject_id, predicate, is_contested from ledger_data.graph_facts
         where tenant_id = a.tenant_id and audience_no = a.audience_no and fact_no = any(p_claim_nos)
     ), versions as materialized (
-        select * from unnest(p_versions)
+        select * from unnest(p_versions) order by version_no
     ), standing as materialized (
         select v.fact_no, v.version_no, c.*
         from (
@@ -103,7 +104,7 @@ begin
         insert into "SUPPORTED_BY"
         select _graphid(v_supported_by, min(record_no)), _graphid(v_version, version_no),
             _graphid(v_source, (p_sources -> source_id)::bigint)
-        from standing where version_no is not null group by version_no, source_id
+        from standing where version_no is not null group by version_no, source_id order by version_no
     ), about as (
         insert into "ABOUT"
         select _graphid(v_about, min(2 * record_no + side)), _graphid(v_fact, fact_no),
@@ -118,6 +119,7 @@ begin
             where start_id = _graphid(v_fact, fact_no) and end_id = _graphid(v_entity, (p_entities -> ends.id)::bigint) offset 0
         )
         group by fact_no, id
+        order by fact_no
     ), refers as (
         insert into "REFERENCES"
         select _graphid(v_references, min(record_no)), _graphid(v_event, event_no), _graphid(v_fact, fact_no)
@@ -126,6 +128,7 @@ begin
         having p_kept = '{}' or not exists (
             select from "REFERENCES" where start_id = _graphid(v_event, event_no) and end_id = _graphid(v_fact, fact_no) offset 0
         )
+        order by fact_no
     )
     select array_agg(record_no) into v_standing from standing;
     return v_standing;

@@ -24,7 +24,7 @@ begin
     from (select fact_id, subject_id, predicate, min(claim_no) as fact_no from unnest(p_versions) group by 1, 2, 3) v
     -- A full join is never a nested loop, whatever the planner expects of the arrays.
     full join unnest(p_facts) f using (fact_id);
-    insert into ledger_data.graph_facts select * from unnest(v_new);
+    insert into ledger_data.graph_facts select * from unnest(v_new) order by fact_no;
 
     select array_agg(version) into versions from (
         select (
