@@ -12,9 +12,14 @@ _counting = threading.Lock()
 
 
 def spent_by_process() -> Counter[str]:
-    """The usage of all budgets together."""
+    """The usage of all budgets together, and the tokens of embedding endpoints, which no budget limits."""
     with _counting:
         return _spent_by_process.copy()
+
+
+def count_for_process(amounts: Mapping[str, int]) -> None:
+    with _counting:
+        _spent_by_process.update(amounts)
 
 
 class Budget:
@@ -48,8 +53,7 @@ class Budget:
             self.usage.update(amounts)
             if also is not self.usage:
                 also.update(amounts)
-        with _counting:
-            _spent_by_process.update(amounts)
+        count_for_process(amounts)
 
     def _spent(self) -> int:
         return self.usage["prompt tokens"] + self.usage["completion tokens"]

@@ -8,7 +8,7 @@ from pydantic import SecretStr
 
 from ledger.db.halfvec import unit
 from ledger.errors import Unavailable
-from ledger.models import learning, parts
+from ledger.models import budget, learning, parts
 from ledger.models.batches import Batches
 from ledger.models.endpoint import Endpoint, Rejection
 
@@ -93,9 +93,18 @@ class EndpointEmbedder:
             vectors = np.asarray([item["embedding"] for item in items], dtype=np.float32)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise Unavailable("The embedding endpoint's reply holds no embeddings. Check its URL.") from None
+        budget.count_for_process({"embedding tokens": _tokens_of(reply)})
         if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
             raise Rejection("embedding", f"It did not return finite numbers for each of {len(texts)} text(s).", 200)
         return vectors
+
+
+def _tokens_of(reply: dict[str, Any]) -> int:
+    """Not every endpoint says. Voyage gives only the total."""
+    match reply.get("usage"):
+        case {"total_tokens": int(tokens)} | {"prompt_tokens": int(tokens)}:
+            return tokens
+    return 0
 
 
 def _words(words: str, count: int) -> str:

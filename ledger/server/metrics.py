@@ -61,8 +61,10 @@ class _Page:
 def _spent() -> Iterator[Metric]:
     spent = budget.spent_by_process()
     yield CounterMetricFamily("ledger_model_calls", "Calls of language models that were paid for.", spent["calls"])
-    tokens = CounterMetricFamily("ledger_model_tokens", "Tokens spent on language models.", labels=["kind"])
-    for kind in ("prompt", "completion"):
+    tokens = CounterMetricFamily(
+        "ledger_model_tokens", "Tokens spent on language models and embedders.", labels=["kind"]
+    )
+    for kind in ("prompt", "completion", "embedding"):
         tokens.add_metric([kind], spent[f"{kind} tokens"])
     yield tokens
 

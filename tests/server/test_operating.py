@@ -13,6 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from ledger import Ledger
 from ledger.cli import logs
 from ledger.jobs import runner
+from ledger.models.remote_embedder import EndpointEmbedder
 from ledger.server import health, running
 from tests.support.common import ACME, HQ, WordEmbedder, say
 from tests.support.processes import eventually, finish, ledger_process
@@ -40,6 +41,8 @@ def test_probes_and_metrics_need_no_token_and_name_nothing(model, db, served, su
     repo = db.repository("qqtenant", ["default"])
     repo.ingest(tmp_path / "note.txt")
     spent = db.work().model_usage
+    model.script["embed"] = [[1.0, 0.0]]
+    EndpointEmbedder(model.url, "qqmodel", None).embed(["A mill."])
     say(repo, ACME, HQ, "oslo")
     superuser.execute("delete from ledger_data.jobs where queue <> 'validate'")
     superuser.execute("update ledger_data.jobs set created_at = now() - interval '16 minutes'")
@@ -71,6 +74,8 @@ def test_probes_and_metrics_need_no_token_and_name_nothing(model, db, served, su
     assert (found["ledger_queue_jobs", "failed", "embed"], found["ledger_queue_lag_seconds", "embed"]) == (1, 0)
     tokens = ("ledger_model_tokens_total", "prompt")
     assert found[tokens] - before[tokens] == spent["prompt tokens"] > 0
+    embedded = ("ledger_model_tokens_total", "embedding")
+    assert found[embedded] - before[embedded] == 7
 
 
 def test_many_scrapes_read_a_slow_backlog_once(db, monkeypatch):

@@ -72,7 +72,8 @@ def _wrapped(reply, body):
     if reply.status != 200:
         return {"error": {"message": reply.content}}
     if _purpose(body) == "embed":
-        return {"data": [{"index": n, "embedding": each} for n, each in enumerate(json.loads(reply.content))]}
+        vectors = [{"index": n, "embedding": each} for n, each in enumerate(json.loads(reply.content))]
+        return {"data": vectors, "usage": {"prompt_tokens": 7, "total_tokens": 7}}
     message = {"role": "assistant", "content": reply.content, "refusal": reply.refusal}
     return {
         "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
