@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from ledger.loading.results import LoadReport, RowChange, TableChanges
     from ledger.plans import PlanResult
     from ledger.records.caller import ALL_SCOPES
-    from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Span
+    from ledger.records.inputs import Claim, Document, Entity, Event, EventClaim, Source, Span
     from ledger.records.results import (
         Citation,
         ComparedStatement,
@@ -175,6 +175,7 @@ __all__ = [
     "SearchResults",
     "Sentence",
     "ShownEntity",
+    "Source",
     "SourceGroup",
     "SourceWeight",
     "Span",

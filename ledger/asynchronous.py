@@ -81,6 +81,7 @@ class AsyncRepository(_Wrapper[Repository]):
     record_event = _awaitable(Repository.record_event)
     remember = _awaitable(Repository.remember)
     set_weight = _awaitable(Repository.set_weight)
+    set_weights = _awaitable(Repository.set_weights)
     weigh = _awaitable(Repository.weigh)
     set_vocabulary = _awaitable(Repository.set_vocabulary)
     set_cardinality = _awaitable(Repository.set_cardinality)

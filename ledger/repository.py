@@ -238,8 +238,11 @@ class Repository:
         out of any.
         """
         source = Source(source_id=source_id, weight=fields.checked(fields.Share, "weight", weight), group=group)
-        [outcome] = definitions.set_weights(WriteCall(self._session), [(1, source)], is_loaded=False)
-        return raise_if_refused(outcome)
+        return raise_if_refused(self.set_weights([source])[0])
+
+    def set_weights(self, records: Iterable[Source | Fields]) -> list[Outcome]:
+        """As `set_weight`, for many sources at once."""
+        return list(definitions.set_weights(WriteCall(self._session), _numbered(records), is_loaded=False))
 
     def weigh(self, *, apply: bool = False, overwrite: bool = False, keep_facts: bool = True) -> Weighing:
         """Estimates each source's weight from the claims that you may see, and proposes groups of those that copy.
@@ -373,11 +376,12 @@ class Repository:
         subject: str | None = None,
         document: str | None = None,
         state: State | None = None,
+        claim_ids: Iterable[str] | None = None,
         after: str | None = None,
         limit: int = 1000,
     ) -> Page[RecordedClaim]:
         """Claims as they were written, with their present state, in order of id."""
-        return self._read(paging.claims, subject, document, state, after, limit)
+        return self._read(paging.claims, subject, document, state, claim_ids, after, limit)
 
     def citations(self, claim_ids: Iterable[str]) -> list[Citation]:
         """The quote of each of these claims that you may see, whatever its state, in the order given."""

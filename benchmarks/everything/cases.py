@@ -71,6 +71,7 @@ REPOSITORY: dict[Job, dict[str, Callable[[Repository], object]]] = {
             "Up.", [{"subject_id": HUB, "predicate": "IS", "value": "up", "cardinality": "one"}], source_id="probe"
         ),
         "set_weight": lambda repo: repo.set_weight("probe", 0.9),
+        "set_weights": lambda repo: repo.set_weights([{"source_id": "probe", "weight": 0.7}]),
         "set_vocabulary": lambda repo: repo.set_vocabulary({"version": "2", "predicates": {"NEW": {}}}, mode="add"),
         "load": lambda repo: repo.load("claims.jsonl"),
         "ingest": lambda repo: repo.ingest("note.txt", extract=False),

@@ -2,7 +2,7 @@
 
 import json
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
 
@@ -16,6 +16,7 @@ from ledger.records.inputs import State
 from ledger.records.results import Fact, RecordedClaim
 
 T = TypeVar("T")
+ClaimIds = Annotated[list[fields.Id], fields.ONE_OR_MORE]
 PageSize = Annotated[int, Field(ge=1, le=10_000)]
 KEYS = {1: tuple[fields.Id], 2: tuple[fields.Id, fields.Id]}
 
@@ -42,19 +43,25 @@ def facts(
 
 
 def claims(
-    session: Session, subject: str | None, document: str | None, state: str | None, after: str | None, limit: int
+    session: Session,
+    subject: str | None,
+    document: str | None,
+    state: str | None,
+    claim_ids: Iterable[str] | None,
+    after: str | None,
+    limit: int,
 ) -> Page[RecordedClaim]:
     limit = fields.checked(PageSize, "limit", limit)
     filters = {
-        "subject_id": fields.optional(fields.Id, "subject", subject),
-        "source_document_id": fields.optional(fields.Id, "document", document),
-        "state": fields.optional(State, "state", state),
+        "subject_id = %s": fields.optional(fields.Id, "subject", subject),
+        "source_document_id = %s": fields.optional(fields.Id, "document", document),
+        "state = %s": fields.optional(State, "state", state),
+        "claim_id = any(%s::text[])": fields.optional(ClaimIds, "claim_ids", claim_ids),
     }
-    given = {column: value for column, value in filters.items() if value is not None}
+    given = {test: value for test, value in filters.items() if value is not None}
     with session.transaction() as transaction:
         rows = transaction.rows(
-            f"select * from ledger.claims where claim_id > %s{''.join(f' and {column} = %s' for column in given)}"
-            " order by claim_id limit %s",
+            f"select * from ledger.claims where {' and '.join(['claim_id > %s', *given])} order by claim_id limit %s",
             *(*key_after(after, 1), *given.values(), limit + 1),
         )
     return page_of([RecordedClaim.from_row(row) for row in rows], limit, lambda each: (each.claim_id,))

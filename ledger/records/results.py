@@ -287,6 +287,8 @@ class RecordedClaim(FromRow):
     known_at: datetime | None
     stance: str
     unit: str | None
+    valid_from_precision: str | None  # "year" or "month", for a date that was given as only that
+    valid_to_precision: str | None
 
 
 @dataclass(frozen=True)

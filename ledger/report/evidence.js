@@ -162,6 +162,9 @@ export function citation(claim) {
   ];
 }
 
+// The claim that ended this one. Its id tells a person nothing, though a printed page keeps it for an auditor.
+const GENERATED_ID = /(?<=^(?:news|its [a-z ]+) in )clm_[0-9a-f]{32}/;
+
 function claimCard(claim, isChosen) {
   return html(
     "button",
@@ -178,7 +181,7 @@ function claimCard(claim, isChosen) {
       ? html("span", { class: "muted" }, "It has no exact quote, and the passage that it cites is left out.")
       : theirs(quoteOf(claim, QUOTE_PREVIEW), "quoted"),
     claim.stance && html("span", { class: "muted" }, STANCES[claim.stance]),
-    claim.reason && theirs(asSentence(claim.reason)),
+    claim.reason && theirs(asSentence(claim.reason.replace(GENERATED_ID, "another claim"))),
     html("span", { class: "muted" }, citation(claim)),
   );
 }

@@ -12,7 +12,7 @@ export const STATUSES = {
   restated: "Its own source later gave it another end.",
   cancelled: "Its own source called it off before it started.",
   contested: "It wins, but there is evidence against it.",
-  faded: "Its score has decayed below the predicate's min_score.",
+  faded: "Its score has decayed below the least that counts.",
   unsupported: "What is left of it has too little support.",
   future: "It has not started yet.",
   ended: "Its window has closed.",

@@ -82,6 +82,7 @@ OPERATIONS = (
     Operation(Repository.record_event, "writer"),
     Operation(Repository.remember, "writer", is_long=True),
     Operation(Repository.set_weight, "writer"),
+    Operation(Repository.set_weights, "writer"),
     Operation(Repository.set_vocabulary, "writer"),
     Operation(Repository.set_cardinality, "writer"),
     Operation(Repository.retract, "writer", is_long=True),

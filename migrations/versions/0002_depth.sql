@@ -8923,7 +8923,8 @@ begin
         when c.status = 'outdated' then format('the publication of %s no longer says so', ledger_data.moment(k.outdated_at))
         when c.status = 'future' then format('it starts on %s', ledger_data.moment(c.start_at))
         when c.status = 'expired' then format(
-            'it expired on %s, when its ttl_days of %s ran out', ledger_data.moment(c.expires_at), k.ttl_days
+            'it expired on %s, %s %s after it was last seen', ledger_data.moment(c.expires_at), k.ttl_days,
+            case when k.ttl_days = 1 then 'day' else 'days' end
         )
         -- Its source may well have spoken since, and `why` shows that as when it was last seen.
         when e.cause = 'news' and k.stance = 'began' then format(
@@ -10046,9 +10047,9 @@ begin
             ledger_data.moment((select min(start_at) from unnest(p_claims) where status = 'live'))
         )
         when p_status = 'unsupported'
-            then format('its live claims have a support of %s, under the accept_at of %s', f.support, k.accept_at)
+            then format('what is left of it has a support of %s, and it needs %s', f.support, k.accept_at)
         when p_status = 'faded' then format(
-            'its score %s under the min_score of %s%s', case when v_faded_at is null then 'is' else 'fell' end, k.min_score,
+            'its score %s under the minimum of %s%s', case when v_faded_at is null then 'is' else 'fell' end, k.min_score,
             ' on ' || ledger_data.moment(v_faded_at)
         )
     end;

@@ -77,7 +77,7 @@ def test_what_stopped_each_claim(db, repo):
         "plan": "its source called it off in off",
         "off": None,
         "next": "it starts on 2030-01-01",
-        "brief": "it expired on 2020-01-11, when its ttl_days of 10 ran out",
+        "brief": "it expired on 2020-01-11, 10 days after it was last seen",
     }
 
 
@@ -85,8 +85,8 @@ def test_a_faded_fact_says_when_and_under_what(db, repo):
     one_at_a_time(repo, half_life_days=10, min_score=0.2)
     say(repo, ACME, HQ, "oslo", observed_at="2020-01-01")
     work(db)
-    assert reasons(repo) == [("oslo", "faded", "its score fell under the min_score of 0.2 on 2020-01-21")]
-    assert reasons(repo, "2019") == [("oslo", "faded", "its score is under the min_score of 0.2")]
+    assert reasons(repo) == [("oslo", "faded", "its score fell under the minimum of 0.2 on 2020-01-21")]
+    assert reasons(repo, "2019") == [("oslo", "faded", "its score is under the minimum of 0.2")]
 
 
 def test_a_denied_value_is_a_conflict_with_no_winner(db, repo):

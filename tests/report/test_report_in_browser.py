@@ -1,20 +1,19 @@
-"""Reports, opened from their files in headless Chromium, and the same page in the desk."""
+"""Reports, opened from their files in headless Chromium."""
 
-import json
 import socketserver
 import threading
 from dataclasses import replace
 from itertools import pairwise
 
-import pypdfium2
 import pytest
 from playwright.sync_api import expect
 
-from ledger import ALL_SCOPES, AuditPack, Ledger
+from ledger import ALL_SCOPES, Ledger
 from ledger.jobs.workers import FACT_WORKERS
 from ledger.report import contents
-from tests.support.browser import fits, visit
+from tests.support.browser import fits
 from tests.support.common import ACME, DATA, HQ, WordEmbedder, disputed, link, needs_data, one_at_a_time, say, work
+from tests.support.explorer import chosen_words, cut_off, open_tab, printed, rows
 from tests.support.saltmarsh import TENANT, saltmarsh
 
 
@@ -53,31 +52,6 @@ def listener():
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_address[1]}", callers
         server.shutdown()
-
-
-def chosen_words(page):
-    return "".join(page.locator("mark.chosen").all_text_contents())
-
-
-def rows(page, holding=None):
-    return page.locator("#list .row", has_text=holding)
-
-
-def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-
-
-def printed(page):
-    with pypdfium2.PdfDocument(page.pdf()) as document:
-        return " ".join(" ".join(sheet.get_textpage().get_text_bounded().split()) for sheet in document)
-
-
-def cut_off(page):
-    """The words that are wider than their place."""
-    return page.locator(".explorer :not(svg *, input, option)").evaluate_all(
-        """all => all.filter(each => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
-            .map(each => each.textContent)"""
-    )
 
 
 def cite(repo, document, text, spans):
@@ -452,68 +426,3 @@ def test_paper_has_one_fact_and_a_small_screen_has_all_of_it(db, opened):
     page.keyboard.press("Escape")
     expect(rows(page, "oslo")).to_be_focused()
     expect(rows(page, "oslo")).to_be_in_viewport()
-
-
-def test_the_desk_follows_an_entity_through_time_pages_and_neighbours(db, repo, desk, monkeypatch):
-    monkeypatch.setattr(contents, "LIMITS", replace(contents.LIMITS, page_claims=6, page_claims_per_predicate=2))
-    name = "<img src=x onerror=alert(1)> & Co"
-    one_at_a_time(repo)
-    repo.add_entities([{"entity_id": ACME, "name": name}])
-    say(repo, ACME, HQ, "oslo", valid_from="2010")
-    link(repo, [(f"fan-{n}", ACME) for n in range(8)], "LIKES")
-    work(db, only=["validate", "promote"])
-    earlier = repo.settle()
-    moved = say(repo, ACME, HQ, "bern", valid_from="2020", document="move")
-    work(db, only=["validate", "promote"])
-    [last] = repo.facts("fan-7")
-
-    page = desk(f"#/entity?id={ACME}&fact={last.fact_id}")
-    heading, evidence = page.locator("h1"), page.locator("#evidence")
-    expect(heading).to_have_text(name)
-    assert chosen_words(page) == f"<fan-7 LIKES {ACME}>"
-    page.locator(".notes").get_by_role("link", name="LIKES").click()
-    expect(rows(page)).to_have_count(6)
-    page.get_by_role("link", name="Next page").click()
-    expect(rows(page)).to_contain_text(["fan-6", "fan-7"])
-    page.get_by_label("Neighbours").get_by_role("link", name="fan-6").press("Enter")
-    expect(heading).to_have_text("fan-6")
-    page.get_by_role("button", name=name, exact=True).click()
-    expect(heading).to_have_text(name)
-
-    rows(page, "bern").click()
-    paper = printed(page)
-    assert (f"{ACME} {HQ} bern." in paper, "fan-" in paper, "Review" in paper) == (True, False, False)
-    with page.expect_download() as saved:
-        evidence.get_by_role("button", name="Audit pack").click()
-    pack = AuditPack.model_validate(json.loads(saved.value.path().read_text(encoding="utf-8")))
-    assert (pack.entity, pack.predicate, bool(pack.check())) == (ACME, HQ, True)
-    expect(evidence.get_by_role("link", name="Retract claim")).to_have_attribute("href", f"#/retract?claim={moved}")
-
-    def set_clock(label, time):
-        page.get_by_label(label).fill(time)
-        page.keyboard.press("Enter")
-
-    set_clock("Valid at", "2015")
-    expect(evidence).to_contain_text("It has not started yet.")
-    set_clock("Valid at", "whenever")
-    expect(page.get_by_role("alert")).to_contain_text("“Valid at”: 'whenever' is not")
-    set_clock("Valid at", "")
-    expect(evidence).to_contain_text("This is the fact.")
-    set_clock("Known at", earlier.isoformat())
-    expect(evidence).to_contain_text("The claim that this link names is not known at these times")
-    expect(rows(page, HQ)).to_contain_text(["oslo"])
-    page.go_back()
-    expect(evidence.locator("h2")).to_contain_text("bern")
-    page.get_by_role("link", name="Open document").click()
-    expect(heading).to_have_text("move")
-    assert chosen_words(page) == f"{ACME} {HQ} bern."
-
-    page = desk(role="reader", width=390)
-    visit(page, f"#/entity?id={ACME}")
-    assert (cut_off(page), fits(page)) == ([], True)
-    rows(page, "oslo").click()
-    expect(page.locator("mark.chosen")).to_be_in_viewport()
-    expect(page.get_by_role("link", name="Retract")).to_have_count(0)
-    page.go_back()
-    expect(rows(page, "oslo")).to_be_in_viewport()
-    expect(rows(page, "oslo")).to_be_visible()

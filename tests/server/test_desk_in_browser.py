@@ -1,17 +1,19 @@
 """The desk in headless Chromium, as a reviewer uses it."""
 
+import json
 import re
+from dataclasses import replace
 from decimal import Decimal
-from io import BytesIO
 
 from playwright.sync_api import expect
-from pypdf import PdfReader
 
 from ledger.audit.proofs import AuditPack
+from ledger.report import contents
 from ledger.server import desk as desk_files
 from tests.support import prepared
 from tests.support.browser import fits, visit
-from tests.support.common import say, work
+from tests.support.common import ACME, HQ, link, one_at_a_time, say, work
+from tests.support.explorer import chosen_words, cut_off, printed, rows
 
 MARKUP = '<img src="x" onerror="alert(1)">'
 EXACT = "12345678901234567890.123456789"
@@ -143,7 +145,7 @@ def test_a_reviewer_weighs_retracts_and_adds_files(disputed, desk, db, repo):
 
     visit(page, "#/upload")
     table = choose("firms.csv", "company,Staff\nNorthlight,340\n,12\n")
-    expect(table.get_by_role("alert")).to_contain_text("name the subject's with “Subject column”")
+    expect(table.get_by_role("alert")).to_contain_text("give the column that names it as “Subject column”")
     table.get_by_label("Subject column").fill("company")
     page.keyboard.press("Enter")
     expect(table.locator(".problems")).to_contain_text("Line 3")
@@ -188,12 +190,12 @@ def test_from_the_link_to_a_decided_conflict_and_a_printed_fact(disputed, desk, 
     page.keyboard.type("Tidewater seat\n")
     page.get_by_role("link", name="Tidewater SEAT “Ghent”").click()
     expect(page.locator("mark.chosen")).to_have_text("sits in Ghent")
-    printed = " ".join("".join(each.extract_text() for each in PdfReader(BytesIO(page.pdf())).pages).split())
+    paper = printed(page)
     for words in ("Tidewater", "sits in Ghent", "blog", "preferred"):
-        assert words in printed
+        assert words in paper
     # Neither its neighbour nor the desk around it.
     for words in (EXACT[:12], "Add files"):
-        assert words not in printed
+        assert words not in paper
 
     # No value here is an entity, so there is no graph to give room to.
     expect(page.locator("#network")).to_be_hidden()
@@ -204,3 +206,119 @@ def test_from_the_link_to_a_decided_conflict_and_a_printed_fact(disputed, desk, 
     assert all(line.isprintable() for line in text.split("\n"))
     assert '  "    Its quote: “sits in Ghent”",' in text.split("\n")
     assert AuditPack.model_validate_json(text).check()
+
+
+def test_dates_and_refusals_are_in_a_reviewers_words_and_suggestions_are_taken_together(db, repo, desk):
+    one_at_a_time(repo)
+    for predicate, dates in {
+        "OWNS": ("2020", None),
+        "RENTS": ("2020-03", "2090"),
+        "SELLS": ("2020-01-01", None),
+    }.items():
+        say(repo, ACME, predicate, "mill", valid_from=dates[0], valid_to=dates[1])
+    for source, town in {"one": "oslo", "two": "oslo", "three": "oslo", "odd": "bern"}.items():
+        say(repo, "bolt", HQ, town, source=source, document=source)
+    repo.set_weight("three", 0.6)
+    work(db)
+    page = desk("#/search?q=mill")
+    for predicate, dates in {"OWNS": "from 2020 ·", "RENTS": "2020-03 to 2090 ·", "SELLS": "from 2020-01-01 ·"}.items():
+        expect(page.locator("li", has=page.locator(".heading .predicate", has_text=predicate))).to_contain_text(dates)
+
+    def weights():
+        return {each.source_id: each.weight for each in repo.sources().items}
+
+    before, suggested = weights(), {each.source_id: each.weight for each in repo.weigh().sources}
+    visit(page, "#/sources")
+    page.get_by_role("button", name="Use all suggestions").click()
+    expect(page.locator(".notice")).to_contain_text("3 weights set as suggested")
+    assert weights() == before | suggested != before
+    assert weights()["three"] == 0.6
+    expect(page.get_by_label("Weight of odd")).to_have_value(str(suggested["odd"]))
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".notice")).to_contain_text("3 weights put back")
+    assert weights() == before
+
+    visit(page, "#/upload")
+    head = "subject,predicate,value"
+    bad = {
+        f"{head},valid_from\nA,IS,x,01/02/2024": "say under “Dates” whether the day or the month comes first",
+        f'{head}\nA,IS,"1,500"': "say under “Decimal mark” whether it is a point or a comma",
+        f"{head}\nA,IS,NULL": "under “Cells that mean no value”, or set “Values are” to “All text”",
+        f"{head},qq\nA,IS,x,y": "rename it in the file, or list it in “Columns to leave out”",
+        f"{head},state\nA,IS,x,accepted": "cannot decide a claim",
+        f"{head}\nLiège,IS,x": "save the file as UTF-8, or give “Encoding”",
+        "a,b\n1,2": "head the columns subject, predicate and value",
+    }
+    files = [
+        {"name": f"{n}.csv", "mimeType": "text/csv", "buffer": text.encode("cp1252")} for n, text in enumerate(bad)
+    ]
+    page.locator("input[type=file]").set_input_files(files)
+    for file, advice in zip(files, bad.values(), strict=True):
+        expect(page.locator(".file", has_text=file["name"])).to_contain_text(advice)
+    assert not re.search("--|`", page.locator("main").inner_text())
+
+
+def test_an_entity_is_followed_through_time_pages_and_neighbours(db, repo, desk, monkeypatch):
+    monkeypatch.setattr(contents, "LIMITS", replace(contents.LIMITS, page_claims=6, page_claims_per_predicate=2))
+    name = "<img src=x onerror=alert(1)> & Co"
+    one_at_a_time(repo)
+    repo.add_entities([{"entity_id": ACME, "name": name}])
+    say(repo, ACME, HQ, "oslo", valid_from="2010")
+    link(repo, [(f"fan-{n}", ACME) for n in range(8)], "LIKES")
+    work(db, only=["validate", "promote"])
+    earlier = repo.settle()
+    moved = say(repo, ACME, HQ, "bern", valid_from="2020", document="move")
+    work(db, only=["validate", "promote"])
+    [last] = repo.facts("fan-7")
+
+    page = desk(f"#/entity?id={ACME}&fact={last.fact_id}")
+    heading, evidence = page.locator("h1"), page.locator("#evidence")
+    expect(heading).to_have_text(name)
+    assert chosen_words(page) == f"<fan-7 LIKES {ACME}>"
+    page.locator(".notes").get_by_role("link", name="LIKES").click()
+    expect(rows(page)).to_have_count(6)
+    page.get_by_role("link", name="Next page").click()
+    expect(rows(page)).to_contain_text(["fan-6", "fan-7"])
+    page.get_by_label("Neighbours").get_by_role("link", name="fan-6").press("Enter")
+    expect(heading).to_have_text("fan-6")
+    page.get_by_role("button", name=name, exact=True).click()
+    expect(heading).to_have_text(name)
+
+    rows(page, "bern").click()
+    paper = printed(page)
+    assert (f"{ACME} {HQ} bern." in paper, "fan-" in paper, "Review" in paper) == (True, False, False)
+    with page.expect_download() as saved:
+        evidence.get_by_role("button", name="Audit pack").click()
+    pack = AuditPack.model_validate(json.loads(saved.value.path().read_text(encoding="utf-8")))
+    assert (pack.entity, pack.predicate, bool(pack.check())) == (ACME, HQ, True)
+    expect(evidence.get_by_role("link", name="Retract claim")).to_have_attribute("href", f"#/retract?claim={moved}")
+
+    def set_clock(label, time):
+        page.get_by_label(label).fill(time)
+        page.keyboard.press("Enter")
+
+    set_clock("Valid at", "2015")
+    expect(evidence).to_contain_text("It has not started yet.")
+    set_clock("Valid at", "whenever")
+    expect(page.get_by_role("alert")).to_contain_text("“Valid at”: 'whenever' is not")
+    set_clock("Valid at", "")
+    expect(evidence).to_contain_text("This is the fact.")
+    set_clock("Known at", earlier.isoformat())
+    expect(evidence).to_contain_text("The claim that this link names is not known at these times")
+    expect(rows(page, HQ)).to_contain_text(["oslo"])
+    page.go_back()
+    expect(evidence.locator("h2")).to_contain_text("bern")
+    page.get_by_role("link", name="Open document").click()
+    expect(heading).to_have_text("move")
+    assert chosen_words(page) == f"{ACME} {HQ} bern."
+
+    page = desk(role="reader", width=390)
+    visit(page, f"#/entity?id={ACME}")
+    assert (cut_off(page), fits(page)) == ([], True)
+    rows(page, "oslo").click()
+    expect(page.locator(".claim")).to_contain_text("in another claim")
+    expect(page.locator("mark.chosen")).to_be_in_viewport()
+    expect(page.get_by_role("link", name="Retract")).to_have_count(0)
+    page.go_back()
+    expect(rows(page, "oslo")).to_be_in_viewport()
+    expect(rows(page, "oslo")).to_be_visible()

@@ -14,6 +14,7 @@ const ABOUT_WEIGHTS = "A weight, from 0 to 1, says how far a source is trusted. 
 
 // The last weighing, which is too slow to repeat for each page of a large ledger.
 let kept = { owner: null };
+const estimateOf = (id) => kept.weighing?.sources.find((each) => each.source_id === id);
 
 export const show = (main, params) => (params.get("id") ? showOne(main, params.get("id")) : showAll(main, params));
 
@@ -80,6 +81,7 @@ async function setWeight(source, weight) {
   await post("set_weight", { source_id: source.source_id, weight });
   source.weight = weight;
   source.draw();
+  Object.assign(estimateOf(source.source_id) ?? {}, { isSetSince: true });
   const undo = html("button", { class: "undo", onclick: () => setWeight(source, before) }, "Undo");
   notify([theirs(source.source_id), ` now has the weight ${weight}. `, before !== weight && undo]);
 }
@@ -97,6 +99,7 @@ function suggestions(rows, isSmall) {
       html(
         "p",
         { class: "actions" },
+        may("writer") && takingAll(sources, rows),
         !isSmall && button("Suggest again", () => start(true).focus()),
         html("span", { class: "muted" }, "A suggested weight comes from how often a source agrees with the others, and with reviewers."),
       ),
@@ -107,6 +110,26 @@ function suggestions(rows, isSmall) {
   if (isSmall || kept.owner === owner) return start(isSmall);
   const offer = button("Suggest weights", () => start(true).focus());
   return put(place, html("p", { class: "actions" }, offer, html("span", { class: "muted" }, "It compares all the claims, which may take some minutes.")));
+}
+
+// For the sources of every page. Like `weigh`, it leaves alone a weight that a person has set.
+function takingAll(estimates, rows) {
+  const open = () => estimates.filter((each) => each.basis !== "set by hand" && !each.isSetSince && !each.refusal && share(each.weight) !== share(each.old_weight));
+  async function set(chosen, which) {
+    const outcomes = await post("set_weights", { records: chosen.map((each) => ({ source_id: each.source_id, weight: each[which] })) });
+    const done = chosen.filter((_, at) => outcomes[at].status !== "refused");
+    for (const each of done) {
+      each.isSetSince = which === "weight";
+      const source = rows.find((row) => row.source.source_id === each.source_id)?.source;
+      if (source) Object.assign(source, { weight: each[which] }).draw();
+    }
+    const refusal = outcomes.find((each) => each.status === "refused");
+    const undo = which === "weight" && done.length > 0 && html("button", { class: "undo", onclick: () => set(done, "old_weight") }, "Undo");
+    const left = refusal && [`${counted(chosen.length - done.length, "weight")} could not be set: `, theirs(refusal.reason), ". "];
+    notify([`${counted(done.length, "weight")} ${which === "weight" ? "set as suggested" : "put back"}. `, left, undo], { isBad: Boolean(refusal) });
+  }
+  const take = html("button", { class: "button", title: "Except where a person has set the weight" }, "Use all suggestions");
+  return open().length > 1 && form({}, () => set(open(), "weight"), take);
 }
 
 function suggestion(source, estimate) {

@@ -4,8 +4,9 @@ import { html, put, theirs } from "../../report/dom.js";
 import { counted, number } from "../../report/words.js";
 import { Refusal, parse, post, request } from "./api.js";
 import { bindKeys } from "./keys.js";
-import { button, choice, dotted, field, form, link, page, upTo } from "./parts.js";
+import { button, dotted, field, form, link, page, upTo } from "./parts.js";
 import { me, problem } from "./shell.js";
+import { FIELDS, fieldsNamedIn, inDeskWords, text } from "./upload_fields.js";
 
 const PROBLEMS_SHOWN = 100;
 const LOOK_MS = 1000;
@@ -13,23 +14,6 @@ const LONGEST_LOOK_MS = 10_000;
 const STALLED_MS = 30_000;
 // How the refusal of a vocabulary ends, if it does not cover what is stored.
 const CLASH = /\. [^.]*rules in force,? with --vocabulary add.*/s;
-const text = (name, attributes) => html("input", { name, autocomplete: "off", ...attributes });
-// The server's messages name the command line's options. Each field has its label, that option and its control.
-const FIELDS = {
-  source_id: ["Source", "--source", () => text("source_id", { placeholder: "files" }), "Who says this, such as a newspaper"],
-  published_at: ["Published on", "--published-at", () => text("published_at", { type: "date" }), "If the file does not say"],
-  policy_scope: ["Scopes", "--scope", () => text("policy_scope", { placeholder: me.scopes?.join(", ") ?? "default" }), "Only those who hold all of these see it"],
-  key: ["Subject column", "--key", () => text("key"), "If each row is about one thing, and each other column is a fact about it"],
-  text_column: ["Text column", "--text-column", () => text("text_column"), "If each row is a document"],
-  dates: ["Dates", "--dates", () => choice("dates", { "": "Ask me", "day-first": "Day first: 31/01", "month-first": "Month first: 01/31" })],
-  decimal: ["Decimal mark", "--decimal", () => choice("decimal", { "": "Ask me", point: "A point: 1.5", comma: "A comma: 1,5" })],
-  value_type: ["Values are", "--value-type", () => choice("value_type", { "": "As they look", text: "All text", number: "All numbers" })],
-  encoding: ["Encoding", "--encoding", () => text("encoding", { placeholder: "UTF-8" }), "Older Windows files have cp1252"],
-  sheet: ["Sheet", "--sheet", () => text("sheet", { placeholder: "All of them" })],
-  ignore_columns: ["Columns to leave out", "--ignore-column", () => text("ignore_columns"), "With commas between them"],
-  null: ["Cells that mean no value", "--null", () => text("null", { placeholder: "such as NULL" })],
-  document_id: ["Table that it replaces", "--document-id", () => text("document_id"), "The id of a stored table"],
-};
 const ALWAYS_SHOWN = ["source_id", "published_at", "policy_scope"];
 const LISTS = ["policy_scope", "ignore_columns", "null"];
 
@@ -93,19 +77,6 @@ function fields(values, shown, summary) {
 
 const valuesOf = (holder) => Object.fromEntries([...holder.querySelectorAll("[name]")].map(({ name, value }) => [name, value.trim()]));
 
-function inDeskWords(message) {
-  const labels = new Map(Object.values(FIELDS).map(([label, option]) => [option, `“${label}”`]));
-  return message
-    .replace("name them with --column NAME=FIELD", "give your columns those names")
-    .replace("give exactly one of object_id and value", "its value is empty, or it has both a value and an object_id")
-    .replace("use `ledger ingest`", "give --text-column")
-    .replace(/(?<=^|\s)--[a-z-]+/g, (option) => labels.get(option) ?? option);
-}
-
-// The fields that might mend what these messages tell of.
-const fieldsNamedIn = (messages) =>
-  Object.keys(FIELDS).filter((name) => messages.some((each) => each.startsWith(`${name}:`) || inDeskWords(each).includes(`“${FIELDS[name][0]}”`)));
-
 function card(file, firstValues) {
   const body = html("div", { class: "stack", role: "status" });
   const element = html("section", { class: "panel stack file", tabindex: -1 }, html("h2", {}, theirs(file.name)), body);
@@ -136,7 +107,7 @@ function card(file, firstValues) {
       if (added.counts.created || added.counts.deleted) watch(added, steps, isWanted).catch((error) => put(steps, problem(error)));
     } catch (error) {
       if (!(error instanceof Refusal)) reportError(error);
-      else error.message = inDeskWords(error.message.replace(/^replace: /, "").replace(/^body: it/, "The file"));
+      else error.message = inDeskWords(error.message);
       if (error.field !== "replace") put(body, problem(error), again([error.message]));
       else put(body, html("p", { class: "notes" }, error.message), newVersion(file, () => start(values, { ...more, replace: true }), (name) => start(values, { name })));
     }

@@ -20,7 +20,8 @@ begin
         when c.status = 'outdated' then format('the publication of %s no longer says so', ledger_data.moment(k.outdated_at))
         when c.status = 'future' then format('it starts on %s', ledger_data.moment(c.start_at))
         when c.status = 'expired' then format(
-            'it expired on %s, when its ttl_days of %s ran out', ledger_data.moment(c.expires_at), k.ttl_days
+            'it expired on %s, %s %s after it was last seen', ledger_data.moment(c.expires_at), k.ttl_days,
+            case when k.ttl_days = 1 then 'day' else 'days' end
         )
         -- Its source may well have spoken since, and `why` shows that as when it was last seen.
         when e.cause = 'news' and k.stance = 'began' then format(

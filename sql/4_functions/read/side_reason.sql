@@ -26,9 +26,9 @@ begin
             ledger_data.moment((select min(start_at) from unnest(p_claims) where status = 'live'))
         )
         when p_status = 'unsupported'
-            then format('its live claims have a support of %s, under the accept_at of %s', f.support, k.accept_at)
+            then format('what is left of it has a support of %s, and it needs %s', f.support, k.accept_at)
         when p_status = 'faded' then format(
-            'its score %s under the min_score of %s%s', case when v_faded_at is null then 'is' else 'fell' end, k.min_score,
+            'its score %s under the minimum of %s%s', case when v_faded_at is null then 'is' else 'fell' end, k.min_score,
             ' on ' || ledger_data.moment(v_faded_at)
         )
     end;
