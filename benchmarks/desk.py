@@ -3,9 +3,11 @@
 Usage: python -m benchmarks.desk PEERS [CLAIMS]
 """
 
+import random
 import sys
 import tempfile
 from collections.abc import Callable
+from itertools import accumulate
 from pathlib import Path
 
 from benchmarks import generating
@@ -14,6 +16,7 @@ from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
 
 RUNS = 5
+CLAIMS_TO_A_CANDIDATE, CLAIMS_TO_A_TWIN, RUMOUR_SOURCES = 50, 250, 10
 HUB, ORDINARY = generating.entity_id(0), generating.entity_id(500)
 VIEWS: dict[str, Callable[[Repository], object]] = {
     "the first page": lambda repo: (repo.sources(limit=6), repo.review_page(limit=12), repo.facts_page(limit=40)),
@@ -26,12 +29,40 @@ VIEWS: dict[str, Callable[[Repository], object]] = {
     "contests of one predicate": lambda repo: repo.review_cases("contests", predicate=generating.SINGLE[1]),
     "contests of one source": lambda repo: repo.review_cases("contests", source="source-7"),
     "candidates": lambda repo: repo.review_cases("candidates"),
+    "candidates of one source": lambda repo: repo.review_cases("candidates", source="rumour-7"),
+    "candidates of a source that has none": lambda repo: repo.review_cases("candidates", source="source-7"),
+    "candidates of one predicate": lambda repo: repo.review_cases("candidates", predicate=generating.MANY[1]),
+    "candidates of the largest entity": lambda repo: repo.review_cases("candidates", subject=HUB),
     "merges": lambda repo: repo.merge_cases(),
     "sources": lambda repo: repo.sources(limit=50),
     "a source's documents": lambda repo: repo.documents(source="source-7", limit=50),
     "retracting a document, previewed": lambda repo: repo.preview_retraction(document="doc-7"),
     "retracting a source, previewed": lambda repo: repo.preview_retraction(source="source-7"),
 }
+
+
+def add_queue(repo: Repository, claims: int) -> None:
+    """Claims too weak to be accepted, and second ids of entities, which the workers propose to merge."""
+    rng, entities = random.Random(1), range(claims // generating.CLAIMS_OF_AN_ENTITY)
+    weights, size = generating.popularity(entities), generating.CLAIMS_OF_A_DOCUMENT
+    twins = {number: f"twin:{number}" for number in entities[:: CLAIMS_TO_A_TWIN // generating.CLAIMS_OF_AN_ENTITY]}
+    repo.add_entities({"entity_id": twin, "name": generating.name_of(number)} for number, twin in twins.items())
+    documents, rumours = [], []
+    for number in range(claims // CLAIMS_TO_A_CANDIDATE // size):
+        triples = generating.triples_of(rng, entities, weights)
+        sentences = [generating.sentence_of(*each) for each in triples]
+        name, source = f"rumours-{number}", f"rumour-{number % RUMOUR_SOURCES}"
+        documents.append({"document_id": name, "source_id": source, "text": "".join(sentences)})
+        rumours += [
+            {"subject_id": generating.entity_id(subject), "predicate": predicate, "confidence": 0.2}
+            | {"object_id": generating.entity_id(other), "source_document_id": name, "extractor_version": "generated"}
+            | {"source_span": {"start": end - len(sentence), "end": end - 1}}
+            for (subject, predicate, other), sentence, end in zip(
+                triples, sentences, accumulate(map(len, sentences)), strict=True
+            )
+        ]
+    repo.add_documents(documents)
+    repo.append(rumours)
 
 
 def reads(repo: Repository) -> Figures:
@@ -45,7 +76,8 @@ def measure(peers: Path, claims: int) -> Figures:
         with tempfile.TemporaryDirectory() as scratch:
             generating.write(Path(scratch, "claims"), claims)
             repo.load(Path(scratch, "claims"))
-        db.work(only=[*SEARCHABLE, "embed_passages"])
+        add_queue(repo, claims)
+        db.work(only=[*SEARCHABLE, "embed_passages", "resolve"])
         yield from reads(repo)
 
 

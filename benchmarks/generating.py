@@ -32,19 +32,32 @@ def entity_id(number: int) -> str:
     return "org:" + name_of(number).lower().replace(" ", "-")
 
 
+def popularity(entities: range) -> list[float]:
+    """Cumulative weights by Zipf's law with an exponent of 0.8, which gives degrees a power law with one of 2.25."""
+    return list(accumulate((rank + 1) ** -0.8 for rank in entities))
+
+
+def triples_of(rng: random.Random, entities: range, weights: list[float]) -> list[tuple[int, str, int]]:
+    """What one document says."""
+    ends = rng.choices(entities, cum_weights=weights, k=2 * CLAIMS_OF_A_DOCUMENT)
+    return [(ends[n], rng.choice(SINGLE + MANY), ends[n + 1]) for n in range(0, len(ends), 2)]
+
+
+def sentence_of(subject: int, predicate: str, other: int) -> str:
+    return f"{name_of(subject)} {predicate.lower().replace('_', ' ')} {name_of(other)}. "
+
+
 def write(folder: Path, claims: int, seed: int = 0) -> None:
     rng, entities = random.Random(seed), range(claims // CLAIMS_OF_AN_ENTITY)
-    # Zipf's law with an exponent of 0.8, which gives degrees a power law with an exponent of 2.25.
-    weights = list(accumulate((rank + 1) ** -0.8 for rank in entities))
+    weights = popularity(entities)
     folder.mkdir(parents=True)
     (folder / "vocabulary.json").write_text(json.dumps(VOCABULARY))
     with (folder / "entities.jsonl").open("w") as file:
         file.writelines(_line(entity_id=entity_id(number), name=name_of(number)) for number in entities)
     with (folder / "documents.jsonl").open("w") as documents, (folder / "claims.jsonl").open("w") as said:
         for number in range(claims // CLAIMS_OF_A_DOCUMENT):
-            ends = rng.choices(entities, cum_weights=weights, k=2 * CLAIMS_OF_A_DOCUMENT)
-            triples = [(ends[n], rng.choice(SINGLE + MANY), ends[n + 1]) for n in range(0, len(ends), 2)]
-            sentences = [f"{name_of(s)} {p.lower().replace('_', ' ')} {name_of(o)}. " for s, p, o in triples]
+            triples = triples_of(rng, entities, weights)
+            sentences = [sentence_of(*each) for each in triples]
             text, year = "".join(sentences), rng.randrange(2000, 2020)
             document = {"document_id": f"doc-{number}", "source_id": f"source-{number % SOURCES}"}
             documents.write(_line(**document, text=text, published_at=str(year)))
