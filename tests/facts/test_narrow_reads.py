@@ -11,7 +11,7 @@ from ledger.jobs.workers import FACT_WORKERS
 from ledger.report.contents import LIMITS
 from tests.support.common import ACME, HQ, link, one_at_a_time, say, work
 from tests.support.contests import contest
-from tests.support.narrow import check_changes, check_contests, rows_read
+from tests.support.narrow import DECISIONS_READ, check_changes, check_contests, rows_read
 from tests.support.stored import act_as
 
 STORING = ["validate", "promote", "project"]
@@ -38,7 +38,7 @@ def test_a_page_of_contests_reads_about_its_own_size(db, repo, superuser):
 
 
 def test_the_rules_are_run_on_no_contest_that_a_page_does_not_show(db, repo, superuser):
-    one_at_a_time(repo)
+    one_at_a_time(repo, half_life_days=9000)
     repo.add_document("list", "towns", source_id="list")
     shared = {"predicate": HQ, "source_document_id": "list", "quote": "towns", "extractor_version": "test"}
     repo.append(
@@ -48,13 +48,14 @@ def test_the_rules_are_run_on_no_contest_that_a_page_does_not_show(db, repo, sup
     )
     work(db, only=STORING)
     query = "select from ledger_data.review_queue_after(null, null, null, %s, %s, 0, 0, '', 0, 6)"
-    decisions = "select pg_stat_get_xact_tuples_returned('ledger_data.decisions_by_claim'::regclass)"
-    for asked, judged in (((None, "contest"), 20), (("list", "whole contest"), 0)):
-        with superuser.transaction():
-            act_as(superuser, "default", ["default"])
-            [[before]] = superuser.execute(decisions)
-            shown = superuser.execute(query, asked).rowcount
-            assert 0 < superuser.execute(decisions).fetchone()[0] - before <= judged + shown
+    assert rows_read(superuser, query, None, "contest", counter=DECISIONS_READ) == 20 + 6
+    assert rows_read(superuser, query, "list", "whole contest", counter=DECISIONS_READ) == 5
+    # Nor is a fact judged for a curve that there is no room for, or again for each point of one.
+    curves = (
+        "select ledger_data.report_curves(r, ledger_data.claims_about(r, null, null), %s) from ledger_data.present() r"
+    )
+    assert rows_read(superuser, curves, json.dumps({"curve_samples": 19}), counter=DECISIONS_READ) == 100
+    assert rows_read(superuser, curves, json.dumps({"curve_samples": 10**6}), counter=DECISIONS_READ) == 3 * 100
 
 
 @pytest.mark.parametrize("rules", [{}, {"half_life_days": 9000}])

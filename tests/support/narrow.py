@@ -6,6 +6,8 @@ from tests.support.stored import act_as
 ROWS_READ = """
     select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class where relnamespace = 'ledger_data'::regnamespace
 """
+# The rules read one for each claim that they judge.
+DECISIONS_READ = "select pg_stat_get_xact_tuples_returned('ledger_data.decisions_by_claim'::regclass)"
 # One statement, so that both halves have one clock.
 CHANGES = """
     select array(select c::text from ledger.changes(%(since)s, %(until)s, %(at)s) c order by 1), array(
@@ -56,11 +58,11 @@ def check_contests(superuser, tenant, scopes, at, size=2, subject=None, source=N
     return len(found)
 
 
-def rows_read(superuser, query, *parameters, role="ledger_operator"):
+def rows_read(superuser, query, *parameters, role="ledger_operator", counter=ROWS_READ):
     """By a query of the default tenant, which must give a row."""
     with superuser.transaction():
         act_as(superuser, "default", ["default"])
         superuser.execute(f"set local role {role}")
-        [[before]] = superuser.execute(ROWS_READ)
+        [[before]] = superuser.execute(counter)
         assert superuser.execute(query, parameters).rowcount
-        return superuser.execute(ROWS_READ).fetchone()[0] - before
+        return superuser.execute(counter).fetchone()[0] - before

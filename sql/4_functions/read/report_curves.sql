@@ -6,6 +6,7 @@ declare
     -- In half-lives from where a claim starts to decay, and closest where the curve bends most.
     c_steps constant float8[] := '{0.2, 0.4, 0.7, 1, 1.4, 1.9, 2.5, 3.2, 4, 5, 7, 10}';
     c_most_steps constant integer := 60;  -- for one fact
+    v_most_work integer := p_limits -> 'curve_samples';
     v_decaying bigint[];
 begin
     if not exists (
@@ -14,8 +15,17 @@ begin
     ) then
         return '{}';
     end if;
+    -- Only the rules can tell all of a fact's times, but its stated starts are among them. So most facts that are too large
+    -- need not be judged.
     v_decaying := array(
-        select claim_no from ledger_data.known_claims(r, p_claim_nos) where stands and half_life_days is not null
+        select unnest(claim_nos) from (
+            select array_agg(claim_no) as claim_nos,
+                sum(count(*) * greatest(count(distinct valid_from), 1)) over (order by count(*), min(claim_id collate "C")) as least_work
+            from ledger_data.known_claims(r, p_claim_nos)
+            where stands and half_life_days is not null
+            group by subject_id, predicate, case when not is_single then value_key end
+        ) running
+        where least_work <= v_most_work
     );
     return (
         with facts as (
@@ -58,22 +68,38 @@ begin
                 ) as work
                 from sampled
             ) running
-            where work <= (p_limits -> 'curve_samples')::integer
+            where work <= v_most_work
         )
         select coalesce(jsonb_object_agg(key, points), '{}') from (
-            select v.key, jsonb_agg(
-                jsonb_build_array(ledger_data.milliseconds(sampled_at), coalesce(v.score, 0)) order by sampled_at
-            ) as points
-            from chosen, unnest(chosen.times) sampled_at,
+            select ledger_data.fact_id(k.subject_id, k.predicate, case when not k.is_single then k.value_key end)
+                    || k.value_key || k.is_denial as key,
+                jsonb_agg(jsonb_build_array(ledger_data.milliseconds(sampled_at), coalesce(v.score, 0)) order by sampled_at) as points
+            from (
+                -- What no time changes is worked out once for each fact.
+                select times, case when is_lone then ledger_data.as_run(claims[1], (claims[1]).runs -> 0) end as lone,
+                    case when not is_lone then ledger_data.runs_of(claims) end as runs
+                from chosen, lateral (
+                    select array_agg(k::ledger_data.known_claim) as claims, count(*) = 1 and bool_and(k.runs -> 1 is null) as is_lone
+                    from ledger_data.known_claims(r, chosen.claim_nos) k
+                ) known
+                offset 0
+            ) f, unnest(f.times) sampled_at,
                 lateral (
-                    select (j.fact).fact_id || j.value_key || j.is_denial as key, (j.fact).score
-                    from ledger_data.judged_values((
+                    select (
                         r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
                         r.is_open, r.merges_no, r.is_per_claim, r.replayed_ids
-                    )::ledger_data.reading, chosen.claim_nos) j
+                    )::ledger_data.reading as reading
                     offset 0
-                ) v
-            group by v.key
+                ) moment,
+                lateral (
+                    select f.lone as known, s.score from ledger_data.lone_side(moment.reading, f.lone) s where f.runs is null
+                    union all
+                    select (s.claims[1]).known, s.score from unnest(ledger_data.judge_runs(moment.reading, f.runs)) s
+                    where f.runs is not null
+                    offset 0
+                ) v,
+                lateral (select (v.known).*) k
+            group by 1
         ) curves
     );
 end
