@@ -1,8 +1,8 @@
 """A page of cases reads about its own rows, however long the queue is."""
 
 from ledger.jobs.workers import FACT_WORKERS
-from tests.support.common import HQ, one_at_a_time, work
-from tests.support.narrow import ROWS_READ
+from tests.support.common import HQ, link, one_at_a_time, work
+from tests.support.narrow import DECISIONS_READ, ROWS_READ
 
 EACH = 400
 PROPOSE = """
@@ -22,6 +22,7 @@ def test_a_page_does_not_read_the_rest_of_the_queue(db, repo, superuser):
         for n in range(EACH)
         for predicate, source, confidence in said
     )
+    link(repo, [("s0", f"mill-{n}") for n in range(50)])
     repo.add_entities([{"entity_id": f"s{n}", "name": f"Name {n}"} for n in range(EACH)])
     work(db, only=FACT_WORKERS)
     superuser.execute(PROPOSE, [EACH - 2])
@@ -37,3 +38,7 @@ def test_a_page_does_not_read_the_rest_of_the_queue(db, repo, superuser):
             first = read(*kind, limit=2)
             assert connection.exec_driver_sql(ROWS_READ).scalar() - before < EACH / 2, kind
             assert first.items + read(*kind, limit=2, after=first.next).items == read(*kind, limit=4).items
+        # Of a subject's claims, only the candidates are looked at.
+        before = connection.exec_driver_sql(DECISIONS_READ).scalar()
+        assert [each.predicate for each in joined.review_cases("candidates", subject="s0").items] == ["CEO"]
+        assert connection.exec_driver_sql(DECISIONS_READ).scalar() - before < 20

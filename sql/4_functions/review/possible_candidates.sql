@@ -12,15 +12,19 @@ declare
     v_found bigint[];
     v_wait text;
 begin
-    if p_subjects is not null then
-        return array(
-            select record_no from ledger_data.claims where tenant_id = v_tenant and subject_id = any(p_subjects) and scopes <@ v_scopes
-        );
-    end if;
     v_marked := ledger_data.marked_records(v_tenant, p_with_new => true);
     v_found := array(
         select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_marked) and scopes <@ v_scopes
     );
+    if p_subjects is not null then
+        return v_found || array(
+            select c.record_no from ledger_data.claims c, lateral (
+                select waits_for from ledger_data.stored_candidates where tenant_id = v_tenant and claim_no = c.record_no offset 0
+            ) s
+            where c.tenant_id = v_tenant and c.subject_id = any(p_subjects) and c.record_no > p_after and c.scopes <@ v_scopes
+                and s.waits_for = any(p_waits_for)
+        );
+    end if;
     v_left_out := coalesce(ledger_data.number_set(v_found), '{}');
     foreach v_wait in array p_waits_for loop
         v_found := v_found || array(
