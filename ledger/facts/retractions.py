@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from ledger.db.session import Session
 from ledger.facts import paging, reading
@@ -11,19 +13,22 @@ from ledger.records import fields
 from ledger.records.results import FactChange, FromRow, RecordedClaim
 
 TargetKind = Literal["claim", "document", "source", "extractor"]
+ClaimCount = Annotated[int, Field(ge=1, le=10_000)]
 STANDING = "select * from ledger_data.retractions_after(%s, %s, %s, %s)"
-# Those that a reader would notice most come first.
+# First the row that says how much was judged, and then the changes that a reader would notice most.
 CHANGES = """
     select *, count(*) over (partition by change) as total from (
         select *, row_number() over (
             partition by change order by subject_id collate "C", predicate collate "C", fact_id
         ) as place
-        from ledger.impact(%s, %s)
+        from (
+            select claims, claims_judged, is_whole, (changed).* from ledger_data.retraction_changes(%s, %s, null, %s)
+        ) changes
     ) numbered
 """
 FIRST_CHANGES = f"""
     select * from ({CHANGES}) counted where place <= %s
-    order by array_position('{{removed,replaced,added,evidence}}', change), place
+    order by array_position('{{removed,replaced,added,evidence}}', change) nulls first, place
 """
 
 
@@ -40,6 +45,9 @@ class RecordedRetraction(FromRow):
 class RetractionPreview:
     """`counts` has how many facts would change in each way, and `changes` the first of each, with their `names`.
 
+    The target has so many `claims`. Unless it `is_whole`, only the facts of `claims_judged` of them were worked out, so
+    each count is a lower bound.
+
     `standing` is the target's own retraction, if one is in force. `claim` is the target, if that is a claim.
     """
 
@@ -48,6 +56,9 @@ class RetractionPreview:
     names: dict[str, str]
     standing: RecordedRetraction | None
     claim: RecordedClaim | None
+    claims: int
+    claims_judged: int
+    is_whole: bool
 
 
 def listed(session: Session, kind: TargetKind, after: str | None, limit: int) -> Page[RecordedRetraction]:
@@ -56,10 +67,11 @@ def listed(session: Session, kind: TargetKind, after: str | None, limit: int) ->
     return paging.page_of([RecordedRetraction.from_row(row) for row in rows], limit, lambda each: (each.target,))
 
 
-def preview(session: Session, kind: str, target: str, limit: int) -> RetractionPreview:
+def preview(session: Session, kind: str, target: str, limit: int, judge_to: int | None = None) -> RetractionPreview:
     limit = fields.checked(PageSize, "limit", limit)
+    judge_to = fields.optional(ClaimCount, "judge_to", judge_to)
     with session.snapshot() as transaction:
-        rows = transaction.rows(FIRST_CHANGES, kind, target, limit)
+        extent, *rows = transaction.rows(FIRST_CHANGES, kind, target, judge_to, limit)
         standing = [RecordedRetraction.from_row(row) for row in transaction.rows(STANDING, kind, target, "", 1)]
         own = transaction.rows("select * from ledger.claims where claim_id = %s", target) if kind == "claim" else []
     changes, claims = [FactChange.from_row(row) for row in rows], [RecordedClaim.from_row(row) for row in own]
@@ -67,4 +79,5 @@ def preview(session: Session, kind: str, target: str, limit: int) -> RetractionP
     ids |= {id for each in claims for id in (each.subject_id, each.object_id) if id}
     counts = {row["change"]: row["total"] for row in rows}
     names = reading.names(session, sorted(ids))
-    return RetractionPreview(counts, changes, names, next(iter(standing), None), next(iter(claims), None))
+    judged = extent["claims"], extent["claims_judged"], extent["is_whole"]
+    return RetractionPreview(counts, changes, names, next(iter(standing), None), next(iter(claims), None), *judged)

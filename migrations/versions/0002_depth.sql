@@ -9206,6 +9206,35 @@ begin
 end
 $$;
 
+-- The visible claims of the facts of the oldest of these claims: whole facts, with about p_most_claims claims in all.
+-- It passes over a fact that does not fit, unless that is the first. So hidden claims take up no room.
+create or replace function ledger_data.first_facts(r ledger_data.reading, p_claim_nos bigint[], p_most_claims integer)
+returns bigint[]
+language plpgsql stable as $$
+declare
+    v_taken bigint[] := '{}';
+    v_seen bigint[] := '{}';
+    v_fact bigint[];
+    v_claim_no bigint;
+begin
+    foreach v_claim_no in array array(select n from unnest(p_claim_nos) n order by 1 limit p_most_claims) loop
+        continue when v_claim_no = any(v_seen);
+        v_fact := ledger_data.fellow_claims(r, array[v_claim_no]);
+        if cardinality(v_fact) > 1 then
+            v_fact := array(
+                select record_no from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(v_fact) and scopes <@ r.scopes
+            );
+            v_seen := v_seen || v_fact;
+        end if;
+        if v_taken = '{}' or cardinality(v_taken) + cardinality(v_fact) <= p_most_claims then
+            v_taken := v_taken || v_fact;
+        end if;
+        exit when cardinality(v_taken) >= p_most_claims;
+    end loop;
+    return v_taken;
+end
+$$;
+
 -- Why one side ranks above another, as the end of a sentence about the better one.
 create or replace function ledger_data.ground(p_better ledger_data.side_rank, p_worse ledger_data.side_rank) returns text
 language sql stable as $$
@@ -9275,55 +9304,8 @@ $$;
 create or replace function ledger.impact(kind text, id text, valid_at timestamptz default null)
 returns setof ledger_data.fact_change
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
--- citus: runs as the owner (it keeps to its caller's reading without any policy)
-declare
-    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), valid_at);
-    r_after ledger_data.reading := r;
-    r_promoting ledger_data.reading;
-    v_ids text[];
-    v_named_nos bigint[];
-    v_undone bigint[];
-    v_parted text[];
-    v_targeted bigint[];
-    v_before bigint[];
-    v_after bigint[];
 begin
-    if r.tenant_id is null then
-        return;
-    end if;
-    v_ids := id || ledger_data.copies_of(r.tenant_id, r.scopes, kind, array[id]);
-    v_targeted := ledger_data.require_targets(r.tenant_id, kind, v_ids);
-    -- The workers' merges go with their grounds, and that changes the facts of the entities that they joined.
-    if r.merges_no is not null then
-        v_named_nos := array(select unnest(ledger_data.targeted_by_products(r.tenant_id, kind, t)) from unnest(v_ids) t);
-        v_named_nos := array(
-            select record_no from ledger_data.entities
-            where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes
-        );
-        v_named_nos := ledger_data.groundless_merges(r.tenant_id, v_named_nos, p_is_preview => true);
-        select array_agg(record_no), array_agg(entity_id) into v_undone, v_parted from ledger_data.merges
-        where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes;
-        v_parted := ledger_data.same_entities(r, v_parted);
-        r_after.replayed_ids := (select jsonb_object_agg(part, part) from unnest(v_parted) part) || coalesce((
-            select jsonb_object_agg(m.entity_id, m.canonical_id) from ledger_data.replay_merges(r, r.scopes, v_parted, v_undone) m
-        ), '{}');
-    end if;
-    v_before := ledger_data.fellow_claims(r, v_targeted || array(
-        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_parted)
-        union
-        select record_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = any(v_parted)
-    ));
-    v_after := array(select unnest(v_before) except select unnest(v_targeted));
-    -- Claims that lose their support return to candidate, and what they had ended comes back.
-    r_promoting := r_after;
-    r_promoting.is_per_claim := true;
-    v_after := array(
-        select unnest(v_after)
-        except
-        select claim_no from unnest(ledger_data.promotions(r_promoting, v_after, ledger_data.verdicts(r_promoting, v_before)))
-        where state = 'candidate'
-    );
-    return query select * from ledger_data.compare_facts(r, v_before, r_after, v_after);
+    return query select (changed).* from ledger_data.retraction_changes(kind, id, valid_at, null) where claims is null;
 end
 $$;
 comment on function ledger.impact is
@@ -9513,6 +9495,7 @@ declare
     -- In half-lives from where a claim starts to decay, and closest where the curve bends most.
     c_steps constant float8[] := '{0.2, 0.4, 0.7, 1, 1.4, 1.9, 2.5, 3.2, 4, 5, 7, 10}';
     c_most_steps constant integer := 60;  -- for one fact
+    v_most_work integer := p_limits -> 'curve_samples';
     v_decaying bigint[];
 begin
     if not exists (
@@ -9521,8 +9504,17 @@ begin
     ) then
         return '{}';
     end if;
+    -- Only the rules can tell all of a fact's times, but its stated starts are among them. So most facts that are too large
+    -- need not be judged.
     v_decaying := array(
-        select claim_no from ledger_data.known_claims(r, p_claim_nos) where stands and half_life_days is not null
+        select unnest(claim_nos) from (
+            select array_agg(claim_no) as claim_nos,
+                sum(count(*) * greatest(count(distinct valid_from), 1)) over (order by count(*), min(claim_id collate "C")) as least_work
+            from ledger_data.known_claims(r, p_claim_nos)
+            where stands and half_life_days is not null
+            group by subject_id, predicate, case when not is_single then value_key end
+        ) running
+        where least_work <= v_most_work
     );
     return (
         with facts as (
@@ -9565,22 +9557,38 @@ begin
                 ) as work
                 from sampled
             ) running
-            where work <= (p_limits -> 'curve_samples')::integer
+            where work <= v_most_work
         )
         select coalesce(jsonb_object_agg(key, points), '{}') from (
-            select v.key, jsonb_agg(
-                jsonb_build_array(ledger_data.milliseconds(sampled_at), coalesce(v.score, 0)) order by sampled_at
-            ) as points
-            from chosen, unnest(chosen.times) sampled_at,
+            select ledger_data.fact_id(k.subject_id, k.predicate, case when not k.is_single then k.value_key end)
+                    || k.value_key || k.is_denial as key,
+                jsonb_agg(jsonb_build_array(ledger_data.milliseconds(sampled_at), coalesce(v.score, 0)) order by sampled_at) as points
+            from (
+                -- What no time changes is worked out once for each fact.
+                select times, case when is_lone then ledger_data.as_run(claims[1], (claims[1]).runs -> 0) end as lone,
+                    case when not is_lone then ledger_data.runs_of(claims) end as runs
+                from chosen, lateral (
+                    select array_agg(k::ledger_data.known_claim) as claims, count(*) = 1 and bool_and(k.runs -> 1 is null) as is_lone
+                    from ledger_data.known_claims(r, chosen.claim_nos) k
+                ) known
+                offset 0
+            ) f, unnest(f.times) sampled_at,
                 lateral (
-                    select (j.fact).fact_id || j.value_key || j.is_denial as key, (j.fact).score
-                    from ledger_data.judged_values((
+                    select (
                         r.tenant_id, r.scopes, sampled_at, r.known_at, r.min_weight, r.vocabulary_no, r.vocabulary_version,
                         r.is_open, r.merges_no, r.is_per_claim, r.replayed_ids
-                    )::ledger_data.reading, chosen.claim_nos) j
+                    )::ledger_data.reading as reading
                     offset 0
-                ) v
-            group by v.key
+                ) moment,
+                lateral (
+                    select f.lone as known, s.score from ledger_data.lone_side(moment.reading, f.lone) s where f.runs is null
+                    union all
+                    select (s.claims[1]).known, s.score from unnest(ledger_data.judge_runs(moment.reading, f.runs)) s
+                    where f.runs is not null
+                    offset 0
+                ) v,
+                lateral (select (v.known).*) k
+            group by 1
         ) curves
     );
 end
@@ -9982,6 +9990,74 @@ begin
         (j.claims[1]).start_at desc, j.value_key, j.is_denial;
 end
 $$;
+
+-- What retracting a target would change. With p_most_claims, it judges only the facts that `first_facts` gives.
+-- The first row has no change. It says how many claims the target has, how many of those were judged, and whether all
+-- facts were, which includes those that an undone merge would change.
+create or replace function ledger_data.retraction_changes(p_kind text, p_id text, p_valid_at timestamptz, p_most_claims integer)
+returns table (claims integer, claims_judged integer, is_whole boolean, changed ledger_data.fact_change)
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+declare
+    r ledger_data.reading := ledger_data.reading_for(ledger.tenant(), ledger.scopes(), p_valid_at);
+    r_after ledger_data.reading := r;
+    r_promoting ledger_data.reading;
+    v_ids text[];
+    v_named_nos bigint[];
+    v_undone bigint[];
+    v_parted text[];
+    v_targeted bigint[];
+    v_touched bigint[];
+    v_before bigint[];
+    v_after bigint[];
+begin
+    if r.tenant_id is null then
+        return;
+    end if;
+    v_ids := p_id || ledger_data.copies_of(r.tenant_id, r.scopes, p_kind, array[p_id]);
+    v_targeted := ledger_data.require_targets(r.tenant_id, p_kind, v_ids);
+    -- The workers' merges go with their grounds, and that changes the facts of the entities that they joined.
+    if r.merges_no is not null then
+        v_named_nos := array(select unnest(ledger_data.targeted_by_products(r.tenant_id, p_kind, t)) from unnest(v_ids) t);
+        v_named_nos := array(
+            select record_no from ledger_data.entities
+            where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes
+        );
+        v_named_nos := ledger_data.groundless_merges(r.tenant_id, v_named_nos, p_is_preview => true);
+        select array_agg(record_no), array_agg(entity_id) into v_undone, v_parted from ledger_data.merges
+        where tenant_id = r.tenant_id and record_no = any(v_named_nos) and scopes <@ r.scopes;
+        v_parted := ledger_data.same_entities(r, v_parted);
+        r_after.replayed_ids := (select jsonb_object_agg(part, part) from unnest(v_parted) part) || coalesce((
+            select jsonb_object_agg(m.entity_id, m.canonical_id) from ledger_data.replay_merges(r, r.scopes, v_parted, v_undone) m
+        ), '{}');
+    end if;
+    v_touched := v_targeted || array(
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and subject_id = any(v_parted) and scopes <@ r.scopes
+        union
+        select record_no from ledger_data.claims where tenant_id = r.tenant_id and object_id = any(v_parted) and scopes <@ r.scopes
+    );
+    v_before := case when p_most_claims is null then ledger_data.fellow_claims(r, v_touched)
+        else ledger_data.first_facts(r, v_touched, p_most_claims) end;
+    v_after := array(select unnest(v_before) except select unnest(v_targeted));
+    claims := (select count(distinct n) from unnest(v_targeted) n);
+    claims_judged := (select count(distinct n) from unnest(v_before) n) - cardinality(v_after);
+    is_whole := claims_judged = claims and not exists (select unnest(v_touched) except select unnest(v_before));
+    return next;
+    -- Claims that lose their support return to candidate, and what they had ended comes back.
+    r_promoting := r_after;
+    r_promoting.is_per_claim := true;
+    v_after := array(
+        select unnest(v_after)
+        except
+        select claim_no from unnest(ledger_data.promotions(r_promoting, v_after, ledger_data.verdicts(r_promoting, v_before)))
+        where state = 'candidate'
+    );
+    return query
+    select null::integer, null::integer, null::boolean, row(c.*)::ledger_data.fact_change
+    from ledger_data.compare_facts(r, v_before, r_after, v_after) c;
+end
+$$;
+call ledger_data.expose('ledger_data.retraction_changes', '{public}');
 
 -- The details that were given with a revision, or else the document's latest.
 create or replace function ledger_data.revision_details(
@@ -11053,15 +11129,19 @@ declare
     v_found bigint[];
     v_wait text;
 begin
-    if p_subjects is not null then
-        return array(
-            select record_no from ledger_data.claims where tenant_id = v_tenant and subject_id = any(p_subjects) and scopes <@ v_scopes
-        );
-    end if;
     v_marked := ledger_data.marked_records(v_tenant, p_with_new => true);
     v_found := array(
         select record_no from ledger_data.claims where tenant_id = v_tenant and record_no = any(v_marked) and scopes <@ v_scopes
     );
+    if p_subjects is not null then
+        return v_found || array(
+            select c.record_no from ledger_data.claims c, lateral (
+                select waits_for from ledger_data.stored_candidates where tenant_id = v_tenant and claim_no = c.record_no offset 0
+            ) s
+            where c.tenant_id = v_tenant and c.subject_id = any(p_subjects) and c.record_no > p_after and c.scopes <@ v_scopes
+                and s.waits_for = any(p_waits_for)
+        );
+    end if;
     v_left_out := coalesce(ledger_data.number_set(v_found), '{}');
     foreach v_wait in array p_waits_for loop
         v_found := v_found || array(
@@ -11773,22 +11853,19 @@ $$;
 create or replace function ledger_data.judge_fact(r ledger_data.reading, p_claims ledger_data.known_claim[])
 returns ledger_data.weighed_side[]
 language plpgsql stable set plan_cache_mode = force_generic_plan set jit = off as $$
-declare
-    v_some_key uuid := (p_claims[1]).value_key;
-    v_runs ledger_data.run[];
-    v_has_contraries boolean;
-    v_has_ends boolean;
-    v_claims ledger_data.weighed_claim[];
 begin
-    select array_agg((ledger_data.as_run(k, run), null, null)::ledger_data.run),
-        bool_or(k.is_denial or k.value_key <> v_some_key), bool_or(k.valid_to is not null)
-    into v_runs, v_has_contraries, v_has_ends
-    from unnest(p_claims) k left join jsonb_array_elements(k.runs) run on true;
-    if v_has_contraries or v_has_ends then
-        v_runs := ledger_data.stop_runs(ledger_data.take_back(v_runs));
-    end if;
-    v_claims := ledger_data.weigh_runs(v_runs, r.valid_at);
-    if v_has_ends then
+    return ledger_data.judge_runs(r, ledger_data.runs_of(p_claims));
+end
+$$;
+
+-- Rules 3 and 4: the sides that one fact's runs make at the reading's world time.
+create or replace function ledger_data.judge_runs(r ledger_data.reading, p_runs ledger_data.run[])
+returns ledger_data.weighed_side[]
+language plpgsql stable as $$
+declare
+    v_claims ledger_data.weighed_claim[] := ledger_data.weigh_runs(p_runs, r.valid_at);
+begin
+    if exists (select from unnest(p_runs) u where (u.known).stance = 'implied') then
         v_claims := ledger_data.without_idle_denials(v_claims);
     end if;
     return ledger_data.sides_of(r, v_claims);
@@ -12081,6 +12158,22 @@ language sql immutable set search_path = pg_catalog, pg_temp as $$
 $$;
 comment on function ledger.rules_version is 'The version of the fact rules. An answer is repeatable under one version.';
 call ledger_data.expose('ledger.rules_version', '{public}');
+
+-- Rules 1 and 2: the runs of one fact's claims, with what stops each. They are the same at any world time.
+create or replace function ledger_data.runs_of(p_claims ledger_data.known_claim[]) returns ledger_data.run[]
+language plpgsql stable as $$
+declare
+    v_some_key uuid := (p_claims[1]).value_key;
+    v_runs ledger_data.run[];
+    v_may_stop boolean;
+begin
+    select array_agg((ledger_data.as_run(k, run), null, null)::ledger_data.run),
+        bool_or(k.is_denial or k.value_key <> v_some_key or k.valid_to is not null)
+    into v_runs, v_may_stop
+    from unnest(p_claims) k left join jsonb_array_elements(k.runs) run on true;
+    return case when v_may_stop then ledger_data.stop_runs(ledger_data.take_back(v_runs)) else v_runs end;
+end
+$$;
 
 -- The qualifiers of a side's live claims, less the claims that a later start has passed and the keys on which the
 -- rest differ.

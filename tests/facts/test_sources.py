@@ -2,8 +2,10 @@
 
 import pytest
 
-from ledger import ALL_SCOPES, NotFound
-from tests.support.common import work
+from ledger import ALL_SCOPES, InvalidInput, NotFound
+from ledger.facts import retractions
+from tests.support.common import HQ, link, one_at_a_time, say, work
+from tests.support.narrow import rows_read
 
 pytestmark = pytest.mark.citus
 
@@ -78,6 +80,39 @@ def test_a_preview_is_the_impact_in_brief_and_knows_what_is_retracted(db, repo):
     repo.reinstate(document="a1", reason="genuine")
     assert repo.preview_retraction(document="a1").standing is None
     assert [each.target for each in repo.retractions().items] == ["g1"]
+
+
+def test_a_bounded_preview_judges_whole_facts_and_says_how_much_it_left(db, repo, superuser):
+    one_at_a_time(repo)
+    say(repo, "first", HQ, "oslo", document="list-1", observed_at="2020")
+    link(repo, [(town, "oslo") for town in ("crowded", "last")], HQ, document="list-2")
+    link(repo, [(f"org:{n}", "mill") for n in range(300)], document="list-3")
+    say(repo, "first", HQ, "bern", source="news", confidence=0.7, observed_at="2020")
+    for town in ("bern", "rome", "riga"):
+        say(repo, "crowded", HQ, town, source="news", confidence=0.7, observed_at="2020")
+    work(db, only=["validate", "promote"])
+
+    def bounded(judge_to, kind="source", target="registry"):
+        return retractions.preview(repo._session, kind, target, 50, judge_to)
+
+    part, impact = bounded(3), repo.impact(source="registry")
+    assert (part.claims, part.claims_judged, part.is_whole) == (303, 2, False)
+    assert part.counts == {"removed": 1, "replaced": 1}
+    assert sorted(each.subject_id for each in part.changes) == ["first", "last"]
+    assert all(each in impact for each in part.changes)
+    assert bounded(307) == repo.preview_retraction(source="registry")
+    assert (bounded(307).is_whole, bounded(306).is_whole, bounded(1, "document", "list-1").is_whole) == (
+        True,
+        False,
+        True,
+    )
+    say(db.repository("default", ["secret"]), "first", HQ, "lima", source="spy", document="secret")
+    assert bounded(3) == part
+    with pytest.raises(InvalidInput, match="judge_to"):
+        bounded(0)
+    query = "select from ledger_data.retraction_changes('source', 'registry', null, %s)"
+    if not superuser.execute("select ledger_data.is_distributed()").fetchone()[0]:
+        assert rows_read(superuser, query, 3) < rows_read(superuser, query, None) / 4
 
 
 def test_a_page_of_documents_passes_over_those_that_are_withdrawn_or_hidden(db, repo):
