@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ledger.text.name_keys import key
 
-TREES = 6
+TREES = 6  # Each is an index of name_vectors.
 SIGNATURE_BITS = 32
 
 

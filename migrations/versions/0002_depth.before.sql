@@ -15,7 +15,10 @@ comment on table ledger_data.facts is 'derived: facts';
 comment on table ledger_data.graph_changes is 'derived: facts';
 
 -- By hand, since making the name index anew would embed every name again. Refiling the names fills it.
-alter table ledger_data.name_keys add column scopes_key bigint;
+truncate ledger_data.name_keys;
+alter table ledger_data.name_keys add column set_key bigint not null;
+alter table ledger_data.name_keys drop constraint name_keys_pkey;
+alter table ledger_data.name_keys add constraint name_keys_pkey primary key (tenant_id, key, set_key, name_no);
 
 -- kind_is_known takes its place, and also allows a scope.
 alter table ledger_data.withdrawals drop constraint withdrawals_kind_check;

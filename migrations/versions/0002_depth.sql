@@ -4104,12 +4104,12 @@ returns table (key bigint, count bigint)
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
-    v_scopes_key bigint := ledger_data.scopes_key(ledger_data.scope_set(p_scopes));
+    v_set_key bigint := hash_array_extended(ledger_data.scope_set(p_scopes), 0);
 begin
     return query
     select wanted, (select count(*) from (
-        select from ledger_data.name_keys k where k.tenant_id = v_tenant and k.scopes_key = v_scopes_key and k.key = wanted
-        order by k.scopes_key, k.key, k.name_no limit p_most
+        select from ledger_data.name_keys k where k.tenant_id = v_tenant and k.key = wanted and k.set_key = v_set_key
+        order by k.name_no limit p_most
     ) filed)
     from unnest(p_keys) wanted;
 end
@@ -4200,9 +4200,10 @@ begin
         from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
     ) own (wanted),
         lateral (
-            select n.entity_id from ledger_data.name_keys k,
+            select n.entity_id
+            from (select name_no from ledger_data.name_keys k where k.tenant_id = v_tenant and k.key = wanted order by 1 offset 0) k,
                 lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
-            where k.tenant_id = v_tenant and k.key = wanted and n.scopes <@ p_scopes
+            where n.scopes <@ p_scopes
             order by k.name_no limit 200
         ) n
     group by 1 having count(distinct n.entity_id) > 1
@@ -4240,7 +4241,7 @@ begin
                 select scopes, type from ledger_data.entity_names where tenant_id = r.tenant_id and name_no = k.name_no offset 0
             ) n
             where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes and (p_type is null or n.type = p_type)
-            order by k.name_no limit c_most_of_a_key
+            order by k.set_key, k.name_no limit c_most_of_a_key
         ) holders
         where v_of_rare_type is null
         union all
@@ -4323,20 +4324,11 @@ begin
         )
     );
     v_name_nos := array(select name_no from ledger_data.entity_names where tenant_id = p_tenant and entity_id = any(v_renamed));
-    with names as (
-        delete from ledger_data.entity_names where tenant_id = p_tenant and name_no = any(v_name_nos)
-        returning name_no, name_key || identifier_keys || loose_keys as keys
-    ), vectors as (
-        delete from ledger_data.name_vectors
-        where tenant_id = p_tenant and name_no = any(v_name_nos)
-            and model = any(array(select model from ledger_data.embedders where tenant_id = p_tenant))
-        returning name_no, keys
-    )
-    delete from ledger_data.name_keys
-    where tenant_id = p_tenant and ctid = any(array(
-        select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
-        from (table names union all table vectors) gone, unnest(keys) filed
-    ));
+    perform ledger_data.unfile_names(p_tenant, v_name_nos);
+    delete from ledger_data.entity_names where tenant_id = p_tenant and name_no = any(v_name_nos);
+    delete from ledger_data.name_vectors
+    where tenant_id = p_tenant and name_no = any(v_name_nos)
+        and model = any(array(select model from ledger_data.embedders where tenant_id = p_tenant));
     perform ledger_data.forget_vectors(p_tenant, 'name', v_name_nos);
     v_remaining := array(
         select min(record_no) from ledger_data.entities
@@ -4467,6 +4459,28 @@ begin
 end
 $$;
 
+-- The three names on each side of a vector in one tree of a set's LSH forest, besides the vector's own.
+-- Only a constant p_tree lets it use that tree's index.
+create or replace function ledger_data.names_in_tree(p_tenant text, p_set_key bigint, p_tree integer, p_keys bigint[])
+returns table (name_no bigint)
+language sql stable as $$
+    select sides.name_no
+    from (select p_keys[p_tree] # (p_set_key << 32) as own, 4294967295 as signature_bits) k, lateral (
+        (
+            select v.name_no from ledger_data.name_vectors v
+            where v.tenant_id = p_tenant and v.keys[p_tree] # (hash_array_extended(v.scopes, 0) << 32) between own and own | signature_bits
+            order by v.keys[p_tree] # (hash_array_extended(v.scopes, 0) << 32), v.name_no limit 4
+        )
+        union all
+        (
+            select v.name_no from ledger_data.name_vectors v
+            where v.tenant_id = p_tenant and v.keys[p_tree] # (hash_array_extended(v.scopes, 0) << 32) < own
+                and v.keys[p_tree] # (hash_array_extended(v.scopes, 0) << 32) >= own & ~signature_bits
+            order by v.keys[p_tree] # (hash_array_extended(v.scopes, 0) << 32) desc, v.name_no desc limit 3
+        )
+    ) sides
+$$;
+
 -- Names that are in the index, in the form of names_to_index. It takes the `embed` lock, so nothing is erased before
 -- refile_names.
 create or replace function ledger_data.names_to_refile(p_name_nos bigint[])
@@ -4501,32 +4515,32 @@ declare
     v_tenant text := ledger.tenant();
     c_block constant integer := 20;  -- a key that more names share says little
     c_best constant integer := 10;
-    c_beside constant integer := 3;
-    c_signature constant bigint := 4294967295;
     v_declared jsonb := coalesce((
         select definition -> 'entity_types' from ledger_data.vocabularies where tenant_id = v_tenant order by record_no desc limit 1
     ), '{}');
 begin
     return query
     with sets as materialized (
-        select scopes, scopes_key, row_number() over (order by first_no) as place
+        select scopes, set_key, row_number() over (order by first_no) as place
         from (
-            select scopes, ledger_data.scopes_key(scopes) as scopes_key, min(entry_no) as first_no
+            select scopes, hash_array_extended(scopes, 0) as set_key, min(entry_no) as first_no
             from ledger_data.scope_sets where tenant_id = v_tenant group by scopes
         ) s
-        where exists (select from ledger_data.name_keys k where k.tenant_id = v_tenant and k.scopes_key = s.scopes_key offset 0)
+        where exists (
+            select from ledger_data.entity_names n where n.tenant_id = v_tenant and hash_array_extended(n.scopes, 0) = s.set_key offset 0
+        )
     )
     select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, near.similarity,
         a.is_extracted, not (a.is_extracted or b.is_extracted), (lower(a.type) <> lower(b.type)) is true
     from ledger_data.entity_names a
-    cross join lateral (select scopes_key from sets where place <= 16 or scopes <@ a.scopes offset 0) searched
+    cross join lateral (select set_key from sets where place <= 16 or scopes <@ a.scopes offset 0) searched
     cross join lateral (
         (
             select filed, null::float8
             from unnest(a.name_key || a.loose_keys) wanted, lateral (
                 select array(
                     select name_no from ledger_data.name_keys
-                    where tenant_id = v_tenant and scopes_key = searched.scopes_key and key = wanted
+                    where tenant_id = v_tenant and key = wanted and set_key = searched.set_key
                     order by name_no limit c_block + 1
                 ) as block offset 0
             ) k, unnest(block) filed
@@ -4540,15 +4554,12 @@ begin
             select * from ledger_data.name_vectors
             where tenant_id = v_tenant and model = p_model and name_no = a.name_no offset 0
         ) v, lateral (
-            select distinct name_no from unnest(v.keys) own, lateral (
-                (select name_no from ledger_data.name_keys
-                    where tenant_id = v_tenant and scopes_key = searched.scopes_key and key between own and own | c_signature
-                    order by key limit c_beside + 1)
-                union all
-                (select name_no from ledger_data.name_keys
-                    where tenant_id = v_tenant and scopes_key = searched.scopes_key and key < own and key >= own & ~c_signature
-                    order by key desc limit c_beside)
-            ) sides
+            select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 1, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 2, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 3, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 4, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 5, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 6, v.keys)
         ) beside, lateral (
             select name_no, nullif(ledger_data.similarity(v.embedding, embedding), 'NaN') as similarity
             from ledger_data.name_vectors where tenant_id = v_tenant and model = p_model and name_no = beside.name_no offset 0
@@ -4598,50 +4609,30 @@ begin
 end
 $$;
 
--- Gives the rows of names_to_refile their new keys, and has them resolved again. Their vectors' keys are filed as they were.
+-- Gives the rows of names_to_refile their new keys, and has them resolved again.
 create or replace function ledger_data.refile_names(p_version integer, p_rows json) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger_data.writing_tenant();
     v_names ledger_data.entity_names[];
-    v_old_keys ledger_data.name_keys[];
-    v_vector_keys ledger_data.name_keys[];
+    v_name_nos bigint[];
 begin
     perform ledger_data.require_version(v_tenant, 'names', p_version);
-    with changed as materialized (
-        select n.*, g.name_key as new_key, g.identifier_keys as new_identifiers, g.loose_keys as new_loose
-        from json_to_recordset(p_rows) g (record_no bigint, name_key bigint, identifier_keys bigint[], loose_keys bigint[]),
-            lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.record_no offset 0) n
-    )
     select array_agg((
-            v_tenant, name_no, scopes, entity_id, name, type, is_extracted, new_key, new_identifiers, new_loose
+            v_tenant, name_no, scopes, entity_id, name, type, is_extracted, g.name_key, g.identifier_keys, g.loose_keys
         )::ledger_data.entity_names),
-        array(
-            select (v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys
-            from changed, unnest(name_key || identifier_keys || loose_keys) key
-        )
-    into v_names, v_old_keys from changed;
-    select array(
-        select (v_tenant, key, n.name_no, ledger_data.scopes_key(n.scopes))::ledger_data.name_keys
-        from unnest(v_names) n, ledger_data.embedders m, lateral (
-            select keys from ledger_data.name_vectors where tenant_id = v_tenant and model = m.model and name_no = n.name_no offset 0
-        ) v, unnest(v.keys) key
-        where m.tenant_id = v_tenant
-    ) into v_vector_keys;
-    delete from ledger_data.name_keys
-    where tenant_id = v_tenant and ctid = any(array(
-        select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = gone.key and name_no = gone.name_no)
-        from unnest(v_old_keys || v_vector_keys) gone
-    ));
+        array_agg(name_no)
+    into v_names, v_name_nos
+    from json_to_recordset(p_rows) g (record_no bigint, name_key bigint, identifier_keys bigint[], loose_keys bigint[]),
+        lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.record_no offset 0) n;
+    perform ledger_data.unfile_names(v_tenant, v_name_nos);
     insert into ledger_data.entity_names select * from unnest(v_names)
     on conflict (tenant_id, name_no) do update
     set name_key = excluded.name_key, identifier_keys = excluded.identifier_keys, loose_keys = excluded.loose_keys;
     insert into ledger_data.name_keys
-    select distinct v_tenant, key, name_no, ledger_data.scopes_key(scopes)
-    from unnest(v_names), unnest(name_key || identifier_keys || loose_keys) key
-    union
-    select * from unnest(v_vector_keys);
-    perform ledger_data.enqueue(v_tenant, 'resolve', array(select name_no from unnest(v_names)), p_size => 256);
+    select distinct v_tenant, key, name_no, hash_array_extended(scopes, 0)
+    from unnest(v_names), unnest(name_key || identifier_keys || loose_keys) key;
+    perform ledger_data.enqueue(v_tenant, 'resolve', v_name_nos, p_size => 256);
 end
 $$;
 call ledger_data.expose('ledger_data.refile_names', '{ledger_worker}');
@@ -4802,7 +4793,6 @@ declare
     v_extracted bigint[];
     v_stored bigint[];
     v_rows ledger_data.name_vectors[];
-    v_keys ledger_data.name_keys[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
@@ -4815,12 +4805,8 @@ begin
     into v_rows, v_extracted
     from unnest(p_name_nos, p_embeddings) with ordinality g (name_no, embedding, place),
         lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n;
-    with stored as (
-        insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no, scopes, keys
-    )
-    select array_agg((v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys), array_agg(distinct name_no)
-    into v_keys, v_stored from stored, unnest(keys) key;
-    insert into ledger_data.name_keys select * from unnest(v_keys) order by key;
+    with stored as (insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no)
+    select array_agg(name_no order by name_no) into v_stored from stored;
     perform ledger_data.index_new_vectors(v_tenant, p_model, 'name', v_stored);
     -- Resolution has not waited for the embedder, so these get another turn.
     perform ledger_data.enqueue(
@@ -4877,7 +4863,7 @@ begin
             v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
         )::ledger_data.entity_names),
         array(
-            select (v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys
+            select (v_tenant, key, name_no, hash_array_extended(scopes, 0))::ledger_data.name_keys
             from changed, unnest(name_key || identifier_keys || loose_keys) key where key <> all(filed_keys) order by key
         ),
         array_agg(name_no order by name_no) filter (where is_new),
@@ -4937,6 +4923,22 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.store_verdict', '{ledger_worker}');
+
+-- Takes names out of name_keys. Call it while entity_names still says under which keys they are filed.
+create or replace function ledger_data.unfile_names(p_tenant text, p_name_nos bigint[]) returns void
+language plpgsql as $$
+begin
+    delete from ledger_data.name_keys
+    where tenant_id = p_tenant and ctid = any(array(
+        select (
+            select ctid from ledger_data.name_keys
+            where tenant_id = p_tenant and key = filed and set_key = hash_array_extended(n.scopes, 0) and name_no = n.name_no
+        )
+        from ledger_data.entity_names n, unnest(name_key || identifier_keys || loose_keys) filed
+        where n.tenant_id = p_tenant and n.name_no = any(p_name_nos)
+    ));
+end
+$$;
 
 -- The verdicts that bind claims, whether their own or their statement's. Worked out for a few thousand at a time.
 create or replace function ledger_data.all_verdicts(r ledger_data.reading)
@@ -16295,14 +16297,7 @@ begin
         perform ledger_data.retire_vector_indexes(v_tenant, p_model => v_old);
         delete from ledger_data.event_vectors where tenant_id = v_tenant and model = v_old;
         delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
-        with gone as (
-            delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
-        )
-        delete from ledger_data.name_keys
-        where tenant_id = v_tenant and ctid = any(array(
-            select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = filed and name_no = gone.name_no)
-            from gone, unnest(keys) filed
-        ));
+        delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old;
         delete from ledger_data.jobs
         where tenant_id = v_tenant and (queue, job_no) in (
             select queue, job_no from ledger_data.jobs
@@ -19277,6 +19272,9 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.entities', 'index', 'ledger_data.entities_supplied_for_speakers', array['drop index concurrently if exists ledger_data.entities_supplied_for_speakers', 'create index concurrently entities_supplied_for_speakers ON ledger_data.entities USING btree (tenant_id, entity_id, entry_no, record_no) WHERE ((extractor_version IS NULL) AND ((entity_id ~~ ''user:%''::text) OR (entity_id ~~ ''%#%''::text)))']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.entity_names', 'index', 'ledger_data.entity_names_by_set', array['drop index concurrently if exists ledger_data.entity_names_by_set', 'create index concurrently entity_names_by_set ON ledger_data.entity_names USING btree (tenant_id, hash_array_extended(scopes, (0)::bigint)) WHERE (hash_array_extended(scopes, (0)::bigint) IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.entity_names', 'index', 'ledger_data.entity_names_by_type', array['drop index concurrently if exists ledger_data.entity_names_by_type', 'create index concurrently entity_names_by_type ON ledger_data.entity_names USING btree (tenant_id, type) WHERE (type IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
@@ -19289,10 +19287,25 @@ insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.merges', 'index', 'ledger_data.merges_by_other_id', array['drop index concurrently if exists ledger_data.merges_by_other_id', 'create index concurrently merges_by_other_id ON ledger_data.merges USING btree (tenant_id, other_id) WHERE (other_id IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
-values ('ledger_data.name_keys', 'index', 'ledger_data.name_keys_by_scopes', array['drop index concurrently if exists ledger_data.name_keys_by_scopes', 'create index concurrently name_keys_by_scopes ON ledger_data.name_keys USING btree (tenant_id, scopes_key, key, name_no)']);
+values ('ledger_data.name_vectors', 'index', 'ledger_data.name_vectors_by_set', array['drop index concurrently if exists ledger_data.name_vectors_by_set', 'create index concurrently name_vectors_by_set ON ledger_data.name_vectors USING btree (tenant_id, model, hash_array_extended(scopes, (0)::bigint), name_no) WHERE (hash_array_extended(scopes, (0)::bigint) IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
-values ('ledger_data.name_vectors', 'index', 'ledger_data.name_vectors_by_set', array['drop index concurrently if exists ledger_data.name_vectors_by_set', 'create index concurrently name_vectors_by_set ON ledger_data.name_vectors USING btree (tenant_id, model, hash_array_extended(scopes, (0)::bigint), name_no) WHERE (hash_array_extended(scopes, (0)::bigint) IS NOT NULL)']);
+values ('ledger_data.name_vectors', 'index', 'ledger_data.name_vectors_tree_1', array['drop index concurrently if exists ledger_data.name_vectors_tree_1', 'create index concurrently name_vectors_tree_1 ON ledger_data.name_vectors USING btree (tenant_id, ((keys[1] # (hash_array_extended(scopes, (0)::bigint) << 32))), name_no) WHERE (keys[1] IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.name_vectors', 'index', 'ledger_data.name_vectors_tree_2', array['drop index concurrently if exists ledger_data.name_vectors_tree_2', 'create index concurrently name_vectors_tree_2 ON ledger_data.name_vectors USING btree (tenant_id, ((keys[2] # (hash_array_extended(scopes, (0)::bigint) << 32))), name_no) WHERE (keys[2] IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.name_vectors', 'index', 'ledger_data.name_vectors_tree_3', array['drop index concurrently if exists ledger_data.name_vectors_tree_3', 'create index concurrently name_vectors_tree_3 ON ledger_data.name_vectors USING btree (tenant_id, ((keys[3] # (hash_array_extended(scopes, (0)::bigint) << 32))), name_no) WHERE (keys[3] IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.name_vectors', 'index', 'ledger_data.name_vectors_tree_4', array['drop index concurrently if exists ledger_data.name_vectors_tree_4', 'create index concurrently name_vectors_tree_4 ON ledger_data.name_vectors USING btree (tenant_id, ((keys[4] # (hash_array_extended(scopes, (0)::bigint) << 32))), name_no) WHERE (keys[4] IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.name_vectors', 'index', 'ledger_data.name_vectors_tree_5', array['drop index concurrently if exists ledger_data.name_vectors_tree_5', 'create index concurrently name_vectors_tree_5 ON ledger_data.name_vectors USING btree (tenant_id, ((keys[5] # (hash_array_extended(scopes, (0)::bigint) << 32))), name_no) WHERE (keys[5] IS NOT NULL)']);
+
+insert into ledger.schema_backlog (relation, kind, name, statements)
+values ('ledger_data.name_vectors', 'index', 'ledger_data.name_vectors_tree_6', array['drop index concurrently if exists ledger_data.name_vectors_tree_6', 'create index concurrently name_vectors_tree_6 ON ledger_data.name_vectors USING btree (tenant_id, ((keys[6] # (hash_array_extended(scopes, (0)::bigint) << 32))), name_no) WHERE (keys[6] IS NOT NULL)']);
 
 insert into ledger.schema_backlog (relation, kind, name, statements)
 values ('ledger_data.passage_vectors', 'index', 'ledger_data.passage_vectors_by_set', array['drop index concurrently if exists ledger_data.passage_vectors_by_set', 'create index concurrently passage_vectors_by_set ON ledger_data.passage_vectors USING btree (tenant_id, model, hash_array_extended(scopes, (0)::bigint), chunk_no) WHERE (hash_array_extended(scopes, (0)::bigint) IS NOT NULL)']);

@@ -199,7 +199,8 @@ def test_a_pair_gets_one_verdict(model, db, repo):
     assert proposed(repo) == {frozenset(("IBM", "International Business Machines")): "review"}
 
 
-def test_names_that_share_no_letters_are_proposed_by_meaning(cluster, database):
+@pytest.mark.citus
+def test_names_that_share_no_letters_are_proposed_by_meaning_whatever_is_hidden(cluster, database):
     class Synonyms(WordEmbedder):
         def embed(self, texts):
             meanings = [text.replace("Big Blue", "Watson") for text in texts]
@@ -207,7 +208,11 @@ def test_names_that_share_no_letters_are_proposed_by_meaning(cluster, database):
 
     with Ledger.connect(cluster.url(database), Synonyms()) as db:
         repo = db.repository("default", ["default"])
+        hidden = db.repository("default", ["hr"])
+        namesakes = [{"entity_id": f"h{n}", "name": name} for n, name in enumerate(["Big Blue", "Watson"] * 8)]
+        hidden.add_entities(namesakes[:8])
         resolution.mention(repo, ["Big Blue", "Watson", *resolution.names(300)])
+        hidden.add_entities(namesakes[8:])
         work(db, only=WITHOUT_A_MODEL)
         assert [{each.name, each.into_name} for each in repo.merge_proposals(1000) if each.basis == "meaning"] == [
             {"Big Blue", "Watson"}
@@ -268,6 +273,7 @@ def test_a_reviewer_decides_on_the_command_line(cli, repo, monkeypatch):
     assert "Sells rockets. Makes anvils." in cli("entity", corp).stdout
 
 
+@pytest.mark.citus
 @pytest.mark.parametrize("whole_tenant", [False, True])
 def test_erasure_leaves_nothing(model, db, repo, cluster, database, superuser, whole_tenant):
     def keys():

@@ -1,5 +1,6 @@
 """Keywords and names are filed again when their version rises, with no new embedding."""
 
+import pytest
 from ledger.workers import index, remake
 
 from ledger import Ledger
@@ -24,10 +25,14 @@ def upgrade(monkeypatch):
         monkeypatch.setitem(remake.VERSIONS, part, module.VERSION)
 
 
-def test_what_older_code_filed_is_filed_again_and_nothing_is_embedded(cluster, database, superuser, monkeypatch):
+@pytest.mark.citus
+@pytest.mark.parametrize("are_keys_emptied", [False, True])
+def test_what_older_code_filed_is_filed_again_and_nothing_is_embedded(
+    cluster, database, superuser, monkeypatch, are_keys_emptied
+):
     def keys():
         filed = "select unnest(name_key || identifier_keys || loose_keys) from ledger_data.entity_names"
-        listed = "select key from ledger_data.name_keys except all select unnest(keys) from ledger_data.name_vectors"
+        listed = "select key from ledger_data.name_keys"
         [filed, listed] = [sorted(key for (key,) in superuser.execute(each)) for each in (filed, listed)]
         assert filed == listed
         return filed
@@ -44,14 +49,12 @@ def test_what_older_code_filed_is_filed_again_and_nothing_is_embedded(cluster, d
             repo = fill(db)
         assert found(repo) != ([True], [True])
         older_keys, embedded = keys(), list(embedder.seen)
-        all_keys = "select count(*) filter (where scopes_key is not null) from ledger_data.name_keys"
-        [(count,)] = superuser.execute(all_keys)
-        superuser.execute("update ledger_data.name_keys set scopes_key = null")  # As 0.1.0 left them.
+        if are_keys_emptied:  # As the migration from 0.1.0 leaves them.
+            superuser.execute("truncate ledger_data.name_keys")
 
         upgrade(monkeypatch)
         work(db)
         assert embedder.seen == embedded
-        assert superuser.execute(all_keys).fetchone() == (count - len(older_keys) + len(keys()),)
         assert found(repo) == ([True], [True])
         assert keys() == sorted({*older_keys, *name_keys.loose_keys("Acme Works")} - {1})
         assert superuser.execute("select from ledger_data.search_postings where term = 'older'").rowcount == 0

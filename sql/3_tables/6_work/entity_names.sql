@@ -14,5 +14,7 @@ create table if not exists ledger_data.entity_names (
 );
 create index if not exists entity_names_by_entity on ledger_data.entity_names (tenant_id, entity_id);
 create index if not exists entity_names_by_type on ledger_data.entity_names (tenant_id, type) where type is not null;
+create index if not exists entity_names_by_set on ledger_data.entity_names (tenant_id, hash_array_extended(scopes, 0))
+    where hash_array_extended(scopes, 0) is not null;
 alter table ledger_data.entity_names enable row level security;
 comment on table ledger_data.entity_names is 'derived: names';

@@ -4,12 +4,12 @@ returns table (key bigint, count bigint)
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     v_tenant text := ledger.tenant();
-    v_scopes_key bigint := ledger_data.scopes_key(ledger_data.scope_set(p_scopes));
+    v_set_key bigint := hash_array_extended(ledger_data.scope_set(p_scopes), 0);
 begin
     return query
     select wanted, (select count(*) from (
-        select from ledger_data.name_keys k where k.tenant_id = v_tenant and k.scopes_key = v_scopes_key and k.key = wanted
-        order by k.scopes_key, k.key, k.name_no limit p_most
+        select from ledger_data.name_keys k where k.tenant_id = v_tenant and k.key = wanted and k.set_key = v_set_key
+        order by k.name_no limit p_most
     ) filed)
     from unnest(p_keys) wanted;
 end

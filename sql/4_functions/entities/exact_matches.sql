@@ -13,9 +13,10 @@ begin
         from ledger_data.entity_names where tenant_id = v_tenant and name_no = any(p_name_nos)
     ) own (wanted),
         lateral (
-            select n.entity_id from ledger_data.name_keys k,
+            select n.entity_id
+            from (select name_no from ledger_data.name_keys k where k.tenant_id = v_tenant and k.key = wanted order by 1 offset 0) k,
                 lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = k.name_no offset 0) n
-            where k.tenant_id = v_tenant and k.key = wanted and n.scopes <@ p_scopes
+            where n.scopes <@ p_scopes
             order by k.name_no limit 200
         ) n
     group by 1 having count(distinct n.entity_id) > 1

@@ -27,7 +27,7 @@ begin
                 select scopes, type from ledger_data.entity_names where tenant_id = r.tenant_id and name_no = k.name_no offset 0
             ) n
             where k.tenant_id = r.tenant_id and k.key = wanted and n.scopes <@ r.scopes and (p_type is null or n.type = p_type)
-            order by k.name_no limit c_most_of_a_key
+            order by k.set_key, k.name_no limit c_most_of_a_key
         ) holders
         where v_of_rare_type is null
         union all

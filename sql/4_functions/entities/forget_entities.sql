@@ -37,20 +37,11 @@ begin
         )
     );
     v_name_nos := array(select name_no from ledger_data.entity_names where tenant_id = p_tenant and entity_id = any(v_renamed));
-    with names as (
-        delete from ledger_data.entity_names where tenant_id = p_tenant and name_no = any(v_name_nos)
-        returning name_no, name_key || identifier_keys || loose_keys as keys
-    ), vectors as (
-        delete from ledger_data.name_vectors
-        where tenant_id = p_tenant and name_no = any(v_name_nos)
-            and model = any(array(select model from ledger_data.embedders where tenant_id = p_tenant))
-        returning name_no, keys
-    )
-    delete from ledger_data.name_keys
-    where tenant_id = p_tenant and ctid = any(array(
-        select (select ctid from ledger_data.name_keys where tenant_id = p_tenant and key = filed and name_no = gone.name_no)
-        from (table names union all table vectors) gone, unnest(keys) filed
-    ));
+    perform ledger_data.unfile_names(p_tenant, v_name_nos);
+    delete from ledger_data.entity_names where tenant_id = p_tenant and name_no = any(v_name_nos);
+    delete from ledger_data.name_vectors
+    where tenant_id = p_tenant and name_no = any(v_name_nos)
+        and model = any(array(select model from ledger_data.embedders where tenant_id = p_tenant));
     perform ledger_data.forget_vectors(p_tenant, 'name', v_name_nos);
     v_remaining := array(
         select min(record_no) from ledger_data.entities

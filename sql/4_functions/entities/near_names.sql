@@ -12,32 +12,32 @@ declare
     v_tenant text := ledger.tenant();
     c_block constant integer := 20;  -- a key that more names share says little
     c_best constant integer := 10;
-    c_beside constant integer := 3;
-    c_signature constant bigint := 4294967295;
     v_declared jsonb := coalesce((
         select definition -> 'entity_types' from ledger_data.vocabularies where tenant_id = v_tenant order by record_no desc limit 1
     ), '{}');
 begin
     return query
     with sets as materialized (
-        select scopes, scopes_key, row_number() over (order by first_no) as place
+        select scopes, set_key, row_number() over (order by first_no) as place
         from (
-            select scopes, ledger_data.scopes_key(scopes) as scopes_key, min(entry_no) as first_no
+            select scopes, hash_array_extended(scopes, 0) as set_key, min(entry_no) as first_no
             from ledger_data.scope_sets where tenant_id = v_tenant group by scopes
         ) s
-        where exists (select from ledger_data.name_keys k where k.tenant_id = v_tenant and k.scopes_key = s.scopes_key offset 0)
+        where exists (
+            select from ledger_data.entity_names n where n.tenant_id = v_tenant and hash_array_extended(n.scopes, 0) = s.set_key offset 0
+        )
     )
     select a.entity_id, a.name, a.scopes, b.entity_id, b.name, b.scopes, near.similarity,
         a.is_extracted, not (a.is_extracted or b.is_extracted), (lower(a.type) <> lower(b.type)) is true
     from ledger_data.entity_names a
-    cross join lateral (select scopes_key from sets where place <= 16 or scopes <@ a.scopes offset 0) searched
+    cross join lateral (select set_key from sets where place <= 16 or scopes <@ a.scopes offset 0) searched
     cross join lateral (
         (
             select filed, null::float8
             from unnest(a.name_key || a.loose_keys) wanted, lateral (
                 select array(
                     select name_no from ledger_data.name_keys
-                    where tenant_id = v_tenant and scopes_key = searched.scopes_key and key = wanted
+                    where tenant_id = v_tenant and key = wanted and set_key = searched.set_key
                     order by name_no limit c_block + 1
                 ) as block offset 0
             ) k, unnest(block) filed
@@ -51,15 +51,12 @@ begin
             select * from ledger_data.name_vectors
             where tenant_id = v_tenant and model = p_model and name_no = a.name_no offset 0
         ) v, lateral (
-            select distinct name_no from unnest(v.keys) own, lateral (
-                (select name_no from ledger_data.name_keys
-                    where tenant_id = v_tenant and scopes_key = searched.scopes_key and key between own and own | c_signature
-                    order by key limit c_beside + 1)
-                union all
-                (select name_no from ledger_data.name_keys
-                    where tenant_id = v_tenant and scopes_key = searched.scopes_key and key < own and key >= own & ~c_signature
-                    order by key desc limit c_beside)
-            ) sides
+            select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 1, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 2, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 3, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 4, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 5, v.keys)
+            union select name_no from ledger_data.names_in_tree(v_tenant, searched.set_key, 6, v.keys)
         ) beside, lateral (
             select name_no, nullif(ledger_data.similarity(v.embedding, embedding), 'NaN') as similarity
             from ledger_data.name_vectors where tenant_id = v_tenant and model = p_model and name_no = beside.name_no offset 0

@@ -8,7 +8,6 @@ declare
     v_extracted bigint[];
     v_stored bigint[];
     v_rows ledger_data.name_vectors[];
-    v_keys ledger_data.name_keys[];
 begin
     perform ledger_data.take_lock(v_tenant, 'embed');
     if not exists (select from ledger_data.embedders where tenant_id = v_tenant and model = p_model) then
@@ -21,12 +20,8 @@ begin
     into v_rows, v_extracted
     from unnest(p_name_nos, p_embeddings) with ordinality g (name_no, embedding, place),
         lateral (select * from ledger_data.entity_names where tenant_id = v_tenant and name_no = g.name_no offset 0) n;
-    with stored as (
-        insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no, scopes, keys
-    )
-    select array_agg((v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys), array_agg(distinct name_no)
-    into v_keys, v_stored from stored, unnest(keys) key;
-    insert into ledger_data.name_keys select * from unnest(v_keys) order by key;
+    with stored as (insert into ledger_data.name_vectors select * from unnest(v_rows) on conflict do nothing returning name_no)
+    select array_agg(name_no order by name_no) into v_stored from stored;
     perform ledger_data.index_new_vectors(v_tenant, p_model, 'name', v_stored);
     -- Resolution has not waited for the embedder, so these get another turn.
     perform ledger_data.enqueue(

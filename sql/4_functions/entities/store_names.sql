@@ -45,7 +45,7 @@ begin
             v_tenant, name_no, scopes, entity_id, name, type, is_extracted, name_key, identifier_keys, loose_keys
         )::ledger_data.entity_names),
         array(
-            select (v_tenant, key, name_no, ledger_data.scopes_key(scopes))::ledger_data.name_keys
+            select (v_tenant, key, name_no, hash_array_extended(scopes, 0))::ledger_data.name_keys
             from changed, unnest(name_key || identifier_keys || loose_keys) key where key <> all(filed_keys) order by key
         ),
         array_agg(name_no order by name_no) filter (where is_new),

@@ -18,14 +18,7 @@ begin
         perform ledger_data.retire_vector_indexes(v_tenant, p_model => v_old);
         delete from ledger_data.event_vectors where tenant_id = v_tenant and model = v_old;
         delete from ledger_data.passage_vectors where tenant_id = v_tenant and model = v_old;
-        with gone as (
-            delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old returning name_no, keys
-        )
-        delete from ledger_data.name_keys
-        where tenant_id = v_tenant and ctid = any(array(
-            select (select ctid from ledger_data.name_keys where tenant_id = v_tenant and key = filed and name_no = gone.name_no)
-            from gone, unnest(keys) filed
-        ));
+        delete from ledger_data.name_vectors where tenant_id = v_tenant and model = v_old;
         delete from ledger_data.jobs
         where tenant_id = v_tenant and (queue, job_no) in (
             select queue, job_no from ledger_data.jobs
