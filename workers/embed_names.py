@@ -1,6 +1,7 @@
 """Keeps a vector for each name in the index. The `embed` worker says for which models."""
 
 from ledger.db import halfvec
+from ledger.db.database import as_numbers
 from ledger.entities.vector_keys import vector_keys
 from ledger.jobs.workers import FACT_WORKERS, Job, Surroundings, Worker
 from ledger.models import embedding
@@ -30,7 +31,7 @@ class EmbedNames(Worker):
             transaction.run(
                 "select ledger_data.store_name_vectors(%s, %s::bigint[], %s::bigint[], %b)",
                 self._model,
-                [row.name_no for row in rows],
-                [key for each in vector_keys(self._model, vectors) for key in each],
+                as_numbers(row.name_no for row in rows),
+                as_numbers(key for each in vector_keys(self._model, vectors) for key in each),
                 halfvec.array(transaction, vectors),
             )

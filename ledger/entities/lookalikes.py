@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from ledger.db.database import Transaction
+from ledger.db.database import Transaction, as_numbers
 from ledger.entities.likeness import LONGEST_COMPARED, Likeness
 from ledger.text import name_keys
 from ledger.text.names import SHORTER, abbreviated, normalise
@@ -84,7 +84,7 @@ def lookalikes(
 def word_counts(transaction: Transaction, scope_sets: Iterable[Iterable[str]], words: set[str]) -> list[dict[str, int]]:
     """For each set, about how many names with exactly its scopes have each word. The index knows only words' ends."""
     keys = {word: name_keys.word_keys(word) for word in words - FORMS}
-    wanted = list({key for each in keys.values() for key in each})
+    wanted = as_numbers({key for each in keys.values() for key in each})
     query = "select * from ledger_data.count_names(%s::bigint[], %s::text[], %s::integer)"
     found = []
     for scopes in scope_sets:

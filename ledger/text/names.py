@@ -60,6 +60,8 @@ def as_shown(name: str) -> str:
 
 def normalise(name: str) -> str:
     """Without case, Latin accents, and punctuation that only separates words."""
+    if name.isascii() and name.replace(" ", "").isalnum():  # as most are
+        return " ".join(name.lower().split())
     text = name.translate(PLAIN)
     if not text.isascii():
         text = "".join(map(_plain_form, text)).translate(PLAIN)

@@ -22,13 +22,15 @@ MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.catego
 # Korean has spaces, but joins its particles to the word before them.
 BY_CHARACTER = rf"(?:{UNSPACED}|[\uac00-\ud7a3])"
 IS_UNSPACED = compile_on_use(BY_CHARACTER)
-WORD = compile_on_use(rf"(?=[\w{MARKS}]){BY_CHARACTER}|(?:(?!{BY_CHARACTER})(?:[^\W_]|[{MARKS}]))+")
-ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+|(?<=[\u0415\u0435])\u0308|\u0301")
+# The last alternative would match ASCII too, but a character at a time.
+WORD = compile_on_use(rf"(?=[\w{MARKS}])(?:{BY_CHARACTER}|(?:[0-9A-Za-z]+|(?!{BY_CHARACTER})(?:[^\W_]|[{MARKS}]))+)")
+# These patterns look behind only after a first character, since a search can then skip to one.
+ACCENTS = re.compile("[\u0300-\u036f](?:(?<=[A-Za-z].)[\u0300-\u036f]*|(?<=[\u0415\u0435]\u0308)|(?<=\u0301))")
 # A hyphen at the end of a line or a page, which may be the word's own or only the printer's.
-LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])[-\u2010\xad][ \t]*(?:\r?\n[ \t]*){1,2}(?=[^\W\d_])")
+LINE_END_HYPHEN = re.compile(r"[-\u2010\xad](?<=[^\W\d_].)[ \t]*(?:\r?\n[ \t]*){1,2}(?=[^\W\d_])")
 INVISIBLE = re.compile(r"[\xad\u2060](?!\s)")
 # Normalising would make a raised digit or a fraction a part of the number or word before it.
-BEFORE_RAISED = re.compile(r"(?:(?<=\d)|(?<=[a-z]{3}))(?=[\xb2\xb3\xb9\xbc-\xbe\u2070\u2074-\u2079\u2150-\u215e])")
+RAISED = re.compile(r"[\xb2\xb3\xb9\xbc-\xbe\u2070\u2074-\u2079\u2150-\u215e](?:(?<=\d.)|(?<=[a-z]{3}.))")
 QUALIFIER = re.compile(r"\s*\([^()]*\)\s*$")
 WITHIN_NAME = re.compile(r"[ \-'\u2019]*")
 COMMON_WORDS = """
@@ -56,13 +58,14 @@ def terms(text: str) -> list[str]:
     text = plain(text)
     found, before = [], None
     for match in WORD.finditer(text):
-        if IS_UNSPACED.match(match[0]):
-            found.append(match[0])
+        word = match[0]
+        if len(word) == 1 and IS_UNSPACED.match(word):
+            found.append(word)
             if before and before.end() == match.start():
-                found.append(before[0] + match[0])
+                found.append(before[0] + word)
             before = match
-        elif match[0].casefold() not in COMMON:
-            found.append(stem(match[0]))
+        elif word.casefold() not in COMMON:
+            found.append(stem(word))
     return found + [stem(word) for word in _rejoined(text)]
 
 
@@ -112,7 +115,7 @@ def _rejoined(text: str) -> Iterator[str]:
 def plain(text: str) -> str:
     if text.isascii():
         return text
-    text = BEFORE_RAISED.sub(" ", INVISIBLE.sub("", text))
+    text = RAISED.sub(r" \g<0>", INVISIBLE.sub("", text))
     return unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
 
 
