@@ -1,6 +1,5 @@
 """The review queue with all that a person needs in order to decide: one case for each contest, claim or pair."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
@@ -22,7 +21,6 @@ CaseKind = Literal["contests", "candidates"]
 CasePageSize = Annotated[int, Field(ge=1, le=100)]
 QUOTES = 5  # of a side, or of an entity
 MARGIN = 300  # how far from a quote its sentence may start or end
-OPPONENT = re.compile(r"(?<=^it beats ).*(?= because it )|(?<=^it loses to ).*(?=, which )", re.DOTALL)
 MOST_CLAIMS = 1000  # A page ends with the case that brings its facts to this many.
 PAIR_KEY: TypeAdapter[tuple[bool, float, str, str]] = TypeAdapter(tuple[bool, float, fields.Id, fields.Id])
 
@@ -143,13 +141,7 @@ def page(session: Session, kind: CaseKind, asked: Filter, after: str | None, lim
 
 
 def _case(row: Row, rows: list[Row]) -> Case:
-    names = {each["object_id"]: each["object_name"] for each in rows}
-    sides = [
-        CaseSide.from_row(
-            each, reason=_named(each["reason"], names), quotes=[_quoted(claim) for claim in each["quotes"]]
-        )
-        for each in rows
-    ]
+    sides = [CaseSide.from_row(each, quotes=[_quoted(claim) for claim in each["quotes"]]) for each in rows]
     claimed = None
     if row["waits_for"] != "contest":
         claimed = next(
@@ -169,11 +161,6 @@ def _case(row: Row, rows: list[Row]) -> Case:
     return Case.from_row(
         rows[0], waits_for=row["waits_for"], sides=counting, claimed=claimed, new_sentence=row["new_sentence"]
     )
-
-
-def _named(reason: str | None, names: dict[str | None, str]) -> str | None:
-    """The rules call an opponent by its id."""
-    return reason and OPPONENT.sub(lambda found: names.get(found[0], found[0]), reason, count=1)
 
 
 def _quoted(claim: Row) -> QuotedClaim:

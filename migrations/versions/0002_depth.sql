@@ -10766,6 +10766,8 @@ begin
         with side as materialized (
             select * from (
                 select v.subject_id, v.predicate, v.value_key, v.is_denial, v.status, v.fact, v.claims, v.rank, v.opponent,
+                    -- In a rank's own collation, no index could find it.
+                    case when (v.opponent).value_type = 'an entity' then (v.opponent).value_text collate "default" end as opponent_id,
                     v.status in ('current', 'conflict', 'overruled', 'denied', 'upheld') as counts,
                     exists (select from unnest(v.claims) w where (w.known).claim_no = v_own[1] and (w.known).stance <> 'implied') as is_own
                 from ledger_data.judged_values(r, v_claim_nos) v
@@ -10779,7 +10781,9 @@ begin
                 where other.counts and case when other.value_key = s.value_key then other.is_denial <> s.is_denial
                     else s.status = 'conflict' and other.status in ('current', 'conflict') end
             )) end,
-            ledger_data.side_reason(r, s.status, s.fact, s.claims, s.rank, s.opponent),
+            -- The rules know an opponent by its id, and a person by its name.
+            ledger_data.side_reason(r, s.status, s.fact, s.claims, s.rank, case when rival.name is null then s.opponent
+                else jsonb_populate_record(s.opponent, jsonb_build_object('value_text', rival.name)) end),
             array(
                 select (w.known).claim_id from unnest(s.claims) with ordinality w
                 where w.status = 'live' and (w.known).stance <> 'implied' order by w.ordinality
@@ -10795,6 +10799,7 @@ begin
         from side s
         cross join ledger_data.name_of(r, s.subject_id) n
         cross join ledger_data.name_of(r, (s.fact).object_id) o
+        cross join ledger_data.name_of(r, s.opponent_id) rival
         order by s.status <> 'current', s.rank;
         v_judged := v_judged + (
             select count(*) from ledger_data.claims where tenant_id = r.tenant_id and record_no = any(v_claim_nos) and scopes <@ r.scopes
