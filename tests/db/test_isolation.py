@@ -11,7 +11,7 @@ from ledger.embedded import databases
 from ledger.records.caller import Caller
 from ledger.schema import analysts
 from ledger.text.name_keys import loose_keys
-from tests.support import prepared
+from tests.support import filling, prepared
 from tests.support.common import (
     ACME,
     HQ,
@@ -24,35 +24,15 @@ from tests.support.common import (
     work,
     write_folder,
 )
-from tests.support.filling import fill, script_for_fill
-from tests.support.settings import named_model
+from tests.support.filling import HIDDEN
 
 pytestmark = pytest.mark.citus
 
-HIDDEN = "qqhidden"
 SCHEMAS = "('ledger'::regnamespace, 'ledger_data'::regnamespace)"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def _model():
-    with named_model() as model:
-        script_for_fill(model)
-        yield
-
-
-@prepared.fixture
-def filled(db):
-    mine = db.repository("mine", ALL_SCOPES)
-    mine.set_weight("registry", 0.9)
-    fill(db, "mine", "public", "open")
-    fill(db, "mine", "secret", HIDDEN)
-    fill(db, "theirs", "public", HIDDEN)
-    theirs = db.repository("theirs", ALL_SCOPES)
-    theirs.set_weight(HIDDEN, 0.9)
-    theirs.set_vocabulary({"version": HIDDEN, "open": True, "predicates": {HIDDEN: {}}}, mode="replace")
-    work(db)
-    db.summarise("mine", ["public"])
-    work(db)
+_model = pytest.fixture(scope="module", autouse=True)(filling.model)
+filled = prepared.fixture(filling.filled)
 
 
 @pytest.fixture

@@ -92,17 +92,17 @@ def test_a_claim_with_no_quote_does_not_bring_its_whole_chunk(model, db, repo, t
 
 
 @pytest.mark.parametrize("hidden", ["document", "claim", "name"])
-@pytest.mark.parametrize(
-    ("command", "suffix"), [("report", "html"), *(("export", each) for each in ("csv", "graphml"))]
-)
-def test_a_command_must_be_told_which_of_several_sets_of_scopes(cli, db, repo, tmp_path, command, suffix, hidden):
-    def written(name, *options):
-        cli(command, tmp_path / f"{name}.{suffix}", *options)
+def test_a_command_must_be_told_which_of_several_sets_of_scopes(cli, db, repo, tmp_path, hidden):
+    commands = {"html": "report", "csv": "export", "graphml": "export"}
+
+    def written(suffix, name, *options):
+        cli(commands[suffix], tmp_path / f"{name}.{suffix}", *options)
         return (tmp_path / f"{name}.{suffix}").read_text(encoding="utf-8")
 
     say(repo, ACME, HQ, "oslo", document="open")
     work(db)
-    assert "oslo" in written("one")
+    for suffix in commands:
+        assert "oslo" in written(suffix, "one"), suffix
     everything, secret = db.repository("default", ALL_SCOPES), {"policy_scope": ["deals"]}
     if hidden == "document":
         say(everything, ACME, "BUYS", OTHER, scopes=["deals"])
@@ -112,11 +112,12 @@ def test_a_command_must_be_told_which_of_several_sets_of_scopes(cli, db, repo, t
         everything.add_entities([{"entity_id": ACME, "name": OTHER, **secret}])
     work(db)
 
-    refusal = cli(command, tmp_path / f"unasked.{suffix}", code=2).stderr
-    assert ("deals" in refusal, "--all-scopes" in refusal, list(tmp_path.glob("unasked*"))) == (True, True, [])
-    assert OTHER not in written("some", "--scope", "default")
-    assert OTHER in written("all", "--all-scopes")
-    assert "not both" in cli(command, tmp_path / f"x.{suffix}", "--all-scopes", "--scope", "deals", code=2).stderr
+    for suffix, command in commands.items():
+        refusal = cli(command, tmp_path / f"unasked.{suffix}", code=2).stderr
+        assert ("deals" in refusal, "--all-scopes" in refusal, list(tmp_path.glob("unasked*"))) == (True, True, [])
+        assert OTHER not in written(suffix, "some", "--scope", "default"), suffix
+        assert OTHER in written(suffix, "all", "--all-scopes"), suffix
+        assert "not both" in cli(command, tmp_path / f"x.{suffix}", "--all-scopes", "--scope", "deals", code=2).stderr
     assert repo.scope_sets() == [["default"]]
 
 

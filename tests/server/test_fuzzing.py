@@ -1,17 +1,26 @@
 """schemathesis, on the published spec."""
 
+import json
 import subprocess
 import sys
 
 import pytest
 
+from ledger import limits
 from tests.support.common import disputed
 
 CHECKS = "not_a_server_error,content_type_conformance,response_schema_conformance"
 
 
-def fuzz(served, folder, *options):
-    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{served.url}/openapi.json", "--checks", CHECKS]
+def without_great_length(schema):
+    """No made-up text is that long, and schemathesis would spend most of its time folding it into the pattern."""
+    if "pattern" in schema and schema.get("maxLength", 0) >= limits.TEXT_LENGTH:
+        del schema["maxLength"]
+    return schema
+
+
+def fuzz(served, folder, spec, *options):
+    command = [sys.executable, "-m", "schemathesis.cli", "run", spec, "--url", served.url, "--checks", CHECKS]
     command += ["--header", f"Authorization: Bearer {served.token()}", "--seed", 1, "--generation-database", "none"]
     # With no workers it would only wait.
     command += ["--exclude-path", "/v1/wait", "--suppress-health-check", "all", *options]
@@ -21,10 +30,12 @@ def fuzz(served, folder, *options):
 
 def test_a_few_made_up_requests_for_each_route_get_no_server_error(served, db, repo, tmp_path):
     disputed(db, repo)
-    fuzz(served, tmp_path, "--phases", "fuzzing", "--max-examples", 4)
+    spec = served.client(token="").get("/openapi.json").json(object_hook=without_great_length)
+    (tmp_path / "openapi.json").write_text(json.dumps(spec))
+    fuzz(served, tmp_path, "openapi.json", "--phases", "fuzzing", "--max-examples", 4)
 
 
 @pytest.mark.long
 def test_many_get_none(served, db, repo, tmp_path):
     disputed(db, repo)
-    fuzz(served, tmp_path, "--phases", "coverage,fuzzing", "--max-examples", 100)
+    fuzz(served, tmp_path, f"{served.url}/openapi.json", "--phases", "coverage,fuzzing", "--max-examples", 100)

@@ -9,31 +9,18 @@ import pytest
 from ledger import ALL_SCOPES
 from ledger.server import tools
 from ledger.server.operations import OPERATIONS
-from tests.support import prepared
-from tests.support.common import ACME, HQ, work
-from tests.support.filling import fill, script_for_fill
+from tests.support import filling, prepared
+from tests.support.common import ACME, HQ
+from tests.support.filling import HIDDEN
 from tests.support.serving import agent_of
-from tests.support.settings import named_model
 
-# They are as long as each other, and neither is like a word that the token may see.
-HIDDEN, ABSENT = "qqhidden", "qqabsent"
+ABSENT = "qqabsent"  # It is as long as HIDDEN, and neither is like a word that the token may see.
 PUBLIC = {"/", "/openapi.json", "/healthz", "/readyz", "/metrics"}
 MINE = {"tenant": "mine", "scopes": ["public"]}
 
 
-@pytest.fixture(scope="module", autouse=True)
-def _model():
-    with named_model() as model:
-        script_for_fill(model)
-        yield
-
-
-@prepared.fixture
-def filled(db):
-    fill(db, "mine", "public", "open")
-    fill(db, "mine", "secret", HIDDEN)
-    fill(db, "theirs", "public", HIDDEN)
-    work(db)
+_model = pytest.fixture(scope="module", autouse=True)(filling.model)
+filled = prepared.fixture(filling.filled)
 
 
 def alike(*names, values):
@@ -89,7 +76,8 @@ def attempts(required, names, word):
     """The required arguments alone, and then with each other value that one argument can take."""
     values = aimed_at(word)
     usual = {name: values[name][0] for name in required}
-    return [usual, *(usual | {name: value} for name in names for value in values.get(name, ()))]
+    others = (usual | {name: value} for name in names for value in values.get(name, ()))
+    return [usual, *(each for each in others if each != usual)]
 
 
 def routes(client):
@@ -156,7 +144,11 @@ def test_no_route_shows_or_changes_what_is_hidden(served, superuser, filled):
                 other = send(client, method, path, how, at_nothing)
                 assert response.status_code == other.status_code, (path, at_hidden)
                 assert response.text.count(HIDDEN) == other.text.count(ABSENT), (path, at_hidden)
-            if method == "get" and send(operator, method, path, how, at_hidden).text.count(HIDDEN) > 1:
+            if (
+                method == "get"
+                and path not in showing
+                and send(operator, method, path, how, at_hidden).text.count(HIDDEN) > 1
+            ):
                 showing.add(path)
     # The aim is true: with the scope, the same requests do show it.
     assert len(showing) >= 20, showing

@@ -4,14 +4,39 @@ import tempfile
 from pathlib import Path
 
 from ledger import ALL_SCOPES
-from tests.support.common import ACME, HQ, one_at_a_time, say
+from tests.support.common import ACME, HQ, one_at_a_time, say, work
 from tests.support.mentions import mention
 from tests.support.scripted_model import NOTHING, approve, condense, reader, summariser
+from tests.support.settings import named_model
+
+HIDDEN = "qqhidden"
 
 
 def script_for_fill(model):
     model.script.update(extract=reader, glean=NOTHING, check=approve, judge={"verdict": "unsure"}, describe=condense)
     model.script["summarise"] = summariser
+
+
+def model():
+    """For a fixture: the model that `filled` needs."""
+    with named_model() as scripted:
+        script_for_fill(scripted)
+        yield
+
+
+def filled(db):
+    """For a fixture. The tenant `mine` with the scope `public` may see nothing that holds HIDDEN."""
+    mine = db.repository("mine", ALL_SCOPES)
+    mine.set_weight("registry", 0.9)
+    fill(db, "mine", "public", "open")
+    fill(db, "mine", "secret", HIDDEN)
+    fill(db, "theirs", "public", HIDDEN)
+    theirs = db.repository("theirs", ALL_SCOPES)
+    theirs.set_weight(HIDDEN, 0.9)
+    theirs.set_vocabulary({"version": HIDDEN, "open": True, "predicates": {HIDDEN: {}}}, mode="replace")
+    work(db)
+    db.summarise("mine", ["public"])
+    work(db)
 
 
 def fill(db, tenant, scope, word):
