@@ -233,6 +233,7 @@ def test_dates_and_refusals_are_in_a_reviewers_words_and_suggestions_are_taken_t
     expect(page.locator(".notice")).to_contain_text("3 weights set as suggested")
     assert weights() == before | suggested != before
     assert weights()["three"] == 0.6
+    expect(page.get_by_role("button", name="Use all suggestions")).to_be_disabled()
     expect(page.get_by_label("Weight of odd")).to_have_value(str(suggested["odd"]))
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".notice")).to_contain_text("3 weights put back")

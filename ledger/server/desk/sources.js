@@ -123,6 +123,7 @@ function takingAll(estimates, rows) {
       const source = rows.find((row) => row.source.source_id === each.source_id)?.source;
       if (source) Object.assign(source, { weight: each[which] }).draw();
     }
+    take.disabled = !open().length;
     const refusal = outcomes.find((each) => each.status === "refused");
     const undo = which === "weight" && done.length > 0 && html("button", { class: "undo", onclick: () => set(done, "old_weight") }, "Undo");
     const left = refusal && [`${counted(chosen.length - done.length, "weight")} could not be set: `, theirs(refusal.reason), ". "];
