@@ -12,7 +12,8 @@ from ledger.records import fields
 from ledger.records.results import PROBLEMS_KEPT, Outcome, Problem
 from ledger.writing import deciding, verdicts
 from ledger.writing.call import refused
-from ledger.writing.verdicts import Verdict, VerdictKind
+from ledger.writing.decider import VerdictKind
+from ledger.writing.verdicts import Verdict
 
 NEEDED = ("claim_id", "verdict")
 READ = (*NEEDED, "reason", "new_sentence")

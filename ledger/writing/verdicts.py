@@ -11,8 +11,7 @@ from ledger.db.session import Session
 from ledger.errors import InvalidInput
 from ledger.records.results import Outcome
 from ledger.writing.call import refused
-from ledger.writing.decider import Decider
-from ledger.writing.decider import VerdictKind as VerdictKind
+from ledger.writing.decider import Decider, VerdictKind
 
 UNDER_REVIEW = "select * from ledger_data.claims_under_review(%s::text[])"
 # Each batch holds the lock that the workers need in order to decide anything.

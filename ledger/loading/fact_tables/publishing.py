@@ -14,6 +14,7 @@ from ledger.loading.fact_tables.parts import CLAIMS_IN_A_PART, Part, Parts
 from ledger.records.results import Outcome
 from ledger.writing import documents, restoring
 from ledger.writing.call import Numbered, WriteCall, raise_if_refused
+from ledger.writing.decider import Decider
 
 PARTS_AT_ONCE = 200
 
@@ -119,7 +120,7 @@ class Publisher:
         misread = [claim_id for each in batch for claim_id in self._misread(transaction, each)]
         outcomes = [raise_if_refused(each) for each in documents.send(self._call, transaction, rows)]
         if misread:
-            transaction.run("select ledger_data.retract('claim', %s, %s, %s)", misread, REREAD, self._call.caller.actor)
+            Decider(transaction, self._call.caller.actor, REREAD).retract("claim", misread)
         self.misread += len(misread)
         return outcomes
 
