@@ -5,12 +5,14 @@ from datetime import datetime, time
 from typing import Any
 
 from ledger.answers.results import Answer
+from ledger.exporting import spelling
 from ledger.records.results import Citation, Evidence, Explanation, Fact, JudgedValue, Passage, SearchResults
 from ledger.repository import Repository
 
 Brief = dict[str, Any]
 LONGEST_TEXT, LONGEST_PASSAGE = 300, 1_200
 QUOTES, RIVALS = 2, 4  # of one value; of one fact
+CLAIMS_FOR_DATES = 20
 
 
 def tidied(value: Any, name: str = "") -> Any:
@@ -29,9 +31,9 @@ def tidied(value: Any, name: str = "") -> Any:
     return f"{value[:longest]}…" if is_long else value
 
 
-def of_search(found: SearchResults) -> Brief:
+def of_search(repo: Repository, found: SearchResults) -> Brief:
     facts = [
-        _fact(each, {each.subject_id: each.subject_name, each.object_id: each.object_name}, each.evidence)
+        _fact(repo, each, {each.subject_id: each.subject_name, each.object_id: each.object_name}, each.evidence)
         for each in found.facts
         if each.relevance > 0
     ]
@@ -41,7 +43,7 @@ def of_search(found: SearchResults) -> Brief:
 def of_facts(repo: Repository, facts: Sequence[Fact]) -> list[Brief]:
     names = repo.names({id for each in facts for id in (each.subject_id, each.object_id) if id})
     cited = _citations(repo, (each.claim_ids for each in facts))
-    return [_fact(fact, names, quotes) for fact, quotes in zip(facts, cited, strict=True)]
+    return [_fact(repo, fact, names, quotes) for fact, quotes in zip(facts, cited, strict=True)]
 
 
 def of_values(facts: Sequence[Fact]) -> list[Brief]:
@@ -59,14 +61,14 @@ def of_hops(repo: Repository, rows: Sequence[Mapping[str, Any]]) -> list[Brief]:
     ]
 
 
-def of_explanation(fact: Explanation) -> Brief:
+def of_explanation(repo: Repository, fact: Explanation) -> Brief:
     return {
         "subject_id": fact.subject_id,
         "predicate": fact.predicate,
-        **_side(fact),
+        **_side(repo, fact),
         "belief": fact.belief,
         "is_contested": fact.is_contested,
-        "rivals": [_side(each) for each in fact.rivals[:RIVALS]] or None,
+        "rivals": [_side(repo, each) for each in fact.rivals[:RIVALS]] or None,
         "more_rivals": len(fact.rivals[RIVALS:]) or None,
     }
 
@@ -82,7 +84,7 @@ def _citations(repo: Repository, claim_ids: Iterable[Sequence[str]]) -> list[lis
     return [[found[id] for id in ids if id in found] for ids in wanted]
 
 
-def _fact(fact: Fact, names: Mapping[Any, str | None], quotes: Sequence[Citation]) -> Brief:
+def _fact(repo: Repository, fact: Fact, names: Mapping[Any, str | None], quotes: Sequence[Citation]) -> Brief:
     def name_of(id: str | None) -> str | None:
         return name if (name := names.get(id)) != id else None
 
@@ -92,7 +94,8 @@ def _fact(fact: Fact, names: Mapping[Any, str | None], quotes: Sequence[Citation
         "predicate": fact.predicate,
         "object_id": fact.object_id,
         "object": name_of(fact.object_id),
-        **{name: getattr(fact, name) for name in ("value", "unit", "valid_from", "valid_to", "belief", "is_contested")},
+        **{name: getattr(fact, name) for name in ("value", "unit", "belief", "is_contested")},
+        **_window(repo, fact, fact.claim_ids),
         "cited": list(map(_cited, quotes[:QUOTES])),
     }
 
@@ -106,16 +109,31 @@ def _passage(passage: Passage) -> Brief:
     return {name: getattr(passage, name) for name in kept}
 
 
-def _side(side: JudgedValue) -> Brief:
+def _side(repo: Repository, side: JudgedValue) -> Brief:
     kept = ("object_id", "value", "unit", "is_denial", "status", "reason")
     return {name: getattr(side, name) for name in kept} | {
-        "cited": [_evidence(each) for each in side.evidence[:QUOTES]],
+        "cited": [_evidence(repo, each) for each in side.evidence[:QUOTES]],
         "more_claims": len(side.evidence[QUOTES:]) or None,
     }
 
 
-def _evidence(claim: Evidence) -> Brief:
-    kept = ("quote", "source_id", "weight", "status", "valid_from", "valid_to", "last_seen")
-    return {"claim_id": claim.claim_id, "document_id": claim.source_document_id} | {
-        name: getattr(claim, name) for name in kept
+def _evidence(repo: Repository, claim: Evidence) -> Brief:
+    kept = ("quote", "source_id", "weight", "status", "last_seen")
+    return {
+        "claim_id": claim.claim_id,
+        "document_id": claim.source_document_id,
+        **{name: getattr(claim, name) for name in kept},
+        **_window(repo, claim, [claim.claim_id]),
+    }
+
+
+def _window(repo: Repository, dated: Fact | Evidence, claim_ids: Sequence[str]) -> Brief:
+    """A date that a claim gave as a bare year or month stays one, or an agent would quote a day that nobody stated."""
+    instants = {"valid_from": dated.valid_from, "valid_to": dated.valid_to}
+    claims = repo.claims_page(claim_ids=claim_ids[:CLAIMS_FOR_DATES]).items if any(instants.values()) else []
+    return instants | {
+        name: spelling.window(vars(claim))[name]
+        for claim in claims
+        for name, instant in instants.items()
+        if getattr(claim, name) == instant and getattr(claim, f"{name}_precision") in ("year", "month")
     }

@@ -48,7 +48,7 @@ class Retract(Record):
 
 def _search(repo: Repository, asked: Search) -> Brief:
     found = repo.search(asked.query, asked.limit, valid_at=asked.valid_at, known_at=asked.known_at, since=asked.since)
-    return briefs.of_search(found)
+    return briefs.of_search(repo, found)
 
 
 def _find_entity(repo: Repository, asked: NameParameters) -> Brief:
@@ -69,7 +69,7 @@ def _why(repo: Repository, asked: Reasons) -> Brief:
     explained = repo.why(asked.entity_id, asked.predicate, valid_at=asked.valid_at, known_at=asked.known_at)
     if not explained:
         return _nothing(repo, asked, "walk with the direction in shows what points at it.")
-    shown = [briefs.of_explanation(each) for each in explained[: asked.limit]]
+    shown = [briefs.of_explanation(repo, each) for each in explained[: asked.limit]]
     return {"facts": shown, "cut_short": len(explained) > asked.limit}
 
 

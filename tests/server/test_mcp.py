@@ -20,6 +20,8 @@ MOVE = {
             "predicate": "WORKS_AT",
             "object_id": "org:acme",
             "quote": "Ann Lee works at Acme",
+            "valid_from": "2020",
+            "valid_to": "2099-03",
         },
         {"subject_id": "org:acme", "predicate": "OWNED_BY", "object_id": "org:borealis"},
     ],
@@ -56,6 +58,8 @@ def test_an_agent_remembers_reads_and_retracts(served, db):
             assert (found["facts"][0], found["passages"][0]["source_id"]) == (fact, "helper")
             [why] = (await called(agent, "why", entity_id="person:ann"))["facts"]
             assert (why["status"], why["cited"][0]["source_id"]) == ("current", "helper")
+            for dated in (fact, why["cited"][0]):
+                assert (dated["valid_from"], dated["valid_to"]) == ("2020", "2099-03")
             hops = (await called(agent, "walk", entity_id="person:ann"))["hops"]
             assert [(each["entity_id"], each["cited"][0]["quote"]) for each in hops] == [
                 ("org:acme", cited["quote"]),
