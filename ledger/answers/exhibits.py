@@ -1,6 +1,7 @@
 """Search's results as evidence."""
 
 from ledger.answers.results import Exhibit, statement
+from ledger.records import times
 from ledger.records.results import Citation, FoundFact, Passage
 
 CITATIONS_OF_A_FACT = 3
@@ -9,8 +10,11 @@ CITATIONS_OF_A_FACT = 3
 def of_fact(fact: FoundFact) -> Exhibit:
     # No score: it decays by the second, and would keep the answer from being cached.
     window = "".join(
-        f" {word} {time.date().isoformat()}"
-        for word, time in (("from", fact.valid_from), ("until", fact.valid_to))
+        f" {word} {times.bare(time, precision, word == 'until') or time.date().isoformat()}"
+        for word, time, precision in (
+            ("from", fact.valid_from, fact.valid_from_precision),
+            ("until", fact.valid_to, fact.valid_to_precision),
+        )
         if time
     )
     value = fact.object_name if fact.value is None else fact.value

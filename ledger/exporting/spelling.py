@@ -1,13 +1,11 @@
 """Values as the formats write them."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
-from ledger.records import exact
-
-LENGTHS = {"year": 4, "month": 7, "day": 10}
+from ledger.records import exact, times
 
 
 def instant(time: datetime) -> str:
@@ -38,11 +36,10 @@ def value_type(value: object) -> str | None:
 
 
 def window(claim: Mapping[str, Any]) -> dict[str, str | None]:
-    """A claim's `valid_from` and `valid_to` as they were given: an end stored as 2025-01-01 may have been "2024"."""
-    end = claim["valid_to"]
-    if claim["valid_to_precision"] in ("year", "month"):
-        end -= timedelta(days=1)
-    return {
-        name: time and instant(time)[: LENGTHS.get(claim[f"{name}_precision"])]
-        for name, time in (("valid_from", claim["valid_from"]), ("valid_to", end))
-    }
+    """A claim's `valid_from` and `valid_to` as they were given."""
+
+    def given(name: str) -> str:
+        time, precision = claim[name], claim[f"{name}_precision"]
+        return times.bare(time, precision, name == "valid_to") or instant(time)[: 10 if precision == "day" else None]
+
+    return {name: claim[name] and given(name) for name in ("valid_from", "valid_to")}

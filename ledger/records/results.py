@@ -85,6 +85,8 @@ class FoundFact(Fact):
     object_name: str | None
     relevance: float
     evidence: list[Citation]
+    valid_from_precision: str | None = None  # "year" or "month", where a claim gave that date as only that
+    valid_to_precision: str | None = None
 
 
 @dataclass(frozen=True)

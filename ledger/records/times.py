@@ -26,6 +26,14 @@ class Moment(NamedTuple):
         return self.start.replace(month=month + 1) if self.precision == "month" else self.start
 
 
+def bare(time: datetime, precision: str | None, is_end: bool = False) -> str | None:
+    """The bare year or month that was stored as this instant, if it was one. An end of 2025-01-01 may be "2024"."""
+    if precision not in ("year", "month"):
+        return None
+    within = time.astimezone(UTC) - timedelta(days=is_end)
+    return within.isoformat()[: 4 if precision == "year" else 7]
+
+
 def spell(time: object) -> str:
     """A time as text that `parse` reads. Raises ValueError if it is not one."""
     if isinstance(time, date):

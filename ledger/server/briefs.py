@@ -5,7 +5,7 @@ from datetime import datetime, time
 from typing import Any
 
 from ledger.answers.results import Answer
-from ledger.exporting import spelling
+from ledger.records import times
 from ledger.records.results import Citation, Evidence, Explanation, Fact, JudgedValue, Passage, SearchResults
 from ledger.repository import Repository
 
@@ -132,8 +132,9 @@ def _window(repo: Repository, dated: Fact | Evidence, claim_ids: Sequence[str]) 
     instants = {"valid_from": dated.valid_from, "valid_to": dated.valid_to}
     claims = repo.claims_page(claim_ids=claim_ids[:CLAIMS_FOR_DATES]).items if any(instants.values()) else []
     return instants | {
-        name: spelling.window(vars(claim))[name]
+        name: stated
         for claim in claims
         for name, instant in instants.items()
-        if getattr(claim, name) == instant and getattr(claim, f"{name}_precision") in ("year", "month")
+        if instant and getattr(claim, name) == instant
+        if (stated := times.bare(instant, getattr(claim, f"{name}_precision"), name == "valid_to"))
     }

@@ -35,7 +35,7 @@ def test_with_no_model_the_answer_is_the_best_fact(cli, db, repo):
     answer = repo.ask(f"{ACME} headquartered", 1)
     assert (answer.status, answer.text) == (
         "evidence",
-        f"{ACME} headquartered in oslo from 2020-01-01. [1]",
+        f"{ACME} headquartered in oslo from 2020. [1]",
     )
     [text] = [row["text"] for row in db.sql("select text from ledger.revisions where document_id = 'filing'")]
     assert answer.citations == answer.evidence[0].citations

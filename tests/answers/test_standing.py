@@ -57,7 +57,7 @@ def test_rumours_and_rejected_or_overtaken_passages_are_marked(model, db, repo):
     work(db)
     _, evidence = told(model, repo, "Where does Acme sit?")
     assert {text: (each["status"], each["weight"]) for text, each in evidence.items()} == {
-        f"{ACME} headquartered in lisbon from 2020-01-01.": ("current", 0.8),
+        f"{ACME} headquartered in lisbon from 2020.": ("current", 0.8),
         "Acme sits in lisbon.": ("current", 0.8),
         "Acme sits in bergen.": ("overtaken", 0.8),
         "Acme sits in paris.": ("unconfirmed", 0.2),

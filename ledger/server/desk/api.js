@@ -80,10 +80,7 @@ const resultOf = async (response) => parse((await response.text()) || "null");
 
 export const get = async (name, args) => resultOf(await request(name, args, { signal: reads.signal }));
 
-export async function post(name, args = {}, signal = null) {
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(args), signal };
+export async function post(name, args = {}) {
+  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(args) };
   return resultOf(await request(name, {}, options));
 }
-
-// As `get`, for arguments that are too long for an address.
-export const read = (name, args) => post(name, args, reads.signal);

@@ -2,7 +2,7 @@
 
 import { html, put, rove, resetStops, theirs } from "../../report/dom.js";
 import { badge, counted, day, period, share } from "../../report/words.js";
-import { get, read } from "./api.js";
+import { get } from "./api.js";
 import { home } from "./home.js";
 import { bindKeys } from "./keys.js";
 import { CLOCKS, dotted, field, form, later, link, linkButton, page, placeOf, section, sourceLink, statementIn, tag, weightOf } from "./parts.js";
@@ -13,8 +13,6 @@ const MOST = 50;
 // Few, so that on a phone the facts are in sight.
 const FIRST_ENTITIES = 4;
 const PASSAGE_LENGTH = 360;
-// So that those of the most facts fit one page of claims.
-const CLAIMS_FOR_DATES = 1000 / MOST;
 const FILTERS = {
   valid_at: [CLOCKS.valid_at[0], { type: "date" }, CLOCKS.valid_at[1]],
   known_at: [`${CLOCKS.known_at[0]} (UTC)`, { type: "datetime-local" }, CLOCKS.known_at[1]],
@@ -41,10 +39,7 @@ export async function show(main, params) {
   const limit = given.more ? MOST : FIRST;
   const originOf = origins(clocks);
   const ask = async () => answer(await get("ask", { question: given.q, ...within }), clocks, originOf);
-  const search = async () => {
-    const found = await get("search", { query: given.q, limit, predicate, ...within });
-    return results({ ...found, facts: await withPeriods(found.facts) }, given, clocks, originOf);
-  };
+  const search = async () => results(await get("search", { query: given.q, limit, predicate, ...within }), given, clocks, originOf);
   put(
     main,
     page(
@@ -180,22 +175,12 @@ function origins({ known_at: knownAt }) {
   };
 }
 
-// A fact's dates are instants. Only its claims say whether one was given as a bare year or month.
-async function withPeriods(facts) {
-  const isDated = (each) => each.valid_from || each.valid_to;
-  const ids = facts.filter(isDated).flatMap((each) => each.claim_ids.slice(0, CLAIMS_FOR_DATES));
-  const claims = ids.length ? (await read("claims_page", { claim_ids: ids })).items : [];
-  return facts.map((each) => {
-    const stated = (end) => claims.find((claim) => each.claim_ids.includes(claim.claim_id) && claim[end] === each[end])?.[`${end}_precision`];
-    const ends = { from_precision: stated("valid_from"), until: each.valid_to && Date.parse(each.valid_to), until_precision: stated("valid_to") };
-    return { ...each, period: isDated(each) && period({ valid_from: each.valid_from, ...ends }) };
-  });
-}
-
 function fact(found, clocks, originOf) {
   const names = Object.fromEntries([[found.subject_id, found.subject_name], [found.object_id, found.object_name]]);
   const href = address("entity", { id: found.subject_id, fact: found.fact_id, ...clocks });
   const [first, ...others] = found.evidence;
+  const ends = { from_precision: found.valid_from_precision, until: found.valid_to && Date.parse(found.valid_to), until_precision: found.valid_to_precision };
+  const dates = (found.valid_from || found.valid_to) && period({ valid_from: found.valid_from, ...ends });
   return [
     html(
       "p",
@@ -208,7 +193,7 @@ function fact(found, clocks, originOf) {
       "p",
       { class: "muted" },
       dotted(
-        found.period,
+        dates,
         `belief ${share(found.belief)}`,
         first && later(() => originOf(first), "…", "span"),
         others.length > 0 && `and ${counted(others.length, "more quote")}`,
