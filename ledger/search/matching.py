@@ -1,8 +1,7 @@
 """The pool of passages that a search ranks: the best by keywords, and the nearest by vector."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
 from typing import Any, NamedTuple
 
 from ledger.db import halfvec
@@ -37,10 +36,17 @@ class Match:
     weights: dict[str, float]  # what each of the query's words adds to its keyword score
 
 
+class _Catch(NamedTuple):
+    best: list[Match]
+    passing: dict[int, Match]
+    is_enough: bool  # A wider net would add none to the best.
+
+
 class Matcher:
     def __init__(self, query: Query, scores: Scores, withdrawn: Scores, model: str | None, vector: Any) -> None:
         self._query, self._model, self._vector = query, model, vector
         self._scores, self._withdrawn = scores, withdrawn
+        self._size = max(POOL, query.limit)
         self._known: dict[int, Match] = {}
 
     def pool(self, transaction: Transaction, also: Sequence[int], beside: Call) -> tuple[list[Match], list[list[Any]]]:
@@ -62,41 +68,52 @@ class Matcher:
     def _best(
         self, transaction: Transaction, conditions: str | None, also: Sequence[int], *beside: Call
     ) -> tuple[list[Match], list[list[list[Any]]]]:
-        """The net widens until enough may be shown, so nothing else can crowd a passage out."""
-        allowed = None
-        if conditions:
-            [row] = transaction.rows("select ledger_data.filtered_passages(%s::jsonb) as nos", conditions)
-            allowed = row["nos"]
-        size = max(POOL, self._query.limit)
-        net = size + size // 4  # Some are of earlier revisions, and a second cast costs as much as the first.
-        also = [*also, *self._withdrawn.best(size, allowed)]  # They may be reinstated, and not yet filed again.
-        others: list[list[list[Any]]] = []
+        """The best by words and by vector, those of `also`, the turns beside them all, and the rows of `beside`."""
+        allowed = self._filtered(transaction, conditions) if conditions else None
+        also = [*also, *self._withdrawn.best(self._size, allowed)]  # They may be reinstated, and not yet filed again.
+        net = (
+            self._size + self._size // 4
+        )  # Some are of earlier revisions, and a second cast costs as much as the first.
+        catch, others = self._cast(transaction, net, allowed, conditions, also, *beside)
         unshown: list[Match] = []
-        for cast in count():
-            by_words = self._scores.best(net, allowed)
-            call = self._call(transaction, [*by_words, *also], net, allowed, conditions)
-            rows, *more = calls.as_lists(transaction, call, *beside)
-            others, beside = others or more, ()
-            passing = self._passing(rows)
-            by_vector = [no for _, no in sorted((place, no) for no, place, *_ in rows if place)]
-            lists = [
-                _first_shown([passing[no] for no in each if no in passing], size) for each in (by_words, by_vector)
-            ]
-            if all(
-                len(tried) < net or sum(match.is_shown for match in found) == size
-                for tried, found in zip((by_words, by_vector), lists, strict=True)
-            ):
-                break
-            if cast == 0 and allowed is None and (allowed := self._showable(transaction)) is not None:
-                unshown = [match for match in chain(*lists) if not match.is_shown]
-            else:
-                net *= WIDENING
-        best = [*lists[0], *lists[1], *unshown, *(passing[no] for no in also if no in passing)]
-        turns = {(each.turn.conversation, each.turn.number + step) for each in best if each.turn for step in (-1, 1)}
-        best += [each for each in passing.values() if each.turn and each.turn[:2] in turns]
+        if not catch.is_enough and allowed is None and (allowed := self._showable(transaction)) is not None:
+            unshown = [match for match in catch.best if not match.is_shown]
+            catch, _ = self._cast(transaction, net, allowed, conditions, also)
+        while not catch.is_enough:  # So nothing else can crowd a passage out.
+            net *= WIDENING
+            catch, _ = self._cast(transaction, net, allowed, conditions, also)
+        best = [*catch.best, *unshown, *(catch.passing[no] for no in also if no in catch.passing)]
+        best += _turns_beside(best, catch.passing.values())
         if len({each for each in best if each.is_shown}) < self._query.depth:
             best += self._others(transaction, conditions, allowed)
         return best, others
+
+    def _cast(
+        self,
+        transaction: Transaction,
+        net: int,
+        allowed: list[int] | None,
+        conditions: str | None,
+        also: Sequence[int],
+        *beside: Call,
+    ) -> tuple[_Catch, list[list[list[Any]]]]:
+        """Tries the `net` best by words, and as many by vector."""
+        by_words = self._scores.best(net, allowed)
+        call = self._call(transaction, [*by_words, *also], net, allowed, conditions)
+        rows, *others = calls.as_lists(transaction, call, *beside)
+        passing = self._passing(rows)
+        by_vector = [no for _, no in sorted((place, no) for no, place, *_ in rows if place)]
+        best, is_enough = [], True
+        for tried in (by_words, by_vector):
+            found = _first_shown([passing[no] for no in tried if no in passing], self._size)
+            is_enough &= len(tried) < net or sum(match.is_shown for match in found) == self._size
+            best += found
+        return _Catch(best, passing, is_enough), others
+
+    def _filtered(self, transaction: Transaction, conditions: str) -> list[int] | None:
+        [row] = transaction.rows("select ledger_data.filtered_passages(%s::jsonb) as nos", conditions)
+        nos: list[int] | None = row["nos"]
+        return nos
 
     def _showable(self, transaction: Transaction) -> list[int] | None:
         """If little can be shown, listing it is quicker than a net that would take in the whole corpus."""
@@ -141,6 +158,11 @@ class Matcher:
         for (no, _, *said, turn), (own, withdrawn) in zip(new, weights, strict=True):
             self._known[no] = Match(no, *said, turn and TurnPlace(*turn), own or withdrawn)  # type: ignore[call-arg]
         return {row[0]: self._known[row[0]] for row in passing}
+
+
+def _turns_beside(matches: list[Match], among: Iterable[Match]) -> list[Match]:
+    turns = {(each.turn.conversation, each.turn.number + step) for each in matches if each.turn for step in (-1, 1)}
+    return [each for each in among if each.turn and each.turn[:2] in turns]
 
 
 def _first_shown(matches: list[Match], most: int) -> list[Match]:
