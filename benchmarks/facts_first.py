@@ -4,8 +4,7 @@ Run `python -m benchmarks.facts_first FOLDER`, where FOLDER holds Re-DocRED's de
 
 The questions in `questions/` are model-labelled, and were written without running search. One in `facts-*` names an
 entity, and lists the predicates that answer it, going out of that entity or into it. One in `nameless-*` names nobody,
-and describes one fact. Tune with `--tuning`, which leaves the held-out ones unread. The `*-more-tuning` files were
-written later, from a random sample of the facts.
+and describes one fact. Tune with `--tuning`, which leaves the held-out ones unread.
 """
 
 import json

@@ -14,7 +14,7 @@ from benchmarks.facts_first import QUESTIONS
 from benchmarks.scratch import scratch_server
 from ledger import Ledger
 
-MOST_ASKED = 60
+MOST_ASKED, FACT_QUESTIONS = 60, 320
 WIKI_QUESTIONS, WIKI_DOCUMENTS = 120, 800
 
 
@@ -28,7 +28,7 @@ def question_sets(data: Path, tuning: bool) -> dict[str, list[str]]:
         return listed[: len(listed) // 2] if tuning else listed[len(listed) // 2 :]
 
     sets = {
-        "redocred": lines(QUESTIONS / f"facts-{'tuning' if tuning else 'held-out'}.jsonl"),
+        "redocred": half(QUESTIONS / "facts-tuning.jsonl", FACT_QUESTIONS),
         "2wiki": half(data / "questions" / "2wiki.jsonl", WIKI_QUESTIONS),
         "musique": half(data / "questions" / "musique.jsonl"),
         "locomo": lines(data / "locomo" / ("26" if tuning else "41") / "questions.jsonl"),

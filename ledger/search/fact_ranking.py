@@ -19,7 +19,7 @@ from ledger.search.ranking import VECTOR_SHARE
 from ledger.search.vectors import Meanings
 from ledger.text import questions
 
-WORDS = 0.5  # for holding all the question's words
+WORDS = 1.0  # for holding all the question's words
 SENTENCE = 1.8  # times the cosine of the whole fact
 EXACT = 3.0  # for holding all of the question's identifiers, which an embedder cannot tell from their like
 IN_PERIOD = 0.5  # for an event of the period that the question names
@@ -28,7 +28,8 @@ TOPIC = 0.7  # for being about what that passage is about
 PASSAGE_FOCUS = 2  # a passage passes on its share of the best score, to this power
 NO_LONGER_STATED = 0.7
 FAIR_MATCH = 0.3  # The best of matches that are all weaker than this is chance.
-CONTENDERS, CLOSE = 12, 0.7
+SHAPES_COMPARED = 8
+CONTENDERS, CLOSE = 12, 0.6
 NAMELESS_CONTENDERS, OF_A_PREDICATE = 20, 6
 SCALE = 8.0
 
@@ -36,9 +37,13 @@ SCALE = 8.0
 @dataclass(eq=False, slots=True)
 class Scored:
     fact: Candidate
-    named: Named | None
+    shape: FactShape
     is_answer: bool  # It is about a named entity, and leaves none of the question's words unexplained.
     score: float
+
+    @property
+    def named(self) -> Named | None:
+        return self.shape.named
 
 
 class FactRanking:
@@ -61,7 +66,8 @@ class FactRanking:
     @property
     def is_answered(self) -> bool:
         """Is there no further to look?"""
-        return any(each.is_answer for each in self.best(1)) and not questions.may_take_two_steps(self._query.asked)
+        best = min(self._best.values(), key=_order, default=None)
+        return bool(best and best.is_answer) and not questions.may_take_two_steps(self._query.asked)
 
     def add(
         self, candidates: Sequence[Candidate], passages: Mapping[int, float], topics: Mapping[int, frozenset[str]]
@@ -86,12 +92,22 @@ class FactRanking:
             known = self._best.get(fact.fact_id)
             if known is None or score > known.score:
                 is_answer = bool(named and (covers[fact] > 0.999 or (fit.is_all_asked and not named.is_uncapitalised)))
-                self._best[fact.fact_id] = Scored(fact, named, is_answer, max(score, 0))
+                self._best[fact.fact_id] = Scored(fact, shape, is_answer, max(score, 0))
 
     def lift_period(self, candidates: Iterable[Candidate]) -> None:
         """Takes those that were added, and that events of the question's period state."""
         for fact_id in {each.fact_id for each in candidates}:
             self._best[fact_id].score += IN_PERIOD
+
+    def compare_with_examples(self, *, only_answers: bool) -> None:
+        """For the best few kinds of fact. An embedder matches a question to others better than to a predicate."""
+        rivals = [each for each in self._best.values() if (each.is_answer if only_answers else each.score > 0)]
+        shapes = list(dict.fromkeys(each.shape for each in sorted(rivals, key=_order)))[:SHAPES_COMPARED]
+        if len(shapes) < 2:
+            return
+        gains = self._fitting.by_examples(shapes)
+        for each in rivals:
+            each.score += max(gains.get(each.shape, 0), 0)
 
     def compare_closely(self) -> None:
         """Embeds the few facts that contend for first place, which tells their values' meaning too."""
@@ -104,7 +120,7 @@ class FactRanking:
             each.score += SENTENCE * max(self._meanings.cosine(self._fitting.rest(each.named), text), 0)
 
     def best(self, limit: int) -> list[Scored]:
-        return sorted(self._best.values(), key=lambda each: (-relevance(each), each.fact.fact_id))[:limit]
+        return sorted(self._best.values(), key=_order)[:limit]
 
     def _shapes(self, fact: Candidate) -> Iterator[FactShape]:
         subject, other = self._named.get(fact.subject_id), self._named.get(fact.object_id)
@@ -119,6 +135,10 @@ class FactRanking:
 
 def relevance(scored: Scored) -> float:
     return round(scored.score / SCALE, 6)
+
+
+def _order(scored: Scored) -> tuple[float, str]:
+    return -relevance(scored), scored.fact.fact_id
 
 
 def _strength(similarity: float | None, covered: float) -> float:

@@ -4,7 +4,7 @@ A name dominates a vector, so it is taken out. The rest of the question is compa
 the type of its other end.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,16 +15,18 @@ from ledger.search.query import Query
 from ledger.search.vectors import Meanings
 from ledger.text import questions, relations
 
-PREDICATE, TYPE, WANTED_TYPE = 1.0, 1.5, 0.8  # each times a cosine
-RELATION, DIRECTION = 0.7, 0.5  # by the thesaurus and the order of the words
-DATED, DATE_WANTED = 0.3, 0.9  # for being a date just if the question asks for one, and besides if it does
-NAMED = 1.3  # for an end that the question names
+PREDICATE, TYPE, WANTED_TYPE = 0.4, 2.0, 0.6  # each times a cosine
+EXAMPLES, OPPOSITE_EXAMPLES = 3.0, -1.1  # likewise
+RELATION, DIRECTION = 0.75, 0.4  # by the thesaurus and the order of the words
+SUBJECT = 0.2  # for a name that is the subject of both the question and the fact
+DATED, DATE_WANTED = 0.2, 1.0  # for being a date just if the question asks for one, and besides if it does
+NAMED = 1.5  # for an end that the question names
 NAME, WHOLE_NAME = 0.6, 1.4  # times that name's part of the question
 SPELT_OUT, INSIDE_ANOTHER, UNCAPITALISED = 0.6, -1.0, -0.8  # see `Named`
 SAME_RELATION = 0.75
 
 # The labels that most recognisers of names give.
-TYPE_WORDS = {"per": "person", "org": "organization", "loc": "location", "gpe": "location", "misc": "miscellaneous"}
+TYPE_WORDS = {"per": "person", "org": "organization", "loc": "location", "gpe": "location", "misc": "title"}
 
 
 class FactShape(NamedTuple):
@@ -54,6 +56,7 @@ class Fitting:
         self._asks_when = questions.asks_when(query.asked)
         self._names = {each: _of_name(each, coverage) for each in named}
         self._senses: dict[Named | None, relations.Senses] = {}
+        self._labels: dict[str, Sequence[str]] = {}
         self._fits: dict[FactShape, Fit] = {}
 
     def rest(self, named: Named | None) -> str:
@@ -62,11 +65,28 @@ class Fitting:
 
     def of(self, shapes: set[FactShape], senses: Mapping[str, Sequence[str]]) -> dict[FactShape, Fit]:
         """`senses` has each predicate's spellings and description."""
+        self._labels |= senses
         shapes = shapes.difference(self._fits)
         kinds = {self._wanted, *(shape.kind and _type_words(shape.kind) for shape in shapes)}
         self._meanings.add([*chain(*senses.values()), *filter(None, kinds)], are_labels=True)
         self._fits |= {shape: self._fit(shape, senses[shape.predicate]) for shape in shapes}
         return self._fits
+
+    def by_examples(self, shapes: Iterable[FactShape]) -> dict[FactShape, float]:
+        """How much more the question is like those that a shape answers than those about its other end."""
+        ends = {
+            each: [_examples(self._labels[each.predicate], way) for way in (each.is_subject, not each.is_subject)]
+            for each in shapes
+        }
+        self._meanings.add([text for both in ends.values() for texts in both for text in texts], are_labels=True)
+        likeness = self._meanings.cosine_with_mean
+        subjects = {each for each in self._names if questions.has_as_subject(self._query.asked, each.terms)}
+        return {
+            each: EXAMPLES * likeness(self._rests[each.named], own)
+            + OPPOSITE_EXAMPLES * likeness(self._rests[each.named], opposite)
+            + SUBJECT * (each.is_subject and each.named in subjects)
+            for each, (own, opposite) in ends.items()
+        }
 
     def of_date(self, shape: FactShape) -> float:
         return DATED + DATE_WANTED * self._asks_when if (shape.kind == "date") == self._asks_when else 0.0
@@ -89,6 +109,11 @@ class Fitting:
             text, terms = (self._query.asked, named.terms) if named else (self._rests[None], frozenset())
             self._senses[named] = relations.of_question(text, terms) if self._query.uses("keywords") else {}
         return self._senses[named]
+
+
+def _examples(senses: Sequence[str], is_subject: bool) -> list[str]:
+    """A predicate that the thesaurus does not know has only its own words."""
+    return [*senses, *(each for text in senses for each in relations.examples(text, is_subject))]
 
 
 def _of_name(named: Named, coverage: Coverage) -> float:

@@ -1,6 +1,7 @@
 """One search, from the caller's words to the results. No transaction is open while the embedder is called."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from ledger.facts.reading import View
 from ledger.records import fields
 from ledger.records.fields import Limit
 from ledger.records.results import FoundFact, Passage, SearchResults
-from ledger.search import calls, candidates, fitting, keywords, links, names, reading, vectors
+from ledger.search import calls, candidates, fitting, keywords, links, names, reading, slips, vectors
 from ledger.search.candidates import Candidate
 from ledger.search.fact_ranking import FactRanking
 from ledger.search.keywords import Lists, Scores
@@ -42,6 +43,7 @@ class _Indexed(NamedTuple):
     titles: dict[str, tuple[list[int], int]]  # the chunks under each, and the number of their documents
     exactness: dict[int, float]
     models: vectors.Models
+    known: set[str]  # its terms that a passage, an event or a name holds
 
 
 def search(
@@ -58,6 +60,9 @@ def search(
     predicate = fields.optional(fields.Id, "predicate", predicate)
     query = Query(text, limit, view, predicate, left_out, filters, period_in(session, text, view))
     indexed = _look_up(session, query)
+    if (mended := slips.mended(session, query, indexed.known)) != text:
+        query = replace(query, text=mended, period=period_in(session, mended, view))
+        indexed = _look_up(session, query)
     subjects = indexed.named[:NAMED_ENTITIES]
     apart_from_speakers = query.apart_from(indexed.speakers) if indexed.speakers else query.asked
     questions = [apart_from_speakers, query.asked, *fitting.rests(query, subjects).values()]
@@ -85,6 +90,7 @@ def search(
         topics = {no: _topic(row) for no, row in read.items()}
         fact_ranking.add(candidates.of_rows(stated), shares if query.uses("facts") else {}, topics)
     _add_others(session, query, indexed, fact_ranking, meanings)
+    fact_ranking.compare_with_examples(only_answers=is_answered)
     if not is_answered:
         fact_ranking.compare_closely()
     ranking.put_exact_first(indexed.exactness)
@@ -116,8 +122,9 @@ def _look_up(session: Session, query: Query) -> _Indexed:
         filed, models, *named = calls.as_rows(transaction, postings, vectors.MODELS, *by_name)
     lists, withdrawn, event_lists = keywords.of_rows(filed, query.view)
     titles = {title: lists.filed_under(title) for title in links.longest_titles(phrases, lists)}
+    found = names.of_rows(query, chain(*named))
     return _Indexed(
-        named=names.of_rows(query, chain(*named)),
+        named=found,
         lists=lists,
         passages=Scores(lists, spellings),
         withdrawn=Scores(withdrawn, spellings),
@@ -126,6 +133,9 @@ def _look_up(session: Session, query: Query) -> _Indexed:
         titles={title: filed for title, filed in titles.items() if filed[1] <= links.MOST_SHARING},
         exactness=_exactness(query, withdrawn) | _exactness(query, lists),
         models=vectors.models_of_rows(models),
+        known={term for term in query.terms if term in lists or term in event_lists}.union(
+            *(each.terms for each in found)
+        ),
     )
 
 

@@ -28,9 +28,9 @@ class Named:
     is_uncapitalised: bool  # The name has capitals and so has the query, but not on these words.
 
 
-def call(query: Query) -> Call:
+def call(query: Query, misspelt: Iterable[str] = ()) -> Call:
     """The name index finds the candidates."""
-    keys = set()
+    keys = {key for word in misspelt for key in name_keys.word_keys(word.lower())}
     for text in {query.asked.replace("?", " "), NOT_OF_A_NAME.sub("", query.asked)}:
         normal = normalise(text)
         keys |= {name_keys.whole_key(run) for run in _runs(name_keys.words(abbreviated(normal)))}
@@ -45,11 +45,12 @@ def call(query: Query) -> Call:
 
 def of_rows(query: Query, rows: Iterable[Row]) -> list[Named]:
     """Best first. Each scores by how much of its name the query holds."""
-    held = [
-        (row, terms_of(row["matched"]).intersection(query.terms), share)
-        for row in rows
-        if (share := query.share_of(row["matched"])) >= ENOUGH_OF_A_NAME
-    ]
+    mentions = [set(name.split()) for name in words.mentions(query.asked)]
+    held = []
+    for row in rows:
+        terms, share = terms_of(row["matched"]).intersection(query.terms), query.share_of(row["matched"])
+        if share >= ENOUGH_OF_A_NAME or (terms and _is_short_for(row["matched"], terms, query, mentions)):
+            held.append((row, terms, share))
     said = words.split(query.asked)
     spelt = _spelt(said)
     capitalised = {words.stem(word) for word in said if not word.islower()}
@@ -73,6 +74,11 @@ def foremost(named: list[Named]) -> list[Named]:
     """Without those whose words in the query are better explained by a name that it holds whole."""
     whole = [each.terms for each in named if each.share == 1]
     return [each for each in named if not each.is_inside_another and (each.share == 1 or each.terms not in whole)]
+
+
+def _is_short_for(name: str, terms: frozenset[str], query: Query, mentions: list[set[str]]) -> bool:
+    """As "Bach" is. Capitals show that the words are all of a name. Without them, only a name's last word will do."""
+    return terms.issuperset(words.terms(name)[-1:]) if query.asked.islower() else terms in mentions
 
 
 def _spelt(said: list[str]) -> str:

@@ -109,6 +109,13 @@ class Meanings:
             known = self._cosines[first, second] = round(float(one.dot(other)), 6)
         return known
 
+    def cosine_with_mean(self, text: str, others: Iterable[str]) -> float:
+        vectors = [vector for each in others if (vector := self[each]) is not None]
+        if self[text] is None or not vectors:
+            return 0.0
+        total: Any = sum(vectors)
+        return round(float(self[text].dot(total)) / (float(total.dot(total)) ** 0.5 or 1), 6)
+
     def _keep(self, texts: Sequence[str], found: Embedded) -> None:
         import numpy as np
 

@@ -1,10 +1,13 @@
 """What the form of an English question tells about its answer."""
 
 import re
+from collections.abc import Collection
+from itertools import takewhile
 
 from ledger.text import words
 
 ASKS_WHEN = re.compile(r"\bwhen\b|\b(?:what|which) (?:year|date|day|month)\b|\bhow long ago\b", re.IGNORECASE)
+ASKS_OTHERWISE = re.compile(r"(?:who|where|why|which|what (?!is|was))\b", re.IGNORECASE)
 ASKS_WHICH = re.compile(r"\b(?:what|which) ([^\W\d_]+)", re.IGNORECASE)
 KINDS = {"who": "person", "whom": "person", "where": "location"}
 AUXILIARIES = frozenset({"is", "are", "was", "were", "do", "does", "did", "has", "have", "had", "can", "will"})
@@ -13,7 +16,9 @@ OF_ANOTHER = re.compile(r"\bthe \w+ of |\w['\u2019]s \w", re.IGNORECASE)
 
 
 def asks_when(question: str) -> bool:
-    return bool(ASKS_WHEN.search(question))
+    """Not in "Where was Ada when she died?"."""
+    found = ASKS_WHEN.search(question)
+    return bool(found and not ASKS_OTHERWISE.match(question[: found.start()]))
 
 
 def may_take_two_steps(question: str) -> bool:
@@ -27,6 +32,12 @@ def wanted_kind(question: str) -> str | None:
         return word
     said = words.split(question.lower())
     return next((kind for word, kind in KINDS.items() if word in said), None)
+
+
+def has_as_subject(question: str, name_terms: Collection[str]) -> bool:
+    """Does the name start it, or follow its auxiliary verb? So in "What is Acme in?", but not "What is in Acme?"."""
+    before = takewhile(lambda word: words.stem(word) not in name_terms, words.split(question.lower()))
+    return AUXILIARIES.issuperset([word for word in before if word not in ARTICLES][-1:])
 
 
 def without_description(question: str) -> str:

@@ -4,11 +4,15 @@ An embedder hardly tells "Who owns Acme?" from "What does Acme own?", and finds 
 "staff". Word order tells the first, and the thesaurus in relations.txt the second.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from ledger.text import questions, words
 
@@ -18,8 +22,10 @@ BEING = frozenset({"is", "are", "was", "were", "been"})
 ASKING = frozenset(
     {"who", "whom", "whose", "what", "which", "where", "when", "how", "do", "does", "did", "has", *BEING}
 )
-NOUN_ENDINGS = ("ers", "ors", "ees", "ries", "ties", "ions", "ents", "ss", "us")
-IRREGULAR_PARTICIPLES = frozenset({"made", "built", "written", "led", "run", "sung", "bought"})
+NOUN_ENDINGS = ("ers", "ors", "ees", "ries", "ties", "ions", "ents", "ages", "ss", "us")
+IRREGULAR_PARTICIPLES = frozenset({"made", "built", "written", "led", "run", "sung", "bought", "won"})
+GIVEN_END = re.compile(r" X(?:'s)?")
+SENTENCE = re.compile(r"\w[^?.]*[?.]")
 
 
 class Sense(NamedTuple):
@@ -66,13 +72,35 @@ def of_predicate(label: str) -> Senses:
     """Takes its words, as in "led by"."""
     said = [word.casefold() for word in words.split(label)]
     telling = [word not in words.COMMON for word in said]
+    cues = list(_cues(said))
+    # In "located on terrain feature", the first phrase is said of the subject, and the second of the object.
+    opening = next((cue for cue in cues[:1] if _describes_subject(said, cue)), None)
     senses: Senses = {}
-    for cue in _cues(said):
+    for cue in sorted(cues, key=lambda cue: (cue is not opening, cue.start - cue.stop)):
+        share = sum(telling[cue.start : cue.stop]) / sum(telling)
         for relation, end in cue.ends.items():
-            held = senses[relation].strength if relation in senses else 0
-            share = sum(telling[cue.start : cue.stop]) / sum(telling)
-            senses[relation] = Sense(held + share, _side_of_subject(said) * end)
+            held = senses.get(relation, Sense(0, end if cue is opening else -end))
+            senses[relation] = Sense(held.strength + share, held.end)
     return senses
+
+
+@lru_cache(maxsize=10_000)
+def examples(label: str, is_subject: bool) -> tuple[str, ...]:
+    """Questions about the subject of a fact with this predicate, or else about its object, with the name left out."""
+    known = {relation: sense for relation, sense in of_predicate(label).items() if isinstance(relation, int)}
+    sureness = {line: (_lines()[line].startswith(f"{label},"), sense.strength) for line, sense in known.items()}
+    found = []
+    for line, sense in known.items():
+        if sureness[line] == max(sureness.values()):
+            by_end = _lines()[line + 1].split("/")
+            found += SENTENCE.findall(GIVEN_END.sub("", by_end[-1 if (sense.end == 1) == is_subject else 0]))
+    return tuple(found)
+
+
+def without_slip(word: str) -> str | None:
+    """The thesaurus's word, if this is one but for two letters swapped, or one doubled or not."""
+    near = process.extract(word, _words(), scorer=OSA.distance, score_cutoff=1)
+    return next((known for known, *_ in near if set(known) == set(word)), None)
 
 
 def by_term(question: str) -> dict[str, frozenset[int | str]]:
@@ -110,40 +138,56 @@ def _side_of_name(said: Sequence[str], start: int, stop: int, cue: _Cue, end: in
         return 1 if is_passive else -1  # the firms led by Ada; Who leads Acme?
     if ASKING.isdisjoint(said):  # Acme boss
         return 0
-    word = said[cue.start]
-    is_participle = word.endswith("ed") or word in IRREGULAR_PARTICIPLES
-    if is_passive or (end == 1 and is_participle and not BEING.isdisjoint(said[: cue.start])):  # How is Acme led?
+    is_done_to = end == 1 and _is_participle(said[cue.start]) and not BEING.isdisjoint(said[: cue.start])
+    if is_passive or is_done_to:  # How is Acme led?
         return -1
     return 1
 
 
-def _side_of_subject(said: Sequence[str]) -> int:
-    """1 if the subject is or does what the predicate says, as in "owns" and "owner of", and -1 in "owner"."""
-    if said[-1] == "by" or said[0] == "has":
-        return -1
-    is_verb = said[0].endswith(("s", "ed")) and not said[0].endswith(NOUN_ENDINGS)
-    return 1 if is_verb or said[-1] in PREPOSITIONS else -1
+def _describes_subject(said: Sequence[str], first: _Cue) -> bool:
+    """Is the predicate's first phrase said of its subject? So in "owns" and "owner of", but not in "owner"."""
+    word = said[first.start]
+    if said[-1] == "by" or (said[0] == "has" and not _is_participle(word)):
+        return False
+    is_verb = _is_participle(word) or (word.endswith("s") and not word.endswith(NOUN_ENDINGS))
+    return is_verb or not PREPOSITIONS.isdisjoint((said[-1], said[first.stop - 1]))
+
+
+def _is_participle(word: str) -> bool:
+    return word.endswith("ed") or word in IRREGULAR_PARTICIPLES
 
 
 def _cues(said: Sequence[str]) -> Iterator[_Cue]:
     """The longest phrases of the thesaurus, and the words that are in none."""
-    stems = tuple(map(words.stem, said))
+    stems, phrases = tuple(map(words.stem, said)), _thesaurus()
     start = 0
     while start < len(stems):
         stops = range(min(start + LONGEST_CUE, len(stems)), start, -1)
-        if stop := next((stop for stop in stops if stems[start:stop] in _thesaurus()), None):
-            yield _Cue(start, stop, _thesaurus()[stems[start:stop]])
+        if stop := next((stop for stop in stops if stems[start:stop] in phrases), None):
+            # "Residence" and "reside" have one stem, and stand at opposite ends.
+            yield _Cue(start, stop, phrases[stems[start:stop]] | phrases.get(" ".join(said[start:stop]), {}))
         elif said[start] and said[start] not in words.COMMON:
             yield _Cue(start, start + 1, {stems[start]: 1})
         start = stop or start + 1
 
 
 @cache
-def _thesaurus() -> dict[tuple[str, ...], dict[int | str, int]]:
-    phrases: dict[tuple[str, ...], dict[int | str, int]] = defaultdict(dict)
-    for number, line in enumerate(files(__package__).joinpath("relations.txt").read_text("utf-8").splitlines()):
-        if not line.startswith("#"):
+def _thesaurus() -> dict[str | tuple[str, ...], dict[int | str, int]]:
+    """Each phrase's ends, by its spelling and by its stems."""
+    phrases: dict[str | tuple[str, ...], dict[int | str, int]] = defaultdict(dict)
+    for number, line in enumerate(_lines()):
+        if not line.startswith(("#", " ")):
             for listed, end in zip(line.split("/"), (1, -1) if "/" in line else (0,), strict=True):
-                for phrase in filter(str.strip, listed.split(",")):
-                    phrases[tuple(map(words.stem, phrase.split()))][number] = end
+                for phrase in filter(None, map(str.strip, listed.split(","))):
+                    phrases[phrase][number] = phrases[tuple(map(words.stem, phrase.split()))][number] = end
     return dict(phrases)
+
+
+@cache
+def _words() -> list[str]:
+    return sorted(set(words.split(" ".join(_lines()).lower())))
+
+
+@cache
+def _lines() -> list[str]:
+    return files(__package__).joinpath("relations.txt").read_text("utf-8").splitlines()

@@ -8,6 +8,7 @@ from ledger import Ledger
 from ledger.db.database import Transaction
 from ledger.db.session import Statements
 from ledger.testing import WordEmbedder
+from ledger.text import relations
 from tests.support.common import ACME, link, say, work
 from tests.support.events import report
 from tests.support.narrow import rows_read
@@ -44,6 +45,8 @@ def test_everyday_words_find_the_fact_before_and_after_it_is_stored(cluster, dat
         "Does Quillon Tools make anything for a blacksmith?": ("o1", "MAKES", "anvils"),
         "which firm manufactures cord": ("o1", "MAKES", "rope"),
         "Who is the husband of the woman who runs a maker of anvils?": ("p1", "P26", "p2"),
+        "Where was Marla Quint when she was born?": ("p1", "PLACE_OF_BIRTH", "c1"),
+        "Who did Marla Quint tie the knot with?": ("p1", "P26", "p2"),
         "Which parcel went missing?": ("order-7", "LOST_IN_TRANSIT", True),
     }
     with Ledger.connect(cluster.url(database)) as db:
@@ -81,6 +84,37 @@ def test_the_order_of_the_words_tells_which_end_is_asked_for(db, repo):
         "Who is bolt's son?": ("anvil", "FATHER"),
     }
     assert {question: first(repo, question)[:2] for question in answers} == answers
+
+
+def test_a_slip_or_a_surname_still_names_its_entity(db, repo):
+    names = {"p1": "Ada Maria Lovell Thornbury", "p2": "Henrietta", "p3": "Henriette", "p4": "Quillon"}
+    repo.add_entities({"entity_id": key, "name": name} for key, name in names.items())
+    for predicate in ("FATHER", "OWNS"):
+        link(repo, [(key, f"{predicate}-{key}") for key in names], predicate, document=predicate)
+    work(db)
+    answers = {
+        "What does Thornbury own?": ("p1", "OWNS"),
+        "what does thornbury own": ("p1", "OWNS"),
+        "What does Qiullon own?": ("p4", "OWNS"),
+        "who is quilon's fahter": ("p4", "FATHER"),
+        "What does Henrietta own?": ("p2", "OWNS"),
+    }
+    assert {question: first(repo, question)[:2] for question in answers} == answers
+
+
+@pytest.mark.parametrize(
+    ("predicate", "of_subject", "of_object"),
+    [
+        ("residence", "Where does live?", "Who lives in?"),
+        ("award received", "What award did win?", "Who won?"),
+        ("has won prize", "What award did win?", "Who won?"),
+        ("located on terrain feature", "Which island is on?", "What is on?"),
+        ("contains administrative territorial entity", "What places are in?", "Where is?"),
+        ("member of sports team", "Which team does play for?", "Who plays for?"),
+    ],
+)
+def test_a_predicates_words_tell_which_way_it_runs(predicate, of_subject, of_object):
+    assert [relations.examples(predicate, way)[0] for way in (True, False)] == [of_subject, of_object]
 
 
 def test_a_question_that_one_fact_answers_takes_three_statements(db, repo):
