@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from ledger.answers import choosing, exhibits, wording
+from ledger.answers import choosing, exhibits, relevance, wording
 from ledger.answers.choosing import Asked
 from ledger.answers.results import Answer, Exhibit, Sentence
 from ledger.answers.standing import CONTESTED, SOUND, Standing
@@ -68,6 +68,8 @@ def answer(session: Session, chat: Chat, embed: hybrid.EmbedQuery, asked: Questi
     question = Asked(asked.question, period)
     embed_texts = partial(embed, vectors.stored_models(session)) if found.model else None
     candidates = choosing.candidates(question, matches, embed_texts)
+    if embed_texts:
+        candidates = relevance.to_the_point(question, candidates, found.facts, embed_texts)
     standing = Standing(session, [*evidence, *(each.exhibit for each in candidates)], asked.view)
     chosen = choosing.best([replace(each, exhibit=standing.marked(each.exhibit)) for each in candidates])
     return _concluded(standing, list(map(_quoted, chosen)), standing.with_opponents(evidence))

@@ -68,7 +68,7 @@ class PossibleAnswer:
     meaning: float | None = None  # None without vectors
     fact: FoundFact | None = None
     is_amiss: bool = False  # from outside the period that is asked about, or an assistant's where the user's is wanted
-    is_only_named: bool = False  # a sentence with none of the question's words but its names, nor any of like meaning
+    is_only_named: bool = False  # It has none of the question's words but its names, nor any of like meaning
     lacks_a_name: bool = False  # the question has a name that nothing found has
 
     @property
@@ -85,7 +85,8 @@ class PossibleAnswer:
         is_sound = self.exhibit.status in (*SOUND, CONTESTED) and not self.exhibit.text.endswith(
             sentences.QUESTION_MARKS
         )
-        doubt = COST_OF_DOUBT * ((not is_sound) + self.is_amiss) + COST_OF_ONLY_NAMES * self.is_only_named
+        doubt = COST_OF_DOUBT * ((not is_sound) + self.is_amiss)
+        doubt += COST_OF_ONLY_NAMES * (self.is_only_named and not self.fact)
         return self.fit - COST_OF_A_PLACE * self.place - doubt
 
 
@@ -112,6 +113,8 @@ class Asked:
         has_names = any(word.islower() and word not in words.COMMON for word in words.split(self.text))
         self._sure_names = [name - NO_NAMES - self._relations.keys() for name in self.names if has_names]
         self._other_terms = self.terms.difference(*self.names) | self._relations.keys()
+        meant = {self._relations.get(term) for term in self.terms.difference(*self.names)}
+        self.is_of_a_known_relation = bool(self.names) and len(meant) == 1 and None not in meant
 
     def is_about(self, moment: datetime) -> bool:
         return self._period is not None and self._period.start <= moment < self._period.end
@@ -172,7 +175,7 @@ def best(listed: Sequence[PossibleAnswer]) -> list[Exhibit]:
     if first is None:
         return [sentence.exhibit] if sentence else []
     facts = [each.exhibit for each in fitting if _topic(each) == _topic(first)]
-    if sentence is None or any(_overlap(each, sentence.exhibit.citations[0]) for f in facts for each in f.citations):
+    if sentence is None or any(overlap(each, sentence.exhibit.citations[0]) for f in facts for each in f.citations):
         return facts
     if first.exhibit.status == sentence.exhibit.status == CONTESTED:
         return facts  # The other sides are added in words that say who is on which.
@@ -203,7 +206,7 @@ def _topic(candidate: PossibleAnswer) -> tuple[str, str] | None:
     return (candidate.fact.subject_id, candidate.fact.predicate) if candidate.fact else None
 
 
-def _overlap(one: Citation, other: Citation) -> bool:
+def overlap(one: Citation, other: Citation) -> bool:
     return one.document_id == other.document_id and (one.quote in other.quote or other.quote in one.quote)
 
 
@@ -212,7 +215,8 @@ def _of_fact(asked: Asked, fact: FoundFact, place: int) -> PossibleAnswer:
     said = f"{exhibit.text} {asked.date_within(fact)}"
     around = " ".join([said, *(each.quote[:LONGEST_READ] for each in exhibit.citations)])
     wording = (asked.share_of_words(said) + asked.share_of_words(around)) / 2
-    return PossibleAnswer(exhibit, place, wording, asked.share_of_a_name(around), fact=fact)
+    names, is_only_named = asked.share_of_a_name(around), asked.shares_only_names(exhibit.text)
+    return PossibleAnswer(exhibit, place, wording, names, fact=fact, is_only_named=is_only_named)
 
 
 def _sentences(asked: Asked, passage: Passage, place: int) -> Iterator[PossibleAnswer]:

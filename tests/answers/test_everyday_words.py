@@ -25,4 +25,8 @@ def test_a_title_does_not_make_a_sentence_an_answer_nor_a_likeness_a_name(cluste
         )
         assert "Nils Aker" in repo.ask("Who is the boss of Osprey Quay?").text
         assert "Marta Reyes" in repo.ask("Who is the CEO of Corvid Turbines Ltd?").text
-        assert repo.ask("Who leads Pelican Turbines?").status == "no evidence"
+        for question in ("Who leads Pelican Turbines?", "Who founded Saltmarsh?", "Where was Ada Okafor born?"):
+            assert repo.ask(question).status == "no evidence"
+        repo.add_document("note", "Ada Okafor is a Catholic.", source_id="courier")
+        work(db, without=["graph", "communities"])
+        assert "Catholic" in repo.ask("What is Ada Okafor's religion?").text
