@@ -16,6 +16,7 @@ from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
 
 RUNS = 5
+JUDGE_TO = 1000  # as in the desk's retract.js
 CLAIMS_TO_A_CANDIDATE, CLAIMS_TO_A_TWIN, RUMOUR_SOURCES = 50, 250, 10
 HUB, ORDINARY = generating.entity_id(0), generating.entity_id(500)
 VIEWS: dict[str, Callable[[Repository], object]] = {
@@ -36,8 +37,9 @@ VIEWS: dict[str, Callable[[Repository], object]] = {
     "merges": lambda repo: repo.merge_cases(),
     "sources": lambda repo: repo.sources(limit=50),
     "a source's documents": lambda repo: repo.documents(source="source-7", limit=50),
-    "retracting a document, previewed": lambda repo: repo.preview_retraction(document="doc-7"),
-    "retracting a source, previewed": lambda repo: repo.preview_retraction(source="source-7"),
+    "retracting a document, previewed": lambda repo: repo.preview_retraction(document="doc-7", judge_to=JUDGE_TO),
+    "retracting a source, previewed": lambda repo: repo.preview_retraction(source="source-7", judge_to=JUDGE_TO),
+    "the same, with every change": lambda repo: repo.preview_retraction(source="source-7"),
 }
 
 

@@ -743,9 +743,14 @@ class Repository:
         source: str | None = None,
         extractor: str | None = None,
         limit: int = 50,
+        judge_to: int | None = None,
     ) -> RetractionPreview:
-        """The `impact` in brief, with up to `limit` changes of each kind, and whether it is retracted already."""
-        return self._read(retraction_reading.preview, *Target.one_of(claim, document, source, extractor), limit)
+        """The `impact` in brief, with up to `limit` changes of each kind, and whether it is retracted already.
+
+        With `judge_to`, it works out only the first facts, of about that many claims, and says if it left some out.
+        """
+        target = Target.one_of(claim, document, source, extractor)
+        return self._read(retraction_reading.preview, *target, limit, judge_to)
 
     def retractions(
         self, kind: TargetKind = "document", *, after: str | None = None, limit: int = 100

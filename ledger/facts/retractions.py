@@ -67,7 +67,7 @@ def listed(session: Session, kind: TargetKind, after: str | None, limit: int) ->
     return paging.page_of([RecordedRetraction.from_row(row) for row in rows], limit, lambda each: (each.target,))
 
 
-def preview(session: Session, kind: str, target: str, limit: int, judge_to: int | None = None) -> RetractionPreview:
+def preview(session: Session, kind: str, target: str, limit: int, judge_to: int | None) -> RetractionPreview:
     limit = fields.checked(PageSize, "limit", limit)
     judge_to = fields.optional(ClaimCount, "judge_to", judge_to)
     with session.snapshot() as transaction:

@@ -3,7 +3,6 @@
 import pytest
 
 from ledger import ALL_SCOPES, InvalidInput, NotFound
-from ledger.facts import retractions
 from tests.support.common import HQ, link, one_at_a_time, say, work
 from tests.support.narrow import rows_read
 
@@ -92,8 +91,8 @@ def test_a_bounded_preview_judges_whole_facts_and_says_how_much_it_left(db, repo
         say(repo, "crowded", HQ, town, source="news", confidence=0.7, observed_at="2020")
     work(db, only=["validate", "promote"])
 
-    def bounded(judge_to, kind="source", target="registry"):
-        return retractions.preview(repo._session, kind, target, 50, judge_to)
+    def bounded(judge_to, **target):
+        return repo.preview_retraction(**target or {"source": "registry"}, judge_to=judge_to)
 
     part, impact = bounded(3), repo.impact(source="registry")
     assert (part.claims, part.claims_judged, part.is_whole) == (303, 2, False)
@@ -101,7 +100,7 @@ def test_a_bounded_preview_judges_whole_facts_and_says_how_much_it_left(db, repo
     assert sorted(each.subject_id for each in part.changes) == ["first", "last"]
     assert all(each in impact for each in part.changes)
     assert bounded(307) == repo.preview_retraction(source="registry")
-    assert (bounded(307).is_whole, bounded(306).is_whole, bounded(1, "document", "list-1").is_whole) == (
+    assert (bounded(307).is_whole, bounded(306).is_whole, bounded(1, document="list-1").is_whole) == (
         True,
         False,
         True,

@@ -126,7 +126,13 @@ def test_a_reviewer_weighs_retracts_and_adds_files(disputed, desk, db, repo):
     assert seat(repo) == ["Bergen"]
 
     page.get_by_role("link", name="register").click()
+    page.route(
+        re.compile("judge_to"), lambda route: route.continue_(url=route.request.url.replace("_to=1000", "_to=1"))
+    )
     page.get_by_role("link", name="Retract…").click()
+    expect(page.locator(".said")).to_have_text(re.compile(r"^At least 1 fact would [^.]*\.$"))
+    expect(page.locator(".notes")).to_contain_text("This covers only 1 of its")
+    page.get_by_role("link", name="Work out every change").click()
     expect(page.locator(".said")).to_have_text("1 fact would go. 1 fact would get another value.")
     expect(page.locator("li", has_text="SEAT")).to_contain_text("“Bergen” → “Ghent”")
     page.get_by_label("Why retract it?").fill("forged")

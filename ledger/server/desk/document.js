@@ -40,7 +40,7 @@ export async function show(main, params) {
 }
 
 async function missing(id, error) {
-  const { standing } = await get("preview_retraction", { document: id, limit: 1 });
+  const { standing } = await get("preview_retraction", { document: id, limit: 1, judge_to: 1 });
   if (!standing) return [html("h1", {}, theirs(id)), html("p", { class: "notes" }, error.message.replace(/ `ledger reinstate`.*/, ""))];
   return [html("h1", {}, theirs(id)), html("p", { class: "notes" }, "This document is retracted. ", link("retract", { document: id }, "See why."))];
 }

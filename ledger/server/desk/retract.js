@@ -7,6 +7,7 @@ import { dotted, field, form, link, page, placeOfClaim, section, sourceLink, sta
 import { may, notify, refresh, setTitle } from "./shell.js";
 
 const KINDS = ["claim", "document", "source", "extractor"];
+const JUDGE_TO = 1000;
 const CHANGES = {
   removed: ["Facts that would go", "would go"],
   replaced: ["Facts that would get another value", "would get another value"],
@@ -21,7 +22,7 @@ export async function show(main, params, signal) {
   const target = { [kind]: id };
   setTitle(`Retract ${id}`);
   put(main, page(html("p", { class: "muted" }, "Working out what would change…")));
-  const preview = await get("preview_retraction", target);
+  const preview = await get("preview_retraction", params.get("all") ? target : { ...target, judge_to: JUDGE_TO });
   const { claim, names, standing } = preview;
   const decide = (name, done) => async ({ reason }) => {
     const count = await post(name, { ...target, reason });
@@ -34,19 +35,27 @@ export async function show(main, params, signal) {
     page(
       html("div", {}, html("p", { class: "eyebrow" }, standing ? `Retracted ${kind}` : `Retract a ${kind}`.replace("a e", "an e")), html("h1", {}, named)),
       claim && html("div", {}, html("p", {}, theirs(claim.quote, "quoted")), html("p", { class: "muted" }, dotted(sourceLink(claim.source_id), link("document", placeOfClaim(claim), theirs(claim.source_document_id))))),
-      standing ? lifting(standing, decide("reinstate", "reinstated")) : [making(preview, decide("retract", "retracted")), changes(preview)],
+      standing ? lifting(standing, decide("reinstate", "reinstated")) : [making(preview, target, decide("retract", "retracted")), changes(preview)],
     ),
   );
 }
 
 const reasonField = (label) => field(label, html("input", { name: "reason", required: "", pattern: ".*\\S.*", autocomplete: "off" }), "It is kept with your name, for good, so put nothing secret in it.");
 
-function making({ counts, claim }, retract) {
-  const told = Object.entries(CHANGES).filter(([change]) => counts[change]).map(([change, [, words]]) => `${counted(counts[change], "fact")} ${words}.`);
+function making({ counts, claim, claims, claims_judged: judged, is_whole: isWhole }, target, retract) {
+  const told = Object.entries(CHANGES).filter(([change]) => counts[change]).map(([change, [, words]]) => `${isWhole ? "" : "At least "}${counted(counts[change], "fact")} ${words}.`);
   return form(
     { class: "panel stack" },
     retract,
-    html("p", { class: "said" }, told.join(" ") || "No present fact would change."),
+    html("p", { class: "said" }, told.join(" ") || (isWhole ? "No present fact would change." : "The first facts would not change.")),
+    !isWhole &&
+      html(
+        "p",
+        { class: "notes" },
+        judged < claims ? `This covers only ${number(judged)} of its ${counted(claims, "claim")}. ` : "This leaves out some facts of entities that would no longer be merged. ",
+        link("retract", { ...target, all: 1 }, "Work out every change"),
+        ", which takes longer.",
+      ),
     claim?.state === "retracted" && html("p", { class: "notes" }, "It counts for nothing already, since its document, source or extractor is retracted."),
     html("p", { class: "muted" }, "A retraction says that this should never have been believed. It takes effect at once, deletes nothing, and a reviewer can lift it."),
     may("writer")
@@ -66,7 +75,7 @@ function lifting({ reason, actor, recorded_at: at }, reinstate) {
   );
 }
 
-function changes({ counts, changes: all, names }) {
+function changes({ counts, changes: all, names, is_whole: isWhole }) {
   const side = (change, which) => valueIn(names, { object_id: change[`${which}_object_id`], value: change[`${which}_value`], unit: change[`${which}_unit`] });
   const values = {
     removed: (change) => html("del", {}, side(change, "old")),
@@ -88,7 +97,7 @@ function changes({ counts, changes: all, names }) {
   return [...Map.groupBy(all, (each) => each.change)].map(([change, some]) =>
     section(
       CHANGES[change][0],
-      html("ul", { class: "panel flush list" }, some.map(row), counts[change] > some.length && html("li", { class: "muted" }, `And ${number(counts[change] - some.length)} more.`)),
+      html("ul", { class: "panel flush list" }, some.map(row), counts[change] > some.length && html("li", { class: "muted" }, `And ${isWhole ? "" : "at least "}${number(counts[change] - some.length)} more.`)),
     ),
   );
 }
