@@ -50,7 +50,7 @@ class NotedEntity(Record):
     type: fields.Id | None = None
 
 
-class Note(Record):
+class NoteToRemember(Record):
     text: fields.Words = Field(
         description="What to remember, in whole sentences that name who and what they are about."
     )
@@ -80,7 +80,7 @@ class Remembered:
 
 def remember(
     session: Session,
-    note: Note,
+    note: NoteToRemember,
     source_id: str | None,
     policy_scope: list[str] | None,
     route: str | None,
@@ -135,7 +135,7 @@ def _refusal(kind: str, place: int, field: str | None, reason: str | None) -> In
     return InvalidInput(f"{reason}. Nothing was stored.", ".".join(filter(None, [kind, str(place), field])))
 
 
-def _unnamed(session: Session, note: Note) -> list[str]:
+def _unnamed(session: Session, note: NoteToRemember) -> list[str]:
     """A name made up from the id could replace one that is hidden from the caller, so the caller is told instead."""
     ids = {id for each in note.facts for id in (each.subject_id, each.object_id) if id}
     ids -= {each.entity_id for each in note.entities}

@@ -74,7 +74,7 @@ from ledger.records.results import (
 )
 from ledger.records.times import TimeLike
 from ledger.records.vocabulary import Cardinality, Vocabulary
-from ledger.remembering import Note, NotedEntity, NotedFact, Remembered
+from ledger.remembering import NotedEntity, NotedFact, NoteToRemember, Remembered
 from ledger.report import exploring
 from ledger.report.exploring import Exploration
 from ledger.reviewing import cases
@@ -226,7 +226,7 @@ class Repository:
         Its source is by default the actor. If it lists no facts and a model is set, that extracts them. It then waits
         up to `timeout` seconds for the workers.
         """
-        note = Note.of({"text": text, "facts": facts, "entities": entities})
+        note = NoteToRemember.of({"text": text, "facts": facts, "entities": entities})
         route = _route(not note.facts and Chat(self._settings).model is not None)
         model = embedding.model_name(self._embedder)
         return remembering.remember(self._session, note, source_id, policy_scope, route, timeout, model)

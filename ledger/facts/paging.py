@@ -16,7 +16,7 @@ from ledger.records.inputs import State
 from ledger.records.results import Fact, RecordedClaim
 
 T = TypeVar("T")
-ClaimIds = Annotated[list[fields.Id], fields.ONE_OR_MORE]
+WantedIds = Annotated[list[fields.Id], fields.ONE_OR_MORE]
 PageSize = Annotated[int, Field(ge=1, le=10_000)]
 KEYS = {1: tuple[fields.Id], 2: tuple[fields.Id, fields.Id]}
 
@@ -56,7 +56,7 @@ def claims(
         "subject_id = %s": fields.optional(fields.Id, "subject", subject),
         "source_document_id = %s": fields.optional(fields.Id, "document", document),
         "state = %s": fields.optional(State, "state", state),
-        "claim_id = any(%s::text[])": fields.optional(ClaimIds, "claim_ids", claim_ids),
+        "claim_id = any(%s::text[])": fields.optional(WantedIds, "claim_ids", claim_ids),
     }
     given = {test: value for test, value in filters.items() if value is not None}
     with session.transaction() as transaction:

@@ -12,7 +12,7 @@ from ledger.plans.intents import AboutEntity, TimeParameter, Walk
 from ledger.plans.lookups import FewRows, FewWords, NameParameters, SearchParameters
 from ledger.records import fields
 from ledger.records.fields import Record
-from ledger.remembering import Note
+from ledger.remembering import NoteToRemember
 from ledger.repository import Repository
 from ledger.server import briefs
 from ledger.server.briefs import Brief
@@ -92,7 +92,7 @@ def _ask(repo: Repository, asked: Ask) -> Brief:
     return briefs.of_answer(repo.ask(asked.question, valid_at=asked.valid_at))
 
 
-def _remember(repo: Repository, asked: Note) -> Brief:
+def _remember(repo: Repository, asked: NoteToRemember) -> Brief:
     stored = repo.remember(asked.text, asked.facts, asked.entities, timeout=SECONDS_TO_WAIT)
     if not stored.is_ready:
         remark = "It is stored, and can be found once the workers have caught up."
@@ -140,7 +140,7 @@ TOOLS = {
     "remember": Tool(
         "Store a note, under your own name as its source. List the facts that it states, so that they can be read and "
         "walked, each with its cardinality. To end a value that no new one replaces, list it with the stance denied.",
-        Note,
+        NoteToRemember,
         _remember,
         "writer",
         is_long=True,
