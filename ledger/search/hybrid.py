@@ -133,7 +133,7 @@ def _look_up(session: Session, query: Query) -> _Indexed:
         titles={title: filed for title, filed in titles.items() if filed[1] <= links.MOST_SHARING},
         exactness=_exactness(query, withdrawn) | _exactness(query, lists),
         models=vectors.models_of_rows(models),
-        known={term for term in query.terms if term in lists or term in event_lists}.union(
+        known={term for term in query.terms if term in lists or term in withdrawn or term in event_lists}.union(
             *(each.terms for each in found)
         ),
     )

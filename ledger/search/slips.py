@@ -40,5 +40,12 @@ def _of_a_name(word: str, found: Iterable[str], query: Query) -> str | None:
         if OSA.distance(word.lower(), part.lower()) <= 1
         and (terms := terms_of(name))
         and len(held := terms & {*query.terms, words.stem(part)}) >= len(terms) * names.ENOUGH_OF_A_NAME
+        and (len(held) > 1 or not _may_be_another_name(word.lower(), part.lower()))
     ]
     return max(near)[-1] if near else None
+
+
+def _may_be_another_name(word: str, near: str) -> bool:
+    """Names often differ by a changed letter or a last one, as Iceland and Ireland do, or Daniela and Daniel."""
+    shorter, longer = sorted((word, near), key=len)
+    return sorted(word) != sorted(near) if len(word) == len(near) else longer.startswith(shorter)

@@ -102,6 +102,16 @@ def test_a_slip_or_a_surname_still_names_its_entity(db, repo):
     assert {question: first(repo, question)[:2] for question in answers} == answers
 
 
+def test_another_name_is_not_taken_for_a_slip(db, repo):
+    names = ["Ireland", "Daniel Okafor", "Marian"]
+    repo.add_entities({"entity_id": f"e{n}", "name": name} for n, name in enumerate(names))
+    repo.add_document("gone", "Marin left.", source_id="news")
+    repo.retract(document="gone", reason="wrong")
+    work(db)
+    named = {"Irelnd": ["Ireland"], "Iceland": [], "Daniela": [], "Daniela Okafor": ["Daniel Okafor"], "Marin": []}
+    assert {query: [each.name for each in repo.search(query).entities] for query in named} == named
+
+
 @pytest.mark.parametrize(
     ("predicate", "of_subject", "of_object"),
     [
