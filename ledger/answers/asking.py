@@ -1,9 +1,10 @@
 """Local and global answers."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import chain, zip_longest
 from typing import Literal, Self
@@ -31,6 +32,8 @@ from ledger.text.periods import Period
 # With the instructions and the reply, this fits a context of 8,192 tokens.
 EVIDENCE_TOKENS = 6000
 EXHIBITS_AT_ONCE = 200
+OF_THE_PAST = re.compile(r"\b(?:before|previous(?:ly)?|former(?:ly)?|used to|predecessor)\b", re.IGNORECASE)
+EARLIER_VALUES = 3
 
 
 class Question(Filters):
@@ -59,13 +62,14 @@ def answer(session: Session, chat: Chat, embed: hybrid.EmbedQuery, asked: Questi
     if asked.mode == "global":
         return _overall(session, chat.counting(), asked)
     found = hybrid.search(session, embed, asked.question, asked.limit, asked.view, filters=asked)
-    period = period_in(session, asked.question, asked.view) or periods.year_in(asked.question[:LONGEST_READ])
-    earlier = _held_then(session, embed, asked, found.facts, period)
+    text = found.corrected or asked.question
+    period = period_in(session, text, asked.view) or periods.year_in(text[:LONGEST_READ])
+    earlier = list(_earlier_values(session, embed, asked, found.facts[0], period)) if found.facts else []
     matches = hybrid.taking_turns(replace(found, facts=[*earlier, *found.facts][: asked.limit]))
     evidence = [exhibits.of_passage(each) if isinstance(each, Passage) else exhibits.of_fact(each) for each in matches]
     if chat.model is not None or not evidence:
         return worded(session, chat.counting(), asked, evidence, "local")
-    question = Asked(asked.question, period)
+    question = Asked(OF_THE_PAST.sub("", text) if earlier else text, period)
     embed_texts = partial(embed, vectors.stored_models(session)) if found.model else None
     candidates = choosing.candidates(question, matches, embed_texts)
     if embed_texts:
@@ -86,15 +90,26 @@ def worded(session: Session, chat: Chat, asked: Question, evidence: list[Exhibit
     return _concluded(standing, speaker.answer(asked.question, evidence, step), evidence, dict(chat.usage))
 
 
-def _held_then(
-    session: Session, embed: hybrid.EmbedQuery, asked: Question, facts: list[FoundFact], period: Period | None
-) -> list[FoundFact]:
-    """If the best fact began only after the time that is asked about, the value that it had at that time's end."""
-    if not (period and facts and (best := facts[0]).valid_from and best.valid_from >= period.end):
-        return []
-    view = asked.view._replace(valid_at=period.end - timedelta.resolution)
-    then = hybrid.search(session, embed, asked.question, asked.limit, view, best.predicate, filters=asked).facts
-    return [each for each in then if each.fact_id == best.fact_id]
+def _earlier_values(
+    session: Session, embed: hybrid.EmbedQuery, asked: Question, best: FoundFact, period: Period | None
+) -> Iterator[FoundFact]:
+    """The best fact's value at the end of a period before it began, or its last few if the question says "before"."""
+
+    def just_before(moment: datetime) -> FoundFact | None:
+        view = asked.view._replace(valid_at=moment - timedelta.resolution)
+        then = hybrid.search(session, embed, asked.question, asked.limit, view, best.predicate, filters=asked).facts
+        return next((each for each in then if each.fact_id == best.fact_id), None)
+
+    if period:
+        if best.valid_from and best.valid_from >= period.end and (then := just_before(period.end)):
+            yield then
+    elif OF_THE_PAST.search(asked.question[:LONGEST_READ]):
+        later = best
+        for _ in range(EARLIER_VALUES):
+            then = just_before(later.valid_from or later.last_seen)
+            if then is None or (then.object_id, then.value) == (later.object_id, later.value):
+                return
+            yield (later := then)
 
 
 def _overall(session: Session, chat: Chat, asked: Question) -> Answer:

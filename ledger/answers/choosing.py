@@ -174,7 +174,9 @@ def best(listed: Sequence[PossibleAnswer]) -> list[Exhibit]:
     first = next((each for each in fitting if each.fact), None)
     if first is None:
         return [sentence.exhibit] if sentence else []
-    facts = [each.exhibit for each in fitting if _topic(each) == _topic(first)]
+    facts = [
+        each.exhibit for each in listed if _topic(each) == _topic(first) and (each.fit >= 0 or _is_one(each, first))
+    ]
     if sentence is None or any(overlap(each, sentence.exhibit.citations[0]) for f in facts for each in f.citations):
         return facts
     if first.exhibit.status == sentence.exhibit.status == CONTESTED:
@@ -204,6 +206,11 @@ def _holds_together(terms: list[str], name: set[str]) -> bool:
 
 def _topic(candidate: PossibleAnswer) -> tuple[str, str] | None:
     return (candidate.fact.subject_id, candidate.fact.predicate) if candidate.fact else None
+
+
+def _is_one(one: PossibleAnswer, other: PossibleAnswer) -> bool:
+    """One fact, at two times."""
+    return bool(one.fact and other.fact and one.fact.fact_id == other.fact.fact_id)
 
 
 def overlap(one: Citation, other: Citation) -> bool:

@@ -54,9 +54,9 @@ def find(
 
     inexact = [row for row in rows if not row["is_exact"]]
     ranked = [(EXACT_NAME if row["matched"] else EXACT_ID, row) for row in rows if row["is_exact"]]
-    for row, overlap in zip(inexact, likeness.overlaps(name, [row["matched"] for row in inexact]), strict=True):
+    for row, spelling in zip(inexact, likeness.spellings(name, [row["matched"] for row in inexact]), strict=True):
         # A name that has no vector yet goes by its spelling alone.
-        signals = [each for each in (overlap if by_spelling else None, row["similarity"]) if each is not None]
+        signals = [each for each in (spelling if by_spelling else None, row["similarity"]) if each is not None]
         ranked.append((max(sum(signals) / len(signals), 0.0), row))
 
     best: dict[str, FoundEntity] = {}

@@ -13,6 +13,7 @@ from ledger.text.names import abbreviated, normalise
 LONGEST_COMPARED = 500
 NEAR_SPELLING = 0.8
 NEAR_MEANING = 0.85
+SHORTEST_WITH_A_SLIP = 5
 
 
 class Likeness(NamedTuple):
@@ -48,7 +49,7 @@ def likeness(name: str, other: str, similarity: float | None) -> Likeness | None
     return Likeness(score, "meaning") if score >= NEAR_MEANING else None
 
 
-def overlaps(query: str, names: Sequence[str]) -> list[float]:
+def _overlaps(query: str, names: Sequence[str]) -> list[float]:
     """The cosine of each name's trigrams with the query's. Those that many of these rivals share count for less."""
     wanted, found = _trigrams(query), [_trigrams(name) for name in names]
     counts = Counter(gram for grams in found for gram in grams)
@@ -58,6 +59,20 @@ def overlaps(query: str, names: Sequence[str]) -> list[float]:
         return math.fsum(weights[gram] for gram in grams)
 
     return [mass(wanted & grams) / (math.sqrt(mass(wanted) * mass(grams)) or 1) for grams in found]
+
+
+def spellings(query: str, names: Sequence[str]) -> list[float]:
+    """How alike each name is spelt. One slip spoils most of a short name's trigrams, so there the letters count."""
+    from rapidfuzz.distance import OSA
+
+    typed = normalise(query[:LONGEST_COMPARED])
+    may_have_a_slip = typed.isalpha() and len(typed) >= SHORTEST_WITH_A_SLIP
+    return [
+        max(overlap, 1 - 1 / len(typed))
+        if may_have_a_slip and OSA.distance(typed, normalise(name[:LONGEST_COMPARED]), score_cutoff=1) <= 1
+        else overlap
+        for name, overlap in zip(names, _overlaps(query, names), strict=True)
+    ]
 
 
 @lru_cache(maxsize=20_000)

@@ -121,13 +121,17 @@ class RelevantEntity(FromRow):
 
 @dataclass(frozen=True)
 class SearchResults:
-    """Each list is best first. `model` is the one whose vectors were used, and `note` says if some were lacking."""
+    """Each list is best first. `model` is the one whose vectors were used, and `note` says if some were lacking.
+
+    `corrected` is the query as it was read, if a slip in it was mended.
+    """
 
     passages: list[Passage]
     facts: list[FoundFact]
     entities: list[RelevantEntity]
     model: str | None = None
     note: str | None = None
+    corrected: str | None = None
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ def search(
     with session.statements() as transaction:
         passages, facts = reading.results(transaction, query, matcher, ranking.best(query.depth), best, read)
     entities = reading.entities(query, indexed.named, best, facts)
-    return SearchResults(passages, facts, entities, meanings.model, meanings.note)
+    return SearchResults(passages, facts, entities, meanings.model, meanings.note, mended if mended != text else None)
 
 
 def taking_turns(found: SearchResults) -> list[FoundFact | Passage]:

@@ -4758,12 +4758,6 @@ end
 $$;
 call ledger_data.expose('ledger_data.schedule_describing', '{ledger_worker}');
 
--- Stands for a set of scopes in an index, where the set itself might not fit.
-create or replace function ledger_data.scopes_key(p_scopes text[]) returns bigint
-language sql stable as $$
-    select hashtextextended(p_scopes::text, 0)
-$$;
-
 -- Records a worker's merges in order, after lock_merges. Each names the two ids whose records were its grounds.
 create or replace function ledger_data.store_merges(p_merges jsonb, p_scopes text[]) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -13213,6 +13207,12 @@ begin
 end
 $$;
 call ledger_data.expose('ledger_data.read_passages', '{ledger_analyst, ledger_service, ledger_worker}');
+
+-- Stands for a set of scopes in an index, where the set itself might not fit.
+create or replace function ledger_data.scopes_key(p_scopes text[]) returns bigint
+language sql stable as $$
+    select hashtextextended(p_scopes::text, 0)
+$$;
 
 -- The current facts that may answer a query: those of the entities that it names, those that its best chunks state, those of
 -- the events' claims that match it, and with p_pads any others: under a filter, the latest of its documents. The rules have the

@@ -210,6 +210,12 @@ def test_a_question_about_an_earlier_year_gets_the_value_of_that_year(db, repo):
     work(db)
     for when, city in (("in 2015", "oslo"), ("in May 2015", "oslo"), ("in 2021", "bern"), ("", "bern")):
         assert city in repo.ask(f"Where was Acme headquartered {when}?").sentences[0].text, when
+    for question in ("Where was Acme headquartered before?", "Where was Acme previously headquartered?"):
+        assert "oslo from 2010" in repo.ask(question).sentences[0].text, question
+    for city in ("rome", "graz"):
+        say(repo, "org:bolt", HQ, city, document=city)
+    work(db)
+    assert "rome" in repo.ask("Where was Bolt headquartered before?").sentences[0].text
 
 
 def test_what_i_said_is_not_what_the_assistant_said(db, repo):

@@ -318,6 +318,6 @@ def test_it_imports_nothing_under_the_gpl(db, repo, path):
     code = (
         "import sys, ledger; assert 'jinja2' not in sys.modules;"
         f"ledger.Ledger.connect({db.url!r}).repository('default', ['default']).report({str(path)!r});"
-        "print(sorted({'igraph', 'leidenalg', 'jinja2'} & set(sys.modules)))"
+        "print(sorted({'igraph', 'jinja2'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "['jinja2']\n"

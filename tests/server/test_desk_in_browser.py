@@ -264,6 +264,14 @@ def test_dates_and_refusals_are_in_a_reviewers_words_and_suggestions_are_taken_t
         expect(page.locator(".file", has_text=file["name"])).to_contain_text(advice)
     assert not re.search("--|`", page.locator("main").inner_text())
 
+    repo.set_vocabulary({"version": "closed", "predicates": {"IS": {}}}, mode="replace")
+    motto = {"name": "motto.csv", "mimeType": "text/csv", "buffer": f"{head}\nA,IS,x\nA,MOTTO,Spin on".encode()}
+    page.locator("input[type=file]").set_input_files(motto)
+    expect(page.locator(".file", has_text="motto.csv")).to_contain_text("2 claims added")
+    work(db)
+    rejected = page.get_by_label("Rejected claims")
+    expect(rejected).to_have_text("A MOTTO “Spin on”MOTTO is not in the vocabulary", timeout=15_000)
+
 
 def test_an_entity_is_followed_through_time_pages_and_neighbours(db, repo, desk, monkeypatch):
     monkeypatch.setattr(contents, "LIMITS", replace(contents.LIMITS, page_claims=6, page_claims_per_predicate=2))

@@ -4,7 +4,7 @@ import { html, put, theirs } from "../../report/dom.js";
 import { counted, number } from "../../report/words.js";
 import { Refusal, parse, post, request } from "./api.js";
 import { bindKeys } from "./keys.js";
-import { button, dotted, field, form, link, page, upTo } from "./parts.js";
+import { button, dotted, field, form, link, page, statementIn, upTo } from "./parts.js";
 import { me, problem } from "./shell.js";
 import { FIELDS, fieldsNamedIn, inDeskWords, text } from "./upload_fields.js";
 
@@ -184,7 +184,20 @@ function outcome({ holds, counts: { created = 0, present = 0, refused = 0, delet
   ];
 }
 
-async function watch({ holds, began_at: since }, place, isWanted) {
+// A row can be well formed and still break the vocabulary, which only the workers find out.
+async function rejected(documentIds) {
+  const read = async (document) => parse(await (await request("claims_page", { document, state: "rejected", limit: PROBLEMS_SHOWN })).text());
+  const pages = await Promise.all(documentIds.map(read));
+  const claims = pages.flatMap((each) => each.items);
+  const row = (claim) => html("li", {}, html("b", {}, statementIn({}, claim)), html("span", {}, theirs(claim.reason)));
+  const count = `${pages.some((each) => each.next) ? "Over " : ""}${counted(claims.length, "claim")}`;
+  return claims.length > 0 && [
+    html("p", { class: "notes" }, `${count} in it ${claims.length > 1 ? "are" : "is"} rejected, and will not count:`),
+    html("ul", { class: "problems", tabindex: 0, "aria-label": "Rejected claims" }, claims.slice(0, PROBLEMS_SHOWN).map(row)),
+  ];
+}
+
+async function watch({ holds, began_at: since, document_ids: ids }, place, isWanted) {
   let [last, changedAt, pause] = [null, performance.now(), LOOK_MS / 4];
   while (isWanted()) {
     // Not `get`, whose reads end with the view.
@@ -200,6 +213,7 @@ async function watch({ holds, began_at: since }, place, isWanted) {
       html("li", { class: count || isWaiting ? "due" : "done" }, label, html("span", { class: "muted" }, count ? ` ${upTo(count, left.counted_to)} ${noun}${count > 1 ? "s" : ""} to go` : isWaiting ? " waiting" : " done"));
     const isDone = !(words + left.to_embed + left.to_judge + toExtract);
     const isExtracted = holds === "text" && left.has_model;
+    const rejections = isDone && holds === "records" && (await rejected(ids));
     put(
       place,
       html(
@@ -210,6 +224,7 @@ async function watch({ holds, began_at: since }, place, isWanted) {
         isExtracted && step("Have the model read it", toExtract, left.to_cut, "passage"),
         (isExtracted || holds === "records") && step("Work out the facts", left.to_judge, isExtracted && toExtract + left.to_cut, "item"),
       ),
+      rejections,
       holds === "text" && !left.has_model && html("p", { class: "notes" }, "No language model is set on this server, so no facts will be extracted from this text. It can be searched and quoted. Once a model is set, it will be read."),
       left.failed > 0 && html("p", { class: "problem" }, `The workers failed on ${counted(left.failed, "item")}. Ask whoever runs this ledger to look at its status.`),
       !isDone && performance.now() - changedAt > STALLED_MS && html("p", { class: "notes" }, "Nothing has moved for a while. The workers may be busy or stopped. The file is safely stored."),
