@@ -17,7 +17,9 @@ def vector_keys(model: str, vectors: NDArray[np.float32]) -> list[list[int]]:
 
     A key's upper half names the model and the tree. Unlike buckets of a fixed width, it needs no tuning as names grow.
     """
-    sides = (vectors @ _planes(vectors.shape[1]) > 0).reshape(len(vectors), TREES, SIGNATURE_BITS)
+    # Not `@`: that wakes OpenBLAS's threads, which then spin for longer than all of this takes.
+    heights = np.einsum("vd,dp->vp", vectors, _planes(vectors.shape[1]))
+    sides = (heights > 0).reshape(len(vectors), TREES, SIGNATURE_BITS)
     signatures = sides @ (1 << np.arange(SIGNATURE_BITS, dtype=np.int64))
     trees = np.array([key("tree", model, str(n)) >> SIGNATURE_BITS << SIGNATURE_BITS for n in range(TREES)])
     found: list[list[int]] = (trees | signatures).tolist()
