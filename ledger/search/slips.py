@@ -3,8 +3,6 @@
 import re
 from collections.abc import Collection, Iterable
 
-from rapidfuzz.distance import OSA
-
 from ledger.db.session import Session
 from ledger.search import calls, names
 from ledger.search.query import Query, terms_of
@@ -33,6 +31,8 @@ def mended(session: Session, query: Query, known: Collection[str]) -> str:
 
 def _of_a_name(word: str, found: Iterable[str], query: Query) -> str | None:
     """From the name of which the query would then hold most, if that is at least half of it."""
+    from rapidfuzz.distance import OSA  # Most commands would load it for nothing.
+
     near = [
         (len(held), len(held) / len(terms), part.lower() if word.islower() else part)
         for name in found

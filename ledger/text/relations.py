@@ -11,9 +11,6 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from ledger.text import questions, words
 
 LONGEST_CUE = 4  # words
@@ -99,6 +96,9 @@ def examples(label: str, is_subject: bool) -> tuple[str, ...]:
 
 def without_slip(word: str) -> str | None:
     """The thesaurus's word, if this is one but for two letters swapped, or one doubled or not."""
+    from rapidfuzz import process  # Most commands would load it for nothing.
+    from rapidfuzz.distance import OSA
+
     near = process.extract(word, _words(), scorer=OSA.distance, score_cutoff=1)
     return next((known for known, *_ in near if set(known) == set(word)), None)
 

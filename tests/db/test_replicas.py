@@ -23,7 +23,7 @@ WRITES = {
     *("add_document", "add_documents", "append", "add_entities", "record_event", "set_weight", "set_vocabulary"),
     *("load", "ingest", "accept", "reject", "merge", "unmerge", "keep_apart", "retract", "reinstate", "erase"),
     *("prefer", "unprefer", "confirm_outdated", "load_verdicts", "move"),
-    *("add_messages", "set_cardinality", "reread", "decide", "decide_many", "add_file"),
+    *("add_messages", "set_cardinality", "reread", "decide", "decide_many", "add_file", "set_weights", "remember"),
 }
 
 
