@@ -272,7 +272,7 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
     }
     expected |= {f"fresh_{name}" for name in ("facts", "lineage", "versions", "conflicts", "entities", "documents")}
     if superuser.execute("select ledger_data.is_distributed()").fetchone() == (True,):
-        expected |= {"history", "why", "walk", "changes", "impact", "compare_extractors"}
+        expected |= {"history", "why", "walk", "changes", "retraction_changes", "compare_extractors"}
         expected |= {"facts_after", "review_queue_after", "entity_profile", "report", "citations", "names_of"}
         expected |= {"case_sides", "merge_cases_after"}
     assert {name for name, allowed, _ in rows if allowed} == expected
