@@ -181,6 +181,7 @@ def test_the_example_service_writes_its_row_and_its_claim_together(cli, db, supe
     ]
 
 
+@pytest.mark.long
 def test_the_public_fixtures_give_each_test_a_ledger_of_its_own(tmp_path):
     (tmp_path / "conftest.py").write_text('pytest_plugins = ["ledger.testing"]')
     (tmp_path / "test_theirs.py").write_text("""

@@ -17,6 +17,7 @@ ROWS_READ = """
 EXPORTS = [("all", None), ("facts.csv", None), ("claims.csv", "claims"), ("all.graphml", None), ("all.ttl", None)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("statistics", ["fresh", "of another tenant", "as loading left them"])
 def test_the_rows_read_are_in_proportion(db, repo, superuser, cluster, database, tmp_path, statistics):
     if statistics != "fresh":

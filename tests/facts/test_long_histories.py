@@ -68,6 +68,7 @@ def say_something(chronicle, rng, year, documents):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(2 * pools.EXAMPLES))
 def test_any_changes_to_a_long_history_leave_what_the_rules_say(db, superuser, seed):
     rng = Random(seed)

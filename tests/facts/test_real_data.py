@@ -15,6 +15,7 @@ def lines(path):
         return [json.loads(line) for line in file]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("is_embedded", [False, pytest.param(True, marks=pytest.mark.long)])
 def test_redocred(cli, db, is_embedded):
     cli("load", DATA / "redocred")
@@ -44,6 +45,7 @@ def test_redocred(cli, db, is_embedded):
     cli("status")
 
 
+@pytest.mark.long
 def test_yago(db, repo):
     report = repo.load(DATA / "yago")
     assert report.counts["claims.jsonl"] == {"created": 20439, "refused": 70}

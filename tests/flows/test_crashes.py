@@ -4,6 +4,7 @@ import subprocess
 import threading
 
 import psycopg
+import pytest
 
 from ledger import Ledger
 from ledger.embedded import EmbeddedServer
@@ -16,6 +17,7 @@ from tests.support.scripted_model import reader
 DOCUMENTS = 12
 
 
+@pytest.mark.long
 def test_killing_the_workers_and_the_server_loses_no_message_and_doubles_no_claim(tmp_path, endpoints, monkeypatch):
     monkeypatch.setenv("LEDGER_HOME", str(tmp_path))
     server, model, room = EmbeddedServer(Settings()), endpoints(), threading.Semaphore(0)

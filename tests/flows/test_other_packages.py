@@ -37,6 +37,7 @@ TICKETS = {
 }
 
 
+@pytest.mark.long
 def test_processors_of_another_package_run(db, tmp_path, monkeypatch, request):
     db.flows.define("project", {"type": "string"})
     with pytest.raises(InvalidInput, match="no processor 'ticket-finder'"):

@@ -3,6 +3,7 @@
 import math
 
 import psycopg
+import pytest
 import sqlalchemy
 
 from benchmarks.everything import fixture
@@ -146,6 +147,7 @@ def test_rivals_that_decay_in_step_are_left_alone(db, repo):
     assert work(db, clock=at(2031, 1, 1)).records == {}
 
 
+@pytest.mark.long
 def test_why_does_not_read_the_ledger_time_of_every_write(db, superuser, tmp_path):
     fixture.build(db, tmp_path, 10_000)
     superuser.execute("set ledger.tenant = 'default'; set ledger.scopes = '*'; set role ledger_operator")

@@ -139,6 +139,7 @@ def test_several_workers_do_each_job_once(db, superuser, monkeypatch):
         assert vectors(superuser, tenant, "passage") == kept_up != []
 
 
+@pytest.mark.long
 def test_four_workers_project_a_new_tenant_and_one_is_killed(db, cluster, database, superuser):
     """Case 20."""
     one_at_a_time(db.repository("default", ALL_SCOPES))

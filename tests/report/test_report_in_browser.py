@@ -299,6 +299,7 @@ def test_a_page_with_little_or_nothing_in_it(db, repo, opened):
     expect(page.locator("polyline")).to_have_count(2)
 
 
+@pytest.mark.long
 @needs_data
 def test_redocred_fits_whole_in_a_small_page(db, repo, opened):
     repo.load(DATA / "redocred")

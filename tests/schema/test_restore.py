@@ -214,6 +214,7 @@ def test_a_portable_dump_works_without_age(original, new_cluster, empty):
         assert "Graph for default: no AGE" in command(db.url, "status")
 
 
+@pytest.mark.long
 def test_an_owner_who_is_no_superuser_restores_into_a_newer_server_and_back(original, managed, tmp_path):
     run_sql(managed.url(database="app"), command(None, "roles", "--owner", "app"))
     url = managed.url("app", "app")

@@ -100,6 +100,7 @@ def test_types_functions_and_tables_change_under_a_users_view(revise, db, repo, 
     assert "are as the migrations left them" in command(admin, "doctor")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
@@ -167,6 +168,7 @@ def test_an_index_is_built_while_others_write(index_on_a_large_table, cluster, d
     assert "still to finish" not in command(admin, "doctor")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("by_script", [False, True])
 def test_a_build_that_was_left_or_interrupted_is_finished_later(
     index_on_a_large_table, cluster, admin, tmp_path, by_script

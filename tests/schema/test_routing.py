@@ -125,6 +125,7 @@ def test_distributing_needs_citus(cluster, database, has_url, code, words):
     assert words in command(cluster.url(database, "postgres") if has_url else None, "distribute", code=code)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("sql", "words"),
     [

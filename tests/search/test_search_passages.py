@@ -213,6 +213,7 @@ def test_recall_and_precision(cli, db, repo, tmp_path):
     assert "questions.jsonl:2: required_documents" in cli("eval", "retrieval", path, code=1).stderr
 
 
+@pytest.mark.long
 @needs_data
 def test_the_walk_finds_the_second_document_of_real_questions(cli, tmp_path):
     questions = [json.loads(line) for line in (DATA / "questions" / "2wiki.jsonl").read_text().splitlines()[:20]]

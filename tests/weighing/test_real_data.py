@@ -6,6 +6,7 @@ from benchmarks import weighing
 from tests.support.common import DATA, needs_data
 
 
+@pytest.mark.long
 @needs_data
 @pytest.mark.parametrize(("name", "least"), [pytest.param("books", 0.85, marks=pytest.mark.long), ("heritages", 0.70)])
 def test_weighing_beats_a_vote(db, name, least):

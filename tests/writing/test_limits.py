@@ -116,6 +116,7 @@ def marked(case):
     return pytest.param(case, marks=[pytest.mark.long] * is_slow)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "case", [marked(each) for each in CASES], ids=lambda case: f"{case.limit}-{case.file}-{case.field}"
 )
@@ -187,6 +188,7 @@ def test_the_limits_of_a_vocabulary(db, repo):
     assert values(repo.facts()) == ["declared"]
 
 
+@pytest.mark.long
 def test_the_limits_of_a_review_and_of_a_search(db, repo):
     repo.add_documents([DOCUMENT])
     ids = names(limits.LIST_LENGTH + 1)
@@ -325,6 +327,7 @@ HOSTILE_LINES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", HOSTILE_LINES)
 def test_a_line_that_would_swell_in_memory_is_refused_under_a_cap(db, tmp_path, kind):
     name, reason, line = HOSTILE_LINES[kind]
@@ -353,6 +356,7 @@ def test_a_vocabulary_that_would_swell_in_memory_is_refused_under_a_cap(db, tmp_
     assert "more than the limit of 20,000 items" in printed
 
 
+@pytest.mark.long
 def test_memory_does_not_grow_with_the_length_of_a_stream(db, tmp_path):
     def peak(batches):
         length = 4000

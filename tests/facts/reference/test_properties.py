@@ -69,6 +69,7 @@ def interleave(rng, twin, lines):
     twin.work()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("rules", RULES)
 @pytest.mark.parametrize("seed", range(max(1, pools.EXAMPLES // 16)))
 def test_facts_and_edges_follow_the_model_as_time_passes(db, rules, seed):
