@@ -6255,13 +6255,17 @@ begin
         where m.id is not null
         group by document_id, revision_no, ever.id
     ), pairs as (
-        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, vertex_no) as entity, is_wanted from mentions
+        select episode, entity, is_wanted, edge.place
+        from (select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, vertex_no) as entity, is_wanted from mentions) m
+        -- Asked for in order, or the planner may take the index of ends, and read all the mentions of a hub.
+        left join lateral (
+            select start_id, end_id, ctid as place from "MENTIONS"
+            where (start_id, end_id) >= (episode, entity) order by start_id, end_id limit 1
+        ) edge on start_id = episode and end_id = entity
     ), unwanted as (
-        delete from "MENTIONS" using pairs where not is_wanted and start_id = episode and end_id = entity
+        delete from "MENTIONS" where ctid = any(array(select place from pairs where not is_wanted and place is not null))
     )
-    insert into "MENTIONS" (start_id, end_id)
-    select episode, entity from pairs
-    where is_wanted and not exists (select from "MENTIONS" where start_id = episode and end_id = entity offset 0);
+    insert into "MENTIONS" (start_id, end_id) select episode, entity from pairs where is_wanted and place is null;
 end
 $$;
 
@@ -6427,10 +6431,10 @@ begin
             union all
             select fact_no, record_no, object_id, 1 from standing where object_id is not null
         ) ends
-        where p_kept = '{}' or p_entities ? id and not exists (
-            select from "ABOUT"
-            where start_id = _graphid(v_fact, fact_no) and end_id = _graphid(v_entity, (p_entities -> ends.id)::bigint) offset 0
-        )
+        -- Only by the start, since the end may be a hub.
+        where p_kept = '{}' or p_entities ? id and _graphid(v_entity, (p_entities -> id)::bigint) <> all(array(
+            select end_id from "ABOUT" where start_id = _graphid(v_fact, fact_no)
+        ))
         group by fact_no, id
         order by fact_no
     ), refers as (
@@ -17778,6 +17782,7 @@ declare
     v_seen_no bigint;
     v_fellows bigint[];
     v_done bigint[];
+    v_backlog bigint;
     v_amended bigint[];
     v_rewritten bigint[];
     v_settings jsonb;
@@ -17803,9 +17808,15 @@ begin
     end if;
     v_settings := jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r));
 
-    -- The records of `expire` and `decay` only say which facts are due.
-    select * into v_amended, v_rewritten
-    from ledger_data.amend_facts(r, v_fellows, case p_actor when 'project' then p_record_nos end);
+    -- Later jobs pass over a fact that was stored whole, but would each amend it again. So a large backlog amends none.
+    select sum(size) into v_backlog from (
+        select size from ledger_data.jobs where tenant_id = v_tenant and queue = 'project' and job_no > p_job_no limit 1000
+    ) later;
+    if coalesce(v_backlog, 0) < 10000 then
+        -- The records of `expire` and `decay` only say which facts are due.
+        select * into v_amended, v_rewritten
+        from ledger_data.amend_facts(r, v_fellows, case p_actor when 'project' then p_record_nos end);
+    end if;
     if v_amended is not null then
         perform ledger_data.enqueue(
             v_tenant, 'graph', array(select unnest(p_record_nos) intersect select unnest(v_amended) union select unnest(v_rewritten)),

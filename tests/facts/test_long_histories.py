@@ -217,15 +217,37 @@ def test_one_change_writes_few_rows_and_judges_few_claims(db, repo, superuser):
     assert graph_contents(db) == graph
 
 
+def test_the_jobs_of_a_large_backlog_pass_over_a_long_fact_that_the_first_has_stored(db, repo, superuser):
+    def append(days, others=0):
+        cited = {"source_document_id": "doc", "quote": TEXT, "extractor_version": "v1"}
+        history = [{"subject_id": ACME, "predicate": HQ, "object_id": str(day), "valid_from": day} for day in days]
+        rest = [{"subject_id": f"{days[0]}-{n}", "predicate": "P", "value": 1} for n in range(others)]
+        repo.append(cited | claim for claim in history + rest)
+
+    one_at_a_time(repo)
+    repo.add_document("doc", TEXT, source_id="registry")
+    append([date(1990, 1, 1) + timedelta(n) for n in range(20)])
+    work(db, only=FACT_WORKERS)
+    for year in range(2000, 2004):
+        append([date(year, 1, 1)], others=3500)
+    work(db, only=["validate", "promote"])
+
+    jobs = superuser.execute("select record_nos, job_no from ledger_data.jobs where queue = 'project' order by 2")
+    for record_nos, job_no in jobs.fetchall()[:2]:
+        with superuser.transaction():
+            stored.act_as(superuser, "default", ["default"])
+            superuser.execute("select ledger_data.project(%s::bigint[], null, %s)", [record_nos, job_no])
+        seen = superuser.execute("select seen_no > %s from ledger_data.stored_spans where is_long", [job_no])
+        assert seen.fetchall() == [(True,)]
+    assert [fact.object_id for fact in repo.facts(ACME)] == ["2003-01-01"]
+
+
 COST = """
     select sum(n_tup_ins + n_tup_upd + n_tup_del), sum(idx_scan) filter (where relname = 'decisions')
     from pg_stat_xact_user_tables
 """
-RUN_JOBS = """
+RUN_JOBS = f"""
     select ledger_data.project(record_nos, null, job_no) from ledger_data.jobs where queue = 'project';
-    select ledger_data.write_graphs(
-        record_nos, null, null, 'project', (settings -> 'shape')::bigint, settings ? 'lists_changes'
-    )
-    from ledger_data.jobs where queue = 'graph';
+    {stored.WRITE_GRAPHS};
     delete from ledger_data.jobs where queue in ('project', 'graph')
 """

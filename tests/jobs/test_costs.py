@@ -13,6 +13,7 @@ from ledger.jobs import workers
 from ledger.jobs.workers import FACT_WORKERS
 from ledger.records.caller import Caller
 from ledger.schema import analysts
+from tests.support import stored
 from tests.support.common import ACME, HQ, WordEmbedder, at, link, one_at_a_time, say, work
 
 ROWS_READ = """
@@ -66,6 +67,27 @@ def test_an_analysts_reads_of_one_entity_do_not_grow_with_the_tenant(db, repo, c
     work(db, only=FACT_WORKERS)
     assert {query: count for query in READS if not 0 < (count := rows_read(query)) < 200} == {}, "They read too much."
     assert rows_read("select count(*) from ledger.facts") > 3000
+
+
+def test_a_document_about_a_hub_does_not_read_the_hubs_other_mentions(db, repo, superuser):
+    link(repo, [(f"from{n}", f"to{n}") for n in range(1500)])
+    work(db, only=FACT_WORKERS)
+    # The planner now believes that an entity has one mention, and a document thousands.
+    superuser.execute("analyze")
+    repo.add_documents({"document_id": f"doc{n}", "text": "Acme", "source_id": "news"} for n in range(300))
+    claim = {"subject_id": ACME, "predicate": "LINKS", "quote": "Acme", "extractor_version": "1"}
+    repo.append(claim | {"object_id": f"to{n}", "source_document_id": f"doc{n}"} for n in range(300))
+    work(db, only=FACT_WORKERS)
+    link(repo, [(ACME, "oslo")], document="last")
+    work(db, only=["validate", "promote", "project"], without=["graph"])
+
+    counts = "select seq_tup_read + idx_tup_fetch, n_tup_ins from pg_stat_xact_user_tables where relname = 'MENTIONS'"
+    with superuser.transaction():
+        stored.act_as(superuser, "default", ["default"])
+        superuser.execute(stored.WRITE_GRAPHS)
+        [[read, written]] = superuser.execute(counts)
+    assert written == 2
+    assert read < 20
 
 
 def test_a_page_of_one_subject_reads_only_that_page(db, repo, superuser):

@@ -12,6 +12,12 @@ MARK_ALL = """
     values (current_setting('ledger.tenant'), 'remake', '{}', 0, '{"part": "facts"}')
 """
 READ_VIEWS = " union all ".join(f"select '{view}', to_jsonb(v)::text from ledger.{view} v" for view in VIEWS)
+WRITE_GRAPHS = """
+    select ledger_data.write_graphs(
+        record_nos, null, null, 'project', (settings -> 'shape')::bigint, settings ? 'lists_changes'
+    )
+    from ledger_data.jobs where queue = 'graph'
+"""
 
 
 def act_as(superuser, tenant, scopes):

@@ -83,12 +83,16 @@ begin
         where m.id is not null
         group by document_id, revision_no, ever.id
     ), pairs as (
-        select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, vertex_no) as entity, is_wanted from mentions
+        select episode, entity, is_wanted, edge.place
+        from (select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, vertex_no) as entity, is_wanted from mentions) m
+        -- Asked for in order, or the planner may take the index of ends, and read all the mentions of a hub.
+        left join lateral (
+            select start_id, end_id, ctid as place from "MENTIONS"
+            where (start_id, end_id) >= (episode, entity) order by start_id, end_id limit 1
+        ) edge on start_id = episode and end_id = entity
     ), unwanted as (
-        delete from "MENTIONS" using pairs where not is_wanted and start_id = episode and end_id = entity
+        delete from "MENTIONS" where ctid = any(array(select place from pairs where not is_wanted and place is not null))
     )
-    insert into "MENTIONS" (start_id, end_id)
-    select episode, entity from pairs
-    where is_wanted and not exists (select from "MENTIONS" where start_id = episode and end_id = entity offset 0);
+    insert into "MENTIONS" (start_id, end_id) select episode, entity from pairs where is_wanted and place is null;
 end
 $$;

@@ -114,10 +114,10 @@ begin
             union all
             select fact_no, record_no, object_id, 1 from standing where object_id is not null
         ) ends
-        where p_kept = '{}' or p_entities ? id and not exists (
-            select from "ABOUT"
-            where start_id = _graphid(v_fact, fact_no) and end_id = _graphid(v_entity, (p_entities -> ends.id)::bigint) offset 0
-        )
+        -- Only by the start, since the end may be a hub.
+        where p_kept = '{}' or p_entities ? id and _graphid(v_entity, (p_entities -> id)::bigint) <> all(array(
+            select end_id from "ABOUT" where start_id = _graphid(v_fact, fact_no)
+        ))
         group by fact_no, id
         order by fact_no
     ), refers as (

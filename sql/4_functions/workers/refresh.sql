@@ -9,6 +9,7 @@ declare
     v_seen_no bigint;
     v_fellows bigint[];
     v_done bigint[];
+    v_backlog bigint;
     v_amended bigint[];
     v_rewritten bigint[];
     v_settings jsonb;
@@ -34,9 +35,15 @@ begin
     end if;
     v_settings := jsonb_build_object('seen_by', p_actor, 'shape', ledger_data.shape_of(r));
 
-    -- The records of `expire` and `decay` only say which facts are due.
-    select * into v_amended, v_rewritten
-    from ledger_data.amend_facts(r, v_fellows, case p_actor when 'project' then p_record_nos end);
+    -- Later jobs pass over a fact that was stored whole, but would each amend it again. So a large backlog amends none.
+    select sum(size) into v_backlog from (
+        select size from ledger_data.jobs where tenant_id = v_tenant and queue = 'project' and job_no > p_job_no limit 1000
+    ) later;
+    if coalesce(v_backlog, 0) < 10000 then
+        -- The records of `expire` and `decay` only say which facts are due.
+        select * into v_amended, v_rewritten
+        from ledger_data.amend_facts(r, v_fellows, case p_actor when 'project' then p_record_nos end);
+    end if;
     if v_amended is not null then
         perform ledger_data.enqueue(
             v_tenant, 'graph', array(select unnest(p_record_nos) intersect select unnest(v_amended) union select unnest(v_rewritten)),
