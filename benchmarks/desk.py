@@ -10,7 +10,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 
-from benchmarks import generating
+from benchmarks import generating, hnsw
 from benchmarks.harness import SEARCHABLE, Figures, NearFreeEmbedder, median_ms, show
 from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
@@ -73,13 +73,14 @@ def reads(repo: Repository) -> Figures:
 
 
 def measure(peers: Path, claims: int) -> Figures:
-    with scratch_server(), Ledger.connect(embedder=NearFreeEmbedder(peers)) as db:
+    with scratch_server() as server, Ledger.connect(embedder=NearFreeEmbedder(peers)) as db:
         repo = db.repository(scopes=["default"])
         with tempfile.TemporaryDirectory() as scratch:
             generating.write(Path(scratch, "claims"), claims)
             repo.load(Path(scratch, "claims"))
         add_queue(repo, claims)
         db.work(only=[*SEARCHABLE, "embed_passages", "resolve"])
+        hnsw.build(db, server.url(database="ledger"))
         yield from reads(repo)
 
 

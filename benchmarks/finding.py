@@ -11,10 +11,9 @@ from pathlib import Path
 
 import click
 import psycopg
-from psycopg import sql
 from sqlalchemy import create_engine
 
-from benchmarks import generating
+from benchmarks import generating, hnsw
 from benchmarks.harness import Figures, NearFreeEmbedder, medians_ms, show
 from benchmarks.scratch import scratch_server
 from ledger import Ledger
@@ -25,26 +24,16 @@ READ = """
     select sum(pg_stat_get_xact_tuples_returned(oid)), sum(pg_stat_get_xact_blocks_fetched(oid))
     from pg_class where relnamespace = 'ledger_data'::regnamespace
 """
-HNSW = "select indexname, indexdef from pg_indexes where schemaname = 'ledger_data' and indexdef like '%USING hnsw%'"
 
 
 def load(db: Ledger, superuser_url: str, names: int) -> None:
-    """The HNSW index is built at one go, which is several times quicker than the worker's filling of it."""
     entities = ({"entity_id": generating.entity_id(n), "name": generating.name_of(n)} for n in range(names))
     db.repository(scopes=["default"]).add_entities(entities)
     db.work(only=[*FACT_WORKERS, "names", "embed", "embed_names"])
     with psycopg.connect(superuser_url, autocommit=True) as superuser:
         if superuser.execute("select count(*) from ledger_data.name_vectors").fetchone() != (names,):
             raise click.ClickException("Not all the names were embedded.")
-        indexes = superuser.execute(HNSW).fetchall()
-        for name, _ in indexes:
-            superuser.execute(sql.SQL("drop index {}").format(sql.Identifier("ledger_data", name)))
-        if failures := db.work(only=["index_vectors"]).failures:
-            raise click.ClickException(failures[0])
-        superuser.execute("set maintenance_work_mem = '1GB'")
-        for _, definition in indexes:
-            superuser.execute(definition)
-        superuser.execute("vacuum analyze")
+    hnsw.build(db, superuser_url)
 
 
 def read_by(db: Ledger, names: Sequence[str]) -> tuple[float, float]:

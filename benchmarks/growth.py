@@ -18,7 +18,7 @@ from unittest import mock
 
 import click
 
-from benchmarks import changing, generating, recall
+from benchmarks import changing, generating, hnsw, recall
 from benchmarks.harness import SEARCHABLE, Figures, NearFreeEmbedder, medians_ms, seconds, show
 from benchmarks.scratch import scratch_server
 from ledger import Ledger, Repository
@@ -79,7 +79,7 @@ def _drawn(repo: Repository, claims: int) -> list[int]:
     return [each for each in drawn if repo.facts(generating.entity_id(each))][:SAMPLE]
 
 
-def reads(shared: Path, sizes: Sequence[Size], repos: Sequence[Repository]) -> Figures:
+def reads(sizes: Sequence[Size], repos: Sequence[Repository]) -> Figures:
     numbers = [_drawn(repo, size.claims) for size, repo in zip(sizes, repos, strict=True)]
     ids = [list(map(generating.entity_id, each)) for each in numbers]
     yield "facts, ms", medians_ms([repo.facts for repo in repos], ids)
@@ -87,8 +87,17 @@ def reads(shared: Path, sizes: Sequence[Size], repos: Sequence[Repository]) -> F
     yield "facts as of, ms", medians_ms(as_of, ids)
     yield "why, ms", medians_ms([repo.why for repo in repos], ids)
     yield "neighbours, ms", medians_ms([repo.neighbours for repo in repos], ids)
+
+
+def searches(shared: Path, sizes: Sequence[Size], ledgers: Sequence[Ledger]) -> Figures:
+    repos = [db.repository(scopes=["default"]) for db in ledgers]
+    numbers = [_drawn(repo, size.claims) for size, repo in zip(sizes, repos, strict=True)]
     questions = [[f"{generating.name_of(number)} link ba" for number in each[:SEARCHES]] for each in numbers]
-    yield "search, ms", medians_ms([repo.search for repo in repos], questions)
+    yield "search before HNSW is filled, ms", medians_ms([repo.search for repo in repos], questions)
+    for db, size in zip(ledgers, sizes, strict=True):
+        hnsw.build(db, size.superuser_url)
+    for name in ("search just after it is built, ms", "the same searches again, ms"):
+        yield name, medians_ms([repo.search for repo in repos], questions)
     urls = [size.superuser_url for size in sizes]
     yield "vector recall at 10", list(map(recall.at_ten, urls, [NearFreeEmbedder(shared)] * len(urls), questions))
 
@@ -110,7 +119,8 @@ def measure(shared: Path, counts: Sequence[int], is_quick: bool) -> Figures:
             yield from step(name, shared, sizes)
         stored = [db.sql("select pg_database_size(current_database()) as size")[0]["size"] for db in ledgers]
         yield "bytes a claim", [each / claims for each, claims in zip(stored, counts, strict=True)]
-        yield from reads(shared, sizes, [db.repository(scopes=["default"]) for db in ledgers])
+        yield from reads(sizes, [db.repository(scopes=["default"]) for db in ledgers])
+        yield from searches(shared, sizes, ledgers)
         subjects = map(_ordinary_subjects, counts)
         yield from changing.measure(
             [changing.Place(*each, generating.MANY[0]) for each in zip(ledgers, subjects, strict=True)]

@@ -191,7 +191,7 @@ def test_one_change_writes_few_rows_and_judges_few_claims(db, repo, superuser):
         repo.append({**cited, "source_document_id": document, "object_id": str(day), "valid_from": day} for day in days)
 
     def cost():
-        """Of `project` and `graph`: the rows written, and the decisions looked up."""
+        """Of `project` and `graph`: the rows written, the decisions looked up, and the ABOUT edges read."""
         work(db, only=["validate", "promote"])
         with superuser.transaction():
             stored.act_as(superuser, "default", ["default"])
@@ -208,9 +208,10 @@ def test_one_change_writes_few_rows_and_judges_few_claims(db, repo, superuser):
         append(document, [day])
         added = cost()
         repo.retract(document=document, reason="forged")
-        for written, judged in (added, cost()):
+        for written, judged, edges in (added, cost()):
             assert 0 < written < 200
             assert 0 < judged < 50
+            assert 0 < edges < 1500  # The fact has 1,000, which are read once.
     graph = graph_contents(db)
     db.rebuild()
     work(db, only=FACT_WORKERS)
@@ -243,7 +244,8 @@ def test_the_jobs_of_a_large_backlog_pass_over_a_long_fact_that_the_first_has_st
 
 
 COST = """
-    select sum(n_tup_ins + n_tup_upd + n_tup_del), sum(idx_scan) filter (where relname = 'decisions')
+    select sum(n_tup_ins + n_tup_upd + n_tup_del), sum(idx_scan) filter (where relname = 'decisions'),
+        sum(seq_tup_read + idx_tup_fetch) filter (where relname = 'ABOUT')
     from pg_stat_xact_user_tables
 """
 RUN_JOBS = f"""

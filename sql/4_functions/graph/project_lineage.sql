@@ -114,10 +114,14 @@ begin
             union all
             select fact_no, record_no, object_id, 1 from standing where object_id is not null
         ) ends
-        -- Only by the start, since the end may be a hub.
-        where p_kept = '{}' or p_entities ? id and _graphid(v_entity, (p_entities -> id)::bigint) <> all(array(
-            select end_id from "ABOUT" where start_id = _graphid(v_fact, fact_no)
-        ))
+        where p_kept = '{}' or p_entities ? id and not exists (
+            -- Asked for in order, or the planner may take the index of ends, and read all the edges of a hub.
+            select from (select _graphid(v_fact, fact_no), _graphid(v_entity, (p_entities -> ends.id)::bigint)) pair (fact, entity),
+                lateral (
+                    select start_id, end_id from "ABOUT" where (start_id, end_id) >= (fact, entity) order by start_id, end_id limit 1
+                ) edge
+            where start_id = fact and end_id = entity offset 0
+        )
         group by fact_no, id
         order by fact_no
     ), refers as (
