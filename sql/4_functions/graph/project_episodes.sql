@@ -22,6 +22,7 @@ declare
             where r.merges_no is not null
         ) root
     );
+    v_mentions record;
 begin
     with events as (
         delete from "Event" where id = any(array(
@@ -82,9 +83,17 @@ begin
             lateral (select m.id union all select jsonb_array_elements_text(v_earlier -> c.id)) ever (id)
         where m.id is not null
         group by document_id, revision_no, ever.id
-    ), pairs as (
+    )
+    select array_agg(revision_no) as revision_nos, array_agg(vertex_no) as vertex_nos, array_agg(is_wanted) as wanted
+    into v_mentions from mentions;
+
+    -- A statement of its own, since Citus refuses `ctid` beside its tables.
+    with pairs as (
         select episode, entity, is_wanted, edge.place
-        from (select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, vertex_no) as entity, is_wanted from mentions) m
+        from (
+            select _graphid(v_episode, revision_no) as episode, _graphid(v_entity, vertex_no) as entity, is_wanted
+            from unnest(v_mentions.revision_nos, v_mentions.vertex_nos, v_mentions.wanted) u (revision_no, vertex_no, is_wanted)
+        ) m
         -- Asked for in order, or the planner may take the index of ends, and read all the mentions of a hub.
         left join lateral (
             select start_id, end_id, ctid as place from "MENTIONS"
