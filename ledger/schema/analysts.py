@@ -38,10 +38,9 @@ def add_analyst(database: Database, name: str, caller: Caller, timeout: int | No
             transaction.run(sql.SQL("create role {} login password {}").format(role, sent).as_string())
         transaction.run(sql.SQL("grant ledger_analyst to {}").format(role).as_string())
         transaction.run("select ledger_data.bind_analyst(%s, %s, %s)", name, caller.tenant, list(caller.scopes))
-        transaction.run(prerequisites.BAR_ANALYSTS_FROM_AGE)
         if timeout is not None:
             transaction.run(sql.SQL("alter role {} set statement_timeout = {}").format(role, f"{timeout}s").as_string())
-        transaction.run(prerequisites.LIMIT_ANALYSTS)
+        transaction.run(prerequisites.RESTRAIN_ANALYSTS)
     return password
 
 

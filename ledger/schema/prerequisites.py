@@ -135,37 +135,10 @@ select rolname as login, (
             where pg_has_role(r.oid, to_regrole(wider), 'member')
         )"""
 
-BAR_ANALYSTS_FROM_AGE = f"""\
--- Some ordinary SQL crashes a connection that has loaded AGE, and with that the whole server. No right guards the
--- loading: a parameter of AGE's type is enough. So AGE alone is looked for on dynamic_library_path, and an analyst's
--- is empty. PostgreSQL 18 looks for every library there, so an empty path that came from 17 must go.
-do $$
-declare
-    can_bar boolean := current_setting('server_version_num')::integer < 180000;
-    analyst record;
-begin
-    if can_bar and exists (select from pg_proc where probin = '$libdir/age') then
-        update pg_proc set probin = 'age' where probin = '$libdir/age';
-    end if;
-    for analyst in
-        {ANALYSTS}
-    loop
-        if can_bar and analyst.library_path is null and exists (select from pg_proc where probin = 'age') then
-            execute format('alter role %I set dynamic_library_path = %L', analyst.login, '');
-        elsif not can_bar and analyst.library_path = '' then
-            execute format('alter role %I reset dynamic_library_path', analyst.login);
-        end if;
-    end loop;
-exception when insufficient_privilege then
-    null;  -- This takes a superuser. `ledger doctor` names the analysts who are not barred.
-end
-$$;
-"""
-
 ANALYST_TIMEOUT_SECONDS = 300
 # Each analyst, with the names of the settings that someone has chosen for its login, this database or the whole server.
 ANALYSTS_SETTINGS = f"""\
-select login, array(
+select login, library_path, array(
             select split_part(setting, '=', 1) from pg_db_role_setting, unnest(setconfig) setting
             where setrole in (0, to_regrole(quote_ident(login)))
                 and setdatabase in (0, (select oid from pg_database where datname = current_database()))
@@ -174,24 +147,43 @@ select login, array(
         ) as chosen
         from ({ANALYSTS}) analysts"""
 
-LIMIT_ANALYSTS = f"""\
--- A forgotten query must end. And compiling one on the views takes longer than running it.
+RESTRAIN_ANALYSTS = f"""\
+-- Some ordinary SQL crashes a connection that has loaded AGE, and with that the whole server. No right guards the
+-- loading: a parameter of AGE's type is enough. So AGE alone is looked for on dynamic_library_path, and an analyst's
+-- is empty. PostgreSQL 18 looks for every library there, so an empty path that came from 17 must go.
 do $$
 declare
-    analyst record;
+    can_bar boolean := current_setting('server_version_num')::integer < 180000;
+    change text;
 begin
-    for analyst in
-        {ANALYSTS_SETTINGS}
-    loop
+    for tries_left in reverse 4..0 loop
         begin
-            if 'statement_timeout' <> all(analyst.chosen) then
-                execute format('alter role %I set statement_timeout = %L', analyst.login, '{ANALYST_TIMEOUT_SECONDS}s');
+            if can_bar and has_table_privilege('pg_proc', 'update') then
+                update pg_proc set probin = 'age' where probin = '$libdir/age';
             end if;
-            if 'jit' <> all(analyst.chosen) then
-                execute format('alter role %I set jit = off', analyst.login);
+            for change in
+                select format('alter role %I %s', login, clause) from ({ANALYSTS_SETTINGS}) analysts, lateral (values
+                    (can_bar and library_path is null and exists (select from pg_proc where probin = 'age'),
+                        $clause$set dynamic_library_path = ''$clause$),
+                    (not can_bar and library_path = '', 'reset dynamic_library_path'),
+                    -- A forgotten query must end. And compiling one on the views takes longer than running it.
+                    ('statement_timeout' <> all(chosen), 'set statement_timeout = {ANALYST_TIMEOUT_SECONDS * 1000}'),
+                    ('jit' <> all(chosen), 'set jit = off')
+                ) changes (is_needed, clause)
+                where is_needed order by login
+            loop
+                begin
+                    execute change;
+                exception when insufficient_privilege then
+                    null;  -- `ledger doctor` names the analysts who are not barred, or have no time-out.
+                end;
+            end loop;
+            exit;
+        exception when unique_violation or internal_error then
+            -- Another command changed a login meanwhile. Logins are the whole server's, so no lock of ours orders them.
+            if tries_left = 0 then
+                raise;
             end if;
-        exception when insufficient_privilege then
-            null;  -- Someone else made this login. `ledger doctor` names the analysts who have no time-out.
         end;
     end loop;
 end
@@ -204,4 +196,4 @@ def script(owner: str | None = None) -> str:
     if owner is not None and not (owner.isprintable() and 0 < len(owner.encode()) <= 63 and "$rights$" not in owner):
         raise InvalidInput("it must be the name of a login, in 1 to 63 bytes", "owner")
     rights = _RIGHTS.format(owner="current_user" if owner is None else sql.Literal(owner).as_string())
-    return "\n".join([ROLES, rights, AGE, BAR_ANALYSTS_FROM_AGE, LIMIT_ANALYSTS])
+    return "\n".join([ROLES, rights, AGE, RESTRAIN_ANALYSTS])

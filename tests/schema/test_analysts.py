@@ -1,9 +1,11 @@
 """The settings of analysts' logins."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import psycopg
 import pytest
 
-from tests.support.processes import run_sql
+from tests.support.processes import command, eventually, run_sql
 
 # The embedded server has no JIT for anyone, so the login's own setting is told by its source.
 SETTINGS = (
@@ -47,3 +49,17 @@ def test_the_doctor_names_a_login_with_no_time_out_and_migrating_mends_it(add, c
     assert f"no time-out: Ana {database}" in cli("doctor").stdout
     cli("migrate")
     assert run_sql(url, SETTINGS) == [("5min", "off")]
+
+
+@pytest.mark.parametrize("reset", ["all", "statement_timeout"])
+def test_migrating_outlasts_another_change_to_a_login_and_keeps_it(add, cluster, superuser, database, reset):
+    url = add()
+    superuser.execute(f'alter role "Ana {database}" reset {reset}')
+    admin = cluster.url(database, "postgres")
+    with ThreadPoolExecutor(1) as pool, psycopg.connect(admin) as other:
+        other.execute(f"alter role \"Ana {database}\" set statement_timeout = '7s'")
+        migrating = pool.submit(command, admin, "migrate")
+        eventually(lambda: migrating.done() or superuser.execute("select from pg_locks where not granted").rowcount)
+        other.commit()
+        migrating.result()
+    assert run_sql(url, SETTINGS) == [("7s", "off")]
