@@ -3,9 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ledger.db.database import Row
 from ledger.db.session import Session
 from ledger.records import fields
 from ledger.records.results import FromRow
+
+WaitsFor = Literal["review", "judge"]
+Key = tuple[bool, float, fields.Id, fields.Id]
+BEFORE_ALL: Key = (True, float("inf"), "", "")
+PAGE = 500
 
 
 @dataclass(frozen=True)
@@ -17,14 +23,30 @@ class MergeProposal(FromRow):
     type: str | None
     basis: str
     score: float
-    waits_for: Literal["review", "judge"]
+    waits_for: WaitsFor
     reason: str
 
 
 def listed(session: Session, limit: int) -> list[MergeProposal]:
-    with session.transaction() as transaction:
-        rows = transaction.rows(
-            "select * from ledger.merge_proposals order by waits_for desc, score desc, entity_id, into_id limit %s",
-            fields.checked(fields.Count, "limit", limit),
-        )
-    return [MergeProposal.from_row(row) for row in rows]
+    limit = fields.checked(fields.Count, "limit", limit)
+    # After merges, one pair may be proposed under several ids, and so be on several pages.
+    found: dict[frozenset[str], MergeProposal] = {}
+    key = BEFORE_ALL
+    with session.snapshot() as transaction:
+        while wanted := min(limit - len(found), PAGE):
+            rows = transaction.rows("select * from ledger_data.proposed_pairs_after(%s, %s, %s, %s, %s)", *key, wanted)
+            for row in rows:
+                proposal = MergeProposal.from_row(row, waits_for=waits_for(row))
+                found.setdefault(frozenset((proposal.entity_id, proposal.into_id)), proposal)
+            if len(rows) < wanted:
+                break
+            key = key_of(rows[-1])
+    return list(found.values())
+
+
+def key_of(row: Row) -> Key:
+    return row["for_review"], row["score"], row["first_id"], row["second_id"]
+
+
+def waits_for(row: Row) -> WaitsFor:
+    return "review" if row["for_review"] else "judge"

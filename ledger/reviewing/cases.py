@@ -9,6 +9,7 @@ from pydantic import Field, TypeAdapter
 
 from ledger.db.database import Row
 from ledger.db.session import Session
+from ledger.entities import proposals
 from ledger.errors import InvalidInput
 from ledger.facts import paging, review_queue
 from ledger.facts.paging import Page
@@ -22,7 +23,7 @@ CasePageSize = Annotated[int, Field(ge=1, le=100)]
 QUOTES = 5  # of a side, or of an entity
 MARGIN = 300  # how far from a quote its sentence may start or end
 MOST_CLAIMS = 1000  # A page ends with the case that brings its facts to this many.
-PAIR_KEY: TypeAdapter[tuple[bool, float, str, str]] = TypeAdapter(tuple[bool, float, fields.Id, fields.Id])
+PAIR_KEY: TypeAdapter[proposals.Key] = TypeAdapter(proposals.Key)
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class MergeCase:
     into: ShownEntity
     score: float
     reason: str
-    waits_for: Literal["review", "judge"]
+    waits_for: proposals.WaitsFor
     seen: str
 
 
@@ -184,14 +185,12 @@ def _quoted(claim: Row) -> QuotedClaim:
 
 def merges(session: Session, after: str | None, limit: int) -> Page[MergeCase]:
     limit = fields.checked(CasePageSize, "limit", limit)
-    key = (True, float("inf"), "", "") if after is None else paging.decoded(after, PAIR_KEY.validate_python)
+    key = proposals.BEFORE_ALL if after is None else paging.decoded(after, PAIR_KEY.validate_python)
     with session.snapshot() as transaction:
         rows = transaction.rows(
             "select * from ledger_data.merge_cases_after(%s, %s, %s, %s, %s, %s, %s)", *key, limit + 1, QUOTES, MARGIN
         )
-    found = paging.page_of(
-        rows, limit, lambda row: [row[name] for name in ("for_review", "likeness", "first_id", "second_id")]
-    )
+    found = paging.page_of(rows, limit, proposals.key_of)
     return Page([_merge_case(row) for row in found.items], found.next)
 
 
@@ -202,6 +201,4 @@ def _merge_case(row: Row) -> MergeCase:
         )
         for each in (row["entity"], row["into_entity"])
     )
-    return MergeCase(
-        entity, into, row["likeness"], row["reason"], "review" if row["for_review"] else "judge", row["seen"]
-    )
+    return MergeCase(entity, into, row["score"], row["reason"], proposals.waits_for(row), row["seen"])

@@ -6111,7 +6111,9 @@ begin
     loop
         execute format(case when edges.is_new
             then 'insert into %I.%I select _graphid($1, n), s, e, agtype_in(p::cstring) from unnest($2, $3, $4, $5) u (n, s, e, p)'
-            else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e) where start_id = s and end_id = e and id = _graphid($1, n)'
+            -- With `end_id = e`, the planner may take the index of ends, and read all the edges of a hub.
+            else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e)'
+                ' where start_id = s and end_id between e and e and id = _graphid($1, n)'
         end, a.graph_name, edges.label)
         using ledger_data.edge_label(a.graph_name, edges.label), edges.nos, edges.starts, edges.ends, edges.properties;
     end loop;
@@ -6540,7 +6542,11 @@ begin
             and (pg_relation_size(oid) / current_setting('block_size')::integer
                     > case when relpages < 10 then 2 else 10 end * relpages
                 -- An analysis during a load finds pages, but no committed rows, and reports the table as empty.
-                or relpages > 4 and reltuples < relpages)
+                or relpages > 4 and reltuples < relpages
+                -- A vacuum or a restore records a table's size, and nothing about its columns.
+                or reltuples > 0 and not exists (
+                    select from pg_stats where schemaname = 'ledger_data' and tablename = relname offset 0
+                ))
     loop
         execute format('analyze (skip_locked) %s', v_table);
     end loop;
@@ -10977,50 +10983,27 @@ begin
 end
 $$;
 
--- A page of the merge proposals, with both entities. Those that only a reviewer can decide come first, and then the
--- likeliest. A row's key is its first four columns. A pair that was proposed under several ids shows once on a page.
+-- A page of `proposed_pairs_after`, with both entities as a reviewer is shown them.
 create or replace function ledger_data.merge_cases_after(
-    p_for_review boolean, p_likeness float8, p_first text, p_second text, p_limit integer, p_quotes integer, p_margin integer
+    p_for_review boolean, p_score float8, p_first text, p_second text, p_limit integer, p_quotes integer, p_margin integer
 ) returns table (
-    for_review boolean, likeness float8, first_id text, second_id text, reason text, seen text, entity jsonb, into_entity jsonb
+    for_review boolean, score float8, first_id text, second_id text, reason text, seen text, entity jsonb, into_entity jsonb
 )
 language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off
 set extra_float_digits = 1 set timezone = 'UTC' as $$
 -- citus: runs as the owner (it keeps to its caller's reading without any policy)
-#variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.present();
-    v_pairs text[] := '{}';
-    v_pair text;
-    p record;
+    v_entity_id text;
+    v_into_id text;
 begin
-    for_review := p_for_review;
-    likeness := p_likeness;
-    first_id := p_first;
-    second_id := p_second;
-    while cardinality(v_pairs) < p_limit loop
-        select s.*, o.* into p
-        from (
-            select state = 'review' as is_for_review, score, entity_id as low_id, other_id as high_id, basis
-            from ledger_data.merge_proposals m
-            where tenant_id = r.tenant_id and scopes <@ r.scopes and score > '-infinity'
-                and (state = 'review', score, entity_id, other_id) < (for_review, likeness, first_id, second_id)
-                and exists (select from ledger_data.proposed_pair(r, m.entity_id, m.other_id, m.basis) offset 0)
-            order by state = 'review' desc, score desc, entity_id desc, other_id desc
-            limit 1
-        ) s, ledger_data.proposed_pair(r, s.low_id, s.high_id, s.basis) o;
-        exit when not found;
-        for_review := p.is_for_review;
-        likeness := p.score;
-        first_id := p.low_id;
-        second_id := p.high_id;
-        v_pair := array[least(p.entity_id, p.into_id), greatest(p.entity_id, p.into_id)]::text;
-        continue when v_pair = any(v_pairs);
-        v_pairs := v_pairs || v_pair;
-        reason := p.reason;
-        seen := ledger_data.pair_seen(r, p.entity_id, p.into_id);
-        entity := ledger_data.shown_entity(r, p.entity_id, p_quotes, p_margin);
-        into_entity := ledger_data.shown_entity(r, p.into_id, p_quotes, p_margin);
+    for for_review, score, first_id, second_id, reason, v_entity_id, v_into_id in
+        select p.for_review, p.score, p.first_id, p.second_id, p.reason, p.entity_id, p.into_id
+        from ledger_data.proposed_pairs_after(p_for_review, p_score, p_first, p_second, p_limit) p
+    loop
+        seen := ledger_data.pair_seen(r, v_entity_id, v_into_id);
+        entity := ledger_data.shown_entity(r, v_entity_id, p_quotes, p_margin);
+        into_entity := ledger_data.shown_entity(r, v_into_id, p_quotes, p_margin);
         return next;
     end loop;
 end
@@ -11209,6 +11192,46 @@ language sql stable as $$
         && array(select * from ledger_data.kept_from(r, ledger_data.same_entities(r, array[a.id])))
         and (x.name is not null or exists (select from ledger_data.entity_records(r, r.scopes, a.id, true)))
         and (y.name is not null or exists (select from ledger_data.entity_records(r, r.scopes, b.id, true)))
+$$;
+
+-- A page of the merge proposals. Those that only a reviewer can decide come first, and then the likeliest.
+-- A row's key is its first four columns. A pair that was proposed under several ids shows once on a page.
+create or replace function ledger_data.proposed_pairs_after(
+    p_for_review boolean, p_score float8, p_first text, p_second text, p_limit integer
+) returns table (
+    for_review boolean, score float8, first_id text, second_id text,
+    basis text, entity_id text, name text, into_id text, into_name text, type text, reason text
+)
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+-- citus: runs as the owner (it keeps to its caller's reading without any policy)
+#variable_conflict use_column
+declare
+    r ledger_data.reading := ledger_data.present();
+    v_pairs text[] := '{}';
+    v_pair text;
+begin
+    while cardinality(v_pairs) < p_limit loop
+        select s.*, o.* into for_review, score, first_id, second_id, basis, entity_id, name, into_id, into_name, type, reason
+        from (
+            select state = 'review' as is_for_review, score, entity_id as low_id, other_id as high_id, basis
+            from ledger_data.merge_proposals m
+            where tenant_id = r.tenant_id and scopes <@ r.scopes and score > '-infinity'
+                and (state = 'review', score, entity_id, other_id) < (p_for_review, p_score, p_first, p_second)
+                and exists (select from ledger_data.proposed_pair(r, m.entity_id, m.other_id, m.basis) offset 0)
+            order by state = 'review' desc, score desc, entity_id desc, other_id desc
+            limit 1
+        ) s, ledger_data.proposed_pair(r, s.low_id, s.high_id, s.basis) o;
+        exit when not found;
+        p_for_review := for_review;
+        p_score := score;
+        p_first := first_id;
+        p_second := second_id;
+        v_pair := array[least(entity_id, into_id), greatest(entity_id, into_id)]::text;
+        continue when v_pair = any(v_pairs);
+        v_pairs := v_pairs || v_pair;
+        return next;
+    end loop;
+end
 $$;
 
 -- The stored contested facts from a place in the review queue on, least believed first. It passes over those of the

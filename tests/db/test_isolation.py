@@ -274,7 +274,7 @@ def test_only_listed_functions_run_with_the_owners_rights_for_an_analyst(superus
     if superuser.execute("select ledger_data.is_distributed()").fetchone() == (True,):
         expected |= {"history", "why", "walk", "changes", "retraction_changes", "compare_extractors"}
         expected |= {"facts_after", "review_queue_after", "entity_profile", "report", "citations", "names_of"}
-        expected |= {"case_sides", "merge_cases_after"}
+        expected |= {"case_sides", "merge_cases_after", "proposed_pairs_after"}
     assert {name for name, allowed, _ in rows if allowed} == expected
     assert all("search_path=pg_catalog, pg_temp" in settings for *_, settings in rows)
 

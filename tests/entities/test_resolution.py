@@ -324,6 +324,8 @@ def test_work_grows_near_linearly(cluster, monkeypatch):
         run_sql(cluster.url(name, "postgres"), "analyze")  # The worst statistics: those of empty tables.
         with Ledger.connect(cluster.url(name), WordEmbedder()) as db:
             resolution.mention(db.repository("default", ["default"]), resolution.names(size))
+            # As autovacuum does first. The tables now have their sizes, but no statistics of their columns.
+            run_sql(cluster.url(name, "postgres"), "vacuum")
             work(db, only=WITHOUT_A_MODEL)
         rows = resolution.rows_read(cluster.url(name, "postgres"))
         cluster.drop(name)

@@ -90,6 +90,26 @@ def test_a_document_about_a_hub_does_not_read_the_hubs_other_mentions(db, repo, 
     assert read < 20
 
 
+def test_a_retraction_at_a_hub_does_not_read_the_hubs_other_edges(db, repo, superuser):
+    link(repo, [(f"from{n}", f"to{n}") for n in range(1500)])
+    work(db, only=FACT_WORKERS)
+    # The planner now believes that an entity has one edge.
+    superuser.execute("analyze")
+    link(repo, [(f"from{n}", ACME) for n in range(300)], document="many")
+    link(repo, [("oslo", ACME)], document="last")
+    work(db, only=FACT_WORKERS)
+    repo.retract(document="last", reason="wrong")
+    work(db, only=["validate", "promote", "project"], without=["graph"])
+
+    counts = "select seq_tup_read + idx_tup_fetch, n_tup_del from pg_stat_xact_user_tables where relname = 'RELATED'"
+    with superuser.transaction():
+        stored.act_as(superuser, "default", ["default"])
+        superuser.execute(stored.WRITE_GRAPHS)
+        [[read, deleted]] = superuser.execute(counts)
+    assert deleted == 1
+    assert read < 20
+
+
 def test_a_page_of_one_subject_reads_only_that_page(db, repo, superuser):
     link(repo, [(ACME, f"town{n}") for n in range(2000)])
     work(db, only=["validate", "promote", "project"], without=["graph"])

@@ -1,5 +1,6 @@
 """A page of cases reads about its own rows, however long the queue is."""
 
+from ledger.entities import proposals
 from ledger.jobs.workers import FACT_WORKERS
 from tests.support.common import HQ, link, one_at_a_time, work
 from tests.support.narrow import DECISIONS_READ, ROWS_READ
@@ -38,7 +39,26 @@ def test_a_page_does_not_read_the_rest_of_the_queue(db, repo, superuser):
             first = read(*kind, limit=2)
             assert connection.exec_driver_sql(ROWS_READ).scalar() - before < EACH / 2, kind
             assert first.items + read(*kind, limit=2, after=first.next).items == read(*kind, limit=4).items
+        before = connection.exec_driver_sql(ROWS_READ).scalar()
+        assert len(joined.merge_proposals(2)) == 2
+        assert connection.exec_driver_sql(ROWS_READ).scalar() - before < EACH / 2
         # Of a subject's claims, only the candidates are looked at.
         before = connection.exec_driver_sql(DECISIONS_READ).scalar()
         assert [each.predicate for each in joined.review_cases("candidates", subject="s0").items] == ["CEO"]
         assert connection.exec_driver_sql(DECISIONS_READ).scalar() - before < 20
+
+
+def test_proposals_of_several_pages_are_the_views_each_once(db, repo, superuser, monkeypatch):
+    monkeypatch.setattr(proposals, "PAGE", 3)
+    repo.add_entities([{"entity_id": f"s{n}", "name": f"Name {n}"} for n in range(10)])
+    superuser.execute(PROPOSE, [8])
+    # The proposals s1-s2 and s8-s9 are now one, and lie on different pages.
+    repo.merge("s8", "s1")
+    repo.merge("s9", "s2")
+    listed = [frozenset((each.entity_id, each.into_id)) for each in repo.merge_proposals()]
+    assert len(listed) == 8
+    assert set(listed) == {
+        frozenset(row.values()) for row in db.sql("select entity_id, into_id from ledger.merge_proposals")
+    }
+    assert repo.merge_proposals(7) == repo.merge_proposals()[:7]
+    assert repo.merge_proposals(0) == []

@@ -29,7 +29,9 @@ begin
     loop
         execute format(case when edges.is_new
             then 'insert into %I.%I select _graphid($1, n), s, e, agtype_in(p::cstring) from unnest($2, $3, $4, $5) u (n, s, e, p)'
-            else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e) where start_id = s and end_id = e and id = _graphid($1, n)'
+            -- With `end_id = e`, the planner may take the index of ends, and read all the edges of a hub.
+            else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e)'
+                ' where start_id = s and end_id between e and e and id = _graphid($1, n)'
         end, a.graph_name, edges.label)
         using ledger_data.edge_label(a.graph_name, edges.label), edges.nos, edges.starts, edges.ends, edges.properties;
     end loop;

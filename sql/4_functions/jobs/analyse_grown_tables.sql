@@ -11,7 +11,11 @@ begin
             and (pg_relation_size(oid) / current_setting('block_size')::integer
                     > case when relpages < 10 then 2 else 10 end * relpages
                 -- An analysis during a load finds pages, but no committed rows, and reports the table as empty.
-                or relpages > 4 and reltuples < relpages)
+                or relpages > 4 and reltuples < relpages
+                -- A vacuum or a restore records a table's size, and nothing about its columns.
+                or reltuples > 0 and not exists (
+                    select from pg_stats where schemaname = 'ledger_data' and tablename = relname offset 0
+                ))
     loop
         execute format('analyze (skip_locked) %s', v_table);
     end loop;
