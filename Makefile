@@ -18,7 +18,7 @@ test-unit: .venv/installed
 	$(BIN)/pytest tests/unit
 
 test-long: .venv/installed
-	$(BIN)/pytest -m long
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=4 --dist=worksteal -m long
 
 test-model: .venv/installed
 	$(BIN)/python -m tests.facts.reference.long_run

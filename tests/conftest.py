@@ -5,6 +5,7 @@ import gc
 import json
 import os
 import shutil
+import signal
 import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -33,6 +34,21 @@ def pytest_addoption(parser):
     parser.addoption("--server", choices=["debian", "conda-forge"], default="debian", help="the build to test on")
     parser.addoption("--pgbouncer", action="store_true", help="connect through PgBouncer in transaction mode")
     parser.addoption("--citus", action="store_true", help="test distributed ledgers, at LEDGER_TEST_CITUS_URL")
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and the programs that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    begun = set()
+    for item in items:
+        if item.get_closest_marker("long_but_first"):
+            if item.function in begun:
+                item.add_marker("long")
+            begun.add(item.function)
 
 
 def pytest_collection_finish():

@@ -70,6 +70,7 @@ def test_with_no_evidence_the_model_is_not_asked(speaking, repo):
     assert (repo.ask("Where is Acme?").status, speaking.requests) == ("no evidence", [])
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     "reply", [schema_of, {}, [], Raw(refusal="No."), {"sentences": [{"text": "a\0", "evidence": ["E1"]}]}]
 )

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+import pytest
+
 from ledger import Ledger
 from tests.support.common import work
 
 SALTMARSH = Path(__file__).parents[2] / "examples" / "saltmarsh"
 
 
+@pytest.mark.long
 def test_a_title_does_not_make_a_sentence_an_answer_nor_a_likeness_a_name(cluster, database):
     with Ledger.connect(cluster.url(database)) as db:
         repo = db.repository("default", ["default"])

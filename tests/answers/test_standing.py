@@ -97,6 +97,7 @@ def test_with_no_model_a_contest_cites_both_sides(db, repo, mode):
     assert not repo.ask("acme status active", 1, mode=mode).is_contested
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("cites", ["revenue 5 USD", "revenue 5 JPY", "Acme took 5"])
 def test_a_model_that_gives_one_side_is_followed_by_the_other(model, db, repo, cites):
     repo.set_vocabulary({"version": "1", "predicates": {"REVENUE": {"cardinality": "one"}}})

@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
+import pytest
 
 from ledger import ALL_SCOPES
 from ledger.embedded import EmbeddedServer
@@ -14,6 +15,7 @@ from ledger.settings import Settings
 from tests.support.common import ACME, HQ, ROOT, say, states, work
 
 
+@pytest.mark.long
 def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     source.mkdir()

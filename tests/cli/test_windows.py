@@ -30,6 +30,7 @@ for line in sys.argv[1:]:
 """
 
 
+@pytest.mark.long
 def test_commands_the_workers_and_the_server_run_without_it(db, tmp_path):
     (tmp_path / "note.md").write_text("# Mills\n\nAcme owns a mill.")
     lines = [

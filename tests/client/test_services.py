@@ -153,6 +153,7 @@ def test_closing_stops_the_workers(db):
     asyncio.run(main())
 
 
+@pytest.mark.long
 def test_the_example_service_runs_on_a_new_embedded_server_and_without_workers(tmp_path, monkeypatch):
     monkeypatch.setenv("LEDGER_HOME", str(tmp_path))
     monkeypatch.setitem(AsyncRepository.wait.__kwdefaults__, "timeout", 0)

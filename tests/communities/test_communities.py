@@ -36,6 +36,7 @@ def assert_graph_agrees(db, repo):
     )
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     ("pairs", "expected"),
     [([], []), ([("a", "a")], []), ([("a", "b")], [["a", "b"]]), (clique("t", 3), [["t0", "t1", "t2"]])],
@@ -192,6 +193,7 @@ def test_scopes_with_no_audience_read_what_an_audience_would(db):
         crowded.communities(-1)
 
 
+@pytest.mark.long
 def test_the_seventeenth_set_has_summaries_and_a_model_can_write_them(model, db):
     for number in range(18):
         link(db.repository("default", [f"user{number}"]), [(f"owner{number}", "hub")], document=f"note{number}")

@@ -70,6 +70,7 @@ def test_only_citations_of_what_was_given_are_kept(db, repo, model):
     assert repo.summaries()[0].position == position < repo.feed()[-1].position
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     "reply", [[], {"title": "T", "text": "t", "findings": [{"text": "f", "cites": [9]}]}, Raw('{"title": "cut')]
 )
@@ -99,6 +100,7 @@ def test_a_small_change_pays_for_one_summary_and_a_rebuild_for_none(db, repo, mo
     assert len(model.requests) == 7
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("how", ["retracted", "outdated", "expired", "name retracted"])
 def test_a_summary_goes_with_any_of_its_inputs_and_is_made_again(db, repo, how):
     link(repo, clique("a"))

@@ -131,6 +131,7 @@ def reads(folder, known_at):
     }
 
 
+@pytest.mark.long
 def test_every_read_gives_on_a_replica_what_it_gives_on_the_primary(model, pair, tmp_path):
     script_for_fill(model)
     model.script["answer"] = {"sentences": [{"text": "It is a mill.", "evidence": ["E1"]}]}
@@ -228,6 +229,7 @@ def test_a_named_replica_serves_reads_but_never_a_stale_one(pair, cluster, datab
             connect(replica=cluster.url(database))[1].facts()
 
 
+@pytest.mark.long
 def test_services_and_workers_go_on_after_a_promotion(pair, monkeypatch):
     # The job that was in hand when the primary stopped waits out its lease.
     for module in ("runner", "workers"):
@@ -277,6 +279,7 @@ def test_a_replica_that_ran_ahead_on_the_old_primarys_history_is_not_read(pair, 
         assert service.repository(scopes=["default"]).why(ACME) == []
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("function", ["pg_current_wal_flush_lsn", "pg_last_wal_replay_lsn"])
 def test_a_server_that_hides_its_place_in_the_log_serves_all_reads_from_the_primary(pair, caplog, function):
     """As Aurora does. The primary calls the first of these functions, and the replica the second."""

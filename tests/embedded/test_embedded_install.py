@@ -66,6 +66,7 @@ def without_apt(tmp_path, monkeypatch):
     monkeypatch.delenv("LEDGER_DEBIAN_MIRROR", raising=False)
 
 
+@pytest.mark.long
 def test_without_apt_the_server_comes_from_conda_forge_and_stays_so(without_apt, tmp_path, make_server, caplog):
     caplog.set_level("INFO", "ledger")
     server = make_server(tmp_path / "home", cache=tmp_path / "cache é")

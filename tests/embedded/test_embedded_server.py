@@ -112,6 +112,7 @@ def test_an_unknown_program_is_refused(server):
         server.program("pg_dmup")
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("name", ["a b+c&d=%41", "données, '日本' \"$x\"", "/".join(["long" * 50] * 3)], ids=len)
 def test_awkward_relative_homes(name, tmp_path, make_server, monkeypatch):
     monkeypatch.chdir(tmp_path)

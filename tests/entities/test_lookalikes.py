@@ -94,6 +94,7 @@ def test_hidden_names_change_nothing(db):
     assert {"Zanzibar Trading", "Zanzibar Trading."} in list(pairs(db.repository("crowded", ALL_SCOPES)))
 
 
+@pytest.mark.long
 def test_work_follows_the_number_of_names(cluster):
     def cost(size):
         name = cluster.create()

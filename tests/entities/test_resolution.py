@@ -44,6 +44,7 @@ def supply(repo, entity_id, name, **identifiers):
     repo.add_entities([{"entity_id": entity_id, "name": name, "type": "company", "identifiers": identifiers}])
 
 
+@pytest.mark.long
 def test_eight_parallel_first_mentions_make_one_entity(model, db, cluster, database, tmp_path):
     spellings = ["Humana Inc", "Humana Inc.", "HUMANA INC", "Humana, Inc.", "humana inc", "Humana-Inc", "Humána Inc"]
     spellings.append("Humana_Inc")

@@ -282,6 +282,7 @@ def test_a_login_that_row_level_security_passes_over_exports_only_its_scopes(clu
     assert ("qqopen" in written, "qqhidden" in written) == (True, False)
 
 
+@pytest.mark.long
 def test_the_owner_and_a_superuser_export_the_same_as_a_service(model, cluster, database, db, tmp_path):
     """Only the service is under row-level security."""
     script_for_fill(model)

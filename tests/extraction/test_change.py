@@ -69,6 +69,7 @@ def test_a_new_value_ends_the_old_and_the_past_stays(desk, repo):
     assert desk.db.repository("default", ALL_SCOPES).verify().ok
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("word", [{}, {"cardinality": None}, {"cardinality": ["several"]}])
 def test_a_reply_with_no_word_on_it_ends_nothing(desk, word):
     desk.tell("Ann LIVES_IN Berlin", **word)
@@ -150,6 +151,7 @@ def test_a_retracted_extractor_leaves_its_predicates_to_be_coined_again(desk, re
     assert desk.now() == ["Kit", "Tom"]
 
 
+@pytest.mark.long
 def test_an_export_keeps_each_claims_rule(desk, tmp_path):
     load(desk.db.repository("default", ["default", "hr"]), "Oslo", "Bergen")
     desk.tell("Ann LIVES_IN Berlin", cardinality="one")
@@ -162,6 +164,7 @@ def test_an_export_keeps_each_claims_rule(desk, tmp_path):
     assert desk.now(tenant="copy") == desk.now() == ["Bergen", "Lisbon", "Oslo"]
 
 
+@pytest.mark.long
 def test_an_interrupted_chunk_is_not_paid_for_again_when_more_predicates_are_in_use(desk, model):
     desk.tell("Bo OWNS Rex")
     model.script["glean"] = Raw("no", status=400)
@@ -176,6 +179,7 @@ def test_an_interrupted_chunk_is_not_paid_for_again_when_more_predicates_are_in_
     assert len(desk.db.sql("select * from ledger.extractors")) == 1
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("valid_from", [None, "2024-05-01"])
 def test_former_ends_it_from_the_documents_date(desk, order, valid_from):
@@ -188,6 +192,7 @@ def test_former_ends_it_from_the_documents_date(desk, order, valid_from):
     assert [desk.now(valid_at=day) for day in ("2024-04-30", "2024-05-02")] == [["Ann"], []]
 
 
+@pytest.mark.long
 def test_a_coined_rule_is_listed_and_can_be_overridden(desk, repo, cli):
     desk.tell("Ann OWNS Rex", cardinality="one")
     desk.tell("Ann OWNS Tom", "2024-01-01", valid_from="2024")
@@ -216,6 +221,7 @@ def test_a_restricted_name_reaches_the_vocabulary_only_if_it_is_published(desk, 
     assert hr.set_cardinality("TREATED_AT", "many", publish=True).status == "created"
 
 
+@pytest.mark.long
 def test_a_new_vocabulary_has_nothing_read_again_until_that_is_asked_for(desk, repo, model, cli):
     path = desk.tell("Ann OWNS Rex")
     for name in ("SPEAKS", "LIKES"):
@@ -230,6 +236,7 @@ def test_a_new_vocabulary_has_nothing_read_again_until_that_is_asked_for(desk, r
     assert (desk.now(), repo.reread()) == (["Rex", "dogs"], 0)
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(("declared", "now"), [({}, ["Lisbon"]), ({"user": {}, "person": {}}, ["Berlin", "Lisbon"])])
 def test_one_name_under_two_invented_types_is_proposed(desk, repo, model, declared, now):
     repo.set_vocabulary({"version": "1", "open": True, "entity_types": declared})
@@ -263,6 +270,7 @@ def test_a_date_that_cannot_be_held_costs_no_event_or_value(desk, repo, model, c
         assert cli(*command).exit_code == 0
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(("end", "held_at"), [("the 1990s", "1995"), ("768", "0760"), ("the merger", "2019")])
 @pytest.mark.parametrize("start", [None, "0750"])
 def test_what_ended_at_a_vague_time_is_not_current(desk, start, end, held_at):

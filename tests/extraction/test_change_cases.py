@@ -30,6 +30,7 @@ def reigns(body):
     }
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("sources", [("files", "files"), ("press", "registry")])
 def test_a_former_chief_executive(model, db, repo, order, sources):

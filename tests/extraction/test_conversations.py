@@ -60,6 +60,7 @@ def test_six_messages_cost_three_calls_and_each_claim_cites_its_own(db, repo, mo
     assert repo.verify().ok
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     ("messages", "calls"), [(SIX, 3), (SIX * 3, 6), ([user("I live in Oslo. " + "La. " * 300)] * 3, 7)]
 )
@@ -130,6 +131,7 @@ def test_erasing_a_message_erases_all_that_saw_it(db, repo, model, cluster, data
     assert len(said(repo, "c1#user")) == 2
 
 
+@pytest.mark.long
 def test_a_yes_goes_and_returns_with_its_question(db, repo, cluster, database):
     ids = [each.id for each in repo.add_messages(SIX, "c1")]
     work(db)
@@ -192,6 +194,7 @@ def test_a_supplied_name_is_not_replaced_by_a_speakers_label(db, repo):
         assert sorted(row["name"] for row in db.sql(query)) == ["Ann Lee", "User"]
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("prune", [False, True])
 @pytest.mark.parametrize("grows_at_once", [False, True])
 def test_a_plain_chat_files_user_outlives_its_name(db, repo, tmp_path, prune, grows_at_once):
@@ -234,6 +237,7 @@ def test_two_conversations_users_are_two_people_unless_you_say_otherwise(db, rep
     assert len(repo.history("user:ann")) == 3
 
 
+@pytest.mark.long
 def test_a_files_user_stays_one_person_when_it_is_renamed_or_conversations_change_places(db, repo, tmp_path):
     folder = tmp_path / "chats"
     folder.mkdir()

@@ -297,6 +297,7 @@ def test_an_untidy_reply_ends_in_claims(model, db, repo, file, reply):
     assert values(repo.facts()) == ["anvils"]
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     ("reply", "words"),
     [

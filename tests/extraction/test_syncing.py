@@ -176,6 +176,7 @@ def test_an_old_name_is_moved_along_unless_another_file_has_taken_it(db, sync):
     assert live(db, scopes=["default"]) == ["Three."]
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     ("head", "rows"),
     [

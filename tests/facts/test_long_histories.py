@@ -113,6 +113,7 @@ def test_the_finished_part_of_a_history_is_not_judged(chronicle):
     assert chronicle.is_distributed or chronicle.judged() == 1
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("claim_id", ["c0", "c1", "c9"])
 def test_the_graph_keeps_edges_that_other_claims_still_make(chronicle, superuser, claim_id):
     """The first claim numbers the fact, the second makes the edge to its town, and the last is the latest."""
@@ -170,6 +171,7 @@ REACHING = {
 }
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("case", REACHING)
 def test_an_early_claim_that_matters_to_a_late_one_is_judged_with_it(chronicle, superuser, case):
     before, after = REACHING[case]

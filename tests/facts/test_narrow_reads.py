@@ -58,6 +58,7 @@ def test_the_rules_are_run_on_no_contest_that_a_page_does_not_show(db, repo, sup
     assert rows_read(superuser, curves, json.dumps({"curve_samples": 10**6}), counter=DECISIONS_READ) == 3 * 100
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("rules", [{}, {"half_life_days": 9000}])
 def test_pages_of_contests_are_the_rules_own(db, repo, superuser, rules):
     def check():
@@ -91,6 +92,7 @@ def test_pages_of_contests_are_the_rules_own(db, repo, superuser, rules):
     check()
 
 
+@pytest.mark.long
 def test_recent_changes_read_only_what_changed(db, repo, superuser):
     link(repo, [(f"from{n}", f"to{n}") for n in range(1500)])
     repo.merge("from1", "from0")
@@ -144,6 +146,7 @@ def test_changes_finds_a_renewal_that_needs_no_decision(db, repo, superuser):
     assert check_changes(superuser, "default", ["default"], since, at=datetime(2023, 6, 1, tzinfo=UTC)) == 1
 
 
+@pytest.mark.long
 @pytest.mark.citus
 def test_changes_finds_what_time_alone_has_ended(db, repo, superuser):
     say(repo, ACME, HQ, "oslo", valid_to=datetime.now(UTC) + timedelta(seconds=4))

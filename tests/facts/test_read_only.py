@@ -69,6 +69,7 @@ def test_every_function_reads_at_now(reader, level):
     assert reader.execute("select * from ledger.changes(now())").fetchall() == []
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("has_a_seal_failed", [False, True])
 def test_a_write_that_waits_for_its_seal_gets_a_later_time(reader, writer, claim, level, has_a_seal_failed):

@@ -152,6 +152,7 @@ def test_a_fact_with_too_many_views_is_stored_for_the_widest_and_judged_for_the_
     assert len(db.cypher("match (:Entity)-[e]->(:Entity) return e.claim_ids as ids", scopes=users[:1])[0]["ids"]) == 1
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("sources", [1, 3, 40])
 def test_decay_is_applied_at_the_read(db, repo, superuser, sources):
     one_at_a_time(repo, half_life_days=1)
@@ -167,6 +168,7 @@ def test_decay_is_applied_at_the_read(db, repo, superuser, sources):
     assert stored.check_views(superuser, "default", ["default"])
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("half_lives", [0, 3, 26, 28, 29.5, 30.5, 40])
 def test_a_decaying_contest_is_served_from_the_store_at_any_age(db, repo, half_lives):
     """Whether it is tied, certain on both sides, or all but lost in rounding."""
@@ -203,6 +205,7 @@ def test_an_erasure_takes_a_name_out_of_rows_that_are_behind(db, repo, cluster, 
     assert names(db, ALL_SCOPES) == [("Acme", "mill")]
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("change", ["erase", "retract", "add"])
 def test_one_mention_of_a_hub_leaves_its_other_facts_alone(db, repo, change):
     link(repo, [(ACME, f"town{n}") for n in range(300)])

@@ -15,6 +15,7 @@ from tests.support.common import ACME, HQ, WordEmbedder, one_at_a_time, say, utc
 pytestmark = pytest.mark.core
 
 
+@pytest.mark.long
 def test_three_dated_values_give_one_timeline_in_every_order(db):
     moves = [("oslo", "2010", "registry"), ("bern", "2015", "news"), ("rome", "2020", "blog")]
     for number, order in enumerate(itertools.permutations(moves)):
@@ -153,6 +154,7 @@ def test_an_unsettled_time_is_refused(db, repo):
         repo.facts(known_at=datetime.now(UTC) + timedelta(hours=1))
 
 
+@pytest.mark.long
 def test_results_are_the_same_in_every_time_zone(cluster, database, monkeypatch):
     results = []
     try:

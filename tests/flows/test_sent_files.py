@@ -23,6 +23,7 @@ def send(model, db):
     return run
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     ("header", "row"), [("text", "Acme makes {0}."), ("document_id,text,date", "{0},Acme makes {0}.,2020-01-01")]
 )

@@ -101,6 +101,7 @@ def test_an_analysts_query_does_not_crash_the_server(server, analyst):
     age.assert_browsing_is_safe(url(server, analyst))
 
 
+@pytest.mark.long
 def test_browsing_the_catalogue_does_not_load_age(server, analyst):
     views = "select 'table information_schema.' || table_name from information_schema.views where table_schema = '{}'"
     standard = [each for (each,) in run_sql(url(server, analyst), views.format("information_schema"))]
@@ -230,6 +231,7 @@ def test_the_doctor_does_not_take_a_poolers_used_connection_for_a_preload(server
     assert warning.startswith("Not checked whether")
 
 
+@pytest.mark.long
 def test_the_server_of_compose_keeps_age_from_analysts(server, tmp_path):
     scripts = shutil.copytree(ROOT / "docker", tmp_path / "docker")
     programs = server.program("postgres").parent

@@ -5,6 +5,7 @@ import pytest
 from tests.support.common import ACME, HQ, dump, graph_contents, one_at_a_time, say, values, work
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("then", ["change", "merge", "erase", "rebuild", "nothing"])
 def test_a_graph_that_is_behind_the_stored_facts_catches_up(db, repo, cluster, database, then):
     one_at_a_time(repo)
@@ -55,6 +56,7 @@ def test_each_new_scope_gets_its_audience_before_any_claim(db):
     assert db.cypher("MATCH (n) RETURN count(n) AS n") == [{"n": 0}]
 
 
+@pytest.mark.long
 def test_a_connection_outlives_dropping_a_graph(db, repo, superuser):
     """Behind a pooler, it would be somebody else's next transaction that failed."""
     superuser.execute("set ledger.tenant = 'default'; set ledger.scopes = '*'")

@@ -176,6 +176,7 @@ def test_four_workers_project_a_new_tenant_and_one_is_killed(db, cluster, databa
     assert_graphs_equal_a_rebuild(db)
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_stops_work_after_the_job_in_hand(db, superuser, endpoint, number):
     for tenant in ("a", "b"):
@@ -217,6 +218,7 @@ def test_a_signal_handler_may_set_the_stop_event(db):
         timer.cancel()
 
 
+@pytest.mark.long
 def test_a_worker_outlives_the_server(tmp_path, endpoint):
     def crash():
         os.kill(server.pid, signal.SIGKILL)
@@ -295,6 +297,7 @@ def test_a_failed_job_waits_longer_each_time(cluster, database, superuser):
     assert superuser.execute("select min(run_after) > now() + '1 minute' from ledger_data.jobs").fetchone() == (True,)
 
 
+@pytest.mark.long
 def test_a_job_that_kills_its_worker_gives_up_and_can_be_retried(db, superuser, endpoint, cli):
     report(db.repository("sick", ["default"]), ACME, "SELLS", value="poison")
     report(db.repository("well", ["default"]), ACME, "SELLS", value="bread")
@@ -398,6 +401,7 @@ def seal(db, connection):
     connection.exec_driver_sql("select ledger_data.seal()")
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("hold", [reweigh, erase, seal])
 def test_a_tenant_locked_by_an_open_transaction_stalls_no_other(db, superuser, hold, monkeypatch):
     monkeypatch.setattr(runner, "SECONDS_TO_AVOID_BUSY", 1)

@@ -44,6 +44,7 @@ def told(repo, day):
     return sorted(f"{each.subject_id},P,{each.value}" for each in repo.facts(valid_at=f"2024-01-{day:02}T12:00"))
 
 
+@pytest.mark.long_but_first
 @pytest.mark.citus
 @pytest.mark.parametrize("first", ["2024-01-20", None])
 def test_an_earlier_file_writes_decisions_only_for_what_differs(db, repo, load, first):
@@ -68,6 +69,7 @@ def test_an_earlier_file_reads_no_more_than_a_later_one(load, monkeypatch):
     assert max(earliest, between) < 1.2 * later
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("seed", [*range(4), *(pytest.param(n, marks=pytest.mark.long) for n in range(4, 60))])
 def test_runs_are_right_in_any_order(load, superuser, seed):
     rng = random.Random(seed)

@@ -67,6 +67,7 @@ def test_three_shuffled_files_give_each_months_facts(db, repo, tmp_path, size):
     assert repo.verify().ok
 
 
+@pytest.mark.long_but_first
 @pytest.mark.citus
 @pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_in_parts_and_in_any_order_and_through_an_export(db, repo, tmp_path, monkeypatch, order):

@@ -65,6 +65,7 @@ def test_a_cell_that_does_not_fit_is_refused_with_its_line(typed, tmp_path):
     assert problems[0].reason == "it must be a number, not 'many' (the value_type of STAFF is number)"
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("suffix", [".jsonl", ".parquet", ".xlsx"])
 @pytest.mark.parametrize(
     ("predicate", "cell", "meant"),

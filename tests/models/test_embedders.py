@@ -34,6 +34,7 @@ def cosine(a, b):
     return float(np.dot(a, b) / np.linalg.norm(a) / np.linalg.norm(b))
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(("most", "status"), [(100, 400), (64, 413), (10, 400), (1, 422)])
 def test_a_cap_on_batches_is_learnt(server, embedder, most, status):
     server.script["embed"] = lambda body: Raw("no", status) if len(body["input"]) > most else vectors(body["input"])

@@ -93,6 +93,7 @@ def ask(schema=VERDICT, cap=200, chat=None, text="Are they one?"):
     return (chat or Chat(Settings())).ask(None, Request("ask", [{"role": "user", "content": text}], schema, cap), dict)
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_a_document_is_extracted_checked_and_asked_about(model, db, repo, tmp_path, provider):
     def answer(body):

@@ -98,6 +98,7 @@ def test_an_undo_frees_the_re_extractions_that_the_verdict_bound(db, repo, ann):
     assert states(db) == {first: "accepted", second: "accepted"}
 
 
+@pytest.mark.long
 def test_an_undone_merge_or_refusal_is_proposed_again(db, repo, ann, bob):
     lookalikes(db, repo)
     for action, deed in (("merge", "merged"), ("keep_apart", "kept")):

@@ -1,5 +1,6 @@
 """The desk's review queue, in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.reviewing.test_choices import NORHT, NORTH, lookalikes
@@ -72,6 +73,7 @@ def test_two_reviewers_decide_contests_by_key_and_undo(db, repo, desk):
     assert "org:" not in bob.evaluate("JSON.stringify(sessionStorage)")
 
 
+@pytest.mark.long
 def test_candidates_and_merges_on_a_phone_and_for_a_reader(db, repo, desk):
     weak, changed = say(repo, ACME, "CEO", value=MARKUP * 9, confidence=0.2), reworded(repo)
     lookalikes(db, repo)

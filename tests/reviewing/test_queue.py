@@ -89,6 +89,7 @@ def test_a_contest_has_one_row_for_each_side_until_it_is_decided(db, repo):
     assert listed(repo) == []
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(("doubt", "statuses"), [(0.7, ["current", "overruled"]), (1, ["upheld", "denied"])])
 @pytest.mark.parametrize("chosen", [0, 1])
 def test_a_value_and_its_denial_are_a_contest(db, repo, doubt, statuses, chosen):

@@ -97,6 +97,7 @@ def test_a_damaged_graph_is_found_and_the_advice_mends_it(db, repo, superuser, d
     assert findings(db.url, "problem") == []
 
 
+@pytest.mark.long
 def test_a_new_server_and_then_its_roles(managed):
     superuser, url = managed.url(database="app"), managed.url("app", "app")
     problems = " ".join(findings(url, "problem", code=1))

@@ -69,6 +69,7 @@ def state(engine):
         )
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     "options",
     [
@@ -106,6 +107,7 @@ def test_parallel_writers_on_a_serializable_engine(cluster, database, engine_for
         assert (len(repo.facts()), repo.verify().ok) == (16, True)
 
 
+@pytest.mark.long
 def test_a_callers_engine_outlives_a_refusal_and_a_lost_connection(cluster, empty, engine_for):
     engine = engine_for(cluster.url(empty, "postgres"))
     before = state(engine)
@@ -162,6 +164,7 @@ def test_a_hosts_revision_needs_no_owner_if_the_schema_is_there(cluster, databas
         migrating.migrate(cluster.url(database))
 
 
+@pytest.mark.long
 def test_an_async_host_can_migrate_on_its_connection_and_roll_back(cluster, empty):
     url = cluster.url(empty, "postgres")
 
@@ -180,6 +183,7 @@ def test_a_connection_with_no_transaction_is_refused(cluster, empty, engine_for)
         migrating.migrate(connection)
 
 
+@pytest.mark.long
 @pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")  # The unfiltered run meets types that it does not know.
 def test_the_filter_keeps_autogenerate_off_our_schemas(db, repo, cluster, database, superuser, engine_for):
     say(repo, ACME, HQ, "oslo")

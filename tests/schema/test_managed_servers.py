@@ -48,6 +48,7 @@ def test_azure_without_pgvector_on_its_list_says_what_to_do(cluster, empty):
         migrating.migrate(url)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("is_neon", [True, False])
 def test_only_neon_gets_a_plain_password_and_no_warning_about_fsync(cluster, database, no_fsync, is_neon):
     url, login = cluster.url(database, "postgres"), f"reader_{database}"

@@ -63,6 +63,7 @@ def test_the_printed_sql_starts_from_the_databases_revision(cluster, admin, rele
     assert run_sql(admin, "insert into ledger_data.notes values ('t') returning note") == [("100% :of it",)]
 
 
+@pytest.mark.long
 def test_parallel_runs_take_turns_however_short_their_lock_timeout(cluster, empty):
     url = cluster.url(empty, "postgres")
     with ExitStack() as stack:
@@ -152,6 +153,7 @@ def test_a_migration_records_its_own_changes_and_not_earlier_drift(admin, releas
     assert [line.split(maxsplit=2)[2] for line in drift] == ["Changed: trigger append_only on ledger_data.claims"]
 
 
+@pytest.mark.long
 def test_an_owner_who_may_create_roles_with_pgvector_in_another_schema(managed):
     run_sql(
         managed.url(database="app"),
@@ -169,6 +171,7 @@ def test_an_owner_who_may_create_roles_with_pgvector_in_another_schema(managed):
     assert_it_works(url)
 
 
+@pytest.mark.long
 def test_an_owner_who_may_not_is_given_the_sql_for_an_administrator(managed, tmp_path):
     superuser, url = managed.url(database="app"), managed.url("o'wn er", "app")
     run_sql(
@@ -190,6 +193,7 @@ def test_an_owner_who_may_not_is_given_the_sql_for_an_administrator(managed, tmp
     assert_it_works(url)
 
 
+@pytest.mark.long
 def test_an_owner_gets_the_graph_once_an_administrator_lets_the_ledger_use_age(cluster, empty):
     superuser, owner = cluster.url(empty, "postgres"), f"owner_of_{empty}"
     run_sql(

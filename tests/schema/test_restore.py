@@ -131,6 +131,7 @@ def restore(server, url, dump):
     program(server, "pg_restore", "--single-transaction", f"--dbname={url}", dump)
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     ("dump", "repair"),
     [("whole", "work --until-idle"), ("whole", "rebuild --all-tenants"), ("portable", "work --until-idle")],
@@ -177,6 +178,7 @@ def test_a_dump_holds_no_erased_text(original, new_cluster):
         assert (word in text, word.encode().hex() in text) == (is_there, is_there)
 
 
+@pytest.mark.long
 def test_work_before_migrate_says_what_to_do(original, new_cluster, empty):
     """A dump does not hold the right to create schemas, which `ledger migrate` grants."""
     restore(new_cluster, empty, original.folder / "whole")
@@ -191,6 +193,7 @@ def test_work_before_migrate_says_what_to_do(original, new_cluster, empty):
         original.assert_graphs_are_in(db)
 
 
+@pytest.mark.long
 def test_graphs_are_repaired_when_stale_oids_come_up_again(original, new_cluster, empty):
     """AGE's restored catalogue holds the old cluster's oids, which the new cluster may be about to give out."""
     restore(new_cluster, empty, original.folder / "whole")
@@ -206,6 +209,7 @@ def test_graphs_are_repaired_when_stale_oids_come_up_again(original, new_cluster
         original.assert_graphs_are_in(db)
 
 
+@pytest.mark.long
 def test_a_portable_dump_works_without_age(original, new_cluster, empty):
     restore(new_cluster, empty, original.folder / "portable")
     with Ledger.connect(new_cluster.url("app", "restored")) as db:
@@ -238,6 +242,7 @@ def test_an_owner_who_is_no_superuser_restores_into_a_newer_server_and_back(orig
             original.assert_graphs_are_in(db)
 
 
+@pytest.mark.long
 def test_without_age_all_but_cypher_works_and_the_graph_comes_with_age(new_cluster, empty):
     # As on a managed service: the administrator is no superuser, and pgvector is there but AGE is not.
     run_sql(

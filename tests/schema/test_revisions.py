@@ -75,6 +75,7 @@ def test_every_function_with_the_owners_rights_fixes_its_search_path_and_is_not_
     assert [name for name, is_safe in definers if not is_safe] == []
 
 
+@pytest.mark.long
 def test_types_functions_and_tables_change_under_a_users_view(revise, db, repo, admin):
     say(repo, ACME, HQ, "oslo")
     work(db)
@@ -120,6 +121,7 @@ def test_a_change_that_would_lose_data_or_stall_writers_is_refused(revise, edit,
         revise(edit)
 
 
+@pytest.mark.long
 def test_derived_tables_are_made_anew_and_refilled_by_the_workers(revise, db, repo, admin):
     def contents(db):
         repo = db.repository("default", ["default"])
@@ -151,6 +153,7 @@ def test_a_migration_says_what_it_is_finishing(admin, caplog):
     assert "Finishing the indexes of the graphs." in caplog.text
 
 
+@pytest.mark.long
 def test_an_index_is_built_while_others_write(index_on_a_large_table, cluster, database, admin):
     building = "select 1 from pg_stat_progress_create_index where datname = current_database() and phase ~ 'waiting'"
     with ThreadPoolExecutor() as threads, psycopg.connect(admin) as report:

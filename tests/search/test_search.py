@@ -188,6 +188,7 @@ def test_a_predicate_narrows_the_facts_under_any_of_its_spellings(db, repo):
     assert repo.search("red mill owns", predicate="ABSENT").facts == []
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("answer", [[], [[1.0]], [[1.0, float("nan")]], [["a", "b"]]])
 def test_an_embedders_bad_answer_is_a_clear_failure(cluster, database, answer):
     embedder = WordEmbedder(dimensions=2)

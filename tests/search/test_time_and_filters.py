@@ -35,6 +35,7 @@ def test_a_passage_has_its_date_address_metadata_and_weight(db, repo):
     assert {"uri": passage.uri, "metadata": passage.metadata} == details
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize(
     "conditions",
     [

@@ -187,6 +187,7 @@ def test_an_upgrade_indexes_the_vectors_that_are_there(db, repo, superuser):
     assert indexes(superuser) == sizes
 
 
+@pytest.mark.long
 def test_a_dump_names_no_owner_of_an_index_and_restores_it(cluster, database, empty, db, superuser, tmp_path):
     add_all(db.repository(MARKER, [MARKER]))
     add_all(db.repository("default", ["default"]))
@@ -233,6 +234,7 @@ def test_a_chunk_that_is_replaced_while_it_is_being_indexed_stays_out(cluster, d
     assert indexes(superuser) == {("passage", "default"): LARGE}
 
 
+@pytest.mark.long
 def test_finding_a_name_reads_no_more_among_five_times_as_many(db, repo, superuser):
     def rows_read(kind):
         superuser.execute("analyze")

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
+import pytest
 from playwright.sync_api import expect
 
 from ledger.audit.proofs import AuditPack
@@ -56,6 +57,7 @@ def test_the_page_holds_no_data_and_only_its_own_files_are_served(served):
         assert nobody.get(path).status_code == 404, path
 
 
+@pytest.mark.long
 def test_a_reader_searches_on_a_phone_and_signs_in_again(disputed, desk, served):
     page = desk(role="reader", name="rita", width=390)
     assert "token" not in page.url
@@ -214,6 +216,7 @@ def test_from_the_link_to_a_decided_conflict_and_a_printed_fact(disputed, desk, 
     assert AuditPack.model_validate_json(text).check()
 
 
+@pytest.mark.long
 def test_dates_and_refusals_are_in_a_reviewers_words_and_suggestions_are_taken_together(db, repo, desk):
     one_at_a_time(repo)
     for predicate, dates in {
@@ -273,6 +276,7 @@ def test_dates_and_refusals_are_in_a_reviewers_words_and_suggestions_are_taken_t
     expect(rejected).to_have_text("A MOTTO “Spin on”MOTTO is not in the vocabulary", timeout=15_000)
 
 
+@pytest.mark.long
 def test_an_entity_is_followed_through_time_pages_and_neighbours(db, repo, desk, monkeypatch):
     monkeypatch.setattr(contents, "LIMITS", replace(contents.LIMITS, page_claims=6, page_claims_per_predicate=2))
     name = "<img src=x onerror=alert(1)> & Co"

@@ -23,6 +23,7 @@ FILED = "select count(*) from ledger_data.search_items where 'zanzibar' = any(te
 CHUNKS = "select span_start, text, context from ledger.chunks order by 1"
 
 
+@pytest.mark.long
 @pytest.mark.core
 def test_they_gain_their_context_without_a_model(released, cluster, empty, model, tmp_path):
     model.script.update(extract=reader, glean=NOTHING, check=approve)

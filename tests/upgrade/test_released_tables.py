@@ -1,5 +1,7 @@
 """Tables of facts that a release loaded, when this code loads their next files."""
 
+import pytest
+
 from ledger import Ledger
 from ledger.testing import WordEmbedder
 from tests.support.common import values, work
@@ -67,6 +69,7 @@ with ledger.Ledger.connect(sys.argv[1], WordEmbedder()) as db:
 """
 
 
+@pytest.mark.long
 def test_its_first_reload_costs_what_a_later_one_does(released, cluster, empty, tmp_path, monkeypatch):
     def saved(month):
         rows = [f"s{n},P,{month if n < 2 else 'same'}" for n in range(300)]

@@ -76,6 +76,7 @@ def test_its_waiting_jobs_are_done_and_its_files_add_nothing(model, cluster, dat
         assert len(model.requests) == calls
 
 
+@pytest.mark.long
 def test_only_its_events_statements_are_embedded(model, cluster, database, superuser, said):
     def texts(query):
         return {text for (text,) in superuser.execute(query)}
@@ -126,6 +127,7 @@ def test_a_new_column_is_hashed_once_it_is_set(db, superuser, said):
     assert fault.startswith("claim 'doubted'")
 
 
+@pytest.mark.long
 def test_its_documents_move_whole(db):
     repo = db.repository(story.TENANT, ALL_SCOPES)
 

@@ -275,6 +275,7 @@ def load_under_cap(db, folder, megabytes, code):
     return printed, next(int(line) for line in printed.splitlines() if line.isdigit()) // 1024
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["documents", "claims"])
 def test_a_line_of_a_gigabyte_is_refused_under_a_memory_cap(db, tmp_path, name):
     write_folder(tmp_path, documents=[DOCUMENT])
@@ -342,6 +343,7 @@ def test_a_line_that_would_swell_in_memory_is_refused_under_a_cap(db, tmp_path, 
     assert f"{name}.jsonl: 2 created, 0 already present, 2 refused" in printed
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "predicates",
     [

@@ -148,6 +148,7 @@ def test_the_audit_trail_says_who_moved_it_and_tells_the_new_audience_why(db, mo
     ]
 
 
+@pytest.mark.long
 def test_writing_it_again_adds_nothing_however_often_it_moves(db, repo, hr, mover, memo):
     with pytest.raises(InvalidInput, match="ledger move"):
         mover.add_document("memo", TEXT, source_id="registry", policy_scope=["hr"])
@@ -174,6 +175,7 @@ def test_a_table_of_facts_loads_again_as_it_was(db, repo, hr, mover, tmp_path):
     assert (mover.checkpoint(), len(hr.facts()), repo.facts()) == (before, 2, [])
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("done", [[], ["chunker"], None], ids=["uncut", "unread", "extracted"])
 def test_a_file_of_rows_moves_in_one_call_and_each_row_is_extracted_once(model, db, repo, hr, mover, tmp_path, done):
     model.script.update(extract=reader, glean=NOTHING, check=approve)
@@ -253,6 +255,7 @@ def test_another_source_brings_its_weight_and_a_corrected_name_stays(db, repo, m
     assert repo.retract(source="audit", reason="withdrawn") == 4
 
 
+@pytest.mark.long_but_first
 @pytest.mark.parametrize("target", [{"document": "memo"}, {"source": "registry"}, {"extractor": "1"}], ids=str)
 def test_what_was_retracted_stays_so(db, repo, hr, mover, memo, target):
     repo.retract(**target, reason="forged")

@@ -94,6 +94,7 @@ def test_a_new_vocabulary_reaches_claims_whose_entry_is_partly_validated(db, rep
     assert set(states(db).values()) == {"rejected"}
 
 
+@pytest.mark.long
 def test_a_new_scope_does_not_project_the_tenant_again(db):
     repo = db.repository("default", ALL_SCOPES)
     for n in range(20):

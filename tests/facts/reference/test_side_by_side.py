@@ -6,6 +6,7 @@ from tests.facts.reference import rules
 from tests.facts.reference.side_by_side import play_tenant
 
 
+@pytest.mark.long
 @pytest.mark.citus
 def test_the_product_follows_the_model_through_many_histories(db):
     assert play_tenant(db, seed=0, histories=40, rounds=4).total() > 900
