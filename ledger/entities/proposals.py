@@ -8,9 +8,9 @@ from ledger.db.session import Session
 from ledger.records import fields
 from ledger.records.results import FromRow
 
-WaitsFor = Literal["review", "judge"]
-Key = tuple[bool, float, fields.Id, fields.Id]
-BEFORE_ALL: Key = (True, float("inf"), "", "")
+DecidedBy = Literal["review", "judge"]
+ProposalKey = tuple[bool, float, fields.Id, fields.Id]
+BEFORE_ALL: ProposalKey = (True, float("inf"), "", "")
 PAGE = 500
 
 
@@ -23,7 +23,7 @@ class MergeProposal(FromRow):
     type: str | None
     basis: str
     score: float
-    waits_for: WaitsFor
+    waits_for: DecidedBy
     reason: str
 
 
@@ -44,9 +44,9 @@ def listed(session: Session, limit: int) -> list[MergeProposal]:
     return list(found.values())
 
 
-def key_of(row: Row) -> Key:
+def key_of(row: Row) -> ProposalKey:
     return row["for_review"], row["score"], row["first_id"], row["second_id"]
 
 
-def waits_for(row: Row) -> WaitsFor:
+def waits_for(row: Row) -> DecidedBy:
     return "review" if row["for_review"] else "judge"

@@ -23,7 +23,7 @@ CasePageSize = Annotated[int, Field(ge=1, le=100)]
 QUOTES = 5  # of a side, or of an entity
 MARGIN = 300  # how far from a quote its sentence may start or end
 MOST_CLAIMS = 1000  # A page ends with the case that brings its facts to this many.
-PAIR_KEY: TypeAdapter[proposals.Key] = TypeAdapter(proposals.Key)
+PAIR_KEY: TypeAdapter[proposals.ProposalKey] = TypeAdapter(proposals.ProposalKey)
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class MergeCase:
     into: ShownEntity
     score: float
     reason: str
-    waits_for: proposals.WaitsFor
+    waits_for: proposals.DecidedBy
     seen: str
 
 
