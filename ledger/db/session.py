@@ -27,11 +27,12 @@ ACT_AS = "select ledger_data.act_as(%s, %s, %s, %s)"
 ACT_IN_STATEMENT = "select ledger_data.act_in_statement(%s, %s, %s, %s)"
 GET_CALLER = (
     "select coalesce(current_setting('ledger.tenant', true), ''),"
-    " coalesce(current_setting('ledger.scopes', true), ''), current_setting('timezone')"
+    " coalesce(current_setting('ledger.scopes', true), ''), current_setting('timezone'),"
+    " current_setting('extra_float_digits')"
 )
 PUT_CALLER_BACK = (
     "select set_config('ledger.tenant', %s, true), set_config('ledger.scopes', %s, true),"
-    " set_config('timezone', %s, true)"
+    " set_config('timezone', %s, true), set_config('extra_float_digits', %s, true)"
 )
 
 

@@ -1508,6 +1508,8 @@ declare
     v_scopes text[];
     v_set text := set_config('ledger.tenant', p_tenant, true) || set_config('ledger.scopes', p_scopes, true)
         || set_config('timezone', 'UTC', true)
+        -- With fewer digits, a score in a page's key would come back as another number.
+        || set_config('extra_float_digits', '1', true)
         || set_config('lock_timeout', coalesce(p_lock_timeout, current_setting('lock_timeout')), true);
 begin
     perform ledger_data.require_served(p_code);
@@ -6111,7 +6113,8 @@ begin
     loop
         execute format(case when edges.is_new
             then 'insert into %I.%I select _graphid($1, n), s, e, agtype_in(p::cstring) from unnest($2, $3, $4, $5) u (n, s, e, p)'
-            -- With `end_id = e`, the planner may take the index of ends, and read all the edges of a hub.
+            -- A range, so that the planner expects many rows from the index of ends. With `=` it may expect one, and read
+            -- all the edges of a hub. Several edges may join one pair, so asking for the next in order would not do.
             else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e)'
                 ' where start_id = s and end_id between e and e and id = _graphid($1, n)'
         end, a.graph_name, edges.label)
@@ -6529,8 +6532,8 @@ begin
 end
 $$;
 
--- Analyses the tables that have grown tenfold or, if small, twofold. A load outruns autovacuum, and a plan made for a table
--- of a few rows cannot tell one tenant-leading index from another.
+-- Analyses the tables that have grown tenfold or, if small, twofold, or that have no statistics. A load outruns autovacuum,
+-- and a plan made for a table of a few rows cannot tell one tenant-leading index from another.
 create or replace function ledger_data.analyse_grown_tables() returns void
 language plpgsql set default_statistics_target = 5 as $$
 declare
@@ -19077,7 +19080,8 @@ select distinct on (least(o.entity_id, o.into_id), greatest(o.entity_id, o.into_
 from ledger_data.present() r
 join ledger_data.merge_proposals p on p.tenant_id = r.tenant_id and p.scopes <@ r.scopes
 cross join ledger_data.proposed_pair(r, p.entity_id, p.other_id, p.basis) o
-order by least(o.entity_id, o.into_id), greatest(o.entity_id, o.into_id), p.score desc, p.proposal_no;
+order by least(o.entity_id, o.into_id), greatest(o.entity_id, o.into_id),
+    p.state = 'review' desc, p.score desc, p.entity_id desc, p.other_id desc;
 
 comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
 comment on column ledger.merge_proposals.basis is 'identifier, same name, other type, spelling, words, initials or meaning.';

@@ -5,7 +5,8 @@ select distinct on (least(o.entity_id, o.into_id), greatest(o.entity_id, o.into_
 from ledger_data.present() r
 join ledger_data.merge_proposals p on p.tenant_id = r.tenant_id and p.scopes <@ r.scopes
 cross join ledger_data.proposed_pair(r, p.entity_id, p.other_id, p.basis) o
-order by least(o.entity_id, o.into_id), greatest(o.entity_id, o.into_id), p.score desc, p.proposal_no;
+order by least(o.entity_id, o.into_id), greatest(o.entity_id, o.into_id),
+    p.state = 'review' desc, p.score desc, p.entity_id desc, p.other_id desc;
 
 comment on view ledger.merge_proposals is 'Pairs of entities that may be one. Merge entity_id into into_id, or keep them apart.';
 comment on column ledger.merge_proposals.basis is 'identifier, same name, other type, spelling, words, initials or meaning.';

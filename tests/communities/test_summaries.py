@@ -101,7 +101,7 @@ def test_a_small_change_pays_for_one_summary_and_a_rebuild_for_none(db, repo, mo
 
 
 @pytest.mark.long_but_first
-@pytest.mark.parametrize("how", ["retracted", "outdated", "expired", "name retracted"])
+@pytest.mark.parametrize("how", ["name retracted", "retracted", "outdated", "expired"])
 def test_a_summary_goes_with_any_of_its_inputs_and_is_made_again(db, repo, how):
     link(repo, clique("a"))
     work(db)

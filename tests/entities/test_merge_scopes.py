@@ -78,7 +78,6 @@ def test_a_hidden_identifier_does_not_join_two_public_entities(db, repo, everyon
     assert seen(db) == before
 
 
-@pytest.mark.long
 def test_a_workers_merge_goes_at_once_with_its_last_grounds_and_comes_back_with_them(db, everyone, witness):
     witness_id, _ = witness
     employee = memo(db, everyone)

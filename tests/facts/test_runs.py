@@ -98,7 +98,6 @@ def test_an_export_keeps_which_sentences_were_approved(db, repo, tmp_path, appro
     assert states(db, "copy") == states(db) == {"approved": "accepted" if approves_the_change else "outdated"}
 
 
-@pytest.mark.long_but_first
 @pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_a_status_that_comes_back_has_two_terms_in_any_order_of_arrival(db, repo, order):
     one_at_a_time(repo)

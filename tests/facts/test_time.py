@@ -15,7 +15,6 @@ from tests.support.common import ACME, HQ, WordEmbedder, one_at_a_time, say, utc
 pytestmark = pytest.mark.core
 
 
-@pytest.mark.long
 def test_three_dated_values_give_one_timeline_in_every_order(db):
     moves = [("oslo", "2010", "registry"), ("bern", "2015", "news"), ("rome", "2020", "blog")]
     for number, order in enumerate(itertools.permutations(moves)):

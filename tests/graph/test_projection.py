@@ -6,7 +6,7 @@ from tests.support.common import ACME, HQ, dump, graph_contents, one_at_a_time, 
 
 
 @pytest.mark.long_but_first
-@pytest.mark.parametrize("then", ["change", "merge", "erase", "rebuild", "nothing"])
+@pytest.mark.parametrize("then", ["erase", "change", "merge", "rebuild", "nothing"])
 def test_a_graph_that_is_behind_the_stored_facts_catches_up(db, repo, cluster, database, then):
     one_at_a_time(repo)
     say(repo, ACME, HQ, "qqoslo", valid_from="2000", document="first")

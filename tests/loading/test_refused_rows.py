@@ -24,7 +24,6 @@ def load(repo, tmp_path):
     return load
 
 
-@pytest.mark.long_but_first
 @pytest.mark.parametrize("is_validated", [False, True])
 @pytest.mark.parametrize(
     "rows",

@@ -1,5 +1,9 @@
 """A page of cases reads about its own rows, however long the queue is."""
 
+from dataclasses import asdict
+
+import pytest
+
 from ledger.entities import proposals
 from ledger.jobs.workers import FACT_WORKERS
 from tests.support.common import HQ, link, one_at_a_time, work
@@ -48,17 +52,28 @@ def test_a_page_does_not_read_the_rest_of_the_queue(db, repo, superuser):
         assert connection.exec_driver_sql(DECISIONS_READ).scalar() - before < 20
 
 
-def test_proposals_of_several_pages_are_the_views_each_once(db, repo, superuser, monkeypatch):
+@pytest.mark.parametrize("score", [1 / 3, 2 / 3])
+def test_proposals_of_several_pages_are_the_views_each_once(db, repo, superuser, monkeypatch, score):
     monkeypatch.setattr(proposals, "PAGE", 3)
     repo.add_entities([{"entity_id": f"s{n}", "name": f"Name {n}"} for n in range(10)])
     superuser.execute(PROPOSE, [8])
+    superuser.execute("update ledger_data.merge_proposals set score = %s", [score])
+    superuser.execute("update ledger_data.merge_proposals set score = 0.95, state = 'new' where entity_id = 's8'")
     # The proposals s1-s2 and s8-s9 are now one, and lie on different pages.
     repo.merge("s8", "s1")
     repo.merge("s9", "s2")
-    listed = [frozenset((each.entity_id, each.into_id)) for each in repo.merge_proposals()]
+    listed = repo.merge_proposals()
     assert len(listed) == 8
-    assert set(listed) == {
-        frozenset(row.values()) for row in db.sql("select entity_id, into_id from ledger.merge_proposals")
-    }
-    assert repo.merge_proposals(7) == repo.merge_proposals()[:7]
+    viewed = db.sql("select * from ledger.merge_proposals")
+    assert all(asdict(each) | {"tenant_id": "default"} in viewed for each in listed)
+    assert repo.merge_proposals(7) == listed[:7]
     assert repo.merge_proposals(0) == []
+
+    # As on some hosts. A rounded score in a page's key would repeat or skip its equals.
+    with db._database._engine.begin() as connection:
+        connection.exec_driver_sql("set local extra_float_digits = 0")
+        joined = db.repository("default", ["default"], connection=connection)
+        first = joined.merge_cases(limit=2)
+        assert first.items + joined.merge_cases(limit=2, after=first.next).items == repo.merge_cases(limit=4).items
+        assert joined.merge_proposals() == listed
+        assert connection.exec_driver_sql("show extra_float_digits").scalar() == "0"

@@ -171,7 +171,6 @@ def test_an_owner_who_may_create_roles_with_pgvector_in_another_schema(managed):
     assert_it_works(url)
 
 
-@pytest.mark.long
 def test_an_owner_who_may_not_is_given_the_sql_for_an_administrator(managed, tmp_path):
     superuser, url = managed.url(database="app"), managed.url("o'wn er", "app")
     run_sql(

@@ -78,7 +78,6 @@ def test_no_insert_in_a_with_reads_a_query_beside_it():
     assert offenders(sources.script()) == []
 
 
-@pytest.mark.long
 def test_views_and_functions_give_the_same_once_they_are_rewritten(model, cluster, database, db, superuser):
     def contents():
         views = superuser.execute("select viewname from pg_views where schemaname = 'ledger'").fetchall()

@@ -100,7 +100,6 @@ def test_an_embedded_home_upgrades_itself(released, make_server, tmp_path, monke
     assert "Upgrade claim-ledger" in released.command("facts", code=1)
 
 
-@pytest.mark.long
 def test_a_home_whose_server_still_runs_stops_giving_age_to_analysts(released, make_server, tmp_path, monkeypatch):
     server = make_server(tmp_path)
     monkeypatch.setenv("LEDGER_HOME", str(tmp_path))

@@ -9,6 +9,8 @@ declare
     v_scopes text[];
     v_set text := set_config('ledger.tenant', p_tenant, true) || set_config('ledger.scopes', p_scopes, true)
         || set_config('timezone', 'UTC', true)
+        -- With fewer digits, a score in a page's key would come back as another number.
+        || set_config('extra_float_digits', '1', true)
         || set_config('lock_timeout', coalesce(p_lock_timeout, current_setting('lock_timeout')), true);
 begin
     perform ledger_data.require_served(p_code);

@@ -29,7 +29,8 @@ begin
     loop
         execute format(case when edges.is_new
             then 'insert into %I.%I select _graphid($1, n), s, e, agtype_in(p::cstring) from unnest($2, $3, $4, $5) u (n, s, e, p)'
-            -- With `end_id = e`, the planner may take the index of ends, and read all the edges of a hub.
+            -- A range, so that the planner expects many rows from the index of ends. With `=` it may expect one, and read
+            -- all the edges of a hub. Several edges may join one pair, so asking for the next in order would not do.
             else 'delete from %I.%I using unnest($2, $3, $4) u (n, s, e)'
                 ' where start_id = s and end_id between e and e and id = _graphid($1, n)'
         end, a.graph_name, edges.label)

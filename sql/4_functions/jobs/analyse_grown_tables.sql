@@ -1,5 +1,5 @@
--- Analyses the tables that have grown tenfold or, if small, twofold. A load outruns autovacuum, and a plan made for a table
--- of a few rows cannot tell one tenant-leading index from another.
+-- Analyses the tables that have grown tenfold or, if small, twofold, or that have no statistics. A load outruns autovacuum,
+-- and a plan made for a table of a few rows cannot tell one tenant-leading index from another.
 create or replace function ledger_data.analyse_grown_tables() returns void
 language plpgsql set default_statistics_target = 5 as $$
 declare
