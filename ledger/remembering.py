@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from pydantic import Field
@@ -18,7 +18,7 @@ from ledger.plans.intents import TimeParameter
 from ledger.records import fields
 from ledger.records.fields import Record
 from ledger.records.inputs import Claim, Document, Entity, Span, Stance
-from ledger.records.results import Fact, Outcome
+from ledger.records.results import Fact, Outcome, RecordedClaim
 from ledger.records.vocabulary import Cardinality
 from ledger.writing import claims, definitions, documents
 from ledger.writing.call import WriteCall, raise_if_refused
@@ -66,8 +66,9 @@ class NoteToRemember(Record):
 class Remembered:
     """`claim_ids` has one for each fact. `unnamed` has the ids in those facts that have no name.
 
-    `is_ready` says that the workers have dealt with the note, so that it is found and its facts count. Only then does
-    `also_holding` list other values that hold beside those stated. `is_extracted` says that a model will read it.
+    `is_ready` says that the workers have dealt with the note, so that it can be found. Only then does
+    `also_holding` list other values that hold beside those stated, and `not_accepted` the claims that do not count,
+    with their reasons. `is_extracted` says that a model will read it.
     """
 
     document_id: str
@@ -75,7 +76,8 @@ class Remembered:
     unnamed: list[str]
     is_extracted: bool
     is_ready: bool
-    also_holding: list[Fact]
+    also_holding: list[Fact] = field(default_factory=list)
+    not_accepted: list[RecordedClaim] = field(default_factory=list)
 
 
 def remember(
@@ -108,9 +110,15 @@ def remember(
         _stored_ids("entities", definitions.add_entities(call, enumerate(entities)))
         return _stored_ids("facts", claims.write(call, transaction, rows))
 
-    claim_ids = session.write(write)
-    others = None if session.is_joined else _other_values(session, note.facts, claim_ids, timeout, embedding_model)
-    return Remembered(document.document_id, claim_ids, unnamed, route is not None, others is not None, others or [])
+    stored = Remembered(document.document_id, session.write(write), unnamed, route is not None, is_ready=False)
+    if session.is_joined:
+        return stored
+    try:
+        waiting.wait(session, "search", embedding_model, timeout)
+        others = _other_values(session, note.facts, stored.claim_ids)
+        return replace(stored, is_ready=True, also_holding=others, not_accepted=_not_accepted(session, stored))
+    except Unavailable:  # The workers are behind. The note is stored by now, so that must not look like a failure.
+        return stored
 
 
 def _as_row(place: int, fact: NotedFact, note: Document) -> Row:
@@ -131,8 +139,8 @@ def _stored_ids(kind: str, outcomes: Iterable[Outcome]) -> list[str]:
     return [str(each.id) for each in in_order]
 
 
-def _refusal(kind: str, place: int, field: str | None, reason: str | None) -> InvalidInput:
-    return InvalidInput(f"{reason}. Nothing was stored.", ".".join(filter(None, [kind, str(place), field])))
+def _refusal(kind: str, place: int, name: str | None, reason: str | None) -> InvalidInput:
+    return InvalidInput(f"{reason}. Nothing was stored.", ".".join(filter(None, [kind, str(place), name])))
 
 
 def _unnamed(session: Session, note: NoteToRemember) -> list[str]:
@@ -143,17 +151,15 @@ def _unnamed(session: Session, note: NoteToRemember) -> list[str]:
     return sorted(id for id in ids if names.get(id, id) == id)
 
 
-def _other_values(
-    session: Session, facts: Sequence[NotedFact], claim_ids: list[str], timeout: float, embedding_model: str
-) -> list[Fact] | None:
-    """None if the workers are behind. The note is stored by now, so that must not look like a failure."""
+def _other_values(session: Session, facts: Sequence[NotedFact], claim_ids: list[str]) -> list[Fact]:
     stated = dict.fromkeys((each.subject_id, each.predicate) for each in facts if each.stance != "denied")
     now, own = reading.View.checked(None, None, 0), set(claim_ids)
-    try:
-        waiting.wait(session, "search", embedding_model, timeout)
-        pages = (paging.facts(session, *each, now, None, OTHER_VALUES + len(own)) for each in stated)
-        return list(
-            islice((fact for page in pages for fact in page.items if own.isdisjoint(fact.claim_ids)), OTHER_VALUES)
-        )
-    except Unavailable:
-        return None
+    pages = (paging.facts(session, *each, now, None, OTHER_VALUES + len(own)) for each in stated)
+    return list(islice((fact for page in pages for fact in page.items if own.isdisjoint(fact.claim_ids)), OTHER_VALUES))
+
+
+def _not_accepted(session: Session, stored: Remembered) -> list[RecordedClaim]:
+    if not stored.claim_ids:
+        return []
+    page = paging.claims(session, None, None, None, stored.claim_ids, None, len(stored.claim_ids))
+    return [each for each in page.items if each.state != "accepted"]

@@ -55,7 +55,7 @@ def entity(run: Invocation, entity_id: str) -> None:
 @click.option("--reason", help="Why. All who see the decision can read it.")
 @click.option("--publish-to", multiple=True, metavar="SCOPE", help="Show the merge to all who hold these. Repeatable.")
 @click.option("--yes", is_flag=True, help="Publish without being asked.")
-@click.option("--limit", default=100, show_default=True, help="How many proposals to list.")
+@click.option("--limit", default=100, type=click.IntRange(1), show_default=True, help="How many proposals to list.")
 @options.actor
 @options.shared
 def merge(

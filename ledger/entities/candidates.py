@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ledger.db.database import Transaction
 from ledger.entities import rules
-from ledger.entities.clusters import EntityCluster, are_barred, are_refuted, need_reviewer
+from ledger.entities.clusters import EntityCluster, are_kept_apart, are_refuted, identifiers_conflict, need_reviewer
 from ledger.entities.components import components
 from ledger.entities.likeness import Likeness, likeness
 from ledger.entities.lookalikes import lookalikes, word_counts
@@ -108,9 +108,10 @@ def proposals(candidates: Iterable[AlikePair], clusters: Mapping[str, EntityClus
             continue
         seen.add(identity)
         may_be_one = not _are_person_and_place(a, b) if basis == UNDER_TWO_TYPES.basis else _may_share_type(a, b)
-        if are_barred(a, b) or not may_be_one or (basis != "identifier" and are_refuted(a, b)):
+        if identifiers_conflict(a, b) or not may_be_one or (basis != "identifier" and are_refuted(a, b)):
             yield {**pair, "scopes": scopes}
-        else:
+        # Reads hide a pair that is kept apart. Its proposal stays stored, so that an undo shows it again at once.
+        elif not are_kept_apart(a, b):
             # If identifiers could not settle it, names cannot.
             state = "review" if basis == "identifier" or need_reviewer(a, b) else "new"
             yield {**pair, "scopes": scopes, "basis": basis, "score": min(score, 1), "state": state}

@@ -91,9 +91,15 @@ def load(transaction: Transaction, entity_ids: Iterable[str], scopes: Iterable[s
 
 def are_barred(*clusters: EntityCluster) -> bool:
     """Whether any two of them were kept apart, or their declared identifiers conflict."""
+    return are_kept_apart(*clusters) or identifiers_conflict(*clusters)
+
+
+def are_kept_apart(*clusters: EntityCluster) -> bool:
     owners = {member: each for each in clusters for member in each.members}
-    if any(owners.get(other, each) is not each for each in clusters for other in each.apart):
-        return True
+    return any(owners.get(other, each) is not each for each in clusters for other in each.apart)
+
+
+def identifiers_conflict(*clusters: EntityCluster) -> bool:
     shared: dict[str, set[str]] = {}
     for each in clusters:
         for scheme, values in each.identifiers.items():

@@ -11,7 +11,6 @@ from ledger.records.results import FromRow
 DecidedBy = Literal["review", "judge"]
 ProposalKey = tuple[bool, float, fields.Id, fields.Id]
 BEFORE_ALL: ProposalKey = (True, float("inf"), "", "")
-PAGE = 500
 
 
 @dataclass(frozen=True)
@@ -28,20 +27,12 @@ class MergeProposal(FromRow):
 
 
 def listed(session: Session, limit: int) -> list[MergeProposal]:
-    limit = fields.checked(fields.Count, "limit", limit)
-    # After merges, one pair may be proposed under several ids, and so be on several pages.
-    found: dict[frozenset[str], MergeProposal] = {}
-    key = BEFORE_ALL
-    with session.snapshot() as transaction:
-        while wanted := min(limit - len(found), PAGE):
-            rows = transaction.rows("select * from ledger_data.proposed_pairs_after(%s, %s, %s, %s, %s)", *key, wanted)
-            for row in rows:
-                proposal = MergeProposal.from_row(row, waits_for=waits_for(row))
-                found.setdefault(frozenset((proposal.entity_id, proposal.into_id)), proposal)
-            if len(rows) < wanted:
-                break
-            key = key_of(rows[-1])
-    return list(found.values())
+    with session.transaction() as transaction:
+        rows = transaction.rows(
+            "select * from ledger_data.proposed_pairs_after(%s, %s, %s, %s, %s)",
+            *(*BEFORE_ALL, fields.checked(fields.Count, "limit", limit)),
+        )
+    return [MergeProposal.from_row(row, waits_for=waits_for(row)) for row in rows]
 
 
 def key_of(row: Row) -> ProposalKey:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
+from ledger import limits
 from ledger.db.database import Row
 from ledger.db.session import Session
 from ledger.entities import proposals
@@ -19,7 +20,7 @@ from ledger.records.results import FromRow, Value, WaitsFor
 from ledger.report import excerpts
 
 CaseKind = Literal["contests", "candidates"]
-CasePageSize = Annotated[int, Field(ge=1, le=100)]
+CasePageSize = Annotated[int, Field(ge=1, le=limits.CASES_ON_A_PAGE)]
 QUOTES = 5  # of a side, or of an entity
 MARGIN = 300  # how far from a quote its sentence may start or end
 MOST_CLAIMS = 1000  # A page ends with the case that brings its facts to this many.

@@ -87,7 +87,7 @@ class Decided:
 
 def decide(session: Session, choice: Choice | fields.Fields) -> Decided:
     checked = Choice.of(choice)
-    return session.write(lambda transaction: _record(transaction, checked, checked.seen, session.caller.actor))
+    return session.write(lambda transaction: _record(transaction, checked, session.caller.actor))
 
 
 def decide_many(session: Session, choices: Iterable[Choice | fields.Fields]) -> list[Decided]:
@@ -103,31 +103,43 @@ def _read(choice: Choice | fields.Fields) -> Choice | Decided:
 
 
 def _record_each(choices: Sequence[Choice | Decided], actor: str | None, transaction: Transaction) -> list[Decided]:
-    # Choices on one fact were made from one sight of it, and must not take each other for someone else's. Pairs are
-    # checked in turn, since one merge changes what the next would join.
-    fresh = {
-        place
-        for place, each in enumerate(choices)
-        if isinstance(each, Choice) and each.claim_id and (now := _look(transaction, each)) and now["seen"] == each.seen
-    }
-    return [
-        _try(transaction, each, None if place in fresh else each.seen, actor) if isinstance(each, Choice) else each
-        for place, each in enumerate(choices)
-    ]
+    listed = {place: each for place, each in enumerate(choices) if isinstance(each, Choice)}
+    fresh = {place for place, each in listed.items() if each.seen and each.seen == _seen_now(transaction, each)}
+    outcomes = {place: each for place, each in enumerate(choices) if isinstance(each, Decided)}
+    for place, each in listed.items():
+        outcomes[place] = _try(transaction, each, place in fresh, actor)
+    # A later merge of the batch may have joined a pair that an earlier one had only changed.
+    for place in sorted(fresh):
+        if outcomes[place].status == "conflict":
+            outcomes[place] = _try(transaction, listed[place], True, actor)
+    return [outcomes[place] for place in range(len(choices))]
 
 
-def _try(transaction: Transaction, choice: Choice, seen: str | None, actor: str | None) -> Decided:
+def _seen_now(transaction: Transaction, choice: Choice) -> str | None:
     try:
         with transaction.connection.begin_nested(), translated_errors():
-            return _record(transaction, choice, seen, actor)
+            return _look(transaction, choice).get("seen")
+    except NotFound:
+        return None
+
+
+def _try(transaction: Transaction, choice: Choice, was_fresh: bool, actor: str | None) -> Decided:
+    try:
+        with transaction.connection.begin_nested(), translated_errors():
+            return _record(transaction, choice, actor, was_fresh)
     except (Conflict, InvalidInput, NotFound) as error:
         return Decided("conflict" if isinstance(error, Conflict) else "refused", str(error), None)
 
 
-def _record(transaction: Transaction, choice: Choice, seen: str | None, actor: str | None) -> Decided:
+def _record(transaction: Transaction, choice: Choice, actor: str | None, was_fresh: bool = False) -> Decided:
+    """`was_fresh` says that its `seen` held when its batch began, so only that batch can have changed anything."""
     before = _look(transaction, choice)
-    if before and seen not in (None, before["seen"]):
-        raise Conflict(f"{_meanwhile(before, str(seen))} Your decision was not recorded.")
+    if before and choice.seen not in (None, before["seen"]):
+        if not was_fresh:
+            raise Conflict(f"{_meanwhile(before, str(choice.seen))} Your decision was not recorded.")
+        # Choices on one fact were made from one sight of it. But one merge changes what the next would join.
+        if choice.claim_id is None and not (choice.action == "merge" and before["are_one"]):
+            raise Conflict("Another decision of this batch changed one of the two. Look at them again.")
     call = (PAIR_CALLS if choice.claim_id is None else CLAIM_CALLS)[choice.action]
     call(Decider(transaction, actor, choice.reason or REASONS[choice.action]), *choice.ids)
     after = _look(transaction, choice)

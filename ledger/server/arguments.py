@@ -24,20 +24,20 @@ from ledger.server.operations import Operation
 CALLBACKS = ("progress", "on_problem")
 # A time arrives as text or as a year.
 NOT_IN_JSON = (date, datetime)
-BOUNDED = {
-    "limit": Annotated[int, Field(ge=1, le=limits.REQUEST_PAGE), BeforeValidator(not_boolean)],
-    "timeout": Annotated[float, Field(ge=0, le=limits.REQUEST_SECONDS), BeforeValidator(not_boolean)],
-}
 
 
 class Arguments:
     def __init__(self, operation: Operation) -> None:
         hints = get_type_hints(operation.method)
+        bounded = {
+            "limit": Annotated[int, Field(ge=1, le=operation.largest_limit), BeforeValidator(not_boolean)],
+            "timeout": Annotated[float, Field(ge=0, le=limits.REQUEST_SECONDS), BeforeValidator(not_boolean)],
+        }
         fields: dict[str, Any] = {}
         _, *parameters = inspect.signature(operation.method).parameters.values()
         for parameter in parameters:
             if (name := parameter.name) not in (*CALLBACKS, *operation.without):
-                kind = BOUNDED.get(name) or _as_json(hints[name])
+                kind = bounded.get(name) or _as_json(hints[name])
                 fields[name] = (kind, ... if parameter.default is parameter.empty else parameter.default)
         self.model = create_model(f"{operation.name}_arguments", __base__=Record, **fields)
         self.result = hints["return"]

@@ -6,7 +6,16 @@ from typing import Any
 
 from ledger.answers.results import Answer
 from ledger.records import times
-from ledger.records.results import Citation, Evidence, Explanation, Fact, JudgedValue, Passage, SearchResults
+from ledger.records.results import (
+    Citation,
+    Evidence,
+    Explanation,
+    Fact,
+    JudgedValue,
+    Passage,
+    RecordedClaim,
+    SearchResults,
+)
 from ledger.repository import Repository
 
 Brief = dict[str, Any]
@@ -50,6 +59,11 @@ def of_values(facts: Sequence[Fact]) -> list[Brief]:
     """As `remember` takes them."""
     kept = ("subject_id", "predicate", "object_id", "value", "unit")
     return [{name: getattr(each, name) for name in kept} for each in facts]
+
+
+def of_states(claims: Sequence[RecordedClaim]) -> list[Brief]:
+    kept = ("claim_id", "subject_id", "predicate", "state", "reason")
+    return [{name: getattr(each, name) for name in kept} for each in claims]
 
 
 def of_hops(repo: Repository, rows: Sequence[Mapping[str, Any]]) -> list[Brief]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ledger import limits
 from ledger.repository import Repository
 from ledger.tokens import Role
 
@@ -20,6 +21,7 @@ class Operation:
     without: tuple[str, ...] = ()
     for_reviewers: tuple[str, ...] = ()
     is_long: bool = False  # It waits for a model or the workers, or reads a whole tenant.
+    largest_limit: int = limits.REQUEST_PAGE
 
     @property
     def name(self) -> str:
@@ -62,8 +64,8 @@ OPERATIONS = (
     Operation(Repository.summaries),
     Operation(Repository.review_queue),
     Operation(Repository.review_page),
-    Operation(Repository.review_cases),
-    Operation(Repository.merge_cases),
+    Operation(Repository.review_cases, largest_limit=limits.CASES_ON_A_PAGE),
+    Operation(Repository.merge_cases, largest_limit=limits.CASES_ON_A_PAGE),
     Operation(Repository.merge_proposals),
     Operation(Repository.impact),
     Operation(Repository.preview_retraction, is_long=True),

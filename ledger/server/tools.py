@@ -19,6 +19,7 @@ from ledger.server.briefs import Brief
 from ledger.tokens import Role
 
 SECONDS_TO_WAIT = 5
+NOT_ACCEPTED = "The note is stored, but the facts in not_accepted do not count. Each says why."
 HOW_TO_END = "A new value did not end those in also_holding. If one has ended, remember it with the stance denied."
 
 
@@ -96,12 +97,15 @@ def _remember(repo: Repository, asked: NoteToRemember) -> Brief:
     stored = repo.remember(asked.text, asked.facts, asked.entities, timeout=SECONDS_TO_WAIT)
     if not stored.is_ready:
         remark = "It is stored, and can be found once the workers have caught up."
+    elif stored.not_accepted:
+        remark = NOT_ACCEPTED
     else:
         remark = "A model will draw its facts." if stored.is_extracted else HOW_TO_END if stored.also_holding else ""
     return {
         "document_id": stored.document_id,
         "claim_ids": stored.claim_ids,
         "unnamed": stored.unnamed or None,
+        "not_accepted": briefs.of_states(stored.not_accepted) or None,
         "also_holding": briefs.of_values(stored.also_holding) or None,
         "note": remark or None,
     }

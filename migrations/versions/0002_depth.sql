@@ -11088,7 +11088,7 @@ $$;
 
 -- As `fact_under_review`, for two entities.
 create or replace function ledger_data.pair_under_review(p_entity_id text, p_other_id text)
-returns table (seen text, actor text, action text, reason text, about text[])
+returns table (seen text, actor text, action text, reason text, about text[], are_one boolean)
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
@@ -11099,6 +11099,7 @@ begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     r := ledger_data.present();
     perform ledger_data.require_entity(r, id) from unnest(v_ids) id;
+    are_one := p_other_id = any(ledger_data.same_entities(r, array[p_entity_id]));
     v_ids := ledger_data.same_entities(r, v_ids);
     select case when m.decided_by in ('review', 'undo') then coalesce(m.actor, m.role) else 'the workers' end,
         case when m.decided_by = 'undo' then 'pair undone' else m.action end, m.reason,
@@ -11198,7 +11199,7 @@ language sql stable as $$
 $$;
 
 -- A page of the merge proposals. Those that only a reviewer can decide come first, and then the likeliest.
--- A row's key is its first four columns. A pair that was proposed under several ids shows once on a page.
+-- A row's key is its first four columns. A pair that was proposed under several ids shows only in its first place.
 create or replace function ledger_data.proposed_pairs_after(
     p_for_review boolean, p_score float8, p_first text, p_second text, p_limit integer
 ) returns table (
@@ -11210,10 +11211,10 @@ language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqs
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.present();
-    v_pairs text[] := '{}';
-    v_pair text;
+    v_ours text[];
+    v_ids text[];
 begin
-    while cardinality(v_pairs) < p_limit loop
+    while p_limit > 0 loop
         select s.*, o.* into for_review, score, first_id, second_id, basis, entity_id, name, into_id, into_name, type, reason
         from (
             select state = 'review' as is_for_review, score, entity_id as low_id, other_id as high_id, basis
@@ -11229,9 +11230,15 @@ begin
         p_score := score;
         p_first := first_id;
         p_second := second_id;
-        v_pair := array[least(entity_id, into_id), greatest(entity_id, into_id)]::text;
-        continue when v_pair = any(v_pairs);
-        v_pairs := v_pairs || v_pair;
+        v_ours := ledger_data.same_entities(r, array[p_first]);
+        v_ids := v_ours || ledger_data.same_entities(r, array[p_second]);
+        continue when exists (
+            select from ledger_data.merge_proposals
+            where tenant_id = r.tenant_id and entity_id = any(v_ids) and other_id = any(v_ids) and scopes <@ r.scopes
+                and (entity_id = any(v_ours)) <> (other_id = any(v_ours))
+                and (state = 'review', score, entity_id, other_id) > (p_for_review, p_score, p_first, p_second)
+        );
+        p_limit := p_limit - 1;
         return next;
     end loop;
 end

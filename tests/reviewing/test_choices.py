@@ -286,3 +286,34 @@ def test_a_page_of_large_contests_ends_early_and_the_next_goes_on(db, repo, monk
         pages.append(repo.review_cases("contests", source=source, after=pages[-1].next))
     assert [[len(case.sides) for case in page.items] for page in pages] == [[3, 3], [3, 3], [3]]
     assert [case.subject_id for page in pages for case in page.items] == in_order
+
+
+def three_lookalikes(db, repo):
+    names = {"a": "Zorblax Quux Ltd", "b": "Zorblax Quux Limited", "c": "Zorblax-Quux Ltd"}
+    repo.add_entities([{"entity_id": id, "name": name} for id, name in names.items()])
+    work(db)
+    found = repo.merge_cases().items
+    assert len(found) == 3
+    return [{"entity_id": each.entity.entity_id, "other_id": each.into.entity_id, "seen": each.seen} for each in found]
+
+
+@pytest.mark.citus
+def test_a_batch_of_merges_does_not_take_its_own_for_another_reviewers(db, repo, ann):
+    merges = [{"action": "merge", **pair} for pair in three_lookalikes(db, repo)]
+    missing = {"action": "merge", "entity_id": "a", "other_id": "nobody", "seen": "any"}
+    outcomes = ann.decide_many([*merges, missing])
+    assert sorted(each.status for each in outcomes) == ["decided", "decided", "present", "refused"]
+    assert len({repo.entity(id).entity_id for id in "abc"}) == 1
+
+
+def test_a_pair_that_was_kept_apart_is_back_as_soon_as_that_is_undone(db, repo, ann):
+    first, second, _ = (
+        {"entity_id": each["entity_id"], "other_id": each["other_id"]} for each in three_lookalikes(db, repo)
+    )
+    ann.decide("keep_apart", **first)
+    ann.decide("merge", **second)
+    ann.decide("undo", **second)
+    work(db)  # They compare the names again.
+    assert len(pairs(repo)) == 2
+    ann.decide("undo", **first)
+    assert len(pairs(repo)) == 3

@@ -4,7 +4,6 @@ from dataclasses import asdict
 
 import pytest
 
-from ledger.entities import proposals
 from ledger.jobs.workers import FACT_WORKERS
 from tests.support.common import HQ, link, one_at_a_time, work
 from tests.support.narrow import DECISIONS_READ, ROWS_READ
@@ -52,9 +51,9 @@ def test_a_page_does_not_read_the_rest_of_the_queue(db, repo, superuser):
         assert connection.exec_driver_sql(DECISIONS_READ).scalar() - before < 20
 
 
+@pytest.mark.citus
 @pytest.mark.parametrize("score", [1 / 3, 2 / 3])
-def test_proposals_of_several_pages_are_the_views_each_once(db, repo, superuser, monkeypatch, score):
-    monkeypatch.setattr(proposals, "PAGE", 3)
+def test_proposals_of_several_pages_are_the_views_each_once(db, repo, superuser, score):
     repo.add_entities([{"entity_id": f"s{n}", "name": f"Name {n}"} for n in range(10)])
     superuser.execute(PROPOSE, [8])
     superuser.execute("update ledger_data.merge_proposals set score = %s", [score])
@@ -73,7 +72,9 @@ def test_proposals_of_several_pages_are_the_views_each_once(db, repo, superuser,
     with db._database._engine.begin() as connection:
         connection.exec_driver_sql("set local extra_float_digits = 0")
         joined = db.repository("default", ["default"], connection=connection)
-        first = joined.merge_cases(limit=2)
-        assert first.items + joined.merge_cases(limit=2, after=first.next).items == repo.merge_cases(limit=4).items
-        assert joined.merge_proposals() == listed
+        pages = [joined.merge_cases(limit=2)]
+        while pages[-1].next and len(pages) < 10:
+            pages.append(joined.merge_cases(limit=2, after=pages[-1].next))
+        paged = [(each.entity.entity_id, each.into.entity_id) for page in pages for each in page.items]
+        assert paged == [(each.entity_id, each.into_id) for each in listed]
         assert connection.exec_driver_sql("show extra_float_digits").scalar() == "0"

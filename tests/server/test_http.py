@@ -143,3 +143,16 @@ def test_the_spec_needs_no_token_and_names_each_argument(served):
     assert [each["name"] for each in facts["parameters"]][:2] == ["subject", "predicate"]
     assert facts["responses"]["200"]["content"]["application/json"]["schema"]["items"]["$ref"].endswith("/Fact")
     assert "subject_id" in spec["components"]["schemas"]["Claim"]["required"]
+
+
+def test_each_route_takes_the_largest_limit_that_the_spec_gives(served):
+    client, tried = served.client(), 0
+    ok(client.post("/v1/add_document", json={"document_id": "d", "text": TEXT, "source_id": "registry"}))
+    for path, methods in ok(client.get("/openapi.json"))["paths"].items():
+        parameters = {each["name"]: each for each in methods.get("get", {}).get("parameters", [])}
+        if "limit" in parameters:
+            needed = {name: "contests" for name, each in parameters.items() if each.get("required")}
+            needed |= {"source": "registry"} if path == "/v1/preview_retraction" else {}
+            ok(client.get(path, params=needed | {"limit": parameters["limit"]["schema"]["maximum"]}))
+            tried += 1
+    assert tried > 10

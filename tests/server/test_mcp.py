@@ -105,6 +105,14 @@ def test_an_agent_is_told_how_to_finish_a_change_of_job_and_what_to_try_next(ser
             assert "facts.1.object_id:" in await refused(agent, "remember", text="Ann.", facts=bad)
             assert "claim_id and document_id" in await refused(agent, "retract", reason="wrong")
 
+            assert "not_accepted" not in moved
+            db.repository("default", ["default"]).set_vocabulary({"version": "1", "predicates": {"WORKS_AT": {}}})
+            facts = [bolt, bolt | {"predicate": "OWNS"}]
+            owning = await called(agent, "remember", text="Ann works at Bolt, and owns it.", facts=facts)
+            [rejected] = owning["not_accepted"]
+            assert (rejected["claim_id"], rejected["state"]) == (owning["claim_ids"][1], "rejected")
+            assert "OWNS is not in the vocabulary" in rejected["reason"]
+
     with working(db):
         asyncio.run(act())
 

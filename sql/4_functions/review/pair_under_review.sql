@@ -1,6 +1,6 @@
 -- As `fact_under_review`, for two entities.
 create or replace function ledger_data.pair_under_review(p_entity_id text, p_other_id text)
-returns table (seen text, actor text, action text, reason text, about text[])
+returns table (seen text, actor text, action text, reason text, about text[], are_one boolean)
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_column
 declare
@@ -11,6 +11,7 @@ begin
     perform ledger_data.take_lock(v_tenant, 'decide');
     r := ledger_data.present();
     perform ledger_data.require_entity(r, id) from unnest(v_ids) id;
+    are_one := p_other_id = any(ledger_data.same_entities(r, array[p_entity_id]));
     v_ids := ledger_data.same_entities(r, v_ids);
     select case when m.decided_by in ('review', 'undo') then coalesce(m.actor, m.role) else 'the workers' end,
         case when m.decided_by = 'undo' then 'pair undone' else m.action end, m.reason,

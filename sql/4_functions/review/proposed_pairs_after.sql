@@ -1,5 +1,5 @@
 -- A page of the merge proposals. Those that only a reviewer can decide come first, and then the likeliest.
--- A row's key is its first four columns. A pair that was proposed under several ids shows once on a page.
+-- A row's key is its first four columns. A pair that was proposed under several ids shows only in its first place.
 create or replace function ledger_data.proposed_pairs_after(
     p_for_review boolean, p_score float8, p_first text, p_second text, p_limit integer
 ) returns table (
@@ -11,10 +11,10 @@ language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqs
 #variable_conflict use_column
 declare
     r ledger_data.reading := ledger_data.present();
-    v_pairs text[] := '{}';
-    v_pair text;
+    v_ours text[];
+    v_ids text[];
 begin
-    while cardinality(v_pairs) < p_limit loop
+    while p_limit > 0 loop
         select s.*, o.* into for_review, score, first_id, second_id, basis, entity_id, name, into_id, into_name, type, reason
         from (
             select state = 'review' as is_for_review, score, entity_id as low_id, other_id as high_id, basis
@@ -30,9 +30,15 @@ begin
         p_score := score;
         p_first := first_id;
         p_second := second_id;
-        v_pair := array[least(entity_id, into_id), greatest(entity_id, into_id)]::text;
-        continue when v_pair = any(v_pairs);
-        v_pairs := v_pairs || v_pair;
+        v_ours := ledger_data.same_entities(r, array[p_first]);
+        v_ids := v_ours || ledger_data.same_entities(r, array[p_second]);
+        continue when exists (
+            select from ledger_data.merge_proposals
+            where tenant_id = r.tenant_id and entity_id = any(v_ids) and other_id = any(v_ids) and scopes <@ r.scopes
+                and (entity_id = any(v_ours)) <> (other_id = any(v_ours))
+                and (state = 'review', score, entity_id, other_id) > (p_for_review, p_score, p_first, p_second)
+        );
+        p_limit := p_limit - 1;
         return next;
     end loop;
 end
