@@ -208,7 +208,7 @@ def test_the_limits_of_a_review_and_of_a_search(db, repo):
 def test_the_longest_document_with_thousands_of_claims(db, repo):
     count = 2500
     quotes = [f"Acme sells item {n:04} 🍜." for n in range(count)]
-    paragraphs = [quote.ljust(limits.DOCUMENT_LENGTH // count, "é") for quote in quotes]
+    paragraphs = [f"{quote} ".ljust(limits.DOCUMENT_LENGTH // count - 2, "é") + "\n\n" for quote in quotes]
     began = time.monotonic()
 
     repo.add_document("doc", "".join(paragraphs), source_id="registry", published_at="2024")
