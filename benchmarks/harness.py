@@ -69,13 +69,17 @@ def median_ms(call: Callable[[T], object], arguments: Iterable[T]) -> float:
     return 1000 * statistics.median(seconds(partial(call, each)) for each in arguments)
 
 
-def medians_ms(calls: Sequence[Callable[[T], object]], arguments: Sequence[Sequence[T]]) -> list[float]:
+def times_ms(calls: Sequence[Callable[[T], object]], arguments: Sequence[Sequence[T]]) -> list[Sequence[float]]:
     """For each call, on its own arguments. They take turns, since a shared machine's speed drifts within seconds."""
     taken = [
-        [seconds(partial(call, each)) for call, each in zip(calls, turn, strict=True)]
+        [1000 * seconds(partial(call, each)) for call, each in zip(calls, turn, strict=True)]
         for turn in zip(*arguments, strict=True)
     ]
-    return [1000 * statistics.median(each) for each in zip(*taken, strict=True)]
+    return list(zip(*taken, strict=True))
+
+
+def medians_ms(calls: Sequence[Callable[[T], object]], arguments: Sequence[Sequence[T]]) -> list[float]:
+    return [statistics.median(each) for each in times_ms(calls, arguments)]
 
 
 def show(headings: Sequence[str], figures: Figures) -> None:

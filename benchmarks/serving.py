@@ -22,7 +22,7 @@ from urllib.parse import urlencode, urlsplit
 import click
 
 from benchmarks.compare import new_claim
-from benchmarks.harness import PATIENCE, medians_ms, workload
+from benchmarks.harness import PATIENCE, times_ms, workload
 from benchmarks.scratch import scratch_server
 from ledger import Ledger
 from ledger.records import exact
@@ -101,10 +101,13 @@ def main(folder: Path, peers: Path, clients: int, seconds: float) -> None:
             print(f"{'A lone read, median ms':28}{'Repository':>12}{'HTTP':>12}{'Added':>12}")
             with closing(Client(url, token)) as client:
                 for name in READS:
-                    direct, served = medians_ms(
+                    direct, served = times_ms(
                         [getattr(repo, name), partial(client.read, name)], [_arguments(work, name)] * 2
                     )
-                    print(f"{name:28}{direct:12.2f}{served:12.2f}{served - direct:12.2f}", flush=True)
+                    # For each argument, since searches differ from each other by far more than HTTP adds.
+                    added = [over_http - own for own, over_http in zip(direct, served, strict=True)]
+                    medians = "".join(f"{statistics.median(each):12.2f}" for each in (direct, served, added))
+                    print(f"{name:28}{medians}", flush=True)
             with ThreadPoolExecutor(clients) as pool:
                 member = partial(_crowd_member, url, token, work, time.monotonic() + seconds)
                 done = [each for requests in pool.map(member, range(clients)) for each in requests]
