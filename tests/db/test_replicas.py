@@ -183,6 +183,7 @@ def test_every_read_gives_on_a_replica_what_it_gives_on_the_primary(model, pair,
             repo.facts(known_at=run_sql(pair.primary.url(), "select now()")[0][0])
 
 
+@pytest.mark.long
 def test_a_named_replica_serves_reads_but_never_a_stale_one(pair, cluster, database, monkeypatch, caplog):
     monkeypatch.setattr("ledger.db.replicas.SECONDS_OF_REST", 0)
     monkeypatch.setattr("ledger.db.replicas.SECONDS_TO_CATCH_UP", 2)

@@ -28,9 +28,8 @@ def test_no_output_goes_unchecked(page):
     assert len([shown for _, shown in STEP.findall(PAGES[page]) if shown]) == PAGES[page].count("```text") >= 7
 
 
-@pytest.mark.parametrize(
-    ("page", "home"), [("tutorial", "tutorial/data"), pytest.param("spreadsheets", "data", marks=pytest.mark.long)]
-)
+@pytest.mark.long
+@pytest.mark.parametrize(("page", "home"), [("tutorial", "tutorial/data"), ("spreadsheets", "data")])
 def test_each_step_prints_what_the_page_shows(tmp_path, make_server, page, home):
     # The tests' own environment stands in for installing.
     steps = [each for each in STEP.findall(PAGES[page]) if "pip install" not in each[0]]

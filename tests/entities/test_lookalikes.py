@@ -113,6 +113,7 @@ def test_work_follows_the_number_of_names(cluster):
 
 
 @needs_data
+@pytest.mark.long
 def test_real_names(db):
     hospitals = lookalikes.two_lists(db, DATA / "names" / "Hospital", only_paired=True)
     labelled, _ = lookalikes.labelled_pairs(db, DATA / "names" / "pairs.csv")

@@ -115,6 +115,7 @@ def endpoint(monkeypatch):
         server.shutdown()
 
 
+@pytest.mark.long
 def test_several_workers_do_each_job_once(db, superuser, monkeypatch):
     monkeypatch.setattr(Worker, "batch_size", 40)
     for tenant in ("a", "b"):

@@ -39,6 +39,7 @@ def test_check_and_sql_change_nothing(cluster, empty):
     assert definitions(cluster.server, url) == before
 
 
+@pytest.mark.long
 def test_the_printed_sql_builds_the_same_database(cluster, admin, empty, tmp_path, monkeypatch):
     monkeypatch.setenv("LEDGER_EMBEDDED", "off")
     url, script = cluster.url(empty, "postgres"), command(None, "migrate", "--sql")

@@ -115,6 +115,7 @@ def test_a_reader_searches_on_a_phone_and_signs_in_again(disputed, desk, served)
     assert page.evaluate("localStorage.length") == 0
 
 
+@pytest.mark.long
 def test_a_reviewer_weighs_retracts_and_adds_files(disputed, desk, db, repo):
     page = desk("#/sources")
     # Chromium hears of a first listener only after a moment, and would open its own dialog meanwhile.

@@ -153,6 +153,8 @@ def test_each_route_takes_the_largest_limit_that_the_spec_gives(served):
         if "limit" in parameters:
             needed = {name: "contests" for name, each in parameters.items() if each.get("required")}
             needed |= {"source": "registry"} if path == "/v1/preview_retraction" else {}
-            ok(client.get(path, params=needed | {"limit": parameters["limit"]["schema"]["maximum"]}))
+            largest = parameters["limit"]["schema"]["maximum"]
+            ok(client.get(path, params=needed | {"limit": largest}))
+            assert client.get(path, params=needed | {"limit": largest + 1}).json()["field"] == "limit"
             tried += 1
     assert tried > 10

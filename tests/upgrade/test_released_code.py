@@ -68,6 +68,7 @@ def test_every_public_name_is_still_there(released):
     assert sorted(name for name in earlier - today if not surface.NEVER_DOCUMENTED.match(name)) == []
 
 
+@pytest.mark.long
 def test_a_running_service_gets_a_mismatch_at_once_and_analysts_keep_their_views(released, cluster, empty, tmp_path):
     url = cluster.url(empty, "postgres")
     released.command("migrate", LEDGER_URL=url)
