@@ -69,6 +69,18 @@ def test_an_analysts_reads_of_one_entity_do_not_grow_with_the_tenant(db, repo, c
     assert rows_read("select count(*) from ledger.facts") > 3000
 
 
+def cost_of_writing_graphs(superuser, label):
+    """The edges with this label that the waiting jobs read, insert and delete."""
+    counts = (
+        "select seq_tup_read + idx_tup_fetch, n_tup_ins, n_tup_del from pg_stat_xact_user_tables where relname = %s"
+    )
+    with superuser.transaction():
+        stored.act_as(superuser, "default", ["default"])
+        superuser.execute(stored.WRITE_GRAPHS)
+        [row] = superuser.execute(counts, [label])
+    return row
+
+
 def test_a_document_about_a_hub_does_not_read_the_hubs_other_mentions(db, repo, superuser):
     link(repo, [(f"from{n}", f"to{n}") for n in range(1500)])
     work(db, only=FACT_WORKERS)
@@ -81,11 +93,7 @@ def test_a_document_about_a_hub_does_not_read_the_hubs_other_mentions(db, repo, 
     link(repo, [(ACME, "oslo")], document="last")
     work(db, only=["validate", "promote", "project"], without=["graph"])
 
-    counts = "select seq_tup_read + idx_tup_fetch, n_tup_ins from pg_stat_xact_user_tables where relname = 'MENTIONS'"
-    with superuser.transaction():
-        stored.act_as(superuser, "default", ["default"])
-        superuser.execute(stored.WRITE_GRAPHS)
-        [[read, written]] = superuser.execute(counts)
+    read, written, _ = cost_of_writing_graphs(superuser, "MENTIONS")
     assert written == 2
     assert read < 20
 
@@ -101,11 +109,7 @@ def test_a_retraction_at_a_hub_does_not_read_the_hubs_other_edges(db, repo, supe
     repo.retract(document="last", reason="wrong")
     work(db, only=["validate", "promote", "project"], without=["graph"])
 
-    counts = "select seq_tup_read + idx_tup_fetch, n_tup_del from pg_stat_xact_user_tables where relname = 'RELATED'"
-    with superuser.transaction():
-        stored.act_as(superuser, "default", ["default"])
-        superuser.execute(stored.WRITE_GRAPHS)
-        [[read, deleted]] = superuser.execute(counts)
+    read, _, deleted = cost_of_writing_graphs(superuser, "RELATED")
     assert deleted == 1
     assert read < 20
 
